@@ -1,0 +1,1 @@
+"""Speed as ratios to peers, measured in one run. Each `bench_*` module has a `run()` that yields results."""

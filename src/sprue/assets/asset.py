@@ -1,0 +1,76 @@
+"""Everything in one mesh file."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from numbers import Real
+
+import msgspec
+import numpy as np
+
+from sprue.assets.checks import check_indices
+from sprue.assets.clip import Clip
+from sprue.assets.drawable import Drawable
+from sprue.assets.skeleton import Skeleton
+from sprue.assets.transforms import box_of
+from sprue.core.arrays import Doubles
+from sprue.core.errors import SprueError
+from sprue.core.suggest import nearest_or_all
+
+
+class Note(msgspec.Struct, frozen=True):
+    """Something that a reader repaired or dropped. The rule table says how much a dialect minds."""
+
+    code: str
+    message: str
+    hint: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Asset:
+    """A mesh file in its own axes and units."""
+
+    skeleton: Skeleton
+    drawables: tuple[Drawable, ...]
+    """One for each node that has faces, hidden or not, in file order."""
+    clips: Mapping[str, Clip] = field(default_factory=dict)
+    """In file order."""
+    images: Mapping[str, bytes] = field(default_factory=dict)
+    """Embedded image files, by the name that `Material.texture` gives them."""
+    visible: Mapping[int, bool] = field(default_factory=dict)
+    """The joints whose visibility the file controls, each with its state when no clip says otherwise."""
+    mesh_groups: Mapping[int, int] = field(default_factory=dict)
+    """The group numbers that the file gives to some of those joints."""
+    notes: tuple[Note, ...] = ()
+    unit_metres: float = 1.0
+    """The length of one unit, where the file says."""
+    axes: tuple[str, str, str] = ("+X", "+Y", "+Z")
+    """Which ways are right, up and front, where the file says."""
+
+    def __post_init__(self) -> None:
+        joints = [np.array([*self.visible, *self.mesh_groups, *(d.joint for d in self.drawables)], np.int64)]
+        joints += [drawable.joints for drawable in self.drawables]
+        for clip in self.clips.values():
+            joints += [clip.headers[:, 0], np.array([*clip.visibility], np.int64)]
+        check_indices(
+            np.concatenate(joints).clip(-1, 2**31 - 1).astype(np.int32), len(self.skeleton), "joint"
+        )
+
+    @property
+    def triangle_count(self) -> int:
+        """Instances and hidden nodes count."""
+        return sum(len(drawable.triangles) for drawable in self.drawables)
+
+    def clip(self, name: str) -> Clip:
+        """The clip of this name, or a `SprueError` that suggests the nearest."""
+        if name not in self.clips:
+            raise SprueError(f"no clip is named {name!r}", nearest_or_all(str(name), self.clips))
+        return self.clips[name]
+
+    def bounds(self, clip: str | None = None, time: float = 0.0) -> Doubles:
+        """(2, 3): the exact box of the skinned faces, at rest or `time` seconds into a clip."""
+        if not isinstance(time, Real) or not math.isfinite(time):
+            raise SprueError(f"the time must be a finite number, not {time!r}")
+        world = self.skeleton.rest_world if clip is None else self.clip(clip).pose(self.skeleton, [time])[0]
+        points = [drawable.posed(world)[np.unique(drawable.triangles)] for drawable in self.drawables]
+        return box_of(np.concatenate([np.zeros((0, 3)), *points]))

@@ -1,0 +1,171 @@
+"""Source keys, and their exact sampling."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sprue.assets.checks import MalformedError, check_indices, settle
+from sprue.assets.skeleton import Skeleton
+from sprue.assets.transforms import ROTATION, SCALE, TRANSLATION, compose, normalised, slerp
+from sprue.core.arrays import Array, Doubles, Floats, Ints
+
+VisibilityTrack = tuple[tuple[float, bool], ...]
+"""Stepped keys, (seconds, visible), in rising order. The first value also holds before its time."""
+
+
+class Path(IntEnum):
+    """The part of a joint's transform that a channel drives."""
+
+    TRANSLATION = 0
+    ROTATION = 1
+    SCALE = 2
+
+    @property
+    def columns(self) -> slice:
+        """Where it lies in a TRS."""
+        return (TRANSLATION, ROTATION, SCALE)[self]
+
+
+class Interpolation(IntEnum):
+    """How a channel gets from key to key."""
+
+    LINEAR = 0
+    STEP = 1
+    CUBIC = 2
+
+
+class Channel(NamedTuple):
+    """The keys of one part of one joint. The first and last values hold outside them."""
+
+    joint: int
+    path: Path
+    times: Array
+    """(K,) seconds from the clip's start, never falling. Two keys at one time make a step."""
+    values: Array
+    """(K, 3), or (K, 4) unit quaternions."""
+    interpolation: Interpolation = Interpolation.LINEAR
+    tangents: Array | None = None
+    """(K, 2, 3 or 4): the slopes into and out of each key of a cubic channel, per second."""
+
+    def sample(self, times: Doubles, *, nearest: bool = False) -> Array:
+        """(n, 3 or 4) values. `nearest` takes the closest key instead, the later one on a tie."""
+        if len(self.times) == 1:
+            return np.broadcast_to(self.values, (len(times), self.values.shape[1]))
+        if nearest:
+            return self.values[np.searchsorted((self.times[1:] + self.times[:-1]) / 2, times, "right")]
+        after = np.searchsorted(self.times, times, "right")
+        before, after = np.maximum(after - 1, 0), np.minimum(after, len(self.times) - 1)
+        a, b = self.values[before].astype(float), self.values[after].astype(float)
+        if self.interpolation == Interpolation.STEP:
+            return a
+        span = self.times[after] - self.times[before]
+        t = np.where(span > 0, (times - self.times[before]) / np.where(span > 0, span, 1), 0)
+        if self.tangents is not None:
+            t, span = t[:, None], span[:, None]
+            slopes = (1 - t) * self.tangents[before, 1] - t * self.tangents[after, 0]
+            curve = a + t * t * (3 - 2 * t) * (b - a) + span * t * (1 - t) * slopes
+            return normalised(curve) if self.path == Path.ROTATION else np.asarray(curve)
+        return slerp(a, b, t) if self.path == Path.ROTATION else np.asarray(a + t[:, None] * (b - a))
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    """An animation, with the keys of all its channels end to end in a few arrays."""
+
+    name: str
+    duration: float
+    """Seconds; it may be 0."""
+    headers: Ints
+    """(C, 4): each channel's joint, `Path`, `Interpolation` and number of keys."""
+    times: Doubles
+    """(K,)."""
+    values: Floats
+    """(K, 4); translations and scales leave the last column unused."""
+    tangents: Floats | None = None
+    """(K, 2, 4), if any channel is cubic."""
+    visibility: Mapping[int, VisibilityTrack] = field(default_factory=dict)
+    """By joint. Hiding a node hides its descendants."""
+    start: float = 0.0
+    """Where time 0 lay on the file's own timeline."""
+
+    def __post_init__(self) -> None:
+        headers = settle(self, "headers", np.int32, None, 4)
+        counts = headers[:, 3]
+        if not 0 <= self.duration < 1e9 or (counts < 1).any():
+            raise MalformedError(f"clip {self.name!r} has an empty channel or an impossible duration")
+        check_indices(np.ascontiguousarray(headers[:, 1:3]), 3, "kind of channel")
+        times = settle(self, "times", np.float64, int(counts.sum(dtype=np.int64)))
+        settle(self, "values", np.float32, len(times), 4)
+        if self.tangents is not None:
+            settle(self, "tangents", np.float32, len(times), 2, 4)
+        falling = times[1:] < times[:-1]
+        falling[np.cumsum(counts[:-1]) - 1] = False
+        if falling.any():
+            raise MalformedError(f"the keys of clip {self.name!r} are out of order")
+
+    @classmethod
+    def from_channels(
+        cls,
+        name: str,
+        duration: float,
+        channels: Iterable[Channel],
+        *,
+        visibility: Mapping[int, VisibilityTrack] | None = None,
+        start: float = 0.0,
+    ) -> "Clip":
+        """Lay channels end to end."""
+        channels = list(channels)
+        headers = np.array([(c.joint, c.path, c.interpolation, len(c.times)) for c in channels], np.int32)
+        total = sum(len(channel.times) for channel in channels)
+        cubic = any(channel.tangents is not None for channel in channels)
+        times, values = np.zeros(total), np.zeros((total, 4), np.float32)
+        tangents = np.zeros((total, 2, 4), np.float32) if cubic else None
+        first = 0
+        with np.errstate(over="ignore"):
+            for channel in channels:
+                keys, width = slice(first, first + len(channel.times)), channel.values.shape[1]
+                times[keys], values[keys, :width] = channel.times, channel.values
+                if tangents is not None and channel.tangents is not None:
+                    tangents[keys, :, :width] = channel.tangents
+                first = keys.stop
+        return cls(name, duration, headers.reshape(-1, 4), times, values, tangents, visibility or {}, start)
+
+    @property
+    def joints(self) -> Ints:
+        """The joints that it animates, ascending."""
+        return np.unique(self.headers[:, 0])
+
+    def channels(self) -> Iterator[Channel]:
+        """Views of each channel's keys."""
+        first = 0
+        for joint, path, interpolation, count in self.headers.tolist():
+            keys, width = slice(first, first + count), 4 if path == Path.ROTATION else 3
+            cubic = self.tangents if interpolation == Interpolation.CUBIC else None
+            yield Channel(
+                joint,
+                Path(path),
+                self.times[keys],
+                self.values[keys, :width],
+                Interpolation(interpolation),
+                None if cubic is None else cubic[keys, :, :width],
+            )
+            first += count
+
+    def sample(self, rest: Doubles, times: ArrayLike, *, nearest: bool = False) -> Doubles:
+        """(n, J, 10) TRS at (n,) times. What has no channel keeps its value in the (J, 10) `rest`."""
+        times = np.asarray(times, float)
+        trs = np.tile(rest, (len(times), 1, 1))
+        for channel in self.channels():
+            trs[:, channel.joint, channel.path.columns] = channel.sample(times, nearest=nearest)
+        return trs
+
+    def pose(self, skeleton: Skeleton, times: ArrayLike, *, nearest: bool = False) -> Doubles:
+        """(n, J, 4, 4) joint-to-model matrices at (n,) times."""
+        trs = self.sample(skeleton.trs, times, nearest=nearest)
+        local = np.tile(skeleton.rest, (len(trs), 1, 1, 1))
+        local[:, self.joints] = compose(trs[:, self.joints])
+        return skeleton.world(local)

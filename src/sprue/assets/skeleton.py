@@ -1,0 +1,85 @@
+"""A hierarchy of joints."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sprue.assets.checks import MalformedError, settle
+from sprue.assets.transforms import compose, decompose
+from sprue.core.arrays import Array, Doubles, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Skeleton:
+    """Every node of a file is a joint. Joint 0 is an unnamed identity root, and parents come first."""
+
+    names: tuple[str, ...]
+    """They may be empty, and may repeat."""
+    parents: Ints
+    """(J,); -1 for the root."""
+    rest: Doubles
+    """(J, 4, 4) local matrices. They may have shear, which `trs` cannot hold."""
+    trs: Doubles
+    """(J, 10): the rest pose in parts, for a clip that animates only some parts of a joint."""
+
+    def __post_init__(self) -> None:
+        count = len(self.names)
+        parents = settle(self, "parents", np.int32, count)
+        settle(self, "rest", np.float64, count, 4, 4)
+        settle(self, "trs", np.float64, count, 10)
+        if not count or parents[0] != -1 or ((parents < 0) | (parents >= np.arange(count)))[1:].any():
+            raise MalformedError("the joints are not one tree with parents first")
+
+    @classmethod
+    def from_matrices(cls, names: Sequence[str], parents: ArrayLike, rest: ArrayLike) -> "Skeleton":
+        """For files that store each node as a matrix."""
+        matrices = np.asarray(rest, float)
+        if not (np.abs(matrices) < 1e30).all():
+            raise MalformedError("a number in a node's matrix is not finite")
+        return cls(tuple(names), np.asarray(parents), matrices, decompose(matrices))
+
+    @classmethod
+    def from_trs(cls, names: Sequence[str], parents: ArrayLike, trs: ArrayLike) -> "Skeleton":
+        """For files that store each node as translation, rotation and scale."""
+        parts = np.asarray(trs, float)
+        if not (np.abs(parts) < 1e30).all():
+            raise MalformedError("a number in a node's transform is not finite")
+        return cls(tuple(names), np.asarray(parents), compose(parts), parts)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        """The first joint of each name. Unnamed joints are left out."""
+        return {name: joint for joint, name in reversed(list(enumerate(self.names))) if name}
+
+    @cached_property
+    def paths(self) -> tuple[tuple[str, ...], ...]:
+        """For each joint, the names from below the root down to itself."""
+        paths: list[tuple[str, ...]] = [()]
+        for name, parent in zip(self.names[1:], self.parents[1:], strict=True):
+            paths.append((*paths[parent], name))
+        return tuple(paths)
+
+    @cached_property
+    def rest_world(self) -> Doubles:
+        """(J, 4, 4) joint to model, at rest."""
+        return self.world(self.rest)
+
+    def world(self, local: Array) -> Doubles:
+        """(..., J, 4, 4) local matrices to joint-to-model matrices."""
+        world = np.array(local, float)
+        for joint, parent in enumerate(self.parents[1:], 1):
+            world[..., joint, :, :] = world[..., parent, :, :] @ world[..., joint, :, :]
+        return world
+
+    def subtree(self, joint: int) -> Array:
+        """(J,) bool: `joint` and its descendants."""
+        inside = np.arange(len(self)) == joint
+        for child in range(joint + 1, len(self)):
+            inside[child] = inside[self.parents[child]]
+        return inside

@@ -1,0 +1,137 @@
+"""Matrices and quaternions, on arrays of any leading shape.
+
+Matrices act on column vectors, quaternions are (x, y, z, w), and angles are degrees. A *TRS* is ten
+numbers: translation, rotation, scale.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sprue.core.arrays import Array, Doubles
+
+TRANSLATION, ROTATION, SCALE = slice(0, 3), slice(3, 7), slice(7, 10)
+IDENTITY_TRS = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0)
+
+
+def translation(x: float, y: float, z: float) -> Doubles:
+    """(4, 4)."""
+    matrix = np.eye(4)
+    matrix[:3, 3] = x, y, z
+    return matrix
+
+
+def scaling(x: float, y: float, z: float) -> Doubles:
+    """(4, 4)."""
+    return np.diag((x, y, z, 1.0))
+
+
+def rotation(axis: int, degrees: Any) -> Doubles:
+    """(..., 4, 4): a right-handed turn about axis 0, 1 or 2."""
+    radians = np.radians(degrees)
+    matrix = np.zeros((*np.shape(radians), 4, 4))
+    a, b = (axis + 1) % 3, (axis + 2) % 3
+    matrix[..., axis, axis] = matrix[..., 3, 3] = 1
+    matrix[..., a, a] = matrix[..., b, b] = np.cos(radians)
+    matrix[..., b, a] = np.sin(radians)
+    matrix[..., a, b] = -matrix[..., b, a]
+    return matrix
+
+
+def axis_angle(axis: ArrayLike, degrees: float) -> Doubles:
+    """(4,): the quaternion of a right-handed turn about `axis`."""
+    half = math.radians(degrees) / 2
+    return np.append(normalised(np.asarray(axis, float)) * math.sin(half), math.cos(half))
+
+
+def normalised(vectors: Array) -> Array:
+    """Unit vectors along the last axis. A zero vector stays zero."""
+    length = np.sqrt((vectors * vectors).sum(-1, keepdims=True))
+    return np.asarray(vectors / np.where(length > 0, length, 1))
+
+
+def compose(trs: ArrayLike) -> Doubles:
+    """(..., 10) TRS to (..., 4, 4)."""
+    trs = np.asarray(trs, float)
+    x, y, z, w = np.moveaxis(normalised(trs[..., ROTATION]), -1, 0)
+    matrix = np.zeros((*trs.shape[:-1], 4, 4))
+    rows = (
+        (1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)),
+        (2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)),
+        (2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)),
+    )
+    for i, row in enumerate(rows):
+        for j, entry in enumerate(row):
+            matrix[..., i, j] = entry * trs[..., 7 + j]
+    matrix[..., :3, 3] = trs[..., TRANSLATION]
+    matrix[..., 3, 3] = 1
+    return matrix
+
+
+def quaternion_matrix(quaternions: ArrayLike) -> Doubles:
+    """(..., 4) to (..., 4, 4)."""
+    trs = np.tile(IDENTITY_TRS, (*np.shape(quaternions)[:-1], 1))
+    trs[..., ROTATION] = quaternions
+    return compose(trs)
+
+
+def decompose(matrices: ArrayLike) -> Doubles:
+    """(..., 4, 4) to (..., 10) TRS. Shear is lost, and a mirror becomes a negative scale on every axis."""
+    matrices = np.asarray(matrices, float)
+    basis = matrices[..., :3, :3]
+    scale = np.sqrt((basis * basis).sum(-2)) * np.where(np.linalg.det(basis) < 0, -1, 1)[..., None]
+    m = basis / np.where(scale != 0, scale, 1)[..., None, :]
+    # Row k of this symmetric matrix is the quaternion times 4·q[k]; the largest row is the most exact.
+    trace = np.trace(m, axis1=-2, axis2=-1)
+    outer = np.empty((*trace.shape, 4, 4))
+    outer[..., :3, :3] = m + np.swapaxes(m, -1, -2) + np.eye(3) * (1 - trace)[..., None, None]
+    outer[..., 3, :3] = outer[..., :3, 3] = m[..., (2, 0, 1), (1, 2, 0)] - m[..., (1, 2, 0), (2, 0, 1)]
+    outer[..., 3, 3] = 1 + trace
+    best = np.diagonal(outer, axis1=-2, axis2=-1).argmax(-1)
+    quaternion = normalised(np.take_along_axis(outer, best[..., None, None], -2)[..., 0, :])
+    return np.concatenate([matrices[..., :3, 3], quaternion, scale], -1)
+
+
+def multiply(a: Array, b: Array) -> Array:
+    """The quaternions that turn by `b`, then by `a`."""
+    av, aw, bv, bw = a[..., :3], a[..., 3:], b[..., :3], b[..., 3:]
+    return np.concatenate(
+        [aw * bv + bw * av + np.cross(av, bv), aw * bw - (av * bv).sum(-1, keepdims=True)], -1
+    )
+
+
+def slerp(a: Array, b: Array, weight: Any) -> Array:
+    """From unit quaternions `a` (..., 4) towards `b` by `weight` (...), the short way round."""
+    weight = np.asarray(weight, float)[..., None]
+    cosine = (a * b).sum(-1, keepdims=True)
+    # sinc keeps the ratio of sines finite where the two are equal; the common factor is normalised away.
+    turns = np.arccos(np.minimum(np.abs(cosine), 1)) / np.pi
+    towards = np.where(cosine < 0, -weight, weight) * np.sinc(weight * turns)
+    return normalised((1 - weight) * np.sinc((1 - weight) * turns) * a + towards * b)
+
+
+def transform_points(matrix: Array, points: Array) -> Array:
+    """Carry (..., n, 3) points through a (..., 4, 4) matrix."""
+    return np.asarray(points @ np.swapaxes(matrix[..., :3, :3], -1, -2) + matrix[..., None, :3, 3])
+
+
+def normal_matrices(matrices: Array) -> Array:
+    """(..., 3, 3): what carries normals where `matrices` carry points, with their scale taken out."""
+    basis = matrices[..., :3, :3]
+    cofactors = np.cross(basis[..., (1, 2, 0), :], basis[..., (2, 0, 1), :])
+    sign = np.where((cofactors[..., 0, :] * basis[..., 0, :]).sum(-1) < 0, -1, 1)
+    size = np.sqrt((cofactors * cofactors).sum((-1, -2)) / 3)
+    return np.asarray(cofactors * (sign / np.where(size > 0, size, 1))[..., None, None])
+
+
+def box_of(points: Array) -> Doubles:
+    """(2, 3): the least and greatest of (..., 3) points; zeros if there are none."""
+    points = points.reshape(-1, 3)
+    return np.array([points.min(0), points.max(0)], float) if len(points) else np.zeros((2, 3))
+
+
+def box_corners(box: Array) -> Array:
+    """(..., 2, 3) boxes to their (..., 8, 3) corners."""
+    return box[..., (np.arange(8)[:, None] >> np.arange(3)) & 1, np.arange(3)]

@@ -1,0 +1,1 @@
+"""One module a command. Each imports its work lazily, so that `--help` stays quick."""

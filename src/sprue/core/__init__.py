@@ -1,0 +1,1 @@
+"""Diagnostics and the rule table, settings, the resource tree, enums and limits."""

@@ -1,0 +1,26 @@
+"""Names for array types. Docstrings give the shapes."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
+Ints = NDArray[np.int32]
+Pixels = NDArray[np.uint8]
+
+
+def frozen(values: Any, dtype: Any) -> Array:
+    """A contiguous, read-only array of `values`. It is a view where no conversion is needed."""
+    array = np.ascontiguousarray(values, dtype=dtype).view()
+    array.flags.writeable = False
+    return array
+
+
+def aligned(size: int) -> Floats:
+    """`size` float32 zeros that start on a cache line, which vector loads need for full speed."""
+    spare = np.zeros(size + 16, np.float32)
+    start = -spare.__array_interface__["data"][0] % 64 // 4
+    return spare[start : start + size]

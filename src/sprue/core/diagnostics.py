@@ -1,0 +1,56 @@
+"""What is wrong with content, and where."""
+
+from typing import Literal, NamedTuple
+
+import msgspec
+
+Severity = Literal["error", "warning", "off"]
+
+
+class Source(msgspec.Struct, frozen=True, array_like=True):
+    """A place in a file of the tree."""
+
+    file: str
+    """The resource path."""
+    line: int = 0
+    """From 1; 0 stands for the whole file."""
+    column: int = 0
+    """From 1, in characters; 0 stands for the whole line."""
+    start: int = 0
+    """With `end`, the byte span in the file as it lies on disk, before any `%name%` replacement."""
+    end: int = 0
+    included_from: "Source | None" = None
+    """The `Include` that led here, which may have been included in its turn."""
+
+    def __str__(self) -> str:
+        return ":".join([self.file, *(str(number) for number in (self.line, self.column) if number)])
+
+    @property
+    def chain(self) -> tuple["Source", ...]:
+        """The includes that led here, innermost first."""
+        return (self.included_from, *self.included_from.chain) if self.included_from else ()
+
+
+class Finding(NamedTuple):
+    """What a rule sees. The rule table gives it a severity."""
+
+    source: Source
+    message: str
+    hint: str = ""
+
+
+class Diagnostic(msgspec.Struct, frozen=True):
+    """One fault, reported once however many models it touches."""
+
+    severity: Severity
+    code: str
+    """A key of the rule table: stable, and in kebab case."""
+    source: Source
+    message: str
+    hint: str = ""
+    models: tuple[str, ...] = ()
+    """The descriptions that have this fault."""
+
+    def __str__(self) -> str:
+        hint = f" ({self.hint})" if self.hint else ""
+        return f"{self.source}: {self.severity}[{self.code}]: {self.message}{hint}"

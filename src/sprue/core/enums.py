@@ -1,0 +1,53 @@
+"""Named integers: the engine's, and those that a game adds."""
+
+from collections.abc import Mapping
+
+from sprue.core.errors import SprueError
+from sprue.core.suggest import nearest_or_all
+
+STATE = "CritterStateAnim"
+ACTION = "CritterActionAnim"
+
+Enums = Mapping[str, Mapping[str, int]]
+"""For each enum type, the value of each member."""
+
+BUILT_IN: Enums = {
+    STATE: {"None": 0, "Unarmed": 1},
+    ACTION: {
+        "None": 0,
+        "Idle": 1,
+        "Walk": 3,
+        "Limp": 4,
+        "Run": 5,
+        "PanicRun": 6,
+        "SneakWalk": 7,
+        "SneakRun": 8,
+        "WalkBack": 15,
+        "RunBack": 16,
+        "TurnRight": 17,
+        "TurnLeft": 18,
+        "IdleProneFront": 86,
+        "DeadFront": 102,
+    },
+}
+
+
+def value_of(enums: Enums, kind: str, member: str | int) -> int:
+    """The number that a caller means by `3`, `"3"`, `"Walk"` or `"CritterActionAnim::Walk"`."""
+    name = str(member).removeprefix(f"{kind}::")
+    if name in enums[kind]:
+        return enums[kind][name]
+    digits = name.removeprefix("-")
+    if digits.isdecimal() and len(digits) <= 10 and -(2**31) <= int(name) < 2**31:
+        return int(name)
+    raise SprueError(f"{member!r} is not a member of {kind}", nearest_or_all(name, enums[kind]))
+
+
+def name_of(enums: Enums, kind: str, value: int) -> str:
+    """The member that has this value, or else the number itself."""
+    return next((name for name, number in enums[kind].items() if number == value), str(value))
+
+
+def pair_name(enums: Enums, pair: tuple[int, int]) -> str:
+    """A state and an action as users write them: `Unarmed:Walk`."""
+    return f"{name_of(enums, STATE, pair[0])}:{name_of(enums, ACTION, pair[1])}"

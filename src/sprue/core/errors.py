@@ -1,0 +1,34 @@
+"""The exceptions that stand for every expected failure."""
+
+from collections.abc import Iterable
+
+from sprue.core.diagnostics import Diagnostic
+
+
+class SprueError(Exception):
+    """An expected failure. The message names the file or value and the cause; the hint gives the fix."""
+
+    def __init__(self, message: str, hint: str = "") -> None:
+        super().__init__(message, hint)
+        self.message = message
+        self.hint = hint
+
+    def __str__(self) -> str:
+        return f"{self.message} ({self.hint})" if self.hint else self.message
+
+
+class UsageError(SprueError):
+    """A wrong call, as opposed to faulty content. Commands exit with status 2."""
+
+
+class LimitError(SprueError):
+    """Content that is past one of the limits in `sprue.core.limits`."""
+
+
+class ContentError(SprueError):
+    """Content that has errors, with the diagnostic of each."""
+
+    def __init__(self, diagnostics: Iterable[Diagnostic]) -> None:
+        self.diagnostics = tuple(diagnostics)
+        super().__init__("\n".join(map(str, self.diagnostics)))
+        self.args = (self.diagnostics,)  # so that it crosses a process boundary

@@ -1,0 +1,52 @@
+"""Reading and writing files outside the resource tree."""
+
+import contextlib
+import os
+import secrets
+from pathlib import Path
+
+import platformdirs
+
+from sprue.core import limits
+from sprue.core.errors import SprueError
+from sprue.core.suggest import nearest
+from sprue.core.text import refuse_lfs_pointer
+
+PARTIAL_SUFFIX = ".sprue-partial"
+"""Ends the name of a file that is still being written, or that a kill left behind."""
+
+
+def cache_dir() -> Path:
+    """Where disposable results live. It may not exist yet."""
+    return Path(os.environ.get("SPRUE_CACHE_DIR") or platformdirs.user_cache_dir("sprue", appauthor=False))
+
+
+def read_file(path: Path, name: str | None = None) -> bytes:
+    """The bytes of a regular file within the size limit. Messages call it `name`."""
+    name = name or str(path)
+    try:
+        if not path.is_file():
+            if path.exists():
+                raise SprueError(f"{name} is not a file")
+            neighbours = [entry.name for entry in path.parent.iterdir()] if path.parent.is_dir() else []
+            raise SprueError(f"{name} does not exist", nearest(path.name, neighbours))
+        limits.FILE_BYTES.check(path.stat().st_size, name)
+        data = path.read_bytes()
+    except OSError as error:
+        raise SprueError(f"cannot read {name}: {error.strerror}") from error
+    refuse_lfs_pointer(data, name)
+    return data
+
+
+def write_file(path: Path, data: bytes) -> None:
+    """Write beside `path` and rename, so that neither a kill nor a full disk leaves half a file."""
+    partial = path.with_name(f".{secrets.token_hex(6)}{PARTIAL_SUFFIX}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial.write_bytes(data)
+        partial.replace(path)
+    except OSError as error:
+        raise SprueError(f"cannot write {path}: {error.strerror}") from error
+    finally:
+        with contextlib.suppress(OSError):
+            partial.unlink(missing_ok=True)

@@ -1,0 +1,43 @@
+"""How much input Sprue takes. Every limit lies well above real content, and bounds time or memory."""
+
+from typing import NamedTuple
+
+from sprue.core.errors import LimitError
+
+MIB = 1 << 20
+
+
+class Limit(NamedTuple):
+    """The most of something that is accepted."""
+
+    what: str
+    most: int
+
+    def check(self, amount: float, where: str) -> None:
+        """Refuse an `amount` past the limit. `where` names the file or value."""
+        if amount > self.most:
+            raise LimitError(
+                f"{where}: {amount:,.0f} is past the limit of {self.most:,} {self.what}",
+                "if it is not damaged, split it or make it smaller",
+            )
+
+
+FILE_BYTES = Limit("bytes in a file", 256 * MIB)
+TEXT_BYTES = Limit("bytes in a description, Lua, JSON or TOML file", 16 * MIB)
+DECOMPRESSED_BYTES = Limit("bytes after decompression", 256 * MIB)
+NODES = Limit("nodes in a mesh file", 16_384)
+VERTICES = Limit("vertices in a mesh file, instances included", 4_000_000)
+TRIANGLES = Limit("triangles in a mesh file, instances included", 4_000_000)
+KEYS = Limit("animation keys in a mesh file", 16_000_000)
+NESTING = Limit("levels of nested nodes or data", 256)
+INCLUDE_DEPTH = Limit("levels of nested includes", 64)
+INCLUDE_BYTES = Limit("bytes of a description with its includes expanded", 8 * MIB)
+ATTACHMENT_DEPTH = Limit("levels of nested attachments", 64)
+ATTACHMENTS = Limit("attachments worn at once", 4_096)
+IMAGE_SIDE = Limit("pixels along the side of an image", 16_384)
+IMAGE_PIXELS = Limit("pixels in an image", 8192 * 8192)
+RESAMPLED_KEYS = Limit("keys (frames × joints) in a clip after resampling", 2_000_000)
+VISIBILITY_GROUPS = Limit("visibility groups in a model", 64)
+LUA_INSTRUCTIONS = Limit("Lua instructions in one call", 20_000_000)
+LUA_BYTES = Limit("bytes of Lua memory", 256 * MIB)
+WATCH_DEPTH = Limit("levels of watches that trigger each other", 16)

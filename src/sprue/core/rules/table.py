@@ -1,0 +1,23 @@
+"""The shape of a row of the rule table."""
+
+from typing import Literal, NamedTuple
+
+from sprue.core.diagnostics import Severity
+
+Dialect = Literal["fonline", "standard", "legacy"]
+DIALECTS: tuple[Dialect, ...] = ("fonline", "standard", "legacy")
+
+ERROR: Severity = "error"
+WARN: Severity = "warning"
+OFF: Severity = "off"
+
+
+class Rule(NamedTuple):
+    """A kind of fault, and how grave each dialect finds it."""
+
+    code: str
+    fonline: Severity
+    standard: Severity
+    legacy: Severity
+    summary: str
+    """One sentence, for the reference page and for the heading of a group of repeats."""

@@ -1,0 +1,166 @@
+"""The resource tree: files under one root, known by paths with forward slashes."""
+
+import os
+import posixpath
+import unicodedata
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from sprue.core.errors import SprueError
+from sprue.core.files import read_file
+from sprue.core.suggest import nearest
+
+
+def join(folder: str, argument: str) -> str:
+    """The resource path of `argument` seen from `folder`. A leading `/` does not restart at the root."""
+    return posixpath.normpath(f"./{folder}/{argument}".replace("\\", "/"))
+
+
+def beside(path: str, argument: str) -> str:
+    """The resource path of `argument`, written in the file at `path`."""
+    return join(posixpath.dirname(path), argument)
+
+
+def suffix(path: str) -> str:
+    """The extension, in lower case and with its dot."""
+    return posixpath.splitext(path)[1].lower()
+
+
+def is_outside(path: str) -> bool:
+    """Whether a joined path climbs out of the root."""
+    return path.partition("/")[0] == ".."
+
+
+class Tree(ABC):
+    """Files by resource path. Letter case counts, on every kind of disk, and nothing lies outside."""
+
+    @abstractmethod
+    def entries(self, folder: str) -> Mapping[str, bool]:
+        """The names in `folder` ("" for the root), each with whether it is a folder itself."""
+
+    @abstractmethod
+    def _read(self, path: str) -> bytes:
+        """The bytes of a file that exists."""
+
+    def __init__(self) -> None:
+        self._folded: dict[str, dict[str, str]] = {}
+
+    def exists(self, path: str) -> bool:
+        """Whether there is a file with exactly this path."""
+        folder = ""
+        *folders, name = path.split("/")
+        for step in folders:
+            if not self.entries(folder).get(step):
+                return False
+            folder = posixpath.join(folder, step)
+        return self.entries(folder).get(name) is False
+
+    def find(self, path: str) -> str | None:
+        """The true path of the file that `path` names when letter case is ignored."""
+        if self.exists(path):
+            return path
+        found = ""
+        for step in path.split("/"):
+            entries = self.entries(found)
+            if found not in self._folded:
+                self._folded[found] = {_fold(name): name for name in sorted(entries, reverse=True)}
+            name = step if step in entries else self._folded[found].get(_fold(step))
+            if name is None:
+                return None
+            found = posixpath.join(found, name)
+        return found if self.exists(found) else None
+
+    def read(self, path: str) -> bytes:
+        """The bytes of a file, or a `SprueError` that suggests the nearest name."""
+        if not self.exists(path):
+            raise SprueError(f"{path} does not exist", self.hint(path))
+        return self._read(path)
+
+    def hint(self, path: str) -> str:
+        """What to try in place of a path that names nothing."""
+        if is_outside(path):
+            return "it lies outside the root; choose a higher one with --root"
+        if found := self.find(path):
+            return f"did you mean {found!r}?"
+        folder, name = posixpath.split(path)
+        return nearest(name, (entry for entry in self.entries(folder) if suffix(entry) == suffix(name)))
+
+    def paths(self, *suffixes: str) -> list[str]:
+        """Every file, or those with one of these extensions, sorted. Dot files and folders are left out."""
+        return sorted(path for path in self._walk("") if not suffixes or suffix(path) in suffixes)
+
+    def _walk(self, folder: str) -> Iterator[str]:
+        for name, is_folder in self.entries(folder).items():
+            if not name.startswith("."):
+                path = posixpath.join(folder, name)
+                yield from self._walk(path) if is_folder else [path]
+
+
+class FolderTree(Tree):
+    """A tree on disk. Folders are listed on first use; symbolic links that leave the root are not seen."""
+
+    def __init__(self, root: Path) -> None:
+        super().__init__()
+        if not root.is_dir():
+            raise SprueError(f"{root} is not a folder")
+        self.root = root.resolve()
+        self._entries: dict[str, dict[str, bool]] = {}
+
+    def entries(self, folder: str) -> Mapping[str, bool]:
+        if folder not in self._entries:
+            self._entries[folder] = self._list(self.root / folder)
+        return self._entries[folder]
+
+    def _read(self, path: str) -> bytes:
+        return read_file(self.locate(path), path)
+
+    def locate(self, path: str) -> Path:
+        """Where a resource lies, or would lie, on disk. A place outside the root is refused."""
+        place = (self.root / path).resolve()
+        if not place.is_relative_to(self.root):
+            raise SprueError(f"{path} lies outside the root, {self.root}")
+        return place
+
+    def refresh(self) -> None:
+        """Notice files that have come or gone."""
+        self._entries.clear()
+        self._folded.clear()
+
+    def _list(self, folder: Path) -> dict[str, bool]:
+        try:
+            folder = folder.resolve()
+            if not folder.is_relative_to(self.root):
+                return {}
+            with os.scandir(folder) as entries:
+                return {e.name: e.is_dir() for e in entries if not e.is_symlink() or self._is_safe(Path(e))}
+        except (OSError, ValueError):
+            return {}
+
+    def _is_safe(self, link: Path) -> bool:
+        """A link is followed if it stays inside the root and does not lead back up to itself."""
+        target = Path(os.path.realpath(link))
+        return target.exists() and target.is_relative_to(self.root) and not link.is_relative_to(target)
+
+
+class MemoryTree(Tree):
+    """A tree whose files are the values of a mapping, which may load them lazily."""
+
+    def __init__(self, files: Mapping[str, bytes]) -> None:
+        super().__init__()
+        self._files = files
+        self._entries: dict[str, dict[str, bool]] = {}
+        for path in files:
+            steps = path.split("/")
+            for depth, step in enumerate(steps):
+                self._entries.setdefault("/".join(steps[:depth]), {})[step] = depth < len(steps) - 1
+
+    def entries(self, folder: str) -> Mapping[str, bool]:
+        return self._entries.get(folder, {})
+
+    def _read(self, path: str) -> bytes:
+        return self._files[path]
+
+
+def _fold(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

@@ -1,0 +1,1 @@
+"""The data tree, and Models, Objects and Entities defined in Lua."""

@@ -1,0 +1,1 @@
+"""GLB and FBX scenes of placed instances."""

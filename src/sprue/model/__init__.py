@@ -1,0 +1,25 @@
+"""The baked form of a description: its links, rig, clips and animation table."""
+
+from sprue.model.definition import Anim, ClipRef, Definition, LayerOverride, Mount, Pair, VisibilitySidecar
+from sprue.model.links import Cut, DisabledLayer, DisabledMesh, Link, Override, parent_reference
+from sprue.model.model import Model
+from sprue.model.resources import Bounds, Resources
+
+__all__ = [
+    "Anim",
+    "Bounds",
+    "ClipRef",
+    "Cut",
+    "Definition",
+    "DisabledLayer",
+    "DisabledMesh",
+    "LayerOverride",
+    "Link",
+    "Model",
+    "Mount",
+    "Override",
+    "Pair",
+    "Resources",
+    "VisibilitySidecar",
+    "parent_reference",
+]

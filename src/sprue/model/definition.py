@@ -1,0 +1,89 @@
+"""A baked description without its meshes: small, and plain enough to store as JSON."""
+
+import msgspec
+from msgspec import field
+
+from sprue.core.diagnostics import Source
+from sprue.model.links import Link
+
+Pair = tuple[int, int]
+"""A state and an action."""
+
+
+class ClipRef(msgspec.Struct, frozen=True, order=True, array_like=True):
+    """A clip of a mesh file, by its exact name."""
+
+    file: str
+    name: str
+
+
+class Anim(msgspec.Struct, frozen=True):
+    """The first `Anim` of a pair."""
+
+    pair: Pair
+    clip: ClipRef
+    source: Source
+    reversed: bool = False
+    speed: float = 1.0
+    """Its `AnimSpeed`."""
+
+
+class LayerOverride(msgspec.Struct, frozen=True):
+    """An `AnimLayerValue`."""
+
+    pair: Pair
+    layer: int
+    value: int
+    source: Source
+
+
+class Mount(msgspec.Struct, frozen=True):
+    """A joint that is not in the mesh file."""
+
+    name: str
+    parent: str
+    """A joint or an earlier mount; "" for the root."""
+    trs: tuple[float, float, float, float, float, float, float, float, float, float]
+
+
+class VisibilitySidecar(msgspec.Struct, frozen=True):
+    """What an NNL file says about a mesh. Animation i accompanies clip i of `Model.clips`."""
+
+    groups: dict[int, tuple[str, ...]]
+    """The drawables of each group."""
+    animations: tuple[dict[int, tuple[tuple[int, bool], ...]], ...]
+    """For each animation, each group's (tick, visible) keys."""
+
+
+class Definition(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What is left of a description once it is checked: every path is true, and what was faulty is gone."""
+
+    path: str
+    mesh: str
+    default: Link
+    links: tuple[Link, ...] = ()
+    """In file order."""
+    anims: tuple[Anim, ...] = ()
+    """In file order."""
+    layer_overrides: tuple[LayerOverride, ...] = ()
+    state_aliases: dict[int, int] = field(default_factory=dict)
+    action_aliases: dict[int, int] = field(default_factory=dict)
+    rotation_bone: str = ""
+    fast_transition_bones: tuple[str, ...] = ()
+    shadow: bool = True
+    interpolate: bool = True
+    backward: bool = True
+    sidecar: VisibilitySidecar | None = None
+    extra_clips: tuple[ClipRef, ...] = ()
+    """Clips of other files that play by name, though no `Anim` maps them."""
+    mounts: tuple[Mount, ...] = ()
+
+    @classmethod
+    def bare(cls, mesh: str) -> "Definition":
+        """A mesh file stands for a description of one `Model` line."""
+        return cls(mesh, mesh, Link("default", Source(mesh)))
+
+    @property
+    def clip_refs(self) -> list[ClipRef]:
+        """The clips that it selects, in the order in which the rig takes them in."""
+        return sorted({*(anim.clip for anim in self.anims), *self.extra_clips})

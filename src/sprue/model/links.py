@@ -1,0 +1,116 @@
+"""Links: what a description does to a model, always or for one layer value."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+import msgspec
+import numpy as np
+from msgspec import field
+
+from sprue.assets.transforms import rotation, scaling, translation
+from sprue.core.arrays import Doubles
+from sprue.core.diagnostics import Source
+
+Triple = tuple[float, float, float]
+
+
+class DisabledLayer(msgspec.Struct, frozen=True, array_like=True):
+    """One item of a `DisableLayer`."""
+
+    layer: int
+    source: Source
+
+
+class DisabledMesh(msgspec.Struct, frozen=True, array_like=True):
+    """One item of a `DisableMesh`."""
+
+    mesh: str
+    """A drawable, or "" for all."""
+    source: Source
+
+
+class Override(msgspec.Struct, frozen=True, array_like=True):
+    """A `Texture` or an `Effect`."""
+
+    mesh: str
+    """The drawable that `Mesh` selected, or "" for all."""
+    slot: int | None
+    """The texture slot; `None` for an effect."""
+    name: str
+    """A resource path, or a reference to the parent if `from_parent` is set."""
+    source: Source
+    from_parent: bool = False
+    mesh_source: Source | None = None
+
+
+class Cut(msgspec.Struct, frozen=True):
+    """A `Cut`, with its `All` forms spelt out once it is baked."""
+
+    file: str
+    layers: tuple[int, ...]
+    shapes: tuple[str, ...]
+    source: Source
+    bone1: str = ""
+    bone2: str = ""
+    unskin_shape: str = ""
+    unskin_inverted: bool = False
+
+
+class Link(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A `Root`, `Attach` or `AttachParticles` with its modifiers. A zero field changes nothing."""
+
+    kind: Literal["default", "root", "attach", "particles"]
+    source: Source
+    layer: int = 0
+    value: int = 0
+    child: str = ""
+    """The resource path of the attached model or particle system."""
+    bone: str = ""
+    """What `Link` names. An attachment without one shares its parent's skeleton."""
+    move: Triple = (0.0, 0.0, 0.0)
+    rot: Triple = (0.0, 0.0, 0.0)
+    scale: Triple = (0.0, 0.0, 0.0)
+    speed: float = 0.0
+    disabled_layers: tuple[DisabledLayer, ...] = ()
+    disabled_meshes: tuple[DisabledMesh, ...] = ()
+    overrides: tuple[Override, ...] = ()
+    cuts: tuple[Cut, ...] = ()
+    set_by: dict[str, tuple[Source, ...]] = field(default_factory=dict)
+    """For "Link", "Speed", "MoveX" and the like: the argument of each statement that set it, in order."""
+
+    def hides(self, drawable: str) -> DisabledMesh | None:
+        """The `DisableMesh` item that names a drawable, if there is one."""
+        return next((item for item in self.disabled_meshes if item.mesh in ("", drawable)), None)
+
+
+class Transform(NamedTuple):
+    """The three accumulators of an instance, each (4, 4), and its speed."""
+
+    translation: Doubles
+    rotation: Doubles
+    scale: Doubles
+    speed: float
+
+    @property
+    def matrix(self) -> Doubles:
+        """T · R · S."""
+        return self.translation @ self.rotation @ self.scale
+
+
+def accumulate(links: Iterable[Link]) -> Transform:
+    """Apply links in order. The engine negates `MoveZ` and `RotX`."""
+    moved, turned, scaled, speed = np.eye(4), np.eye(4), np.eye(4), 1.0
+    for link in links:
+        if any(link.move):
+            moved = moved @ translation(link.move[0], link.move[1], -link.move[2])
+        if any(link.rot):
+            turned = turned @ rotation(0, -link.rot[0]) @ rotation(1, link.rot[1]) @ rotation(2, link.rot[2])
+        if any(link.scale):
+            scaled = scaled @ scaling(*(factor or 1.0 for factor in link.scale))
+        speed *= link.speed or 1.0
+    return Transform(moved, turned, scaled, speed)
+
+
+def parent_reference(name: str) -> str | None:
+    """The drawable that `Parent_name` refers to, "" for a bare `Parent`, and `None` for any other name."""
+    return name.removeprefix("Parent").removeprefix("_") if name.startswith("Parent") else None

@@ -1,0 +1,94 @@
+"""A definition joined with its meshes."""
+
+from collections.abc import Callable
+
+from sprue.assets import Asset, Clip, Skeleton
+from sprue.core.errors import SprueError
+from sprue.core.suggest import nearest_or_all
+from sprue.model import visibility
+from sprue.model.definition import Anim, ClipRef, Definition, Pair
+from sprue.model.rig import RigBuilder
+
+
+class Model:
+    """What instances share. It never changes once it is made."""
+
+    def __init__(self, definition: Definition, asset: Callable[[str], Asset]) -> None:
+        """`asset` gives the baked form of each mesh file that the definition names."""
+        self.definition = definition
+        self.path = definition.path
+        self.mesh = asset(definition.mesh)
+
+        builder = RigBuilder(self.mesh.skeleton)
+        clips = {ClipRef(definition.mesh, name): clip for name, clip in self.mesh.clips.items()}
+        for ref in definition.clip_refs:
+            if ref not in clips:
+                clips[ref] = builder.adopt(asset(ref.file).clip(ref.name), asset(ref.file).skeleton)
+        for mount in definition.mounts:
+            builder.mount(mount)
+
+        self.rig: Skeleton = builder.build()
+        self.clips: tuple[Clip, ...] = tuple(clips.values())
+        """On the rig: the mesh's own in file order, then those of other files."""
+        self.clip_index: dict[ClipRef, int] = {ref: index for index, ref in enumerate(clips)}
+        self.clip_names: tuple[str, ...] = _unique_names(list(clips))
+        """A clip whose name is taken already goes by `file:name`."""
+        self.anims: dict[Pair, Anim] = {anim.pair: anim for anim in definition.anims}
+        self.visibility = (
+            visibility.from_sidecar(definition.sidecar, self.mesh)
+            if definition.sidecar
+            else visibility.from_nodes(self.mesh, self.clips, definition.mesh)
+        )
+        self._by_name = {name.lower(): index for index, name in reversed(list(enumerate(self.clip_names)))}
+        self._by_name |= {name: index for index, name in enumerate(self.clip_names)}
+        self._by_layer: dict[tuple[int, int], list[int]] = {}
+        for index, link in enumerate(definition.links):
+            self._by_layer.setdefault((link.layer, link.value), []).append(index)
+
+    def __repr__(self) -> str:
+        return f"<Model {self.path}>"
+
+    def links_of(self, layer: int, value: int) -> list[int]:
+        """Which of `definition.links` a layer value selects, in file order."""
+        return self._by_layer.get((layer, value), [])
+
+    @property
+    def layer_values(self) -> dict[int, list[int]]:
+        """The values that select something, by layer; both ascending."""
+        values: dict[int, list[int]] = {}
+        for layer, value in sorted(self._by_layer):
+            values.setdefault(layer, []).append(value)
+        return values
+
+    def lookup(self, pair: Pair) -> Anim | None:
+        """The mapping that a pair reaches through its aliases, which apply once."""
+        state, action = pair
+        aliased = (
+            self.definition.state_aliases.get(state, state),
+            self.definition.action_aliases.get(action, action),
+        )
+        return self.anims.get(aliased)
+
+    def find_clip(self, name: str) -> int | None:
+        """The index of a clip by name. Letter case only breaks ties."""
+        return self._by_name.get(name, self._by_name.get(name.lower()))
+
+    def clip_named(self, name: str) -> int:
+        """As `find_clip`, with a `SprueError` that suggests the nearest name."""
+        index = self.find_clip(name) if isinstance(name, str) else None
+        if index is None:
+            raise SprueError(f"{self.path} has no clip {name!r}", nearest_or_all(str(name), self.clip_names))
+        return index
+
+    def joint_named(self, name: str) -> int:
+        """The index of a joint, or a `SprueError` that suggests the nearest name."""
+        if not isinstance(name, str) or name not in self.rig.index:
+            raise SprueError(f"{self.path} has no joint {name!r}", nearest_or_all(str(name), self.rig.names))
+        return self.rig.index[name]
+
+
+def _unique_names(refs: list[ClipRef]) -> tuple[str, ...]:
+    names: dict[str, None] = {}
+    for ref in refs:
+        names[f"{ref.file}:{ref.name}" if ref.name in names else ref.name] = None
+    return tuple(names)

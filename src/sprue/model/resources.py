@@ -1,0 +1,54 @@
+"""What the runtime needs from a tree, whether that is a source tree or a baked one."""
+
+from typing import Protocol
+
+from sprue.assets import Asset
+from sprue.core.arrays import Doubles, Pixels
+from sprue.core.settings import Settings
+from sprue.core.tree import Tree
+from sprue.model.model import Model
+
+
+class Bounds(Protocol):
+    """The padded (2, 3) boxes of one model, before its own links' transforms."""
+
+    @property
+    def aggregate(self) -> Doubles:
+        """Around every mapped clip, or the rest pose if there is none."""
+
+    @property
+    def view(self) -> Doubles:
+        """Around the clip that the model idles in."""
+
+    def clip(self, clip: int) -> Doubles:
+        """Around one of `Model.clips`."""
+
+    def link(self, link: int, clip: int | None = None) -> Doubles:
+        """Around the child of one of `Definition.links`, through one of the parent's clips or through all."""
+
+
+class Resources(Protocol):
+    """Baked things by resource path. Each is made on first use and then shared. Faults are `SprueError`s."""
+
+    @property
+    def settings(self) -> Settings: ...
+
+    @property
+    def tree(self) -> Tree:
+        """Every resource path, and the bytes of those that are not converted, such as Lua files."""
+
+    def model(self, path: str) -> Model:
+        """A description, or a bare mesh file."""
+
+    def asset(self, path: str) -> Asset:
+        """A mesh file as the dialect and settings have it.
+
+        Drawables are ordered by depth and then by file order, have at most `bones_per_vertex` influences,
+        and name their textures by key.
+        """
+
+    def texture(self, key: str) -> Pixels:
+        """(height, width, 4) RGBA. A key is a resource path, or `mesh#name` for an embedded image."""
+
+    def bounds(self, model: Model) -> Bounds:
+        """The boxes of a model."""

@@ -1,0 +1,108 @@
+"""The rig: a model's nodes, plus the joints that its clips add."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from sprue.assets import Channel, Clip, Path, Skeleton
+from sprue.assets.transforms import IDENTITY_TRS, compose
+from sprue.core.arrays import Ints
+from sprue.core.errors import SprueError
+from sprue.core.suggest import nearest_or_all
+from sprue.model.definition import Mount
+
+
+class RigBuilder:
+    """Grows a skeleton. The joints that it starts with keep their numbers."""
+
+    def __init__(self, skeleton: Skeleton) -> None:
+        self._base = skeleton
+        self._added: list[_Joint] = []
+        self._by_name = dict(skeleton.index)
+        self._by_path = {path: joint for joint, path in reversed(list(enumerate(skeleton.paths)))}
+        self._paths = list(skeleton.paths)
+        self.conflicts: list[tuple[tuple[str, ...], tuple[str, ...]]] = []
+        """Joints that a clip knows under another path than the rig does: (the clip's, the rig's)."""
+
+    def adopt(self, clip: Clip, skeleton: Skeleton) -> Clip:
+        """Take in the joints that a clip of another file animates, and return the clip on this rig.
+
+        Joints match by their path of names. Failing that they match by name, which is noted as a conflict.
+        """
+        joints: dict[int, int] = {0: 0}
+        for joint in _with_ancestors(skeleton, [*clip.joints.tolist(), *clip.visibility]):
+            path, name = skeleton.paths[joint], skeleton.names[joint]
+            if path in self._by_path:
+                joints[joint] = self._by_path[path]
+            elif name in self._by_name:
+                joints[joint] = self._by_name[name]
+                self.conflicts.append((path, self._paths[joints[joint]]))
+            else:
+                joints[joint] = self._add(name, joints[int(skeleton.parents[joint])], IDENTITY_TRS)
+        # Keys are absolute: what the clip leaves out of a joint that it animates comes from its own file.
+        channels = [*clip.channels(), *_missing_channels(clip, skeleton)]
+        moved = Clip.from_channels(
+            clip.name, clip.duration, (c._replace(joint=joints[c.joint]) for c in channels)
+        )
+        return replace(
+            moved, visibility={joints[j]: track for j, track in clip.visibility.items()}, start=clip.start
+        )
+
+    def mount(self, mount: Mount) -> None:
+        """Add a named joint."""
+        if mount.parent and mount.parent not in self._by_name:
+            hint = nearest_or_all(mount.parent, self._by_name)
+            raise SprueError(f"the mount {mount.name!r} is on {mount.parent!r}, which is not a joint", hint)
+        self._add(mount.name, self._by_name.get(mount.parent, 0), mount.trs)
+
+    def build(self) -> Skeleton:
+        """The rig so far."""
+        if not self._added:
+            return self._base
+        names, parents, trs = zip(*self._added, strict=True)
+        return Skeleton(
+            (*self._base.names, *names),
+            np.concatenate([self._base.parents, parents]),
+            np.concatenate([self._base.rest, compose(trs)]),
+            np.concatenate([self._base.trs, trs]),
+        )
+
+    def _add(self, name: str, parent: int, trs: tuple[float, ...]) -> int:
+        joint = len(self._paths)
+        self._added.append(_Joint(name, parent, trs))
+        self._paths.append((*self._paths[parent], name))
+        self._by_path[self._paths[joint]] = joint
+        if name:
+            self._by_name.setdefault(name, joint)
+        return joint
+
+
+def shared_joints(child: Skeleton, parent: Skeleton) -> Ints:
+    """(J,): for each joint of a shared-skeleton child, the parent's joint of that name, or -1."""
+    return np.array([parent.index.get(name, -1) for name in child.names], np.int32)
+
+
+class _Joint(NamedTuple):
+    name: str
+    parent: int
+    trs: tuple[float, ...]
+
+
+def _with_ancestors(skeleton: Skeleton, joints: Iterable[int]) -> list[int]:
+    """Parents first, without the root."""
+    found: set[int] = set()
+    for joint in joints:
+        while joint > 0 and joint not in found:
+            found.add(joint)
+            joint = int(skeleton.parents[joint])
+    return sorted(found)
+
+
+def _missing_channels(clip: Clip, skeleton: Skeleton) -> Iterator[Channel]:
+    present = {(joint, path) for joint, path in clip.headers[:, :2].tolist()}
+    for joint in clip.joints.tolist():
+        for path in Path:
+            if (joint, path) not in present:
+                yield Channel(joint, path, np.zeros(1), skeleton.trs[None, joint, path.columns])

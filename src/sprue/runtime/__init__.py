@@ -1,0 +1,1 @@
+"""Live models: composition, batches, the timeline, instances and crowds."""

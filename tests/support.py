@@ -1,0 +1,50 @@
+"""What tests need from outside the repository, and how they skip without it."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+REPOSITORY = Path(__file__).resolve().parent.parent
+SHARED = REPOSITORY.parent / "shared"
+CORPUS = SHARED / "corpus"
+NODE_MODULES = REPOSITORY / "tests" / "node" / "node_modules"
+
+needs_shared = pytest.mark.skipif(not CORPUS.is_dir(), reason="../shared, with the corpus, is absent")
+
+
+def absent(what):
+    """Skip for want of a system tool. CI installs them all, so there it is a failure."""
+    if os.environ.get("CI"):
+        pytest.fail(f"{what} is not installed, though .ci/run should have done it")
+    pytest.skip(f"{what} is not installed")
+
+
+def program(*names):
+    """The path of the first of these programs that is on PATH."""
+    return next(filter(None, map(shutil.which, names)), None) or absent(names[0])
+
+
+def node_package(name):
+    """The folder of an npm package from tests/node/package.json."""
+    folder = NODE_MODULES / name
+    return folder if folder.is_dir() else absent(f"the npm package {name}")
+
+
+def write_tree(root, files):
+    """Write a mapping of resource path to text or bytes under `root`, and return `root`."""
+    for path, content in files.items():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_bytes(content.encode() if isinstance(content, str) else content)
+    return root
+
+
+def run_sprue(*arguments, **options):
+    """Run the command as a user would. Whatever its status, it must not end in a traceback."""
+    command = [sys.executable, "-m", "sprue", *map(str, arguments)]
+    result = subprocess.run(command, capture_output=True, encoding="utf-8", check=False, **options)
+    assert "Traceback" not in result.stderr, result.stderr
+    return result
