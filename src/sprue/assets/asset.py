@@ -13,7 +13,7 @@ from sprue.assets.clip import Clip
 from sprue.assets.drawable import Drawable
 from sprue.assets.skeleton import Skeleton
 from sprue.assets.transforms import box_of
-from sprue.core.arrays import Doubles
+from sprue.core.arrays import Array, Doubles
 from sprue.core.errors import SprueError
 from sprue.core.suggest import nearest_or_all
 
@@ -48,8 +48,8 @@ class Asset:
     """Which ways are right, up and front, where the file says."""
 
     def __post_init__(self) -> None:
-        joints = [np.array([*self.visible, *self.mesh_groups, *(d.joint for d in self.drawables)], np.int64)]
-        joints += [drawable.joints for drawable in self.drawables]
+        nodes = np.array([*self.visible, *self.mesh_groups, *(d.joint for d in self.drawables)], np.int64)
+        joints: list[Array] = [nodes, *(drawable.joints for drawable in self.drawables)]
         for clip in self.clips.values():
             joints += [clip.headers[:, 0], np.array([*clip.visibility], np.int64)]
         check_indices(

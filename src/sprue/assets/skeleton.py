@@ -79,7 +79,7 @@ class Skeleton:
 
     def subtree(self, joint: int) -> Array:
         """(J,) bool: `joint` and its descendants."""
-        inside = np.arange(len(self)) == joint
+        inside: Array = np.arange(len(self)) == joint
         for child in range(joint + 1, len(self)):
             inside[child] = inside[self.parents[child]]
         return inside

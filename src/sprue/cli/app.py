@@ -1,0 +1,62 @@
+"""Gathers the commands, and turns failures into messages and exit statuses."""
+
+import logging
+import os
+import pkgutil
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+import sprue
+from sprue.cli import commands
+from sprue.cli.output import LogHandler, report_failure
+from sprue.core.errors import SprueError, UsageError
+
+_INTERRUPTED = 130
+
+
+def build() -> typer.Typer:
+    """Each module of `commands` registers itself, and imports what is slow only once it is called."""
+    app = typer.Typer(
+        help=sprue.__doc__, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+    )
+    app.callback()(_options)
+    for module in pkgutil.iter_modules(commands.__path__):
+        import_module(f"{commands.__name__}.{module.name}").register(app)
+    return app
+
+
+def main() -> None:
+    """Exit with 0 if all is well, 1 for faulty content and 2 for a wrong call."""
+    for stream in (sys.stdout, sys.stderr):
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(errors="backslashreplace")  # a Windows code page cannot spell every name
+    logger = logging.getLogger("sprue")
+    logger.addHandler(LogHandler())
+    logger.setLevel(logging.INFO)
+    try:
+        build()(prog_name="sprue")
+    except SprueError as error:
+        report_failure(error)
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
+    except BrokenPipeError:  # the reader has gone, as `head` does
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"sprue {sprue.__version__}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Holds the options that stand before any command."""

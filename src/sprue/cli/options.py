@@ -1,0 +1,50 @@
+"""Arguments that several commands take."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+class DialectName(StrEnum):
+    """The choices of `--dialect`."""
+
+    FONLINE = "fonline"
+    STANDARD = "standard"
+    LEGACY = "legacy"
+
+
+Root = Annotated[
+    Path | None,
+    typer.Option(
+        "--root", metavar="DIR", help="The resource root. Default: the nearest folder with sprue.toml."
+    ),
+]
+Dialect = Annotated[
+    DialectName | None,
+    typer.Option("--dialect", help="Which rules apply. Default: sprue.toml's, or standard."),
+]
+Enums = Annotated[
+    Path | None,
+    typer.Option("--enums", metavar="FILE", help="The game's enums: JSON, or a script with ///@ Enum lines."),
+]
+
+Model = Annotated[Path | None, typer.Argument(metavar="[MODEL]", help="A description or a mesh file.")]
+Object = Annotated[
+    str | None, typer.Option("--object", metavar="NAME", help="A Lua Object, in place of MODEL.")
+]
+Seed = Annotated[
+    int, typer.Option("--seed", metavar="N", help="Fixes an Object's variants and random values.")
+]
+Set = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="Set an Object's attribute. Repeatable."),
+]
+Layer = Annotated[
+    list[str] | None, typer.Option("--layer", metavar="LAYER=VALUE", help="What to wear, as 3=2. Repeatable.")
+]
+Anim = Annotated[
+    str | None, typer.Option("--anim", metavar="STATE:ACTION", help="A mapped pair, as Unarmed:Walk.")
+]
+Clip = Annotated[str | None, typer.Option("--clip", metavar="NAME", help="A clip, by name.")]

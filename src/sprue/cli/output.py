@@ -1,0 +1,39 @@
+"""Where commands print: results to stdout, progress and failures to stderr."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.text import Text
+
+from sprue.core.errors import SprueError
+
+# Names from users' files are never read as markup. Rich honours NO_COLOR by itself.
+out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+
+
+def report_failure(error: SprueError) -> None:
+    """Print why a command stopped."""
+    err.print(Text.assemble(("error", "bold red"), f": {error.message}"))
+    if error.hint:
+        err.print(Text.assemble(("  hint", "cyan"), f": {error.hint}"))
+
+
+@contextmanager
+def progress(label: str) -> Iterator[Callable[[int, int], None]]:
+    """A bar on a terminal. Call what it yields with the number of things done, and their total."""
+    from rich.progress import Progress
+
+    with Progress(console=err, transient=True, disable=not err.is_terminal) as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+class LogHandler(logging.Handler):
+    """Shows the library's notices and warnings."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        label = [("warning", "bold yellow"), ": "] if record.levelno >= logging.WARNING else []
+        err.print(Text.assemble(*label, record.getMessage()))  # type: ignore[arg-type]

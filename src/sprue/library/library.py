@@ -1,0 +1,52 @@
+"""An open tree."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sprue.core.arrays import Pixels
+from sprue.core.errors import SprueError
+from sprue.core.layers import LayerChoice
+from sprue.core.tree import join
+from sprue.model import Model, Resources
+
+if TYPE_CHECKING:
+    from sprue.runtime import Crowd, Instance, Stage
+
+
+class Library:
+    """Hands out live things, which share whatever it has loaded. `sprue.open` makes one."""
+
+    def __init__(self, root: Path, resources: Resources) -> None:
+        self.root = root
+        self.resources = resources
+        self.settings = resources.settings
+
+    def __repr__(self) -> str:
+        return f"<Library {self.root}>"
+
+    @cached_property
+    def stage(self) -> "Stage":
+        """What its instances and crowds share. Checking a tree needs none, nor Numba."""
+        from sprue.runtime import Stage
+
+        return Stage(self.resources)
+
+    def model(self, path: str | os.PathLike[str]) -> Model:
+        """The baked form of a description or a mesh file, by its path within the root."""
+        if not isinstance(path, str | os.PathLike):
+            raise SprueError(f"{path!r} is not the path of a model")
+        return self.resources.model(join("", os.fspath(path)))
+
+    def instance(self, path: str | os.PathLike[str], layers: LayerChoice | None = None) -> "Instance":
+        """A live model, frozen at the start of its first `Anim`."""
+        return self.stage.instance(self.model(path), layers)
+
+    def crowd(self, path: str | os.PathLike[str], count: int, layers: LayerChoice | None = None) -> "Crowd":
+        """Many instances of one model, driven as arrays."""
+        return self.stage.crowd(self.model(path), count, layers)
+
+    def texture(self, key: str) -> Pixels:
+        """(height, width, 4) RGBA pixels of one of a batch's `textures`."""
+        return self.resources.texture(key)
