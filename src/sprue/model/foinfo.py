@@ -1,0 +1,58 @@
+"""`ModelAnimationInfo.foinfo`: the boxes and durations of every description, in the engine's text layout."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+
+import numpy as np
+
+from sprue.core.arrays import Doubles
+from sprue.model.model import Model
+from sprue.model.resources import Bounds
+
+FILE_NAME = "ModelAnimationInfo.foinfo"
+
+_SIDES = [f"{side}{axis}" for side in ("Min", "Max") for axis in "XYZ"]
+
+
+def section(model: Model, bounds: Bounds) -> str:
+    """One description's lines, with the blank one that follows them. The file has them sorted by path."""
+    rows: list[tuple[str, Iterable[object]]] = [("BoundsVersion", [2])]
+    rows += _box_rows("ModelBounds", [bounds.aggregate])
+    rows += _box_rows("ViewBounds", [bounds.view])
+    if durations := list(_durations(model)):
+        names = ("StateAnimations", "ActionAnimations", "DurationsMs")
+        rows += zip(names, zip(*durations, strict=True), strict=True)
+    if anims := model.definition.anims:
+        rows += [("BoundsStateAnimations", [anim.pair[0] for anim in anims])]
+        rows += [("BoundsActionAnimations", [anim.pair[1] for anim in anims])]
+        rows += _box_rows("Bounds", [bounds.clip(model.clip_index[anim.clip]) for anim in anims])
+    lines = (f"{name} = {' '.join(map(str, values))}\n" for name, values in rows)
+    return f"[{model.path}]\n{''.join(lines)}\n"
+
+
+def _durations(model: Model) -> Iterator[tuple[int, int, int]]:
+    """Every pair that reaches a mapping, with its milliseconds. Halves round up, as they do in C++."""
+    definition = model.definition
+    for anim in definition.anims:
+        milliseconds = math.floor(1000 * model.clips[model.clip_index[anim.clip]].duration / anim.speed + 0.5)
+        for state in _inputs(definition.state_aliases, anim.pair[0]):
+            for action in _inputs(definition.action_aliases, anim.pair[1]):
+                yield state, action, milliseconds
+
+
+def _inputs(aliases: Mapping[int, int], value: int) -> list[int]:
+    """What stands for a value: itself unless it is aliased away, then its aliases."""
+    itself = [value] if aliases.get(value, value) == value else []
+    return itself + [source for source, target in aliases.items() if target == value != source]
+
+
+def _box_rows(prefix: str, boxes: list[Doubles]) -> list[tuple[str, Iterable[object]]]:
+    columns = np.array(boxes, np.float32).reshape(-1, 6).T
+    return [(prefix + side, map(_shortest, column)) for side, column in zip(_SIDES, columns, strict=True)]
+
+
+def _shortest(number: np.float32) -> str:
+    """The fewest characters that read back as the same float32; plain digits win a tie."""
+    number += np.float32(0)  # no negative zero
+    plain = np.format_float_positional(number, trim="-")
+    return min(plain, np.format_float_scientific(number, trim="-", exp_digits=2), key=len)

@@ -1,0 +1,111 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sprue.assets import Channel, Clip, Path
+from sprue.core.errors import LimitError
+from sprue.model import Anim, ClipRef, Definition, DisabledMesh, Link
+from sprue.model.bounds import MeasuredBounds, padded, sample_times
+from tests.pack.samples import HERE, Shelf, block, body, random_asset, slide
+
+
+def anim(pair, clip, **options):
+    return Anim(pair, ClipRef("body", clip), HERE, **options)
+
+
+def bounds_of(assets, *, default=None, **fields):
+    shelf = Shelf(assets)
+    model = shelf.add(Definition("hero", "body", default or Link("default", HERE), **fields))
+    return MeasuredBounds(model, shelf)
+
+
+def hiding(*meshes, kind="default", **fields):
+    return Link(kind, HERE, disabled_meshes=tuple(DisabledMesh(mesh, HERE) for mesh in meshes), **fields)
+
+
+def assert_box(box, low, high, margin=0.01):
+    np.testing.assert_allclose(box, [np.subtract(low, margin), np.add(high, margin)], atol=1e-5)
+
+
+@pytest.mark.parametrize(("reach", "margin"), [(1, 0.01), (10, 0.01), (200, 0.2)])
+def test_the_margin_is_a_thousandth_of_the_largest_coordinate_or_a_centimetre(reach, margin):
+    assert_box(padded(np.array([[-reach, 0, 0], [0, 1, 1.0]])), [-reach, 0, 0], [0, 1, 1], margin)
+
+
+def test_samples_are_keys_midpoints_and_sixtieths():
+    keys = Channel(1, Path.TRANSLATION, np.array([0, 0.01, 0.04]), np.zeros((3, 3)))
+    expected = [0, 0.005, 0.01, 0.04 / 3, 0.025, 0.08 / 3, 0.04]
+    np.testing.assert_allclose(sample_times(Clip.from_channels("c", 0.04, [keys])), expected)
+
+
+def test_an_endless_clip_is_refused():
+    with pytest.raises(LimitError, match="'long'"):
+        sample_times(Clip.from_channels("long", 1e8, []))
+
+
+def test_without_mappings_every_box_is_the_rest_box_before_link_transforms():
+    bounds = bounds_of({"body": body(slide("Walk", 5))}, default=Link("default", HERE, scale=(9, 9, 9)))
+    assert_box(bounds.aggregate, [0, 0, 0], [1, 3, 1])
+    assert_box(bounds.view, [0, 0, 0], [1, 3, 1])
+    assert_box(bounds.clip(0), [0, 0, 0], [6, 3, 1])
+
+
+def test_the_aggregate_joins_the_mapped_clips_only():
+    assets = {"body": body(slide("A", 2), slide("B", -3), slide("Unmapped", 9))}
+    bounds = bounds_of(assets, anims=(anim((1, 1), "A"), anim((1, 3), "B", reversed=True)))
+    assert_box(bounds.aggregate, [-3, 0, 0], [3, 3, 1])
+
+
+@pytest.mark.parametrize(
+    ("pairs", "chosen"),
+    [([(1, 3), (0, 1), (1, 1)], 2), ([(1, 3), (0, 1), (2, 1)], 1), ([(1, 3), (1, 5), (1, 4)], 0)],
+)
+def test_the_view_prefers_unarmed_idle_then_any_idle_then_the_first(pairs, chosen):
+    assets = {"body": body(*(slide(str(index), index + 1) for index in range(3)))}
+    bounds = bounds_of(assets, anims=tuple(anim(pair, str(index)) for index, pair in enumerate(pairs)))
+    assert_box(bounds.view, [0, 0, 0], [chosen + 2, 3, 1])
+
+
+@pytest.mark.parametrize(("hidden", "top"), [(["Head"], 1), ([""], 3), (["Head", "Trunk"], 3)])
+def test_hidden_meshes_are_left_out_unless_nothing_remains(hidden, top):
+    assert_box(bounds_of({"body": body()}, default=hiding(*hidden)).aggregate, [0, 0, 0], [1, top, 1])
+
+
+def test_a_child_on_a_bone_is_carried_through_each_clip():
+    link = Link("attach", HERE, 1, 1, "hat", "Head", move=(0, 1, 0), scale=(2, 2, 2))
+    assets = {"body": body(slide("A", 2), slide("B", -3)), "hat": block()}
+    bounds = bounds_of(assets, links=(link,), anims=(anim((1, 1), "A"), anim((1, 3), "B")))
+    assert_box(bounds.link(0, 0), [0, 3, 0], [4, 5, 2], 0.03)
+    assert_box(bounds.link(0), [-3, 3, 0], [4, 5, 2], 0.03)
+
+
+def test_the_attaching_link_hides_meshes_of_the_child():
+    link = hiding("Head", kind="attach", layer=1, value=1, child="twin", bone="Trunk")
+    assert_box(bounds_of({"body": body(), "twin": body()}, links=(link,)).link(0), [0] * 3, [1] * 3, 0.02)
+
+
+def test_a_shared_skeleton_child_is_posed_by_joint_name_and_its_own_joints_follow():
+    link = Link("attach", HERE, 1, 1, "coat", move=(0, 0, 1))
+    assets = {"body": body(slide("A", 2)), "coat": body(head="Hood")}
+    bounds = bounds_of(assets, links=(link,), anims=(anim((1, 1), "A"),))
+    assert_box(bounds.link(0), [0, 0, -1], [3, 3, 0], 0.02)
+
+
+@settings(max_examples=40)
+@given(st.integers(0, 2**32), st.booleans())
+def test_every_vertex_lies_inside_the_box_and_some_touch_its_margin(seed, interpolate):
+    asset = random_asset(seed)
+    clip = asset.clips["clip0"]
+    times = set(np.linspace(0, clip.duration, math.ceil(60 * clip.duration) + 1))
+    for keys in [np.unique(clip.times), *(channel.times for channel in clip.channels())]:
+        times |= {*keys, *((keys[1:] + keys[:-1]) / 2)}
+    world = clip.pose(asset.skeleton, sorted(times), nearest=not interpolate)
+    points = np.concatenate([d.posed(world)[:, d.triangles].reshape(-1, 3) for d in asset.drawables])
+
+    box = bounds_of({"body": asset}, anims=(anim((1, 1), "clip0"),), interpolate=interpolate).aggregate
+
+    assert (points > box[0]).all() and (points < box[1]).all()
+    assert_box(box, points.min(0), points.max(0), max(0.01, 0.001 * np.abs(points).max()))

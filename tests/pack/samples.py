@@ -1,0 +1,111 @@
+"""Assets made in memory, with numbers that are easy to follow or drawn from a seed."""
+
+import numpy as np
+
+from sprue.assets import Asset, Channel, Clip, Drawable, Interpolation, Material, Note, Path, Skeleton
+from sprue.assets.transforms import box_corners, compose, normalised, translation
+from sprue.core.diagnostics import Source
+from sprue.model import Definition, Model
+from sprue.model.bounds import MeasuredBounds
+
+HERE = Source("test.fo3d", 1)
+
+
+class Shelf:
+    """Models and their bounds, over a mapping of assets."""
+
+    def __init__(self, assets):
+        self.asset = assets.__getitem__
+
+    def add(self, definition):
+        return Model(definition, self.asset)
+
+    def model(self, path):
+        return self.add(Definition.bare(path))
+
+    def bounds(self, model):
+        return MeasuredBounds(model, self)
+
+
+def cube(name, joint):
+    """The unit cube's corners, and one far vertex that no face uses."""
+    positions = np.vstack([box_corners(np.array([[0.0] * 3, [1.0] * 3])), [99, 99, 99]])
+    triangles = [(0, 1, 2), (3, 4, 5), (5, 6, 7)]
+    binding = [joint], np.eye(4)[None], np.zeros((9, 1)), np.ones((9, 1))
+    return Drawable(
+        name, joint, positions, positions, positions[:, :2], triangles, (Material(),), [0] * 3, *binding
+    )
+
+
+def block():
+    return Asset(Skeleton.from_matrices(["", "Block"], [-1, 0], [np.eye(4)] * 2), (cube("Block", 1),))
+
+
+def body(*clips, head="Head"):
+    """A unit cube, and another two units above it."""
+    skeleton = Skeleton.from_matrices(
+        ["", "Trunk", head], [-1, 0, 1], [*[np.eye(4)] * 2, translation(0, 2, 0)]
+    )
+    return Asset(skeleton, (cube("Trunk", 1), cube(head, 2)), {clip.name: clip for clip in clips})
+
+
+def slide(name, distance, seconds=1.0):
+    """Moves a body along X."""
+    keys = Channel(1, Path.TRANSLATION, np.array([0, seconds]), np.array([[0, 0, 0], [distance, 0, 0]]))
+    return Clip.from_channels(name, seconds, [keys])
+
+
+def random_asset(seed):
+    """Skinned drawables and clips with every kind of channel, and every optional part now and then."""
+    rng = np.random.default_rng(seed)
+    count = int(rng.integers(2, 9))
+    parents = [-1, *(rng.integers(0, joint) for joint in range(1, count))]
+    trs = _random_trs(rng, count)
+    trs[0] = (0, 0, 0, 0, 0, 0, 1, 1, 1, 1)
+    skeleton = Skeleton.from_trs(["", *(f"сустав {joint}" for joint in range(1, count))], parents, trs)
+    drawables = tuple(_random_drawable(rng, f"part{index}", count) for index in range(rng.integers(1, 4)))
+    clips = {f"clip{index}": _random_clip(rng, f"clip{index}", count) for index in (2, 0)}
+    if rng.random() < 0.5:
+        return Asset(skeleton, drawables, clips)
+    images, notes = {"z.png": rng.bytes(70), "a.png": b""}, (Note("code", "message", "hint"),)
+    return Asset(skeleton, drawables, clips, images, {1: False}, {1: 7}, notes, 0.01, ("+X", "+Z", "-Y"))
+
+
+def _random_trs(rng, count):
+    turns = normalised(rng.normal(size=(count, 4)))
+    return np.hstack([rng.normal(size=(count, 3)), turns, rng.uniform(0.5, 1.5, (count, 3))])
+
+
+def _random_drawable(rng, name, joints):
+    vertices, faces, bindings, width = rng.integers(1, [900, 400, 7, 5])
+    weights = rng.random((vertices, width)) * (rng.random((vertices, width)) < 0.7) + np.eye(width)[0] / 9
+    return Drawable(
+        name,
+        1,
+        rng.normal(size=(vertices, 3)),
+        rng.normal(size=(vertices, 3)),
+        rng.random((vertices, 2)),
+        rng.integers(0, vertices, (faces, 3)),
+        (Material(), Material("skin", (0.1, 0.2, 0.3, 0.4), "z.png", "mask", 0.3, True)),
+        rng.integers(0, 2, faces),
+        rng.integers(0, joints, bindings),
+        compose(_random_trs(rng, bindings)),
+        rng.integers(0, bindings, (vertices, width)),
+        weights / weights.sum(1, keepdims=True),
+        *(rng.random((vertices, 4)) if rng.random() < 0.5 else None for _ in range(2)),
+    )
+
+
+def _random_clip(rng, name, joints):
+    duration, channels = float(rng.choice([0, 0.3, 2.51])), []
+    for joint in range(1, joints):
+        for path in rng.permutation(3)[: rng.integers(0, 4)]:
+            keys, kind = rng.integers(1, 7), Interpolation(rng.integers(0, 3))
+            values = _random_trs(rng, keys)[:, Path(path).columns]
+            slopes = rng.normal(size=(keys, 2, values.shape[1])) if kind == Interpolation.CUBIC else None
+            channels.append(
+                Channel(joint, Path(path), np.sort(rng.random(keys)) * duration, values, kind, slopes)
+            )
+    return Clip.from_channels(
+        name, duration, channels, visibility={1: ((0.0, True), (0.2, False))}, start=0.5
+    )
