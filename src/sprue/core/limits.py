@@ -23,6 +23,7 @@ class Limit(NamedTuple):
 
 
 FILE_BYTES = Limit("bytes in a file", 256 * MIB)
+PACK_BYTES = Limit("bytes in a pack", 1024 * MIB)
 TEXT_BYTES = Limit("bytes in a description, Lua, JSON or TOML file", 16 * MIB)
 DECOMPRESSED_BYTES = Limit("bytes after decompression", 256 * MIB)
 NODES = Limit("nodes in a mesh file", 16_384)
