@@ -1,15 +1,23 @@
 """Hints that point from a wrong name to the right one."""
 
 import difflib
+import heapq
 from collections.abc import Iterable
+from functools import lru_cache
 
 _MOST_LISTED = 8
+_MOST_COMPARED = 6
 
 
 def nearest(name: str, known: Iterable[str]) -> str:
     """A "did you mean" hint, or "" if nothing is close. Letter case counts for nothing."""
     by_lower = {candidate.lower(): candidate for candidate in known if candidate}
-    close = difflib.get_close_matches(name.lower(), by_lower, n=1)
+    # difflib is slow, so it sees only the names that have the most pairs of letters in common.
+    pairs = _letter_pairs(name.lower())
+    likely = heapq.nlargest(
+        _MOST_COMPARED, by_lower, lambda c: len(pairs & _letter_pairs(c)) / (len(name) + len(c))
+    )
+    close = difflib.get_close_matches(name.lower(), likely, n=1)
     return f"did you mean {by_lower[close[0]]!r}?" if close else ""
 
 
@@ -20,3 +28,9 @@ def nearest_or_all(name: str, known: Iterable[str]) -> str:
         return "there are none"
     more = f" and {len(names) - _MOST_LISTED} more" if len(names) > _MOST_LISTED else ""
     return nearest(name, names) or f"choose from {', '.join(names[:_MOST_LISTED])}{more}"
+
+
+@lru_cache(maxsize=8192)
+def _letter_pairs(name: str) -> frozenset[str]:
+    """Single letters count too, so that a short name with two letters swapped is still found."""
+    return frozenset([*name, *(f" {name} "[i : i + 2] for i in range(len(name) + 1))])

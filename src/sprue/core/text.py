@@ -1,9 +1,17 @@
 """Text files as people save them."""
 
 import codecs
+import re
+from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
+from sprue.core import limits
+from sprue.core.diagnostics import Source
 from sprue.core.errors import SprueError
+
+ODD_SPACES = "\u00a0\u1680\u2000-\u200b\u202f\u205f\u2060\u3000\ufeff\x1a"
+"""For a character class: what looks like a space, or like nothing, but is not ASCII white space."""
 
 _MARKS = (
     (codecs.BOM_UTF8, "utf-8"),
@@ -43,6 +51,49 @@ def decode(data: bytes, name: str) -> Text:
         except UnicodeDecodeError:
             continue
     return Text(body.decode("latin-1"), "latin-1", mark)
+
+
+def decode_limited(data: bytes, name: str) -> Text:
+    """As `decode`, for a file that is held to the limit on text."""
+    limits.TEXT_BYTES.check(len(data), name)
+    return decode(data, name)
+
+
+class Lines:
+    """The lines of a file, and the way from a place in them back to its bytes."""
+
+    def __init__(self, file: str, text: Text, ends: str = r"\r\n|\n|\r") -> None:
+        """`ends` is the pattern of a line end."""
+        self.file = file
+        self.text = text
+        pieces = re.split(f"({ends})", text.text)
+        self.texts: list[str] = pieces[::2]
+        """Without their ends."""
+        self.starts = list(accumulate(map(self.size, pieces), initial=len(text.mark)))[::2]
+        """The offset of each line's first byte."""
+
+    def size(self, text: str) -> int:
+        """How many bytes some text takes in this file."""
+        return len(text.encode(self.text.encoding))
+
+    def source(self, line: int, first: int, last: int) -> Source:
+        """The place of characters `first:last` of a line. Lines count from 1."""
+        text, start = self.texts[line - 1], self.starts[line - 1]
+        return Source(
+            self.file, line, first + 1, start + self.size(text[:first]), start + self.size(text[:last])
+        )
+
+    def seek(self, patterns: Sequence[str], comment: str = "\0") -> Source:
+        """The last of some patterns that is found when each is sought after the one before."""
+        found, line, column = Source(self.file), 0, 0
+        for pattern in map(re.compile, patterns):
+            for index in range(line, len(self.texts)):
+                text = self.texts[index]
+                match = pattern.search(text, column if index == line else 0)
+                if match and not text.lstrip().startswith(comment):
+                    found, line, column = self.source(index + 1, *match.span()), index, match.end()
+                    break
+        return found
 
 
 def refuse_lfs_pointer(data: bytes, name: str) -> None:

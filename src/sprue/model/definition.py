@@ -55,6 +55,16 @@ class VisibilitySidecar(msgspec.Struct, frozen=True):
     """For each animation, each group's (tick, visible) keys."""
 
 
+class Skipped(msgspec.Struct, frozen=True):
+    """Something faulty that baking left out, for whoever wears it and wonders where it is."""
+
+    layer: int
+    value: int
+    """0 for what applies whatever is worn."""
+    source: Source
+    message: str
+
+
 class Definition(msgspec.Struct, frozen=True, omit_defaults=True):
     """What is left of a description once it is checked: every path is true, and what was faulty is gone."""
 
@@ -77,6 +87,7 @@ class Definition(msgspec.Struct, frozen=True, omit_defaults=True):
     extra_clips: tuple[ClipRef, ...] = ()
     """Clips of other files that play by name, though no `Anim` maps them."""
     mounts: tuple[Mount, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
 
     @classmethod
     def bare(cls, mesh: str) -> "Definition":

@@ -21,3 +21,5 @@ class Rule(NamedTuple):
     legacy: Severity
     summary: str
     """One sentence, for the reference page and for the heading of a group of repeats."""
+    fatal: bool = False
+    """Nothing can be made of content with this fault, so `sprue.toml` cannot lower its severity."""

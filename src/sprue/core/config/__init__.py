@@ -1,0 +1,5 @@
+"""Finding a tree's root, and reading its `sprue.toml` and enums."""
+
+from sprue.core.config.loading import CONFIG_FILE, find_root, load_settings
+
+__all__ = ["CONFIG_FILE", "find_root", "load_settings"]

@@ -1,0 +1,102 @@
+"""A game's enums, from a table, a JSON file, or scripts with `///@ Enum` lines."""
+
+import json
+import re
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from sprue.core.diagnostics import Diagnostic, Source
+from sprue.core.enums import BUILT_IN
+from sprue.core.errors import SprueError
+from sprue.core.text import ODD_SPACES, Lines, decode_limited
+from sprue.core.tree import suffix
+
+_TAG = re.compile(r"\s*///@\s*Enum\b")
+_MEMBER = re.compile(r"\s+(\w+)\s+(\w+)(?:\s*=\s*(-?(?:0[xX][0-9a-fA-F]{1,16}|[0-9]{1,20})))?\s*(?://.*)?")
+_SHAPE = 'write {"CritterStateAnim": {"Knife": 4}}'
+
+
+class _Pairs(list[tuple[str, Any]]):
+    """A JSON object with its repeated keys, which a dictionary would lose."""
+
+
+class EnumReader:
+    """Adds members to the built-in enums, and collects the faults."""
+
+    def __init__(self) -> None:
+        self.enums = {kind: dict(members) for kind, members in BUILT_IN.items()}
+        self.faults: list[Diagnostic] = []
+        self._names = {kind: {v: name for name, v in members.items()} for kind, members in BUILT_IN.items()}
+
+    def read_file(self, data: bytes, name: str) -> None:
+        """Read JSON if the extension says so, and otherwise a script."""
+        try:
+            lines = Lines(name, decode_limited(data, name))
+        except SprueError as error:
+            self._fault(Source(name), error.message, error.hint)
+            return
+        if suffix(name) == ".json" or "".join(lines.texts[:8]).lstrip().startswith("{"):
+            self._read_json(lines)
+        else:
+            self._read_script(lines)
+
+    def read_table(self, table: Any, locate: Callable[..., Source]) -> None:
+        """Read enum to member to value. `locate` gives the place of a path of keys."""
+        if not isinstance(table, dict | _Pairs):
+            self._fault(locate(), "enums must be a table of tables", _SHAPE)
+            return
+        for kind, members in _items(table):
+            if not isinstance(members, dict | _Pairs):
+                self._fault(locate(kind), f"the enum {kind} is not a table of members", _SHAPE)
+                continue
+            self.enums.setdefault(kind, {})
+            for member, value in _items(members):
+                if fault := self._add(kind, member, value):
+                    self._fault(locate(kind, member), fault)
+
+    def _read_json(self, lines: Lines) -> None:
+        text = re.sub(f"[{ODD_SPACES}]", " ", "\n".join(lines.texts))
+        try:
+            table = json.loads(text, object_pairs_hook=_Pairs)
+        except json.JSONDecodeError as error:
+            source = lines.source(error.lineno, error.colno - 1, error.colno)
+            self._fault(source, f"invalid JSON: {error.msg}", _SHAPE)
+        except (ValueError, RecursionError):
+            self._fault(Source(lines.file), "invalid JSON: a number is too long, or nesting too deep", _SHAPE)
+        else:
+            self.read_table(table, lambda *keys: lines.seek([re.escape(f'"{key}"') for key in keys]))
+
+    def _read_script(self, lines: Lines) -> None:
+        for number, text in enumerate(lines.texts, 1):
+            if not (tag := _TAG.match(text)):
+                continue
+            source = lines.source(number, 0, len(text))
+            if not (match := _MEMBER.fullmatch(text, tag.end())):
+                self._fault(source, "malformed enum line", "write ///@ Enum Type Member, or add = 4")
+                continue
+            kind, member, written = match.groups()
+            following = max(self._names.get(kind, ()), default=-1) + 1
+            value = int(written, 16 if "x" in written.lower() else 10) if written else following
+            if fault := self._add(kind, member, value):
+                self._fault(source, fault)
+
+    def _add(self, kind: str, member: str, value: Any) -> str:
+        """Add a member, or say why not. Restating a built-in member is harmless."""
+        members, names = self.enums.setdefault(kind, {}), self._names.setdefault(kind, {})
+        if type(value) is not int or not -(2**31) <= value < 2**31:
+            return f"{kind}::{member} must be a 32-bit integer, not {value!r}"
+        if BUILT_IN.get(kind, {}).get(member) == value:
+            return ""
+        if member in members:
+            return f"{kind}::{member} is already {members[member]}"
+        if value in names:
+            return f"{kind}::{member} repeats the value {value} of {names[value]}"
+        members[member], names[value] = value, member
+        return ""
+
+    def _fault(self, source: Source, message: str, hint: str = "") -> None:
+        self.faults.append(Diagnostic("error", "enums-faulty", source, message, hint))
+
+
+def _items(table: dict[str, Any] | _Pairs) -> Iterable[tuple[str, Any]]:
+    return table.items() if isinstance(table, dict) else table

@@ -1,0 +1,104 @@
+"""From a tree and a caller's choices to `Settings`."""
+
+import fnmatch
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from sprue.core.config.document import Document
+from sprue.core.config.enum_sources import EnumReader
+from sprue.core.errors import ContentError, SprueError, UsageError
+from sprue.core.files import read_file
+from sprue.core.rules import DIALECTS, RULES
+from sprue.core.settings import Settings
+from sprue.core.suggest import nearest, nearest_or_all
+from sprue.core.tree import Tree, join
+
+CONFIG_FILE = "sprue.toml"
+
+
+def find_root(folder: Path) -> Path:
+    """The nearest folder at or above `folder` that has a `sprue.toml`, or else `folder` itself."""
+    folder = folder.resolve()
+    return next((above for above in (folder, *folder.parents) if (above / CONFIG_FILE).is_file()), folder)
+
+
+def load_settings(tree: Tree, dialect: str | None = None, enums: Path | None = None) -> Settings:
+    """Read a tree's settings. `dialect` and `enums` take the place of what its `sprue.toml` says.
+
+    All that is wrong with the file and its enums is raised as one `ContentError`.
+    """
+    if dialect is not None and dialect not in DIALECTS:
+        raise UsageError(f"{dialect!r} is not a dialect", nearest_or_all(str(dialect), DIALECTS))
+    document = Document.read(tree, tree.find(CONFIG_FILE))
+    declared = document.data.pop("enums", {})
+    settings = document.convert(Settings)
+    _check_rules(document, settings)
+    _check_layers(document, settings)
+
+    reader = EnumReader()
+    if enums is None:
+        _read_declared_enums(reader, tree, document, declared)
+    else:
+        reader.read_file(read_file(enums), _shown(enums, tree))
+    if faults := [*document.faults, *reader.faults]:
+        raise ContentError(faults)
+    return msgspec.structs.replace(
+        settings,
+        dialect=str(dialect or settings.dialect),
+        enums=reader.enums,
+        visibility={_true_path(tree, path): sidecar for path, sidecar in settings.visibility.items()},
+    )
+
+
+def _check_rules(document: Document, settings: Settings) -> None:
+    for code, severity in settings.rules.items():
+        keys = ("rules", code)
+        if code not in RULES:
+            document.fault("config-key-unknown", keys, f"no rule has the code {code!r}", nearest(code, RULES))
+        elif RULES[code].fatal and severity != "error":
+            hint = "nothing can be made of content with this fault"
+            document.fault("config-value", keys, f"the rule {code!r} is always an error", hint)
+
+
+def _check_layers(document: Document, settings: Settings) -> None:
+    owners: dict[int, str] = {}
+    for name, layer in settings.layers.items():
+        keys = ("layers", name, "index")
+        if layer.index >= settings.limits.layers:
+            hint = f"layers run from 0 to {settings.limits.layers - 1}; limits.layers sets their number"
+            document.fault("config-value", keys, f"layer {name!r} has the index {layer.index}", hint)
+        elif owners.setdefault(layer.index, name) != name:
+            message = f"layers {owners[layer.index]!r} and {name!r} both have the index {layer.index}"
+            document.fault("config-value", keys, message, "give each layer one name")
+
+
+def _read_declared_enums(reader: EnumReader, tree: Tree, document: Document, declared: Any) -> None:
+    if isinstance(declared, dict):
+        reader.read_table(declared, lambda *keys: document.locate(("enums", *keys)))
+        return
+    for pattern in declared if isinstance(declared, list) else [declared]:
+        if not isinstance(pattern, str):
+            message = f"enums must be a table, a path or a list of paths, not {pattern!r}"
+            document.fault("config-value", ("enums",), message)
+            continue
+        path = _true_path(tree, pattern)
+        matches = [path] if tree.exists(path) else [p for p in tree.paths() if fnmatch.fnmatchcase(p, path)]
+        try:
+            for match in matches or [path]:
+                reader.read_file(tree.read(match), match)
+        except SprueError as error:
+            document.fault("enums-faulty", ("enums",), error.message, error.hint)
+
+
+def _true_path(tree: Tree, written: str) -> str:
+    path = join("", written)
+    return tree.find(path) or path
+
+
+def _shown(path: Path, tree: Tree) -> str:
+    """A file inside the root goes by its resource path, so that its faults are shown with their lines."""
+    root = getattr(tree, "root", None)
+    inside = root and path.resolve().is_relative_to(root)
+    return path.resolve().relative_to(root).as_posix() if root and inside else str(path)
