@@ -1,0 +1,198 @@
+"""Assets with their nodes rearranged, while every vertex stays where it was in every pose."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from sprue.assets.asset import Asset
+from sprue.assets.clip import Channel, Clip, Path
+from sprue.assets.curves import constant
+from sprue.assets.drawable import Drawable
+from sprue.assets.skeleton import Skeleton
+from sprue.assets.transforms import IDENTITY_TRS, SCALE, compose, decompose, normal_matrices, normalised
+from sprue.assets.transforms import transform_points as carry
+from sprue.core.arrays import Array, Doubles
+
+_SHEAR = 1e-4
+"""The cosine between two axes past which a matrix counts as sheared. It is the engine's own figure."""
+
+
+def with_channels(clip: Clip, channels: Iterable[Channel]) -> Clip:
+    """The same clip with other channels."""
+    return Clip.from_channels(
+        clip.name, clip.duration, channels, visibility=clip.visibility, start=clip.start
+    )
+
+
+def renumbered(asset: Asset, skeleton: Skeleton, numbers: Array) -> Asset:
+    """On another skeleton, in which joint j has the number `numbers[j]`."""
+
+    def moved(clip: Clip) -> Clip:
+        headers = np.column_stack([numbers[clip.headers[:, 0]], clip.headers[:, 1:]])
+        return replace(clip, headers=headers, visibility={new[j]: v for j, v in clip.visibility.items()})
+
+    new = numbers.tolist()
+    return replace(
+        asset,
+        skeleton=skeleton,
+        drawables=tuple(replace(d, joint=new[d.joint], joints=numbers[d.joints]) for d in asset.drawables),
+        clips={name: moved(clip) for name, clip in asset.clips.items()},
+        visible={new[joint]: on for joint, on in asset.visible.items()},
+        mesh_groups={new[joint]: group for joint, group in asset.mesh_groups.items()},
+    )
+
+
+def with_parent(asset: Asset, joint: int, name: str) -> Asset:
+    """With an identity node above `joint`. The new node takes its number, and later ones move up by one."""
+    old = asset.skeleton
+    numbers = np.arange(len(old)) + (np.arange(len(old)) >= joint)
+    parents = np.insert(np.where(old.parents < 0, -1, numbers[old.parents]), joint + 1, joint)
+    skeleton = Skeleton(
+        (*old.names[:joint], name, *old.names[joint:]),
+        parents,
+        np.insert(old.rest, joint, np.eye(4), axis=0),
+        np.insert(old.trs, joint, IDENTITY_TRS, axis=0),
+    )
+    return renumbered(asset, skeleton, numbers)
+
+
+def uses_root(asset: Asset) -> bool:
+    """Whether joint 0 does anything, and so cannot stand for the scene itself."""
+    used = {*asset.visible, *asset.mesh_groups}
+    for drawable in asset.drawables:
+        used.update((drawable.joint, *drawable.joints.tolist()))
+    for clip in asset.clips.values():
+        used.update((*clip.visibility, *clip.joints.tolist()))
+    return 0 in used or not np.array_equal(asset.skeleton.rest[0], np.eye(4))
+
+
+def is_sheared(matrices: Array) -> Array:
+    """(...,) bool: which of (..., 4, 4) matrices no translation, rotation and scale can make."""
+    axes = normalised(np.swapaxes(matrices[..., :3, :3], -1, -2))
+    return np.asarray(np.abs((axes * np.roll(axes, 1, -2)).sum(-1)).max(-1) > _SHEAR)
+
+
+def unsheared(matrix: Doubles) -> Doubles:
+    """(2, 10): a parent's TRS and its child's, whose product is any (4, 4) matrix."""
+    left, scale, right = np.linalg.svd(matrix[:3, :3])
+    signs = np.sign(np.linalg.det([left, right]))
+    turns = np.tile(np.eye(4), (2, 1, 1))
+    turns[:, :3, :3] = np.array([left, right]) * signs[:, None, None]
+    turns[0, :3, 3] = matrix[:3, 3]
+    trs = decompose(turns)
+    trs[0, SCALE] = scale * signs.prod()
+    return trs
+
+
+def without_shear(asset: Asset) -> Asset:
+    """Each sheared node becomes two plain ones. The upper one stands aside in clips that drive the lower."""
+    for joint in np.flatnonzero(is_sheared(asset.skeleton.rest))[::-1].tolist():
+        asset = _split(asset, joint)
+    return asset
+
+
+def is_rigid(drawable: Drawable) -> bool:
+    """Whether it only follows its own node, and so needs no skin."""
+    return drawable.joints.tolist() == [drawable.joint]
+
+
+def transformed(drawable: Drawable, matrix: Doubles, offsets: Doubles) -> Drawable:
+    """In another geometry space, which a (4, 4) matrix leads to, and the (B, 4, 4) `offsets` lead from."""
+    if np.array_equal(matrix, np.eye(4)):
+        return replace(drawable, offsets=offsets)
+    mirrored = np.linalg.det(matrix) < 0
+    tangents = drawable.tangents
+    if tangents is not None:
+        directions = normalised(tangents[:, :3] @ matrix[:3, :3].T)
+        tangents = np.column_stack([directions, -tangents[:, 3] if mirrored else tangents[:, 3]])
+    return replace(
+        drawable,
+        positions=carry(matrix, drawable.positions),
+        normals=normalised(drawable.normals @ normal_matrices(matrix).T),
+        triangles=drawable.triangles[:, ::-1] if mirrored else drawable.triangles,
+        offsets=offsets,
+        tangents=tangents,
+    )
+
+
+def for_writing(asset: Asset) -> Asset:
+    """In the terms that glTF and FBX share.
+
+    No node is sheared. Joint 0 is only the scene, and the joints of a skin lie under one node below it.
+    A drawable has a node of its own name to itself, and no offset unless it has a skin. A skin names each
+    joint once. Drawables with no faces are gone.
+    """
+    asset = without_shear(replace(asset, drawables=tuple(d for d in asset.drawables if len(d.triangles))))
+    if uses_root(asset) or _skins_span_top_nodes(asset):
+        asset = with_parent(asset, 0, "")
+    nodes = _Leaves(asset.skeleton)
+    drawables = tuple(nodes.house(drawable) for drawable in asset.drawables)
+    return replace(asset, skeleton=nodes.skeleton(), drawables=drawables)
+
+
+def _split(asset: Asset, joint: int) -> Asset:
+    plain, parts = asset.skeleton.trs[joint], unsheared(asset.skeleton.rest[joint])
+    asset = with_parent(asset, joint, f"{asset.skeleton.names[joint]}_shear")
+    rest, trs = asset.skeleton.rest.copy(), asset.skeleton.trs.copy()
+    rest[joint : joint + 2], trs[joint : joint + 2] = compose(parts), parts
+
+    def adapted(clip: Clip) -> Clip:
+        driven = {path for node, path in clip.headers[:, :2].tolist() if node == joint + 1}
+        if not driven:
+            return clip
+        aside = [constant(joint, path, np.array(IDENTITY_TRS)) for path in Path]
+        held = [constant(joint + 1, path, plain) for path in Path if path not in driven]
+        return with_channels(clip, [*clip.channels(), *aside, *held])
+
+    clips = {name: adapted(clip) for name, clip in asset.clips.items()}
+    return replace(asset, skeleton=replace(asset.skeleton, rest=rest, trs=trs), clips=clips)
+
+
+def _skins_span_top_nodes(asset: Asset) -> bool:
+    tops = np.arange(len(asset.skeleton))
+    for joint, parent in enumerate(asset.skeleton.parents.tolist()):
+        if parent > 0:
+            tops[joint] = tops[parent]
+    return any(len(np.unique(tops[drawable.joints])) > 1 for drawable in asset.drawables)
+
+
+class _Leaves:
+    """Adds identity nodes below others, where one node would have to serve twice."""
+
+    def __init__(self, skeleton: Skeleton) -> None:
+        self._base = skeleton
+        self._names, self._parents = list(skeleton.names), skeleton.parents.tolist()
+        self._housing: set[int] = set()
+        self._doubles: dict[tuple[int, int], int] = {}
+
+    def house(self, drawable: Drawable) -> Drawable:
+        node = drawable.joint
+        if node in self._housing or self._names[node] != drawable.name:
+            node = self._add(drawable.name, node)
+        self._housing.add(node)
+        if is_rigid(drawable):
+            drawable = transformed(drawable, drawable.offsets[0], np.eye(4)[None])
+            return replace(drawable, joint=node, joints=np.array([node]))
+        joints = drawable.joints.tolist()
+        uses: dict[int, int] = {}
+        for binding, joint in enumerate(joints):
+            uses[joint] = uses.get(joint, 0) + 1
+            if uses[joint] > 1:
+                joints[binding] = self._double(joint, uses[joint])
+        return replace(drawable, joint=node, joints=np.array(joints))
+
+    def skeleton(self) -> Skeleton:
+        added = np.tile(IDENTITY_TRS, (len(self._names) - len(self._base), 1))
+        rest, trs = np.concatenate([self._base.rest, compose(added)]), np.concatenate([self._base.trs, added])
+        return Skeleton(tuple(self._names), np.array(self._parents), rest, trs)
+
+    def _double(self, joint: int, use: int) -> int:
+        if (joint, use) not in self._doubles:
+            self._doubles[joint, use] = self._add(f"{self._names[joint]}_bind{use}", joint)
+        return self._doubles[joint, use]
+
+    def _add(self, name: str, parent: int) -> int:
+        self._names.append(name)
+        self._parents.append(parent)
+        return len(self._names) - 1

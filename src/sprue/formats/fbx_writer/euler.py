@@ -1,0 +1,105 @@
+"""Rotation keys as curves of Euler angles, X first, which is all that FBX can animate."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sprue.assets import Channel
+from sprue.assets.curves import STEP_SECONDS
+from sprue.assets.transforms import normalised, slerp
+from sprue.core.arrays import Array, Doubles
+
+_TOLERANCE = 1e-4
+"""Radians between the curve and slerp. A chain of ten joints then stays within 1e-3 of its length."""
+_PROBES = np.array([0.25, 0.5, 0.75])
+_MOST_PIECES = 8
+
+
+def euler_angles(quaternions: Array) -> Doubles:
+    """(..., 4) to (..., 3) radians, such that the rotation is Rz · Ry · Rx.
+
+    The half sum and half difference of X and Z come straight from the quaternion, which keeps
+    the rotation exact at gimbal lock, where only one of the two means anything.
+    """
+    x, y, z, w = np.moveaxis(np.asarray(quaternions, float), -1, 0)
+    total, difference = np.arctan2(x + z, w - y), np.arctan2(x - z, w + y)
+    plus, minus = np.hypot(x - z, w + y), np.hypot(x + z, w - y)
+    total = np.where(minus < 1e-6, difference, total)
+    difference = np.where(plus < 1e-6, total, difference)
+    pitch = np.where(plus + minus > 0, 2 * np.arctan2(plus, minus) - np.pi / 2, 0)
+    return _wrapped(np.stack([total + difference, pitch, total - difference], -1))
+
+
+def euler_curves(channels: Sequence[Channel]) -> list[tuple[Doubles, Doubles]]:
+    """For each linear rotation channel, (K,) times and (K, 3) degrees, with keys added until lines follow slerp.
+
+    All channels are worked on at once, end to end.
+    """
+    if not channels:
+        return []
+    owners = np.repeat(np.arange(len(channels)), [len(channel.times) for channel in channels])
+    times = np.concatenate([channel.times for channel in channels])
+    turns = normalised(np.concatenate([channel.values for channel in channels], dtype=float))
+    # `doubtful` marks the keys that start an interval which has not yet been found good.
+    doubtful = np.append(owners[1:] == owners[:-1], False)
+    while len(starts := np.flatnonzero(doubtful)):
+        pieces = np.ones(len(times), int)
+        pieces[starts] = _pieces(turns[starts], turns[starts + 1], times[starts + 1] - times[starts])
+        key = np.repeat(np.arange(len(times)), pieces)
+        fraction = (np.arange(len(key)) - (np.cumsum(pieces) - pieces)[key]) / pieces[key]
+        new, before = fraction > 0, key[fraction > 0]
+        added = slerp(turns[before], turns[before + 1], fraction[new])
+        times = times[key] + fraction * np.diff(times, append=0)[key]
+        owners, turns, doubtful = owners[key], turns[key], pieces[key] > 1
+        turns[new] = added
+    ends = np.flatnonzero(np.diff(owners)) + 1
+    angles = map(_continuous, np.split(euler_angles(turns), ends))
+    return list(zip(np.split(times, ends), map(np.degrees, angles), strict=True))
+
+
+def _pieces(a: Array, b: Array, seconds: Array) -> Array:
+    """(n,): into how many pieces to cut each interval between (n, 4) quaternions."""
+    start = euler_angles(a)
+    step, _ = _step(start, euler_angles(b))
+    straight = _quaternions(start[:, None] + _PROBES[:, None] * step[:, None])
+    exact = slerp(a[:, None], b[:, None], _PROBES)
+    sign = np.sign((straight * exact).sum(-1, keepdims=True))
+    error = 2 * np.linalg.norm(straight - sign * exact, axis=-1).max(1)
+    # The error falls with the square of the interval. Near gimbal lock it does not, hence several rounds.
+    wanted = np.minimum(np.ceil(np.sqrt(error / _TOLERANCE)), seconds // (2 * STEP_SECONDS))
+    return np.asarray(wanted.clip(1, _MOST_PIECES).astype(int))
+
+
+def _step(start: Array, end: Array) -> tuple[Array, Array]:
+    """The shortest (n, 3) change of angles to a rotation, and whether it leads to its other set of angles."""
+    direct, other = _wrapped(end - start), _wrapped(_other_angles(end) - start)
+    flipped = np.abs(other).sum(-1) < np.abs(direct).sum(-1)
+    return np.where(flipped[:, None], other, direct), flipped
+
+
+def _continuous(angles: Array) -> Array:
+    """(K, 3): the same rotations, each in the form that is nearest to the one before."""
+    flipped = np.append(False, np.logical_xor.accumulate(_step(angles[:-1], angles[1:])[1]))
+    return np.unwrap(np.where(flipped[:, None], _other_angles(angles), angles), axis=0)
+
+
+def _other_angles(angles: Array) -> Array:
+    return np.asarray(angles * (1, -1, 1) + np.pi)
+
+
+def _wrapped(angles: Array) -> Doubles:
+    return np.asarray(angles - 2 * np.pi * np.round(angles / (2 * np.pi)))
+
+
+def _quaternions(angles: Array) -> Array:
+    (cx, cy, cz), (sx, sy, sz) = (
+        np.moveaxis(np.cos(angles / 2), -1, 0),
+        np.moveaxis(np.sin(angles / 2), -1, 0),
+    )
+    parts = (
+        sx * cy * cz - cx * sy * sz,
+        cx * sy * cz + sx * cy * sz,
+        cx * cy * sz - sx * sy * cz,
+        cx * cy * cz + sx * sy * sz,
+    )
+    return np.stack(parts, -1)

@@ -1,0 +1,77 @@
+"""Materials and their textures."""
+
+import posixpath
+import re
+from collections.abc import Mapping
+
+from sprue.assets import Material
+from sprue.formats.fbx_writer.document import Document, prop, properties
+from sprue.formats.fbx_writer.records import Long, fields
+from sprue.formats.portable_images import portable_image
+
+
+class Materials:
+    """Adds materials to a document. Meshes share equal ones."""
+
+    def __init__(self, document: Document, images: Mapping[str, bytes]) -> None:
+        self._document = document
+        self._images = images
+        self._materials: dict[Material, list[Long]] = {}
+        self._assigned: set[tuple[Long, Long]] = set()
+        self._textures: dict[str, Long] = {}
+        self._file_names: set[str] = set()
+
+    def assign(self, material: Material, model: Long) -> None:
+        """Fill a node's next material slot. One object cannot fill two, so an equal material is written again."""
+        copies = self._materials.setdefault(material, [])
+        free = next((copy for copy in copies if (copy, model) not in self._assigned), None)
+        if free is None:
+            copies.append(free := self._material(material))
+        self._assigned.add((free, model))
+        self._document.connect(free, model)
+
+    def _material(self, material: Material) -> Long:
+        *color, alpha = map(float, material.color)
+        surface = properties(
+            prop("DiffuseColor", "Color", *color),
+            prop("DiffuseFactor", "Number", 1.0),
+            prop("TransparentColor", "Color", 1.0, 1.0, 1.0),
+            prop("TransparencyFactor", "Number", 1 - alpha),
+            prop("Opacity", "double", alpha),
+        )
+        header = fields(Version=102, ShadingModel="lambert", MultiLayer=0)
+        identity = self._document.add("Material", material.name, "", *header, surface)
+        if material.texture:
+            if material.texture not in self._textures:
+                self._textures[material.texture] = self._texture(material.texture)
+            self._document.connect(self._textures[material.texture], identity, "DiffuseColor")
+        return identity
+
+    def _texture(self, path: str) -> Long:
+        content = []
+        if path in self._images:
+            kind, data = portable_image(self._images[path], path)
+            path, content = self._file_name(path, kind), fields(Content=data)
+        name = posixpath.basename(path)
+        files = fields(Type="Clip", UseMipMap=0, Filename=path, RelativeFilename=path)
+        video = self._document.add("Video", name, "Clip", *files, *content)
+        texture = self._document.add(
+            "Texture",
+            name,
+            "",
+            *fields(Type="TextureVideoClip", Version=202, TextureName=f"{name}\0\1Texture"),
+            properties(prop("UseMaterial", "bool", 1)),
+            *fields(Media=f"{name}\0\1Video", FileName=path, RelativeFilename=path),
+        )
+        self._document.connect(video, texture)
+        return texture
+
+    def _file_name(self, path: str, kind: str) -> str:
+        """Importers unpack an embedded image under this name, so it is a plain one, and unique."""
+        stem = re.sub(r"[^\w.-]+", "_", posixpath.splitext(posixpath.basename(path))[0]).strip(".") or "image"
+        name, number = f"{stem}.{kind}", 1
+        while name.lower() in self._file_names:
+            number += 1
+            name = f"{stem}_{number}.{kind}"
+        self._file_names.add(name.lower())
+        return name

@@ -1,0 +1,99 @@
+"""Drawables as FBX geometry, with their skins."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sprue.assets import Asset, Drawable, Skeleton
+from sprue.assets.rebuild import is_rigid
+from sprue.core.arrays import Array, Doubles
+from sprue.formats.fbx_writer.document import Document
+from sprue.formats.fbx_writer.records import Long, Record, fields
+
+
+def add_geometry(document: Document, drawable: Drawable, skeleton: Skeleton, models: Sequence[Long]) -> None:
+    """`models` has the id of each joint's node."""
+    corners = drawable.triangles.copy()
+    corners[:, 2] = ~corners[:, 2]  # which marks the end of a face
+    elements = _layer_elements(drawable)
+    listed = [Record("LayerElement", (), fields(Type=element.name, TypedIndex=0)) for element in elements]
+    geometry = document.add(
+        "Geometry",
+        drawable.name,
+        "Mesh",
+        *fields(GeometryVersion=124, Vertices=drawable.positions.astype(float), PolygonVertexIndex=corners),
+        *elements,
+        Record("Layer", (0,), [*fields(Version=100), *listed]),
+    )
+    document.connect(geometry, models[drawable.joint])
+    if not is_rigid(drawable):
+        document.connect(_add_skin(document, drawable, skeleton, models), geometry)
+
+
+def add_bind_pose(document: Document, asset: Asset, models: Sequence[Long]) -> None:
+    """Say again what the clusters say, for importers that look for it here."""
+    matrices: dict[int, Doubles] = {}
+    for drawable in asset.drawables:
+        if not is_rigid(drawable):
+            matrices[drawable.joint] = asset.skeleton.rest_world[drawable.joint]
+            matrices = (
+                dict(zip(drawable.joints.tolist(), _bound_at(drawable, asset.skeleton), strict=True))
+                | matrices
+            )
+    nodes = [Record("PoseNode", (), fields(Node=models[j], Matrix=matrices[j].T)) for j in sorted(matrices)]
+    if nodes:
+        document.add(
+            "Pose", "", "BindPose", *fields(Type="BindPose", Version=100, NbPoseNodes=len(nodes)), *nodes
+        )
+
+
+def _layer_elements(drawable: Drawable) -> list[Record]:
+    def element(kind: str, mapping: str, reference: str, **arrays: Array) -> Record:
+        header = fields(
+            Version=101, Name="", MappingInformationType=mapping, ReferenceInformationType=reference
+        )
+        return Record(f"LayerElement{kind}", (0,), [*header, *fields(**arrays)])
+
+    corners = drawable.triangles.ravel()
+    uvs = drawable.uvs.astype(float) * (1, -1) + (0, 1)  # FBX has the origin at the bottom left
+    elements = [
+        element("Normal", "ByPolygonVertex", "Direct", Normals=drawable.normals[corners].astype(float)),
+        element("UV", "ByPolygonVertex", "IndexToDirect", UV=uvs, UVIndex=corners),
+        element("Material", "ByPolygon", "IndexToDirect", Materials=drawable.triangle_materials),
+    ]
+    if drawable.colors is not None:
+        colors = drawable.colors.astype(float)
+        elements.append(
+            element("Color", "ByPolygonVertex", "IndexToDirect", Colors=colors, ColorIndex=corners)
+        )
+    if drawable.tangents is not None:
+        tangents = drawable.tangents[corners].astype(float)
+        binormals = np.cross(drawable.normals[corners], tangents[:, :3]) * tangents[:, 3:]
+        elements.append(element("Tangent", "ByPolygonVertex", "Direct", Tangents=tangents[:, :3]))
+        elements.append(element("Binormal", "ByPolygonVertex", "Direct", Binormals=binormals))
+    return elements
+
+
+def _add_skin(document: Document, drawable: Drawable, skeleton: Skeleton, models: Sequence[Long]) -> Long:
+    skin = document.add("Deformer", drawable.name, "Skin", *fields(Version=101, Link_DeformAcuracy=50.0))
+    bound_at = _bound_at(drawable, skeleton)
+    for binding, joint in enumerate(drawable.joints.tolist()):
+        weights = (drawable.weights * (drawable.influences == binding)).sum(1, dtype=float)
+        vertices = np.flatnonzero(weights).astype(np.int32)
+        cluster = document.add(
+            "Deformer",
+            skeleton.names[joint],
+            "Cluster",
+            *fields(Version=100),
+            Record("UserData", ("", "")),
+            *(fields(Indexes=vertices, Weights=weights[vertices]) if len(vertices) else ()),
+            *fields(Transform=drawable.offsets[binding].T, TransformLink=bound_at[binding].T),
+        )
+        document.connect(cluster, skin)
+        document.connect(models[joint], cluster)
+    return skin
+
+
+def _bound_at(drawable: Drawable, skeleton: Skeleton) -> Doubles:
+    """(B, 4, 4): where each joint stood when it was bound, given that the mesh stood where it rests."""
+    return np.asarray(skeleton.rest_world[drawable.joint] @ np.linalg.pinv(drawable.offsets))

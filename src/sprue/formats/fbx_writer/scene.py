@@ -1,0 +1,99 @@
+"""The nodes and settings of an FBX file. Joint 0 of the asset is the file's own root."""
+
+import numpy as np
+
+from sprue.assets import Asset
+from sprue.assets.rebuild import for_writing, is_rigid
+from sprue.assets.transforms import ROTATION, SCALE, TRANSLATION
+from sprue.core.arrays import Array
+from sprue.formats.fbx_writer.animations import add_stack
+from sprue.formats.fbx_writer.document import ROOT, Document, prop, properties
+from sprue.formats.fbx_writer.euler import euler_angles
+from sprue.formats.fbx_writer.materials import Materials
+from sprue.formats.fbx_writer.meshes import add_bind_pose, add_geometry
+from sprue.formats.fbx_writer.records import Long, Record, fields
+
+_INHERIT_WHOLE_MATRIX = 1
+_THIRTY_FRAMES_A_SECOND = 6
+
+
+def write_fbx(asset: Asset) -> bytes:
+    """The same bytes for the same asset, in its own units and axes, which the file declares.
+
+    A texture that is one of `asset.images` is embedded, and any other is a path relative to the file.
+    """
+    asset = for_writing(asset)
+    document = Document()
+    models = _add_models(document, asset)
+    materials = Materials(document, asset.images)
+    for drawable in asset.drawables:
+        for material in drawable.materials:
+            materials.assign(material, models[drawable.joint])
+        add_geometry(document, drawable, asset.skeleton, models)
+    add_bind_pose(document, asset, models)
+    takes = [add_stack(document, clip, models) for clip in asset.clips.values()]
+    return document.encode(_settings(asset), takes)
+
+
+def _add_models(document: Document, asset: Asset) -> list[Long]:
+    """The id of each joint's node."""
+    skeleton, models = asset.skeleton, [ROOT]
+    kinds = np.where(_bones(asset), "LimbNode", "Null").tolist()
+    for drawable in asset.drawables:
+        kinds[drawable.joint] = "Mesh"
+    angles = np.degrees(euler_angles(skeleton.trs[:, ROTATION]))
+    for joint in range(1, len(skeleton)):
+        name, kind, trs = skeleton.names[joint], kinds[joint], skeleton.trs[joint]
+        placement = properties(
+            prop("InheritType", "enum", _INHERIT_WHOLE_MATRIX),
+            prop("DefaultAttributeIndex", "int", 0),
+            prop("Lcl Translation", "Lcl Translation", *trs[TRANSLATION].tolist()),
+            prop("Lcl Rotation", "Lcl Rotation", *angles[joint].tolist()),
+            prop("Lcl Scaling", "Lcl Scaling", *trs[SCALE].tolist()),
+            prop("Visibility", "Visibility", float(asset.visible.get(joint, True))),
+        )
+        model = document.add(
+            "Model", name, kind, *fields(Version=232), placement, *fields(Shading=True, Culling="CullingOff")
+        )
+        document.connect(model, models[skeleton.parents[joint]])
+        if kind != "Mesh":
+            flags = fields(TypeFlags="Skeleton" if kind == "LimbNode" else "Null")
+            document.connect(document.add("NodeAttribute", name, kind, *flags), model)
+        models.append(model)
+    return models
+
+
+def _bones(asset: Asset) -> Array:
+    """(J,) bool: the smallest subtree that holds every skin's joints. Importers make one armature of it.
+
+    Its top is the armature itself rather than a bone, unless a skin binds it.
+    """
+    skeleton = asset.skeleton
+    bound = np.zeros(len(skeleton), bool)
+    for drawable in asset.drawables:
+        bound[drawable.joints] |= not is_rigid(drawable)
+    if not bound.any():
+        return bound
+    below = bound.astype(int)
+    for joint in range(len(skeleton) - 1, 0, -1):
+        below[skeleton.parents[joint]] += below[joint]
+    top = int(np.flatnonzero(below == below[0])[-1])
+    bones = skeleton.subtree(top)
+    bones[top] = bound[top]
+    return bones
+
+
+def _settings(asset: Asset) -> list[Record]:
+    axes = []
+    for role, (sign, letter) in zip(("Coord", "Up", "Front"), map(tuple, asset.axes), strict=True):
+        axes += [
+            prop(f"{role}Axis", "int", "XYZ".index(letter)),
+            prop(f"{role}AxisSign", "int", int(f"{sign}1")),
+        ]
+    centimetres = float(asset.unit_metres * 100)
+    return [
+        *axes,
+        prop("UnitScaleFactor", "double", centimetres),
+        prop("OriginalUnitScaleFactor", "double", centimetres),
+        prop("TimeMode", "enum", _THIRTY_FRAMES_A_SECOND),
+    ]

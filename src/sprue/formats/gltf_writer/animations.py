@@ -1,0 +1,66 @@
+"""Clips as glTF animations."""
+
+import numpy as np
+
+from sprue.assets import Channel, Clip, Interpolation, Path, Skeleton
+from sprue.assets.curves import constant, rising, spanning, visibility_keys
+from sprue.assets.transforms import normalised
+from sprue.core.arrays import Array
+from sprue.formats.gltf_writer.document import Document, Json
+
+VISIBILITY = "KHR_node_visibility"
+_POINTER = "KHR_animation_pointer"
+_INTERPOLATIONS = ("LINEAR", "STEP", "CUBICSPLINE")
+
+
+def add_animation(document: Document, clip: Clip, skeleton: Skeleton) -> None:
+    """glTF has no duration but its last key's time, so one channel is made to last as long as the clip."""
+    animation: Json = {"name": clip.name, "channels": [], "samplers": []}
+
+    def add(target: Json, times: Array, output: int, interpolation: Interpolation) -> None:
+        animation["channels"].append({"sampler": len(animation["samplers"]), "target": target})
+        keys = document.accessor(times, "f4", box=True)
+        sampler = {"input": keys, "output": output, "interpolation": _INTERPOLATIONS[interpolation]}
+        animation["samplers"].append(sampler)
+
+    for channel in _channels(clip, skeleton):
+        target = {"node": channel.joint - 1, "path": channel.path.name.lower()}
+        add(target, rising(channel.times), document.accessor(_output(channel), "f4"), channel.interpolation)
+    for joint, track in sorted(clip.visibility.items()):
+        if track:
+            document.use(_POINTER)
+            times, shown = visibility_keys(track, clip.duration)
+            pointer = {_POINTER: {"pointer": f"/nodes/{joint - 1}/extensions/{VISIBILITY}/visible"}}
+            output = document.accessor(shown, "u1")
+            add({"path": "pointer", "extensions": pointer}, times, output, Interpolation.STEP)
+    document.add("animations", animation)
+
+
+def _channels(clip: Clip, skeleton: Skeleton) -> list[Channel]:
+    """At least one, at most one for each target, and with no key outside the clip."""
+    latest = {(channel.joint, channel.path): channel for channel in clip.channels()}
+    channels = [
+        spanning(c, clip.duration) if c.times[0] < 0 or c.times[-1] > clip.duration + 1e-6 else c
+        for c in latest.values()
+    ] or [constant(1, Path.TRANSLATION, skeleton.trs[1])]
+    if max(channel.times[-1] for channel in channels) < clip.duration - 1e-6:
+        channels[0] = spanning(channels[0], clip.duration)
+    # A spline needs two keys.
+    return [
+        c._replace(interpolation=Interpolation.LINEAR, tangents=None)
+        if c.tangents is not None and len(c.times) == 1
+        else c
+        for c in channels
+    ]
+
+
+def _output(channel: Channel) -> Array:
+    values = channel.values.astype(float)
+    if channel.path == Path.ROTATION:
+        values = np.where(values.any(1, keepdims=True), normalised(values), (0, 0, 0, 1))
+    if channel.tangents is not None:
+        rows = np.stack([channel.tangents[:, 0], values, channel.tangents[:, 1]], axis=1)
+        return rows.reshape(-1, values.shape[1])
+    if channel.path == Path.ROTATION:  # importers that interpolate by component need neighbours of one sign
+        values[1:] *= np.cumprod(np.where((values[1:] * values[:-1]).sum(1) < 0, -1, 1))[:, None]
+    return values

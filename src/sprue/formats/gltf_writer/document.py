@@ -1,0 +1,78 @@
+"""The JSON and the buffer of a GLB file, as they grow."""
+
+import struct
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from sprue.core.arrays import Array
+
+Json = dict[str, Any]
+
+VERTICES, INDICES = 34962, 34963
+"""The targets of a buffer view."""
+
+_COMPONENTS = {"u1": 5121, "u2": 5123, "u4": 5125, "f4": 5126}
+_TYPES = {(): "SCALAR", (2,): "VEC2", (3,): "VEC3", (4,): "VEC4", (4, 4): "MAT4"}
+
+
+class Document:
+    """Things are known by their index in a top-level list. What is added twice is stored once."""
+
+    def __init__(self) -> None:
+        self.json: Json = {"asset": {"version": "2.0", "generator": "Sprue"}}
+        self._buffer = bytearray()
+        self._shared: dict[tuple[str, bytes], int] = {}
+        self._views: dict[tuple[bytes, int | None], int] = {}
+
+    def add(self, kind: str, item: Json) -> int:
+        """Append to a top-level list."""
+        items = self.json.setdefault(kind, [])
+        items.append(item)
+        return len(items) - 1
+
+    def share(self, kind: str, item: Json) -> int:
+        """As `add`, unless the list has an equal item already."""
+        key = kind, msgspec.json.encode(item)
+        if key not in self._shared:
+            self._shared[key] = self.add(kind, item)
+        return self._shared[key]
+
+    def use(self, extension: str) -> None:
+        """Declare an extension that readers may ignore."""
+        self.json["extensionsUsed"] = sorted({*self.json.get("extensionsUsed", ()), extension})
+
+    def view(self, data: bytes, target: int | None = None, stride: int | None = None) -> int:
+        """Put bytes in the buffer."""
+        if (data, stride or target) not in self._views:
+            view = {"buffer": 0, "byteOffset": len(self._buffer), "byteLength": len(data)}
+            view |= {key: value for key, value in (("target", target), ("byteStride", stride)) if value}
+            self._views[data, stride or target] = self.add("bufferViews", view)
+            self._buffer += _padded(data, b"\0")
+        return self._views[data, stride or target]
+
+    def accessor(self, values: Array, dtype: str, target: int | None = None, *, box: bool = False) -> int:
+        """Store (n, ...) values as `dtype`, such as "f4". `box` records their least and greatest."""
+        stored = np.ascontiguousarray(values, f"<{dtype}")
+        accessor = {
+            "bufferView": self.view(stored.tobytes(), target, stored[0].nbytes * (target == VERTICES)),
+            "componentType": _COMPONENTS[dtype],
+            "count": len(stored),
+            "type": _TYPES[stored.shape[1:]],
+        }
+        if box:
+            rows = stored.reshape(len(stored), -1)
+            accessor |= {"min": rows.min(0).tolist(), "max": rows.max(0).tolist()}
+        return self.share("accessors", accessor)
+
+    def glb(self) -> bytes:
+        """The finished file."""
+        buffers = {"buffers": [{"byteLength": len(self._buffer)}]} if self._buffer else {}
+        chunks = {b"JSON": _padded(msgspec.json.encode(self.json | buffers), b" "), b"BIN\0": self._buffer}
+        body = b"".join(struct.pack("<I4s", len(data), kind) + data for kind, data in chunks.items() if data)
+        return struct.pack("<4sII", b"glTF", 2, 12 + len(body)) + body
+
+
+def _padded(data: bytes, filler: bytes) -> bytes:
+    return data + filler * (-len(data) % 4)

@@ -1,0 +1,61 @@
+"""The nodes of a glTF file. Joint j of the asset is node j − 1, since joint 0 is the scene."""
+
+import numpy as np
+
+from sprue.assets import Asset, Drawable, Path
+from sprue.assets.rebuild import for_writing, is_rigid
+from sprue.assets.transforms import IDENTITY_TRS, normalised
+from sprue.formats.gltf_writer.animations import VISIBILITY, add_animation
+from sprue.formats.gltf_writer.document import Document, Json
+from sprue.formats.gltf_writer.meshes import Meshes
+
+
+def write_glb(asset: Asset) -> bytes:
+    """The same bytes for the same asset. Its numbers are written as they are, whatever its units and axes.
+
+    A texture that is one of `asset.images` is embedded, and any other is a URI relative to the file.
+    """
+    asset = for_writing(asset)
+    document = Document()
+    scene: Json = {}
+    document.json["scene"] = document.add("scenes", scene)
+    nodes = [scene, *(_node(asset, joint) for joint in range(1, len(asset.skeleton)))]
+    for node, parent in zip(nodes[1:], asset.skeleton.parents[1:], strict=True):
+        nodes[parent].setdefault("children" if parent else "nodes", []).append(document.add("nodes", node))
+
+    for joint in {*asset.visible, *(joint for clip in asset.clips.values() for joint in clip.visibility)}:
+        document.use(VISIBILITY)
+        nodes[joint]["extensions"] = {VISIBILITY: {"visible": bool(asset.visible.get(joint, True))}}
+    for joint, group in asset.mesh_groups.items():
+        nodes[joint]["extras"] = {"mesh_group": int(group)}
+
+    meshes = Meshes(document, asset.images)
+    for drawable in asset.drawables:
+        nodes[drawable.joint]["mesh"] = meshes.add(drawable)
+        if not is_rigid(drawable):
+            nodes[drawable.joint]["skin"] = _skin(document, drawable)
+    if len(nodes) > 1:
+        for clip in asset.clips.values():
+            add_animation(document, clip, asset.skeleton)
+    return document.glb()
+
+
+def _node(asset: Asset, joint: int) -> Json:
+    name = asset.skeleton.names[joint]
+    node: Json = {"name": name} if name else {}
+    for path in Path:
+        values = asset.skeleton.trs[joint, path.columns]
+        if path == Path.ROTATION:
+            values = normalised(values).clip(-1, 1) if values.any() else np.array([0.0, 0, 0, 1])
+        if tuple(values) != IDENTITY_TRS[path.columns]:
+            node[path.name.lower()] = values.tolist()
+    return node
+
+
+def _skin(document: Document, drawable: Drawable) -> int:
+    offsets = drawable.offsets.copy()
+    offsets[:, 3] = 0, 0, 0, 1
+    matrices = document.accessor(offsets.transpose(0, 2, 1), "f4")
+    return document.share(
+        "skins", {"joints": (drawable.joints - 1).tolist(), "inverseBindMatrices": matrices}
+    )

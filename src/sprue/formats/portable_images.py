@@ -1,0 +1,26 @@
+"""Images in the two formats that every importer reads."""
+
+import io
+from typing import Literal
+
+from PIL import Image
+
+from sprue.core.arrays import Pixels
+
+
+def encode_png(pixels: Pixels) -> bytes:
+    """(height, width, 4) RGBA as a PNG file, with no alpha channel if nothing shows through."""
+    stream = io.BytesIO()
+    Image.fromarray(pixels[..., :3] if (pixels[..., 3] == 255).all() else pixels).save(stream, "PNG")
+    return stream.getvalue()
+
+
+def portable_image(data: bytes, name: str) -> tuple[Literal["png", "jpeg"], bytes]:
+    """A PNG or JPEG file as it is, and any other as PNG. `name` is for messages."""
+    if data.startswith(b"\xff\xd8\xff"):
+        return "jpeg", data
+    if data.startswith(b"\x89PNG"):
+        return "png", data
+    from sprue.formats.images import decode_image
+
+    return "png", encode_png(decode_image(data, name))

@@ -1,0 +1,92 @@
+"""Assets for the writers' tests."""
+
+import io
+from dataclasses import replace
+
+import numpy as np
+from PIL import Image
+
+from sprue.assets import Asset, Channel, Clip, Drawable, Interpolation, Material, Path, Skeleton
+from sprue.assets.transforms import axis_angle, normalised, rotation, scaling, translation
+
+
+def image(kind, color=(200, 30, 30)):
+    stream = io.BytesIO()
+    Image.new("RGB", (4, 2), color).save(stream, kind)
+    return stream.getvalue()
+
+
+def tetrahedron(name, joint, joints, offsets, materials=None):
+    """Each corner is split between the first binding and the last."""
+    positions = np.array([[0, 0, 0], [0.5, 0, 0], [0, 2, 0], [0, 1, 0.5]])
+    materials = materials or (Material("plain", alpha="opaque"),)
+    share = np.array([1, 0.75, 0.5, 0.6])
+    return Drawable(
+        name,
+        joint,
+        positions,
+        normalised(positions - positions.mean(0)),
+        positions[:, :2] / 2,
+        np.array([[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]]),
+        materials,
+        np.arange(4) % len(materials),
+        np.array(joints),
+        np.array(offsets),
+        np.tile([0, len(joints) - 1], (4, 1)),
+        np.column_stack([share, 1 - share]),
+    )
+
+
+def turns(joint, times, *axes_and_degrees, **options):
+    values = np.array([axis_angle(*turn) for turn in axes_and_degrees])
+    return Channel(joint, Path.ROTATION, np.array(times), values, **options)
+
+
+def arm():
+    """A skinned, textured arm that holds a rigid tool, with a clip of large turns and one of steps and a spline."""
+    rest = [np.eye(4), np.eye(4), rotation(2, 20), translation(0, 1, 0), translation(0, 1, 0), np.eye(4)]
+    skeleton = Skeleton.from_matrices(
+        ["", "Rig", "Upper", "Lower", "Tool", "Skin"], [-1, 0, 1, 2, 3, 0], rest
+    )
+    materials = (
+        Material("cloth", texture="cloth.png", alpha="opaque"),
+        Material("paint", color=(0.5, 1.0, 0.0, 0.5), double_sided=True),
+    )
+    swing = [
+        turns(2, [0, 0.5, 1], ((1, 0, 0), 0), ((1, 2, 3), 140), ((-1, 1, 0), 100)),
+        turns(3, [0, 1], ((0, 1, 0.01), 30), ((0, 1, 0), 170)),  # past gimbal lock
+        Channel(4, Path.SCALE, np.array([0, 1.0]), np.array([[1, 1, 1], [2.0, 2, 2]])),
+    ]
+    places = np.array([[0, 0, 0], [1.0, 0, 0]])
+    hop = [
+        Channel(2, Path.TRANSLATION, np.array([0, 1.0]), places, Interpolation.CUBIC, np.ones((2, 2, 3))),
+        turns(3, [0, 0.5], ((1, 0, 0), 0), ((1, 0, 0), 60), interpolation=Interpolation.STEP),
+    ]
+    return Asset(
+        skeleton,
+        (
+            tetrahedron("Tool", 4, [4], [translation(0.2, 0, 0)]),
+            tetrahedron("Skin", 5, [2, 3], [np.eye(4), translation(0, -1, 0)], materials),
+        ),
+        {
+            "Swing": Clip.from_channels("Swing", 1.0, swing),
+            "Hop": Clip.from_channels("Hop", 2.0, hop, visibility={4: ((0.0, True), (0.5, False))}),
+        },
+        {"cloth.png": image("PNG")},
+        mesh_groups={4: 3},
+    )
+
+
+def awkward():
+    """What neither format can say directly: shear, a skin on the root and twice on one joint, and a mirror."""
+    asset = arm()
+    rest = asset.skeleton.rest.copy()
+    rest[3] = rest[3] @ scaling(1, 2, 3) @ rotation(0, 30)
+    drawables = (
+        tetrahedron("Tool", 4, [4], [scaling(-1, 1, 1)]),
+        tetrahedron("Second", 4, [3, 3], [np.eye(4), translation(1, 0, 0)]),
+        tetrahedron("Skin", 5, [0, 3], [np.eye(4), translation(0, -1, 0)]),
+    )
+    clips = {**asset.clips, "Still": Clip.from_channels("Still", 0.5, [])}
+    skeleton = Skeleton.from_matrices(asset.skeleton.names, asset.skeleton.parents, rest)
+    return replace(asset, skeleton=skeleton, drawables=drawables, clips=clips)

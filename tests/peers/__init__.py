@@ -1,0 +1,45 @@
+"""Other people's programs, which judge the files that Sprue writes."""
+
+import json
+import os
+import subprocess
+from importlib.metadata import PackageNotFoundError, distribution
+from pathlib import Path
+
+from tests.support import absent, node_package, program
+
+_HERE = Path(__file__).parent
+
+
+def _run(*command, **options):
+    result = subprocess.run(
+        [*map(str, command)], capture_output=True, encoding="utf-8", check=False, **options
+    )
+    assert result.returncode == 0, result.stdout[-2000:] + result.stderr[-2000:]
+    return result.stdout
+
+
+def validate_gltf(*paths, severity=0):
+    """What Khronos's validator finds in some files: errors, or with `severity=1` warnings too."""
+    found = json.loads(_run(program("node"), _HERE / "validate.js", node_package("gltf-validator"), *paths))
+    return [message for message in found if message["severity"] <= severity]
+
+
+def assimp_info(path):
+    """The counts that `assimp info` prints, such as "Faces", "Bones" and "Animations"."""
+    try:
+        prefix = Path(distribution("cmeel-assimp").locate_file("cmeel.prefix"))
+    except PackageNotFoundError:
+        absent("cmeel-assimp")
+    environment = os.environ | {"LD_LIBRARY_PATH": str(prefix / "lib")}
+    output = _run(prefix / "bin" / "assimp", "info", path, "--raw", env=environment, errors="replace")
+    rows = (line.partition(":") for line in output.splitlines())
+    return {name: int(value) for name, _, value in reversed(list(rows)) if value.strip().isdigit()}
+
+
+def blender_import(*paths, pose=None):
+    """For each file, what Blender makes of it: see `in_blender.py`. `pose` is a clip's name and a time."""
+    request = json.dumps({"paths": [*map(str, paths)], "pose": pose})
+    options = "--background", "--factory-startup", "-noaudio", "--python-exit-code", 1
+    output = _run(program("blender"), *options, "--python", _HERE / "in_blender.py", input=request)
+    return [json.loads(line[7:]) for line in output.splitlines() if line.startswith("RESULT ")]
