@@ -1,4 +1,9 @@
-"""Assets made in memory, with numbers that are easy to follow or drawn from a seed."""
+"""Assets made in memory, easy to follow or drawn from a seed, and ways to spoil packs."""
+
+import dataclasses
+import json
+import struct
+import zlib
 
 import numpy as np
 
@@ -109,3 +114,43 @@ def _random_clip(rng, name, joints):
     return Clip.from_channels(
         name, duration, channels, visibility={1: ((0.0, True), (0.2, False))}, start=0.5
     )
+
+
+def assert_same(got, expected):
+    """Equal all the way down, in type, order and value."""
+    if dataclasses.is_dataclass(expected):
+        for field in dataclasses.fields(expected):
+            assert_same(getattr(got, field.name), getattr(expected, field.name))
+    elif isinstance(expected, np.ndarray):
+        np.testing.assert_array_equal(got, expected, strict=True)
+    elif isinstance(expected, dict):
+        assert_same(tuple(got.items()), tuple(expected.items()))
+    elif isinstance(expected, tuple):
+        for pair in zip(got, expected, strict=True):
+            assert_same(*pair)
+    else:
+        assert got == expected
+
+
+def header_of(pack):
+    return json.loads(pack[24 : 24 + struct.unpack_from("<Q", pack, 16)[0]])
+
+
+def resealed(pack, header):
+    """A pack with another header, and a checksum that matches."""
+    text, start = json.dumps(header).encode(), 24 + struct.unpack_from("<Q", pack, 16)[0]
+    rest = struct.pack("<Q", len(text)) + text + bytes(-(24 + len(text)) % 64) + pack[start + -start % 64 :]
+    return pack[:12] + struct.pack("<I", zlib.crc32(rest)) + rest
+
+
+def mutated(value):
+    """Copies of a JSON value, each with one part missing or replaced by something awkward."""
+    yield from (None, -1, 0, 1, 2**31 - 1, 2**70, 0.5, "", "../x", [], {})
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield {name: kept for name, kept in value.items() if name != key}
+            yield from ({**value, key: changed} for changed in mutated(item))
+    elif isinstance(value, list):
+        for index, item in enumerate(value):
+            yield value[:index] + value[index + 1 :]
+            yield from ([*value[:index], changed, *value[index + 1 :]] for changed in mutated(item))

@@ -1,1 +1,6 @@
-"""Models to and from bytes."""
+"""Assets and models to and from bytes, the baked tree that holds them, and the cache of parsed meshes."""
+
+from sprue.pack.assets import pack_asset, unpack_asset
+from sprue.pack.models import pack_model, unpack_model
+
+__all__ = ["pack_asset", "pack_model", "unpack_asset", "unpack_model"]

@@ -1,0 +1,168 @@
+"""The bytes of a pack: a preamble, a JSON header, and aligned little-endian arrays."""
+
+import contextlib
+import math
+import mmap
+import struct
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+from weakref import WeakSet
+
+import msgspec
+import numpy as np
+
+from sprue.assets.checks import MalformedError
+from sprue.core import limits
+from sprue.core.arrays import Array
+from sprue.core.errors import SprueError
+from sprue.core.text import refuse_lfs_pointer
+
+MAGIC = b"\x89SPRUE\r\n"
+"""As in PNG, the first byte and the line end show up a transfer that took the file for text."""
+VERSION = 1
+
+Buffer = bytes | memoryview
+Content = TypeVar("Content")
+
+_PREAMBLE = struct.Struct("<8sIIQ")
+"""Magic, version, CRC-32 of everything after it, length of the header."""
+_CHECKED_FROM = 16
+_ALIGNMENT = 64
+
+# A map holds a file descriptor for as long as its arrays live, and some systems allow only 256 of those.
+_MOST_MAPS = 64
+_SMALLEST_MAP = 256 << 10
+_maps: WeakSet[mmap.mmap] = WeakSet()
+
+_Count = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
+
+
+class _Shape(msgspec.Struct, frozen=True, array_like=True):
+    dtype: Literal["<f4", "<f8", "<i4", "|u1"]
+    shape: Annotated[tuple[_Count, ...], msgspec.Meta(max_length=3)]
+
+
+class _Header(msgspec.Struct):
+    kind: str
+    dialect: str
+    arrays: list[_Shape]
+    content: msgspec.Raw
+
+
+class Writer:
+    """Collects arrays, which the content refers to by number."""
+
+    def __init__(self) -> None:
+        self._arrays: list[Array] = []
+
+    def add(self, array: Array) -> int:
+        """The number that stands for an array."""
+        self._arrays.append(np.ascontiguousarray(array, array.dtype.newbyteorder("<")))
+        return len(self._arrays) - 1
+
+    def finish(self, kind: str, dialect: str, content: object) -> bytes:
+        """The whole pack. The same content always gives the same bytes."""
+        shapes = [(array.dtype.str, array.shape) for array in self._arrays]
+        header = sorted_json({"kind": kind, "dialect": dialect, "arrays": shapes, "content": content})
+        data = bytearray(_PREAMBLE.pack(MAGIC, VERSION, 0, len(header)) + header)
+        for array in self._arrays:
+            data += bytes(-len(data) % _ALIGNMENT)
+            data += array.tobytes()
+        _PREAMBLE.pack_into(
+            data, 0, MAGIC, VERSION, zlib.crc32(memoryview(data)[_CHECKED_FROM:]), len(header)
+        )
+        return bytes(data)
+
+
+class Reader:
+    """A pack whose checksum and layout are sound. Its arrays are views of the bytes that it was given."""
+
+    def __init__(self, data: Buffer, name: str) -> None:
+        self.name = name
+        view = memoryview(data)
+        if view[: len(MAGIC)] != MAGIC or len(view) < _PREAMBLE.size:
+            refuse_lfs_pointer(bytes(view[:64]), name)
+            raise SprueError(f"{name} is not a Sprue pack", "bake it again")
+        _, version, checksum, length = _PREAMBLE.unpack_from(view)
+        refuse_newer(version, VERSION, name)
+        with damage_in(name):
+            if not version or zlib.crc32(view[_CHECKED_FROM:]) != checksum:
+                raise MalformedError("its checksum does not match")
+            end = _PREAMBLE.size + length
+            header = msgspec.json.decode(view[_PREAMBLE.size : end], type=_Header)
+            self._arrays = dict(enumerate(_views(view, end, header.arrays)))
+        self.kind, self.dialect, self._content = header.kind, header.dialect, header.content
+
+    def content(self, kind: str, shape: type[Content]) -> Content:
+        """The header's content, checked against a type."""
+        if kind != self.kind:
+            raise MalformedError(f"its kind is {self.kind!r}, not {kind!r}")
+        return msgspec.json.decode(self._content, type=shape)
+
+    def take(self, number: int, dtype: Any) -> Array:
+        """An array, which can be taken only once: a small pack cannot pose as a huge one."""
+        array = self._arrays.pop(number, None)
+        if array is None or array.dtype != np.dtype(dtype).newbyteorder("<"):
+            raise MalformedError(f"array {number} is missing, or has the wrong type")
+        return array
+
+
+def sorted_json(content: object) -> bytes:
+    """Compact JSON with every object's keys in order."""
+    try:
+        return msgspec.json.encode(msgspec.to_builtins(content, str_keys=True), order="sorted")
+    except UnicodeEncodeError as error:
+        raise SprueError(f"the name {error.object!r} is not Unicode text", "rename it") from error
+
+
+def refuse_newer(version: int, known: int, name: str) -> None:
+    """Refuse a stored format from a later release."""
+    if version > known:
+        raise SprueError(
+            f"{name} has format version {version}, and this Sprue reads up to version {known}",
+            "upgrade Sprue",
+        )
+
+
+@contextlib.contextmanager
+def damage_in(name: str) -> Iterator[None]:
+    """Report what breaks a type or an invariant as damage to a stored file."""
+    try:
+        yield
+    except (MalformedError, msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise SprueError(f"{name} is damaged: {error}", "bake it again") from error
+
+
+def load(path: Path) -> Buffer:
+    """The bytes of a file, read-only and starting on a cache line. Large files are mapped."""
+    try:
+        if not path.is_file():
+            raise SprueError(f"{path} does not exist", "bake the tree again, and open it anew")
+        size = path.stat().st_size
+        limits.PACK_BYTES.check(size, str(path))
+        with path.open("rb", buffering=0) as file:
+            if size >= _SMALLEST_MAP and len(_maps) < _MOST_MAPS:
+                with contextlib.suppress(OSError):
+                    mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+                    _maps.add(mapped)
+                    return memoryview(mapped)
+            spare = np.empty(size + _ALIGNMENT, np.uint8)
+            view = spare.data[-spare.__array_interface__["data"][0] % _ALIGNMENT :][:size]
+            return view[: file.readinto(view)].toreadonly()
+    except OSError as error:
+        raise SprueError(f"cannot read {path}: {error.strerror}") from error
+
+
+def _views(view: memoryview, offset: int, shapes: list[_Shape]) -> Iterator[Array]:
+    """Each array starts at the first multiple of the alignment after the one before it."""
+    for entry in shapes:
+        offset += -offset % _ALIGNMENT
+        size = math.prod(entry.shape) * int(entry.dtype[-1])
+        if offset + size > len(view) or math.prod(max(side, 1) for side in entry.shape) > 2**32:
+            raise MalformedError("an array runs past its end")
+        yield np.ndarray(entry.shape, entry.dtype, view, offset)
+        offset += size
+    if offset != len(view):
+        raise MalformedError("its length is not what its header says")

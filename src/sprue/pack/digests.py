@@ -1,0 +1,87 @@
+"""Names for content: of bytes, of files, and of Sprue's own code."""
+
+import contextlib
+import hashlib
+import os
+import time
+from functools import cache
+from pathlib import Path
+
+import sprue
+from sprue.core.errors import SprueError
+from sprue.core.files import cache_dir
+from sprue.core.tree import FolderTree, Tree
+from sprue.pack.container import Buffer
+
+_LONGEST_LOG = 8 << 20
+
+
+def digest(*parts: Buffer | str) -> str:
+    """128 bits of SHA-256 as hex. For one part, that is the start of what `sha256sum` prints."""
+    data = [part.encode(errors="surrogatepass") if isinstance(part, str) else part for part in parts]
+    whole = data[0] if len(data) == 1 else b"".join(hashlib.sha256(part).digest() for part in data)
+    return hashlib.sha256(whole).hexdigest()[:32]
+
+
+@cache
+def code_digest(*packages: str) -> str:
+    """Changes whenever one of these packages of Sprue does. Git's choice of line ends makes no difference."""
+    root = Path(sprue.__file__).parent
+    sources = (path for package in packages for path in sorted((root / package).rglob("*.py"), key=str))
+    return digest(sprue.__version__, *(path.read_bytes().replace(b"\r\n", b"\n") for path in sources))
+
+
+class FileDigests:
+    """The digests of a tree's files. Like Git, it rereads only those whose size or timestamps differ."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        # Any other kind of tree may serve bytes that are not the ones on disk.
+        self._root = str(tree.root) if type(tree) is FolderTree else ""
+        self._log = cache_dir() / "content" / f"{digest(self._root)}.digests"
+        self._known: dict[str, str] = {}
+        self._new: list[str] = []
+        if self._root:
+            with contextlib.suppress(OSError):
+                lines = self._log.read_bytes().decode("latin-1").split("\n")
+                self._known = {line[:32]: line[32:] for line in lines if len(line) == 64}
+
+    def of(self, path: str) -> str:
+        """The digest of a file; "" if it is missing or cannot be read."""
+        if not self._tree.exists(path):
+            return ""
+        stamp = self._stamp(path)
+        if stamp in self._known:
+            return self._known[stamp]
+        try:
+            found = digest(self._tree.read(path))
+        except SprueError:
+            return ""
+        if stamp and stamp == self._stamp(path):
+            self._known[stamp] = found
+            self._new.append(f"{stamp}{found}\n")
+        return found
+
+    def save(self) -> None:
+        """Keep what was learnt for the next run, if the cache can be written to."""
+        lines, self._new = self._new, []
+        if lines:
+            with contextlib.suppress(OSError):
+                self._log.parent.mkdir(parents=True, exist_ok=True)
+                with self._log.open("ab") as log:
+                    if log.tell() > _LONGEST_LOG:
+                        log.truncate(0)
+                    log.write("".join(lines).encode())
+
+    def _stamp(self, path: str) -> str:
+        """Names a file's state; "" if it is so fresh that another change might leave its timestamps alone."""
+        if not self._root:
+            return ""
+        try:
+            status = os.stat(f"{self._root}/{path}")  # noqa: PTH116 (building a Path costs more than the call)
+        except OSError:
+            return ""
+        tick = 0.05 if status.st_mtime_ns % 10**9 else 2.0
+        if time.time() - max(status.st_mtime, status.st_ctime) < tick:
+            return ""
+        return digest(f"{path} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}")

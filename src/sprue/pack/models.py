@@ -1,0 +1,75 @@
+"""Baked descriptions, with their boxes, to and from packs. Their meshes are packs of their own."""
+
+from collections.abc import Mapping
+
+import msgspec
+import numpy as np
+
+from sprue.assets.checks import MalformedError
+from sprue.core import limits
+from sprue.core.arrays import Doubles, frozen
+from sprue.core.settings import ModelLimits
+from sprue.model import Definition
+from sprue.model.bounds import BoxKey
+from sprue.pack.container import Buffer, Reader, Writer, damage_in
+
+KIND = "model"
+
+
+class _Model(msgspec.Struct):
+    definition: Definition
+    box_keys: int
+    """(n, 2): the link and the clip of each box."""
+    boxes: int
+    """(n, 2, 3)."""
+
+
+def pack_model(definition: Definition, boxes: Mapping[BoxKey, Doubles], dialect: str) -> bytes:
+    """`boxes` is what `MeasuredBounds.table` gives."""
+    writer, keys = Writer(), sorted(boxes)
+    content = _Model(
+        definition,
+        writer.add(np.array(keys, np.int32).reshape(-1, 2)),
+        writer.add(np.array([boxes[key] for key in keys], np.float32).reshape(-1, 2, 3)),
+    )
+    return writer.finish(KIND, dialect, content)
+
+
+def unpack_model(data: Buffer, name: str) -> tuple[Definition, dict[BoxKey, Doubles]]:
+    """A definition and its boxes."""
+    reader = Reader(data, name)
+    with damage_in(name):
+        content = reader.content(KIND, _Model)
+        keys, boxes = reader.take(content.box_keys, np.int32), reader.take(content.boxes, np.float32)
+        if keys.shape[1:] != (2,) or boxes.shape != (len(keys), 2, 3):
+            raise MalformedError("its boxes do not match their keys")
+        if not (np.isfinite(boxes).all() and (boxes[:, 0] <= boxes[:, 1]).all()):
+            raise MalformedError("a box is inside out, or not finite")
+    return content.definition, dict(zip(map(tuple, keys.tolist()), frozen(boxes, float), strict=True))
+
+
+def check_ranges(definition: Definition, most: ModelLimits) -> None:
+    """Hold a stored definition to what a bake would have let through, where the runtime relies on it."""
+    links = (definition.default, *definition.links)
+    layers = [
+        *(link.layer for link in links),
+        *(item.layer for link in links for item in link.disabled_layers),
+        *(layer for link in links for cut in link.cuts for layer in cut.layers),
+        *(override.layer for override in definition.layer_overrides),
+    ]
+    slots = [override.slot or 0 for link in links for override in link.overrides]
+    sidecar = definition.sidecar
+    groups = [*sidecar.groups, *(g for tracks in sidecar.animations for g in tracks)] if sidecar else []
+    ticks = (
+        [t for tracks in sidecar.animations for keys in tracks.values() for t, _ in keys] if sidecar else []
+    )
+    for what, numbers, count in (
+        ("layer", layers, most.layers),
+        ("texture slot", slots, most.textures),
+        ("visibility group", groups, limits.VISIBILITY_GROUPS.most),
+        ("tick", ticks, 2**32),
+    ):
+        if any(not 0 <= number < count for number in numbers):
+            raise MalformedError(f"a {what} is out of range")
+    if any(anim.speed <= 0 for anim in definition.anims) or any(link.speed < 0 for link in links):
+        raise MalformedError("a speed is out of range")

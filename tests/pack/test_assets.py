@@ -1,0 +1,85 @@
+import dataclasses
+import json
+import struct
+import zlib
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sprue import SprueError
+from sprue.pack import pack_asset, unpack_asset
+from sprue.pack.container import load
+from tests.pack.samples import assert_same, body, header_of, mutated, random_asset, resealed, slide
+
+PACK = pack_asset(body(slide("Walk", 2)), "standard")
+
+
+@settings(max_examples=30)
+@given(st.integers(0, 2**32))
+def test_an_asset_comes_back_as_it_was_and_packs_to_the_same_bytes(seed):
+    asset = random_asset(seed)
+    data = pack_asset(asset)
+    assert_same(unpack_asset(data, "a.pack"), asset)
+    assert pack_asset(unpack_asset(data, "a.pack")) == data
+
+
+def test_the_layout_is_as_documented():
+    magic, version, checksum, length = struct.unpack_from("<8sIIQ", PACK)
+    assert (magic, version, checksum) == (b"\x89SPRUE\r\n", 1, zlib.crc32(PACK[16:]))
+    header = header_of(PACK)
+    assert json.dumps(header, sort_keys=True, separators=(",", ":")).encode() == PACK[24 : 24 + length]
+    assert (header["kind"], header["dialect"], header["arrays"][0]) == ("mesh", "standard", ["<i4", [3]])
+    assert struct.unpack_from("<3i", PACK, (24 + length + 63) // 64 * 64) == (-1, 0, 1)
+
+
+@pytest.mark.parametrize("padding", [0, 1 << 20])
+def test_arrays_from_a_file_are_aligned_views_that_cannot_be_written(tmp_path, padding):
+    (tmp_path / "a").write_bytes(pack_asset(dataclasses.replace(body(), images={"big": bytes(padding)})))
+    data = load(tmp_path / "a")
+    positions = unpack_asset(data, "a").drawables[1].positions
+    assert positions.ctypes.data % 64 == 0 and not positions.flags.writeable
+    assert np.shares_memory(positions, np.frombuffer(data, np.uint8))
+    assert (type(data.obj).__name__ == "mmap") == bool(padding)
+
+
+def test_every_changed_byte_and_every_cut_is_noticed():
+    for place in range(len(PACK)):
+        for damaged in (PACK[:place], PACK[:place] + bytes([PACK[place] ^ 1]) + PACK[place + 1 :]):
+            with pytest.raises(SprueError, match=r"^a\.pack "):
+                unpack_asset(damaged, "a.pack")
+
+
+def test_a_newer_version_is_refused_by_name():
+    with pytest.raises(SprueError, match=r"a\.pack has format version 2.*upgrade"):
+        unpack_asset(PACK[:8] + b"\2" + PACK[9:], "a.pack")
+
+
+@pytest.mark.parametrize("field", ["triangles", "triangle_materials", "joints", "influences"])
+@pytest.mark.parametrize("index", [-1, 99])
+def test_a_crafted_index_is_refused_though_the_checksum_is_right(field, index):
+    asset = body()
+    object.__setattr__(asset.drawables[0], field, np.full_like(getattr(asset.drawables[0], field), index))
+    with pytest.raises(SprueError, match=f"damaged: .* {index} is referred to"):
+        unpack_asset(pack_asset(asset), "a.pack")
+
+
+def test_one_array_cannot_serve_twice():
+    header = header_of(PACK)
+    header["content"]["drawables"] *= 2
+    with pytest.raises(SprueError, match="is missing"):
+        unpack_asset(resealed(PACK, header), "a.pack")
+
+
+def test_a_crafted_header_gives_a_usable_asset_or_an_error():
+    outcomes = set()
+    for header in mutated(header_of(PACK)):
+        try:
+            asset = unpack_asset(resealed(PACK, header), "a.pack")
+        except SprueError:
+            outcomes.add("refused")
+        else:
+            outcomes.add("read")
+            assert all(np.isfinite(asset.bounds(clip, 0.5)).all() for clip in [None, *asset.clips])
+    assert outcomes == {"read", "refused"}
