@@ -43,7 +43,7 @@ def turns(joint, times, *axes_and_degrees, **options):
 
 
 def arm():
-    """A skinned, textured arm that holds a rigid tool, with a clip of large turns and one of steps and a spline."""
+    """A skinned arm with a rigid tool. One clip has large turns, and the other a step and a spline."""
     rest = [np.eye(4), np.eye(4), rotation(2, 20), translation(0, 1, 0), translation(0, 1, 0), np.eye(4)]
     skeleton = Skeleton.from_matrices(
         ["", "Rig", "Upper", "Lower", "Tool", "Skin"], [-1, 0, 1, 2, 3, 0], rest
@@ -78,7 +78,7 @@ def arm():
 
 
 def awkward():
-    """What neither format can say directly: shear, a skin on the root and twice on one joint, and a mirror."""
+    """What neither format can say directly: shear, a mirror, and skins on the root or twice on a joint."""
     asset = arm()
     rest = asset.skeleton.rest.copy()
     rest[3] = rest[3] @ scaling(1, 2, 3) @ rotation(0, 30)
@@ -90,3 +90,21 @@ def awkward():
     clips = {**asset.clips, "Still": Clip.from_channels("Still", 0.5, [])}
     skeleton = Skeleton.from_matrices(asset.skeleton.names, asset.skeleton.parents, rest)
     return replace(asset, skeleton=skeleton, drawables=drawables, clips=clips)
+
+
+def corners(asset, clip=None, time=0.0):
+    """(3T, 3): the posed corners of all faces."""
+    world = asset.skeleton.rest_world if clip is None else asset.clips[clip].pose(asset.skeleton, [time])[0]
+    return np.concatenate([d.posed(world)[d.triangles.ravel()] for d in asset.drawables])
+
+
+def distance(a, b):
+    """The farthest that a point of either (n, 3) set lies from the other, as a part of the diagonal of `a`."""
+    a, b = (np.unique(np.asarray(points, float), axis=0) for points in (a, b))
+    squares = (a * a).sum(1)[:, None] + (b * b).sum(1) - 2 * a @ b.T
+    return max(squares.min(0).max(), squares.min(1).max(), 0) ** 0.5 / np.linalg.norm(np.ptp(a, axis=0))
+
+
+def volume(points):
+    """What (3T, 3) corners enclose; negative if the faces are inside out."""
+    return np.linalg.det(np.reshape(points, (-1, 3, 3))).sum() / 6

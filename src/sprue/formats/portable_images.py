@@ -6,6 +6,7 @@ from typing import Literal
 from PIL import Image
 
 from sprue.core.arrays import Pixels
+from sprue.formats.images import decode_image
 
 
 def encode_png(pixels: Pixels) -> bytes:
@@ -21,6 +22,4 @@ def portable_image(data: bytes, name: str) -> tuple[Literal["png", "jpeg"], byte
         return "jpeg", data
     if data.startswith(b"\x89PNG"):
         return "png", data
-    from sprue.formats.images import decode_image
-
     return "png", encode_png(decode_image(data, name))

@@ -31,7 +31,7 @@ def euler_angles(quaternions: Array) -> Doubles:
 
 
 def euler_curves(channels: Sequence[Channel]) -> list[tuple[Doubles, Doubles]]:
-    """For each linear rotation channel, (K,) times and (K, 3) degrees, with keys added until lines follow slerp.
+    """For each linear rotation channel, (K,) times and (K, 3) degrees, dense enough to follow slerp.
 
     All channels are worked on at once, end to end.
     """

@@ -22,7 +22,7 @@ class Materials:
         self._file_names: set[str] = set()
 
     def assign(self, material: Material, model: Long) -> None:
-        """Fill a node's next material slot. One object cannot fill two, so an equal material is written again."""
+        """Fill a node's next material slot. One object cannot fill two of them, even if they are equal."""
         copies = self._materials.setdefault(material, [])
         free = next((copy for copy in copies if (copy, model) not in self._assigned), None)
         if free is None:

@@ -97,7 +97,7 @@ def _linear(colors: Array) -> Array:
 
 
 def _skin_weights(influences: Array, weights: Array) -> tuple[Array, Array]:
-    """Both (V, 4n): heaviest first, summing to 1, with no joint twice and joint 0 where there is no weight."""
+    """Both (V, 4n): heaviest first, summing to 1, with no joint twice, and joint 0 for no weight."""
     weights = weights.astype(float).clip(0)
     for column in range(1, weights.shape[1]):
         first = (influences == influences[:, column, None]).argmax(1)
