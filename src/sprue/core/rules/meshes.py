@@ -1,5 +1,26 @@
-"""Rules about what a mesh reader repairs or drops."""
+"""Rules about what a mesh reader repairs or drops. Each code is that of an `Asset.notes` entry."""
 
-from sprue.core.rules.table import Rule
+from sprue.core.rules.table import ERROR, OFF, WARN, Rule
 
-RULES: tuple[Rule, ...] = ()
+RULES: tuple[Rule, ...] = (
+    Rule("mesh-polygons", ERROR, OFF, OFF, "Faces with more than three corners were split into triangles."),
+    Rule("mesh-lines", ERROR, WARN, WARN, "Lines and points are not drawn."),
+    Rule("mesh-encoding", ERROR, OFF, OFF, "The engine reads OBJ text only as plain UTF-8."),
+    Rule("mesh-name-encoding", ERROR, WARN, WARN, "A node's name is not valid UTF-8."),
+    Rule("mesh-color-range", ERROR, WARN, WARN, "Vertex colours outside 0..1 were clamped."),
+    Rule("mesh-repaired", WARN, WARN, WARN, "Faulty data in a mesh file was repaired or left out."),
+    Rule("mesh-morphs-dropped", WARN, WARN, WARN, "Morph targets and vertex caches are not read."),
+    Rule("mesh-content-dropped", WARN, WARN, WARN, "Something that changes the model's look is not read."),
+    Rule("mesh-extras-dropped", OFF, OFF, OFF, "Cameras, lights and shading details are not read."),
+    Rule("skin-unweighted", ERROR, OFF, OFF, "Skinned vertices that have no weight follow their own node."),
+    Rule("skin-bone-missing", WARN, WARN, WARN, "Weights on a missing bone follow the mesh's own node."),
+    Rule("skin-empty", ERROR, OFF, OFF, "A skin without bones was ignored."),
+    Rule("skin-extra", WARN, WARN, WARN, "Only the first skin of a mesh counts."),
+    Rule("skin-dual-quaternion", WARN, WARN, WARN, "A dual-quaternion skin is blended linearly."),
+    Rule("clip-unnamed", ERROR, OFF, OFF, "An unnamed clip is called by its number: clip0, clip1 and so on."),
+    Rule("clip-renamed", ERROR, WARN, WARN, "A second clip of the same name is called Name_2."),
+    Rule("clip-rotation-not-unit", ERROR, WARN, WARN, "Rotation keys were not of unit length."),
+    Rule("clip-node-missing", WARN, WARN, WARN, "Keys for a node that the file lacks were left out."),
+    Rule("material-unreadable", OFF, WARN, WARN, "A material or its library is missing or damaged."),
+    Rule("texture-name-garbled", WARN, WARN, WARN, "A texture's name is not text, so it was left out."),
+)

@@ -1,0 +1,49 @@
+"""The header of an `.x` file, and its MSZIP compression."""
+
+import re
+import struct
+import zlib
+
+from sprue.assets.checks import MalformedError
+from sprue.core import limits
+from sprue.core.text import decode
+from sprue.formats.directx.binary import parse_binary
+from sprue.formats.directx.objects import Document
+from sprue.formats.directx.text import parse_text
+
+_HEADER = re.compile(rb"xof \d{4}(txt |bin |tzip|bzip)(0032|0064)")
+_TEXT_HEADER = re.compile(r"\s*xof\s+\d{4}txt\s+00(?:32|64)")
+_BLOCK_BYTES = 32_768
+
+
+def parse(data: bytes, path: str) -> Document:
+    """The data objects of a file in any of the four encodings."""
+    header = _HEADER.match(data)
+    if header is None or header[1] == b"txt ":
+        text = decode(data, path).text
+        if not (start := _TEXT_HEADER.match(text)):
+            raise MalformedError("this is not a DirectX .x file", "those start with 'xof 0303'")
+        return parse_text(text[start.end() :], path)
+    body = _inflate(data[16:], path) if header[1].endswith(b"zip") else data[16:]
+    if header[1] == b"tzip":
+        return parse_text(decode(body, path).text, path)
+    return parse_binary(body, int(header[2]) // 8, path)
+
+
+def _inflate(data: bytes, path: str) -> bytes:
+    """After the total size come blocks: two sizes, `CK`, and a deflate stream that may refer back."""
+    limits.DECOMPRESSED_BYTES.check(int.from_bytes(data[:4], "little"), path)
+    body, at = bytearray(), 4
+    try:
+        while at < len(data):
+            size, stored, mark = struct.unpack_from("<HH2s", data, at)
+            inflater = zlib.decompressobj(-zlib.MAX_WBITS, bytes(body[-_BLOCK_BYTES:]))
+            block = inflater.decompress(data[at + 6 : at + 4 + stored], size + 1)
+            if mark != b"CK" or len(block) != size:
+                raise MalformedError("a compressed block is damaged or cut short")
+            body += block
+            limits.DECOMPRESSED_BYTES.check(len(body), path)
+            at += 4 + stored
+    except (struct.error, zlib.error) as error:
+        raise MalformedError("a compressed block is damaged or cut short") from error
+    return bytes(body)

@@ -1,0 +1,65 @@
+"""The text encoding of `.x` files."""
+
+import re
+
+import numpy as np
+
+from sprue.assets.checks import MalformedError
+from sprue.core import limits
+from sprue.core.arrays import Array
+from sprue.formats.directx.objects import REFERENCE, DataObject, Document
+from sprue.formats.numbers import decimal_comma, parse_numbers
+
+_COMMENT_OR_STRING = re.compile(r'("[^"\r\n]*")|(?://|(?<![^\s;,{}])#)[^\r\n]*')
+_MARK = re.compile(r'"[^"\r\n]*"|[{}]')
+_GUID = re.compile(r"<[-0-9A-Fa-f\s]*>")
+_DECIMAL_POINT = re.compile(r"\.\d+\s*[;,]")
+_NOT_A_NUMBER = re.compile(r"-?1\.#(?:IND|QNAN)\d*")
+_DECIMAL_COMMA = re.compile(r"(?<!\d)-?\d+,\d{6}(?=[;,])")
+_HEADING = re.compile(r"(?<![^\s;,])[A-Za-z_]")
+_SEPARATORS = str.maketrans(";,", "  ")
+
+
+def parse_text(text: str, path: str) -> Document:
+    """The objects after the header. Exporters disagree on commas and semicolons, so both are spaces."""
+    text = _GUID.sub(" ", _COMMENT_OR_STRING.sub(r"\1", text.rstrip("\0\x1a")))
+    if not _DECIMAL_POINT.search(text) and (comma := _DECIMAL_COMMA.search(text)):
+        raise decimal_comma(comma[0])
+    stack = [DataObject(b"", b"", 0, 0)]
+    numbers: list[Array] = [np.zeros(0)]
+    total = at = objects = 0
+    for mark in _MARK.finditer(text):
+        owner, between, at = stack[-1], text[at : mark.start()], mark.end()
+        if len(stack) > 1 and owner.kind == REFERENCE:
+            owner.name = " ".join(between.split()).encode() or mark[0].strip('"}').encode() or owner.name
+            between = ""
+        elif owner.kind == b"template":
+            between = ""
+        heading = _HEADING.search(between) if mark[0] == "{" else None
+        if len(values := _numbers(between[: heading.start()] if heading else between)):
+            numbers.append(values)
+            total += len(values)
+            if not owner.children:
+                owner.last = total
+        if mark[0] == "{":
+            kind, *name = between[heading.start() :].split() if heading else [""]
+            stack.append(DataObject(kind.lower().encode(), " ".join(name).encode(), total, total))
+            owner.children.append(stack[-1])
+            objects += 1
+            limits.NESTING.check(len(stack) - 1, path)
+            limits.DATA_OBJECTS.check(objects, path)
+        elif mark[0] != "}":
+            owner.strings = owner.strings or (mark[0][1:-1].encode(),)
+        elif len(stack) > 1:
+            stack.pop()
+    if len(stack) > 1 or text[at:].translate(_SEPARATORS).strip():
+        raise MalformedError("the file ends in the middle of an object", "it may be cut short")
+    floats = np.concatenate(numbers)
+    return Document(stack[0].children, floats.astype(np.int64).astype(np.int32), floats)
+
+
+def _numbers(text: str) -> Array:
+    """Microsoft's spellings of "not a number" are read as 0, as other readers do."""
+    if "#" in text:
+        text = _NOT_A_NUMBER.sub("0", text)
+    return parse_numbers(text.translate(_SEPARATORS).split())

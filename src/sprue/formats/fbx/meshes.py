@@ -1,0 +1,101 @@
+"""FBX meshes to drawables."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sprue.assets import Drawable, Material
+from sprue.assets.transforms import normalised
+from sprue.core import limits
+from sprue.core.arrays import Array
+from sprue.formats import skins
+from sprue.formats.fbx import records
+from sprue.formats.geometry import Faces, Vertices, check_range, clamped_colors, make_drawable, weld
+from sprue.formats.polygons import runs, triangulate
+from sprue.formats.reading import Reading
+
+
+def matrix(columns: bytes) -> Array:
+    """(4, 4)."""
+    return np.vstack([np.frombuffer(columns).reshape(4, 3).T, (0, 0, 0, 1)])
+
+
+def read_drawable(
+    mesh: records.Mesh, name: str, own: skins.Binding, materials: Sequence[Material], reading: Reading
+) -> Drawable | None:
+    """One instance of a mesh, with identical vertices merged; `None` if it has no triangle."""
+    reading.spend(limits.MESH_PARTS, 1)
+    if mesh.position is None:
+        return None
+    firsts, sizes = np.frombuffer(mesh.faces).astype(int).reshape(-1, 2).T
+    owners, steps = runs(sizes)
+    corners = firsts[owners] + steps
+    split = triangulate(_values(mesh.position, 3, corners), sizes, name, reading)
+    if not len(split.corners):
+        return None
+    if mesh.morphs:
+        reading.note("mesh-morphs-dropped", "the blend shapes of {} are not read", name)
+    corners = corners[split.corners.ravel()]
+    vertices = _vertices(mesh, mesh.position, corners, name, reading)
+    sources = np.frombuffer(mesh.position.indices, np.uint32)[corners]
+    skin = _skin(mesh, sources, name, own, reading)
+    kept, numbers = weld(*vertices, *skin[2:])
+    reading.spend(limits.VERTICES, len(kept))
+    slots = np.frombuffer(mesh.face_materials, np.uint32)
+    slots = np.minimum(slots[split.faces], len(materials) - 1) if len(slots) else np.zeros(len(split.faces))
+    faces = Faces(numbers.reshape(-1, 3), materials, slots)
+    return make_drawable(name, own.joint, vertices.take(kept), faces, skin.take(kept))
+
+
+def _values(attribute: records.Attribute, width: int, corners: Array) -> Array:
+    """(C, width)."""
+    table = np.frombuffer(attribute.values).reshape(-1, width)
+    if not len(table):
+        return np.zeros((len(corners), width))
+    indices = np.frombuffer(attribute.indices, np.uint32)
+    return np.asarray(
+        table[check_range(indices[check_range(corners, len(indices), "corner")], len(table), "value")]
+    )
+
+
+def _vertices(
+    mesh: records.Mesh, position: records.Attribute, corners: Array, name: str, reading: Reading
+) -> Vertices:
+    normals = _values(mesh.normal, 3, corners) if mesh.normal else np.zeros((len(corners), 3))
+    uvs = _values(mesh.uv, 2, corners) * (1, -1) + (0, 1) if mesh.uv else None
+    colors = clamped_colors(_values(mesh.color, 4, corners), name, reading) if mesh.color else None
+    tangents = None
+    if mesh.tangent and mesh.bitangent:
+        along, across = _values(mesh.tangent, 3, corners), _values(mesh.bitangent, 3, corners)
+        mirrored = (np.cross(normals, along) * across).sum(-1) < 0
+        tangents = np.column_stack([normalised(along), np.where(mirrored, -1, 1)])
+    return Vertices(_values(position, 3, corners), normalised(normals), uvs, colors, tangents)
+
+
+def _skin(mesh: records.Mesh, sources: Array, name: str, own: skins.Binding, reading: Reading) -> skins.Skin:
+    """The skin of each corner. `sources` gives the corners' vertices as the file counts them."""
+    if mesh.skins > 1:
+        reading.note("skin-extra", "{} has more than one skin; only the first is read", name)
+    if not mesh.clusters:
+        if mesh.skins:
+            reading.note("skin-empty", "{} has a skin without any bone", name, "remove the skin, or bind it")
+        return skins.rigid(len(sources), own)
+    if mesh.dual_quaternion:
+        reading.note("skin-dual-quaternion", "the dual-quaternion skin of {} is blended linearly", name)
+    bindings = []
+    for cluster in mesh.clusters:
+        if cluster.bone is None:
+            skins.note_missing_bone(cluster.name, reading)
+        bindings.append(
+            own if cluster.bone is None else skins.Binding(cluster.bone, matrix(cluster.geometry_to_bone))
+        )
+    amounts = [np.frombuffer(cluster.weights) for cluster in mesh.clusters]
+    reading.spend(limits.WEIGHTS, sum(map(len, amounts)))
+    vertices = np.concatenate([np.frombuffer(cluster.vertices, np.uint32) for cluster in mesh.clusters])
+    slots = np.repeat(np.arange(len(amounts)), [*map(len, amounts)])
+    used, numbers = np.unique(sources, return_inverse=True)
+    drawn = np.isin(vertices, used)
+    weights = skins.Weights(
+        np.searchsorted(used, vertices[drawn]), slots[drawn], np.concatenate(amounts)[drawn]
+    )
+    return skins.weighted(len(used), weights, bindings, own, name, reading).take(numbers)

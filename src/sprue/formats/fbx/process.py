@@ -1,0 +1,78 @@
+"""Runs the child process, and turns its crashes and hangs into errors."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import msgspec
+
+from sprue.core.errors import SprueError
+from sprue.core.limits import MIB
+from sprue.formats.fbx.claims import check_claims
+from sprue.formats.fbx.records import Scene
+
+_BATCH_BYTES, _BATCH_FILES = 8 * MIB, 128
+"""The child frees nothing, so each takes only so much."""
+_SECONDS, _SECONDS_PER_MIB = 60, 10
+_SIZE_BYTES = 8
+
+File = tuple[str, bytes]
+"""A resource path and its bytes."""
+
+
+def extract_all(files: Iterable[File]) -> Iterator[tuple[str, Scene | SprueError]]:
+    """What each FBX file holds, or what is wrong with it, in no fixed order. Many files share a process."""
+    batch: list[File] = []
+    for path, data in files:
+        try:
+            check_claims(data, path)
+        except SprueError as error:
+            yield path, error
+            continue
+        if len(batch) == _BATCH_FILES or len(data) + sum(len(other) for _, other in batch) > _BATCH_BYTES:
+            yield from _extract(batch)
+            batch = []
+        batch.append((path, data))
+    yield from _extract(batch)
+
+
+def _extract(batch: list[File]) -> Iterator[tuple[str, Scene | SprueError]]:
+    """A file is blamed for the end of a process only if it was the first in it."""
+    while batch:
+        output, cause = _run_child([data for _, data in batch])
+        answers = [*_answers(output)] or [cause]
+        for (path, _), answer in zip(batch, answers, strict=False):
+            if isinstance(answer, str):
+                hint = "it may be damaged or cut short; export it again"
+                yield path, SprueError(f"{path} cannot be read as FBX: {answer}", hint)
+            else:
+                yield path, answer
+        batch = batch[len(answers) :]
+
+
+def _run_child(files: list[bytes]) -> tuple[bytes, str]:
+    """What the child wrote, and why it would have stopped early."""
+    request = b"".join(len(data).to_bytes(_SIZE_BYTES, "little") + data for data in files)
+    command = [sys.executable, "-P", str(Path(__file__).with_name("child.py"))]
+    paths = os.pathsep.join(path for path in sys.path if Path(path).is_absolute())
+    environment = os.environ | {"PYTHONPATH": paths, "OPENBLAS_NUM_THREADS": "1"}
+    seconds = _SECONDS + _SECONDS_PER_MIB * len(request) // MIB
+    try:
+        child = subprocess.run(command, input=request, capture_output=True, env=environment, timeout=seconds)
+    except subprocess.TimeoutExpired as expired:
+        return expired.stdout or b"", f"it took more than {seconds} seconds"
+    except OSError as error:
+        raise SprueError(f"cannot start the process that reads FBX: {error.strerror}") from error
+    last_words = child.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+    return child.stdout, last_words or f"the reader stopped with status {child.returncode}"
+
+
+def _answers(output: bytes) -> Iterator[Scene | str]:
+    view, at = memoryview(output), 0
+    while at < len(view):
+        start = at + _SIZE_BYTES
+        at = start + int.from_bytes(view[at:start], "little")
+        if at <= len(view):
+            yield msgspec.msgpack.decode(view[start:at], type=Scene | str)

@@ -1,0 +1,110 @@
+"""What ufbx found in a file, to an asset."""
+
+import re
+
+import numpy as np
+
+from sprue.assets import Asset, Channel, Clip, Drawable, Material, Path, Skeleton
+from sprue.core import limits
+from sprue.formats.fbx import records
+from sprue.formats.fbx.meshes import matrix, read_drawable
+from sprue.formats.geometry import DEFAULT_MATERIAL, plain_material
+from sprue.formats.reading import Reading, by_name
+from sprue.formats.skins import Binding
+
+HELPER_SUFFIX = ":scale"
+"""Ends the name of a joint that holds the scale of its parent, for the children that inherit it."""
+
+_AXES = ("+X", "-X", "+Y", "-Y", "+Z", "-Z")
+_TRANSFORM = re.compile(r"Lcl |(Pre|Post)Rotation|(Rotation|Scaling)(Offset|Pivot|Order)")
+_SEEN = frozenset({"Visibility", "DiffuseColor", "TransparencyFactor"})
+
+
+def build_asset(scene: records.Scene, reading: Reading) -> Asset:
+    """Every node is a joint, and every animation stack a clip."""
+    skeleton = _skeleton(scene.nodes, reading)
+    materials = [_material(material, scene, reading) for material in scene.materials]
+    drawables = [
+        drawable
+        for joint in range(len(scene.nodes))
+        if (drawable := _drawable(scene, joint, materials, reading))
+    ]
+    limits.CLIPS.check(len(scene.stacks), reading.path)
+    names = reading.clip_names([stack.name for stack in scene.stacks])
+    clips = by_name(_clip(stack, name, reading) for stack, name in zip(scene.stacks, names, strict=True))
+    _note_the_rest(scene, reading)
+    known = sorted(axis // 2 for axis in scene.axes) == [0, 1, 2]
+    right, up, front = (_AXES[axis] for axis in (scene.axes if known else (0, 2, 4)))
+    return Asset(
+        skeleton,
+        tuple(drawables),
+        clips,
+        {texture.file: texture.content for texture in scene.textures.values() if texture.content},
+        notes=reading.notes,
+        unit_metres=scene.unit_metres if 1e-9 < scene.unit_metres < 1e9 else 1.0,
+        axes=(right, up, front),
+    )
+
+
+def _skeleton(nodes: list[records.Node], reading: Reading) -> Skeleton:
+    limits.NODES.check(len(nodes) - 1, reading.path)
+    names, depths = [""], {0: 0}
+    for joint, node in enumerate(nodes[1:], 1):
+        parent = node.parent or 0
+        names.append(nodes[parent].name + HELPER_SUFFIX if node.is_helper else node.name)
+        depths[joint] = depths.get(parent, 0) + (not node.is_helper)
+        if "\ufffd" in node.name:
+            reading.note("mesh-name-encoding", "the name {} is not valid UTF-8", node.name, "rename the node")
+    limits.NESTING.check(max(depths.values()), reading.path)
+    parents = [-1, *(node.parent or 0 for node in nodes[1:])]
+    return Skeleton.from_trs(names, parents, [np.frombuffer(node.trs) for node in nodes])
+
+
+def _drawable(
+    scene: records.Scene, joint: int, materials: list[Material], reading: Reading
+) -> Drawable | None:
+    node = scene.nodes[joint]
+    if node.mesh is None:
+        return None
+    owner = scene.nodes[node.parent or 0] if node.is_helper else node
+    if not owner.visible:
+        reading.note("mesh-content-dropped", "{} is hidden in the file, but is drawn", owner.name)
+    own = [materials[index] for index in node.materials or owner.materials] or [DEFAULT_MATERIAL]
+    binding = Binding(joint, matrix(node.geometry_to_node))
+    return read_drawable(scene.meshes[node.mesh], owner.name, binding, own, reading)
+
+
+def _material(material: records.Material, scene: records.Scene, reading: Reading) -> Material:
+    texture = None if material.texture is None else scene.textures[material.texture]
+    if material.maps > (texture is not None):
+        reading.note("mesh-extras-dropped", "only the colour map of {} is read", material.name)
+    if texture and texture.transformed:
+        reading.note(
+            "mesh-content-dropped", "the offset, rotation and scale of {} are not read", texture.file
+        )
+    return plain_material(material.name, material.color, texture.file if texture else None)
+
+
+def _clip(stack: records.Stack, name: str, reading: Reading) -> Clip:
+    channels = []
+    for channel in stack.channels:
+        path = Path(channel.path)
+        keys = np.frombuffer(channel.keys).reshape(-1, 5 if path == Path.ROTATION else 4)
+        reading.spend(limits.KEYS, len(keys))
+        values = reading.unit_rotations(keys[:, 1:], name) if path == Path.ROTATION else keys[:, 1:]
+        if len(keys):
+            channels.append(Channel(channel.node, path, keys[:, 0] - stack.start, values))
+    for animated in stack.properties:
+        if not _TRANSFORM.match(animated):
+            code = "mesh-content-dropped" if animated in _SEEN else "mesh-extras-dropped"
+            reading.note(code, "the animation of {} is not read", animated)
+    return Clip.from_channels(name, max(stack.end - stack.start, 0.0), channels, start=stack.start)
+
+
+def _note_the_rest(scene: records.Scene, reading: Reading) -> None:
+    for warning in scene.warnings:
+        reading.note("mesh-repaired", "ufbx reports {}", warning)
+    for kind, count in scene.others.items():
+        if count:
+            code = "mesh-content-dropped" if kind == "nurbs_surfaces" else "mesh-extras-dropped"
+            reading.note(code, f"{kind.replace('_', ' ').replace('nurbs', 'NURBS')} are not read")

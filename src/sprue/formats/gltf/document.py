@@ -1,0 +1,195 @@
+"""A glTF file's JSON, and the bytes and numbers that it refers to."""
+
+import base64
+import re
+import struct
+from collections.abc import Sequence
+from typing import TypeVar
+from urllib.parse import unquote, unquote_to_bytes
+
+import msgspec
+import numpy as np
+
+from sprue.assets.checks import MalformedError
+from sprue.core import limits
+from sprue.core.arrays import Array
+from sprue.core.text import decode
+from sprue.formats.geometry import check_range
+from sprue.formats.gltf import schema
+from sprue.formats.reading import Reading
+
+T = TypeVar("T")
+
+_UNDERSTOOD = frozenset(
+    {
+        "EXT_texture_webp",
+        "KHR_animation_pointer",
+        "KHR_materials_pbrSpecularGlossiness",
+        "KHR_mesh_quantization",
+        "KHR_node_visibility",
+        "KHR_texture_transform",
+        "MSFT_texture_dds",
+    }
+)
+_SHADING_ONLY = frozenset({"KHR_lights_punctual", "KHR_materials_unlit"})
+_DTYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
+_WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
+_JSON_CHUNK, _BINARY_CHUNK = b"JSON", b"BIN\0"
+_REMOTE = re.compile(r"[a-z][a-z\d+.-]+://", re.IGNORECASE)
+
+
+def pick(items: Sequence[T], index: int, what: str) -> T:
+    """The item that an index of the file refers to."""
+    if index >= len(items):
+        raise MalformedError(f"{what} {index} is referred to, but there are only {len(items)}")
+    return items[index]
+
+
+def file_name(uri: str) -> str:
+    """The path that a URI spells. Nothing is ever fetched."""
+    if _REMOTE.match(uri) and not uri.lower().startswith("file:"):
+        raise MalformedError(f"{uri[:200]!r} is on the network", "put the file beside the model")
+    return unquote(uri)
+
+
+def embedded(uri: str) -> bytes | None:
+    """The bytes of a `data:` URI; `None` for any other."""
+    if uri[:5].lower() != "data:":
+        return None
+    kind, _, body = uri.partition(",")
+    data = unquote_to_bytes(body)
+    try:
+        return (
+            base64.b64decode(b"".join(data.split()).rstrip(b"=") + b"==")
+            if kind.endswith(";base64")
+            else data
+        )
+    except ValueError as error:
+        raise MalformedError("a data URI is not valid Base64") from error
+
+
+class Document:
+    """One file. Buffers are loaded when first used."""
+
+    def __init__(self, data: bytes, reading: Reading) -> None:
+        self.reading = reading
+        text, self._chunk = _chunks(data) if data.startswith(b"glTF") else (data, None)
+        json = decode(text, reading.path).text.rstrip("\0").replace("\xa0", " ")
+        _check_preamble(_decode(json, schema.Preamble), reading)
+        self.root = _decode(json, schema.Root)
+        self._buffers: dict[int, memoryview] = {}
+        self._accessors: dict[int, Array] = {}
+
+    def view(self, index: int) -> memoryview:
+        """The bytes of a buffer view."""
+        view = pick(self.root.buffer_views, index, "buffer view")
+        data = self._buffer(view.buffer)[view.byte_offset : view.byte_offset + view.byte_length]
+        if len(data) < view.byte_length:
+            raise MalformedError(f"buffer view {index} runs past the end of its buffer")
+        return data
+
+    def stored(self, index: int, *types: str) -> Array:
+        """(count, width): an accessor of one of these types, as stored. It is a view unless it is sparse."""
+        accessor = pick(self.root.accessors, index, "accessor")
+        if accessor.type not in types:
+            raise MalformedError(f"accessor {index} is {accessor.type} where {' or '.join(types)} is needed")
+        if index not in self._accessors:
+            self._accessors[index] = self._load(accessor)
+        return self._accessors[index]
+
+    def integers(self, index: int, *types: str) -> Array:
+        """Like `stored`, for indices."""
+        values = self.stored(index, *types)
+        if values.dtype.kind != "u":
+            raise MalformedError(f"accessor {index} must hold unsigned integers")
+        return values
+
+    def floats(self, index: int, *types: str, rows: Array | slice = slice(None)) -> Array:
+        """(rows, width) float32, with normalised integers scaled."""
+        stored = self.stored(index, *types)
+        values = stored[rows].astype(np.float32)
+        if self.root.accessors[index].normalized and stored.dtype.kind != "f":
+            return np.maximum(values / np.iinfo(stored.dtype).max, -1)
+        return values
+
+    def _load(self, accessor: schema.Accessor) -> Array:
+        dtype, shape = np.dtype(_DTYPES[accessor.component_type]), (accessor.count, _WIDTHS[accessor.type])
+        if accessor.buffer_view is None or accessor.sparse:
+            self.reading.spend(limits.DECOMPRESSED_BYTES, shape[0] * shape[1] * dtype.itemsize)
+        if accessor.buffer_view is None:
+            values = np.zeros(shape, dtype)
+        else:
+            values = self._rows(accessor.buffer_view, accessor.byte_offset, shape, dtype)
+        if sparse := accessor.sparse:
+            self.reading.spend(limits.DECOMPRESSED_BYTES, sparse.count * dtype.itemsize)
+            where, what = sparse.indices, sparse.values
+            kind = np.dtype(_DTYPES[where.component_type])
+            rows = self._rows(where.buffer_view, where.byte_offset, (sparse.count, 1), kind)[:, 0]
+            values = values.copy()
+            changes = self._rows(what.buffer_view, what.byte_offset, (sparse.count, shape[1]), dtype)
+            values[check_range(rows, accessor.count, "sparse element")] = changes
+        return values
+
+    def _rows(self, view: int, offset: int, shape: tuple[int, int], dtype: np.dtype[np.generic]) -> Array:
+        data, size = self.view(view), shape[1] * dtype.itemsize
+        stride = self.root.buffer_views[view].byte_stride or size
+        if not shape[0]:
+            return np.zeros(shape, dtype)
+        if stride < size or offset + (shape[0] - 1) * stride + size > len(data):
+            raise MalformedError(f"an accessor of {shape[0]:,} elements does not fit in buffer view {view}")
+        return np.ndarray(shape, dtype, data, offset, (stride, dtype.itemsize))
+
+    def _buffer(self, index: int) -> memoryview:
+        if index not in self._buffers:
+            buffer = pick(self.root.buffers, index, "buffer")
+            name, data = f"buffer {index}", self._chunk if buffer.uri is None else embedded(buffer.uri)
+            if data is None:
+                if buffer.uri is None:
+                    raise MalformedError(f"{name} has no URI, and the file has no binary chunk")
+                name, data = self.reading.side_file(file_name(buffer.uri))
+                self.reading.spend(limits.FILE_BYTES, len(data))
+            if len(data) < buffer.byte_length:
+                raise MalformedError(f"{name} is cut short: {len(data):,} of {buffer.byte_length:,} bytes")
+            self._buffers[index] = memoryview(data)
+        return self._buffers[index]
+
+
+def _chunks(data: bytes) -> tuple[bytes, bytes | None]:
+    """The JSON and the binary chunk of a GLB file."""
+    version, length = struct.unpack("<II", data[4:12].ljust(8, b"\xff"))
+    if len(data) < max(length, 20):
+        raise MalformedError(f"the file is cut short, at {len(data):,} bytes", "export it again")
+    if version != 2:
+        raise MalformedError(f"this is GLB version {version}", "export it as glTF 2.0")
+    chunks: dict[bytes, bytes] = {}
+    at = 12
+    while at + 8 <= length and len(chunks) < 2:
+        size, kind = struct.unpack_from("<I4s", data, at)
+        at += 8 + size
+        if at > length:
+            raise MalformedError("a chunk runs past the end of the file")
+        chunks[kind] = data[at - size : at]
+    if _JSON_CHUNK not in chunks:
+        raise MalformedError("the JSON chunk is missing")
+    return chunks[_JSON_CHUNK], chunks.get(_BINARY_CHUNK)
+
+
+def _decode(json: str, kind: type[T]) -> T:
+    try:
+        return msgspec.json.decode(json, type=kind, strict=False)
+    except msgspec.DecodeError as error:
+        raise MalformedError(f"this is not valid glTF: {error}") from error
+    except RecursionError as error:
+        raise MalformedError("the JSON is nested too deeply") from error
+
+
+def _check_preamble(preamble: schema.Preamble, reading: Reading) -> None:
+    if not str(preamble.asset.version).startswith("2."):
+        raise MalformedError(f"this is glTF version {preamble.asset.version}", "export it as glTF 2.0")
+    if lacking := sorted(set(preamble.extensions_required) - _UNDERSTOOD - _SHADING_ONLY):
+        hint = "export it without compression or extensions"
+        raise MalformedError(f"it requires {', '.join(lacking)}, which Sprue does not read", hint)
+    for name in preamble.extensions_used:
+        if name not in _UNDERSTOOD:
+            code = "mesh-content-dropped" if name == "EXT_mesh_gpu_instancing" else "mesh-extras-dropped"
+            reading.note(code, "the extension {} is not read", name)

@@ -1,0 +1,128 @@
+"""glTF primitives and skins to drawables."""
+
+from collections.abc import Sequence
+from itertools import count, takewhile
+
+import numpy as np
+
+from sprue.assets import Drawable
+from sprue.assets.checks import MalformedError
+from sprue.assets.transforms import normalised
+from sprue.core import limits
+from sprue.core.arrays import Array
+from sprue.formats import skins
+from sprue.formats.geometry import Faces, Vertices, check_range, clamped_colors, make_drawable, merge, weld
+from sprue.formats.gltf import schema
+from sprue.formats.gltf.document import Document, pick
+from sprue.formats.gltf.materials import Materials, Surface, to_srgb
+from sprue.formats.polygons import note_lines
+
+_TRIANGLES, _STRIP = 4, 5
+
+
+class Meshes:
+    """Makes the drawable of each node. `joints` gives the joint of every node."""
+
+    def __init__(self, document: Document, joints: Sequence[int]) -> None:
+        self.materials = Materials(document)
+        self._document = document
+        self._reading = document.reading
+        self._joints = joints
+
+    def drawable(self, node: schema.Node, joint: int) -> Drawable | None:
+        """All the primitives of a node's mesh; `None` if it has no triangle."""
+        if node.mesh is None:
+            return None
+        primitives = pick(self._document.root.meshes, node.mesh, "mesh").primitives
+        self._reading.spend(limits.MESH_PARTS, len(primitives))
+        parts = [part for primitive in primitives if (part := self._part(primitive, node, joint))]
+        return merge(parts) if parts else None
+
+    def _part(self, primitive: schema.Primitive, node: schema.Node, joint: int) -> Drawable | None:
+        if primitive.targets:
+            self._reading.note("mesh-morphs-dropped", "the morph targets of {} are not read", node.name)
+        if primitive.mode < _TRIANGLES:
+            note_lines(node.name, self._reading)
+            return None
+        if "POSITION" not in primitive.attributes or not len(corners := self._corners(primitive)):
+            return None
+        rows, triangles = np.unique(corners, return_inverse=True)
+        self._reading.spend(limits.VERTICES, len(rows))
+        surface = self.materials[primitive.material]
+        vertices = self._vertices(primitive, rows, surface, node.name)
+        skin = self._skin(primitive, rows, node, joint)
+        if "NORMAL" not in primitive.attributes:  # the format then asks for flat shading
+            a, b, c = vertices.positions[triangles.reshape(-1, 3).T].astype(float)
+            sources, normals = triangles.ravel(), np.repeat(normalised(np.cross(b - a, c - a)), 3, axis=0)
+            firsts, triangles = weld(sources, normals)
+            self._reading.spend(limits.VERTICES, len(firsts) - len(rows))
+            vertices = vertices.take(sources[firsts])._replace(normals=normals[firsts], tangents=None)
+            skin = skin.take(sources[firsts])
+        faces = Faces(triangles.reshape(-1, 3), [surface.material])
+        return make_drawable(node.name, joint, vertices, faces, skin)
+
+    def _corners(self, primitive: schema.Primitive) -> Array:
+        """(T, 3) rows of the attributes, from a list, a strip or a fan."""
+        accessors = self._document.root.accessors
+        counts = {pick(accessors, index, "accessor").count for index in primitive.attributes.values()}
+        if len(counts) > 1:
+            raise MalformedError("the attributes of a primitive differ in length")
+        vertices = counts.pop()
+        length = (
+            vertices if primitive.indices is None else pick(accessors, primitive.indices, "accessor").count
+        )
+        self._reading.spend(limits.TRIANGLES, length // 3 if primitive.mode == _TRIANGLES else length)
+        if primitive.indices is None:
+            order = np.arange(length)
+        else:
+            order = check_range(
+                self._document.integers(primitive.indices, "SCALAR")[:, 0], vertices, "vertex"
+            )
+        if primitive.mode == _TRIANGLES:
+            if length % 3:
+                raise MalformedError(f"{length} corners do not make whole triangles")
+            return order.reshape(-1, 3)
+        step = np.arange(max(length - 2, 0))
+        if primitive.mode == _STRIP:
+            return order[np.column_stack([step, step + 1 + step % 2, step + 2 - step % 2])]
+        return order[np.column_stack([step + 1, step + 2, step * 0])]
+
+    def _vertices(self, primitive: schema.Primitive, rows: Array, surface: Surface, name: str) -> Vertices:
+        def attribute(key: str, *types: str) -> Array | None:
+            index = primitive.attributes.get(key)
+            return None if index is None else self._document.floats(index, *types, rows=rows)
+
+        positions = self._document.floats(primitive.attributes["POSITION"], "VEC3", rows=rows)
+        normals = attribute("NORMAL", "VEC3")
+        if (uvs := attribute(f"TEXCOORD_{surface.uv_set}", "VEC2")) is not None:
+            uvs = surface.place(uvs)
+        if (colors := attribute("COLOR_0", "VEC3", "VEC4")) is not None:
+            opaque = np.pad(colors, ((0, 0), (0, 4 - colors.shape[1])), constant_values=1)
+            colors = to_srgb(clamped_colors(opaque, name, self._reading))
+        normals = np.zeros_like(positions) if normals is None else normalised(normals)
+        return Vertices(positions, normals, uvs, colors, attribute("TANGENT", "VEC4"))
+
+    def _skin(self, primitive: schema.Primitive, rows: Array, node: schema.Node, joint: int) -> skins.Skin:
+        attributes, own = primitive.attributes, skins.Binding(joint)
+        sets = [*takewhile(lambda n: f"JOINTS_{n}" in attributes and f"WEIGHTS_{n}" in attributes, count())]
+        if node.skin is None or not sets:
+            return skins.rigid(len(rows), own)
+        self._reading.spend(limits.WEIGHTS, len(rows) * len(sets) * 4)
+        slots = np.hstack([self._document.integers(attributes[f"JOINTS_{n}"], "VEC4")[rows] for n in sets])
+        amounts = np.hstack(
+            [self._document.floats(attributes[f"WEIGHTS_{n}"], "VEC4", rows=rows) for n in sets]
+        )
+        vertices, columns = np.nonzero(amounts)
+        used, numbers = np.unique(slots[vertices, columns], return_inverse=True)
+        bindings = self._bindings(pick(self._document.root.skins, node.skin, "skin"), used)
+        weights = skins.Weights(vertices, numbers, amounts[vertices, columns])
+        return skins.weighted(len(rows), weights, bindings, own, node.name, self._reading)
+
+    def _bindings(self, skin: schema.Skin, used: Array) -> list[skins.Binding]:
+        nodes = [pick(skin.joints, slot, "skin joint") for slot in used.tolist()]
+        joints = [pick(self._joints, node, "node") for node in nodes]
+        if (index := skin.inverse_bind_matrices) is None:
+            return [*map(skins.Binding, joints)]
+        check_range(used, len(self._document.stored(index, "MAT4")), "inverse bind matrix")
+        offsets = self._document.floats(index, "MAT4", rows=used).reshape(-1, 4, 4).transpose(0, 2, 1)
+        return [*map(skins.Binding, joints, offsets)]

@@ -1,0 +1,227 @@
+"""The parts of glTF's JSON that are read, as types that msgspec validates."""
+
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta
+
+Index = Annotated[int, Meta(ge=0, lt=2**40)]
+Vector2 = tuple[float, float]
+Vector3 = tuple[float, float, float]
+Vector4 = tuple[float, float, float, float]
+ComponentType = Literal[5120, 5121, 5122, 5123, 5125, 5126]
+
+
+class Property(msgspec.Struct, frozen=True, kw_only=True, rename="camel"):
+    """Any JSON object of the format."""
+
+
+def extension(name: str) -> Any:
+    """A field of an `extensions` object."""
+    return msgspec.field(default=None, name=name)
+
+
+class Buffer(Property, frozen=True):
+    byte_length: Index
+    uri: str | None = None
+
+
+class BufferView(Property, frozen=True):
+    buffer: Index
+    byte_length: Index
+    byte_offset: Index = 0
+    byte_stride: Index = 0
+
+
+class SparsePart(Property, frozen=True):
+    buffer_view: Index
+    byte_offset: Index = 0
+    component_type: Literal[5121, 5123, 5125] = 5125
+
+
+class Sparse(Property, frozen=True):
+    count: Index
+    indices: SparsePart
+    values: SparsePart
+
+
+class Accessor(Property, frozen=True):
+    component_type: ComponentType
+    count: Index
+    type: Literal["SCALAR", "VEC2", "VEC3", "VEC4", "MAT2", "MAT3", "MAT4"]
+    buffer_view: Index | None = None
+    byte_offset: Index = 0
+    normalized: bool = False
+    sparse: Sparse | None = None
+
+
+class Image(Property, frozen=True):
+    name: str = ""
+    uri: str | None = None
+    buffer_view: Index | None = None
+
+
+class ImageSource(Property, frozen=True):
+    source: Index | None = None
+
+
+class TextureExtensions(Property, frozen=True):
+    webp: ImageSource | None = extension("EXT_texture_webp")
+    dds: ImageSource | None = extension("MSFT_texture_dds")
+
+
+class Texture(Property, frozen=True):
+    source: Index | None = None
+    sampler: Index | None = None
+    extensions: TextureExtensions = TextureExtensions()
+
+
+class TextureSampler(Property, frozen=True):
+    wrap_s: int = 10497
+    wrap_t: int = 10497
+
+
+class TextureTransform(Property, frozen=True):
+    offset: Vector2 = (0.0, 0.0)
+    rotation: float = 0.0
+    scale: Vector2 = (1.0, 1.0)
+    tex_coord: Index | None = None
+
+
+class TextureUseExtensions(Property, frozen=True):
+    transform: TextureTransform | None = extension("KHR_texture_transform")
+
+
+class TextureUse(Property, frozen=True):
+    index: Index
+    tex_coord: Index = 0
+    extensions: TextureUseExtensions = TextureUseExtensions()
+
+
+class MetallicRoughness(Property, frozen=True):
+    base_color_factor: Vector4 = (1.0, 1.0, 1.0, 1.0)
+    base_color_texture: TextureUse | None = None
+    metallic_roughness_texture: TextureUse | None = None
+
+
+class SpecularGlossiness(Property, frozen=True):
+    diffuse_factor: Vector4 = (1.0, 1.0, 1.0, 1.0)
+    diffuse_texture: TextureUse | None = None
+
+
+class MaterialExtensions(Property, frozen=True):
+    specular_glossiness: SpecularGlossiness | None = extension("KHR_materials_pbrSpecularGlossiness")
+
+
+class Material(Property, frozen=True):
+    name: str = ""
+    pbr_metallic_roughness: MetallicRoughness = MetallicRoughness()
+    normal_texture: TextureUse | None = None
+    occlusion_texture: TextureUse | None = None
+    emissive_texture: TextureUse | None = None
+    alpha_mode: Literal["OPAQUE", "MASK", "BLEND"] = "OPAQUE"
+    alpha_cutoff: float = 0.5
+    double_sided: bool = False
+    extensions: MaterialExtensions = MaterialExtensions()
+
+
+class Primitive(Property, frozen=True):
+    attributes: dict[str, Index]
+    indices: Index | None = None
+    material: Index | None = None
+    mode: Literal[0, 1, 2, 3, 4, 5, 6] = 4
+    targets: tuple[dict[str, Index], ...] = ()
+
+
+class Mesh(Property, frozen=True):
+    primitives: tuple[Primitive, ...] = ()
+
+
+class Skin(Property, frozen=True):
+    joints: tuple[Index, ...]
+    inverse_bind_matrices: Index | None = None
+
+
+class NodeVisibility(Property, frozen=True):
+    visible: bool = True
+
+
+class NodeExtensions(Property, frozen=True):
+    visibility: NodeVisibility | None = extension("KHR_node_visibility")
+
+
+class Node(Property, frozen=True):
+    name: str = ""
+    children: tuple[Index, ...] = ()
+    mesh: Index | None = None
+    skin: Index | None = None
+    camera: Index | None = None
+    matrix: Annotated[tuple[float, ...], Meta(min_length=16, max_length=16)] | None = None
+    translation: Vector3 = (0.0, 0.0, 0.0)
+    rotation: Vector4 = (0.0, 0.0, 0.0, 1.0)
+    scale: Vector3 = (1.0, 1.0, 1.0)
+    extensions: NodeExtensions = NodeExtensions()
+    extras: Any = None
+
+
+class Scene(Property, frozen=True):
+    nodes: tuple[Index, ...] = ()
+
+
+class Pointer(Property, frozen=True):
+    pointer: str
+
+
+class TargetExtensions(Property, frozen=True):
+    pointer: Pointer | None = extension("KHR_animation_pointer")
+
+
+class Target(Property, frozen=True):
+    path: str
+    node: Index | None = None
+    extensions: TargetExtensions = TargetExtensions()
+
+
+class Channel(Property, frozen=True):
+    sampler: Index
+    target: Target
+
+
+class Sampler(Property, frozen=True):
+    input: Index
+    output: Index
+    interpolation: Literal["LINEAR", "STEP", "CUBICSPLINE"] = "LINEAR"
+
+
+class Animation(Property, frozen=True):
+    name: str = ""
+    channels: tuple[Channel, ...] = ()
+    samplers: tuple[Sampler, ...] = ()
+
+
+class About(Property, frozen=True):
+    version: str | float
+
+
+class Preamble(Property, frozen=True):
+    """What must be understood before the rest is worth reading."""
+
+    asset: About
+    extensions_used: tuple[str, ...] = ()
+    extensions_required: tuple[str, ...] = ()
+
+
+class Root(Property, frozen=True):
+    accessors: tuple[Accessor, ...] = ()
+    animations: tuple[Animation, ...] = ()
+    buffers: tuple[Buffer, ...] = ()
+    buffer_views: tuple[BufferView, ...] = ()
+    images: tuple[Image, ...] = ()
+    materials: tuple[Material, ...] = ()
+    meshes: tuple[Mesh, ...] = ()
+    nodes: tuple[Node, ...] = ()
+    samplers: tuple[TextureSampler, ...] = ()
+    scene: Index = 0
+    scenes: tuple[Scene, ...] = ()
+    skins: tuple[Skin, ...] = ()
+    textures: tuple[Texture, ...] = ()

@@ -1,0 +1,53 @@
+"""Image files to pixels."""
+
+import io
+import struct
+import warnings
+
+import numpy as np
+from PIL import Image, UnidentifiedImageError
+
+from sprue.core import limits
+from sprue.core.arrays import Pixels
+from sprue.core.errors import LimitError, SprueError
+from sprue.core.text import refuse_lfs_pointer
+
+IMAGE_SUFFIXES = (".png", ".tga", ".dds", ".jpg", ".jpeg", ".bmp", ".webp")
+
+_FORMATS = ("PNG", "JPEG", "DDS", "BMP", "WEBP", "TGA")  # TGA has no signature, so it is tried last
+_DAMAGE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, IndexError, OverflowError, struct.error)
+
+
+def decode_image(data: bytes, name: str) -> Pixels:
+    """(height, width, 4) RGBA, top row first. The bytes decide the format; `name` is for messages."""
+    refuse_lfs_pointer(data, name)
+    try:
+        with _open(data, name) as image:
+            limits.IMAGE_SIDE.check(max(image.size), name)
+            limits.IMAGE_PIXELS.check(image.width * image.height, name)
+            return _rgba(image)
+    except UnidentifiedImageError as error:
+        raise SprueError(
+            f"{name} is not a PNG, TGA, DDS, JPEG, BMP or WebP image", "save it as PNG"
+        ) from error
+    except _DAMAGE as error:
+        raise SprueError(f"{name} is damaged or of an unusual kind: {error}", "save it as PNG") from error
+
+
+def _open(data: bytes, name: str) -> Image.Image:
+    """Read the header only. Pillow's own size guard lies above our limit, and gives way to it."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return Image.open(io.BytesIO(data), formats=_FORMATS)
+    except Image.DecompressionBombError as error:
+        limit = limits.IMAGE_PIXELS
+        raise LimitError(f"{name} is past the limit of {limit.most:,} {limit.what}") from error
+
+
+def _rgba(image: Image.Image) -> Pixels:
+    if image.mode.startswith("I"):  # Pillow would clip 16-bit grey rather than scale it
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    pixels = np.array(image.convert("RGBA"))
+    if image.format in ("TGA", "BMP") and not pixels[..., 3].any():  # the fourth byte is only padding
+        pixels[..., 3] = 255
+    return pixels

@@ -1,0 +1,118 @@
+"""Chooses the reader for a mesh file, and names the file in whatever goes wrong."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from sprue.assets import Asset
+from sprue.assets.checks import MalformedError
+from sprue.core import limits
+from sprue.core.errors import LimitError, SprueError
+from sprue.core.files import read_file
+from sprue.core.suggest import nearest_or_all
+from sprue.core.text import refuse_lfs_pointer
+from sprue.core.tree import FolderTree, Tree, suffix
+from sprue.formats import fbx
+from sprue.formats.directx import read_x
+from sprue.formats.gltf import read_gltf
+from sprue.formats.obj import read_obj
+from sprue.formats.reading import Reading
+
+T = TypeVar("T")
+
+_READERS: dict[str, Callable[[bytes, Reading], Asset]] = {
+    ".glb": read_gltf,
+    ".gltf": read_gltf,
+    ".obj": read_obj,
+    ".x": read_x,
+}
+MESH_SUFFIXES = (".fbx", *_READERS)
+
+_SIGNATURES = {
+    b"Kaydara FBX Binary": (".fbx",),
+    b"; FBX ": (".fbx",),
+    b"glTF": (".glb", ".gltf"),
+    b"xof ": (".x",),
+    b"\x89PNG": (".png",),
+    b"\xff\xd8\xff": (".jpg",),
+    b"DDS ": (".dds",),
+    b"PK\x03\x04": (".zip",),
+    b"BLENDER": (".blend",),
+}
+
+
+def read_asset(path: str | os.PathLike[str], root: str | os.PathLike[str] | None = None) -> Asset:
+    """Read a mesh file. Its side files (`.bin`, `.mtl`) must lie under `root`, by default its own folder."""
+    file = Path(path)
+    data = read_file(file)
+    folder = file.parent.resolve()
+    tree = FolderTree(folder if root is None else Path(root))
+    if not folder.is_relative_to(tree.root):
+        raise SprueError(f"{file} lies outside the root, {tree.root}")
+    return parse_asset(data, (folder / file.name).relative_to(tree.root).as_posix(), tree)
+
+
+def parse_asset(data: bytes, path: str, tree: Tree) -> Asset:
+    """Read the bytes of the mesh file at a resource path. Side files come from `tree`."""
+    result = _parse_all([path], lambda _: data, tree)[path]
+    if isinstance(result, SprueError):
+        raise result
+    return result
+
+
+def parse_assets(paths: Iterable[str], tree: Tree) -> dict[str, Asset | SprueError]:
+    """Read many mesh files, each to an asset or to what is wrong with it. FBX files share processes."""
+    return _parse_all([*dict.fromkeys(paths)], tree.read, tree)
+
+
+def _parse_all(paths: list[str], read: Callable[[str], bytes], tree: Tree) -> dict[str, Asset | SprueError]:
+    results: dict[str, Asset | SprueError] = {}
+
+    def files(*suffixes: str) -> Iterator[tuple[str, bytes]]:
+        for path in paths:
+            if suffix(path) in suffixes:
+                try:
+                    yield path, _checked(read(path), path)
+                except SprueError as error:
+                    results[path] = error
+
+    for path, data in files(*{suffix(path) for path in paths} - {".fbx"}):
+        results[path] = _run(_READERS[suffix(path)], data, Reading(path, tree))
+    for path, scene in fbx.extract_all(files(".fbx")):
+        results[path] = (
+            scene if isinstance(scene, SprueError) else _run(fbx.build_asset, scene, Reading(path, tree))
+        )
+    return {path: results[path] for path in paths}
+
+
+def _run(reader: Callable[[T, Reading], Asset], data: T, reading: Reading) -> Asset | SprueError:
+    try:
+        with np.errstate(all="ignore"):  # what overflows is not finite, and the asset refuses it
+            return reader(data, reading)
+    except MalformedError as error:
+        return SprueError(f"{reading.path}: {error.message}", error.hint)
+    except SprueError as error:
+        return error
+    except MemoryError:
+        return LimitError(f"{reading.path} does not fit in memory", "split it or make it smaller")
+
+
+def _checked(data: bytes, path: str) -> bytes:
+    """`data`, unless it plainly is not what its extension says."""
+    extension = suffix(path)
+    if extension not in MESH_SUFFIXES:
+        raise SprueError(
+            f"{path} does not have a mesh file's extension", nearest_or_all(extension, MESH_SUFFIXES)
+        )
+    limits.FILE_BYTES.check(len(data), path)
+    refuse_lfs_pointer(data, path)
+    if not data:
+        raise SprueError(f"{path} is empty", "export it again")
+    for signature, extensions in _SIGNATURES.items():
+        if data.startswith(signature) and extension not in extensions:
+            hint = f"rename it to end in {extensions[0]}" if extensions[0] in MESH_SUFFIXES else ""
+            raise SprueError(f"{path} is really a {extensions[0]} file", hint)
+    return data

@@ -1,0 +1,35 @@
+"""Numbers in text files."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from sprue.assets.checks import MalformedError
+from sprue.core.arrays import Doubles
+
+_DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
+
+
+def parse_numbers(words: Sequence[str]) -> Doubles:
+    """(n,) numbers, or an error that names the first word that is not one."""
+    try:
+        return np.fromiter(map(float, words), float, len(words))
+    except ValueError:
+        word = next(word for word in words if not _is_number(word))
+    if _DECIMAL_COMMA.fullmatch(word):
+        raise decimal_comma(word)
+    raise MalformedError(f"{word[:40]!r} is not a number")
+
+
+def decimal_comma(word: str) -> MalformedError:
+    """The error for a number that was written in the exporting computer's own locale."""
+    return MalformedError(f"{word!r} has a decimal comma", f"write {word.replace(',', '.')}")
+
+
+def _is_number(word: str) -> bool:
+    try:
+        float(word)
+    except ValueError:
+        return False
+    return True

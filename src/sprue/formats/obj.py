@@ -1,0 +1,224 @@
+"""Wavefront OBJ. Each `o`, or each `g` outside any, is a child of the root."""
+
+import re
+from array import array
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from sprue.assets import Asset, Drawable, Material, Skeleton
+from sprue.assets.checks import MalformedError
+from sprue.assets.transforms import IDENTITY_TRS, normalised
+from sprue.core import limits
+from sprue.core.arrays import Array
+from sprue.core.text import Text, decode
+from sprue.formats.geometry import Faces, Vertices, clamped_colors, make_drawable, weld
+from sprue.formats.mtl import read_libraries
+from sprue.formats.numbers import parse_numbers
+from sprue.formats.polygons import Triangulation, face_normals, note_lines, triangulate
+from sprue.formats.reading import Reading
+from sprue.formats.skins import Binding, rigid
+
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
+_COMMENT = re.compile(r"(?:^|\s)#")
+_HARMLESS = frozenset({"vp", "mg", "usemap", "maplib", "lod", "bevel", "c_interp", "d_interp"})
+_ATTRIBUTES = ("vertex", "texture coordinate", "normal")
+
+
+@dataclass
+class _Object:
+    name: str
+    corners: "array[int]" = field(default_factory=lambda: array("q"))
+    """Position, UV and normal of each corner, counted from 1; 0 where there is none."""
+    faces: "array[int]" = field(default_factory=lambda: array("q"))
+    """Size, material and smoothing group of each face."""
+    materials: dict[str, int] = field(default_factory=dict)
+
+
+def read_obj(data: bytes, reading: Reading) -> Asset:
+    """The asset in an OBJ file."""
+    text = decode(data, reading.path)
+    if "\0" in text.text.rstrip("\0"):
+        raise MalformedError("this is not OBJ text")
+    _note_encoding(text, reading)
+    parser = _Parser(reading)
+    for number, words in _statements(text.text.rstrip("\0\x1a")):
+        try:
+            parser.take(words[0], words[1:])
+        except MalformedError as error:
+            raise MalformedError(f"line {number}: {error.message}", error.hint) from error
+    if not parser.positions:
+        raise MalformedError("there are no vertices", "is it really an OBJ file?")
+    names = ["", *(item.name for item in parser.objects)]
+    skeleton = Skeleton.from_trs(names, [-1] + [0] * len(parser.objects), [IDENTITY_TRS] * len(names))
+    drawables = tuple(parser.drawable(item, joint) for joint, item in enumerate(parser.objects, 1))
+    return Asset(skeleton, drawables, notes=reading.notes)
+
+
+def _statements(text: str) -> Iterator[tuple[int, list[str]]]:
+    """The words of each statement, with the number of its last line."""
+    words: list[str] = []
+    for number, match in enumerate(_LINE.finditer(text), 1):
+        line = match[0]
+        if "#" in line:
+            line = _COMMENT.split(line, 1)[0] if line.lstrip()[0] in "ogum" else line.partition("#")[0]
+        line = line.rstrip()
+        words += line.removesuffix("\\").split()
+        if words and not line.endswith("\\"):
+            yield number, words
+            words = []
+
+
+def _note_encoding(text: Text, reading: Reading) -> None:
+    """The engine loses the statement that follows a byte-order mark, and splits on ASCII spaces only."""
+    if text.encoding.startswith(("utf-16", "utf-32")):
+        cause = f"it is saved as {text.encoding[:6].upper()}"
+    elif text.mark and text.text.startswith(("v", "o", "g")):
+        cause = "it starts with a byte-order mark"
+    elif "\xa0" in text.text and re.search(r"(?m)^[^#\r\n\xa0]*\xa0", text.text):
+        cause = "it has no-break spaces"
+    else:
+        return
+    reading.note("mesh-encoding", cause, hint="save it as UTF-8, with ordinary spaces and no byte-order mark")
+
+
+class _Parser:
+    def __init__(self, reading: Reading) -> None:
+        self.reading = reading
+        self.positions, self.uvs, self.normals = array("d"), array("d"), array("d")
+        self.colors = array("d")
+        """The number of each coloured vertex, then its RGBA."""
+        self.objects: list[_Object] = []
+        self._libraries: dict[str, dict[str, Material] | None] = {}
+        self._open: _Object | None = None
+        self._object = self._group = self._material = ""
+        self._smoothing = 0
+        self._smoothing_groups = {"off": 0, "0": 0, "": 0}
+        self._palette: Array | None = None
+
+    def take(self, keyword: str, words: list[str]) -> None:
+        """Apply one statement."""
+        if keyword == "v":
+            self._vertex(_numbers(words, 3))
+        elif keyword == "vt":
+            u, v, *_ = *_numbers(words, 1), 0.0
+            self.uvs.extend((u, 1 - v))
+        elif keyword == "vn":
+            self.normals.extend(_numbers(words, 3)[:3])
+        elif keyword == "f" and len(words) >= 3:
+            self._face(words)
+        elif keyword in ("f", "l", "p"):
+            note_lines(self._object or self._group, self.reading)
+        else:
+            self._state(keyword, " ".join(words))
+
+    def _state(self, keyword: str, argument: str) -> None:
+        if keyword == "o":
+            self._object, self._group, self._open = argument, "", None
+        elif keyword == "g":
+            self._group, self._open = argument, self._open if self._object else None
+        elif keyword == "s":
+            self._smoothing = self._smoothing_groups.setdefault(argument, len(self._smoothing_groups))
+        elif keyword == "usemtl":
+            self._material = argument
+        elif keyword == "mtllib":
+            if argument not in self._libraries:
+                self._libraries[argument] = read_libraries(argument, self.reading)
+        elif keyword not in _HARMLESS:
+            self.reading.note("mesh-content-dropped", "statements of the kind {} are not read", keyword)
+
+    def _vertex(self, numbers: list[float]) -> None:
+        if len(numbers) >= 6:
+            self.colors.extend((len(self.positions) // 3, *numbers[3:7], 1.0)[:5])
+        self.positions.extend(numbers[:3])
+
+    def _face(self, words: list[str]) -> None:
+        if self._open is None:
+            self._open = _Object(self._object or self._group)
+            self.objects.append(self._open)
+            limits.NODES.check(len(self.objects), self.reading.path)
+        counts = len(self.positions) // 3, len(self.uvs) // 2, len(self.normals) // 3
+        for word in words:
+            try:
+                corner = [int(part or 0) for part in f"{word}//".split("/")[:3]]
+                if "-" in word:
+                    corner = [i if i >= 0 else i + n + 1 or -1 for i, n in zip(corner, counts, strict=True)]
+                self._open.corners.extend(corner)
+            except (ValueError, OverflowError):
+                raise MalformedError(f"{word[:40]!r} is not a corner of a face") from None
+        material = self._open.materials.setdefault(self._material, len(self._open.materials))
+        self._open.faces.extend((len(words), material, self._smoothing))
+
+    def drawable(self, item: _Object, joint: int) -> Drawable:
+        """The faces of one object, with identical vertices merged."""
+        corners = np.frombuffer(item.corners, np.int64).reshape(-1, 3)
+        sizes, materials, smoothing = np.frombuffer(item.faces, np.int64).reshape(-1, 3).T
+        if not corners[:, 0].all():
+            raise MalformedError(f"a face of {item.name!r} refers to vertex 0", "OBJ counts from 1")
+        points = _look_up(self.positions, 3, corners, 0)
+        split = triangulate(points, sizes, item.name, self.reading)
+        normals = _look_up(self.normals, 3, corners, 2)
+        if not corners[:, 2].all():
+            generated = _generated_normals(points, corners[:, 0], split, sizes, smoothing)
+            normals = np.where(corners[:, 2:] > 0, normals, generated)
+        colors = self._colors(corners[:, 0] - 1, item.name)
+        vertices = Vertices(points, normals, _look_up(self.uvs, 2, corners, 1), colors)
+        firsts, numbers = weld(*vertices)
+        self.reading.spend(limits.VERTICES, len(firsts))
+        faces = Faces(numbers[split.corners], [*map(self._find, item.materials)], materials[split.faces])
+        return make_drawable(
+            item.name, joint, vertices.take(firsts), faces, rigid(len(firsts), Binding(joint))
+        )
+
+    def _colors(self, vertices: Array, name: str) -> Array | None:
+        if not self.colors:
+            return None
+        if self._palette is None:
+            rows = np.frombuffer(self.colors).reshape(-1, 5)
+            self._palette = np.ones((len(self.positions) // 3, 4))
+            self._palette[rows[:, 0].astype(int)] = rows[:, 1:]
+        return clamped_colors(self._palette[vertices], name, self.reading)
+
+    def _find(self, name: str) -> Material:
+        libraries = self._libraries.values()
+        for library in libraries:
+            if library and name in library:
+                return library[name]
+        if name and name != "(null)" and libraries and None not in libraries:
+            self.reading.note("material-unreadable", "no material library defines {}", name)
+        return Material(name)
+
+
+def _numbers(words: list[str], least: int) -> list[float]:
+    if len(words) < least:
+        raise MalformedError("a number is missing", "the file may be cut short")
+    try:
+        return [*map(float, words)]
+    except ValueError:
+        return [*parse_numbers(words)]
+
+
+def _look_up(values: "array[float]", width: int, corners: Array, attribute: int) -> Array:
+    """(C, width): one attribute of each corner, zero where it has none."""
+    table, numbers = np.frombuffer(values).reshape(-1, width), corners[:, attribute]
+    if not len(table) and attribute:
+        numbers[:] = 0  # some exporters leave the indices of an attribute that they did not write
+    if (wrong := numbers[(numbers < 0) | (numbers > len(table))]).size:
+        which = wrong[0] if wrong[0] > 0 else "before the first"
+        raise MalformedError(f"a face refers to {_ATTRIBUTES[attribute]} {which}, of {len(table)}")
+    found = np.zeros((len(numbers), width))
+    found[numbers > 0] = table[numbers[numbers > 0] - 1]
+    return found
+
+
+def _generated_normals(
+    points: Array, vertices: Array, split: Triangulation, sizes: Array, groups: Array
+) -> Array:
+    """(C, 3): a face is flat unless it is in a smoothing group."""
+    flat = np.zeros(points.shape)
+    flat[split.corners] = face_normals(points, split)[:, None]
+    groups = np.repeat(groups, sizes)
+    _, shared = weld(vertices, groups)
+    smooth = np.column_stack([np.bincount(shared, column)[shared] for column in flat.T])
+    return normalised(np.where(groups[:, None] > 0, smooth, flat))

@@ -1,0 +1,90 @@
+"""What every mesh reader keeps while it works: its notes, and its totals against the limits."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from sprue.assets import Clip, Note
+from sprue.core.arrays import Array
+from sprue.core.errors import SprueError
+from sprue.core.limits import Limit
+from sprue.core.tree import Tree, beside
+
+_MOST_LISTED = 4
+_UNIT_TOLERANCE = 1e-3
+
+
+class Reading:
+    """One pass over one mesh file."""
+
+    def __init__(self, path: str, tree: Tree) -> None:
+        self.path = path
+        self.tree = tree
+        self._subjects: dict[tuple[str, str, str], dict[str, None]] = {}
+        self._totals: dict[Limit, int] = {}
+
+    def note(self, code: str, message: str, subject: str | None = None, hint: str = "") -> None:
+        """Say what was repaired or dropped. Repeats make one note, with their subjects in place of `{}`."""
+        subjects = self._subjects.setdefault((code, message, hint), {})
+        if subject is not None:
+            subjects[subject] = None
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        return tuple(
+            Note(code, message.replace("{}", _listed([*subjects])) if subjects else message, hint)
+            for (code, message, hint), subjects in self._subjects.items()
+        )
+
+    def spend(self, limit: Limit, amount: int) -> None:
+        """Count towards a limit on the whole file. Call it before the memory is taken."""
+        total = self._totals[limit] = self._totals.get(limit, 0) + amount
+        limit.check(total, self.path)
+
+    def side_file(self, name: str) -> tuple[str, bytes]:
+        """The path and bytes of a file that this one names. Failing that path, it is sought alongside."""
+        path = beside(self.path, name)
+        alongside = beside(self.path, name.replace("\\", "/").rpartition("/")[2])
+        found = self.tree.find(path) or self.tree.find(alongside)
+        if found is None:
+            raise SprueError(f"{self.path} needs {name!r}, which does not exist", self.tree.hint(path))
+        return found, self.tree.read(found)
+
+    def clip_names(self, stored: Sequence[str]) -> list[str]:
+        """A distinct name for each clip: `clip0` if the first has none, `Walk_2` for a second `Walk`."""
+        names: list[str] = []
+        taken, repeats = set(stored), dict[str, int]()
+        for index, name in enumerate(stored):
+            base = unique = name or f"clip{index}"
+            while unique in taken and (base in repeats or not name):
+                repeats[base] = repeats.get(base, 1) + 1
+                unique = f"{base}_{repeats[base]}"
+            if not name:
+                self.note("clip-unnamed", "a clip has no name, and is called {}", unique)
+            elif unique != name:
+                message = "a clip has the name of an earlier one, and is called {}"
+                self.note("clip-renamed", message, unique, "give each clip a name of its own")
+            repeats.setdefault(base, 1)
+            taken.add(unique)
+            names.append(unique)
+        return names
+
+    def unit_rotations(self, quaternions: Array, subject: str) -> Array:
+        """(K, 4) rotation keys at unit length. One of no length becomes no rotation."""
+        lengths = np.sqrt(np.einsum("ij,ij->i", quaternions, quaternions))
+        if (np.abs(lengths - 1) > _UNIT_TOLERANCE).any():
+            message = "rotation keys of {} are not of unit length, and were normalised"
+            self.note("clip-rotation-not-unit", message, subject)
+            quaternions = np.where(lengths[:, None] == 0, (0, 0, 0, 1), quaternions)
+            lengths[lengths == 0] = 1
+        return np.asarray(quaternions / lengths[:, None])
+
+
+def by_name(clips: Iterable[Clip]) -> dict[str, Clip]:
+    """Clips as an asset holds them."""
+    return {clip.name: clip for clip in clips}
+
+
+def _listed(subjects: Sequence[str]) -> str:
+    more = f" and {len(subjects) - _MOST_LISTED} more" if len(subjects) > _MOST_LISTED else ""
+    return ", ".join(repr(subject[:80]) for subject in subjects[:_MOST_LISTED]) + more
