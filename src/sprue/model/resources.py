@@ -52,3 +52,13 @@ class Resources(Protocol):
 
     def bounds(self, model: Model) -> Bounds:
         """The boxes of a model."""
+
+
+def image_bytes(resources: Resources, key: str) -> bytes:
+    """The image file behind a texture key. Paths and names may have a `#` of their own."""
+    if not resources.tree.exists(key):
+        for cut in (index for index, character in enumerate(key) if character == "#"):
+            mesh, name = key[:cut], key[cut + 1 :]
+            if resources.tree.exists(mesh) and name in resources.asset(mesh).images:
+                return resources.asset(mesh).images[name]
+    return resources.tree.read(key)

@@ -16,12 +16,14 @@ from sprue.core.suggest import nearest, nearest_or_all
 from sprue.core.tree import Tree, join
 
 CONFIG_FILE = "sprue.toml"
+MANIFEST_FILE = "sprue-bake.json"
 
 
 def find_root(folder: Path) -> Path:
-    """The nearest folder at or above `folder` that has a `sprue.toml`, or else `folder` itself."""
+    """The nearest folder at or above `folder` that has a `sprue.toml` or a bake, or else `folder`."""
     folder = folder.resolve()
-    return next((above for above in (folder, *folder.parents) if (above / CONFIG_FILE).is_file()), folder)
+    marks = (above / name for above in (folder, *folder.parents) for name in (CONFIG_FILE, MANIFEST_FILE))
+    return next((mark.parent for mark in marks if mark.is_file()), folder)
 
 
 def load_settings(tree: Tree, dialect: str | None = None, enums: Path | None = None) -> Settings:
