@@ -49,6 +49,7 @@ ANIMATION_PIXELS = Limit("pixels in all the frames of a rendered animation", 200
 RESAMPLED_KEYS = Limit("keys (frames × joints) in a clip after resampling", 2_000_000)
 MEASURED_POSES = Limit("poses sampled for the box of one clip", 500_000)
 VISIBILITY_GROUPS = Limit("visibility groups in a model", 64)
+VISIBILITY_KEYS = Limit("keys in a visibility file", 500_000)
 LUA_INSTRUCTIONS = Limit("Lua instructions in one call", 20_000_000)
 LUA_SECONDS = Limit("seconds of Lua in one call", 4)
 LUA_CALL_BYTES = Limit("bytes of Lua memory taken in one call", 64 * MIB)

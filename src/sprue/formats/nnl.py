@@ -1,0 +1,198 @@
+"""NNL visibility animations: which of 16 mesh groups show, tick by tick. Bit g of any flags is group g."""
+
+import struct
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
+from numbers import Integral
+
+import msgspec
+import numpy as np
+
+from sprue.core import limits
+from sprue.core.errors import SprueError
+
+GROUPS = 16
+
+Track = list[tuple[int, bool]]
+"""(tick, visible) keys. Each holds until the next, and the first also holds before its tick."""
+
+_HEADER, _ENTRY, _KEY = struct.Struct("<4H"), struct.Struct("<I2H"), struct.Struct("<2H")
+_MOST = 0xFFFF
+
+
+class KeyFrame(msgspec.Struct, forbid_unknown_fields=True):
+    """From `time_tick` on, a channel shows these groups. Flags of 0 show the lowest group of its mask."""
+
+    time_tick: int = 0
+    flags_enable_groups: int = 0
+
+
+class Animation(msgspec.Struct, forbid_unknown_fields=True):
+    """The keys that accompany one skeletal clip. A group shows if either channel shows it."""
+
+    left_channel: list[KeyFrame] = msgspec.field(default_factory=list)
+    right_channel: list[KeyFrame] = msgspec.field(default_factory=list)
+
+
+class AnimationContainer(msgspec.Struct, forbid_unknown_fields=True):
+    """One file. Each channel's mask holds the groups that it hides; a group in neither always shows."""
+
+    flags_disable_left_channel: int = 0
+    flags_disable_right_channel: int = 0
+    animations: list[Animation] = msgspec.field(default_factory=list)
+
+
+def is_of_type(data: bytes) -> bool:
+    """Whether these bytes have the layout of a visibility file."""
+    try:
+        _entries(data)
+    except SprueError:
+        return False
+    return True
+
+
+def decode(data: bytes, name: str = "the data") -> AnimationContainer:
+    """Read a file's bytes. `name` is for messages."""
+    try:
+        entries = _entries(data)
+    except SprueError as error:
+        raise SprueError(f"{name} is not an NNL visibility file: {error.message}") from None
+    limits.VISIBILITY_KEYS.check(sum(left + right for _, left, right in entries), name)
+    animations = []
+    for offset, left, right in entries:
+        keys = [
+            KeyFrame(*key) for key in _KEY.iter_unpack(data[offset : offset + (left + right) * _KEY.size])
+        ]
+        animations.append(Animation(keys[:left], keys[left:]))
+    _, _, left_mask, right_mask = _HEADER.unpack_from(data)
+    return AnimationContainer(left_mask, right_mask, animations)
+
+
+def encode(container: AnimationContainer) -> bytes:
+    """The bytes that NNL writes. There must be an animation, and each channel's ticks must rise."""
+    masks, animations = _masks(container), container.animations
+    if not animations:
+        raise SprueError("a visibility file needs at least one animation")
+    table = [_HEADER.pack(0, _u16(len(animations), "the number of animations"), *masks)]
+    blocks = bytearray()
+    for index, animation in enumerate(animations):
+        offset = _HEADER.size + len(animations) * _ENTRY.size + len(blocks)
+        channels = _channels(animation)
+        table.append(_ENTRY.pack(offset, *(_u16(len(keys), "the number of keys") for keys in channels)))
+        for side, keys in zip(("left", "right"), channels, strict=True):
+            for (before, _), (tick, _) in pairwise(keys):
+                if tick <= before:
+                    place = f"the {side} channel of animation {index}"
+                    raise SprueError(f"tick {tick} follows tick {before} in {place}", "ticks must rise")
+            blocks += b"".join(_KEY.pack(*key) for key in keys)
+    return b"".join(table) + blocks
+
+
+def to_tracks(container: AnimationContainer, zero_key_both: bool = False) -> list[dict[int, Track]]:
+    """For each animation, a track for every group in a mask, with a key at tick 0 and at each change.
+
+    With `zero_key_both`, flags of 0 show the lowest group of both masks, not only of their own channel's.
+    """
+    masks = _masks(container)
+    lowest = [mask & -mask for mask in masks]
+    zero_means = [lowest[0] | lowest[1]] * 2 if zero_key_both else lowest
+    groups = [group for group in range(GROUPS) if (masks[0] | masks[1]) >> group & 1]
+    result = []
+    for animation in container.animations:
+        channels = [dict(keys) for keys in _channels(animation)]
+        tracks: dict[int, Track] = {group: [] for group in groups}
+        values = [*masks]
+        for tick in sorted({0, *channels[0], *channels[1]}):
+            for side, keys in enumerate(channels):
+                if tick in keys:
+                    values[side] = keys[tick] or zero_means[side]
+            for group, track in tracks.items():
+                visible = bool((values[0] | values[1]) >> group & 1)
+                if not track or track[-1][1] != visible:
+                    track.append((tick, visible))
+        result.append(tracks)
+    return result
+
+
+def from_tracks(animations: Iterable[Mapping[int, Sequence[tuple[int, bool]]]]) -> AnimationContainer:
+    """A container that plays these tracks, on its left channel. A group without a track shows."""
+    checked = [_tracks(tracks) for tracks in animations]
+    mask = sum({1 << group for tracks in checked for group in tracks})
+    return AnimationContainer(mask, 0, [Animation(_keys(tracks, mask)) for tracks in checked])
+
+
+def _keys(tracks: Mapping[int, Mapping[int, bool]], mask: int) -> list[KeyFrame]:
+    """Flags of 0 would show a group, so group 0 is set unless it is hidden, and failing that a spare one."""
+    shown = {group: track[min(track)] for group, track in tracks.items()}
+    keys: list[KeyFrame] = []
+    for tick in sorted({0}.union(*tracks.values())):
+        shown |= {group: track[tick] for group, track in tracks.items() if tick in track}
+        hidden = sum(1 << group for group, visible in shown.items() if not visible)
+        flags = (mask | 1) & ~hidden or ~mask & (mask + 1) & _MOST
+        if not flags:
+            raise SprueError(f"all {GROUPS} groups are hidden at tick {tick}, which the format cannot store")
+        if not keys or keys[-1].flags_enable_groups != flags:
+            keys.append(KeyFrame(tick, flags))
+    return keys
+
+
+def _tracks(tracks: Mapping[int, Sequence[tuple[int, bool]]]) -> dict[int, dict[int, bool]]:
+    try:
+        checked = {
+            _u16(group, "a group", GROUPS - 1): {_u16(tick, "a tick"): _flag(on) for tick, on in keys}
+            for group, keys in tracks.items()
+        }
+    except (AttributeError, TypeError, ValueError):
+        raise SprueError(f"{tracks!r:.80} is not of the form {{group: [(tick, visible), ...]}}") from None
+    return {group: keys for group, keys in checked.items() if keys}
+
+
+def _entries(data: bytes) -> list[tuple[int, int, int]]:
+    """The offset and the two numbers of keys of each animation."""
+    if not isinstance(data, bytes | bytearray | memoryview):
+        raise SprueError(f"it is a {type(data).__name__}, not bytes")
+    if len(data) < _HEADER.size:
+        raise SprueError(f"its {len(data)} bytes are too few for a header")
+    magic, count, _, _ = _HEADER.unpack_from(data)
+    end = _HEADER.size + count * _ENTRY.size
+    if magic:
+        raise SprueError(f"it starts with {magic:#06x}, not 0")
+    if not count or end > len(data):
+        raise SprueError(f"it claims {count} animations, in {len(data)} bytes")
+    entries = [*_ENTRY.iter_unpack(data[_HEADER.size : end])]
+    for index, (offset, left, right) in enumerate(entries):
+        if offset % 2 or offset < end:
+            raise SprueError(f"animation {index} has the impossible offset {offset}")
+        if offset + (left + right) * _KEY.size > len(data):
+            raise SprueError(f"the keys of animation {index}, at offset {offset}, run past the end")
+    return entries
+
+
+def _masks(container: AnimationContainer) -> tuple[int, int]:
+    if not isinstance(container, AnimationContainer):
+        raise SprueError(f"{container!r:.80} is not an AnimationContainer")
+    left, right = container.flags_disable_left_channel, container.flags_disable_right_channel
+    return _u16(left, "the left mask"), _u16(right, "the right mask")
+
+
+def _channels(animation: Animation) -> list[list[tuple[int, int]]]:
+    """The (tick, flags) keys of the left channel and of the right."""
+    try:
+        return [
+            [(_u16(key.time_tick, "a tick"), _u16(key.flags_enable_groups, "a key's flags")) for key in keys]
+            for keys in (animation.left_channel, animation.right_channel)
+        ]
+    except (AttributeError, TypeError):
+        raise SprueError(f"{animation!r:.80} is not an Animation of KeyFrames") from None
+
+
+def _u16(value: object, what: str, most: int = _MOST) -> int:
+    if not isinstance(value, Integral) or not 0 <= int(value) <= most:
+        raise SprueError(f"{what} must be a whole number from 0 to {most}, not {value!r}")
+    return int(value)
+
+
+def _flag(value: object) -> bool:
+    if not isinstance(value, Integral | np.bool_):
+        raise SprueError(f"visibility must be true or false, not {value!r}")
+    return bool(value)

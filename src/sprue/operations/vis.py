@@ -1,0 +1,37 @@
+"""Visibility files to and from readable JSON."""
+
+import re
+from pathlib import Path
+
+import msgspec
+
+from sprue.core import limits
+from sprue.core.errors import SprueError
+from sprue.core.files import read_file
+from sprue.core.text import decode
+from sprue.formats import nnl
+
+_INNERMOST = re.compile(r"[\[{]\s+[^\[\]{}]*[\]}]")
+
+
+def decode_file(path: Path, *, tracks: bool = False, zero_key_both: bool = False) -> str:
+    """JSON with one key a line: the container as it is stored, or the simple tracks that it plays."""
+    container = nnl.decode(read_file(path), str(path))
+    content = nnl.to_tracks(container, zero_key_both) if tracks else container
+    text = msgspec.json.format(msgspec.json.encode(content)).decode()
+    return _INNERMOST.sub(lambda key: msgspec.json.format(key[0], indent=0), text) + "\n"
+
+
+def encode_file(path: Path) -> bytes:
+    """The visibility file for JSON of either form."""
+    data = read_file(path)
+    limits.TEXT_BYTES.check(len(data), str(path))
+    text = decode(data, str(path)).text.replace("\xa0", " ")
+    try:
+        content = msgspec.json.decode(text, type=nnl.AnimationContainer | list[dict[int, nnl.Track]])
+        return nnl.encode(nnl.from_tracks(content) if isinstance(content, list) else content)
+    except msgspec.DecodeError as error:
+        hint = "`sprue vis decode` prints the form that is read"
+        raise SprueError(f"{path} is not a visibility file's JSON: {error}", hint) from error
+    except SprueError as error:
+        raise SprueError(f"{path}: {error.message}", error.hint) from error
