@@ -1,0 +1,265 @@
+"""The rasteriser: vertices to samples, and samples to pixels.
+
+A canvas is two (rows, columns) arrays of samples: premultiplied RGBA packed in uint32, red lowest, and a
+float32 *nearness*, which is greater for what is nearer and is linear across the screen. Vertices snap to
+1/256 of a sample, and a sample on an edge belongs to the face below it or to its right, as on a GPU.
+
+Indices are trusted. Coordinates are not: a face with a corner that is not finite, is absurdly far out, or
+is not in front of the eye is left out, and every address that comes from a float is clamped first.
+"""
+
+import math
+
+import numpy as np
+
+from sprue.core.arrays import Array, Doubles, Floats, Ints, Pixels
+from sprue.kernels.jit import helper, kernel
+from sprue.kernels.raster_shade import (
+    ALPHA,
+    BLUE,
+    GREEN,
+    INVERSE_W,
+    NEARNESS,
+    RED,
+    U,
+    V,
+    interpolate,
+    level_of_detail,
+    shade,
+)
+from sprue.kernels.vector import LANES, load, offsets, splat, store
+
+SUBSAMPLES = 256
+FARTHEST = 1e9
+"""Samples from the canvas's corner."""
+NEAREST = 1e-3
+"""The least homogeneous w that counts as in front of the eye."""
+
+# A face's samples are queued as x and y, so that short spans fill whole vectors. These are the queue's rows.
+_QUEUE = 512
+_X, _Y, _OFFSET, _NEAR, _COLOUR, _END = range(0, 6 * (_QUEUE + LANES), _QUEUE + LANES)
+_STEPS = np.arange(LANES, dtype=np.float32)
+
+# An edge that passes exactly through a sample is found on one side of it, however the division rounded.
+_CENTRE = 0.5 + 2.0**-33
+
+# Four 8-bit channels spread over a uint64, as red, blue, green, alpha, leave room to be summed at once.
+_CHANNELS = np.uint64(0x00FF00FF00FF00FF)
+_HALVES = np.uint64(0x0080008000800080)
+
+_Point = tuple[float, float]
+
+
+@kernel
+def transform(
+    positions: Floats,
+    normals: Floats,
+    uvs: Floats,
+    colors: Floats,
+    matrix: Doubles,
+    lights: Floats,
+    points: Doubles,
+    attributes: Floats,
+) -> None:
+    """Project and light V vertices, for `draw`.
+
+    The (4, 4) matrix gives x, y and nearness, times w. Each of the (L, 7) lights gives its linear RGB times
+    `max(0, normal · direction + wrap)`; the square root of their sum suits the gamma of the (V, 4) colours.
+    `points` is (V, 2), and NaN for an unusable vertex. `attributes` is (V + 1, 2, 8), for front and back;
+    the spare row lets the last one be loaded as a whole vector.
+    """
+    m, zero = matrix, np.float32(0)
+    for i in range(len(positions)):
+        x, y, z = positions[i, 0], positions[i, 1], positions[i, 2]
+        w = m[3, 0] * x + m[3, 1] * y + m[3, 2] * z + m[3, 3]
+        column = (m[0, 0] * x + m[0, 1] * y + m[0, 2] * z + m[0, 3]) / w
+        row = (m[1, 0] * x + m[1, 1] * y + m[1, 2] * z + m[1, 3]) / w
+        usable = w > NEAREST and abs(column) < FARTHEST and abs(row) < FARTHEST
+        points[i, 0] = np.floor(column * SUBSAMPLES + 0.5) / SUBSAMPLES if usable else np.nan
+        points[i, 1] = np.floor(row * SUBSAMPLES + 0.5) / SUBSAMPLES if usable else np.nan
+        nearness, inverse = (m[2, 0] * x + m[2, 1] * y + m[2, 2] * z + m[2, 3]) / w, np.float32(1 / w)
+        for side in range(2):
+            red = green = blue = zero
+            for k in range(len(lights)):
+                cosine = normals[i, 0] * lights[k, 0] + normals[i, 1] * lights[k, 1]
+                cosine += normals[i, 2] * lights[k, 2]
+                amount = (-cosine if side else cosine) + lights[k, 3]
+                amount = amount if amount > zero else zero
+                red += amount * lights[k, 4]
+                green += amount * lights[k, 5]
+                blue += amount * lights[k, 6]
+            attributes[i, side, NEARNESS], attributes[i, side, INVERSE_W] = nearness, inverse
+            attributes[i, side, U], attributes[i, side, V] = uvs[i, 0] * inverse, uvs[i, 1] * inverse
+            attributes[i, side, RED] = colors[i, 0] * math.sqrt(red) * inverse
+            attributes[i, side, GREEN] = colors[i, 1] * math.sqrt(green) * inverse
+            attributes[i, side, BLUE] = colors[i, 2] * math.sqrt(blue) * inverse
+            attributes[i, side, ALPHA] = colors[i, 3] * inverse
+
+
+@kernel
+def draw(
+    faces: Ints,
+    points: Doubles,
+    attributes: Floats,
+    uvs: Floats,
+    texels: Array,
+    levels: Ints,
+    cull: bool,
+    cutoff: int,
+    blend: bool,
+    colours: Array,
+    tested: Floats,
+    written: Floats,
+) -> None:
+    """Draw (T, 3) faces, in order, wherever they are nearer than `tested`, and record that in `written`.
+
+    `texels` holds every mipmap, packed like the canvas, each inside a border of one wrapped texel. `levels`
+    is (L, 3): where each starts, and its width and height; with none, the faces are untextured. Samples with
+    an alpha under `cutoff`, out of 255, are left out. The others are blended, or else made opaque.
+    """
+    rows, columns = colours.shape
+    queue, planes = np.zeros(_END, np.float32), np.empty((3, LANES), np.float32)
+    words, canvas = queue.view(np.uint32), (colours.ravel(), tested.ravel(), written.ravel())
+    for face in range(len(faces)):
+        i, j, k = np.uint32(faces[face, 0]), np.uint32(faces[face, 1]), np.uint32(faces[face, 2])
+        a, b, c = (points[i, 0], points[i, 1]), (points[j, 0], points[j, 1]), (points[k, 0], points[k, 1])
+        area = _area(a, b, c)  # rows run down, so a front's is negative
+        if not (area < 0 or (area > 0 and not cull)):
+            continue
+        high, middle, low = _from_the_top(a, b, c)
+        top, bottom = _first_sample(high[1], rows), _first_sample(low[1], rows)
+        left = _first_sample(min(a[0], b[0], c[0]), columns)
+        side = 8 * (area > 0)
+        starts = i * LANES + side, j * LANES + side, k * LANES + side
+        _fit(attributes, starts, a, b, c, (left + 0.5, top + 0.5), planes)
+        detail = np.float32(0)
+        if len(levels):
+            mapped = _area((uvs[i, 0], uvs[i, 1]), (uvs[j, 0], uvs[j, 1]), (uvs[k, 0], uvs[k, 1]))
+            detail = level_of_detail(levels, abs(mapped / area))
+
+        long, upper, lower = _slope(high, low), _slope(high, middle), _slope(middle, low)
+        row, column, end, count = top - 1, 0, 0, 0
+        while row < bottom:
+            if column >= end:
+                row += 1
+                y = row + 0.5
+                short = upper if y < middle[1] else lower
+                one = _first_sample(high[0] + (y - high[1]) * long, columns)
+                other = _first_sample(middle[0] + (y - middle[1]) * short, columns)
+                column, end = min(one, other), max(one, other) if row < bottom else 0
+            store(queue, _X + count, load(_STEPS, 0) + (column - left))
+            store(queue, _Y + count, splat(row - top))
+            count += max(0, min(end - column, LANES))
+            column += LANES
+            if count >= _QUEUE or row == bottom:
+                for at in range(0, count, LANES):
+                    xs, ys = load(queue, _X + at), load(queue, _Y + at)
+                    store(queue, _OFFSET + at, offsets(xs + left, ys + top, columns))
+                    store(queue, _NEAR + at, interpolate(planes, NEARNESS, xs, ys))
+                    store(queue, _COLOUR + at, shade(planes, xs, ys, texels, levels, detail))
+                _commit(queue, words, count, cutoff, blend, canvas)
+                count = 0
+
+
+@helper
+def _commit(
+    queue: Floats, words: Array, count: int, cutoff: int, blend: bool, canvas: tuple[Array, Floats, Floats]
+) -> None:
+    """Write the shaded samples that pass both tests. `words` is the queue as integers."""
+    colours, tested, written = canvas
+    for at in range(count):
+        offset, colour = words[np.uint32(_OFFSET + at)], words[np.uint32(_COLOUR + at)]
+        nearness, alpha = queue[np.uint32(_NEAR + at)], np.int64(colour >> 24)
+        if nearness > tested[offset] and alpha >= cutoff:
+            colour = np.uint32(colour | 0xFF000000)
+            if blend:
+                under, weight = _spread(colours[offset]), np.uint64(alpha + (alpha >> 7))
+                mixed = ((under << 8) + (_spread(colour) - under) * weight + _HALVES) >> 8 & _CHANNELS
+                colour, nearness = np.uint32(mixed | mixed >> 24), max(nearness, written[offset])
+            colours[offset], written[offset] = colour, nearness
+
+
+@helper
+def _area(a: _Point, b: _Point, c: _Point) -> float:
+    """Twice a triangle's signed area."""
+    return (b[0] - a[0]) * (c[1] - a[1]) - (c[0] - a[0]) * (b[1] - a[1])
+
+
+@helper
+def _slope(a: _Point, b: _Point) -> float:
+    return (b[0] - a[0]) / (b[1] - a[1])
+
+
+@helper
+def _from_the_top(a: _Point, b: _Point, c: _Point) -> tuple[_Point, _Point, _Point]:
+    a, b = (b, a) if b[1] < a[1] else (a, b)
+    b, c = (c, b) if c[1] < b[1] else (b, c)
+    return (b, a, c) if b[1] < a[1] else (a, b, c)
+
+
+@helper
+def _first_sample(coordinate: float, count: int) -> int:
+    """The first of `count` samples whose centre is at or past a coordinate, or `count`. NaN gives 0."""
+    coordinate -= _CENTRE
+    coordinate = coordinate if coordinate > 0 else 0.0
+    return int(np.ceil(coordinate if coordinate < count else float(count)))
+
+
+@helper
+def _fit(
+    attributes: Floats,
+    at: tuple[int, int, int],
+    a: _Point,
+    b: _Point,
+    c: _Point,
+    origin: _Point,
+    planes: Floats,
+) -> None:
+    """Lay a plane through each attribute of three corners, all at once."""
+    first = load(attributes, at[0])
+    to_b, to_c, scale = load(attributes, at[1]) - first, load(attributes, at[2]) - first, 1 / _area(a, b, c)
+    store(planes, 0, first + to_b * (_area(a, origin, c) * scale) + to_c * (_area(a, b, origin) * scale))
+    store(planes, LANES, to_b * ((c[1] - a[1]) * scale) + to_c * ((a[1] - b[1]) * scale))
+    store(planes, 2 * LANES, to_b * ((a[0] - c[0]) * scale) + to_c * ((b[0] - a[0]) * scale))
+
+
+@helper
+def _spread(packed: np.uint32) -> np.uint64:
+    return (np.uint64(packed) | np.uint64(packed) << 24) & _CHANNELS
+
+
+@helper
+def _channel(spread: np.uint64, shift: int) -> np.float32:
+    return np.float32(np.int32(spread >> shift & 0xFFFF))
+
+
+@helper
+def _byte(value: np.float32) -> np.int32:
+    return np.int32(value + np.float32(0.5))
+
+
+@kernel
+def resolve(colours: Array, shadow: Pixels, pixels: Array) -> None:
+    """Average up to 16 × 16 samples into each of (H, W) packed pixels, whose alpha is not premultiplied.
+
+    They lie over black, with the (H, W) alpha of `shadow`.
+    """
+    height, width = pixels.shape
+    side = len(colours) // height
+    count, full = np.float32(side * side), np.float32(255)
+    sums, totals = np.empty(width * side, np.uint64), np.empty(width, np.uint64)
+    for row in range(height):
+        for y in range(side):
+            for x in range(width * side):
+                sums[x] = _spread(colours[row * side + y, x]) + (sums[x] if y else np.uint64(0))
+        for x in range(side):
+            for column in range(width):
+                totals[column] = sums[np.uint32(column * side + x)] + (totals[column] if x else np.uint64(0))
+        for column in range(width):
+            total = totals[column]
+            alpha = _channel(total, 48) / count
+            alpha += (full - alpha) * np.float32(shadow[row, column]) / full
+            scale = full / max(alpha * count, np.float32(1))
+            red, green = _byte(_channel(total, 0) * scale), _byte(_channel(total, 32) * scale)
+            blue = _byte(_channel(total, 16) * scale)
+            pixels[row, column] = red | green << 8 | blue << 16 | _byte(alpha) << 24

@@ -1,0 +1,227 @@
+"""Sixteen floats that kernels treat as one number: one for each of sixteen joints, or one 4×4 matrix.
+
+Numba's own vectoriser stops at 256 bits and cannot shuffle. LLVM maps this type to one AVX-512 register, two
+of AVX2 or four of NEON, so it stays portable. Loads and stores count floats from the start of a contiguous
+array, and check nothing.
+"""
+
+import operator
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+
+LANES = 16
+
+Vector = Any
+"""Stands for the type in annotations. It exists only in compiled code."""
+
+_FLOAT, _INDEX = ir.FloatType(), ir.IntType(32)
+_VECTOR, _QUAD = ir.VectorType(_FLOAT, LANES), ir.VectorType(_FLOAT, 4)
+_FLAGS = ("nsz", "arcp", "contract", "afn")
+
+
+class _VectorType(types.Type):  # type: ignore[misc]
+    """Numba's name for it."""
+
+
+class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, _VECTOR)
+
+
+_vector = _VectorType("Vector")
+register_model(_VectorType)(_VectorModel)
+
+
+def _lowered(result: Any, *parameters: Any) -> Callable[[Callable[..., Any]], Any]:
+    """Makes a function of compiled code from one that emits its LLVM.
+
+    Arguments are cast to `parameters`. `None` stands for a contiguous array, which arrives as a pointer.
+    """
+
+    def decorate(emit: Callable[..., Any]) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            values = [
+                context.make_array(kind)(context, builder, value).data if wanted is None else value
+                for wanted, kind, value in zip(parameters, signature.args, arguments, strict=True)
+            ]
+            return emit(builder, *values) or context.get_dummy_value()
+
+        def typed(*given: Any) -> Any:
+            return result(*(wanted or kind for wanted, kind in zip(parameters, given, strict=True))), generate
+
+        by_arity: dict[int, Callable[..., Any]] = {
+            1: lambda context, a: typed(a),
+            2: lambda context, a, b: typed(a, b),
+            3: lambda context, a, b, c: typed(a, b, c),
+        }
+        return intrinsic(by_arity[len(parameters)])
+
+    return decorate
+
+
+def _at(builder: Any, floats: Any, offset: Any, kind: Any) -> Any:
+    return builder.bitcast(builder.gep(builder.bitcast(floats, _FLOAT.as_pointer()), [offset]), kind.as_pointer())
+
+
+def _pick(builder: Any, a: Any, b: Any, lanes: Iterable[int]) -> Any:
+    picked = list(lanes)
+    return builder.shuffle_vector(a, b, ir.Constant(ir.VectorType(_INDEX, len(picked)), picked))
+
+
+def _splat(builder: Any, value: Any) -> Any:
+    first = builder.insert_element(ir.Constant(_VECTOR, ir.Undefined), value, _INDEX(0))
+    return _pick(builder, first, first, [0] * LANES)
+
+
+def _call(builder: Any, name: str, *vectors: Any) -> Any:
+    kind = ir.FunctionType(_VECTOR, [_VECTOR] * len(vectors))
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f32")
+    return builder.call(function, vectors, fastmath=_FLAGS)
+
+
+@_lowered(_vector, None, types.intp)
+def load(builder: Any, floats: Any, offset: Any) -> Any:
+    """Sixteen floats."""
+    return builder.load(_at(builder, floats, offset, _VECTOR), align=4)
+
+
+@_lowered(_vector, None, types.intp)
+def load_quad(builder: Any, floats: Any, offset: Any) -> Any:
+    """Four floats, four times over."""
+    quad = builder.load(_at(builder, floats, offset, _QUAD), align=4)
+    return _pick(builder, quad, quad, [0, 1, 2, 3] * 4)
+
+
+@_lowered(types.void, None, types.intp, _vector)
+def store(builder: Any, floats: Any, offset: Any, value: Any) -> None:
+    """Sixteen floats."""
+    builder.store(value, _at(builder, floats, offset, _VECTOR), align=4)
+
+
+@_lowered(types.void, None, types.intp)
+def prefetch(builder: Any, floats: Any, offset: Any) -> None:
+    """Ask for a cache line that will be needed soon. Any address is harmless."""
+    address = _at(builder, floats, offset, ir.IntType(8))
+    kind = ir.FunctionType(ir.VoidType(), [address.type, _INDEX, _INDEX, _INDEX])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    builder.call(function, [address, _INDEX(0), _INDEX(3), _INDEX(1)])
+
+
+@_lowered(types.float32, _vector, types.int32)
+def lane(builder: Any, value: Any, index: Any) -> Any:
+    """One of the sixteen."""
+    return builder.extract_element(value, index)
+
+
+@_lowered(_vector, _vector)
+def magnitude(builder: Any, value: Any) -> Any:
+    """The absolute values."""
+    return _call(builder, "fabs", value)
+
+
+@_lowered(_vector, _vector, _vector)
+def with_sign(builder: Any, value: Any, sign: Any) -> Any:
+    """The magnitudes of one vector with the signs of another."""
+    return _call(builder, "copysign", value, sign)
+
+
+@_lowered(_vector, _vector, _vector)
+def greater(builder: Any, a: Any, b: Any) -> Any:
+    """The greater of each pair."""
+    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+
+
+@_lowered(_vector, _vector)
+def last_column(builder: Any, matrix: Any) -> Any:
+    """A matrix with its first three columns zeroed."""
+    zero = ir.Constant(_VECTOR, [0.0] * LANES)
+    return _pick(builder, matrix, zero, (i if i % 4 == 3 else LANES + i for i in range(LANES)))
+
+
+splat = _lowered(_vector, types.float32)(_splat)
+"""One number in every lane."""
+
+
+def shuffle(*pattern: int) -> Any:
+    """A function of two vectors that fills each quad alike: 0 to 3 pick from the first, 4 to 7 the second."""
+    lanes = [quad + pick % 4 + pick // 4 * LANES for quad in range(0, LANES, 4) for pick in pattern]
+    return _lowered(_vector, _vector, _vector)(lambda builder, a, b: _pick(builder, a, b, lanes))
+
+
+def _arithmetic(operation: Callable[[Any, Any], Any], instruction: str) -> None:
+    """Lets vectors meet each other, and plain numbers, which become float32."""
+    both = _lowered(_vector, _vector, _vector)(lambda b, x, y: getattr(b, instruction)(x, y, flags=_FLAGS))
+    forms: dict[tuple[bool, bool], Callable[..., Any]] = {
+        (True, True): lambda a, b: both(a, b),
+        (True, False): lambda a, b: both(a, splat(b)),
+        (False, True): lambda a, b: both(splat(a), b),
+    }
+    options = {"forceinline": True}
+    overload(operation, jit_options=options)(lambda a, b: forms.get((a == _vector, b == _vector)))
+
+
+_arithmetic(operator.add, "fadd")
+_arithmetic(operator.sub, "fsub")
+_arithmetic(operator.mul, "fmul")
+_arithmetic(operator.truediv, "fdiv")
+
+
+@_lowered(_vector, _vector, _vector)
+def lesser(builder: Any, a: Any, b: Any) -> Any:
+    """The lesser of each pair. As with `greater`, a NaN in the first gives the second."""
+    return builder.select(builder.fcmp_ordered("<", a, b), a, b)
+
+
+@_lowered(_vector, _vector)
+def floor(builder: Any, value: Any) -> Any:
+    """Rounded down."""
+    return _call(builder, "floor", value)
+
+
+# Pixels and offsets are 32-bit integers, which travel in the lanes as they are, bit for bit.
+_WORDS = ir.VectorType(_INDEX, LANES)
+
+
+@_lowered(_vector, _vector, _vector, types.int32)
+def offsets(builder: Any, columns: Any, rows: Any, stride: Any) -> Any:
+    """The words `row · stride + column`, from coordinates that are not negative, rounded down."""
+    strides = builder.bitcast(_splat(builder, builder.bitcast(stride, _FLOAT)), _WORDS)
+    words = builder.add(builder.mul(builder.fptosi(rows, _WORDS), strides), builder.fptosi(columns, _WORDS))
+    return builder.bitcast(words, _VECTOR)
+
+
+@_lowered(types.UniTuple(_vector, 2), None, types.intp, _vector)
+def gather_pairs(builder: Any, words: Any, start: Any, where: Any) -> Any:
+    """The words at sixteen offsets from `start`, and the words that follow those."""
+    where, pair = builder.bitcast(where, _WORDS), ir.IntType(64)
+    base = _at(builder, words, start, _FLOAT)
+    halves = [ir.Constant(ir.VectorType(pair, LANES // 2), ir.Undefined)] * 2
+    for i in range(LANES):
+        offset = builder.zext(builder.extract_element(where, _INDEX(i)), start.type)
+        loaded = builder.load(_at(builder, base, offset, pair), align=4)
+        halves[i // 8] = builder.insert_element(halves[i // 8], loaded, _INDEX(i % 8))
+    low, high = (builder.bitcast(half, _VECTOR) for half in halves)
+    return cgutils.pack_array(builder, [_pick(builder, low, high, range(k, 2 * LANES, 2)) for k in (0, 1)])
+
+
+@_lowered(types.UniTuple(_vector, 4), _vector)
+def unpack(builder: Any, words: Any) -> Any:
+    """The four bytes of each word as numbers, lowest first."""
+    words = builder.bitcast(words, _WORDS)
+    shifted = (builder.lshr(words, _WORDS([8 * k] * LANES)) for k in range(4))
+    masked = (builder.and_(word, _WORDS([255] * LANES)) for word in shifted)
+    return cgutils.pack_array(builder, [builder.sitofp(word, _VECTOR) for word in masked])
+
+
+@_lowered(_vector, types.UniTuple(_vector, 4))
+def pack(builder: Any, numbers: Any) -> Any:
+    """Words from four bytes each, lowest first. The numbers lie from 0 to under 256, and are rounded down."""
+    words = _WORDS([0] * LANES)
+    for k, number in enumerate(cgutils.unpack_tuple(builder, numbers)):
+        words = builder.or_(words, builder.shl(builder.fptosi(number, _WORDS), _WORDS([8 * k] * LANES)))
+    return builder.bitcast(words, _VECTOR)

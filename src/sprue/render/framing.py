@@ -1,0 +1,80 @@
+"""A camera that keeps a subject in view through a whole clip, without moving."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from sprue.assets.transforms import box_of, rotation, translation
+from sprue.core.arrays import Doubles
+from sprue.render.camera import Camera, Shadow
+from sprue.render.meshes import Mesh
+
+FACING = 30.0
+PITCH = 16.0
+
+_DISTANCE = 2.6
+"""From the subject's centre, in diagonals of its box: a long lens, which distorts little."""
+_MARGIN = 0.04
+"""Of the picture, on each side."""
+_ON_THE_GROUND = 0.15
+"""A subject whose lowest point is this near to height 0, as a part of its height, stands at 0."""
+
+_SHADOWS = (Shadow(0.24, 0.3, 0.24, 0.008), Shadow(0.0, 0.0, 0.3, 0.022))
+"""One from the key light and one from the sky, with blurs in diagonals."""
+
+
+def frame(
+    moments: Callable[[], Iterable[Sequence[Mesh]]],
+    width: int,
+    height: int,
+    *,
+    facing: float = FACING,
+    pitch: float = PITCH,
+) -> Camera:
+    """The closest perspective view of some moments and their shadows. `moments` is called twice.
+
+    At a `facing` of 0 the camera sees the side that faces +Z; more turns that side to the right.
+    """
+    box = box_of(np.array([box_of(points) for _, points in _drawn(moments())]))
+    diagonal, centre = float(np.linalg.norm(box[1] - box[0])) or 1.0, box.mean(0)
+    low, high = box[:, 1]
+    camera = Camera(
+        width,
+        height,
+        origin=(0.0, 0.0),
+        zoom=1.0,
+        view=rotation(0, pitch) @ rotation(1, facing) @ translation(*-centre),
+        distance=_DISTANCE * diagonal,
+        pitch=pitch,
+        ground=np.array([0, 0 if abs(low) < _ON_THE_GROUND * (high - low) else low, 0]),
+        shadows=tuple(shadow._replace(blur=shadow.blur * diagonal) for shadow in _SHADOWS),
+    )
+    extents = [extent for mesh, points in _drawn(moments()) for extent in _extents(camera, mesh, points)]
+    least, most = (np.min(extents, (0, 1)), np.max(extents, (0, 1))) if extents else np.zeros((2, 2))
+    size = np.array([width, height])
+    zoom = float((size * (1 - 2 * _MARGIN) / np.maximum(most - least, 1e-6 * diagonal)).min())
+    x, y = size / 2 - zoom * (least + most) / 2
+    return replace(camera, origin=(x, y), zoom=zoom)
+
+
+def _drawn(moments: Iterable[Sequence[Mesh]]) -> Iterator[tuple[Mesh, Doubles]]:
+    """Each mesh, with the (n, 3) finite positions that its faces use."""
+    for mesh in (mesh for meshes in moments for mesh in meshes):
+        used = np.zeros(len(mesh.positions), bool)
+        for patch in mesh.patches:
+            used[patch.faces] = True
+        points = mesh.positions[used & np.isfinite(mesh.positions).all(1)]
+        if len(points):
+            yield mesh, points.astype(float)
+
+
+def _extents(camera: Camera, mesh: Mesh, points: Doubles) -> Iterator[Doubles]:
+    """(2, 2) boxes in the picture: of the points, and of each shadow with the visible part of its blur."""
+    views = [(camera.matrix, 0.0)]
+    if mesh.origin is not None:
+        views += [(camera.matrix @ camera.flattening(s, mesh.origin), s.blur) for s in camera.shadows]
+    for matrix, blur in views:
+        x, y, _, w = matrix[:, :3] @ points.T + matrix[:, 3:]
+        x, y = x / w, y / w
+        yield np.array([[x.min() - blur, y.min()], [x.max() + blur, y.max()]])

@@ -1,0 +1,96 @@
+"""Trims frames, and packs them into one image."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from sprue.core.arrays import Pixels
+from sprue.core.errors import LimitError
+
+_GAP = 2
+"""Clear pixels between frames, so that a filtering sampler never mixes two."""
+
+
+class Cel(NamedTuple):
+    """What is left of a frame once its clear border is trimmed."""
+
+    x: int
+    y: int
+    """Where its top left corner lay in the whole frame."""
+    color: Pixels
+    """(height, width, 4)."""
+    depth: Pixels | None = None
+    """(height, width, 3), as `depth.encode` gives it."""
+
+
+class Atlas(NamedTuple):
+    """Where each cel lies. Cels with the same pixels share a place."""
+
+    width: int
+    height: int
+    places: list[tuple[int, int]]
+
+    def paint(self, images: Sequence[Pixels], background: int) -> Pixels:
+        """(height, width, channels): one image of each cel, in its place."""
+        sheet = np.full((self.height, self.width, images[0].shape[2]), background, np.uint8)
+        for (x, y), image in zip(self.places, images, strict=True):
+            sheet[y : y + image.shape[0], x : x + image.shape[1]] = image
+        return sheet
+
+
+def covered(color: Pixels) -> tuple[slice, slice]:
+    """The rows and columns that are not clear. A clear frame keeps one pixel, since engines refuse none."""
+    alpha = color[..., 3]
+    rows = alpha.max(1).nonzero()[0]
+    if not len(rows):
+        return slice(0, 1), slice(0, 1)
+    down = slice(int(rows[0]), int(rows[-1]) + 1)
+    columns = alpha[down].max(0).nonzero()[0]
+    return down, slice(int(columns[0]), int(columns[-1]) + 1)
+
+
+def arrange(cels: Sequence[Cel], most: int, name: str) -> Atlas:
+    """Shelves of cels, tallest first, in a sheet that is about square and at most `most` pixels a side."""
+    firsts: dict[tuple[object, ...], int] = {}
+    originals = [firsts.setdefault(_identity(cel), index) for index, cel in enumerate(cels)]
+    order = sorted(firsts.values(), key=lambda index: -cels[index].color.shape[0])
+    sizes = [(cels[i].color.shape[1] + _GAP, cels[i].color.shape[0] + _GAP) for i in order]
+    side, widest = math.sqrt(sum(w * h for w, h in sizes)), max(w for w, _ in sizes)
+    widths = [max(widest, min(round(side * stretch), most + _GAP)) for stretch in (1, 1.05, 1.1, 1.2, 1.3)]
+    trials = [_shelve(sizes, width) for width in (*widths, max(widest, most + _GAP))]
+    fitting = [trial for trial in trials if max(trial.width, trial.height) <= most]
+    if not fitting:
+        raise too_large(name, most)
+    best = min(
+        fitting, key=lambda trial: trial.width * trial.height + max(trial.width, trial.height) ** 2 / 4
+    )
+    places = dict(zip(order, best.places, strict=True))
+    return best._replace(places=[places[index] for index in originals])
+
+
+def too_large(name: str, most: int) -> LimitError:
+    """The refusal of a sheet."""
+    return LimitError(
+        f"the frames of {name} do not fit in a sheet of {most:,} × {most:,} pixels",
+        "lower --fps, --directions or --scale, or raise --max-size",
+    )
+
+
+def _identity(cel: Cel) -> tuple[object, ...]:
+    return cel.color.shape, cel.color.tobytes(), None if cel.depth is None else cel.depth.tobytes()
+
+
+def _shelve(sizes: Sequence[tuple[int, int]], width: int) -> Atlas:
+    """Each goes on the first shelf that has room. Sizes include the gap, and heights never rise."""
+    shelves: list[list[int]] = []
+    places, bottom = [], 0
+    for w, h in sizes:
+        shelf = next((shelf for shelf in shelves if shelf[0] + w <= width), None)
+        if shelf is None:
+            shelves.append(shelf := [0, bottom])
+            bottom += h
+        places.append((shelf[0], shelf[1]))
+        shelf[0] += w
+    return Atlas(max(x for x, _ in shelves) - _GAP, bottom - _GAP, places)
