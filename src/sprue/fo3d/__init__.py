@@ -1,1 +1,40 @@
-"""Text to descriptions."""
+"""`.fo3d` text to a `Description`, from one table of directives, and edits that keep layout and comments."""
+
+from sprue.fo3d.description import (
+    LEGACY_HINT,
+    NO_LAYER,
+    SUFFIX,
+    TEMPLATE_PREFIX,
+    AnimLine,
+    Description,
+    Statement,
+    is_description,
+    is_template,
+)
+from sprue.fo3d.directives import DIRECTIVES, Directive
+from sprue.fo3d.edits import Editor
+from sprue.fo3d.link_edits import link_fields, placeholder_fields, set_link_fields
+from sprue.fo3d.numbers import format_float
+from sprue.fo3d.parser import Parser
+from sprue.fo3d.words import Word
+
+__all__ = [
+    "DIRECTIVES",
+    "LEGACY_HINT",
+    "NO_LAYER",
+    "SUFFIX",
+    "TEMPLATE_PREFIX",
+    "AnimLine",
+    "Description",
+    "Directive",
+    "Editor",
+    "Parser",
+    "Statement",
+    "Word",
+    "format_float",
+    "is_description",
+    "is_template",
+    "link_fields",
+    "placeholder_fields",
+    "set_link_fields",
+]

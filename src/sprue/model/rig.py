@@ -26,8 +26,8 @@ class RigBuilder:
         self.conflicts: list[tuple[tuple[str, ...], tuple[str, ...]]] = []
         """Joints that a clip knows under another path than the rig does: (the clip's, the rig's)."""
 
-    def adopt(self, clip: Clip, skeleton: Skeleton) -> Clip:
-        """Take in the joints that a clip of another file animates, and return the clip on this rig.
+    def match(self, clip: Clip, skeleton: Skeleton) -> dict[int, int]:
+        """Take in the joints that a clip of another file animates, and give each one's number on this rig.
 
         Joints match by their path of names. Failing that they match by name, which is noted as a conflict.
         """
@@ -41,6 +41,11 @@ class RigBuilder:
                 self.conflicts.append((path, self._paths[joints[joint]]))
             else:
                 joints[joint] = self._add(name, joints[int(skeleton.parents[joint])], IDENTITY_TRS)
+        return joints
+
+    def adopt(self, clip: Clip, skeleton: Skeleton) -> Clip:
+        """A clip of another file, on this rig."""
+        joints = self.match(clip, skeleton)
         # Keys are absolute: what the clip leaves out of a joint that it animates comes from its own file.
         channels = [*clip.channels(), *_missing_channels(clip, skeleton)]
         moved = Clip.from_channels(

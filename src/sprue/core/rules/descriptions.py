@@ -160,11 +160,9 @@ MESHES = (
     Rule("rest-pose-invalid", ERROR, OFF, OFF, "A model's node has shear or zero scale."),
     Rule("vertices-too-many", ERROR, OFF, OFF, "A drawable has more than 65,536 distinct vertices."),
     Rule("bones-too-many", ERROR, OFF, OFF, "A skin has more bones than one batch holds."),
-    Rule("colour-out-of-range", ERROR, WARN, WARN, "A vertex colour lies outside 0 to 1."),
     Rule("materials-merged", WARN, OFF, OFF,
          "A drawable has several materials, of which the engine uses the first."),
     Rule("zero-length-clip", ERROR, OFF, WARN, "A clip has no duration."),
-    Rule("clips-named-alike", ERROR, OFF, OFF, "Two clips have names that differ only in letter case."),
     Rule("keys-invalid", ERROR, OFF, OFF,
          "A channel has more than 65,535 keys, two keys at one time, or a value past 65,504."),
 )

@@ -1,0 +1,123 @@
+"""A description as it was written, before anything that it names is looked up."""
+
+import posixpath
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import msgspec
+
+from sprue.core.diagnostics import Source
+from sprue.core.rules import Dialect
+from sprue.core.tree import suffix
+from sprue.fo3d.directives import Directive
+from sprue.fo3d.words import Fault, Word
+from sprue.model import LayerOverride, Link, Pair
+
+SUFFIX = ".fo3d"
+TEMPLATE_PREFIX = "TEMPLATE_"
+NO_LAYER = -1
+"""The layer of a link that nothing can select. It is kept only so that its own faults are reported too."""
+LEGACY_HINT = "for an old game's files, use --dialect legacy, or convert them with `sprue migrate`"
+
+
+class Statement(NamedTuple):
+    """A directive with its arguments."""
+
+    directive: Directive
+    keyword: Word
+    arguments: tuple[Word, ...]
+    values: Sequence[Any] = ()
+    """What each argument came to: a number, a list, or a `Word` (for a path, joined). `None` if faulty."""
+    link: Source | None = None
+    """The `source` of the link that it starts or modifies, if there is one."""
+
+    @property
+    def words(self) -> tuple[Word, ...]:
+        return (self.keyword, *self.arguments)
+
+    @property
+    def source(self) -> Source:
+        """From its first byte to its last."""
+        return msgspec.structs.replace(self.keyword.source, end=self.words[-1].source.end)
+
+
+class AnimLine(NamedTuple):
+    """The first `Anim` of a pair."""
+
+    pair: Pair
+    file: Word | None
+    """Its text is the resource path. `None` stands for `ModelFile`."""
+    clip: Word
+    """Without the `~`."""
+    reversed: bool
+    source: Source
+
+
+class Speed(NamedTuple):
+    """The first valid `AnimSpeed` of a pair."""
+
+    value: float
+    source: Source
+
+
+class Alias(NamedTuple):
+    """The first alias of a state or an action."""
+
+    to: int
+    source: Source
+
+
+@dataclass(frozen=True, eq=False)
+class Description:
+    """Paths are joined to their folders, except those of textures, but may name nothing.
+
+    The source of a link or a cut is its keyword. `set_by` also has an attachment's path, as "Attach".
+    """
+
+    path: str
+    model: Word | None
+    default: Link
+    links: tuple[Link, ...]
+    anims: tuple[AnimLine, ...]
+    speeds: Mapping[Pair, Speed]
+    layer_overrides: tuple[LayerOverride, ...]
+    state_aliases: Mapping[int, Alias]
+    action_aliases: Mapping[int, Alias]
+    rotation_bone: Word | None
+    fast_transition_bones: tuple[Word, ...]
+    geometry_exceptions: tuple[Word, ...]
+    flags: frozenset[str]
+    """Which of the three `Disable…` directives without arguments it has."""
+    statements: tuple[Statement, ...]
+    """In the order of reading: an `Include` comes before what it includes. Every word is in one of them."""
+    files: frozenset[str]
+    """Itself and all that it includes, or tries to."""
+    faults: tuple[Fault, ...]
+    """What is wrong with the text alone."""
+    complete: bool
+    """False if some of its text could not be read at all, so that what it lacks means nothing."""
+
+    def statement(self, source: Source) -> Statement:
+        """The statement that has a word at this place."""
+        return self._by_word[source][0]
+
+    def text(self, source: Source) -> str:
+        """The word at a place after replacement, or "" if no word is exactly there."""
+        return self._by_word[source][1].text if source in self._by_word else ""
+
+    @cached_property
+    def _by_word(self) -> dict[Source, tuple[Statement, Word]]:
+        return {word.source: (statement, word) for statement in self.statements for word in statement.words}
+
+
+def is_description(path: str) -> bool:
+    """Whether a path has the extension of a description or a template."""
+    return suffix(path) == SUFFIX
+
+
+def is_template(path: str, dialect: Dialect = "standard") -> bool:
+    """Whether a description is only there to be included."""
+    prefixes = (TEMPLATE_PREFIX, "_") if dialect == "legacy" else TEMPLATE_PREFIX
+    return is_description(path) and posixpath.basename(path).startswith(prefixes)

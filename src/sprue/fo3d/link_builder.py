@@ -1,0 +1,196 @@
+"""The parser's state: the selected layer, value and drawable, and the link that modifiers reach."""
+
+import operator
+from typing import Any
+
+import numpy as np
+
+from sprue.core.diagnostics import Source
+from sprue.core.settings import Settings
+from sprue.fo3d.arguments import ALL, Report
+from sprue.fo3d.description import NO_LAYER, Statement
+from sprue.fo3d.directives import AXES
+from sprue.fo3d.numbers import single
+from sprue.fo3d.words import Word
+from sprue.model import Cut, DisabledLayer, DisabledMesh, Link, Override, parent_reference
+
+Layers = list[tuple[int | None, Word]]
+
+
+class _Draft:
+    """A link that is still being written."""
+
+    def __init__(self, kind: Any, source: Source, layer: int = 0, value: int = 0, child: str = "") -> None:
+        self.kind, self.source, self.layer, self.value, self.child = kind, source, layer, value, child
+        self.bone = ""
+        self.numbers: dict[str, float] = {}
+        self.disabled_layers: list[DisabledLayer] = []
+        self.disabled_meshes: list[DisabledMesh] = []
+        self.overrides: list[Override] = []
+        self.cuts: list[Cut] = []
+        self.set_by: dict[str, tuple[Source, ...]] = {}
+
+    def note(self, field: str, source: Source) -> None:
+        self.set_by[field] = (*self.set_by.get(field, ()), source)
+
+    def link(self) -> Link:
+        numbers: dict[str, Any] = {}
+        if self.numbers:
+            for stem in ("Move", "Rot", "Scale"):
+                numbers[stem.lower()] = tuple(self.numbers.get(stem + axis, 0.0) for axis in AXES)
+        return Link(
+            self.kind,
+            self.source,
+            self.layer,
+            self.value,
+            self.child,
+            self.bone,
+            speed=self.numbers.get("Speed", 0.0),
+            disabled_layers=tuple(self.disabled_layers),
+            disabled_meshes=tuple(self.disabled_meshes),
+            overrides=tuple(self.overrides),
+            cuts=tuple(self.cuts),
+            set_by=self.set_by,
+            **numbers,
+        )
+
+
+class LinkBuilder:
+    """Has a method for each directive that selects, starts or modifies a link."""
+
+    def __init__(self, path: str, settings: Settings, report: Report) -> None:
+        self._settings, self._report = settings, report
+        self._default = _Draft("default", Source(path))
+        self._drafts: list[_Draft] = []
+        self._current = self._default
+        self._layer: int | None = None
+        self._value: int | None = 0
+        self._mesh: Word | None = None
+        self._mesh_used = True
+
+    @property
+    def current(self) -> Source | None:
+        """The source of the link that modifiers reach; `None` for the dummy link."""
+        return None if self._current.kind == "dummy" else self._current.source
+
+    def finish(self) -> tuple[Link, tuple[Link, ...]]:
+        """The default link, and the others."""
+        self._select_mesh(None)
+        return self._default.link(), tuple(draft.link() for draft in self._drafts)
+
+    def layer(self, statement: Statement, layer: int | None) -> None:
+        self._layer = NO_LAYER if layer is None else layer
+        self._enter(_Draft("dummy", statement.keyword.source))
+
+    def value(self, statement: Statement, value: int | None) -> None:
+        self._value = value
+        self._enter(_Draft("dummy", statement.keyword.source))
+
+    def root(self, statement: Statement) -> None:
+        if self._layer is None:
+            self._enter(self._default)
+        else:
+            self._start("root", statement, "")
+
+    def attach(self, statement: Statement, path: Word) -> None:
+        self._start("attach", statement, path.text)
+        self._current.note("Attach", path.source)
+
+    def particles(self, statement: Statement, path: Word) -> None:
+        self._start("particles", statement, path.text)
+        self._current.note("Attach", path.source)
+
+    def bone(self, statement: Statement, node: Word) -> None:
+        if self._current.kind in ("default", "root"):
+            where = "the default link" if self._current is self._default else "a Root link"
+            message = f"Link {node.text} has no effect on {where}"
+            self._report("link-ignored", statement.source, message, "write it after an Attach")
+        if self._current is not self._default:
+            self._current.bone = node.text
+            self._current.note("Link", node.source)
+
+    def number(self, statement: Statement, operand: float) -> None:
+        name, source, link = statement.directive.name, statement.arguments[0].source, self._current
+        multiplies = name[-1] == "*" or (name == "Speed+" and self._settings.dialect == "legacy")
+        for field in statement.directive.fields:
+            value: float | None = operand
+            if name[-1] in "+*" and (before := link.numbers.get(field)):
+                value = single(
+                    (operator.mul if multiplies else operator.add)(_exact(before), _exact(operand))
+                )
+            if value is None:
+                self._report("number-invalid", source, f"{field} overflows here", "it must fit in 32 bits")
+                return
+            link.numbers[field] = value
+            link.note(field, source)
+
+    def disable_layers(self, _: Statement, layers: Layers) -> None:
+        self._current.disabled_layers += [DisabledLayer(layer or 0, item.source) for layer, item in layers]
+
+    def disable_meshes(self, _: Statement, meshes: list[Word]) -> None:
+        self._current.disabled_meshes += [DisabledMesh(_or_all(item), item.source) for item in meshes]
+
+    def mesh(self, _: Statement, drawable: Word) -> None:
+        everything = drawable.text == ALL or (drawable.text == "-1" and self._settings.dialect == "legacy")
+        self._select_mesh(None if everything else drawable)
+
+    def texture(self, _: Statement, slot: int | None, name: Word) -> None:
+        mesh, inherits = self._mesh, parent_reference(name.text) is not None
+        override = Override(
+            mesh.text if mesh else "", slot, name.text, name.source, inherits, mesh.source if mesh else None
+        )
+        self._current.overrides.append(override)
+        self._mesh_used = True
+
+    def effect(self, statement: Statement, name: Word) -> None:
+        self.texture(statement, None, name)
+
+    def cut(
+        self, statement: Statement, file: Word, layers: Layers, shapes: list[Word], *unskin: Word
+    ) -> None:
+        others = [layer for layer in range(self._settings.limits.layers) if layer != self._layer]
+        numbers = [number for layer, _ in layers for number in (others if layer is None else [layer])]
+        *bones, shape = ("" if word.text == "-" else word.text for word in unskin)
+        cut = Cut(
+            file.text,
+            tuple(dict.fromkeys(numbers)),
+            tuple(map(_or_all, shapes)),
+            statement.keyword.source,
+            bones[0],
+            bones[-1],  # an old five-argument cut has one bone for both
+            shape.removeprefix("~"),
+            shape.startswith("~"),
+        )
+        self._current.cuts.append(cut)
+
+    def _start(self, kind: str, statement: Statement, child: str) -> None:
+        name, source = statement.directive.name, statement.keyword.source
+        if self._layer is None:
+            hint = "select a layer and a value first, as in: Layer 1 Value 1"
+            self._report("link-without-layer", source, f"{name} comes before any Layer", hint)
+        elif self._value == 0:
+            hint = "0 means that the layer is off; write Value 1 or another number before it"
+            self._report("link-value-zero", source, f"{name} needs a value other than 0", hint)
+        layer = self._layer if self._layer is not None and self._value else NO_LAYER
+        self._drafts.append(_Draft(kind, source, layer, self._value or 0, child))
+        self._enter(self._drafts[-1])
+
+    def _enter(self, draft: _Draft) -> None:
+        self._select_mesh(None)
+        self._current = draft
+
+    def _select_mesh(self, drawable: Word | None) -> None:
+        if self._mesh and not self._mesh_used and self.current:
+            message = f"no Texture or Effect follows Mesh {self._mesh.text}"
+            hint = "Mesh selects a drawable for those two only, until the next Layer, Value, Root or Attach"
+            self._report("mesh-selector-unused", self._mesh.source, message, hint)
+        self._mesh, self._mesh_used = drawable, False
+
+
+def _or_all(word: Word) -> str:
+    return "" if word.text == ALL else word.text
+
+
+def _exact(value: float) -> float:
+    """The 32-bit float that a short decimal stands for, so that sums cancel just where the engine's do."""
+    return float(np.float32(value))

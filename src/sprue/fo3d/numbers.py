@@ -1,0 +1,60 @@
+"""Numbers as the engine spells them."""
+
+import re
+from functools import lru_cache
+
+import numpy as np
+
+_OVERFLOW = 2.0**128 - 2.0**103
+"""The least magnitude that rounds to infinity as a 32-bit float."""
+_LONGEST = 80
+_DECIMAL = re.compile(r"-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?f?")
+_HEX = re.compile(r"-?0[xX][0-9a-fA-F]+")
+_BOOLEANS = {"true": 1, "false": 0}
+_HINTS = (
+    (r"[-+]?\d*,\d+f?", "that is a decimal comma; write a decimal point"),
+    (r"\+[\d.].*", "leave out the plus sign"),
+    (r"-?[\d.]+F", "the suffix f must be in lower case"),
+    (r"[−–—][\d.].*", "that is a typographic dash; type a hyphen for the minus sign"),
+)
+
+
+@lru_cache(maxsize=4096)
+def parse_float(text: str) -> float | None:
+    """The value of a float argument, or `None` if it is not one."""
+    value = _number(text)
+    return None if value is None else single(value)
+
+
+@lru_cache(maxsize=4096)
+def parse_int(text: str) -> int | None:
+    """The value of an int argument other than an enum member, or `None` if it is not one."""
+    value = _BOOLEANS.get(text.lower(), _number(text))
+    return int(value) if value is not None and -(2**31) - 1 < value < 2**31 else None
+
+
+def single(value: float) -> float | None:
+    """The shortest decimal that is the same 32-bit float, or `None` on overflow."""
+    return float(str(np.float32(value))) if abs(value) < _OVERFLOW else None
+
+
+def format_float(value: float) -> str:
+    """The shortest way to write a float argument."""
+    return np.format_float_positional(np.float32(value + 0.0), trim="-")
+
+
+def number_hint(text: str) -> str:
+    """Why a word that looks like a number is refused, or ""."""
+    if len(text) > _LONGEST:
+        return f"a number has at most {_LONGEST} characters"
+    if _number(text) is not None:
+        return "it does not fit in 32 bits"
+    return next((hint for pattern, hint in _HINTS if re.fullmatch(pattern, text)), "")
+
+
+def _number(text: str) -> float | None:
+    if len(text) > _LONGEST:
+        return None
+    if _DECIMAL.fullmatch(text):
+        return float(text.removesuffix("f"))
+    return float(int(text, 16)) if _HEX.fullmatch(text) else None

@@ -1,0 +1,242 @@
+"""Words to statements, through includes."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from sprue.core import limits
+from sprue.core.diagnostics import Finding, Source
+from sprue.core.errors import LimitError, SprueError
+from sprue.core.settings import Settings
+from sprue.core.suggest import nearest
+from sprue.core.tree import Tree
+from sprue.fo3d.arguments import Arguments
+from sprue.fo3d.builder import Builder
+from sprue.fo3d.description import LEGACY_HINT, Description, Statement, is_template
+from sprue.fo3d.directives import DIRECTIVES, FAULTY, Directive
+from sprue.fo3d.numbers import parse_float
+from sprue.fo3d.words import Fault, Page, Word, misspelling, substitute
+
+_FOLDED = {name.lower(): directive for name, directive in DIRECTIVES.items()}
+_PLACEHOLDER = re.compile(r"%\w+%")
+_SELECTORS = ("layer", "value")
+_STARTERS = ("root", "attach", "particles")
+
+
+class Parser:
+    """Parses the descriptions of one tree. A template is split into words once, however many include it."""
+
+    def __init__(self, tree: Tree, settings: Settings) -> None:
+        self.tree, self.settings = tree, settings
+        self._pages: dict[str, Page] = {}
+
+    def parse(self, path: str) -> Description:
+        """Whatever is wrong with the text is in the result's `faults`; nothing is raised."""
+        return _Run(self, path).description()
+
+    def page(self, path: str) -> Page:
+        """The words of one file."""
+        if path not in self._pages:
+            self._pages[path] = Page(path, self.tree.read(path), strict=self.settings.dialect == "fonline")
+        return self._pages[path]
+
+    def forget(self, paths: Iterable[str]) -> None:
+        """Read these files again when they are next needed."""
+        for path in paths:
+            self._pages.pop(path, None)
+
+
+class _Run:
+    """The reading of one description."""
+
+    def __init__(self, parser: Parser, path: str) -> None:
+        self._parser, self._path = parser, path
+        self._legacy = parser.settings.dialect == "legacy"
+        self._arguments = Arguments(path, parser.tree, parser.settings, self._report)
+        self._builder = Builder(path, parser.settings, self._arguments, self._report)
+        self._statements: list[Statement] = []
+        self._faults: list[Fault] = []
+        self._files = {path}
+        self._open: list[str] = []
+        self._bytes = self._includes = 0
+        self._complete = True
+
+    def description(self) -> Description:
+        try:
+            self._read(self._path, None, ())
+        except LimitError as error:
+            where = self._statements[-1].source if self._statements else Source(self._path)
+            self._unreadable(where, error)
+        files = self._files | self._arguments.sought
+        return self._builder.build(self._statements, files, self._faults, self._complete)
+
+    def _read(self, path: str, included_from: Source | None, pairs: Sequence[tuple[str, str]]) -> None:
+        try:
+            page = self._parser.page(path)
+        except SprueError as error:
+            self._unreadable(Source(path, included_from=included_from), error)
+            return
+        self._spend(page.size)
+        self._faults += page.faults
+        words = page.words(included_from)
+        for index, word in enumerate(words):
+            if "%" in word.text:
+                words[index] = self._replace(word, pairs)
+        self._open.append(path)
+        at = 0
+        while at < len(words):
+            at = self._statement(words, at)
+            limits.FAULTS.check(len(self._faults), self._path)
+        self._open.pop()
+
+    def _replace(self, word: Word, pairs: Sequence[tuple[str, str]]) -> Word:
+        word = substitute(word, pairs)
+        self._spend(max(len(word.text) - len(word.written), 0) + len(pairs))
+        if left := _PLACEHOLDER.search(word.text):
+            hint = nearest(left[0], (f"%{name}%" for name, _ in pairs))
+            if word.source.included_from:
+                hint = hint or f"add `{left[0][1:-1]} <value>` to the Include; pairs are not passed on"
+            elif is_template(self._path, "legacy"):
+                hint = f"a template's name starts with TEMPLATE_; {LEGACY_HINT}"
+            self._report("placeholder-unreplaced", word.source, f"nothing replaces {left[0]}", hint)
+        return word
+
+    def _statement(self, words: list[Word], at: int) -> int:
+        """Read the statement that starts at a word, and return where the next starts."""
+        keyword = words[at]
+        directive = DIRECTIVES.get(keyword.text) or self._miscased(keyword)
+        if directive is None:
+            return self._unknown(words, at)
+        if directive.successor:
+            hint = f"{directive.successor}; {LEGACY_HINT}"
+            self._report("directive-removed", keyword.source, f"{directive.name} was removed", hint)
+        end = self._end(words, at, directive)
+        statement = Statement(directive, keyword, tuple(words[at + 1 : end]))
+        if end - at <= len(directive.arguments) and not self._is_old_cut(statement):
+            self._too_short(statement, words[end : end + 1])
+        elif directive.action:
+            self._apply(statement)
+        else:
+            self._statements.append(statement)
+            if directive.name == "Include":
+                self._include(statement)
+        return end
+
+    def _end(self, words: list[Word], at: int, directive: Directive) -> int:
+        """Where a directive's arguments end. Only old engines read them from later lines."""
+        if directive.name == "StopParsing":
+            return next((i for i in range(at, len(words)) if words[i].text == "ContinueParsing"), len(words))
+        if directive.name == "Include":
+            return _line_end(words, min(at + self._legacy, len(words) - 1))
+        end = min(at + 1 + len(directive.arguments), len(words))
+        if self._legacy:
+            five = directive.name == "Cut" and end == at + 7 and words[end - 1].text.lower() in _FOLDED
+            return end - five
+        return end if words[end - 1].source.line == words[at].source.line else _line_end(words, at)
+
+    def _is_old_cut(self, statement: Statement) -> bool:
+        return self._legacy and statement.directive.name == "Cut" and len(statement.arguments) == 5
+
+    def _apply(self, statement: Statement) -> None:
+        directive, builder, readers = statement.directive, self._builder, self._arguments.readers
+        values = [
+            readers[k](word) for (_, k), word in zip(directive.arguments, statement.arguments, strict=False)
+        ]
+        if directive.action in _SELECTORS or None not in values:
+            getattr(builder, directive.action)(statement, *values)
+        link = builder.current if directive.modifies_link or directive.action in _STARTERS else None
+        if directive.modifies_link and link is None:
+            message = f"{directive.name} is lost: there is no link for it to change"
+            hint = "after Layer or Value, write Root or Attach first"
+            self._report("modifier-lost", statement.source, message, hint)
+        self._statements.append(Statement(directive, statement.keyword, statement.arguments, values, link))
+
+    def _include(self, statement: Statement) -> None:
+        file, *rest = statement.arguments
+        if len(rest) % 2:
+            hint = "Include takes the rest of its line, as pairs of a name and a value"
+            self._report("include-unpaired", rest[-1].source, f"{rest[-1].text!r} has no value", hint)
+        tree, wanted = self._parser.tree, self._arguments.path(file).text
+        path = tree.find(wanted)
+        self._files |= {wanted, path or wanted}
+        if path is None:
+            self._complete &= self._parser.settings.severity("include-missing") != "error"
+            hint = misspelling(file.text) or tree.hint(wanted)
+            self._report("include-missing", file.source, f"{wanted} does not exist", hint)
+        elif path in self._open:
+            cycle = " → ".join([*self._open[self._open.index(path) :], path])
+            self._report("include-cycle", file.source, f"{path} includes itself: {cycle}", "")
+        else:
+            if path != wanted:
+                self._faults.append(("path-case", wrong_case(file.source, wanted, path)))
+            self._includes += 1
+            limits.INCLUDES.check(self._includes, self._path)
+            limits.INCLUDE_DEPTH.check(len(self._open), self._path)
+            pairs = [(name.text, value.text) for name, value in zip(rest[::2], rest[1::2], strict=False)]
+            self._read(path, statement.keyword.source, pairs)
+
+    def _miscased(self, word: Word) -> Directive | None:
+        directive = _FOLDED.get(word.text.lower())
+        if directive:
+            message = f"unknown directive {word.text!r}"
+            self._report("directive-case", word.source, message, f"did you mean {directive.name!r}?")
+        return directive
+
+    def _unknown(self, words: list[Word], at: int) -> int:
+        """Report a word, and skip what are likely its arguments."""
+        word, end = words[at], at + 1
+        before = self._statements[-1] if self._statements else None
+        hint = misspelling(word.text) or nearest(
+            word.text, (n for n, d in DIRECTIVES.items() if not d.successor)
+        )
+        if word.text.startswith(("//", "/*", "--")):
+            hint, end = "a comment starts with # or ;", _line_end(words, at)
+        elif before and before.words[-1] is words[at - 1] and words[at - 1].source.line == word.source.line:
+            hint = misspelling(words[at - 1].text) or hint or _surplus_hint(before, word)
+        self._report("directive-unknown", word.source, f"unknown directive {word.text!r}", hint)
+        while end < len(words) and words[end].source.line == word.source.line:
+            if words[end].text in DIRECTIVES:
+                break
+            end += 1
+        self._statements.append(Statement(FAULTY, word, tuple(words[at + 1 : end])))
+        return end
+
+    def _too_short(self, statement: Statement, following: list[Word]) -> None:
+        directive = statement.directive
+        lacking = directive.arguments[len(statement.arguments)][0]
+        hint = f"write {directive.syntax}"
+        if following and following[0].text.lower() not in _FOLDED:
+            hint += f" on one line; {LEGACY_HINT}"
+        hint = next(filter(None, (misspelling(word.text) for word in statement.arguments)), hint)
+        self._report("argument-missing", statement.source, f"{directive.name} lacks its <{lacking}>", hint)
+        self._statements.append(statement._replace(directive=FAULTY))
+        if directive.action in _SELECTORS:
+            getattr(self._builder, directive.action)(statement, None)
+
+    def _spend(self, size: int) -> None:
+        self._bytes += size
+        limits.INCLUDE_BYTES.check(self._bytes, self._path)
+
+    def _unreadable(self, source: Source, error: SprueError) -> None:
+        self._complete = False
+        self._report("file-unreadable", source, error.message, error.hint)
+
+    def _report(self, code: str, source: Source, message: str, hint: str) -> None:
+        if self._parser.settings.severity(code) != "off":
+            self._faults.append((code, Finding(source, message, hint)))
+
+
+def wrong_case(source: Source, written: str, true: str) -> Finding:
+    """What to say of a path that names its file only if letter case is ignored."""
+    return Finding(source, f"{written} differs from its file in letter case", f"did you mean {true!r}?")
+
+
+def _line_end(words: list[Word], at: int) -> int:
+    line = words[at].source.line
+    return next((i for i in range(at, len(words)) if words[i].source.line != line), len(words))
+
+
+def _surplus_hint(before: Statement, word: Word) -> str:
+    names_a_file = any(name in ("path", "file") for name, _ in before.directive.arguments[-1:])
+    if names_a_file and parse_float(word.text) is None:
+        return "a path cannot have spaces; rename the file or its folder"
+    return f"{before.directive.syntax} takes no more arguments"

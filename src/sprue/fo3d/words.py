@@ -1,0 +1,137 @@
+"""Description text as words, each with its place in the file."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from sprue.core import limits
+from sprue.core.diagnostics import Finding, Source
+from sprue.core.errors import SprueError
+from sprue.core.text import ODD_SPACES, Lines, decode_limited
+
+Fault = tuple[str, Finding]
+"""A code of the rule table, and what was found."""
+
+_SPACES = r" \t\r\n\v\f"
+_ENGINE_WORD = re.compile(f"[^{_SPACES}]+")
+_LENIENT_WORD = re.compile(f"[^{_SPACES}{ODD_SPACES}]+")
+_COMMENT = re.compile("[#;]")
+ODD_SPACE = re.compile(f"[{ODD_SPACES}]")
+
+
+class Word(NamedTuple):
+    """A directive or an argument."""
+
+    text: str
+    source: Source
+    written: str
+    """As it stands in the file, before `%name%` replacement."""
+
+    @property
+    def replaced(self) -> bool:
+        """Whether some of it comes from an `Include`."""
+        return self.text != self.written
+
+
+class Page:
+    """One file split into words. It is the same whichever description includes it."""
+
+    def __init__(self, path: str, data: bytes, *, strict: bool) -> None:
+        """`strict` splits as the engine does: lines at LF alone, and words at ASCII white space."""
+        text = decode_limited(data, path)
+        if "\0" in text.text:
+            raise SprueError(f"{path} is not a text file", "it has zero bytes; is it a mesh, or damaged?")
+        self.path = path
+        self.size = len(data)
+        self.lines = Lines(path, text, r"\r\n|\n") if strict else Lines(path, text)
+        self._spans = list(self._split(_ENGINE_WORD if strict else _LENIENT_WORD))
+        self.faults: list[Fault] = [*self._encoding_faults(), *(self._spacing_faults() if strict else ())]
+
+    def words(self, included_from: Source | None = None) -> list[Word]:
+        """Every word outside comments, in order."""
+        path = self.path
+        return [
+            Word(text, Source(path, line, column, start, end, included_from), text)
+            for text, line, column, start, end in self._spans
+        ]
+
+    def _split(self, word: re.Pattern[str]) -> Iterator[tuple[str, int, int, int, int]]:
+        one_byte = not self.lines.text.encoding.startswith(("utf-16", "utf-32"))
+        for line, (text, offset) in enumerate(zip(self.lines.texts, self.lines.starts, strict=True), 1):
+            code = without_comment(text)
+            size = len if one_byte and code.isascii() else self.lines.size
+            done = 0
+            for match in word.finditer(code):
+                first, last = match.span()
+                start = offset + size(code[done:first])
+                offset, done = start + size(match[0]), last
+                yield match[0], line, first + 1, start, offset
+
+    def _encoding_faults(self) -> Iterator[Fault]:
+        text = self.lines.text
+        wide = text.encoding.startswith(("utf-16", "utf-32"))
+        if wide or text.mark:
+            what = f"is {text.encoding[:6].upper()} text" if wide else "starts with a byte-order mark (BOM)"
+            message = f"{self.path} {what}, which the engine cannot read"
+            yield "text-encoding", Finding(Source(self.path, 1), message, "save it as UTF-8 without a BOM")
+
+    def _spacing_faults(self) -> Iterator[Fault]:
+        for line, text in enumerate(self.lines.texts, 1):
+            if match := ODD_SPACE.search(without_comment(text)):
+                message = f"the engine reads {space_name(match[0])} as part of a word"
+                yield "text-spacing", Finding(self.lines.source(line, *match.span()), message, "type a space")
+            if match := re.search(r"\r(?=\s*\S)", text):
+                message = "the engine does not end a line at a carriage return (CR) alone"
+                source = self.lines.source(line, *match.span())
+                yield "text-spacing", Finding(source, message, "save it with LF or CRLF line ends")
+
+
+def without_comment(line: str) -> str:
+    """A line up to its first `#` or `;`."""
+    comment = _COMMENT.search(line)
+    return line[: comment.start()] if comment else line
+
+
+def space_name(character: str) -> str:
+    """What to call one of the odd spaces."""
+    kind = "a no-break space" if character in "\u00a0\u202f" else "an invisible character"
+    return f"{kind} (U+{ord(character):04X})"
+
+
+def misspelling(text: str) -> str:
+    """The hint for a word whose trouble is how it was typed, or ""."""
+    if match := ODD_SPACE.search(text):
+        return f"it holds {space_name(match[0])}; type a plain space"
+    if text.startswith(('"', "'", "“", "«")):
+        return "it is quoted, and quotes count as part of the name; remove them (a name cannot have spaces)"
+    return ""
+
+
+def substitute(word: Word, pairs: Sequence[tuple[str, str]]) -> Word:
+    """Apply an include's pairs, in order.
+
+    The engine replaces in the raw text. Neither names nor values can hold a space or a comment mark, so
+    replacing word by word gives the same result, and each word keeps its place.
+    """
+    text = word.text
+    for name, value in pairs:
+        if count := text.count(f"%{name}%"):
+            limits.INCLUDE_BYTES.check(len(text) + count * len(value), str(word.source))
+            text = text.replace(f"%{name}%", value)
+    return Word(text, word.source, word.written)
+
+
+def items(word: Word) -> list[Word]:
+    """The items of a list, which hyphens join. Each has its own place where that can be told."""
+    whole = word.source
+    width, odd = divmod(whole.end - whole.start, len(word.written))
+    found = []
+    for match in re.finditer("[^-]+", word.text):
+        if word.replaced or odd or not word.text.isascii():
+            found.append(Word(match[0], whole, word.written if word.replaced else match[0]))
+        else:
+            first, last = match.span()
+            start, end = whole.start + first * width, whole.start + last * width
+            source = Source(whole.file, whole.line, whole.column + first, start, end, whole.included_from)
+            found.append(Word(match[0], source, match[0]))
+    return found
