@@ -1,9 +1,9 @@
 """Check, bake, compose, animate, render and export modular game models."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from sprue.core.errors import SprueError
+from sprue.core.lazy import lazy_names
 
 if TYPE_CHECKING:
     from sprue.formats import read_asset
@@ -13,13 +13,7 @@ __version__ = "1.0.0"
 __all__ = ["Library", "SprueError", "open", "read_asset"]
 
 # Imported on first use, so that `sprue --help` and `sprue.nnl` do not wait for Numba.
-_HOMES = {"Library": "sprue.library", "open": "sprue.library", "read_asset": "sprue.formats"}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'sprue' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+__getattr__ = lazy_names(__name__, {"Library": "library", "open": "library", "read_asset": "formats"})
 
 
 def __dir__() -> list[str]:

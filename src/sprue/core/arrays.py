@@ -1,5 +1,6 @@
 """Names for array types. Docstrings give the shapes."""
 
+import ctypes
 from typing import Any
 
 import numpy as np
@@ -19,8 +20,8 @@ def frozen(values: Any, dtype: Any) -> Array:
     return array
 
 
-def aligned(size: int) -> Floats:
-    """`size` float32 zeros that start on a cache line, which vector loads need for full speed."""
-    spare = np.zeros(size + 16, np.float32)
-    start = -spare.__array_interface__["data"][0] % 64 // 4
+def aligned(size: int, *, zeroed: bool = True) -> Floats:
+    """`size` float32s that start on a cache line, which vector loads need for full speed."""
+    spare = np.zeros(size + 16, np.float32) if zeroed else np.empty(size + 16, np.float32)
+    start = -ctypes.addressof(ctypes.c_char.from_buffer(spare.data)) % 64 // 4
     return spare[start : start + size]

@@ -65,7 +65,9 @@ def _lowered(result: Any, *parameters: Any) -> Callable[[Callable[..., Any]], An
 
 
 def _at(builder: Any, floats: Any, offset: Any, kind: Any) -> Any:
-    return builder.bitcast(builder.gep(builder.bitcast(floats, _FLOAT.as_pointer()), [offset]), kind.as_pointer())
+    return builder.bitcast(
+        builder.gep(builder.bitcast(floats, _FLOAT.as_pointer()), [offset]), kind.as_pointer()
+    )
 
 
 def _pick(builder: Any, a: Any, b: Any, lanes: Iterable[int]) -> Any:

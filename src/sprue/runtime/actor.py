@@ -1,0 +1,152 @@
+"""One posed rig: the top model of an instance, or one of its attachments."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sprue.assets.transforms import quaternion_matrix
+from sprue.core import limits
+from sprue.core.arrays import Doubles, Floats
+from sprue.core.errors import SprueError
+from sprue.kernels.clock import NO_CLIP, ONCE, SLACK
+from sprue.kernels.pose import TURN
+from sprue.model import Link, Model
+from sprue.runtime.arguments import number, numbers, whole
+from sprue.runtime.rows import NO_TURNS, ONLY_ROW, Rows
+
+if TYPE_CHECKING:
+    from sprue.runtime.stage import Stage
+
+_IDENTITY = np.eye(4)
+
+
+class Actor:
+    """Its joints, its clock and its visibility groups."""
+
+    def __init__(
+        self, stage: "Stage", model: Model, link: Link | None = None, parent: "Actor | None" = None
+    ) -> None:
+        self.stage = stage
+        self.model = model
+        self.link = link
+        """The `Attach` that brought it."""
+        self.parent = parent
+        """What that attached it to."""
+        self.rows = Rows(stage.tables(model), 1)
+        self.rows.fit()
+        self._twists: dict[int, Doubles] = {}
+        self._turns: dict[int, Doubles] = {}
+        if parent and link:
+            self.rows.hang(parent.rows, link.bone or None)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.model.path}>"
+
+    @property
+    def joint_names(self) -> tuple[str, ...]:
+        """In the order of `matrices`. The first is the unnamed root."""
+        return self.model.rig.names
+
+    @property
+    def matrices(self) -> Floats:
+        """(J, 4, 4): from each joint to the space that the instance is placed in. A copy."""
+        self._freshen()
+        return np.array(self.rows.matrices[0])
+
+    def joint(self, name: str) -> Floats:
+        """(4, 4), for column vectors: the joint's position is `[:3, 3]`."""
+        index = self.model.joint_named(name)
+        self._freshen()
+        return np.array(self.rows.matrices[0, index])
+
+    def turn_joint(self, name: str, rotation: ArrayLike | None) -> None:
+        """Turn a joint about its own axes, on top of its clip, by a quaternion (x, y, z, w). `None` undoes it."""
+        index = self.model.joint_named(name)
+        if rotation is None:
+            self._turns.pop(index, None)
+        else:
+            self._turns[index] = numbers(rotation, "a quaternion", (4,))
+        self._apply_turns()
+
+    @property
+    def turned_joints(self) -> dict[str, tuple[float, ...]]:
+        """What `turn_joint` has set."""
+        return {self.joint_names[joint]: tuple(rotation.tolist()) for joint, rotation in self._turns.items()}
+
+    @property
+    def clip(self) -> str | None:
+        """The name of the clip that plays, or `None` at rest."""
+        clip = int(self.rows.state["clip"][0])
+        return None if clip == NO_CLIP else self.model.clip_names[clip]
+
+    @property
+    def duration(self) -> float:
+        """Of that clip, in its own seconds."""
+        return float(self.rows.durations(ONLY_ROW)[0])
+
+    @property
+    def time(self) -> float:
+        """Where in that clip the pose comes from. It runs backwards in a reversed one."""
+        return float(self.rows.times(ONLY_ROW)[0])
+
+    @property
+    def finished(self) -> bool:
+        """Whether a clip that plays once has reached its end."""
+        row = self.rows.state[0]
+        return bool(row["flags"] & ONCE and row["position"] + SLACK >= self.duration)
+
+    @property
+    def rate(self) -> float:
+        """Clip seconds to a second of `update`: `AnimSpeed`, the links' `Speed`, its own and the global one."""
+        return float(self.rows.authored_rates(ONLY_ROW)[0]) * self.speed * self.stage.speed
+
+    @property
+    def speed(self) -> float:
+        """Multiplies its own clock. Attachments do not inherit it."""
+        return float(self.rows.state["speed"][0])
+
+    @speed.setter
+    def speed(self, value: float) -> None:
+        self.rows.state["speed"] = number(value, "speed", 0)
+
+    def show_group(self, group: int, visible: bool | None) -> None:
+        """Force a visibility group on or off. `None` hands it back to its track."""
+        self.rows.force_group(ONLY_ROW, group_number(group), visible)
+
+    def choose_visibility(self, animation: int | None) -> None:
+        """Follow this visibility animation, on the clip's clock. `None` follows the clip's own."""
+        self.rows.state["visibility"] = animation_number(self.model, animation)
+
+    def _apply_turns(self) -> None:
+        joints = sorted({*self._twists, *self._turns})
+        after = {joint: quaternion_matrix(rotation) for joint, rotation in self._turns.items()}
+        turns = [(j, self._twists.get(j, _IDENTITY).ravel(), after.get(j, _IDENTITY).ravel()) for j in joints]
+        self.rows.turns = np.array(turns, TURN) if turns else NO_TURNS
+        self._spoil()
+
+    def _freshen(self) -> None:
+        """Pose again if anything has changed since the last time."""
+        if self.parent:
+            self.parent._freshen()
+
+    def _spoil(self) -> None:
+        """Note that the pose is out of date."""
+        if self.parent:
+            self.parent._spoil()
+
+
+def group_number(group: int) -> int:
+    """Check the number of a visibility group."""
+    return whole(group, "a visibility group", 0, limits.VISIBILITY_GROUPS.most - 1)
+
+
+def animation_number(model: Model, animation: int | None) -> int:
+    """Check the number of a visibility animation."""
+    if animation is None:
+        return NO_CLIP
+    if not model.visibility.animations:
+        raise SprueError(f"{model.path} has no visibility animation {animation!r}", "it has none")
+    return whole(
+        animation, f"a visibility animation of {model.path}", 0, len(model.visibility.animations) - 1
+    )

@@ -1,0 +1,240 @@
+"""One live model."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from sprue.core.layers import LayerChoice, Layers, resolve_layers
+from sprue.model import Model, Pair
+from sprue.runtime import layout
+from sprue.runtime.animator import Animator
+from sprue.runtime.arguments import number
+from sprue.runtime.cue import Cue, make_cue, pair_of
+from sprue.runtime.markers import Cancel, Marker, callable_only, passed, subscribe
+from sprue.runtime.overlay import Overlay
+from sprue.runtime.particles import Particle, ParticleEvent
+from sprue.runtime.playback import start_instance_playback
+from sprue.runtime.rows import ONLY_ROW
+
+if TYPE_CHECKING:
+    from sprue.runtime.stage import Stage
+
+_RESTART = {False: np.zeros(1, bool), True: np.ones(1, bool)}
+_MOST_SUBSTITUTIONS = 256
+
+
+class Instance(Animator):
+    """Plays animations, changes outfits, and offers its joints and batches. `Library.instance` makes one.
+
+    A call that raises a `SprueError` leaves it as it was.
+    """
+
+    def __init__(self, stage: "Stage", model: Model, layers: LayerChoice | None = None) -> None:
+        super().__init__(
+            stage, stage.outfit(model, () if layers is None else resolve_layers(stage.settings, layers))
+        )
+        self.substitute: Callable[[int, int], tuple[Any, Any] | None] | None = None
+        """Called with a state and an action that are not mapped. It may return another pair to try."""
+        self._cue: Cue | None = None
+        self._overlay: Overlay | None = None
+        self._markers: list[Marker] = []
+        self._particle_listeners: list[Callable[[ParticleEvent, Particle], Any]] = []
+
+    def play(
+        self,
+        state: str | int,
+        action: str | int,
+        *,
+        layers: LayerChoice | None = None,
+        phase: float = 0.0,
+        once: bool = False,
+        freeze: bool = False,
+        fade: float | None = None,
+        no_rotate: bool = False,
+    ) -> bool:
+        """Play a mapped pair, on its attachments too. A request that repeats the running loop changes nothing.
+
+        `layers` replaces all the layer values. `phase` is where to start, from 0 to 1. `once` stops at the end,
+        and `freeze` holds the start. `fade` is in seconds: 0 snaps, and `None` is the configured time.
+        `no_rotate` makes `look` wait for the next request without it.
+
+        Returns false if the pair is not mapped. The current clip then goes on, though layers still change.
+        """
+        pair = pair_of(self.stage.settings, state, action)
+        cue = make_cue(self.stage.settings, self._resolve(pair), fade, once, freeze, no_rotate)
+        return self._request(cue._replace(requested=pair), layers, phase)
+
+    def play_clip(
+        self,
+        name: str,
+        *,
+        layers: LayerChoice | None = None,
+        phase: float = 0.0,
+        once: bool = False,
+        freeze: bool = False,
+        fade: float | None = None,
+        no_rotate: bool = False,
+    ) -> bool:
+        """As `play`, for a clip by name. Attachments that have a clip of that name play along."""
+        name = self.model.clip_names[self.model.clip_named(name)]
+        return self._request(
+            make_cue(self.stage.settings, name, fade, once, freeze, no_rotate), layers, phase
+        )
+
+    def has_animation(self, state: str | int, action: str | int) -> bool:
+        """Whether an `Anim` maps exactly this pair. As in the engine, aliases do not count."""
+        return pair_of(self.stage.settings, state, action) in self.model.anims
+
+    def set_layers(self, layers: LayerChoice) -> None:
+        """Replace all the layer values. The clip goes on, and new attachments join it in step."""
+        self._apply(self._cue, resolve_layers(self.stage.settings, layers), None)
+
+    def autoplay(self, index: int = 0) -> str | None:
+        """Loop a sensible clip, at a phase that the path and `index` fix. Returns its name, if there is one."""
+        start_instance_playback(None, self.model.path, index, players=[self])
+        return self.clip
+
+    @property
+    def cue(self) -> Cue | None:
+        """The last request."""
+        return self._cue
+
+    def update(self, seconds: float) -> None:
+        """Let time pass and pose, for joined instances too. Then call back for the markers that it passed."""
+        due: list[Marker] = []
+        self._update(number(seconds, "the time step", 0), due)
+        for marker in due:
+            marker.callback()
+
+    def on(
+        self,
+        callback: Callable[[], Any],
+        at: float,
+        *,
+        state: str | int | None = None,
+        action: str | int | None = None,
+        clip: str | None = None,
+    ) -> Cancel:
+        """Call back whenever an update passes the phase `at` of a matching request. Returns what cancels that."""
+        marker = Marker.of(self.stage.settings, self.model, callback, at, (state, action), clip)
+        return subscribe(self._markers, marker)
+
+    def on_particles(self, callback: Callable[[ParticleEvent, Particle], Any]) -> Cancel:
+        """Call back with "created" or "removed" and a particle, starting with those that it has now."""
+        callable_only(callback)
+        for particle in self.particles:
+            callback("created", particle)
+        return subscribe(self._particle_listeners, callback)
+
+    def look(self, direction: float) -> None:
+        """Look in one of the engine's directions, in degrees. From the first call on, they decide `facing`."""
+        direction = number(direction, "direction")
+        self._steer(lambda overlay: overlay.set_look(direction))
+
+    def move(
+        self,
+        direction: float | None = None,
+        speed: float | None = None,
+        *,
+        smooth: bool = True,
+        standing: bool | None = None,
+    ) -> None:
+        """Head in one of the engine's directions, at a speed; 0 stops. `None` leaves a value as it is.
+
+        The legs walk, run and turn only while the pose is a `standing` one, as it is at first.
+        """
+        direction = None if direction is None else number(direction, "direction")
+        speed = None if speed is None else number(speed, "speed", 0)
+        self._steer(lambda overlay: overlay.set_move(direction, speed, smooth, standing))
+
+    @property
+    def look_angle(self) -> float:
+        """Where it looks, measured as `facing` is."""
+        return self._overlay.look if self._overlay else self.facing
+
+    def frame_rectangle(self) -> layout.Rectangle:
+        """The sprite frame that holds it at every facing, from baked boxes and with no skinning."""
+        return layout.frame_rectangle(self)
+
+    def view_rectangle(self) -> layout.Rectangle:
+        """The part of the screen in which the engine takes clicks on it."""
+        return layout.view_rectangle(self)
+
+    def _resolve(self, pair: Pair) -> Pair:
+        """Ask the hook until a pair is mapped. If none is, the request stays as it was."""
+        tried = [pair]
+        while self.substitute and self.model.lookup(tried[-1]) is None:
+            proposal = self.substitute(*tried[-1])
+            next_pair = pair_of(self.stage.settings, *proposal) if proposal else pair
+            if next_pair in tried or len(tried) > _MOST_SUBSTITUTIONS:
+                return pair
+            tried.append(next_pair)
+        return tried[-1]
+
+    def _request(self, cue: Cue, layers: LayerChoice | None, phase: float) -> bool:
+        chosen = self.outfit.layers if layers is None else resolve_layers(self.stage.settings, layers)
+        self._apply(cue, chosen, number(phase, "phase", 0, 1))
+        return cue.request(self.model) is not None
+
+    def _apply(self, cue: Cue | None, layers: Layers, phase: float | None) -> None:
+        """Dress, and give the cue to every part; or, with no phase, only to those that are new."""
+        outfit = self.stage.outfit(self.model, layers, cue and cue.requested, cue and cue.pair)
+        cast = self._cast(outfit)
+        new = [actor for path, actor in cast.items() if path not in self._worn]
+        starts = []
+        if cue:
+            child_cue = cue.for_children(in_step=phase is None)
+            for actor in new if phase is None else cast.values():
+                if actor.model.clips and (
+                    request := (cue if actor is self else child_cue).request(actor.model)
+                ):
+                    actor.rows.tables.prepare(request[0])  # the last thing that can fail
+                    starts.append((actor.rows, request))
+
+        restart, before = _RESTART[outfit.parts[0].layers != self.outfit.parts[0].layers], self._particles
+        if outfit is not self.outfit:
+            self._wear(outfit, cast)
+        for rows, request in starts:
+            rows.start(
+                ONLY_ROW, request, self.rows.phases(ONLY_ROW) if phase is None else np.array([phase]), restart
+            )
+        for actor in new:
+            if actor.parent and actor.link:
+                actor.parent.rows.snap(ONLY_ROW, actor.link.bone)
+        self._cue = cue
+        self._spoil()
+        if self._overlay:
+            self._steer(Overlay.refresh)
+        for listener in tuple(self._particle_listeners):
+            _announce(listener, before, self._particles)
+
+    def _update(self, seconds: float, due: list[Marker]) -> None:
+        if self._overlay:
+            self._steer(lambda overlay: overlay.step(seconds, self.stage.speed))
+        self._pose(seconds * self.stage.speed)
+        if self._markers:
+            due += [marker for marker, _ in passed(self._markers, self.rows)]
+        for other in self.joined:
+            other._update(seconds, due)
+
+    def _steer(self, change: Callable[[Overlay], None]) -> None:
+        overlay = self._overlay = self._overlay or Overlay(
+            self.rows, self.stage.settings.engine, self._resolve
+        )
+        change(overlay)
+        if overlay.facing % 360 != self._facing:
+            self.facing = overlay.facing % 360
+        self._twists = overlay.twists
+        self._apply_turns()
+
+
+def _announce(
+    listener: Callable[[ParticleEvent, Particle], Any],
+    before: dict[Any, Particle],
+    after: dict[Any, Particle],
+) -> None:
+    for path in [path for path in before if path not in after]:
+        listener("removed", before[path])
+    for path in [path for path in after if path not in before]:
+        listener("created", after[path])

@@ -1,0 +1,40 @@
+"""Particle attachments. Sprue places them; simulating them is the host's work."""
+
+from typing import Literal
+
+import numpy as np
+
+from sprue.assets.transforms import translation
+from sprue.core.arrays import Floats
+from sprue.model import Link
+from sprue.runtime.actor import Actor
+
+ParticleEvent = Literal["created", "removed"]
+
+
+class Particle:
+    """One active `AttachParticles`. It stays the same object for as long as its link is active."""
+
+    def __init__(self, link: Link, actor: Actor) -> None:
+        self.link = link
+        self.name = link.child
+        """The resource path of the particle system."""
+        self.bone = link.bone
+        self._actor = actor
+
+    def __repr__(self) -> str:
+        return f"<Particle {self.name} on {self.bone}>"
+
+    @property
+    def matrix(self) -> Floats:
+        """(4, 4): where it is now."""
+        return on_bone(self.link, self._actor.joint(self.bone))
+
+    def yaw(self, look: float) -> float:
+        """Degrees about Y for an emitter that has a transform of its own, given `Instance.look_angle`."""
+        return self.link.rot[1] + look - 90
+
+
+def on_bone(link: Link, joints: Floats) -> Floats:
+    """(..., 4, 4) joints to emitters. Unlike a model's, a particle's `MoveZ` is not negated."""
+    return joints @ translation(*link.move).astype(np.float32)
