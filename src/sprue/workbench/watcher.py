@@ -1,0 +1,21 @@
+"""Notices files that are saved under the root."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from pathlib import Path
+
+from watchfiles import awatch
+
+_QUIET_MS = 10
+"""How long the disk must rest before changes count. An editor's write and rename fall well within it."""
+
+
+async def changes(root: Path, stop: asyncio.Event) -> AsyncIterator[set[str]]:
+    """The resource paths of each burst of changes. Dot files are no resources, so they are left out."""
+    bursts = awatch(
+        root, watch_filter=None, step=_QUIET_MS, debounce=500, stop_event=stop, ignore_permission_denied=True
+    )
+    async for burst in bursts:
+        inside = (Path(name).relative_to(root) for _, name in burst if Path(name).is_relative_to(root))
+        if paths := {path.as_posix() for path in inside if not any(s.startswith(".") for s in path.parts)}:
+            yield paths

@@ -1,0 +1,98 @@
+// The tab's line to its session. The page asks for actions by name, and keeps what comes back in `store`.
+import { shallowReactive } from "vue";
+
+const ARRAY_TYPES = { float32: Float32Array, uint32: Uint32Array, uint8: Uint8Array };
+const RETRY_MS = 1000;
+
+/** Each panel's data under its name, and the little that the page knows by itself. */
+export const store = shallowReactive({
+  connected: false,
+  busy: true,
+  notice: null,
+  question: null,
+  clock: { time: 0, duration: 0, clip: null },
+  tab: "look",
+  tool: "move",
+  /** While this is set, a click on a bone calls it with the joint. */
+  onBone: null,
+});
+
+const listeners = new Set();
+let socket;
+let waiting = [];
+let asked = null;
+
+export function connect() {
+  socket = new WebSocket(`ws://${location.host}/session`);
+  socket.binaryType = "arraybuffer";
+  socket.onopen = () => {
+    store.connected = true;
+    waiting = [];
+    asked = null;
+    send("view.restore", { query: location.search.slice(1) });
+  };
+  socket.onmessage = (event) => receive(unpack(event.data));
+  socket.onclose = () => {
+    store.connected = false;
+    setTimeout(connect, RETRY_MS);
+  };
+}
+
+/** Calls `listener` with every message, and returns how to stop that. */
+export function listen(listener) {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
+
+/** Actions go one at a time, in order. Resolves to whether this one succeeded. */
+export function send(action, args = {}) {
+  return new Promise((resolve) => {
+    waiting.push({ action, args, resolve });
+    advance();
+  });
+}
+
+/** For drags: takes the place of the same action if that is still waiting, so that none pile up. */
+export function sendLatest(action, args) {
+  if (waiting.at(-1)?.action === action) waiting.pop().resolve(false);
+  return send(action, args);
+}
+
+function advance() {
+  if (!asked && waiting.length && store.connected) {
+    asked = waiting.shift();
+    socket.send(JSON.stringify({ action: asked.action, args: asked.args }));
+  }
+  store.busy = [asked, ...waiting].some((request) => request && request.action !== "view.tick");
+}
+
+function receive(message) {
+  Object.assign(store, message.panels);
+  if (message.notice) store.notice = message.notice;
+  if (message.question) store.question = message.question;
+  if (message.frame) store.clock = message.frame.clock;
+  if (message.download) download(message.download);
+  listeners.forEach((listener) => listener(message));
+  if (message.succeeded !== undefined) {
+    asked.resolve(message.succeeded);
+    asked = null;
+    advance();
+  }
+}
+
+/** The reader of `wire.py`. */
+function unpack(buffer) {
+  const length = new DataView(buffer).getUint32(0, true);
+  const text = new TextDecoder().decode(new Uint8Array(buffer, 4, length));
+  return JSON.parse(text, (_, value) => {
+    if (!value?.$array) return value;
+    const [type, offset, count] = value.$array;
+    return new ARRAY_TYPES[type](buffer, 4 + length + offset, count);
+  });
+}
+
+function download({ name, data }) {
+  const href = URL.createObjectURL(new Blob([data]));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

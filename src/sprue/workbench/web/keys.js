@@ -1,0 +1,18 @@
+// Keyboard shortcuts. Those without Ctrl keep out of the way of typing.
+
+/** Keys are as "f", " ", "escape" or "ctrl+shift+z", and Cmd counts as Ctrl. Returns how to stop. */
+export function onKeys(actions) {
+  function listener(event) {
+    const control = event.ctrlKey || event.metaKey;
+    const name = `${control ? "ctrl+" : ""}${control && event.shiftKey ? "shift+" : ""}${event.key?.toLowerCase()}`;
+    const isTyping = event.target.matches("select, input:not([type=range])");
+    const isPressing = name === " " && event.target.matches("button:focus-visible, summary, [type=checkbox]");
+    if (!(name in actions) || event.altKey || isPressing || document.querySelector("dialog[open]")) return;
+    if (isTyping && !control && name !== "escape") return;
+    event.preventDefault();
+    if (isTyping) event.target.blur(); // so that what was typed counts before a save
+    actions[name]();
+  }
+  addEventListener("keydown", listener);
+  return () => removeEventListener("keydown", listener);
+}

@@ -1,0 +1,63 @@
+// What the model wears, plays and faces.
+import { computed, ref } from "vue";
+import { send, store } from "../connection.js";
+import { widgets } from "../widgets.js";
+import Dial from "./dial.js";
+
+const GAITS = ["stand", "walk", "run"];
+const FEW_ANIMATIONS = 12;
+
+export default {
+  components: { ...widgets, Dial },
+  setup() {
+    const filter = ref("");
+    const animations = computed(() =>
+      store.animations.filter(({ name }) => name.toLowerCase().includes(filter.value.toLowerCase())),
+    );
+    const isPlayed = ({ kind, name }) => store.view.animation?.kind === kind && store.view.animation.name === name;
+    const wear = (layer, value) => send("view.wear", { layers: { [layer.index]: value } });
+    const wearAll = (pick) => send("view.wear", { layers: Object.fromEntries(store.layers.map((l) => [l.index, pick(l)])) });
+    const shuffle = () => wearAll(({ options }) => options[Math.floor(Math.random() * options.length)].value);
+    function step(layer, by) {
+      const at = layer.options.findIndex(({ value }) => value === layer.value);
+      wear(layer, layer.options.at((at + by) % layer.options.length).value);
+    }
+    return { store, send, filter, animations, isPlayed, wear, wearAll, shuffle, step, GAITS, FEW_ANIMATIONS };
+  },
+  template: `
+    <Group v-if="store.layers.length" title="Layers">
+      <template #tools>
+        <Tool icon="casino" label="Random outfit" @click="shuffle" />
+        <Tool icon="layers_clear" label="Take everything off" @click="wearAll(() => 0)" />
+      </template>
+      <div v-for="layer in store.layers" :key="layer.index" class="row layer" :class="{ unworn: !layer.value }">
+        <span class="name" :title="'Layer ' + layer.index">{{ layer.name }}</span>
+        <Choice :label="layer.name" :value="layer.value" :options="layer.options" :commit="(value) => wear(layer, value)" />
+        <Tool icon="chevron_left" :label="'Previous ' + layer.name" @click="step(layer, -1)" />
+        <Tool icon="chevron_right" :label="'Next ' + layer.name" @click="step(layer, 1)" />
+        <p v-if="layer.note" class="note warning">{{ layer.note }}</p>
+      </div>
+    </Group>
+    <Group title="Animations">
+      <input v-if="store.animations.length > FEW_ANIMATIONS" v-model="filter" type="search" placeholder="Filter" aria-label="Filter animations">
+      <div class="list scroll">
+        <button v-for="animation in animations" class="entry" :aria-current="isPlayed(animation)"
+          @click="send('view.play', { kind: animation.kind, name: animation.name })">
+          <Icon :name="animation.kind === 'anim' ? 'play_circle' : 'movie'" /><span>{{ animation.name }}</span>
+          <small>{{ animation.note }}</small>
+        </button>
+      </div>
+      <p v-if="!store.animations.length" class="hint">This model has no clips.</p>
+    </Group>
+    <Group v-if="store.view.is_shown" title="Directions">
+      <template #tools><Tool icon="restart_alt" label="Face the front" @click="send('view.face_front')" /></template>
+      <div class="dials">
+        <Dial label="Look" action="view.look" :degrees="store.view.look" />
+        <Dial label="Move" action="view.move" :degrees="store.view.move" />
+      </div>
+      <div v-if="store.view.has_gaits" class="segments" role="group" aria-label="Gait">
+        <button v-for="gait in GAITS" :aria-pressed="store.view.gait === gait" @click="send('view.gait', { gait })">{{ gait }}</button>
+      </div>
+      <p v-else class="hint">Without a RotationBone, the model looks where it moves.</p>
+    </Group>`,
+};

@@ -1,0 +1,34 @@
+// What is open, what is unsaved, and the ways to get it out.
+import { send, store } from "../connection.js";
+import { onKeys } from "../keys.js";
+import { widgets } from "../widgets.js";
+
+const EXPORTS = { glb: "GLB", gif: "GIF", sprites: "Sprite sheet" };
+
+export default {
+  components: widgets,
+  setup() {
+    const redo = () => send("edits.redo");
+    onKeys({ "ctrl+s": () => send("edits.save"), "ctrl+z": () => send("edits.undo"), "ctrl+shift+z": redo, "ctrl+y": redo });
+    return { store, send, EXPORTS };
+  },
+  template: `
+    <header class="topbar">
+      <div class="brand"><img src="/web/icon.svg" alt="">Sprue</div>
+      <h1>{{ store.view?.name }}</h1>
+      <template v-if="store.edits">
+        <span v-if="store.edits.unsaved.length" class="unsaved">Unsaved: {{ store.edits.unsaved.join(", ") }}</span>
+        <Tool icon="undo" label="Undo" :keys="'Ctrl+Z' + (store.edits.undo ? ': ' + store.edits.undo : '')"
+          :disabled="!store.edits.undo" @click="send('edits.undo')" />
+        <Tool icon="redo" label="Redo" :keys="'Ctrl+Y' + (store.edits.redo ? ': ' + store.edits.redo : '')"
+          :disabled="!store.edits.redo" @click="send('edits.redo')" />
+        <button v-if="store.edits.unsaved.length" @click="send('edits.discard')">Discard</button>
+        <button class="primary" title="Ctrl+S" :disabled="!store.edits.unsaved.length" @click="send('edits.save')">Save</button>
+        <span class="rule"></span>
+        <button v-for="(label, kind) in EXPORTS" :disabled="!store.view.is_shown || store.jobs.includes(kind)"
+          :aria-label="'Export ' + label" @click="send('jobs.export', { kind })">
+          <Icon :name="store.jobs.includes(kind) ? 'hourglass_top' : 'file_download'" />{{ label }}
+        </button>
+      </template>
+    </header>`,
+};

@@ -1,0 +1,82 @@
+// The orbiting camera. Presets are flat, as the game's is; the free view has perspective.
+import { OrbitControls, THREE } from "nicegui-scene";
+
+const FIELD_OF_VIEW = 30;
+const HALF_HEIGHT = Math.tan(THREE.MathUtils.degToRad(FIELD_OF_VIEW / 2));
+const MARGIN = 1.12;
+
+export class Camera {
+  #perspective = new THREE.PerspectiveCamera(FIELD_OF_VIEW);
+  #flat = new THREE.OrthographicCamera();
+  #radius = 1;
+  isFlat = false;
+
+  /** The controls always move the perspective camera, and the flat one copies what that sees at the target. */
+  constructor(element, onChange) {
+    this.controls = new OrbitControls(this.#perspective, element);
+    this.controls.mouseButtons.MIDDLE = THREE.MOUSE.PAN;
+    this.controls.addEventListener("change", onChange);
+    this.turn(28, 14);
+  }
+
+  /** Degrees: around the model from its front, and above the ground. */
+  turn(azimuth, elevation) {
+    const { degToRad } = THREE.MathUtils;
+    const distance = this.controls.getDistance() || 5;
+    this.#perspective.position
+      .setFromSphericalCoords(distance, degToRad(90 - elevation), degToRad(azimuth))
+      .add(this.controls.target);
+    this.controls.update();
+  }
+
+  /** Fill the view with a box, from the present side. */
+  frame(box) {
+    const { center, radius } = box.getBoundingSphere(new THREE.Sphere());
+    this.#radius = radius || 1;
+    const distance = (MARGIN * this.#radius) / (HALF_HEIGHT * Math.min(1, this.#perspective.aspect));
+    this.#perspective.position.sub(this.controls.target).setLength(distance).add(center);
+    this.controls.target.copy(center);
+    this.controls.minDistance = this.#radius / 50;
+    this.controls.maxDistance = this.#radius * 100;
+    this.controls.update();
+  }
+
+  resize(width, height) {
+    this.width = width;
+    this.height = height;
+    this.#perspective.aspect = width / height;
+  }
+
+  /** Brings `active` up to date. Call it before drawing. */
+  update() {
+    const distance = this.controls.getDistance();
+    const far = distance + this.#radius * 40;
+    const top = distance * HALF_HEIGHT;
+    const right = top * this.#perspective.aspect;
+    Object.assign(this.#perspective, { near: distance / 50, far });
+    Object.assign(this.#flat, { left: -right, right, top, bottom: -top, near: -far, far });
+    this.#flat.position.copy(this.#perspective.position);
+    this.#flat.quaternion.copy(this.#perspective.quaternion);
+    this.active = this.isFlat ? this.#flat : this.#perspective;
+    this.active.updateProjectionMatrix();
+    this.active.updateMatrixWorld();
+  }
+
+  /** The pixel of a point, or null if that lies behind the camera. */
+  pixel(point) {
+    const { x, y, z } = point.clone().project(this.active);
+    return Math.abs(z) > 1 ? null : new THREE.Vector2(((1 + x) * this.width) / 2, ((1 - y) * this.height) / 2);
+  }
+
+  /** How long a pixel is at a point. */
+  pixelSize(point) {
+    const seen = this.isFlat ? this.controls.target : point;
+    return (2 * HALF_HEIGHT * -seen.clone().applyMatrix4(this.active.matrixWorldInverse).z) / this.height;
+  }
+
+  raycaster({ x, y }) {
+    const raycaster = new THREE.Raycaster();
+    raycaster.setFromCamera(new THREE.Vector2((2 * x) / this.width - 1, 1 - (2 * y) / this.height), this.active);
+    return raycaster;
+  }
+}

@@ -1,0 +1,93 @@
+// The subject's triangles. They arrive posed: nothing is animated or skinned here.
+import { THREE } from "nicegui-scene";
+
+const WHITE = 0;
+
+export class Meshes extends THREE.Group {
+  /** By number: the texture, and the materials that use it. */
+  #textures = new Map();
+
+  constructor() {
+    super();
+    this.#addTexture({ number: WHITE, width: 1, height: 1, pixels: new Uint8Array(4).fill(255) });
+  }
+
+  /** Replace every batch. The session says which textures it still counts on us to have. */
+  setScene({ batches, textures, kept }) {
+    const old = [...this.children];
+    for (const number of this.#textures.keys()) {
+      if (number !== WHITE && !kept.includes(number)) this.#dropTexture(number);
+    }
+    textures.forEach((texture) => this.#addTexture(texture));
+    this.clear();
+    batches.forEach((batch) => this.add(this.#mesh(batch)));
+    old.forEach((mesh) => mesh.geometry.dispose());
+  }
+
+  setPose(poses) {
+    poses.forEach(({ positions, normals }, index) => {
+      const { geometry } = this.children[index];
+      geometry.attributes.position.copyArray(positions).needsUpdate = true;
+      geometry.attributes.normal.copyArray(normals).needsUpdate = true;
+      geometry.boundingSphere = null;
+    });
+  }
+
+  /** The part that a ray meets first, or null. */
+  partAt(raycaster) {
+    const [hit] = raycaster.intersectObjects(this.children);
+    return hit ? hit.object.userData.parts[hit.face.materialIndex] : null;
+  }
+
+  #mesh({ uvs, colors, triangles, ranges }) {
+    const vectors = () => new THREE.BufferAttribute(new Float32Array((uvs.length / 2) * 3), 3);
+    const geometry = new THREE.BufferGeometry()
+      .setIndex(new THREE.BufferAttribute(triangles, 1))
+      .setAttribute("position", vectors().setUsage(THREE.DynamicDrawUsage))
+      .setAttribute("normal", vectors().setUsage(THREE.DynamicDrawUsage))
+      .setAttribute("uv", new THREE.BufferAttribute(uvs, 2))
+      .setAttribute("color", new THREE.BufferAttribute(colors, 4));
+    let start = 0;
+    ranges.forEach((range, index) => {
+      geometry.addGroup(start, range.triangles * 3, index);
+      start += range.triangles * 3;
+    });
+    const materials = ranges.map((range) => this.#material(range));
+    const userData = { parts: ranges.map((range) => range.part) };
+    return Object.assign(new THREE.Mesh(geometry, materials), { userData, frustumCulled: false, castShadow: true });
+  }
+
+  #material({ texture, alpha, cutoff, cull }) {
+    const { map, materials } = this.#textures.get(texture);
+    const key = [alpha, cutoff, cull].join();
+    if (!materials.has(key)) {
+      const side = cull ? THREE.FrontSide : THREE.DoubleSide;
+      const alphaTest = alpha === "mask" ? cutoff : 0;
+      const material = new THREE.MeshLambertMaterial({ map, side, alphaTest, vertexColors: true });
+      // Coverage blends without sorting. The blend factors keep the canvas itself opaque.
+      material.alphaToCoverage = alpha === "blend";
+      material.blending = alpha === "blend" ? THREE.CustomBlending : THREE.NormalBlending;
+      material.blendSrc = material.blendDstAlpha = THREE.OneFactor;
+      material.blendDst = material.blendSrcAlpha = THREE.ZeroFactor;
+      materials.set(key, material);
+    }
+    return materials.get(key);
+  }
+
+  #addTexture({ number, width, height, pixels }) {
+    const map = new THREE.DataTexture(pixels, width, height);
+    map.wrapS = map.wrapT = THREE.RepeatWrapping;
+    map.magFilter = THREE.LinearFilter;
+    map.minFilter = THREE.LinearMipmapLinearFilter;
+    map.generateMipmaps = map.needsUpdate = true;
+    this.#dropTexture(number);
+    this.#textures.set(number, { map, materials: new Map() });
+  }
+
+  #dropTexture(number) {
+    const texture = this.#textures.get(number);
+    texture?.map.dispose();
+    texture?.materials.forEach((material) => material.dispose());
+    this.#textures.delete(number);
+  }
+}

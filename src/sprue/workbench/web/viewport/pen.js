@@ -1,0 +1,71 @@
+// Draws points of the scene on a flat canvas that lies over it, where lines and text stay crisp.
+const INK = "#14171c";
+
+export class Pen {
+  #context;
+  #camera;
+  #labels = [];
+
+  constructor(canvas, camera) {
+    this.#context = canvas.getContext("2d");
+    this.#camera = camera;
+  }
+
+  clear() {
+    const { canvas } = this.#context;
+    const width = Math.round(this.#camera.width * devicePixelRatio);
+    const height = Math.round(this.#camera.height * devicePixelRatio);
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    this.#context.reset();
+    this.#context.scale(devicePixelRatio, devicePixelRatio);
+    Object.assign(this.#context, { lineCap: "round", lineJoin: "round", font: "500 11px Roboto, sans-serif" });
+    this.#labels = [];
+  }
+
+  /** Each path is a list of points. */
+  lines(paths, color, width = 1.5) {
+    this.#context.beginPath();
+    for (const pixels of paths.map((path) => path.map((point) => this.#camera.pixel(point)))) {
+      if (pixels.every(Boolean)) pixels.forEach(({ x, y }, i) => this.#context[i ? "lineTo" : "moveTo"](x, y));
+    }
+    this.#stroke(color, width);
+  }
+
+  /** A regular polygon about a point; with many corners, a dot. `towards` aims its first corner. */
+  marker(point, color, radius, corners = 16, towards = null) {
+    const centre = this.#camera.pixel(point);
+    if (!centre) return;
+    const start = (towards && this.#camera.pixel(towards)?.sub(centre).angle()) ?? 0;
+    this.#context.beginPath();
+    for (let corner = 0; corner < corners; corner++) {
+      const angle = start + (2 * Math.PI * corner) / corners;
+      this.#context.lineTo(centre.x + radius * Math.cos(angle), centre.y + radius * Math.sin(angle));
+    }
+    this.#context.closePath();
+    this.#stroke(INK, 2);
+    this.#fill(color);
+  }
+
+  /** Text beside a point. It is left out where it would cover an earlier label. */
+  label(point, text, color) {
+    const at = this.#camera.pixel(point);
+    if (!at) return;
+    const box = { x: at.x + 8, y: at.y - 8, width: this.#context.measureText(text).width + 10 };
+    const covers = (other) => Math.abs(other.y - box.y) < 17 && other.x < box.x + box.width && box.x < other.x + other.width;
+    if (this.#labels.some(covers)) return;
+    this.#labels.push(box);
+    this.#context.beginPath();
+    this.#context.roundRect(box.x, box.y, box.width, 16, 4);
+    this.#fill(`${INK}d8`);
+    this.#context.fillStyle = color;
+    this.#context.fillText(text, box.x + 5, box.y + 12);
+  }
+
+  #stroke(strokeStyle, lineWidth) {
+    Object.assign(this.#context, { strokeStyle, lineWidth }).stroke();
+  }
+
+  #fill(fillStyle) {
+    Object.assign(this.#context, { fillStyle }).fill();
+  }
+}

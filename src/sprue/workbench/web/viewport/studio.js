@@ -1,0 +1,79 @@
+// What surrounds the subject: lights, a floor that takes its shadow, and a grid.
+import { THREE } from "nicegui-scene";
+import { Meshes } from "./meshes.js";
+
+// Textures are lit as they are stored, as the engine does, with no conversion to linear light.
+THREE.ColorManagement.enabled = false;
+
+const BACKDROP = new THREE.Color(0x262b34);
+const GRID = new THREE.Color(0x4a5262);
+const GRID_CELLS = 12;
+const TOWARDS_SUN = new THREE.Vector3(-0.45, 0.8, 0.55).normalize();
+
+export class Studio {
+  meshes = new Meshes();
+  #scene = new THREE.Scene();
+  #sun = new THREE.DirectionalLight(0xfff4e6, 0.55 * Math.PI);
+  #lamp = new THREE.DirectionalLight(0xe6eeff, 0.22 * Math.PI);
+  #floor = new THREE.Group();
+  #renderer;
+
+  constructor(canvas) {
+    this.#renderer = new THREE.WebGLRenderer({ canvas, antialias: true });
+    this.#renderer.outputColorSpace = THREE.LinearSRGBColorSpace;
+    this.#renderer.setClearColor(BACKDROP);
+    this.#renderer.shadowMap.enabled = this.#sun.castShadow = true;
+    this.#sun.shadow.mapSize.set(1024, 1024);
+    this.#sun.shadow.radius = 3;
+    this.#floor.add(grid(), shadowCatcher());
+    const sky = new THREE.HemisphereLight(0xffffff, 0x8f8a94, 0.55 * Math.PI);
+    this.#scene.add(sky, this.#sun, this.#sun.target, this.#lamp, this.#floor, this.meshes);
+  }
+
+  /** Suit the floor and the shadow to a subject. Returns the length of a grid cell. */
+  surround(box) {
+    const { center, radius } = box.getBoundingSphere(new THREE.Sphere());
+    const reach = 1.8 * (radius || 1);
+    const cell = [1, 2, 5, 10].map((n) => n * 10 ** Math.floor(Math.log10(reach / 8))).find((n) => n >= reach / 8);
+    this.#floor.scale.setScalar(cell);
+    this.#floor.position.y = box.min.y < -radius / 10 ? box.min.y : 0; // a ship's origin is in its middle
+    this.#sun.target.position.copy(center);
+    this.#sun.position.copy(center).addScaledVector(TOWARDS_SUN, reach);
+    const { camera } = this.#sun.shadow;
+    Object.assign(camera, { left: -reach, right: reach, top: reach, bottom: -reach, near: 0, far: 4 * reach });
+    camera.updateProjectionMatrix();
+    return cell;
+  }
+
+  resize(width, height) {
+    this.#renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
+    this.#renderer.setSize(width, height, false);
+  }
+
+  draw(camera) {
+    camera.getWorldDirection(this.#lamp.position).negate();
+    this.#renderer.render(this.#scene, camera);
+  }
+}
+
+/** Unit cells, which fade into the backdrop. */
+function grid() {
+  const points = [];
+  for (let line = -GRID_CELLS; line <= GRID_CELLS; line++) {
+    for (let step = -GRID_CELLS; step < GRID_CELLS; step++) {
+      points.push([line, 0, step], [line, 0, step + 1], [step, 0, line], [step + 1, 0, line]);
+    }
+  }
+  const color = ([x, , z]) => GRID.clone().lerp(BACKDROP, Math.min(1, Math.hypot(x, z) / GRID_CELLS) ** 0.7);
+  const geometry = new THREE.BufferGeometry()
+    .setAttribute("position", new THREE.Float32BufferAttribute(points.flat(), 3))
+    .setAttribute("color", new THREE.Float32BufferAttribute(points.flatMap((p) => color(p).toArray()), 3));
+  const material = new THREE.LineBasicMaterial({ vertexColors: true, depthWrite: false });
+  return Object.assign(new THREE.LineSegments(geometry, material), { renderOrder: -1 });
+}
+
+function shadowCatcher() {
+  const plane = new THREE.PlaneGeometry(2 * GRID_CELLS, 2 * GRID_CELLS).rotateX(-Math.PI / 2);
+  const material = new THREE.ShadowMaterial({ opacity: 0.32, depthWrite: false });
+  return Object.assign(new THREE.Mesh(plane, material), { receiveShadow: true });
+}

@@ -1,0 +1,137 @@
+// Joins the camera, the studio, the overlays and the pointer. It draws only when something has changed.
+import { THREE } from "nicegui-scene";
+import { listen, send, sendLatest, store } from "../connection.js";
+import { Camera } from "./camera.js";
+import { Gizmo } from "./gizmo.js";
+import { drawChosen, drawFigures, drawNames, drawSkeleton, jointAt, points } from "./overlays.js";
+import { Pen } from "./pen.js";
+import { Studio } from "./studio.js";
+
+const CLICK_PIXELS = 4;
+
+export class View {
+  #element;
+  #studio;
+  #pen;
+  #gizmo;
+  #scene = { subject: null, joints: [] };
+  #frame = { figures: [], joints: [], gizmo: null, box: [-1, 0, -1, 1, 2, 1] };
+  #joints = [];
+  #pointer = null;
+  #pressed = null;
+  #isDue = false;
+  #isSceneDue = false;
+
+  /** `onCell` is told the length of a grid cell. */
+  constructor(element, sceneCanvas, overlayCanvas, onCell) {
+    this.#element = element;
+    this.#studio = new Studio(sceneCanvas);
+    this.camera = new Camera(overlayCanvas, () => this.redraw());
+    this.#pen = new Pen(overlayCanvas, this.camera);
+    this.#gizmo = new Gizmo(this.camera);
+    this.onCell = onCell;
+    this.#resize();
+    new ResizeObserver(() => this.#resize()).observe(element);
+    listen((message) => this.#receive(message));
+    // In the capturing phase, so that the gizmo can keep a press from the orbit controls.
+    element.addEventListener("pointerdown", (event) => this.#press(event), true);
+    element.addEventListener("pointermove", (event) => this.#move(event));
+    element.addEventListener("pointerup", (event) => this.#release(event));
+    element.addEventListener("pointercancel", () => this.#gizmo.release());
+  }
+
+  frameSubject() {
+    const box = new THREE.Box3(...points(this.#frame.box));
+    this.onCell(this.#studio.surround(box));
+    this.camera.frame(this.#frame.figures.reduce((all, { paths }) => all.union(new THREE.Box3().setFromArray(paths)), box));
+  }
+
+  /** Without `scene`, only the overlay is drawn again, which costs next to nothing. */
+  redraw(scene = true) {
+    this.#isSceneDue ||= scene;
+    if (!this.#isDue) requestAnimationFrame(() => this.#draw());
+    this.#isDue = true;
+    this.#element.ariaBusy = true;
+  }
+
+  #resize() {
+    const size = [this.#element.clientWidth || 1, this.#element.clientHeight || 1];
+    this.#studio.resize(...size);
+    this.camera.resize(...size);
+    this.#isSceneDue = true;
+    this.#draw(); // at once, since resizing has wiped the canvas
+  }
+
+  #receive({ scene, frame }) {
+    if (!frame) return;
+    const isNewSubject = scene && scene.subject !== this.#scene.subject;
+    if (scene) this.#studio.meshes.setScene((this.#scene = scene));
+    this.#frame = frame;
+    this.#joints = points(frame.joints).map((position, i) => ({ ...this.#scene.joints[i], position }));
+    this.#studio.meshes.setPose(frame.poses);
+    if (isNewSubject) this.frameSubject();
+    this.redraw();
+  }
+
+  #draw() {
+    this.camera.update();
+    if (this.#isSceneDue) this.#studio.draw(this.camera.active);
+    this.#isDue = this.#isSceneDue = this.#element.ariaBusy = false;
+
+    const overlays = store.view?.overlays ?? [];
+    const named = this.#joints.filter(({ name }) => name);
+    const offered = store.onBone ? this.#offered() : overlays.includes("skeleton") ? named : [];
+    const chosen = this.#pointer && jointAt(this.camera, offered, this.#pointer);
+    this.#pen.clear();
+    drawFigures(this.#pen, this.#frame.figures);
+    drawSkeleton(this.#pen, this.#joints, offered);
+    if (chosen) drawChosen(this.#pen, chosen);
+    if (overlays.includes("names")) drawNames(this.#pen, store.onBone ? offered : named);
+    this.#gizmo.place(store.tool, store.tab === "fit" && !store.onBone ? this.#frame.gizmo?.[store.tool] : null);
+    this.#gizmo.draw(this.#pen);
+  }
+
+  /** The joints that can be picked: when fitting, those of the part's parent; when building, of any part. */
+  #offered() {
+    const fits = (joint) => (store.tab === "fit" ? joint.part === store.fit.chosen?.parent : joint.holder !== null);
+    return this.#joints.filter((joint) => joint.name && fits(joint));
+  }
+
+  #locate({ clientX, clientY }) {
+    const { left, top } = this.#element.getBoundingClientRect();
+    return new THREE.Vector2(clientX - left, clientY - top);
+  }
+
+  #press(event) {
+    this.#pressed = event.button === 0 ? this.#locate(event) : null;
+    if (this.#pressed && this.#gizmo.grab(this.#pressed)) {
+      event.stopPropagation();
+      this.#element.setPointerCapture(event.pointerId);
+      send("fit.grab");
+    }
+  }
+
+  #move(event) {
+    this.#pointer = this.#locate(event);
+    if (this.#gizmo.isDragging) sendLatest("fit.drag", this.#gizmo.drag(this.#pointer, event.ctrlKey || event.metaKey));
+    else this.#element.classList.toggle("grabbing", this.#gizmo.hover(this.#pointer));
+    this.redraw(false);
+  }
+
+  #release(event) {
+    const pointer = this.#locate(event);
+    if (this.#gizmo.isDragging) this.#gizmo.release();
+    else if (this.#pressed?.distanceTo(pointer) < CLICK_PIXELS) this.#click(pointer);
+    this.#pressed = null;
+  }
+
+  #click(pointer) {
+    if (store.onBone) {
+      const joint = jointAt(this.camera, this.#offered(), pointer);
+      if (joint) store.onBone(joint);
+    } else if (store.tab === "fit") {
+      const part = this.#studio.meshes.partAt(this.camera.raycaster(pointer));
+      if (store.fit.attachments.some((attachment) => attachment.part === part)) send("fit.choose", { part });
+    }
+  }
+}

@@ -1,0 +1,92 @@
+// Small controls that the panels share. Every name from a file goes through {{ }}, and so stays text.
+import { ref, watch } from "vue";
+
+export const Icon = {
+  props: ["name"],
+  template: `<i class="material-icons" aria-hidden="true">{{ name }}</i>`,
+};
+
+/** A button that is only an icon. */
+export const Tool = {
+  components: { Icon },
+  props: ["icon", "label", "keys"],
+  template: `
+    <button type="button" class="tool" :aria-label="label" :title="keys ? label + ' (' + keys + ')' : label">
+      <Icon :name="icon" />
+    </button>`,
+};
+
+export const Group = {
+  props: ["title"],
+  template: `
+    <section class="group" :aria-label="title">
+      <header><h2>{{ title }}</h2><slot name="tools" /></header>
+      <slot />
+    </section>`,
+};
+
+/**
+ * An input for a value that the session owns. What is being typed is never replaced by an update.
+ * `commit` takes the text and resolves once the session has answered; the field then shows the true value.
+ */
+export const Field = {
+  props: ["value", "label", "commit"],
+  setup(props) {
+    const typed = ref(null);
+    async function change({ target: { value } }) {
+      await props.commit(value);
+      if (typed.value === value) typed.value = null;
+    }
+    return { typed, change };
+  },
+  template: `
+    <input :value="typed ?? value" :aria-label="label" spellcheck="false" autocomplete="off"
+      @input="typed = $event.target.value" @change="change">`,
+};
+
+/** A list of strings, or of `{ value, label }`. As with `Field`, the session has the last word. */
+export const Choice = {
+  props: ["value", "options", "label", "none", "commit"],
+  setup(props) {
+    const picked = ref(null);
+    const entries = () => [
+      ...(props.none ? [{ value: null, label: props.none }] : []),
+      ...props.options.map((option) => (typeof option === "string" ? { value: option, label: option } : option)),
+    ];
+    async function change({ target: { selectedIndex } }) {
+      picked.value = selectedIndex;
+      await props.commit(entries()[selectedIndex].value);
+      if (picked.value === selectedIndex) picked.value = null;
+    }
+    const index = () => picked.value ?? entries().findIndex((entry) => entry.value === (props.value ?? null));
+    return { entries, change, index };
+  },
+  template: `
+    <select :aria-label="label" :value="index()" @change="change">
+      <option v-for="(entry, i) in entries()" :value="i">{{ entry.label }}</option>
+    </select>`,
+};
+
+/** A line of a file, with the offending words marked. */
+export const Excerpt = {
+  props: ["excerpt"],
+  template: `
+    <pre class="excerpt"><b>{{ excerpt.line }}</b>{{ excerpt.before }}<mark v-if="excerpt.marked">{{ excerpt.marked }}</mark>{{ excerpt.after }}</pre>`,
+};
+
+export const Dialog = {
+  props: ["title"],
+  emits: ["close"],
+  setup() {
+    const dialog = ref();
+    watch(dialog, (element) => element?.showModal());
+    return { dialog };
+  },
+  template: `
+    <dialog ref="dialog" :aria-label="title" @close="$emit('close')">
+      <h2>{{ title }}</h2>
+      <slot />
+    </dialog>`,
+};
+
+export const widgets = { Icon, Tool, Group, Field, Choice, Excerpt, Dialog };

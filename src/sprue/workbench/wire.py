@@ -1,0 +1,36 @@
+"""Messages to the page: JSON, with NumPy arrays carried beside it as they lie in memory.
+
+A message is the JSON's length as four bytes, the JSON, and then the arrays, each part padded to four bytes.
+In the JSON an array stands as `{"$array": [type, offset, length]}`. `web/connection.js` is the reader.
+"""
+
+from typing import Any
+
+import msgspec
+import numpy as np
+
+_TYPES = {"f": np.dtype("<f4"), "i": np.dtype("<u4"), "u": np.dtype("u1")}
+"""By kind: coordinates, indices, and bytes."""
+
+
+def pack(message: object) -> bytes:
+    """The bytes of anything that msgspec can encode, and of the arrays within it."""
+    arrays: list[bytes] = []
+    size = 0
+
+    def set_aside(value: Any) -> object:
+        nonlocal size
+        if isinstance(value, np.generic):
+            return value.item()
+        kind = _TYPES[value.dtype.kind]
+        reference = {"$array": [kind.name, size, value.size]}
+        arrays.append(_padded(value.astype(kind, copy=False).tobytes()))
+        size += len(arrays[-1])
+        return reference
+
+    text = _padded(msgspec.json.encode(message, enc_hook=set_aside))
+    return b"".join([len(text).to_bytes(4, "little"), text, *arrays])
+
+
+def _padded(data: bytes) -> bytes:
+    return data + b" " * (-len(data) % 4)
