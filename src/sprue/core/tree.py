@@ -77,6 +77,14 @@ class Tree(ABC):
             raise SprueError(f"{path} does not exist", self.hint(path))
         return self._read(path)
 
+    def size(self, path: str) -> int:
+        """How many bytes a file has."""
+        return len(self.read(path))
+
+    def refresh(self) -> None:
+        """Notice files that have come or gone."""
+        self._folded.clear()
+
     def hint(self, path: str) -> str:
         """What to try in place of a path that names nothing."""
         if is_outside(path):
@@ -122,10 +130,15 @@ class FolderTree(Tree):
             raise SprueError(f"{path} lies outside the root, {self.root}")
         return place
 
+    def size(self, path: str) -> int:
+        try:
+            return (self.root / path).stat().st_size if self.exists(path) else super().size(path)
+        except OSError:
+            return super().size(path)
+
     def refresh(self) -> None:
-        """Notice files that have come or gone."""
+        super().refresh()
         self._entries.clear()
-        self._folded.clear()
 
     def _list(self, folder: Path) -> dict[str, bool]:
         try:

@@ -107,6 +107,18 @@ class Description:
         """The word at a place after replacement, or "" if no word is exactly there."""
         return self._by_word[source][1].text if source in self._by_word else ""
 
+    def replacements(self, source: Source) -> tuple[str, ...]:
+        """The words within a span to which a `%name%` contributes, after replacement."""
+        on_line = self._replaced.get((source.file, source.line, source.included_from), ())
+        return tuple(w.text for w in on_line if w.source.start < source.end and source.start < w.source.end)
+
+    @cached_property
+    def _replaced(self) -> dict[tuple[str, int, Source | None], list[Word]]:
+        lines: dict[tuple[str, int, Source | None], list[Word]] = {}
+        for word in (word for statement in self.statements for word in statement.words if word.replaced):
+            lines.setdefault((word.source.file, word.source.line, word.source.included_from), []).append(word)
+        return lines
+
     @cached_property
     def _by_word(self) -> dict[Source, tuple[Statement, Word]]:
         return {word.source: (statement, word) for statement in self.statements for word in statement.words}

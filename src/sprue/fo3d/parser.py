@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from sprue.core import limits
 from sprue.core.diagnostics import Finding, Source
@@ -31,7 +32,13 @@ class Parser:
 
     def parse(self, path: str) -> Description:
         """Whatever is wrong with the text is in the result's `faults`; nothing is raised."""
-        return _Run(self, path).description()
+        run = _Run(self, path)
+        run.read()
+        return run.description()
+
+    def bare(self, mesh: str) -> Description:
+        """A mesh file stands for a description of one `Model` line."""
+        return replace(_Run(self, mesh).description(), model=Word(mesh, Source(mesh), mesh))
 
     def page(self, path: str) -> Page:
         """The words of one file."""
@@ -60,12 +67,14 @@ class _Run:
         self._bytes = self._includes = 0
         self._complete = True
 
-    def description(self) -> Description:
+    def read(self) -> None:
         try:
             self._read(self._path, None, ())
         except LimitError as error:
             where = self._statements[-1].source if self._statements else Source(self._path)
             self._unreadable(where, error)
+
+    def description(self) -> Description:
         files = self._files | self._arguments.sought
         return self._builder.build(self._statements, files, self._faults, self._complete)
 

@@ -1,0 +1,108 @@
+"""Runs the rules, and gives their findings a severity."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from sprue.bake.candidate import Candidate, Workshop
+from sprue.bake.mesh import Mesh
+from sprue.bake.rules.files import unreadable
+from sprue.bake.rules.registry import LINK_RULES, MESH_RULES, MODEL_RULES, Role
+from sprue.core.diagnostics import Diagnostic, Finding
+from sprue.fo3d import is_description
+from sprue.fo3d.words import Fault
+
+Wanted = Callable[[str], bool]
+"""Whether the rule with this code is to be run."""
+
+
+def errors(model: Candidate) -> list[Diagnostic]:
+    """What stops a model from being baked. Rules that only warn are not run, and so open no files.
+
+    The engine bakes a direct child's bounds into its parent, so under `fonline` the child's faults count.
+    Otherwise they stop only the outfits that wear it.
+    """
+    severity = model.settings.severity
+    children = model.settings.dialect == "fonline"
+    return _diagnose(model.workshop, _faults(model, lambda code: severity(code) == "error", children))
+
+
+def findings(model: Candidate) -> list[Diagnostic]:
+    """Everything about a model and the meshes that it names. Attached descriptions have their own."""
+    severity = model.settings.severity
+    return _diagnose(model.workshop, _faults(model, lambda code: severity(code) != "off", True))
+
+
+def mesh_findings(workshop: Workshop, path: str) -> list[Diagnostic]:
+    """Everything about a mesh file that no description names. The engine bakes those too, but no more."""
+    settings = workshop.settings
+    roles: list[Role] = ["file"] if settings.dialect == "fonline" else list(MESH_RULES)
+    faults = _mesh_faults(workshop, path, roles, lambda code: settings.severity(code) != "off")
+    return _diagnose(workshop, faults)
+
+
+def _faults(model: Candidate, wanted: Wanted, children: bool) -> Iterator[Fault]:
+    uses = _uses(model, children)
+    model.workshop.meshes.preload(uses)
+    yield from (fault for fault in model.description.faults if wanted(fault[0]))
+    for code, check in MODEL_RULES:
+        if wanted(code):
+            yield from ((code, finding) for finding in check(model))
+    yield from _link_faults(model, wanted)
+    for path, roles in uses.items():
+        yield from _mesh_faults(model.workshop, path, roles, wanted)
+
+
+def _link_faults(model: Candidate, wanted: Wanted) -> Iterator[Fault]:
+    """The engine's bake does not check the modifiers of an attached description, so those only warn."""
+    severity = model.settings.severity
+    plain = [(code, check) for code, check in LINK_RULES if wanted(code)]
+    softened = [("child-link-faulty" if severity(c) == "error" else c, check) for c, check in LINK_RULES]
+    softened = [(code, check) for code, check in softened if wanted(code)]
+    for link in model.links:
+        modified = link.overrides or link.cuts or link.disabled_meshes or link.speed or any(link.scale)
+        if modified and link.kind != "particles":
+            for code, check in softened if is_description(link.child) else plain:
+                for finding in check(model, link):
+                    yield code, finding
+
+
+def _uses(model: Candidate, children: bool) -> dict[str, list[Role]]:
+    """The true path of each mesh file that a model names, with what it is used for."""
+    uses: dict[str, dict[Role, None]] = {}
+
+    def use(written: str | None, *roles: Role) -> None:
+        if path := written and model.find(written):
+            uses.setdefault(path, {"file": None}).update(dict.fromkeys(roles))
+
+    use(model.mesh_path, "skeleton")
+    if model.is_bare:
+        use(model.mesh_path, "clips", "surface")
+    elif model.settings.dialect != "fonline":
+        use(model.mesh_path, "clips")  # they all play by name
+    for line in model.description.anims:
+        use(line.file.text if line.file else model.mesh_path, "skeleton", "clips")
+    for link in model.links:
+        for cut in link.cuts:
+            use(cut.file)
+        if children and link.kind == "attach" and not is_description(link.child):
+            use(link.child, "skeleton", "clips", "surface")
+    return {path: list(roles) for path, roles in uses.items()}
+
+
+def _mesh_faults(workshop: Workshop, path: str, roles: list[Role], wanted: Wanted) -> Iterator[Fault]:
+    mesh = workshop.meshes.get(path)
+    if not isinstance(mesh, Mesh):
+        yield "file-unreadable", unreadable(path, mesh.error)
+        return
+    for note in mesh.read.notes:
+        if wanted(note.code) and ("clips" in roles or not note.code.startswith("clip-")):
+            yield note.code, Finding(mesh.source, note.message, note.hint)
+    for role in roles:
+        for code, check in MESH_RULES[role]:
+            if wanted(code):
+                if code not in mesh.faults:
+                    mesh.faults[code] = [(code, finding) for finding in check(mesh)]
+                yield from mesh.faults[code]
+
+
+def _diagnose(workshop: Workshop, faults: Iterable[Fault]) -> list[Diagnostic]:
+    return [workshop.settings.diagnose(code, finding) for code, finding in dict.fromkeys(faults)]

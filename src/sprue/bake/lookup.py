@@ -1,0 +1,86 @@
+"""Finding the files that content names."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from sprue.core.errors import SprueError
+from sprue.core.tree import Tree, beside, suffix
+from sprue.formats.images import decode_image
+
+PARTICLE_SOURCES = {".spk": ".spark", ".efk": ".efkproj"}
+"""The extension of each baked particle format, and that of its authoring file."""
+
+_SMALL_IMAGE = 256
+"""Bytes. A Git LFS pointer has about 130."""
+_ABSOLUTE = re.compile(r"/|[A-Za-z]:|file:")
+
+
+class Lookup:
+    """Remembers what each path led to, since the models of a tree name the same files again and again."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._found: dict[str, str | None] = {}
+        self._hints: dict[str, str] = {}
+        self._images: dict[str, SprueError | None] = {}
+
+    def find(self, path: str) -> str | None:
+        """The true path of a file, whatever the letter case."""
+        if path not in self._found:
+            self._found[path] = self._tree.find(path)
+        return self._found[path]
+
+    def hint(self, path: str) -> str:
+        """What to try in place of a path that names nothing."""
+        if path not in self._hints:
+            self._hints[path] = self._tree.hint(path)
+        return self._hints[path]
+
+    def image_fault(self, path: str) -> SprueError | None:
+        """What is wrong with a texture that is suspiciously small. Others are opened only when drawn."""
+        if path not in self._images:
+            self._images[path] = None
+            try:
+                if self._tree.size(path) < _SMALL_IMAGE:
+                    decode_image(self._tree.read(path), path)
+            except SprueError as error:
+                self._images[path] = SprueError(error.message, error.hint)
+        return self._images[path]
+
+    def refresh(self, changed: set[str]) -> bool:
+        """Look at the tree again, and say whether any of these files came or went, as opposed to changing."""
+        before = all(self._tree.exists(path) and self._found.get(path, path) == path for path in changed)
+        self._tree.refresh()
+        for path in changed:
+            self._images.pop(path, None)
+        if before and all(map(self._tree.exists, changed)):
+            return False
+        self._found.clear()
+        self._hints.clear()
+        return True
+
+
+def particle_paths(path: str) -> list[str]:
+    """A baked particle file, and the authoring file that stands for it in a source tree."""
+    source = PARTICLE_SOURCES.get(suffix(path))
+    return [path, posixpath.splitext(path)[0] + source] if source else [path]
+
+
+def particle_source(tree: Tree, path: str) -> str | None:
+    """The file of the tree that holds a link's particle system."""
+    return next(filter(None, map(tree.find, particle_paths(path))), None)
+
+
+def texture_paths(mesh: str, name: str, *, strict: bool) -> Iterator[str]:
+    """Where a texture that a mesh file names may lie, likeliest first.
+
+    The engine looks only beside the mesh. Failing a relative path as it is written, we try ever longer ends
+    of it, which finds the file that an artist's absolute path once meant.
+    """
+    name = name.replace("\\", "/")
+    steps = name.split("/")
+    if not strict and not _ABSOLUTE.match(name):
+        yield beside(mesh, name)
+    for count in range(1, 2 if strict else min(len(steps), 4) + 1):
+        yield beside(mesh, "/".join(steps[-count:]))

@@ -1,0 +1,74 @@
+"""Rules about bones, numbers and particles on links."""
+
+from collections.abc import Iterator
+
+from sprue.bake.candidate import Candidate
+from sprue.bake.mesh import Mesh
+from sprue.bake.rules.registry import link_rule, rule
+from sprue.core.diagnostics import Finding, Source
+from sprue.core.suggest import nearest_or_all
+from sprue.fo3d.directives import AXES
+from sprue.fo3d.words import misspelling
+from sprue.model import Link
+
+_PARTICLE_DIRECTIVES = ("AttachParticles", "Link", "Move", "RotY")
+
+
+@rule("link-bone-missing")
+def link_bone_exists(model: Candidate) -> Iterator[Finding]:
+    """`Link` must name a node of the model's mesh."""
+    for link in model.links:
+        if link.bone and model.mesh:
+            yield from no_such_bone(model.mesh, link.bone, link.set_by["Link"][-1])
+
+
+@rule("bone-missing")
+def marked_bones_exist(model: Candidate) -> Iterator[Finding]:
+    """So must the last `RotationBone`, and every `FastTransitionBone`."""
+    for word in (model.description.rotation_bone, *model.description.fast_transition_bones):
+        if word and model.mesh:
+            yield from no_such_bone(model.mesh, word.text, word.source)
+
+
+@link_rule("speed-negative")
+def speed_is_not_negative(_: Candidate, link: Link) -> Iterator[Finding]:
+    """Only the final value counts."""
+    if link.speed < 0:
+        hint = "to play backwards, write ~ before the clip of an Anim"
+        yield Finding(link.set_by["Speed"][-1], f"Speed ends at {link.speed:g}, below zero", hint)
+
+
+@link_rule("scale-negative")
+def scale_does_not_mirror(_: Candidate, link: Link) -> Iterator[Finding]:
+    """Two negative axes make a turn; one or three make a mirror."""
+    negative = [(f"Scale{axis}", value) for axis, value in zip(AXES, link.scale, strict=True) if value < 0]
+    if len(negative) % 2:
+        field, value = negative[0]
+        message = f"{field} {value:g} turns the part inside out in the engine"
+        yield Finding(link.set_by[field][-1], message, "export a mirrored copy of the mesh")
+
+
+@rule("particles-without-bone")
+def particles_have_bone(model: Candidate) -> Iterator[Finding]:
+    """The bake accepts them, and the client then cannot place them."""
+    for link in model.links:
+        if link.kind == "particles" and not link.bone:
+            yield Finding(link.source, f"{link.child} has no bone, so it never appears", "add Link <node>")
+
+
+@rule("particles-modifier-ignored")
+def particle_modifiers_apply(model: Candidate) -> Iterator[Finding]:
+    """Particles are only placed."""
+    particles = {link.source for link in model.links if link.kind == "particles"}
+    for statement in model.description.statements if particles else ():
+        name = statement.directive.name
+        if statement.link in particles and not name.startswith(_PARTICLE_DIRECTIVES):
+            hint = "particles take only Link, MoveX, MoveY, MoveZ and RotY"
+            yield Finding(statement.source, f"{name} has no effect on particles", hint)
+
+
+def no_such_bone(mesh: Mesh, bone: str, source: Source) -> Iterator[Finding]:
+    """A finding, unless the mesh has this node."""
+    if bone not in mesh.nodes:
+        hint = misspelling(bone) or nearest_or_all(bone, mesh.nodes)
+        yield Finding(source, f"no bone {bone!r} in {mesh.path}", hint)
