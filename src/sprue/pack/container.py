@@ -39,6 +39,10 @@ _maps: WeakSet[mmap.mmap] = WeakSet()
 _Count = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
 
 
+class NewerFormatError(SprueError):
+    """A stored file from a later release, which must be neither read nor written over."""
+
+
 class _Shape(msgspec.Struct, frozen=True, array_like=True):
     dtype: Literal["<f4", "<f8", "<i4", "|u1"]
     shape: Annotated[tuple[_Count, ...], msgspec.Meta(max_length=3)]
@@ -120,19 +124,19 @@ def sorted_json(content: object) -> bytes:
 def refuse_newer(version: int, known: int, name: str) -> None:
     """Refuse a stored format from a later release."""
     if version > known:
-        raise SprueError(
+        raise NewerFormatError(
             f"{name} has format version {version}, and this Sprue reads up to version {known}",
             "upgrade Sprue",
         )
 
 
 @contextlib.contextmanager
-def damage_in(name: str) -> Iterator[None]:
+def damage_in(name: str, hint: str = "bake it again") -> Iterator[None]:
     """Report what breaks a type or an invariant as damage to a stored file."""
     try:
         yield
     except (MalformedError, msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise SprueError(f"{name} is damaged: {error}", "bake it again") from error
+        raise SprueError(f"{name} is damaged: {error}", hint) from error
 
 
 def load(path: Path) -> Buffer:

@@ -11,7 +11,7 @@ _PLACES = np.array([1 << 16, 1 << 8, 1])
 
 
 def encode(depth: Floats) -> Pixels:
-    """(h, w) pixels behind the model's origin to (h, w, 3), red first. Greater is farther; white is nothing."""
+    """(h, w) pixels behind the model's origin to (h, w, 3), red first. More is farther; white is nothing."""
     steps = np.rint(depth * np.float32(_STEPS_PER_PIXEL) + np.float32(_AT_ORIGIN)).clip(0, _NOTHING)
     return steps.astype(">u4", order="C").view(np.uint8).reshape(*depth.shape, 4)[..., 1:]
 

@@ -1,0 +1,83 @@
+"""`sprue sprites`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from sprue.cli import options
+from sprue.cli.output import err, out, progress
+
+Repeated = list[str] | None
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(sprites)
+
+
+def sprites(
+    output: Annotated[Path, Option("-o", "--output", metavar="DIR", help="The folder for the sheets.")],
+    model: options.Model = None,
+    layer: Annotated[
+        Repeated,
+        Option("--layer", metavar="LAYER=VALUES", help="3=2, 3=1,2,4 or 3=all. Repeats multiply outfits."),
+    ] = None,
+    anim: Annotated[
+        Repeated, Option("--anim", metavar="STATE:ACTION", help="A mapped pair. Repeatable. Default: all.")
+    ] = None,
+    clip: Annotated[Repeated, Option("--clip", metavar="NAME", help="A clip, by name. Repeatable.")] = None,
+    once: Annotated[
+        Repeated, Option("--once", metavar="NAME", help="An animation that does not loop; * is a wildcard.")
+    ] = None,
+    directions: Annotated[int, Option(metavar="N", help="How many, clockwise. 6 suits hex maps.")] = 8,
+    first_direction: Annotated[
+        float | None, Option(metavar="DEGREES", help="0 faces away. Default: 180, or 30 for 6 directions.")
+    ] = None,
+    fps: Annotated[float, Option(metavar="N", help="Frames a second.")] = 12,
+    camera_angle: Annotated[
+        float | None, Option(metavar="DEGREES", help="0 is from the side, 90 from above. Default: 25.6589.")
+    ] = None,
+    scale: Annotated[float | None, Option(metavar="PIXELS", help="Pixels to a unit. Default: 40.")] = None,
+    shadow: Annotated[bool, Option("--shadow", help="Draw the shadow on the ground.")] = False,
+    split: Annotated[bool, Option("--split", help="A sheet with depth for each attachment.")] = False,
+    max_size: Annotated[int, Option(metavar="PIXELS", help="The longest side of a sheet.")] = 8192,
+    workers: options.Workers = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Draw on a Dask cluster, as tcp://host:8786.")
+    ] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Say how large the job is, and stop.")] = False,
+    object: options.Object = None,
+    seed: options.Seed = 0,
+    values: options.Set = None,
+    root: options.Root = None,
+    dialect: options.Dialect = None,
+    enums: options.Enums = None,
+) -> None:
+    """Draw sprite sheets for Phaser, PixiJS and Godot."""
+    from sprue.operations.sprites import Plan, Request, make_sprites
+    from sprue.operations.subject import Subject
+
+    subject = Subject.locate(
+        model, object=object, seed=seed, values=values, root=root, dialect=dialect, enums=enums
+    )
+    request = Request(
+        layers=layer or (),
+        anims=anim or (),
+        clips=clip or (),
+        once=once or (),
+        directions=directions,
+        first_direction=first_direction,
+        fps=fps,
+        camera_angle=camera_angle,
+        scale=scale,
+        shadow=shadow,
+        split=split,
+        max_size=max_size,
+    )
+    plan = Plan(subject, request)
+    (out if dry_run else err).print(str(plan))
+    if not dry_run:
+        with progress("Drawing") as advance:
+            outcome = make_sprites(plan, output, workers=workers, scheduler=scheduler, progress=advance)
+        out.print(str(outcome))

@@ -1,0 +1,184 @@
+"""One task of a sprite job: an outfit in one animation, to the bytes of its files. Any worker can do it."""
+
+import io
+import posixpath
+from pathlib import Path
+
+import msgspec
+from PIL import Image
+
+from sprue.core.arrays import Pixels
+from sprue.core.errors import SprueError
+from sprue.core.layers import Layers
+from sprue.library import Library
+from sprue.operations.folder import Names
+from sprue.operations.sprites.request import Motion
+from sprue.operations.subject import Subject
+from sprue.operations.workers import Work
+from sprue.pack.bundle import Bundle
+from sprue.pack.digests import code_digest, digest
+from sprue.render.sheets.atlas import Cel, arrange, too_large
+from sprue.render.sheets.document import About, Size, describe
+from sprue.render.sheets.shooting import Layer, Reach, Studio, Style, timing
+from sprue.runtime import Instance
+
+Files = dict[str, bytes]
+
+BASE = "base"
+"""The part that everything else is attached to."""
+
+_OUTFITS_KEPT = 4
+"""A job never returns to an outfit, so the stage's own, larger caches would only fill memory."""
+
+
+class Job(msgspec.Struct, frozen=True):
+    """What every task shares."""
+
+    code: str
+    """`drawing_code` where the job was planned."""
+    bundle: Bundle
+    model: str | None
+    object: str | None
+    seed: str
+    """In decimal, since it may be wider than 64 bits."""
+    values: tuple[tuple[str, str], ...]
+    style: Style
+    frame: Reach
+
+
+class Task(msgspec.Struct, frozen=True):
+    """One sheet, or with `split` one for each part."""
+
+    stem: str
+    """The model's and the outfit's share of the file names."""
+    layers: Layers
+    motion: Motion
+    recipe: str
+
+    def file(self, part: str | None) -> str:
+        """The name of a sheet, without an extension."""
+        return ".".join(filter(None, (self.stem, part, self.motion.label)))
+
+
+def drawing_code() -> str:
+    """Changes with any code that could change a sheet."""
+    packages = "assets core entities formats kernels model operations/sprites pack render runtime"
+    return code_digest(*packages.split())
+
+
+def start(setup: bytes) -> Work:
+    """Open a `Job`. What it returns takes a `Task`, and gives its `Files` in the order to write them in."""
+    job = msgspec.msgpack.decode(setup, type=Job)
+    if job.code != drawing_code():
+        raise SprueError("a worker has another version of Sprue", "install the same one everywhere")
+    subject = Subject(Library(Path(), job.bundle.open()), job.model, job.object, int(job.seed), job.values)
+    worn: set[Layers] = set()
+
+    def work(message: bytes) -> bytes:
+        task = msgspec.msgpack.decode(message, type=Task)
+        if task.layers not in worn and len(worn) == _OUTFITS_KEPT:
+            subject.library.stage.forget()
+            worn.clear()
+        worn.add(task.layers)
+        return msgspec.msgpack.encode(_draw(job, subject, task))
+
+    return work
+
+
+def dressed(subject: Subject, layers: Layers, motion: Motion) -> Instance:
+    """A fresh instance at the start of an animation."""
+    instance = subject.instance()
+    instance.set_layers(dict(layers))
+    if motion.pair:
+        instance.play(*motion.pair, once=motion.once, fade=0)
+    elif motion.clip is not None:
+        instance.play_clip(motion.clip, once=motion.once, fade=0)
+    return instance
+
+
+def _draw(job: Job, subject: Subject, task: Task) -> Files:
+    instance, style = dressed(subject, task.layers, task.motion), job.style
+    count, seconds = timing(instance, style.fps, once=task.motion.once)
+    layers = _split(instance, style) if style.split else {None: Layer(shadow=style.shadow)}
+    takes = {
+        part: _Take(Studio(instance, style, layer), style, task.file(part)) for part, layer in layers.items()
+    }
+    for step in range(count):
+        instance.update(seconds if step else 0.0)
+        for take in takes.values():
+            take.shoot()
+    # The boxes behind the job's frame are the engine's, and a joined part or a child's own clip may leave them.
+    frame = job.frame
+    for take in takes.values():
+        frame = frame.joined(take.reach)
+    about = About(
+        model=subject.name,
+        layers=dict(task.layers),
+        animation=task.motion.name,
+        loop=not task.motion.once,
+        directions=style.directions,
+        camera_angle=style.camera_angle,
+        pixels_per_unit=style.pixels_per_unit,
+        origin=(frame.left, frame.up),
+        parts=tuple(f"{task.file(part)}.json" for part in takes if part),
+        recipe=task.recipe,
+    )
+    files: Files = {}
+    for part, take in reversed(takes.items()):  # the base's JSON comes last, and vouches for the rest
+        files |= take.files(frame, seconds, task.motion.label, msgspec.structs.replace(about, part=part))
+    return files
+
+
+def _split(top: Instance, style: Style) -> dict[str | None, Layer]:
+    def only(owner: Instance, part: int) -> Layer:
+        return Layer(lambda instance, span: instance is owner and span.part == part)
+
+    names = Names(BASE, "shadow")
+    layers: dict[str | None, Layer] = {}
+    for instance in top.walk():
+        for index, part in enumerate(instance.outfit.parts):
+            stem = posixpath.splitext(posixpath.basename(part.model.path))[0]
+            layers[names.take(stem) if layers else BASE] = only(instance, index)
+    return layers | ({"shadow": Layer(body=False, shadow=True)} if style.shadow else {})
+
+
+class _Take:
+    """The cels of one sheet."""
+
+    def __init__(self, studio: Studio, style: Style, name: str) -> None:
+        self._studio, self._most, self._name = studio, style.max_size, name
+        self._moments: list[list[Cel]] = []
+        self._area = 0
+
+    def shoot(self) -> None:
+        cels = self._studio.shoot()
+        self._moments.append(cels)
+        self._area += sum(cel.color.size // 4 for cel in cels)
+        if self._area > 4 * self._most**2:  # repeated frames share a place, but memory must have a bound
+            raise too_large(self._name, self._most)
+
+    @property
+    def reach(self) -> Reach:
+        corners = [
+            (c.x, c.y, c.x + c.color.shape[1], c.y + c.color.shape[0]) for m in self._moments for c in m
+        ]
+        left, top, right, bottom = zip(*corners, strict=True)
+        return Reach(-min(left), -min(top), max(right), max(bottom))
+
+    def files(self, frame: Reach, seconds: float, tag: str, about: About) -> Files:
+        by_direction = (cel for run in zip(*self._moments, strict=True) for cel in run)
+        cels = [Cel(cel.x + frame.left, cel.y + frame.up, cel.color, cel.depth) for cel in by_direction]
+        atlas, image = arrange(cels, self._most, self._name), f"{self._name}.png"
+        files = {image: _png(atlas.paint([cel.color for cel in cels], 0))}
+        if depths := [cel.depth for cel in cels if cel.depth is not None]:
+            about = msgspec.structs.replace(about, depth_image=f"{self._name}.depth.png")
+            files[f"{self._name}.depth.png"] = _png(atlas.paint(depths, 255))
+        about = msgspec.structs.replace(about, images={name: digest(data) for name, data in files.items()})
+        document = describe(cels, atlas, Size(*frame.size), seconds, tag, image, about)
+        return files | {f"{self._name}.json": document.encode()}
+
+
+def _png(pixels: Pixels) -> bytes:
+    stream = io.BytesIO()
+    Image.fromarray(pixels).save(stream, "PNG", compress_level=3)
+    return stream.getvalue()

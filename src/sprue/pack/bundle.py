@@ -1,0 +1,86 @@
+"""The part of a tree that one job needs, baked in memory, for a process that cannot see the tree."""
+
+import msgspec
+
+from sprue.assets import Asset
+from sprue.core.arrays import Pixels
+from sprue.core.settings import Settings
+from sprue.core.tree import suffix
+from sprue.formats import MESH_SUFFIXES
+from sprue.model import Bounds, Model, Resources
+from sprue.pack.assets import pack_asset
+from sprue.pack.manifest import Fault, Manifest
+from sprue.pack.models import pack_model
+from sprue.pack.resources import BakedResources
+from sprue.pack.store import stored_name
+
+
+class Bundle(msgspec.Struct, frozen=True):
+    """A baked tree without a folder."""
+
+    manifest: bytes
+    stored: dict[str, bytes]
+
+    def open(self) -> BakedResources:
+        """Its resources."""
+        return BakedResources(Manifest.decode(self.manifest), self.stored.__getitem__)
+
+
+class Bundler:
+    """Implements `model.Resources` on top of others, and remembers what it is asked for."""
+
+    def __init__(self, resources: Resources, settings: Settings) -> None:
+        self._resources = resources
+        self.settings = settings
+        self.tree = resources.tree
+        self._models: dict[str, Model] = {}
+        self._assets: dict[str, Asset] = {}
+        self._files: set[str] = set()
+
+    def model(self, path: str) -> Model:
+        """A description, or a bare mesh file."""
+        model = self._resources.model(path)
+        if model.path not in self._models:
+            self._models[model.path] = model
+            for file in (model.definition.mesh, *(ref.file for ref in model.definition.clip_refs)):
+                self.asset(file)
+        return model
+
+    def asset(self, path: str) -> Asset:
+        """A mesh file."""
+        asset = self._assets[self.tree.find(path) or path] = self._resources.asset(path)
+        return asset
+
+    def texture(self, key: str) -> Pixels:
+        """(height, width, 4) RGBA."""
+        self.carry(key)
+        return self._resources.texture(key)
+
+    def bounds(self, model: Model) -> Bounds:
+        """The boxes of a model. They are not bundled."""
+        return self._resources.bounds(model)
+
+    def carry(self, path: str) -> None:
+        """Take a file along as it is. The key of an embedded image is ignored, since its mesh has it."""
+        if found := self.tree.find(path):
+            self._files.add(found)
+
+    def bundle(self, *, listing: bool = False) -> Bundle:
+        """All that was asked for. With `listing`, every other model and mesh exists too, but cannot be used."""
+        stored: dict[str, bytes] = {}
+
+        def add(data: bytes, extension: str = ".pack") -> str:
+            stored[name := stored_name(data, extension)] = data
+            return name
+
+        dialect, manifest = self.settings.dialect, Manifest(settings=self.settings)
+        for path in self.tree.paths(".fo3d", *MESH_SUFFIXES) if listing else ():
+            entries = manifest.models if suffix(path) == ".fo3d" else manifest.meshes
+            entries[path] = Fault(f"{path} was not sent along with the job")
+        for path, model in sorted(self._models.items()):
+            manifest.models[path] = add(pack_model(model.definition, {}, dialect))
+        for path, asset in sorted(self._assets.items()):
+            manifest.meshes[path] = add(pack_asset(asset, dialect))
+        for path in sorted(self._files):
+            manifest.files[path] = add(self.tree.read(path), ".bin")
+        return Bundle(manifest.encode(), stored)

@@ -1,0 +1,86 @@
+"""The one file that says what a baked tree holds. Renaming it into place commits a bake."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import field
+
+from sprue.assets.checks import MalformedError
+from sprue.core.config import MANIFEST_FILE
+from sprue.core.diagnostics import Diagnostic
+from sprue.core.enums import BUILT_IN
+from sprue.core.errors import ContentError, SprueError
+from sprue.core.files import read_file
+from sprue.core.settings import Settings
+from sprue.core.text import decode
+from sprue.pack.container import damage_in, refuse_newer, sorted_json
+
+VERSION = 1
+DATA_FOLDER = "sprue-data"
+STORED_NAME = r"^[0-9a-f]{32}\.(pack|bin)\Z"
+"""A digest of the file's bytes. No extension is kept, so a bake inside a source tree adds nothing to it."""
+
+Stored = Annotated[str, msgspec.Meta(pattern=STORED_NAME)]
+
+
+class Fault(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Why a mesh file that no description needs is unusable. Asking for it fails as it did in the source."""
+
+    message: str
+    hint: str = ""
+    diagnostics: tuple[Diagnostic, ...] = ()
+
+    @classmethod
+    def of(cls, error: SprueError) -> "Fault":
+        """What there is to keep of an error."""
+        return cls(error.message, error.hint, error.diagnostics if isinstance(error, ContentError) else ())
+
+    def error(self) -> SprueError:
+        """The error again."""
+        return ContentError(self.diagnostics) if self.diagnostics else SprueError(self.message, self.hint)
+
+
+class Manifest(msgspec.Struct, frozen=True, kw_only=True):
+    """Each mapping leads from a resource path to a file in `DATA_FOLDER`."""
+
+    format: Literal["sprue-bake"] = "sprue-bake"
+    version: int = VERSION
+    settings: Settings
+    models: dict[str, Stored | Fault] = field(default_factory=dict)
+    """Descriptions, and those mesh files that are more than `Definition.bare` when they stand alone."""
+    meshes: dict[str, Stored | Fault] = field(default_factory=dict)
+    files: dict[str, Stored] = field(default_factory=dict)
+    """What is carried along unchanged."""
+    recipes: Stored | None = None
+    """What each thing was made from. Only the next bake reads it, and no release promises its layout."""
+
+    @property
+    def stored(self) -> set[str]:
+        """Every file that it refers to."""
+        names = (*self.models.values(), *self.meshes.values(), *self.files.values(), self.recipes)
+        return {name for name in names if isinstance(name, str)}
+
+    def encode(self) -> bytes:
+        """JSON with sorted keys, and a line for each entry so that two bakes can be compared."""
+        return msgspec.json.format(sorted_json(self), indent=1) + b"\n"
+
+    @classmethod
+    def read(cls, folder: Path) -> "Manifest":
+        """The generation that is in a folder now."""
+        return cls.decode(read_file(folder / MANIFEST_FILE), str(folder / MANIFEST_FILE))
+
+    @classmethod
+    def decode(cls, data: bytes, name: str = MANIFEST_FILE) -> "Manifest":
+        """Check every field's type. A newer version is refused before anything else is looked at."""
+        text = decode(data, name).text
+        with damage_in(name):
+            refuse_newer(msgspec.json.decode(text, type=_Versioned).version, VERSION, name)
+            manifest = msgspec.json.decode(text, type=cls)
+            if not BUILT_IN.keys() <= manifest.settings.enums.keys():
+                raise MalformedError("it lacks the built-in enums")
+        return manifest
+
+
+class _Versioned(msgspec.Struct):
+    version: int

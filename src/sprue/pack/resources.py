@@ -1,0 +1,124 @@
+"""A baked tree, answering to the resource paths of its source."""
+
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+from sprue.assets import Asset
+from sprue.assets.checks import MalformedError
+from sprue.core.arrays import Pixels
+from sprue.core.errors import SprueError
+from sprue.core.settings import Settings
+from sprue.core.tree import MemoryTree, Tree
+from sprue.formats.images import decode_image
+from sprue.model import Definition, Model
+from sprue.model.bounds import MeasuredBounds
+from sprue.model.resources import image_bytes
+from sprue.pack.assets import unpack_asset
+from sprue.pack.container import Buffer, damage_in, load
+from sprue.pack.digests import digest
+from sprue.pack.manifest import DATA_FOLDER, Fault, Manifest
+from sprue.pack.models import check_ranges, unpack_model
+
+
+class BakedResources:
+    """Implements `model.Resources`. Each pack is opened and checked when it is first needed."""
+
+    def __init__(self, manifest: Manifest, fetch: Callable[[str], Buffer]) -> None:
+        """`fetch` gives the bytes of one of the manifest's stored files."""
+        self.manifest = manifest
+        self.settings: Settings = manifest.settings
+        self._fetch = fetch
+        self.tree: Tree = MemoryTree(_Files(manifest, fetch))
+        self._models: dict[str, Model] = {}
+        self._assets: dict[str, Asset] = {}
+        self._textures: dict[str, Pixels] = {}
+        self._bounds: WeakKeyDictionary[Model, MeasuredBounds] = WeakKeyDictionary()
+
+    @classmethod
+    def in_folder(cls, manifest: Manifest, folder: Path) -> "BakedResources":
+        """A generation whose stored files lie under a folder."""
+        return cls(manifest, lambda name: load(folder / DATA_FOLDER / name))
+
+    def model(self, path: str) -> Model:
+        """A description, or a bare mesh file."""
+        path = self._true(path)
+        if path not in self._models:
+            if path in self.manifest.meshes and path not in self.manifest.models:
+                definition, boxes = Definition.bare(path), None
+            else:
+                data, name = self._pack(self.manifest.models, path, "a description or a mesh file")
+                definition, boxes = unpack_model(data, name)
+                with damage_in(name):
+                    if definition.path != path:
+                        raise MalformedError(f"it holds {definition.path}")
+                    check_ranges(definition, self.settings.limits)
+            model = self._models[path] = Model(definition, self.asset)
+            self._bounds[model] = MeasuredBounds(model, self, boxes)
+        return self._models[path]
+
+    def asset(self, path: str) -> Asset:
+        """A mesh file as it was baked."""
+        path = self._true(path)
+        if path not in self._assets:
+            data, name = self._pack(self.manifest.meshes, path, "a mesh file")
+            asset = unpack_asset(data, name)
+            with damage_in(name):
+                if any(d.weights.shape[1] > self.settings.limits.bones_per_vertex for d in asset.drawables):
+                    raise MalformedError("a vertex has more influences than the settings allow")
+            self._assets[path] = asset
+        return self._assets[path]
+
+    def texture(self, key: str) -> Pixels:
+        """(height, width, 4) RGBA. A key is a resource path, or `mesh#name` for an embedded image."""
+        if key not in self._textures:
+            self._textures[key] = decode_image(image_bytes(self, key), key)
+            self._textures[key].flags.writeable = False
+        return self._textures[key]
+
+    def bounds(self, model: Model) -> MeasuredBounds:
+        """The boxes that were baked. Any other is measured on demand."""
+        if model not in self._bounds:
+            self._bounds[model] = MeasuredBounds(model, self)
+        return self._bounds[model]
+
+    def _true(self, path: str) -> str:
+        return self.tree.find(path) or path
+
+    def _pack(self, entries: Mapping[str, str | Fault], path: str, what: str) -> tuple[Buffer, str]:
+        entry = entries.get(path)
+        if isinstance(entry, Fault):
+            raise entry.error()
+        if entry is None and self.tree.exists(path):
+            raise SprueError(f"{path} is not {what}")
+        if entry is None:
+            raise SprueError(f"{path} does not exist in this baked tree", self.tree.hint(path))
+        return self._fetch(entry), _label(path, entry)
+
+
+class _Files(Mapping[str, bytes]):
+    """The bytes behind each resource path: a file as it was in the source, or else a pack."""
+
+    def __init__(self, manifest: Manifest, fetch: Callable[[str], Buffer]) -> None:
+        self._entries = {**manifest.models, **manifest.meshes, **manifest.files}
+        self._fetch = fetch
+
+    def __getitem__(self, path: str) -> bytes:
+        entry = self._entries[path]
+        if isinstance(entry, Fault):
+            raise entry.error()
+        data = self._fetch(entry)
+        with damage_in(_label(path, entry)):
+            if not entry.startswith(digest(data)):
+                raise MalformedError("its bytes do not match its name")
+        return bytes(data)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._entries)
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+
+def _label(path: str, stored: str) -> str:
+    return f"{path} ({DATA_FOLDER}/{stored})"
