@@ -1,6 +1,6 @@
 """Assets with their nodes rearranged, while every vertex stays where it was in every pose."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -55,6 +55,17 @@ def with_parent(asset: Asset, joint: int, name: str) -> Asset:
         np.insert(old.trs, joint, IDENTITY_TRS, axis=0),
     )
     return renumbered(asset, skeleton, numbers)
+
+
+def with_leaves(skeleton: Skeleton, names: Sequence[str], parents: Sequence[int]) -> Skeleton:
+    """With more nodes at the end, each an identity."""
+    added = np.tile(IDENTITY_TRS, (len(names), 1))
+    return Skeleton(
+        (*skeleton.names, *names),
+        np.array([*skeleton.parents, *parents]),
+        np.concatenate([skeleton.rest, compose(added)]),
+        np.concatenate([skeleton.trs, added]),
+    )
 
 
 def uses_root(asset: Asset) -> bool:
@@ -183,9 +194,7 @@ class _Leaves:
         return replace(drawable, joint=node, joints=np.array(joints))
 
     def skeleton(self) -> Skeleton:
-        added = np.tile(IDENTITY_TRS, (len(self._names) - len(self._base), 1))
-        rest, trs = np.concatenate([self._base.rest, compose(added)]), np.concatenate([self._base.trs, added])
-        return Skeleton(tuple(self._names), np.array(self._parents), rest, trs)
+        return with_leaves(self._base, self._names[len(self._base) :], self._parents[len(self._base) :])
 
     def _double(self, joint: int, use: int) -> int:
         if (joint, use) not in self._doubles:

@@ -1,1 +1,5 @@
-"""GLB and FBX scenes of placed instances."""
+"""Placed instances as one asset, which the glTF and FBX writers can save."""
+
+from sprue.export.scene import Flattened, flatten
+
+__all__ = ["Flattened", "flatten"]
