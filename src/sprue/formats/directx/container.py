@@ -24,10 +24,10 @@ def parse(data: bytes, path: str) -> Document:
         if not (start := _TEXT_HEADER.match(text)):
             raise MalformedError("this is not a DirectX .x file", "those start with 'xof 0303'")
         return parse_text(text[start.end() :], path)
-    body = _inflate(data[16:], path) if header[1].endswith(b"zip") else data[16:]
+    body, start = (data, header.end()) if header[1] == b"bin " else (_inflate(data[header.end() :], path), 0)
     if header[1] == b"tzip":
         return parse_text(decode(body, path).text, path)
-    return parse_binary(body, int(header[2]) // 8, path)
+    return parse_binary(body, start, int(header[2]) // 8, path)
 
 
 def _inflate(data: bytes, path: str) -> bytes:

@@ -71,6 +71,11 @@ class Cursor:
         return slice(self._at - count, self._at)
 
 
+def cut_short() -> MalformedError:
+    """The error for a file that stops before its braces close."""
+    return MalformedError("the file ends in the middle of an object", "it may be cut short")
+
+
 def too_short(item: DataObject) -> MalformedError:
     """The error for an object that lacks some of its numbers."""
     name = f" {text(item.name)!r}" if item.name else ""

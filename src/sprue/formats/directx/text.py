@@ -4,10 +4,9 @@ import re
 
 import numpy as np
 
-from sprue.assets.checks import MalformedError
 from sprue.core import limits
 from sprue.core.arrays import Array
-from sprue.formats.directx.objects import REFERENCE, DataObject, Document
+from sprue.formats.directx.objects import REFERENCE, DataObject, Document, cut_short
 from sprue.formats.numbers import decimal_comma, parse_numbers
 
 _COMMENT_OR_STRING = re.compile(r'("[^"\r\n]*")|(?://|(?<![^\s;,{}])#)[^\r\n]*')
@@ -53,7 +52,7 @@ def parse_text(text: str, path: str) -> Document:
         elif len(stack) > 1:
             stack.pop()
     if len(stack) > 1 or text[at:].translate(_SEPARATORS).strip():
-        raise MalformedError("the file ends in the middle of an object", "it may be cut short")
+        raise cut_short()
     floats = np.concatenate(numbers)
     return Document(stack[0].children, floats.astype(np.int64).astype(np.int32), floats)
 

@@ -1,0 +1,1 @@
+"""Fuzz targets for the parsers, with seeds that are generated here."""
