@@ -83,6 +83,11 @@ class Lines:
             self.file, line, first + 1, start + self.size(text[:first]), start + self.size(text[:last])
         )
 
+    def column(self, line: int, offset: int) -> int:
+        """How many characters of a line come before a byte of the file."""
+        encoding = self.text.encoding
+        return len(self.texts[line - 1].encode(encoding)[: offset - self.starts[line - 1]].decode(encoding, "ignore"))
+
     def seek(self, patterns: Sequence[str], comment: str = "\0") -> Source:
         """The last of some patterns that is found when each is sought after the one before."""
         found, line, column = Source(self.file), 0, 0
@@ -94,6 +99,12 @@ class Lines:
                     found, line, column = self.source(index + 1, *match.span()), index, match.end()
                     break
         return found
+
+
+def counted(number: int, noun: str) -> str:
+    """`1 sheet`, `2 meshes`, `1,200 frames`."""
+    ending = "" if number == 1 else "es" if noun.endswith(("s", "sh", "x")) else "s"
+    return f"{number:,} {noun}{ending}"
 
 
 def refuse_lfs_pointer(data: bytes, name: str) -> None:
