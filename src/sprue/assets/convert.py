@@ -21,7 +21,7 @@ def convert(asset: Asset, *, metres: bool = False, y_up: bool = False) -> Asset:
     unit, axes = (1.0 if metres else asset.unit_metres), (Y_UP if y_up else asset.axes)
     if (unit, axes) == (asset.unit_metres, asset.axes):
         return asset
-    change = _Change(asset.unit_metres / unit, _basis(axes).T @ _basis(asset.axes))
+    change = _Change(asset.unit_metres / unit, basis(axes).T @ basis(asset.axes))
     skeleton = asset.skeleton
     trs = np.hstack([skeleton.trs[:, path.columns] @ change.of_path(path).T for path in Path])
     return replace(
@@ -34,7 +34,7 @@ def convert(asset: Asset, *, metres: bool = False, y_up: bool = False) -> Asset:
     )
 
 
-def _basis(axes: tuple[str, str, str]) -> Doubles:
+def basis(axes: tuple[str, str, str]) -> Doubles:
     """(3, 3): rows for right, up and front."""
     return np.array(
         [np.eye(3)["XYZ".index(letter)] * (-1 if sign == "-" else 1) for sign, letter in map(tuple, axes)]

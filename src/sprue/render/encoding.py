@@ -8,6 +8,9 @@ from PIL import Image
 
 from sprue.core.arrays import Pixels
 
+MOST_FPS = 50
+"""Viewers slow down a frame that is shorter."""
+
 _CLEAR = 255
 """The transparent entry of a GIF's palette."""
 _PALETTE_SAMPLES = 200_000
@@ -71,9 +74,9 @@ def _solid(frame: Pixels) -> Pixels:
 
 
 def _durations(count: int, seconds: float, tick: int) -> list[int]:
-    """Milliseconds in whole ticks, whose rounding does not add up. Viewers slow down anything under 20."""
+    """Milliseconds in whole ticks, whose rounding does not add up."""
     ends = np.rint(np.linspace(0, seconds * 1000 / tick, count + 1)).astype(int) * tick
-    return [max(20, int(duration)) for duration in np.diff(ends)]
+    return [max(1000 // MOST_FPS, int(duration)) for duration in np.diff(ends)]
 
 
 def _save(images: list[Image.Image], format: str, **options: object) -> bytes:

@@ -31,12 +31,13 @@ def frame(
     *,
     facing: float = FACING,
     pitch: float = PITCH,
+    shadow: bool = True,
 ) -> Camera:
     """The closest perspective view of some moments and their shadows. `moments` is called twice.
 
     At a `facing` of 0 the camera sees the side that faces +Z; more turns that side to the right.
     """
-    box = box_of(np.array([box_of(points) for _, points in _drawn(moments())]))
+    box = box_around(moments())
     diagonal, centre = float(np.linalg.norm(box[1] - box[0])) or 1.0, box.mean(0)
     low, high = box[:, 1]
     camera = Camera(
@@ -48,7 +49,7 @@ def frame(
         distance=_DISTANCE * diagonal,
         pitch=pitch,
         ground=np.array([0, 0 if abs(low) < _ON_THE_GROUND * (high - low) else low, 0]),
-        shadows=tuple(shadow._replace(blur=shadow.blur * diagonal) for shadow in _SHADOWS),
+        shadows=tuple(cast._replace(blur=cast.blur * diagonal) for cast in _SHADOWS if shadow and pitch > 0),
     )
     extents = [extent for mesh, points in _drawn(moments()) for extent in _extents(camera, mesh, points)]
     least, most = (np.min(extents, (0, 1)), np.max(extents, (0, 1))) if extents else np.zeros((2, 2))
@@ -56,6 +57,19 @@ def frame(
     zoom = float((size * (1 - 2 * _MARGIN) / np.maximum(most - least, 1e-6 * diagonal)).min())
     x, y = size / 2 - zoom * (least + most) / 2
     return replace(camera, origin=(x, y), zoom=zoom)
+
+
+def holds(camera: Camera, moments: Iterable[Sequence[Mesh]]) -> bool:
+    """Whether nothing is cut off, shadows aside."""
+    extents = (next(_extents(camera, mesh, points)) for mesh, points in _drawn(moments))
+    return all(
+        (least >= 0).all() and (most <= (camera.width, camera.height)).all() for least, most in extents
+    )
+
+
+def box_around(moments: Iterable[Sequence[Mesh]]) -> Doubles:
+    """(2, 3): around all that is drawn."""
+    return box_of(np.array([box_of(points) for _, points in _drawn(moments)]))
 
 
 def _drawn(moments: Iterable[Sequence[Mesh]]) -> Iterator[tuple[Mesh, Doubles]]:

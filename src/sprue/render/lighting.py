@@ -29,6 +29,9 @@ LIGHTS = (
     Light((0.0, 0.0, 0.0), 1.0, (0.3, 0.27, 0.28)),  # half of this comes from everywhere
 )
 
+KEY = 0
+"""The light that throws shadows."""
+
 DARKNESS: Floats = frozen(np.zeros((0, 7)), np.float32)
 
 

@@ -55,7 +55,14 @@ def draw(
     if not 1 <= samples <= MOST_SAMPLES:
         raise UsageError(f"a pixel's side takes 1 to {MOST_SAMPLES} samples, not {samples}")
     limits.PICTURE_SIDE.check(max(camera.width, camera.height) * samples / 2, "the size, at 2 × 2 samples")
-    canvas, lights, translucent = Canvas(camera.width, camera.height, samples), lights_for(camera), []
+    canvas = paint(meshes, camera, lights_for(camera), samples)
+    pixels = canvas.pixels(_shadows(meshes if casters is None else casters, camera, samples))
+    return Picture(pixels, _depth(canvas.nearness(), camera) if depth else None)
+
+
+def paint(meshes: Sequence[Mesh], camera: Camera, lights: Floats, samples: int) -> Canvas:
+    """A new canvas with all that is solid, and then what is translucent, from the back to the front."""
+    canvas, translucent = Canvas(camera.width, camera.height, samples), []
     for mesh in meshes:
         vertices = canvas.transform(mesh, camera.matrix, lights)
         for patch in mesh.patches:
@@ -64,8 +71,7 @@ def draw(
                 translucent.append((vertices, patch))
     for vertices, patch in sorted(translucent, key=lambda pair: np.median(pair[0].nearness(pair[1].faces))):
         canvas.blend(vertices, patch)
-    pixels = canvas.pixels(_shadows(meshes if casters is None else casters, camera, samples))
-    return Picture(pixels, _depth(canvas.nearness(), camera) if depth else None)
+    return canvas
 
 
 def _depth(nearness: Floats, camera: Camera) -> Floats:
@@ -96,7 +102,7 @@ def _coverage(meshes: Sequence[Mesh], camera: Camera, shadow: Shadow, samples: i
                 mesh, camera.matrix @ camera.flattening(shadow, mesh.origin), DARKNESS
             )
             for patch in mesh.patches:
-                canvas.draw(vertices, _silhouette(patch))
+                canvas.draw(vertices, silhouette(patch))
     coverage = canvas.pixels()[..., 3]
     if not blur:
         return coverage
@@ -105,7 +111,7 @@ def _coverage(meshes: Sequence[Mesh], camera: Camera, shadow: Shadow, samples: i
     return np.asarray(Image.fromarray(coverage).filter(ImageFilter.GaussianBlur(radii)))
 
 
-def _silhouette(patch: Patch) -> Patch:
+def silhouette(patch: Patch) -> Patch:
     """Both sides stop light, except in holes and where they are more than half clear."""
     cutoff = 128 if patch.blend else patch.cutoff
     return Patch(patch.faces, patch.texture if cutoff else UNTEXTURED, False, cutoff)

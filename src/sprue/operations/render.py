@@ -1,0 +1,101 @@
+"""`sprue render`: a dressed model or an Object as a still picture or a loop."""
+
+import logging
+import re
+from pathlib import Path
+
+import numpy as np
+from PIL import ImageColor
+
+from sprue.assets.convert import basis
+from sprue.core.errors import SprueError, UsageError
+from sprue.core.files import write_file
+from sprue.core.suggest import nearest
+from sprue.operations.subject import Subject
+from sprue.render import Film, Shot, shoot
+from sprue.render.encoding import ENCODERS
+from sprue.render.shot import Progress
+from sprue.runtime import Instance
+from sprue.runtime.playback import choose_default_animation
+
+_log = logging.getLogger("sprue")
+
+
+def render(
+    subject: Subject,
+    output: Path,
+    shot: Shot,
+    layers: dict[str, str] | None = None,
+    anim: str | None = None,
+    clip: str | None = None,
+    progress: Progress | None = None,
+) -> str:
+    """Write a picture in the format that its name asks for, and say in a few words what it shows."""
+    suffix = output.suffix.lower()
+    if suffix not in ENCODERS:
+        raise UsageError(f"cannot render to {output}", "the file's name must end in .png, .gif or .webp")
+    instance = subject.instance(layers, anim, clip)
+    wants_motion = suffix != ".png" or bool(shot.time)
+    if subject.model:
+        _stand_upright(instance)
+        if wants_motion and not (anim or clip):
+            _play_something(instance)
+    film = Film([instance])
+    if wants_motion and not film.seconds:
+        _log.warning("nothing moves in this look of %s, so the picture is a still", subject.name)
+    write_file(output, picture(instance, suffix, shot, progress))
+    frames = len(shot.times(film, suffix))
+    loop = f", {frames} frames in {film.seconds:.3g} s" if frames > 1 else ""
+    triangles = _triangles(instance)
+    return f"{shot.width} × {shot.height}, {triangles:,} triangle{'s' * (triangles != 1)}{loop}"
+
+
+def picture(
+    instance: Instance, suffix: str, shot: Shot | None = None, progress: Progress | None = None
+) -> bytes:
+    """An instance and all that is joined to it, playing on from now, as a ".png", ".gif" or ".webp" file."""
+    if not any(other.batches for other in instance.walk()):
+        raise SprueError(f"{instance.model.path} shows nothing in this look", "see why with `sprue explain`")
+    return shoot(Film([instance]), shot or Shot(), suffix, progress)
+
+
+def parse_size(text: str) -> tuple[int, int]:
+    """Width and height from `512` or `800x450`."""
+    match = re.fullmatch(r"(\d{1,9})(?:[x×](\d{1,9}))?", text.strip(), re.IGNORECASE)
+    if not match:
+        raise UsageError(f"--size takes a number of pixels, not {text!r}", "write 512, or 800x450")
+    return int(match[1]), int(match[2] or match[1])
+
+
+def parse_colour(text: str | None) -> tuple[int, ...] | None:
+    """RGB or RGBA from a CSS colour. A shell takes `#` for a comment, so it may be left out."""
+    if text is None:
+        return None
+    try:
+        return ImageColor.getrgb(f"#{text}" if re.fullmatch(r"[\da-fA-F]+", text) else text)
+    except ValueError:
+        hint = nearest(text, ImageColor.colormap) or "give a name such as white, or digits such as e8edf4"
+        raise UsageError(f"--background takes a colour, not {text!r}", hint) from None
+
+
+def _stand_upright(instance: Instance) -> None:
+    """A bare mesh may declare another axis to be up. A description turns its mesh for itself."""
+    if instance.model.path == instance.model.definition.mesh:
+        _, up, front = basis(instance.model.mesh.axes)
+        placement = np.eye(4)
+        placement[:3, :3] = np.cross(up, front), up, front
+        instance.placement = placement
+
+
+def _play_something(instance: Instance) -> None:
+    """The `Anim` that it stands frozen in, or else the likeliest of its clips."""
+    if instance.model.anims:
+        instance.play(*next(iter(instance.model.anims)), fade=0)
+    elif name := choose_default_animation(instance.clip_names, instance.model.path):
+        instance.play_clip(name, fade=0)
+    if instance.duration:
+        _log.info("Playing %s. Choose another with --anim or --clip.", instance.clip)
+
+
+def _triangles(instance: Instance) -> int:
+    return sum(len(batch.triangles) for other in instance.walk() for batch in other.batches)
