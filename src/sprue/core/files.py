@@ -3,6 +3,7 @@
 import contextlib
 import os
 import secrets
+from collections.abc import Mapping
 from pathlib import Path
 
 import platformdirs
@@ -40,13 +41,21 @@ def read_file(path: Path, name: str | None = None) -> bytes:
 
 def write_file(path: Path, data: bytes) -> None:
     """Write beside `path` and rename, so that neither a kill nor a full disk leaves half a file."""
-    partial = path.with_name(f".{secrets.token_hex(6)}{PARTIAL_SUFFIX}")
+    write_files({path: data})
+
+
+def write_files(files: Mapping[Path, bytes]) -> None:
+    """As `write_file`. None is renamed until all are written, and then they are renamed in order."""
+    partials = {path: path.with_name(f".{secrets.token_hex(6)}{PARTIAL_SUFFIX}") for path in files}
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_bytes(data)
-        partial.replace(path)
+        for path, partial in partials.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            partial.write_bytes(files[path])
+        for path, partial in partials.items():
+            partial.replace(path)
     except OSError as error:
         raise SprueError(f"cannot write {path}: {error.strerror}") from error
     finally:
-        with contextlib.suppress(OSError):
-            partial.unlink(missing_ok=True)
+        for partial in partials.values():
+            with contextlib.suppress(OSError):
+                partial.unlink(missing_ok=True)
