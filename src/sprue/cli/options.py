@@ -51,7 +51,3 @@ Clip = Annotated[str | None, typer.Option("--clip", metavar="NAME", help="A clip
 Workers = Annotated[
     int | None, typer.Option("--workers", metavar="N", min=1, help="How many processes. Default: one a core.")
 ]
-
-Workers = Annotated[
-    int | None, typer.Option("--workers", metavar="N", min=1, help="Processes to use. Default: every core.")
-]
