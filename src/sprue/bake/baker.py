@@ -14,6 +14,7 @@ from sprue.bake.store import Loader
 from sprue.core.arrays import Pixels
 from sprue.core.diagnostics import Diagnostic, Finding, Source
 from sprue.core.errors import ContentError, SprueError
+from sprue.core.excerpts import with_excerpts
 from sprue.core.settings import Settings
 from sprue.core.tree import Tree
 from sprue.fo3d import SUFFIX, Description, is_description, is_template
@@ -55,7 +56,7 @@ class Baker:
         if errors or candidate.mesh is None:
             report = Report()
             report.add(errors or judging.findings(candidate), candidate.description)
-            raise ContentError(report.diagnostics())
+            raise ContentError(with_excerpts(report.diagnostics(), self.tree.read))
         return define(candidate, candidate.mesh)
 
     def asset(self, path: str) -> Asset:
@@ -90,6 +91,10 @@ class Baker:
         """Read mesh files together, which is quicker than one by one."""
         self._workshop.meshes.preload(meshes)
 
+    def judge(self, path: str) -> None:
+        """Run the rules on a model now, so that a later `diagnostics` has only to gather what they found."""
+        self._judged(self._candidate(path))
+
     def diagnostics(self, *paths: str, unused: Iterable[str] = ()) -> list[Diagnostic]:
         """Every fault of these models and of all that they use, once each.
 
@@ -103,7 +108,7 @@ class Baker:
         for path in unused:
             if path not in used:
                 report.add(judging.mesh_findings(self._workshop, path))
-        return report.diagnostics()
+        return with_excerpts(report.diagnostics(), self.tree.read)
 
     def dependencies(self, path: str) -> set[str]:
         """Every path whose content or presence bears on a model or its children. Some may not exist."""

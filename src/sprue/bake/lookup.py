@@ -11,7 +11,7 @@ from sprue.formats.images import decode_image
 PARTICLE_SOURCES = {".spk": ".spark", ".efk": ".efkproj"}
 """The extension of each baked particle format, and that of its authoring file."""
 
-_SMALL_IMAGE = 256
+SMALL_IMAGE = 256
 """Bytes. A Git LFS pointer has about 130."""
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:|file:")
 
@@ -42,7 +42,7 @@ class Lookup:
         if path not in self._images:
             self._images[path] = None
             try:
-                if self._tree.size(path) < _SMALL_IMAGE:
+                if self._tree.size(path) < SMALL_IMAGE:
                     decode_image(self._tree.read(path), path)
             except SprueError as error:
                 self._images[path] = SprueError(error.message, error.hint)

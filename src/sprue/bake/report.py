@@ -39,6 +39,10 @@ class Report:
     def diagnostics(self) -> list[Diagnostic]:
         """By file and place."""
         merged = [replace(first, models=tuple(sorted(models))) for first, models in self._faults.values()]
-        return sorted(
-            merged, key=lambda d: (d.source.file, d.source.line, d.source.column, d.code, d.message)
-        )
+        return sorted(merged, key=_place)
+
+
+def _place(diagnostic: Diagnostic) -> tuple[str, bool, int, int, str, str]:
+    """What is said of a whole file often follows from one of its lines, so it comes after them."""
+    source = diagnostic.source
+    return source.file, not source.line, source.line, source.column, diagnostic.code, diagnostic.message

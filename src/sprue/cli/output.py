@@ -1,13 +1,15 @@
 """Where commands print: results to stdout, progress and failures to stderr."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from rich.console import Console
 from rich.text import Text
 
-from sprue.core.errors import SprueError
+from sprue.cli import diagnostics
+from sprue.core.diagnostics import Diagnostic
+from sprue.core.errors import ContentError, SprueError
 
 # Names from users' files are never read as markup. Rich honours NO_COLOR by itself.
 out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -16,9 +18,19 @@ err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr
 
 def report_failure(error: SprueError) -> None:
     """Print why a command stopped."""
+    if isinstance(error, ContentError):
+        print_diagnostics(err, error.diagnostics)
+        err.print(diagnostics.tally(error.diagnostics))
+        return
     err.print(Text.assemble(("error", "bold red"), f": {error.message}"))
     if error.hint:
         err.print(Text.assemble(("  hint", "cyan"), f": {error.hint}"))
+
+
+def print_diagnostics(console: Console, found: Iterable[Diagnostic], *, grouped: bool = True) -> None:
+    """Each with its excerpt, and a blank line after it."""
+    for paragraph in diagnostics.as_text(found, grouped=grouped):
+        console.print(paragraph, end="\n\n")
 
 
 @contextmanager

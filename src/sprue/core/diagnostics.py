@@ -39,6 +39,14 @@ class Finding(NamedTuple):
     hint: str = ""
 
 
+class Excerpt(msgspec.Struct, frozen=True, array_like=True):
+    """A line of a file, in three pieces."""
+
+    before: str
+    marked: str
+    after: str
+
+
 class Diagnostic(msgspec.Struct, frozen=True):
     """One fault, reported once however many models it touches."""
 
@@ -50,6 +58,8 @@ class Diagnostic(msgspec.Struct, frozen=True):
     hint: str = ""
     models: tuple[str, ...] = ()
     """The descriptions that have this fault."""
+    excerpt: Excerpt | None = None
+    """Its line, once `with_excerpts` has fetched it."""
 
     def __str__(self) -> str:
         hint = f" ({self.hint})" if self.hint else ""

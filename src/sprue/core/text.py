@@ -86,7 +86,9 @@ class Lines:
     def column(self, line: int, offset: int) -> int:
         """How many characters of a line come before a byte of the file."""
         encoding = self.text.encoding
-        return len(self.texts[line - 1].encode(encoding)[: offset - self.starts[line - 1]].decode(encoding, "ignore"))
+        return len(
+            self.texts[line - 1].encode(encoding)[: offset - self.starts[line - 1]].decode(encoding, "ignore")
+        )
 
     def seek(self, patterns: Sequence[str], comment: str = "\0") -> Source:
         """The last of some patterns that is found when each is sought after the one before."""

@@ -1,5 +1,5 @@
 """Finding a tree's root, and reading its `sprue.toml` and enums."""
 
-from sprue.core.config.loading import CONFIG_FILE, MANIFEST_FILE, find_root, load_settings
+from sprue.core.config.loading import CONFIG_FILE, MANIFEST_FILE, find_root, load_settings, stray_sidecars
 
-__all__ = ["CONFIG_FILE", "MANIFEST_FILE", "find_root", "load_settings"]
+__all__ = ["CONFIG_FILE", "MANIFEST_FILE", "find_root", "load_settings", "stray_sidecars"]

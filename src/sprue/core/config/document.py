@@ -8,6 +8,7 @@ import msgspec
 
 from sprue.core.diagnostics import Diagnostic, Source
 from sprue.core.errors import ContentError, SprueError
+from sprue.core.excerpts import with_excerpts
 from sprue.core.suggest import nearest_or_all
 from sprue.core.text import ODD_SPACES, Lines, decode_limited
 from sprue.core.tree import Tree
@@ -47,7 +48,7 @@ class Document:
         try:
             return cls(lines, tomllib.loads(text))
         except (ValueError, RecursionError) as error:
-            raise ContentError([_syntax_fault(lines, error)]) from error
+            raise ContentError(with_excerpts([_syntax_fault(lines, error)], tree.read)) from error
 
     def convert(self, kind: type[S]) -> S:
         """The document as a struct, in which whatever is faulty has its default."""

@@ -8,7 +8,9 @@ import msgspec
 
 from sprue.core.config.document import Document
 from sprue.core.config.enum_sources import EnumReader
+from sprue.core.diagnostics import Diagnostic, Finding
 from sprue.core.errors import ContentError, SprueError, UsageError
+from sprue.core.excerpts import with_excerpts
 from sprue.core.files import read_file
 from sprue.core.rules import DIALECTS, RULES
 from sprue.core.settings import Settings
@@ -40,18 +42,39 @@ def load_settings(tree: Tree, dialect: str | None = None, enums: Path | None = N
     _check_layers(document, settings)
 
     reader = EnumReader()
-    if enums is None:
+    given = {} if enums is None else {_shown(enums, tree): read_file(enums)}
+    for name, data in given.items():
+        reader.read_file(data, name)
+    if not given:
         _read_declared_enums(reader, tree, document, declared)
-    else:
-        reader.read_file(read_file(enums), _shown(enums, tree))
     if faults := [*document.faults, *reader.faults]:
-        raise ContentError(faults)
+        raise ContentError(with_excerpts(faults, lambda path: given.get(path) or tree.read(path)))
     return msgspec.structs.replace(
         settings,
         dialect=str(dialect or settings.dialect),
         enums=reader.enums,
         visibility={_true_path(tree, path): sidecar for path, sidecar in settings.visibility.items()},
     )
+
+
+def stray_sidecars(tree: Tree, settings: Settings) -> list[Diagnostic]:
+    """The entries of `[visibility]` whose mesh or description does not exist. They stop no model."""
+    strays = [owner for owner in settings.visibility if not tree.exists(owner)]
+    if not strays or settings.severity("sidecar-faulty") == "off":
+        return []
+    document = Document.read(tree, tree.find(CONFIG_FILE))
+    written = {_true_path(tree, key): key for key in document.data.get("visibility", ())}
+    return [
+        settings.diagnose(
+            "sidecar-faulty",
+            Finding(
+                document.locate(("visibility", written.get(owner, owner))),
+                f"{owner} has a sidecar, but does not exist",
+                tree.hint(owner),
+            ),
+        )
+        for owner in strays
+    ]
 
 
 def _check_rules(document: Document, settings: Settings) -> None:

@@ -1,0 +1,153 @@
+"""Diagnostics as text for people, as JSON, and as GitHub annotations."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, zip_longest
+from pathlib import PurePosixPath
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from sprue.core.diagnostics import Diagnostic, Excerpt, Source
+from sprue.core.rules import RULES
+from sprue.core.text import counted
+
+_COLOURS = {"error": "bold red", "warning": "bold yellow"}
+_MOST_IN_FULL = 5
+"""A cause with more faults shows one in full, and gives the others a line each."""
+_MOST_LISTED = 12
+"""A cause with more faults shows a sample."""
+_SAMPLE = 3
+_SHORT_HINT = 60
+"""Characters. A longer hint has a line of its own."""
+
+
+def as_text(diagnostics: Iterable[Diagnostic], *, grouped: bool = True) -> Iterator[Text]:
+    """Paragraphs, with the errors last. Those of one code stand together, abridged if they are `grouped`."""
+    causes: dict[tuple[str, str], list[Diagnostic]] = {}
+    for found in sorted(diagnostics, key=lambda found: found.severity == "error"):
+        causes.setdefault((found.severity, found.code), []).append(found)
+    for group in causes.values():
+        if grouped and len(group) > _MOST_IN_FULL:
+            yield Text("\n").join(_abridged(group))
+        else:
+            yield from (Text("\n").join(_in_full(found)) for found in group)
+
+
+def tally(diagnostics: Iterable[Diagnostic]) -> str:
+    """As "2 errors, 1 warning"."""
+    counts = Counter(found.severity for found in diagnostics)
+    return (
+        ", ".join(counted(counts[kind], kind) for kind in ("error", "warning") if counts[kind]) or "no faults"
+    )
+
+
+def as_json(diagnostics: Iterable[Diagnostic]) -> str:
+    """One object. A line or a column of 0 stands for the whole file or line."""
+    rows = [
+        {
+            "severity": found.severity,
+            "code": found.code,
+            **_place(found.source),
+            "message": found.message,
+            "hint": found.hint,
+            "included_from": [_place(source) for source in found.source.chain],
+            "models": found.models,
+        }
+        for found in diagnostics
+    ]
+    return json.dumps({"diagnostics": rows}, indent=2)
+
+
+def as_annotation(found: Diagnostic, root: PurePosixPath) -> str:
+    """A workflow command. GitHub takes paths from the top of the repository, where the tree is at `root`."""
+    source = found.source
+    fields = {"file": root / source.file, "line": source.line, "col": source.column, "title": found.code}
+    written = ",".join(f"{key}={_escaped(str(value), ':,')}" for key, value in fields.items() if value)
+    lines = [found.message, found.hint, *(f"included from {_line(place)}" for place in source.chain)]
+    body = _escaped("\n".join(map(printable, filter(None, lines))))
+    return f"::{found.severity} {written}::{body}"
+
+
+def where(source: Source) -> str:
+    """A place, with the includes that led to it."""
+    return ", ".join([str(source), *(f"included from {_line(place)}" for place in source.chain)])
+
+
+def printable(text: str) -> str:
+    """One character for each: a file cannot send codes to the terminal, or hide what is wrong with it."""
+    return (
+        text
+        if text.isprintable()
+        else "".join(c if c.isprintable() else " " if c == "\t" else "·" for c in text)
+    )
+
+
+def _in_full(found: Diagnostic) -> Iterator[Text]:
+    colour, hint = _COLOURS[found.severity], printable(found.hint)
+    yield Text.assemble(
+        (f"{found.severity}[{found.code}]", colour), (f": {printable(found.message)}", "bold")
+    )
+    yield Text(f"  {printable(where(found.source))}")
+    beside_marks = found.excerpt and found.excerpt.marked and len(hint) <= _SHORT_HINT
+    if found.excerpt:
+        yield from _quoted(found.source.line, found.excerpt, hint if beside_marks else "", colour)
+    if hint and not beside_marks:
+        yield _note("hint", hint)
+    if found.models and found.models != ((found.source, *found.source.chain)[-1].file,):
+        yield _note(f"in {counted(len(found.models), 'model')}", _some(found.models))
+
+
+def _quoted(line: int, excerpt: Excerpt, hint: str, colour: str) -> Iterator[Text]:
+    before, marked, after = map(printable, (excerpt.before, excerpt.marked, excerpt.after))
+    yield Text.assemble((f"{line} | ", "blue"), (before + marked + after).rstrip())
+    if marked:
+        margin = f"{' ' * len(str(line))} | {' ' * cell_len(before)}"
+        yield Text.assemble((margin, "blue"), (f"{'^' * max(cell_len(marked), 1)} {hint}".rstrip(), colour))
+
+
+def _abridged(group: Sequence[Diagnostic]) -> Iterator[Text]:
+    first, *rest = group
+    yield from _in_full(first)
+    yield _note(f"{len(rest):,} more", RULES[first.code].summary)
+    if len(group) > _MOST_LISTED:
+        rest = _by_turns(group)[1:]
+    shown = rest if len(group) <= _MOST_LISTED else rest[:_SAMPLE]
+    for found in shown:
+        place = "" if str(found.source) in found.message else f"{found.source}: "
+        hint = f" ({found.hint})" if found.hint not in ("", first.hint) else ""
+        yield Text(printable(f"    {place}{found.message}{hint}"))
+    if hidden := Counter(found.source.file for found in rest[len(shown) :]):
+        files = _some(list(hidden)) if len(hidden) <= _SAMPLE else counted(len(hidden), "file")
+        yield Text(f"    and {hidden.total():,} in {files}; `sprue check --all` shows each", "dim")
+
+
+def _by_turns(group: Sequence[Diagnostic]) -> list[Diagnostic]:
+    """One for each offending word in turn, so that a sample is varied."""
+    alike: dict[str, list[Diagnostic]] = {}
+    for found in group:
+        alike.setdefault(found.excerpt.marked if found.excerpt else "", []).append(found)
+    return [found for found in chain(*zip_longest(*alike.values())) if found]
+
+
+def _note(label: str, text: str) -> Text:
+    return Text.assemble((f"  {label}", "cyan"), f": {text}")
+
+
+def _some(paths: Sequence[str]) -> str:
+    shown = paths if len(paths) <= _MOST_LISTED else paths[:_SAMPLE]
+    more = f" and {len(paths) - len(shown):,} more" if len(paths) > len(shown) else ""
+    return printable(", ".join(shown)) + more
+
+
+def _line(source: Source) -> str:
+    return f"{source.file}:{source.line}"
+
+
+def _place(source: Source) -> dict[str, str | int]:
+    return {"file": source.file, "line": source.line, "column": source.column}
+
+
+def _escaped(text: str, also: str = "") -> str:
+    return "".join(f"%{ord(c):02X}" if c in f"%\r\n{also}" else c for c in text)

@@ -1,0 +1,54 @@
+"""The lines that diagnostics point at, fetched while their files are at hand."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterable
+from functools import cache
+
+from msgspec.structs import replace
+
+from sprue.core.diagnostics import Diagnostic, Excerpt, Source
+from sprue.core.errors import SprueError
+from sprue.core.text import Lines, decode_limited
+
+_REACH = 160
+"""The most characters that are kept of each piece of a line."""
+
+
+def with_excerpts(diagnostics: Iterable[Diagnostic], read: Callable[[str], bytes]) -> list[Diagnostic]:
+    """`read` gives the bytes of a file. A diagnostic whose line cannot be had stays as it is."""
+
+    @cache
+    def lines_of(file: str) -> Lines | None:
+        try:
+            return Lines(file, decode_limited(read(file), file))
+        except SprueError:
+            return None
+
+    def completed(diagnostic: Diagnostic) -> Diagnostic:
+        source = diagnostic.source
+        lines = lines_of(source.file) if source.line and not diagnostic.excerpt else None
+        return replace(diagnostic, excerpt=_excerpt(lines, source)) if lines else diagnostic
+
+    return [completed(diagnostic) for diagnostic in diagnostics]
+
+
+def _excerpt(lines: Lines, source: Source) -> Excerpt | None:
+    """Bytes decide where there are any, since the dialects disagree about what ends a line."""
+    spans = source.end > source.start
+    index = bisect_right(lines.starts, source.start) - 1 if spans else source.line - 1
+    if not 0 <= index < len(lines.texts):
+        return None
+    text = lines.texts[index]
+    first = last = max(source.column - 1, 0)
+    if spans:
+        first, last = (lines.column(index + 1, offset) for offset in (source.start, source.end))
+    before = "…" + text[first - _REACH : first] if first > _REACH else text[:first]
+    return Excerpt(
+        before,
+        _shortened(text[first : min(last, first + _REACH + 1)]),
+        _shortened(text[last : last + _REACH + 1]),
+    )
+
+
+def _shortened(text: str) -> str:
+    return text[:_REACH] + "…" if len(text) > _REACH else text
