@@ -12,6 +12,7 @@ from sprue.core.tree import join
 from sprue.model import Model, Resources
 
 if TYPE_CHECKING:
+    from sprue.entities import Catalog, Entity
     from sprue.runtime import Crowd, Instance, Stage
 
 
@@ -33,6 +34,13 @@ class Library:
 
         return Stage(self.resources)
 
+    @cached_property
+    def catalog(self) -> "Catalog":
+        """Its Lua files, which are all run on first use, in one Lua state."""
+        from sprue.entities import Catalog
+
+        return Catalog(self.stage)
+
     def model(self, path: str | os.PathLike[str]) -> Model:
         """The baked form of a description or a mesh file, by its path within the root."""
         if not isinstance(path, str | os.PathLike):
@@ -46,6 +54,14 @@ class Library:
     def crowd(self, path: str | os.PathLike[str], count: int, layers: LayerChoice | None = None) -> "Crowd":
         """Many instances of one model, driven as arrays."""
         return self.stage.crowd(self.model(path), count, layers)
+
+    def spawn(self, name: str, seed: int = 0) -> "Entity":
+        """An Entity of a Lua Object. One seed always gives the same variants and random values."""
+        return self.catalog.spawn(name, seed)
+
+    def restore(self, save: str | bytes) -> "Entity":
+        """The Entity that `Entity.save` wrote."""
+        return self.catalog.restore(save)
 
     def texture(self, key: str) -> Pixels:
         """(height, width, 4) RGBA pixels of one of a batch's `textures`."""

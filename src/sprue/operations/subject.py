@@ -14,6 +14,7 @@ from sprue.core.suggest import nearest_or_all
 from sprue.library import Library, open
 
 if TYPE_CHECKING:
+    from sprue.entities import Entity
     from sprue.runtime import Instance
 
 _log = logging.getLogger("sprue")
@@ -89,8 +90,15 @@ class Subject:
         known = self.library.settings.enums
         return enums.value_of(known, enums.STATE, state), enums.value_of(known, enums.ACTION, action)
 
+    def entity(self) -> "Entity":
+        """A fresh Entity of the Object, with its attributes set one after another, so that watches fire."""
+        entity = self.library.spawn(self.name, self.seed)
+        for path, text in self.values:
+            entity.set_text(path, text)
+        return entity
+
     def _new(self) -> "Instance":
-        return self.library.instance(self.name)
+        return self.entity().instance if self.object else self.library.instance(self.name)
 
 
 def assignments(option: str, items: Sequence[str] | None) -> dict[str, str]:

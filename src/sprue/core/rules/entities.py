@@ -1,5 +1,27 @@
 """Rules about Models and Objects in Lua."""
 
-from sprue.core.rules.table import Rule
+from sprue.core.rules.table import ERROR, WARN, Rule
 
-RULES: tuple[Rule, ...] = ()
+_ROWS = (
+    ("lua-syntax", ERROR, "A Lua file must be readable Lua 5.4 source."),
+    ("lua-error", ERROR, "A script must run without an error."),
+    ("lua-forbidden", ERROR, "A script cannot reach files, the operating system or Python."),
+    ("lua-limit", ERROR, "A script must stay within the limits on time and memory."),
+    ("unknown-key", ERROR, "A Model, Object, part or mount takes only its own keys."),
+    ("bad-value", ERROR, "A key of a declaration must hold the kind of value that it is for."),
+    ("duplicate-name", ERROR, "Models, Objects, an Object's parts and a table's keys are named once each."),
+    ("unknown-parent", ERROR, "`parent` must name a Model."),
+    ("parent-cycle", ERROR, "A Model cannot descend from itself."),
+    ("unknown-model", ERROR, "A part must name a Model."),
+    ("unknown-part", ERROR, "`at` must name a part of the same Object."),
+    ("unknown-bone", ERROR, "The bone of a part or a mount must be in every variant of the mesh."),
+    ("part-cycle", ERROR, "A part cannot hang from itself."),
+    ("mesh-unusable", ERROR, "The meshes of a Model must exist and load."),
+    ("mesh-case", WARN, "The path of a Model's mesh should have the letter case of the file."),
+    ("type-mismatch", WARN, "A value of another type than the one it overrides or joins is not applied."),
+    ("flag-needed", ERROR, "An attribute that two parts have needs Override, Sum or Average."),
+    ("flag-unfit", ERROR, "Quaternions do not sum, and strings and blobs only override."),
+    ("clip-not-inherited", WARN, "An inherited clip does not play on a mesh that lacks one of its bones."),
+)
+
+RULES: tuple[Rule, ...] = tuple(Rule(code, grade, grade, grade, summary) for code, grade, summary in _ROWS)

@@ -16,6 +16,7 @@ from sprue.operations.demo.outfits import OUTFITS
 from sprue.operations.demo.palette import palette_png
 from sprue.operations.demo.props import GEAR, HATS
 from sprue.operations.demo.rigging import Rig
+from sprue.operations.demo.ships import ship_files
 
 _MARK = ".sprue-demo"
 
@@ -48,7 +49,7 @@ def _claim(folder: Path) -> None:
 
 def project_files() -> dict[str, bytes]:
     """By resource path. Text is copied from the `files` folder, and everything else is generated."""
-    return dict(_copied(files(__package__) / "files", "")) | _character()
+    return dict(_copied(files(__package__) / "files", "")) | _character() | ship_files()
 
 
 def _copied(folder: Traversable, prefix: str) -> Iterator[tuple[str, bytes]]:

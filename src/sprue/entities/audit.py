@@ -1,0 +1,86 @@
+"""Everything that is wrong with the Lua files of a tree, for `check` and `bake`."""
+
+from collections.abc import Collection, Iterator
+
+from sprue.core.diagnostics import Diagnostic
+from sprue.core.errors import ContentError, SprueError
+from sprue.entities.faults import errors, fault
+from sprue.entities.model_type import ModelType
+from sprue.entities.object_type import ObjectType
+from sprue.entities.registry import SUFFIX, Registry
+from sprue.model import Resources
+
+
+def lua_diagnostics(resources: Resources, only: Collection[str] | None = None) -> list[Diagnostic]:
+    """The faults of every Lua file, or of those in `only` and what they use: graded, sorted, and once each.
+
+    Each sound Object that has an `on_spawn` is spawned once, with seed 0, to find its run-time errors.
+    """
+    if not resources.tree.paths(SUFFIX):
+        return []
+    heard: list[Diagnostic] = []
+    registry = Registry(resources, heard.append)
+    found = [failed for failed in registry.file_faults if only is None or failed.source.file in only]
+    scripted = []
+    for declared in _declared(registry, only):
+        faults = registry.faults(declared)
+        found += faults
+        if isinstance(declared, ObjectType) and _has_on_spawn(declared) and not errors(faults):
+            scripted.append(declared)
+    found += _trials(registry, scripted)
+    return sorted(
+        registry.graded(found + heard), key=lambda d: (d.source.file, d.source.line, d.source.column)
+    )
+
+
+def lua_meshes(resources: Resources, only: Collection[str] | None = None) -> list[str]:
+    """The meshes and descriptions that exist and are used by every Lua file, or by those in `only`."""
+    if not resources.tree.paths(SUFFIX):
+        return []
+    names = (
+        name
+        for declared in _declared(Registry(resources), only)
+        for model in _models(declared)
+        for level in (model, *model.ancestors)
+        for name in (*level.own_meshes, level.collision)
+        if name
+    )
+    return sorted({path for name in names if (path := resources.tree.find(name.path))})
+
+
+def _declared(registry: Registry, only: Collection[str] | None) -> list[ModelType | ObjectType]:
+    every: list[ModelType | ObjectType] = [*registry.models.values(), *registry.objects.values()]
+    if only is None:
+        return every
+    return [
+        d for d in every if any(place.file in only for place in (d.source, *(f.source for f in d.faults)))
+    ]
+
+
+def _models(declared: ModelType | ObjectType) -> list[ModelType]:
+    return [declared] if isinstance(declared, ModelType) else [part.model for part in declared.parts.values()]
+
+
+def _has_on_spawn(declared: ObjectType) -> bool:
+    return bool(declared.on_spawn) or any(model.on_spawn for model in _models(declared))
+
+
+def _trials(registry: Registry, objects: list[ObjectType]) -> Iterator[Diagnostic]:
+    if not objects:
+        return
+    from sprue.entities.catalog import Catalog  # only now is Numba needed
+    from sprue.runtime import Stage
+
+    catalog = Catalog(Stage(registry.resources), registry)
+    for declared in objects:
+        try:
+            catalog.spawn(declared.name)
+        except ContentError as error:
+            yield from error.diagnostics
+        except SprueError as error:
+            yield fault(
+                "lua-error",
+                declared.source,
+                f"{declared.name} cannot be spawned: {error.message}",
+                error.hint,
+            )

@@ -1,0 +1,143 @@
+"""The data tree: holders of typed variables, reached by paths such as `engine.thrust`.
+
+A holder keeps its whole subtree in one table, with what it inherits already in it, so a read is one lookup.
+"""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from sprue.core.diagnostics import Source
+from sprue.core.errors import SprueError, UsageError
+from sprue.core.suggest import nearest_or_all
+from sprue.entities.values import Random, Value, a_type, as_value, fitted, parse, type_of
+
+
+class DataVariable(NamedTuple):
+    """A value, whose type never changes, and where it came from."""
+
+    value: Value | Random
+    """Only a Model or an Object holds a `Random`; an Entity holds what was drawn."""
+    origin: str
+    """Such as "Model turret", "Object freighter" or "assigned"."""
+    source: Source | None = None
+    """Where it is declared."""
+
+    @property
+    def type(self) -> type:
+        return type_of(self.value)
+
+
+Variables = dict[str, DataVariable]
+
+
+class TypeMismatchError(SprueError):
+    """A value of another type than its variable's."""
+
+
+class DataHolder:
+    """A node of the data tree. This one can only be read; an Entity and its parts can be set."""
+
+    __slots__ = ("_variables", "name")
+
+    def __init__(self, name: str, variables: Variables) -> None:
+        self.name = name
+        self._variables = variables
+
+    def get(self, path: str) -> Any:
+        """The value at a path, or the `DataHolder` there."""
+        variable = self.find(path) if isinstance(path, str) else None
+        if variable:
+            return variable.value
+        if path in self:
+            return _Branch(self, path)
+        raise self._missing(path)
+
+    def set(self, path: str, value: Any) -> None:
+        """Give a variable another value of its type. An integer may stand for a float."""
+        variable = self.variable(path)
+        try:
+            given = as_value(value)
+        except SprueError as error:
+            raise SprueError(f"cannot set {path!r} of {self.name}: {error.message}", error.hint) from error
+        fit = fitted(given, variable.type)
+        if fit is None:
+            raise TypeMismatchError(mismatch(path, type(given), variable))
+        self._store(path, DataVariable(fit, "assigned", variable.source))
+
+    def set_text(self, path: str, text: str) -> None:
+        """As `set`, from what a person typed: `3`, `0.5`, `1,2,3`, or base64 for a Blob."""
+        kind = self.variable(path).type
+        try:
+            value = parse(text, kind)
+        except SprueError as error:
+            raise UsageError(f"cannot set {path!r} of {self.name}: {error.message}", error.hint) from error
+        self.set(path, value)
+
+    def variable(self, path: str) -> DataVariable:
+        """The variable at a path, with its type and origin."""
+        variable = self.find(path) if isinstance(path, str) else None
+        if variable is None:
+            raise self._missing(path)
+        return variable
+
+    def find(self, path: str) -> DataVariable | None:
+        """The variable at a path, if there is one."""
+        return self._variables.get(path)
+
+    def items(self) -> list[tuple[str, Any]]:
+        """The path and value of every variable below this holder."""
+        return [(path, self.get(path)) for path in self]
+
+    __getitem__ = get
+    __setitem__ = set
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._variables)
+
+    def __contains__(self, path: object) -> bool:
+        if not isinstance(path, str):
+            return False
+        return self.find(path) is not None or any(known.startswith(f"{path}.") for known in self)
+
+    def _store(self, path: str, variable: DataVariable) -> None:
+        raise SprueError(f"the data of {self.name} cannot be set", "set it on an Entity or one of its parts")
+
+    def _missing(self, path: str) -> SprueError:
+        if path in self:
+            return SprueError(f"{path!r} of {self.name} holds other values", f"name one, as {path}.NAME")
+        return SprueError(f"{self.name} has no attribute {path!r}", nearest_or_all(str(path), self))
+
+
+class _Branch(DataHolder):
+    """A live view of the variables below a path."""
+
+    __slots__ = ("_prefix", "_root")
+
+    def __init__(self, root: DataHolder, path: str) -> None:
+        super().__init__(f"{root.name}.{path}", {})
+        self._root, self._prefix = root, f"{path}."
+
+    def find(self, path: str) -> DataVariable | None:
+        return self._root.find(self._prefix + path)
+
+    def __iter__(self) -> Iterator[str]:
+        return (path.removeprefix(self._prefix) for path in self._root if path.startswith(self._prefix))
+
+    def _store(self, path: str, variable: DataVariable) -> None:
+        self._root._store(self._prefix + path, variable)
+
+
+def mismatch(path: str, given: type, kept: DataVariable) -> str:
+    """What to say of a value that is not applied."""
+    place = f" at {kept.source}" if kept.source else ""
+    return f"{path!r} is {a_type(kept.type)}{place}, so {a_type(given)} is not applied"
+
+
+def holders_of(path: str) -> list[str]:
+    """The paths above a variable: `a` and `a.b` for `a.b.c`."""
+    return [path[:index] for index, letter in enumerate(path) if letter == "."]
+
+
+def by_holder(variables: Mapping[str, DataVariable]) -> Variables:
+    """For the path of each holder, one of the variables below it."""
+    return {holder: found for path, found in variables.items() if "." in path for holder in holders_of(path)}

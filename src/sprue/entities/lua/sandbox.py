@@ -1,0 +1,163 @@
+"""One Lua state, in which scripts reach nothing but what a host answers, within limits."""
+
+import logging
+import re
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from importlib.resources import files
+from typing import Any
+
+from lupa import lua54
+
+from sprue.core import limits
+from sprue.core.diagnostics import Diagnostic, Source
+from sprue.core.errors import ContentError, SprueError
+from sprue.entities.lua.crossing import Crossing, Function
+
+Host = Callable[[str, Any, list[Any]], Any]
+"""Answers a request, given its name, the handle of the proxy that it was made on, and its arguments."""
+
+_log = logging.getLogger("sprue")
+
+_POSITION = re.compile(r"^(?:sandbox:\d+|(\d+):(\d+)): ")
+_FORBIDDEN = re.compile(
+    r"nil value \((?:global '(io|os|require|package|load|loadfile|loadstring|dofile|debug|python|x?pcall"
+    r"|coroutine|[gs]etmetatable|rawset|collectgarbage)'"
+    r"|(?:field|method) '(find|g?match|gsub|dump|move|randomseed)')\)"
+)
+_LIMITS = {
+    "steps": (limits.LUA_INSTRUCTIONS, "look for a loop that never ends"),
+    "seconds": (limits.LUA_SECONDS, "look for a loop that never ends"),
+    "memory": (limits.LUA_CALL_BYTES, f"all scripts together may hold {limits.LUA_BYTES.most:,} bytes"),
+}
+
+
+class Sandbox:
+    """Runs scripts. One that fails raises a `ContentError` with its file and line, and harms no other."""
+
+    def __init__(self) -> None:
+        self._lua = lua54.LuaRuntime(
+            encoding=None,
+            register_eval=False,
+            register_builtins=False,
+            attribute_filter=_deny,
+            unpack_returned_tuples=True,
+            max_memory=0,
+        )
+        offered = self._lua.execute(
+            files(__package__).joinpath("sandbox.lua").read_bytes(),
+            self._answer,
+            self._lua.set_max_memory,
+            limits.LUA_INSTRUCTIONS.most,
+            limits.LUA_SECONDS.most,
+            limits.LUA_BYTES.most,
+            limits.LUA_CALL_BYTES.most,
+            name=b"=sandbox",
+        )
+        self._run, self._take, self._where, self._compile, self._class, self._proxy, constructors = offered
+        self._crossing = Crossing(constructors)
+        self._scripts: list[str] = []
+        self._hosts: list[Host] = []
+        self._passing: BaseException | None = None
+        self._lock = threading.RLock()
+        self.calls = 0
+        """How many times a script has been entered."""
+
+    @property
+    def bytes_used(self) -> int:
+        """How much memory Lua holds, garbage included."""
+        return int(self._lua.get_memory_used())
+
+    def compile(self, text: str, path: str) -> Function:
+        """A file's text as a function, with globals of its own."""
+        with self._lock:
+            self._scripts.append(path)
+            chunk, message = self._compile(text.encode(), len(self._scripts) - 1)
+        if not chunk:
+            source, text = self._located(message, Source(path))
+            quotes = "near '<\\226>'" in text
+            hint = "Lua takes only straight quotes and plain hyphens" if quotes else ""
+            raise ContentError([Diagnostic("error", "lua-syntax", source, text, hint)])
+        return Function(chunk)
+
+    def call(
+        self, host: Host, function: Function, *arguments: Any, fresh: bool = True, wanted: bool = False
+    ) -> Any:
+        """Run a function, and copy its result if that is `wanted`.
+
+        Unless it is `fresh`, it has only the time and the copying that the last call left.
+        """
+        with self._lock:
+            fresh = fresh and not self._hosts
+            if fresh:
+                self._crossing.reset()
+            self.calls += 1
+            self._hosts.append(host)
+            try:
+                outcome = self._run(fresh, function.lua, *map(self._crossing.to_lua, arguments))
+            finally:
+                self._hosts.pop()
+            if not outcome[0]:
+                raise self._failure(*outcome[1:])
+            return self._crossing.to_python(outcome[1]) if wanted else None
+
+    def where(self) -> Source:
+        """The line whose request a host is answering."""
+        return self._source(*self._where())
+
+    def make_class(self, requests: Iterable[str], functions: Mapping[str, Function]) -> object:
+        """The methods of a kind of proxy: requests that go to the host, and functions written in Lua."""
+        named = {name.encode(): function.lua for name, function in functions.items()}
+        table = self._lua.table_from
+        return self._class(table([request.encode() for request in requests]), table(named))
+
+    def make_proxy(self, of_class: object, handle: int, name: str) -> object:
+        """What a script holds in place of a Python object: a table with a number in it."""
+        return self._proxy(of_class, handle, name.encode())
+
+    def _answer(self) -> tuple[bool, Any]:
+        try:
+            request, handle, *arguments = self._take()
+            given = [self._crossing.to_python(argument) for argument in arguments]
+            if request == b"print":
+                _log.info("%s", *given)
+                return True, None
+            return True, self._crossing.to_lua(self._hosts[-1](request.decode(), handle, given))
+        except BaseException as error:  # Lua is given no Python object; `_failure` takes it up again
+            self._passing = error
+            return False, b""
+
+    def _failure(self, cause: bytes, message: bytes, script: bytes, line: int) -> BaseException:
+        passing, self._passing = self._passing, None
+        source = self._source(script, line)
+        if passing and (isinstance(passing, ContentError) or not isinstance(passing, SprueError)):
+            return passing
+        if passing:
+            code, text, hint = "lua-error", passing.message, passing.hint
+        elif cause != b"error":
+            limit, hint = _LIMITS[cause.decode()]
+            code, text = "lua-limit", f"the script was stopped at the limit of {limit.most:,} {limit.what}"
+        else:
+            source, text = self._located(message, source)
+            code, hint = "lua-error", ""
+            if reached := _FORBIDDEN.search(text):
+                code, text = "lua-forbidden", f"{reached[1] or reached[2]!r} is not available to scripts"
+                hint = "they run contained, without files, the operating system or Python"
+        return ContentError([Diagnostic("error", code, source, text, hint)])
+
+    def _source(self, script: bytes, line: int) -> Source:
+        if script[:1] == b"@":
+            return Source(self._scripts[int(script[1:])], max(line, 0))
+        return Source("(a built-in function)")
+
+    def _located(self, message: bytes, fallback: Source) -> tuple[Source, str]:
+        """Lua starts a message with the script's number and the line."""
+        text = message.decode(errors="replace")
+        found = _POSITION.match(text)
+        if found and found[1] and int(found[1]) < len(self._scripts):
+            fallback = Source(self._scripts[int(found[1])], int(found[2]))
+        return fallback, text[found.end() :] if found else text
+
+
+def _deny(_object: object, _name: object, _setting: bool) -> None:
+    raise AttributeError("scripts cannot reach Python")

@@ -1,0 +1,68 @@
+"""A Lua file as it lies on disk, and places in it."""
+
+import re
+from bisect import bisect_right
+from functools import cached_property
+from itertools import accumulate, pairwise
+
+from sprue.core import limits
+from sprue.core.diagnostics import Source
+from sprue.core.errors import SprueError
+from sprue.core.text import decode
+from sprue.entities.lua.syntax import Outline, Written
+
+_LINE_END = re.compile(r"\r\n|\n\r|[\r\n]")
+_STRIDE = 1024
+"""Characters between two known byte offsets."""
+
+
+class Script:
+    """The text of a Lua file in any encoding that people save."""
+
+    def __init__(self, path: str, data: bytes) -> None:
+        limits.TEXT_BYTES.check(len(data), path)
+        if data.startswith(b"\x1bLua"):
+            raise SprueError(f"{path} is compiled Lua", "only source text is loaded")
+        self.path = path
+        self.saved = decode(data, path)
+        self.text = self.saved.text
+
+    @cached_property
+    def outline(self) -> Outline:
+        return Outline(self.text)
+
+    def source(self, first: int, last: int) -> Source:
+        """Where a run of tokens lies."""
+        start, end = self.outline.tokens[first].start, self.outline.tokens[last].end
+        line = bisect_right(self._line_starts, start)
+        return Source(
+            self.path, line, start - self._line_starts[line - 1] + 1, *map(self._byte, (start, end))
+        )
+
+    def written(self, kind: str, name: str, line: int) -> Written | None:
+        """The text of a declaration that Lua ran at a line."""
+        known = self._declarations
+        return known.get((kind, name, line)) or known.get((kind, None, line)) or known.get((kind, name, None))
+
+    @cached_property
+    def _declarations(self) -> dict[tuple[str, str | None, int | None], Written]:
+        return {
+            (found.kind, found.name, line): found
+            for found in reversed(self.outline.declarations)
+            for line in (None, self.source(found.first, found.first).line)
+        }
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(found.end() for found in _LINE_END.finditer(self.text))]
+
+    @cached_property
+    def _byte_marks(self) -> list[int]:
+        spans = pairwise(range(0, len(self.text) + 1, _STRIDE))
+        return list(accumulate((self._size(*span) for span in spans), initial=len(self.saved.mark)))
+
+    def _byte(self, offset: int) -> int:
+        return self._byte_marks[offset // _STRIDE] + self._size(offset - offset % _STRIDE, offset)
+
+    def _size(self, start: int, end: int) -> int:
+        return len(self.text[start:end].encode(self.saved.encoding))

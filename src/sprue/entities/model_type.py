@@ -1,0 +1,168 @@
+"""A Model of the Lua files: meshes, data and behaviour, with what it inherits already in place."""
+
+from typing import NamedTuple, TypeVar
+
+from sprue.core.diagnostics import Diagnostic, Source
+from sprue.core.errors import SprueError
+from sprue.core.tree import beside
+from sprue.entities.data import DataHolder, DataVariable, Variables, by_holder, holders_of, mismatch
+from sprue.entities.declarations import Node
+from sprue.entities.lua.crossing import Function, Made, plain
+from sprue.entities.lua.syntax import Key
+from sprue.entities.values import (
+    IDENTITY,
+    Flagged,
+    Quaternion,
+    Random,
+    Value,
+    Vector,
+    a_type,
+    as_typed,
+    fitted,
+    type_of,
+)
+from sprue.model import Mount
+
+T = TypeVar("T", float, Vector, Quaternion)
+
+KEYS = ("parent", "mesh", "collision", "mounts", "data", "functions", "watch", "on_spawn")
+
+
+class MeshName(NamedTuple):
+    """A resource path, and where a Model gives it."""
+
+    path: str
+    source: Source
+
+
+class MountPoint(NamedTuple):
+    """A bone that a Model adds, and where it does."""
+
+    mount: Mount
+    source: Source
+
+
+class ModelType:
+    """It never changes once it is made. One with errors in `faults` can be shown, but not spawned."""
+
+    def __init__(self, name: str, body: Node, keys: dict[Key, Node], parent: "ModelType | None") -> None:
+        self.name = name
+        self.source = body.source
+        self.parent = parent
+
+        self.own_meshes = _meshes(keys["mesh"]) if "mesh" in keys else ()
+        self.meshes: tuple[MeshName, ...] = self.own_meshes or (parent.meshes if parent else ())
+        """The variants. A Model that has none holds only data."""
+        self.collision: MeshName | None = parent.collision if parent else None
+        if "collision" in keys:
+            self.collision = _mesh(keys["collision"])
+        self.mounts: dict[str, MountPoint] = dict(parent.mounts) if parent else {}
+        if "mounts" in keys:
+            self.mounts |= {name: _mount(name, node) for name, node in keys["mounts"].named().items()}
+
+        self.variables: Variables = dict(parent.variables) if parent else {}
+        if "data" in keys:
+            self._override(keys["data"])
+        self.data = DataHolder(name, self.variables)
+        self.randoms = {path: v.value for path, v in self.variables.items() if isinstance(v.value, Random)}
+
+        self.functions: dict[str, Function] = parent.functions if parent else {}
+        self.functions = self.functions | _functions(keys.get("functions"))
+        self.watches: dict[str, Function] = parent.watches if parent else {}
+        self.watches = self.watches | _functions(keys.get("watch"))
+        self.on_spawn: Function | None = parent.on_spawn if parent else None
+        if "on_spawn" in keys:
+            self.on_spawn = keys["on_spawn"].expect(Function)
+
+        self.faults: list[Diagnostic] = [*(parent.faults if parent else ()), *body.faults]
+        """Its ancestors' too. Those of its meshes are found later, by `Registry.shapes`."""
+
+    def __repr__(self) -> str:
+        return f"<ModelType {self.name}>"
+
+    @property
+    def ancestors(self) -> list["ModelType"]:
+        """Its parent first."""
+        line, model = [], self.parent
+        while model:
+            line.append(model)
+            model = model.parent
+        return line
+
+    def standing(self, path: str) -> str:
+        """Whether an attribute is "own", "inherited" or "overridden"."""
+        variable = self.data.variable(path)
+        inherited = self.parent.variables.get(path) if self.parent else None
+        return "own" if inherited is None else "inherited" if inherited is variable else "overridden"
+
+    def _override(self, data: Node) -> None:
+        holders = by_holder(self.variables)
+        for path, (value, node) in data.leaves().items():
+            if isinstance(value, Flagged):
+                node.report("bad-value", f"{path!r}: only an Object takes {value.flag}", "give a plain value")
+            elif (fit := fit_over(path, value, node, self.variables, holders)) is not None:
+                self.variables[path] = DataVariable(fit, f"Model {self.name}", node.source)
+
+
+def fit_over(
+    path: str, value: Value | Random, node: Node, kept: Variables, holders: Variables
+) -> Value | Random | None:
+    """A value as the type of the variable that it overrides. If it cannot be, that is reported."""
+    above = next((holder for holder in holders_of(path) if holder in kept), None)
+    if path in holders:
+        message = f"{path!r} is a table at {holders[path].source}, so {a_type(type_of(value))} is not applied"
+    elif above:
+        message = (
+            f"{above!r} is {a_type(kept[above].type)} at {kept[above].source}, so a table is not applied"
+        )
+    elif path not in kept:
+        return value
+    elif (fit := fitted(value, kept[path].type)) is not None:
+        return fit
+    else:
+        message = mismatch(path, type_of(value), kept[path])
+    node.report("type-mismatch", message, "keep the type, or use another name")
+    return None
+
+
+def _functions(table: Node | None) -> dict[str, Function]:
+    own = {name: node.expect(Function) for name, node in table.named().items()} if table else {}
+    return {name: function for name, function in own.items() if function}
+
+
+def _meshes(node: Node) -> tuple[MeshName, ...]:
+    variants = node.listed() if isinstance(node.value, dict) else [node]
+    if not variants:
+        node.report("bad-value", "`mesh` lists no variant", "name a mesh, or leave the key out")
+    return tuple(filter(None, map(_mesh, variants)))
+
+
+def _mesh(node: Node) -> MeshName | None:
+    path = node.text()
+    return MeshName(beside(node.source.file, path), node.source) if path else None
+
+
+def _mount(name: str, node: Node) -> MountPoint:
+    """A Vector, or a table of `bone`, `position`, `rotation` and `scale`."""
+    short = isinstance(node.value, Made)
+    keys: dict[Key, Node] = (
+        {"position": node} if short else node.record("bone", "position", "rotation", "scale")
+    )
+    position = _typed(keys.get("position"), Vector(0.0, 0.0, 0.0))
+    rotation = _typed(keys.get("rotation"), IDENTITY)
+    scale = _typed(keys.get("scale"), 1.0)
+    if not any(rotation):
+        keys["rotation"].report("bad-value", "a Quaternion of zeros is no rotation")
+        rotation = IDENTITY
+    bone = keys["bone"].text() if "bone" in keys else None
+    return MountPoint(Mount(name, bone or "", (*position, *rotation, scale, scale, scale)), node.source)
+
+
+def _typed(node: Node | None, default: T) -> T:
+    if node is None:
+        return default
+    try:
+        return as_typed(plain(node.value), type(default))
+    except SprueError as error:
+        node.report("bad-value", f"{node.label}: {error.message}", error.hint)
+        return default

@@ -1,0 +1,76 @@
+"""A script's requests to animate a part."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from sprue.assets import Clip, Path
+from sprue.assets.transforms import axis_angle
+from sprue.core.errors import SprueError
+from sprue.core.layers import layer_index
+from sprue.core.suggest import nearest_or_all
+from sprue.entities.lua.crossing import plain
+from sprue.entities.part import Part
+from sprue.entities.values import Quaternion, Vector, as_typed
+
+_OPTIONS = ("once", "freeze", "phase", "fade")
+
+
+def play(part: Part, first: Any, second: Any, third: Any) -> bool:
+    """`play(clip, options)` or `play(state, action, options)`. False if this variant cannot play it."""
+    model = part.shape.model
+    if second is not None and not isinstance(second, dict):
+        return bool(part.instance.play(first, second, **_options(third)))
+    options = _options(second)
+    if isinstance(first, str) and model.find_clip(first) is None and _is_known(part, first):
+        return False
+    options.setdefault("once", not _ends_as_it_starts(model.clips[model.clip_named(first)]))
+    part.instance.play_clip(first, **options)
+    return True
+
+
+def set_layer(part: Part, layer: Any, value: Any) -> None:
+    """Change one layer, and keep the others."""
+    index = layer_index(part.entity.catalog.registry.resources.settings, layer)
+    part.instance.set_layers({**part.instance.layers, index: value})
+
+
+def turn_joint(part: Part, bone: Any, turn: Any, degrees: Any) -> None:
+    """`turn_joint(bone, axis, degrees)`, `turn_joint(bone, quaternion)`, or `turn_joint(bone)` to let go."""
+    part.shape.model.joint_named(bone)
+    if turn is None:
+        part.instance.turn_joint(bone, None)
+        return
+    given = as_typed(plain(turn), Quaternion) if degrees is None else as_typed(plain(turn), Vector)
+    if not any(given):
+        raise SprueError("a turn needs an axis or a Quaternion that is not all zeros")
+    part.instance.turn_joint(bone, given if degrees is None else axis_angle(given, as_typed(degrees, float)))
+
+
+def _options(given: Any) -> dict[str, Any]:
+    if not isinstance(given, dict | None):
+        raise SprueError("the options of play are a table", "for example { once = true }")
+    for name in given or ():
+        if name not in _OPTIONS:
+            raise SprueError(f"play has no option {name!r}", nearest_or_all(str(name), _OPTIONS))
+    return given or {}
+
+
+def _is_known(part: Part, clip: str) -> bool:
+    """Whether a clip that the mesh lacks is an ancestor's or another variant's, and so no slip of the pen."""
+    variants = part.entity.catalog.registry.shapes(part.model).variants
+    blocked = any(name.lower() == clip.lower() for name in part.shape.unplayable)
+    return blocked or any(shape.model.find_clip(clip) is not None for shape in variants)
+
+
+@lru_cache(1024)
+def _ends_as_it_starts(clip: Clip) -> bool:
+    """Such a clip can loop without a jump. Any other is a transition, such as the raising of a gun."""
+    for channel in clip.channels():
+        first, last = channel.values[0], channel.values[-1]
+        if channel.path == Path.ROTATION and first @ last < 0:
+            last = -last
+        if np.abs(first - last).max() > 1e-3 * np.abs(channel.values).max():
+            return False
+    return True

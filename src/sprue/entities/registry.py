@@ -1,0 +1,175 @@
+"""The Models and Objects of a tree. Nothing here is alive, so nothing here needs the runtime."""
+
+import logging
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from typing import TypeVar
+
+import msgspec
+
+from sprue.core.diagnostics import Diagnostic, Source
+from sprue.core.errors import ContentError, SprueError
+from sprue.core.suggest import nearest_or_all
+from sprue.entities import model_type
+from sprue.entities.declarations import Declaration, Node, declarations_of
+from sprue.entities.faults import errors, fault, refuse
+from sprue.entities.lua.sandbox import Sandbox
+from sprue.entities.lua.script import Script
+from sprue.entities.model_type import ModelType
+from sprue.entities.object_type import ObjectType
+from sprue.entities.shapes import Shaper, Shapes
+from sprue.model import Resources
+
+T = TypeVar("T", ModelType, ObjectType)
+
+SUFFIX = ".lua"
+
+_log = logging.getLogger("sprue")
+
+
+def log(found: Diagnostic) -> None:
+    """Tell of a fault that stops nothing."""
+    hint = f" ({found.hint})" if found.hint else ""
+    _log.warning("%s: %s%s [%s]", found.source, found.message, hint, found.code)
+
+
+class Registry:
+    """Runs every Lua file of a tree, once. Meshes are read only when a Model needs them."""
+
+    def __init__(self, resources: Resources, listener: Callable[[Diagnostic], object] = log) -> None:
+        """`listener` hears each warning about what is spawned, once."""
+        self.resources = resources
+        self.sandbox = Sandbox()
+        self.file_faults: list[Diagnostic] = []
+        """Why some files declare nothing."""
+        self.models: dict[str, ModelType] = {}
+        """The faulty ones too. Parents come before their children."""
+        self._shaper = Shaper(resources)
+        self._lost: dict[tuple[str, str | None], list[Diagnostic]] = {}
+        self._sound: set[ModelType | ObjectType] = set()
+        self._listener = listener
+        self._told: set[Diagnostic] = set()
+
+        bodies: dict[str, dict[str, Node]] = {"Model": {}, "Object": {}}
+        for path in resources.tree.paths(SUFFIX):
+            for found in self._run(path):
+                first = bodies[found.kind].setdefault(found.name, found.body)
+                if first is not found.body:
+                    message = f"{found.kind} {found.name!r} is declared already, at {first.source}"
+                    first.faults.append(fault("duplicate-name", found.body.source, message, "rename one"))
+        self._read_models(bodies["Model"])
+        self.objects = {
+            name: ObjectType.read(name, body, self._part_model) for name, body in bodies["Object"].items()
+        }
+        """The faulty ones too."""
+
+    def model(self, name: str) -> ModelType:
+        """A Model that can be spawned, or a `SprueError` that says why not."""
+        return self.sound(self._named("Model", name, self.models))
+
+    def object(self, name: str) -> ObjectType:
+        """An Object that can be spawned, or a `SprueError` that says why not."""
+        return self.sound(self._named("Object", name, self.objects))
+
+    def shapes(self, model: ModelType) -> Shapes:
+        """A Model's variants with their clips and mounts, and its collision mesh."""
+        return self._shaper.shapes(model)
+
+    def faults(self, declared: ModelType | ObjectType) -> list[Diagnostic]:
+        """What is wrong with a Model or an Object, and with all that it uses."""
+        if isinstance(declared, ModelType):
+            return [*declared.faults, *self.shapes(declared).faults]
+        models = dict.fromkeys(part.model for part in declared.parts.values())
+        meshes = [found for model in models for found in self.shapes(model).faults]
+        return [*declared.faults, *meshes, *self._missing_bones(declared)]
+
+    def graded(self, faults: Iterable[Diagnostic]) -> list[Diagnostic]:
+        """Each once, with the severity that the tree's settings give it, and none that is turned off."""
+        severity = self.resources.settings.severity
+        graded = (
+            msgspec.structs.replace(found, severity=severity(found.code)) for found in dict.fromkeys(faults)
+        )
+        return [found for found in graded if found.severity != "off"]
+
+    def sound(self, declared: T) -> T:
+        """Raise its errors. Its warnings are logged, once."""
+        if declared not in self._sound:
+            self.warn(self.faults(declared))
+            self._sound.add(declared)
+        return declared
+
+    def warn(self, faults: list[Diagnostic]) -> None:
+        """Raise those that are errors, by default or by the tree's settings, or else tell of the new ones."""
+        graded = self.graded(faults)
+        refuse(errors(faults) or graded)
+        for found in graded:
+            if found not in self._told:
+                self._told.add(found)
+                self._listener(found)
+
+    def _named(self, kind: str, name: str, known: Mapping[str, T]) -> T:
+        if isinstance(name, str) and name in known:
+            return known[name]
+        refuse(self._lost.get((kind, str(name)), ()))
+        hint = nearest_or_all(str(name), known)
+        if kind == "Object" and str(name) in self.models:
+            hint = f'that is a Model; declare Object "{name}" {{ parts = {{ {{ "{name}" }} }} }}'
+        elif self.file_faults:
+            hint += f"; it may be in a file that failed: {self.file_faults[0]}"
+        raise SprueError(f"no {kind} is named {name!r}", hint)
+
+    def _run(self, path: str) -> list[Declaration]:
+        try:
+            script = Script(path, self.resources.tree.read(path))
+        except SprueError as error:
+            self.file_faults.append(fault("lua-syntax", Source(path), error.message, error.hint))
+            return []
+        try:
+            return declarations_of(script, self.sandbox)
+        except ContentError as error:
+            self.file_faults += error.diagnostics
+            for written in script.outline.declarations:
+                self._lost[written.kind, written.name] = list(error.diagnostics)
+            return []
+
+    def _read_models(self, bodies: dict[str, Node]) -> None:
+        """Each line of ancestors is walked in a loop, since it may be longer than Python's stack."""
+        keys = {name: body.record(*model_type.KEYS) for name, body in bodies.items()}
+        for start in bodies:
+            line: dict[str, None] = {}
+            name: str | None = start
+            while name is not None and name not in self.models:
+                line[name] = None
+                node = keys[name].get("parent")
+                name = self._declared(node, "unknown-parent", bodies) if node else None
+                if node and name in line:
+                    cycle = [*list(line)[list(line).index(name) :], name]
+                    node.report("parent-cycle", f"these Models descend from each other: {' -> '.join(cycle)}")
+                    name = None
+            parent = None if name is None else self.models[name]
+            for name in reversed(line):
+                parent = self.models[name] = ModelType(name, bodies[name], keys[name], parent)
+
+    def _declared(self, node: Node, code: str, known: Collection[str]) -> str | None:
+        """The name of a Model. If its file failed, that is the fault, and not the name."""
+        name = node.text()
+        if name is None or name in known:
+            return name
+        if ("Model", name) in self._lost:
+            node.faults += self._lost["Model", name]
+        else:
+            node.report(code, f"no Model is named {name!r}", nearest_or_all(name, known))
+        return None
+
+    def _part_model(self, node: Node) -> ModelType | None:
+        name = self._declared(node, "unknown-model", self.models)
+        return None if name is None else self.models[name]
+
+    def _missing_bones(self, declared: ObjectType) -> Iterator[Diagnostic]:
+        for part in declared.parts.values():
+            if part.bone and part.host in declared.parts:
+                variants = self.shapes(declared.parts[part.host].model).variants
+                for model in (shape.model for shape in variants if part.bone not in shape.model.rig.index):
+                    message = f"no bone {part.bone!r} in {model.path}, the mesh of part {part.host!r}"
+                    yield fault(
+                        "unknown-bone", part.source, message, nearest_or_all(part.bone, model.rig.names)
+                    )

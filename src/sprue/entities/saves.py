@@ -1,0 +1,161 @@
+"""The stored form of an Entity: JSON, with a format version."""
+
+import builtins
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Annotated, Any
+
+import msgspec
+from msgspec import Meta
+
+from sprue.core import limits
+from sprue.core import text as texts
+from sprue.core.errors import SprueError
+from sprue.entities import poses
+from sprue.entities.data import DataVariable
+from sprue.entities.lua.literals import brief
+from sprue.entities.model_type import ModelType
+from sprue.entities.object_type import ObjectType
+from sprue.entities.values import TYPE_NAMES, Flag, Flagged, Value, as_value
+
+if TYPE_CHECKING:
+    from sprue.entities.entity import Entity
+
+FORMAT = "sprue-entity"
+VERSION = 1
+
+Triple = tuple[float, float, float]
+Quadruple = tuple[float, float, float, float]
+
+
+class SavedValue(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
+    """One field is set. Naming the type keeps 1.0 a float in the hands of tools that would write 1."""
+
+    integer: int | None = None
+    float: builtins.float | None = None
+    vector: Triple | None = None
+    quaternion: Quadruple | None = None
+    string: str | None = None
+    blob: bytes | None = None
+
+    @classmethod
+    def of(cls, variable: DataVariable) -> "SavedValue":
+        field: dict[str, Any] = {TYPE_NAMES[variable.type].lower(): variable.value}
+        return cls(**field)
+
+    @property
+    def value(self) -> Value:
+        given = [value for value in msgspec.structs.astuple(self) if value is not None]
+        if len(given) != 1:
+            raise SprueError("a value has no type, or several")
+        return as_value(given[0])
+
+
+class SavedPart(msgspec.Struct, forbid_unknown_fields=True):
+    """A part, with its own values and how it is posed."""
+
+    name: str
+    model: str
+    mesh: str | None
+    at: str | None
+    attached: bool
+    data: dict[str, SavedValue]
+    pose: poses.Pose
+
+
+class Save(msgspec.Struct, forbid_unknown_fields=True):
+    """All of an Entity."""
+
+    format: str
+    version: int
+    object: str
+    seed: int
+    draws: Annotated[int, Meta(ge=0, lt=2**62)]
+    """How often `math.random` has been called."""
+    position: Triple
+    orientation: Quadruple
+    flags: dict[str, Flag]
+    own: dict[str, SavedValue]
+    totals: dict[str, SavedValue]
+    """They are worked out again; they give the type where nothing is left to combine."""
+    parts: list[SavedPart]
+    declared: dict[str, str]
+    """What the Lua files said, to tell what has changed since."""
+
+
+class _Header(msgspec.Struct):
+    format: str
+    version: int
+
+
+def capture(entity: "Entity") -> Save:
+    """Lua's own variables are not part of it."""
+
+    def saved(variables: Mapping[str, DataVariable]) -> dict[str, SavedValue]:
+        return {path: SavedValue.of(variable) for path, variable in variables.items()}
+
+    parts = [
+        SavedPart(p.name, p.model.name, p.mesh, p.at, p.attached, saved(p.own), poses.capture(p.instance))
+        for p in entity.parts.values()
+    ]
+    combined = [
+        path for path, flag in entity.flags.items() if flag is not Flag.OVERRIDE or path not in entity.own
+    ]
+    return Save(
+        *(FORMAT, VERSION, entity.name, entity.seed, entity.scripts.stream.count),
+        *(entity.position, entity.orientation, dict(entity.flags), saved(entity.own)),
+        totals=saved({path: entity.values[path] for path in combined}),
+        parts=parts,
+        declared=declared(entity.type, [part.model for part in entity.parts.values()]),
+    )
+
+
+def declared(made: ObjectType, models: list[ModelType]) -> dict[str, str]:
+    """A line for each thing that an Object and some Models declare, other than their code."""
+    lines = {f"part {p.name}": p.model.name + (f" at {p.at}" if p.at else "") for p in made.parts.values()}
+    for path, flag in made.flags.items():
+        value = made.own[path].value if path in made.own else None
+        lines[f"attribute {path}"] = brief(
+            value if flag is Flag.OVERRIDE and value is not None else Flagged(flag, value)
+        )
+    for model in dict.fromkeys(models):
+        lines.update(_model_lines(model))
+    return lines
+
+
+def encode(save: Save) -> str:
+    """Equal Entities give equal text."""
+    return msgspec.json.encode(save).decode()
+
+
+def decode(save: Any) -> Save:
+    """Refuses what is damaged, and a newer version by name."""
+    try:
+        if isinstance(save, Mapping):
+            save = msgspec.json.encode(save)
+        if not isinstance(save, str | bytes | bytearray | memoryview):
+            raise SprueError(f"a save is the text that Entity.save gave, not {type(save).__name__}")
+        limits.FILE_BYTES.check(len(save), "the save")
+        text = (
+            save.removeprefix("\ufeff")
+            if isinstance(save, str)
+            else texts.decode(bytes(save), "the save").text
+        )
+        header = msgspec.json.decode(text, type=_Header)
+        if header.format != FORMAT or header.version < 1:
+            raise SprueError(
+                f"this is not the save of an Entity: it is {header.format!r}, version {header.version}"
+            )
+        if header.version > VERSION:
+            message = (
+                f"the save has format version {header.version}, and this Sprue reads up to version {VERSION}"
+            )
+            raise SprueError(message, "upgrade Sprue")
+        return msgspec.json.decode(text, type=Save)
+    except (msgspec.MsgspecError, RecursionError, TypeError, ValueError) as error:
+        raise SprueError(f"the save is damaged: {error}") from error
+
+
+def _model_lines(model: ModelType) -> Iterator[tuple[str, str]]:
+    yield f"mesh of Model {model.name}", ", ".join(mesh.path for mesh in model.meshes) or "none"
+    for path, variable in model.variables.items():
+        yield f"attribute {path} of Model {model.name}", brief(variable.value)

@@ -1,0 +1,113 @@
+"""Delivers the changes of an Entity's attributes: one change at a time, to its watches in their order."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from sprue.core import limits
+from sprue.core.errors import ContentError, LimitError, SprueError
+from sprue.entities.values import Value
+
+Change = tuple[str, Value]
+
+
+class Watch(NamedTuple):
+    """`deliver` takes the value, and whether this is the first call since the change that began it all."""
+
+    deliver: Callable[[Value, bool], object]
+    owner: object
+    """The part whose leaving ends it, if any."""
+
+
+class _Pending(NamedTuple):
+    value: Value
+    chain: tuple[str, ...]
+    """The attributes whose watches led here, ending with this one."""
+
+
+class Watches:
+    """A change that a watch makes waits until every watch has seen the change before it."""
+
+    __slots__ = ("_by_path", "_chain", "_count", "_queue")
+
+    def __init__(self) -> None:
+        self._by_path: dict[str, list[Watch]] = {}
+        self._queue: deque[_Pending] | None = None
+        self._chain: tuple[str, ...] = ()
+        self._count = 0
+
+    def add(self, path: str, watch: Watch) -> None:
+        self._by_path.setdefault(path, []).append(watch)
+
+    def drop(self, owner: object) -> None:
+        """End the watches of a part."""
+        for watches in self._by_path.values():
+            watches[:] = [watch for watch in watches if watch.owner is not owner]
+
+    @contextmanager
+    def muted(self) -> Iterator[None]:
+        """Changes made meanwhile are told to nobody."""
+        outer, self._queue = self._queue, deque()
+        try:
+            yield
+        finally:
+            self._queue = outer
+
+    def notify(self, changes: Iterable[Change]) -> list[Exception]:
+        """Run the watches, and return their failures. During a delivery, only add to it."""
+        pending = [
+            _Pending(value, (*self._chain, path)) for path, value in changes if self._by_path.get(path)
+        ]
+        if self._queue is not None:
+            self._count += len(pending)
+            if self._count <= limits.WATCH_CHANGES.most:
+                self._queue.extend(pending)
+            return []
+        if not pending:
+            return []
+        self._queue, self._count = deque(pending), 0
+        try:
+            return self._deliver(self._queue)
+        finally:
+            self._queue, self._chain = None, ()
+
+    def _deliver(self, queue: deque[_Pending]) -> list[Exception]:
+        failures: dict[Watch, Exception] = {}
+        fresh = True
+        while queue:
+            value, self._chain = queue.popleft()
+            if len(self._chain) > limits.WATCH_DEPTH.most:
+                return [*failures.values(), _runaway(limits.WATCH_DEPTH, self._chain)]
+            watches = self._by_path[self._chain[-1]]
+            for watch in [watch for watch in watches if watch not in failures]:
+                try:
+                    watch.deliver(value, fresh)
+                    fresh = False
+                except Exception as error:
+                    failures[watch], fresh = error, True
+        runaway = (
+            [_runaway(limits.WATCH_CHANGES, self._chain)] if self._count > limits.WATCH_CHANGES.most else []
+        )
+        return [*failures.values(), *runaway]
+
+
+def raise_all(failures: list[Exception]) -> None:
+    """Raise the failures of some watches as one. A fault in a Python callback goes first, as it is."""
+    if len(failures) == 1:
+        raise failures[0]
+    for failure in failures:
+        if not isinstance(failure, SprueError):
+            raise failure
+    scripts = [failure for failure in failures if isinstance(failure, ContentError)]
+    if len(scripts) < len(failures):
+        raise SprueError("\n".join(map(str, failures)))
+    if scripts:
+        raise ContentError(dict.fromkeys(found for failure in scripts for found in failure.diagnostics))
+
+
+def _runaway(limit: limits.Limit, chain: tuple[str, ...]) -> LimitError:
+    return LimitError(
+        f"watches were stopped at the limit of {limit.most:,} {limit.what}: {' -> '.join(chain[:6])} ...",
+        "a watch should not go on changing what it, or one that it triggers, follows",
+    )
