@@ -1,5 +1,6 @@
 """The boxes of a model: around each clip, around them all, and around what it may wear."""
 
+import contextlib
 import math
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -10,6 +11,7 @@ from sprue.assets.transforms import box_corners, box_of, transform_points
 from sprue.core import limits
 from sprue.core.arrays import Doubles, frozen
 from sprue.core.enums import ACTION, BUILT_IN, STATE
+from sprue.core.errors import SprueError
 from sprue.model.hull import swept_box, union
 from sprue.model.links import Link, accumulate
 from sprue.model.model import Model
@@ -86,9 +88,16 @@ class MeasuredBounds:
 
     def table(self) -> dict[BoxKey, Doubles]:
         """The boxes that a bake keeps: the mesh's and each attachment's, by mapped clip and in all."""
-        links = [index for index, link in enumerate(self._model.definition.links) if link.kind == "attach"]
+        links = [index for index, link in enumerate(self._model.definition.links) if self._attaches(link)]
         keys = [(link, clip) for clip in (*self._mapped, WHOLE) for link in (WHOLE, *links)]
         return {key: self._box(*key) for key in keys}
+
+    def _attaches(self, link: Link) -> bool:
+        """A child that cannot be loaded, such as a template, stops only the outfits that wear it."""
+        if link.kind == "attach":
+            with contextlib.suppress(SprueError):
+                return self._resources.model(link.child) is not None
+        return False
 
     def _box(self, link: int, clip: int) -> Doubles:
         if (link, clip) not in self._boxes:

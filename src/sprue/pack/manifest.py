@@ -25,7 +25,7 @@ Stored = Annotated[str, msgspec.Meta(pattern=STORED_NAME)]
 
 
 class Fault(msgspec.Struct, frozen=True, omit_defaults=True):
-    """Why a mesh file that no description needs is unusable. Asking for it fails as it did in the source."""
+    """Why a file that no description needs is unusable. Asking for it fails as it did in the source."""
 
     message: str
     hint: str = ""
@@ -50,15 +50,13 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     models: dict[str, Stored | Fault] = field(default_factory=dict)
     """Descriptions, and those mesh files that are more than `Definition.bare` when they stand alone."""
     meshes: dict[str, Stored | Fault] = field(default_factory=dict)
-    files: dict[str, Stored] = field(default_factory=dict)
+    files: dict[str, Stored | Fault] = field(default_factory=dict)
     """What is carried along unchanged."""
-    recipes: Stored | None = None
-    """What each thing was made from. Only the next bake reads it, and no release promises its layout."""
 
     @property
     def stored(self) -> set[str]:
         """Every file that it refers to."""
-        names = (*self.models.values(), *self.meshes.values(), *self.files.values(), self.recipes)
+        names = (*self.models.values(), *self.meshes.values(), *self.files.values())
         return {name for name in names if isinstance(name, str)}
 
     def encode(self) -> bytes:

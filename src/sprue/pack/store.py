@@ -7,13 +7,15 @@ from pathlib import Path
 
 from sprue.core.config import CONFIG_FILE, MANIFEST_FILE
 from sprue.core.errors import SprueError, UsageError
-from sprue.core.files import PARTIAL_SUFFIX, read_file, write_file
+from sprue.core.files import PARTIAL_SUFFIX, write_file, write_files
 from sprue.core.locks import locked
 from sprue.core.tree import FolderTree
 from sprue.model import foinfo
 from sprue.pack.container import NewerFormatError
 from sprue.pack.digests import FileDigests, digest
 from sprue.pack.manifest import DATA_FOLDER, STORED_NAME, Manifest
+
+_STORED = re.compile(STORED_NAME)
 
 
 def stored_name(data: bytes, extension: str) -> str:
@@ -25,22 +27,13 @@ class Store:
     """Files are named by their content, so adding one never disturbs the generation that readers see."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
+        self.folder = folder
         self._data = folder / DATA_FOLDER
-        self._digests = FileDigests(FolderTree(folder))
+        self._tree = FolderTree(folder)
+        self._digests = FileDigests(self._tree)
         self._added: set[str] = set()
-        self.manifest: Manifest | None = None
-        """The generation that is in the folder, unless its manifest is missing or damaged."""
-        self._may_sweep = not (folder / MANIFEST_FILE).exists()
-        if not self._may_sweep:
-            try:
-                self.manifest = Manifest.read(folder)
-            except NewerFormatError:
-                raise
-            except SprueError:
-                return
-            self._may_sweep = True
-        elif (folder / foinfo.FILE_NAME).exists() and not self._data.exists():
+        self._committed: Manifest | None = None
+        if not self._current() and (folder / foinfo.FILE_NAME).exists() and not self._data.exists():
             hint = "choose another folder, or remove that file"
             raise SprueError(f"{folder} has a {foinfo.FILE_NAME} that Sprue did not write", hint)
 
@@ -48,16 +41,12 @@ class Store:
         """Whether a stored file is there, and undamaged."""
         return name in self._added or self._digests.of(f"{DATA_FOLDER}/{name}") == name.partition(".")[0]
 
-    def read(self, name: str) -> bytes:
-        """The bytes of a stored file."""
-        return read_file(self._data / name)
-
     def add(self, data: bytes, extension: str) -> str:
         """Store some bytes unless they are there already, and give their name."""
         name = stored_name(data, extension)
         if not self.has(name):
-            write_file(self._data / name, data)
             self._added.add(name)
+            write_file(self._data / name, data)
         return name
 
     @property
@@ -67,36 +56,47 @@ class Store:
 
     def commit(self, manifest: Manifest, metadata: bytes) -> None:
         """Make a generation the current one. `metadata` is the text of the engine's `.foinfo` file."""
-        self._replace(MANIFEST_FILE, manifest.encode())
-        self.manifest, self._may_sweep = manifest, True
-        self._replace(foinfo.FILE_NAME, metadata)
+        files = {MANIFEST_FILE: manifest.encode(), foinfo.FILE_NAME: metadata}
+        write_files(
+            {self.folder / n: data for n, data in files.items() if self._digests.of(n) != digest(data)}
+        )
+        self._committed = manifest
 
     def sweep(self) -> None:
         """Remove our files that the current generation does not need. One that is in use can wait."""
         self._digests.save()
-        keep = self.manifest.stored if self.manifest else set()
-        for folder in (self._folder, self._data):
-            for path in folder.iterdir() if folder.is_dir() else ():
-                ours = folder == self._data and (self._may_sweep or path.name in self._added)
-                stale = ours and path.name not in keep and re.match(STORED_NAME, path.name)
-                if stale or path.name.endswith(PARTIAL_SUFFIX):
+        # After a failure only the disk knows whether the manifest was renamed.
+        current = self._committed or self._current()
+        self._tree.refresh()
+        stale = {name for name in self._tree.entries(DATA_FOLDER) if _STORED.match(name)}
+        if current:
+            stale -= current.stored
+        elif self._tree.exists(MANIFEST_FILE):
+            stale = set()  # nobody can tell what a damaged manifest needs
+        for folder in ("", DATA_FOLDER):
+            for name in self._tree.entries(folder):
+                if (folder and name in stale) or name.endswith(PARTIAL_SUFFIX):
                     with contextlib.suppress(OSError):
-                        path.unlink()
+                        (self.folder / folder / name).unlink()
         with contextlib.suppress(OSError):
             self._data.rmdir()
 
-    def _replace(self, name: str, data: bytes) -> None:
-        if self._digests.of(name) != digest(data):
-            write_file(self._folder / name, data)
+    def _current(self) -> Manifest | None:
+        """The generation that is in the folder, unless its manifest is missing or damaged."""
+        try:
+            return Manifest.read(self.folder)
+        except NewerFormatError:
+            raise
+        except SprueError:
+            return None
 
 
 @contextlib.contextmanager
 def writing(folder: Path) -> Iterator[Store]:
     """Lock a folder for a bake. Unless the bake commits, the folder is left as it was."""
     if (folder / CONFIG_FILE).exists():
-        raise UsageError(
-            f"{folder} is a source tree: it has a {CONFIG_FILE}", "bake into a folder of its own"
-        )
+        hint = "bake into a folder of its own"
+        raise UsageError(f"{folder} is a source tree: it has a {CONFIG_FILE}", hint)
     with locked(folder):
         store = Store(folder)
         try:

@@ -1,0 +1,33 @@
+"""`sprue bake`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sprue.cli import options
+from sprue.cli.output import err, out, progress
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(bake)
+
+
+def bake(
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="OUT", help="The folder for the packs.")],
+    source: Annotated[Path | None, typer.Argument(metavar="[ROOT]", help="The source tree.")] = None,
+    workers: options.Workers = None,
+    root: options.Root = None,
+    dialect: options.Dialect = None,
+    enums: options.Enums = None,
+) -> None:
+    """Check a tree, and convert it to packs that open without it."""
+    from sprue.core.config import find_root
+    from sprue.operations import bake as operation
+
+    with progress("Baking") as advance:
+        folder = source or root or find_root(Path.cwd())
+        outcome = operation.bake(folder, output, dialect, enums, workers=workers, progress=advance)
+    out.print(str(outcome))
+    if outcome.warnings:
+        err.print("The tree has warnings: `sprue check` lists them.")
