@@ -61,12 +61,15 @@ class Actor:
         return np.array(self.rows.matrices[0, index])
 
     def turn_joint(self, name: str, rotation: ArrayLike | None) -> None:
-        """Turn a joint about its own axes, on top of its clip, by a quaternion (x, y, z, w). `None` undoes it."""
+        """Turn a joint about its own axes, after its clip, by a quaternion (x, y, z, w); `None` undoes it."""
         index = self.model.joint_named(name)
         if rotation is None:
             self._turns.pop(index, None)
         else:
-            self._turns[index] = numbers(rotation, "a quaternion", (4,))
+            quaternion = numbers(rotation, "a quaternion", (4,))
+            if np.linalg.norm(quaternion) < 1e-6:
+                raise SprueError(f"the quaternion {rotation} has no length", "(0, 0, 0, 1) turns nothing")
+            self._turns[index] = quaternion
         self._apply_turns()
 
     @property
@@ -98,7 +101,7 @@ class Actor:
 
     @property
     def rate(self) -> float:
-        """Clip seconds to a second of `update`: `AnimSpeed`, the links' `Speed`, its own and the global one."""
+        """Clip seconds to a second of `update`: `AnimSpeed` × the links' `Speed` × `speed` × the global."""
         return float(self.rows.authored_rates(ONLY_ROW)[0]) * self.speed * self.stage.speed
 
     @property

@@ -11,7 +11,7 @@ from sprue.runtime.rows import ONLY_ROW
 
 
 class _Shared:
-    """One of the five fields that playback copies between animators. Instances of a model share them anyway."""
+    """One of the five fields that playback copies between animators. Instances share them anyway."""
 
     def __init__(self, read: Callable[[Model], Any]) -> None:
         self._read = read

@@ -15,7 +15,8 @@ MOST = 1e9
 
 def number(value: Any, name: str, low: float = -MOST, high: float = MOST) -> float:
     """One number in a range."""
-    if (type(value) is float or isinstance(value, Real)) and low <= value <= high:
+    real = type(value) is float or isinstance(value, Real)  # the first test is many times quicker
+    if real and low <= value <= high:
         return float(value)
     raise SprueError(f"{name} must be a number from {low:g} to {high:g}, not {reprlib.repr(value)}")
 

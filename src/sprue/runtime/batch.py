@@ -58,7 +58,7 @@ class BindPose:
 
 
 class Batch(BindPose):
-    """An instance's view of shared geometry. What is posed follows the instance, and is made when it is read."""
+    """An instance's view of shared geometry. What is posed follows the instance, and is made on reading."""
 
     @property
     def palette(self) -> Floats:

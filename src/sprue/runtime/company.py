@@ -59,7 +59,7 @@ class Company:
     def apply(
         self, places: Array, layers: Layers | None, cue: Cue | None = None, phases: Doubles | None = None
     ) -> None:
-        """Dress, and give the cue to every part. With no cue, new parts join their member's last one in step."""
+        """Dress, and give the cue to every part. With no cue, new parts join the last one in step."""
         steps = [
             (same, old, self._look(old.layers if layers is None else layers, cue or old.cue))
             for same, old in self.roster.by_look(places)

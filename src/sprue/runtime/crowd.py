@@ -31,8 +31,8 @@ Ids = ArrayLike | None
 class Crowd:
     """Each member has its own clip, time, speed, fade, placement and outfit. `Library.crowd` makes one.
 
-    Members behave as instances do, without the movement overlay and the substitution hook. A call that raises a
-    `SprueError` changes nothing.
+    Members behave as instances do, without the movement overlay and the substitution hook. A call that
+    raises a `SprueError` changes nothing.
     """
 
     def __init__(self, stage: "Stage", model: Model, count: int, layers: LayerChoice | None = None) -> None:
@@ -61,7 +61,7 @@ class Crowd:
 
     @property
     def matrices(self) -> Floats:
-        """(n, J, 4, 4): each member's joints, placed. It is a view, valid until the next `add` or `remove`."""
+        """(n, J, 4, 4): each member's joints, placed. A view, valid until the next `add` or `remove`."""
         self._company.freshen()
         return self._top.matrices.view()
 
@@ -153,7 +153,7 @@ class Crowd:
         tilt: ArrayLike | None = None,
         scale: ArrayLike | None = None,
     ) -> None:
-        """Set what an instance has as attributes: one value for all, or one for each. `None` keeps a value."""
+        """Set what an instance has as attributes: one value for all, or one each. `None` keeps a value."""
         places = self._roster.places(which)
         values = {
             "position": None if position is None else per_member(position, "position", len(places), (3,)),
@@ -196,7 +196,7 @@ class Crowd:
         )
 
     def on_particles(self, callback: ParticleListener) -> Cancel:
-        """Call back with "created" or "removed", a particle system's path and ids, starting with those now active."""
+        """As `Instance.on_particles`, with the event, the particle system's path, and the members' ids."""
         return self._company.listen(callable_only(callback))
 
     def times(self, which: Ids = None) -> Doubles:
@@ -205,7 +205,8 @@ class Crowd:
 
     def joint(self, name: str, which: Ids = None) -> Floats:
         """(k, 4, 4): one joint of each member. A copy."""
-        return self.matrices[self._roster.places(which, repeats=True), self.model.joint_named(name)]
+        places = self._roster.places(which, repeats=True)
+        return np.asarray(self.matrices[places, self.model.joint_named(name)])
 
     @property
     def groups(self) -> list[Group]:

@@ -142,9 +142,10 @@ class Figure(Actor):
         self._place()
 
     def attach(self, other: Self, bone: str | None, *, drawn: bool = True) -> None:
-        """Join another instance at a joint, as `Attach … Link` does; "" is the root, and `None` shares the skeleton.
+        """Join another instance at a joint, as `Attach … Link` does.
 
-        `update` then advances it too, while it keeps its own clips. One that is not `drawn` is left out of `walk`.
+        The bone "" is the root, and `None` shares the skeleton. `update` then advances it too, while it
+        keeps its own clips. One that is not `drawn` is left out of `walk`.
         """
         if not isinstance(other, Figure):
             raise SprueError(f"only an instance can be attached, not {other!r}")

@@ -1,7 +1,7 @@
 """The members of a crowd that wear one outfit."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -35,7 +35,7 @@ class Group:
         """(k,)."""
         self.outfit = outfit
         self._stage = stage
-        self._seats = lambda: seats(outfit, ids)
+        self._seats = partial(seats, outfit, ids)
 
     def __repr__(self) -> str:
         return f"<Group of {len(self.ids)} wearing {self.layers}>"

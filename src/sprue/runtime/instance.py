@@ -53,11 +53,11 @@ class Instance(Animator):
         fade: float | None = None,
         no_rotate: bool = False,
     ) -> bool:
-        """Play a mapped pair, on its attachments too. A request that repeats the running loop changes nothing.
+        """Play a mapped pair, on its attachments too. Repeating the running loop changes nothing.
 
-        `layers` replaces all the layer values. `phase` is where to start, from 0 to 1. `once` stops at the end,
-        and `freeze` holds the start. `fade` is in seconds: 0 snaps, and `None` is the configured time.
-        `no_rotate` makes `look` wait for the next request without it.
+        `layers` replaces all the layer values. `phase` is where to start, from 0 to 1. `once` stops at
+        the end, and `freeze` holds the start. `fade` is in seconds: 0 snaps, and `None` is the configured
+        time. `no_rotate` makes `look` wait for the next request without it.
 
         Returns false if the pair is not mapped. The current clip then goes on, though layers still change.
         """
@@ -91,7 +91,7 @@ class Instance(Animator):
         self._apply(self._cue, resolve_layers(self.stage.settings, layers), None)
 
     def autoplay(self, index: int = 0) -> str | None:
-        """Loop a sensible clip, at a phase that the path and `index` fix. Returns its name, if there is one."""
+        """Loop a sensible clip, at a phase that the path and `index` fix. Returns its name, if any."""
         start_instance_playback(None, self.model.path, index, players=[self])
         return self.clip
 
@@ -116,7 +116,7 @@ class Instance(Animator):
         action: str | int | None = None,
         clip: str | None = None,
     ) -> Cancel:
-        """Call back whenever an update passes the phase `at` of a matching request. Returns what cancels that."""
+        """Call back when an update passes the phase `at` of a matching request. Returns what cancels it."""
         marker = Marker.of(self.stage.settings, self.model, callback, at, (state, action), clip)
         return subscribe(self._markers, marker)
 
@@ -128,7 +128,7 @@ class Instance(Animator):
         return subscribe(self._particle_listeners, callback)
 
     def look(self, direction: float) -> None:
-        """Look in one of the engine's directions, in degrees. From the first call on, they decide `facing`."""
+        """Look in one of the engine's directions, in degrees. From then on, they decide `facing`."""
         direction = number(direction, "direction")
         self._steer(lambda overlay: overlay.set_look(direction))
 

@@ -40,12 +40,13 @@ def frame_rectangle(figure: Figure) -> Rectangle:
     """Around the clips that play, the attachments and the shadow, rounded up to a multiple of 16."""
     bounds, clips = figure.stage.resources.bounds(figure.model), _active_clips(figure)
     links = [part.path[0] for part in figure.outfit.parts if len(part.path) == 1]
-    boxes = [*_active_boxes(figure), *(bounds.link(link, clip) for link in links for clip in clips or [None])]
+    boxes = [bounds.link(link, clip) for link in links for clip in clips] or [*map(bounds.link, links)]
+    boxes += _active_boxes(figure)
     left, top, width, height = _padded(_extent(figure, boxes, figure.shadow))
     width, height = (-(-side // SIZE_STEP) * SIZE_STEP for side in (width, height))
     if max(width, height) > LARGEST_FRAME:
         raise LimitError(
-            f"{figure.model.path} needs a frame of {width}×{height} pixels; the engine's limit is {LARGEST_FRAME}",
+            f"{figure.model.path} needs a frame of {width}×{height} pixels; the limit is {LARGEST_FRAME}",
             "scale it down: one unit should be about a metre",
         )
     return Rectangle(left, top, width, height)

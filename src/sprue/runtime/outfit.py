@@ -81,7 +81,8 @@ class Outfit:
     def unused_layers(self) -> Layers:
         """The caller's values that no part has a link for."""
         definitions = [part.model.definition for part in self.parts]
-        known = {(item.layer, item.value) for d in definitions for item in (*d.links, *d.skipped)}
+        known = {(link.layer, link.value) for definition in definitions for link in definition.links}
+        known |= {(item.layer, item.value) for definition in definitions for item in definition.skipped}
         return tuple(item for item in self.layers if item not in known)
 
 

@@ -83,7 +83,7 @@ class Rows:
 
     def durations(self, which: Array | slice) -> Doubles:
         """Of each row's clip; 0 where none plays."""
-        return self.tables.durations[self.state["clip"][which]]
+        return np.asarray(self.tables.durations[self.state["clip"][which]])
 
     def times(self, which: Array) -> Doubles:
         """Where in its clip each row is."""
@@ -93,7 +93,8 @@ class Rows:
         """How far through its cycle each row is, from 0 to 1."""
         durations = self.durations(which)
         cycles = self.state["position"][which] / np.where(durations > 0, durations, np.inf)
-        return np.where(self.state["flags"][which] & ONCE, np.minimum(cycles, 1), (cycles + clock.SLACK) % 1)
+        once = self.state["flags"][which] & ONCE
+        return np.asarray(np.where(once, np.minimum(cycles, 1), (cycles + clock.SLACK) % 1))
 
     def authored_rates(self, which: Array) -> Doubles:
         """The part of each clock's rate that descriptions decide: `AnimSpeed` times the links' `Speed`."""

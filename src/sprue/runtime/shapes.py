@@ -26,7 +26,7 @@ class Sphere(NamedTuple):
         return np.asarray(((points - self.centre) ** 2).sum(-1) < self.radius**2)
 
     def crossings(self, starts: Array, ends: Array) -> tuple[Array, Array]:
-        """How far along each line it enters and leaves, from 0 at the start to 1 at the end; NaN for a miss."""
+        """Where each line enters and leaves it, from 0 at the start to 1 at the end; NaN for a miss."""
         step, offset = ends - starts.astype(float), starts - self.centre
         a, b, c = (step * step).sum(-1), (step * offset).sum(-1), (offset * offset).sum(-1) - self.radius**2
         with np.errstate(invalid="ignore", divide="ignore"):
