@@ -22,6 +22,8 @@ class Shadow(NamedTuple):
     opacity: float
     blur: float = 0.0
     """A standard deviation across the picture, in units."""
+    reach: float = math.inf
+    """The height at which a point's shadow has faded to nothing."""
 
 
 GAME_SHADOW = Shadow(0.0, (0.90108 - 0.79054) / 0.43366, 0.3)
@@ -75,11 +77,11 @@ class Camera:
         eye[:2, 2] = eye[3, 2] * np.array(self.origin)
         return np.asarray(eye @ self.view)
 
-    def flattening(self, shadow: Shadow, origin: Array) -> Doubles:
-        """(4, 4): carries the points of an instance at (3,) `origin` to their shadows."""
+    def shadow_matrix(self, shadow: Shadow, origin: Array) -> Doubles:
+        """(4, 4): as `matrix`, to the shadows of an instance at (3,) `origin`. For Z it gives minus height."""
         up, ground = self.level[1], origin if self.ground is None else self.ground
-        fall = np.array([shadow.right, -1, -shadow.away]) @ self.level
-        matrix = np.eye(4)
-        matrix[:3, :3] += fall[:, None] * up
-        matrix[:3, 3] = -fall * (up @ ground)
-        return matrix
+        height = np.append(up, -up @ ground)
+        fall = np.append(np.array([shadow.right, -1, -shadow.away]) @ self.level, 0)
+        matrix = self.matrix @ (np.eye(4) + np.outer(fall, height))
+        matrix[2] = -height
+        return np.asarray(matrix)

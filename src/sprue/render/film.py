@@ -22,7 +22,7 @@ class Film:
         moving = [part for part in parts if _is_moving(part)]
         leading = [part for part in moving if part.parent is None] or moving
         self.seconds = max((part.duration / part.rate for part in leading), default=0.0)
-        """How long its longest clip takes, or 0 if nothing moves. Attachments count only if nothing else does."""
+        """How long its longest clip takes, or 0. Attachments count only if nothing else moves."""
         once = [part for part in moving if part.rows.state["flags"][0] & ONCE]
         self.settled = max((part.duration / part.rate for part in once), default=0.0)
         """When all the clips that play once have ended."""

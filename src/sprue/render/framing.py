@@ -20,8 +20,8 @@ _MARGIN = 0.04
 _ON_THE_GROUND = 0.15
 """A subject whose lowest point is this near to height 0, as a part of its height, stands at 0."""
 
-_SHADOWS = (Shadow(0.24, 0.3, 0.24, 0.008), Shadow(0.0, 0.0, 0.3, 0.022))
-"""One from the key light and one from the sky, with blurs in diagonals."""
+_SHADOWS = (Shadow(0.24, 0.3, 0.3, 0.008, 0.9), Shadow(0.0, 0.0, 0.55, 0.016, 0.22))
+"""One from the key light and one from the sky, with blur and reach as parts of the `stature`."""
 
 
 def frame(
@@ -40,6 +40,7 @@ def frame(
     box = box_around(moments())
     diagonal, centre = float(np.linalg.norm(box[1] - box[0])) or 1.0, box.mean(0)
     low, high = box[:, 1]
+    shadows, scale = _SHADOWS if shadow and pitch >= 0 else (), stature(box)
     camera = Camera(
         width,
         height,
@@ -49,7 +50,7 @@ def frame(
         distance=_DISTANCE * diagonal,
         pitch=pitch,
         ground=np.array([0, 0 if abs(low) < _ON_THE_GROUND * (high - low) else low, 0]),
-        shadows=tuple(cast._replace(blur=cast.blur * diagonal) for cast in _SHADOWS if shadow and pitch > 0),
+        shadows=tuple(cast._replace(blur=cast.blur * scale, reach=cast.reach * scale) for cast in shadows),
     )
     extents = [extent for mesh, points in _drawn(moments()) for extent in _extents(camera, mesh, points)]
     least, most = (np.min(extents, (0, 1)), np.max(extents, (0, 1))) if extents else np.zeros((2, 2))
@@ -61,15 +62,19 @@ def frame(
 
 def holds(camera: Camera, moments: Iterable[Sequence[Mesh]]) -> bool:
     """Whether nothing is cut off, shadows aside."""
-    extents = (next(_extents(camera, mesh, points)) for mesh, points in _drawn(moments))
-    return all(
-        (least >= 0).all() and (most <= (camera.width, camera.height)).all() for least, most in extents
-    )
+    extents = np.array([_extent(camera.matrix, points) for _, points in _drawn(moments)]).reshape(-1, 2)
+    return bool(((extents >= 0) & (extents <= (camera.width, camera.height))).all())
 
 
 def box_around(moments: Iterable[Sequence[Mesh]]) -> Doubles:
     """(2, 3): around all that is drawn."""
     return box_of(np.array([box_of(points) for _, points in _drawn(moments)]))
+
+
+def stature(box: Doubles) -> float:
+    """The size that shadows are measured by: a (2, 3) box's diagonal, or less if it is wide and low."""
+    diagonal = float(np.linalg.norm(box[1] - box[0])) or 1.0
+    return float(np.clip(1.5 * (box[1, 1] - box[0, 1]), diagonal / 3, diagonal))
 
 
 def _drawn(moments: Iterable[Sequence[Mesh]]) -> Iterator[tuple[Mesh, Doubles]]:
@@ -84,11 +89,17 @@ def _drawn(moments: Iterable[Sequence[Mesh]]) -> Iterator[tuple[Mesh, Doubles]]:
 
 
 def _extents(camera: Camera, mesh: Mesh, points: Doubles) -> Iterator[Doubles]:
-    """(2, 2) boxes in the picture: of the points, and of each shadow with the visible part of its blur."""
-    views = [(camera.matrix, 0.0)]
+    """(2, 2) boxes in the picture: of the points, and of as much of each shadow as can be seen."""
+    yield _extent(camera.matrix, points)
     if mesh.origin is not None:
-        views += [(camera.matrix @ camera.flattening(s, mesh.origin), s.blur) for s in camera.shadows]
-    for matrix, blur in views:
-        x, y, _, w = matrix[:, :3] @ points.T + matrix[:, 3:]
-        x, y = x / w, y / w
-        yield np.array([[x.min() - blur, y.min()], [x.max() + blur, y.max()]])
+        for shadow in camera.shadows:
+            matrix = camera.shadow_matrix(shadow, mesh.origin)
+            casting = points[points @ matrix[2, :3] + matrix[2, 3] > -shadow.reach]
+            if len(casting):
+                yield _extent(matrix, casting) + np.array([[-shadow.blur, 0], [shadow.blur, 0]])
+
+
+def _extent(matrix: Doubles, points: Doubles) -> Doubles:
+    x, y, _, w = matrix[:, :3] @ points.T + matrix[:, 3:]
+    x, y = x / w, y / w
+    return np.array([[x.min(), y.min()], [x.max(), y.max()]])

@@ -22,11 +22,11 @@ class Light(NamedTuple):
 
 
 LIGHTS = (
-    Light((-0.55, 0.72, 0.62), 0.05, (0.92, 0.84, 0.72)),  # a warm key
-    Light((0.8, 0.05, 0.6), 0.4, (0.15, 0.18, 0.24)),  # a cool fill
+    Light((-0.55, 0.72, 0.62), 0.05, (0.86, 0.79, 0.68)),  # a warm key
+    Light((0.8, 0.05, 0.6), 0.4, (0.2, 0.23, 0.29)),  # a cool fill
     Light((0.75, 0.5, -0.65), 0.0, (0.62, 0.68, 0.8)),  # a rim
-    Light((0.0, 1.0, 0.0), 1.0, (0.14, 0.16, 0.2)),  # the sky
-    Light((0.0, 0.0, 0.0), 1.0, (0.3, 0.27, 0.28)),  # half of this comes from everywhere
+    Light((0.0, 1.0, 0.0), 1.0, (0.11, 0.13, 0.16)),  # the sky
+    Light((0.0, 0.0, 0.0), 1.0, (0.42, 0.38, 0.39)),  # half of this comes from everywhere
 )
 
 KEY = 0

@@ -98,12 +98,12 @@ def _coverage(meshes: Sequence[Mesh], camera: Camera, shadow: Shadow, samples: i
     canvas = Canvas(camera.width, camera.height, 1 if blur >= 1 else samples)
     for mesh in meshes:
         if mesh.origin is not None:
-            vertices = canvas.transform(
-                mesh, camera.matrix @ camera.flattening(shadow, mesh.origin), DARKNESS
-            )
+            vertices = canvas.transform(mesh, camera.shadow_matrix(shadow, mesh.origin), DARKNESS)
             for patch in mesh.patches:
                 canvas.draw(vertices, silhouette(patch))
     coverage = canvas.pixels()[..., 3]
+    if shadow.reach < math.inf:
+        coverage = (coverage * (1 + canvas.nearness() / shadow.reach).clip(0, 1)).astype(np.uint8)
     if not blur:
         return coverage
     # The ground is foreshortened, and so is the blur.

@@ -18,8 +18,8 @@ Progress = Callable[[int, int], None]
 
 _FRAMING_MOMENTS = 24
 """A camera is chosen from this many, spread over the clip, whichever of them are drawn."""
-_SAMPLES_ACROSS = 2048
-"""Small pictures take up to 4 × 4 samples to a pixel, and none takes fewer than 2 × 2."""
+_SAMPLES_ACROSS = 1536
+"""Small pictures take up to 3 × 3 samples to a pixel, and none takes fewer than 2 × 2."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,7 +80,7 @@ def shoot(film: Film, shot: Shot, suffix: str, progress: Progress | None = None)
     """A still for ".png", and a loop for ".gif" and ".webp"."""
     times = shot.times(film, suffix)
     camera = shot.camera(film, times)
-    samples = min(max(_SAMPLES_ACROSS // max(shot.width, shot.height), 2), 4)
+    samples = min(max(_SAMPLES_ACROSS // max(shot.width, shot.height), 2), 3)
     frames = []
     for meshes in film.moments(times):
         pixels = sunlit(meshes, camera, samples)

@@ -7,18 +7,18 @@ import numpy as np
 from sprue.assets.transforms import box_corners, normalised, transform_points
 from sprue.core.arrays import Array, Doubles, Floats, Pixels
 from sprue.render.camera import Camera
-from sprue.render.framing import box_around
+from sprue.render.framing import box_around, stature
 from sprue.render.lighting import DARKNESS, KEY, lights_for
 from sprue.render.meshes import Mesh
 from sprue.render.renderer import draw, paint, silhouette
 
-_MAP_SIDE = 512
-"""Of the picture that the key light takes."""
+_MAP_PIXELS = 560
+"""To the subject's stature, in the picture that the key light takes."""
 _SOFTNESS = 5.0
 """The radius of a shadow's blur, in pixels of that picture."""
 _TAPS = 16
 _SLOPE = 2.5
-"""A surface shadows itself only where it is steeper to the light than this, and so has little light to lose."""
+"""A surface shadows itself only where it is steeper to the light than this, and has little light to lose."""
 _BOUNCE = 0.12
 """The part of the key light that is left in a shadow."""
 
@@ -61,9 +61,9 @@ def _reached(meshes: Sequence[Mesh], camera: Camera, points: Doubles) -> Floats:
     reached = np.zeros(len(points), np.float32)
     for tap in range(_TAPS):  # a sunflower's spiral covers a disc evenly
         radius, angle = _SOFTNESS * ((tap + 0.5) / _TAPS) ** 0.5, tap * 2.39996
-        column = (x + np.float32(radius * np.cos(angle))).clip(0, _MAP_SIDE - 1).astype(np.int32)
-        row = (y + np.float32(radius * np.sin(angle))).clip(0, _MAP_SIDE - 1).astype(np.int32)
-        above = nearest.take(row * _MAP_SIDE + column) - z
+        column = (x + np.float32(radius * np.cos(angle))).clip(0, sun.width - 1).astype(np.int32)
+        row = (y + np.float32(radius * np.sin(angle))).clip(0, sun.height - 1).astype(np.int32)
+        above = nearest.take(row * sun.width + column) - z
         reached += (1 + (_SLOPE * (radius + 1) - above) / _SOFTNESS).clip(0, 1)
     return reached / np.float32(_TAPS)
 
@@ -75,5 +75,6 @@ def _sun(meshes: Sequence[Mesh], camera: Camera) -> Camera:
     box, view = box_around([meshes]), np.eye(4)
     view[:3, :3] = right, np.cross(towards, right), towards
     view[:3, 3] = -view[:3, :3] @ box.mean(0)
-    reach = float(np.abs(transform_points(view, box_corners(box))[:, :2]).max()) or 1.0
-    return Camera(_MAP_SIDE, _MAP_SIDE, (_MAP_SIDE / 2, _MAP_SIDE / 2), _MAP_SIDE / 2 / reach, view)
+    zoom = _MAP_PIXELS / stature(box)
+    x, y, _ = (int(half * zoom) + 1 for half in transform_points(view, box_corners(box)).max(0))
+    return Camera(2 * x, 2 * y, (x, y), zoom, view)

@@ -89,15 +89,15 @@ def _both(shape: Shape, joint: str, blend: Callable[[str], dict[str, float] | No
 def body() -> dict[str, Shape]:
     """The drawables, split so that garments and hats can hide what they cover."""
     trunk = [(0, -0.1), (0.11, -0.085), (0.172, -0.02), (0.18, 0.08), (0.158, 0.22), (0.125, 0.32), (0, 0.4)]
-    arm = [(0.046, -0.3), (0.05, -0.19), (0.052, -0.15), (0.054, -0.11), (0.058, 0), (0.04, 0.04), (0, 0.055)]
+    arm = [(0.05, -0.19), (0.052, -0.15), (0.054, -0.11), (0.058, 0), (0.04, 0.04), (0, 0.055)]
     leg = [(0.05, -0.35), (0.056, -0.2), (0.062, -0.16), (0.068, -0.12), (0.082, 0), (0, 0.06)]
+    belly = ball("cream", 0.125, 0.185, 0.085, sides=16).turned(-8).moved(0, 0.14, 0.112)
     return {
         "Face": RIG.bind(_head(), "Head") + _eyes(),
         "Ears": on_both(_ear(), "Ear"),
-        "Torso": on_torso(
-            lathe("fur", trunk) + ball("cream", 0.125, 0.19, 0.1).turned(-8).moved(0, 0.14, 0.09)
-        ),
-        "Arms": on_arms(lathe("fur", arm, 8).painted("socks", lambda x, y, z: y < -0.19)),
+        "Torso": on_torso(lathe("fur", trunk, 16) + belly),
+        "Arms": on_arms(lathe("fur", arm, 8)),
+        "Wrists": on_arms(lathe("socks", [(0.046, -0.3), (0.05, -0.19)], 8)),
         "Legs": on_legs(lathe("fur", leg, 8).painted("socks", lambda x, y, z: y < -0.2)),
         "Feet": on_both(foot("socks"), "Foot"),
         "Tail": RIG.bind(_tail(), "Tail1", {"Tail1": 0.08, "Tail2": 0.28, "Tail3": 0.48}),
@@ -109,6 +109,7 @@ def body() -> dict[str, Shape]:
 
 def _head() -> Shape:
     skull = ball("fur", 0.305, 0.255, 0.268, sides=18).moved(y=0.225)
+    skull = skull.painted("cream", lambda x, y, z: (y < 0.1) & (z > abs(x)))
     jaw = ball("cream", 0.165, 0.125, 0.175, sides=12).turned(z=14).moved(0.135, 0.125, 0.075).paired()
     spike = lathe("cream", [(0.075, 0), (0.052, 0.07), (0, 0.16)], 6).scaled(z=0.8)
     tufts = spike.turned(z=-88).moved(0.245, 0.165, 0.04) + spike.turned(z=-116).moved(0.215, 0.11, 0.045)

@@ -80,7 +80,7 @@ def _stance(hips: Array, left: Array, right: Array) -> Pose:
 def _tail(phase: Array, swing: float, lift: ArrayLike = 0) -> Pose:
     """Each joint lags behind the one before."""
     return {
-        "Tail1": turn(np.add(-84, lift), 22 + swing * _sway(phase)),
+        "Tail1": turn(np.add(-84, lift), 26 + swing * _sway(phase)),
         "Tail2": turn(26, 0, -swing * _sway(phase, 0.14)),
         "Tail3": turn(30, 0, -swing * _sway(phase, 0.28)),
     }
@@ -93,9 +93,16 @@ def _face(ears: ArrayLike, open_eyes: ArrayLike = 1, flick: ArrayLike = 0) -> Po
     return pose
 
 
+def _wield(arm: Array, forearm: Array, aim: Array) -> Pose:
+    """The right wrist turns so that its weapon has this aim from the chest. With no turn it points up."""
+    hand = np.linalg.inv(arm @ forearm) @ aim @ np.linalg.inv(turn(*RIG.joints["R_Grip"].angles))
+    return {"R_Arm": arm, "R_Forearm": forearm, "R_Hand": hand}
+
+
 def _guard(swing: ArrayLike) -> Pose:
     """The right arm holds its weapon up, clear of the head."""
-    return {"R_Arm": turn(swing, -32, -34), "R_Forearm": turn(-62), "R_Hand": turn(-6, 4)}
+    aim = turn(18 + 0.4 * np.asarray(swing), -30, 16) @ turn(y=-60)
+    return _wield(turn(swing, -38, -46), turn(-52), aim)
 
 
 _LEFT, _RIGHT = _move(0.025, 0, 0.02) @ turn(y=12), _move(-0.025, 0, -0.02) @ turn(y=-14)
@@ -160,12 +167,15 @@ def attack(phase: Doubles) -> Pose:
     lunge = _move(0, hop, _eased(phase, [0.3, 0.5, 0.74, 0.97], [0, 0.2, 0.2, 0])) @ _RIGHT
     hips = _move(0, keys(-0.018, -0.05, -0.07, -0.06) + hop / 2, keys(0, -0.05, 0.11, 0.1))
     return {
-        **_stance(hips @ turn(keys(0, -5, 9, 7), keys(0, -22, 24, 20)), _LEFT, lunge),
-        "Spine": turn(keys(0, -9, 10, 7), keys(0, -26, 24, 20), keys(0, -8, 4, 3)),
-        "Head": turn(keys(-3, 8, -14, -10), keys(0, 34, -34, -30)),
-        "R_Arm": turn(keys(-8, -118, -66, -56), keys(-32, -48, -12, -6), keys(-34, -30, -14, -14)),
-        "R_Forearm": turn(keys(-62, -48, -6, -12)),
-        "R_Hand": turn(keys(-6, 6, 66, 70), 4),
+        **_stance(hips @ turn(keys(0, -5, 9, 7), keys(0, -18, 20, 17)), _LEFT, lunge),
+        "Spine": turn(keys(0, -9, 10, 7), keys(0, -22, 16, 13), keys(0, -8, 4, 3)),
+        "Head": turn(keys(-3, 8, -14, -10), keys(0, 32, -34, -30)),
+        **_wield(
+            turn(keys(-8, -62, -76, -66), keys(-38, -16, -14, -8), keys(-46, -84, -16, -16)),
+            turn(keys(-52, -44, -6, -12)),
+            turn(keys(14.8, -42, 70, 78), keys(-30, -10, -4, 2), keys(16, 30, 10, 6))
+            @ turn(y=keys(-60, -50, 0, 0)),
+        ),
         "L_Arm": turn(keys(0, -46, 34, 28), 0, keys(30, 36, 44, 40)),
         "L_Forearm": turn(keys(-28, -56, -52, -46)),
         **_tail(phase, 20, keys(0, -12, 20, 10)),

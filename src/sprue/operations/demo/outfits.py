@@ -20,8 +20,7 @@ def _belt(colour: str) -> Shape:
 
 def _sleeves(colour: str, cuff: str, radius: float) -> Shape:
     profile = [(0, -0.22), (radius, -0.255), (radius, -0.255), (0.064, -0.19), (0.063, -0.15), *_SHOULDER]
-    wrist = lathe("socks", [(0.044, -0.3), (0.046, -0.21)], 8)
-    return on_arms(lathe(colour, profile, 10) + hoop(cuff, radius, 0.014, 0.028, 10).moved(y=-0.245) + wrist)
+    return on_arms(lathe(colour, profile, 10) + hoop(cuff, radius, 0.014, 0.028, 10).moved(y=-0.245))
 
 
 def _boots(colour: str, cuff: str, trousers: str) -> Shape:

@@ -1,4 +1,4 @@
-"""Rigid things that hang on one joint. A hat's origin is the crown of the head, and a weapon's is its grip."""
+"""Rigid things that hang on one joint. A hat's origin is the crown of the head, a weapon's its grip."""
 
 from collections.abc import Callable
 from dataclasses import replace

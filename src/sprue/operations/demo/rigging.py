@@ -47,7 +47,7 @@ class Rig:
         )
 
     def clip(self, name: str, times: Doubles, pose: Mapping[str, Array]) -> Clip:
-        """From (K,) times and each joint's (K, 4, 4) or (4, 4) move, which takes the place of its rest angles."""
+        """From (K,) times and each joint's (K, 4, 4) or (4, 4) move, in place of its rest angles."""
         channels = []
         for joint, move in pose.items():
             trs = decompose(
@@ -67,7 +67,7 @@ class Rig:
         return Clip.from_channels(name, float(times[-1]), channels)
 
     def asset(self, shapes: Mapping[str, Shape], texture: str, clips: Sequence[Clip] = ()) -> Asset:
-        """A drawable for each shape. One that is not bound is rigid, on the joint of its name if there is one."""
+        """A drawable for each shape. An unbound one is rigid, on the joint of its name if there is one."""
         skeleton = _skeleton(self.joints | {name: Joint("") for name in shapes if name not in self.joints})
         material = Material("Palette", texture=texture, alpha="opaque")
         drawables = tuple(_drawable(name, shape, skeleton, material) for name, shape in shapes.items())
