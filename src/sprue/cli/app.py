@@ -1,5 +1,7 @@
 """Gathers the commands, and turns failures into messages and exit statuses."""
 
+import atexit
+import gc
 import logging
 import os
 import pkgutil
@@ -30,6 +32,10 @@ def build() -> typer.Typer:
 
 def main() -> None:
     """Exit with 0 if all is well, 1 for faulty content and 2 for a wrong call."""
+    # Importing Numba makes a great many objects that live to the end. Looking them over again and again, and
+    # once more at exit, would take a fifth of a short command's time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="backslashreplace")  # a Windows code page cannot spell every name
