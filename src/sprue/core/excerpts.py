@@ -27,12 +27,12 @@ def with_excerpts(diagnostics: Iterable[Diagnostic], read: Callable[[str], bytes
     def completed(diagnostic: Diagnostic) -> Diagnostic:
         source = diagnostic.source
         lines = lines_of(source.file) if source.line and not diagnostic.excerpt else None
-        return replace(diagnostic, excerpt=_excerpt(lines, source)) if lines else diagnostic
+        return replace(diagnostic, excerpt=excerpt_at(lines, source)) if lines else diagnostic
 
     return [completed(diagnostic) for diagnostic in diagnostics]
 
 
-def _excerpt(lines: Lines, source: Source) -> Excerpt | None:
+def excerpt_at(lines: Lines, source: Source) -> Excerpt | None:
     """Bytes decide where there are any, since the dialects disagree about what ends a line."""
     spans = source.end > source.start
     index = bisect_right(lines.starts, source.start) - 1 if spans else source.line - 1

@@ -37,6 +37,11 @@ class Watches:
         self._chain: tuple[str, ...] = ()
         self._count = 0
 
+    @property
+    def paths(self) -> list[str]:
+        """The attributes that something watches."""
+        return [path for path, watches in self._by_path.items() if watches]
+
     def add(self, path: str, watch: Watch) -> None:
         self._by_path.setdefault(path, []).append(watch)
 
