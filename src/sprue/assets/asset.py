@@ -48,13 +48,12 @@ class Asset:
     """Which ways are right, up and front, where the file says."""
 
     def __post_init__(self) -> None:
-        nodes = np.array([*self.visible, *self.mesh_groups, *(d.joint for d in self.drawables)], np.int64)
-        joints: list[Array] = [nodes, *(drawable.joints for drawable in self.drawables)]
+        joints: list[Array] = [drawable.joints for drawable in self.drawables]
+        nodes = [*self.visible, *self.mesh_groups, *[drawable.joint for drawable in self.drawables]]
         for clip in self.clips.values():
-            joints += [clip.headers[:, 0], np.array([*clip.visibility], np.int64)]
-        check_indices(
-            np.concatenate(joints).clip(-1, 2**31 - 1).astype(np.int32), len(self.skeleton), "joint"
-        )
+            joints.append(clip.headers[:, 0])
+            nodes += clip.visibility
+        check_indices(np.concatenate([np.array(nodes, np.int64), *joints]), len(self.skeleton), "joint")
 
     @property
     def triangle_count(self) -> int:

@@ -97,7 +97,7 @@ class Clip:
         counts = headers[:, 3]
         if not 0 <= self.duration < 1e9 or (counts < 1).any():
             raise MalformedError(f"clip {self.name!r} has an empty channel or an impossible duration")
-        check_indices(np.ascontiguousarray(headers[:, 1:3]), 3, "kind of channel")
+        check_indices(headers[:, 1:3], 3, "kind of channel")
         times = settle(self, "times", np.float64, int(counts.sum(dtype=np.int64)))
         settle(self, "values", np.float32, len(times), 4)
         if self.tangents is not None:

@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 
 from sprue.assets.checks import MalformedError, settle
 from sprue.assets.transforms import compose, decompose
-from sprue.core.arrays import Array, Doubles, Ints
+from sprue.core.arrays import Array, Doubles, Ints, frozen
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, init=False)
 class Skeleton:
     """Every node of a file is a joint. Joint 0 is an unnamed identity root, and parents come first."""
 
@@ -22,24 +22,26 @@ class Skeleton:
     """(J,); -1 for the root."""
     rest: Doubles
     """(J, 4, 4) local matrices. They may have shear, which `trs` cannot hold."""
-    trs: Doubles
-    """(J, 10): the rest pose in parts, for a clip that animates only some parts of a joint."""
 
-    def __post_init__(self) -> None:
-        count = len(self.names)
+    def __init__(self, names: tuple[str, ...], parents: Array, rest: Array, trs: Array | None = None) -> None:
+        vars(self).update(names=names, parents=parents, rest=rest)
+        count = len(names)
         parents = settle(self, "parents", np.int32, count)
         settle(self, "rest", np.float64, count, 4, 4)
-        settle(self, "trs", np.float64, count, 10)
-        if not count or parents[0] != -1 or ((parents < 0) | (parents >= np.arange(count)))[1:].any():
+        if trs is not None:
+            vars(self).update(trs=trs)
+            settle(self, "trs", np.float64, count, 10)
+        misplaced = parents.view(np.uint32) >= np.arange(count)  # the root's −1 is the only one allowed
+        if np.count_nonzero(misplaced) != 1 or parents[0] != -1:
             raise MalformedError("the joints are not one tree with parents first")
 
     @classmethod
     def from_matrices(cls, names: Sequence[str], parents: ArrayLike, rest: ArrayLike) -> "Skeleton":
         """For files that store each node as a matrix."""
         matrices = np.asarray(rest, float)
-        if not (np.abs(matrices) < 1e30).all():
+        if np.count_nonzero(np.abs(matrices) < 1e30) < matrices.size:
             raise MalformedError("a number in a node's matrix is not finite")
-        return cls(tuple(names), np.asarray(parents), matrices, decompose(matrices))
+        return cls(tuple(names), np.asarray(parents), matrices)
 
     @classmethod
     def from_trs(cls, names: Sequence[str], parents: ArrayLike, trs: ArrayLike) -> "Skeleton":
@@ -51,6 +53,11 @@ class Skeleton:
 
     def __len__(self) -> int:
         return len(self.names)
+
+    @cached_property
+    def trs(self) -> Doubles:
+        """(J, 10): the rest pose in parts, for a clip that animates only some parts of a joint."""
+        return frozen(decompose(self.rest), np.float64)
 
     @cached_property
     def index(self) -> dict[str, int]:

@@ -80,18 +80,29 @@ def quaternion_matrix(quaternions: ArrayLike) -> Doubles:
 def decompose(matrices: ArrayLike) -> Doubles:
     """(..., 4, 4) to (..., 10) TRS. Shear is lost, and a mirror becomes a negative scale on every axis."""
     matrices = np.asarray(matrices, float)
-    basis = matrices[..., :3, :3]
-    scale = np.sqrt((basis * basis).sum(-2)) * np.where(np.linalg.det(basis) < 0, -1, 1)[..., None]
-    m = basis / np.where(scale != 0, scale, 1)[..., None, :]
-    # Row k of this symmetric matrix is the quaternion times 4·q[k]; the largest row is the most exact.
-    trace = np.trace(m, axis1=-2, axis2=-1)
-    outer = np.empty((*trace.shape, 4, 4))
-    outer[..., :3, :3] = m + np.swapaxes(m, -1, -2) + np.eye(3) * (1 - trace)[..., None, None]
-    outer[..., 3, :3] = outer[..., :3, 3] = m[..., (2, 0, 1), (1, 2, 0)] - m[..., (1, 2, 0), (2, 0, 1)]
-    outer[..., 3, 3] = 1 + trace
-    best = np.diagonal(outer, axis1=-2, axis2=-1).argmax(-1)
-    quaternion = normalised(np.take_along_axis(outer, best[..., None, None], -2)[..., 0, :])
-    return np.concatenate([matrices[..., :3, 3], quaternion, scale], -1)
+    entries = np.ascontiguousarray(matrices.reshape(-1, 4, 4)[:, :3].transpose(1, 2, 0))  # (3, 4, n)
+    basis, count = entries[:, :3], entries.shape[2]
+    scale = np.sqrt(np.add.reduce(basis * basis))
+    np.negative(scale, out=scale, where=np.linalg.det(basis.T) < 0)
+    outer = _OUTER @ (basis / (scale + (scale == 0))).reshape(9, count)
+    outer[::5] += 1
+    quaternion = outer.reshape(4, 4, count)[outer[::5].argmax(0), :, np.arange(count)].T
+    quaternion /= np.sqrt(np.add.reduce(quaternion * quaternion))
+    return np.concatenate([entries[:, 3], quaternion, scale]).T.copy().reshape(*matrices.shape[:-2], 10)
+
+
+def _outer_table() -> Doubles:
+    """(16, 9): takes a rotation matrix to 4·q·qᵀ − I, whose largest row gives the quaternion most exactly."""
+    m = np.eye(9).reshape(9, 3, 3)
+    trace = np.trace(m, axis1=1, axis2=2)
+    outer = np.empty((9, 4, 4))
+    outer[:, :3, :3] = m + m.swapaxes(1, 2) - np.eye(3) * trace[:, None, None]
+    outer[:, 3, :3] = outer[:, :3, 3] = m[:, (2, 0, 1), (1, 2, 0)] - m[:, (1, 2, 0), (2, 0, 1)]
+    outer[:, 3, 3] = trace
+    return outer.reshape(9, 16).T.copy()
+
+
+_OUTER = _outer_table()
 
 
 def multiply(a: Array, b: Array) -> Array:

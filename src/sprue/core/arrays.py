@@ -16,7 +16,7 @@ Pixels = NDArray[np.uint8]
 def frozen(values: Any, dtype: Any) -> Array:
     """A contiguous, read-only array of `values`. It is a view where no conversion is needed."""
     array = np.ascontiguousarray(values, dtype=dtype).view()
-    array.flags.writeable = False
+    array.setflags(write=False)
     return array
 
 

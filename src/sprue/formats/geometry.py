@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sprue.assets import Drawable, Material
-from sprue.assets.checks import MalformedError
+from sprue.assets.checks import MalformedError, check_indices
 from sprue.assets.transforms import normalised
 from sprue.core.arrays import Array
 from sprue.formats.reading import Reading
@@ -64,9 +64,7 @@ def make_drawable(name: str, joint: int, vertices: Vertices, faces: Faces, skin:
 
 def check_range(indices: Array, count: int, what: str) -> Array:
     """`indices`, once all are known to lie in `range(count)`."""
-    if indices.size and not 0 <= indices.min() <= indices.max() < count:
-        bad = indices[(indices < 0) | (indices >= count)].flat[0]
-        raise MalformedError(f"{what} {bad} is referred to, but there are only {count}")
+    check_indices(indices, count, what)
     return indices
 
 
@@ -105,7 +103,7 @@ def plain_material(name: str, color: Sequence[float], texture: str | None) -> Ma
 
     An opacity of 0 is read as 1: several exporters write it for materials that are not transparent at all.
     """
-    red, green, blue, alpha = (min(max(float(part), 0.0), 1.0) if part == part else 1.0 for part in color)
+    red, green, blue, alpha = [0.0 if part < 0 else float(part) if part < 1 else 1.0 for part in color]
     if texture:
         red = green = blue = 1.0
     return Material(name, (red, green, blue, alpha or 1.0), texture or None)

@@ -24,12 +24,13 @@ from sprue.formats.reading import Reading
 T = TypeVar("T")
 
 _READERS: dict[str, Callable[[bytes, Reading], Asset]] = {
+    ".fbx": fbx.read_fbx,
     ".glb": read_gltf,
     ".gltf": read_gltf,
     ".obj": read_obj,
     ".x": read_x,
 }
-MESH_SUFFIXES = (".fbx", *_READERS)
+MESH_SUFFIXES = tuple(_READERS)
 
 _SIGNATURES = {
     b"Kaydara FBX Binary": (".fbx",),
@@ -46,10 +47,11 @@ _SIGNATURES = {
 
 def read_asset(path: str | os.PathLike[str], root: str | os.PathLike[str] | None = None) -> Asset:
     """Read a mesh file. Its side files (`.bin`, `.mtl`) must lie under `root`, by default its own folder."""
-    file = Path(path)
+    file = path if isinstance(path, Path) else Path(path)
     data = read_file(file)
-    folder = file.parent.resolve()
-    tree = FolderTree(folder if root is None else Path(root))
+    if root is None:
+        return _parse(data, Reading(file.name, file.parent))
+    tree, folder = FolderTree(Path(root)), file.parent.resolve()
     if not folder.is_relative_to(tree.root):
         raise SprueError(f"{file} lies outside the root, {tree.root}")
     return parse_asset(data, (folder / file.name).relative_to(tree.root).as_posix(), tree)
@@ -57,51 +59,50 @@ def read_asset(path: str | os.PathLike[str], root: str | os.PathLike[str] | None
 
 def parse_asset(data: bytes, path: str, tree: Tree) -> Asset:
     """Read the bytes of the mesh file at a resource path. Side files come from `tree`."""
-    result = _parse_all([path], lambda _: data, tree)[path]
-    if isinstance(result, SprueError):
-        raise result
-    return result
+    return _parse(data, Reading(path, tree))
 
 
 def parse_assets(paths: Iterable[str], tree: Tree) -> dict[str, Asset | SprueError]:
     """Read many mesh files, each to an asset or to what is wrong with it. FBX files share processes."""
-    return _parse_all([*dict.fromkeys(paths)], tree.read, tree)
-
-
-def _parse_all(paths: list[str], read: Callable[[str], bytes], tree: Tree) -> dict[str, Asset | SprueError]:
+    paths = [*dict.fromkeys(paths)]
     results: dict[str, Asset | SprueError] = {}
 
-    def files(*suffixes: str) -> Iterator[tuple[str, bytes]]:
+    def fbx_files() -> Iterator[tuple[str, bytes]]:
+        """The other files are read on the way."""
         for path in paths:
-            if suffix(path) in suffixes:
-                try:
-                    yield path, _checked(read(path), path)
-                except SprueError as error:
-                    results[path] = error
+            try:
+                data = tree.read(path)
+                if _checked_suffix(data, path) == ".fbx":
+                    yield path, data
+                else:
+                    results[path] = parse_asset(data, path, tree)
+            except SprueError as error:
+                results[path] = error
 
-    for path, data in files(*{suffix(path) for path in paths} - {".fbx"}):
-        results[path] = _run(_READERS[suffix(path)], data, Reading(path, tree))
-    for path, scene in fbx.extract_all(files(".fbx")):
-        results[path] = (
-            scene if isinstance(scene, SprueError) else _run(fbx.build_asset, scene, Reading(path, tree))
-        )
+    for path, scene in fbx.extract_all(fbx_files()):
+        try:
+            results[path] = _run(fbx.build_asset, scene, Reading(path, tree))
+        except SprueError as error:
+            results[path] = error
     return {path: results[path] for path in paths}
 
 
-def _run(reader: Callable[[T, Reading], Asset], data: T, reading: Reading) -> Asset | SprueError:
+def _parse(data: bytes, reading: Reading) -> Asset:
+    return _run(_READERS[_checked_suffix(data, reading.path)], data, reading)
+
+
+def _run(reader: Callable[[T, Reading], Asset], data: T, reading: Reading) -> Asset:
     try:
         with np.errstate(all="ignore"):  # what overflows is not finite, and the asset refuses it
             return reader(data, reading)
     except MalformedError as error:
-        return SprueError(f"{reading.path}: {error.message}", error.hint)
-    except SprueError as error:
-        return error
+        raise SprueError(f"{reading.path}: {error.message}", error.hint) from None
     except MemoryError:
-        return LimitError(f"{reading.path} does not fit in memory", "split it or make it smaller")
+        raise LimitError(f"{reading.path} does not fit in memory", "split it or make it smaller") from None
 
 
-def _checked(data: bytes, path: str) -> bytes:
-    """`data`, unless it plainly is not what its extension says."""
+def _checked_suffix(data: bytes, path: str) -> str:
+    """The file's extension, unless `data` plainly is something else."""
     extension = suffix(path)
     if extension not in MESH_SUFFIXES:
         raise SprueError(
@@ -115,4 +116,4 @@ def _checked(data: bytes, path: str) -> bytes:
         if data.startswith(signature) and extension not in extensions:
             hint = f"rename it to end in {extensions[0]}" if extensions[0] in MESH_SUFFIXES else ""
             raise SprueError(f"{path} is really a {extensions[0]} file", hint)
-    return data
+    return extension

@@ -1,6 +1,7 @@
 """What every mesh reader keeps while it works: its notes, and its totals against the limits."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -8,18 +9,20 @@ from sprue.assets import Clip, Note
 from sprue.core.arrays import Array
 from sprue.core.errors import SprueError
 from sprue.core.limits import Limit
-from sprue.core.tree import Tree, beside
+from sprue.core.tree import FolderTree, Tree, beside
 
 _MOST_LISTED = 4
 _UNIT_TOLERANCE = 1e-3
+_ONES = np.ones(4, np.float32)
 
 
 class Reading:
     """One pass over one mesh file."""
 
-    def __init__(self, path: str, tree: Tree) -> None:
+    def __init__(self, path: str, tree: Tree | Path) -> None:
+        """`tree` holds the side files. If it is a folder, it is opened only once one is needed."""
         self.path = path
-        self.tree = tree
+        self._tree = tree
         self._subjects: dict[tuple[str, str, str], dict[str, None]] = {}
         self._totals: dict[Limit, int] = {}
 
@@ -43,12 +46,13 @@ class Reading:
 
     def side_file(self, name: str) -> tuple[str, bytes]:
         """The path and bytes of a file that this one names. Failing that path, it is sought alongside."""
+        tree = self._tree = self._tree if isinstance(self._tree, Tree) else FolderTree(self._tree)
         path = beside(self.path, name)
         alongside = beside(self.path, name.replace("\\", "/").rpartition("/")[2])
-        found = self.tree.find(path) or self.tree.find(alongside)
+        found = tree.find(path) or tree.find(alongside)
         if found is None:
-            raise SprueError(f"{self.path} needs {name!r}, which does not exist", self.tree.hint(path))
-        return found, self.tree.read(found)
+            raise SprueError(f"{self.path} needs {name!r}, which does not exist", tree.hint(path))
+        return found, tree.read(found)
 
     def clip_names(self, stored: Sequence[str]) -> list[str]:
         """A distinct name for each clip: `clip0` if the first has none, `Walk_2` for a second `Walk`."""
@@ -71,7 +75,7 @@ class Reading:
 
     def unit_rotations(self, quaternions: Array, subject: str) -> Array:
         """(K, 4) rotation keys at unit length. One of no length becomes no rotation."""
-        lengths = np.sqrt(np.einsum("ij,ij->i", quaternions, quaternions))
+        lengths = np.sqrt((quaternions * quaternions) @ _ONES)
         if (np.abs(lengths - 1) > _UNIT_TOLERANCE).any():
             message = "rotation keys of {} are not of unit length, and were normalised"
             self.note("clip-rotation-not-unit", message, subject)

@@ -1,12 +1,12 @@
 """Weights as files list them, to a fixed number for each vertex."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from sprue.assets.checks import MalformedError
+from sprue.assets.checks import MalformedError, all_finite
 from sprue.core.arrays import Array
-from sprue.formats.polygons import runs
 from sprue.formats.reading import Reading
 
 MOST_INFLUENCES = 16
@@ -19,6 +19,13 @@ class Binding(NamedTuple):
     joint: int
     offset: Array = IDENTITY
     """(4, 4) geometry to joint."""
+
+
+class Bindings(NamedTuple):
+    """B joints, with their (B, 4, 4) offsets."""
+
+    joints: Sequence[int]
+    offsets: Array
 
 
 class Skin(NamedTuple):
@@ -49,34 +56,44 @@ def rigid(count: int, own: Binding) -> Skin:
 
 
 def weighted(
-    count: int, weights: Weights, bindings: list[Binding], own: Binding, name: str, reading: Reading
+    count: int, weights: Weights, bindings: Bindings, own: Binding, name: str, reading: Reading
 ) -> Skin:
     """Sort and normalise the weights of `count` vertices. A vertex that has none follows `own`."""
     vertices, slots, amounts = _usable(weights, count, name, reading)
+    joints, offsets = bindings
     per_vertex = np.bincount(vertices, minlength=count)
-    if not per_vertex.all():
+    if np.count_nonzero(per_vertex) < count:
         bare = np.flatnonzero(per_vertex == 0)
         message = "{} has vertices without a weight, which follow the mesh's own node"
         reading.note("skin-unweighted", message, name, "weight every vertex to a bone")
         vertices, amounts = np.append(vertices, bare), np.append(amounts, np.ones(len(bare)))
-        slots, bindings = np.append(slots, np.full(len(bare), len(bindings))), [*bindings, own]
+        slots = np.append(slots, np.full(len(bare), len(joints)))
+        joints, offsets = [*joints, own.joint], np.concatenate([offsets, own.offset[None]])
         per_vertex[bare] = 1
-    order = np.lexsort((-amounts, vertices))
-    rows, columns = runs(per_vertex)
-    width = int(per_vertex.max(initial=1))
+    if len(vertices) == count:
+        influences, shares = np.empty((count, 1), np.int32), np.ones((count, 1), np.float32)
+        influences.ravel()[vertices] = slots
+    else:
+        influences, shares = _tabulated(Weights(vertices, slots, amounts), per_vertex, name, reading)
+    return Skin(np.array(joints, np.int32), offsets, influences, shares)
+
+
+def _tabulated(weights: Weights, per_vertex: Array, name: str, reading: Reading) -> tuple[Array, Array]:
+    """(V, K) bindings and shares, heaviest first."""
+    vertices, slots, amounts = weights
+    fractions = amounts / np.bincount(vertices, amounts).take(vertices)
+    order = (vertices - fractions / 2).argsort(kind="stable")
+    count, width = len(per_vertex), int(per_vertex.max())
+    columns = np.arange(len(order)) - (per_vertex.cumsum() - per_vertex).repeat(per_vertex)
     if width > MOST_INFLUENCES:
         message = f"vertices of {{}} keep only their {MOST_INFLUENCES} heaviest weights"
         reading.note("mesh-content-dropped", message, name)
-        kept, width = columns < MOST_INFLUENCES, MOST_INFLUENCES
-        order, rows, columns = order[kept], rows[kept], columns[kept]
-    influences, shares = np.zeros((count, width), np.int32), np.zeros((count, width), np.float32)
-    amounts = amounts[order]
-    influences[rows, columns], shares[rows, columns] = (
-        slots[order],
-        amounts / np.bincount(rows, amounts)[rows],
-    )
-    joints, offsets = zip(*bindings or [own], strict=True)
-    return Skin(np.array(joints, np.int32), np.array(offsets), influences, shares)
+        heaviest = Weights(*(column[order[columns < MOST_INFLUENCES]] for column in weights))
+        return _tabulated(heaviest, np.minimum(per_vertex, MOST_INFLUENCES), name, reading)
+    cells = np.arange(0, count * width, width).repeat(per_vertex) + columns
+    influences, shares = np.zeros(count * width, np.int32), np.zeros(count * width, np.float32)
+    influences[cells], shares[cells] = slots[order], fractions[order]
+    return influences.reshape(count, width), shares.reshape(count, width)
 
 
 def note_missing_bone(bone: str, reading: Reading) -> None:
@@ -87,10 +104,11 @@ def note_missing_bone(bone: str, reading: Reading) -> None:
 
 def _usable(weights: Weights, count: int, name: str, reading: Reading) -> Weights:
     vertices, _, amounts = weights
-    if not np.isfinite(amounts).all():
+    if not all_finite(amounts):
         raise MalformedError(f"a skin weight of {name!r} is not finite")
-    faulty = (vertices < 0) | (vertices >= count) | (amounts < 0)
-    if faulty.any():
+    kept = (amounts > 0) & (vertices >= 0) & (vertices < count)
+    if np.count_nonzero(kept) == len(kept):
+        return weights
+    if amounts[~kept].any():
         reading.note("mesh-repaired", "weights of {} that are negative or name no vertex were left out", name)
-    kept = (amounts > 0) & ~faulty
-    return weights if kept.all() else Weights(*(column[kept] for column in weights))
+    return Weights(*(column[kept] for column in weights))

@@ -1,6 +1,7 @@
 """`AnimationSet` objects to clips. The keys of all the sets in a file are converted together."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from sprue.assets.checks import MalformedError
 from sprue.assets.transforms import decompose
 from sprue.core import limits
 from sprue.core.arrays import Array
-from sprue.formats.directx.objects import REFERENCE, Cursor, DataObject, Document, matrices, text
+from sprue.formats.directx.objects import NUMBER_BYTES, REFERENCE, Cursor, DataObject, Document, text
 from sprue.formats.polygons import runs
 from sprue.formats.reading import Reading
 
@@ -19,6 +20,22 @@ _MATRIX = 3
 _PATHS = np.array([Path.ROTATION, Path.SCALE, Path.TRANSLATION, _MATRIX, _MATRIX])
 _WIDTHS = np.array([4, 3, 3, 16, 16])
 """Both by the stored type of key."""
+_Z_SIGNS = np.array([-1, -1, 1], np.float32)
+"""By path."""
+
+
+class _Lists(NamedTuple):
+    """(n,) columns, with a row for each `AnimationKey`."""
+
+    clips: Array
+    joints: Array
+    """−1 for a frame that does not exist."""
+    types: Array
+    counts: Array
+    starts: Array
+    """With `strides`, where each key lies among the document's numbers."""
+    strides: Array
+    gaps: Array
 
 
 def read_clips(document: Document, joints: Mapping[bytes, int], reading: Reading) -> list[Clip]:
@@ -28,69 +45,95 @@ def read_clips(document: Document, joints: Mapping[bytes, int], reading: Reading
         return []
     limits.CLIPS.check(len(sets), reading.path)
     names = reading.clip_names([text(item.name) for item in sets])
-    clips, targets, types, counts, starts = _channels(document, _key_lists(sets, joints, reading), reading)
-    channels, steps = runs(counts)
-    keys = starts[channels] + steps * (_WIDTHS[types] + 2)[channels]
-    if (document.integers[keys + 1] != _WIDTHS[types][channels]).any():
-        raise MalformedError("an animation key has the wrong number of values for its type")
-    times = document.integers[keys] / _tick_rates(document)[clips][channels]
-    if ((times[1:] < times[:-1]) & (steps[1:] > 0)).any():
-        reading.note("mesh-repaired", "animation keys were out of order, and were sorted")
-        order = np.lexsort((times, channels))
-        keys, times = keys[order], times[order]
+    lists = _checked(document, _key_lists(sets, joints, reading), reading)
+    times, offsets = _keys(document, lists, reading)
     durations = np.zeros(len(sets))
-    np.maximum.at(durations, clips, times[np.cumsum(counts) - 1])
+    np.maximum.at(durations, lists.clips, times[lists.counts.cumsum() - 1])
 
-    # A matrix key becomes three, and the keys of missing frames go.
-    copies = np.where(targets < 0, 0, np.where(_PATHS[types] == _MATRIX, 3, 1))
-    sources, parts = runs(copies)
-    whole = copies[sources] == 3
-    paths = np.where(whole, parts, _PATHS[types][sources])
-    if (copies != 1).any():
-        channels, steps = runs(counts[sources])
-        rows = (np.cumsum(counts) - counts)[sources][channels] + steps
-        keys, times = keys[rows], times[rows]
-    values = _values(document.floats, keys + 2, paths[channels], whole[channels])
-    headers = np.column_stack([targets[sources], paths, paths * 0 + Interpolation.LINEAR, counts[sources]])
-    edges = np.searchsorted(clips[sources], np.arange(len(sets) + 1))
-    key_edges = np.append(0, np.cumsum(headers[:, 3]))[edges].tolist()
-    turning = paths[channels] == Path.ROTATION
-    result = []
+    sources, paths, rows = _channels(lists)
+    times, counts = times[rows], lists.counts[sources]
+    whole = _PATHS[lists.types[sources]] == _MATRIX
+    values = _values(document, offsets[rows], paths.repeat(counts), whole.repeat(counts))
+    headers = np.array([lists.joints[sources], paths, paths * 0 + Interpolation.LINEAR, counts], np.int32).T
+    edges = lists.clips[sources].searchsorted(np.arange(len(sets) + 1)).tolist()
+    key_edges = np.concatenate([[0], counts.cumsum()])[edges].tolist()
+    turning = np.flatnonzero((paths == Path.ROTATION).repeat(counts))
+    clips = []
     for index, name in enumerate(names):
         own = slice(key_edges[index], key_edges[index + 1])
-        values[own][turning[own]] = reading.unit_rotations(values[own][turning[own]], name)
+        turns = turning[slice(*turning.searchsorted((own.start, own.stop)))]
+        values[turns] = reading.unit_rotations(values.take(turns, 0), name)
         own_headers = headers[edges[index] : edges[index + 1]]
-        result.append(Clip(name, float(durations[index]), own_headers, times[own], values[own]))
-    return result
+        clips.append(Clip(name, float(durations[index]), own_headers, times[own], values[own]))
+    return clips
 
 
 def _key_lists(sets: list[DataObject], joints: Mapping[bytes, int], reading: Reading) -> Array:
-    """(n, 4): the clip and joint of each `AnimationKey`, and the span of its numbers. −1 is no joint."""
+    """(5, n): the clip and joint of each `AnimationKey`, the span of its numbers, and its gap."""
     rows: list[int] = []
     for clip, item in enumerate(sets):
         for animation in item.children:
-            frame = next((child.name for child in animation.children if child.kind == REFERENCE), b"")
+            frame = b""
+            for child in animation.children:
+                if child.kind == REFERENCE:
+                    frame = child.name
+                    break
             joint = joints.get(frame, -1)
             for child in animation.children:
                 if child.kind == b"animationkey":
-                    rows += clip, joint, child.first, child.last
+                    rows += clip, joint, child.first, child.last, child.gap
             if joint < 0 and animation.kind == b"animation":
                 reading.note("clip-node-missing", "there are keys for {}, but no such frame", text(frame))
-    return np.array(rows, int).reshape(-1, 4)
+    return np.array(rows, int).reshape(-1, 5).T
 
 
-def _channels(document: Document, lists: Array, reading: Reading) -> Array:
-    """(5, n): the clip, joint, type, number of keys and first key of each list that has keys."""
-    clips, targets, firsts, lasts = lists.T
+def _checked(document: Document, table: Array, reading: Reading) -> _Lists:
+    """Those of the lists that have keys, once each is known to hold all that it claims."""
+    clips, joints, firsts, lasts, gaps = table
     if (lasts - firsts < 2).any():
         raise MalformedError("an AnimationKey is empty")
     types, counts = document.integers[firsts], document.integers[firsts + 1].astype(int)
     if ((types < 0) | (types >= len(_PATHS))).any():
         raise MalformedError("an AnimationKey is of an unknown type")
-    if ((counts < 0) | (firsts + 2 + counts * (_WIDTHS[types] + 2) > lasts)).any():
+    spare = gaps * 2 // NUMBER_BYTES
+    strides = _WIDTHS[types] + 2 + spare
+    if ((counts < 0) | (firsts + 2 + counts * strides > lasts + spare)).any():
         raise MalformedError("an AnimationKey holds fewer numbers than it claims")
-    reading.spend(limits.KEYS, int(counts.sum() + 2 * counts[_PATHS[types] == _MATRIX].sum()))
-    return np.array([clips, targets, types, counts, firsts + 2])[:, counts > 0]
+    reading.spend(limits.KEYS, int(counts @ np.where(_PATHS[types] == _MATRIX, 3, 1)))
+    return _Lists(*np.array([clips, joints, types, counts, firsts + 2, strides, gaps])[:, counts > 0])
+
+
+def _keys(document: Document, lists: _Lists, reading: Reading) -> tuple[Array, Array]:
+    """The time of every key, and the byte offset of its value. Each list's keys are put in order."""
+    counts, strides = lists.counts, lists.strides
+    before = counts.cumsum() - counts
+    keys = np.arange(counts.sum()) * strides.repeat(counts) + (lists.starts - before * strides).repeat(counts)
+    if (document.integers[1:].take(keys) != _WIDTHS[lists.types].repeat(counts)).any():
+        raise MalformedError("an animation key has the wrong number of values for its type")
+    times = document.integers.take(keys) / _tick_rates(document)[lists.clips].repeat(counts)
+    offsets = keys * NUMBER_BYTES + (lists.gaps + 2 * NUMBER_BYTES).repeat(counts)
+    falling = times[1:] < times[:-1]
+    falling[before[1:] - 1] = False
+    if not falling.any():
+        return times, offsets
+    reading.note("mesh-repaired", "animation keys were out of order, and were sorted")
+    order = np.lexsort((times, before.repeat(counts)))
+    return times[order], offsets[order]
+
+
+def _channels(lists: _Lists) -> tuple[Array | slice, Array, Array | slice]:
+    """The list and path of each channel, and the rows of all their keys.
+
+    A list of matrices gives three channels, and a list for a missing frame gives none.
+    """
+    paths = _PATHS[lists.types]
+    copies = np.where(paths == _MATRIX, 3, 1) * (lists.joints >= 0)
+    if (copies == 1).all():
+        return slice(None), paths, slice(None)
+    sources, parts = runs(copies)
+    channels, steps = runs(lists.counts[sources])
+    rows = (lists.counts.cumsum() - lists.counts)[sources][channels] + steps
+    return sources, np.where(copies[sources] == 3, parts, paths[sources]), rows
 
 
 def _tick_rates(document: Document) -> Array:
@@ -105,18 +148,15 @@ def _tick_rates(document: Document) -> Array:
     return np.array(rates or [DEFAULT_TICKS_PER_SECOND])[latest]
 
 
-def _values(floats: Array, starts: Array, paths: Array, whole: Array) -> Array:
+def _values(document: Document, offsets: Array, paths: Array, whole: Array) -> Array:
     """(K, 4) right-handed values. `whole` marks the keys that are one part of a matrix."""
     turning = paths == Path.ROTATION
-    first = starts + turning  # a rotation is stored with w first
-    values = np.empty((len(starts), 4), np.float32)
-    values[:, 0], values[:, 1] = floats[first], floats[first + 1]
-    values[:, 2] = floats[first + 2] * np.where(paths == Path.SCALE, np.float32(1), np.float32(-1))
-    values[:, 3] = floats[starts] * turning
+    values = document.rows(offsets + turning * NUMBER_BYTES, 4)  # a rotation is stored with w first
+    values[:, 2] *= _Z_SIGNS.take(paths)
+    values[:, 3] = document.rows(offsets, 1)[:, 0] * turning
     if whole.any():
         for path in Path:
             rows = np.flatnonzero(whole & (paths == path))
-            stored = matrices(floats[starts[rows, None] + np.arange(16)])
-            part = decompose(stored)[:, path.columns]
+            part = decompose(document.matrices(offsets[rows]))[:, path.columns]
             values[rows, : part.shape[1]] = part
     return values

@@ -5,11 +5,21 @@ from collections.abc import Mapping
 import numpy as np
 
 from sprue.assets import Drawable, Material
-from sprue.assets.checks import MalformedError
+from sprue.assets.checks import MalformedError, all_finite
 from sprue.core import limits
 from sprue.core.arrays import Array
 from sprue.formats import skins
-from sprue.formats.directx.objects import REFERENCE, Cursor, DataObject, Document, matrices, text, too_short
+from sprue.formats.directx.faces import FaceList
+from sprue.formats.directx.objects import (
+    NO_MATRIX,
+    NUMBER_BYTES,
+    REFERENCE,
+    Cursor,
+    DataObject,
+    Document,
+    text,
+    too_short,
+)
 from sprue.formats.geometry import (
     DEFAULT_MATERIAL,
     Faces,
@@ -21,7 +31,6 @@ from sprue.formats.geometry import (
     smooth_normals,
     weld,
 )
-from sprue.formats.polygons import runs, triangulate
 from sprue.formats.reading import Reading
 
 _MIRROR = np.array([1, 1, -1], np.float32)
@@ -50,45 +59,49 @@ class Meshes:
         """One mesh, in the frame of this name; `None` if it has no triangle."""
         self._reading.spend(limits.MESH_PARTS, 1)
         cursor = Cursor(self._document, mesh)
-        positions = cursor.floats(cursor.count(), 3) * _MIRROR
-        self._reading.spend(limits.VERTICES, len(positions))
-        sizes, corners = _faces(cursor, mesh)
-        check_range(corners, len(positions), "vertex")
-        split, sources = triangulate(positions[corners], sizes, name, self._reading)
-        if not len(split):
+        positions = _mirrored_vectors(cursor)
+        count, listed = len(positions), cursor.rest()
+        self._reading.spend(limits.VERTICES, count)
+        faces = FaceList(listed, mesh, positions, name, self._reading)
+        if not len(triangles := faces.triangles):
             return None
-        split = split[:, ::-1]
         parts = {child.kind: child for child in reversed(mesh.children)}
-        declared = self._declared(parts.get(b"decldata"), len(positions))
-        normals, normal_corners = self._normals(parts.get(b"meshnormals"), corners, declared, name)
+        declared = self._declared(parts.get(b"decldata"), count)
+        normals, normal_triangles = self._normals(parts.get(b"meshnormals"), faces, declared, name)
         if normals is None:
-            normals = smooth_normals(positions, corners[split])
-        uvs = self._uvs(parts.get(b"meshtexturecoords"), len(positions), declared, name)
-        colors = self._colors(parts.get(b"meshvertexcolors"), len(positions), name)
-        vertices = Vertices(positions, positions, uvs, colors)
-        skin = self._skin(mesh, len(positions), name, joint)
-        if len(normals) != len(positions) or not np.array_equal(corners, normal_corners):
-            firsts, numbers = weld(corners, normals[normal_corners])
-            self._reading.spend(limits.VERTICES, max(len(firsts) - len(positions), 0))
-            vertices, skin = vertices.take(corners[firsts]), skin.take(corners[firsts])
-            normals, corners = normals[normal_corners[firsts]], numbers
-        materials, numbers = self._materials(parts.get(b"meshmateriallist"), sources)
-        faces = Faces(corners[split], materials, numbers)
-        return make_drawable(name, joint, vertices._replace(normals=normals), faces, skin)
+            normals = smooth_normals(positions, triangles)
+        uvs = self._uvs(parts.get(b"meshtexturecoords"), count, declared, name)
+        vertices = Vertices(
+            positions, normals, uvs, self._colors(parts.get(b"meshvertexcolors"), count, name)
+        )
+        skin = self._skin(mesh, count, name, joint)
+        if normal_triangles is not triangles or len(normals) != count:
+            corners, normals = triangles.ravel(), normals[normal_triangles.ravel()]
+            firsts, numbers = weld(corners, normals)
+            self._reading.spend(limits.VERTICES, max(len(firsts) - count, 0))
+            vertices = (
+                vertices._replace(normals=positions).take(corners[firsts])._replace(normals=normals[firsts])
+            )
+            skin, triangles = skin.take(corners[firsts]), numbers.reshape(-1, 3)
+        materials, slots = self._materials(parts.get(b"meshmateriallist"), faces)
+        return make_drawable(name, joint, vertices, Faces(triangles, materials, slots), skin)
 
     def _normals(
-        self, item: DataObject | None, corners: Array, declared: Mapping[tuple[int, ...], Array], name: str
+        self, item: DataObject | None, faces: FaceList, declared: Mapping[tuple[int, ...], Array], name: str
     ) -> tuple[Array | None, Array]:
-        """The normals, if there are any, and the number of each corner's."""
+        """The normals, if there are any, and the (T, 3) numbers of those at the triangles' corners."""
         if item is None:
-            return declared[_DECLARED_NORMAL] * _MIRROR if _DECLARED_NORMAL in declared else None, corners
+            stored = declared.get(_DECLARED_NORMAL)
+            return None if stored is None else stored * _MIRROR, faces.triangles
         cursor = Cursor(self._document, item)
-        normals = cursor.floats(cursor.count(), 3) * _MIRROR
-        numbers = _faces(cursor, item)[1] if len(normals) else corners[:0]
-        if len(numbers) != len(corners) or not np.isfinite(normals).all():
+        normals = _mirrored_vectors(cursor)
+        numbers = faces.matching(cursor.rest(), item) if len(normals) else None
+        if numbers is None or not all_finite(normals):
             self._reading.note("mesh-repaired", "the normals of {} do not fit it, and were made anew", name)
-            return None, corners
-        return normals, check_range(numbers, len(normals), "normal")
+            return None, faces.triangles
+        if numbers is not faces.triangles or len(normals) < faces.vertex_count:
+            check_range(numbers, len(normals), "normal")
+        return normals, numbers
 
     def _uvs(
         self, item: DataObject | None, count: int, declared: Mapping[tuple[int, ...], Array], name: str
@@ -98,7 +111,7 @@ class Meshes:
         cursor = Cursor(self._document, item)
         if (stored := cursor.count()) != count:
             raise MalformedError(f"{name!r} has {count} vertices but {stored} texture coordinates")
-        return cursor.floats(count, 2).copy()
+        return cursor.floats(count * 2).reshape(-1, 2).copy()
 
     def _colors(self, item: DataObject | None, count: int, name: str) -> Array | None:
         if item is None:
@@ -106,7 +119,7 @@ class Meshes:
         numbers, values = Cursor(self._document, item), Cursor(self._document, item)
         rows = check_range(numbers.integers(numbers.count() * 5)[::5], count, "coloured vertex")
         colors = np.ones((count, 4), np.float32)
-        colors[rows] = values.floats(values.count(), 5)[:, 1:]
+        colors[rows] = values.floats(values.count() * 5).reshape(-1, 5)[:, 1:]
         return clamped_colors(colors, name, self._reading)
 
     def _declared(self, item: DataObject | None, count: int) -> dict[tuple[int, ...], Array]:
@@ -123,27 +136,27 @@ class Meshes:
         return dict(zip(map(tuple, elements.tolist()), columns, strict=False))
 
     def _skin(self, mesh: DataObject, count: int, name: str, joint: int) -> skins.Skin:
-        own = skins.Binding(joint)
-        bones, vertices, amounts, offsets = [], [], [], []
+        joints, sizes, vertices, amounts, offsets = [], [], [], [], []
         for item in mesh.children:
             if item.kind == b"skinweights" and (size := (cursor := Cursor(self._document, item)).count()):
-                self._reading.spend(limits.WEIGHTS, size)
-                bones.append(item.strings[0].partition(b"\0")[0] if item.strings else b"")
+                bone = item.strings[0] if item.strings else b""
+                if bone not in self._joints:
+                    skins.note_missing_bone(text(bone), self._reading)
+                joints.append(self._joints.get(bone, joint))
+                sizes.append(size)
                 vertices.append(cursor.integers(size))
                 amounts.append(cursor.floats(size))
-                offsets.append(cursor.floats(1, 16))
-        if not bones:
-            return skins.rigid(count, own)
-        bindings = []
-        for bone, offset in zip(bones, matrices(np.concatenate(offsets)), strict=True):
-            if bone not in self._joints:
-                skins.note_missing_bone(text(bone), self._reading)
-            bindings.append(skins.Binding(self._joints[bone], offset) if bone in self._joints else own)
-        slots = np.repeat(np.arange(len(bones)), [*map(len, vertices)])
-        weights = skins.Weights(np.concatenate(vertices), slots, np.concatenate(amounts)[:, 0])
-        return skins.weighted(count, weights, bindings, own, name, self._reading)
+                offset = cursor.skip(16) * NUMBER_BYTES
+                offsets.append(offset if bone in self._joints else NO_MATRIX)
+        if not joints:
+            return skins.rigid(count, skins.Binding(joint))
+        self._reading.spend(limits.WEIGHTS, sum(sizes))
+        slots = np.arange(len(joints)).repeat(sizes)
+        weights = skins.Weights(np.concatenate(vertices), slots, np.concatenate(amounts))
+        bindings = skins.Bindings(joints, self._document.matrices(offsets))
+        return skins.weighted(count, weights, bindings, skins.Binding(joint), name, self._reading)
 
-    def _materials(self, item: DataObject | None, faces: Array) -> tuple[list[Material], Array | None]:
+    def _materials(self, item: DataObject | None, faces: FaceList) -> tuple[list[Material], Array | None]:
         """The materials, and the number of each triangle's. The last number holds for the faces after it."""
         if item is None:
             return [DEFAULT_MATERIAL], None
@@ -153,9 +166,9 @@ class Meshes:
         materials = [
             self._material(child) for child in item.children if child.kind in (REFERENCE, b"material")
         ]
-        if not materials or not len(numbers):
+        if len(materials) < 2 or not len(numbers):
             return materials or [DEFAULT_MATERIAL], None
-        return materials, numbers.take(faces, mode="clip")
+        return materials, numbers.take(faces.sources, mode="clip")
 
     def _material(self, item: DataObject) -> Material:
         name = text(item.name)
@@ -163,30 +176,21 @@ class Meshes:
         if item.kind != b"material":
             self._reading.note("material-unreadable", "no material is named {}", name)
             return Material(name)
-        files = (child.strings for child in item.children if child.kind == b"texturefilename")
-        texture = next((strings[0].rstrip(b"\0") for strings in files if strings), b"")
+        files = [c.strings[0] for c in item.children if c.kind == b"texturefilename" and c.strings]
+        texture = files[0] if files else b""
         if texture and not _is_file_name(texture):
             message = f"the texture of material {name!r} is named by the bytes {texture[:16].hex(' ')}"
             self._reading.note("texture-name-garbled", message, hint="assign the texture and export it again")
             texture = b""
-        color = Cursor(self._document, item).floats(1, 4)[0].tolist()
+        color = Cursor(self._document, item).floats(4).tolist()
         return plain_material(name, color, text(texture).replace("\\\\", "\\"))
 
 
-def _faces(cursor: Cursor, item: DataObject) -> tuple[Array, Array]:
-    """The size of each face, and the corners of all."""
-    count, numbers = cursor.count(), cursor.rest()
-    if count > 0 and len(numbers) == count * 4 and (numbers[::4] == 3).all():
-        return numbers[::4], numbers.reshape(-1, 4)[:, 1:].ravel()
-    starts, at, listed = [], 0, memoryview(np.ascontiguousarray(numbers, np.int32))
-    while len(starts) < count and at < len(listed) and listed[at] >= 0:
-        starts.append(at)
-        at += listed[at] + 1
-    if len(starts) != count or at > len(listed):
-        raise too_short(item)
-    firsts = np.array(starts, int)
-    faces, steps = runs(numbers[firsts])
-    return numbers[firsts], numbers[firsts[faces] + 1 + steps]
+def _mirrored_vectors(cursor: Cursor) -> Array:
+    """(n, 3), from a count and that many vectors."""
+    vectors = cursor.floats(cursor.count() * 3).copy()
+    vectors[2::3] *= -1
+    return vectors.reshape(-1, 3)
 
 
 def _is_file_name(name: bytes) -> bool:

@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
+from numpy.typing import ArrayLike
 
 from sprue.assets.checks import MalformedError
 from sprue.core.arrays import Array
@@ -10,23 +12,28 @@ from sprue.core.text import decode
 
 REFERENCE = b""
 """The kind of `{ name }`, which stands for the object of that name."""
+NUMBER_BYTES = 4
+IDENTITY_NUMBERS = np.eye(4, dtype="<f4").tobytes()
+"""What the numbers of every document end with: the matrix of a frame that has none."""
+NO_MATRIX = -1
+"""The last offset at which a matrix can start, where that identity lies."""
 
-_MIRROR = np.outer((1, 1, -1, 1), (1, 1, -1, 1))
+_MIRROR = np.outer((1, 1, -1, 1), (1.0, 1.0, -1.0, 1.0))
+_LAST_ROW = np.array([0.0, 0.0, 0.0, 1.0])
 
 
-class DataObject:
+class DataObject(msgspec.Struct, eq=False, gc=False):
     """`Kind name { numbers strings children }`. Its numbers are `first:last` of the document's."""
 
-    __slots__ = ("children", "first", "kind", "last", "name", "strings")
-
-    def __init__(self, kind: bytes, name: bytes, first: int, last: int) -> None:
-        self.kind = kind
-        """In lower case."""
-        self.name = name
-        self.first = first
-        self.last = last
-        self.strings: tuple[bytes, ...] = ()
-        self.children: list[DataObject] = []
+    kind: bytes
+    """In lower case."""
+    name: bytes
+    first: int = 0
+    last: int = 0
+    gap: int = 0
+    """In a list of keys, the bytes of tokens that were left on either side of each key's values."""
+    strings: tuple[bytes, ...] = ()
+    children: list["DataObject"] = []
 
 
 class Document(NamedTuple):
@@ -35,13 +42,28 @@ class Document(NamedTuple):
     objects: list[DataObject]
     """Those at the top level."""
     integers: Array
-    """(N,) every number, read as an integer."""
+    """(N,) int32: every number, read as an integer."""
     floats: Array
-    """(N,) the same numbers, read as floats. Each object's template says which reading is meant."""
+    """(N,) float32: the same numbers, read as floats. Each object's template says which is meant."""
+
+    def rows(self, offsets: ArrayLike, width: int) -> Array:
+        """(n, width): the floats that start at each of these offsets, which count bytes."""
+        size = width * NUMBER_BYTES
+        windows = np.ndarray(self.floats.nbytes - size + 1, f"V{size}", self.floats, strides=(1,))
+        rows: Array = windows[np.asarray(offsets)]
+        return rows.view("<f4").reshape(-1, width)
+
+    def matrices(self, offsets: ArrayLike) -> Array:
+        """(n, 4, 4): the matrices at these byte offsets, right-handed and for column vectors."""
+        matrices = np.multiply(self.rows(offsets, 16).reshape(-1, 4, 4).swapaxes(1, 2), _MIRROR, order="C")
+        matrices[:, 3] = _LAST_ROW
+        return np.asarray(matrices)
 
 
 class Cursor:
     """Reads one object's numbers in order."""
+
+    __slots__ = ("_at", "_document", "_item")
 
     def __init__(self, document: Document, item: DataObject) -> None:
         self._document = document
@@ -50,25 +72,27 @@ class Cursor:
 
     def count(self) -> int:
         """One integer."""
-        return int(self._document.integers[self._advance(1)][0])
+        return int(self._document.integers.item(self.skip(1)))
 
     def integers(self, count: int) -> Array:
         """(count,)."""
-        return self._document.integers[self._advance(count)]
+        return self._document.integers[self.skip(count) : self._at]
 
-    def floats(self, rows: int, columns: int = 1) -> Array:
-        """(rows, columns)."""
-        return self._document.floats[self._advance(rows * columns)].reshape(rows, columns)
+    def floats(self, count: int) -> Array:
+        """(count,)."""
+        return self._document.floats[self.skip(count) : self._at]
 
     def rest(self) -> Array:
         """The integers that are left."""
         return self.integers(self._item.last - self._at)
 
-    def _advance(self, count: int) -> slice:
-        if not 0 <= count <= self._item.last - self._at:
+    def skip(self, count: int) -> int:
+        """Pass some numbers, and say where they start."""
+        first = self._at
+        if not 0 <= count <= self._item.last - first:
             raise too_short(self._item)
-        self._at += count
-        return slice(self._at - count, self._at)
+        self._at = first + count
+        return first
 
 
 def cut_short() -> MalformedError:
@@ -84,12 +108,5 @@ def too_short(item: DataObject) -> MalformedError:
 
 def text(name: bytes) -> str:
     """A name or string, which is in the code page of the computer that wrote it."""
-    name = name.partition(b"\0")[0]
+    # The spaces keep the first bytes from being taken for a byte-order mark.
     return name.decode() if name.isascii() else decode(b"  " + name, "a name").text[2:]
-
-
-def matrices(numbers: Array) -> Array:
-    """(..., 16) stored numbers to (..., 4, 4) right-handed matrices for column vectors."""
-    result = np.swapaxes(numbers.reshape(*numbers.shape[:-1], 4, 4), -1, -2) * _MIRROR
-    result[..., 3, :] = 0, 0, 0, 1
-    return np.asarray(result, float)

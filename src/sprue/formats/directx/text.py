@@ -6,26 +6,26 @@ import numpy as np
 
 from sprue.core import limits
 from sprue.core.arrays import Array
-from sprue.formats.directx.objects import REFERENCE, DataObject, Document, cut_short
+from sprue.formats.directx.objects import IDENTITY_NUMBERS, REFERENCE, DataObject, Document, cut_short
 from sprue.formats.numbers import decimal_comma, parse_numbers
 
-_COMMENT_OR_STRING = re.compile(r'("[^"\r\n]*")|(?://|(?<![^\s;,{}])#)[^\r\n]*')
-_MARK = re.compile(r'"[^"\r\n]*"|[{}]')
+_COMMENT_OR_STRING = re.compile(r'"[^"\r\n]*"|//[^\r\n]*|#(?<![^\s;,{}]#)[^\r\n]*')
+_MARK = re.compile(r'"[^"\r\n]*"|\{|\}')
 _GUID = re.compile(r"<[-0-9A-Fa-f\s]*>")
 _DECIMAL_POINT = re.compile(r"\.\d+\s*[;,]")
 _NOT_A_NUMBER = re.compile(r"-?1\.#(?:IND|QNAN)\d*")
 _DECIMAL_COMMA = re.compile(r"(?<!\d)-?\d+,\d{6}(?=[;,])")
-_HEADING = re.compile(r"(?<![^\s;,])[A-Za-z_]")
+_HEADING = re.compile(r"[A-Za-z_](?<![^\s;,].)")
 _SEPARATORS = str.maketrans(";,", "  ")
 
 
 def parse_text(text: str, path: str) -> Document:
     """The objects after the header. Exporters disagree on commas and semicolons, so both are spaces."""
-    text = _GUID.sub(" ", _COMMENT_OR_STRING.sub(r"\1", text.rstrip("\0\x1a")))
+    text = _GUID.sub(" ", _COMMENT_OR_STRING.sub(_only_strings, text.rstrip("\0\x1a")))
     if not _DECIMAL_POINT.search(text) and (comma := _DECIMAL_COMMA.search(text)):
         raise decimal_comma(comma[0])
-    stack = [DataObject(b"", b"", 0, 0)]
-    numbers: list[Array] = [np.zeros(0)]
+    stack = [DataObject(b"", b"")]
+    numbers: list[Array] = []
     total = at = objects = 0
     for mark in _MARK.finditer(text):
         owner, between, at = stack[-1], text[at : mark.start()], mark.end()
@@ -53,8 +53,12 @@ def parse_text(text: str, path: str) -> Document:
             stack.pop()
     if len(stack) > 1 or text[at:].translate(_SEPARATORS).strip():
         raise cut_short()
-    floats = np.concatenate(numbers)
-    return Document(stack[0].children, floats.astype(np.int64).astype(np.int32), floats)
+    values = np.concatenate([*numbers, np.frombuffer(IDENTITY_NUMBERS, "<f4")])
+    return Document(stack[0].children, values.astype(np.int64).astype("<i4"), values.astype("<f4"))
+
+
+def _only_strings(match: re.Match[str]) -> str:
+    return match[0] if match[0].startswith('"') else ""
 
 
 def _numbers(text: str) -> Array:

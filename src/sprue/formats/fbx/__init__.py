@@ -1,6 +1,6 @@
 """FBX, binary or ASCII, read by ufbx in a child process."""
 
 from sprue.formats.fbx.process import extract_all
-from sprue.formats.fbx.scene import build_asset
+from sprue.formats.fbx.scene import build_asset, read_fbx
 
-__all__ = ["build_asset", "extract_all"]
+__all__ = ["build_asset", "extract_all", "read_fbx"]

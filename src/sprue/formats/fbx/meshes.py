@@ -41,7 +41,7 @@ def read_drawable(
     skin = _skin(mesh, sources, name, own, reading)
     kept, numbers = weld(*vertices, *skin[2:])
     reading.spend(limits.VERTICES, len(kept))
-    slots = np.frombuffer(mesh.face_materials, np.uint32)
+    slots: Array = np.frombuffer(mesh.face_materials, np.uint32)
     slots = np.minimum(slots[split.faces], len(materials) - 1) if len(slots) else np.zeros(len(split.faces))
     faces = Faces(numbers.reshape(-1, 3), materials, slots)
     return make_drawable(name, own.joint, vertices.take(kept), faces, skin.take(kept))
@@ -98,4 +98,5 @@ def _skin(mesh: records.Mesh, sources: Array, name: str, own: skins.Binding, rea
     weights = skins.Weights(
         np.searchsorted(used, vertices[drawn]), slots[drawn], np.concatenate(amounts)[drawn]
     )
-    return skins.weighted(len(used), weights, bindings, own, name, reading).take(numbers)
+    bones = skins.Bindings([joint for joint, _ in bindings], np.array([offset for _, offset in bindings]))
+    return skins.weighted(len(used), weights, bones, own, name, reading).take(numbers)

@@ -6,8 +6,10 @@ import numpy as np
 
 from sprue.assets import Asset, Channel, Clip, Drawable, Material, Path, Skeleton
 from sprue.core import limits
+from sprue.core.errors import SprueError
 from sprue.formats.fbx import records
 from sprue.formats.fbx.meshes import matrix, read_drawable
+from sprue.formats.fbx.process import extract_all
 from sprue.formats.geometry import DEFAULT_MATERIAL, plain_material
 from sprue.formats.reading import Reading, by_name
 from sprue.formats.skins import Binding
@@ -20,8 +22,16 @@ _TRANSFORM = re.compile(r"Lcl |(Pre|Post)Rotation|(Rotation|Scaling)(Offset|Pivo
 _SEEN = frozenset({"Visibility", "DiffuseColor", "TransparencyFactor"})
 
 
-def build_asset(scene: records.Scene, reading: Reading) -> Asset:
-    """Every node is a joint, and every animation stack a clip."""
+def read_fbx(data: bytes, reading: Reading) -> Asset:
+    """The asset in one FBX file, which gets a process to itself."""
+    ((_, scene),) = extract_all([(reading.path, data)])
+    return build_asset(scene, reading)
+
+
+def build_asset(scene: records.Scene | SprueError, reading: Reading) -> Asset:
+    """From what `extract_all` gave. Every node is a joint, and every animation stack a clip."""
+    if isinstance(scene, SprueError):
+        raise scene
     skeleton = _skeleton(scene.nodes, reading)
     materials = [_material(material, scene, reading) for material in scene.materials]
     drawables = [

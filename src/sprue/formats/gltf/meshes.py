@@ -118,11 +118,11 @@ class Meshes:
         weights = skins.Weights(vertices, numbers, amounts[vertices, columns])
         return skins.weighted(len(rows), weights, bindings, own, node.name, self._reading)
 
-    def _bindings(self, skin: schema.Skin, used: Array) -> list[skins.Binding]:
+    def _bindings(self, skin: schema.Skin, used: Array) -> skins.Bindings:
         nodes = [pick(skin.joints, slot, "skin joint") for slot in used.tolist()]
         joints = [pick(self._joints, node, "node") for node in nodes]
         if (index := skin.inverse_bind_matrices) is None:
-            return [*map(skins.Binding, joints)]
+            return skins.Bindings(joints, np.tile(skins.IDENTITY, (len(joints), 1, 1)))
         check_range(used, len(self._document.stored(index, "MAT4")), "inverse bind matrix")
         offsets = self._document.floats(index, "MAT4", rows=used).reshape(-1, 4, 4).transpose(0, 2, 1)
-        return [*map(skins.Binding, joints, offsets)]
+        return skins.Bindings(joints, offsets)

@@ -51,7 +51,7 @@ def read_gltf(data: bytes, reading: Reading) -> Asset:
 def _hierarchy(nodes: Sequence[schema.Node], path: str) -> tuple[list[int], list[int]]:
     """The nodes depth first, and the parent of each joint, the root included."""
     children = [child for node in nodes for child in node.children]
-    check_range(np.array(children), len(nodes), "node")
+    check_range(np.array(children, int), len(nodes), "node")
     if len(set(children)) < len(children):
         raise MalformedError("a node has more than one parent")
     order: list[int] = []
