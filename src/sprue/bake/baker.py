@@ -1,28 +1,31 @@
 """A source tree, baked in memory as its parts are asked for."""
 
 from collections.abc import Iterable
+from typing import Literal
 
 from sprue.assets import Asset
 from sprue.bake import judging
 from sprue.bake.candidate import Candidate, Workshop
 from sprue.bake.definitions import define
 from sprue.bake.mesh import Mesh
-from sprue.bake.report import Report
 from sprue.bake.rules.meshes import ENGINE_MESHES
-from sprue.bake.sidecars import declared_sidecar
 from sprue.bake.store import Loader
+from sprue.bake.verdicts import Verdict, merged
 from sprue.core.arrays import Pixels
 from sprue.core.diagnostics import Diagnostic, Finding, Source
 from sprue.core.errors import ContentError, SprueError
 from sprue.core.excerpts import with_excerpts
 from sprue.core.settings import Settings
 from sprue.core.tree import Tree
-from sprue.fo3d import SUFFIX, Description, is_description, is_template
+from sprue.fo3d import SUFFIX, Description, is_template
 from sprue.formats import MESH_SUFFIXES, parse_assets
 from sprue.formats.images import decode_image
 from sprue.model import Bounds, Definition, Model
 from sprue.model.bounds import MeasuredBounds
 from sprue.model.resources import image_bytes
+
+VerdictKey = tuple[Literal["model", "mesh"], str]
+"""A path, and whether it was judged as a model or as a mesh file that nothing uses."""
 
 
 class Baker:
@@ -30,9 +33,10 @@ class Baker:
 
     def __init__(self, tree: Tree, settings: Settings, load: Loader = parse_assets) -> None:
         self.tree, self.settings = tree, settings
+        self.verdicts: dict[VerdictKey, Verdict] = {}
+        """All that has been judged, and still holds."""
         self._workshop = Workshop(tree, settings, load)
         self._models: dict[str, Model] = {}
-        self._findings: dict[str, list[Diagnostic]] = {}
         self._bounds: dict[Model, Bounds] = {}
         self._textures: dict[str, Pixels] = {}
 
@@ -52,11 +56,10 @@ class Baker:
             raise ContentError(
                 [self.settings.diagnose("template-not-a-model", Finding(Source(path), message, hint))]
             )
-        errors = judging.errors(candidate)
-        if errors or candidate.mesh is None:
-            report = Report()
-            report.add(errors or judging.findings(candidate), candidate.description)
-            raise ContentError(with_excerpts(report.diagnostics(), self.tree.read))
+        refusal = judging.refusal(candidate)
+        if refusal.faults or candidate.mesh is None:
+            found = merged([refusal if refusal.faults else self.judge(path)])
+            raise ContentError(with_excerpts(found, self.tree.read))
         return define(candidate, candidate.mesh)
 
     def asset(self, path: str) -> Asset:
@@ -88,68 +91,54 @@ class Baker:
         return self._candidate(path).description
 
     def preload(self, meshes: Iterable[str]) -> None:
-        """Read mesh files together, which is quicker than one by one."""
-        self._workshop.meshes.preload(meshes)
+        """Read mesh files together, which is quicker than one by one. Those with a verdict are left."""
+        judged = {path for verdict in self.verdicts.values() for path in verdict.meshes}
+        self._workshop.meshes.preload(path for path in meshes if path not in judged)
 
-    def judge(self, path: str) -> None:
-        """Run the rules on a model now, so that a later `diagnostics` has only to gather what they found."""
-        self._judged(self._candidate(path))
+    def judge(self, path: str) -> Verdict:
+        """Run the rules on one model, unless that has been done."""
+        key: VerdictKey = "model", self._true_path(path)
+        if key not in self.verdicts:
+            self.verdicts[key] = judging.model_verdict(self._candidate(path))
+        return self.verdicts[key]
 
     def diagnostics(self, *paths: str, unused: Iterable[str] = ()) -> list[Diagnostic]:
-        """Every fault of these models and of all that they use, once each.
+        """Every fault of these models and of all that they use, once each, with its excerpt.
 
         Those of the mesh files in `unused` that no model has used are judged on their own.
         """
-        report = Report()
-        used: set[str] = set()
-        for candidate in self._reachable(paths):
-            report.add(self._judged(candidate), candidate.description)
-            used |= candidate.files
+        verdicts = self._reachable(paths)
+        used = {path for verdict in verdicts for path in verdict.meshes}
         for path in unused:
             if path not in used:
-                report.add(judging.mesh_findings(self._workshop, path))
-        return with_excerpts(report.diagnostics(), self.tree.read)
+                if ("mesh", path) not in self.verdicts:
+                    self.verdicts["mesh", path] = judging.mesh_verdict(self._workshop, path)
+                verdicts.append(self.verdicts["mesh", path])
+        return with_excerpts(merged(verdicts), self.tree.read)
 
     def dependencies(self, path: str) -> set[str]:
         """Every path whose content or presence bears on a model or its children. Some may not exist."""
-        files: set[str] = set()
-        for candidate in self._reachable([path]):
-            self._judged(candidate)
-            files |= candidate.files
-        for child in files & self._workshop.candidates.keys():
-            if not is_description(child):
-                declared_sidecar(self._workshop.candidates[child])
-                files |= self._workshop.candidates[child].files
-        meshes = self._workshop.meshes.entries
-        return files.union(*(meshes[file].files for file in files if file in meshes))
+        return {file for verdict in self._reachable([path]) for file in verdict.files}
 
     def forget(self, paths: Iterable[str]) -> None:
         """Notice that these files have changed, come or gone. All that does not depend on them is kept."""
         changed = set(paths)
-        for path in self._workshop.forget(changed):
-            self._models.pop(path, None)
-            self._findings.pop(path, None)
-            changed.add(path)
+        changed |= self._workshop.forget(changed)
+        self.verdicts = {key: old for key, old in self.verdicts.items() if changed.isdisjoint(old.files)}
+        self._models = {path: model for path, model in self._models.items() if path not in changed}
         self._bounds.clear()
         embedded = tuple(f"{path}#" for path in changed)
         self._textures = {
             k: v for k, v in self._textures.items() if k not in changed and not k.startswith(embedded)
         }
 
-    def _judged(self, candidate: Candidate) -> list[Diagnostic]:
-        if candidate.path not in self._findings:
-            self._findings[candidate.path] = judging.findings(candidate)
-        return self._findings[candidate.path]
-
-    def _reachable(self, paths: Iterable[str]) -> list[Candidate]:
-        """These models, and the descriptions that they attach to any depth."""
-        found = list({candidate.path: candidate for candidate in map(self._candidate, paths)}.values())
-        seen = {candidate.path for candidate in found}
-        for candidate in found:
-            for _, child in candidate.children():
-                if child.path not in seen and not child.is_bare and not is_template(child.path):
-                    seen.add(child.path)
-                    found.append(child)
+    def _reachable(self, paths: Iterable[str]) -> list[Verdict]:
+        """On these models, and on the descriptions that they attach to any depth."""
+        found = list({verdict.model: verdict for verdict in map(self.judge, paths)}.values())
+        seen = {verdict.model for verdict in found}
+        for verdict in found:
+            found += [self.judge(child) for child in verdict.children if child not in seen]
+            seen.update(verdict.children)
         return found
 
     def _candidate(self, path: str) -> Candidate:

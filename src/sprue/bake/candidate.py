@@ -1,6 +1,5 @@
 """A description with what it names looked up. The rules judge it, and a `Definition` is made from it."""
 
-from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -33,6 +32,12 @@ class Workshop:
             self.candidates[path] = Candidate(self, description)
         return self.candidates[path]
 
+    def files_behind(self, files: set[str]) -> frozenset[str]:
+        """These paths, and all that has been sought so far for the models and meshes among them."""
+        files = files.union(*(self.candidates[path].files for path in files & self.candidates.keys()))
+        meshes = self.meshes.entries
+        return frozenset(files.union(*(meshes[path].files for path in files & meshes.keys())))
+
     def forget(self, changed: set[str]) -> set[str]:
         """Drop what was made from these files, or from what was made from them, and return its paths."""
         came_or_went = self.lookup.refresh(changed)
@@ -41,8 +46,11 @@ class Workshop:
         stale = set(changed)
         if came_or_went:  # a new file may be the one that was sought in another letter case
             folded = {path.casefold() for path in changed}
-            holders = (*self.meshes.entries.values(), *self.candidates.values())
-            stale |= {file for holder in holders for file in holder.files if file.casefold() in folded}
+            sought = set().union(
+                *(mesh.files for mesh in self.meshes.entries.values()),
+                *(model.files for model in self.candidates.values()),
+            )
+            stale |= {file for file in sought if file.casefold() in folded}
         while stale:
             meshes = {path for path, mesh in self.meshes.entries.items() if not stale.isdisjoint(mesh.files)}
             models = {path for path, model in self.candidates.items() if not stale.isdisjoint(model.files)}
@@ -106,9 +114,10 @@ class Candidate:
         path = self.find(link.child) if link.kind == "attach" else None
         return self.workshop.candidate(path) if path else None
 
-    def children(self) -> Iterator[tuple[Link, "Candidate"]]:
+    @cached_property
+    def children(self) -> list[tuple[Link, "Candidate"]]:
         """Each `Attach` whose file exists."""
-        return ((link, child) for link in self.description.links if (child := self.child(link)))
+        return [(link, child) for link in self.description.links if (child := self.child(link))]
 
     def owner(self, link: Link) -> "Candidate | None":
         """The model that a link's modifiers change: the child for an `Attach`, and otherwise this one."""
@@ -169,13 +178,6 @@ class Candidate:
             if mesh is not self.mesh:
                 rig.match(clip, mesh.read.skeleton)
         return frozenset(rig.build().index)
-
-    def own_mesh_files(self) -> Iterator[tuple[str, Source]]:
-        """The model, clip and cut files as they are written, each with where."""
-        words = [self.description.model, *(line.file for line in self.description.anims)]
-        yield from ((word.text, word.source) for word in words if word)
-        for link in self.links:
-            yield from ((cut.file, self.argument(cut.source, 0)) for cut in link.cuts)
 
     def argument(self, keyword: Source, index: int) -> Source:
         """The place of an argument of the statement that starts at `keyword`."""

@@ -39,9 +39,8 @@ def trimmed(drawable: Drawable, most: int) -> Drawable:
         return drawable
     weights = drawable.weights[:, :most]
     total = weights.sum(1, keepdims=True)
-    return replace(
-        drawable, influences=drawable.influences[:, :most], weights=weights / np.where(total, total, 1)
-    )
+    weights = (weights / np.where(total, total, 1)).astype(np.float32)
+    return replace(drawable, influences=drawable.influences[:, :most], weights=weights)
 
 
 def _part(drawable: Drawable, name: str, faces: Array, material: Material) -> Drawable:
@@ -57,12 +56,12 @@ def _part(drawable: Drawable, name: str, faces: Array, material: Material) -> Dr
         drawable.positions[vertices],
         drawable.normals[vertices],
         drawable.uvs[vertices],
-        triangles.reshape(-1, 3),
+        triangles.reshape(-1, 3).astype(np.int32),
         (material,),
         np.zeros(len(faces), np.int32),
         drawable.joints[bindings],
         drawable.offsets[bindings],
-        influences.reshape(weights.shape),
+        influences.reshape(weights.shape).astype(np.int32),
         weights,
         None if drawable.colors is None else drawable.colors[vertices],
         None if drawable.tangents is None else drawable.tangents[vertices],

@@ -6,41 +6,52 @@ from sprue.bake.candidate import Candidate, Workshop
 from sprue.bake.mesh import Mesh
 from sprue.bake.rules.files import unreadable
 from sprue.bake.rules.registry import LINK_RULES, MESH_RULES, MODEL_RULES, Role
+from sprue.bake.sidecars import declared_sidecar
+from sprue.bake.verdicts import Verdict, keyed
 from sprue.core.diagnostics import Diagnostic, Finding
-from sprue.fo3d import is_description
+from sprue.fo3d import is_description, is_template
 from sprue.fo3d.words import Fault
 
 Wanted = Callable[[str], bool]
 """Whether the rule with this code is to be run."""
 
 
-def errors(model: Candidate) -> list[Diagnostic]:
+def refusal(model: Candidate) -> Verdict:
     """What stops a model from being baked. Rules that only warn are not run, and so open no files.
 
     The engine bakes a direct child's bounds into its parent, so under `fonline` the child's faults count.
     Otherwise they stop only the outfits that wear it.
     """
     severity = model.settings.severity
-    children = model.settings.dialect == "fonline"
-    return _diagnose(model.workshop, _faults(model, lambda code: severity(code) == "error", children))
+    uses = _uses(model, children=model.settings.dialect == "fonline")
+    found = _diagnose(model.workshop, _faults(model, uses, lambda code: severity(code) == "error"))
+    return Verdict(model.path, keyed(found, model.description))
 
 
-def findings(model: Candidate) -> list[Diagnostic]:
-    """Everything about a model and the meshes that it names. Attached descriptions have their own."""
-    severity = model.settings.severity
-    return _diagnose(model.workshop, _faults(model, lambda code: severity(code) != "off", True))
+def model_verdict(model: Candidate) -> Verdict:
+    """Everything about a model and the meshes that it names."""
+    severity, uses = model.settings.severity, _uses(model, children=True)
+    found = _diagnose(model.workshop, _faults(model, uses, lambda code: severity(code) != "off"))
+    children = {child.path: child for _, child in model.children}
+    for child in children.values():
+        if child.is_bare:
+            declared_sidecar(child)  # so that it is among the files
+    described = [path for path in children if is_description(path) and not is_template(path)]
+    files = model.workshop.files_behind(model.files)
+    return Verdict(model.path, keyed(found, model.description), files, tuple(uses), tuple(described))
 
 
-def mesh_findings(workshop: Workshop, path: str) -> list[Diagnostic]:
+def mesh_verdict(workshop: Workshop, path: str) -> Verdict:
     """Everything about a mesh file that no description names. The engine bakes those too, but no more."""
     settings = workshop.settings
     roles: list[Role] = ["file"] if settings.dialect == "fonline" else list(MESH_RULES)
     faults = _mesh_faults(workshop, path, roles, lambda code: settings.severity(code) != "off")
-    return _diagnose(workshop, faults)
+    return Verdict(
+        "", keyed(_diagnose(workshop, faults)), frozenset(workshop.meshes.get(path).files), (path,)
+    )
 
 
-def _faults(model: Candidate, wanted: Wanted, children: bool) -> Iterator[Fault]:
-    uses = _uses(model, children)
+def _faults(model: Candidate, uses: dict[str, list[Role]], wanted: Wanted) -> Iterator[Fault]:
     model.workshop.meshes.preload(uses)
     yield from (fault for fault in model.description.faults if wanted(fault[0]))
     for code, check in MODEL_RULES:
@@ -65,7 +76,7 @@ def _link_faults(model: Candidate, wanted: Wanted) -> Iterator[Fault]:
                     yield code, finding
 
 
-def _uses(model: Candidate, children: bool) -> dict[str, list[Role]]:
+def _uses(model: Candidate, *, children: bool) -> dict[str, list[Role]]:
     """The true path of each mesh file that a model names, with what it is used for."""
     uses: dict[str, dict[Role, None]] = {}
 

@@ -2,11 +2,13 @@
 
 import difflib
 import heapq
+from bisect import bisect_left
 from collections.abc import Iterable
 from functools import lru_cache
 
 _MOST_LISTED = 8
 _MOST_COMPARED = 6
+_NEIGHBOURS = 24
 
 
 def nearest(name: str, known: Iterable[str]) -> str:
@@ -28,6 +30,22 @@ def nearest_or_all(name: str, known: Iterable[str]) -> str:
         return "there are none"
     more = f" and {len(names) - _MOST_LISTED} more" if len(names) > _MOST_LISTED else ""
     return nearest(name, names) or f"choose from {', '.join(names[:_MOST_LISTED])}{more}"
+
+
+class Shortlist:
+    """Many names, of which only a few are worth comparing: a misspelt name keeps its start or its end."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._forwards = sorted((name.lower(), name) for name in names)
+        self._backwards = sorted((lower[::-1], name) for lower, name in self._forwards)
+
+    def near(self, name: str) -> list[str]:
+        """Its neighbours in the order of the names, and in that of the names read backwards."""
+        found = []
+        for ordered, key in ((self._forwards, name.lower()), (self._backwards, name.lower()[::-1])):
+            at = bisect_left(ordered, (key, ""))
+            found += [known for _, known in ordered[max(at - _NEIGHBOURS, 0) : at + _NEIGHBOURS]]
+        return found
 
 
 @lru_cache(maxsize=8192)

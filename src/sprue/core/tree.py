@@ -9,7 +9,7 @@ from pathlib import Path
 
 from sprue.core.errors import SprueError
 from sprue.core.files import read_file
-from sprue.core.suggest import nearest
+from sprue.core.suggest import Shortlist, nearest
 
 
 def join(folder: str, argument: str) -> str:
@@ -45,6 +45,7 @@ class Tree(ABC):
 
     def __init__(self) -> None:
         self._folded: dict[str, dict[str, str]] = {}
+        self._shortlists: dict[tuple[str, str], Shortlist] = {}
 
     def exists(self, path: str) -> bool:
         """Whether there is a file with exactly this path."""
@@ -84,6 +85,7 @@ class Tree(ABC):
     def refresh(self) -> None:
         """Notice files that have come or gone."""
         self._folded.clear()
+        self._shortlists.clear()
 
     def hint(self, path: str) -> str:
         """What to try in place of a path that names nothing."""
@@ -92,7 +94,10 @@ class Tree(ABC):
         if found := self.find(path):
             return f"did you mean {found!r}?"
         folder, name = posixpath.split(path)
-        return nearest(name, (entry for entry in self.entries(folder) if suffix(entry) == suffix(name)))
+        kind = folder, suffix(name)
+        if kind not in self._shortlists:
+            self._shortlists[kind] = Shortlist(e for e in self.entries(folder) if suffix(e) == kind[1])
+        return nearest(name, self._shortlists[kind].near(name))
 
     def paths(self, *suffixes: str) -> list[str]:
         """Every file, or those with one of these extensions, sorted. Dot files and folders are left out."""

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sprue.bake import Baker
+from sprue.bake.records import remembering
 from sprue.core.config import CONFIG_FILE, find_root, load_settings, stray_sidecars
 from sprue.core.diagnostics import Diagnostic
 from sprue.core.errors import ContentError, SprueError, UsageError
@@ -62,7 +63,7 @@ def check(baker: Baker, only: Collection[str] | None = None, progress: Progress 
 
 
 def tree_diagnostics(baker: Baker, scripts: Collection[str] | None = None) -> list[Diagnostic]:
-    """The faults that belong to no description or mesh: those of `sprue.toml`, and of all or some Lua files."""
+    """The faults of no description or mesh: those of `sprue.toml`, and of all or some Lua files."""
     found = stray_sidecars(baker.tree, baker.settings)
     if scripts is None or scripts:
         found += lua_diagnostics(baker, scripts)
@@ -89,7 +90,9 @@ def check_folder(
         return Checked(list(error.diagnostics))
     if paths and tree.find(CONFIG_FILE) in paths:  # it bears on every file
         paths = None
-    return check(source_baker(tree, settings), paths, progress)
+    baker = source_baker(tree, settings)
+    with remembering(baker, tree):
+        return check(baker, paths, progress)
 
 
 def locate(target: Path | None, root: Path | None) -> tuple[Path, list[Path]]:

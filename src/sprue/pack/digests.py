@@ -74,14 +74,16 @@ class FileDigests:
                     log.write("".join(lines).encode())
 
     def _stamp(self, path: str) -> str:
-        """Names a file's state; "" if it is so fresh that another change might leave its timestamps alone."""
-        if not self._root:
-            return ""
-        try:
-            status = os.stat(f"{self._root}/{path}")  # noqa: PTH116 (building a Path costs more than the call)
-        except OSError:
-            return ""
-        tick = 0.05 if status.st_mtime_ns % 10**9 else 2.0
-        if time.time() - max(status.st_mtime, status.st_ctime) < tick:
-            return ""
-        return digest(f"{path} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}")
+        return file_stamp(self._root, path, time.time()) if self._root else ""
+
+
+def file_stamp(root: str, path: str, now: float) -> str:
+    """Names a file's state; "" if it is so fresh that a change after `now` might not show in its times."""
+    try:
+        status = os.stat(f"{root}/{path}")  # noqa: PTH116 (building a Path costs more than the call)
+    except OSError:
+        return ""
+    tick = 0.05 if status.st_mtime_ns % 10**9 else 2.0
+    if now - max(status.st_mtime, status.st_ctime) < tick:
+        return ""
+    return digest(f"{path} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}")

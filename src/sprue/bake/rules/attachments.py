@@ -10,7 +10,7 @@ from sprue.bake.rules.registry import rule
 from sprue.core import limits
 from sprue.core.diagnostics import Finding
 from sprue.core.settings import Engine
-from sprue.fo3d import is_description, is_template
+from sprue.fo3d import is_template
 from sprue.model import Link
 from sprue.model.bounds import padded
 
@@ -21,12 +21,23 @@ _LARGEST, _SMALLEST = 8, 1 / 150
 @rule("attachment-cycle")
 def attachments_end(model: Candidate) -> Iterator[Finding]:
     """The engine does not notice a cycle until it has run out of memory."""
-    for link, child in _descriptions(model):
-        if way := _way_back(child, model):
-            cycle = " → ".join([model.path, *way])
-            yield Finding(
-                child_source(link), f"{model.path} is attached to itself: {cycle}", "remove one Attach"
-            )
+    told = set()
+    for first, way in _ways(model):
+        if way[-1] == model.path and first.source not in told:
+            told.add(first.source)
+            message = f"{model.path} is attached to itself: {' → '.join(way)}"
+            yield Finding(child_source(first), message, "remove one Attach")
+
+
+@rule("attachment-depth")
+def attachments_are_shallow(model: Candidate) -> Iterator[Finding]:
+    """The search for a cycle stops at this depth, and so does the runtime."""
+    most = limits.ATTACHMENT_DEPTH.most
+    for first, way in _ways(model):
+        if len(way) - 1 > most:
+            message = f"{way[-1]} is attached more than {most} levels below {model.path}"
+            yield Finding(child_source(first), message, "attach it to a model nearer the top")
+            return
 
 
 @rule("attachment-is-template")
@@ -93,7 +104,7 @@ def model_fits_limits(model: Candidate) -> Iterator[Finding]:
 @rule("attachment-units")
 def attachments_are_in_proportion(model: Candidate) -> Iterator[Finding]:
     """A weapon in centimetres on a body in metres may well lie within the engine's limits."""
-    for link, child in model.children():
+    for link, child in model.children:
         if not (model.mesh and model.mesh.size and child.mesh and child.mesh.size):
             continue
         scale = _scale(link) * _scale(child.description.default) * _bone_scale(model.mesh, link.bone)
@@ -110,7 +121,7 @@ def attachments_are_in_proportion(model: Candidate) -> Iterator[Finding]:
 @rule("skeleton-not-shared")
 def garments_share_a_joint(model: Candidate) -> Iterator[Finding]:
     """Without `Link`, a child follows the parent's joints of the same name."""
-    for link, child in model.children():
+    for link, child in model.children:
         if not link.bone and model.mesh and child.mesh and model.joints.isdisjoint(child.joints):
             message = f"{child.path} has no joint in common with {model.mesh.path}, so it never appears"
             yield Finding(child_source(link), message, "add Link <node>, or skin it to the same skeleton")
@@ -119,7 +130,7 @@ def garments_share_a_joint(model: Candidate) -> Iterator[Finding]:
 @rule("joints-left-behind")
 def garment_joints_are_shared(model: Candidate) -> Iterator[Finding]:
     """The engine does not move a joint that the parent lacks, even if the one above it moves."""
-    for link, child in model.children():
+    for link, child in model.children:
         if link.bone or child.mesh is None:
             continue
         paths = child.mesh.read.skeleton.paths
@@ -137,28 +148,28 @@ def garment_joints_are_shared(model: Candidate) -> Iterator[Finding]:
 
 
 def _descriptions(model: Candidate) -> Iterator[tuple[Link, Candidate]]:
-    links = (link for link in model.description.links if is_description(link.child))
-    return ((link, child) for link in links if (child := model.child(link)))
+    return ((link, child) for link, child in model.children if not child.is_bare)
 
 
 def _direct(model: Candidate) -> Iterator[tuple[Link, Mesh]]:
-    return ((link, child.mesh) for link, child in model.children() if child.is_bare and child.mesh)
+    return ((link, child.mesh) for link, child in model.children if child.is_bare and child.mesh)
 
 
-def _way_back(start: Candidate, goal: Candidate) -> list[str]:
-    """The shortest chain of attachments from one description to another, or an empty one."""
-    ways, level = {start.path: [start.path]}, [start]
-    for _ in range(limits.ATTACHMENT_DEPTH.most):
-        if goal.path in ways or not level:
-            break
-        reached = [(parent, child) for parent in level for _, child in _descriptions(parent)]
-        level = []
-        for parent, child in reached:
-            goal.files |= {parent.path, child.path}
-            if child.path not in ways:
-                ways[child.path] = [*ways[parent.path], child.path]
-                level.append(child)
-    return ways.get(goal.path, [])
+def _ways(top: Candidate) -> Iterator[tuple[Link, tuple[str, ...]]]:
+    """A shortest chain of attachments to each description below a model, with the first link of that chain.
+
+    The model itself is the end of one for every link that leads back to it.
+    """
+    seen = {top.path}
+    queue: list[tuple[Link | None, tuple[str, ...], Candidate]] = [(None, (top.path,), top)]
+    for first, way, parent in queue:
+        for link, child in _descriptions(parent):
+            top.files |= {link.child, child.path}
+            if child.path not in seen or child.path == top.path:
+                yield first or link, (*way, child.path)
+            if child.path not in seen and len(way) <= limits.ATTACHMENT_DEPTH.most:
+                queue.append((first or link, (*way, child.path), child))
+            seen.add(child.path)
 
 
 def _extent_fault(mesh: Mesh, engine: Engine) -> str:

@@ -30,6 +30,16 @@ def marked_bones_exist(model: Candidate) -> Iterator[Finding]:
             yield from no_such_bone(model.mesh, word.text, word.source)
 
 
+@rule("disabled-layer-ignored")
+def disabled_layers_reach_links(model: Candidate) -> Iterator[Finding]:
+    """Everything on an `Attach` goes to the child, and a mesh file has no layers."""
+    for link, child in model.children:
+        if link.disabled_layers and child.is_bare:
+            message = f"this DisableLayer applies to {child.path}, which has no layers"
+            hint = "to switch off a layer of the body, write it after a Root"
+            yield Finding(link.disabled_layers[0].source, message, hint)
+
+
 @link_rule("speed-negative")
 def speed_is_not_negative(_: Candidate, link: Link) -> Iterator[Finding]:
     """Only the final value counts."""

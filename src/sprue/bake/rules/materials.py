@@ -82,13 +82,19 @@ def cut_lists_have_items(model: Candidate, link: Link) -> Iterator[Finding]:
                 )
 
 
+@link_rule("cut-file-empty")
+def cut_files_have_shapes(model: Candidate, link: Link) -> Iterator[Finding]:
+    """The bake does not look behind `All`."""
+    for cut in link.cuts:
+        if "" in cut.shapes and (mesh := model.open(cut.file)) and not mesh.drawables:
+            yield Finding(model.argument(cut.source, 2), f"{mesh.path} has no drawables to cut with")
+
+
 @link_rule("cut-shape-missing")
 def cut_shapes_exist(model: Candidate, link: Link) -> Iterator[Finding]:
     """Shapes, the unskin shape too, are drawables of the cut's file."""
     for cut in link.cuts:
         if mesh := model.open(cut.file):
-            if "" in cut.shapes and not mesh.drawables:
-                yield Finding(model.argument(cut.source, 2), f"{mesh.path} has no drawables to cut with")
             for index, name in (*((2, shape) for shape in cut.shapes), (-1, cut.unskin_shape)):
                 if name:
                     yield from _no_such_drawable(mesh, name, model.argument(cut.source, index))
