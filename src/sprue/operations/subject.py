@@ -68,9 +68,14 @@ class Subject:
         self, layers: dict[str, str] | None = None, anim: str | None = None, clip: str | None = None
     ) -> "Instance":
         """The top instance, dressed and at the start of its animation. `walk()` gives an Object's parts."""
+        return self.dress(self._new(), layers, anim, clip)
+
+    def dress(
+        self, instance: "Instance", layers: dict[str, str] | None, anim: str | None, clip: str | None
+    ) -> "Instance":
+        """Give an instance a look, as it is typed."""
         if anim and clip:
             raise UsageError("give either --anim or --clip, not both")
-        instance = self._new()
         if layers:
             instance.set_layers(layers)
             for layer, value in instance.outfit.unused_layers:

@@ -1,0 +1,60 @@
+"""`sprue explain`."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import typer
+from rich.text import Text
+
+from sprue.cli import options
+from sprue.cli.diagnostics import printable, where
+from sprue.cli.output import out
+
+if TYPE_CHECKING:
+    from sprue.operations.explain import Entry
+
+_COLOURS = {"shown": "green", "hidden": "red", "note": "cyan"}
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(explain)
+
+
+def explain(
+    model: options.Model = None,
+    layer: options.Layer = None,
+    anim: options.Anim = None,
+    clip: options.Clip = None,
+    object: options.Object = None,
+    seed: options.Seed = 0,
+    values: options.Set = None,
+    root: options.Root = None,
+    dialect: options.Dialect = None,
+    enums: options.Enums = None,
+) -> None:
+    """Say why each part is shown or hidden, with file and line."""
+    from sprue.operations.explain import explain_subject
+    from sprue.operations.subject import Subject, assignments
+
+    subject = Subject.locate(
+        model, object=object, seed=seed, values=values, root=root, dialect=dialect, enums=enums
+    )
+    for line in _lines(explain_subject(subject, assignments("--layer", layer), anim, clip)):
+        out.print(line)
+
+
+def _lines(entry: "Entry", branch: str = "", trunk: str = "") -> Iterator[Text]:
+    """`branch` goes before the entry's own line, and `trunk` before those of its children."""
+    detail = (
+        f"hidden: {entry.detail}" if entry.state == "hidden" and entry.kind != "skipped" else entry.detail
+    )
+    yield Text.assemble(
+        (branch, "dim"),
+        (printable(entry.name), _COLOURS[entry.state]),
+        printable(f"  {detail}") if detail else "",
+        (printable(f"  [{where(entry.source)}]") if entry.source else "", "dim"),
+    )
+    fork, end, stem = ("|- ", "`- ", "|  ") if out.options.ascii_only else ("├─ ", "└─ ", "│  ")
+    for number, child in enumerate(entry.children, 1):
+        last = number == len(entry.children)
+        yield from _lines(child, trunk + (end if last else fork), trunk + ("   " if last else stem))

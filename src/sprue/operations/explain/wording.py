@@ -1,0 +1,70 @@
+"""Layers, links and animations in the words of a description and its `sprue.toml`."""
+
+from collections.abc import Iterable
+
+from sprue.core.enums import pair_name
+from sprue.core.layers import value_names
+from sprue.core.settings import Settings
+from sprue.fo3d import format_float, link_fields
+from sprue.model import Link, Model, Pair
+
+
+def layer_label(settings: Settings, layer: int, value: int) -> str:
+    """As `layer 2=1`, or `layer 2=1 (hat=cap)` if there are names."""
+    name = next((name for name, names in settings.layers.items() if names.index == layer), None)
+    if name is None:
+        return f"layer {layer}={value}"
+    named = next((key for key, number in value_names(settings, layer).items() if number == value), value)
+    return f"layer {layer}={value} ({name}={named})"
+
+
+def link_label(settings: Settings, link: Link) -> str:
+    """Which link it is, to end a sentence with."""
+    if link.kind == "default":
+        return "the default link"
+    return f"the {'Root' if link.kind == 'root' else 'Attach'} of {layer_label(settings, link.layer, link.value)}"
+
+
+def placement(link: Link) -> str:
+    """Where an attachment goes."""
+    return f"at {link.bone}" if link.bone else "on the shared skeleton"
+
+
+def numbers(link: Link) -> str:
+    """The transforms and the speed that it ends with, as a description would set them."""
+    fields = {name: value for name, value in link_fields(link).items() if value and isinstance(value, float)}
+    if any(link.scale) and len(set(link.scale)) == 1:
+        fields = {name.rstrip("XYZ") if name.startswith("Scale") else name: v for name, v in fields.items()}
+    return " ".join(f"{name} {format_float(value)}" for name, value in fields.items())
+
+
+def changes(link: Link) -> str:
+    """All that its modifiers do."""
+    materials = (
+        f"Effect {item.name}" if item.slot is None else f"Texture {item.slot} {item.name}"
+        for item in link.overrides
+    )
+    layers = "-".join(str(item.layer) for item in link.disabled_layers)
+    meshes = "-".join(item.mesh or "All" for item in link.disabled_meshes)
+    return listed(
+        [
+            numbers(link),
+            layers and f"DisableLayer {layers}",
+            meshes and f"DisableMesh {meshes}",
+            *materials,
+            *(f"Cut {cut.file}" for cut in link.cuts),
+        ]
+    )
+
+
+def route(settings: Settings, model: Model, pair: Pair) -> str:
+    """A requested pair, and the one that its aliases make of it."""
+    anim, name = model.lookup(pair), pair_name(settings.enums, pair)
+    return (
+        f"{name}, an alias of {pair_name(settings.enums, anim.pair)}" if anim and anim.pair != pair else name
+    )
+
+
+def listed(facts: Iterable[str | None]) -> str:
+    """Those that are not empty, each once."""
+    return ", ".join(dict.fromkeys(filter(None, facts)))
