@@ -78,7 +78,7 @@ class Camera:
         return np.asarray(eye @ self.view)
 
     def shadow_matrix(self, shadow: Shadow, origin: Array) -> Doubles:
-        """(4, 4): as `matrix`, to the shadows of an instance at (3,) `origin`. For Z it gives minus height."""
+        """(4, 4): as `matrix`, to the shadow of an instance at (3,) `origin`. Its Z is minus the height."""
         up, ground = self.level[1], origin if self.ground is None else self.ground
         height = np.append(up, -up @ ground)
         fall = np.append(np.array([shadow.right, -1, -shadow.away]) @ self.level, 0)
