@@ -1,5 +1,6 @@
 """Timing, and the form of a result."""
 
+import os
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -41,3 +42,20 @@ def race(*contenders: Callable[[], object], rounds: int = 7, calls: int = 1) -> 
                 contender()
             best[index] = min(best[index], (time.perf_counter() - start) / calls)
     return best
+
+
+def has_avx512() -> bool:
+    """Whether kernels are compiled for it, which `NUMBA_CPU_FEATURES` may forbid."""
+    from llvmlite.binding import get_host_cpu_features
+
+    return "+avx512f" in os.environ.get("NUMBA_CPU_FEATURES", get_host_cpu_features().flatten())
+
+
+def peak_memory() -> int:
+    """The most bytes that this process has had in memory. Only Linux says; elsewhere, what it has now."""
+    status = Path("/proc/self/status")
+    if status.exists():
+        return int(status.read_text().partition("VmHWM:")[2].split()[0]) * 1024
+    import psutil
+
+    return int(psutil.Process().memory_info().rss)

@@ -105,7 +105,8 @@ def test_a_failure_at_any_step_cleans_up_after_itself(stage, tmp_path, monkeypat
                 bake(source, out, workers=1)
                 break
             except (KeyboardInterrupt, sprue.SprueError) as error:
-                assert error is failure or "No space left on device" in str(error)
+                message = str(error)
+        assert message.endswith(getattr(failure, "strerror", ""))
         whole = (old, new)[generation(out, old, new)]
         assert contents(out).keys() == whole.keys()
         assert contents(out) == old or isinstance(failure, KeyboardInterrupt)

@@ -145,7 +145,7 @@ def resealed(pack, header):
 
 def mutated(value):
     """Copies of a JSON value, each with one part missing or replaced by something awkward."""
-    yield from (None, -1, 0, 1, 2**31 - 1, 2**70, 0.5, "", "../x", [], {})
+    yield from (None, -1, 0, 1, 2**31 - 1, 2**70, 0.5, 1e308, 5e-324, "", "../x", [], {})
     if isinstance(value, dict):
         for key, item in value.items():
             yield {name: kept for name, kept in value.items() if name != key}
@@ -154,3 +154,18 @@ def mutated(value):
         for index, item in enumerate(value):
             yield value[:index] + value[index + 1 :]
             yield from ([*value[:index], changed, *value[index + 1 :]] for changed in mutated(item))
+
+
+def with_crafted_numbers(pack):
+    """Copies of a pack, each with the first or the last number of one array replaced by something awkward."""
+    header, offset = header_of(pack), 24 + struct.unpack_from("<Q", pack, 16)[0]
+    for dtype, shape in header["arrays"]:
+        offset += -offset % 64
+        size, count = np.dtype(dtype).itemsize, int(np.prod(shape))
+        numbers = {"i": (-1, 0, 3, 2**31 - 1), "f": (-1, 0, 1e-30, 3e38, np.nan), "u": ()}[dtype[1]]
+        for place in {offset, offset + size * (count - 1)} if count else ():
+            for number in numbers:
+                yield resealed(
+                    pack[:place] + np.array(number, dtype).tobytes() + pack[place + size :], header
+                )
+        offset += size * count

@@ -71,5 +71,9 @@ def check_ranges(definition: Definition, most: ModelLimits) -> None:
     ):
         if any(not 0 <= number < count for number in numbers):
             raise MalformedError(f"a {what} is out of range")
+    aliases = (*definition.state_aliases.items(), *definition.action_aliases.items())
+    pairs = (*(anim.pair for anim in definition.anims), *aliases)
+    if any(not -(2**31) <= number < 2**31 for pair in pairs for number in pair):
+        raise MalformedError("a state or an action is out of range")
     if any(anim.speed <= 0 for anim in definition.anims) or any(link.speed < 0 for link in links):
         raise MalformedError("a speed is out of range")

@@ -1,0 +1,109 @@
+"""A crafted pack has a checksum that matches. It may be refused or played, and nothing else may happen."""
+
+import dataclasses
+import json
+import os
+from collections import Counter
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import sprue
+from sprue.library import Library
+from sprue.operations.bake import bake
+from sprue.pack import pack_asset, unpack_asset
+from sprue.pack.manifest import Manifest
+from sprue.pack.resources import BakedResources
+from sprue.render import Camera, render
+from tests.pack.kit import contents, write_kit
+from tests.pack.samples import header_of, mutated, resealed, with_crafted_numbers
+
+# Numbers that are finite but absurd may overflow. What matters is that no index does.
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+
+STEP = int(os.environ.get("SPRUE_TEST_DAMAGE_STEP", "23"))
+"""Every so-manieth mutation is tried. For all of them, set it to 1, and NUMBA_BOUNDSCHECK=1 too."""
+
+
+@pytest.fixture(scope="module")
+def baked(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("damage")
+    outcome = bake(write_kit(folder / "source"), folder / "out", workers=1)
+    return outcome.manifest, contents(outcome.folder / "sprue-data")
+
+
+def outcome(manifest, stored):
+    """Run every kernel on a baked tree."""
+    try:
+        library = Library(Path(), BakedResources(Manifest.decode(manifest), stored.__getitem__))
+        flag = library.instance("flag.fo3d")
+        for layers, action in ({1: 1, 3: 1}, 41), ({1: 2}, 5):
+            flag.play(1, action, layers=layers)
+            flag.move(30, 70)
+            flag.update(0.3)
+            render([flag], Camera(16, 16, (8, 8), 4.0))
+            flag.view_rectangle()
+        crowd = library.crowd("flag.fo3d", 2, {1: 1})
+        crowd.play(1, 41)
+        crowd.update(0.4)
+        crowd.skin()
+        crowd.bounds()
+    except sprue.SprueError:
+        return "refused"
+    return "played"
+
+
+def test_a_crafted_manifest(baked):
+    manifest, stored = baked
+    texts = islice(mutated(json.loads(manifest.encode())), 0, None, STEP)
+    assert {outcome(json.dumps(text).encode(), stored) for text in texts} == {"played", "refused"}
+
+
+@pytest.mark.parametrize("path", ["flag.fo3d", "art/flag.glb", "art/other.glb", "art/blade.obj"])
+def test_a_crafted_pack(baked, path):
+    manifest, stored = baked
+    name = (manifest.models | manifest.meshes)[path]
+    pack = stored[name]
+    crafted = [
+        *(resealed(pack, header) for header in islice(mutated(header_of(pack)), 0, None, STEP)),
+        *islice(with_crafted_numbers(pack), 0, None, 1 + STEP // 8),
+        *stored.values(),
+    ]
+    counts = Counter(outcome(manifest.encode(), stored | {name: data}) for data in crafted)
+    assert counts["played"] and counts["refused"] > counts["played"] / 2
+
+
+@pytest.mark.parametrize("path", ["art/flag.glb", "art/blade.obj", "art/cutter.obj"])
+@pytest.mark.parametrize("emptied", ["faces", "vertices", "influences", "bindings", "drawables"])
+def test_a_mesh_with_nothing_in_it(baked, path, emptied):
+    manifest, stored = baked
+    asset = unpack_asset(stored[manifest.meshes[path]], path)
+    faces = dict.fromkeys(("triangles", "triangle_materials"), np.s_[:0])
+    vertices = faces | dict.fromkeys(("positions", "normals", "uvs", "influences", "weights"), np.s_[:0])
+    cuts = {
+        "faces": faces,
+        "vertices": vertices,
+        "influences": dict.fromkeys(("influences", "weights"), np.s_[:, :0]),
+        "bindings": vertices | dict.fromkeys(("joints", "offsets"), np.s_[:0]),
+    }
+    for field, cut in cuts.get(emptied, {}).items():
+        object.__setattr__(asset.drawables[0], field, getattr(asset.drawables[0], field)[cut])
+    pack = pack_asset(dataclasses.replace(asset, drawables=asset.drawables if emptied in cuts else ()))
+    result = outcome(manifest.encode(), stored | {manifest.meshes[path]: pack})
+    assert result == "refused" or emptied != "influences"
+
+
+def test_a_manifest_cannot_name_a_file_outside_its_folder(baked):
+    manifest, _ = baked
+    text = manifest.encode().replace(manifest.files["art/blue.png"].encode(), b"../../secret.bin")
+    with pytest.raises(sprue.SprueError, match=r"sprue-bake\.json is damaged"):
+        Manifest.decode(text)
+
+
+def test_a_damaged_texture_is_named(baked):
+    manifest, stored = baked
+    resources = BakedResources(manifest, (stored | {manifest.files["art/blue.png"]: b"?"}).__getitem__)
+    with pytest.raises(sprue.SprueError, match=r"art/blue\.png \(sprue-data/\w+\.bin\) is damaged"):
+        resources.texture("art/blue.png")
