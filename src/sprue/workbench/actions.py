@@ -18,10 +18,16 @@ class Request(msgspec.Struct):
     args: dict[str, Any] = {}
 
 
-class Answer(Request, kw_only=True):
-    """A button of a question, with the request that it makes."""
+class Answer(msgspec.Struct):
+    """A button of a question. It asks again with more arguments, unless it names another action."""
 
     label: str
+    args: dict[str, Any]
+    action: str | None = None
+
+    def after(self, asked: Request) -> "Answer":
+        """With the whole request that it makes."""
+        return self if self.action else Answer(self.label, asked.args | self.args, asked.action)
 
 
 class Notice(msgspec.Struct):
@@ -41,7 +47,12 @@ class Question(Exception):
 
     def __init__(self, title: str, text: str, answers: list[Answer], items: list[str] | None = None) -> None:
         super().__init__(title)
-        self.dialog = {"title": title, "text": text, "answers": answers, "items": items or []}
+        self._title, self._text, self._answers, self._items = title, text, answers, items or []
+
+    def dialog(self, asked: Request) -> dict[str, Any]:
+        """What the page shows."""
+        answers = [answer.after(asked) for answer in self._answers]
+        return {"title": self._title, "text": self._text, "answers": answers, "items": self._items}
 
 
 def action(method: _Method) -> _Method:
@@ -57,7 +68,10 @@ def perform(owners: Mapping[str, object], request: Request) -> Notice | None:
     if not callable(method) or method not in _PARAMETERS:
         raise UsageError(f"the workbench has no action {request.action!r}", "reload the page")
     try:
-        args = {key: msgspec.convert(raw, _PARAMETERS[method][key], str_keys=True) for key, raw in request.args.items()}
+        args = {
+            key: msgspec.convert(raw, _PARAMETERS[method][key], str_keys=True)
+            for key, raw in request.args.items()
+        }
     except (KeyError, msgspec.ValidationError) as error:
         raise UsageError(f"that value is not usable: {error}") from error
     notice: Notice | None = method(owners[owner], **args)

@@ -1,7 +1,6 @@
 """Joins a tab's websocket to its session, which has a thread to itself so that no tab waits for another."""
 
 import asyncio
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
@@ -9,7 +8,7 @@ from functools import partial
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from sprue.workbench.project import Project
-from sprue.workbench.session import Message, Session
+from sprue.workbench.session import Session, Turn
 from sprue.workbench.wire import pack
 
 
@@ -19,7 +18,7 @@ class Connection:
     def __init__(self, project: Project, websocket: WebSocket) -> None:
         self._websocket = websocket
         self._loop = asyncio.get_running_loop()
-        self._turns: asyncio.Queue[Callable[[], Message]] = asyncio.Queue()
+        self._turns: asyncio.Queue[Turn] = asyncio.Queue()
         self._session = Session(project, self._queue)
 
     def files_changed(self, paths: set[str]) -> None:
@@ -36,7 +35,7 @@ class Connection:
         finally:
             answering.cancel()
 
-    def _queue(self, turn: Callable[[], Message]) -> None:
+    def _queue(self, turn: Turn) -> None:
         """From any thread."""
         with suppress(RuntimeError):  # a job may end after the server has
             self._loop.call_soon_threadsafe(self._turns.put_nowait, turn)
@@ -47,7 +46,9 @@ class Connection:
             while True:
                 turn = await self._turns.get()
                 data = await self._loop.run_in_executor(thread, lambda turn: pack(turn()), turn)
-                with suppress(WebSocketDisconnect, RuntimeError):  # the tab has gone, and `run` is about to end
+                with suppress(
+                    WebSocketDisconnect, RuntimeError
+                ):  # the tab has gone, and `run` is about to end
                     await self._websocket.send_bytes(data)
         finally:
             thread.shutdown(wait=False)

@@ -75,7 +75,9 @@ class DraftTree(FolderTree):
         """Let go of these files or folders. Returns them, with each file read below them or through a link."""
         places = {self.root / path for path in paths}
         stale = {*paths}
-        stale |= {path for path, place in self._places.items() if not places.isdisjoint([place, *place.parents])}
+        stale |= {
+            path for path, place in self._places.items() if not places.isdisjoint([place, *place.parents])
+        }
         for path in stale:
             self._held.pop(path, None)
         self.refresh()

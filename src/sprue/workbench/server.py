@@ -1,6 +1,7 @@
 """The web server: NiceGUI's page, our own files, and a websocket for each tab."""
 
 import asyncio
+import logging
 import socket
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
@@ -35,6 +36,7 @@ class _WebFiles(StaticFiles):
 
 def run(project: Project, listener: socket.socket, ready: Callable[[], None]) -> None:
     """Serve on a socket that listens already. NiceGUI allows this once in a process."""
+    logging.getLogger("sprue").setLevel(logging.ERROR)  # warnings are in the problems panel
     config = uvicorn.Config(
         Guard(_application(project, ready), listener.getsockname()[1]),
         log_level="warning",
@@ -90,6 +92,6 @@ def _application(project: Project, ready: Callable[[], None]) -> FastAPI:
 
 
 def _page() -> None:
-    for sheet in ("theme", "layout", "panels"):
+    for sheet in ("theme", "layout", "panels", "builders"):
         ui.add_head_html(f'<link rel="stylesheet" href="/web/{sheet}.css">')
     Workbench()

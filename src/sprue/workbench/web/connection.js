@@ -15,6 +15,10 @@ export const store = shallowReactive({
   tool: "move",
   /** While this is set, a click on a bone calls it with the joint. */
   onBone: null,
+  /** Where the Object builder will put the next part, such as "hull.Bay3". */
+  spot: null,
+  /** Degrees: the side that the camera is on. */
+  angles: { azimuth: 0, elevation: 0 },
 });
 
 const listeners = new Set();
@@ -27,6 +31,7 @@ export function connect() {
   socket.binaryType = "arraybuffer";
   socket.onopen = () => {
     store.connected = true;
+    [asked, ...waiting].forEach((request) => request?.resolve(false));
     waiting = [];
     asked = null;
     send("view.restore", { query: location.search.slice(1) });
@@ -72,12 +77,12 @@ function receive(message) {
   if (message.question) store.question = message.question;
   if (message.frame) store.clock = message.frame.clock;
   if (message.download) download(message.download);
-  listeners.forEach((listener) => listener(message));
   if (message.succeeded !== undefined) {
     asked.resolve(message.succeeded);
     asked = null;
     advance();
   }
+  listeners.forEach((listener) => listener(message));
 }
 
 /** The reader of `wire.py`. */

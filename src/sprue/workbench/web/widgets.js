@@ -17,12 +17,12 @@ export const Tool = {
 };
 
 export const Group = {
-  props: ["title"],
+  props: ["title", "disabled"],
   template: `
-    <section class="group" :aria-label="title">
+    <fieldset class="group" :aria-label="title" :disabled="Boolean(disabled)">
       <header><h2>{{ title }}</h2><slot name="tools" /></header>
       <slot />
-    </section>`,
+    </fieldset>`,
 };
 
 /**
@@ -44,7 +44,7 @@ export const Field = {
       @input="typed = $event.target.value" @change="change">`,
 };
 
-/** A list of strings, or of `{ value, label }`. As with `Field`, the session has the last word. */
+/** A list of strings, or of `{ value, label, group }`. As with `Field`, the session has the last word. */
 export const Choice = {
   props: ["value", "options", "label", "none", "commit"],
   setup(props) {
@@ -53,17 +53,21 @@ export const Choice = {
       ...(props.none ? [{ value: null, label: props.none }] : []),
       ...props.options.map((option) => (typeof option === "string" ? { value: option, label: option } : option)),
     ];
-    async function change({ target: { selectedIndex } }) {
-      picked.value = selectedIndex;
-      await props.commit(entries()[selectedIndex].value);
-      if (picked.value === selectedIndex) picked.value = null;
+    async function change({ target }) {
+      const index = (picked.value = Number(target.value));
+      await props.commit(entries()[index].value);
+      if (picked.value === index) picked.value = null;
     }
     const index = () => picked.value ?? entries().findIndex((entry) => entry.value === (props.value ?? null));
-    return { entries, change, index };
+    const groups = () => Map.groupBy(entries().entries(), ([, entry]) => entry.group);
+    return { groups, change, index };
   },
   template: `
     <select :aria-label="label" :value="index()" @change="change">
-      <option v-for="(entry, i) in entries()" :value="i">{{ entry.label }}</option>
+      <template v-for="[group, members] in groups()">
+        <optgroup v-if="group" :label="group"><option v-for="[i, { label }] in members" :value="i">{{ label }}</option></optgroup>
+        <option v-else v-for="[i, { label }] in members" :value="i">{{ label }}</option>
+      </template>
     </select>`,
 };
 
@@ -71,7 +75,7 @@ export const Choice = {
 export const Excerpt = {
   props: ["excerpt"],
   template: `
-    <pre class="excerpt"><b>{{ excerpt.line }}</b>{{ excerpt.before }}<mark v-if="excerpt.marked">{{ excerpt.marked }}</mark>{{ excerpt.after }}</pre>`,
+    <pre class="excerpt"><b>{{ excerpt.line }}</b>{{ excerpt.before.trimStart() }}<mark v-if="excerpt.marked">{{ excerpt.marked }}</mark>{{ excerpt.after }}</pre>`,
 };
 
 export const Dialog = {

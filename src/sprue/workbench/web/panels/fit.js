@@ -52,8 +52,8 @@ export default {
           <Field v-for="axis in 'XYZ'" type="number" :class="'axis-' + axis" :step="step" :label="word + axis" :title="word + axis"
             :value="chosen.values[word + axis]" :disabled="word + axis in chosen.locked" :commit="(text) => set(word + axis, text)" />
         </div>
-        <p v-for="(source, field) in chosen.locked" class="note"><Icon name="lock" />{{ field }} comes from {{ source }}, so it is left alone.</p>
-        <p v-if="chosen.note" class="note">{{ chosen.note }}</p>
+        <p v-for="(source, field) in chosen.locked" class="note"><Icon name="lock" />{{ field }} comes from a %name% at {{ source }}, so it is left alone.</p>
+        <p v-if="!chosen.bone" class="note">It follows its wearer's skeleton. Give it a bone to place it.</p>
       </Group>
       <Group title="Written to">
         <p class="place">{{ chosen.place }}</p>

@@ -1,10 +1,10 @@
 // The tabs on the right. Which of them there are depends on what is open.
 import { computed, watch } from "vue";
 import { store } from "../connection.js";
+import ModelBuilder from "../builders/model.js";
+import ObjectBuilder from "../builders/object.js";
 import Fit from "./fit.js";
 import Look from "./look.js";
-import ModelBuilder from "./model-builder.js";
-import ObjectBuilder from "./object-builder.js";
 import Parts from "./parts.js";
 
 const LOOK = { key: "look", title: "Look", panel: Look };
@@ -20,7 +20,7 @@ export default {
     const tabs = computed(() => TABS[store.view?.kind] ?? []);
     const panel = computed(() => tabs.value.find(({ key }) => key === store.tab)?.panel);
     watch(tabs, ([first]) => (store.tab = first?.key));
-    watch([() => store.tab, () => store.view?.name], () => (store.onBone = null));
+    watch([() => store.tab, () => store.view?.name], () => (store.onBone = store.spot = null));
     return { store, tabs, panel };
   },
   template: `
@@ -28,6 +28,6 @@ export default {
       <div role="tablist">
         <button v-for="{ key, title } in tabs" role="tab" :aria-selected="store.tab === key" @click="store.tab = key">{{ title }}</button>
       </div>
-      <div class="scroll" role="tabpanel"><component v-if="panel" :is="panel" :key="store.view.name" /></div>
+      <div class="scroll" role="tabpanel"><component v-if="panel" :is="panel" :key="store.view.kind + store.view.name" /></div>
     </aside>`,
 };

@@ -20,7 +20,8 @@ export default {
       store.question = null;
       send(action, args);
     }
-    return { store, answer };
+    const isChoice = () => store.question.answers.length > 2; // then none of them is the likely one
+    return { store, answer, isChoice };
   },
   template: `
     <div v-if="store.notice" class="notice" :class="store.notice.tone" role="alert" @click="store.notice = null">
@@ -32,7 +33,8 @@ export default {
       <ul v-if="store.question.items.length" class="scroll"><li v-for="item in store.question.items">{{ item }}</li></ul>
       <footer>
         <button @click="store.question = null">Cancel</button>
-        <button v-for="choice in store.question.answers" class="primary" @click="answer(choice)">{{ choice.label }}</button>
+        <button v-for="(choice, i) in store.question.answers" :class="{ primary: isChoice() || i === store.question.answers.length - 1 }"
+          @click="answer(choice)">{{ choice.label }}</button>
       </footer>
     </Dialog>`,
 };

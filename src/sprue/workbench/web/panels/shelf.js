@@ -3,7 +3,7 @@ import { computed, ref } from "vue";
 import { send, store } from "../connection.js";
 import { onKeys } from "../keys.js";
 import { widgets } from "../widgets.js";
-import Create from "./create.js";
+import Create from "../builders/create.js";
 
 const SECTIONS = [
   { title: "Descriptions", key: "descriptions", kind: "model", icon: "accessibility" },

@@ -26,7 +26,7 @@ export default {
         <button class="primary" title="Ctrl+S" :disabled="!store.edits.unsaved.length" @click="send('edits.save')">Save</button>
         <span class="rule"></span>
         <button v-for="(label, kind) in EXPORTS" :disabled="!store.view.is_shown || store.jobs.includes(kind)"
-          :aria-label="'Export ' + label" @click="send('jobs.export', { kind })">
+          :aria-label="'Export ' + label" @click="send('jobs.export', { kind, ...store.angles })">
           <Icon :name="store.jobs.includes(kind) ? 'hourglass_top' : 'file_download'" />{{ label }}
         </button>
       </template>

@@ -15,7 +15,7 @@ async function tick() {
   if (isTicking) return;
   isTicking = true;
   let before = await nextFrame();
-  while (store.view.is_playing) {
+  while (store.view.is_playing && store.connected) {
     const now = await nextFrame();
     await send("view.tick", { seconds: Math.min((now - before) / 1000, LONGEST_TICK_SECONDS) });
     before = now;

@@ -29,6 +29,11 @@ export class Camera {
     this.controls.update();
   }
 
+  get angles() {
+    const { radToDeg } = THREE.MathUtils;
+    return { azimuth: radToDeg(this.controls.getAzimuthalAngle()), elevation: 90 - radToDeg(this.controls.getPolarAngle()) };
+  }
+
   /** Fill the view with a box, from the present side. */
   frame(box) {
     const { center, radius } = box.getBoundingSphere(new THREE.Sphere());

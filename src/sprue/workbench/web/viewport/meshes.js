@@ -33,6 +33,15 @@ export class Meshes extends THREE.Group {
     });
   }
 
+  /** Around the faces that show. */
+  get box() {
+    const [box, point] = [new THREE.Box3(), new THREE.Vector3()];
+    for (const { geometry } of this.children) {
+      geometry.index.array.forEach((vertex) => box.expandByPoint(point.fromBufferAttribute(geometry.attributes.position, vertex)));
+    }
+    return box;
+  }
+
   /** The part that a ray meets first, or null. */
   partAt(raycaster) {
     const [hit] = raycaster.intersectObjects(this.children);

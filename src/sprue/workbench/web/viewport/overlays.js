@@ -33,7 +33,10 @@ export function drawSkeleton(pen, joints, shown) {
   const bones = shown.filter(({ parent }) => parent >= 0).map((joint) => [joints[joint.parent].position, joint.position]);
   pen.lines(bones, "#14171c90", 3.5);
   pen.lines(bones, COLORS.skeleton, 1.5);
-  shown.forEach(({ position }) => pen.marker(position, COLORS.skeleton, 3.5));
+}
+
+export function drawJoints(pen, joints) {
+  joints.forEach(({ position }) => pen.marker(position, COLORS.skeleton, 3.2));
 }
 
 export function drawNames(pen, joints) {
@@ -41,7 +44,7 @@ export function drawNames(pen, joints) {
   joints.toReversed().forEach(({ position, name }) => pen.label(position, name, COLORS.names));
 }
 
-export function drawChosen(pen, { position, name }) {
+export function drawChosen(pen, { position }, name) {
   pen.marker(position, CHOSEN, 6);
   pen.label(position, name, CHOSEN);
 }

@@ -3,11 +3,13 @@ import { THREE } from "nicegui-scene";
 import { listen, send, sendLatest, store } from "../connection.js";
 import { Camera } from "./camera.js";
 import { Gizmo } from "./gizmo.js";
-import { drawChosen, drawFigures, drawNames, drawSkeleton, jointAt, points } from "./overlays.js";
+import { drawChosen, drawFigures, drawJoints, drawNames, drawSkeleton, jointAt, points } from "./overlays.js";
 import { Pen } from "./pen.js";
 import { Studio } from "./studio.js";
 
 const CLICK_PIXELS = 4;
+
+const spotOf = ({ holder, name }) => `${holder}.${name}`;
 
 export class View {
   #element;
@@ -15,10 +17,11 @@ export class View {
   #pen;
   #gizmo;
   #scene = { subject: null, joints: [] };
-  #frame = { figures: [], joints: [], gizmo: null, box: [-1, 0, -1, 1, 2, 1] };
+  #frame = { figures: [], joints: [], gizmo: null };
   #joints = [];
   #pointer = null;
   #pressed = null;
+  #isFramed = false;
   #isDue = false;
   #isSceneDue = false;
 
@@ -37,11 +40,13 @@ export class View {
     element.addEventListener("pointerdown", (event) => this.#press(event), true);
     element.addEventListener("pointermove", (event) => this.#move(event));
     element.addEventListener("pointerup", (event) => this.#release(event));
-    element.addEventListener("pointercancel", () => this.#gizmo.release());
+    element.addEventListener("pointercancel", () => this.drop(false));
   }
 
   frameSubject() {
-    const box = new THREE.Box3(...points(this.#frame.box));
+    const { box } = this.#studio.meshes;
+    this.#isFramed = !box.isEmpty();
+    if (!this.#isFramed) box.setFromArray([-1, 0, -1, 1, 2, 1]);
     this.onCell(this.#studio.surround(box));
     this.camera.frame(this.#frame.figures.reduce((all, { paths }) => all.union(new THREE.Box3().setFromArray(paths)), box));
   }
@@ -54,6 +59,13 @@ export class View {
     this.#element.ariaBusy = true;
   }
 
+  /** End a drag of the gizmo, if there is one. */
+  drop(keep) {
+    if (this.#gizmo.isDragging) send("fit.drop", { keep });
+    this.#gizmo.release();
+    this.#pressed = null;
+  }
+
   #resize() {
     const size = [this.#element.clientWidth || 1, this.#element.clientHeight || 1];
     this.#studio.resize(...size);
@@ -64,7 +76,8 @@ export class View {
 
   #receive({ scene, frame }) {
     if (!frame) return;
-    const isNewSubject = scene && scene.subject !== this.#scene.subject;
+    store.remarks = frame.remarks;
+    const isNewSubject = scene && (scene.subject !== this.#scene.subject || !this.#isFramed);
     if (scene) this.#studio.meshes.setScene((this.#scene = scene));
     this.#frame = frame;
     this.#joints = points(frame.joints).map((position, i) => ({ ...this.#scene.joints[i], position }));
@@ -75,17 +88,21 @@ export class View {
 
   #draw() {
     this.camera.update();
+    store.angles = this.camera.angles;
     if (this.#isSceneDue) this.#studio.draw(this.camera.active);
     this.#isDue = this.#isSceneDue = this.#element.ariaBusy = false;
 
     const overlays = store.view?.overlays ?? [];
     const named = this.#joints.filter(({ name }) => name);
-    const offered = store.onBone ? this.#offered() : overlays.includes("skeleton") ? named : [];
-    const chosen = this.#pointer && jointAt(this.camera, offered, this.#pointer);
+    const offered = this.#offered();
+    const skeleton = store.onBone ? offered : overlays.includes("skeleton") ? named : [];
+    const hovered = this.#pointer && jointAt(this.camera, offered.length ? offered : skeleton, this.#pointer);
+    const chosen = offered.find((joint) => spotOf(joint) === store.spot);
     this.#pen.clear();
     drawFigures(this.#pen, this.#frame.figures);
-    drawSkeleton(this.#pen, this.#joints, offered);
-    if (chosen) drawChosen(this.#pen, chosen);
+    drawSkeleton(this.#pen, this.#joints, skeleton);
+    drawJoints(this.#pen, offered.length ? offered : skeleton);
+    [chosen, hovered].forEach((joint) => joint && drawChosen(this.#pen, joint, joint.holder ? spotOf(joint) : joint.name));
     if (overlays.includes("names")) drawNames(this.#pen, store.onBone ? offered : named);
     this.#gizmo.place(store.tool, store.tab === "fit" && !store.onBone ? this.#frame.gizmo?.[store.tool] : null);
     this.#gizmo.draw(this.#pen);
@@ -93,7 +110,8 @@ export class View {
 
   /** The joints that can be picked: when fitting, those of the part's parent; when building, of any part. */
   #offered() {
-    const fits = (joint) => (store.tab === "fit" ? joint.part === store.fit.chosen?.parent : joint.holder !== null);
+    const isBuilding = store.tab === "build" && store.view.kind === "object";
+    const fits = (joint) => (store.onBone ? joint.part === store.fit.chosen?.parent : isBuilding && joint.holder !== null);
     return this.#joints.filter((joint) => joint.name && fits(joint));
   }
 
@@ -107,7 +125,6 @@ export class View {
     if (this.#pressed && this.#gizmo.grab(this.#pressed)) {
       event.stopPropagation();
       this.#element.setPointerCapture(event.pointerId);
-      send("fit.grab");
     }
   }
 
@@ -120,16 +137,17 @@ export class View {
 
   #release(event) {
     const pointer = this.#locate(event);
-    if (this.#gizmo.isDragging) this.#gizmo.release();
-    else if (this.#pressed?.distanceTo(pointer) < CLICK_PIXELS) this.#click(pointer);
-    this.#pressed = null;
+    if (!this.#gizmo.isDragging && this.#pressed?.distanceTo(pointer) < CLICK_PIXELS) this.#click(pointer);
+    this.drop(true);
   }
 
   #click(pointer) {
-    if (store.onBone) {
-      const joint = jointAt(this.camera, this.#offered(), pointer);
-      if (joint) store.onBone(joint);
-    } else if (store.tab === "fit") {
+    const joint = jointAt(this.camera, this.#offered(), pointer);
+    if (joint && store.onBone) {
+      store.onBone(joint);
+    } else if (joint) {
+      store.spot = spotOf(joint);
+    } else if (store.tab === "fit" && !store.onBone) {
       const part = this.#studio.meshes.partAt(this.camera.raycaster(pointer));
       if (store.fit.attachments.some((attachment) => attachment.part === part)) send("fit.choose", { part });
     }

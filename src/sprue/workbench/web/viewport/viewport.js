@@ -43,8 +43,8 @@ export default {
         failure.value = `This browser cannot draw the model: ${error.message}`;
         return;
       }
-      watch(() => [store.tab, store.tool, store.onBone], () => view.redraw(false));
-      onKeys({ f: frame, ...Object.fromEntries(Object.keys(PRESETS).map((name, i) => [i + 1, () => usePreset(name)])) });
+      watch(() => [store.tab, store.tool, store.onBone, store.spot], () => view.redraw(false));
+      onKeys({ f: frame, escape: () => view.drop(false), ...Object.fromEntries(Object.keys(PRESETS).map((name, i) => [i + 1, () => usePreset(name)])) });
     });
     return { store, element, scene, overlay, cell, failure, preset, usePreset, toggle, frame, PRESETS, OVERLAYS };
   },
@@ -64,8 +64,11 @@ export default {
           :aria-pressed="store.view.overlays.includes(name)" @click="toggle(name)" />
       </div>
       <p v-if="failure" class="floating banner error">{{ failure }}</p>
+      <p v-else-if="store.view && !store.connected" class="floating banner error">The workbench has stopped. Start it again to go on.</p>
       <p v-else-if="store.onBone" class="floating banner">Click a bone. Esc cancels.</p>
       <p v-else-if="store.view?.banner" class="floating banner error" role="status">{{ store.view.banner }}</p>
+      <p v-else-if="store.view && !store.view.kind" class="floating banner">There is nothing here yet. Save a mesh or a description under the root.</p>
+      <p v-else-if="store.remarks?.length" class="floating banner hint">{{ store.remarks.join(" ") }}</p>
       <p v-if="store.parts?.triangles" class="caption">
         {{ store.parts.triangles.toLocaleString("en") }} triangles · grid {{ Number(cell.toPrecision(1)) }}
       </p>

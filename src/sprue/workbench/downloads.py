@@ -1,0 +1,85 @@
+"""A look as a GLB, a GIF or sprite sheets, made by the operations behind the commands."""
+
+import io
+import posixpath
+import tempfile
+import zipfile
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from sprue.core.errors import SprueError
+from sprue.core.names import Names
+from sprue.entities.writer import LuaFile
+from sprue.operations.export import export_instance
+from sprue.operations.folder import safe_name
+from sprue.operations.render import picture
+from sprue.operations.sprites import Plan, Request, make_sprites
+from sprue.operations.subject import Subject
+from sprue.render import Shot
+from sprue.workbench.look import Look
+from sprue.workbench.viewer import Viewer
+from sprue.workbench.workspace import Workspace
+
+Format = Literal["glb", "gif", "sprites"]
+
+
+class Download(NamedTuple):
+    """A finished file."""
+
+    name: str
+    data: bytes
+    remarks: tuple[str, ...] = ()
+
+
+def download(workspace: Workspace, look: Look, kind: Format, azimuth: float, elevation: float) -> Download:
+    """`workspace` is used up. Nothing is written under its root."""
+    stem = safe_name(
+        posixpath.splitext(posixpath.basename(look.name))[0] if look.kind == "model" else look.name
+    )
+    viewer = Viewer(workspace)
+    viewer.show(
+        look.but(time=None) if kind == "gif" else look.but(time=None, look=None, move=None, gait="stand")
+    )
+    if viewer.exhibit is None:
+        raise viewer.failure or SprueError("nothing is open")
+    if kind == "glb":
+        exported = export_instance(viewer.exhibit.top, ".glb")
+        return Download(f"{stem}.glb", exported.data, exported.losses)
+    if kind == "gif":
+        return Download(
+            f"{stem}.gif", picture(viewer.exhibit.top, ".gif", Shot(facing=-azimuth, pitch=elevation))
+        )
+    is_tops = viewer.exhibit.lead is viewer.exhibit.top
+    request = Request(
+        layers=[f"{layer}={value}" for layer, value in look.layers.items()],
+        anims=[look.anim] if look.anim and is_tops else [],
+        clips=[look.clip] if look.clip and is_tops else [],
+    )
+    plan = Plan(_subject(workspace, look), request)
+    with tempfile.TemporaryDirectory() as folder:
+        make_sprites(plan, Path(folder), workers=1)
+        return Download(f"{stem}-sprites.zip", _zipped(Path(folder)), (str(plan),))
+
+
+def _subject(workspace: Workspace, look: Look) -> Subject:
+    """Sprites are drawn of Objects, so a Model gets one of its own, in a draft that is never saved."""
+    name = look.name
+    if look.kind == "model":
+        return Subject(workspace.library, name)
+    if look.kind == "type":
+        model = workspace.registry.model(look.name)
+        name = Names(workspace.registry.objects).claim(look.name)
+        file = LuaFile(Names(workspace.tree.paths()).claim("preview", ".lua")).declare("Object", name)
+        file = file.add_part(name, look.name, safe_name(look.name))
+        for path in model.watches.keys() - model.variables.keys():
+            file = file.set_value("Object", name, path, 0)
+        workspace.forget(workspace.editor.edit("Preview", {file.path: file.data}))
+    return Subject(workspace.library, None, name, look.seed, tuple(look.values.items()))
+
+
+def _zipped(folder: Path) -> bytes:
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        for file in sorted(folder.glob("[!.]*")):
+            archive.write(file, file.name)
+    return stream.getvalue()

@@ -1,0 +1,92 @@
+"""The actions on a tab's drafts: save, discard, undo and redo."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from sprue.core.text import counted
+from sprue.fo3d import is_description
+from sprue.operations.fit import includers
+from sprue.workbench.actions import Answer, Notice, Question, action
+from sprue.workbench.drafts import ChangedOnDisk
+from sprue.workbench.viewer import Viewer
+
+
+class Edits:
+    """Each change of a file, from here or from the disk, shows at once."""
+
+    def __init__(self, viewer: Viewer) -> None:
+        self._viewer, self._workspace = viewer, viewer.workspace
+        self._editor = viewer.workspace.editor
+        self._includers: dict[str, list[str]] = {}
+
+    def apply(self, label: str, files: Mapping[str, bytes]) -> None:
+        """Draft new contents, as one step to undo."""
+        self._show(self._editor.edit(label, files))
+
+    def files_changed(self, paths: set[str]) -> None:
+        """Something has been saved under the root."""
+        self._includers.clear()
+        self._show(self._workspace.tree.reload(paths))
+
+    def sharers(self, file: str) -> list[str]:
+        """The descriptions, other than the one on show, that include a file."""
+        if file not in self._includers:  # no edit made here changes what includes what
+            self._includers[file] = includers(self._workspace.baker, file) if is_description(file) else []
+        return [path for path in self._includers[file] if path not in (self._viewer.look.name, file)]
+
+    @action
+    def save(self, shared: bool = False, overwrite: bool = False) -> Notice | None:
+        """`shared` and `overwrite` are the answers to its two questions."""
+        files = list(self._workspace.tree.drafts)
+        templates = {file: others for file in files if not shared and (others := self.sharers(file))}
+        if templates:
+            others = sorted({path for paths in templates.values() for path in paths})
+            text = f"{', '.join(templates)} is also included by {counted(len(others), 'other model')}."
+            raise Question(
+                "Change a shared template?", text, [Answer("Save for all", {"shared": True})], others
+            )
+        self._write(lambda: self._editor.save(overwrite), Answer("Drop my changes", {}, "edits.discard"))
+        return Notice(f"Saved {', '.join(files)}") if files else None
+
+    @action
+    def discard(self) -> None:
+        self._write(self._editor.discard)
+
+    @action
+    def undo(self, overwrite: bool = False) -> None:
+        self._write(lambda: self._editor.undo(overwrite))
+
+    @action
+    def redo(self, overwrite: bool = False) -> None:
+        self._write(lambda: self._editor.redo(overwrite))
+
+    def panel(self) -> dict[str, Any]:
+        """What is unsaved, and what undo and redo would do."""
+        past, future = self._editor.past, self._editor.future
+        return {
+            "unsaved": list(self._workspace.tree.drafts),
+            "undo": past[-1].label if past else "",
+            "redo": future[-1].label if future else "",
+        }
+
+    def _write(self, step: Callable[[], set[str]], *other_answers: Answer) -> None:
+        was_there = self._subject_exists()
+        try:
+            self._show(step())
+        except ChangedOnDisk as error:
+            answers = [*other_answers, Answer("Overwrite", {"overwrite": True})]
+            raise Question("Overwrite what is on disk?", f"{error.message}.", answers) from error
+        if was_there and not self._subject_exists():
+            self._viewer.restore("")
+
+    def _subject_exists(self) -> bool:
+        kind, name = self._viewer.look.kind, self._viewer.look.name
+        if kind not in ("type", "object"):
+            return True
+        registry = self._workspace.registry
+        return name in (registry.models if kind == "type" else registry.objects)
+
+    def _show(self, changed: set[str]) -> None:
+        if changed:
+            self._workspace.forget(changed)
+            self._viewer.reload()

@@ -1,0 +1,74 @@
+"""Work that takes a while: exports, and a check of the whole tree. Each has a thread and a library of its own."""
+
+import threading
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from sprue.core.errors import SprueError
+from sprue.operations.check import check
+from sprue.workbench.actions import Notice, action
+from sprue.workbench.downloads import Format, download
+from sprue.workbench.look import Degrees
+from sprue.workbench.problems import Problems
+from sprue.workbench.viewer import Viewer
+from sprue.workbench.workspace import Workspace
+
+Step = Callable[[], dict[str, Any]]
+"""Run as a turn of the session. It returns part of a message."""
+
+
+class Jobs:
+    """A job sees the drafts as they were when it started, and the tab stays free meanwhile."""
+
+    def __init__(self, viewer: Viewer, problems: Problems, later: Callable[[Step], None]) -> None:
+        self._viewer, self._problems, self._later = viewer, problems, later
+        self.running: set[str] = set()
+
+    @action
+    def export(self, kind: Format, azimuth: Degrees, elevation: Degrees) -> None:
+        """Make a file of the look, for the browser to save. A GIF is taken from the side that the camera is on."""
+        look = self._viewer.look
+
+        def work(workspace: Workspace) -> Step:
+            made = download(workspace, look, kind, azimuth, elevation)
+            notice = Notice(f"Exported {made.name}", "\n".join(made.remarks))
+            return lambda: {
+                "download": {"name": made.name, "data": np.frombuffer(made.data, np.uint8)},
+                "notice": notice,
+            }
+
+        self._start(kind, work)
+
+    @action
+    def check(self) -> None:
+        def work(workspace: Workspace) -> Step:
+            found = check(workspace.baker).diagnostics
+            return lambda: self._problems.take(found, "the whole tree") or {}
+
+        self._start("check", work)
+
+    def _start(self, name: str, work: Callable[[Workspace], Step]) -> None:
+        project, drafts = self._viewer.workspace.project, self._viewer.workspace.tree.drafts
+
+        def run() -> None:
+            try:
+                step = work(Workspace(project, drafts))
+            except Exception as error:  # it is raised again in the session's turn, which reports it
+                step = partial(_raise, error)
+            self._later(partial(self._finish, name, step))
+
+        if name in self.running:
+            raise SprueError("that is running already")
+        self.running.add(name)
+        threading.Thread(target=run, name=name, daemon=True).start()
+
+    def _finish(self, name: str, step: Step) -> dict[str, Any]:
+        self.running.remove(name)
+        return step()
+
+
+def _raise(error: Exception) -> dict[str, Any]:
+    raise error

@@ -1,0 +1,101 @@
+"""The overlays' lines and points, in the scene's space. The page only projects them."""
+
+import posixpath
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from sprue.assets.transforms import box_of, rotation, transform_points
+from sprue.core.arrays import Array, Doubles
+from sprue.core.errors import SprueError
+from sprue.runtime.layout import Rectangle
+from sprue.runtime.shapes import Box, Sphere, cut_shape
+from sprue.workbench.exhibit import Exhibit
+from sprue.workbench.look import Overlay
+
+Figure = tuple[Array, str]
+"""(n, corners, 3) paths, and a label. A path of one corner is a marker."""
+
+_CORNERS = (np.arange(8)[:, None] >> np.arange(3)) & 1
+_CUBE = _CORNERS[[(corner, corner | bit) for bit in (1, 2, 4) for corner in range(8) if not corner & bit]]
+"""(12, 2, 3): the edges of the cube from 0 to 1."""
+_TURN = np.linspace(0, 2 * np.pi, 49)
+_RINGS = np.array([np.roll([np.cos(_TURN), np.sin(_TURN), 0 * _TURN], axis, 0).T for axis in range(3)])
+"""(3, 49, 3): the great circles of the unit sphere."""
+
+
+def figures(exhibit: Exhibit | None, overlays: tuple[Overlay, ...]) -> dict[str, list[Any]]:
+    """A frame's `figures`, and `remarks` on the overlays that have nothing to show."""
+    found, remarks = [], []
+    for overlay in overlays if exhibit else ():
+        if exhibit and overlay in _OVERLAYS:
+            draw, when_empty = _OVERLAYS[overlay]
+            try:
+                drawn = list(draw(exhibit))
+            except SprueError as error:
+                drawn, when_empty = [], str(error)
+            for paths, label in drawn:
+                found.append({"overlay": overlay, "paths": paths, "corners": paths.shape[1], "label": label})
+            remarks += [] if drawn else [when_empty]
+    return {"figures": found, "remarks": remarks}
+
+
+def _bounds(exhibit: Exhibit) -> Iterator[Figure]:
+    boxes = [instance.bounds() for instance in exhibit.top.walk() if instance.batches]
+    if boxes:
+        low, high = box_of(np.array(boxes)).astype(float)
+        yield low + _CUBE * (high - low), " × ".join(f"{side:.3g}" for side in high - low)
+
+
+def _rectangles(exhibit: Exhibit) -> Iterator[Figure]:
+    """Each stands across the line of sight of the game's camera."""
+    top, engine = exhibit.top, exhibit.library.settings.engine
+    upright = rotation(0, -engine.camera_angle)[:3, :3]
+    moved = top.outfit.parts[0].transform.translation[:3, 3]  # the engine applies this after its tilt
+
+    def figure(rectangle: Rectangle, name: str) -> Figure:
+        left, up, width, height = rectangle
+        pixels = np.array([left, up]) + np.array([[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]]) * (width, height)
+        flat = np.column_stack([pixels * (1, -1) / engine.pixels_per_unit - moved[:2], np.zeros(5)])
+        return (flat @ upright.T + moved)[None], f"{name} {width} × {height}"
+
+    yield figure(top.frame_rectangle(), "frame")
+    yield figure(top.view_rectangle(), "view")
+
+
+def _cuts(exhibit: Exhibit) -> Iterator[Figure]:
+    """Where they are in the rest pose, which is when they cut."""
+    for instance in exhibit.top.walk():
+        placed = instance.matrices[0] @ np.linalg.pinv(instance.model.rig.rest_world[0])
+        for cut in (cut for part in instance.outfit.parts for cut in part.cuts):
+            for name in cut.shapes:
+                shape = cut_shape(exhibit.library.resources.asset(cut.file), name, cut.file, np.eye(4))
+                outline = _outline(shape)
+                yield transform_points(placed, outline.reshape(-1, 3)).reshape(outline.shape), name
+
+
+def _outline(shape: Box | Sphere) -> Doubles:
+    if isinstance(shape, Sphere):
+        return np.asarray(shape.centre + shape.radius * _RINGS)
+    return np.asarray(_CUBE @ shape.matrix[:3, :3].T + shape.matrix[:3, 3])
+
+
+def _collision(exhibit: Exhibit) -> Iterator[Figure]:
+    if exhibit.entity is not None and len(triangles := exhibit.entity.collision_triangles()):
+        yield triangles[:, [0, 1, 2, 0]], ""
+
+
+def _particles(exhibit: Exhibit) -> Iterator[Figure]:
+    for particle in (particle for instance in exhibit.top.walk() for particle in instance.particles):
+        yield particle.matrix[None, None, :3, 3], posixpath.basename(particle.name)
+
+
+_OVERLAYS: dict[Overlay, tuple[Callable[[Exhibit], Iterator[Figure]], str]] = {
+    "bounds": (_bounds, "Nothing is drawn, so there are no bounds."),
+    "frame": (_rectangles, ""),
+    "cuts": (_cuts, "Nothing is cut in this look."),
+    "collision": (_collision, "There is no collision mesh."),
+    "particles": (_particles, "No particles are attached in this look."),
+}
+"""Those that need more than the joints: what draws each, and what to say when it finds nothing."""

@@ -1,0 +1,1 @@
+"""What the side panels show, as plain data. Nothing here changes anything."""

@@ -1,0 +1,31 @@
+"""Places in files, as the panels quote them."""
+
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+
+from sprue.core.diagnostics import Source
+from sprue.core.errors import SprueError
+from sprue.core.excerpts import excerpt_at
+from sprue.core.text import Lines, decode_limited
+from sprue.core.tree import Tree
+
+
+def place(source: Source) -> str:
+    """With the chain of includes that leads there."""
+    return ", included from ".join([str(source), *(f"{step.file}:{step.line}" for step in source.chain)])
+
+
+def excerpt(tree: Tree, source: Source | None) -> dict[str, Any] | None:
+    """The line of a place, split around its words; `None` if there is no such line."""
+    try:
+        found = source and source.line and excerpt_at(_lines(source.file, tree.read(source.file)), source)
+    except SprueError:
+        return None
+    return {"line": source.line, **msgspec.structs.asdict(found)} if source and found else None
+
+
+@lru_cache(maxsize=8)
+def _lines(file: str, data: bytes) -> Lines:
+    return Lines(file, decode_limited(data, file))

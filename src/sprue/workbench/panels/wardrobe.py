@@ -1,0 +1,87 @@
+"""The pickers of the Look tab: layers with readable names, and animations."""
+
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+from typing import Any
+
+from sprue.core.enums import pair_name
+from sprue.core.layers import value_names
+from sprue.core.settings import Settings
+from sprue.model import Link, Model
+from sprue.workbench.exhibit import Exhibit
+from sprue.workbench.workspace import Workspace
+
+_MOST_WORDS = 3
+
+
+def layers(workspace: Workspace, exhibit: Exhibit) -> list[dict[str, Any]]:
+    """The layers of the model and of the descriptions that it wears now, each with its values."""
+    models = tuple(
+        dict.fromkeys(part.model for part in exhibit.top.outfit.parts if part.model.definition.links)
+    )
+    return workspace.keep(("layers", models), lambda: _layers(exhibit.library.settings, models))
+
+
+def worn(exhibit: Exhibit) -> dict[int, dict[str, Any]]:
+    """By layer: its value, and why that does not show if it does not."""
+    outfit = exhibit.top.outfit
+    top, notes = outfit.parts[0], {layer: "nothing has this value" for layer, _ in outfit.unused_layers}
+    notes |= {
+        item.layer: f"this animation sets it to {item.value}, at {item.source}" for item in top.overrides
+    }
+    notes |= {layer: f"turned off at {item.source}" for layer, item in top.suppressed.items()}
+    return {layer: {"value": value, "note": notes.get(layer, "")} for layer, value in outfit.layers}
+
+
+def animations(exhibit: Exhibit) -> Iterator[dict[str, Any]]:
+    """Each player's mapped pairs, and then the clips that no pair maps."""
+    players = exhibit.players
+    for part, player in players.items():
+        model, note = player.model, part if len(players) > 1 else None
+        for pair, anim in model.anims.items():
+            name = pair_name(exhibit.library.settings.enums, pair)
+            yield {
+                "anim": name,
+                "clip": None,
+                "part": part,
+                "note": note or "~" * anim.reversed + anim.clip.name,
+            }
+        mapped = {model.clip_index[anim.clip] for anim in model.anims.values()}
+        for index, (name, clip) in enumerate(zip(model.clip_names, model.clips, strict=True)):
+            if index not in mapped:
+                yield {"anim": None, "clip": name, "part": part, "note": note or f"{clip.duration:.2f} s"}
+
+
+def _layers(settings: Settings, models: tuple[Model, ...]) -> list[dict[str, Any]]:
+    links: dict[int, dict[int, list[Link]]] = {}
+    for model in models:
+        for link in model.definition.links:
+            links.setdefault(link.layer, {}).setdefault(link.value, []).append(link)
+        for skipped in (skipped for skipped in model.definition.skipped if skipped.value):
+            links.setdefault(skipped.layer, {}).setdefault(skipped.value, [])
+    names = {layer.index: name for name, layer in settings.layers.items()}
+    return [
+        {
+            "index": layer,
+            "name": names.get(layer, f"Layer {layer}"),
+            "options": _options(settings, layer, values),
+        }
+        for layer, values in sorted(links.items())
+    ]
+
+
+def _options(settings: Settings, layer: int, values: dict[int, list[Link]]) -> list[dict[str, Any]]:
+    names = {value: name for name, value in reversed(value_names(settings, layer).items())}
+    labels = {value: names.get(value) or f"{value} · {_told_by(values[value])}" for value in sorted(values)}
+    return [{"value": value, "label": label} for value, label in {0: names.get(0, "none"), **labels}.items()]
+
+
+def _told_by(links: list[Link]) -> str:
+    """What a value attaches, or else what it paints on, or else what it hides."""
+    files = [link.child for link in links if link.child]
+    files = files or [item.name for link in links for item in link.overrides if not item.from_parent]
+    words = list(dict.fromkeys(PurePosixPath(file).stem for file in files))
+    words = words or [f"no {item.mesh or 'meshes'}" for link in links for item in link.disabled_meshes]
+    if not words:
+        return "changes the model" if links else "missing"
+    return ", ".join(words[:_MOST_WORDS]) + "…" * (len(words) > _MOST_WORDS)

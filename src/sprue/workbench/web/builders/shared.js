@@ -1,0 +1,93 @@
+// The pieces that both builders have.
+import { reactive } from "vue";
+import { send, store } from "../connection.js";
+import { widgets } from "../widgets.js";
+
+/** With what a value of each type looks like. */
+const TYPES = { integer: "0, or 1 .. 6", float: "0.0, or 0 .. 1", Vector: "x, y, z", Quaternion: "x, y, z, w", string: "text", Blob: "base64" };
+const SEEDS = 10_000;
+
+/** The frame of a builder's panel. Its controls are off if the text cannot be edited. */
+const Sheet = {
+  components: widgets,
+  props: ["kind"],
+  setup: () => ({ store }),
+  template: `
+    <template v-if="store.builder?.kind === kind">
+      <p v-if="store.builder.read_only" class="note warning padded"><Icon name="lock" />{{ store.builder.read_only }}</p>
+      <slot :it="store.builder" />
+      <Group v-if="store.builder.lua" title="Lua">
+        <p class="place">{{ store.builder.place }}</p>
+        <pre class="excerpt">{{ store.builder.lua }}</pre>
+      </Group>
+    </template>
+    <p v-else class="hint padded">It can be edited here once its file runs.</p>`,
+};
+
+/** A form that stays folded away until it is wanted. `submit` resolves to whether it is done. */
+const Adder = {
+  components: widgets,
+  props: ["label", "submit"],
+  setup(props) {
+    const state = reactive({ isOpen: false });
+    const submit = async () => (state.isOpen = !(await props.submit()));
+    return { state, onSubmit: submit };
+  },
+  template: `
+    <form v-if="state.isOpen" class="adder" :aria-label="label" @submit.prevent="onSubmit" @keydown.esc="state.isOpen = false">
+      <slot />
+      <footer><button type="button" class="quiet" @click="state.isOpen = false">Cancel</button><button class="primary">Add</button></footer>
+    </form>
+    <button v-else class="quiet add" @click="state.isOpen = true"><Icon name="add" />{{ label }}</button>`,
+};
+
+const NewAttribute = {
+  components: { ...widgets, Adder },
+  props: ["action"],
+  setup(props) {
+    const form = reactive({ path: "", type_name: "integer", text: "" });
+    async function submit() {
+      const isDone = (await send(props.action, { ...form, path: form.path.trim() })) || Boolean(store.question);
+      if (isDone) Object.assign(form, { path: "", text: "" });
+      return isDone;
+    }
+    return { form, submit, TYPES };
+  },
+  template: `
+    <Adder label="New attribute" :submit="submit">
+      <div class="row">
+        <input v-model="form.path" v-focus aria-label="Attribute name" placeholder="name" required spellcheck="false">
+        <Choice label="Type" :value="form.type_name" :options="Object.keys(TYPES)" :commit="(type) => (form.type_name = type)" />
+        <input v-model="form.text" aria-label="Value" :placeholder="TYPES[form.type_name]" spellcheck="false">
+      </div>
+    </Adder>`,
+  directives: { focus: { mounted: (element) => element.focus() } },
+};
+
+/** The seed, and the values that something watches. Nothing here is saved. */
+const Trial = {
+  components: widgets,
+  setup() {
+    const seed = (seed) => send("view.seed", { seed });
+    const roll = () => seed((store.view.seed + 1 + Math.floor(Math.random() * (SEEDS - 1))) % SEEDS);
+    const assign = (path, text) => send("view.assign", { path, text });
+    return { store, send, seed, roll, assign };
+  },
+  template: `
+    <Group title="Try it">
+      <template #tools><Tool icon="restart_alt" label="Spawn it afresh" @click="send('view.respawn')" /></template>
+      <div class="row">
+        <span class="name">Seed</span>
+        <Field type="number" min="0" label="Seed" :value="store.view.seed" :commit="(text) => seed(Number(text))" />
+        <button @click="roll"><Icon name="casino" />Roll</button>
+      </div>
+      <div v-for="{ path, text, is_switch } in store.trial" :key="path" class="row">
+        <span class="name" :title="path">{{ path }}</span>
+        <Field :label="'Try ' + path" :value="text" :commit="(typed) => assign(path, typed)" />
+        <Tool v-if="is_switch" class="switch" :icon="text === '1' ? 'toggle_on' : 'toggle_off'" :label="'Toggle ' + path"
+          :aria-pressed="text === '1'" @click="assign(path, text === '1' ? '0' : '1')" />
+      </div>
+    </Group>`,
+};
+
+export const builderWidgets = { ...widgets, Sheet, Adder, NewAttribute, Trial };
