@@ -23,7 +23,7 @@ def split_by_material(drawable: Drawable) -> Iterator[Drawable]:
     for number, material in enumerate(used, 1):
         name = drawable.name if number == 1 else f"{drawable.name}_{number}"
         faces = drawable.triangles[drawable.triangle_materials == material]
-        yield _part(drawable, name, faces, drawable.materials[material])
+        yield part_of(drawable, name, faces, drawable.materials[material])
 
 
 def with_material(drawable: Drawable, material: Material) -> Drawable:
@@ -43,7 +43,7 @@ def trimmed(drawable: Drawable, most: int) -> Drawable:
     return replace(drawable, influences=drawable.influences[:, :most], weights=weights)
 
 
-def _part(drawable: Drawable, name: str, faces: Array, material: Material) -> Drawable:
+def part_of(drawable: Drawable, name: str, faces: Array, material: Material) -> Drawable:
     """Some (T, 3) faces, with only the vertices and bindings that they use."""
     vertices, triangles = np.unique(faces, return_inverse=True)
     weights, influences = drawable.weights[vertices], drawable.influences[vertices]

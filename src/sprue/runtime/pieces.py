@@ -67,11 +67,11 @@ def _pieces(outfit: Outfit, most_bindings: int) -> Iterator[Piece]:
             for textures, materials in by_textures.items():
                 whole = len(by_textures) == 1
                 mesh = drawable if whole else _only(drawable, np.isin(drawable.triangle_materials, materials))
-                for fitting in _within_limit(mesh, most_bindings):
+                for fitting in within_limit(mesh, most_bindings):
                     yield Piece(number, index, fitting, textures, surface.effect)
 
 
-def _within_limit(mesh: Drawable, most: int) -> Iterator[Drawable]:
+def within_limit(mesh: Drawable, most: int) -> Iterator[Drawable]:
     """First fit, face by face. A face that needs more bindings than `most` by itself is kept whole."""
     if len(mesh.joints) <= most:
         yield mesh

@@ -141,7 +141,7 @@ def keys_start_with_clip(model: Candidate) -> Iterator[Finding]:
 def keys_share_timeline(model: Candidate) -> Iterator[Finding]:
     """Without interpolation the engine picks one frame for all channels."""
     for line, mesh, clip in model.selected if NO_INTERPOLATION in model.description.flags else ():
-        if not _has_one_timeline(clip):
+        if not has_one_timeline(clip):
             message = f"the channels of clip {clip.name!r} in {mesh.path} do not share one timeline"
             hint = (
                 f"{NO_INTERPOLATION} needs the same keys on every channel, from the first frame to the last"
@@ -149,7 +149,7 @@ def keys_share_timeline(model: Candidate) -> Iterator[Finding]:
             yield Finding(line.clip.source, message, hint)
 
 
-def _has_one_timeline(clip: Clip) -> bool:
+def has_one_timeline(clip: Clip) -> bool:
     counts = clip.headers[:, 3]
     if not len(counts):
         return True

@@ -83,7 +83,7 @@ def direct_children_are_still(model: Candidate) -> Iterator[Finding]:
 def direct_children_fit_limits(model: Candidate) -> Iterator[Finding]:
     """The link's own `Scale` is no excuse."""
     for link, mesh in _direct(model):
-        if fault := _extent_fault(mesh, model.settings.engine):
+        if fault := extent_fault(mesh, model.settings.engine):
             hint = "export it in metres, or attach a .fo3d that gives it a Scale"
             yield Finding(child_source(link), fault, hint)
 
@@ -96,7 +96,7 @@ def model_fits_limits(model: Candidate) -> Iterator[Finding]:
         word
         and model.mesh
         and not model.is_bare
-        and (fault := _extent_fault(model.mesh, model.settings.engine))
+        and (fault := extent_fault(model.mesh, model.settings.engine))
     ):
         yield Finding(word.source, fault, "later engines refuse this whatever its Scale; export it in metres")
 
@@ -172,7 +172,7 @@ def _ways(top: Candidate) -> Iterator[tuple[Link, tuple[str, ...]]]:
             seen.add(child.path)
 
 
-def _extent_fault(mesh: Mesh, engine: Engine) -> str:
+def extent_fault(mesh: Mesh, engine: Engine) -> str:
     """The greatest coordinate. Padding alone would meet the minimum, so that is measured without it."""
     reach = float(np.abs(mesh.box).max())
     if np.abs(padded(mesh.box)).max() > engine.attachment_max_extent:
