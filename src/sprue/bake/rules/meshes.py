@@ -18,7 +18,7 @@ from sprue.fo3d.parser import wrong_case
 
 ENGINE_MESHES = (".fbx", ".obj")
 
-_MOST_NODES, _MOST_LEVELS, _MOST_VERTICES, _MOST_KEYS = 1024, 128, 65_536, 65_535
+_MOST_NODES, _MOST_LEVELS, MOST_VERTICES, _MOST_KEYS = 1024, 128, 65_536, 65_535
 _HALF_FLOAT_MAX = 65_504
 
 
@@ -45,8 +45,8 @@ def drawables_are_not_mirrored(mesh: Mesh) -> Iterator[Finding]:
 def vertices_fit_indices(mesh: Mesh) -> Iterator[Finding]:
     """The engine's indices have 16 bits. Identical vertices merge."""
     for drawable in mesh.read.drawables:
-        if len(drawable.positions) > _MOST_VERTICES and (count := _distinct(drawable)) > _MOST_VERTICES:
-            message = f"{drawable.name!r} in {mesh.path} has {count:,} vertices, more than {_MOST_VERTICES:,}"
+        if len(drawable.positions) > MOST_VERTICES and (count := _distinct(drawable)) > MOST_VERTICES:
+            message = f"{drawable.name!r} in {mesh.path} has {count:,} vertices, more than {MOST_VERTICES:,}"
             yield Finding(mesh.source, message, "split it into several nodes")
 
 
