@@ -37,7 +37,7 @@ def render(
     instance = subject.instance(layers, anim, clip)
     wants_motion = suffix != ".png" or bool(shot.time)
     if subject.model:
-        _stand_upright(instance)
+        stand_upright(instance)
         if wants_motion and not (anim or clip):
             _play_something(instance)
     film = Film([instance])
@@ -78,7 +78,7 @@ def parse_colour(text: str | None) -> tuple[int, ...] | None:
         raise UsageError(f"--background takes a colour, not {text!r}", hint) from None
 
 
-def _stand_upright(instance: Instance) -> None:
+def stand_upright(instance: Instance) -> None:
     """A bare mesh may declare another axis to be up. A description turns its mesh for itself."""
     if instance.model.path == instance.model.definition.mesh:
         _, up, front = basis(instance.model.mesh.axes)
