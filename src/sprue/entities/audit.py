@@ -41,8 +41,8 @@ def lua_meshes(resources: Resources, only: Collection[str] | None = None) -> lis
         name
         for declared in _declared(Registry(resources), only)
         for model in _models(declared)
-        for level in (model, *model.ancestors)
-        for name in (*level.own_meshes, level.collision)
+        for level in (*model.mesh_levels, [model.collision])
+        for name in level
         if name
     )
     return sorted({path for name in names if (path := resources.tree.find(name.path))})

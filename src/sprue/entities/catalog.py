@@ -28,7 +28,7 @@ class Catalog:
         return Entity(self, self.registry.object(name), _seed(seed))
 
     def preview(self, model: str, seed: int = 0) -> Entity:
-        """A Model on its own, as an Entity of one part. What it watches but does not hold is an integer, 0."""
+        """A Model on its own, as an Entity of one part. What it watches but lacks is an integer, 0."""
         return Entity(self, ObjectType.around(self.registry.model(model)), _seed(seed))
 
     def restore(self, save: Any) -> Entity:
@@ -47,6 +47,6 @@ class Catalog:
 
 
 def _seed(seed: Any) -> int:
-    if not isinstance(seed, int | Integral) or not -(2**63) <= int(seed) < 2**64:
+    if not isinstance(seed, (int, Integral)) or not -(2**63) <= int(seed) < 2**64:
         raise SprueError("a seed must be a whole number that fits in 64 bits")
     return int(seed)

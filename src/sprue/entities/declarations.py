@@ -1,5 +1,6 @@
 """Runs a Lua file, and gives each of its declarations as a table whose entries know their lines."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -92,7 +93,7 @@ class Node:
             if isinstance(key, str) and key and key.isprintable():
                 named[key] = node
                 continue
-            split = isinstance(node.value, int) and self._follows_a_comma(node)
+            split = isinstance(node.value, int) and re.fullmatch(r"\d,", self.script.before(node.source, 2))
             hint = "a decimal comma splits a number in two; write a point" if split else "write name = value"
             node.report("bad-value", f"{_shown(node.value)} in {self.label} has no name", hint)
         return named
@@ -137,10 +138,6 @@ class Node:
     def _entry(self, key: Key, value: Any, source: Source, table: int | None) -> "Node":
         label = f"`{key}`" if isinstance(key, str) else f"entry {key} of {self.label}"
         return Node(value, label, source, self.script, table, self.faults)
-
-    def _follows_a_comma(self, node: "Node") -> bool:
-        before = self.script.saved.encode(self.script.text)[: node.source.start][-8:].replace(b"\0", b"")
-        return before[-1:] == b"," and before[-2:-1].isdigit()
 
 
 @dataclass

@@ -16,7 +16,7 @@ from sprue.entities.object_type import ObjectType
 from sprue.entities.part import Part
 from sprue.entities.scripting import Scripts
 from sprue.entities.values import Flag, Quaternion, Value, Vector, as_typed
-from sprue.entities.watches import Change, Watch, Watches, raise_all
+from sprue.entities.watches import Change, PythonWatch, Watches, raise_all
 
 if TYPE_CHECKING:
     from sprue.entities.catalog import Catalog
@@ -27,21 +27,6 @@ _log = logging.getLogger("sprue")
 
 class Entity(DataHolder):
     """`entity[path]` reads and sets an attribute. `entity["pod1.load"]` reaches one of a part's."""
-
-    __slots__ = (
-        *(
-            "__weakref__",
-            "catalog",
-            "differences",
-            "flags",
-            "frame",
-            "own",
-            "scripts",
-            "seed",
-            "type",
-            "watches",
-        ),
-    )
 
     def __init__(self, catalog: "Catalog", declared: ObjectType, seed: int) -> None:
         self.name = declared.name
@@ -103,11 +88,13 @@ class Entity(DataHolder):
         """Advance the animation of every part. It runs no Lua."""
         self.frame.top.update(seconds)
 
-    def watch(self, path: str, callback: Callable[[Value], object]) -> None:
-        """Call `callback` with each new value of an attribute."""
+    def watch(self, path: str, callback: Callable[[Value], object]) -> Callable[[], None]:
+        """Call `callback` with each new value of an attribute. Returns what cancels that."""
         if not callable(callback):
             raise SprueError(f"a watch needs something to call, not {callback!r}")
-        self.watches.add(self.watchable(path), Watch(lambda value, _fresh: callback(value), None))
+        watch = PythonWatch(callback)
+        self.watches.add(self.watchable(path), watch)
+        return lambda: self.watches.drop(watch)
 
     def attach(
         self,
@@ -147,12 +134,12 @@ class Entity(DataHolder):
 
     def holders(self, path: str) -> list[Part]:
         """The parts that have an attribute."""
-        return [part for part in self.frame.parts.values() if path in part.own]
+        return [part for part in self.frame.parts.values() if path in part._variables]
 
     def watchable(self, path: str) -> str:
         """Refuse a path that is not one of its own attributes."""
-        self.variable(path)
-        if path not in self._variables:
+        if not isinstance(path, str) or path not in self._variables:
+            self.variable(path)
             raise SprueError(
                 f"{path!r} is a part's value", f"watch {path.partition('.')[2]!r}, which follows it"
             )
@@ -186,8 +173,8 @@ class Entity(DataHolder):
     def _settled(self, path: str) -> DataVariable | None:
         flag, before = self.flags.get(path), self._variables.get(path)
         shares = [part.own[path] for part in self.holders(path)]
-        if flag is None and not shares:
-            return None
+        if flag is None:
+            return shares[0] if shares else None
         return totals.settle(path, flag, self.own.get(path), shares, before.type if before else int)
 
     def _store(self, path: str, variable: DataVariable) -> None:
@@ -201,9 +188,8 @@ class Entity(DataHolder):
             self.assign(self.own, path, variable)
         else:
             example = "".join(f", as {part.name}.{path}" for part in self.holders(path)[:1])
-            raise SprueError(
-                f"{path!r} is the {flag} of the parts of {self.name}", f"set a part's value{example}"
-            )
+            message = f"{path!r} is the {flag} of the parts of {self.name}, so it cannot be assigned"
+            raise SprueError(message, f"set a part's value{example}")
 
     def _announce(self, changes: list[Change]) -> None:
         """The parts have changed for good by now, so a watch that fails is logged and not raised."""

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from sprue.core.diagnostics import Diagnostic, Source
-from sprue.core.errors import ContentError
 from sprue.core.rules import RULES
 
 
@@ -15,9 +14,3 @@ def fault(code: str, source: Source, message: str, hint: str = "") -> Diagnostic
 def errors(faults: Iterable[Diagnostic]) -> list[Diagnostic]:
     """Those that stop what has them, each once."""
     return [found for found in dict.fromkeys(faults) if found.severity == "error"]
-
-
-def refuse(faults: Iterable[Diagnostic]) -> None:
-    """Raise the errors, if there are any."""
-    if stopping := errors(faults):
-        raise ContentError(stopping)

@@ -51,10 +51,7 @@ class Frame:
         host = self.named(name)
         if dot:
             host.shape.model.joint_named(bone)
-        depth = 1
-        while host.at:
-            host, depth = self.parts[host.at.partition(".")[0]], depth + 1
-        limits.ATTACHMENT_DEPTH.check(depth, at)
+        limits.ATTACHMENT_DEPTH.check(len(self.above(host)), at)
 
     def named(self, name: object) -> Part:
         """A part, or a `SprueError` that suggests the nearest name."""
@@ -69,6 +66,13 @@ class Frame:
             self.parts[host].instance.attach(part.instance, bone or None)
         elif part.instance is not self.top:
             self.top.attach(part.instance, _ROOT_JOINT)
+
+    def above(self, part: Part) -> list[Part]:
+        """A part, its host, that one's host, and so on."""
+        found = [part]
+        while at := found[-1].at:
+            found.append(self.parts[at.partition(".")[0]])
+        return found
 
     def below(self, part: Part) -> list[Part]:
         """A part and all that hang from it, hosts first."""

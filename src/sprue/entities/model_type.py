@@ -1,5 +1,6 @@
 """A Model of the Lua files: meshes, data and behaviour, with what it inherits already in place."""
 
+from collections.abc import Sized
 from typing import NamedTuple, TypeVar
 
 from sprue.core.diagnostics import Diagnostic, Source
@@ -51,7 +52,11 @@ class ModelType:
         self.parent = parent
 
         self.own_meshes = _meshes(keys["mesh"]) if "mesh" in keys else ()
-        self.meshes: tuple[MeshName, ...] = self.own_meshes or (parent.meshes if parent else ())
+        self.mesh_levels: list[tuple[MeshName, ...]] = parent.mesh_levels if parent else []
+        """The `mesh` of each Model in its line that has one, nearest first. The further ones give clips."""
+        if self.own_meshes:
+            self.mesh_levels = [self.own_meshes, *self.mesh_levels]
+        self.meshes = self.mesh_levels[0] if self.mesh_levels else ()
         """The variants. A Model that has none holds only data."""
         self.collision: MeshName | None = parent.collision if parent else None
         if "collision" in keys:
@@ -79,6 +84,12 @@ class ModelType:
 
     def __repr__(self) -> str:
         return f"<ModelType {self.name}>"
+
+    @property
+    def size(self) -> int:
+        """How many entries it has, with those that it inherits."""
+        tables: list[Sized] = [self.variables, self.functions, self.watches, self.mounts, self.faults]
+        return sum(len(table) for table in (*tables, *self.mesh_levels))
 
     @property
     def ancestors(self) -> list["ModelType"]:

@@ -12,6 +12,7 @@ from sprue.entities.data import DataHolder, DataVariable, Variables, by_holder, 
 from sprue.entities.declarations import Node
 from sprue.entities.faults import fault
 from sprue.entities.lua.crossing import Function
+from sprue.entities.lua.syntax import Key
 from sprue.entities.model_type import ModelType, fit_over
 from sprue.entities.values import Flag, Flagged, Random, alike
 
@@ -139,9 +140,9 @@ class ObjectType:
                 self.drawn.append(path)
 
     def _judge(self, path: str, flag: Flag | None) -> None:
-        first, *others = self.sharers.get(path) or [None]
-        if first is None:
+        if path not in self.sharers:
             return
+        first, *others = self.sharers[path]
         if others and flag is None:
             self.conflicts[path] = [part.name for part in (first, *others)]
             hint = f"add {path} = Sum(), Average() or Override() to the data of Object {self.name!r}"
@@ -182,13 +183,15 @@ def _parts(table: Node, model_of: Callable[[Node], ModelType | None]) -> list[Pa
     named: dict[str, Node] = {}
     places: dict[str, Node] = {}
     for entry in table.listed():
-        keys = {1: entry} if isinstance(entry.value, str) else entry.record(1, "name", "at")
+        keys: dict[Key, Node] = {1: entry} if isinstance(entry.value, str) else entry.record(1, "name", "at")
         if 1 not in keys:
             entry.report(
                 "bad-value", "a part starts with its Model's name", 'write { "pod", at = "hull.Bay1" }'
             )
             continue
-        model, name = model_of(keys[1]), keys["name"].text() if "name" in keys else keys[1].value
+        model, name = model_of(keys[1]), keys["name"].text() if "name" in keys else keys[1].text()
+        if name is None:
+            continue
         if problem := part_name_fault(name):
             entry.report("bad-value", problem, 'give it name = "..."')
         elif name in named:
@@ -200,7 +203,7 @@ def _parts(table: Node, model_of: Callable[[Node], ModelType | None]) -> list[Pa
                 places[name] = keys["at"]
             if model:
                 at = places.get(name)
-                parts.append(PartType(name, model, at and at.value, (at or entry).source))
+                parts.append(PartType(name, model, at.value if at else None, (at or entry).source))
     if len(parts) > limits.ATTACHMENTS.most:
         table.report(
             "bad-value", f"an Object has at most {limits.ATTACHMENTS.most:,} parts, not {len(parts):,}"

@@ -11,6 +11,7 @@ from sprue.core.suggest import nearest_or_all
 from sprue.entities import draws
 from sprue.entities.data import DataHolder, DataVariable
 from sprue.entities.model_type import ModelType
+from sprue.entities.shapes import Shape
 from sprue.entities.values import Flag, alike
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 class Part(DataHolder):
     """Its values are its Model's, except where the Object overrides them. What it lacks is the Entity's."""
 
-    __slots__ = ("_collision", "at", "attached", "entity", "instance", "model", "shape")
+    __slots__ = ("_collision", "at", "attached", "entity", "instance", "model", "shape", "shapes")
 
     def __init__(
         self, entity: "Entity", name: str, model: ModelType, at: str | None, attached: bool = False
@@ -38,7 +39,8 @@ class Part(DataHolder):
                 path: draws.drawn(entity.seed, f"part/{name}/{path}", model.variables[path])
                 for path in model.randoms
             }
-        variants = entity.catalog.registry.shapes(model).variants
+        self.shapes = entity.catalog.registry.shapes(model)
+        variants = self.shapes.variants
         choice = draws.integer(entity.seed, f"variant/{name}", 1, len(variants)) if len(variants) > 1 else 1
         self.shape = variants[choice - 1]
         self.instance: Instance = entity.catalog.stage.instance(self.shape.model, None)
@@ -53,6 +55,11 @@ class Part(DataHolder):
         return self.shape.mesh
 
     @property
+    def detached(self) -> bool:
+        """Whether it has left its Entity."""
+        return self.entity.frame.parts.get(self.name) is not self
+
+    @property
     def own(self) -> dict[str, DataVariable]:
         """What it brings to the Entity, whatever the Object overrides. Not to be changed."""
         return self._variables
@@ -60,9 +67,8 @@ class Part(DataHolder):
     @property
     def collision(self) -> "Instance | None":
         """The collision mesh. It shares the visible mesh's skeleton, and is never drawn."""
-        model = self.entity.catalog.registry.shapes(self.model).collision
-        if model and self._collision is None:
-            self._collision = self.entity.catalog.stage.instance(model, None)
+        if self.shapes.collision and self._collision is None:
+            self._collision = self.entity.catalog.stage.instance(self.shapes.collision, None)
             self.instance.attach(self._collision, None, drawn=False)
         return self._collision
 
@@ -73,19 +79,22 @@ class Part(DataHolder):
 
     def call(self, function: str, *arguments: Any) -> Any:
         """Run one of its Model's functions, and return the result."""
+        self._refuse_if_detached()
         if not isinstance(function, str) or function not in self.model.functions:
             hint = nearest_or_all(str(function), self.model.functions)
             raise SprueError(f"Model {self.model.name!r} has no function {function!r}", hint)
         return self.entity.scripts.call(self, self.model.functions[function], arguments)
 
     def set_variant(self, variant: int | str) -> None:
-        """Change to another of its Model's meshes, by number from 1 or by path. `instance` is then a new one."""
-        variants = self.entity.catalog.registry.shapes(self.model).variants
-        by_name = {name: shape for shape in reversed(variants) for name in _endings(shape.mesh)}
-        by_number = dict(enumerate(variants, 1))
-        shape = by_name.get(variant) if isinstance(variant, str) else by_number.get(variant)
+        """Take another of its Model's meshes, by number from 1 or by path. `instance` is then a new one."""
+        self._refuse_if_detached()
+        variants = self.shapes.variants
+        known: dict[int | str, Shape] = dict(enumerate(variants, 1))
+        known |= {name: shape for shape in reversed(variants) for name in _endings(shape.mesh)}
+        shape = known.get(variant) if isinstance(variant, int | str) else None
         if shape is None:
-            hint = f"give a number from 1 to {len(variants)}, or one of {', '.join(str(s.mesh) for s in variants)}"
+            paths = ", ".join(str(shape.mesh) for shape in variants)
+            hint = f"give a number from 1 to {len(variants)}, or one of {paths}"
             raise SprueError(f"Model {self.model.name!r} has no variant {variant!r}", hint)
         if shape is not self.shape:
             self.entity.frame.swap(self, shape)
@@ -106,9 +115,12 @@ class Part(DataHolder):
         own = self.entity.own.get(path)
         return own is not None and self.entity.flags[path] is Flag.OVERRIDE and alike(own.type, mine.type)
 
-    def _store(self, path: str, variable: DataVariable) -> None:
-        if self.entity.parts.get(self.name) is not self:
+    def _refuse_if_detached(self) -> None:
+        if self.detached:
             raise SprueError(f"part {self.name!r} has been detached")
+
+    def _store(self, path: str, variable: DataVariable) -> None:
+        self._refuse_if_detached()
         mine = self._variables.get(path)
         if mine is None or self._is_overridden(path, mine):
             self.entity._store(path, variable)

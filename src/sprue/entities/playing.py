@@ -25,7 +25,8 @@ def play(part: Part, first: Any, second: Any, third: Any) -> bool:
     options = _options(second)
     if isinstance(first, str) and model.find_clip(first) is None and _is_known(part, first):
         return False
-    options.setdefault("once", not _ends_as_it_starts(model.clips[model.clip_named(first)]))
+    if "once" not in options:
+        options["once"] = not _ends_as_it_starts(model.clips[model.clip_named(first)])
     part.instance.play_clip(first, **options)
     return True
 
@@ -59,9 +60,8 @@ def _options(given: Any) -> dict[str, Any]:
 
 def _is_known(part: Part, clip: str) -> bool:
     """Whether a clip that the mesh lacks is an ancestor's or another variant's, and so no slip of the pen."""
-    variants = part.entity.catalog.registry.shapes(part.model).variants
     blocked = any(name.lower() == clip.lower() for name in part.shape.unplayable)
-    return blocked or any(shape.model.find_clip(clip) is not None for shape in variants)
+    return blocked or any(shape.model.find_clip(clip) is not None for shape in part.shapes.variants)
 
 
 @lru_cache(1024)

@@ -6,12 +6,14 @@ from typing import TypeVar
 
 import msgspec
 
+from sprue.core import limits
 from sprue.core.diagnostics import Diagnostic, Source
-from sprue.core.errors import ContentError, SprueError
+from sprue.core.errors import ContentError, LimitError, SprueError
+from sprue.core.excerpts import with_excerpts
 from sprue.core.suggest import nearest_or_all
 from sprue.entities import model_type
 from sprue.entities.declarations import Declaration, Node, declarations_of
-from sprue.entities.faults import errors, fault, refuse
+from sprue.entities.faults import errors, fault
 from sprue.entities.lua.sandbox import Sandbox
 from sprue.entities.lua.script import Script
 from sprue.entities.model_type import ModelType
@@ -38,7 +40,7 @@ class Registry:
     def __init__(self, resources: Resources, listener: Callable[[Diagnostic], object] = log) -> None:
         """`listener` hears each warning about what is spawned, once."""
         self.resources = resources
-        self.sandbox = Sandbox()
+        self.sandbox = Sandbox(resources.tree.read)
         self.file_faults: list[Diagnostic] = []
         """Why some files declare nothing."""
         self.models: dict[str, ModelType] = {}
@@ -46,6 +48,7 @@ class Registry:
         self._shaper = Shaper(resources)
         self._lost: dict[tuple[str, str | None], list[Diagnostic]] = {}
         self._sound: set[ModelType | ObjectType] = set()
+        self._copies = 0
         self._listener = listener
         self._told: set[Diagnostic] = set()
 
@@ -100,16 +103,20 @@ class Registry:
     def warn(self, faults: list[Diagnostic]) -> None:
         """Raise those that are errors, by default or by the tree's settings, or else tell of the new ones."""
         graded = self.graded(faults)
-        refuse(errors(faults) or graded)
+        self._refuse(errors(faults) or graded)
         for found in graded:
             if found not in self._told:
                 self._told.add(found)
                 self._listener(found)
 
+    def _refuse(self, faults: Iterable[Diagnostic]) -> None:
+        if stopping := errors(faults):
+            raise ContentError(with_excerpts(stopping, self.resources.tree.read))
+
     def _named(self, kind: str, name: str, known: Mapping[str, T]) -> T:
         if isinstance(name, str) and name in known:
             return known[name]
-        refuse(self._lost.get((kind, str(name)), ()))
+        self._refuse(self._lost.get((kind, str(name)), ()))
         hint = nearest_or_all(str(name), known)
         if kind == "Object" and str(name) in self.models:
             hint = f'that is a Model; declare Object "{name}" {{ parts = {{ {{ "{name}" }} }} }}'
@@ -121,7 +128,8 @@ class Registry:
         try:
             script = Script(path, self.resources.tree.read(path))
         except SprueError as error:
-            self.file_faults.append(fault("lua-syntax", Source(path), error.message, error.hint))
+            code = "lua-limit" if isinstance(error, LimitError) else "lua-syntax"
+            self.file_faults.append(fault(code, Source(path), error.message, error.hint))
             return []
         try:
             return declarations_of(script, self.sandbox)
@@ -147,6 +155,7 @@ class Registry:
                     name = None
             parent = None if name is None else self.models[name]
             for name in reversed(line):
+                parent = parent and self._afforded(parent, bodies[name])
                 parent = self.models[name] = ModelType(name, bodies[name], keys[name], parent)
 
     def _declared(self, node: Node, code: str, known: Collection[str]) -> str | None:
@@ -162,7 +171,17 @@ class Registry:
 
     def _part_model(self, node: Node) -> ModelType | None:
         name = self._declared(node, "unknown-model", self.models)
-        return None if name is None else self.models[name]
+        return None if name is None else self._afforded(self.models[name], node)
+
+    def _afforded(self, model: ModelType, user: Node) -> ModelType | None:
+        """Every child and every part copies a Model's tables, so a short script could ask for billions."""
+        self._copies += model.size
+        try:
+            limits.LUA_COPIES.check(self._copies, user.label)
+        except LimitError as error:
+            user.report("lua-limit", error.message, "give the Models near the root fewer attributes")
+            return None
+        return model
 
     def _missing_bones(self, declared: ObjectType) -> Iterator[Diagnostic]:
         for part in declared.parts.values():
@@ -170,6 +189,5 @@ class Registry:
                 variants = self.shapes(declared.parts[part.host].model).variants
                 for model in (shape.model for shape in variants if part.bone not in shape.model.rig.index):
                     message = f"no bone {part.bone!r} in {model.path}, the mesh of part {part.host!r}"
-                    yield fault(
-                        "unknown-bone", part.source, message, nearest_or_all(part.bone, model.rig.names)
-                    )
+                    hint = nearest_or_all(part.bone, model.rig.names)
+                    yield fault("unknown-bone", part.source, message, hint)

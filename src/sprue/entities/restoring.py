@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
+from sprue.core import limits
 from sprue.core.errors import SprueError
 from sprue.entities import attaching, poses, saves
 from sprue.entities.data import DataVariable, Variables
@@ -41,11 +42,8 @@ def restore(entity: "Entity", save: Save) -> None:
     entity.scripts.stream.count = save.draws
     entity.differences = tuple(differences)
     if differences:
-        _log.warning(
-            "%s has changed since it was saved, and keeps its saved values: %s",
-            entity.name,
-            "; ".join(differences),
-        )
+        listed = "; ".join(differences)
+        _log.warning("%s has changed since it was saved, and keeps its saved values: %s", entity.name, listed)
 
 
 def _differences(then: Mapping[str, str], now: Mapping[str, str]) -> Iterator[str]:
@@ -59,24 +57,26 @@ def _differences(then: Mapping[str, str], now: Mapping[str, str]) -> Iterator[st
 
 
 def _restore_parts(entity: "Entity", save: Save) -> list[Part]:
-    """A part that the Object still declares takes its present Model and place. Returns those that it does not."""
+    """A part that the Object still declares takes its present Model and place. Returns the others."""
     frame = entity.frame
     saved = {part.name: part for part in save.parts}
     if len(saved) < len(save.parts):
         raise SprueError("two parts have one name")
-    kept = {name for name in frame.parts if name in saved and not saved[name].attached}
-    unwanted = [part for part in frame.parts.values() if kept.isdisjoint(p.name for p in frame.below(part))]
-    attaching.forget(entity, [part for part in unwanted if part.instance is not frame.top])
-    for name in saved.keys() & frame.parts.keys():
-        _choose_variant(frame.parts[name], saved[name])
+    limits.ATTACHMENTS.check(len(saved), "the parts of the save")
+    kept = [part for name, part in frame.parts.items() if name in saved and not saved[name].attached]
+    needed = {host for part in kept for host in frame.above(part)}
+    attaching.forget(
+        entity, [p for p in frame.parts.values() if p not in needed and p.instance is not frame.top]
+    )
+    for part in kept:
+        _choose_variant(part, saved[part.name])
 
-    added = {}
+    added: dict[str, Part] = {}
     waiting = [part for part in save.parts if part.name not in frame.parts]
     while waiting:
-        ready = (part for part in waiting if part.at is None or part.at.partition(".")[0] in frame.parts)
-        part = next(ready, waiting[0])
-        waiting.remove(part)
-        added[part.name] = _add(entity, part)
+        ready = [part for part in waiting if part.at is None or part.at.partition(".")[0] in frame.parts]
+        added |= {part.name: _add(entity, part) for part in ready or waiting}  # with none ready, it raises
+        waiting = [part for part in waiting if part.name not in added]
     ordered = {name: frame.parts[name] for name in (*saved, *frame.parts)}
     frame.parts.clear()
     frame.parts.update(ordered)
@@ -96,13 +96,12 @@ def _add(entity: "Entity", saved: SavedPart) -> Part:
 
 def _choose_variant(part: Part, saved: SavedPart) -> None:
     """If the saved one is gone, the seed's choice stands."""
-    variants = part.entity.catalog.registry.shapes(part.model).variants
-    if saved.mesh and any(shape.mesh == saved.mesh for shape in variants):
+    if saved.mesh and any(shape.mesh == saved.mesh for shape in part.shapes.variants):
         part.set_variant(saved.mesh)
 
 
 def _restore_values(entity: "Entity", save: Save) -> None:
-    """Only attributes that the save knows nothing of take their declared values, so every total is as saved."""
+    """Only attributes that the save does not know take their declared values, so totals are as saved."""
     data = {part.name: part.data for part in save.parts}
     known = {*save.flags, *save.own, *(path for values in data.values() for path in values)}
     for part in entity.parts.values():

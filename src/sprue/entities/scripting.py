@@ -1,6 +1,6 @@
 """What scripts can ask of an Entity and its parts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from itertools import count
 from typing import TYPE_CHECKING, Any
@@ -12,25 +12,33 @@ from sprue.entities.faults import fault
 from sprue.entities.lua.crossing import Function, plain
 from sprue.entities.part import Part
 from sprue.entities.values import Value, as_typed, as_value
-from sprue.entities.watches import Watch
 
 if TYPE_CHECKING:
     from sprue.entities.entity import Entity
 
 HOLDER_REQUESTS = ("get", "set", "has")
 ENTITY_REQUESTS = (*HOLDER_REQUESTS, "watch", "part", "has_part")
-PART_REQUESTS = (
-    *HOLDER_REQUESTS,
-    "entity",
-    "play",
-    "set_layer",
-    "set_layers",
-    "turn_joint",
-    "variant",
-    "set_variant",
-)
+_ANIMATING = ("play", "set_layer", "set_layers", "turn_joint")
+PART_REQUESTS = (*HOLDER_REQUESTS, *_ANIMATING, "entity", "variant", "set_variant")
 
 _handles = count(1)
+
+
+class LuaWatch:
+    """A function in a Model's `watch`, which takes `self` first, or one given to `entity:watch`."""
+
+    __slots__ = ("_function", "_scripts", "_takes_self", "owner")
+
+    def __init__(self, scripts: "Scripts", owner: Part | None, function: Function, takes_self: bool) -> None:
+        self._scripts, self._function, self._takes_self = scripts, function, takes_self
+        self.owner = owner
+
+    def deliver(self, value: Value, fresh: bool) -> bool:
+        if self.owner and self.owner.detached:  # by an earlier watch of this very change
+            return False
+        arguments = (self._scripts.proxy(self.owner), value) if self._takes_self else (value,)
+        self._scripts.run(self.owner, self._function, arguments, fresh=fresh)
+        return True
 
 
 class Scripts:
@@ -40,71 +48,67 @@ class Scripts:
 
     def __init__(self, entity: "Entity") -> None:
         self._entity = entity
-        self._proxies: dict[DataHolder, tuple[int, object]] = {}
-        self._targets: dict[int, DataHolder] = {}
+        self._proxies: dict[Part | None, tuple[int, object]] = {}
+        self._targets: dict[int, Part | None] = {}
         self.stream = draws.Stream(entity.seed, "math.random")
 
-    def start(self, parts: Iterable[Part], on_spawn: Function | None) -> None:
+    def start(self, parts: Collection[Part], on_spawn: Function | None) -> None:
         """Register the watches of some parts' Models, then run their `on_spawn`, then an Object's."""
-        scripted = [part for part in parts if part.model.watches or part.model.on_spawn]
-        for part in scripted:
+        for part in parts:
             for path, function in part.model.watches.items():
-                self._entity.watches.add(path, Watch(partial(self._tell, part, function, True), part))
-        for part in scripted:
+                self._entity.watches.add(path, LuaWatch(self, part, function, True))
+        for part in parts:
             if part.model.on_spawn:
-                self._run(part, part.model.on_spawn, self._proxy(part))
+                self.run(part, part.model.on_spawn, (self.proxy(part),))
         if on_spawn:
-            self._run(None, on_spawn, self._proxy(self._entity))
+            self.run(None, on_spawn, (self.proxy(None),))
 
     def call(self, part: Part, function: Function, arguments: Sequence[Any]) -> Value | bool | None:
         """Run a part's function for a Python caller."""
-        if self._entity.parts.get(part.name) is not part:
-            raise SprueError(f"part {part.name!r} has been detached")
         given = [item if item is None or isinstance(item, bool) else as_value(item) for item in arguments]
-        result = self._run(part, function, self._proxy(part), *given, wanted=True)
+        result = self.run(part, function, (self.proxy(part), *given), wanted=True)
         return result if result is None or isinstance(result, bool) else plain(result)
+
+    def run(
+        self,
+        owner: Part | None,
+        function: Function,
+        arguments: Sequence[Any],
+        fresh: bool = True,
+        wanted: bool = False,
+    ) -> Any:
+        """As `Sandbox.call`. The watches that the function sets up end when `owner` leaves."""
+        sandbox = self._entity.catalog.registry.sandbox
+        return sandbox.call(partial(self._answer, owner), function, arguments, fresh, wanted)
+
+    def proxy(self, part: Part | None) -> object:
+        """What scripts hold for a part or, given `None`, for the Entity."""
+        if part not in self._proxies:
+            catalog, handle = self._entity.catalog, next(_handles)
+            of_class, name = catalog.lua_class(part.model if part else None), (part or self._entity).name
+            self._proxies[part] = handle, catalog.registry.sandbox.make_proxy(of_class, handle, name)
+            self._targets[handle] = part
+        return self._proxies[part][1]
 
     def forget(self, part: Part) -> None:
         """A proxy that a script has kept of this part stops working."""
         if part in self._proxies:
             del self._targets[self._proxies.pop(part)[0]]
 
-    def _run(self, owner: Part | None, function: Function, *arguments: Any, **options: bool) -> Any:
-        return self._entity.catalog.registry.sandbox.call(
-            partial(self._answer, owner), function, *arguments, **options
-        )
-
-    def _tell(
-        self, owner: Part | None, function: Function, with_self: bool, value: Value, fresh: bool
-    ) -> None:
-        if owner is None or self._entity.parts.get(owner.name) is owner:
-            self._run(
-                owner, function, *([self._proxy(owner)] if owner and with_self else []), value, fresh=fresh
-            )
-
-    def _proxy(self, target: DataHolder) -> object:
-        if target not in self._proxies:
-            catalog, handle = self._entity.catalog, next(_handles)
-            of_class = catalog.lua_class(target.model if isinstance(target, Part) else None)
-            self._proxies[target] = handle, catalog.registry.sandbox.make_proxy(of_class, handle, target.name)
-            self._targets[handle] = target
-        return self._proxies[target][1]
-
     def _answer(self, owner: Part | None, request: str, handle: Any, arguments: list[Any]) -> Any:
         if request == "random":
             return self.stream.next(*arguments)
         if request in ("declare", "define"):
             raise SprueError("Models and Objects are declared as their file is read, not while the game runs")
-        target = self._targets.get(handle) if isinstance(handle, int) else None
-        if target is None:
+        if handle not in self._targets:
             raise SprueError("this part has been detached, or belongs to another Entity")
-        if request not in (PART_REQUESTS if isinstance(target, Part) else ENTITY_REQUESTS):
-            raise SprueError(f"{target.name} has no method {request!r}")
-        first, second, third = [*arguments, None, None, None][:3]
+        part, (first, second, third) = self._targets[handle], (*arguments, None, None, None)[:3]
         if request in HOLDER_REQUESTS:
-            return self._of_data(target, request, first, second)
-        if isinstance(target, Part):
-            return self._of_part(target, request, first, second, third)
+            return self._of_data(part or self._entity, request, first, second)
+        if request not in (PART_REQUESTS if part else ENTITY_REQUESTS):
+            raise SprueError(f"{(part or self._entity).name} has no method {request!r}")
+        if part:
+            return self._of_part(part, request, first, second, third)
         return self._of_entity(owner, request, first, second)
 
     def _of_data(self, holder: DataHolder, request: str, path: Any, value: Any) -> Any:
@@ -125,22 +129,22 @@ class Scripts:
     def _of_entity(self, owner: Part | None, request: str, name: Any, function: Any) -> Any:
         entity = self._entity
         if request == "part":
-            return self._proxy(entity.frame.named(name))
+            return self.proxy(entity.frame.named(name))
         if request == "has_part":
             return isinstance(name, str) and name in entity.parts
         if not isinstance(function, Function):
             raise SprueError("the form is entity:watch(name, function(value) ... end)")
-        entity.watches.add(entity.watchable(name), Watch(partial(self._tell, owner, function, False), owner))
+        entity.watches.add(entity.watchable(name), LuaWatch(self, owner, function, False))
         return None
 
     def _of_part(self, part: Part, request: str, first: Any, second: Any, third: Any) -> Any:
         match request:
             case "entity":
-                return self._proxy(self._entity)
+                return self.proxy(None)
             case "play":
                 return playing.play(part, first, second, third)
             case "variant":
-                return self._entity.catalog.registry.shapes(part.model).variants.index(part.shape) + 1
+                return part.shapes.variants.index(part.shape) + 1
             case "set_variant":
                 part.set_variant(first if isinstance(first, str) else as_typed(first, int))
             case "set_layer":

@@ -58,8 +58,7 @@ class Shaper:
 
     def _make(self, model: ModelType) -> Shapes:
         made = Shapes()
-        # The first of these levels gives the mesh; those above it give only clips.
-        levels = [level.own_meshes for level in (model, *model.ancestors) if level.own_meshes]
+        levels = model.mesh_levels
         loaded = {name: self._load(name, made.faults) for level in levels for name in level}
         made.collision = model.collision and self._load(model.collision, made.faults)
         if errors(made.faults):

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from sprue.core import limits
 from sprue.core.errors import ContentError, LimitError, SprueError
@@ -12,12 +12,27 @@ from sprue.entities.values import Value
 Change = tuple[str, Value]
 
 
-class Watch(NamedTuple):
-    """`deliver` takes the value, and whether this is the first call since the change that began it all."""
+class Watch(Protocol):
+    """Something that follows an attribute."""
 
-    deliver: Callable[[Value, bool], object]
-    owner: object
-    """The part whose leaving ends it, if any."""
+    @property
+    def owner(self) -> object:
+        """What ends it by leaving, such as a part."""
+
+    def deliver(self, value: Value, fresh: bool) -> bool:
+        """Returns whether Lua ran. The watches of one change share a budget, which is `fresh` at first."""
+
+
+class PythonWatch:
+    """A caller's own function."""
+
+    def __init__(self, callback: Callable[[Value], object]) -> None:
+        self._callback = callback
+        self.owner = self
+
+    def deliver(self, value: Value, fresh: bool) -> bool:
+        self._callback(value)
+        return False
 
 
 class _Pending(NamedTuple):
@@ -46,7 +61,7 @@ class Watches:
         self._by_path.setdefault(path, []).append(watch)
 
     def drop(self, owner: object) -> None:
-        """End the watches of a part."""
+        """End the watches of an owner."""
         for watches in self._by_path.values():
             watches[:] = [watch for watch in watches if watch.owner is not owner]
 
@@ -87,8 +102,8 @@ class Watches:
             watches = self._by_path[self._chain[-1]]
             for watch in [watch for watch in watches if watch not in failures]:
                 try:
-                    watch.deliver(value, fresh)
-                    fresh = False
+                    if watch.deliver(value, fresh):
+                        fresh = False
                 except Exception as error:
                     failures[watch], fresh = error, True
         runaway = (

@@ -12,7 +12,8 @@ from sprue.entities.writer import Kind, LuaFile
 # Statements are matched with their tokens joined by spaces, and each string replaced by its token's number.
 _PLAY = r"(?P=self) : play \( \$(?P<{}>\d+) \)"
 _CLIP_WATCH = re.compile(
-    r"(?P<self>\w+) (?P<value>\w+) \| (?P<test>if (?P=value) == (?P<when>\$\d+|(?:- )?\d+\.?\d*(?:e[+-]\d+)?) then )?"
+    r"(?P<self>\w+) (?P<value>\w+) \| "
+    r"(?P<test>if (?P=value) == (?P<when>\$\d+|(?:- )?\d+\.?\d*(?:e[+-]\d+)?) then )?"
     rf"{_PLAY.format('clip')}(?(test)(?: else {_PLAY.format('otherwise')})? end)"
 )
 _WIRE = re.compile(
@@ -23,7 +24,7 @@ _WIRE = re.compile(
 
 
 class ClipWatch(NamedTuple):
-    """A Model plays `clip` when an attribute changes to `when` (to anything, if `None`), and else `otherwise`."""
+    """A Model plays `clip` when an attribute changes to `when` (or at all, if `None`), else `otherwise`."""
 
     attribute: str
     clip: str

@@ -15,7 +15,7 @@ Kind = Literal["Model", "Object"]
 
 
 class LuaFile:
-    """The bytes of one file. Each edit gives a new `LuaFile`, in the same encoding and with the same line ends."""
+    """The bytes of one file. Each edit gives a new `LuaFile`, with the same encoding and line ends."""
 
     def __init__(self, path: str, data: bytes = b"") -> None:
         """`path` is the resource path. Without `data` the file is new."""

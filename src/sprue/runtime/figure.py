@@ -1,6 +1,6 @@
 """A model with everything that it wears, placed in a scene, and perhaps joined to others."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -149,7 +149,9 @@ class Figure(Actor):
         """
         if not isinstance(other, Figure):
             raise SprueError(f"only an instance can be attached, not {other!r}")
-        hosts = list(self._hosts())
+        hosts: list[Figure] = [self]
+        while host := hosts[-1].host:
+            hosts.append(host)
         if other in hosts:
             raise SprueError(f"{other.model.path} cannot be attached to itself, or to what it carries")
         limits.ATTACHMENT_DEPTH.check(len(hosts) + other._height(), other.model.path)
@@ -172,12 +174,8 @@ class Figure(Actor):
         """Itself and everything that is joined to it: what to render or export."""
         return [self, *(figure for other in self.joined if other._drawn for figure in other.walk())]
 
-    def _hosts(self) -> Iterator["Figure"]:
-        yield self
-        yield from self.host._hosts() if self.host else ()
-
     def _height(self) -> int:
-        return max((other._height() + 1 for other in self.joined), default=0)
+        return 1 + max(other._height() for other in self.joined) if self.joined else 0
 
     def _cast(self, outfit: Outfit) -> dict[LinkPath, Actor]:
         """An actor for each part. Those whose link stays active are kept."""

@@ -24,4 +24,8 @@ _ROWS = (
     ("clip-not-inherited", WARN, "An inherited clip does not play on a mesh that lacks one of its bones."),
 )
 
-RULES: tuple[Rule, ...] = tuple(Rule(code, grade, grade, grade, summary) for code, grade, summary in _ROWS)
+# A tree may hold Lua files that are meant for its game, so the `lua-` rules can be lowered.
+RULES: tuple[Rule, ...] = tuple(
+    Rule(code, grade, grade, grade, summary, fatal=grade == ERROR and not code.startswith("lua-"))
+    for code, grade, summary in _ROWS
+)

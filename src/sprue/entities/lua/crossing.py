@@ -16,6 +16,8 @@ _FIELDS = {
     "Random": ("low", "high"),
     **{flag.value: ("value",) for flag in Flag},
 }
+_NUMBERS = (int, float)
+_COMPOUNDS = (Vector, Quaternion)
 _ENTRY_BYTES = 128
 """About what Python spends on one entry of a table."""
 
@@ -58,7 +60,7 @@ class Crossing:
             if depth or len(value) > _ENTRY_BYTES:
                 self._charge(len(value))
             return value.decode(errors="surrogateescape")
-        if value is None or isinstance(value, int | float):
+        if value is None or isinstance(value, _NUMBERS):
             return value
         if lua54.lua_type(value) == "function":
             return Function(value)
@@ -80,7 +82,7 @@ class Crossing:
             return value.encode()
         if isinstance(value, bytes):
             return self._constructors[b"Blob"](value)
-        if isinstance(value, Vector | Quaternion):
+        if isinstance(value, _COMPOUNDS):
             return self._constructors[type(value).__name__.encode()](*value)
         return value
 

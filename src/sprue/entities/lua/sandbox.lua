@@ -128,7 +128,7 @@ local function class(requests, functions)
   local methods = {}
   for _, request in ipairs(requests) do
     methods[request] = function(self, ...)
-      if type(self) ~= "table" or not self.__handle then
+      if type(self) ~= "table" or type(self.__handle) ~= "number" then
         error(format("call it with a colon, as in self:%s(...)", request), 0)
       end
       return ask(request, self.__handle, ...)

@@ -3,7 +3,7 @@
 import logging
 import re
 import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from importlib.resources import files
 from typing import Any
 
@@ -12,6 +12,7 @@ from lupa import lua54
 from sprue.core import limits
 from sprue.core.diagnostics import Diagnostic, Source
 from sprue.core.errors import ContentError, SprueError
+from sprue.core.excerpts import with_excerpts
 from sprue.entities.lua.crossing import Crossing, Function
 
 Host = Callable[[str, Any, list[Any]], Any]
@@ -25,6 +26,11 @@ _FORBIDDEN = re.compile(
     r"|coroutine|[gs]etmetatable|rawset|collectgarbage)'"
     r"|(?:field|method) '(find|g?match|gsub|dump|move|randomseed)')\)"
 )
+_SYNTAX_HINTS = {
+    "near '<\\226>'": "Lua takes only straight quotes and plain hyphens",
+    "near '<\\": "outside strings and comments, Lua takes only ASCII",
+    "invalid escape sequence": "a backslash starts an escape in Lua; write paths with /",
+}
 _LIMITS = {
     "steps": (limits.LUA_INSTRUCTIONS, "look for a loop that never ends"),
     "seconds": (limits.LUA_SECONDS, "look for a loop that never ends"),
@@ -35,7 +41,9 @@ _LIMITS = {
 class Sandbox:
     """Runs scripts. One that fails raises a `ContentError` with its file and line, and harms no other."""
 
-    def __init__(self) -> None:
+    def __init__(self, read: Callable[[str], bytes]) -> None:
+        """`read` gives the bytes of a script's file, to show the line that failed."""
+        self._read = read
         self._lua = lua54.LuaRuntime(
             encoding=None,
             register_eval=False,
@@ -59,6 +67,7 @@ class Sandbox:
         self._scripts: list[str] = []
         self._hosts: list[Host] = []
         self._passing: BaseException | None = None
+        self._prints = 0
         self._lock = threading.RLock()
         self.calls = 0
         """How many times a script has been entered."""
@@ -75,13 +84,17 @@ class Sandbox:
             chunk, message = self._compile(text.encode(), len(self._scripts) - 1)
         if not chunk:
             source, text = self._located(message, Source(path))
-            quotes = "near '<\\226>'" in text
-            hint = "Lua takes only straight quotes and plain hyphens" if quotes else ""
-            raise ContentError([Diagnostic("error", "lua-syntax", source, text, hint)])
+            hint = next((hint for sign, hint in _SYNTAX_HINTS.items() if sign in text), "")
+            raise self._error("lua-syntax", source, text, hint)
         return Function(chunk)
 
     def call(
-        self, host: Host, function: Function, *arguments: Any, fresh: bool = True, wanted: bool = False
+        self,
+        host: Host,
+        function: Function,
+        arguments: Sequence[Any] = (),
+        fresh: bool = True,
+        wanted: bool = False,
     ) -> Any:
         """Run a function, and copy its result if that is `wanted`.
 
@@ -91,6 +104,7 @@ class Sandbox:
             fresh = fresh and not self._hosts
             if fresh:
                 self._crossing.reset()
+                self._prints = 0
             self.calls += 1
             self._hosts.append(host)
             try:
@@ -118,22 +132,28 @@ class Sandbox:
     def _answer(self) -> tuple[bool, Any]:
         try:
             request, handle, *arguments = self._take()
-            given = [self._crossing.to_python(argument) for argument in arguments]
+            given = [*map(self._crossing.to_python, arguments)]
             if request == b"print":
-                _log.info("%s", *given)
+                self._print(*given)
                 return True, None
             return True, self._crossing.to_lua(self._hosts[-1](request.decode(), handle, given))
         except BaseException as error:  # Lua is given no Python object; `_failure` takes it up again
             self._passing = error
             return False, b""
 
+    def _print(self, text: str) -> None:
+        self._prints += 1
+        if self._prints <= limits.LUA_PRINTS.most:
+            last = " (the rest is not shown)" if self._prints == limits.LUA_PRINTS.most else ""
+            _log.info("%s: %s%s", self.where(), _printable(text), last)
+
     def _failure(self, cause: bytes, message: bytes, script: bytes, line: int) -> BaseException:
         passing, self._passing = self._passing, None
         source = self._source(script, line)
-        if passing and (isinstance(passing, ContentError) or not isinstance(passing, SprueError)):
-            return passing
-        if passing:
+        if isinstance(passing, SprueError) and not isinstance(passing, ContentError):
             code, text, hint = "lua-error", passing.message, passing.hint
+        elif passing:
+            return passing
         elif cause != b"error":
             limit, hint = _LIMITS[cause.decode()]
             code, text = "lua-limit", f"the script was stopped at the limit of {limit.most:,} {limit.what}"
@@ -143,7 +163,10 @@ class Sandbox:
             if reached := _FORBIDDEN.search(text):
                 code, text = "lua-forbidden", f"{reached[1] or reached[2]!r} is not available to scripts"
                 hint = "they run contained, without files, the operating system or Python"
-        return ContentError([Diagnostic("error", code, source, text, hint)])
+        return self._error(code, source, text, hint)
+
+    def _error(self, code: str, source: Source, message: str, hint: str) -> ContentError:
+        return ContentError(with_excerpts([Diagnostic("error", code, source, message, hint)], self._read))
 
     def _source(self, script: bytes, line: int) -> Source:
         if script[:1] == b"@":
@@ -152,11 +175,16 @@ class Sandbox:
 
     def _located(self, message: bytes, fallback: Source) -> tuple[Source, str]:
         """Lua starts a message with the script's number and the line."""
-        text = message.decode(errors="replace")
+        text = _printable(message.decode(errors="replace"))
         found = _POSITION.match(text)
         if found and found[1] and int(found[1]) < len(self._scripts):
             fallback = Source(self._scripts[int(found[1])], int(found[2]))
         return fallback, text[found.end() :] if found else text
+
+
+def _printable(text: str) -> str:
+    """A script's own words must not steer a terminal."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
 def _deny(_object: object, _name: object, _setting: bool) -> None:

@@ -8,8 +8,8 @@ from itertools import accumulate, pairwise
 from sprue.core import limits
 from sprue.core.diagnostics import Source
 from sprue.core.errors import SprueError
-from sprue.core.text import decode
-from sprue.entities.lua.syntax import Outline, Written
+from sprue.core.text import decode_limited
+from sprue.entities.lua.syntax import Outline, Written, count_tokens
 
 _LINE_END = re.compile(r"\r\n|\n\r|[\r\n]")
 _STRIDE = 1024
@@ -20,12 +20,13 @@ class Script:
     """The text of a Lua file in any encoding that people save."""
 
     def __init__(self, path: str, data: bytes) -> None:
-        limits.TEXT_BYTES.check(len(data), path)
         if data.startswith(b"\x1bLua"):
             raise SprueError(f"{path} is compiled Lua", "only source text is loaded")
         self.path = path
-        self.saved = decode(data, path)
+        self.saved = decode_limited(data, path)
         self.text = self.saved.text
+        if len(self.text) > limits.LUA_TOKENS.most:
+            limits.LUA_TOKENS.check(count_tokens(self.text, limits.LUA_TOKENS.most + 1), path)
 
     @cached_property
     def outline(self) -> Outline:
@@ -35,9 +36,13 @@ class Script:
         """Where a run of tokens lies."""
         start, end = self.outline.tokens[first].start, self.outline.tokens[last].end
         line = bisect_right(self._line_starts, start)
-        return Source(
-            self.path, line, start - self._line_starts[line - 1] + 1, *map(self._byte, (start, end))
-        )
+        column = start - self._line_starts[line - 1] + 1
+        return Source(self.path, line, column, self._byte(start), self._byte(end))
+
+    def before(self, source: Source, count: int) -> str:
+        """The last few characters before a place."""
+        offset = self._line_starts[source.line - 1] + source.column - 1 if source.column else 0
+        return self.text[max(offset - count, 0) : offset]
 
     def written(self, kind: str, name: str, line: int) -> Written | None:
         """The text of a declaration that Lua ran at a line."""

@@ -3,15 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
+from sprue.core.text import ODD_SPACES
 from sprue.entities.lua.literals import KEYWORDS, unquote
 
 Key = str | int
 """The name of a field, or its place in a list, from 1."""
-
-ODD_SPACES = "\u00a0\u2007\u202f\u3000\u200b\ufeff\x1a"
-"""What editors and web pages leave between tokens, and Lua does not take for space."""
 
 _TOKEN = re.compile(
     rf"""(?P<comment>--\[(?P<a>=*)\[.*?(?:\](?P=a)\]|\Z)|--[^\r\n]*|\A\#[^\r\n]*)
@@ -22,6 +21,7 @@ _TOKEN = re.compile(
     |(?P<symbol>\.{{1,3}}|[=~<>]=|::|[^\s{ODD_SPACES}])""",
     re.VERBOSE | re.DOTALL | re.ASCII,
 )
+_ODD_SPACE = re.compile(f"[{ODD_SPACES}]")
 _OPENERS = frozenset(["(", "[", "{", "function", "do", "if", "repeat"])
 _CLOSERS = frozenset([")", "]", "}", "end", "until"])
 
@@ -129,7 +129,7 @@ class Outline:
         return found
 
     def statements(self, first: int = 0, end: int | None = None) -> Iterator[tuple[int, int]]:
-        """The first and last token of each statement of the file, or of the block from `first` up to `end`."""
+        """The first and last token of each statement of the file, or of a block from `first` up to `end`."""
         index, end = first, len(self.tokens) if end is None else end
         while index < end:
             last = self.closer(index)
@@ -180,12 +180,18 @@ class Outline:
             first = after + 1
 
 
+def count_tokens(text: str, most: int) -> int:
+    """Counting stops at `most`."""
+    return sum(1 for _ in islice(_TOKEN.finditer(text), most))
+
+
 def runnable(text: str) -> str:
     """The text without a `#!` line, and with odd spaces made plain outside strings. Lines stay in place."""
-    if not text.startswith("#") and not any(space in text for space in ODD_SPACES):
+    if not text.startswith("#") and not _ODD_SPACE.search(text):
         return text
 
     def plain(found: re.Match[str]) -> str:
-        return " " if found[0] in ODD_SPACES or (found.start() == 0 and found[0][0] == "#") else found[0]
+        shebang = found.start() == 0 and found[0][0] == "#"
+        return " " if shebang or _ODD_SPACE.fullmatch(found[0]) else found[0]
 
-    return re.sub(f"{_TOKEN.pattern}|[{ODD_SPACES}]", plain, text, flags=_TOKEN.flags)
+    return re.sub(f"{_TOKEN.pattern}|{_ODD_SPACE.pattern}", plain, text, flags=_TOKEN.flags)

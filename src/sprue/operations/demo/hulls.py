@@ -44,15 +44,17 @@ def _cabin() -> Shape:
     nose = [(0.7, 1.3), (0.55, 1.66), (0.38, 1.88), (0.2, 1.99), (0, 2.02)]
     shell = lengthwise(lathe("white", [*profile, *nose], 20)).scaled(1.08, 0.92)
     shell = shell.painted("fur", lambda x, y, z: (z > 0.72) & (z < 0.92) | (z > 1.88))
-    shell = shell.painted("iron", lambda x, y, z: (z < 0.14) | (y < -0.5))
-    canopy = ball("glow", 0.43, 0.3, 0.5, sides=16) + hoop("navy", 1, 0.09, 0.2, 16).scaled(0.44, 0.3, 0.51)
+    shell = shell.painted("iron", lambda x, y, z: z < 0.14)
+    canopy = ball("glow", 0.34, 0.2, 0.4, sides=16) + hoop("navy", 1, 0.1, 0.3, 16).scaled(
+        0.36, 0.3, 0.42
+    ).moved(y=-0.05)
     porthole = (hoop("navy", 0.11, 0.028, sides=10) + ball("glow", 0.11, 0.03, 0.11)).turned(z=-75)
     lamp = lengthwise(lathe("iron", [(0, -0.3), (0.1, -0.2), (0.11, 0), (0.08, 0.01)], 8)) + ball(
         "gold", 0.085
     )
     cheeks = porthole.moved(0.81, 0.2, 0.42) + lamp.moved(0.5, -0.24, 1.68)
     deck = lathe("iron", [(0.46, 0.52), (0.42, 0.78), (0.42, 0.78), (0, 0.78)], 16).moved(z=0.47)
-    return shell + canopy.turned(26).moved(0, 0.42, 1.36) + cheeks.paired() + deck
+    return shell + canopy.turned(26).moved(0, 0.55, 1.42) + cheeks.paired() + deck
 
 
 def _wings() -> Shape:

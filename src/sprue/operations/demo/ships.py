@@ -40,7 +40,7 @@ def ship_files() -> dict[str, bytes]:
     }
     in_glb = {
         "shuttle": hulls.SHUTTLE.asset({"Hull": hulls.shuttle()}, _TEXTURE),
-        "engine": ENGINE.asset(_engine(), _TEXTURE, [_flame("Idle", 0.5), _flame("Burn", 2.4)]),
+        "engine": ENGINE.asset(_engine(), _TEXTURE, [_flame("Idle", 1), _flame("Burn", 2.4)]),
         "beacon": BEACON.asset(_beacon(), _TEXTURE, [_spin("Off", 0), _spin("Flash", 360)]),
         "pod_red": Rig().asset({"Pod": hulls.crate("red")}, _TEXTURE),
         "pod_blue": Rig().asset({"Pod": hulls.crate("blue")}, _TEXTURE),
@@ -123,7 +123,7 @@ def _raising(name: str, direction: int) -> Clip:
 
 def _eased(progress: Doubles) -> Doubles:
     clipped = progress.clip(0, 1)
-    return clipped * clipped * (3 - 2 * clipped)
+    return np.asarray(clipped * clipped * (3 - 2 * clipped))
 
 
 def _engine() -> dict[str, Shape]:

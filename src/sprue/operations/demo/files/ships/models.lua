@@ -23,7 +23,6 @@ Model "engine" {
   parent = "module",
   mesh = "art/engine.glb",
   data = { mass = 6.0, thrust = 120.0 },
-  on_spawn = function(self) self:play("Idle", { fade = 0 }) end,
   watch = {
     throttle = function(self, value) self:play(value > 0 and "Burn" or "Idle") end,
   },
