@@ -1,0 +1,34 @@
+"""The form of an answer: a few facts, then tables. Every cell is text, ready to print."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class Table(NamedTuple):
+    """Rows under a line of column names. The first of those says what each row is."""
+
+    columns: tuple[str, ...]
+    rows: list[tuple[str, ...]]
+
+
+class Summary(NamedTuple):
+    """All that is said of one file. Empty facts, columns and tables are not worth showing."""
+
+    title: str
+    facts: dict[str, str]
+    tables: list[Table]
+
+
+def listed(names: Iterable[object]) -> str:
+    """Each name once, with commas between. Empty ones are left out."""
+    return ", ".join(dict.fromkeys(filter(None, map(str, names))))
+
+
+def numbers(values: Iterable[float], between: str = " ") -> str:
+    """To four figures."""
+    return between.join(f"{value + 0.0:.4g}" for value in values)
+
+
+def seconds(duration: float) -> str:
+    """To the millisecond."""
+    return f"{duration:.3f} s"
