@@ -38,7 +38,7 @@ _SIGNATURES = {
     b"glTF": (".glb", ".gltf"),
     b"xof ": (".x",),
     b"\x89PNG": (".png",),
-    b"\xff\xd8\xff": (".jpg",),
+    b"\xff\xd8\xff": (".jpg", ".jpeg"),
     b"DDS ": (".dds",),
     b"PK\x03\x04": (".zip",),
     b"BLENDER": (".blend",),
@@ -87,6 +87,14 @@ def parse_assets(paths: Iterable[str], tree: Tree) -> dict[str, Asset | SprueErr
     return {path: results[path] for path in paths}
 
 
+def refuse_misnamed(data: bytes, path: str) -> None:
+    """Refuse a file whose first bytes are those of another format than its extension says."""
+    for signature, extensions in _SIGNATURES.items():
+        if data.startswith(signature) and suffix(path) not in extensions:
+            hint = f"rename it to end in {extensions[0]}" if extensions[0] in MESH_SUFFIXES else ""
+            raise SprueError(f"{path} is really a {extensions[0]} file", hint)
+
+
 def _parse(data: bytes, reading: Reading) -> Asset:
     return _run(_READERS[_checked_suffix(data, reading.path)], data, reading)
 
@@ -102,18 +110,13 @@ def _run(reader: Callable[[T, Reading], Asset], data: T, reading: Reading) -> As
 
 
 def _checked_suffix(data: bytes, path: str) -> str:
-    """The file's extension, unless `data` plainly is something else."""
-    extension = suffix(path)
-    if extension not in MESH_SUFFIXES:
-        raise SprueError(
-            f"{path} does not have a mesh file's extension", nearest_or_all(extension, MESH_SUFFIXES)
-        )
+    """The file's extension, unless it is no mesh file's, or `data` plainly is something else."""
     limits.FILE_BYTES.check(len(data), path)
     refuse_lfs_pointer(data, path)
+    refuse_misnamed(data, path)
+    if (extension := suffix(path)) not in MESH_SUFFIXES:
+        hint = nearest_or_all(extension, MESH_SUFFIXES)
+        raise SprueError(f"{path} does not have a mesh file's extension", hint)
     if not data:
         raise SprueError(f"{path} is empty", "export it again")
-    for signature, extensions in _SIGNATURES.items():
-        if data.startswith(signature) and extension not in extensions:
-            hint = f"rename it to end in {extensions[0]}" if extensions[0] in MESH_SUFFIXES else ""
-            raise SprueError(f"{path} is really a {extensions[0]} file", hint)
     return extension

@@ -20,6 +20,7 @@ from sprue.formats.directx.objects import (
     text,
     too_short,
 )
+from sprue.formats.directx.unread import note_unread
 from sprue.formats.geometry import (
     DEFAULT_MATERIAL,
     Faces,
@@ -41,19 +42,14 @@ _DECLARED_NORMAL, _DECLARED_UV = (2, 3, 0), (1, 5, 0)
 
 
 class Meshes:
-    """Makes drawables. `joints` gives the joint of each frame's name, and `named` what references mean."""
+    """Makes drawables. `joints` gives the joint of each frame's name."""
 
-    def __init__(
-        self,
-        document: Document,
-        joints: Mapping[bytes, int],
-        named: Mapping[bytes, DataObject],
-        reading: Reading,
-    ) -> None:
+    def __init__(self, document: Document, joints: Mapping[bytes, int], reading: Reading) -> None:
         self._document = document
         self._joints = joints
-        self._named = named
         self._reading = reading
+        self._named = {item.name: item for item in document.objects if item.kind == b"material"}
+        """What a reference may mean: a material at the top level, or one within an earlier mesh."""
 
     def drawable(self, mesh: DataObject, name: str, joint: int) -> Drawable | None:
         """One mesh, in the frame of this name; `None` if it has no triangle."""
@@ -66,6 +62,7 @@ class Meshes:
         if not len(triangles := faces.triangles):
             return None
         parts = {child.kind: child for child in reversed(mesh.children)}
+        note_unread(parts.values(), self._reading)
         declared = self._declared(parts.get(b"decldata"), count)
         normals, normal_triangles = self._normals(parts.get(b"meshnormals"), faces, declared, name)
         if normals is None:
@@ -176,6 +173,8 @@ class Meshes:
         if item.kind != b"material":
             self._reading.note("material-unreadable", "no material is named {}", name)
             return Material(name)
+        self._named.setdefault(item.name, item)
+        note_unread(item.children, self._reading)
         files = [c.strings[0] for c in item.children if c.kind == b"texturefilename" and c.strings]
         texture = files[0] if files else b""
         if texture and not _is_file_name(texture):

@@ -1,7 +1,5 @@
 """The frames of an `.x` file, to an asset."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from sprue.assets import Asset, Skeleton
@@ -19,6 +17,7 @@ from sprue.formats.directx.objects import (
     text,
     too_short,
 )
+from sprue.formats.directx.unread import note_unread
 from sprue.formats.geometry import merge
 from sprue.formats.reading import Reading, by_name
 
@@ -26,16 +25,14 @@ from sprue.formats.reading import Reading, by_name
 class _Frames:
     """The root, then every frame depth first. A mesh that no frame holds gets a frame of its own name."""
 
-    def __init__(
-        self, objects: list[DataObject], named: Mapping[bytes, DataObject], reading: Reading
-    ) -> None:
+    def __init__(self, objects: list[DataObject], reading: Reading) -> None:
         self.names, self.parents = [b""], [-1]
         self.matrices = [NO_MATRIX]
         """The byte at which each joint's matrix starts among the numbers."""
         self.folded: dict[int, int] = {}
         """The same, by joint, for a lone unnamed child with a mesh, which is folded into its parent."""
         self.meshes: dict[int, list[DataObject]] = {}
-        self._named = named
+        self._named = {item.name: item for item in objects if item.kind == b"mesh"}
         self._reading = reading
         for item in objects:
             if item.kind == b"frame":
@@ -81,18 +78,20 @@ class _Frames:
                 else:
                     message = "a frame refers to {}, which is no mesh"
                     self._reading.note("mesh-content-dropped", message, text(mesh.name))
+            else:
+                note_unread([child], self._reading)
         return matrix, children
 
 
 def read_x(data: bytes, reading: Reading) -> Asset:
     """The asset in an `.x` file. Every frame is a joint, and a drawable takes its frame's name."""
     document = parse(data, reading.path)
-    named = {item.name: item for item in document.objects if item.kind in (b"mesh", b"material")}
-    frames = _Frames(document.objects, named, reading)
+    note_unread(document.objects, reading)
+    frames = _Frames(document.objects, reading)
     joints = dict(zip(frames.names[::-1], range(len(frames.names))[::-1], strict=True))
     del joints[b""]
     skeleton = frames.skeleton(document)
-    meshes, drawables = Meshes(document, joints, named, reading), []
+    meshes, drawables = Meshes(document, joints, reading), []
     for joint, items in frames.meshes.items():
         name = skeleton.names[joint]
         if parts := [part for mesh in items if (part := meshes.drawable(mesh, name, joint))]:

@@ -183,7 +183,8 @@ def main() -> None:
         try:
             answer = msgspec.msgpack.encode(_scene(data))
         except (ufbx.UfbxError, MemoryError, UnicodeError) as error:
-            answer = msgspec.msgpack.encode(str(_hold(error)) or "it needs too much memory")
+            _hold(error)
+            answer = msgspec.msgpack.encode(str(error) or "it needs too much memory")
         sys.stdout.buffer.write(len(answer).to_bytes(_SIZE_BYTES, "little") + answer)
         sys.stdout.buffer.flush()
     os._exit(0)

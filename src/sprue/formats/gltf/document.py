@@ -35,6 +35,7 @@ _SHADING_ONLY = frozenset({"KHR_lights_punctual", "KHR_materials_unlit"})
 _DTYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 _JSON_CHUNK, _BINARY_CHUNK = b"JSON", b"BIN\0"
+_STRING_OR_SPACE = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|\xa0', re.DOTALL)
 _REMOTE = re.compile(r"[a-z][a-z\d+.-]+://", re.IGNORECASE)
 
 
@@ -74,7 +75,9 @@ class Document:
     def __init__(self, data: bytes, reading: Reading) -> None:
         self.reading = reading
         text, self._chunk = _chunks(data) if data.startswith(b"glTF") else (data, None)
-        json = decode(text, reading.path).text.rstrip("\0").replace("\xa0", " ")
+        json = decode(text, reading.path).text.rstrip("\0")
+        if "\xa0" in json:
+            json = _STRING_OR_SPACE.sub(lambda match: match[1] or " ", json)
         _check_preamble(_decode(json, schema.Preamble), reading)
         self.root = _decode(json, schema.Root)
         self._buffers: dict[int, memoryview] = {}
@@ -157,10 +160,10 @@ class Document:
 def _chunks(data: bytes) -> tuple[bytes, bytes | None]:
     """The JSON and the binary chunk of a GLB file."""
     version, length = struct.unpack("<II", data[4:12].ljust(8, b"\xff"))
+    if version != 2 and len(data) >= 20:
+        raise MalformedError(f"this is GLB version {version}", "export it as glTF 2.0")
     if len(data) < max(length, 20):
         raise MalformedError(f"the file is cut short, at {len(data):,} bytes", "export it again")
-    if version != 2:
-        raise MalformedError(f"this is GLB version {version}", "export it as glTF 2.0")
     chunks: dict[bytes, bytes] = {}
     at = 12
     while at + 8 <= length and len(chunks) < 2:
