@@ -15,17 +15,17 @@ LOCAL_ROW = 4 * LANES
 LOCAL_BLOCK = 3 * LOCAL_ROW
 """Local matrices lie as the transposition leaves them: a joint's three rows are `LOCAL_ROW` floats apart."""
 
-TURN = np.dtype([("joint", np.int64), ("before", np.float32, (16,)), ("after", np.float32, (16,))])
+TURN = np.dtype([("lane", np.int64), ("before", np.float32, (16,)), ("after", np.float32, (16,))])
 """Makes a joint's local matrix `before · local · after`."""
 
 Rig = tuple[Ints, Floats, Ints, Ints, Floats, bool]
-"""The constants of one rig:
+"""The constants of one rig. Each joint has a lane, and those that some clip animates have the first ones.
 
 - (J − 1, 3): each joint but the root, with its parent and its `local_offset`; parents come first
 - the rest pose, laid out as local matrices are
-- the joints whose rest has shear, which no TRS can hold
-- the fast-transition joints
-- for each joint, 1 if the leg track may drive it and else 0
+- the animated lanes whose rest has shear, which no TRS can hold
+- the lanes of the fast-transition joints
+- for each lane of the blocks that are sampled, 1 if the leg track may drive it and else 0
 - whether the clips interpolate
 """
 
@@ -33,9 +33,9 @@ Clips = tuple[Array, Doubles, Floats]
 """A `TABLE` for each clip, and the times and keys that they point into."""
 
 
-def local_offset(joint: Any) -> Any:
-    """Where the first row of a joint's local matrix lies."""
-    return joint // LANES * LOCAL_BLOCK + joint % 4 * LANES + joint % LANES // 4 * 4
+def local_offset(place: Any) -> Any:
+    """Where the first row of a lane's local matrix lies."""
+    return place // LANES * LOCAL_BLOCK + place % 4 * LANES + place % LANES // 4 * 4
 
 
 _local_offset = helper(local_offset)
@@ -60,23 +60,21 @@ def pose(
     `legs` is a second row for each row, or empty. `turns` apply to every row.
     """
     plan, rest, sheared = rig[0], rig[1], rig[2]
-    spare = np.empty(len(rest) + len(rig[4]) + LANES, np.float32)
+    spare = np.empty(2 * len(rest) + LANES, np.float32)
     aligned = -np.intp(spare.ctypes.data) % 64 // 4
     local, in_old = spare[aligned : aligned + len(rest)], spare[aligned + len(rest) :]
     size, parent_size = out.shape[1] * 16, parents.shape[1] * 16
-    at_rest = False
     for i in range(len(rows)):
         row = rows[i]
         leg = legs[i] if len(legs) else row
         has_legs = len(legs) > 0 and leg.clip != NO_CLIP
+        if i == 0 or len(turns) or (row.clip == NO_CLIP and rows[i - 1].clip != NO_CLIP):
+            for offset in range(0, len(rest), LANES):
+                store(local, offset, load(rest, offset))
         if row.clip != NO_CLIP:
             _sample_row(row, leg, has_legs, rig, clips, local, in_old, out, (i + 1) * size)
             if len(sheared):
                 _restore_shear(row, leg, has_legs, rig, clips, local, in_old)
-        elif not at_rest:
-            for offset in range(0, len(rest), LANES):
-                store(local, offset, load(rest, offset))
-        at_rest = row.clip == NO_CLIP and not len(turns)
         for k in range(len(turns)):
             _turn(local, turns[k])
 
@@ -121,7 +119,7 @@ def _sample_row(
     soon: int,
 ) -> None:
     tables, frame_times, keys = clips
-    new, weight, blocks = tables[row.clip], _weight(row, rig), len(local) // LOCAL_BLOCK
+    new, weight, blocks = tables[row.clip], _weight(row, rig), len(rig[4]) // LANES
     new_at = locate(new, frame_times, row.position, row.flags)
     fading = weight < 1
     old_at, leg_at, curve = new_at, new_at, slerp_curve(weight)
@@ -187,17 +185,17 @@ def _restore_shear(
 ) -> None:
     """A sheared joint that no track drives has its exact rest matrix."""
     tables, _, keys = clips
-    for joint in rig[2]:
-        driven = keys[tables[row.clip].animated + joint] > 0 or (_weight(row, rig) < 1 and in_old[joint] > 0)
-        if not driven and not (has_legs and keys[tables[leg.clip].animated + joint] * rig[4][joint] > 0):
+    for place in rig[2]:
+        driven = keys[tables[row.clip].animated + place] > 0 or (_weight(row, rig) < 1 and in_old[place] > 0)
+        if not driven and not (has_legs and keys[tables[leg.clip].animated + place] * rig[4][place] > 0):
             for k in range(12):
-                at = _local_offset(joint) + k // 4 * LOCAL_ROW + k % 4
+                at = _local_offset(place) + k // 4 * LOCAL_ROW + k % 4
                 local[at] = rig[1][at]
 
 
 @helper
 def _turn(local: Floats, turn: Any) -> None:
-    offset = _local_offset(turn.joint)
+    offset = _local_offset(turn.lane)
     turned = times(times(load(turn.before, 0), local, offset, LOCAL_ROW), turn.after, 0, 4)
     for k in range(12):
         local[offset + k // 4 * LOCAL_ROW + k % 4] = lane(turned, k)

@@ -1,7 +1,7 @@
 """Samples and blends resampled clips, sixteen joints at a time.
 
 A clip's table has a run of frames for each of translation, rotation and scale, laid out
-`[frame][joint / 16][channel][16]`, so that every load is contiguous. A part that never changes has one frame.
+`[frame][lane / 16][channel][16]`, so that every load is contiguous. A part that never changes has one frame.
 """
 
 from typing import Any
@@ -18,13 +18,13 @@ TABLE = np.dtype(
         ("duration", np.float64),
         ("frames", np.int64),  # at least two
         ("times", np.int64),  # where the frames' times start
-        ("animated", np.int64),  # where the keys hold, for each joint, 1 if the clip animates it and else 0
+        ("animated", np.int64),  # where the keys hold, for each lane, 1 if the clip animates it and else 0
         ("starts", np.int64, (3,)),  # where the keys of translation, rotation and scale start
         ("strides", np.int64, (3,)),  # floats from one of their frames to the next
     ]
 )
 
-Cursor = tuple[int, int, int, int, int, int, float]
+Cursor = tuple[int, int, int, int, int, int, np.float32]
 """The frames before and after a time, for each of the three parts, and how far between them it lies."""
 
 Pose = tuple[Vector, ...]

@@ -124,7 +124,14 @@ class Actor:
     def _apply_turns(self) -> None:
         joints = sorted({*self._twists, *self._turns})
         after = {joint: quaternion_matrix(rotation) for joint, rotation in self._turns.items()}
-        turns = [(j, self._twists.get(j, _IDENTITY).ravel(), after.get(j, _IDENTITY).ravel()) for j in joints]
+        turns = [
+            (
+                self.rows.tables.lanes[j],
+                self._twists.get(j, _IDENTITY).ravel(),
+                after.get(j, _IDENTITY).ravel(),
+            )
+            for j in joints
+        ]
         self.rows.turns = np.array(turns, TURN) if turns else NO_TURNS
         self._spoil()
 

@@ -22,7 +22,13 @@ class Tables:
 
     def __init__(self, model: Model, leg_bones: tuple[str, ...]) -> None:
         self.model = model
-        self._blocks = -(-len(model.rig) // LANES)
+        moves = np.zeros(len(model.rig), bool)
+        for clip in model.clips:
+            moves[clip.joints] = True
+        self._moving = np.flatnonzero(moves)
+        self._blocks = -(-len(self._moving) // LANES)
+        self.lanes = np.where(moves, np.cumsum(moves), self._blocks * LANES + np.cumsum(~moves)) - 1
+        """By joint. Those that no clip moves, such as mesh nodes, lie past the blocks that are sampled."""
         self.rig = self._rig(leg_bones)
         self.clips: Clips = (np.zeros(len(model.clips), TABLE), np.zeros(0), aligned(0))
         self._ready: set[int] = set()
@@ -46,8 +52,8 @@ class Tables:
         source, interpolate = self.model.clips[clip], self.model.definition.interpolate
         times, trs = resample(source, self.model.rig, interpolate=interpolate, name=self.model.path)
         animated = np.zeros(self._blocks * LANES, np.float32)
-        animated[source.joints] = 1
-        parts = [self._frames(trs, path) for path in Path]
+        animated[self.lanes[source.joints]] = 1
+        parts = [self._frames(trs[:, self._moving], path) for path in Path]
         starts = [self._append(frames) for frames in (animated, *parts)]
         strides = [frames[0].size if len(frames) > 1 else 0 for frames in parts]
         tables, all_times, keys = self.clips
@@ -74,7 +80,7 @@ class Tables:
         # Exporters leave noise in the last bits of channels that do not move.
         if (np.abs(lanes - lanes[0]) <= 2e-6 * np.abs(lanes[0]).max(-1, keepdims=True)).all():
             lanes = lanes[:1]
-        return lanes.reshape(len(lanes), self._blocks, LANES, -1).swapaxes(2, 3)
+        return lanes.reshape(len(lanes), self._blocks, LANES, lanes.shape[2]).swapaxes(2, 3)
 
     def _append(self, values: Array) -> int:
         tables, times, keys = self.clips
@@ -87,16 +93,17 @@ class Tables:
         return start
 
     def _rig(self, leg_bones: tuple[str, ...]) -> Rig:
-        rig = self.model.rig
+        rig, lanes = self.model.rig, self.lanes
         # Joints of one depth do not wait for each other, so the processor works on several at once.
         order = np.argsort([len(path) for path in rig.paths], kind="stable")[1:]
-        plan = np.column_stack([order, rig.parents[order], local_offset(order)]).astype(np.int32)
-        rest = aligned(self._blocks * LOCAL_BLOCK)
-        places = local_offset(np.arange(len(rig)))[:, None, None] + np.arange(3)[:, None] * LOCAL_ROW
+        plan = np.column_stack([order, rig.parents[order], local_offset(lanes[order])]).astype(np.int32)
+        rest = aligned((lanes.max() // LANES + 1) * LOCAL_BLOCK)
+        places = local_offset(lanes)[:, None, None] + np.arange(3)[:, None] * LOCAL_ROW
         rest[places + np.arange(4)] = rig.rest[:, :3]
         error = np.abs(compose(rig.trs) - rig.rest)[:, :3, :3].max((1, 2))
-        sheared = np.flatnonzero(error > 1e-5 * np.abs(rig.rest[:, :3, :3]).max((1, 2))).astype(np.int32)
+        has_shear = error > 1e-5 * np.abs(rig.rest[:, :3, :3]).max((1, 2))
+        sheared = np.flatnonzero(has_shear[self._moving]).astype(np.int32)
         legs = aligned(self._blocks * LANES)
-        legs[[rig.index[name] for name in leg_bones if name in rig.index]] = 1
-        fast = np.array([*map(self.model.joint_named, self.model.definition.fast_transition_bones)], np.int32)
-        return plan, rest, sheared, fast, legs, self.model.definition.interpolate
+        legs[: len(self._moving)] = np.isin(self._moving, [rig.index.get(name, -1) for name in leg_bones])
+        fast = lanes[[*map(self.model.joint_named, self.model.definition.fast_transition_bones)]]
+        return plan, rest, sheared, fast.astype(np.int32), legs, self.model.definition.interpolate
