@@ -130,12 +130,11 @@ def transformed(drawable: Drawable, matrix: Doubles, offsets: Doubles) -> Drawab
 def for_writing(asset: Asset) -> Asset:
     """In the terms that glTF and FBX share.
 
-    No node is sheared. Joint 0 is only the scene, and the joints of a skin lie under one node below it.
-    A drawable has a node of its own name to itself, and no offset unless it has a skin. A skin names each
-    joint once. Drawables with no faces are gone.
+    No node is sheared, and joint 0 is only the scene. A drawable has a node of its own name to itself, and
+    no offset unless it has a skin. A skin names each joint once. Drawables with no faces are gone.
     """
     asset = without_shear(replace(asset, drawables=tuple(d for d in asset.drawables if len(d.triangles))))
-    if uses_root(asset) or _skins_span_top_nodes(asset):
+    if uses_root(asset):
         asset = with_parent(asset, 0, "")
     nodes = _Leaves(asset.skeleton)
     drawables = tuple(nodes.house(drawable) for drawable in asset.drawables)
@@ -157,15 +156,8 @@ def _split(asset: Asset, joint: int) -> Asset:
         return with_channels(clip, [*clip.channels(), *aside, *held])
 
     clips = {name: adapted(clip) for name, clip in asset.clips.items()}
-    return replace(asset, skeleton=replace(asset.skeleton, rest=rest, trs=trs), clips=clips)
-
-
-def _skins_span_top_nodes(asset: Asset) -> bool:
-    tops = np.arange(len(asset.skeleton))
-    for joint, parent in enumerate(asset.skeleton.parents.tolist()):
-        if parent > 0:
-            tops[joint] = tops[parent]
-    return any(len(np.unique(tops[drawable.joints])) > 1 for drawable in asset.drawables)
+    skeleton = Skeleton(asset.skeleton.names, asset.skeleton.parents, rest, trs)
+    return replace(asset, skeleton=skeleton, clips=clips)
 
 
 class _Leaves:

@@ -6,10 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from sprue.assets import Asset, Channel, Clip, Interpolation, Path, VisibilityTrack
+from sprue.assets import Asset, Channel, Clip, Interpolation, Path, Skeleton, VisibilityTrack
 from sprue.assets.curves import constant, spanning
 from sprue.assets.rebuild import with_channels
-from sprue.assets.transforms import compose
 from sprue.core import limits
 from sprue.core.arrays import Array
 from sprue.export.roles import Role
@@ -89,7 +88,7 @@ def standing_in(asset: Asset, pose: Clip) -> Asset:
             for name, channel in each.items():
                 channels[name].append(channel)
     clips: Mapping[str, Clip] = {n: with_channels(clip, channels[n]) for n, clip in asset.clips.items()}
-    return replace(asset, skeleton=replace(skeleton, rest=compose(trs), trs=trs), clips=clips)
+    return replace(asset, skeleton=Skeleton.from_trs(skeleton.names, skeleton.parents, trs), clips=clips)
 
 
 def _own_channels(role: Role, clip: int) -> Iterator[Channel]:

@@ -18,7 +18,7 @@ _TARGETS = {Path.TRANSLATION: "Lcl Translation", Path.ROTATION: "Lcl Rotation", 
 _NODE_NAMES = {"Lcl Translation": "T", "Lcl Rotation": "R", "Lcl Scaling": "S"}
 
 
-def add_stack(document: Document, clip: Clip, models: Sequence[Long]) -> Record:
+def add_stack(document: Document, clip: Clip, models: Sequence[Long], interpolated: bool) -> Record:
     """`models` has the id of each joint's node. The result is the clip's entry in the list of takes."""
     span = Long(0), Long(round(clip.duration * _TICKS_PER_SECOND))
     ends = [
@@ -35,10 +35,14 @@ def add_stack(document: Document, clip: Clip, models: Sequence[Long]) -> Record:
         document.connect(node, layer)
         document.connect(node, models[joint], target)
         for name, values in curves.items():
-            document.connect(_add_curve(document, times, values, flags), node, f"d|{name}")
+            still = interpolated and len(times) > 2 and np.ptp(values.astype(np.float32)) == 0
+            keys = [0, -1] if still else slice(None)
+            document.connect(_add_curve(document, times[keys], values[keys], flags), node, f"d|{name}")
 
     channels = list({(c.joint, c.path): spanning(c, clip.duration) for c in clip.channels()}.values())
-    rotations = iter(euler_curves([channel for channel in channels if channel.path == Path.ROTATION]))
+    rotations = iter(
+        euler_curves([channel for channel in channels if channel.path == Path.ROTATION], interpolated)
+    )
     for channel in channels:
         times, values = next(rotations) if channel.path == Path.ROTATION else (channel.times, channel.values)
         curves = dict(zip("XYZ", values.T, strict=True))
@@ -53,8 +57,6 @@ def add_stack(document: Document, clip: Clip, models: Sequence[Long]) -> Record:
 
 def _add_curve(document: Document, times: Array, values: Array, flags: int) -> Long:
     values = values.astype(np.float32)
-    if len(times) > 2 and (values == values[0]).all():
-        times, values = times[[0, -1]], values[:2]
     keys = fields(
         Default=float(values[0]),
         KeyVer=4008,

@@ -30,8 +30,8 @@ def euler_angles(quaternions: Array) -> Doubles:
     return _wrapped(np.stack([total + difference, pitch, total - difference], -1))
 
 
-def euler_curves(channels: Sequence[Channel]) -> list[tuple[Doubles, Doubles]]:
-    """For each linear rotation channel, (K,) times and (K, 3) degrees, dense enough to follow slerp.
+def euler_curves(channels: Sequence[Channel], dense: bool = True) -> list[tuple[Doubles, Doubles]]:
+    """For each linear rotation channel, (K,) times and (K, 3) degrees, `dense` enough to follow slerp.
 
     All channels are worked on at once, end to end.
     """
@@ -41,7 +41,7 @@ def euler_curves(channels: Sequence[Channel]) -> list[tuple[Doubles, Doubles]]:
     times = np.concatenate([channel.times for channel in channels])
     turns = normalised(np.concatenate([channel.values for channel in channels], dtype=float))
     # `doubtful` marks the keys that start an interval which has not yet been found good.
-    doubtful = np.append(owners[1:] == owners[:-1], False)
+    doubtful = np.append(owners[1:] == owners[:-1], False) & dense
     while len(starts := np.flatnonzero(doubtful)):
         pieces = np.ones(len(times), int)
         pieces[starts] = _pieces(turns[starts], turns[starts + 1], times[starts + 1] - times[starts])

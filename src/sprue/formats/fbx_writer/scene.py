@@ -17,10 +17,11 @@ _INHERIT_WHOLE_MATRIX = 1
 _THIRTY_FRAMES_A_SECOND = 6
 
 
-def write_fbx(asset: Asset) -> bytes:
+def write_fbx(asset: Asset, *, interpolated: bool = True) -> bytes:
     """The same bytes for the same asset, in its own units and axes, which the file declares.
 
     A texture that is one of `asset.images` is embedded, and any other is a path relative to the file.
+    Clips that will not be `interpolated` get no key more or fewer than they have.
     """
     asset = for_writing(asset)
     document = Document()
@@ -31,7 +32,7 @@ def write_fbx(asset: Asset) -> bytes:
             materials.assign(material, models[drawable.joint])
         add_geometry(document, drawable, asset.skeleton, models)
     add_bind_pose(document, asset, models)
-    takes = [add_stack(document, clip, models) for clip in asset.clips.values()]
+    takes = [add_stack(document, clip, models, interpolated) for clip in asset.clips.values()]
     return document.encode(_settings(asset), takes)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sprue.assets import Asset, Drawable, Path
-from sprue.assets.rebuild import for_writing, is_rigid
+from sprue.assets.rebuild import for_writing, is_rigid, with_parent
 from sprue.assets.transforms import IDENTITY_TRS, normalised
 from sprue.formats.gltf_writer.animations import VISIBILITY, add_animation
 from sprue.formats.gltf_writer.document import Document, Json
@@ -16,6 +16,8 @@ def write_glb(asset: Asset) -> bytes:
     A texture that is one of `asset.images` is embedded, and any other is a URI relative to the file.
     """
     asset = for_writing(asset)
+    if _skins_span_top_nodes(asset):  # glTF wants the joints of a skin under one node
+        asset = with_parent(asset, 0, "")
     document = Document()
     scene: Json = {}
     document.json["scene"] = document.add("scenes", scene)
@@ -38,6 +40,14 @@ def write_glb(asset: Asset) -> bytes:
         for clip in asset.clips.values():
             add_animation(document, clip, asset.skeleton)
     return document.glb()
+
+
+def _skins_span_top_nodes(asset: Asset) -> bool:
+    tops = np.arange(len(asset.skeleton))
+    for joint, parent in enumerate(asset.skeleton.parents.tolist()):
+        if parent > 0:
+            tops[joint] = tops[parent]
+    return any(len(np.unique(tops[drawable.joints])) > 1 for drawable in asset.drawables)
 
 
 def _node(asset: Asset, joint: int) -> Json:

@@ -1,0 +1,39 @@
+"""`sprue migrate`."""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sprue.cli import options
+from sprue.cli.output import err, out, print_diagnostics, progress
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(migrate)
+
+
+def migrate(
+    source: Annotated[Path, typer.Argument(metavar="SRC", help="The old tree. It is only read.")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="DST", help="A new or empty folder.")],
+    dialect: Annotated[
+        options.DialectName, typer.Option("--dialect", help="How to read SRC.")
+    ] = options.DialectName.LEGACY,
+    enums: options.Enums = None,
+) -> None:
+    """Convert an old FOnline game's models to the rules of today's engine.
+
+    DST gets a report of every change and loss. The exit status is 1 if errors remain.
+    """
+    from sprue.operations.migrate import REPORT_FILE, migrate
+
+    with progress("Migrating") as advance:
+        migrated = migrate(source, output, dialect, enums, advance)
+    if not migrated.knew_enums:
+        logging.getLogger("sprue").warning(
+            "without --enums, states and actions were not checked, and the game's other names count as unknown"
+        )
+    print_diagnostics(err, migrated.errors)
+    out.print(f"{migrated}; see {output / REPORT_FILE}")
+    raise typer.Exit(1 if migrated.errors else 0)

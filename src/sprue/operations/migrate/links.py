@@ -1,0 +1,156 @@
+"""The links of one model: what works is pointed at the new files, and what does not becomes a comment."""
+
+import posixpath
+from collections import defaultdict
+
+from sprue.bake.candidate import Candidate, child_source
+from sprue.bake.lookup import PARTICLE_SOURCES
+from sprue.bake.mesh import Mesh
+from sprue.bake.rules.attachments import attachments_end
+from sprue.bake.rules.materials import disabled_meshes_exist
+from sprue.core.diagnostics import Source
+from sprue.core.tree import suffix
+from sprue.fo3d.arguments import ALL
+from sprue.model import Cut, Link, Override, parent_reference
+from sprue.operations.migrate.meshes import Meshes
+from sprue.operations.migrate.new_tree import NewTree, spelling
+from sprue.operations.migrate.old_tree import OldTree
+from sprue.operations.migrate.report import explained
+from sprue.operations.migrate.revision import Draft, Revision
+
+_BAKED_PARTICLES = {source: baked for baked, source in PARTICLE_SOURCES.items()}
+
+
+class Links:
+    """Compares each link as it is written with what the old dialect makes of it."""
+
+    def __init__(
+        self, model: Candidate, revision: Revision, old: OldTree, new: NewTree, meshes: Meshes
+    ) -> None:
+        self._model, self._revision, self._old, self._new, self._meshes = model, revision, old, new, meshes
+        definition = old.definitions[model.path]
+        self._body = old.meshes[definition.mesh]
+        self._working = {link.source: link for link in (definition.default, *definition.links)}
+        self._faults = {item.source: item.message for item in definition.skipped}
+        self._faults |= {finding.source: finding.message for finding in attachments_end(model)}
+        self._drafts: defaultdict[Source | None, list[Draft]] = defaultdict(list)
+        for draft in revision.drafts:
+            self._drafts[draft.statement.link].append(draft)
+
+    def revise(self) -> None:
+        """All of them."""
+        for link in self._model.links:
+            fault = self._fault(link)
+            if fault or link.source not in self._working:
+                # Its modifiers go with it, or they would reach the link before.
+                self._revision.disable(self._revision.at(link.source), "missing", fault)
+                for draft in self._drafts[link.source]:
+                    self._revision.disable(draft, "missing")
+                continue
+            working = self._working[link.source]
+            self._placement(link, working)
+            if target := self._model.target(link):
+                self._hidden(link, target)
+                self._materials(link, working, target)
+                cuts = {cut.source: cut for cut in working.cuts}
+                for cut in link.cuts:
+                    self._cut(cut, cuts.get(cut.source))
+
+    def _fault(self, link: Link) -> str:
+        """Why an attachment cannot appear, or ""."""
+        places = [*link.set_by.get("Attach", ()), *link.set_by.get("Link", ())]
+        if fault := next(filter(None, map(self._faults.get, places)), ""):
+            return fault
+        child = self._model.child(link)
+        if child is None or child.path in self._old.models:
+            return ""
+        if not child.is_bare:
+            return f"{child.path} is not a model"
+        if child.mesh is None:
+            return f"{child.path} cannot be read as a mesh"
+        return "" if child.mesh.read.drawables else f"{child.path} has no faces"
+
+    def _placement(self, link: Link, working: Link) -> None:
+        revision = self._revision
+        if link.kind == "attach":
+            mesh = self._old.meshes.get(working.child)
+            point(revision.at(child_source(link)), self._meshes.attachable(mesh) if mesh else working.child)
+        elif link.kind == "particles":
+            stem, extension = posixpath.splitext(working.child)
+            revision.at(link.source).texts[1] = stem + _BAKED_PARTICLES.get(suffix(working.child), extension)
+        if working.bone:
+            revision.at(link.set_by["Link"][-1]).texts[1] = working.bone
+        elif link.bone and link.bone not in self._meshes.of[self._body.path].asset.skeleton.index:
+            for place in link.set_by["Link"]:
+                revision.disable(revision.at(place), "no effect", "Link does nothing after Root", "change")
+        for place in link.set_by["Speed"] if link.speed < 0 else ():
+            revision.disable(revision.at(place), "faulty", f"Speed ends at {link.speed:g}, below zero")
+
+    def _hidden(self, link: Link, target: Mesh) -> None:
+        for finding in disabled_meshes_exist(self._model, link):
+            self._revision.say("warning", finding.source, explained(finding.message, finding.hint))
+        for draft in self._drafts[link.source]:
+            if draft.statement.directive.name == "DisableMesh":
+                draft.texts[1] = self._listed(draft.texts[1].split("-"), target.path)
+
+    def _materials(self, link: Link, working: Link, target: Mesh) -> None:
+        revision, kept = self._revision, {override.source: override for override in working.overrides}
+        selections: dict[Source | None, list[str]] = {}
+        for override in link.overrides:
+            draft = revision.at(override.source)
+            name = override.source in kept and self._material(kept[override.source], draft.texts[-1], target)
+            if not name:
+                revision.disable(draft, "missing", self._faults.get(override.source, "it cannot be read"))
+                continue
+            draft.texts[-1] = name
+            if override.mesh_source:
+                if override.mesh_source not in selections:
+                    selections[override.mesh_source] = [*self._meshes.of[target.path].parts[override.mesh]]
+                    revision.at(override.mesh_source).texts[1] = selections[override.mesh_source][0]
+                parts = selections[override.mesh_source]
+                draft.added = [word for part in parts[1:] for word in ("Mesh", part, *draft.texts)]
+                parts.reverse()  # the last one stays selected
+        for override in link.overrides:
+            if override.mesh_source and override.mesh_source not in selections:
+                revision.disable(revision.at(override.mesh_source), "missing")
+
+    def _material(self, override: Override, written: str, target: Mesh) -> str | None:
+        """The last word of a working `Texture` or `Effect`."""
+        if override.from_parent:
+            body, named = self._meshes.of[self._body.path], parent_reference(override.name)
+            part = body.parts[named or next(iter(self._body.drawables))][0]
+            return written if part == (named or body.first_drawable) else f"Parent_{part}"
+        if override.slot is None:
+            return self._new.place(override.name)
+        path = self._new.texture(override.name)
+        return path and spelling(written, posixpath.dirname(target.path), path)
+
+    def _cut(self, cut: Cut, working: Cut | None) -> None:
+        revision, draft = self._revision, self._revision.at(cut.source)
+        if working is None or not (working.shapes or working.unskin_shape):
+            revision.disable(draft, "missing", self._faults.get(cut.source, "this Cut has no shape"))
+            return
+        shapes = [
+            shape or ALL for shape in cut.shapes if shape in ("", *working.shapes, working.unskin_shape)
+        ]
+        unskin = ["-"] * 3
+        if working.bone1:
+            shape = self._meshes.of[working.file].parts.get(working.unskin_shape, ["-"])[0]
+            unskin = [working.bone1, working.bone2, "~" * working.unskin_inverted + shape]
+        elif cut.bone1 or cut.bone2 or cut.unskin_shape:
+            revision.say("loss", cut.source, "the unskinning of this Cut lacks a bone or its shape")
+        for missing in set(cut.shapes) - {"", *shapes}:
+            revision.say("loss", cut.source, f"no shape {missing!r} in {working.file}")
+        point(draft, self._meshes.of[working.file].path)
+        words = [self._listed(shapes or [working.unskin_shape], working.file), *unskin]
+        count = len(draft.texts) - 3  # an old cut has one word fewer
+        draft.texts[3:], draft.added = words[:count], words[count:]
+
+    def _listed(self, names: list[str], mesh: str) -> str:
+        parts = self._meshes.of[mesh].parts
+        return "-".join(part for name in names for part in (parts.get(name, [name]) if name else [name]))
+
+
+def point(draft: Draft, path: str) -> None:
+    """Make a statement's first argument name a file, from the folder of the statement's own."""
+    draft.texts[1] = spelling(draft.texts[1], posixpath.dirname(draft.statement.source.file), path)

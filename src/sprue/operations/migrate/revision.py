@@ -1,0 +1,58 @@
+"""What is to become of each statement of one model, before any text is changed."""
+
+from dataclasses import dataclass, field
+
+from sprue.core.diagnostics import Source
+from sprue.fo3d import Description, Statement
+from sprue.operations.migrate.report import Kind, Report
+
+
+@dataclass
+class Draft:
+    """One statement."""
+
+    statement: Statement
+    texts: list[str]
+    """What each of its words is to come to after `%name%` replacement; "" for none."""
+    added: list[str] = field(default_factory=list)
+    """Words to follow it."""
+    disabled: str = ""
+    """Why it is to become a comment. Models that share a line must give the same reason to go on sharing it."""
+
+
+class Revision:
+    """The drafts of a description, with all that it includes."""
+
+    def __init__(self, description: Description, report: Report) -> None:
+        self.description, self._report = description, report
+        self.drafts = [Draft(s, [word.text for word in s.words]) for s in description.statements]
+        self.last_lines: list[str] = []
+        """For the end of the description's own file."""
+        self._by_word = {word.source: draft for draft in self.drafts for word in draft.statement.words}
+
+    def at(self, source: Source) -> Draft:
+        """The draft that has a word at this place, or the start of one."""
+        return self._by_word.get(source) or next(
+            draft for place, draft in self._by_word.items() if _holds(place, source)
+        )
+
+    def live(self, *actions: str) -> list[Draft]:
+        """Those that are still statements, or only those with one of these `Directive.action`s."""
+        live = (draft for draft in self.drafts if not draft.disabled)
+        return [draft for draft in live if not actions or draft.statement.directive.action in actions]
+
+    def disable(self, draft: Draft, reason: str, message: str = "", kind: Kind = "loss") -> None:
+        """Make a comment of a statement. Without a message, another entry of the report accounts for it."""
+        if not draft.disabled:
+            draft.disabled = reason
+            if message:
+                self.say(kind, draft.statement.source, f"commented out: {message}")
+
+    def say(self, kind: Kind, source: Source, message: str) -> None:
+        """Add to the report, in this model's name."""
+        self._report.add(kind, source, message, [self.description.path])
+
+
+def _holds(word: Source, inner: Source) -> bool:
+    same_text = (word.file, word.included_from) == (inner.file, inner.included_from)
+    return same_text and word.start <= inner.start < word.end
