@@ -36,13 +36,18 @@ class Rectangle(NamedTuple):
     height: int
 
 
-def frame_rectangle(figure: Figure) -> Rectangle:
-    """Around the clips that play, the attachments and the shadow, rounded up to a multiple of 16."""
+def tight_rectangle(figure: Figure) -> Rectangle:
+    """Around the clips that play, the attachments and the shadow."""
     bounds, clips = figure.stage.resources.bounds(figure.model), _active_clips(figure)
     links = [part.path[0] for part in figure.outfit.parts if len(part.path) == 1]
     boxes = [bounds.link(link, clip) for link in links for clip in clips] or [*map(bounds.link, links)]
     boxes += _active_boxes(figure)
-    left, top, width, height = _padded(_extent(figure, boxes, figure.shadow))
+    return padded(_extent(figure, boxes, figure.shadow))
+
+
+def frame_rectangle(figure: Figure) -> Rectangle:
+    """The tight rectangle, with its sides rounded up to multiples of 16."""
+    left, top, width, height = tight_rectangle(figure)
     width, height = (-(-side // SIZE_STEP) * SIZE_STEP for side in (width, height))
     if max(width, height) > LARGEST_FRAME:
         raise LimitError(
@@ -56,7 +61,7 @@ def view_rectangle(figure: Figure) -> Rectangle:
     """Where it can be clicked: around the idle clip, or around the playing one if that is lower."""
     view = _extent(figure, [figure.stage.resources.bounds(figure.model).view], False)
     active = _extent(figure, _active_boxes(figure), False)
-    left, top, width, height = _padded(active if active[0, 1] > view[0, 1] else view)
+    left, top, width, height = padded(active if active[0, 1] > view[0, 1] else view)
     return Rectangle(left, top, width, max(height, _VIEW_DEPTH - top))
 
 
@@ -81,7 +86,8 @@ def _extent(figure: Figure, boxes: list[Doubles], shadow: bool) -> Doubles:
     )
 
 
-def _padded(extent: Doubles) -> Rectangle:
+def padded(extent: Doubles) -> Rectangle:
+    """The whole pixels around a (2, 2) extent, with a margin."""
     left, top = (math.floor(value) - PADDING for value in extent[0])
     right, bottom = (math.ceil(value) + PADDING for value in extent[1])
     return Rectangle(left, top, right - left, bottom - top)
