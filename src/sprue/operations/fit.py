@@ -74,7 +74,7 @@ class Fitting:
         return [axis for axis in free if axis == 2] if tool == "rotate" and len(free) < 3 else free
 
     def dragged(self, tool: Tool, axis: int | None, amount: float) -> Fields:
-        """The fields that a drag changes. It is in units, degrees or times; an axis of `None` is all three."""
+        """The fields that a drag changes. It is in units, degrees or times; no axis means all three."""
         names = [WORDS[tool] + letter for letter in "XYZ"]
         before = np.array([self.fields[name] for name in names])
         chosen = np.arange(3) == axis if axis is not None else np.ones(3, bool)
@@ -99,7 +99,7 @@ def includers(baker: Baker, file: str) -> list[str]:
 
 
 def _angles(matrix: Doubles, near: Doubles) -> Doubles:
-    """(3,) `RotX`, `RotY` and `RotZ` of `Rx(−x) · Ry(y) · Rz(z)`: of all that give it, those nearest `near`."""
+    """(3,) `RotX`, `RotY` and `RotZ` of `Rx(−x) · Ry(y) · Rz(z)`: of all that give it, the nearest."""
     upright = np.hypot(matrix[1, 2], matrix[2, 2]) < 1e-9  # X and Z then turn about one axis, and X stays
     first = near[0] if upright else np.degrees(np.arctan2(matrix[1, 2], matrix[2, 2]))
     choices = []
@@ -107,4 +107,4 @@ def _angles(matrix: Doubles, near: Doubles) -> Doubles:
         rest = rotation(0, x) @ matrix
         y, z = np.degrees(np.arctan2([rest[0, 2], rest[1, 0]], [rest[2, 2], rest[1, 1]]))
         choices.append(near + (np.array([x, y, z]) - near + 180) % 360 - 180)
-    return min(choices, key=lambda angles: np.abs(angles - near).sum())
+    return np.asarray(min(choices, key=lambda angles: np.abs(angles - near).sum()))

@@ -7,6 +7,8 @@ import zipfile
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from sprue.core.errors import SprueError
 from sprue.core.names import Names
 from sprue.entities.writer import LuaFile
@@ -43,6 +45,7 @@ def download(workspace: Workspace, look: Look, kind: Format, azimuth: float, ele
     if viewer.exhibit is None:
         raise viewer.failure or SprueError("nothing is open")
     if kind == "glb":
+        viewer.exhibit.top.placement = np.eye(4)  # as `sprue export` has it, in the file's own axes
         exported = export_instance(viewer.exhibit.top, ".glb")
         return Download(f"{stem}.glb", exported.data, exported.losses)
     if kind == "gif":

@@ -72,7 +72,7 @@ class DraftTree(FolderTree):
         return data
 
     def reload(self, paths: Iterable[str]) -> set[str]:
-        """Let go of these files or folders. Returns them, with each file read below them or through a link."""
+        """Let go of these files or folders. Returns them, with each file read below them or by a link."""
         places = {self.root / path for path in paths}
         stale = {*paths}
         stale |= {

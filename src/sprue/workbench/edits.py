@@ -25,7 +25,8 @@ class Edits:
 
     def files_changed(self, paths: set[str]) -> None:
         """Something has been saved under the root."""
-        self._includers.clear()
+        # A change to a template alone does not change what includes it, which takes long to find.
+        self._includers = {file: found for file, found in self._includers.items() if paths == {file}}
         self._show(self._workspace.tree.reload(paths))
 
     def sharers(self, file: str) -> list[str]:
@@ -65,6 +66,7 @@ class Edits:
         past, future = self._editor.past, self._editor.future
         return {
             "unsaved": list(self._workspace.tree.drafts),
+            "conflicts": self._editor.conflicts(self._workspace.tree.drafts),
             "undo": past[-1].label if past else "",
             "redo": future[-1].label if future else "",
         }

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sprue.core.enums import ACTION, BUILT_IN, pair_name
 from sprue.core.errors import SprueError
 from sprue.entities.entity import Entity
+from sprue.operations.render import stand_upright
 from sprue.operations.subject import Subject
 from sprue.runtime import Instance
 from sprue.runtime.actor import Actor
@@ -41,6 +42,7 @@ class Exhibit:
         self.entity: Entity | None = None
         if look.kind == "model":
             self._instance = workspace.library.instance(look.name)
+            stand_upright(self._instance)
         else:
             spawn = workspace.catalog.preview if look.kind == "type" else workspace.catalog.spawn
             self.entity = spawn(look.name, look.seed)

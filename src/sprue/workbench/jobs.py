@@ -1,4 +1,4 @@
-"""Work that takes a while: exports, and a check of the whole tree. Each has a thread and a library of its own."""
+"""Work that takes a while: exports, and a check of the whole tree. Each has its own thread and library."""
 
 import threading
 from collections.abc import Callable
@@ -16,8 +16,8 @@ from sprue.workbench.problems import Problems
 from sprue.workbench.viewer import Viewer
 from sprue.workbench.workspace import Workspace
 
-Step = Callable[[], dict[str, Any]]
-"""Run as a turn of the session. It returns part of a message."""
+Step = Callable[[], dict[str, Any] | None]
+"""Run as a turn of the session. It may return part of a message."""
 
 
 class Jobs:
@@ -29,7 +29,7 @@ class Jobs:
 
     @action
     def export(self, kind: Format, azimuth: Degrees, elevation: Degrees) -> None:
-        """Make a file of the look, for the browser to save. A GIF is taken from the side that the camera is on."""
+        """Make a file of the look, for the browser to save. A GIF is taken from the camera's side."""
         look = self._viewer.look
 
         def work(workspace: Workspace) -> Step:
@@ -46,7 +46,7 @@ class Jobs:
     def check(self) -> None:
         def work(workspace: Workspace) -> Step:
             found = check(workspace.baker).diagnostics
-            return lambda: self._problems.take(found, "the whole tree") or {}
+            return partial(self._problems.take, found, "the whole tree")
 
         self._start("check", work)
 
@@ -65,10 +65,10 @@ class Jobs:
         self.running.add(name)
         threading.Thread(target=run, name=name, daemon=True).start()
 
-    def _finish(self, name: str, step: Step) -> dict[str, Any]:
+    def _finish(self, name: str, step: Step) -> dict[str, Any] | None:
         self.running.remove(name)
         return step()
 
 
-def _raise(error: Exception) -> dict[str, Any]:
+def _raise(error: Exception) -> None:
     raise error

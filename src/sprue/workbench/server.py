@@ -1,8 +1,10 @@
 """The web server: NiceGUI's page, our own files, and a websocket for each tab."""
 
 import asyncio
+import gc
 import logging
 import socket
+import threading
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -13,6 +15,11 @@ from fastapi.staticfiles import StaticFiles
 from nicegui import ui
 from starlette.types import Scope
 
+from sprue.bake import Baker
+from sprue.core.settings import Settings
+from sprue.core.tree import MemoryTree
+from sprue.entities.shapes import nothing
+from sprue.runtime import Stage
 from sprue.workbench.connection import Connection
 from sprue.workbench.guard import Guard
 from sprue.workbench.project import Project
@@ -44,7 +51,15 @@ def run(project: Project, listener: socket.socket, ready: Callable[[], None]) ->
         ws_per_message_deflate=False,  # it would cost far more than loopback does
         timeout_graceful_shutdown=2,
     )
+    threading.Thread(target=_warm_up, daemon=True).start()
     uvicorn.Server(config).run([listener])
+
+
+def _warm_up() -> None:
+    """Load the kernels while the browser starts. Then spare the collector all that, or playback stutters."""
+    Stage(Baker(MemoryTree({}), Settings())).instance(nothing().model).update(0)
+    gc.collect()
+    gc.freeze()
 
 
 def _application(project: Project, ready: Callable[[], None]) -> FastAPI:

@@ -98,7 +98,7 @@ class Session:
             "layers": wardrobe.layers(self.workspace, exhibit) if exhibit else [],
             "worn": wardrobe.worn(exhibit) if exhibit else {},
             "animations": list(wardrobe.animations(exhibit)) if exhibit else [],
-            "parts": parts.panel(self.workspace, exhibit),
+            "parts": parts.panel(exhibit),
             "trial": trial.panel(exhibit),
             "fit": self._fitter.panel(),
             "builder": builder and builder.panel(),

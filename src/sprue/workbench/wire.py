@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-_TYPES = {"f": np.dtype("<f4"), "i": np.dtype("<u4"), "u": np.dtype("u1")}
+_TYPES: dict[str, np.dtype[Any]] = {"f": np.dtype("<f4"), "i": np.dtype("<u4"), "u": np.dtype("u1")}
 """By kind: coordinates, indices, and bytes."""
 
 

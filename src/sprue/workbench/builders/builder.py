@@ -67,7 +67,7 @@ class Builder(ABC):
         if name in self.known:
             raise SprueError(f"{self.kind} {name!r} is declared already, at {self.known[name].source}")
         tree = self.workspace.tree
-        folder = posixpath.dirname(self.known[near].source.file) if near in self.known else ""
+        folder = posixpath.dirname(self.known[near].source.file) if near and near in self.known else ""
         path = join("", path) if path else join(folder, safe_name(name) + SUFFIX)
         if is_outside(path) or suffix(path) != SUFFIX or any(step[0] == "." for step in path.split("/")):
             raise SprueError(f"cannot declare it in {path}", f"name a {SUFFIX} file inside the root")

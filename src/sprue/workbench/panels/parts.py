@@ -1,22 +1,43 @@
-"""The Parts tab: the batches, and why each part is shown or hidden."""
+"""The Parts tab: the batches, and `explain`'s account of what is shown or hidden."""
 
+from collections.abc import Iterator
 from typing import Any
 
+from sprue.core.tree import Tree
+from sprue.operations.explain import Entry, explain, explain_entity
 from sprue.workbench.exhibit import Exhibit
-from sprue.workbench.workspace import Workspace
+from sprue.workbench.panels.excerpts import excerpt, place
 
 
-def panel(workspace: Workspace, exhibit: Exhibit | None) -> dict[str, Any]:
+def panel(exhibit: Exhibit | None) -> dict[str, Any]:
     """For every instance on show."""
-    instances = exhibit.top.walk() if exhibit else []
-    batches = [
-        {
-            "textures": list(filter(None, batch.textures)),
-            "effect": batch.effect,
-            "bones": len(batch.geometry.bindings),
-            "triangles": len(batch.triangles),
-        }
-        for instance in instances
-        for batch in instance.batches
-    ]
-    return {"batches": batches, "triangles": sum(batch["triangles"] for batch in batches), "rows": []}
+    if exhibit is None:
+        return {"batches": [], "triangles": 0, "rows": []}
+    resources, top = exhibit.library.resources, exhibit.top
+    batches = [batch for instance in top.walk() for batch in instance.batches]
+    entry = explain(resources, top.outfit, top) if exhibit.entity is None else explain_entity(exhibit.entity)
+    return {
+        "batches": [
+            {
+                "textures": list(filter(None, batch.textures)),
+                "effect": batch.effect,
+                "bones": len(batch.geometry.bindings),
+                "triangles": len(batch.triangles),
+            }
+            for batch in batches
+        ],
+        "triangles": sum(len(batch.triangles) for batch in batches),
+        "rows": list(_rows(resources.tree, entry, 0)),
+    }
+
+
+def _rows(tree: Tree, entry: Entry, depth: int) -> Iterator[dict[str, Any]]:
+    """What is hidden comes with the line that hides it."""
+    yield {
+        **{name: getattr(entry, name) for name in ("kind", "name", "state", "detail")},
+        "depth": depth,
+        "place": entry.source and place(entry.source),
+        "excerpt": excerpt(tree, entry.source) if entry.state == "hidden" else None,
+    }
+    for child in entry.children:
+        yield from _rows(tree, child, depth + 1)

@@ -14,7 +14,9 @@ def shelf(workspace: Workspace) -> dict[str, Any]:
 
     def make() -> dict[str, Any]:
         registry, root = workspace.registry, workspace.project.root
-        parents = {name: model.parent and model.parent.name for name, model in registry.models.items()}
+        parents = {
+            name: model.parent.name if model.parent else None for name, model in registry.models.items()
+        }
         return {
             "descriptions": _files(workspace.baker.descriptions()),
             "models": _family(parents),

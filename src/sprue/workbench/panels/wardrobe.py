@@ -1,7 +1,6 @@
 """The pickers of the Look tab: layers with readable names, and animations."""
 
 from collections.abc import Iterator
-from pathlib import PurePosixPath
 from typing import Any
 
 from sprue.core.enums import pair_name
@@ -9,9 +8,8 @@ from sprue.core.layers import value_names
 from sprue.core.settings import Settings
 from sprue.model import Link, Model
 from sprue.workbench.exhibit import Exhibit
+from sprue.workbench.panels.naming import Values, layer_names, value_labels
 from sprue.workbench.workspace import Workspace
-
-_MOST_WORDS = 3
 
 
 def layers(workspace: Workspace, exhibit: Exhibit) -> list[dict[str, Any]]:
@@ -59,29 +57,14 @@ def _layers(settings: Settings, models: tuple[Model, ...]) -> list[dict[str, Any
             links.setdefault(link.layer, {}).setdefault(link.value, []).append(link)
         for skipped in (skipped for skipped in model.definition.skipped if skipped.value):
             links.setdefault(skipped.layer, {}).setdefault(skipped.value, [])
-    names = {layer.index: name for name, layer in settings.layers.items()}
+    names = layer_names(links) | {layer.index: name for name, layer in settings.layers.items()}
     return [
-        {
-            "index": layer,
-            "name": names.get(layer, f"Layer {layer}"),
-            "options": _options(settings, layer, values),
-        }
+        {"index": layer, "name": names[layer], "options": _options(settings, layer, values)}
         for layer, values in sorted(links.items())
     ]
 
 
-def _options(settings: Settings, layer: int, values: dict[int, list[Link]]) -> list[dict[str, Any]]:
+def _options(settings: Settings, layer: int, values: Values) -> list[dict[str, Any]]:
     names = {value: name for name, value in reversed(value_names(settings, layer).items())}
-    labels = {value: names.get(value) or f"{value} · {_told_by(values[value])}" for value in sorted(values)}
-    return [{"value": value, "label": label} for value, label in {0: names.get(0, "none"), **labels}.items()]
-
-
-def _told_by(links: list[Link]) -> str:
-    """What a value attaches, or else what it paints on, or else what it hides."""
-    files = [link.child for link in links if link.child]
-    files = files or [item.name for link in links for item in link.overrides if not item.from_parent]
-    words = list(dict.fromkeys(PurePosixPath(file).stem for file in files))
-    words = words or [f"no {item.mesh or 'meshes'}" for link in links for item in link.disabled_meshes]
-    if not words:
-        return "changes the model" if links else "missing"
-    return ", ".join(words[:_MOST_WORDS]) + "…" * (len(words) > _MOST_WORDS)
+    labels = {0: "none"} | value_labels(values) | names
+    return [{"value": value, "label": labels[value]} for value in (0, *sorted(values))]

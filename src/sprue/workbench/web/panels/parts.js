@@ -1,10 +1,27 @@
 // What is drawn, in which batches, and why anything is not.
+import { computed, ref } from "vue";
 import { store } from "../connection.js";
 import { widgets } from "../widgets.js";
 
+const ICONS = {
+  object: "widgets",
+  part: "extension",
+  model: "extension",
+  animation: "play_circle",
+  drawable: "change_history",
+  layer: "layers",
+  root: "tune",
+  particles: "auto_awesome",
+  cut: "content_cut",
+};
+
 export default {
   components: widgets,
-  setup: () => ({ store, count: (number) => number.toLocaleString("en") }),
+  setup() {
+    const onlyHidden = ref(false);
+    const rows = computed(() => store.parts.rows.filter(({ state }) => state === "hidden" || !onlyHidden.value));
+    return { store, onlyHidden, rows, count: (number) => number.toLocaleString("en"), ICONS };
+  },
   template: `
     <Group title="Batches">
       <table>
@@ -19,13 +36,17 @@ export default {
       </table>
     </Group>
     <Group title="Shown and hidden">
-      <div v-for="row in store.parts.rows" class="reason" :class="{ off: !row.is_shown, part: row.is_part }" :style="{ '--depth': row.depth }">
-        <p class="what">
-          <Icon :name="!row.is_shown ? 'visibility_off' : row.is_part ? 'extension' : 'visibility'" />
-          <span>{{ row.name }}</span><small>{{ row.note }}</small>
+      <template #tools>
+        <Tool icon="visibility_off" label="Only what is hidden" :aria-pressed="onlyHidden" @click="onlyHidden = !onlyHidden" />
+      </template>
+      <div v-for="row in rows" class="reason" :class="['is-' + row.state, 'is-' + row.kind]" :style="{ '--depth': onlyHidden ? 0 : row.depth }">
+        <p class="what" :title="[row.detail, row.place].join('\\n').trim()">
+          <Icon :name="row.state === 'hidden' ? 'visibility_off' : ICONS[row.kind]" />
+          <span>{{ row.name }}</span><small v-if="row.state !== 'hidden'">{{ row.detail }}</small>
         </p>
-        <p v-if="row.why" class="why">{{ row.why }} <span class="place">{{ row.place }}</span></p>
-        <Excerpt v-if="row.excerpt" :excerpt="row.excerpt" />
+        <p v-if="row.state === 'hidden'" class="why">{{ row.detail }} <span class="place">{{ row.place }}</span></p>
+        <Excerpt v-if="row.excerpt" class="wrapped" :excerpt="row.excerpt" />
       </div>
+      <p v-if="!rows.length" class="hint">Nothing is hidden.</p>
     </Group>`,
 };

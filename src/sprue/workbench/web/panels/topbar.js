@@ -17,7 +17,8 @@ export default {
       <div class="brand"><img src="/web/icon.svg" alt="">Sprue</div>
       <h1>{{ store.view?.name }}</h1>
       <template v-if="store.edits">
-        <span v-if="store.edits.unsaved.length" class="unsaved">Unsaved: {{ store.edits.unsaved.join(", ") }}</span>
+        <span v-if="store.edits.conflicts.length" class="unsaved error">Also changed on disk: {{ store.edits.conflicts.join(", ") }}</span>
+        <span v-else-if="store.edits.unsaved.length" class="unsaved">Unsaved: {{ store.edits.unsaved.join(", ") }}</span>
         <Tool icon="undo" label="Undo" :keys="'Ctrl+Z' + (store.edits.undo ? ': ' + store.edits.undo : '')"
           :disabled="!store.edits.undo" @click="send('edits.undo')" />
         <Tool icon="redo" label="Redo" :keys="'Ctrl+Y' + (store.edits.redo ? ': ' + store.edits.redo : '')"

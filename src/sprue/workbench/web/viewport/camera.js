@@ -3,20 +3,25 @@ import { OrbitControls, THREE } from "nicegui-scene";
 
 const FIELD_OF_VIEW = 30;
 const HALF_HEIGHT = Math.tan(THREE.MathUtils.degToRad(FIELD_OF_VIEW / 2));
-const MARGIN = 1.12;
+const MARGIN = 1.3;
+
+export const FREE = [-30, 18];
 
 export class Camera {
   #perspective = new THREE.PerspectiveCamera(FIELD_OF_VIEW);
   #flat = new THREE.OrthographicCamera();
   #radius = 1;
   isFlat = false;
+  /** Whether the user has moved it since it last framed anything. */
+  isHandled = false;
 
   /** The controls always move the perspective camera, and the flat one copies what that sees at the target. */
   constructor(element, onChange) {
     this.controls = new OrbitControls(this.#perspective, element);
     this.controls.mouseButtons.MIDDLE = THREE.MOUSE.PAN;
     this.controls.addEventListener("change", onChange);
-    this.turn(28, 14);
+    this.controls.addEventListener("start", () => (this.isHandled = true));
+    this.turn(...FREE);
   }
 
   /** Degrees: around the model from its front, and above the ground. */
@@ -34,11 +39,18 @@ export class Camera {
     return { azimuth: radToDeg(this.controls.getAzimuthalAngle()), elevation: 90 - radToDeg(this.controls.getPolarAngle()) };
   }
 
-  /** Fill the view with a box, from the present side. */
-  frame(box) {
-    const { center, radius } = box.getBoundingSphere(new THREE.Sphere());
+  /** Fill the view with some points, from the present side. */
+  frame(points) {
+    const { center, radius } = new THREE.Box3().setFromPoints(points).getBoundingSphere(new THREE.Sphere());
+    const toEye = this.#perspective.quaternion.clone().invert();
     this.#radius = radius || 1;
-    const distance = (MARGIN * this.#radius) / (HALF_HEIGHT * Math.min(1, this.#perspective.aspect));
+    this.isHandled = false;
+    let distance = 2 * this.#radius;
+    for (const point of points) {
+      const { x, y, z } = point.clone().sub(center).applyQuaternion(toEye);
+      const reach = Math.max(Math.abs(x) / this.#perspective.aspect, Math.abs(y));
+      distance = Math.max(distance, (MARGIN * reach) / HALF_HEIGHT + (this.isFlat ? 0 : z));
+    }
     this.#perspective.position.sub(this.controls.target).setLength(distance).add(center);
     this.controls.target.copy(center);
     this.controls.minDistance = this.#radius / 50;

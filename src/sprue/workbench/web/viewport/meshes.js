@@ -24,22 +24,24 @@ export class Meshes extends THREE.Group {
     old.forEach((mesh) => mesh.geometry.dispose());
   }
 
+  /** Returns whether anything has moved. */
   setPose(poses) {
+    let hasMoved = false;
     poses.forEach(({ positions, normals }, index) => {
       const { geometry } = this.children[index];
+      hasMoved ||= geometry.attributes.position.array.some((value, i) => value !== positions[i]);
       geometry.attributes.position.copyArray(positions).needsUpdate = true;
       geometry.attributes.normal.copyArray(normals).needsUpdate = true;
       geometry.boundingSphere = null;
     });
+    return hasMoved;
   }
 
-  /** Around the faces that show. */
-  get box() {
-    const [box, point] = [new THREE.Box3(), new THREE.Vector3()];
-    for (const { geometry } of this.children) {
-      geometry.index.array.forEach((vertex) => box.expandByPoint(point.fromBufferAttribute(geometry.attributes.position, vertex)));
-    }
-    return box;
+  /** The corners of the faces that show. */
+  get corners() {
+    return this.children.flatMap(({ geometry: { index, attributes } }) =>
+      [...new Set(index.array)].map((vertex) => new THREE.Vector3().fromBufferAttribute(attributes.position, vertex)),
+    );
   }
 
   /** The part that a ray meets first, or null. */

@@ -40,8 +40,7 @@ export function drawJoints(pen, joints) {
 }
 
 export function drawNames(pen, joints) {
-  // Last first: the tips, where things are attached, matter more than what they crowd out.
-  joints.toReversed().forEach(({ position, name }) => pen.label(position, name, COLORS.names));
+  byImportance(joints).forEach(({ position, name }) => pen.label(position, name, COLORS.names));
 }
 
 export function drawChosen(pen, { position }, name) {
@@ -49,12 +48,17 @@ export function drawChosen(pen, { position }, name) {
   pen.label(position, name, CHOSEN);
 }
 
-/** The joint within reach of the pointer. Of those that coincide, the last. */
+/** The joint within reach of the pointer. Of those that coincide, the most important. */
 export function jointAt(camera, joints, pointer) {
   let [nearest, least] = [null, REACH_PIXELS];
-  for (const joint of joints) {
+  for (const joint of byImportance(joints)) {
     const distance = camera.pixel(joint.position)?.distanceTo(pointer) ?? Infinity;
-    if (distance <= least + 0.01) [nearest, least] = [joint, distance];
+    if (distance < least - 0.01) [nearest, least] = [joint, distance];
   }
   return nearest;
+}
+
+/** A wearer's before those of what it wears, and then the tips first, since things are attached to those. */
+function byImportance(joints) {
+  return joints.toReversed().sort((a, b) => a.part - b.part);
 }

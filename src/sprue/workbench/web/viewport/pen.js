@@ -46,13 +46,15 @@ export class Pen {
     this.#fill(color);
   }
 
-  /** Text beside a point. It is left out where it would cover an earlier label. */
+  /** Text beside a point. It is left out if it would cover an earlier label on both sides. */
   label(point, text, color) {
     const at = this.#camera.pixel(point);
     if (!at) return;
-    const box = { x: at.x + 8, y: at.y - 8, width: this.#context.measureText(text).width + 10 };
-    const covers = (other) => Math.abs(other.y - box.y) < 17 && other.x < box.x + box.width && box.x < other.x + other.width;
-    if (this.#labels.some(covers)) return;
+    const width = this.#context.measureText(text).width + 10;
+    const sides = [at.x + 8, at.x - 8 - width].map((x) => ({ x, y: at.y - 8, width }));
+    const covers = (a, b) => Math.abs(a.y - b.y) < 17 && a.x < b.x + b.width && b.x < a.x + a.width;
+    const box = sides.find((side) => !this.#labels.some((other) => covers(side, other)));
+    if (!box) return;
     this.#labels.push(box);
     this.#context.beginPath();
     this.#context.roundRect(box.x, box.y, box.width, 16, 4);

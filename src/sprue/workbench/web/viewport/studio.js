@@ -8,13 +8,13 @@ THREE.ColorManagement.enabled = false;
 const BACKDROP = new THREE.Color(0x262b34);
 const GRID = new THREE.Color(0x4a5262);
 const GRID_CELLS = 12;
-const TOWARDS_SUN = new THREE.Vector3(-0.45, 0.8, 0.55).normalize();
+const TOWARDS_SUN = new THREE.Vector3(-0.4, 0.9, 0.4).normalize();
 
 export class Studio {
   meshes = new Meshes();
   #scene = new THREE.Scene();
-  #sun = new THREE.DirectionalLight(0xfff4e6, 0.55 * Math.PI);
-  #lamp = new THREE.DirectionalLight(0xe6eeff, 0.22 * Math.PI);
+  #sun = new THREE.DirectionalLight(0xfff4e6, 0.46 * Math.PI);
+  #lamp = new THREE.DirectionalLight(0xe6eeff, 0.2 * Math.PI);
   #floor = new THREE.Group();
   #renderer;
 
@@ -24,16 +24,16 @@ export class Studio {
     this.#renderer.setClearColor(BACKDROP);
     this.#renderer.shadowMap.enabled = this.#sun.castShadow = true;
     this.#sun.shadow.mapSize.set(1024, 1024);
-    this.#sun.shadow.radius = 3;
+    this.#sun.shadow.radius = 2;
     this.#floor.add(grid(), shadowCatcher());
-    const sky = new THREE.HemisphereLight(0xffffff, 0x8f8a94, 0.55 * Math.PI);
+    const sky = new THREE.HemisphereLight(0xffffff, 0xa8a4b0, 0.52 * Math.PI);
     this.#scene.add(sky, this.#sun, this.#sun.target, this.#lamp, this.#floor, this.meshes);
   }
 
   /** Suit the floor and the shadow to a subject. Returns the length of a grid cell. */
   surround(box) {
     const { center, radius } = box.getBoundingSphere(new THREE.Sphere());
-    const reach = 1.8 * (radius || 1);
+    const reach = 1.5 * (radius || 1);
     const cell = [1, 2, 5, 10].map((n) => n * 10 ** Math.floor(Math.log10(reach / 8))).find((n) => n >= reach / 8);
     this.#floor.scale.setScalar(cell);
     this.#floor.position.y = box.min.y < -radius / 10 ? box.min.y : 0; // a ship's origin is in its middle

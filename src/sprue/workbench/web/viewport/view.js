@@ -44,11 +44,12 @@ export class View {
   }
 
   frameSubject() {
-    const { box } = this.#studio.meshes;
-    this.#isFramed = !box.isEmpty();
-    if (!this.#isFramed) box.setFromArray([-1, 0, -1, 1, 2, 1]);
-    this.onCell(this.#studio.surround(box));
-    this.camera.frame(this.#frame.figures.reduce((all, { paths }) => all.union(new THREE.Box3().setFromArray(paths)), box));
+    const { corners } = this.#studio.meshes;
+    const subject = corners.length ? corners : points([-1, 0, -1, 1, 2, 1]);
+    this.#isFramed = corners.length > 0;
+    this.onCell(this.#studio.surround(new THREE.Box3().setFromPoints(subject)));
+    this.camera.frame([...subject, ...this.#frame.figures.flatMap(({ paths }) => points(paths))]);
+    this.redraw();
   }
 
   /** Without `scene`, only the overlay is drawn again, which costs next to nothing. */
@@ -57,6 +58,14 @@ export class View {
     if (!this.#isDue) requestAnimationFrame(() => this.#draw());
     this.#isDue = true;
     this.#element.ariaBusy = true;
+  }
+
+  /** Look from another side. Unless the user has moved the camera, the subject fills the view again. */
+  turn(azimuth, elevation, isFlat) {
+    this.camera.isFlat = isFlat;
+    this.camera.turn(azimuth, elevation);
+    if (!this.camera.isHandled) this.frameSubject();
+    this.redraw();
   }
 
   /** End a drag of the gizmo, if there is one. */
@@ -81,9 +90,9 @@ export class View {
     if (scene) this.#studio.meshes.setScene((this.#scene = scene));
     this.#frame = frame;
     this.#joints = points(frame.joints).map((position, i) => ({ ...this.#scene.joints[i], position }));
-    this.#studio.meshes.setPose(frame.poses);
+    const hasMoved = this.#studio.meshes.setPose(frame.poses);
     if (isNewSubject) this.frameSubject();
-    this.redraw();
+    this.redraw(Boolean(scene) || hasMoved);
   }
 
   #draw() {

@@ -3,11 +3,12 @@ import { onMounted, ref, watch } from "vue";
 import { send, store } from "../connection.js";
 import { onKeys } from "../keys.js";
 import { Tool } from "../widgets.js";
+import { FREE } from "./camera.js";
 import { OVERLAYS } from "./overlays.js";
 import { View } from "./view.js";
 
 const PRESETS = {
-  Free: () => [28, 14],
+  Free: () => FREE,
   Game: () => [0, store.view.camera_angle],
   Front: () => [0, 0],
   Side: () => [90, 0],
@@ -23,9 +24,7 @@ export default {
 
     function usePreset(name) {
       preset.value = name;
-      view.camera.isFlat = name !== "Free";
-      view.camera.turn(...PRESETS[name]());
-      view.redraw();
+      view.turn(...PRESETS[name](), name !== "Free");
     }
 
     function toggle(name) {
@@ -64,10 +63,11 @@ export default {
           :aria-pressed="store.view.overlays.includes(name)" @click="toggle(name)" />
       </div>
       <p v-if="failure" class="floating banner error">{{ failure }}</p>
-      <p v-else-if="store.view && !store.connected" class="floating banner error">The workbench has stopped. Start it again to go on.</p>
+      <p v-else-if="!store.view" class="floating banner hint">Loading. The very first start also compiles the kernels, which takes a while.</p>
+      <p v-else-if="!store.connected" class="floating banner error">The workbench has stopped. Start it again to go on.</p>
       <p v-else-if="store.onBone" class="floating banner">Click a bone. Esc cancels.</p>
-      <p v-else-if="store.view?.banner" class="floating banner error" role="status">{{ store.view.banner }}</p>
-      <p v-else-if="store.view && !store.view.kind" class="floating banner">There is nothing here yet. Save a mesh or a description under the root.</p>
+      <p v-else-if="store.view.banner" class="floating banner error" role="status">{{ store.view.banner }}</p>
+      <p v-else-if="!store.view.kind" class="floating banner">There is nothing here yet. Save a mesh or a description under the root.</p>
       <p v-else-if="store.remarks?.length" class="floating banner hint">{{ store.remarks.join(" ") }}</p>
       <p v-if="store.parts?.triangles" class="caption">
         {{ store.parts.triangles.toLocaleString("en") }} triangles · grid {{ Number(cell.toPrecision(1)) }}

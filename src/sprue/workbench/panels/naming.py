@@ -1,0 +1,52 @@
+"""Names for layers and values that `sprue.toml` does not name, made from the files that they bring."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import PurePosixPath
+
+from sprue.model import Link
+
+Values = Mapping[int, list[Link]]
+"""The links of each value of one layer."""
+
+_MOST_FILES = 3
+_WORD_START = re.compile(r"(?<=[_ -])|(?<=[a-z])(?=[A-Z][a-z])")
+
+
+def layer_names(layers: Mapping[int, Values]) -> dict[int, str]:
+    """What the files of each layer start with, less what other layers' do too: `hat` for `kit_hat_cap`."""
+    words = {layer: re.findall(r"[^_ -]+", _common_start(values)) for layer, values in layers.items()}
+    uses = Counter(word for own in words.values() for word in set(own))
+    names = {layer: [word for word in own if uses[word] == 1] or own[-1:] for layer, own in words.items()}
+    return {
+        layer: f"{layer} · {' '.join(name)}" if name else f"Layer {layer}" for layer, name in names.items()
+    }
+
+
+def value_labels(values: Values) -> dict[int, str]:
+    """What each value attaches and paints on, or else what it hides."""
+    start, labels = _common_start(values), {}
+    for value, links in values.items():
+        words = [stem.removeprefix(start) for stem in _stems(links)]
+        words = words or [f"no {item.mesh or 'meshes'}" for link in links for item in link.disabled_meshes]
+        words = words or ["changes the model" if links else "missing"]
+        labels[value] = f"{value} · {', '.join(words[:_MOST_FILES])}{'…' * (len(words) > _MOST_FILES)}"
+    return labels
+
+
+def _stems(links: list[Link]) -> list[str]:
+    children = [link.child for link in links if link.child]
+    materials = [item.name for link in links for item in link.overrides if not item.from_parent]
+    return list(dict.fromkeys(PurePosixPath(file).stem for file in (*children, *materials)))
+
+
+def _common_start(values: Values) -> str:
+    """The whole words that the first file of every value starts with, if they differ after that."""
+    firsts = {stem for links in values.values() for stem in _stems(links)[:1]}
+    if len(firsts) < 2:
+        return ""
+    first = min(firsts)
+    starts = (first[: found.start()] for found in _WORD_START.finditer(first))
+    shared = (start for start in starts if all(stem.startswith(start) and stem != start for stem in firsts))
+    return max(shared, key=len, default="")
