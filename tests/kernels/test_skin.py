@@ -44,7 +44,7 @@ def test_boxes():
     centres, halves = RNG.normal(size=(4, 3)), RNG.random((4, 3))
     boxes = np.stack([np.c_[centres, np.ones(4)], np.c_[halves, np.zeros(4)]], 1).astype(np.float32)
     out = np.tile(np.float32([[np.inf], [-np.inf]]), (3, 1, 3))
-    grow_boxes(MATRICES, ROWS, JOINTS, boxes, out, np.arange(3))
+    grow_boxes(MATRICES, ROWS, JOINTS, boxes, out)
     corners = box_corners(np.stack([centres - halves, centres + halves], 1))
     chosen = MATRICES[ROWS][:, JOINTS]
     points = np.einsum("nbij,bcj->nbci", chosen[..., :3, :3], corners) + chosen[:, :, None, :3, 3]

@@ -83,6 +83,26 @@ def advance(rows: Array, seconds: float) -> None:
             row.faded = faded
 
 
+@kernel
+def passing(rows: Array, durations: Doubles, at: float, state: int, action: int, clip: int) -> Array:
+    """The rows whose last step passed the phase `at`. A state or action of 0 matches any, as `NO_CLIP` does.
+
+    That is `previous < (k + at) · D ≤ position`, where k is the cycle of either end of the step.
+    """
+    found, count = np.empty(len(rows), np.int64), 0
+    for i in range(len(rows)):
+        row = rows[i]
+        wanted = (not state or state == row.state) and (not action or action == row.action)
+        if wanted and row.clip != NO_CLIP and (clip < 0 or clip == row.clip):
+            duration, previous, position = durations[row.clip], row.previous + SLACK, row.position + SLACK
+            per_second = 1 / duration if duration > 0 and not row.flags & ONCE else 0.0
+            first = (np.floor(previous * per_second) + at) * duration
+            last = (np.floor(position * per_second) + at) * duration
+            if previous < first <= position or previous < last <= position:
+                found[count], count = i, count + 1
+    return found[:count]
+
+
 @helper
 def clip_time(position: float, duration: float, flags: int) -> float:
     """Where in its clip a track is: from 0 to the duration, whatever the position."""

@@ -90,12 +90,13 @@ def pose(
 
 
 @kernel
-def clip_times(rows: Array, tables: Array) -> Doubles:
-    """(n,): where in its clip each row is, in seconds."""
-    out = np.zeros(len(rows))
-    for i in range(len(rows)):
-        if rows[i].clip != NO_CLIP:
-            out[i] = clip_time(rows[i].position, tables[rows[i].clip].duration, rows[i].flags)
+def clip_times(rows: Array, which: Array, tables: Array) -> Doubles:
+    """(k,): where in its clip each of some rows is, in seconds."""
+    out = np.zeros(len(which))
+    for i in range(len(which)):
+        row = rows[which[i]]
+        if row.clip != NO_CLIP:
+            out[i] = clip_time(row.position, tables[row.clip].duration, row.flags)
     return out
 
 

@@ -38,10 +38,8 @@ def skin(palettes: Floats, bindings: Ints, weights: Floats, points: Floats, out:
 
 
 @kernel
-def grow_boxes(
-    matrices: Floats, rows: Array, joints: Ints, boxes: Floats, out: Floats, targets: Array
-) -> None:
-    """Grow the (2, 3) box `out[targets[i]]` around boxes that ride on joints of `matrices[rows[i]]`.
+def grow_boxes(matrices: Floats, rows: Array, joints: Ints, boxes: Floats, out: Floats) -> None:
+    """Grow the (2, 3) box `out[i]` around boxes that ride on joints of `matrices[rows[i]]`.
 
     `boxes` is (B, 2, 4): each centre followed by 1, and each half size followed by 0.
     """
@@ -53,10 +51,9 @@ def grow_boxes(
             centre = row_sums(matrix * load_quad(boxes, b * 8))
             reach = row_sums(magnitude(matrix) * load_quad(boxes, b * 8 + 4))
             high, below = greater(high, centre + reach), greater(below, reach - centre)
-        box = out[targets[i]]
         for axis in range(3):
-            box[0, axis] = min(box[0, axis], -lane(below, axis * 4))
-            box[1, axis] = max(box[1, axis], lane(high, axis * 4))
+            out[i, 0, axis] = min(out[i, 0, axis], -lane(below, axis * 4))
+            out[i, 1, axis] = max(out[i, 1, axis], lane(high, axis * 4))
 
 
 @helper

@@ -7,6 +7,7 @@ import numpy as np
 
 from sprue.core.arrays import Array, Doubles, frozen
 from sprue.core.layers import Layers
+from sprue.kernels.place import place
 from sprue.model import Model
 from sprue.runtime.batch import Seats
 from sprue.runtime.cue import Cue
@@ -14,7 +15,6 @@ from sprue.runtime.group import Group
 from sprue.runtime.markers import Cancel, subscribe
 from sprue.runtime.outfit import Outfit
 from sprue.runtime.particles import ParticleEvent
-from sprue.runtime.placement import root_matrices
 from sprue.runtime.roster import Look, Roster
 from sprue.runtime.sections import Change, Sections, parts_only_in
 
@@ -87,12 +87,8 @@ class Company:
 
     def place(self, places: Array) -> None:
         """Work out the roots of some members again."""
-        members = self.roster.members
         for same, look in self.roster.by_look(places):
-            chosen = places[same]
-            values = (members[name][chosen] for name in ("position", "facing", "tilt", "scale"))
-            roots = root_matrices(look.outfit.parts[0].transform, *values)
-            self.sections.top.state["base"][chosen] = roots.reshape(-1, 16)
+            place(self.sections.top.state, self.roster.members, places[same], look.outfit.parts[0].matrix)
         self._stale = True
 
     def seek(self, places: Array, seconds: Doubles) -> None:

@@ -122,12 +122,10 @@ class Crowd:
         ids = self._roster.ids[self._roster.places(which)]
         name = choose_default_animation(self.model.clip_names, self.model.path)
         if name:
+            duration = self.model.clips[self.model.clip_named(name)].duration
             phases = np.array([phase_for_instance(self.model.path, index) for index in range(PHASE_BUCKETS)])
             self.play_clip(name, which=ids)
-            self.seek(
-                phases[ids % PHASE_BUCKETS] * self.model.clips[self.model.clip_named(name)].duration,
-                which=ids,
-            )
+            self.seek(phases[ids % PHASE_BUCKETS] * duration, which=ids)
         return name or None
 
     def set_layers(self, layers: LayerChoice, *, which: Ids = None) -> None:

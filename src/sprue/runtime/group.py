@@ -76,9 +76,9 @@ class Group:
 
     def bounds(self) -> Floats:
         """(k, 2, 3): boxes that hold every vertex, found from the joints with no skinning."""
-        seats, everyone = self._seats(), np.arange(len(self.ids))
+        seats = self._seats()
         out = np.empty((len(self.ids), 2, 3), np.float32)
         out[:, 0], out[:, 1] = np.inf, -np.inf
         for part, joints, boxes in (run for batch in self.batches for run in batch.geometry.joint_boxes):
-            grow_boxes(seats[part][0].matrices, seats[part][1], joints, boxes, out, everyone)
+            grow_boxes(seats[part][0].matrices, seats[part][1], joints, boxes, out)
         return out if self.batches else np.zeros_like(out)

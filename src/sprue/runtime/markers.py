@@ -4,29 +4,27 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from sprue.core import enums
 from sprue.core.arrays import Array
 from sprue.core.errors import SprueError
 from sprue.core.settings import Settings
-from sprue.kernels.clock import NO_CLIP, ONCE, SLACK
+from sprue.kernels.clock import NO_CLIP, passing
 from sprue.model import Model
 from sprue.runtime.arguments import number
-from sprue.runtime.rows import EVERY_ROW, Rows
+from sprue.runtime.rows import Rows
 
 Cancel = Callable[[], None]
 
 
 @dataclass(frozen=True, eq=False)
 class Marker:
-    """A state or action of 0, which is the engine's `None`, matches any."""
+    """A state or action of 0, which is the engine's `None`, matches any, and so does `NO_CLIP`."""
 
     callback: Callable[..., Any]
     at: float
     state: int
     action: int
-    clip: int | None
+    clip: int
 
     @classmethod
     def of(
@@ -41,30 +39,18 @@ class Marker:
         """From a caller's arguments."""
         state = enums.value_of(settings.enums, enums.STATE, pair[0] or 0)
         action = enums.value_of(settings.enums, enums.ACTION, pair[1] or 0)
-        index = None if clip is None else model.clip_named(clip)
+        index = NO_CLIP if clip is None else model.clip_named(clip)
         return cls(callable_only(callback), number(at, "at", 0, 1), state, action, index)
 
 
 def passed(markers: list[Marker], rows: Rows) -> Iterator[tuple[Marker, Array]]:
-    """The markers that the last step passed, each with the rows on which it did.
-
-    That is `previous < (k + at) · D ≤ position`, where k is the cycle of either end of the step.
-    """
-    state, durations = rows.state, rows.durations(EVERY_ROW)
-    ends = np.array([state["previous"], state["position"]]) + SLACK
-    cycles = np.where(state["flags"] & ONCE, 0, ends // np.where(durations > 0, durations, np.inf))
+    """The markers that the last step passed, each with the rows on which it did."""
     for marker in markers:
-        due = (cycles + marker.at) * durations
-        hit = ((ends[0] < due) & (due <= ends[1])).any(0) & (state["clip"] != NO_CLIP)
-        for name, wanted in (
-            ("state", marker.state or None),
-            ("action", marker.action or None),
-            ("clip", marker.clip),
-        ):
-            if wanted is not None:
-                hit &= state[name] == wanted
-        if hit.any():
-            yield marker, np.flatnonzero(hit)
+        which = passing(
+            rows.state, rows.tables.durations, marker.at, marker.state, marker.action, marker.clip
+        )
+        if len(which):
+            yield marker, which
 
 
 def subscribe(listeners: list[Any], listener: Any) -> Cancel:

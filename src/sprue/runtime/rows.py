@@ -81,13 +81,13 @@ class Rows:
             self.turns,
         )
 
-    def durations(self, which: Array | slice) -> Doubles:
+    def durations(self, which: Array) -> Doubles:
         """Of each row's clip; 0 where none plays."""
         return np.asarray(self.tables.durations[self.state["clip"][which]])
 
     def times(self, which: Array) -> Doubles:
         """Where in its clip each row is."""
-        return clip_times(self.state[which], self.tables.clips[0])
+        return clip_times(self.state, which, self.tables.clips[0])
 
     def phases(self, which: Array) -> Doubles:
         """How far through its cycle each row is, from 0 to 1."""
@@ -109,22 +109,20 @@ class Rows:
     def force_group(self, which: Array, group: int, visible: bool | None) -> None:
         """Show or hide a visibility group whatever its track says; `None` hands it back to the track."""
         bit = np.uint64(1 << group)
-        for name, forced in (
-            ("shown", visible is not None and visible),
-            ("hidden", visible is not None and not visible),
-        ):
-            self.state[name][which] = self.state[name][which] & ~bit | (bit if forced else np.uint64(0))
+        self.state["shown"][which] &= ~bit
+        self.state["hidden"][which] &= ~bit
+        if visible is not None:
+            self.state["shown" if visible else "hidden"][which] |= bit
 
     def masks(self, which: Array) -> Array:
         """(k,) uint64: a bit for each visibility group that shows now."""
-        state, visibility = self.state[which], self.tables.model.visibility
-        masks = np.full(len(state), visibility.rest, np.uint64)
+        state, visibility = self.state, self.tables.model.visibility
+        masks = np.full(len(which), visibility.rest, np.uint64)
         if visibility.animations:
-            chosen = np.where(state["visibility"] == NO_CLIP, state["clip"], state["visibility"])
-            times = self.times(which)
-            for animation in np.unique(chosen).tolist():
+            chosen, times = state["visibility"][which], self.times(which)
+            chosen = np.where(chosen == NO_CLIP, state["clip"][which], chosen)
+            for animation in set(chosen.tolist()):
                 if 0 <= animation < len(visibility.animations):
-                    masks[chosen == animation] = visibility.animations[animation].at(
-                        times[chosen == animation]
-                    )
-        return np.asarray((masks | state["shown"]) & ~state["hidden"])
+                    same = chosen == animation
+                    masks[same] = visibility.animations[animation].at(times[same])
+        return np.asarray((masks | state["shown"][which]) & ~state["hidden"][which])
