@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from sprue.assets import Clip
-from sprue.bake.lookup import Lookup, particle_paths
+from sprue.bake.lookup import Lookup, is_absolute, particle_paths, texture_paths
 from sprue.bake.mesh import Mesh
 from sprue.bake.store import Loader, MeshStore
 from sprue.core.diagnostics import Source
@@ -135,7 +135,12 @@ class Candidate:
         if override.slot is None:
             return self.from_root(override.name)
         owner = self.owner(link)
-        return beside(owner.mesh_path, override.name) if owner and owner.mesh_path else None
+        if not owner or not owner.mesh_path:
+            return None
+        places = [beside(owner.mesh_path, override.name)]
+        if self.settings.dialect != "fonline" and is_absolute(override.name):
+            places += texture_paths(owner.mesh_path, override.name, strict=False)
+        return next(filter(self.find, places), places[0])
 
     def from_root(self, written: str) -> str:
         """The path of an effect or a particle system, which the engine takes verbatim."""

@@ -6,7 +6,6 @@ from sprue.bake.candidate import Candidate, Workshop
 from sprue.bake.mesh import Mesh
 from sprue.bake.rules.files import unreadable
 from sprue.bake.rules.registry import LINK_RULES, MESH_RULES, MODEL_RULES, Role
-from sprue.bake.sidecars import declared_sidecar
 from sprue.bake.verdicts import Verdict, keyed
 from sprue.core.diagnostics import Diagnostic, Finding
 from sprue.fo3d import is_description, is_template
@@ -32,13 +31,13 @@ def model_verdict(model: Candidate) -> Verdict:
     """Everything about a model and the meshes that it names."""
     severity, uses = model.settings.severity, _uses(model, children=True)
     found = _diagnose(model.workshop, _faults(model, uses, lambda code: severity(code) != "off"))
-    children = {child.path: child for _, child in model.children}
-    for child in children.values():
-        if child.is_bare:
-            declared_sidecar(child)  # so that it is among the files
-    described = [path for path in children if is_description(path) and not is_template(path)]
+    children = [
+        path
+        for path in dict.fromkeys(child.path for _, child in model.children)
+        if (is_description(path) and not is_template(path)) or path in model.settings.visibility
+    ]
     files = model.workshop.files_behind(model.files)
-    return Verdict(model.path, keyed(found, model.description), files, tuple(uses), tuple(described))
+    return Verdict(model.path, keyed(found, model.description), files, tuple(uses), tuple(children))
 
 
 def mesh_verdict(workshop: Workshop, path: str) -> Verdict:

@@ -13,7 +13,7 @@ PARTICLE_SOURCES = {".spk": ".spark", ".efk": ".efkproj"}
 
 SMALL_IMAGE = 256
 """Bytes. A Git LFS pointer has about 130."""
-_ABSOLUTE = re.compile(r"/|[A-Za-z]:|file:")
+_ABSOLUTE = re.compile(r"[/\\]|[A-Za-z]:|file:")
 
 
 class Lookup:
@@ -72,6 +72,11 @@ def particle_source(tree: Tree, path: str) -> str | None:
     return next(filter(None, map(tree.find, particle_paths(path))), None)
 
 
+def is_absolute(name: str) -> bool:
+    """Whether a path starts at a drive or at the top of a disk, as on an artist's own computer."""
+    return bool(_ABSOLUTE.match(name))
+
+
 def texture_paths(mesh: str, name: str, *, strict: bool) -> Iterator[str]:
     """Where a texture that a mesh file names may lie, likeliest first.
 
@@ -80,7 +85,7 @@ def texture_paths(mesh: str, name: str, *, strict: bool) -> Iterator[str]:
     """
     name = name.replace("\\", "/")
     steps = name.split("/")
-    if not strict and not _ABSOLUTE.match(name):
+    if not strict and not is_absolute(name):
         yield beside(mesh, name)
     for count in range(1, 2 if strict else min(len(steps), 4) + 1):
         yield beside(mesh, "/".join(steps[-count:]))

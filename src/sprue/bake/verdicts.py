@@ -23,7 +23,7 @@ class Verdict(msgspec.Struct, frozen=True, array_like=True):
     meshes: tuple[str, ...] = ()
     """The mesh files that were judged with it."""
     children: tuple[str, ...] = ()
-    """The descriptions that it attaches, which have verdicts of their own."""
+    """What it attaches that has a verdict of its own: descriptions, and meshes with a sidecar."""
 
 
 def keyed(diagnostics: Iterable[Diagnostic], description: Description | None = None) -> Faults:

@@ -19,7 +19,9 @@ def nearest(name: str, known: Iterable[str]) -> str:
     likely = heapq.nlargest(
         _MOST_COMPARED, by_lower, lambda c: len(pairs & _letter_pairs(c)) / (len(name) + len(c))
     )
-    close = difflib.get_close_matches(name.lower(), likely, n=1)
+    close = difflib.get_close_matches(name.lower(), likely, n=_MOST_COMPARED)
+    # Two letters that are swapped are a likelier slip than one that is wrong.
+    close.sort(key=lambda candidate: sorted(candidate) != sorted(name.lower()))
     return f"did you mean {by_lower[close[0]]!r}?" if close else ""
 
 

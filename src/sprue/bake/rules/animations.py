@@ -96,9 +96,10 @@ def clip_files_are_bare(model: Candidate) -> Iterator[Finding]:
 @rule("geometry-exception-stale")
 def exceptions_are_needed(model: Candidate) -> Iterator[Finding]:
     """An exception must go once its file is repaired."""
-    external = {line.file.text for line in model.description.anims if line.file}
+    external = {line.file.text.casefold() for line in model.description.anims if line.file}
+    external.discard((model.mesh_path or "").casefold())
     for word in model.description.geometry_exceptions:
-        if word.text not in external or word.text == model.mesh_path:
+        if word.text.casefold() not in external:
             message = f"no Anim takes a clip from {word.text}, apart from the model's own"
             yield Finding(word.source, message, "delete this line")
         elif (mesh := model.open(word.text)) and not mesh.read.drawables:

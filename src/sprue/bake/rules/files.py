@@ -92,7 +92,8 @@ def particles_are_baked(model: Candidate) -> Iterator[Finding]:
 @rule("path-case")
 def paths_match_case(model: Candidate) -> Iterator[Finding]:
     """Letter case counts in the engine's resource tree."""
-    own = [(word.text, word.source) for word in [model.description.model] if word]
+    words = model.description.model, *model.description.geometry_exceptions
+    own = [(word.text, word.source) for word in words if word]
     yield from _miscased(model, [*own, *_attachments(model), *_clip_files(model)])
     for link in _particles(model):
         if (found := model.particles(link)) and found != model.from_root(link.child):

@@ -12,9 +12,11 @@ from sprue.bake.mesh import Mesh
 from sprue.bake.rules.files import ENGINE_TEXTURES, foreign_texture, unreadable
 from sprue.bake.rules.registry import mesh_rule, rule
 from sprue.core.diagnostics import Finding
+from sprue.core.errors import LimitError
 from sprue.core.tree import suffix
 from sprue.fo3d import LEGACY_HINT
 from sprue.fo3d.parser import wrong_case
+from sprue.model import visibility
 
 ENGINE_MESHES = (".fbx", ".obj")
 
@@ -92,6 +94,15 @@ def hierarchy_fits(mesh: Mesh) -> Iterator[Finding]:
         yield Finding(mesh.source, f"the nodes of {mesh.path} are {depth} deep, more than {_MOST_LEVELS}")
 
 
+@mesh_rule("file-unreadable", "skeleton")
+def visibility_fits_masks(mesh: Mesh) -> Iterator[Finding]:
+    """Each node that is shown and hidden takes a bit of a mask."""
+    try:
+        visibility.from_nodes(mesh.read, list(mesh.read.clips.values()), mesh.path)
+    except LimitError as error:
+        yield unreadable(mesh.path, error)
+
+
 @mesh_rule("zero-length-clip", "clips")
 def clips_have_length(mesh: Mesh) -> Iterator[Finding]:
     """Every clip of a file must be valid, selected or not."""
@@ -100,6 +111,15 @@ def clips_have_length(mesh: Mesh) -> Iterator[Finding]:
             yield Finding(
                 mesh.source, f"clip {clip.name!r} of {mesh.path} has zero length", "export without it"
             )
+
+
+@mesh_rule("clip-name-ambiguous", "clips")
+def clips_differ_beyond_case(mesh: Mesh) -> Iterator[Finding]:
+    """The engine finds a clip whatever its letter case."""
+    firsts: dict[str, str] = {}
+    for name in mesh.read.clips:
+        if (first := firsts.setdefault(name.lower(), name)) != name:
+            yield Finding(mesh.source, f"{mesh.path} has both the clips {first!r} and {name!r}", "rename one")
 
 
 @mesh_rule("keys-invalid", "clips")
@@ -189,6 +209,8 @@ def model_textures_suit_engine(model: Candidate) -> Iterator[Finding]:
 def missing_texture(mesh: Mesh, wanted: str) -> Finding:
     """What to say of a texture that a mesh names."""
     hint = mesh.lookup.hint(wanted) or "put it beside the mesh"
+    if any(texture.wanted == wanted for name, texture in mesh.textures.items() if name in mesh.read.images):
+        hint = "the engine does not read an embedded image; save it beside the mesh"
     return Finding(mesh.source, f"the texture {wanted}, which {mesh.path} names, does not exist", hint)
 
 

@@ -168,6 +168,7 @@ MESHES = (
     Rule("materials-merged", WARN, OFF, OFF,
          "A drawable has several materials, of which the engine uses the first."),
     Rule("zero-length-clip", ERROR, OFF, WARN, "A clip has no duration."),
+    Rule("clip-name-ambiguous", ERROR, OFF, OFF, "The names of two clips differ only in letter case."),
     Rule("keys-invalid", ERROR, OFF, OFF,
          "A channel has more than 65,535 keys, two keys at one time, or a value past 65,504."),
 )

@@ -22,7 +22,8 @@ def link_label(settings: Settings, link: Link) -> str:
     """Which link it is, to end a sentence with."""
     if link.kind == "default":
         return "the default link"
-    return f"the {'Root' if link.kind == 'root' else 'Attach'} of {layer_label(settings, link.layer, link.value)}"
+    directive = "Root" if link.kind == "root" else "Attach"
+    return f"the {directive} of {layer_label(settings, link.layer, link.value)}"
 
 
 def placement(link: Link) -> str:
