@@ -30,6 +30,8 @@ def decode_image(data: bytes, name: str) -> Pixels:
         raise SprueError(
             f"{name} is not a PNG, TGA, DDS, JPEG, BMP or WebP image", "save it as PNG"
         ) from error
+    except MemoryError as error:
+        raise LimitError(f"{name} does not fit in memory", "make it smaller") from error
     except _DAMAGE as error:
         raise SprueError(f"{name} is damaged or of an unusual kind: {error}", "save it as PNG") from error
 
@@ -47,7 +49,7 @@ def _open(data: bytes, name: str) -> Image.Image:
 def _rgba(image: Image.Image) -> Pixels:
     if image.mode.startswith("I"):  # Pillow would clip 16-bit grey rather than scale it
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-    pixels = np.array(image.convert("RGBA"))
+    pixels = np.array(image if image.mode == "RGBA" else image.convert("RGBA"))
     if image.format in ("TGA", "BMP") and not pixels[..., 3].any():  # the fourth byte is only padding
         pixels[..., 3] = 255
     return pixels

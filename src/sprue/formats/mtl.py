@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 
 from sprue.assets import Material
 from sprue.assets.checks import MalformedError
-from sprue.core.errors import SprueError
-from sprue.core.text import decode
+from sprue.core import limits
+from sprue.core.errors import LimitError, SprueError
+from sprue.core.text import decode_limited
 from sprue.formats.geometry import plain_material
 from sprue.formats.numbers import parse_numbers
 from sprue.formats.reading import Reading
+from sprue.formats.statements import statements
 
 _MAP_OPTIONS = re.compile(
     r"""(?: -(?:o|s|t|mm) (?:\s+[-+]?[\d.]+(?:e[-+]?\d+)?(?=\s)){1,3} \s+
@@ -25,27 +27,55 @@ class _Entry:
     transparency: float = 0.0
     texture: str | None = None
 
+    def material(self, name: str) -> Material:
+        opacity = 1 - self.transparency if self.opacity is None else self.opacity
+        return plain_material(name, [*self.color, opacity], self.texture)
 
-def read_libraries(names: str, reading: Reading) -> dict[str, Material] | None:
-    """The materials that an `mtllib` line brings, or `None`, with a note, if they cannot be read."""
-    several = all(name.lower().endswith(".mtl") for name in names.split())
-    materials: dict[str, Material] = {}
-    for name in dict.fromkeys(names.split()) if several else [names]:
+
+class Libraries:
+    """The materials that the `mtllib` lines of one OBJ file bring. The first of a name counts."""
+
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        self._materials: dict[str, Material] = {}
+        self._names: set[str] = set()
+        self._unreadable = False
+
+    def load(self, names: str) -> None:
+        """Read what a line names: several files, or one with spaces in its name. A failure is a note."""
+        several = all(name.lower().endswith(".mtl") for name in names.split())
+        for name in names.split() if several else [names]:
+            if name not in self._names:
+                self._names.add(name)
+                limits.OBJ_LIBRARIES.check(len(self._names), self._reading.path)
+                self._load(name.strip('"'))
+
+    def find(self, name: str) -> Material:
+        """The material of a `usemtl`, or else a plain one of that name."""
+        if name in self._materials:
+            return self._materials[name]
+        if name not in ("", "(null)") and self._names and not self._unreadable:
+            self._reading.note("material-unreadable", "no material library defines {}", name)
+        return Material(name)
+
+    def _load(self, name: str) -> None:
         try:
-            path, data = reading.side_file(name.strip('"'))
-            materials |= _parse(decode(data, path).text, path, reading)
+            path, data = self._reading.side_file(name)
+            for material in _parse(decode_limited(data, path).text, path, self._reading):
+                self._materials.setdefault(material.name, material)
+        except LimitError:
+            raise
         except SprueError as error:
-            reading.note("material-unreadable", error.message, hint=error.hint)
-            return None
-    return materials
+            self._reading.note("material-unreadable", error.message, hint=error.hint)
+            self._unreadable = True
 
 
-def _parse(text: str, path: str, reading: Reading) -> dict[str, Material]:
+def _parse(text: str, path: str, reading: Reading) -> list[Material]:
     entries: dict[str, _Entry] = {}
     entry = _Entry()
-    for number, line in enumerate(text.splitlines(), 1):
-        keyword, *rest = line.split(None, 1) or [""]
-        argument = re.split(r"\s#", rest[0])[0].strip() if rest else ""
+    for number, statement in statements(text, path):
+        keyword, *rest = statement.split(None, 1)
+        argument = "".join(rest).strip()
         try:
             if keyword == "newmtl":
                 entry = entries[" ".join(argument.split())] = _Entry()
@@ -53,14 +83,7 @@ def _parse(text: str, path: str, reading: Reading) -> dict[str, Material]:
                 _apply(keyword.lower(), argument, entry, reading)
         except MalformedError as error:
             raise SprueError(f"{path}:{number}: {error.message}", error.hint) from error
-    return {
-        name: plain_material(
-            name,
-            [*entry.color, 1 - entry.transparency if entry.opacity is None else entry.opacity],
-            entry.texture,
-        )
-        for name, entry in entries.items()
-    }
+    return [entry.material(name) for name, entry in entries.items()]
 
 
 def _apply(keyword: str, argument: str, entry: _Entry, reading: Reading) -> None:

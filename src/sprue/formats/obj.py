@@ -2,26 +2,24 @@
 
 import re
 from array import array
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from sprue.assets import Asset, Drawable, Material, Skeleton
+from sprue.assets import Asset, Drawable, Skeleton
 from sprue.assets.checks import MalformedError
 from sprue.assets.transforms import IDENTITY_TRS, normalised
 from sprue.core import limits
 from sprue.core.arrays import Array
 from sprue.core.text import Text, decode
 from sprue.formats.geometry import Faces, Vertices, clamped_colors, make_drawable, weld
-from sprue.formats.mtl import read_libraries
+from sprue.formats.mtl import Libraries
 from sprue.formats.numbers import parse_numbers
 from sprue.formats.polygons import Triangulation, face_normals, note_lines, triangulate
 from sprue.formats.reading import Reading
 from sprue.formats.skins import Binding, rigid
+from sprue.formats.statements import statements
 
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
-_COMMENT = re.compile(r"(?:^|\s)#")
 _HARMLESS = frozenset({"vp", "mg", "usemap", "maplib", "lod", "bevel", "c_interp", "d_interp"})
 _ATTRIBUTES = ("vertex", "texture coordinate", "normal")
 
@@ -43,9 +41,12 @@ def read_obj(data: bytes, reading: Reading) -> Asset:
         raise MalformedError("this is not OBJ text")
     _note_encoding(text, reading)
     parser = _Parser(reading)
-    for number, words in _statements(text.text.rstrip("\0\x1a")):
+    limits.VERTICES.check(text.text.count("\nv "), reading.path)
+    limits.TRIANGLES.check(text.text.count("\nf "), reading.path)
+    for number, statement in statements(text.text, reading.path):
+        keyword, *words = statement.split()
         try:
-            parser.take(words[0], words[1:])
+            parser.take(keyword, words)
         except MalformedError as error:
             raise MalformedError(f"line {number}: {error.message}", error.hint) from error
     if not parser.positions:
@@ -54,20 +55,6 @@ def read_obj(data: bytes, reading: Reading) -> Asset:
     skeleton = Skeleton.from_trs(names, [-1] + [0] * len(parser.objects), [IDENTITY_TRS] * len(names))
     drawables = tuple(parser.drawable(item, joint) for joint, item in enumerate(parser.objects, 1))
     return Asset(skeleton, drawables, notes=reading.notes)
-
-
-def _statements(text: str) -> Iterator[tuple[int, list[str]]]:
-    """The words of each statement, with the number of its last line."""
-    words: list[str] = []
-    for number, match in enumerate(_LINE.finditer(text), 1):
-        line = match[0]
-        if "#" in line:
-            line = _COMMENT.split(line, 1)[0] if line.lstrip()[0] in "ogum" else line.partition("#")[0]
-        line = line.rstrip()
-        words += line.removesuffix("\\").split()
-        if words and not line.endswith("\\"):
-            yield number, words
-            words = []
 
 
 def _note_encoding(text: Text, reading: Reading) -> None:
@@ -90,10 +77,10 @@ class _Parser:
         self.colors = array("d")
         """The number of each coloured vertex, then its RGBA."""
         self.objects: list[_Object] = []
-        self._libraries: dict[str, dict[str, Material] | None] = {}
+        self._libraries = Libraries(reading)
         self._open: _Object | None = None
         self._object = self._group = self._material = ""
-        self._smoothing = 0
+        self._smoothing = self._triangles = 0
         self._smoothing_groups = {"off": 0, "0": 0, "": 0}
         self._palette: Array | None = None
 
@@ -123,8 +110,7 @@ class _Parser:
         elif keyword == "usemtl":
             self._material = argument
         elif keyword == "mtllib":
-            if argument not in self._libraries:
-                self._libraries[argument] = read_libraries(argument, self.reading)
+            self._libraries.load(argument)
         elif keyword not in _HARMLESS:
             self.reading.note("mesh-content-dropped", "statements of the kind {} are not read", keyword)
 
@@ -138,6 +124,8 @@ class _Parser:
             self._open = _Object(self._object or self._group)
             self.objects.append(self._open)
             limits.NODES.check(len(self.objects), self.reading.path)
+        self._triangles += len(words) - 2
+        limits.TRIANGLES.check(self._triangles, self.reading.path)
         counts = len(self.positions) // 3, len(self.uvs) // 2, len(self.normals) // 3
         for word in words:
             try:
@@ -166,7 +154,9 @@ class _Parser:
         vertices = Vertices(points, normals, _look_up(self.uvs, 2, corners, 1), colors)
         firsts, numbers = weld(*vertices)
         self.reading.spend(limits.VERTICES, len(firsts))
-        faces = Faces(numbers[split.corners], [*map(self._find, item.materials)], materials[split.faces])
+        faces = Faces(
+            numbers[split.corners], [*map(self._libraries.find, item.materials)], materials[split.faces]
+        )
         return make_drawable(
             item.name, joint, vertices.take(firsts), faces, rigid(len(firsts), Binding(joint))
         )
@@ -179,15 +169,6 @@ class _Parser:
             self._palette = np.ones((len(self.positions) // 3, 4))
             self._palette[rows[:, 0].astype(int)] = rows[:, 1:]
         return clamped_colors(self._palette[vertices], name, self.reading)
-
-    def _find(self, name: str) -> Material:
-        libraries = self._libraries.values()
-        for library in libraries:
-            if library and name in library:
-                return library[name]
-        if name and name != "(null)" and libraries and None not in libraries:
-            self.reading.note("material-unreadable", "no material library defines {}", name)
-        return Material(name)
 
 
 def _numbers(words: list[str], least: int) -> list[float]:

@@ -8,10 +8,10 @@ import numpy as np
 from sprue.assets import Clip, Note
 from sprue.core.arrays import Array
 from sprue.core.errors import SprueError
-from sprue.core.limits import Limit
+from sprue.core.limits import FILE_BYTES, Limit
 from sprue.core.tree import FolderTree, Tree, beside
 
-_MOST_LISTED = 4
+_MOST_LISTED, _MOST_COUNTED = 4, 1000
 _UNIT_TOLERANCE = 1e-3
 _ONES = np.ones(4, np.float32)
 
@@ -29,7 +29,7 @@ class Reading:
     def note(self, code: str, message: str, subject: str | None = None, hint: str = "") -> None:
         """Say what was repaired or dropped. Repeats make one note, with their subjects in place of `{}`."""
         subjects = self._subjects.setdefault((code, message, hint), {})
-        if subject is not None:
+        if subject is not None and len(subjects) < _MOST_COUNTED:
             subjects[subject] = None
 
     @property
@@ -52,6 +52,7 @@ class Reading:
         found = tree.find(path) or tree.find(alongside)
         if found is None:
             raise SprueError(f"{self.path} needs {name!r}, which does not exist", tree.hint(path))
+        self.spend(FILE_BYTES, tree.size(found))
         return found, tree.read(found)
 
     def clip_names(self, stored: Sequence[str]) -> list[str]:
@@ -90,5 +91,6 @@ def by_name(clips: Iterable[Clip]) -> dict[str, Clip]:
 
 
 def _listed(subjects: Sequence[str]) -> str:
-    more = f" and {len(subjects) - _MOST_LISTED} more" if len(subjects) > _MOST_LISTED else ""
+    others = len(subjects) - _MOST_LISTED if len(subjects) < _MOST_COUNTED else "many"
+    more = f" and {others} more" if len(subjects) > _MOST_LISTED else ""
     return ", ".join(repr(subject[:80]) for subject in subjects[:_MOST_LISTED]) + more

@@ -31,7 +31,7 @@ class _Parser:
         self._numbers = bytearray()
         self._names: list[bytes] = []
         """The kind and name that the next opening brace will take."""
-        self._objects = 0
+        self._objects = self._tokens = 0
 
     def run(self, at: int) -> Document:
         data, stack, end = self._data, self._stack, len(self._data)
@@ -75,6 +75,8 @@ class _Parser:
         return match.end() if match else None
 
     def _token(self, at: int) -> int:
+        self._tokens += 1
+        limits.X_TOKENS.check(self._tokens, self._path)
         token, size = _TOKEN_AND_SIZE.unpack(self._data[at : at + 6].ljust(6, b"\0"))
         if token in (_FLOATS, _INTEGERS):
             return self._list(at + 6, size, wide=token == _FLOATS and not self._narrow)

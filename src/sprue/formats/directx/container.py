@@ -20,20 +20,25 @@ def parse(data: bytes, path: str) -> Document:
     """The data objects of a file in any of the four encodings."""
     header = _HEADER.match(data)
     if header is None or header[1] == b"txt ":
-        text = decode(data, path).text
+        text = _text(data, path)
         if not (start := _TEXT_HEADER.match(text)):
             raise MalformedError("this is not a DirectX .x file", "those start with 'xof 0303'")
         return parse_text(text[start.end() :], path)
     body, start = (data, header.end()) if header[1] == b"bin " else (_inflate(data[header.end() :], path), 0)
     if header[1] == b"tzip":
-        return parse_text(decode(body, path).text, path)
+        return parse_text(_text(body, path), path)
     return parse_binary(body, start, int(header[2]) // 8, path)
+
+
+def _text(data: bytes, path: str) -> str:
+    limits.X_TEXT_BYTES.check(len(data), path)
+    return decode(data, path).text
 
 
 def _inflate(data: bytes, path: str) -> bytes:
     """After the total size come blocks: two sizes, `CK`, and a deflate stream that may refer back."""
     limits.DECOMPRESSED_BYTES.check(int.from_bytes(data[:4], "little"), path)
-    body, at = bytearray(), 4
+    body, at, blocks = bytearray(), 4, 0
     try:
         while at < len(data):
             size, stored, mark = struct.unpack_from("<HH2s", data, at)
@@ -43,7 +48,8 @@ def _inflate(data: bytes, path: str) -> bytes:
                 raise MalformedError("a compressed block is damaged or cut short")
             body += block
             limits.DECOMPRESSED_BYTES.check(len(body), path)
-            at += 4 + stored
+            at, blocks = at + 4 + stored, blocks + 1
+            limits.X_BLOCKS.check(blocks, path)
     except (struct.error, zlib.error) as error:
         raise MalformedError("a compressed block is damaged or cut short") from error
     return bytes(body)

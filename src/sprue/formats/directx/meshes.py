@@ -50,10 +50,14 @@ class Meshes:
         self._reading = reading
         self._named = {item.name: item for item in document.objects if item.kind == b"material"}
         """What a reference may mean: a material at the top level, or one within an earlier mesh."""
+        self._made: set[DataObject] = set()
+        self._material_of: dict[DataObject, Material] = {}
 
     def drawable(self, mesh: DataObject, name: str, joint: int) -> Drawable | None:
         """One mesh, in the frame of this name; `None` if it has no triangle."""
-        self._reading.spend(limits.MESH_PARTS, 1)
+        if mesh in self._made:
+            self._spend_again(mesh)
+        self._made.add(mesh)
         cursor = Cursor(self._document, mesh)
         positions = _mirrored_vectors(cursor)
         count, listed = len(positions), cursor.rest()
@@ -82,6 +86,13 @@ class Meshes:
             skin, triangles = skin.take(corners[firsts]), numbers.reshape(-1, 3)
         materials, slots = self._materials(parts.get(b"meshmateriallist"), faces)
         return make_drawable(name, joint, vertices, Faces(triangles, materials, slots), skin)
+
+    def _spend_again(self, item: DataObject) -> None:
+        """Each instance of a mesh is read anew, so a small file could stand for a huge one."""
+        self._reading.spend(limits.DATA_OBJECTS, 1)
+        self._reading.spend(limits.DECOMPRESSED_BYTES, (item.last - item.first) * NUMBER_BYTES)
+        for child in item.children:
+            self._spend_again(child)
 
     def _normals(
         self, item: DataObject | None, faces: FaceList, declared: Mapping[tuple[int, ...], Array], name: str
@@ -168,8 +179,13 @@ class Meshes:
         return materials, numbers.take(faces.sources, mode="clip")
 
     def _material(self, item: DataObject) -> Material:
-        name = text(item.name)
         item = self._named.get(item.name, item) if item.kind == REFERENCE else item
+        if item not in self._material_of:
+            self._material_of[item] = self._read_material(item)
+        return self._material_of[item]
+
+    def _read_material(self, item: DataObject) -> Material:
+        name = text(item.name)
         if item.kind != b"material":
             self._reading.note("material-unreadable", "no material is named {}", name)
             return Material(name)

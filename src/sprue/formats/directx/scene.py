@@ -42,6 +42,7 @@ class _Frames:
             if item.kind == b"mesh" and item not in held:
                 self._visit(DataObject(b"frame", item.name, children=[item]), 0)
         limits.NODES.check(len(self.names) - 1, reading.path)
+        limits.MESH_PARTS.check(sum(map(len, self.meshes.values())), reading.path)
 
     def skeleton(self, document: Document) -> Skeleton:
         rest = document.matrices(self.matrices)

@@ -1,6 +1,7 @@
 """The text encoding of `.x` files."""
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -11,11 +12,12 @@ from sprue.formats.numbers import decimal_comma, parse_numbers
 
 _COMMENT_OR_STRING = re.compile(r'"[^"\r\n]*"|//[^\r\n]*|#(?<![^\s;,{}]#)[^\r\n]*')
 _MARK = re.compile(r'"[^"\r\n]*"|\{|\}')
-_GUID = re.compile(r"<[-0-9A-Fa-f\s]*>")
-_DECIMAL_POINT = re.compile(r"\.\d+\s*[;,]")
+_GUID = re.compile(r"<[-0-9A-Fa-f\s]*+>")
+_DECIMAL_POINT = re.compile(r"\.\d++\s*+[;,]")
 _NOT_A_NUMBER = re.compile(r"-?1\.#(?:IND|QNAN)\d*")
-_DECIMAL_COMMA = re.compile(r"(?<!\d)-?\d+,\d{6}(?=[;,])")
+_DECIMAL_COMMA = re.compile(r"(?<!\d)-?\d++,\d{6}(?=[;,])")
 _HEADING = re.compile(r"[A-Za-z_](?<![^\s;,].)")
+_PIECE = re.compile(r"\S.{0,65535}\S*+", re.DOTALL)
 _SEPARATORS = str.maketrans(";,", "  ")
 
 
@@ -24,9 +26,10 @@ def parse_text(text: str, path: str) -> Document:
     text = _GUID.sub(" ", _COMMENT_OR_STRING.sub(_only_strings, text.rstrip("\0\x1a")))
     if not _DECIMAL_POINT.search(text) and (comma := _DECIMAL_COMMA.search(text)):
         raise decimal_comma(comma[0])
+    limits.DATA_OBJECTS.check(max(text.count("{"), text.count("}"), text.count('"') // 2), path)
     stack = [DataObject(b"", b"")]
     numbers: list[Array] = []
-    total = at = objects = 0
+    total = at = 0
     for mark in _MARK.finditer(text):
         owner, between, at = stack[-1], text[at : mark.start()], mark.end()
         if len(stack) > 1 and owner.kind == REFERENCE:
@@ -35,7 +38,7 @@ def parse_text(text: str, path: str) -> Document:
         elif owner.kind == b"template":
             between = ""
         heading = _HEADING.search(between) if mark[0] == "{" else None
-        if len(values := _numbers(between[: heading.start()] if heading else between)):
+        for values in _numbers(between[: heading.start()] if heading else between):
             numbers.append(values)
             total += len(values)
             if not owner.children:
@@ -44,9 +47,7 @@ def parse_text(text: str, path: str) -> Document:
             kind, *name = between[heading.start() :].split() if heading else [""]
             stack.append(DataObject(kind.lower().encode(), " ".join(name).encode(), total, total))
             owner.children.append(stack[-1])
-            objects += 1
             limits.NESTING.check(len(stack) - 1, path)
-            limits.DATA_OBJECTS.check(objects, path)
         elif mark[0] != "}":
             owner.strings = owner.strings or (mark[0][1:-1].encode(),)
         elif len(stack) > 1:
@@ -61,8 +62,8 @@ def _only_strings(match: re.Match[str]) -> str:
     return match[0] if match[0].startswith('"') else ""
 
 
-def _numbers(text: str) -> Array:
-    """Microsoft's spellings of "not a number" are read as 0, as other readers do."""
+def _numbers(text: str) -> Iterator[Array]:
+    """In pieces, to bound memory. Microsoft's spellings of "not a number" are 0, as in other readers."""
     if "#" in text:
         text = _NOT_A_NUMBER.sub("0", text)
-    return parse_numbers(text.translate(_SEPARATORS).split())
+    return (parse_numbers(piece[0].split()) for piece in _PIECE.finditer(text.translate(_SEPARATORS)))

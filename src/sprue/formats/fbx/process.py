@@ -1,5 +1,6 @@
 """Runs the child process, and turns its crashes and hangs into errors."""
 
+import codecs
 import os
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import msgspec
 
 from sprue.core.errors import SprueError
 from sprue.core.limits import MIB
+from sprue.core.text import decode
 from sprue.formats.fbx.claims import check_claims
 from sprue.formats.fbx.records import Scene
 
@@ -17,6 +19,8 @@ _BATCH_BYTES, _BATCH_FILES = 8 * MIB, 128
 """The child frees nothing, so each takes only so much."""
 _SECONDS, _SECONDS_PER_MIB = 60, 10
 _SIZE_BYTES = 8
+_MARKS = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
+"""What an editor may put before ASCII FBX, and ufbx cannot read."""
 
 File = tuple[str, bytes]
 """A resource path and its bytes."""
@@ -28,6 +32,8 @@ def extract_all(files: Iterable[File]) -> Iterator[tuple[str, Scene | SprueError
     for path, data in files:
         try:
             check_claims(data, path)
+            if data.startswith(_MARKS):
+                data = decode(data, path).text.encode()
         except SprueError as error:
             yield path, error
             continue

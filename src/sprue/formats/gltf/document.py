@@ -75,6 +75,7 @@ class Document:
     def __init__(self, data: bytes, reading: Reading) -> None:
         self.reading = reading
         text, self._chunk = _chunks(data) if data.startswith(b"glTF") else (data, None)
+        limits.GLTF_VALUES.check(sum(map(text.count, b",[{")), reading.path)
         json = decode(text, reading.path).text.rstrip("\0")
         if "\xa0" in json:
             json = _STRING_OR_SPACE.sub(lambda match: match[1] or " ", json)
@@ -150,7 +151,6 @@ class Document:
                 if buffer.uri is None:
                     raise MalformedError(f"{name} has no URI, and the file has no binary chunk")
                 name, data = self.reading.side_file(file_name(buffer.uri))
-                self.reading.spend(limits.FILE_BYTES, len(data))
             if len(data) < buffer.byte_length:
                 raise MalformedError(f"{name} is cut short: {len(data):,} of {buffer.byte_length:,} bytes")
             self._buffers[index] = memoryview(data)

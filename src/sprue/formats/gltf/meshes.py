@@ -28,13 +28,16 @@ class Meshes:
         self._document = document
         self._reading = document.reading
         self._joints = joints
+        drawn = [
+            pick(document.root.meshes, n.mesh, "mesh") for n in document.root.nodes if n.mesh is not None
+        ]
+        limits.MESH_PARTS.check(sum(len(mesh.primitives) for mesh in drawn), self._reading.path)
 
     def drawable(self, node: schema.Node, joint: int) -> Drawable | None:
         """All the primitives of a node's mesh; `None` if it has no triangle."""
         if node.mesh is None:
             return None
         primitives = pick(self._document.root.meshes, node.mesh, "mesh").primitives
-        self._reading.spend(limits.MESH_PARTS, len(primitives))
         parts = [part for primitive in primitives if (part := self._part(primitive, node, joint))]
         return merge(parts) if parts else None
 
