@@ -170,10 +170,9 @@ def geom_of(batch) -> p3d.Geom:
 
 def texture_of(pixels: np.ndarray) -> p3d.Texture:
     """The top row goes first, where v is 0, as Sprue's UVs expect."""
+    height, width, _ = pixels.shape
     texture = p3d.Texture()
-    texture.setup_2d_texture(
-        pixels.shape[1], pixels.shape[0], p3d.Texture.T_unsigned_byte, p3d.Texture.F_rgba
-    )
+    texture.setup_2d_texture(width, height, p3d.Texture.T_unsigned_byte, p3d.Texture.F_rgba)
     texture.set_ram_image_as(pixels.tobytes(), "RGBA")
     return texture
 

@@ -54,6 +54,8 @@ class Subject:
             raise UsageError("--set applies to an Object", "use --object NAME in place of MODEL")
         if root and not os.path.lexists(model) and not _within(model, root):
             model = root / model
+        if model.is_dir():
+            raise UsageError(f"{model} is a folder", "MODEL is a description or a mesh file")
         root = root or find_root(model.parent)
         if not _within(model, root):
             raise UsageError(f"{model} lies outside the root, {root}", "choose a higher one with --root")

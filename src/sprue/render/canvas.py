@@ -36,7 +36,7 @@ class Canvas:
         """`matrix` is in pixels, like `Camera.matrix`."""
         count = len(mesh.positions)
         # Read-only and writable arrays are different types to Numba, and each mix would be compiled anew.
-        positions, normals, uvs, colors = (frozen(array, np.float32) for array in mesh[:4])
+        positions, normals, uvs, colors, lights = (frozen(array, np.float32) for array in (*mesh[:4], lights))
         points, attributes = np.empty((count, 2)), np.zeros((count + 1, 2, 8), np.float32)
         raster.transform(positions, normals, uvs, colors, matrix * self._scale, lights, points, attributes)
         return Vertices(points, attributes, uvs)

@@ -24,8 +24,12 @@ class Film:
         self.seconds = max((part.duration / part.rate for part in leading), default=0.0)
         """How long its longest clip takes, or 0. Attachments count only if nothing else moves."""
         once = [part for part in moving if part.rows.state["flags"][0] & ONCE]
-        self.settled = max((part.duration / part.rate for part in once), default=0.0)
-        """When all the clips that play once have ended."""
+        self.loops = not any(part.duration / part.rate == self.seconds for part in once)
+        """Whether it ends as it starts."""
+        ends = [(part.duration, part.rate) for part in once]
+        ends += [(float(part.rows.state["fade"][0]), part.rate) for part in parts if part.rate > 0]
+        self.settled = max((length / rate for length, rate in ends), default=0.0)
+        """When all cross-fades, and all clips that play once, have ended."""
 
     def moments(self, times: Iterable[float]) -> Iterator[list[Mesh]]:
         """What shows so many seconds after the start. The instances are left as they were found."""

@@ -1,5 +1,6 @@
 """A film to the bytes of a picture file: framed, lit and encoded."""
 
+import logging
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -59,8 +60,7 @@ class Shot:
             limits.ANIMATION_PIXELS.check(count * self.width * self.height, f"{count:,} frames")
         except LimitError as error:
             raise LimitError(error.message, "lower --size or --fps, or take one moment as a PNG") from None
-        ends_still = count > 1 and film.settled >= film.seconds
-        moments = np.linspace(0, film.seconds, count, endpoint=ends_still)
+        moments = np.linspace(0, film.seconds, count, endpoint=not film.loops)
         return [(self.time or 0.0) + float(moment) for moment in moments]
 
     def camera(self, film: Film, times: Sequence[float]) -> Camera:
@@ -81,10 +81,13 @@ def shoot(film: Film, shot: Shot, suffix: str, progress: Progress | None = None)
     times = shot.times(film, suffix)
     camera = shot.camera(film, times)
     samples = min(max(_SAMPLES_ACROSS // max(shot.width, shot.height), 2), 3)
-    frames = []
+    frames, seen = [], False
     for meshes in film.moments(times):
         pixels = sunlit(meshes, camera, samples)
+        seen = seen or bool(pixels[..., :3].any() or pixels[..., 3].max() == 255)
         frames.append(pixels if shot.background is None else over(pixels, shot.background))
         if progress:
             progress(len(frames), len(times))
+    if not seen:
+        logging.getLogger("sprue").warning("no face shows from this side; try another --facing or --pitch")
     return ENCODERS[suffix](frames, film.seconds)
