@@ -62,9 +62,10 @@ def _shadow_origin(instance: "Instance") -> Array | None:
 
 
 def _patches(instance: "Instance", batch: "Batch", ranges: list["Range"]) -> list[Patch]:
+    """Neighbouring ranges that are drawn alike share a patch, unless they must be sorted by depth."""
     faint = batch.colors[:, 3] < 1
     any_faint = faint.any()
-    patches = []
+    runs: list[tuple[list[Range], Mipmaps, tuple[bool, int, bool]]] = []
     for span in ranges:
         material, texture = span.material, UNTEXTURED
         if material.texture is not None:
@@ -78,5 +79,8 @@ def _patches(instance: "Instance", batch: "Batch", ranges: list["Range"]) -> lis
             else 255 * blend
         )
         cull = not (batch.geometry.cut or material.double_sided)
-        patches.append(Patch(batch.faces(span), texture, cull, cutoff, blend))
-    return patches
+        if runs and not blend and runs[-1][1] is texture and runs[-1][2] == (cull, cutoff, blend):
+            runs[-1][0].append(span)
+        else:
+            runs.append(([span], texture, (cull, cutoff, blend)))
+    return [Patch(batch.faces(*spans), texture, *manner) for spans, texture, manner in runs]

@@ -88,9 +88,9 @@ class Batch(BindPose):
         """(T, 3): the faces that show now, anticlockwise seen from outside."""
         return self._faces(self.ranges, self.palette)
 
-    def faces(self, span: Range) -> Ints:
-        """(T, 3): the faces of one range."""
-        return self._faces([span], self.palette)
+    def faces(self, *spans: Range) -> Ints:
+        """(T, 3): the faces of some of its ranges, in their order."""
+        return self._faces(spans, self.palette)
 
     def _skinned(self, palette: Floats, points: Floats) -> Floats:
         out = np.empty((1, len(points), 3), np.float32)

@@ -36,9 +36,13 @@ class Stage:
     def forget(self) -> None:
         """Drop every cache. What is live keeps what it uses."""
         self._tables: dict[Model, Tables] = {}
+        self._reported: set[Finding] = set()
+        self.forget_outfits()
+
+    def forget_outfits(self) -> None:
+        """Drop what grows with the number of outfits, and keep the resampled clips."""
         self._outfits = _Recent[Outfit](_OUTFITS_KEPT)
         self._geometries = _Recent[tuple[Geometry, ...]](_GEOMETRIES_KEPT)
-        self._reported: set[Finding] = set()
 
     @property
     def speed(self) -> float:
