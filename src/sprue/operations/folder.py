@@ -27,23 +27,6 @@ def safe_name(name: str) -> str:
     return f"{plain}_" if not plain or _DEVICE.fullmatch(plain) else plain
 
 
-class Names:
-    """Hands out safe names that differ even on a disk that ignores letter case."""
-
-    def __init__(self, *reserved: str) -> None:
-        self._taken = set(reserved)
-
-    def take(self, name: str) -> str:
-        """`safe_name`, with `-2` or the like after it if that has been given out already."""
-        unique = plain = safe_name(name)
-        repeats = 1
-        while unique.casefold() in self._taken:
-            repeats += 1
-            unique = f"{plain}-{repeats}"
-        self._taken.add(unique.casefold())
-        return unique
-
-
 class OutputFolder:
     """Each name goes into a ledger before its file is written, so even a killed run's files are known."""
 

@@ -66,7 +66,7 @@ class Bundler:
             self._files.add(found)
 
     def bundle(self, *, listing: bool = False) -> Bundle:
-        """All that was asked for. With `listing`, every other model and mesh exists too, but cannot be used."""
+        """All that was asked for. With `listing`, every other model and mesh exists too, as a fault."""
         stored: dict[str, bytes] = {}
 
         def add(data: bytes, extension: str = ".pack") -> str:

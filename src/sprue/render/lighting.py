@@ -35,7 +35,7 @@ KEY = 0
 DARKNESS: Floats = frozen(np.zeros((0, 7)), np.float32)
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=256)
 def lights_for(camera: Camera) -> Floats:
     """(L, 7) in the world, as the rasteriser takes them."""
     directions, wraps, colours = (np.array(column) for column in zip(*LIGHTS, strict=True))

@@ -1,4 +1,4 @@
-"""Runs a sprite job's tasks on a Dask cluster. Workers get the baked models with the job, and touch no disk."""
+"""Runs a sprite job's tasks on a Dask cluster. Workers get the baked models with the job."""
 
 import logging
 import threading

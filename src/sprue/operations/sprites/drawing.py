@@ -1,22 +1,21 @@
 """One task of a sprite job: an outfit in one animation, to the bytes of its files. Any worker can do it."""
 
-import io
 import posixpath
 from pathlib import Path
 
 import msgspec
-from PIL import Image
 
-from sprue.core.arrays import Pixels
 from sprue.core.errors import SprueError
 from sprue.core.layers import Layers
+from sprue.core.names import Names
 from sprue.library import Library
-from sprue.operations.folder import Names
+from sprue.operations.folder import safe_name
 from sprue.operations.sprites.request import Motion
 from sprue.operations.subject import Subject
 from sprue.operations.workers import Work
 from sprue.pack.bundle import Bundle
 from sprue.pack.digests import code_digest, digest
+from sprue.render.sheets import png
 from sprue.render.sheets.atlas import Cel, arrange, too_large
 from sprue.render.sheets.document import About, Size, describe
 from sprue.render.sheets.shooting import Layer, Reach, Studio, Style, timing
@@ -26,9 +25,6 @@ Files = dict[str, bytes]
 
 BASE = "base"
 """The part that everything else is attached to."""
-
-_OUTFITS_KEPT = 4
-"""A job never returns to an outfit, so the stage's own, larger caches would only fill memory."""
 
 
 class Job(msgspec.Struct, frozen=True):
@@ -72,14 +68,19 @@ def start(setup: bytes) -> Work:
     if job.code != drawing_code():
         raise SprueError("a worker has another version of Sprue", "install the same one everywhere")
     subject = Subject(Library(Path(), job.bundle.open()), job.model, job.object, int(job.seed), job.values)
-    worn: set[Layers] = set()
+    return working(job, subject)
+
+
+def working(job: Job, subject: Subject) -> Work:
+    """As `start`, with the subject that the job was planned on."""
+    worn: Layers = ()
 
     def work(message: bytes) -> bytes:
+        nonlocal worn
         task = msgspec.msgpack.decode(message, type=Task)
-        if task.layers not in worn and len(worn) == _OUTFITS_KEPT:
-            subject.library.stage.forget()
-            worn.clear()
-        worn.add(task.layers)
+        if task.layers != worn:  # a job never returns to an outfit
+            subject.library.stage.forget_outfits()
+            worn = task.layers
         return msgspec.msgpack.encode(_draw(job, subject, task))
 
     return work
@@ -107,7 +108,7 @@ def _draw(job: Job, subject: Subject, task: Task) -> Files:
         instance.update(seconds if step else 0.0)
         for take in takes.values():
             take.shoot()
-    # The boxes behind the job's frame are the engine's, and a joined part or a child's own clip may leave them.
+    # No pixel is ever cut off, even if a pose between the measured ones leaves the job's frame.
     frame = job.frame
     for take in takes.values():
         frame = frame.joined(take.reach)
@@ -133,12 +134,12 @@ def _split(top: Instance, style: Style) -> dict[str | None, Layer]:
     def only(owner: Instance, part: int) -> Layer:
         return Layer(lambda instance, span: instance is owner and span.part == part)
 
-    names = Names(BASE, "shadow")
+    names = Names([BASE, "shadow"])
     layers: dict[str | None, Layer] = {}
     for instance in top.walk():
         for index, part in enumerate(instance.outfit.parts):
             stem = posixpath.splitext(posixpath.basename(part.model.path))[0]
-            layers[names.take(stem) if layers else BASE] = only(instance, index)
+            layers[names.claim(safe_name(stem)) if layers else BASE] = only(instance, index)
     return layers | ({"shadow": Layer(body=False, shadow=True)} if style.shadow else {})
 
 
@@ -169,16 +170,10 @@ class _Take:
         by_direction = (cel for run in zip(*self._moments, strict=True) for cel in run)
         cels = [Cel(cel.x + frame.left, cel.y + frame.up, cel.color, cel.depth) for cel in by_direction]
         atlas, image = arrange(cels, self._most, self._name), f"{self._name}.png"
-        files = {image: _png(atlas.paint([cel.color for cel in cels], 0))}
+        files = {image: png.encode(atlas.paint([cel.color for cel in cels], 0))}
         if depths := [cel.depth for cel in cels if cel.depth is not None]:
             about = msgspec.structs.replace(about, depth_image=f"{self._name}.depth.png")
-            files[f"{self._name}.depth.png"] = _png(atlas.paint(depths, 255))
+            files[f"{self._name}.depth.png"] = png.encode(atlas.paint(depths, 255))
         about = msgspec.structs.replace(about, images={name: digest(data) for name, data in files.items()})
         document = describe(cels, atlas, Size(*frame.size), seconds, tag, image, about)
         return files | {f"{self._name}.json": document.encode()}
-
-
-def _png(pixels: Pixels) -> bytes:
-    stream = io.BytesIO()
-    Image.fromarray(pixels).save(stream, "PNG", compress_level=3)
-    return stream.getvalue()

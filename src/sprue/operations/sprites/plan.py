@@ -19,7 +19,7 @@ from sprue.core.text import counted
 from sprue.library import Library
 from sprue.operations.folder import safe_name
 from sprue.operations.sprites.drawing import Job, Task, drawing_code, dressed
-from sprue.operations.sprites.request import Request, choices_of, motions_of, style_of
+from sprue.operations.sprites.request import Motion, Request, choices_of, motions_of, style_of
 from sprue.operations.subject import Subject
 from sprue.pack.bundle import Bundler
 from sprue.pack.digests import digest
@@ -43,9 +43,9 @@ class Plan:
             pixels_per_unit=self.style.pixels_per_unit,
         )
         self._bundler = Bundler(library.resources, msgspec.structs.replace(library.settings, engine=engine))
-        self._subject = replace(subject, library=Library(library.root, self._bundler))
+        self.subject = replace(subject, library=Library(library.root, self._bundler))
         with self.warnings:
-            model = self._subject.instance().model
+            model = self.subject.instance().model
             self._choices = choices_of(request, model, library.resources)
             self.motions = motions_of(request, subject, model)
             self.outfits = math.prod(map(len, self._choices.values()))
@@ -72,14 +72,19 @@ class Plan:
         return frame._replace(right=frame.right + -width % step, down=frame.down + -height % step)
 
     @cached_property
-    def setup(self) -> bytes:
-        """The `Job` that every worker is sent."""
-        subject = self._subject
+    def job(self) -> Job:
+        """What every worker is sent."""
+        subject = self.subject
         for path in self._bundler.tree.paths(".lua") if subject.object else ():
             self._bundler.carry(path)
         bundle = self._bundler.bundle(listing=bool(subject.object))
         who = subject.model, subject.object, str(subject.seed), subject.values
-        return msgspec.msgpack.encode(Job(drawing_code(), bundle, *who, self.style, self.frame))
+        return Job(drawing_code(), bundle, *who, self.style, self.frame)
+
+    @cached_property
+    def setup(self) -> bytes:
+        """The job, as it is sent."""
+        return msgspec.msgpack.encode(self.job)
 
     def tasks(self) -> Iterator[Task]:
         """Outfit by outfit. They are made as they are asked for, so their number costs no memory."""
@@ -110,28 +115,31 @@ class Plan:
 
     def _survey(self) -> None:
         sheets = self.outfits * len(self.motions)
-        limits.SHEETS.check(sheets, self._subject.name)
+        limits.SHEETS.check(sheets, self.subject.name)
         if sheets > _SHEETS_WORTH_A_NOTICE:
             logging.getLogger("sprue").info("Measuring %s", counted(sheets, "sheet"))
-        for layers, motion in ((layers, motion) for layers in self._outfits() for motion in self.motions):
-            instance = dressed(self._subject, layers, motion)
-            instance.shadow = self.style.shadow
-            count, seconds = timing(instance, self.style.fps, once=motion.once)
-            frames = count * len(self.style.directions)
-            limits.SHEET_FRAMES.check(frames, f"{motion.name} of {self._subject.name}")
-            self.frames += frames
-            self._take_along(instance)
-            self._frame = self._frame.joined(_reach(layout.tight_rectangle(instance)))
-            for step in range(count) if instance.joined else ():
-                instance.update(seconds if step else 0.0)
-                self._frame = self._frame.joined(_joined_frame(instance))
-        if max(self.frame.size) > layout.LARGEST_FRAME:
+        for layers in self._outfits():
+            self.subject.library.stage.forget_outfits()
+            for motion in self.motions:
+                self._measure(dressed(self.subject, layers, motion), motion)
+        (width, height), most = self.frame.size, limits.FRAME_SIDE.most
+        if max(width, height) > most:
             raise LimitError(
-                "{} needs frames of {:,} × {:,} pixels, past the limit of {:,} a side".format(
-                    self._subject.name, *self.frame.size, layout.LARGEST_FRAME
-                ),
-                f"lower --scale, which is now {self.style.pixels_per_unit:g} pixels to one of the model's units",
+                f"{self.subject.name} needs frames of {width:,} × {height:,} pixels; the limit is {most:,}",
+                f"lower --scale, which is now {self.style.pixels_per_unit:g} pixels to a unit of the model",
             )
+
+    def _measure(self, instance: Instance, motion: Motion) -> None:
+        count, seconds = timing(instance, self.style.fps, once=motion.once)
+        frames = count * len(self.style.directions)
+        limits.SHEET_FRAMES.check(frames, f"{motion.name} of {self.subject.name}")
+        self.frames += frames
+        self._take_along(instance)
+        instance.shadow &= self.style.shadow
+        self._frame = self._frame.joined(_reach(layout.tight_rectangle(instance)))
+        for step in range(count) if _outgrows_boxes(instance) else ():
+            instance.update(seconds if step else 0.0)
+            self._frame = self._frame.joined(_posed_frame(instance))
 
     def _take_along(self, top: Instance) -> None:
         """Models are bundled as they are asked for. Cuts and textures are asked for only by drawing."""
@@ -143,8 +151,17 @@ class Plan:
                     self._bundler.carry(key)
 
 
-def _joined_frame(top: Instance) -> Reach:
-    """Around an Object's other parts as they are now, which no baked box covers."""
+def _outgrows_boxes(top: Instance) -> bool:
+    """The engine's boxes know nothing of an Object's parts, nested attachments, or what changes a child."""
+    children = top.outfit.parts[1:]
+    return bool(top.joined) or any(
+        len(part.path) > 1 or part.roots or any(clip.duration for clip in part.model.clips)
+        for part in children
+    )
+
+
+def _posed_frame(top: Instance) -> Reach:
+    """Around everything as it is now, at every facing."""
     transform = top.outfit.parts[0].transform._replace(rotation=np.eye(4), scale=np.eye(4))
     boxes = np.array([instance.bounds() for instance in top.walk()])
     corners = box_corners(boxes).reshape(-1, 3) - transform.translation[:3, 3]

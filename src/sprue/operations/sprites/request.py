@@ -11,10 +11,11 @@ import msgspec
 from sprue.core import enums, limits
 from sprue.core.errors import SprueError, UsageError
 from sprue.core.layers import layer_index, layer_value
+from sprue.core.names import Names
 from sprue.core.settings import Settings
 from sprue.core.suggest import nearest_or_all
 from sprue.model import Model, Pair, Resources
-from sprue.operations.folder import Names
+from sprue.operations.folder import safe_name
 from sprue.operations.subject import Subject
 from sprue.render.sheets.shooting import Style
 
@@ -122,8 +123,10 @@ def motions_of(request: Request, subject: Subject, model: Model) -> list[Motion]
             raise SprueError(f"{subject.name} has no animation {name}", nearest_or_all(name, mapped))
     wanted = [item for item in wanted if item[1] is None or model.lookup(item[1])]
     once = _matches(request.once, [name for name, _, _ in wanted])
-    labels = Names("depth")
-    return [Motion(name, labels.take(name), pair, clip, name in once) for name, pair, clip in wanted]
+    labels = Names(["depth"])
+    return [
+        Motion(name, labels.claim(safe_name(name)), pair, clip, name in once) for name, pair, clip in wanted
+    ]
 
 
 def _matches(patterns: Iterable[str], names: list[str]) -> set[str]:

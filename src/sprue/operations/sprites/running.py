@@ -1,6 +1,6 @@
 """Hands out a job's tasks, and writes what comes back. Only this process touches the output folder."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from itertools import groupby
 from pathlib import Path
@@ -43,7 +43,7 @@ def make_sprites(
     scheduler: str | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Outcome:
-    """Draw the sheets that `output` lacks. `workers` is a number of processes, by default one for each core."""
+    """Draw the sheets that `output` lacks. By default, one process works on each core."""
     with ExitStack() as stack:
         folder = stack.enter_context(output_folder(output, "sprites"))
         client = None if scheduler is None else stack.enter_context(cluster.connect(scheduler))
@@ -56,7 +56,8 @@ def make_sprites(
         )
         if client is None:
             count = min(workers or pool.core_count(), len(finished) - kept)
-            results = pool.run(drawing.start, plan.setup, drawing.start(plan.setup), tasks, count)
+            here = drawing.working(plan.job, plan.subject)
+            results = pool.run(drawing.start, plan.setup, here, tasks, count)
         else:
             results = cluster.run(client, plan.setup, tasks)
         for _, result in stack.enter_context(closing(results)):
