@@ -85,7 +85,8 @@ class _Run:
             self._unreadable(Source(path, included_from=included_from), error)
             return
         self._spend(page.size)
-        self._faults += page.faults
+        for code, finding in page.faults:
+            self._report(code, *finding)
         words = page.words(included_from)
         for index, word in enumerate(words):
             if "%" in word.text:
@@ -176,7 +177,7 @@ class _Run:
             self._report("include-cycle", file.source, f"{path} includes itself: {cycle}", "")
         else:
             if path != wanted:
-                self._faults.append(("path-case", wrong_case(file.source, wanted, path)))
+                self._report("path-case", *wrong_case(file.source, wanted, path))
             self._includes += 1
             limits.INCLUDES.check(self._includes, self._path)
             limits.INCLUDE_DEPTH.check(len(self._open), self._path)

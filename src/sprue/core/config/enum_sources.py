@@ -14,6 +14,12 @@ from sprue.core.tree import suffix
 _TAG = re.compile(r"\s*///@\s*Enum\b")
 _MEMBER = re.compile(r"\s+(\w+)\s+(\w+)(?:\s*=\s*(-?(?:0[xX][0-9a-fA-F]{1,16}|[0-9]{1,20})))?\s*(?://.*)?")
 _SHAPE = 'write {"CritterStateAnim": {"Knife": 4}}'
+_JSON_HINTS = (
+    (r"\A\s*\Z", "the file is empty"),
+    (r"//|/\*|#", "JSON has no comments"),
+    (r",\s*}", "JSON has no comma after the last member"),
+    (r"['“”‘’«»]", "use straight double quotes"),
+)
 
 
 class _Pairs(list[tuple[str, Any]]):
@@ -28,8 +34,8 @@ class EnumReader:
         self.faults: list[Diagnostic] = []
         self._names = {kind: {v: name for name, v in members.items()} for kind, members in BUILT_IN.items()}
 
-    def read_file(self, data: bytes, name: str) -> None:
-        """Read JSON if the extension says so, and otherwise a script."""
+    def read_file(self, data: bytes, name: str, *, may_lack: bool = False) -> None:
+        """Read JSON if it looks like JSON, and otherwise a script. One of many scripts `may_lack` enums."""
         try:
             lines = Lines(name, decode_limited(data, name))
         except SprueError as error:
@@ -37,8 +43,11 @@ class EnumReader:
             return
         if suffix(name) == ".json" or "".join(lines.texts[:8]).lstrip().startswith("{"):
             self._read_json(lines)
-        else:
+        elif may_lack or any(map(_TAG.match, lines.texts)):
             self._read_script(lines)
+        else:
+            hint = f"write lines such as ///@ Enum CritterStateAnim Knife = 4, or in JSON {_SHAPE}"
+            self._fault(Source(name), f"{name} is not JSON, and has no ///@ Enum line", hint)
 
     def read_table(self, table: Any, locate: Callable[..., Source]) -> None:
         """Read enum to member to value. `locate` gives the place of a path of keys."""
@@ -60,7 +69,8 @@ class EnumReader:
             table = json.loads(text, object_pairs_hook=_Pairs)
         except json.JSONDecodeError as error:
             source = lines.source(error.lineno, error.colno - 1, error.colno)
-            self._fault(source, f"invalid JSON: {error.msg}", _SHAPE)
+            hint = next((hint for pattern, hint in _JSON_HINTS if re.search(pattern, text)), _SHAPE)
+            self._fault(source, f"invalid JSON: {error.msg}", hint)
         except (ValueError, RecursionError):
             self._fault(Source(lines.file), "invalid JSON: a number is too long, or nesting too deep", _SHAPE)
         else:

@@ -1,6 +1,7 @@
 """From a tree and a caller's choices to `Settings`."""
 
 import fnmatch
+import re
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from sprue.core.errors import ContentError, SprueError, UsageError
 from sprue.core.excerpts import with_excerpts
 from sprue.core.files import read_file
 from sprue.core.rules import DIALECTS, RULES
-from sprue.core.settings import Settings
+from sprue.core.settings import Engine, Settings
 from sprue.core.suggest import nearest, nearest_or_all
 from sprue.core.tree import Tree, join
 
@@ -40,6 +41,8 @@ def load_settings(tree: Tree, dialect: str | None = None, enums: Path | None = N
     settings = document.convert(Settings)
     _check_rules(document, settings)
     _check_layers(document, settings)
+    _check_names(document, settings)
+    _check_extents(document, settings)
 
     reader = EnumReader()
     given = {} if enums is None else {_shown(enums, tree): read_file(enums)}
@@ -99,20 +102,43 @@ def _check_layers(document: Document, settings: Settings) -> None:
             document.fault("config-value", keys, message, "give each layer one name")
 
 
+def _check_names(document: Document, settings: Settings) -> None:
+    """A name that reads as another number would make `--layer 3=2` mean something else."""
+    for name, layer in settings.layers.items():
+        named = [(("layers", name), layer.index)]
+        named += [(("layers", name, "values", key), value) for key, value in layer.values.items()]
+        for keys, number in named:
+            if re.fullmatch(r"-?\d+", keys[-1]) and keys[-1] != str(number):
+                message = f"{keys[-1]!r} cannot be the name of {number}"
+                document.fault("config-value", keys, message, "a name must not be another number")
+
+
+def _check_extents(document: Document, settings: Settings) -> None:
+    least, most = settings.engine.attachment_min_extent, settings.engine.attachment_max_extent
+    if least > most:
+        message = f"no attachment can reach at least {least:g} units and at most {most:g}"
+        hint = "attachment_min_extent must not be above attachment_max_extent"
+        key = "attachment_min_extent" if least != Engine().attachment_min_extent else "attachment_max_extent"
+        document.fault("config-value", ("engine", key), message, hint)
+
+
 def _read_declared_enums(reader: EnumReader, tree: Tree, document: Document, declared: Any) -> None:
     if isinstance(declared, dict):
         reader.read_table(declared, lambda *keys: document.locate(("enums", *keys)))
         return
+    named: dict[str, bool] = {}  # each file, and whether it is named outright
     for pattern in declared if isinstance(declared, list) else [declared]:
         if not isinstance(pattern, str):
             message = f"enums must be a table, a path or a list of paths, not {pattern!r}"
             document.fault("config-value", ("enums",), message)
             continue
         path = _true_path(tree, pattern)
-        matches = [path] if tree.exists(path) else [p for p in tree.paths() if fnmatch.fnmatchcase(p, path)]
+        matches = [] if tree.exists(path) else [p for p in tree.paths() if fnmatch.fnmatchcase(p, path)]
+        for match in matches or [path]:
+            named.setdefault(match, not matches)
+    for path, outright in named.items():
         try:
-            for match in matches or [path]:
-                reader.read_file(tree.read(match), match)
+            reader.read_file(tree.read(path), path, may_lack=not outright)
         except SprueError as error:
             document.fault("enums-faulty", ("enums",), error.message, error.hint)
 
