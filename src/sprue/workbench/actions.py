@@ -1,5 +1,6 @@
 """What the page may ask for, and what it may be told besides the panels' data."""
 
+import inspect
 from collections.abc import Callable, Mapping
 from typing import Any, Literal, TypeVar, get_type_hints
 
@@ -72,7 +73,8 @@ def perform(owners: Mapping[str, object], request: Request) -> Notice | None:
             key: msgspec.convert(raw, _PARAMETERS[method][key], str_keys=True)
             for key, raw in request.args.items()
         }
-    except (KeyError, msgspec.ValidationError) as error:
+        inspect.signature(method).bind(None, **args)
+    except (KeyError, TypeError, msgspec.ValidationError) as error:
         raise UsageError(f"that value is not usable: {error}") from error
     notice: Notice | None = method(owners[owner], **args)
     return notice

@@ -1,5 +1,6 @@
 """One tab's edits: seen at once through its tree, written only on request, and undone in either state."""
 
+import os
 import posixpath
 import stat
 import threading
@@ -101,7 +102,9 @@ class Editor:
         """Give files new contents, for this tab alone."""
         drafts = dict(self._tree.drafts)
         for path, after in files.items():
-            self._tree.locate(path)
+            place = self._tree.locate(path)
+            if os.path.isdir(place) or any(map(os.path.isfile, place.parents)):  # noqa: PTH112
+                raise SprueError(f"cannot write {path}: a file and a folder would have one name")
             loaded = self._tree.read(path) if self._tree.exists(path) else None
             drafts[path] = Draft(drafts[path].before if path in drafts else loaded, after)
         return self._do(Step(label, {path: d for path, d in drafts.items() if d.before != d.after}, {}))

@@ -28,6 +28,8 @@ class Edits:
         # A change to a template alone does not change what includes it, which takes long to find.
         self._includers = {file: found for file, found in self._includers.items() if paths == {file}}
         self._show(self._workspace.tree.reload(paths))
+        if self._viewer.look.kind is None:
+            self._viewer.restore("")
 
     def sharers(self, file: str) -> list[str]:
         """The descriptions, other than the one on show, that include a file."""

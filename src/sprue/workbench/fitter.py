@@ -49,17 +49,15 @@ class Fitter:
     @action
     def drag(self, tool: Tool, axis: Axis | None, amount: float) -> None:
         """`amount` is the whole drag so far."""
-        member, fitting = self._require()
-        self._dragged = fitting.dragged(tool, axis, amount)
-        member.actor.rows.state["base"] = fitting.transform(self._dragged).matrix.ravel()
-        if self._viewer.exhibit:
-            self._viewer.exhibit.top.update(0)
+        if self._viewer.look.time is None and self._viewer.exhibit and self._viewer.exhibit.is_animated:
+            self._viewer.pause(True)
+        self._preview(self._require()[1].dragged(tool, axis, amount))
 
     @action
     def drop(self, keep: bool) -> None:
         """End a drag."""
-        fields, self._dragged = self._dragged, {}
-        self._viewer.reload()
+        fields = self._dragged
+        self._preview({})
         if keep and fields:
             self._edit(", ".join(f"{name} {value:g}" for name, value in fields.items()), fields)
 
@@ -130,6 +128,13 @@ class Fitter:
         if chosen := self._chosen():
             return chosen
         raise SprueError("no attachment is chosen")
+
+    def _preview(self, fields: Fields) -> None:
+        self._dragged = fields
+        if (chosen := self._chosen()) and self._viewer.exhibit:
+            member, fitting = chosen
+            member.actor.rows.state["base"] = fitting.transform(fields).matrix.ravel()
+            self._viewer.exhibit.top.update(0)
 
     def _edit(self, label: str, fields: Mapping[str, float | str]) -> None:
         self._edits.apply(label, self._require()[1].edit(fields))

@@ -15,13 +15,15 @@ _WORD_START = re.compile(r"(?<=[_ -])|(?<=[a-z])(?=[A-Z][a-z])")
 
 
 def layer_names(layers: Mapping[int, Values]) -> dict[int, str]:
-    """What the files of each layer start with, less what other layers' do too: `hat` for `kit_hat_cap`."""
+    """What the files of each layer start with, less what other layers' do too; or else their one bone."""
     words = {layer: re.findall(r"[^_ -]+", _common_start(values)) for layer, values in layers.items()}
     uses = Counter(word for own in words.values() for word in set(own))
-    names = {layer: [word for word in own if uses[word] == 1] or own[-1:] for layer, own in words.items()}
-    return {
-        layer: f"{layer} · {' '.join(name)}" if name else f"Layer {layer}" for layer, name in names.items()
-    }
+    names = {}
+    for layer, own in words.items():
+        bones = list({link.bone for links in layers[layer].values() for link in links if link.bone})
+        name = [word for word in own if uses[word] == 1] or (bones if len(bones) == 1 else own[-1:])
+        names[layer] = f"{layer} · {' '.join(name)}" if name else f"Layer {layer}"
+    return names
 
 
 def value_labels(values: Values) -> dict[int, str]:

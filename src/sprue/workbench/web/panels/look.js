@@ -33,7 +33,7 @@ export default {
         <Tool icon="layers_clear" label="Take everything off" @click="wearAll(() => 0)" />
       </template>
       <div v-for="layer in store.layers" :key="layer.index" class="row layer" :class="{ unworn: !valueOf(layer) }">
-        <span class="name" :title="'Layer ' + layer.index">{{ layer.name }}</span>
+        <span class="name" :title="layer.name + ' (layer ' + layer.index + ')'">{{ layer.name }}</span>
         <Choice :label="layer.name" :value="valueOf(layer)" :options="layer.options" :commit="(value) => wear(layer, value)" />
         <Tool icon="chevron_left" :label="'Previous ' + layer.name" @click="step(layer, -1)" />
         <Tool icon="chevron_right" :label="'Next ' + layer.name" @click="step(layer, 1)" />

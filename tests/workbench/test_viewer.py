@@ -1,0 +1,239 @@
+import io
+import json
+import zipfile
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+import sprue
+from sprue.workbench.look import Look
+from tests.support import CORPUS, needs_shared, write_tree
+from tests.workbench.client import Client, points_of, replaced
+
+WALKING = "model=hero.fo3d&layer.2=2&layer.3=1&anim=Unarmed:Walk&time=0.25"
+CUBE = "o Cube\n" + "".join(f"v {x} {y} {z}\n" for x in (-1, 1) for y in (0, 0.5) for z in (0, 2))
+CUBE += "f 1 2 4 3\nf 5 7 8 6\nf 1 5 6 2\nf 3 4 8 7\n"
+
+
+def walking(root, seconds=0.25):
+    hero = sprue.open(root).instance("hero.fo3d", {2: 2, 3: 1})
+    hero.play("Unarmed", "Walk", fade=0)
+    hero.update(seconds)
+    return hero
+
+
+def figures(client, overlay):
+    found = (figure for figure in client.last["frame"]["figures"] if figure["overlay"] == overlay)
+    return [figure["paths"].reshape(-1, 3) for figure in found]
+
+
+@given(
+    st.builds(
+        Look,
+        kind=st.sampled_from(["model", "type", "object"]),
+        name=st.text(),
+        layers=st.dictionaries(st.integers(0, 30), st.integers(-9, 9)),
+        clip=st.none() | st.text(),
+        time=st.none() | st.floats(0, 100),
+        seed=st.integers(0, 2**53),
+        values=st.dictionaries(st.text(), st.text()),
+        overlays=st.sampled_from([(), ("cuts",), ("names", "bounds")]),
+    )
+)
+def test_a_look_comes_back_from_its_address(look):
+    assert Look.from_query(look.query) == look
+
+
+def test_what_is_sent_is_what_the_runtime_gives_a_game(client, kit):
+    np.testing.assert_allclose(client.go(WALKING).points, points_of(walking(kit)), atol=1e-5)
+    client.do("view.speed", speed=2)
+    client.do("view.pause", paused=False)
+    client.do("view.tick", seconds=0.1)
+    np.testing.assert_allclose(client.points, points_of(walking(kit, 0.45)), atol=1e-5)
+
+
+def test_only_what_the_page_lacks_is_sent(client):
+    client.go(WALKING)
+    message = client.do("view.seek", seconds=0.3)
+    assert "scene" not in message and list(message["panels"]) == ["view"]
+    assert len(client.do("view.wear", layers={5: 1})["scene"]["textures"]) == 1
+    client.do("view.wear", layers={5: 0})
+    assert client.do("view.wear", layers={5: 1})["scene"]["textures"] == []
+
+
+def test_stepping_back_from_the_start_comes_round_to_the_end(client):
+    client.go(WALKING).do("view.seek", seconds=-0.1)
+    clock = client.last["frame"]["clock"]
+    assert clock["time"] == pytest.approx(clock["duration"] - 0.1)
+
+
+@pytest.mark.parametrize("query", ["model=hero.fo3d&time=soon", "layer.hat=2", "colour=red", "speed=-1"])
+def test_a_wrong_address_is_told_and_something_still_opens(client, query):
+    assert "address" in client.refused("view.restore", query=query)
+    assert client["view"]["is_shown"]
+
+
+def test_only_actions_can_be_called_and_only_with_sound_values(client):
+    client.go(WALKING)
+    for action in ("view.reload", "view.__init__", "edits.apply", "nothing"):
+        assert "no action" in client.refused(action)
+    assert "not usable" in client.refused("view.speed", speed="fast")
+    assert "not usable" in client.refused("view.speed")
+    assert "out of range" in client.refused("view.wear", layers={99: 1})
+    assert client["view"]["query"] == WALKING
+
+
+def test_nothing_outside_the_root_opens(client, kit):
+    write_tree(kit.parent, {"secret.obj": CUBE})
+    (kit / "door.obj").symlink_to(kit.parent / "secret.obj")
+    for name in ("../secret.obj", "door.obj", str(kit.parent / "secret.obj")):
+        client.do("view.open", kind="model", name=name)
+        assert not client["view"]["is_shown"] and client["problems"]["errors"] == 1
+
+
+def test_an_empty_tree_fills_as_files_are_saved(tmp_path):
+    client = Client(tmp_path).go("")
+    assert not client["view"]["is_shown"]
+    client.save_file("cube.obj", CUBE)
+    assert client["view"]["name"] == "cube.obj" and client["parts"]["triangles"] == 8
+
+
+def test_the_shelf_has_models_by_parent_and_objects_by_fork(tmp_path):
+    lua = 'Model "b" { parent = "c" } Model "c" {} Model "a" { parent = "b" }\n'
+    lua += 'Object "x" { forked_from = "y" } Object "y" { forked_from = "x" } Object "z" { forked_from = "gone" }'
+    shelf = Client(write_tree(tmp_path, {"all.lua": lua})).go("")["shelf"]
+    assert [(row["name"], row["depth"]) for row in shelf["models"]] == [("c", 0), ("b", 1), ("a", 2)]
+    assert [(row["name"], row["depth"]) for row in shelf["objects"]] == [("z", 0), ("x", 0), ("y", 1)]
+
+
+def test_layers_are_named_by_the_settings_or_else_by_their_files(client, kit):
+    def hats():
+        [layer] = [layer for layer in client["layers"] if layer["index"] == 2]
+        return layer["name"], [option["label"] for option in layer["options"][:3]]
+
+    client.go(WALKING)
+    assert hats() == ("hat", ["none", "cap", "helmet"])
+    client.save_file("sprue.toml", (kit / "sprue.toml").read_text().partition("[layers]")[0])
+    assert hats() == ("2 · hat", ["none", "1 · cap", "2 · helmet"])
+
+
+def test_a_hidden_part_is_explained_with_its_line(client, kit):
+    client.save_file("hero.fo3d", (kit / "hero.fo3d").read_text() + "Layer 6 Value 1 Root DisableLayer 2\n")
+    client.go(WALKING).do("view.wear", layers={6: 1})
+    [row] = [row for row in client["parts"]["rows"] if row["kind"] == "layer" and row["state"] == "hidden"]
+    assert (row["excerpt"]["before"], row["excerpt"]["marked"]) == ("Layer 6 Value 1 Root DisableLayer ", "2")
+    assert "turned off at hero.fo3d" in client["worn"]["2"]["note"]
+
+
+def test_directions_turn_the_model_as_the_engine_would(client, kit):
+    client.save_file("hero.fo3d", (kit / "hero.fo3d").read_text() + "RotationBone Spine\n")
+    client.go(WALKING).do("view.move_to", degrees=90)
+    ahead = walking(kit)
+    ahead.facing = 90  # the engine's angle is 180 less the direction
+    np.testing.assert_allclose(client.points, points_of(ahead), atol=1e-5)
+    client.do("view.look_to", degrees=130)
+    twisted = walking(kit)
+    twisted.move(90, smooth=False)
+    twisted.look(130)
+    assert not np.allclose(points_of(twisted), points_of(ahead), atol=0.01)
+    for shown in (client, Client(kit).go(client["view"]["query"])):
+        np.testing.assert_allclose(shown.points, points_of(twisted), atol=1e-5)
+    client.do("view.face_front")
+    np.testing.assert_allclose(client.points, points_of(walking(kit)), atol=1e-5)
+
+
+def test_overlays_stand_where_the_runtime_has_them(client, kit):
+    write_tree(kit, {"cube.obj": CUBE, "spark.spk": ""})
+    more = "Layer 6 Value 1 Root Cut cube.obj 0 All - - -\nAttachParticles spark.spk Link Head MoveY 0.5\n"
+    client.save_file("hero.fo3d", (kit / "hero.fo3d").read_text() + more)
+    client.go(f"{WALKING}&layer.6=1&overlays=bounds,frame,cuts,particles,collision")
+    hero = walking(kit)
+    hero.set_layers({2: 2, 3: 1, 6: 1})
+    [box], [cut], [[anchor]] = (figures(client, name) for name in ("bounds", "cuts", "particles"))
+    np.testing.assert_allclose([box.min(0), box.max(0)], hero.bounds(), atol=1e-5)
+    np.testing.assert_allclose([cut.min(0), cut.max(0)], [[-1, 0, 0], [1, 0.5, 2]], atol=1e-5)
+    np.testing.assert_allclose(anchor, (hero.joint("Head") @ [0, 0.5, 0, 1])[:3], atol=1e-5)
+    tilt = np.radians(25.6589)
+    for corners, (left, top, width, height) in zip(
+        figures(client, "frame"), (hero.frame_rectangle(), hero.view_rectangle()), strict=True
+    ):
+        pixels = 40 * corners @ np.array([[1, 0, 0], [0, -np.cos(tilt), np.sin(tilt)]]).T
+        np.testing.assert_allclose(pixels[[0, 2]], [[left, top], [left + width, top + height]], atol=1e-3)
+    assert client.last["frame"]["remarks"] == ["There is no collision mesh."]
+
+
+def test_a_reload_keeps_layers_and_time_even_while_playing(client, kit):
+    client.go(WALKING).do("view.pause", paused=False)
+    client.do("view.tick", seconds=0.2)
+    client.save_file(
+        "hero.fo3d", replaced(kit / "hero.fo3d", "Model art/fox.glb", "Model art/fox.glb Scale 2")
+    )
+    assert client["view"]["is_playing"]
+    np.testing.assert_allclose(client.points, points_of(walking(kit, 0.45)), atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("path", "damage"),
+    [("hero.fo3d", "Modle x"), ("art/fox.glb", "glTF"), ("art/palette.png", "x"), ("sprue.toml", "[layers")],
+)
+def test_the_last_good_model_stays_while_a_file_is_broken(client, kit, path, damage):
+    before, good = client.go(WALKING).points, (kit / path).read_bytes()
+    textures = client.last["scene"]["batches"][0]["ranges"][0]["texture"]
+    client.save_file(path, damage)
+    assert path in str(client["problems"]["items"]) and client["problems"]["errors"]
+    np.testing.assert_allclose(client.points, before, atol=1e-5)
+    assert client.last["scene"]["batches"][0]["ranges"][0]["texture"] == textures
+    client.do("view.seek", seconds=0.1)
+    client.save_file(path, good)
+    assert client["problems"]["items"] == [] and not client["view"]["banner"]
+    np.testing.assert_allclose(client.points, points_of(walking(kit, 0.1)), atol=1e-5)
+
+
+def test_an_animation_that_has_gone_is_a_warning(client):
+    client.go("model=hero.fo3d&clip=Dance")
+    assert client["view"]["is_shown"] and "Dance" in client["problems"]["items"][0]["message"]
+    client.do("view.play", anim="Unarmed:Wave", clip=None, part=None)
+    assert client["problems"]["items"] == []
+
+
+def test_checking_the_whole_tree_finds_what_is_not_open(client):
+    client.go(WALKING).save_file("cub.fo3d", "Model nothing.glb")
+    assert client["problems"]["errors"] == 0
+    client.do("jobs.check")
+    client.finish_jobs()
+    assert client["problems"]["items"][0]["excerpt"]["marked"] == "nothing.glb"
+
+
+@pytest.mark.parametrize("query", [WALKING, "object=shuttle&set.alert=1", "type=beacon&set.alert=1"])
+def test_exports_hold_the_look_and_leave_the_root_alone(client, kit, tmp_path, query):
+    def exported(kind):
+        client.do("jobs.export", kind=kind, azimuth=0, elevation=10)
+        message = client.finish_jobs()
+        assert "download" in message, message["notice"]
+        return message["download"]["data"].tobytes()
+
+    files = sorted(kit.rglob("*"))
+    shown = client.go(query)["parts"]["triangles"]
+    asset = sprue.read_asset(write_tree(tmp_path, {"out.glb": exported("glb")}) / "out.glb")
+    assert shown <= asset.triangle_count < 1.2 * shown  # what a visibility track hides now is there too
+    archive = zipfile.ZipFile(io.BytesIO(exported("sprites")))
+    sheets = [json.loads(archive.read(name)) for name in archive.namelist() if name.endswith(".json")]
+    assert sheets and all(len(sheet["frames"]) >= 8 for sheet in sheets)
+    assert Image.open(archive.open(sheets[0]["meta"]["image"])).getbbox()
+    assert sorted(kit.rglob("*")) == files and not client["edits"]["unsaved"]
+
+
+@needs_shared
+def test_the_tla_human_can_wear_something_on_every_layer():
+    client = Client(CORPUS / "tla", "legacy", CORPUS / "tla-enums.json").go(
+        "model=art/critters/VbMaleWiry.fo3d"
+    )
+    bare = client["parts"]["triangles"]
+    client.do(
+        "view.wear", layers={layer["index"]: layer["options"][1]["value"] for layer in client["layers"]}
+    )
+    assert len(client["layers"]) > 12 and client["parts"]["triangles"] > 1.5 * bare
+    assert client["problems"]["errors"] == 0 < client["problems"]["warnings"]
