@@ -1,5 +1,15 @@
 """The `sprue` command. It parses arguments and prints; the work is done in `sprue.operations`."""
 
-from sprue.cli.app import main
+import sys
 
-__all__ = ["main"]
+_INTERRUPTED = 130
+
+
+def main() -> None:
+    """Ctrl-C ends it quietly, even while it is still importing."""
+    try:
+        from sprue.cli.app import run
+
+        run()
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)

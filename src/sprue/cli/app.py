@@ -16,8 +16,6 @@ from sprue.cli import commands
 from sprue.cli.output import LogHandler, report_failure
 from sprue.core.errors import SprueError, UsageError
 
-_INTERRUPTED = 130
-
 
 def build() -> typer.Typer:
     """Each module of `commands` registers itself, and imports what is slow only once it is called."""
@@ -30,7 +28,7 @@ def build() -> typer.Typer:
     return app
 
 
-def main() -> None:
+def run() -> None:
     """Exit with 0 if all is well, 1 for faulty content and 2 for a wrong call."""
     # Importing Numba makes a great many objects that live to the end. Looking them over again and again, and
     # once more at exit, would take a fifth of a short command's time.
@@ -47,8 +45,11 @@ def main() -> None:
     except SprueError as error:
         report_failure(error)
         sys.exit(2 if isinstance(error, UsageError) else 1)
-    except KeyboardInterrupt:
-        sys.exit(_INTERRUPTED)
+    except MemoryError:
+        report_failure(
+            SprueError("this computer ran out of memory", "try a smaller size, or fewer --workers")
+        )
+        sys.exit(1)
     except BrokenPipeError:  # the reader has gone, as `head` does
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)

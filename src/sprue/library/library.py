@@ -1,6 +1,7 @@
 """An open tree."""
 
 import os
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -62,6 +63,22 @@ class Library:
     def restore(self, save: str | bytes) -> "Entity":
         """The Entity that `Entity.save` wrote."""
         return self.catalog.restore(save)
+
+    @property
+    def speed(self) -> float:
+        """Multiplies the clock of everything that it has handed out."""
+        return self.stage.speed
+
+    @speed.setter
+    def speed(self, value: float) -> None:
+        self.stage.speed = value
+
+    def set_atlas(self, places: Mapping[str, tuple[str, Sequence[float]]]) -> None:
+        """Say where textures lie: for each key, its page and its (left, top, width, height) from 0 to 1.
+
+        Batches then merge by page, and their UVs point into it. An empty mapping undoes that.
+        """
+        self.stage.set_atlas(places)
 
     def texture(self, key: str) -> Pixels:
         """(height, width, 4) RGBA pixels of one of a batch's `textures`."""

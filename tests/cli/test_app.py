@@ -1,0 +1,57 @@
+"""What all the commands have in common."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+
+import pytest
+
+import sprue
+from tests.support import run_sprue
+
+
+def test_version():
+    assert run_sprue("--version").stdout == f"sprue {sprue.__version__}\n"
+
+
+def test_help_imports_nothing_slow():
+    result = run_sprue("--help", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+    imported = set(re.findall(r"\| +(\w+)$", result.stderr, re.MULTILINE))
+    assert "typer" in imported and not imported & {"numba", "numpy", "lupa", "nicegui"}
+
+
+@pytest.mark.parametrize("arguments", [["redner"], ["render", "--sise", "9"], ["bake"]])
+def test_a_wrong_call_exits_with_2(arguments):
+    result = run_sprue(*arguments)
+    assert result.returncode == 2 and result.stdout == ""
+
+
+def test_the_shell_can_complete_a_command():
+    asked = {"_SPRUE_COMPLETE": "complete_bash", "COMP_WORDS": "sprue ex", "COMP_CWORD": "1"}
+    assert run_sprue(env=os.environ | asked).stdout.split() == ["explain", "export"]
+
+
+@pytest.mark.parametrize(("no_color", "coloured"), [("", True), ("1", False)])
+def test_no_color_is_honoured(no_color, coloured, tmp_path):
+    (tmp_path / "a.fo3d").write_text("Modle a.obj\n")
+    terminal = {"FORCE_COLOR": "1", "TERM": "xterm", "NO_COLOR": no_color}
+    result = run_sprue("check", tmp_path, env=os.environ | terminal)
+    assert bool(re.search(r"\x1b\[(\d;)*3\dm", result.stdout + result.stderr)) == coloured
+
+
+@pytest.mark.skipif(os.name == "nt", reason="a test cannot press Ctrl-C on Windows")
+def test_ctrl_c_in_the_middle_of_compiling_ends_quietly_and_leaves_no_file(demo_root, tmp_path):
+    command = [sys.executable, "-m", "sprue", "render", demo_root / "hero.fo3d", "-o", tmp_path / "a.gif"]
+    options = {"env": os.environ | {"SPRUE_CACHE_DIR": str(tmp_path / "cache")}, "text": True}
+    with subprocess.Popen(command, stderr=subprocess.PIPE, preexec_fn=listen_to_ctrl_c, **options) as process:
+        assert "Compiling" in process.stderr.readline()
+        process.send_signal(signal.SIGINT)
+        assert process.stderr.read().strip() == ""
+    assert process.returncode == 130 and [path.name for path in tmp_path.iterdir()] == ["cache"]
+
+
+def listen_to_ctrl_c():
+    """A suite that runs in the background inherits an ignored SIGINT."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
