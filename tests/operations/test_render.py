@@ -91,6 +91,7 @@ def test_a_still_of_an_object_waits_for_its_guns_to_rise(render, demo_root):
         ("hero.fo3d --fps 0", UsageError, "--fps.*0"),
         ("hero.fo3d --background whte", UsageError, "'whte'.*'white'"),
         ("hero.fo3d -o out.jpg", UsageError, "out.jpg.*.png"),
+        ("hero.fo3d -o art/palette.png", UsageError, "palette.png is a texture of hero.fo3d"),
         ("hero.fo3d -o hero.fo3d/out.png", SprueError, "cannot write"),
         ("--object freigter", SprueError, "'freigter'.*'freighter'"),
         ("", UsageError, "MODEL"),

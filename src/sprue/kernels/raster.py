@@ -208,7 +208,7 @@ def _first_sample(coordinate: float, count: int) -> int:
 @helper
 def _fit(
     attributes: Floats,
-    at: tuple[int, int, int],
+    at: tuple[np.uint32, np.uint32, np.uint32],
     a: _Point,
     b: _Point,
     c: _Point,

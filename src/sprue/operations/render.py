@@ -1,5 +1,6 @@
 """`sprue render`: a dressed model or an Object as a still picture or a loop."""
 
+import contextlib
 import logging
 import re
 from pathlib import Path
@@ -11,11 +12,12 @@ from sprue.assets.convert import basis
 from sprue.core.errors import SprueError, UsageError
 from sprue.core.files import write_file
 from sprue.core.suggest import nearest
+from sprue.core.text import counted
 from sprue.operations.subject import Subject
 from sprue.render import Film, Shot, shoot
 from sprue.render.encoding import ENCODERS
 from sprue.render.shot import Progress
-from sprue.runtime import Instance
+from sprue.runtime import Batch, Instance
 from sprue.runtime.playback import choose_default_animation
 
 _log = logging.getLogger("sprue")
@@ -35,6 +37,7 @@ def render(
     if suffix not in ENCODERS:
         raise UsageError(f"cannot render to {output}", "the file's name must end in .png, .gif or .webp")
     instance = subject.instance(layers, anim, clip)
+    _refuse_own_texture(subject, instance, output)
     wants_motion = suffix != ".png" or bool(shot.time)
     if subject.model:
         stand_upright(instance)
@@ -46,15 +49,15 @@ def render(
     write_file(output, picture(instance, suffix, shot, progress))
     frames = len(shot.times(film, suffix))
     loop = f", {frames} frames in {film.seconds:.3g} s" if frames > 1 else ""
-    triangles = _triangles(instance)
-    return f"{shot.width} × {shot.height}, {triangles:,} triangle{'s' * (triangles != 1)}{loop}"
+    triangles = sum(len(batch.triangles) for batch in _batches(instance))
+    return f"{shot.width} × {shot.height}, {counted(triangles, 'triangle')}{loop}"
 
 
 def picture(
     instance: Instance, suffix: str, shot: Shot | None = None, progress: Progress | None = None
 ) -> bytes:
     """An instance and all that is joined to it, playing on from now, as a ".png", ".gif" or ".webp" file."""
-    if not any(other.batches for other in instance.walk()):
+    if not _batches(instance):
         raise SprueError(f"{instance.model.path} shows nothing in this look", "see why with `sprue explain`")
     return shoot(Film([instance]), shot or Shot(), suffix, progress)
 
@@ -87,6 +90,14 @@ def stand_upright(instance: Instance) -> None:
         instance.placement = placement
 
 
+def _refuse_own_texture(subject: Subject, instance: Instance, output: Path) -> None:
+    """`crate.png` is a likely name both for the picture of `crate.obj` and for its texture."""
+    for key in {key for batch in _batches(instance) for key in batch.textures if key}:
+        with contextlib.suppress(OSError, ValueError):  # one of the two is no file
+            if output.samefile(subject.library.root / key):
+                raise UsageError(f"{output} is a texture of {subject.name}", "choose another name")
+
+
 def _play_something(instance: Instance) -> None:
     """The `Anim` that it stands frozen in, or else the likeliest of its clips."""
     if instance.model.anims:
@@ -97,5 +108,5 @@ def _play_something(instance: Instance) -> None:
         _log.info("Playing %s. Choose another with --anim or --clip.", instance.clip)
 
 
-def _triangles(instance: Instance) -> int:
-    return sum(len(batch.triangles) for other in instance.walk() for batch in other.batches)
+def _batches(instance: Instance) -> list[Batch]:
+    return [batch for other in instance.walk() for batch in other.batches]

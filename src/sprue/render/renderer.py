@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageFilter
 
 from sprue.core import limits
-from sprue.core.arrays import Floats, Pixels
+from sprue.core.arrays import Array, Floats, Pixels
 from sprue.core.errors import UsageError
 from sprue.render.camera import Camera, Shadow
 from sprue.render.canvas import Canvas
@@ -86,9 +86,9 @@ def _shadows(meshes: Sequence[Mesh], camera: Camera, samples: int) -> Pixels | N
     """(H, W) alpha."""
     if not camera.shadows or all(mesh.origin is None for mesh in meshes):
         return None
-    light = np.float32(1)
+    light: Array = np.ones((camera.height, camera.width), np.float32)
     for shadow in camera.shadows:
-        light = light * (1 - _coverage(meshes, camera, shadow, samples) * np.float32(shadow.opacity / 255))
+        light *= 1 - _coverage(meshes, camera, shadow, samples) * np.float32(shadow.opacity / 255)
     return np.asarray(255.5 - 255 * light, np.uint8)
 
 

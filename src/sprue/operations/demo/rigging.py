@@ -100,7 +100,7 @@ def _drawable(name: str, shape: Shape, skeleton: Skeleton, material: Material) -
         (material,),
         np.zeros(len(shape.faces), np.int32),
         joints,
-        np.linalg.inv(skeleton.rest_world[joints]) if shape.weights else np.eye(4)[None],
+        np.linalg.inv(skeleton.rest_world[joints]).astype(float) if shape.weights else np.eye(4)[None],
         influences.astype(np.int32),
         np.take_along_axis(weights, influences, 1).astype(np.float32),
     )
