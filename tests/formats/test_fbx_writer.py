@@ -85,6 +85,6 @@ def test_assimp_and_blender_import_it(tmp_path):
     path = write_tree(tmp_path, {"a.fbx": write_fbx(asset)}) / "a.fbx"
     info = assimp_info(path)
     assert (info["Faces"], info["Animations"], info["Textures (embed.)"]) == (4, 2, 1)
-    (found,) = blender_import(path, pose=("Swing", 0.5))
+    (found,) = blender_import(path, poses={path: ("Hop", 0.25)})
     assert found["armatures"] == [["Upper", "Lower", "Tool"]] and found["images"] == [[4, 2]]
-    assert np.allclose(found["box"], asset.bounds("Swing", 0.5), atol=1e-3)
+    assert np.allclose(found["box"], asset.bounds("Hop", 0.25), atol=1e-3)

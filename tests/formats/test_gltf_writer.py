@@ -101,9 +101,8 @@ def test_the_same_asset_gives_the_same_bytes():
 
 
 def test_blender_poses_it_alike(tmp_path):
-    (found,) = blender_import(
-        write_tree(tmp_path, {"a.glb": write_glb(arm())}) / "a.glb", pose=("Swing", 0.5)
-    )
+    path = write_tree(tmp_path, {"a.glb": write_glb(arm())}) / "a.glb"
+    (found,) = blender_import(path, poses={path: ("Swing", 0.5)})
     assert found["armatures"] == [["Upper", "Lower"]] and found["images"] == [[4, 2]]
     assert np.allclose(found["box"], arm().bounds("Swing", 0.5), atol=1e-4)
 

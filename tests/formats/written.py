@@ -99,7 +99,7 @@ def corners(asset, clip=None, time=0.0):
 
 
 def distance(a, b):
-    """The farthest that a point of either (n, 3) set lies from the other, as a part of the diagonal of `a`."""
+    """The farthest that a point of either (n, 3) set lies from the other, as a part of a's diagonal."""
     a, b = (np.unique(np.asarray(points, float), axis=0) for points in (a, b))
     squares = (a * a).sum(1)[:, None] + (b * b).sum(1) - 2 * a @ b.T
     return max(squares.min(0).max(), squares.min(1).max(), 0) ** 0.5 / np.linalg.norm(np.ptp(a, axis=0))

@@ -37,9 +37,10 @@ def assimp_info(path):
     return {name: int(value) for name, _, value in reversed(list(rows)) if value.strip().isdigit()}
 
 
-def blender_import(*paths, pose=None):
-    """For each file, what Blender makes of it: see `in_blender.py`. `pose` is a clip's name and a time."""
-    request = json.dumps({"paths": [*map(str, paths)], "pose": pose})
+def blender_import(*paths, poses=None):
+    """For each file, what Blender makes of it: see `in_blender.py`. `poses` has a clip and a time by path."""
+    poses = {str(path): pose for path, pose in (poses or {}).items()}
+    request = json.dumps({"paths": [*map(str, paths)], "poses": poses})
     options = "--background", "--factory-startup", "-noaudio", "--python-exit-code", 1
     output = _run(program("blender"), *options, "--python", _HERE / "in_blender.py", input=request)
     return [json.loads(line[7:]) for line in output.splitlines() if line.startswith("RESULT ")]

@@ -11,10 +11,15 @@ vars(np).setdefault("bool", bool)  # Blender 3.4's glTF importer predates NumPy 
 
 def play(clip, seconds):
     """Both importers make an action for each object and clip, and put the two names in the action's."""
-    for item in bpy.data.objects:
-        for action in bpy.data.actions:
-            if action.name.startswith((f"{item.name}|{clip}|", f"{clip}_{item.name}")):
-                item.animation_data_create().action = action
+    played = [
+        (item, action)
+        for item in bpy.data.objects
+        for action in bpy.data.actions
+        if action.name in (f"{item.name}|{clip}", f"{clip}_{item.name}")
+    ]
+    assert played, f"no action for {clip} among {bpy.data.actions.keys()}"
+    for item, action in played:
+        item.animation_data_create().action = action
     frame = seconds * bpy.context.scene.render.fps
     bpy.context.scene.frame_set(int(frame), subframe=frame % 1)
 
@@ -47,4 +52,4 @@ def examine(path, pose):
 
 request = json.load(sys.stdin)
 for path in request["paths"]:
-    print("\nRESULT", json.dumps(examine(path, request["pose"])), flush=True)
+    print("\nRESULT", json.dumps(examine(path, request["poses"].get(path))), flush=True)

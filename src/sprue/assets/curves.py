@@ -1,8 +1,11 @@
 """Channels rewritten so that they say the same in plainer terms."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from sprue.assets.clip import Channel, Interpolation, Path, VisibilityTrack
+from sprue.assets.clip import Channel, Clip, Interpolation, Path, VisibilityTrack
+from sprue.assets.skeleton import Skeleton
 from sprue.core.arrays import Array, Doubles
 
 STEP_SECONDS = 1e-5
@@ -16,6 +19,15 @@ _MOST_HALVINGS = 10
 def constant(joint: int, path: Path, trs: Array) -> Channel:
     """One key, which holds a part of a (10,) TRS."""
     return Channel(joint, path, np.zeros(1), trs[None, path.columns])
+
+
+def missing_channels(clip: Clip, skeleton: Skeleton) -> Iterator[Channel]:
+    """The rest pose, for each part that a clip leaves out of a joint that it animates."""
+    present = {(joint, path) for joint, path in clip.headers[:, :2].tolist()}
+    for joint in clip.joints.tolist():
+        yield from (
+            constant(joint, path, skeleton.trs[joint]) for path in Path if (joint, path) not in present
+        )
 
 
 def linearised(channel: Channel) -> Channel:

@@ -68,6 +68,15 @@ def with_leaves(skeleton: Skeleton, names: Sequence[str], parents: Sequence[int]
     )
 
 
+def top_nodes(skeleton: Skeleton) -> Array:
+    """(J,): for each joint, the child of the root that it lies under, or is."""
+    tops = np.arange(len(skeleton))
+    for joint, parent in enumerate(skeleton.parents.tolist()):
+        if parent > 0:
+            tops[joint] = tops[parent]
+    return tops
+
+
 def uses_root(asset: Asset) -> bool:
     """Whether joint 0 does anything, and so cannot stand for the scene itself."""
     used = {*asset.visible, *asset.mesh_groups}
@@ -127,16 +136,27 @@ def transformed(drawable: Drawable, matrix: Doubles, offsets: Doubles) -> Drawab
     )
 
 
-def for_writing(asset: Asset) -> Asset:
+def skin_bones(asset: Asset) -> Array:
+    """(J,) bool: the joints of every skin, and those above them."""
+    bones = np.zeros(len(asset.skeleton), bool)
+    for drawable in asset.drawables:
+        bones[drawable.joints] |= not is_rigid(drawable)
+    for joint in range(len(bones) - 1, 0, -1):
+        bones[asset.skeleton.parents[joint]] |= bones[joint]
+    return bones
+
+
+def for_writing(asset: Asset, *, bare_bones: bool = False) -> Asset:
     """In the terms that glTF and FBX share.
 
     No node is sheared, and joint 0 is only the scene. A drawable has a node of its own name to itself, and
     no offset unless it has a skin. A skin names each joint once. Drawables with no faces are gone.
+    With `bare_bones`, no drawable has one of `skin_bones` for its node.
     """
     asset = without_shear(replace(asset, drawables=tuple(d for d in asset.drawables if len(d.triangles))))
     if uses_root(asset):
         asset = with_parent(asset, 0, "")
-    nodes = _Leaves(asset.skeleton)
+    nodes = _Leaves(asset.skeleton, np.flatnonzero(skin_bones(asset) & bare_bones).tolist())
     drawables = tuple(nodes.house(drawable) for drawable in asset.drawables)
     return replace(asset, skeleton=nodes.skeleton(), drawables=drawables)
 
@@ -163,10 +183,10 @@ def _split(asset: Asset, joint: int) -> Asset:
 class _Leaves:
     """Adds identity nodes below others, where one node would have to serve twice."""
 
-    def __init__(self, skeleton: Skeleton) -> None:
+    def __init__(self, skeleton: Skeleton, taken: Iterable[int]) -> None:
         self._base = skeleton
         self._names, self._parents = list(skeleton.names), skeleton.parents.tolist()
-        self._housing: set[int] = set()
+        self._housing = set(taken)
         self._doubles: dict[tuple[int, int], int] = {}
 
     def house(self, drawable: Drawable) -> Drawable:

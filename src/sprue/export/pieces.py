@@ -50,7 +50,7 @@ def _mesh(batch: Batch, span: Range, role: Role) -> Drawable:
         np.zeros(len(triangles), np.int32),
         role.joints[geometry.bindings[used, 1]],
         geometry.offsets[used],
-        influences.reshape(weights.shape),
+        influences.astype(np.int32).reshape(len(weights), -1),
         weights,
         None if np.allclose(colors, 1) else colors,
     )

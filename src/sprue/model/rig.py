@@ -1,12 +1,13 @@
 """The rig: a model's nodes, plus the joints that its clips add."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from sprue.assets import Channel, Clip, Path, Skeleton
+from sprue.assets import Clip, Skeleton
+from sprue.assets.curves import missing_channels
 from sprue.assets.transforms import IDENTITY_TRS, compose
 from sprue.core.arrays import Ints
 from sprue.core.errors import SprueError
@@ -47,7 +48,7 @@ class RigBuilder:
         """A clip of another file, on this rig."""
         joints = self.match(clip, skeleton)
         # Keys are absolute: what the clip leaves out of a joint that it animates comes from its own file.
-        channels = [*clip.channels(), *_missing_channels(clip, skeleton)]
+        channels = [*clip.channels(), *missing_channels(clip, skeleton)]
         moved = Clip.from_channels(
             clip.name, clip.duration, (c._replace(joint=joints[c.joint]) for c in channels)
         )
@@ -103,11 +104,3 @@ def _with_ancestors(skeleton: Skeleton, joints: Iterable[int]) -> list[int]:
             found.add(joint)
             joint = int(skeleton.parents[joint])
     return sorted(found)
-
-
-def _missing_channels(clip: Clip, skeleton: Skeleton) -> Iterator[Channel]:
-    present = {(joint, path) for joint, path in clip.headers[:, :2].tolist()}
-    for joint in clip.joints.tolist():
-        for path in Path:
-            if (joint, path) not in present:
-                yield Channel(joint, path, np.zeros(1), skeleton.trs[None, joint, path.columns])

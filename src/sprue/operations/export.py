@@ -10,6 +10,7 @@ import numpy as np
 from sprue.assets import Asset
 from sprue.core.errors import SprueError, UsageError
 from sprue.core.files import write_file
+from sprue.core.text import counted
 from sprue.export import flatten
 from sprue.export.takes import Target
 from sprue.formats.fbx_writer import write_fbx
@@ -18,6 +19,7 @@ from sprue.operations.subject import Subject
 from sprue.runtime import Instance
 
 _WRITERS = {".glb": write_glb, ".fbx": write_fbx}
+_OBJECT_LOSS = "attributes, functions and collision meshes are left out"
 
 
 class Exported(NamedTuple):
@@ -39,7 +41,7 @@ class Exported(NamedTuple):
             "bone": len(drawables[0].joints),
             "clip": len(self.asset.clips),
         }
-        return ", ".join(f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
+        return ", ".join(counted(count, noun) for noun, count in counts.items())
 
 
 def export(
@@ -53,15 +55,10 @@ def export(
     suffix = _format(output.suffix, output.name)
     instance = subject.instance(layers, anim, clip)
     _refuse_own_source(subject, instance, output)
-    exported = export_instance(
-        instance, suffix, subject.pair(anim) if anim else clip and _named(instance, clip)
-    )
+    only = subject.pair(anim) if anim else clip and _named(instance, clip)
+    exported = export_instance(instance, suffix, only)
     write_file(output, exported.data)
-    if subject.object:
-        return exported._replace(
-            losses=(*exported.losses, "attributes, functions and collision meshes are left out")
-        )
-    return exported
+    return exported._replace(losses=(*exported.losses, _OBJECT_LOSS)) if subject.object else exported
 
 
 def export_instance(instance: Instance, suffix: str = ".glb", only: Target | None = None) -> Exported:

@@ -32,7 +32,7 @@ def migrate(
         migrated = migrate(source, output, dialect, enums, advance)
     if not migrated.knew_enums:
         logging.getLogger("sprue").warning(
-            "without --enums, states and actions were not checked, and the game's other names count as unknown"
+            "without --enums, states and actions were taken on trust, and other names count as unknown"
         )
     print_diagnostics(err, migrated.errors)
     out.print(f"{migrated}; see {output / REPORT_FILE}")

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from sprue.assets import Clip, Path
-from sprue.assets.curves import rising, spanning, visibility_keys
+from sprue.assets import Clip, Path, Skeleton
+from sprue.assets.curves import missing_channels, rising, spanning, visibility_keys
 from sprue.core.arrays import Array
 from sprue.formats.fbx_writer.document import Document, prop, properties
 from sprue.formats.fbx_writer.euler import euler_curves
@@ -18,7 +18,9 @@ _TARGETS = {Path.TRANSLATION: "Lcl Translation", Path.ROTATION: "Lcl Rotation", 
 _NODE_NAMES = {"Lcl Translation": "T", "Lcl Rotation": "R", "Lcl Scaling": "S"}
 
 
-def add_stack(document: Document, clip: Clip, models: Sequence[Long], interpolated: bool) -> Record:
+def add_stack(
+    document: Document, clip: Clip, skeleton: Skeleton, models: Sequence[Long], interpolated: bool
+) -> Record:
     """`models` has the id of each joint's node. The result is the clip's entry in the list of takes."""
     span = Long(0), Long(round(clip.duration * _TICKS_PER_SECOND))
     ends = [
@@ -39,10 +41,10 @@ def add_stack(document: Document, clip: Clip, models: Sequence[Long], interpolat
             keys = [0, -1] if still else slice(None)
             document.connect(_add_curve(document, times[keys], values[keys], flags), node, f"d|{name}")
 
-    channels = list({(c.joint, c.path): spanning(c, clip.duration) for c in clip.channels()}.values())
-    rotations = iter(
-        euler_curves([channel for channel in channels if channel.path == Path.ROTATION], interpolated)
-    )
+    # Blender takes what a clip leaves out of a node from the clip that it read before.
+    keyed = (*clip.channels(), *missing_channels(clip, skeleton))
+    channels = list({(c.joint, c.path): spanning(c, clip.duration) for c in keyed}.values())
+    rotations = iter(euler_curves([c for c in channels if c.path == Path.ROTATION], dense=interpolated))
     for channel in channels:
         times, values = next(rotations) if channel.path == Path.ROTATION else (channel.times, channel.values)
         curves = dict(zip("XYZ", values.T, strict=True))

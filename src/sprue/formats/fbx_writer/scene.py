@@ -3,7 +3,7 @@
 import numpy as np
 
 from sprue.assets import Asset
-from sprue.assets.rebuild import for_writing, is_rigid
+from sprue.assets.rebuild import for_writing, is_rigid, top_nodes
 from sprue.assets.transforms import ROTATION, SCALE, TRANSLATION
 from sprue.core.arrays import Array
 from sprue.formats.fbx_writer.animations import add_stack
@@ -23,7 +23,7 @@ def write_fbx(asset: Asset, *, interpolated: bool = True) -> bytes:
     A texture that is one of `asset.images` is embedded, and any other is a path relative to the file.
     Clips that will not be `interpolated` get no key more or fewer than they have.
     """
-    asset = for_writing(asset)
+    asset = for_writing(asset, bare_bones=True)  # a node is a mesh or a bone, not both
     document = Document()
     models = _add_models(document, asset)
     materials = Materials(document, asset.images)
@@ -32,7 +32,7 @@ def write_fbx(asset: Asset, *, interpolated: bool = True) -> bytes:
             materials.assign(material, models[drawable.joint])
         add_geometry(document, drawable, asset.skeleton, models)
     add_bind_pose(document, asset, models)
-    takes = [add_stack(document, clip, models, interpolated) for clip in asset.clips.values()]
+    takes = [add_stack(document, clip, asset.skeleton, models, interpolated) for clip in asset.clips.values()]
     return document.encode(_settings(asset), takes)
 
 
@@ -65,22 +65,20 @@ def _add_models(document: Document, asset: Asset) -> list[Long]:
 
 
 def _bones(asset: Asset) -> Array:
-    """(J,) bool: the smallest subtree that holds every skin's joints. Importers make one armature of it.
+    """(J,) bool: each top node that holds a skin's joint, with all below it. Importers make it an armature.
 
-    Its top is the armature itself rather than a bone, unless a skin binds it.
+    A lone top node is the armature itself rather than a bone, unless a skin binds it. It has to be a top
+    node, since Blender misplaces the meshes of an armature whose parent is turned.
     """
     skeleton = asset.skeleton
     bound = np.zeros(len(skeleton), bool)
     for drawable in asset.drawables:
         bound[drawable.joints] |= not is_rigid(drawable)
-    if not bound.any():
-        return bound
-    below = bound.astype(int)
-    for joint in range(len(skeleton) - 1, 0, -1):
-        below[skeleton.parents[joint]] += below[joint]
-    top = int(np.flatnonzero(below == below[0])[-1])
-    bones = skeleton.subtree(top)
-    bones[top] = bound[top]
+    tops = top_nodes(skeleton)
+    holding = np.unique(tops[bound])
+    bones = np.isin(tops, holding)
+    if len(holding) == 1:
+        bones[holding] = bound[holding]
     return bones
 
 

@@ -69,7 +69,8 @@ class Document:
     def glb(self) -> bytes:
         """The finished file."""
         buffers = {"buffers": [{"byteLength": len(self._buffer)}]} if self._buffer else {}
-        chunks = {b"JSON": _padded(msgspec.json.encode(self.json | buffers), b" "), b"BIN\0": self._buffer}
+        text = _padded(msgspec.json.encode(self.json | buffers), b" ")
+        chunks = {b"JSON": text, b"BIN\0": bytes(self._buffer)}
         body = b"".join(struct.pack("<I4s", len(data), kind) + data for kind, data in chunks.items() if data)
         return struct.pack("<4sII", b"glTF", 2, 12 + len(body)) + body
 

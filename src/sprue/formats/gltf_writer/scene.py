@@ -3,7 +3,7 @@
 import numpy as np
 
 from sprue.assets import Asset, Drawable, Path
-from sprue.assets.rebuild import for_writing, is_rigid, with_parent
+from sprue.assets.rebuild import for_writing, is_rigid, top_nodes, with_parent
 from sprue.assets.transforms import IDENTITY_TRS, normalised
 from sprue.formats.gltf_writer.animations import VISIBILITY, add_animation
 from sprue.formats.gltf_writer.document import Document, Json
@@ -43,10 +43,7 @@ def write_glb(asset: Asset) -> bytes:
 
 
 def _skins_span_top_nodes(asset: Asset) -> bool:
-    tops = np.arange(len(asset.skeleton))
-    for joint, parent in enumerate(asset.skeleton.parents.tolist()):
-        if parent > 0:
-            tops[joint] = tops[parent]
+    tops = top_nodes(asset.skeleton)
     return any(len(np.unique(tops[drawable.joints])) > 1 for drawable in asset.drawables)
 
 
@@ -57,7 +54,7 @@ def _node(asset: Asset, joint: int) -> Json:
         values = asset.skeleton.trs[joint, path.columns]
         if path == Path.ROTATION:
             values = normalised(values).clip(-1, 1) if values.any() else np.array([0.0, 0, 0, 1])
-        if tuple(values) != IDENTITY_TRS[path.columns]:
+        if not np.array_equal(values, IDENTITY_TRS[path.columns]):
             node[path.name.lower()] = values.tolist()
     return node
 

@@ -40,7 +40,7 @@ def edit(editor: Editor, revision: Revision, draft: Draft, pairs: Pairs) -> None
 
 
 def respell(word: Word, wanted: str, pairs: Pairs) -> str:
-    """What to write for a word so that it comes to `wanted`. Only the text around its placeholders changes."""
+    """What to write so that a word comes to `wanted`. Only the text around its placeholders changes."""
 
     def filled(written: str) -> str:
         return substitute(Word(written, word.source, written), pairs).text

@@ -42,10 +42,7 @@ class Links:
         for link in self._model.links:
             fault = self._fault(link)
             if fault or link.source not in self._working:
-                # Its modifiers go with it, or they would reach the link before.
-                self._revision.disable(self._revision.at(link.source), "missing", fault)
-                for draft in self._drafts[link.source]:
-                    self._revision.disable(draft, "missing")
+                self._disable(link, fault or "its layer or value is faulty")
                 continue
             working = self._working[link.source]
             self._placement(link, working)
@@ -55,6 +52,16 @@ class Links:
                 cuts = {cut.source: cut for cut in working.cuts}
                 for cut in link.cuts:
                     self._cut(cut, cuts.get(cut.source))
+
+    def _disable(self, link: Link, fault: str) -> None:
+        """Its modifiers go with it, or they would reach the link before."""
+        first, start = self._revision.at(link.source), Source(link.source.file, link.source.line)
+        self._revision.disable(first, "missing", fault)
+        for draft in self._drafts[link.source]:
+            apart = Source(draft.statement.source.file, draft.statement.source.line) != start
+            self._revision.disable(
+                draft, first.disabled, f"it goes with the link at {start}" if apart else ""
+            )
 
     def _fault(self, link: Link) -> str:
         """Why an attachment cannot appear, or ""."""

@@ -153,14 +153,14 @@ class Meshes:
         def add(kind: Kind, message: str) -> None:
             self._report.add(kind, mesh.path, message)
 
+        folder = posixpath.dirname(mesh.path)
         for note in mesh.read.notes:
             add("loss" if note.code.endswith(_LOSING) else "change", note.message)
         for name, (wanted, key) in mesh.textures.items():
             if key is None:
                 add("loss", f"its texture {wanted} does not exist, so it is no longer named")
-            elif path := self._new.texture(key, posixpath.dirname(mesh.path)):
-                if posixpath.basename(path) != name:
-                    add("change", f"its texture {name} is now named {posixpath.basename(path)}")
+            elif (path := self._new.texture(key, folder)) and path != posixpath.join(folder, name):
+                add("change", f"its texture {name} is now named {posixpath.basename(path)}")
         if any(m.double_sided or m.alpha == "mask" for d in mesh.read.drawables for m in d.materials):
             add("loss", "FBX cannot mark a material as double-sided or cut out by alpha")
         if mesh.read.visible or any(clip.visibility for clip in mesh.read.clips.values()):

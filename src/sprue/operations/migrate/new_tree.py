@@ -19,7 +19,7 @@ from sprue.operations.migrate.report import Report, explained
 
 
 class NewTree:
-    """Starts with copies of the files that are neither meshes nor descriptions. Nothing is made until the end."""
+    """Starts with copies of all but meshes and descriptions. No file is made until it is written."""
 
     def __init__(self, old: OldTree, report: Report) -> None:
         self._old, self._report = old, report

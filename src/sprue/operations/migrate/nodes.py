@@ -117,7 +117,7 @@ def _without_zero_scale(asset: Asset, say: Say) -> Asset:
 
 
 def _rebound(drawable: Drawable, flipped: Array, world: Doubles) -> Drawable:
-    """Where the pose itself is a mirror, the faces are stored as they show, since engines do not turn them."""
+    """Where the pose itself is a mirror, faces are stored as they show, since engines do not turn them."""
     offsets = np.where(
         flipped[drawable.joints, None, None], _THROUGH_ORIGIN @ drawable.offsets, drawable.offsets
     )
@@ -129,6 +129,6 @@ def _rebound(drawable: Drawable, flipped: Array, world: Doubles) -> Drawable:
 
 def _signed(clip: Clip, signs: Doubles) -> Clip:
     """`signs` is (J, 3): a factor for each joint and `Path`."""
-    keys = np.repeat(signs[clip.headers[:, 0], clip.headers[:, 1]], clip.headers[:, 3])
+    keys = np.repeat(signs[clip.headers[:, 0], clip.headers[:, 1]], clip.headers[:, 3]).astype(np.float32)
     tangents = None if clip.tangents is None else clip.tangents * keys[:, None, None]
     return replace(clip, values=clip.values * keys[:, None], tangents=tangents)

@@ -64,7 +64,7 @@ class OldTree:
 
 
 def _is_template(model: Candidate, included: bool, attached: bool) -> bool:
-    """Old engines loaded a file when it was asked for, so the `_` before a template's name was only a habit."""
+    """Old engines loaded files on demand, so the `_` before a template's name was only a habit."""
     if is_template(model.path):
         return True
     if attached and model.mesh:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from sprue.assets import Asset, Drawable
-from sprue.assets.rebuild import for_writing
+from sprue.assets.rebuild import for_writing, skin_bones
 from sprue.bake.drawables import part_of, split_by_material, with_material
 from sprue.bake.rules.meshes import MOST_VERTICES
 from sprue.core.names import Names
@@ -20,18 +20,18 @@ Parts = dict[str, list[str]]
 
 def separated(asset: Asset, use: Use, most_bones: int, say: Say) -> tuple[Asset, Parts]:
     """A drawable keeps its name where it can. The asset's nodes must have names of their own."""
-    skeleton, mirrored = asset.skeleton, is_mirrored(asset.skeleton)
+    skeleton = asset.skeleton
+    # Faces move to a node of their own from a bone, and from a mirror that another file relies on.
+    vacated = skin_bones(asset) | (is_mirrored(skeleton) & [name in use.joints for name in skeleton.names])
     names = Names([*skeleton.names, *(drawable.name for drawable in asset.drawables)])
     given: dict[str, Drawable] = {}
     parts: Parts = {}
     for drawable in asset.drawables:
         node = skeleton.names[drawable.joint]
-        # A mirrored node that another file relies on stays as it is, and its faces move to a node below it.
-        stays_mirrored = mirrored[drawable.joint] and node in use.joints
         own_name = drawable.name and (drawable.name == node or drawable.name not in skeleton.index)
         for piece in _pieces(drawable, use, most_bones):
             name = drawable.name if own_name else node
-            if name in given or (name == node and stays_mirrored):
+            if name in given or (name == node and vacated[drawable.joint]):
                 name = names.claim(f"{name}_part")
             given[name] = replace(piece, name=name)
             parts.setdefault(drawable.name, []).append(name)

@@ -17,7 +17,7 @@ class Draft:
     added: list[str] = field(default_factory=list)
     """Words to follow it."""
     disabled: str = ""
-    """Why it is to become a comment. Models that share a line must give the same reason to go on sharing it."""
+    """Why it is to become a comment, in a word: models go on sharing a line only if theirs agree."""
 
 
 class Revision:
