@@ -60,6 +60,20 @@ def slide(name, distance, seconds=1.0):
     return Clip.from_channels(name, seconds, [keys])
 
 
+def solid_cube(clip="Walk"):
+    """The unit cube with all its faces, seen from both sides. Its clip slides it 1 along X in a second."""
+    quads = np.array([(0, 1, 3, 2), (4, 5, 7, 6), (0, 1, 5, 4), (2, 3, 7, 6), (0, 2, 6, 4), (1, 3, 7, 5)])
+    drawable = dataclasses.replace(
+        cube("Cube", 1),
+        normals=np.tile([0, 1, 0], (9, 1)),
+        triangles=quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3),
+        triangle_materials=[0] * 12,
+        materials=(Material(color=(1, 0.5, 0, 1), double_sided=True),),
+    )
+    skeleton = Skeleton.from_matrices(["", "Cube"], [-1, 0], [np.eye(4)] * 2)
+    return Asset(skeleton, (drawable,), {clip: slide(clip, 1)})
+
+
 def random_asset(seed):
     """Skinned drawables and clips with every kind of channel, and every optional part now and then."""
     rng = np.random.default_rng(seed)

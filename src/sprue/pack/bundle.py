@@ -7,7 +7,7 @@ from sprue.core.arrays import Pixels
 from sprue.core.settings import Settings
 from sprue.core.tree import suffix
 from sprue.formats import MESH_SUFFIXES
-from sprue.model import Bounds, Model, Resources
+from sprue.model import Bounds, Definition, Model, Resources
 from sprue.pack.assets import pack_asset
 from sprue.pack.manifest import Fault, Manifest
 from sprue.pack.models import pack_model
@@ -78,7 +78,8 @@ class Bundler:
             entries = manifest.models if suffix(path) == ".fo3d" else manifest.meshes
             entries[path] = Fault(f"{path} was not sent along with the job")
         for path, model in sorted(self._models.items()):
-            manifest.models[path] = add(pack_model(model.definition, {}, dialect))
+            if model.definition != Definition.bare(path):
+                manifest.models[path] = add(pack_model(model.definition, {}, dialect))
         for path, asset in sorted(self._assets.items()):
             manifest.meshes[path] = add(pack_asset(asset, dialect))
         for path in sorted(self._files):

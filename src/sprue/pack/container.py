@@ -69,7 +69,7 @@ class Writer:
     def finish(self, kind: str, dialect: str, content: object) -> bytes:
         """The whole pack. The same content always gives the same bytes."""
         shapes = [(array.dtype.str, array.shape) for array in self._arrays]
-        header = sorted_json({"kind": kind, "dialect": dialect, "arrays": shapes, "content": content})
+        header = to_json({"kind": kind, "dialect": dialect, "arrays": shapes, "content": content}, "sorted")
         data = bytearray(_PREAMBLE.pack(MAGIC, VERSION, 0, len(header)) + header)
         for array in self._arrays:
             data += bytes(-len(data) % _ALIGNMENT)
@@ -113,10 +113,10 @@ class Reader:
         return array
 
 
-def sorted_json(content: object) -> bytes:
-    """Compact JSON with every object's keys in order."""
+def to_json(content: object, order: Literal["sorted"] | None = None) -> bytes:
+    """Compact JSON, with every object's keys as they stand or sorted."""
     try:
-        return msgspec.json.encode(msgspec.to_builtins(content, str_keys=True), order="sorted")
+        return msgspec.json.encode(msgspec.to_builtins(content, str_keys=True), order=order)
     except UnicodeEncodeError as error:
         raise SprueError(f"the name {error.object!r} is not Unicode text", "rename it") from error
 

@@ -14,7 +14,7 @@ from sprue.core.errors import ContentError, SprueError
 from sprue.core.files import read_file
 from sprue.core.settings import Settings
 from sprue.core.text import decode
-from sprue.pack.container import damage_in, refuse_newer, sorted_json
+from sprue.pack.container import damage_in, refuse_newer, to_json
 
 VERSION = 1
 DATA_FOLDER = "sprue-data"
@@ -60,8 +60,12 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
         return {name for name in names if isinstance(name, str)}
 
     def encode(self) -> bytes:
-        """JSON with sorted keys, and a line for each entry so that two bakes can be compared."""
-        return msgspec.json.format(sorted_json(self), indent=1) + b"\n"
+        """JSON with a line for each entry, sorted, so that two bakes can be compared.
+
+        The settings keep their order, since the first of two names for a number is the one that is shown.
+        """
+        entries = {name: dict(sorted(getattr(self, name).items())) for name in ("models", "meshes", "files")}
+        return msgspec.json.format(to_json(msgspec.structs.replace(self, **entries)), indent=1) + b"\n"
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":

@@ -15,7 +15,7 @@ def register(app: typer.Typer) -> None:
 
 def bake(
     output: Annotated[Path, typer.Option("-o", "--output", metavar="OUT", help="The folder for the packs.")],
-    source: Annotated[Path | None, typer.Argument(metavar="[ROOT]", help="The source tree.")] = None,
+    source: Annotated[Path | None, typer.Argument(metavar="ROOT", help="The source tree.")] = None,
     workers: options.Workers = None,
     root: options.Root = None,
     dialect: options.Dialect = None,

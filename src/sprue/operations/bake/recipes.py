@@ -9,7 +9,7 @@ from sprue.core.errors import SprueError
 from sprue.core.files import cache_dir, write_file
 from sprue.core.settings import Settings
 from sprue.operations.bake.units import Unit
-from sprue.pack.container import Reader, Writer, load, sorted_json
+from sprue.pack.container import Reader, Writer, load, to_json
 from sprue.pack.digests import code_digest, digest
 
 _KIND = "recipes"
@@ -20,7 +20,7 @@ class Recipes:
     """Other settings, or other code, have recipes of their own."""
 
     def __init__(self, root: Path, settings: Settings) -> None:
-        name = digest(code_digest(*_CODE), str(root), sorted_json(settings))
+        name = digest(code_digest(*_CODE), str(root), to_json(settings))
         self._file = cache_dir() / "content" / f"{name}.recipes"
         self.units: dict[str, Unit] = {}
         with contextlib.suppress(SprueError, msgspec.DecodeError):

@@ -64,10 +64,11 @@ def _run(client: Any, setup: bytes, tasks: Iterator[bytes]) -> Iterator[tuple[by
         if not running:
             return
         try:
-            finished = wait(list(running), timeout=5, return_when="FIRST_COMPLETED").done
+            with client.as_current():
+                finished = wait(list(running), timeout=5, return_when="FIRST_COMPLETED").done
         except TimeoutError:
             continue
-        for future in finished:
+        for future in (future for future in finished if future.status != "lost"):
             yield running.pop(future), future.result()
             future.release()
 

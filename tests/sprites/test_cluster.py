@@ -1,0 +1,89 @@
+"""A real scheduler and real workers on the loopback interface, started as the manual starts them."""
+
+import json
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+
+import pytest
+
+from sprue import SprueError
+from sprue.operations.sprites import cluster, make_sprites
+from tests.pack.kit import contents
+from tests.sprites.sheets import plan
+
+LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
+
+
+@pytest.fixture
+def dask(tmp_path):
+    """Starts `dask ...` in an empty folder, and ends it with the test."""
+    (tmp_path / "elsewhere").mkdir()
+    with ExitStack() as stack:
+
+        def start(*arguments):
+            command = [sys.executable, "-m", "dask", *map(str, arguments), *LOOPBACK]
+            process = subprocess.Popen(command, cwd=tmp_path / "elsewhere", stderr=subprocess.DEVNULL)
+            stack.enter_context(process)
+            stack.callback(process.kill)
+            return process
+
+        yield start
+
+
+@pytest.fixture
+def scheduler(dask, tmp_path):
+    """The process and its address."""
+    file = tmp_path / "scheduler.json"
+    process = dask("scheduler", "--port", 0, "--scheduler-file", file)
+    while not (file.exists() and file.read_text().endswith("}")):
+        assert process.poll() is None
+        time.sleep(0.05)
+    return process, json.loads(file.read_text())["address"]
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_same_bytes(
+    dask, scheduler, demo_root, tmp_path, monkeypatch
+):
+    source = shutil.copytree(demo_root, tmp_path / "source")
+    job = plan(source / "hero.fo3d", layers=["hat=all", "fur=1,2"], directions=2, fps=3, split=True)
+    make_sprites(job, tmp_path / "local", workers=1)
+    shutil.rmtree(source)
+
+    process, address = scheduler
+    with monkeypatch.context() as patch:
+        patch.setattr(cluster, "_SECONDS_WITHOUT_WORKERS", 0.2)
+        with pytest.raises(SprueError, match="has no workers"):
+            make_sprites(job, tmp_path / "cluster", scheduler=address)
+
+    # Only the first worker is there at first, so it surely has tasks in hand when it is killed.
+    first = dask("worker", address, "--no-nanny", "--nthreads", 1)
+
+    def replace_the_worker(done, total):
+        if done == 5:
+            first.kill()
+            dask("worker", address, "--no-nanny", "--nthreads", 2)
+
+    outcome = make_sprites(job, tmp_path / "cluster", scheduler=address, progress=replace_the_worker)
+    assert outcome.drawn == 32 and first.poll() is not None
+    assert contents(tmp_path / "cluster") == contents(tmp_path / "local")
+
+    with pytest.raises(SprueError, match="the cluster failed"):
+        make_sprites(
+            job, tmp_path / "cut", scheduler=address, progress=lambda done, _: done and process.kill()
+        )
+    assert make_sprites(job, tmp_path / "cut", workers=1).kept > 0
+    assert contents(tmp_path / "cut") == contents(tmp_path / "local")
+
+
+def test_an_unreachable_scheduler(cube, tmp_path, monkeypatch):
+    monkeypatch.setattr(cluster, "_SECONDS_TO_CONNECT", 0.3)
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        for address in (f"tcp://127.0.0.1:{closed.getsockname()[1]}", "tcp://127.0.0.1:port", "no://where"):
+            with pytest.raises(SprueError, match=f"cannot reach a Dask scheduler at {address}"):
+                make_sprites(plan(cube), tmp_path / "out", scheduler=address)
+    assert not (tmp_path / "out").exists()

@@ -1,0 +1,167 @@
+"""Workers, resuming, and bad input."""
+
+import errno
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from sprue.core.errors import LimitError, SprueError, UsageError
+from sprue.formats.gltf_writer import write_glb
+from sprue.operations.bake import bake
+from sprue.operations.sprites import Plan, Request, drawing, make_sprites
+from sprue.operations.subject import Subject
+from tests.pack.kit import contents, write_kit
+from tests.pack.samples import solid_cube
+from tests.sprites.sheets import draw, plan
+from tests.support import run_sprue, write_tree
+
+THREE = {"layers": ["1=0,1,2"], "directions": 2, "fps": 2}
+
+KILLED_AFTER_ONE = """
+import os, sys
+from pathlib import Path
+from sprue.operations.sprites import make_sprites
+from tests.sprites.sheets import plan
+
+job = plan(Path(sys.argv[1]), layers=["1=0,1,2"], directions=2, fps=2)
+make_sprites(job, Path(sys.argv[2]), workers=1, progress=lambda done, total: done and os._exit(9))
+"""
+
+
+def subjects(root):
+    return Subject.locate(root / "flag.fo3d"), Subject.locate(None, object="mast", root=root)
+
+
+def test_a_worker_draws_the_same_bytes_with_no_tree_to_read(tmp_path):
+    """The kit has cuts, a sidecar, texture overrides, a nested description and an Object."""
+    source = write_kit(tmp_path / "source")
+    request = Request(layers=["1=all", "3=1"], directions=2, fps=2, split=True)
+    jobs = [Plan(subject, request) for subject in subjects(source)]
+    for job in jobs:
+        make_sprites(job, tmp_path / "out", workers=1)
+    shutil.rmtree(source)
+    remote = {}
+    for job in jobs:
+        work = drawing.start(job.setup)
+        for task in reversed(list(job.tasks())):
+            remote |= msgspec.msgpack.decode(work(msgspec.msgpack.encode(task)))
+    assert remote == {
+        n: data for n, data in contents(tmp_path / "out").items() if n.endswith(("png", "json"))
+    }
+
+
+def test_a_baked_tree_gives_the_same_sheets(tmp_path):
+    source = write_kit(tmp_path / "source")
+    for root in (source, bake(source, tmp_path / "baked", workers=1).folder):
+        draw(root / "flag.fo3d", tmp_path / f"from {root.name}", layers=["tool=blade"], directions=2, fps=2)
+    assert contents(tmp_path / "from source") == contents(tmp_path / "from baked")
+
+
+def test_a_killed_job_resumes(cube, tmp_path):
+    draw(cube, tmp_path / "whole", **THREE)
+    command = [sys.executable, "-c", KILLED_AFTER_ONE, cube, tmp_path / "out"]
+    assert subprocess.run(command, cwd=Path(__file__).parents[2], check=False).returncode == 9
+    first = tmp_path / "out/cube.Unarmed_Walk.png"
+    stamp = first.stat().st_mtime_ns
+    outcome = draw(cube, tmp_path / "out", **THREE)
+    assert (outcome.drawn, outcome.kept, first.stat().st_mtime_ns) == (2, 1, stamp)
+    assert contents(tmp_path / "out") == contents(tmp_path / "whole")
+
+
+def test_what_is_damaged_or_out_of_date_is_drawn_again(cube, tmp_path):
+    out = draw(cube, tmp_path / "out", split=True, **THREE).folder
+    expected = contents(out)
+    (out / "cube.1-1.cube.Unarmed_Walk.depth.png").write_bytes(b"damaged")
+    (out / "cube.1-2.cube.Unarmed_Walk.json").unlink()
+    (out / "cube.base.tres").unlink()
+    assert draw(cube, out, split=True, **THREE).drawn == 2 and contents(out) == expected
+    assert draw(cube, out, split=True, **THREE | {"fps": 3}).drawn == 3
+    cube.write_text(cube.read_text().replace("MoveY 2", "MoveY 1.9"))
+    assert draw(cube, out, split=True, **THREE | {"fps": 3}).kept == 0
+
+
+def test_a_full_disk_leaves_only_whole_files(cube, tmp_path, monkeypatch):
+    expected, write, room = (
+        contents(draw(cube, tmp_path / "whole", **THREE).folder),
+        Path.write_bytes,
+        [1] * 3,
+    )
+
+    def fill(path, data):
+        if path.is_relative_to(tmp_path / "out") and not (room and room.pop()):
+            write(path, data[:9])
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return write(path, data)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "write_bytes", fill)
+        with pytest.raises(SprueError, match=r"cannot write .*No space left"):
+            draw(cube, tmp_path / "out", **THREE)
+    left = {name: data for name, data in contents(tmp_path / "out").items() if name != ".sprue-sprites"}
+    assert len(left) == 3 and left.items() <= expected.items()
+    assert draw(cube, tmp_path / "out", **THREE).kept == 1
+
+
+def test_a_folder_of_other_files_and_a_newer_sheet_are_left_alone(cube, tmp_path):
+    theirs = write_tree(tmp_path / "theirs", {"cube.Unarmed_Walk.png": "mine"})
+    with pytest.raises(SprueError, match="did not write"):
+        draw(cube, theirs)
+    assert contents(theirs) == {"cube.Unarmed_Walk.png": b"mine"}
+    sheet = draw(cube, tmp_path / "out", **THREE).folder / "cube.Unarmed_Walk.json"
+    sheet.write_text('{"meta": {"sprue": {"version": 2}}}')
+    with pytest.raises(SprueError, match=r"cube\.Unarmed_Walk\.json has format version 2"):
+        draw(cube, tmp_path / "out", **THREE)
+
+
+@pytest.mark.parametrize(
+    ("request_", "error", "message"),
+    [
+        ({"max_size": 100}, LimitError, "do not fit in a sheet of 100 × 100"),
+        ({"scale": 4000}, LimitError, "lower --scale"),
+        ({"fps": 1000, "directions": 360}, LimitError, "frames in a sprite sheet"),
+        ({"fps": float("nan")}, UsageError, "--fps takes a number"),
+        ({"directions": 0}, UsageError, "--directions takes a number"),
+        ({"layers": ["1="]}, UsageError, "--layer takes"),
+        ({"layers": ["9=all"]}, SprueError, "no values for layer 9"),
+        ({"anims": ["Unarmed:Run"]}, SprueError, "has no animation Unarmed:Run"),
+        ({"clips": ["Wlak"]}, SprueError, "did you mean 'Walk'"),
+        ({"once": ["Die"]}, UsageError, "matches none"),
+    ],
+)
+def test_a_refused_job_writes_nothing(cube, tmp_path, request_, error, message):
+    with pytest.raises(error, match=message):
+        draw(cube, tmp_path / "out", **request_)
+    assert not (tmp_path / "out").exists()
+
+
+def test_too_many_outfits_are_refused_at_once(cube):
+    with pytest.raises(LimitError, match="outfits × animations"):
+        plan(cube, layers=[f"{layer}=0,1,2,3,4,5,6,7" for layer in range(20)])
+
+
+def test_names_from_a_model_stay_inside_the_folder(tmp_path):
+    asset = solid_cube()
+    names = ["../../up", "/abs", "C:\\x", "a/b", "a_b", "A_B", "depth", "nul", 'é"]\n', "long" * 99]
+    asset.clips.update({name: solid_cube(name).clips[name] for name in names})
+    source = write_tree(tmp_path / "source", {"my cube.v2.glb": write_glb(asset)})
+    out = draw(source / "my cube.v2.glb", tmp_path / "deep/out", directions=1, fps=1, split=True).folder
+    files = contents(tmp_path / "deep")
+    assert (
+        all(Path(name).parent.name == "out" for name in files) and len({*map(str.lower, files)}) == 11 * 3 + 2
+    )
+    drawn = {json.loads(path.read_bytes())["meta"]["sprue"]["animation"] for path in out.glob("*.json")}
+    assert drawn == {"Walk", *names}
+
+
+def test_the_command_on_two_workers(demo_root, tmp_path):
+    arguments = demo_root / "hero.fo3d", "--layer", "hat=all", "--layer", "3=1,2", "--anim", "Unarmed:Wave"
+    result = run_sprue("sprites", *arguments, "--fps", 8, "--workers", 2, "-o", tmp_path / "two")
+    assert result.returncode == 0 and result.stdout.startswith("Drew 8 sheets")
+    assert "8 outfits × 1 animation × 8 directions: " in result.stderr
+    draw(arguments[0], tmp_path / "one", layers=["hat=all", "3=1,2"], anims=["Unarmed:Wave"], fps=8.0)
+    assert contents(tmp_path / "one") == contents(tmp_path / "two")
