@@ -6,10 +6,9 @@ from html import escape
 from pathlib import Path
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
-_RACE = re.compile(
-    r"^\| `\w+` \| (.+?) \| ([\d.]+)× faster than (Panda3D|[^|]*NumPy|[^|]*llvmpipe|assimp)[^|]*\| (?:≥ ([\d.]+))?",
-    re.MULTILINE,
-)
+_PEERS = "Panda3D|NumPy|llvmpipe|assimp"
+_RACE = re.compile(rf"` \| ([^|]+) \| ([\d.]+)× faster than [^|]*({_PEERS})[^|]*\| (?:≥ ([\d.]+))?")
+_TITLE = "Times as fast as a peer, in the same run. A tick marks the target."
 _WIDTH, _ROW, _ONE, _DECADE = 860, 30, 470, 120
 """Pixels: of the picture, of a row, to a ratio of 1, and to each factor of ten."""
 
@@ -18,9 +17,7 @@ def chart(page: str) -> str:
     """An SVG with a bar for each result that has a peer, on a logarithmic scale."""
     races = _RACE.findall(page)
     bottom = _ROW * (len(races) + 1.5)
-    shapes = [
-        f'<rect width="100%" height="100%" rx="8" fill="#fff"/>{_text(20, 26, "Times as fast as a peer, in the same run. A tick marks the target.", weight=600)}'
-    ]
+    shapes = ['<rect width="100%" height="100%" rx="8" fill="#fff"/>', _text(20, 26, _TITLE, weight=600)]
     for ratio in (1, 10, 100):
         shapes += [
             _line(_x(ratio), 40, bottom, "#d5dae1"),
@@ -30,7 +27,7 @@ def chart(page: str) -> str:
         top, end = _ROW * (row + 1.5), _x(float(ratio))
         shapes += [
             _text(_ONE - 30, top + 15, work.replace("`", ""), "end"),
-            f'<rect x="{min(end, _ONE):.0f}" y="{top}" width="{abs(end - _ONE):.0f}" height="20" fill="#f08a24"/>',
+            f'<path d="M{_ONE} {top + 10:.0f}H{end:.0f}" stroke="#f08a24" stroke-width="20"/>',
             _line(_x(float(target)), top - 3, top + 23, "#24292f") if target else "",
             _text(max(end, _x(float(target or 1))) + 8, top + 15, f"{ratio}× {peer}", weight=600),
         ]
