@@ -78,20 +78,28 @@ def capture(instance: Instance) -> Pose:
     cue = instance.cue
     request = cue and Request(cue.target, cue.fade, cue.once, cue.freeze, bool(cue.flags & NO_ROTATE))
     motions = [_motion(actor) for actor in instance.parts]
-    x, y, z = instance.position.tolist()
-    return Pose(instance.layers, request, motions, (x, y, z), instance.facing, instance.tilt, instance.scale)
+    return Pose(instance.layers, request, motions, *_stance(instance))
 
 
 def apply(pose: Pose, instance: Instance) -> list[str]:
     """Pose an instance, perhaps of another mesh. Returns what that mesh lacks, such as "the clip 'Run'"."""
+    instance.drop_cue()
     instance.set_layers(pose.layers)
     lost = _repeat(pose.request, instance) if pose.request else []
     for actor, motion in zip(instance.parts, pose.motions, strict=False):
         lost += _resume(motion, actor)
     wanted = (pose.position, pose.facing, pose.tilt, pose.scale)
-    if wanted != (tuple(instance.position.tolist()), instance.facing, instance.tilt, instance.scale):
+    if wanted != _stance(instance):
         instance.position, instance.facing, instance.tilt, instance.scale = wanted
     return list(dict.fromkeys(lost))
+
+
+def _stance(instance: Instance) -> tuple[tuple[float, float, float], float, float, float]:
+    """Adding zero turns -0.0 into 0.0, so that equal stances are saved alike."""
+    x, y, z, facing, tilt, scale = (
+        float(value) + 0.0 for value in (*instance.position, instance.facing, instance.tilt, instance.scale)
+    )
+    return (x, y, z), facing, tilt, scale
 
 
 def _motion(actor: Actor) -> Motion:

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from sprue.entities.entity import Entity
 
 _log = logging.getLogger("sprue")
-_ZERO = DataVariable(0, "")
 
 
 def restore(entity: "Entity", save: Save) -> None:
@@ -116,12 +115,10 @@ def _restore_values(entity: "Entity", save: Save) -> None:
     for path in paths:
         if path not in entity.flags and len(holders := entity.holders(path)) > 1:
             raise SprueError(needs_flag(path, [part.name for part in holders]))
-    declared = dict(entity.values)
+    before = {path: DataVariable(saved.value, "") for path, saved in save.data.items()}
+    before |= {path: variable for path, variable in entity.values.items() if path not in before}
     entity.values.clear()
-    for path in paths:
-        entity.values[path] = (
-            DataVariable(save.totals[path].value, "") if path in save.totals else declared.get(path, _ZERO)
-        )
+    entity.values.update({path: variable for path, variable in before.items() if path in paths})
     entity.settle(paths)
 
 

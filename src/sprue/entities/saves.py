@@ -75,8 +75,8 @@ class Save(msgspec.Struct, forbid_unknown_fields=True):
     orientation: Quadruple
     flags: dict[str, Flag]
     own: dict[str, SavedValue]
-    totals: dict[str, SavedValue]
-    """They are worked out again; they give the type where nothing is left to combine."""
+    data: dict[str, SavedValue]
+    """Every attribute. They are worked out again; this gives their order, and the type of an empty total."""
     parts: list[SavedPart]
     declared: dict[str, str]
     """What the Lua files said, to tell what has changed since."""
@@ -97,13 +97,17 @@ def capture(entity: "Entity") -> Save:
         SavedPart(p.name, p.model.name, p.mesh, p.at, p.attached, saved(p.own), poses.capture(p.instance))
         for p in entity.parts.values()
     ]
-    combined = [
-        path for path, flag in entity.flags.items() if flag is not Flag.OVERRIDE or path not in entity.own
-    ]
     return Save(
-        *(FORMAT, VERSION, entity.name, entity.seed, entity.scripts.stream.count),
-        *(entity.position, entity.orientation, dict(entity.flags), saved(entity.own)),
-        totals=saved({path: entity.values[path] for path in combined}),
+        format=FORMAT,
+        version=VERSION,
+        object=entity.name,
+        seed=entity.seed,
+        draws=entity.scripts.stream.count,
+        position=entity.position,
+        orientation=entity.orientation,
+        flags=dict(entity.flags),
+        own=saved(entity.own),
+        data=saved(entity.values),
         parts=parts,
         declared=declared(entity.type, [part.model for part in entity.parts.values()]),
     )

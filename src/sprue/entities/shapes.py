@@ -93,9 +93,13 @@ class Shaper:
             return self._resources.model(path)
         except SprueError as error:
             cause = error.diagnostics[0] if isinstance(error, ContentError) else error
-            faults.append(
-                fault("mesh-unusable", name.source, f"cannot use {path}: {cause.message}", cause.hint)
+            place = cause.source if isinstance(cause, Diagnostic) and cause.source.line else path
+            told = (
+                cause.message
+                if cause.message.startswith(f"{place}")
+                else f"cannot use {place}: {cause.message}"
             )
+            faults.append(fault("mesh-unusable", name.source, told, cause.hint))
             return None
 
     def _shape(

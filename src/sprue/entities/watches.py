@@ -68,11 +68,11 @@ class Watches:
     @contextmanager
     def muted(self) -> Iterator[None]:
         """Changes made meanwhile are told to nobody."""
-        outer, self._queue = self._queue, deque()
+        outer, self._queue = (self._queue, self._count), deque()
         try:
             yield
         finally:
-            self._queue = outer
+            self._queue, self._count = outer
 
     def notify(self, changes: Iterable[Change]) -> list[Exception]:
         """Run the watches, and return their failures. During a delivery, only add to it."""
@@ -80,9 +80,9 @@ class Watches:
             _Pending(value, (*self._chain, path)) for path, value in changes if self._by_path.get(path)
         ]
         if self._queue is not None:
-            self._count += len(pending)
             if self._count <= limits.WATCH_CHANGES.most:
                 self._queue.extend(pending)
+            self._count += len(pending)
             return []
         if not pending:
             return []
@@ -99,6 +99,8 @@ class Watches:
             value, self._chain = queue.popleft()
             if len(self._chain) > limits.WATCH_DEPTH.most:
                 return [*failures.values(), _runaway(limits.WATCH_DEPTH, self._chain)]
+            if self._count > limits.WATCH_CHANGES.most:
+                return [*failures.values(), _runaway(limits.WATCH_CHANGES, self._chain)]
             watches = self._by_path[self._chain[-1]]
             for watch in [watch for watch in watches if watch not in failures]:
                 try:
@@ -106,10 +108,7 @@ class Watches:
                         fresh = False
                 except Exception as error:
                     failures[watch], fresh = error, True
-        runaway = (
-            [_runaway(limits.WATCH_CHANGES, self._chain)] if self._count > limits.WATCH_CHANGES.most else []
-        )
-        return [*failures.values(), *runaway]
+        return [*failures.values()]
 
 
 def raise_all(failures: list[Exception]) -> None:

@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal
 
+from sprue.core import limits
 from sprue.core.errors import SprueError
 from sprue.entities.lua import edits
 from sprue.entities.lua.literals import key_text, literal, unquote
@@ -74,15 +75,15 @@ class LuaFile:
         steps = path.split(".")
         if not all(steps) or not path.isprintable():
             raise SprueError(f"{path!r} is not the name of an attribute", "a dot stands between two names")
-        keys, table = ["data"], self.body(kind, name)
-        while steps:  # the text may have written several steps as one key
-            joined = (".".join(steps[:count]) for count in range(len(steps), 0, -1))
-            key = next(
-                (k for k in joined if len(self.outline.follow(table, [*keys, k])) > len(keys)), steps[0]
-            )
-            keys.append(key)
-            del steps[: key.count(".") + 1]
-        return self.set(kind, name, keys, value)
+        data = self.outline.follow(self.body(kind, name), ["data"])
+        known = dict(self._attributes(self._table(data[0]), [])) if data else {}
+        for other in known if value is not None else ():
+            if other.startswith(f"{path}.") or path.startswith(f"{other}."):
+                message = f"{kind} {name!r} has {other!r}, so it cannot have {path!r} too"
+                raise SprueError(message, "a name holds either a value or a table")
+        if path not in known and value is None:
+            return self
+        return self.set(kind, name, ["data", *known.get(path, steps)], value)
 
     def add_part(self, name: str, model: str, part: str | None = None, at: str | None = None) -> "LuaFile":
         """Give an Object one more part, named `part` or else after its Model."""
@@ -142,6 +143,14 @@ class LuaFile:
                 f"{place}: `{field.key}` is not a table that is written out there", "edit it by hand"
             )
         return table
+
+    def _attributes(self, table: int, above: list[str]) -> Iterator[tuple[str, list[str]]]:
+        """The path of each value, with its keys. One key may hold several steps of a path."""
+        limits.NESTING.check(len(above), self.path)
+        for field in self.outline.fields(table):
+            if isinstance(field.key, str):
+                keys, inner = [*above, field.key], self.outline.table_of(field)
+                yield from [(".".join(keys), keys)] if inner is None else self._attributes(inner, keys)
 
     def _parts(self, name: str) -> Iterator[tuple[str, str, Field]]:
         """The name and `at` of each part; "" where the text does not spell them."""

@@ -75,18 +75,25 @@ class Subject:
     def dress(
         self, instance: "Instance", layers: dict[str, str] | None, anim: str | None, clip: str | None
     ) -> "Instance":
-        """Give an instance a look, as it is typed."""
+        """Give an instance a look, as it is typed. Every part of an Object that has the animation plays it."""
         if anim and clip:
             raise UsageError("give either --anim or --clip, not both")
         if layers:
             instance.set_layers(layers)
             for layer, value in instance.outfit.unused_layers:
                 _log.warning("%s has nothing for value %d of layer %d", self.name, value, layer)
-        if anim and not instance.play(*self.pair(anim), fade=0):
-            known = [enums.pair_name(self.library.settings.enums, pair) for pair in instance.model.anims]
+        parts = instance.walk()
+        if anim and True not in [part.play(*self.pair(anim), fade=0) for part in parts]:
+            pairs = (pair for part in parts for pair in part.model.anims)
+            known = [enums.pair_name(self.library.settings.enums, pair) for pair in pairs]
             raise SprueError(f"{self.name} has no animation {anim}", nearest_or_all(anim, known))
         if clip:
-            instance.play_clip(clip, fade=0)
+            players = [part for part in parts if part.model.find_clip(clip) is not None]
+            if not players:
+                known = [name for part in parts for name in part.clip_names]
+                raise SprueError(f"{self.name} has no clip {clip!r}", nearest_or_all(clip, known))
+            for part in players:
+                part.play_clip(clip, fade=0)
         return instance
 
     def pair(self, anim: str) -> tuple[int, int]:

@@ -100,6 +100,10 @@ class Instance(Animator):
         """The last request."""
         return self._cue
 
+    def drop_cue(self) -> None:
+        """Forget the last request, and what it put on. Clocks go on as they were."""
+        self._apply(None, self.outfit.layers, None)
+
     def update(self, seconds: float) -> None:
         """Let time pass and pose, for joined instances too. Then call back for the markers that it passed."""
         due: list[Marker] = []

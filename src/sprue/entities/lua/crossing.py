@@ -9,13 +9,15 @@ from sprue.core import limits
 from sprue.core.errors import SprueError
 from sprue.entities.values import Flag, Flagged, Quaternion, Random, Value, Vector, as_value
 
-_FIELDS = {
+CONSTRUCTORS = {
     "Vector": ("x", "y", "z"),
     "Quaternion": ("x", "y", "z", "w"),
     "Blob": ("bytes",),
     "Random": ("low", "high"),
     **{flag.value: ("value",) for flag in Flag},
 }
+"""Each with the names of its arguments."""
+
 _NUMBERS = (int, float)
 _COMPOUNDS = (Vector, Quaternion)
 _ENTRY_BYTES = 128
@@ -72,9 +74,9 @@ class Crossing:
             if not isinstance(key, bytes | int | float):
                 raise SprueError("a key of a table must be a name or a number")
             table[self.to_python(key, depth + 1)] = self.to_python(item, depth + 1)
-        kind = value[b"__kind"]
+        kind = None if "__kind" in table else value[b"__kind"]  # a constructor's is in the metatable
         name = kind.decode(errors="replace") if isinstance(kind, bytes) else ""
-        return Made(name, table) if name in _FIELDS else table
+        return Made(name, table) if name in CONSTRUCTORS else table
 
     def to_lua(self, value: Any) -> Any:
         """A value as scripts see it. Numbers, and what is Lua's already, pass as they are."""
@@ -104,8 +106,10 @@ def declared(copied: Any) -> Value | Random | Flagged:
     if not isinstance(copied, Made):
         if copied is None or isinstance(copied, dict):
             raise SprueError(f"{'nil' if copied is None else 'a table'} is not a value")
+        if isinstance(copied, Function):
+            raise SprueError("a function is not a value", "for a flag, write Sum() and not Sum")
         return as_value(copied)
-    kind, names = copied.kind, _FIELDS[copied.kind]
+    kind, names = copied.kind, CONSTRUCTORS[copied.kind]
     given = [copied.fields.get(name) for name in names]
     is_flag = names == ("value",)
     extra = copied.fields.keys() - set(names)

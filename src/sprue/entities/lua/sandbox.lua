@@ -10,7 +10,7 @@ local STRIDE = 100 -- instructions between two looks at the budget
 
 -- Budgets ----------------------------------------------------------------------------------------
 
-local running, steps, ceiling, stopped -- of the call that is running
+local running, started, steps, ceiling, stopped -- of the call that is running
 local second, seconds = 0, 0
 
 -- One instruction can copy megabytes, so time counts too. Counting the seconds in which the hook runs
@@ -26,7 +26,8 @@ local function hook()
   if stopped then error(stopped, 0) end
 end
 
--- The innermost line of a script. Scripts are loaded as "@" and their number.
+-- The innermost line of a script, or after a tail call the first line of `start`.
+-- Scripts are loaded as "@" and their number.
 local function place(thread, start)
   for level = 0, 1000 do
     local frame = getinfo(thread, level, "Sl")
@@ -53,16 +54,16 @@ local function run(fresh, f, ...)
   local thread = create(f)
   if next(hoarders) and hoarders[identity(f)] then return false, "memory", "", place(thread, f) end
   if fresh then second, seconds = time(), 0 end
-  local outer, outer_steps, outer_ceiling, before = running, steps, ceiling, used()
+  local outer, outer_started, outer_steps, outer_ceiling, before = running, started, steps, ceiling, used()
   local granted = outer and outer_steps // 2 or MOST_STEPS
-  running, steps = thread, granted
+  running, started, steps = thread, f, granted
   ceiling = outer_ceiling or math.tointeger(min(before + MOST_GROWTH, MOST_BYTES))
   sethook(thread, hook, "", STRIDE)
   cap(ceiling)
   local ok, result = resume(thread, ...)
   cap(0)
   local cause = stopped or (result == "not enough memory" and "memory") or "error"
-  running, ceiling, stopped = outer, outer_ceiling, nil
+  running, started, ceiling, stopped = outer, outer_started, outer_ceiling, nil
   steps = outer and outer_steps - (granted - steps)
   if ok then return true, result end
   local script, line = place(thread, f)
@@ -139,7 +140,7 @@ local function class(requests, functions)
 end
 
 local function proxy(of_class, handle, name)
-  return setmetatable({ __handle = handle, name = name }, of_class)
+  return setmetatable({ __handle = handle, name = of_class.__index.name or name }, of_class)
 end
 
 -- The standard library, made repeatable and interruptible ----------------------------------------
@@ -249,6 +250,6 @@ local function compile(text, script)
   return chunk or false, message
 end
 
-local function where() return place(running, run) end
+local function where() return place(running, started) end
 
 return run, take_request, where, compile, class, proxy, constructors

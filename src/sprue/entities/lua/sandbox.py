@@ -13,7 +13,8 @@ from sprue.core import limits
 from sprue.core.diagnostics import Diagnostic, Source
 from sprue.core.errors import ContentError, SprueError
 from sprue.core.excerpts import with_excerpts
-from sprue.entities.lua.crossing import Crossing, Function
+from sprue.core.suggest import nearest
+from sprue.entities.lua.crossing import CONSTRUCTORS, Crossing, Function
 
 Host = Callable[[str, Any, list[Any]], Any]
 """Answers a request, given its name, the handle of the proxy that it was made on, and its arguments."""
@@ -22,7 +23,7 @@ _log = logging.getLogger("sprue")
 
 _POSITION = re.compile(r"^(?:sandbox:\d+|(\d+):(\d+)): ")
 _FORBIDDEN = re.compile(
-    r"nil value \((?:global '(io|os|require|package|load|loadfile|loadstring|dofile|debug|python|x?pcall"
+    r"nil value \((?:\w+ '(io|os|require|package|load|loadfile|loadstring|dofile|debug|python|x?pcall"
     r"|coroutine|[gs]etmetatable|rawset|collectgarbage)'"
     r"|(?:field|method) '(find|g?match|gsub|dump|move|randomseed)')\)"
 )
@@ -159,7 +160,7 @@ class Sandbox:
             code, text = "lua-limit", f"the script was stopped at the limit of {limit.most:,} {limit.what}"
         else:
             source, text = self._located(message, source)
-            code, hint = "lua-error", ""
+            code, hint = "lua-error", _nil_hint(text)
             if reached := _FORBIDDEN.search(text):
                 code, text = "lua-forbidden", f"{reached[1] or reached[2]!r} is not available to scripts"
                 hint = "they run contained, without files, the operating system or Python"
@@ -180,6 +181,13 @@ class Sandbox:
         if found and found[1] and int(found[1]) < len(self._scripts):
             fallback = Source(self._scripts[int(found[1])], int(found[2]))
         return fallback, text[found.end() :] if found else text
+
+
+def _nil_hint(message: str) -> str:
+    found = re.search(r"call a nil value \((global|method) '(\w+)'\)", message)
+    if found and found[1] == "method":
+        return "check its spelling, and that the part's Model has it in `functions`"
+    return nearest(found[2], ["Model", "Object", *CONSTRUCTORS]) if found else ""
 
 
 def _printable(text: str) -> str:
