@@ -15,7 +15,7 @@ from tests.support import write_tree
 VERSIONS = {
     "a.fo3d": [
         "Model body.obj\nInclude TEMPLATE_t.fo3d\nLayer 2 Value 1 Attach cap.fo3d Link Head Effect e",
-        "Model crate.obj Layer 1 Value 1 Attach cap.fo3d Mesh Brim Texture 0 skin.png Cut volumes.obj 0 Ball - - -",
+        "Model crate.obj Cut volumes.obj 0 Ball - - - Layer 1 Value 1 Attach cap.fo3d Mesh Brim Effect e",
     ],
     "b.fo3d": ["Model body.obj\nInclude TEMPLATE_t.fo3d", "Model coat.obj"],
     "TEMPLATE_t.fo3d": ["Layer 1 Value 1 Attach crate.obj Link Hand", "DisableMesh Head", None],

@@ -193,3 +193,11 @@ def test_the_settings_change_how_grave_a_rule_is():
         ("subset-obsolete", "error"),
         ("texture-missing", "warning"),
     ]
+
+
+def test_the_rules_stop_at_the_limit_on_faults():
+    faults = found("Model body.obj\n" + "DisableMesh Q-Q-Q-Q-Q-Q\n" * 1000)
+    assert len(faults) == limits.FAULTS.most + 2
+    assert [fault.message for fault in faults if fault.severity == "error"] == [
+        "checking stops here, past the limit of 5,000 faults in one description"
+    ]

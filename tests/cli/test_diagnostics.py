@@ -54,8 +54,14 @@ FAULT = Diagnostic(
 def test_json():
     assert json.loads(as_json([FAULT]))["diagnostics"] == [
         {
-            "severity": "warning", "code": "path-case", "file": "a,b:c.fo3d", "line": 3, "column": 7,
-            "message": "100%", "hint": "try", "models": ["x.fo3d"],
+            "severity": "warning",
+            "code": "path-case",
+            "file": "a,b:c.fo3d",
+            "line": 3,
+            "column": 7,
+            "message": "100%",
+            "hint": "try",
+            "models": ["x.fo3d"],
             "included_from": [{"file": "x.fo3d", "line": 2, "column": 1}],
         }
     ]
@@ -63,7 +69,8 @@ def test_json():
 
 def test_an_annotation_is_escaped_as_github_asks():
     assert as_annotation(FAULT, PurePosixPath("art")) == (
-        "::warning file=art/a%2Cb%3Ac.fo3d,line=3,col=7,title=path-case::100%25%0Atry%0Aincluded from x.fo3d:2"
+        "::warning file=art/a%2Cb%3Ac.fo3d,line=3,col=7,title=path-case::"
+        "100%25%0Atry%0Aincluded from x.fo3d:2"
     )
     whole = Diagnostic("error", "model-missing", Source("a\n::error::.fo3d"), "b\n::error::c")
     assert len(as_annotation(whole, PurePosixPath()).splitlines()) == 1

@@ -94,13 +94,13 @@ def test_all_the_faults_come_at_once():
 
 def test_scripts_add_members_in_order():
     files = {
-        "src/a.fos": "///@ Enum CritterStateAnim Knife = 4\n  ///@ Enum CritterStateAnim Club // heavy\nint x;",
-        "src/b.fos": "///@ Enum Hat Cap\n///@ Enum Hat Helm = 0x10\n///@ Enum Hat Hood=-2\n///@ Enum Hat Tiara",
+        "src/a.fos": "///@ Enum CritterStateAnim Knife = 4\n  ///@ Enum CritterStateAnim Club // heavy\nx;",
+        "src/b.fos": "///@ Enum Hat Cap\n///@ Enum Hat Helm = 0x10\n///@ Enum Hat Hood=-2\n///@ Enum Hat Top",
         "src/c.fos": "///@ Enum CritterActionAnim Dance\n///@ EnumValue Other Thing\n// ///@ Enum Hat No",
     }
     enums = load('enums = ["src\\\\*.fos"]', files).enums
     assert enums[STATE] == {"None": 0, "Unarmed": 1, "Knife": 4, "Club": 5}
-    assert enums["Hat"] == {"Cap": 0, "Helm": 16, "Hood": -2, "Tiara": 17}
+    assert enums["Hat"] == {"Cap": 0, "Helm": 16, "Hood": -2, "Top": 17}
     assert enums[ACTION]["Dance"] == 103 and "Other" not in enums
 
 

@@ -52,7 +52,8 @@ def test_the_first_animation_speed_and_alias_win_and_the_last_model_and_bone():
 
 
 def test_each_path_is_relative_to_its_owner():
-    template = "Model m.obj Anim 1 1 a.fbx A Layer 1 Value 1 Attach ..\\c.obj Cut /v.obj 0 A - - - AttachParticles p.spk"
+    template = """Model m.obj  Anim 1 1 a.fbx A
+        Layer 1 Value 1 Attach ..\\c.obj Cut /v.obj 0 A - - -  AttachParticles p.spk"""
     description = parse(
         "Include ../lib/TEMPLATE_t.fo3d", {"lib/TEMPLATE_t.fo3d": template}, path="npc/x.fo3d"
     )
@@ -150,9 +151,10 @@ SWELLING = {"0": "Model %a%"}
         ("Include 0" + " a %a%%a%%a%%a%" * 40, SWELLING, limits.INCLUDE_BYTES),
         ("Include 0\n" * 9, {"0": "#" * 2**20}, limits.INCLUDE_BYTES),
         ("x\n" * 6000, {}, limits.FAULTS),
-        ("#" * (limits.TEXT_BYTES.most + 1), {}, limits.TEXT_BYTES),
+        ("#" * (limits.INCLUDE_BYTES.most + 1), {}, limits.INCLUDE_BYTES),
+        ("a " * (limits.WORDS.most + 1), {}, limits.WORDS),
     ],
-    ids=["doubling", "chain", "swelling", "repeated", "faults", "long"],
+    ids=["doubling", "chain", "swelling", "repeated", "faults", "long", "wordy"],
 )
 def test_a_limit_stops_the_parser(text, files, limit):
     code, finding = parse(text, files).faults[-1]

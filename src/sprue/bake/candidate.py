@@ -128,6 +128,12 @@ class Candidate:
         owner = self.owner(link)
         return owner.mesh if owner else None
 
+    @cached_property
+    def painted(self) -> set[tuple[int | None, str]]:
+        """The slot and the `Mesh` of each `Texture` and `Effect` that applies to its own mesh."""
+        own = (link for link in self.links if link.kind in ("default", "root"))
+        return {(override.slot, override.mesh) for link in own for override in link.overrides}
+
     def material_path(self, link: Link, override: Override) -> str | None:
         """The path that a `Texture` or `Effect` asks for; `None` for `Parent`, or if there is no mesh."""
         if override.from_parent:

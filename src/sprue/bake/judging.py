@@ -7,6 +7,7 @@ from sprue.bake.mesh import Mesh
 from sprue.bake.rules.files import unreadable
 from sprue.bake.rules.registry import LINK_RULES, MESH_RULES, MODEL_RULES, Role
 from sprue.bake.verdicts import Verdict, keyed
+from sprue.core import limits
 from sprue.core.diagnostics import Diagnostic, Finding
 from sprue.fo3d import is_description, is_template
 from sprue.fo3d.words import Fault
@@ -115,4 +116,14 @@ def _mesh_faults(workshop: Workshop, path: str, roles: list[Role], wanted: Wante
 
 
 def _diagnose(workshop: Workshop, faults: Iterable[Fault]) -> list[Diagnostic]:
-    return [workshop.settings.diagnose(code, finding) for code, finding in dict.fromkeys(faults)]
+    """Each once. Past the limit on faults, one more says so and no further rule is run."""
+    distinct: dict[Fault, None] = {}
+    for fault in faults:
+        distinct[fault] = None
+        if len(distinct) > limits.FAULTS.most:
+            message = f"checking stops here, past the limit of {limits.FAULTS.most:,} {limits.FAULTS.what}"
+            distinct["file-unreadable", Finding(fault[1].source, message, "fix these, and check again")] = (
+                None
+            )
+            break
+    return [workshop.settings.diagnose(code, finding) for code, finding in distinct]

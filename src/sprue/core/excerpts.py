@@ -12,6 +12,8 @@ from sprue.core.text import Lines, decode_limited
 
 _REACH = 160
 """The most characters that are kept of each piece of a line."""
+_LONGEST_LINE = 50_000
+"""A longer one is not quoted, since finding a place in it takes time for each of its faults."""
 
 
 def with_excerpts(diagnostics: Iterable[Diagnostic], read: Callable[[str], bytes]) -> list[Diagnostic]:
@@ -36,7 +38,7 @@ def excerpt_at(lines: Lines, source: Source) -> Excerpt | None:
     """Bytes decide where there are any, since the dialects disagree about what ends a line."""
     spans = source.end > source.start
     index = bisect_right(lines.starts, source.start) - 1 if spans else source.line - 1
-    if not 0 <= index < len(lines.texts):
+    if not 0 <= index < len(lines.texts) or len(lines.texts[index]) > _LONGEST_LINE:
         return None
     text = lines.texts[index]
     first = last = max(source.column - 1, 0)

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from array import array
 from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
@@ -69,7 +70,7 @@ class Lines:
         pieces = re.split(f"({ends})", text.text)
         self.texts: list[str] = pieces[::2]
         """Without their ends."""
-        self.starts = list(accumulate(map(self.size, pieces), initial=len(text.mark)))[::2]
+        self.starts = array("q", accumulate(map(self.size, pieces), initial=len(text.mark)))[::2]
         """The offset of each line's first byte."""
 
     def size(self, text: str) -> int:

@@ -5,6 +5,7 @@ import posixpath
 import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 
 from sprue.core.errors import SprueError
@@ -12,6 +13,7 @@ from sprue.core.files import read_file
 from sprue.core.suggest import Shortlist, nearest
 
 
+@lru_cache(maxsize=4096)
 def join(folder: str, argument: str) -> str:
     """The resource path of `argument` seen from `folder`. A leading `/` does not restart at the root."""
     return posixpath.normpath(f"./{folder}/{argument}".replace("\\", "/"))
@@ -22,6 +24,7 @@ def beside(path: str, argument: str) -> str:
     return join(posixpath.dirname(path), argument)
 
 
+@lru_cache(maxsize=4096)
 def suffix(path: str) -> str:
     """The extension, in lower case and with its dot."""
     return posixpath.splitext(path)[1].lower()

@@ -28,10 +28,10 @@ class _Draft:
         self.disabled_meshes: list[DisabledMesh] = []
         self.overrides: list[Override] = []
         self.cuts: list[Cut] = []
-        self.set_by: dict[str, tuple[Source, ...]] = {}
+        self.set_by: dict[str, list[Source]] = {}
 
     def note(self, field: str, source: Source) -> None:
-        self.set_by[field] = (*self.set_by.get(field, ()), source)
+        self.set_by.setdefault(field, []).append(source)
 
     def link(self) -> Link:
         numbers: dict[str, Any] = {}
@@ -50,7 +50,7 @@ class _Draft:
             disabled_meshes=tuple(self.disabled_meshes),
             overrides=tuple(self.overrides),
             cuts=tuple(self.cuts),
-            set_by=self.set_by,
+            set_by={field: tuple(sources) for field, sources in self.set_by.items()},
             **numbers,
         )
 

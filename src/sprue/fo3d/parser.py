@@ -64,7 +64,7 @@ class _Run:
         self._faults: list[Fault] = []
         self._files = {path}
         self._open: list[str] = []
-        self._bytes = self._includes = 0
+        self._bytes = self._words = self._includes = 0
         self._complete = True
 
     def read(self) -> None:
@@ -88,6 +88,8 @@ class _Run:
         for code, finding in page.faults:
             self._report(code, *finding)
         words = page.words(included_from)
+        self._words += len(words)
+        limits.WORDS.check(self._words, self._path)
         for index, word in enumerate(words):
             if "%" in word.text:
                 words[index] = self._replace(word, pairs)

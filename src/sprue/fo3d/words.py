@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from sprue.core import limits
 from sprue.core.diagnostics import Finding, Source
 from sprue.core.errors import SprueError
-from sprue.core.text import ODD_SPACES, Lines, decode_limited
+from sprue.core.text import ODD_SPACES, Lines, decode
 
 Fault = tuple[str, Finding]
 """A code of the rule table, and what was found."""
@@ -38,14 +39,19 @@ class Page:
 
     def __init__(self, path: str, data: bytes, *, strict: bool) -> None:
         """`strict` splits as the engine does: lines at LF alone, and words at ASCII white space."""
-        text = decode_limited(data, path)
+        limits.INCLUDE_BYTES.check(len(data), path)
+        text = decode(data, path)
         if "\0" in text.text:
             raise SprueError(f"{path} is not a text file", "it has zero bytes; is it a mesh, or damaged?")
         self.path = path
         self.size = len(data)
         self.lines = Lines(path, text, r"\r\n|\n") if strict else Lines(path, text)
-        self._spans = list(self._split(_ENGINE_WORD if strict else _LENIENT_WORD))
-        self.faults: list[Fault] = [*self._encoding_faults(), *(self._spacing_faults() if strict else ())]
+        self._spans = list(
+            islice(self._split(_ENGINE_WORD if strict else _LENIENT_WORD), limits.WORDS.most + 1)
+        )
+        limits.WORDS.check(len(self._spans), path)
+        spacing = islice(self._spacing_faults(), limits.FAULTS.most + 1) if strict else ()
+        self.faults: list[Fault] = [*self._encoding_faults(), *spacing]
 
     def words(self, included_from: Source | None = None) -> list[Word]:
         """Every word outside comments, in order."""

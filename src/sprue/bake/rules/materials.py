@@ -62,10 +62,7 @@ def parent_has_material(model: Candidate, link: Link) -> Iterator[Finding]:
             override.slot == 0 and any(m.texture for m in drawables[name].materials)
         ):
             continue
-        given = (
-            other for root in model.links if root.kind in ("default", "root") for other in root.overrides
-        )
-        if not any(other.slot == override.slot and other.mesh in ("", name) for other in given):
+        if model.painted.isdisjoint([(override.slot, ""), (override.slot, name)]):
             what = "effect" if override.slot is None else f"texture in slot {override.slot}"
             message = f"{override.name} copies nothing: the parent's {name!r} has no {what}"
             yield Finding(override.source, message, "set it on the parent, or name a file here")
