@@ -34,8 +34,15 @@ def connect(address: str) -> Iterator[Any]:
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         hint = "start one with `dask scheduler`, and give the address that it prints"
         raise SprueError(f"cannot reach a Dask scheduler at {address}: {error}", hint) from error
-    with client:
-        yield client
+    # Dask logs a traceback for each failure that it also raises, and goes on doing so as it closes.
+    log = logging.getLogger("distributed")
+    usual = log.propagate, log.handlers
+    log.propagate, log.handlers = False, [logging.NullHandler()]
+    try:
+        with client:
+            yield client
+    finally:
+        log.propagate, log.handlers = usual
 
 
 def run(client: Any, setup: bytes, tasks: Iterable[bytes]) -> Iterator[tuple[bytes, bytes]]:
@@ -45,8 +52,11 @@ def run(client: Any, setup: bytes, tasks: Iterable[bytes]) -> Iterator[tuple[byt
     except SprueError:
         raise
     except Exception as error:  # Dask passes on whatever a worker, the scheduler or the network raised
-        hint = "the scheduler and every worker need this version of Sprue; run again to resume"
-        raise SprueError(f"the cluster failed: {type(error).__name__}: {error}", hint) from error
+        cause = " ".join(str(error).splitlines()[:3])
+        hint = (
+            "see that the scheduler runs, and that it and every worker have this Sprue; run again to resume"
+        )
+        raise SprueError(f"the cluster failed: {type(error).__name__}: {cause}", hint) from error
 
 
 def _run(client: Any, setup: bytes, tasks: Iterator[bytes]) -> Iterator[tuple[bytes, bytes]]:
