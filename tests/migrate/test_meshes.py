@@ -8,7 +8,8 @@ import pytest
 from sprue.formats.fbx_writer import write_fbx
 from sprue.formats.gltf_writer import write_glb
 from tests.formats.written import arm, image, volume
-from tests.migrate.kit import BODY, CORNERS, TEXTURES, Migration, bones, clip, frame, mesh, x_file
+from tests.migrate.kit import Migration
+from tests.x_files import BODY, CORNERS, TEXTURES, bones, clip, frame, mesh, x_file
 
 MIRROR = np.diag([-1, 1, 1])
 WALKER = "Model m.x\nAnim 1 3 ModelFile Walk\n"

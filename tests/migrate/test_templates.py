@@ -1,6 +1,7 @@
 """Which files are models, and how templates are named and shared."""
 
-from tests.migrate.kit import BODY, HAT, STOCK, TEXTURES, Migration, clip, frame, mesh, x_file
+from tests.migrate.kit import Migration
+from tests.x_files import BODY, HAT, STOCK, TEXTURES, clip, frame, mesh, x_file
 
 KIT = """\
 # What everybody wears

@@ -5,8 +5,9 @@ import json
 import pytest
 
 from sprue.operations.migrate import migrate
-from tests.migrate.kit import HAT, STOCK, Migration, frame, mesh, x_file
+from tests.migrate.kit import Migration
 from tests.support import write_tree
+from tests.x_files import HAT, STOCK, frame, mesh, x_file
 
 BALL = x_file(frame("Ball", mesh(), at=(0, 0.4, 0)), frame("Core", mesh()))
 

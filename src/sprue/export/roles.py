@@ -72,8 +72,8 @@ class _Nodes:
 
     def add_rig(self, actor: Actor, root: int, borrowed: dict[int, int]) -> tuple[Array, Array]:
         """`Role.joints` and `Role.driven`. A joint turned on top of its clip lies between two more."""
-        rig = actor.model.rig
-        turns = {int(turn["joint"]): turn for turn in actor.rows.turns}
+        rig, lanes = actor.model.rig, list(actor.rows.tables.lanes)
+        turns = {lanes.index(turn["lane"]): turn for turn in actor.rows.turns}
         joints, driven = np.full(len(rig), root), np.full(len(rig), -1)
         for joint in range(1, len(rig)):
             if joint in borrowed:
