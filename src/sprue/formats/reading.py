@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from sprue.assets import Clip, Note
+from sprue.assets.checks import MalformedError, all_finite
 from sprue.core.arrays import Array
 from sprue.core.errors import SprueError
 from sprue.core.limits import FILE_BYTES, Limit
@@ -78,6 +79,8 @@ class Reading:
         """(K, 4) rotation keys at unit length. One of no length becomes no rotation."""
         lengths = np.sqrt((quaternions * quaternions) @ _ONES)
         if (np.abs(lengths - 1) > _UNIT_TOLERANCE).any():
+            if not all_finite(lengths):
+                raise MalformedError(f"a rotation key of {subject!r} is not finite, or far too large")
             message = "rotation keys of {} are not of unit length, and were normalised"
             self.note("clip-rotation-not-unit", message, subject)
             quaternions = np.where(lengths[:, None] == 0, (0, 0, 0, 1), quaternions)

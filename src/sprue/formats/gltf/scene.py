@@ -15,6 +15,8 @@ from sprue.formats.gltf.document import Document, pick
 from sprue.formats.gltf.meshes import Meshes
 from sprue.formats.reading import Reading, by_name
 
+_LONGEST_ROTATION = 1e18
+
 
 def read_gltf(data: bytes, reading: Reading) -> Asset:
     """The asset in a `.gltf` or `.glb` file. Every node is a joint, and the default scene is drawn."""
@@ -71,6 +73,8 @@ def _hierarchy(nodes: Sequence[schema.Node], path: str) -> tuple[list[int], list
 def _skeleton(nodes: Sequence[schema.Node], parents: Sequence[int]) -> Skeleton:
     names = ["", *(node.name for node in nodes)]
     trs = np.array([IDENTITY_TRS, *((*node.translation, *node.rotation, *node.scale) for node in nodes)])
+    if np.abs(trs[:, ROTATION]).max() > _LONGEST_ROTATION:
+        raise MalformedError("a node's rotation is far from unit length")
     trs[:, ROTATION] = normalised(trs[:, ROTATION])
     trs[~trs[:, ROTATION].any(axis=1), ROTATION] = IDENTITY_TRS[ROTATION]
     in_parts = Skeleton.from_trs(names, parents, trs)

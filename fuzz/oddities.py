@@ -1,0 +1,81 @@
+"""Seeds with the features that the plain sample lacks."""
+
+import json
+import struct
+
+import numpy as np
+
+MTL = b"newmtl Red\nKd 1 0 0\nd 0.5\nnewmtl Crest\nmap_Kd -s 1 1 1 crest.png\n"
+OBJ = b"""\
+mtllib flag.mtl
+v 0 0 0 1 0 0
+v 2 0 0
+v 2 2 0
+v 1 1 0  # a dent
+v 0 2 0
+g Dented
+s 1
+usemtl Crest
+f 1 2 3 \\
+  -2 -1
+l 1 2
+"""
+X = b"""\
+xof 0303txt 0032
+template Pair { <00000000-0000-0000-0000-000000000000> FLOAT a; array DWORD b[2]; [...] }
+Material Red { 1;0;0;1;; 0; 0;0;0;; 0;0;0;; TextureFilename { "crest.png"; } }
+Mesh Dented {  // a comment
+  5; 0;0;0;, 2;0;0;, 2;2;0;, 1;1;0;, 0;2;0;;
+  2; 5;0,1,2,3,4;, 2;0,1;;
+  MeshNormals { 1; 0;0;1;; 2; 5;0,0,0,0,0;, 2;0,0;; }
+  MeshVertexColors { 1; 3; 1;0;0;1;; }
+  DeclData { 1; 1;0;5;0;; 10; 0,0, 0,0, 0,0, 0,0, 0,0; }
+  MeshMaterialList { 2; 1; 1;; { Red } Material { 0;1;0;1;; } }
+  SkinWeights { "Hub"; 2; 0,1; 0.5,1; 1,0,0,0, 0,1,0,0, 0,0,1,0, 0,0,0,1;; }
+}
+Frame Hub { Frame { { Dented } } }
+AnimationSet { Animation { { Hub } AnimationKey { 4; 1; 0; 16; 1,0,0,0, 0,1,0,0, 0,0,1,0, 3,0,0,1;; } } }
+"""
+
+
+def gltf() -> bytes:
+    """JSON, a zero and a buffer: a sparse strip without normals, cubic keys, visibility, and an image."""
+    buffer = struct.pack("<12f4B", 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 1, 0, 1, 2, 3, 0)
+    sparse = {
+        "count": 3,
+        "indices": {"bufferView": 0, "byteOffset": 48, "componentType": 5121},
+        "values": {"bufferView": 0, "byteOffset": 12},
+    }
+    accessors = [
+        {"componentType": 5126, "count": 4, "type": "VEC3", "sparse": sparse},
+        {"componentType": 5126, "count": 2, "type": "SCALAR", "bufferView": 0},
+        {"componentType": 5126, "count": 6, "type": "VEC3"},
+        {"componentType": 5121, "count": 4, "type": "VEC4", "bufferView": 0, "normalized": True},
+        {"componentType": 5123, "count": 4, "type": "VEC2", "bufferView": 1, "normalized": True},
+    ]
+    texture = {"index": 0, "extensions": {"KHR_texture_transform": {"rotation": 1.0, "scale": [2.0, 1.0]}}}
+    pointer = {"KHR_animation_pointer": {"pointer": "/nodes/1/extensions/KHR_node_visibility/visible"}}
+    animation = {
+        "samplers": [{"input": 1, "output": 2, "interpolation": "CUBICSPLINE"}, {"input": 1, "output": 1}],
+        "channels": [
+            {"sampler": 0, "target": {"node": 0, "path": "translation"}},
+            {"sampler": 1, "target": {"path": "pointer", "extensions": pointer}},
+        ],
+    }
+    primitive = {"mode": 5, "material": 0, "attributes": {"POSITION": 0, "COLOR_0": 3, "TEXCOORD_0": 4}}
+    document = {
+        "asset": {"version": "2.0"},
+        "buffers": [{"byteLength": 52}],
+        "bufferViews": [{"buffer": 0, "byteLength": 52}, {"buffer": 0, "byteLength": 52, "byteStride": 8}],
+        "accessors": accessors,
+        "images": [{"uri": "data:image/png;base64,AAAA"}],
+        "textures": [{"source": 0}],
+        "materials": [{"pbrMetallicRoughness": {"baseColorTexture": texture}}],
+        "meshes": [{"primitives": [primitive, {"mode": 6, "attributes": {"POSITION": 0}}]}],
+        "nodes": [
+            {"children": [1], "matrix": np.eye(4).ravel().tolist()},
+            {"mesh": 0, "extras": {"mesh_group": 1}, "extensions": {"KHR_node_visibility": {}}},
+        ],
+        "animations": [animation],
+    }
+    return json.dumps(document).encode() + b"\0" + buffer

@@ -1,0 +1,143 @@
+"""What each fuzzer feeds. An input that is accepted is also put to use, since that must not fail either."""
+
+import contextlib
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from fuzz import oddities, project, samples
+from fuzz.envelopes import glb_of, opened_glb, opened_pack, pack_of
+from sprue import SprueError, nnl
+from sprue.core.rules import DIALECTS
+from sprue.core.tree import MemoryTree
+from sprue.fo3d import DIRECTIVES
+from sprue.formats import parse_asset
+from sprue.formats.gltf_writer import write_glb
+from sprue.operations.inspect.meshes import summarise_asset
+from sprue.operations.inspect.visibility import summarise_visibility
+from sprue.pack import pack_asset, unpack_asset
+
+
+class Target(NamedTuple):
+    use: Callable[[bytes], None]
+    seeds: Sequence[bytes]
+    """Sound inputs."""
+    words: Sequence[str] = ()
+    """What the format knows, beyond the words of the seeds."""
+
+    def run(self, data: bytes) -> None:
+        # Huge numbers that are each finite may overflow when they are multiplied. That is still a result.
+        with contextlib.suppress(SprueError), np.errstate(all="ignore"):
+            self.use(data)
+
+
+def use_mesh(data: bytes, name: str) -> None:
+    asset = parse_asset(data, name, MemoryTree({"flag.mtl": oddities.MTL}))
+    summarise_asset(asset, name)
+    for clip in asset.clips.values():
+        asset.bounds(clip.name, clip.duration * 0.4)
+    try:
+        unpack_asset(pack_asset(asset), name)
+    except SprueError as error:
+        raise AssertionError("what was read cannot be stored") from error
+
+
+def directx() -> Target:
+    objects = samples.x_objects(samples.flag())
+    plain = [samples.x_text(objects), samples.x_binary(objects)]
+    seeds = [*plain, *map(samples.x_compressed, plain), samples.x_binary(objects, 64), oddities.X]
+    return Target(lambda data: use_mesh(data, "flag.x"), seeds, ["{", "}", '""', "template", "#", "<0>"])
+
+
+def gltf() -> Target:
+    def use(data: bytes) -> None:
+        use_mesh(data if data.startswith(b"glTF") else glb_of(data), "flag.glb")
+
+    glb = write_glb(samples.flag())
+    words = ["STEP", "CUBICSPLINE", "SCALAR", "VEC2", "VEC4", "MAT2", "weights", "data:;base64,A", "a%00.bin"]
+    return Target(use, [glb, opened_glb(glb), oddities.gltf()], words)
+
+
+def obj() -> Target:
+    seeds = [samples.obj_text(samples.flag()), oddities.OBJ]
+    return Target(lambda data: use_mesh(data, "flag.obj"), seeds, ["\\", "#", "g", "l", "s"])
+
+
+def visibility() -> Target:
+    def use(data: bytes) -> None:
+        if not nnl.is_of_type(data):
+            nnl.decode(data)
+            raise AssertionError("it is read, but not recognised")
+        container = nnl.decode(data)
+        summarise_visibility(container, "")
+        assert nnl.decode(nnl.encode(container)) == container
+        tracks = nnl.to_tracks(container)
+        assert nnl.to_tracks(nnl.from_tracks(tracks)) == tracks
+
+    keys = [nnl.KeyFrame(0, 0b10), nnl.KeyFrame(4, 0), nnl.KeyFrame(9, 0b1100)]
+    animations = [nnl.Animation(keys, keys[1:]), nnl.Animation([], keys[:1])]
+    return Target(use, [nnl.encode(nnl.AnimationContainer(0b110, 0b1100, animations))])
+
+
+def description() -> Target:
+    """The first byte chooses the dialect. A form feed parts the description from its template."""
+
+    def use(data: bytes) -> None:
+        text, _, template = data[1:].partition(b"\f")
+        baker = project.baker(DIALECTS[sum(data[:1]) % len(DIALECTS)], text, template)
+        baker.diagnostics(project.MODEL)
+        project.play(baker)
+
+    text = project.DESCRIPTION + b"\f" + project.TEMPLATE
+    seeds = [bytes([3 + DIALECTS.index(dialect)]) + text for dialect in ("standard", "legacy")]
+    seeds += [bytes([3 + DIALECTS.index("fonline")]) + b"Model flag.obj\nLayer 1 Value 1 Attach flag.obj\n"]
+    return Target(use, seeds, [*DIRECTIVES, project.MODEL, "All", "Parent", "Base", "-", "%a%", "flag.obj"])
+
+
+def pack() -> Target:
+    """An input stands in for a pack or the manifest of a baked tree, with its checksum made right."""
+    bundle = project.bundle()
+    manifest = bundle.open().manifest
+    model, mesh = manifest.models[project.MODEL], manifest.meshes["flag.glb"]
+
+    def use(data: bytes) -> None:
+        if b'"sprue-bake"' in data:
+            project.play(project.baked(data, bundle.stored))
+        else:
+            changed = {model if b'"definition"' in data else mesh: pack_of(data)}
+            project.play(project.baked(bundle.manifest, bundle.stored | changed))
+
+    return Target(use, [opened_pack(bundle.stored[model]), opened_pack(bundle.stored[mesh]), bundle.manifest])
+
+
+def save() -> Target:
+    library = project.ships()
+
+    def use(data: bytes) -> None:
+        entity = library.restore(data)
+        entity.update(0.1)
+        entity.instance.bounds()
+        saved = entity.save()
+        try:
+            library.restore(saved)
+        except SprueError as error:
+            raise AssertionError("what was saved cannot be restored") from error
+
+    freighter = library.spawn("freighter", seed=7)
+    freighter["alert"] = 1
+    freighter.attach("pod", at="hull.Bay3", name="extra")
+    freighter.update(0.1)
+    seeds = [entity.save().encode() for entity in (freighter, library.spawn("shuttle"))]
+    return Target(use, seeds, ["freighter", "shuttle", "heavy_turret", "hull.Bay1", "extra.Bay1"])
+
+
+TARGETS: dict[str, Callable[[], Target]] = {
+    "fo3d": description,
+    "x": directx,
+    "gltf": gltf,
+    "obj": obj,
+    "nnl": visibility,
+    "pack": pack,
+    "save": save,
+}
