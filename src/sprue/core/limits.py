@@ -24,7 +24,7 @@ class Limit(NamedTuple):
 
 FILE_BYTES = Limit("bytes in a file", 256 * MIB)
 PACK_BYTES = Limit("bytes in a pack", 1024 * MIB)
-TEXT_BYTES = Limit("bytes in a description, Lua, MTL, JSON or TOML file", 16 * MIB)
+TEXT_BYTES = Limit("bytes in a Lua, MTL, JSON or TOML file", 16 * MIB)
 DECOMPRESSED_BYTES = Limit("bytes after decompression", 256 * MIB)
 NODES = Limit("nodes in a mesh file", 16_384)
 VERTICES = Limit("vertices in a mesh file, instances included", 4_000_000)

@@ -30,7 +30,7 @@ def register(app: typer.Typer) -> None:
 def check(
     target: Annotated[
         Path | None,
-        typer.Argument(metavar="[ROOT]", help="The tree. Default: the nearest folder with sprue.toml."),
+        typer.Argument(metavar="ROOT", help="The tree. Default: the nearest folder with sprue.toml."),
     ] = None,
     only: Annotated[
         list[Path] | None,
