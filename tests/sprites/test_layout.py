@@ -11,7 +11,9 @@ import sprue
 from sprue.operations.sprites import Plan, Request, make_sprites
 from sprue.operations.subject import Subject
 from sprue.render import Camera, render
+from tests.pack.kit import TRIANGLE
 from tests.sprites.sheets import Sheet, draw, plan
+from tests.support import write_tree
 
 SIDE_ON = {"camera_angle": 0, "scale": 8, "fps": 4}
 WALK = "cube.Unarmed_Walk.json"
@@ -139,10 +141,24 @@ def test_depth_is_in_pixels_behind_the_origin(cube, tmp_path):
 
 def test_an_objects_parts_are_drawn_and_split(demo_root, tmp_path):
     subject = Subject.locate(None, object="shuttle", root=demo_root, seed=7)
-    make_sprites(Plan(subject, Request(directions=2, scale=10, split=True)), tmp_path, workers=1)
-    sheets = [Sheet(path) for path in tmp_path.glob("*.json")]
+    make_sprites(Plan(subject, Request(directions=2, scale=10, fps=1, split=True)), tmp_path, workers=1)
+    names = Sheet(min(tmp_path.glob("*.base.*.json"))).about["parts"]
+    sheets = [Sheet(tmp_path / name) for name in names]
     assert len(sheets) == len(subject.entity().parts) and all(sheet.color.any() for sheet in sheets)
     assert len({str(sheet.frames[0]["pivot"]) for sheet in sheets}) == 1
+
+
+def test_a_clip_that_only_a_part_has_is_played(cube, tmp_path):
+    lua = """
+    Model "post" { mesh = "post.obj" }
+    Model "cube" { mesh = "cube.glb" }
+    Object "sign" { parts = { { "post" }, { "cube", at = "post.Blade" } } }
+    """
+    write_tree(cube.parent, {"post.obj": TRIANGLE.format(1), "sign.lua": lua})
+    job = Plan(Subject.locate(None, object="sign", root=cube.parent), Request(directions=1, **SIDE_ON))
+    make_sprites(job, tmp_path / "out", workers=1)
+    sheet = Sheet(tmp_path / "out/sign.Walk.json")
+    assert [sheet.extent(n)[2] for n in range(len(sheet.frames))] == pytest.approx([8, 10, 12, 14])
 
 
 def test_godot_gets_every_animation_in_one_frame_size(cube, tmp_path):

@@ -32,7 +32,7 @@ def padded(box: Doubles) -> Doubles:
     """(2, 3): a box with the engine's margin on every side. An empty one stands at the origin."""
     box = box if (box[0] <= box[1]).all() else np.zeros((2, 3))
     margin = max(0.01, 0.001 * float(np.abs(box).max()))
-    return box + np.array([[-margin], [margin]])
+    return np.array([box[0] - margin, box[1] + margin])
 
 
 def sample_times(clip: Clip) -> Doubles:

@@ -12,13 +12,15 @@ import subprocess
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from importlib import import_module
 from queue import SimpleQueue
 from typing import IO
 
 Work = Callable[[bytes], bytes]
 Job = Callable[[bytes], Work]
+Results = Generator[tuple[bytes, bytes], None, None]
+"""Each task with its result. Closing it ends the work."""
 
 _PATIENCE = 0.25
 """Seconds before other processes are started."""
@@ -32,9 +34,7 @@ def core_count() -> int:
     return len(allowed(0)) if allowed else os.cpu_count() or 1
 
 
-def run(
-    job: Job, setup: bytes, here: Work, tasks: Iterable[bytes], workers: int
-) -> Iterator[tuple[bytes, bytes]]:
+def run(job: Job, setup: bytes, here: Work, tasks: Iterable[bytes], workers: int) -> Results:
     """Each task with its result, as they finish. Tasks are drawn one at a time, as workers fall free.
 
     `here` does what `job(setup)` does, with whatever this process has loaded already.

@@ -7,7 +7,6 @@ import time
 from functools import cache
 from pathlib import Path
 
-import sprue
 from sprue.core.errors import SprueError
 from sprue.core.files import cache_dir
 from sprue.core.tree import FolderTree, Tree
@@ -26,9 +25,10 @@ def digest(*parts: Buffer | str) -> str:
 @cache
 def code_digest(*packages: str) -> str:
     """Changes whenever one of these packages of Sprue does. Git's choice of line ends makes no difference."""
-    root = Path(sprue.__file__).parent
-    sources = (path for package in packages for path in sorted((root / package).rglob("*.py"), key=str))
-    return digest(sprue.__version__, *(path.read_bytes().replace(b"\r\n", b"\n") for path in sources))
+    root = Path(__file__).parents[1]
+    found = (path for package in packages for path in (root / package).rglob("*.py"))
+    sources = sorted([root / "__init__.py", *found], key=Path.as_posix)  # the first holds the version
+    return digest(*(path.read_bytes().replace(b"\r\n", b"\n") for path in sources))
 
 
 class FileDigests:

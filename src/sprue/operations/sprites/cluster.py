@@ -10,6 +10,7 @@ from typing import Any
 
 from sprue.core.errors import SprueError, UsageError
 from sprue.operations.sprites import drawing
+from sprue.operations.workers import Results
 from sprue.pack.digests import digest
 
 _SECONDS_TO_CONNECT = 10
@@ -45,7 +46,7 @@ def connect(address: str) -> Iterator[Any]:
         log.propagate, log.handlers = usual
 
 
-def run(client: Any, setup: bytes, tasks: Iterable[bytes]) -> Iterator[tuple[bytes, bytes]]:
+def run(client: Any, setup: bytes, tasks: Iterable[bytes]) -> Results:
     """Each task with its result, as they finish. Dask does the tasks of a lost worker again."""
     try:
         yield from _run(client, setup, iter(tasks))

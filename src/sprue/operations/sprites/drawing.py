@@ -86,20 +86,29 @@ def working(job: Job, subject: Subject) -> Work:
     return work
 
 
-def dressed(subject: Subject, layers: Layers, motion: Motion) -> Instance:
-    """A fresh instance at the start of an animation."""
-    instance = subject.instance()
-    instance.set_layers(dict(layers))
-    if motion.pair:
-        instance.play(*motion.pair, once=motion.once, fade=0)
-    elif motion.clip is not None:
-        instance.play_clip(motion.clip, once=motion.once, fade=0)
-    return instance
+def dressed(subject: Subject, layers: Layers, motion: Motion, fps: float) -> tuple[Instance, int, float]:
+    """A fresh instance at the start of an animation, how many frames that takes, and the seconds of each.
+
+    Every part of an Object that has the animation plays it, and the longest sets the length.
+    """
+    top = subject.instance()
+    top.set_layers(dict(layers))
+    length = 0.0
+    for part in top.walk():
+        if motion.pair:
+            plays = part.play(*motion.pair, once=motion.once, fade=0)
+        elif motion.clip is not None and part.model.find_clip(motion.clip) is not None:
+            plays = part.play_clip(motion.clip, once=motion.once, fade=0)
+        else:
+            plays = False
+        if plays and part.rate > 0:
+            length = max(length, part.duration / part.rate)
+    return top, *timing(length, fps, once=motion.once)
 
 
 def _draw(job: Job, subject: Subject, task: Task) -> Files:
-    instance, style = dressed(subject, task.layers, task.motion), job.style
-    count, seconds = timing(instance, style.fps, once=task.motion.once)
+    style = job.style
+    instance, count, seconds = dressed(subject, task.layers, task.motion, style.fps)
     layers = _split(instance, style) if style.split else {None: Layer(shadow=style.shadow)}
     takes = {
         part: _Take(Studio(instance, style, layer), style, task.file(part)) for part, layer in layers.items()

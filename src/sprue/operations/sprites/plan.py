@@ -23,7 +23,7 @@ from sprue.operations.sprites.request import Motion, Request, choices_of, motion
 from sprue.operations.subject import Subject
 from sprue.pack.bundle import Bundler
 from sprue.pack.digests import digest
-from sprue.render.sheets.shooting import Reach, timing
+from sprue.render.sheets.shooting import Reach
 from sprue.runtime import Instance, layout
 
 _SHEETS_WORTH_A_NOTICE = 2000
@@ -45,9 +45,9 @@ class Plan:
         self._bundler = Bundler(library.resources, msgspec.structs.replace(library.settings, engine=engine))
         self.subject = replace(subject, library=Library(library.root, self._bundler))
         with self.warnings:
-            model = self.subject.instance().model
-            self._choices = choices_of(request, model, library.resources)
-            self.motions = motions_of(request, subject, model)
+            models = [part.model for part in self.subject.instance().walk()]
+            self._choices = choices_of(request, models[0], library.resources)
+            self.motions = motions_of(request, subject, models)
             self.outfits = math.prod(map(len, self._choices.values()))
             self.frames, self._frame = 0, Reach(0, 0, 1, 1)
             self._survey()
@@ -121,7 +121,7 @@ class Plan:
         for layers in self._outfits():
             self.subject.library.stage.forget_outfits()
             for motion in self.motions:
-                self._measure(dressed(self.subject, layers, motion), motion)
+                self._measure(layers, motion)
         (width, height), most = self.frame.size, limits.FRAME_SIDE.most
         if max(width, height) > most:
             raise LimitError(
@@ -129,8 +129,8 @@ class Plan:
                 f"lower --scale, which is now {self.style.pixels_per_unit:g} pixels to a unit of the model",
             )
 
-    def _measure(self, instance: Instance, motion: Motion) -> None:
-        count, seconds = timing(instance, self.style.fps, once=motion.once)
+    def _measure(self, layers: Layers, motion: Motion) -> None:
+        instance, count, seconds = dressed(self.subject, layers, motion, self.style.fps)
         frames = count * len(self.style.directions)
         limits.SHEET_FRAMES.check(frames, f"{motion.name} of {self.subject.name}")
         self.frames += frames

@@ -105,28 +105,44 @@ def choices_of(request: Request, model: Model, resources: Resources) -> dict[int
     return {layer: list(choices[layer]) for layer in sorted(choices)}
 
 
-def motions_of(request: Request, subject: Subject, model: Model) -> list[Motion]:
-    """Those that are named; else every mapped pair; else every clip; else the one still pose."""
-    known = subject.library.settings.enums
-    pairs = list(dict.fromkeys(subject.pair(anim) for anim in request.anims))
-    clips = list(dict.fromkeys(model.clip_names[model.clip_named(clip)] for clip in request.clips))
+def motions_of(request: Request, subject: Subject, models: Sequence[Model]) -> list[Motion]:
+    """Those that are named; else each model's mapped pairs, or failing those its clips; else a still pose.
+
+    `models` has one for each part of an Object.
+    """
+    pairs = [_pair(anim, subject, models) for anim in request.anims]
+    clips = [_clip(name, subject, models) for name in request.clips]
     if not pairs and not clips:
-        pairs = list(model.anims)
-        clips = [] if pairs else list(model.clip_names)
+        pairs = [pair for model in models for pair in model.anims if model.lookup(pair)]
+        clips = [name for model in models if not model.anims for name in model.clip_names]
+    known = subject.library.settings.enums
     wanted: list[tuple[str, Pair | None, str | None]] = [
-        *((enums.pair_name(known, pair), pair, None) for pair in pairs),
-        *((clip, None, clip) for clip in clips),
+        *((enums.pair_name(known, pair), pair, None) for pair in dict.fromkeys(pairs)),
+        *((clip, None, clip) for clip in dict.fromkeys(clips)),
     ] or [("still", None, None)]
-    for name, pair, _ in wanted:
-        if pair and model.lookup(pair) is None and (request.anims or len(wanted) == 1):
-            mapped = [enums.pair_name(known, pair) for pair in model.anims]
-            raise SprueError(f"{subject.name} has no animation {name}", nearest_or_all(name, mapped))
-    wanted = [item for item in wanted if item[1] is None or model.lookup(item[1])]
     once = _matches(request.once, [name for name, _, _ in wanted])
     labels = Names(["depth"])
     return [
         Motion(name, labels.claim(safe_name(name)), pair, clip, name in once) for name, pair, clip in wanted
     ]
+
+
+def _pair(anim: str, subject: Subject, models: Sequence[Model]) -> Pair:
+    pair = subject.pair(anim)
+    if not any(model.lookup(pair) for model in models):
+        known = subject.library.settings.enums
+        mapped = [enums.pair_name(known, pair) for model in models for pair in model.anims]
+        raise SprueError(f"{subject.name} has no animation {anim}", nearest_or_all(anim, mapped))
+    return pair
+
+
+def _clip(name: str, subject: Subject, models: Sequence[Model]) -> str:
+    """As the file spells it."""
+    for model in models:
+        if (index := model.find_clip(name)) is not None:
+            return model.clip_names[index]
+    known = [clip for model in models for clip in model.clip_names]
+    raise SprueError(f"{subject.name} has no clip {name!r}", nearest_or_all(name, known))
 
 
 def _matches(patterns: Iterable[str], names: list[str]) -> set[str]:

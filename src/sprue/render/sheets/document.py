@@ -7,6 +7,7 @@ import msgspec
 from msgspec import field
 
 from sprue.assets.checks import MalformedError
+from sprue.core.text import decode
 from sprue.pack.container import damage_in, refuse_newer
 from sprue.render.sheets.atlas import Atlas, Cel
 from sprue.render.sheets.depth import middle
@@ -109,9 +110,10 @@ class Document(msgspec.Struct, frozen=True):
     @classmethod
     def decode(cls, data: bytes, name: str) -> "Document":
         """A newer version is refused before anything else is looked at."""
+        text = decode(data, name).text
         with damage_in(name, "make the sheet again"):
-            refuse_newer(msgspec.json.decode(data, type=_Stamp).meta.sprue.version, VERSION, name)
-            document = msgspec.json.decode(data, type=cls)
+            refuse_newer(msgspec.json.decode(text, type=_Stamp).meta.sprue.version, VERSION, name)
+            document = msgspec.json.decode(text, type=cls)
             runs = document.animations.values()
             if not runs or not all(keys and document.frames.keys() >= set(keys) for keys in runs):
                 raise MalformedError("an animation lacks its frames")

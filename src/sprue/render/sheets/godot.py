@@ -14,7 +14,8 @@ def sprite_frames(sheets: Sequence[Document]) -> bytes:
     """
     reaches = [_reach(sheet) for sheet in sheets]
     left, top, right, bottom = (max(side) for side in zip(*reaches, strict=True))
-    images, textures, animations = [], [], []
+    images, animations = [], []
+    textures: list[str] = []
     for number, (sheet, reach) in enumerate(zip(sheets, reaches, strict=True), 1):
         images.append(f'[ext_resource type="Texture2D" path={_quoted(sheet.meta.image)} id="{number}"]')
         for name, keys in sheet.animations.items():

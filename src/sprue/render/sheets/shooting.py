@@ -62,13 +62,12 @@ class Layer(NamedTuple):
     shadow: bool = False
 
 
-def timing(instance: "Instance", fps: float, *, once: bool) -> tuple[int, float]:
-    """How many frames the running clip takes, and the seconds between them.
+def timing(seconds: float, fps: float, *, once: bool) -> tuple[int, float]:
+    """How many frames a clip takes, and the seconds between them.
 
     The rate gives way so that the clip keeps its length. A loop stops one step short of its end, which is
     its start again; a one-shot ends on its last pose.
     """
-    seconds = instance.duration / instance.rate if instance.rate > 0 else 0.0
     if seconds <= 0:
         return 1, 1 / fps
     steps = max(1, math.floor(seconds * fps + 0.5))
