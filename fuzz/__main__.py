@@ -22,7 +22,7 @@ def main() -> int:
     if options.replay:
         if len(options.names) != 1:
             parser.error("--replay takes the name of one target")
-        TARGETS[options.names[0]]().run(options.replay.read_bytes())
+        print("accepted" if TARGETS[options.names[0]]().run(options.replay.read_bytes()) else "refused")
         return 0
     names = options.names or [*TARGETS]
     command = [sys.executable, "-m", "fuzz.session"]

@@ -24,6 +24,7 @@ from sprue.pack.manifest import Manifest
 from sprue.pack.resources import BakedResources
 
 MODEL = "flag.fo3d"
+CREST = encode_png(np.full((2, 2, 4), 200, np.uint8))
 DESCRIPTION = b"""\
 Model flag.glb  # a comment
 Scale 2 RotY+ 30 MoveZ* 0.5 Speed 1.5
@@ -58,7 +59,7 @@ def _files() -> dict[str, bytes]:
         "flag.mtl": oddities.MTL,
         "flag.nnl": nnl.encode(nnl.from_tracks([{1: [(0, True), (9, False)]}])),
         "box.obj": _BOX.encode(),
-        "crest.png": encode_png(np.full((2, 2, 4), 200, np.uint8)),
+        "crest.png": CREST,
         "glow.fofx": b"",
         "smoke.spk": b"",
     }

@@ -1,11 +1,14 @@
 """One target under atheris, which takes over the process: `python -m fuzz.session NAME FOLDER SECONDS`."""
 
 import logging
+import pkgutil
 import random
 import sys
 from pathlib import Path
 
 import atheris
+
+import sprue.kernels
 
 MOST_BYTES = 64 << 10
 MOST_SECONDS_AN_INPUT = 60
@@ -13,8 +16,9 @@ MOST_MEGABYTES = 2048
 
 
 def main(name: str, folder: Path, seconds: int) -> None:
-    # Numba cannot compile instrumented bytecode.
-    with atheris.instrument_imports(include=["sprue"], exclude=["sprue.kernels"]):
+    logging.disable()
+    kernels = [module.name for module in pkgutil.iter_modules(sprue.kernels.__path__, "sprue.kernels.")]
+    with atheris.instrument_imports(include=["sprue"], exclude=kernels):  # Numba needs plain bytecode
         from fuzz.mutation import mutate
         from fuzz.targets import TARGETS
 
@@ -30,7 +34,6 @@ def main(name: str, folder: Path, seconds: int) -> None:
         changed = mutate(data, target.words, chance) if chance.random() < 0.7 else None
         return changed if changed and len(changed) <= most else atheris.Mutate(data, most)
 
-    logging.disable()
     flags = {
         "artifact_prefix": f"{corpus}-",
         "max_len": MOST_BYTES,

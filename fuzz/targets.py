@@ -26,10 +26,13 @@ class Target(NamedTuple):
     words: Sequence[str] = ()
     """What the format knows, beyond the words of the seeds."""
 
-    def run(self, data: bytes) -> None:
+    def run(self, data: bytes) -> bool:
+        """Whether the input is accepted."""
         # Huge numbers that are each finite may overflow when they are multiplied. That is still a result.
         with contextlib.suppress(SprueError), np.errstate(all="ignore"):
             self.use(data)
+            return True
+        return False
 
 
 def use_mesh(data: bytes, name: str) -> None:

@@ -1,6 +1,5 @@
 """Runs the child process, and turns its crashes and hangs into errors."""
 
-import codecs
 import os
 import subprocess
 import sys
@@ -11,16 +10,13 @@ import msgspec
 
 from sprue.core.errors import SprueError
 from sprue.core.limits import MIB
-from sprue.core.text import decode
-from sprue.formats.fbx.claims import check_claims
+from sprue.formats.fbx.vetting import HINT, vetted
 from sprue.formats.fbx.records import Scene
 
 _BATCH_BYTES, _BATCH_FILES = 8 * MIB, 128
 """The child frees nothing, so each takes only so much."""
 _SECONDS, _SECONDS_PER_MIB = 60, 10
 _SIZE_BYTES = 8
-_MARKS = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
-"""What an editor may put before ASCII FBX, and ufbx cannot read."""
 
 File = tuple[str, bytes]
 """A resource path and its bytes."""
@@ -29,11 +25,9 @@ File = tuple[str, bytes]
 def extract_all(files: Iterable[File]) -> Iterator[tuple[str, Scene | SprueError]]:
     """What each FBX file holds, or what is wrong with it, in no fixed order. Many files share a process."""
     batch: list[File] = []
-    for path, data in files:
+    for path, stored in files:
         try:
-            check_claims(data, path)
-            if data.startswith(_MARKS):
-                data = decode(data, path).text.encode()
+            data = vetted(stored, path)
         except SprueError as error:
             yield path, error
             continue
@@ -51,8 +45,7 @@ def _extract(batch: list[File]) -> Iterator[tuple[str, Scene | SprueError]]:
         answers = [*_answers(output)] or [cause]
         for (path, _), answer in zip(batch, answers, strict=False):
             if isinstance(answer, str):
-                hint = "it may be damaged or cut short; export it again"
-                yield path, SprueError(f"{path} cannot be read as FBX: {answer}", hint)
+                yield path, SprueError(f"{path} cannot be read as FBX: {answer}", HINT)
             else:
                 yield path, answer
         batch = batch[len(answers) :]

@@ -68,7 +68,14 @@ def summarise_template(template: Description, title: str, settings: Settings) ->
         (pair_name(settings.enums, anim.pair), anim.clip.text, anim.file.text if anim.file else "")
         for anim in template.anims
     ]
-    tables = [_layers(template.links, settings), Table(("animation", "clip", "from"), anims)]
+    faults: list[tuple[str, ...]] = [
+        (str(found.source), found.message) for _, found in template.faults if "%" not in found.message
+    ]
+    tables = [
+        _layers(template.links, settings),
+        Table(("animation", "clip", "from"), anims),
+        Table(("place", "fault, if it stood alone"), faults),
+    ]
     return Summary(title, facts, tables)
 
 

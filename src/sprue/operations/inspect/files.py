@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sprue.bake import Baker
 from sprue.core.config import MANIFEST_FILE, find_root
-from sprue.core.errors import SprueError
+from sprue.core.errors import ContentError, SprueError
 from sprue.core.files import read_file
 from sprue.core.settings import Settings
 from sprue.core.suggest import nearest
@@ -52,7 +52,10 @@ def _resource(subject: Subject, file: Path) -> Summary:
     if suffix(path) != SUFFIX:
         return summarise_asset(resources.asset(path), f"{file}: a baked mesh")
     if isinstance(resources, Baker) and is_template(path, settings.dialect):
-        return summarise_template(resources.description(path), f"{file}: a template", settings)
+        template = resources.description(path)
+        if not template.statements and template.faults:
+            raise ContentError(settings.diagnose(*fault) for fault in template.faults)
+        return summarise_template(template, f"{file}: a template", settings)
     model = resources.model(path)
     return summarise_definition(model.definition, f"{file}: a description", settings, model)
 

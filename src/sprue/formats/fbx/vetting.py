@@ -1,18 +1,40 @@
-"""Holds a binary FBX file to the limit on decompressed size, which the ufbx binding has no option for."""
+"""What ufbx does not check: the decompressed size of a binary file, and that a text file is whole."""
 
+import codecs
+import re
 import struct
 
 from sprue.core import limits
+from sprue.core.errors import SprueError
+from sprue.core.text import decode
+
+HINT = "it may be damaged or cut short; export it again"
 
 _SIGNATURE = b"Kaydara FBX Binary  \0\x1a"
 _FIRST_RECORD = 27
 _WIDE_FROM_VERSION = 7500
 _ARRAY_ITEM_BYTES = {b"b": 1, b"c": 1, b"i": 4, b"f": 4, b"l": 8, b"d": 8}
+_MARKS = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
+_STRING_OR_COMMENT = re.compile(rb'"[^"\n]*+"|;[^\n\r]*+')
+_HAS_CONNECTIONS = re.compile(rb"FBXVersion:\s*+[67]")
+"""Matches the versions that end with a list of connections."""
 
 
-def check_claims(data: bytes, path: str) -> None:
+def vetted(data: bytes, path: str) -> bytes:
+    """A file's bytes as ufbx takes them: text loses its byte-order mark."""
+    if data.startswith(_SIGNATURE):
+        _check_claims(data, path)
+        return data
+    text = decode(data, path).text.encode() if data.startswith(_MARKS) else data
+    bare = _STRING_OR_COMMENT.sub(b"", text)
+    if bare.count(b"{") > bare.count(b"}") or (_HAS_CONNECTIONS.search(bare) and b"Connections" not in bare):
+        raise SprueError(f"{path} cannot be read as FBX: it ends too early", HINT)
+    return text
+
+
+def _check_claims(data: bytes, path: str) -> None:
     """Add up the arrays that the records claim to hold. Damage is left for ufbx to report."""
-    if not data.startswith(_SIGNATURE) or len(data) < _FIRST_RECORD:
+    if len(data) < _FIRST_RECORD:
         return
     order = ">" if data[len(_SIGNATURE)] else "<"
     count = struct.Struct(f"{order}I")
