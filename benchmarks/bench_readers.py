@@ -1,8 +1,11 @@
 """The mesh readers: `.x` beside assimp, and how time and memory grow with the size of a mesh."""
 
 import ctypes
+import json
+import re
 import sysconfig
 import tracemalloc
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -10,13 +13,14 @@ from pathlib import Path
 from benchmarks.harness import CORPUS, Result, race
 from fuzz.samples import obj_text, x_binary, x_objects, x_text
 from sprue.assets import Asset
-from sprue.core.tree import FolderTree, MemoryTree
-from sprue.formats import parse_asset
+from sprue.core.tree import MemoryTree
+from sprue.formats import parse_asset, read_asset
 from sprue.formats.fbx_writer import write_fbx
 from sprue.formats.geometry import merge
 from sprue.formats.gltf_writer import write_glb
 
 GROWTH = 10
+TLA_MESH = re.compile(r"tla/.*\.[xX]")
 WRITERS: dict[str, Callable[[Asset], bytes]] = {
     "binary.x": lambda asset: x_binary(x_objects(asset)),
     "text.x": lambda asset: x_text(x_objects(asset)),
@@ -27,15 +31,15 @@ WRITERS: dict[str, Callable[[Asset], bytes]] = {
 NO_FILES = MemoryTree({})
 
 
-def assimp_reader() -> Callable[[bytes], None]:
-    """Reads an `.x` file from memory, with no post-processing, and frees the result."""
+def assimp_reader() -> Callable[[Path], None]:
+    """Reads a file with no post-processing, and frees the result."""
     folder = Path(sysconfig.get_path("platlib"), "cmeel.prefix", "lib")
     assimp = ctypes.CDLL(str(min(folder.glob("libassimp.*"))))
-    assimp.aiImportFileFromMemory.restype = ctypes.c_void_p
+    assimp.aiImportFile.restype = ctypes.c_void_p
 
-    def read(data: bytes) -> None:
-        scene = assimp.aiImportFileFromMemory(data, len(data), 0, b"x")
-        assert scene, "assimp refused a file"
+    def read(file: Path) -> None:
+        scene = assimp.aiImportFile(bytes(file), 0)
+        assert scene, f"assimp refused {file}"
         assimp.aiReleaseImport(ctypes.c_void_p(scene))
 
     return read
@@ -69,20 +73,19 @@ def growth(asset: Asset, name: str) -> Iterator[Result]:
 def run() -> Iterator[Result]:
     if not CORPUS.is_dir():
         return
-    tree = FolderTree(CORPUS / "tla")
-    files = {path: tree.read(path) for path in tree.paths(".x")}
-    peer = assimp_reader()
+    expected = json.loads((CORPUS / "expected.json").read_bytes())["files"]
+    counts = {CORPUS / path: expected[path]["triangles"] for path in expected if TLA_MESH.fullmatch(path)}
+    assert all(read_asset(file).triangle_count == count for file, count in counts.items())  # as assimp counts
 
-    def ours() -> None:
-        for path, data in files.items():
-            parse_asset(data, path, tree)
+    def each(read: Callable[[Path], object]) -> Callable[[], object]:
+        return lambda: deque(map(read, counts), maxlen=0)
 
-    mine, theirs = race(ours, lambda: [*map(peer, files.values())])
-    detail = f"{mine * 1e3:.0f} ms against {theirs * 1e3:.0f} ms"
-    yield Result(
-        f"{len(files)} TLA .x files, clips included", mine / theirs, "assimp's time", detail, at_most=4
+    ours, theirs = race(each(read_asset), each(assimp_reader()))
+    work, detail = (
+        f"{len(counts)} TLA .x files, clips included",
+        f"{ours * 1e3:.0f} ms against {theirs * 1e3:.0f} ms",
     )
-    assets = (parse_asset(data, path, tree) for path, data in files.items())
-    largest = max(assets, key=lambda asset: asset.triangle_count)
+    yield Result(work, ours / theirs, "assimp's time", detail, at_most=4)
+    largest = read_asset(max(counts, key=counts.__getitem__))
     for name in WRITERS:
         yield from growth(largest, name)

@@ -158,7 +158,7 @@ def test_what_is_repaired_or_dropped_is_noted(text, code, words):
         (HEADER + "Mesh { 1; 0,000000;1,500000;0,000000;; 0; }", "'0,000000' has a decimal comma"),
         (model().replace("0,1,2", "0,1,3"), "vertex 3 is referred to, but there are only 3"),
         (model().replace("0;1;5", "0;1e99;5"), "not finite"),
-        (model().replace("0;1;5", "0;1x;5"), "'1x' is not a number"),
+        (model().replace("0;1;5", "0;1x;5"), "in the mesh, '1x' is not a number"),
         (model("MeshTextureCoords { 1; 0;0;; }"), "3 vertices but 1 texture coordinates"),
         (model(after=animation("7; 0;")), "unknown type"),
         (model(after=animation("2; 9; 0;3;0,0,0;;;")), "fewer numbers than it claims"),

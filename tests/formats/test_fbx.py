@@ -39,7 +39,7 @@ Connections: {
  C: "OO",1,2
 }
 """
-WAYS = ("crlf", "bom", "utf-16", "windows-1251", "no-final-newline")
+WAYS = ("crlf", "cr", "bom", "utf-16", "windows-1251", "no-final-newline")
 
 
 @pytest.fixture(scope="module")

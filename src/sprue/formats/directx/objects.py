@@ -102,8 +102,12 @@ def cut_short() -> MalformedError:
 
 def too_short(item: DataObject) -> MalformedError:
     """The error for an object that lacks some of its numbers."""
-    name = f" {text(item.name)!r}" if item.name else ""
-    return MalformedError(f"the {text(item.kind)}{name} holds fewer numbers than it claims")
+    return MalformedError(f"{described(item)} holds fewer numbers than it claims")
+
+
+def described(item: DataObject) -> str:
+    """Its kind and name, for a message."""
+    return f"the {text(item.kind)}" + (f" {text(item.name)!r}" if item.name else "")
 
 
 def text(name: bytes) -> str:

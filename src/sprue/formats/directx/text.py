@@ -5,9 +5,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from sprue.assets.checks import MalformedError
 from sprue.core import limits
 from sprue.core.arrays import Array
-from sprue.formats.directx.objects import IDENTITY_NUMBERS, REFERENCE, DataObject, Document, cut_short
+from sprue.formats.directx.objects import (
+    IDENTITY_NUMBERS,
+    REFERENCE,
+    DataObject,
+    Document,
+    cut_short,
+    described,
+)
 from sprue.formats.numbers import decimal_comma, parse_numbers
 
 _COMMENT_OR_STRING = re.compile(r'"[^"\r\n]*"|//[^\r\n]*|#(?<![^\s;,{}]#)[^\r\n]*')
@@ -38,7 +46,7 @@ def parse_text(text: str, path: str) -> Document:
         elif owner.kind == b"template":
             between = ""
         heading = _HEADING.search(between) if mark[0] == "{" else None
-        for values in _numbers(between[: heading.start()] if heading else between):
+        for values in _numbers(between[: heading.start()] if heading else between, owner):
             numbers.append(values)
             total += len(values)
             if not owner.children:
@@ -62,8 +70,13 @@ def _only_strings(match: re.Match[str]) -> str:
     return match[0] if match[0].startswith('"') else ""
 
 
-def _numbers(text: str) -> Iterator[Array]:
+def _numbers(text: str, owner: DataObject) -> Iterator[Array]:
     """In pieces, to bound memory. Microsoft's spellings of "not a number" are 0, as in other readers."""
     if "#" in text:
         text = _NOT_A_NUMBER.sub("0", text)
-    return (parse_numbers(piece[0].split()) for piece in _PIECE.finditer(text.translate(_SEPARATORS)))
+    try:
+        for piece in _PIECE.finditer(text.translate(_SEPARATORS)):
+            yield parse_numbers(piece[0].split())
+    except MalformedError as error:
+        place = f"in {described(owner)}" if owner.kind else "between two objects"
+        raise MalformedError(f"{place}, {error.message}", error.hint) from error

@@ -114,10 +114,11 @@ def _material(material: Any) -> dict[str, Any]:
 
 
 def _texture(texture: Any) -> dict[str, Any]:
+    offset, rotation, scale = texture.uv_transform
     return {
         "file": texture.relative_filename or texture.absolute_filename or texture.filename,
         "content": bytes(texture.content),
-        "transformed": texture.has_uv_transform,
+        "transformed": (*offset[:2], *rotation[:3], *scale[:2]) != (0, 0, 0, 0, 0, 1, 1),
     }
 
 

@@ -10,8 +10,8 @@ import msgspec
 
 from sprue.core.errors import SprueError
 from sprue.core.limits import MIB
-from sprue.formats.fbx.vetting import HINT, vetted
 from sprue.formats.fbx.records import Scene
+from sprue.formats.fbx.vetting import HINT, vetted
 
 _BATCH_BYTES, _BATCH_FILES = 8 * MIB, 128
 """The child frees nothing, so each takes only so much."""

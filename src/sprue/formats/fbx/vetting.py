@@ -21,11 +21,12 @@ _HAS_CONNECTIONS = re.compile(rb"FBXVersion:\s*+[67]")
 
 
 def vetted(data: bytes, path: str) -> bytes:
-    """A file's bytes as ufbx takes them: text loses its byte-order mark."""
+    """A file's bytes as ufbx takes them: text has line feeds, and no byte-order mark."""
     if data.startswith(_SIGNATURE):
         _check_claims(data, path)
         return data
     text = decode(data, path).text.encode() if data.startswith(_MARKS) else data
+    text = text if b"\n" in text else text.replace(b"\r", b"\n")
     bare = _STRING_OR_COMMENT.sub(b"", text)
     if bare.count(b"{") > bare.count(b"}") or (_HAS_CONNECTIONS.search(bare) and b"Connections" not in bare):
         raise SprueError(f"{path} cannot be read as FBX: it ends too early", HINT)

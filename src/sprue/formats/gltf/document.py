@@ -195,4 +195,4 @@ def _check_preamble(preamble: schema.Preamble, reading: Reading) -> None:
     for name in preamble.extensions_used:
         if name not in _UNDERSTOOD:
             code = "mesh-content-dropped" if name == "EXT_mesh_gpu_instancing" else "mesh-extras-dropped"
-            reading.note(code, "the extension {} is not read", name)
+            reading.note(code, "these extensions are not read: {}", name)
