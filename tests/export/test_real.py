@@ -22,7 +22,7 @@ Layer 2 Value 1 Attach characters/Rogue.glb
 
 
 def assert_peers_agree(folder, makers, poses):
-    """Each export poses as its instance and passes the validator. Blender plays the clips in `poses` alike."""
+    """Each export poses as its instance and passes the validator. Blender plays `poses` alike."""
     assets, timed = {}, {}
     for name, make in makers.items():
         path = write_tree(folder, {name: export_instance(make(), name[-4:]).data}) / name

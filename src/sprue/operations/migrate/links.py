@@ -119,7 +119,8 @@ class Links:
                 parts.reverse()  # the last one stays selected
         for override in link.overrides:
             if override.mesh_source and override.mesh_source not in selections:
-                revision.disable(revision.at(override.mesh_source), "missing")
+                message = f"nothing is left for Mesh {override.mesh} to select for"
+                revision.disable(revision.at(override.mesh_source), "missing", message, "change")
 
     def _material(self, override: Override, written: str, target: Mesh) -> str | None:
         """The last word of a working `Texture` or `Effect`."""

@@ -161,6 +161,9 @@ class Meshes:
                 add("loss", f"its texture {wanted} does not exist, so it is no longer named")
             elif (path := self._new.texture(key, folder)) and path != posixpath.join(folder, name):
                 add("change", f"its texture {name} is now named {posixpath.basename(path)}")
+        most = self._settings.limits.bones_per_vertex
+        if any(drawable.weights[:, most:].any() for drawable in mesh.read.drawables):
+            add("loss", f"each vertex keeps only its {most} heaviest weights, as it would in the engine")
         if any(m.double_sided or m.alpha == "mask" for d in mesh.read.drawables for m in d.materials):
             add("loss", "FBX cannot mark a material as double-sided or cut out by alpha")
         if mesh.read.visible or any(clip.visibility for clip in mesh.read.clips.values()):

@@ -31,7 +31,9 @@ def revise_body(model: Candidate, body: Mesh, revision: Revision, meshes: Meshes
 
 def revise_anims(model: Candidate, body: Mesh, revision: Revision, meshes: Meshes) -> None:
     """`Anim`, and the exceptions for clip files that have faces."""
-    sources = dict.fromkeys(mesh for _, mesh, _ in model.mapped.values())
+    sources = dict.fromkeys(
+        m for line, m, _ in model.mapped.values() if not revision.at(line.source).disabled
+    )
     files = {mesh: meshes.clip_file(model, body, mesh) for mesh in sources}
     firsts, folder = {line.pair: line for line in model.description.anims}, posixpath.dirname(model.path)
     own = meshes.of[body.path]

@@ -28,9 +28,8 @@ class NewTree:
         self._textures: dict[tuple[str, str], str | None] = {}
         self.files: dict[str, Callable[[], bytes]] = {}
         """What makes each file, by its new path."""
-        included = {file for model in old.models.values() for file in model.description.files}
         for path in old.tree.paths():
-            if not (is_description(path) or suffix(path) in MESH_SUFFIXES or path in included):
+            if not is_description(path) and suffix(path) not in MESH_SUFFIXES:
                 self.copy(path)
         for path, spelt in self._renamed.items():
             report.add("change", path, f"renamed to {_name(spelt)}, as it is spelt through a %name%")

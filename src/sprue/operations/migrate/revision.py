@@ -1,10 +1,14 @@
 """What is to become of each statement of one model, before any text is changed."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 
 from sprue.core.diagnostics import Source
 from sprue.fo3d import Description, Statement
 from sprue.operations.migrate.report import Kind, Report
+
+Line = tuple[Source | None, int]
+"""The `Include` that led to a file, and a line of that file."""
 
 
 @dataclass
@@ -28,13 +32,14 @@ class Revision:
         self.drafts = [Draft(s, [word.text for word in s.words]) for s in description.statements]
         self.last_lines: list[str] = []
         """For the end of the description's own file."""
-        self._by_word = {word.source: draft for draft in self.drafts for word in draft.statement.words}
+        self._by_line: defaultdict[Line, list[tuple[Source, Draft]]] = defaultdict(list)
+        for draft in self.drafts:
+            for word in draft.statement.words:
+                self._by_line[_line(word.source)].append((word.source, draft))
 
     def at(self, source: Source) -> Draft:
-        """The draft that has a word at this place, or the start of one."""
-        return self._by_word.get(source) or next(
-            draft for place, draft in self._by_word.items() if _holds(place, source)
-        )
+        """The draft that has the word in which a place starts."""
+        return next(draft for word, draft in self._by_line[_line(source)] if source.start < word.end)
 
     def live(self, *actions: str) -> list[Draft]:
         """Those that are still statements, or only those with one of these `Directive.action`s."""
@@ -53,6 +58,5 @@ class Revision:
         self._report.add(kind, source, message, [self.description.path])
 
 
-def _holds(word: Source, inner: Source) -> bool:
-    same_text = (word.file, word.included_from) == (inner.file, inner.included_from)
-    return same_text and word.start <= inner.start < word.end
+def _line(source: Source) -> Line:
+    return source.included_from, source.line

@@ -30,13 +30,10 @@ _MEMBER = re.compile(r"(?:([A-Za-z_]\w*)(?:::|\.))?([A-Za-z_]\w*)")
 def disable_faulty(revision: Revision) -> None:
     """Comment out what cannot be parsed, and what never had an effect."""
     for code, finding in revision.description.faults:
-        message = explained(finding.message, finding.hint)
-        if code == "name-undefined":
-            revision.say("loss", finding.source, message)
-        elif code == "modifier-lost":  # it might reach another link, once a faulty line before it has gone
+        if code == "modifier-lost":  # it might reach another link, once a faulty line before it has gone
             revision.disable(revision.at(finding.source), "no effect", finding.message, "change")
         elif RULES[code].fonline == "error" and code not in _MENDED:
-            revision.disable(revision.at(finding.source), "faulty", message)
+            revision.disable(revision.at(finding.source), "faulty", explained(finding.message, finding.hint))
     for draft in revision.live():
         if draft.statement.directive is FAULTY or None in draft.statement.values:
             revision.disable(draft, "faulty")
@@ -45,6 +42,9 @@ def disable_faulty(revision: Revision) -> None:
 def modernise(revision: Revision, settings: Settings) -> None:
     """Rewrite removed directives, and spell keywords and names as the engine does."""
     legacy = settings.dialect == "legacy"
+    for code, finding in revision.description.faults:
+        if code == "name-undefined":
+            revision.say("loss", finding.source, explained(finding.message, finding.hint))
     for draft in revision.live():
         directive, texts = draft.statement.directive, draft.texts
         texts[0] = "Speed*" if legacy and directive.name == "Speed+" else directive.name or texts[0]
