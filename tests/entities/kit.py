@@ -20,7 +20,8 @@ def slide(clip, bone, *heights):
     """A clip of one second that takes a bone through evenly spaced heights."""
     ticks = np.linspace(0, 100, len(heights)).astype(int)
     keys = ", ".join(f"{tick};3;0,{height},0;;" for tick, height in zip(ticks, heights, strict=True))
-    return f"AnimationSet {clip} {{ Animation {{ {{ {bone} }} AnimationKey {{ 2; {len(heights)}; {keys}; }} }} }}\n"
+    animation = f"Animation {{ {{ {bone} }} AnimationKey {{ 2; {len(heights)}; {keys}; }} }}"
+    return f"AnimationSet {clip} {{ {animation} }}\n"
 
 
 def x_file(*objects):

@@ -1,14 +1,23 @@
 """Faults of Lua files, and the forms in which people save them."""
 
 import codecs
+from contextlib import suppress
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import sprue
 from sprue import SprueError
+from sprue.bake import Baker
 from sprue.core.rules.entities import RULES
-from sprue.entities import lua_diagnostics, lua_meshes
-from tests.entities.kit import FREIGHTER, KIT, MESHES, TURRETS, faults
+from sprue.core.settings import Settings
+from sprue.core.tree import MemoryTree
+from sprue.entities import lua_diagnostics, lua_meshes, wiring
+from sprue.entities.forking import fork
+from sprue.entities.lua.syntax import Outline
+from sprue.entities.writer import LuaFile
+from tests.entities.kit import FREIGHTER, HULLS, KIT, MESHES, TURRETS, faults
 from tests.support import write_tree
 
 # The fault of each is on its second line.
@@ -58,7 +67,8 @@ CASES = [
     ("unknown-bone", 'Object "o" { parts = { "hull",\n { "pod", at = "hull.Mont1" } } }', "'Mount1'"),
     (
         "unknown-bone",
-        'Model "m" { mesh = { "hull.x", "stump.x" } }\nObject "o" { parts = { "m", { "pod", at = "m.Bay1" } } }',
+        'Model "m" { mesh = { "hull.x", "stump.x" } }\n'
+        'Object "o" { parts = { "m", { "pod", at = "m.Bay1" } } }',
         "stump.x",
     ),
     ("unknown-bone", 'Model "m" { mesh = "pod.x", mounts = {\n Top = { bone = "Hok" } } }', "'Hook'"),
@@ -186,3 +196,47 @@ def test_mesh_paths_start_at_the_file_that_names_them(tmp_path):
     )
     ship = sprue.open(write_tree(tmp_path, files)).spawn("freighter")
     assert "Deploy" in ship.parts["gun"].instance.clip_names and len(ship.collision_triangles()) == 1
+
+
+WHOLE = Outline(
+    TURRETS
+    + HULLS.replace("data", 'mounts = { Top = { bone = "Hull", scale = 2 } }, data', 1)
+    + FREIGHTER.replace("alert = 0", "alert = Random(0, 1), t = { raw = Blob('x'), n = Override(2) }")
+)
+STRAYS = [
+    *"{}(),=",
+    "",
+    "nil",
+    "true",
+    "0",
+    "-1",
+    "1e400",
+    '""',
+    '"a.b"',
+    '"hull"',
+    '"gun.Base"',
+    '"\\xff"',
+    "{}",
+]
+STRAYS += ["{ {} }", "{ [0.5] = 1 }", "print", "entity", "Sum(1)", "Random(1, 2)", "Vector()", "Model", "end"]
+
+
+@settings(max_examples=150)
+@given(st.dictionaries(st.sampled_from(WHOLE.tokens), st.sampled_from(STRAYS), min_size=1, max_size=2))
+def test_damaged_lua_gives_diagnostics_or_a_sprue_error(damage):
+    text = " ".join(damage.get(token, token.text) for token in WHOLE.tokens).encode()
+    files = {name: mesh.encode() for name, mesh in MESHES.items()} | {"all.lua": text}
+    library = sprue.Library(None, Baker(MemoryTree(files), Settings()))
+    found = lua_diagnostics(library.resources)
+    assert all((d.source.file, d.source.line) == ("all.lua", 1) for d in found)
+    if not found and "freighter" in library.catalog.registry.objects:
+        assert library.restore(library.spawn("freighter").save()).differences == ()
+    file = LuaFile("all.lua", text)
+    for edit in (
+        lambda: file.set_value("Object", "freighter", "t.n", 1).remove_part("freighter", "hull"),
+        lambda: wiring.add_wire(file, "freighter", wiring.Wire("alert", "gun", "fire")),
+        lambda: wiring.add_clip_watch(file, "turret", wiring.ClipWatch("alert", "Bob")),
+        lambda: fork(file, "freighter", "copy", "copy.lua").add_part("copy", "pod"),
+    ):
+        with suppress(SprueError):
+            edit()

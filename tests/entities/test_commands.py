@@ -37,7 +37,8 @@ def test_json_has_the_data_and_the_parts(library):
 
 
 def test_text_shows_the_tree_and_where_each_value_came_from(kit):
-    tug = kit("""Object "tug" { parts = { "hull", { "turret", at = "hull.Mount1" }, { "pod", at = "turret.Muzzle" } },
+    tug = kit("""Object "tug" { parts = { "hull", { "turret", at = "hull.Mount1" },
+        { "pod", at = "turret.Muzzle" } },
         data = { armour = Sum(5), traverse_speed = 1, raw = Blob("\\1"), fuel = Sum() } }""").spawn("tug")
     tug["cargo_capacity"] = 2
     assert re.sub(r"(?<=\S)  +", " | ", as_text(tug)).splitlines() == [
@@ -50,12 +51,12 @@ def test_text_shows_the_tree_and_where_each_value_came_from(kit):
         "",
         "Data",
         "  armour | 65.0 | Sum of",
-        "    (its own) | 5.0 | Object tug, test.lua:2",
+        "    (its own) | 5.0 | Object tug, test.lua:3",
         "    hull | 50.0 | Model hull, hulls.lua:1",
         "    turret | 10.0 | Model turret, turrets.lua:2",
-        "  traverse_speed | 1.0 | Object tug, test.lua:2, overriding",
+        "  traverse_speed | 1.0 | Object tug, test.lua:3, overriding",
         "    turret | 40.0 | Model turret, turrets.lua:2",
-        '  raw | Blob("\\x01") | Object tug, test.lua:2',
+        '  raw | Blob("\\x01") | Object tug, test.lua:3',
         "  fuel | 0 | Sum of nothing",
         "  muzzle | Vector(0.0, 0.2, 1.0) | part turret: Model turret, turrets.lua:2",
         "  cargo_capacity | 2 | part pod: assigned; declared at hulls.lua:2",

@@ -53,7 +53,8 @@ def test_position_and_orientation_carry_every_part(ship):
 
 LOTTERY = """
     Model "ticket" { mesh = { "pod.x", "hull.x", "stump.x" },
-      data = { number = Random(1, 6), weight = Random(1, 2.0), spot = Random(Vector(0, 1, 2), Vector(1, 2, 2)) } }
+      data = { number = Random(1, 6), weight = Random(1, 2.0),
+               spot = Random(Vector(0, 1, 2), Vector(1, 2, 2)) } }
     Object "lottery" { parts = { "ticket" }, data = { prize = Random(10, 20), roll = 0 },
       on_spawn = function(entity) entity:set("roll", math.random(1000)) end }
 """

@@ -90,7 +90,8 @@ def test_a_few_slow_instructions_are_stopped_by_the_clock(monkeypatch):
 
 def test_a_script_that_hoards_memory_cannot_starve_the_others(kit):
     library = kit("""hoard = {}
-        Object "miser" { on_spawn = function() while true do hoard[#hoard + 1] = ("x"):rep(1 << 20) end end }""")
+        Object "miser" { on_spawn = function() while true do hoard[#hoard + 1] = ("x"):rep(1 << 20) end
+        end }""")
     for _ in range(8):
         with pytest.raises(SprueError, match="lua-limit"):
             library.spawn("miser")
@@ -105,7 +106,7 @@ def test_a_script_that_hoards_memory_cannot_starve_the_others(kit):
         ('local t = {} t.t = t Model "m" { data = t }', "holds itself"),
         ('local t = { v = 1 } for i = 1, 60 do t = { a = t, b = t } end Model "m" { data = t }', "limit of"),
         (
-            'local s, t = ("x"):rep(1 << 20), {} for i = 1, 1e4 do t["k" .. i] = s end Model "m" { data = t }',
+            'local s, t = ("x"):rep(1 << 20), {} for i = 1, 1e4 do t[i] = s end Model "m" { data = t }',
             "limit",
         ),
         ("error({})", "table"),
@@ -134,7 +135,20 @@ def test_tables_that_multiply_through_inheritance_stop_at_a_limit(kit, monkeypat
         """local wide = {} for i = 1, 1000 do wide["k" .. i] = i end Model "wide" { data = wide }
         for i = 1, 12 do Model("child" .. i) { parent = "wide" } end"""
     )
-    assert {code for code, _, _ in faults(library)} == {"lua-limit"}
+    assert faults(library) == [("lua-limit", "test.lua", 2)] * 2
+    assert library.spawn("freighter")["cargo_capacity"] == 50
+
+
+@pytest.mark.parametrize(
+    "lua",
+    [
+        'Model "m" { data = { [("a."):rep(1e5) .. "a"] = 1 } }',
+        'local t = {} for i = 1, 1025 do t["b" .. i] = {} end Model "m" { mounts = t }',
+        'local t = {} for i = 1, 4097 do t[i] = "pod" end Object "o" { parts = t }',
+    ],
+)
+def test_paths_mounts_and_parts_have_limits(kit, lua):
+    assert faults(kit(lua)) == [("lua-limit", "test.lua", 1)]
 
 
 def test_a_file_of_too_many_words_is_not_read(kit, monkeypatch):

@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from sprue import SprueError
@@ -102,6 +102,7 @@ def laden(library, seed=7):
 
 @settings(max_examples=40)
 @given(st.integers(0, 2**64 - 1), st.lists(steps, max_size=14), st.lists(steps, max_size=6))
+@example(0, [("set", ("s", "null")), ("layer", 1), ("play", (3, True)), ("update", 0.05)], [("update", 0.05)])
 def test_a_restored_entity_goes_on_as_the_original_does(libraries, seed, before, after):
     ship = laden(libraries[0], seed)
     for step in before:
@@ -132,6 +133,7 @@ def test_a_save_as_people_and_their_tools_keep_it(library, ship):
     text = ship.save()
     pretty = json.dumps(json.loads(text), indent=2, ensure_ascii=False).replace("\n", "\r\n")
     forms = [pretty, "\ufeff" + text, text.encode(), pretty.encode("utf-8-sig"), pretty.encode("utf-16")]
+    forms.append(json.dumps(json.loads(text, parse_int=float)))
     for form in [*forms, json.loads(text), text.replace(".0", "")]:
         assert library.restore(form).save() == text
     resorted = library.restore(json.dumps(json.loads(text), sort_keys=True))
@@ -219,6 +221,7 @@ def slots(tree):
 
 
 STRAYS = [None, "", "gun", "gun.Muzzle", "gunner.Base", "crate", "Sum", -1, 0, 1e308, 2**64, True, [], {}]
+STRAYS += ["nan", "inf", "null"]
 STRAYS += [[0, 0, 0, 0], [2**40, 1], {"string": "x"}, {"Base": [0, 0, 0, 0]}, {"99": 1}, {"": {"integer": 1}}]
 
 

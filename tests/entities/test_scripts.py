@@ -152,7 +152,7 @@ def test_watches_that_trigger_each_other_stop_at_the_stated_depth(kit):
 
 def test_watches_that_fan_out_stop_too(kit):
     entity = kit(watching('a for i = 1, 50 do e:set("a", e:get("a") + 1) end')).spawn("w")
-    with pytest.raises(SprueError, match="limit of 10,000 watched changes"):
+    with pytest.raises(SprueError, match="limit of 10,000 calls of watches"):
         entity["a"] = 1
 
 

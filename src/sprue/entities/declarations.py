@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from sprue.core import limits
 from sprue.core.diagnostics import Diagnostic, Source
 from sprue.core.errors import SprueError
 from sprue.core.suggest import nearest_or_all
@@ -36,6 +37,14 @@ class Node:
 
     def report(self, code: str, message: str, hint: str = "") -> None:
         self.faults.append(fault(code, self.source, message, hint))
+
+    def within(self, limit: limits.Limit, amount: int) -> bool:
+        """Whether an amount is allowed. If not, that is reported."""
+        if amount > limit.most:
+            self.report(
+                "lua-limit", f"{self.label:.60}: {amount:,} is past the limit of {limit.most:,} {limit.what}"
+            )
+        return amount <= limit.most
 
     def expect(self, kind: type[T]) -> T | None:
         """The value, if it is a string, a table or a function as it should be."""
@@ -124,6 +133,8 @@ class Node:
 
     def _flattened(self, prefix: str) -> Iterator[tuple[str, "Node"]]:
         for name, node in self.named().items():
+            if not node.within(limits.NESTING, (prefix + name).count(".")):
+                continue
             if "" in name.split("."):
                 node.report("bad-value", f"{name!r} is not a path", "a dot stands between two names")
             elif not isinstance(node.value, dict):

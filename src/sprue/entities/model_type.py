@@ -3,6 +3,7 @@
 from collections.abc import Sized
 from typing import NamedTuple, TypeVar
 
+from sprue.core import limits
 from sprue.core.diagnostics import Diagnostic, Source
 from sprue.core.errors import SprueError
 from sprue.core.tree import beside
@@ -64,6 +65,8 @@ class ModelType:
         self.mounts: dict[str, MountPoint] = dict(parent.mounts) if parent else {}
         if "mounts" in keys:
             self.mounts |= {name: _mount(name, node) for name, node in keys["mounts"].named().items()}
+        if not body.within(limits.MOUNTS, len(self.mounts)):
+            self.mounts = {}
 
         self.variables: Variables = dict(parent.variables) if parent else {}
         if "data" in keys:

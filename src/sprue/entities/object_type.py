@@ -182,7 +182,8 @@ def _parts(table: Node, model_of: Callable[[Node], ModelType | None]) -> list[Pa
     parts: list[PartType] = []
     named: dict[str, Node] = {}
     places: dict[str, Node] = {}
-    for entry in table.listed():
+    entries = table.listed()
+    for entry in entries if table.within(limits.ATTACHMENTS, len(entries)) else ():
         keys: dict[Key, Node] = {1: entry} if isinstance(entry.value, str) else entry.record(1, "name", "at")
         if 1 not in keys:
             entry.report(
@@ -204,10 +205,6 @@ def _parts(table: Node, model_of: Callable[[Node], ModelType | None]) -> list[Pa
             if model:
                 at = places.get(name)
                 parts.append(PartType(name, model, at.value if at else None, (at or entry).source))
-    if len(parts) > limits.ATTACHMENTS.most:
-        table.report(
-            "bad-value", f"an Object has at most {limits.ATTACHMENTS.most:,} parts, not {len(parts):,}"
-        )
     _judge_places(places, named)
     return parts
 

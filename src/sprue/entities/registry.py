@@ -25,6 +25,11 @@ T = TypeVar("T", ModelType, ObjectType)
 
 SUFFIX = ".lua"
 
+_SMALL = 256
+"""The size of a Model whose copies grow only in proportion to the text that asks for them."""
+_MOST_HINTS = 200
+"""Each looks through every Model."""
+
 _log = logging.getLogger("sprue")
 
 
@@ -48,7 +53,7 @@ class Registry:
         self._shaper = Shaper(resources)
         self._lost: dict[tuple[str, str | None], list[Diagnostic]] = {}
         self._sound: set[ModelType | ObjectType] = set()
-        self._copies = 0
+        self._copies = self._unknown = 0
         self._listener = listener
         self._told: set[Diagnostic] = set()
 
@@ -151,7 +156,8 @@ class Registry:
                 name = self._declared(node, "unknown-parent", bodies) if node else None
                 if node and name in line:
                     cycle = [*list(line)[list(line).index(name) :], name]
-                    node.report("parent-cycle", f"these Models descend from each other: {' -> '.join(cycle)}")
+                    shown = " -> ".join(cycle if len(cycle) < 12 else [*cycle[:8], "...", *cycle[-2:]])
+                    node.report("parent-cycle", f"these Models descend from each other: {shown}")
                     name = None
             parent = None if name is None else self.models[name]
             for name in reversed(line):
@@ -166,7 +172,9 @@ class Registry:
         if ("Model", name) in self._lost:
             node.faults += self._lost["Model", name]
         else:
-            node.report(code, f"no Model is named {name!r}", nearest_or_all(name, known))
+            self._unknown += 1
+            hint = nearest_or_all(name, known) if self._unknown <= _MOST_HINTS else ""
+            node.report(code, f"no Model is named {name!r}", hint)
         return None
 
     def _part_model(self, node: Node) -> ModelType | None:
@@ -175,13 +183,10 @@ class Registry:
 
     def _afforded(self, model: ModelType, user: Node) -> ModelType | None:
         """Every child and every part copies a Model's tables, so a short script could ask for billions."""
+        if model.size <= _SMALL:
+            return model
         self._copies += model.size
-        try:
-            limits.LUA_COPIES.check(self._copies, user.label)
-        except LimitError as error:
-            user.report("lua-limit", error.message, "give the Models near the root fewer attributes")
-            return None
-        return model
+        return model if user.within(limits.LUA_COPIES, self._copies) else None
 
     def _missing_bones(self, declared: ObjectType) -> Iterator[Diagnostic]:
         for part in declared.parts.values():

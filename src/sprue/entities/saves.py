@@ -144,7 +144,7 @@ def decode(save: Any) -> Save:
             if isinstance(save, str)
             else texts.decode(bytes(save), "the save").text
         )
-        header = msgspec.json.decode(text, type=_Header)
+        header = msgspec.json.decode(text, type=_Header, strict=False)
         if header.format != FORMAT or header.version < 1:
             raise SprueError(
                 f"this is not the save of an Entity: it is {header.format!r}, version {header.version}"
@@ -154,7 +154,7 @@ def decode(save: Any) -> Save:
                 f"the save has format version {header.version}, and this Sprue reads up to version {VERSION}"
             )
             raise SprueError(message, "upgrade Sprue")
-        return msgspec.json.decode(text, type=Save)
+        return msgspec.json.decode(text, type=Save, strict=False)  # some tools write every number as 1.0
     except (msgspec.MsgspecError, RecursionError, TypeError, ValueError) as error:
         raise SprueError(f"the save is damaged: {error}") from error
 

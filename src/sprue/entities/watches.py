@@ -82,7 +82,7 @@ class Watches:
         if self._queue is not None:
             if self._count <= limits.WATCH_CHANGES.most:
                 self._queue.extend(pending)
-            self._count += len(pending)
+            self._count += sum(len(self._by_path[change.chain[-1]]) for change in pending)
             return []
         if not pending:
             return []

@@ -3,7 +3,7 @@
 local host, cap, MOST_STEPS, MOST_SECONDS, MOST_BYTES, MOST_GROWTH = ...
 
 local create, resume, getinfo, sethook = coroutine.create, coroutine.resume, debug.getinfo, debug.sethook
-local sort, rep, format, time, min = table.sort, string.rep, string.format, os.time, math.min
+local sort, rep, format, min, time, clock = table.sort, string.rep, string.format, math.min, os.time, os.clock
 local pack, unpack = table.pack, table.unpack
 local MOST_ARGUMENTS = 8 -- more than any request takes
 local STRIDE = 100 -- instructions between two looks at the budget
@@ -11,18 +11,23 @@ local STRIDE = 100 -- instructions between two looks at the budget
 -- Budgets ----------------------------------------------------------------------------------------
 
 local running, started, steps, ceiling, stopped -- of the call that is running
-local second, seconds = 0, 0
+local second, processor, seconds = 0, nil, 0
 
--- One instruction can copy megabytes, so time counts too. Counting the seconds in which the hook runs
--- forgives a process that was suspended, and a host that was slow to answer once.
+-- One instruction can copy megabytes, so time counts too: whichever of the wall's and the processor's is
+-- less, so that a busy machine stops no sound script. The dearer clock is read once a second.
+local function count_time(most)
+  local now = time()
+  if now == second then return end
+  local spent = clock()
+  seconds = seconds + min(most, now - second, spent - (processor or spent))
+  second, processor = now, spent
+  if seconds >= MOST_SECONDS then stopped = "seconds" end
+end
+
 local function hook()
   steps = steps - STRIDE
   if steps < 0 then stopped = "steps" end
-  local now = time()
-  if now ~= second then
-    second, seconds = now, seconds + 1
-    if seconds > MOST_SECONDS then stopped = "seconds" end
-  end
+  count_time(MOST_SECONDS)
   if stopped then error(stopped, 0) end
 end
 
@@ -53,7 +58,7 @@ end
 local function run(fresh, f, ...)
   local thread = create(f)
   if next(hoarders) and hoarders[identity(f)] then return false, "memory", "", place(thread, f) end
-  if fresh then second, seconds = time(), 0 end
+  if fresh then second, processor, seconds = time(), nil, 0 end
   local outer, outer_started, outer_steps, outer_ceiling, before = running, started, steps, ceiling, used()
   local granted = outer and outer_steps // 2 or MOST_STEPS
   running, started, steps = thread, f, granted
@@ -78,6 +83,7 @@ end
 -- The limit is lifted while Python runs, since lupa cannot survive a failed allocation.
 local function answer(ok, result)
   cap(ceiling)
+  count_time(1) -- an answer may have had to load a mesh or compile a kernel
   if not ok then error(result, 0) end
   return result
 end

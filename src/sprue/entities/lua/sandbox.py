@@ -11,7 +11,7 @@ from lupa import lua54
 
 from sprue.core import limits
 from sprue.core.diagnostics import Diagnostic, Source
-from sprue.core.errors import ContentError, SprueError
+from sprue.core.errors import ContentError, LimitError, SprueError
 from sprue.core.excerpts import with_excerpts
 from sprue.core.suggest import nearest
 from sprue.entities.lua.crossing import CONSTRUCTORS, Crossing, Function
@@ -152,7 +152,8 @@ class Sandbox:
         passing, self._passing = self._passing, None
         source = self._source(script, line)
         if isinstance(passing, SprueError) and not isinstance(passing, ContentError):
-            code, text, hint = "lua-error", passing.message, passing.hint
+            code = "lua-limit" if isinstance(passing, LimitError) else "lua-error"
+            text, hint = passing.message, passing.hint
         elif passing:
             return passing
         elif cause != b"error":
