@@ -92,6 +92,12 @@ def test_what_fails_at_run_time_is_warned_of_then_skipped_and_logged(line, diale
     assert len(caplog.messages) == 1 and words in caplog.messages[0]
 
 
+def test_an_attachment_without_faces_is_only_a_warning():
+    text, files = WEAR + "Attach dots.obj Link Head", {"dots.obj": "v 0 0 0"}
+    assert codes(found(text, files=files)) == ["attachment-empty"]
+    assert triangles(instance(text, {1: 1}, files)) == 3
+
+
 def test_paths_become_true_and_all_is_spelt_out():
     text = """Model GEO/Hat.obj  Texture 1 STRAW.png  Effect FX\\Glow.fofx
         Layer 2 Value 1 Root Cut Volumes.obj All All - - -  AttachParticles fx/Fire.spk Link Brim"""

@@ -32,6 +32,7 @@ ROWS = [
     ("Subset 3", "subset-obsolete", "WWW", "Subset 3", "Mesh"),
     ("Texture 0", "argument-missing", "EEE", "Texture 0", "Texture <slot> <file>"),
     ("Scale 0,5", "number-invalid", "EEE", "0,5", "decimal comma"),
+    ("Scale %k%", "number-invalid", "EEE", "%k%", "no Include gives %k%"),
     ("MoveY −1", "number-invalid", "EEE", "−1", "hyphen"),
     ("Scale 1e30 Scale* 1e30", "number-invalid", "EEE", "1e30", "32 bits"),
     ("Value CritterActionAnim::Wlak", "enum-unknown", "EEE", "CritterActionAnim::Wlak", "'Walk'"),

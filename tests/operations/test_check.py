@@ -62,7 +62,8 @@ def test_only_takes_a_path_on_disk_too(root, monkeypatch):
 def test_the_root_is_given_or_found(root, monkeypatch):
     monkeypatch.chdir(root / "npc")
     assert locate(None, None) == locate(root, None) == locate(None, root) == locate(root, root) == (root, [])
-    assert locate(Path("rat.fo3d"), None) == (root, [root / "npc/rat.fo3d"])
+    for name in ("rat.fo3d", "absent.fo3d"):
+        assert locate(Path(name), None) == (root, [root / "npc" / name])
 
 
 def test_settings_above_a_given_root_are_pointed_out(root, caplog):

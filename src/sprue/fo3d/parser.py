@@ -1,6 +1,5 @@
 """Words to statements, through includes."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -15,10 +14,9 @@ from sprue.fo3d.builder import Builder
 from sprue.fo3d.description import LEGACY_HINT, Description, Statement, is_template
 from sprue.fo3d.directives import DIRECTIVES, FAULTY, Directive
 from sprue.fo3d.numbers import parse_float
-from sprue.fo3d.words import Fault, Page, Word, misspelling, substitute
+from sprue.fo3d.words import PLACEHOLDER, Fault, Page, Word, misspelling, substitute
 
 _FOLDED = {name.lower(): directive for name, directive in DIRECTIVES.items()}
-_PLACEHOLDER = re.compile(r"%\w+%")
 _SELECTORS = ("layer", "value")
 _STARTERS = ("root", "attach", "particles")
 
@@ -103,7 +101,7 @@ class _Run:
     def _replace(self, word: Word, pairs: Sequence[tuple[str, str]]) -> Word:
         word = substitute(word, pairs)
         self._spend(max(len(word.text) - len(word.written), 0) + len(pairs))
-        if left := _PLACEHOLDER.search(word.text):
+        if left := PLACEHOLDER.search(word.text):
             hint = nearest(left[0], (f"%{name}%" for name, _ in pairs))
             if word.source.included_from:
                 hint = hint or f"add `{left[0][1:-1]} <value>` to the Include; pairs are not passed on"

@@ -17,6 +17,7 @@ _SPACES = r" \t\r\n\v\f"
 _ENGINE_WORD = re.compile(f"[^{_SPACES}]+")
 _LENIENT_WORD = re.compile(f"[^{_SPACES}{ODD_SPACES}]+")
 _COMMENT = re.compile("[#;]")
+PLACEHOLDER = re.compile(r"%\w+%")
 ODD_SPACE = re.compile(f"[{ODD_SPACES}]")
 
 
@@ -110,6 +111,8 @@ def misspelling(text: str) -> str:
         return f"it holds {space_name(match[0])}; type a plain space"
     if text.startswith(('"', "'", "“", "«")):
         return "it is quoted, and quotes count as part of the name; remove them (a name cannot have spaces)"
+    if match := PLACEHOLDER.search(text):
+        return f"no Include gives {match[0]} a value"
     return ""
 
 

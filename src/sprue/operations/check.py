@@ -99,8 +99,9 @@ def locate(target: Path | None, root: Path | None) -> tuple[Path, list[Path]]:
     """The root that a command line means, and what in it is to be checked if that is not everything."""
     if target and root and target.resolve() == root.resolve():
         return root, []
-    if target and (root or target.is_file()):
-        return root or find_root(target.parent), [target.absolute() if target.exists() else target]
+    if target and (root or (target.suffix and not target.is_dir())):
+        on_disk = target.exists() or not root
+        return root or find_root(target.parent), [target.absolute() if on_disk else target]
     return target or root or find_root(Path.cwd()), []
 
 

@@ -14,7 +14,7 @@ from sprue.fo3d import is_template
 from sprue.model import Link
 from sprue.model.bounds import padded
 
-_LARGEST, _SMALLEST = 8, 1 / 150
+_LARGEST, _SMALLEST = 6, 1 / 150
 """The sizes, as multiples of its parent's, past which an attachment looks like a mistake of units."""
 
 

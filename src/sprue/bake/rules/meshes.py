@@ -28,7 +28,8 @@ _HALF_FLOAT_MAX = 65_504
 def format_suits_engine(mesh: Mesh) -> Iterator[Finding]:
     """The engine imports FBX and OBJ."""
     if suffix(mesh.path) not in ENGINE_MESHES:
-        hint = LEGACY_HINT if suffix(mesh.path) == ".x" else "convert it with `sprue export -o NAME.fbx`"
+        convert = "convert it with `sprue export FILE --dialect standard -o NAME.fbx`"
+        hint = LEGACY_HINT if suffix(mesh.path) == ".x" else convert
         yield Finding(mesh.source, f"{mesh.path} is not FBX or OBJ", hint)
 
 
@@ -165,10 +166,10 @@ def mesh_textures_are_images(mesh: Mesh) -> Iterator[Finding]:
 
 @rule("model-empty")
 def model_has_faces(model: Candidate) -> Iterator[Finding]:
-    """A model needs a drawable."""
-    if model.description.model and model.mesh and not model.mesh.read.drawables:
-        hint = "a file of clips belongs in an Anim" if model.mesh.read.clips else ""
-        yield Finding(model.description.model.source, f"{model.mesh.path} has no faces", hint)
+    """A description needs a drawable. A bare file without any can be worn, and shows nothing."""
+    if model.description.model and (mesh := _described_mesh(model)) and not mesh.read.drawables:
+        hint = "a file of clips belongs in an Anim" if mesh.read.clips else ""
+        yield Finding(model.description.model.source, f"{mesh.path} has no faces", hint)
 
 
 @rule("rest-pose-invalid")

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from sprue.core.config.document import Document
+from sprue.core.config.document import Document, Keys
 from sprue.core.config.enum_sources import EnumReader
 from sprue.core.diagnostics import Diagnostic, Finding
 from sprue.core.errors import ContentError, SprueError, UsageError
@@ -105,7 +105,7 @@ def _check_layers(document: Document, settings: Settings) -> None:
 def _check_names(document: Document, settings: Settings) -> None:
     """A name that reads as another number would make `--layer 3=2` mean something else."""
     for name, layer in settings.layers.items():
-        named = [(("layers", name), layer.index)]
+        named: list[tuple[Keys, int]] = [(("layers", name), layer.index)]
         named += [(("layers", name, "values", key), value) for key, value in layer.values.items()]
         for keys, number in named:
             if re.fullmatch(r"-?\d+", keys[-1]) and keys[-1] != str(number):
