@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import logging
+import signal
 import socket
 import threading
 from collections.abc import AsyncIterator, Callable
@@ -51,6 +52,7 @@ def run(project: Project, listener: socket.socket, ready: Callable[[], None]) ->
         ws_per_message_deflate=False,  # it would cost far more than loopback does
         timeout_graceful_shutdown=2,
     )
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # or NiceGUI's semaphores would be left behind
     threading.Thread(target=_warm_up, daemon=True).start()
     uvicorn.Server(config).run([listener])
 

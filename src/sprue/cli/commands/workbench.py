@@ -16,7 +16,7 @@ def register(app: typer.Typer) -> None:
 def workbench(
     root: Annotated[
         Path | None,
-        typer.Argument(metavar="[ROOT]", help="The resource root. Default: the nearest with sprue.toml."),
+        typer.Argument(metavar="ROOT", help="The resource root. Default: the nearest with sprue.toml."),
     ] = None,
     port: Annotated[
         int | None,

@@ -16,8 +16,8 @@ export class Pen {
     const width = Math.round(this.#camera.width * devicePixelRatio);
     const height = Math.round(this.#camera.height * devicePixelRatio);
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-    this.#context.reset();
-    this.#context.scale(devicePixelRatio, devicePixelRatio);
+    this.#context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    this.#context.clearRect(0, 0, this.#camera.width, this.#camera.height); // after reset(), Chromium may show the old lines
     Object.assign(this.#context, { lineCap: "round", lineJoin: "round", font: "500 11px Roboto, sans-serif" });
     this.#labels = [];
   }

@@ -13,8 +13,8 @@ const TOWARDS_SUN = new THREE.Vector3(-0.4, 0.9, 0.4).normalize();
 export class Studio {
   meshes = new Meshes();
   #scene = new THREE.Scene();
-  #sun = new THREE.DirectionalLight(0xfff4e6, 0.46 * Math.PI);
-  #lamp = new THREE.DirectionalLight(0xe6eeff, 0.2 * Math.PI);
+  #sun = new THREE.DirectionalLight(0xfff4e6, 0.42 * Math.PI);
+  #lamp = new THREE.DirectionalLight(0xe6eeff, 0.28 * Math.PI);
   #floor = new THREE.Group();
   #renderer;
 
@@ -26,7 +26,7 @@ export class Studio {
     this.#sun.shadow.mapSize.set(1024, 1024);
     this.#sun.shadow.radius = 2;
     this.#floor.add(grid(), shadowCatcher());
-    const sky = new THREE.HemisphereLight(0xffffff, 0xa8a4b0, 0.52 * Math.PI);
+    const sky = new THREE.HemisphereLight(0xffffff, 0xb4b0bc, 0.54 * Math.PI);
     this.#scene.add(sky, this.#sun, this.#sun.target, this.#lamp, this.#floor, this.meshes);
   }
 

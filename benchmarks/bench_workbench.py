@@ -1,0 +1,107 @@
+"""The workbench with the TLA human, from a user's act until Chromium has drawn the result.
+
+The first load is the first page of a fresh server, with its kernels compiled and its meshes in the cache.
+"""
+
+import shutil
+import statistics
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import psutil
+
+from benchmarks.harness import CORPUS, Result
+from sprue.core.files import write_file
+from tests.workbench.client import Client
+from tests.workbench.driver import CHROMIUM_NAMES, Tab, changed, chromium, serving
+
+ENUMS = CORPUS / "tla-enums.json"
+LOOK = "model=art/critters/VbMaleStrong.fo3d&layer.1=1&layer.3=1&layer.7=10&time=0"
+TEMPLATE = "art/critters/_VBHuman.fo3d"
+WEAPONS = [b"WP_15mmArtemisRailGun.x", b"WP_Crowbar.x"]
+ROUNDS = 7
+
+EXPECT_SCENE = """async () => {
+  const { listen } = await import('/web/connection.js');
+  window.isAwaited = true;
+  const stop = listen(({ scene }) => scene && stop() && (window.isAwaited = false));
+}"""
+IS_DRAWN = "!window.isAwaited && document.querySelector('.caption') && !document.querySelector('[aria-busy=true]')"
+
+WEAR = """async ([count, step]) => {
+  const { send, store } = await import('/web/connection.js');
+  for (let i = 0; i < count; i++) {
+    const value = ({ options }, n) => options[(i * step + n * Math.floor(i / 7) * (step - 1)) % options.length].value;
+    const layers = Object.fromEntries(store.layers.map((layer, n) => [layer.index, value(layer, n)]));
+    if (!(await send('view.wear', { layers }))) throw new Error(store.notice.text);
+  }
+}"""
+"""Changes every layer, many times. A step of 1 goes through the values in turn; others mix them."""
+
+
+def run() -> Iterator[Result]:
+    program = next(filter(None, map(shutil.which, CHROMIUM_NAMES)), None)
+    if program is None or not CORPUS.is_dir():
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        root = shutil.copytree(CORPUS / "tla", Path(folder) / "tla", copy_function=shutil.copyfile)
+        (root / TEMPLATE).parent.chmod(0o755)
+        layers = Client(root, "legacy", ENUMS).go(LOOK)["layers"]
+        with chromium(program) as browser, serving(root, "--dialect", "legacy", "--enums", ENUMS) as server:
+            tab = Tab(browser, server.address)
+            yield from _latencies(tab, root / TEMPLATE)
+            yield _memory(tab, psutil.Process(server.process.pid), max(len(row["options"]) for row in layers))
+            assert not tab.complaints, tab.complaints
+
+
+def _latencies(tab: Tab, template: Path) -> Iterator[Result]:
+    def seconds(act: Callable[[], object], *, loads: bool = False) -> float:
+        picture = None if loads else tab.picture()
+        if not loads:
+            tab.page.evaluate(EXPECT_SCENE)
+        start = time.perf_counter()
+        act()
+        tab.page.wait_for_function(IS_DRAWN)
+        tab.page.evaluate("new Promise(requestAnimationFrame)")
+        taken = time.perf_counter() - start
+        assert picture is None or len(changed(picture, tab.picture())) > 20
+        tab.page.get_by_text("warnings").wait_for()
+        return taken
+
+    def edit(old: bytes, new: bytes) -> None:
+        write_file(template, template.read_bytes().replace(old, new, 1))
+
+    first, again = (seconds(lambda: tab.page.goto(f"{tab.address}?{LOOK}"), loads=True) for _ in range(2))
+    edits = [seconds(lambda n=n: edit(*WEAPONS[:: (-1) ** n])) for n in range(ROUNDS)]
+    armour = tab.page.locator(".layer select").nth(3)
+    outfits = [seconds(lambda n=n: armour.select_option(index=n % 4 + 2)) for n in range(ROUNDS)]
+    loads = f"first load {first * 1000:,.0f} ms; a second page of the same server {again * 1000:,.0f} ms"
+    for work, times, most in (
+        ("a saved edit of the template", edits, 0.2),
+        ("an outfit change", outfits, 0.1),
+    ):
+        taken = statistics.median(times)
+        detail = f"{taken * 1000:.0f} ms; {loads}"
+        yield Result(
+            f"Workbench: {work} shows", taken / first, "of the first load's time", detail, at_most=most
+        )
+
+
+def _memory(tab: Tab, server: psutil.Process, most_values: int) -> Result:
+    """Each value is worn once first, since the meshes and textures that have been read stay loaded."""
+    tab.page.set_viewport_size({"width": 560, "height": 240})  # software WebGL is paid for by the pixel
+    devtools = tab.page.context.new_cdp_session(tab.page)
+
+    def megabytes(count: int, step: int) -> tuple[float, float]:
+        tab.page.evaluate(WEAR, [count, step])
+        devtools.send("HeapProfiler.collectGarbage")
+        heap = devtools.send("Runtime.getHeapUsage")
+        return server.memory_info().rss / 1e6, (heap["usedSize"] + heap.get("backingStorageSize", 0)) / 1e6
+
+    before, after = megabytes(most_values, 1), megabytes(500, 13)
+    detail = f"server {before[0]:.0f} to {after[0]:.0f} MB, page {before[1]:.0f} to {after[1]:.0f} MB"
+    return Result(
+        "Workbench: memory after 500 outfits", sum(after) / sum(before), "of before", detail, at_most=1.1
+    )
