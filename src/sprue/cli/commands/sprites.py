@@ -8,6 +8,7 @@ from typer import Option
 
 from sprue.cli import options
 from sprue.cli.output import err, out, progress
+from sprue.core.errors import UsageError
 
 Repeated = list[str] | None
 
@@ -17,8 +18,10 @@ def register(app: typer.Typer) -> None:
 
 
 def sprites(
-    output: Annotated[Path, Option("-o", "--output", metavar="DIR", help="The folder for the sheets.")],
     model: options.Model = None,
+    output: Annotated[
+        Path | None, Option("-o", "--output", metavar="DIR", help="The folder for the sheets.")
+    ] = None,
     layer: Annotated[
         Repeated,
         Option("--layer", metavar="LAYER=VALUES", help="3=2, 3=1,2,4 or 3=all. Repeats multiply outfits."),
@@ -58,6 +61,8 @@ def sprites(
     from sprue.operations.sprites import Plan, Request, make_sprites
     from sprue.operations.subject import Subject
 
+    if output is None and not dry_run:
+        raise UsageError("give a folder for the sheets with -o DIR", "or count them with --dry-run")
     subject = Subject.locate(
         model, object=object, seed=seed, values=values, root=root, dialect=dialect, enums=enums
     )
@@ -77,7 +82,7 @@ def sprites(
     )
     plan = Plan(subject, request)
     (out if dry_run else err).print(str(plan))
-    if not dry_run:
+    if output and not dry_run:
         with progress("Drawing") as advance:
             outcome = make_sprites(plan, output, workers=workers, scheduler=scheduler, progress=advance)
         out.print(str(outcome))
