@@ -6,8 +6,9 @@ import re
 import sysconfig
 import tracemalloc
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from benchmarks.harness import CORPUS, Result, race
@@ -53,21 +54,27 @@ def peak_bytes(work: Callable[[], object]) -> int:
     return peak
 
 
-def growth(asset: Asset, name: str) -> Iterator[Result]:
-    """The same mesh with its faces repeated side by side."""
+def more_faces(asset: Asset, times: int) -> Asset:
+    """Its largest drawable, repeated side by side."""
     drawable = max(asset.drawables, key=lambda drawable: len(drawable.triangles))
-    copies = [replace(drawable, positions=drawable.positions + index) for index in range(GROWTH)]
-    small, large = (
-        WRITERS[name](replace(asset, drawables=(merge(parts),), clips={})) for parts in (copies[:1], copies)
-    )
-    readers = [lambda data=data: parse_asset(data, name, NO_FILES) for data in (small, large)]
-    work = f"{name}: {GROWTH} × {len(drawable.triangles):,} triangles"
-    before, after = race(*readers, rounds=3)
+    copies = [replace(drawable, positions=drawable.positions + index) for index in range(times)]
+    return replace(asset, drawables=(merge(copies),), clips={})
+
+
+def more_clips(asset: Asset, times: int) -> Asset:
+    clips = (replace(clip, name=f"{clip.name}.{n}") for n in range(times) for clip in asset.clips.values())
+    return replace(asset, clips={clip.name: clip for clip in clips})
+
+
+def growth(name: str, assets: Iterable[Asset], what: str) -> Iterator[Result]:
+    """From the first asset to the second, which is `GROWTH` times as large."""
+    readers = [partial(parse_asset, WRITERS[name](asset), name, NO_FILES) for asset in assets]
+    work = f"{name}: {GROWTH} × {what}"
+    before, after = race(*readers, rounds=5)
     yield Result(work, after / before, "the time", f"{before * 1e3:.1f} to {after * 1e3:.0f} ms", at_most=15)
     before, after = map(peak_bytes, readers)
-    yield Result(
-        work, after / before, "the memory", f"{before / 1e6:.1f} to {after / 1e6:.0f} MB", at_most=12
-    )
+    detail = f"{before / 1e6:.1f} to {after / 1e6:.0f} MB"
+    yield Result(work, after / before, "the memory", detail, at_most=12)
 
 
 def run() -> Iterator[Result]:
@@ -86,6 +93,10 @@ def run() -> Iterator[Result]:
         f"{ours * 1e3:.0f} ms against {theirs * 1e3:.0f} ms",
     )
     yield Result(work, ours / theirs, "assimp's time", detail, at_most=4)
-    largest = read_asset(max(counts, key=counts.__getitem__))
+    densest = read_asset(max(counts, key=counts.__getitem__))
+    meshes = [more_faces(densest, times) for times in (1, GROWTH)]
     for name in WRITERS:
-        yield from growth(largest, name)
+        yield from growth(name, meshes, f"{meshes[0].triangle_count:,} triangles")
+    longest = read_asset(max(counts, key=lambda file: file.stat().st_size))
+    keys = sum(len(clip.times) for clip in longest.clips.values())
+    yield from growth("binary.x", [more_clips(longest, times) for times in (1, GROWTH)], f"{keys:,} keys")

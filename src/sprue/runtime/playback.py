@@ -89,7 +89,7 @@ def native_animators_in_subtree(root: object, script: type[A] | None) -> list[A]
         if id(node) not in seen:
             seen[id(node)] = node
             if type(node) is script:
-                found.append(node)  # type: ignore[arg-type]
+                found.append(node)
             pending += reversed([*getattr(node, "children", ())])
     return found
 

@@ -21,9 +21,9 @@ def parse(data: bytes, path: str) -> Document:
     header = _HEADER.match(data)
     if header is None or header[1] == b"txt ":
         text = _text(data, path)
-        if not (start := _TEXT_HEADER.match(text)):
+        if not (opening := _TEXT_HEADER.match(text)):
             raise MalformedError("this is not a DirectX .x file", "those start with 'xof 0303'")
-        return parse_text(text[start.end() :], path)
+        return parse_text(text[opening.end() :], path)
     body, start = (data, header.end()) if header[1] == b"bin " else (_inflate(data[header.end() :], path), 0)
     if header[1] == b"tzip":
         return parse_text(_text(body, path), path)
