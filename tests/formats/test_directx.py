@@ -138,6 +138,7 @@ def test_keys_that_look_like_tokens_are_still_numbers():
         (model(after="CompressedAnimationSet A { 0; }"), "mesh-content-dropped", "CompressedAnimationSet"),
         (model("FVFData { 256; 0; }"), "mesh-content-dropped", "FVFData"),
         (model("MeshNormals { 1; 0;0;1;; 1; 2;0,0;; }"), "mesh-repaired", "made anew"),
+        (model("MeshNormals { 1; 0;0;1;; 1; 3;0,1,2;; }"), "mesh-repaired", "made anew"),
         (model("MeshMaterialList { 1; 1; 0;; { Lost } }"), "material-unreadable", "'Lost'"),
         (model(f'SkinWeights {{ "Lost"; 3; 0,1,2; 1,1,1; {IDENTITY} }}'), "skin-bone-missing", "'Lost'"),
         (model(f'SkinWeights {{ "Hub"; 1; 0; 1; {IDENTITY} }}'), "skin-unweighted", "'Hub'"),

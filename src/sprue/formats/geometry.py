@@ -24,10 +24,10 @@ class Vertices(NamedTuple):
     colors: Array | None = None
     tangents: Array | None = None
 
-    def take(self, rows: Array) -> "Vertices":
-        """These rows of every attribute."""
+    def take(self, rows: Array, normals: Array | None = None) -> "Vertices":
+        """These rows of every attribute, with new `normals` if they are given."""
         optional = (None if values is None else values[rows] for values in self[2:])
-        return Vertices(self.positions[rows], self.normals[rows], *optional)
+        return Vertices(self.positions[rows], self.normals[rows] if normals is None else normals, *optional)
 
 
 class Faces(NamedTuple):

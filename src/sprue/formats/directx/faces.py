@@ -18,7 +18,7 @@ class FaceList:
     def __init__(
         self, listed: Array, mesh: DataObject, positions: Array, name: str, reading: Reading
     ) -> None:
-        self.vertex_count = len(positions)
+        self._vertex_count = len(positions)
         self._listed = listed
         self._split: Triangulation | None = None
         if _only_triangles(listed):
@@ -37,12 +37,13 @@ class FaceList:
         """(T,) the face that each triangle came from."""
         return np.arange(len(self.triangles)) if self._split is None else self._split.faces
 
-    def matching(self, listed: Array, item: DataObject) -> Array | None:
-        """(T, 3): another list for the same faces, split in the same way; `None` if it does not fit them."""
-        if listed.tobytes() == self._listed.tobytes():
+    def matching(self, listed: Array, item: DataObject, count: int) -> Array | None:
+        """(T, 3): another list, of indices below `count`, split the same way; `None` if it does not fit."""
+        if count >= self._vertex_count and listed.tobytes() == self._listed.tobytes():
             return self.triangles
         sizes, corners = _polygons(listed, item)
-        return self._arranged(corners) if np.array_equal(sizes, _polygons(self._listed, item)[0]) else None
+        same_faces = np.array_equal(sizes, _polygons(self._listed, item)[0])
+        return self._arranged(corners) if same_faces and ((corners >= 0) & (corners < count)).all() else None
 
     def _arranged(self, corners: Array) -> Array:
         return (corners.reshape(-1, 3) if self._split is None else corners[self._split.corners])[:, ::-1]

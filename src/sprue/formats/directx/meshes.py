@@ -72,18 +72,14 @@ class Meshes:
         if normals is None:
             normals = smooth_normals(positions, triangles)
         uvs = self._uvs(parts.get(b"meshtexturecoords"), count, declared, name)
-        vertices = Vertices(
-            positions, normals, uvs, self._colors(parts.get(b"meshvertexcolors"), count, name)
-        )
-        skin = self._skin(mesh, count, name, joint)
-        if normal_triangles is not triangles or len(normals) != count:
+        colors = self._colors(parts.get(b"meshvertexcolors"), count, name)
+        vertices, skin = Vertices(positions, normals, uvs, colors), self._skin(mesh, count, name, joint)
+        if normal_triangles is not triangles or len(normals) != count:  # a vertex may have several normals
             corners, normals = triangles.ravel(), normals[normal_triangles.ravel()]
             firsts, numbers = weld(corners, normals)
             self._reading.spend(limits.VERTICES, max(len(firsts) - count, 0))
-            vertices = (
-                vertices._replace(normals=positions).take(corners[firsts])._replace(normals=normals[firsts])
-            )
-            skin, triangles = skin.take(corners[firsts]), numbers.reshape(-1, 3)
+            vertices, skin = vertices.take(corners[firsts], normals[firsts]), skin.take(corners[firsts])
+            triangles = numbers.reshape(-1, 3)
         materials, slots = self._materials(parts.get(b"meshmateriallist"), faces)
         return make_drawable(name, joint, vertices, Faces(triangles, materials, slots), skin)
 
@@ -103,12 +99,10 @@ class Meshes:
             return None if stored is None else stored * _MIRROR, faces.triangles
         cursor = Cursor(self._document, item)
         normals = _mirrored_vectors(cursor)
-        numbers = faces.matching(cursor.rest(), item) if len(normals) else None
+        numbers = faces.matching(cursor.rest(), item, len(normals)) if len(normals) else None
         if numbers is None or not all_finite(normals):
             self._reading.note("mesh-repaired", "the normals of {} do not fit it, and were made anew", name)
             return None, faces.triangles
-        if numbers is not faces.triangles or len(normals) < faces.vertex_count:
-            check_range(numbers, len(normals), "normal")
         return normals, numbers
 
     def _uvs(

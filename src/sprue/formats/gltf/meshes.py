@@ -59,7 +59,7 @@ class Meshes:
             sources, normals = triangles.ravel(), np.repeat(normalised(np.cross(b - a, c - a)), 3, axis=0)
             firsts, triangles = weld(sources, normals)
             self._reading.spend(limits.VERTICES, len(firsts) - len(rows))
-            vertices = vertices.take(sources[firsts])._replace(normals=normals[firsts], tangents=None)
+            vertices = vertices.take(sources[firsts], normals[firsts])._replace(tangents=None)
             skin = skin.take(sources[firsts])
         faces = Faces(triangles.reshape(-1, 3), [surface.material])
         return make_drawable(node.name, joint, vertices, faces, skin)
