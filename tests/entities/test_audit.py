@@ -54,6 +54,7 @@ CASES = [
     ("bad-value", 'Object "o" { parts = {\n { name = "x" } } }', "starts with its Model"),
     ("bad-value", 'Object "o" { parts = {\n { 5 } } }', "must be a string"),
     ("bad-value", 'Object "o" { parts = { "hull",\n { "pod", at = "hull." } } }', "names no bone"),
+    ("bad-value", 'Model "m" { mounts = {\n Far = Vector(1e300, 0, 0) } }', "must lie within"),
     ("duplicate-name", 'Model "m" {}\nModel "m" {}', "test.lua:1"),
     ("duplicate-name", '\nObject "freighter" {}', "freighter.lua:1"),
     ("duplicate-name", 'Object "o" { parts = { { "pod" },\n { "pod" } } }', "test.lua:1"),

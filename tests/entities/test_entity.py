@@ -2,12 +2,16 @@
 
 import hashlib
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
+import sprue
 from sprue import SprueError
+from sprue.formats.gltf_writer import write_glb
 from tests.entities.kit import GUN, faults, place, poses, slide, warnings, x_file
+from tests.support import CORPUS, needs_shared
 
 
 def test_the_freighter_from_spawn_to_restore(library):
@@ -42,8 +46,9 @@ def test_parts_join_to_any_depth_in_any_order_and_at_mounts(kit):
     assert len(chain.instance.walk()) == 5
 
 
-def test_position_and_orientation_carry_every_part(ship):
-    ship.position, ship.orientation = (100, 0, 0), (0, math.sqrt(2), 0, math.sqrt(2))
+@pytest.mark.parametrize("size", [math.sqrt(0.5), 1e308, 1e-300])
+def test_position_and_orientation_carry_every_part(ship, size):
+    ship.position, ship.orientation = (100, 0, 0), (0, size, 0, size)
     assert place(ship.parts["pod1"], "Hook") == (100, -2, -10)
     for name, value in [("position", (1, 2)), ("position", (1e300, 0, 0)), ("orientation", (0, 0, 0, 0))]:
         with pytest.raises(SprueError):
@@ -218,3 +223,22 @@ def test_an_object_may_have_no_parts_at_first(kit):
     empty.attach("pod")
     again = library.restore(empty.save())
     assert again["cargo_capacity"] == 26 and place(again.parts["pod"], "Hook") == (1, -2, 0)
+
+
+@needs_shared
+def test_real_meshes_inherit_clips_and_carry_parts(kit):
+    """A character with its clips stripped moves as the one that it inherits them from."""
+    data = (CORPUS / "kaykit/characters/Knight.glb").read_bytes()
+    knight = sprue.read_asset(CORPUS / "kaykit/characters/Knight.glb")
+    library = kit(
+        """Model "knight" { mesh = "knight.glb" }
+        Model "squire" { parent = "knight", mesh = "squire.glb" }
+        Object "squire" { parts = { "squire", { "pod", at = "squire.handslot.r" } },
+          on_spawn = function(entity) entity:part("squire"):play("Walking_A", { fade = 0 }) end }""",
+        knight_glb=data,
+        squire_glb=write_glb(replace(knight, clips={})),
+    )
+    squire = library.spawn("squire")
+    squire.update(0.4)
+    expected = knight.clips["Walking_A"].pose(knight.skeleton, [0.4])[0, knight.skeleton.index["handslot.r"]]
+    assert np.allclose(squire.parts["pod"].instance.joint("Pod"), expected, atol=5e-3)

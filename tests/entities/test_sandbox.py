@@ -4,6 +4,7 @@ import gc
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -191,3 +192,14 @@ def test_functions_outlive_the_lua_thread_that_declared_them(tmp_path):
         command, env=os.environ | {"MALLOC_PERTURB_": "165"}, capture_output=True, text=True
     )
     assert (result.returncode, result.stdout.split()) == (0, ["Deploy", "Deploy"])
+
+
+def test_threads_share_the_lua_state(library):
+    def alerted(seed):
+        ship = library.spawn("freighter", seed=seed)
+        ship["alert"] = seed % 2 + 1
+        return ship.parts["gun"].instance.clip
+
+    clips = [alerted(0), alerted(1)]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(alerted, range(400))) == clips * 200 == ["Deploy", "Stow"] * 200

@@ -10,7 +10,7 @@ from sprue.core.suggest import nearest_or_all
 from sprue.entities import poses
 from sprue.entities.part import Part
 from sprue.entities.shapes import Shape, nothing
-from sprue.entities.values import IDENTITY, Quaternion, Vector
+from sprue.entities.values import IDENTITY, Quaternion, Vector, unit
 
 if TYPE_CHECKING:
     from sprue.runtime import Instance, Stage
@@ -37,7 +37,7 @@ class Frame:
         """Move the whole."""
         if not any(orientation):
             raise SprueError("a Quaternion of zeros is no orientation")
-        self.top.placement = compose((*position, *orientation, 1, 1, 1))
+        self.top.placement = compose((*position, *unit(orientation), 1, 1, 1))
         self.position, self.orientation = position, orientation
 
     def check(self, at: object) -> None:

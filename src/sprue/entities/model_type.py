@@ -22,10 +22,13 @@ from sprue.entities.values import (
     as_typed,
     fitted,
     type_of,
+    unit,
 )
 from sprue.model import Mount
 
 T = TypeVar("T", float, Vector, Quaternion)
+
+_FARTHEST = 1e9
 
 KEYS = ("parent", "mesh", "collision", "mounts", "data", "functions", "watch", "on_spawn")
 
@@ -165,11 +168,14 @@ def _mount(name: str, node: Node) -> MountPoint:
     position = _typed(keys.get("position"), Vector(0.0, 0.0, 0.0))
     rotation = _typed(keys.get("rotation"), IDENTITY)
     scale = _typed(keys.get("scale"), 1.0)
+    if max(map(abs, (*position, scale))) > _FARTHEST:
+        node.report("bad-value", f"the position and scale of mount {name!r} must lie within {_FARTHEST:g}")
+        position, scale = Vector(0.0, 0.0, 0.0), 1.0
     if not any(rotation):
         keys["rotation"].report("bad-value", "a Quaternion of zeros is no rotation")
         rotation = IDENTITY
     bone = keys["bone"].text() if "bone" in keys else None
-    return MountPoint(Mount(name, bone or "", (*position, *rotation, scale, scale, scale)), node.source)
+    return MountPoint(Mount(name, bone or "", (*position, *unit(rotation), scale, scale, scale)), node.source)
 
 
 def _typed(node: Node | None, default: T) -> T:

@@ -12,7 +12,7 @@ from sprue.core.layers import layer_index
 from sprue.core.suggest import nearest_or_all
 from sprue.entities.lua.crossing import plain
 from sprue.entities.part import Part
-from sprue.entities.values import Quaternion, Vector, as_typed
+from sprue.entities.values import Quaternion, Vector, as_typed, unit
 
 _OPTIONS = ("once", "freeze", "phase", "fade")
 
@@ -43,10 +43,14 @@ def turn_joint(part: Part, bone: Any, turn: Any, degrees: Any) -> None:
     if turn is None:
         part.instance.turn_joint(bone, None)
         return
-    given = as_typed(plain(turn), Quaternion) if degrees is None else as_typed(plain(turn), Vector)
+    given = unit(
+        as_typed(plain(turn), Quaternion) if degrees is None else (*as_typed(plain(turn), Vector), 0)
+    )
     if not any(given):
         raise SprueError("a turn needs an axis or a Quaternion that is not all zeros")
-    part.instance.turn_joint(bone, given if degrees is None else axis_angle(given, as_typed(degrees, float)))
+    part.instance.turn_joint(
+        bone, given if degrees is None else axis_angle(given[:3], as_typed(degrees, float))
+    )
 
 
 def _options(given: Any) -> dict[str, Any]:

@@ -6,7 +6,18 @@ from typing import Any
 
 from sprue.core.errors import SprueError
 from sprue.entities.data import DataVariable
-from sprue.entities.values import ZEROS, Flag, Quaternion, Value, Vector, a_type, alike, as_value, fitted
+from sprue.entities.values import (
+    ZEROS,
+    Flag,
+    Quaternion,
+    Value,
+    Vector,
+    a_type,
+    alike,
+    as_value,
+    fitted,
+    unit,
+)
 
 
 def common_type(shares: Sequence[DataVariable]) -> type:
@@ -61,11 +72,6 @@ def _combined(flag: Flag, kind: type, values: list[Any]) -> Value:
 
 def _mean_rotation(rotations: list[Quaternion]) -> Value:
     """q and −q are one rotation, so each is first brought to the side of the first."""
-    units = [_unit(rotation) for rotation in rotations]
-    signs = [math.copysign(1, sum(a * b for a, b in zip(unit, units[0], strict=True))) for unit in units]
-    return _unit([math.fsum(s * unit[i] for s, unit in zip(signs, units, strict=True)) for i in range(4)])
-
-
-def _unit(numbers: Sequence[float]) -> Quaternion:
-    length = math.hypot(*numbers) or 1.0
-    return Quaternion._make(number / length for number in numbers)
+    units = [unit(rotation) for rotation in rotations]
+    signs = [math.copysign(1, sum(a * b for a, b in zip(other, units[0], strict=True))) for other in units]
+    return unit([math.fsum(s * q[i] for s, q in zip(signs, units, strict=True)) for i in range(4)])

@@ -2,6 +2,7 @@
 
 import base64
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from numbers import Integral, Real
@@ -112,6 +113,13 @@ def fitted(value: Value | Random, kind: type) -> Value | Random | None:
     if isinstance(value, Random) and isinstance(value.low, int) and isinstance(value.high, int):
         return Random(float(value.low), float(value.high))
     return float(value) if isinstance(value, int) else None
+
+
+def unit(numbers: Sequence[float]) -> Quaternion:
+    """Four numbers of any size, as a Quaternion of length 1. Zeros stay zeros."""
+    largest = max(map(abs, numbers)) or 1.0
+    scaled = [number / largest for number in numbers]
+    return Quaternion._make(number / (math.hypot(*scaled) or 1.0) for number in scaled)
 
 
 def as_value(given: Any) -> Value:
