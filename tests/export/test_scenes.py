@@ -110,6 +110,13 @@ def test_what_cannot_be_carried_is_said(exports):
     assert "fan in Unarmed:Walk" in "\n".join(exports[3].losses)
 
 
+def test_a_clip_that_mirrors_a_joint_is_said(tmp_path):
+    flip = "AnimationSet Flip { Animation { { Hat } AnimationKey { 1; 2; 0;3;1,1,1;;, 10;3;-1,1,1;;; } } }"
+    library = sprue.open(write_tree(tmp_path, {"a.x": x_file(frame("Hat", mesh()), flip)}))
+    (loss,) = export_instance(library.instance("a.x")).losses
+    assert loss.endswith("mirrors their joint: Hat in Flip")
+
+
 def test_one_animation_may_be_an_alias_or_a_clip(library):
     for only, name in (((1, 4), "Unarmed:Limp"), ("Run", "Run")):
         asset = read_back(export_instance(library.instance("hero.fo3d"), only=only).data)

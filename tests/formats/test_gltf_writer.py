@@ -1,5 +1,3 @@
-import json
-import struct
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +8,7 @@ from sprue.core.tree import MemoryTree
 from sprue.formats import parse_asset, read_asset
 from sprue.formats.gltf_writer import write_glb
 from sprue.formats.images import decode_image
+from tests.export.reading import gltf_json
 from tests.formats.written import arm, awkward, corners, distance, image, tetrahedron, volume
 from tests.peers import blender_import, validate_gltf
 from tests.support import CORPUS, needs_shared, write_tree
@@ -20,8 +19,7 @@ def read_back(asset):
 
 
 def document(asset):
-    data = write_glb(asset)
-    return json.loads(data[20 : 20 + struct.unpack_from("<I", data, 12)[0]])
+    return gltf_json(write_glb(asset))
 
 
 def with_texture(name, images):

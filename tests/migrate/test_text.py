@@ -163,6 +163,12 @@ def test_the_games_enums_decide_what_exists_and_go_into_the_new_tree(tmp_path):
     assert done.text("sprue.toml") == 'dialect = "fonline"\n\n[enums.CritterStateAnim]\nKnife = 4\n'
 
 
+def test_a_clip_file_whose_mapping_is_lost_gets_no_exception(tmp_path):
+    enums = write_tree(tmp_path, {"enums.json": "{}"}) / "enums.json"
+    done = Migration(tmp_path, {"hero.fo3d": "Model hat.x\nAnim 1 77 body.x Walk"}, enums=enums, alike=())
+    assert done.text("hero.fo3d") == "Model hat.fbx\n# MIGRATE faulty: Anim 1 77 body.x Walk"
+
+
 def test_without_enums_no_mapping_is_lost(tmp_path):
     result = migrate(write_tree(tmp_path / "old", STOCK | {"hero.fo3d": ANIMS}), tmp_path / "new")
     assert (tmp_path / "new/hero.fo3d").read_text() == ANIMS.replace(".x", ".fbx")

@@ -114,7 +114,7 @@ def without_shear(asset: Asset) -> Asset:
 
 def is_rigid(drawable: Drawable) -> bool:
     """Whether it only follows its own node, and so needs no skin."""
-    return drawable.joints.tolist() == [drawable.joint]
+    return bool(drawable.joints.tolist() == [drawable.joint])
 
 
 def transformed(drawable: Drawable, matrix: Doubles, offsets: Doubles) -> Drawable:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from sprue.assets import Asset, Path
+from sprue.assets.transforms import SCALE
 from sprue.core.enums import pair_name
 from sprue.export.pieces import Piece
 from sprue.export.roles import Role
@@ -45,6 +47,18 @@ def losses_of_motion(roles: Sequence[Role], takes: Sequence[Take]) -> Iterator[s
         if playing.cycle and (role.driven >= 0).any() and 1e-3 < take.duration / playing.cycle % 1 < 1 - 1e-3
     )
     yield from _said("these start again when the whole clip does, before their own loop ends: {}", uneven)
+
+
+def losses_of_winding(asset: Asset) -> Iterator[str]:
+    """A skin's faces wind one way, whatever its joints do."""
+    names, signs = asset.skeleton.names, asset.skeleton.trs[:, SCALE].prod(1)
+    mirroring = (
+        f"{names[channel.joint]} in {clip.name}"
+        for clip in asset.clips.values()
+        for channel in clip.channels()
+        if channel.path == Path.SCALE and (channel.values.prod(1) * signs[channel.joint] < 0).any()
+    )
+    yield from _said("faces turn inside out where a clip mirrors their joint: {}", mirroring)
 
 
 def clips_left_out(roles: Sequence[Role], takes: Sequence[Take]) -> Iterator[str]:

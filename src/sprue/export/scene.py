@@ -70,7 +70,8 @@ def flatten(instances: Sequence[Instance], only: Target | None = None) -> Flatte
         *losses.losses_of_motion(roles, takes),
     ]
     said += [] if only else losses.clips_left_out(roles, takes)
-    return Flattened(_standing(asset), tuple(dict.fromkeys(said)))
+    asset = _standing(asset)
+    return Flattened(asset, tuple(dict.fromkeys([*said, *losses.losses_of_winding(asset)])))
 
 
 def _ever_shows(piece: Piece, takes: Sequence[Take]) -> bool:
