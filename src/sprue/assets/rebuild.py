@@ -16,6 +16,7 @@ from sprue.core.arrays import Array, Doubles
 
 _SHEAR = 1e-4
 """The cosine between two axes past which a matrix counts as sheared. It is the engine's own figure."""
+_BY_VERTEX = ("positions", "normals", "uvs", "influences", "weights", "colors", "tangents")
 
 
 def with_channels(clip: Clip, channels: Iterable[Channel]) -> Clip:
@@ -157,7 +158,7 @@ def for_writing(asset: Asset, *, bare_bones: bool = False) -> Asset:
     if uses_root(asset):
         asset = with_parent(asset, 0, "")
     nodes = _Leaves(asset.skeleton, np.flatnonzero(skin_bones(asset) & bare_bones).tolist())
-    drawables = tuple(nodes.house(drawable) for drawable in asset.drawables)
+    drawables = tuple(nodes.house(_with_distinct_faces(drawable)) for drawable in asset.drawables)
     return replace(asset, skeleton=nodes.skeleton(), drawables=drawables)
 
 
@@ -178,6 +179,20 @@ def _split(asset: Asset, joint: int) -> Asset:
     clips = {name: adapted(clip) for name, clip in asset.clips.items()}
     skeleton = Skeleton(asset.skeleton.names, asset.skeleton.parents, rest, trs)
     return replace(asset, skeleton=skeleton, clips=clips)
+
+
+def _with_distinct_faces(drawable: Drawable) -> Drawable:
+    """Blender drops a face that has the vertices of another, as the back of a card does. It gets copies."""
+    repeats = np.ones(len(drawable.triangles), bool)
+    repeats[np.unique(np.sort(drawable.triangles), axis=0, return_index=True)[1]] = False
+    if not repeats.any():
+        return drawable
+    count, triangles = len(drawable.positions), drawable.triangles.copy()
+    vertices = np.append(np.arange(count), triangles[repeats])
+    triangles[repeats] = np.arange(count, len(vertices)).reshape(-1, 3)
+    columns = {name: getattr(drawable, name) for name in _BY_VERTEX}
+    copied = {name: column[vertices] for name, column in columns.items() if column is not None}
+    return replace(drawable, triangles=triangles, **copied)
 
 
 class _Leaves:
