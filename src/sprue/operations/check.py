@@ -1,8 +1,10 @@
 """Every fault of a source tree, or of some of its files and what they use."""
 
+import gc
 import logging
 import os
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -91,7 +93,7 @@ def check_folder(
     if paths and tree.find(CONFIG_FILE) in paths:  # it bears on every file
         paths = None
     baker = source_baker(tree, settings)
-    with remembering(baker, tree):
+    with _collector_paused(), remembering(baker, tree):
         return check(baker, paths, progress)
 
 
@@ -103,6 +105,18 @@ def locate(target: Path | None, root: Path | None) -> tuple[Path, list[Path]]:
         on_disk = target.exists() or not root
         return root or find_root(target.parent), [target.absolute() if on_disk else target]
     return target or root or find_root(Path.cwd()), []
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A check keeps nearly all that it makes, and sweeping that costs more and more as a tree grows."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
 
 
 def _resource_paths(tree: FolderTree, place: Path) -> Iterable[str]:
