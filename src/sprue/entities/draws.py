@@ -9,6 +9,8 @@ from sprue.core.errors import SprueError
 from sprue.entities.data import DataVariable
 from sprue.entities.values import Random, Value, Vector
 
+_BLAKE2B = blake2b(digest_size=16)
+
 
 class Stream:
     """What `math.random` gives, one call after another."""
@@ -64,4 +66,6 @@ def _between(seed: int, label: str, low: float, high: float) -> float:
 
 
 def _bits(seed: int, label: str) -> int:
-    return int.from_bytes(blake2b(f"{seed}/{label}".encode(), digest_size=16).digest())
+    digest = _BLAKE2B.copy()  # quicker than a new one
+    digest.update(f"{seed}/{label}".encode())
+    return int.from_bytes(digest.digest())

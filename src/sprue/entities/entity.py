@@ -42,11 +42,15 @@ class Entity(DataHolder):
         self.watches = Watches()
         self.scripts = Scripts(self)
         parts = {name: Part(self, name, part.model, part.at) for name, part in declared.parts.items()}
-        self.frame = Frame(catalog.stage, parts)
-        if declared.drawn:
-            for path in self.own.keys() & declared.drawn:
+        self.frame = Frame(catalog.stage, parts, declared.top)
+        for path in declared.drawn:
+            if path in self.own:
                 self.own[path] = draws.drawn(seed, f"object/{path}", self.own[path])
-            self.settle(declared.drawn)
+            shares = [parts[sharer.name].own[path] for sharer in declared.sharers.get(path, ())]
+            flag = self.flags.get(path)
+            self._variables[path] = (
+                totals.settle(path, flag, self.own.get(path), shares) if flag else shares[0]
+            )
         self.scripts.start(parts.values(), declared.on_spawn)
 
     def __repr__(self) -> str:

@@ -20,16 +20,15 @@ _ROOT_JOINT = ""
 
 
 class Frame:
-    """The first part with no `at` is the top, which carries the others. With no parts, the top is bare."""
+    """The top part carries the others. With no parts, the top is bare."""
 
     __slots__ = ("_stage", "orientation", "parts", "position", "top")
 
-    def __init__(self, stage: "Stage", parts: dict[str, Part]) -> None:
+    def __init__(self, stage: "Stage", parts: dict[str, Part], top: str | None) -> None:
         self._stage = stage
         self.parts = parts
         self.position, self.orientation = _ORIGIN, IDENTITY
-        first = next((part for part in parts.values() if part.at is None), None)
-        self.top: Instance = first.instance if first else stage.instance(nothing().model, None)
+        self.top: Instance = parts[top].instance if top else stage.instance(nothing().model, None)
         for part in parts.values():
             self.join(part)
 
@@ -60,12 +59,12 @@ class Frame:
         return self.parts[name]
 
     def join(self, part: Part) -> None:
-        """Put the instance of one of `parts` in its place."""
+        """Put the free instance of one of `parts` in its place, which has been checked."""
         if part.at:
             host, _, bone = part.at.partition(".")
-            self.parts[host].instance.attach(part.instance, bone or None)
+            self.parts[host].instance.carry(part.instance, bone or None)
         elif part.instance is not self.top:
-            self.top.attach(part.instance, _ROOT_JOINT)
+            self.top.carry(part.instance, _ROOT_JOINT)
 
     def above(self, part: Part) -> list[Part]:
         """A part, its host, that one's host, and so on."""

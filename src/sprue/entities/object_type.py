@@ -45,7 +45,9 @@ class ObjectType:
         self.name = name
         self.source = source
         self.parts = {part.name: part for part in parts}
-        """In the order of the declaration. The first that has no `at` carries the rest."""
+        """In the order of the declaration."""
+        self.top = next((name for name, part in self.parts.items() if part.at is None), None)
+        """The part that carries the rest."""
         self.forked_from: str | None = None
         self.on_spawn: Function | None = None
         self.own: Variables = {}

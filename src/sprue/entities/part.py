@@ -13,10 +13,10 @@ from sprue.entities.data import DataHolder, DataVariable
 from sprue.entities.model_type import ModelType
 from sprue.entities.shapes import Shape
 from sprue.entities.values import Flag, alike
+from sprue.runtime import Instance
 
 if TYPE_CHECKING:
     from sprue.entities.entity import Entity
-    from sprue.runtime import Instance
 
 
 class Part(DataHolder):
@@ -39,11 +39,12 @@ class Part(DataHolder):
                 path: draws.drawn(entity.seed, f"part/{name}/{path}", model.variables[path])
                 for path in model.randoms
             }
-        self.shapes = entity.catalog.registry.shapes(model)
+        catalog = entity.catalog
+        self.shapes = catalog.registry.shapes(model)
         variants = self.shapes.variants
         choice = draws.integer(entity.seed, f"variant/{name}", 1, len(variants)) if len(variants) > 1 else 1
         self.shape = variants[choice - 1]
-        self.instance: Instance = entity.catalog.stage.instance(self.shape.model, None)
+        self.instance = Instance(catalog.stage, self.shape.model)
         self._collision: Instance | None = None
 
     def __repr__(self) -> str:
@@ -65,7 +66,7 @@ class Part(DataHolder):
         return self._variables
 
     @property
-    def collision(self) -> "Instance | None":
+    def collision(self) -> Instance | None:
         """The collision mesh. It shares the visible mesh's skeleton, and is never drawn."""
         if self.shapes.collision and self._collision is None:
             self._collision = self.entity.catalog.stage.instance(self.shapes.collision, None)

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from functools import cache
 from typing import TypeVar
 
 import msgspec
@@ -18,7 +19,7 @@ from sprue.entities.lua.sandbox import Sandbox
 from sprue.entities.lua.script import Script
 from sprue.entities.model_type import ModelType
 from sprue.entities.object_type import ObjectType
-from sprue.entities.shapes import Shaper, Shapes
+from sprue.entities.shapes import Shaper
 from sprue.model import Resources
 
 T = TypeVar("T", ModelType, ObjectType)
@@ -50,7 +51,8 @@ class Registry:
         """Why some files declare nothing."""
         self.models: dict[str, ModelType] = {}
         """The faulty ones too. Parents come before their children."""
-        self._shaper = Shaper(resources)
+        self.shapes = cache(Shaper(resources).shapes)
+        """Gives a Model's variants with their clips and mounts, and its collision mesh."""
         self._lost: dict[tuple[str, str | None], list[Diagnostic]] = {}
         self._sound: set[ModelType | ObjectType] = set()
         self._copies = self._unknown = 0
@@ -77,10 +79,6 @@ class Registry:
     def object(self, name: str) -> ObjectType:
         """An Object that can be spawned, or a `SprueError` that says why not."""
         return self.sound(self._named("Object", name, self.objects))
-
-    def shapes(self, model: ModelType) -> Shapes:
-        """A Model's variants with their clips and mounts, and its collision mesh."""
-        return self._shaper.shapes(model)
 
     def faults(self, declared: ModelType | ObjectType) -> list[Diagnostic]:
         """What is wrong with a Model or an Object, and with all that it uses."""

@@ -1,6 +1,6 @@
 """What scripts can ask of an Entity and its parts."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import count
 from typing import TYPE_CHECKING, Any
@@ -52,12 +52,13 @@ class Scripts:
         self._targets: dict[int, Part | None] = {}
         self.stream = draws.Stream(entity.seed, "math.random")
 
-    def start(self, parts: Collection[Part], on_spawn: Function | None) -> None:
+    def start(self, parts: Iterable[Part], on_spawn: Function | None) -> None:
         """Register the watches of some parts' Models, then run their `on_spawn`, then an Object's."""
-        for part in parts:
+        scripted = [part for part in parts if part.model.watches or part.model.on_spawn]
+        for part in scripted:
             for path, function in part.model.watches.items():
                 self._entity.watches.add(path, LuaWatch(self, part, function, True))
-        for part in parts:
+        for part in scripted:
             if part.model.on_spawn:
                 self.run(part, part.model.on_spawn, (self.proxy(part),))
         if on_spawn:

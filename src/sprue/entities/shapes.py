@@ -44,19 +44,14 @@ def nothing() -> Shape:
 
 
 class Shaper:
-    """Makes each shape once. Models that agree in mesh, clips and mounts share it."""
+    """Models that agree in mesh, clips and mounts share one shape."""
 
     def __init__(self, resources: Resources) -> None:
         self._resources = resources
-        self._shapes: dict[ModelType, Shapes] = {}
         self._derived: dict[tuple[object, ...], Model] = {}
 
     def shapes(self, model: ModelType) -> Shapes:
-        if model not in self._shapes:
-            self._shapes[model] = self._make(model)
-        return self._shapes[model]
-
-    def _make(self, model: ModelType) -> Shapes:
+        """Loads its meshes, and those of its ancestors."""
         made = Shapes()
         levels = model.mesh_levels
         loaded = {name: self._load(name, made.faults) for level in levels for name in level}

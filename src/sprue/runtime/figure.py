@@ -158,8 +158,13 @@ class Figure(Actor):
         if bone is not None and bone != "":
             self.model.joint_named(bone)
         other.detach()
+        self.carry(other, bone)
+        other._drawn = drawn
+
+    def carry(self, other: Self, bone: str | None) -> None:
+        """As `attach`, for a caller who knows that `other` is free and makes no cycle or too long a chain."""
         other.rows.hang(self.rows, bone)
-        other.host, other._drawn, self.joined = self, drawn, (*self.joined, other)
+        other.host, self.joined = self, (*self.joined, other)
         other._spoil()
 
     def detach(self) -> None:

@@ -24,7 +24,7 @@ _ENTRY_BYTES = 128
 """About what Python spends on one entry of a table."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, slots=True)
 class Function:
     """A Lua function."""
 
