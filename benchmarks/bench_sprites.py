@@ -20,6 +20,7 @@ from sprue.runtime import batch, rows
 
 KERNELS = {rows: ["pose"], batch: ["fill_palettes", "skin"], raster: ["transform", "draw", "resolve"]}
 """By the module in which their callers look them up."""
+FEW = ["outfit=all", "hat=all", "weapon=all"]
 KNIGHT = CORPUS / "kaykit/characters/Knight.glb"
 ANT = CORPUS / "tla/art/critters/VbAnt.fo3d"
 
@@ -65,7 +66,7 @@ def two_workers(hero: Path) -> Result:
 
 def memory(hero: Path) -> Result:
     peaks = []
-    for layers in (["hat=all"], ["hat=all", "outfit=all", "weapon=all", "fur=all"]):
+    for layers in (FEW, [*FEW, "fur=0,all", "offhand=0,all"]):
         outfits, peak = subprocess.check_output([sys.executable, "-m", __name__, hero, *layers]).split()
         peaks.append((int(outfits), int(peak)))
     (few, low), (many, high) = peaks
@@ -90,5 +91,5 @@ def run() -> Iterator[Result]:
 
 
 if __name__ == "__main__":
-    wanted = Request(layers=sys.argv[2:], anims=["Unarmed:Walk"], directions=2, fps=6)
+    wanted = Request(layers=sys.argv[2:], anims=["Unarmed:Walk"], directions=2, fps=2)
     print(job(Path(sys.argv[1]), wanted)[1].outfits, peak_memory())

@@ -15,6 +15,7 @@ import sprue
 from sprue.cli import commands
 from sprue.cli.output import LogHandler, report_failure
 from sprue.core.errors import SprueError, UsageError
+from sprue.operations.workers import ONE_THREAD
 
 
 def build() -> typer.Typer:
@@ -34,6 +35,7 @@ def run() -> None:
     # once more at exit, would take a fifth of a short command's time.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    os.environ.update(ONE_THREAD | os.environ)
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="backslashreplace")  # a Windows code page cannot spell every name

@@ -25,7 +25,8 @@ Results = Generator[tuple[bytes, bytes], None, None]
 _PATIENCE = 0.25
 """Seconds before other processes are started."""
 _LENGTH = struct.Struct("<Q")
-_ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+"""For the environment. Our matrices are small, and NumPy's spinning threads take cores from other workers."""
 
 
 def core_count() -> int:
@@ -121,7 +122,7 @@ class _Pool:
                 return None
             self._waiting.append(task)
             command = [sys.executable, "-P", "-m", __name__, self._job.__module__, self._job.__name__]
-            env = {**_ONE_THREAD, **os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+            env = {**ONE_THREAD, **os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
             pipe = subprocess.PIPE
             process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=env)
             self._processes.append(process)

@@ -1,5 +1,7 @@
 """One task of a sprite job: an outfit in one animation, to the bytes of its files. Any worker can do it."""
 
+import gc
+import itertools
 import posixpath
 from pathlib import Path
 
@@ -25,6 +27,9 @@ Files = dict[str, bytes]
 
 BASE = "base"
 """The part that everything else is attached to."""
+
+_OUTFITS_PER_COLLECTION = 16
+"""Instances refer to themselves, and Python's collector goes by how many objects wait, not by their size."""
 
 
 class Job(msgspec.Struct, frozen=True):
@@ -74,6 +79,7 @@ def start(setup: bytes) -> Work:
 def working(job: Job, subject: Subject) -> Work:
     """As `start`, with the subject that the job was planned on."""
     worn: Layers = ()
+    changes = itertools.count(1)
 
     def work(message: bytes) -> bytes:
         nonlocal worn
@@ -81,6 +87,8 @@ def working(job: Job, subject: Subject) -> Work:
         if task.layers != worn:  # a job never returns to an outfit
             subject.library.stage.forget_outfits()
             worn = task.layers
+            if next(changes) % _OUTFITS_PER_COLLECTION == 0:
+                gc.collect()
         return msgspec.msgpack.encode(_draw(job, subject, task))
 
     return work
