@@ -321,6 +321,12 @@ def test_a_model_that_attaches_itself_is_refused_and_the_instance_stays_as_it_wa
     assert hero.layers == {} and len(hero.parts) == 1
 
 
+@pytest.mark.parametrize("fields", [{"scale": (1e30, 1, 1)}, {"move": (0, 3e38, 0)}, {"speed": 1e-30}])
+def test_links_whose_product_leaves_the_range_of_floats_are_refused_by_line(fields):
+    with pytest.raises(SprueError, match=r"test\.fo3d:1.*too extreme"):
+        kit(*[link("root", 1, 1, **fields)] * 12).instance({1: 1})
+
+
 def test_joined_instances_follow_their_host_and_keep_their_own_clips():
     made = kit()
     horse, rider = made.instance(), made.instance()

@@ -67,8 +67,8 @@ class _Change:
             tangents = np.column_stack([tangents[:, :3] @ self._turn.T, tangents[:, 3] * self._sign])
         return replace(
             drawable,
-            positions=drawable.positions @ self._matrix[:3, :3].T,
-            normals=drawable.normals @ self._turn.T,
+            positions=(drawable.positions @ self._matrix[:3, :3].T).astype(np.float32),
+            normals=(drawable.normals @ self._turn.T).astype(np.float32),
             tangents=tangents,
             triangles=drawable.triangles[:, :: self._sign],
             offsets=self.matrices(drawable.offsets),

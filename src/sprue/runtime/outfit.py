@@ -5,9 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
+
 from sprue.core import limits
 from sprue.core.arrays import Doubles
 from sprue.core.diagnostics import Finding
+from sprue.core.errors import SprueError
 from sprue.core.layers import Layers
 from sprue.model import Cut, DisabledLayer, DisabledMesh, LayerOverride, Link, Model, Pair, Resources
 from sprue.model.links import Transform, accumulate
@@ -16,6 +19,8 @@ from sprue.runtime.surfaces import Surface, paint
 
 LinkPath = tuple[int, ...]
 """The links that lead from the top model to a part, each by its place in its own description."""
+
+_LARGEST = 1e18
 
 
 @dataclass(eq=False)
@@ -158,12 +163,25 @@ def _part(
         roots=roots,
         suppressed=suppressed,
         hidden=dict(_hidden(model, disabling)),
-        transform=accumulate(applied),
+        transform=_transform(applied),
         cuts=tuple(cut for source in applied for cut in source.cuts),
         surfaces=surfaces,
         skipped=skipped,
     )
     return part, [n for n in matching if n not in roots and links[n].layer not in suppressed]
+
+
+def _transform(links: list[Link]) -> Transform:
+    """Each number fits a float32, but their products may not."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        transform = accumulate(links)
+        size, speed = np.abs(transform.matrix).max(), abs(transform.speed)
+        if not (size <= _LARGEST and 1 / _LARGEST <= speed <= _LARGEST):
+            lines = ", ".join(str(link.source) for link in links)
+            raise SprueError(
+                f"{lines}: Move, Scale or Speed is too extreme to use", "look for a stray exponent"
+            )
+    return transform
 
 
 def _hidden(model: Model, links: list[Link]) -> Mapping[int, DisabledMesh]:
