@@ -107,17 +107,19 @@ def test_colours_become_srgb():
     close(drawable.materials[0].color, [0.5, 1, 0, 0.25])
 
 
-def test_a_skin_ignores_the_transform_of_its_own_node():
+def test_a_skin_ignores_its_own_node_and_the_last_row_of_its_matrices():
     nodes = [{"mesh": 0, "skin": 0, "translation": [9, 9, 9]}, {"translation": [0, 0, 4]}, {}]
     text = document(
         {"attributes": {"POSITION": 0, "JOINTS_0": 2, "WEIGHTS_0": 3}},
         accessors=[
             accessor(3, "VEC4", componentType=5121),
             accessor(3, "VEC4", componentType=5121, byteOffset=12, normalized=True),
+            accessor(2, "MAT4", byteOffset=24),
         ],
-        extra=bytes([0, 1, 0, 0] * 3 + [51, 153, 0, 0] * 3),
+        extra=bytes([0, 1, 0, 0] * 3 + [51, 153, 0, 0] * 3)
+        + np.diag([1, 1, 1, 0]).astype("<f4").tobytes() * 2,
         nodes=nodes,
-        skins=[{"joints": [1, 2]}],
+        skins=[{"joints": [1, 2], "inverseBindMatrices": 4}],
     )
     close(read("a.gltf", text).bounds(), [[0, 0, 1], [1, 1, 1]])
 

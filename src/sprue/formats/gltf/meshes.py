@@ -128,4 +128,5 @@ class Meshes:
             return skins.Bindings(joints, np.tile(skins.IDENTITY, (len(joints), 1, 1)))
         check_range(used, len(self._document.stored(index, "MAT4")), "inverse bind matrix")
         offsets = self._document.floats(index, "MAT4", rows=used).reshape(-1, 4, 4).transpose(0, 2, 1)
+        offsets[:, 3] = 0, 0, 0, 1  # as the format demands, and as a shader would take it
         return skins.Bindings(joints, offsets)
