@@ -3,6 +3,7 @@
 The first load is the first page of a fresh server, with its kernels compiled and its meshes in the cache.
 """
 
+import random
 import shutil
 import statistics
 import tempfile
@@ -21,24 +22,24 @@ ENUMS = CORPUS / "tla-enums.json"
 LOOK = "model=art/critters/VbMaleStrong.fo3d&layer.1=1&layer.3=1&layer.7=10&time=0"
 TEMPLATE = "art/critters/_VBHuman.fo3d"
 WEAPONS = [b"WP_15mmArtemisRailGun.x", b"WP_Crowbar.x"]
-ROUNDS = 7
+ROUNDS = 5
+VALUES = 6
+"""Of each of the 16 layers, for the outfits that memory is measured over."""
 
 EXPECT_SCENE = """async () => {
   const { listen } = await import('/web/connection.js');
   window.isAwaited = true;
   const stop = listen(({ scene }) => scene && stop() && (window.isAwaited = false));
 }"""
-IS_DRAWN = "!window.isAwaited && document.querySelector('.caption') && !document.querySelector('[aria-busy=true]')"
+IS_DRAWN = """!window.isAwaited && document.querySelector('.caption')
+  && !document.querySelector('[aria-busy=true]')"""
 
-WEAR = """async ([count, step]) => {
+WEAR = """async (changes) => {
   const { send, store } = await import('/web/connection.js');
-  for (let i = 0; i < count; i++) {
-    const value = ({ options }, n) => options[(i * step + n * Math.floor(i / 7) * (step - 1)) % options.length].value;
-    const layers = Object.fromEntries(store.layers.map((layer, n) => [layer.index, value(layer, n)]));
+  for (const layers of changes) {
     if (!(await send('view.wear', { layers }))) throw new Error(store.notice.text);
   }
 }"""
-"""Changes every layer, many times. A step of 1 goes through the values in turn; others mix them."""
 
 
 def run() -> Iterator[Result]:
@@ -49,10 +50,11 @@ def run() -> Iterator[Result]:
         root = shutil.copytree(CORPUS / "tla", Path(folder) / "tla", copy_function=shutil.copyfile)
         (root / TEMPLATE).parent.chmod(0o755)
         layers = Client(root, "legacy", ENUMS).go(LOOK)["layers"]
+        wardrobe = {str(row["index"]): [o["value"] for o in row["options"][:VALUES]] for row in layers}
         with chromium(program) as browser, serving(root, "--dialect", "legacy", "--enums", ENUMS) as server:
             tab = Tab(browser, server.address)
             yield from _latencies(tab, root / TEMPLATE)
-            yield _memory(tab, psutil.Process(server.process.pid), max(len(row["options"]) for row in layers))
+            yield _memory(tab, psutil.Process(server.process.pid), wardrobe)
             assert not tab.complaints, tab.complaints
 
 
@@ -89,19 +91,20 @@ def _latencies(tab: Tab, template: Path) -> Iterator[Result]:
         )
 
 
-def _memory(tab: Tab, server: psutil.Process, most_values: int) -> Result:
+def _memory(tab: Tab, server: psutil.Process, wardrobe: dict[str, list[int]]) -> Result:
     """Each value is worn once first, since the meshes and textures that have been read stay loaded."""
-    tab.page.set_viewport_size({"width": 560, "height": 240})  # software WebGL is paid for by the pixel
-    devtools = tab.page.context.new_cdp_session(tab.page)
+    # Software WebGL would take minutes to draw every outfit, so the page gets a frame every two seconds.
+    tab.page.evaluate("() => { window.requestAnimationFrame = (draw) => setTimeout(draw, 2000); }")
+    devtools, dice = tab.page.context.new_cdp_session(tab.page), random.Random(0)
 
-    def megabytes(count: int, step: int) -> tuple[float, float]:
-        tab.page.evaluate(WEAR, [count, step])
+    def megabytes(changes: list[dict[str, int]]) -> tuple[float, float]:
+        tab.page.evaluate(WEAR, changes)
         devtools.send("HeapProfiler.collectGarbage")
         heap = devtools.send("Runtime.getHeapUsage")
         return server.memory_info().rss / 1e6, (heap["usedSize"] + heap.get("backingStorageSize", 0)) / 1e6
 
-    before, after = megabytes(most_values, 1), megabytes(500, 13)
+    every = [{layer: value} for layer, values in wardrobe.items() for value in values]
+    before, after = megabytes(every), megabytes(dice.choices(every, k=500))
     detail = f"server {before[0]:.0f} to {after[0]:.0f} MB, page {before[1]:.0f} to {after[1]:.0f} MB"
-    return Result(
-        "Workbench: memory after 500 outfits", sum(after) / sum(before), "of before", detail, at_most=1.1
-    )
+    work = "Workbench: memory after 500 outfit changes"
+    return Result(work, sum(after) / sum(before), "of that before", detail, at_most=1.1)

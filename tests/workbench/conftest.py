@@ -28,7 +28,7 @@ def browser():
 
 @pytest.fixture
 def new_tab(browser, kit):
-    """Opens tabs on a server of the test's own. Any console error, or request that leaves it, is a failure."""
+    """Opens tabs on a server of the test's own. A console error, or a request that leaves it, fails."""
     from tests.workbench.driver import Tab, serving
 
     tabs = []

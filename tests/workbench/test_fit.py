@@ -68,7 +68,8 @@ def test_the_engine_negates_move_z_and_rot_x(kit):
 )
 def test_saving_changes_no_other_byte_and_undo_brings_all_back(kit, mark, encoding):
     def saved(bone, move, more):
-        text = f"# Меч героя\r\n{HEAD}\tAttach art/gear_sword.glb   Link {bone}{more} # рука\r\n  MoveY\t{move} RotZ 05.0"
+        text = f"# Меч героя\r\n{HEAD}\tAttach art/gear_sword.glb   Link {bone}{more} # рука\r\n"
+        text += f"  MoveY\t{move} RotZ 05.0"
         return mark + text.encode(encoding)
 
     client = fitting(kit, saved("R_Grip", "0.10", ""))

@@ -155,7 +155,7 @@ def test_an_attachment_is_fitted_saved_and_undone(new_tab, kit):
     assert float(move) == pytest.approx(0.3, abs=0.02)
     tab.press("Rotate")
     ring, centre = coloured(tab.picture(), Z_RING), pixel(bone[:3, 3] + float(move) * bone[:3, 0])
-    tab.drag(ring[ring[:, 0].argmax()], centre + (60, -60))
+    tab.drag(ring[ring[:, 0].argmax()], np.add(centre, (60, -60)))
     turn = tab.field("RotZ").input_value()
     assert float(turn) == pytest.approx(45, abs=12)
     tab.type("ScaleY", "2")

@@ -69,7 +69,8 @@ def test_a_wrong_root_is_told_in_the_terminal(tmp_path):
 
 
 def test_without_the_extra_it_says_how_to_install_it(demo_root):
-    script = "import sys; sys.modules['nicegui'] = sys.modules['watchfiles'] = None; import sprue.__main__ as m; m.main()"
+    script = "import sys; sys.modules['nicegui'] = sys.modules['watchfiles'] = None\n"
+    script += "from sprue.cli import main; main()"
     command = [sys.executable, "-c", script, "workbench", demo_root]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     assert (

@@ -103,7 +103,8 @@ def test_an_empty_tree_fills_as_files_are_saved(tmp_path):
 
 def test_the_shelf_has_models_by_parent_and_objects_by_fork(tmp_path):
     lua = 'Model "b" { parent = "c" } Model "c" {} Model "a" { parent = "b" }\n'
-    lua += 'Object "x" { forked_from = "y" } Object "y" { forked_from = "x" } Object "z" { forked_from = "gone" }'
+    lua += 'Object "x" { forked_from = "y" } Object "y" { forked_from = "x" }\n'
+    lua += 'Object "z" { forked_from = "gone" }'
     shelf = Client(write_tree(tmp_path, {"all.lua": lua})).go("")["shelf"]
     assert [(row["name"], row["depth"]) for row in shelf["models"]] == [("c", 0), ("b", 1), ("a", 2)]
     assert [(row["name"], row["depth"]) for row in shelf["objects"]] == [("z", 0), ("x", 0), ("y", 1)]

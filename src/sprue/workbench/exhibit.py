@@ -78,6 +78,7 @@ class Exhibit:
 
     def dress(self, look: Look) -> None:
         """Put on the look's layers, over those that an Entity's scripts have chosen."""
+        self.library.stage.forget()  # an artist tries outfits without end, and each is quickly made again
         self.top.set_layers(look.layers if self.entity is None else self.top.layers | look.layers)
 
     def play(self, look: Look) -> None:

@@ -12,10 +12,24 @@ _QUIET_MS = 10
 
 async def changes(root: Path, stop: asyncio.Event) -> AsyncIterator[set[str]]:
     """The resource paths of each burst of changes. Dot files are no resources, so they are left out."""
-    bursts = awatch(
-        root, watch_filter=None, step=_QUIET_MS, debounce=500, stop_event=stop, ignore_permission_denied=True
-    )
-    async for burst in bursts:
+    try:
+        async for paths in _changes(root, stop, poll=None):
+            yield paths
+    except (OSError, RuntimeError):  # the system has no more watches to give, or the disk takes none
+        async for paths in _changes(root, stop, poll=True):
+            yield paths
+
+
+async def _changes(root: Path, stop: asyncio.Event, poll: bool | None) -> AsyncIterator[set[str]]:
+    async for burst in awatch(
+        root,
+        watch_filter=None,
+        step=_QUIET_MS,
+        debounce=500,
+        stop_event=stop,
+        force_polling=poll,
+        ignore_permission_denied=True,
+    ):
         inside = (Path(name).relative_to(root) for _, name in burst if Path(name).is_relative_to(root))
         if paths := {path.as_posix() for path in inside if not any(s.startswith(".") for s in path.parts)}:
             yield paths

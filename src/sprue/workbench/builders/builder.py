@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from sprue.core.errors import SprueError
-from sprue.core.tree import is_outside, join, suffix
+from sprue.core.tree import join, suffix
 from sprue.entities.model_type import ModelType
 from sprue.entities.object_type import ObjectType
 from sprue.entities.registry import SUFFIX
@@ -69,7 +69,7 @@ class Builder(ABC):
         tree = self.workspace.tree
         folder = posixpath.dirname(self.known[near].source.file) if near and near in self.known else ""
         path = join("", path) if path else join(folder, safe_name(name) + SUFFIX)
-        if is_outside(path) or suffix(path) != SUFFIX or any(step[0] == "." for step in path.split("/")):
+        if suffix(path) != SUFFIX or not path.isprintable() or any(s[0] == "." for s in path.split("/")):
             raise SprueError(f"cannot declare it in {path}", f"name a {SUFFIX} file inside the root")
         path = tree.find(path) or path
         return LuaFile(path, tree.read(path) if tree.exists(path) else b"")

@@ -51,7 +51,9 @@ export const Choice = {
     const picked = ref(null);
     const entries = () => [
       ...(props.none ? [{ value: null, label: props.none }] : []),
-      ...props.options.map((option) => (typeof option === "string" ? { value: option, label: option } : option)),
+      ...props.options.map((option) =>
+        typeof option === "string" ? { value: option, label: option } : option,
+      ),
     ];
     async function change({ target }) {
       const index = (picked.value = Number(target.value));
@@ -65,7 +67,8 @@ export const Choice = {
   template: `
     <select :aria-label="label" :value="index()" @change="change">
       <template v-for="[group, members] in groups()">
-        <optgroup v-if="group" :label="group"><option v-for="[i, { label }] in members" :value="i">{{ label }}</option></optgroup>
+        <optgroup v-if="group" :label="group"><option v-for="[i, { label }] in members"
+          :value="i">{{ label }}</option></optgroup>
         <option v-else v-for="[i, { label }] in members" :value="i">{{ label }}</option>
       </template>
     </select>`,
@@ -75,7 +78,8 @@ export const Choice = {
 export const Excerpt = {
   props: ["excerpt"],
   template: `
-    <pre class="excerpt"><b>{{ excerpt.line }}</b>{{ excerpt.before.trimStart() }}<mark v-if="excerpt.marked">{{ excerpt.marked }}</mark>{{ excerpt.after }}</pre>`,
+    <pre class="excerpt"><b>{{ excerpt.line }}</b>{{ excerpt.before.trimStart() }}<mark
+      v-if="excerpt.marked">{{ excerpt.marked }}</mark>{{ excerpt.after }}</pre>`,
 };
 
 export const Dialog = {

@@ -24,15 +24,18 @@ export default {
   template: `
     <Dialog :title="'New ' + what" @close="$emit('close')">
       <form @submit.prevent="create">
-        <label class="row"><span class="name">Name</span><input v-model="form.name" required autofocus spellcheck="false"></label>
+        <label class="row"><span class="name">Name</span><input v-model="form.name" required autofocus
+          spellcheck="false"></label>
         <template v-if="what === 'Model'">
           <div class="row">
             <span class="name">Parent</span>
-            <Choice label="Parent" none="none" :value="form.base" :options="namesOf('models')" :commit="(name) => (form.base = name)" />
+            <Choice label="Parent" none="none" :value="form.base" :options="namesOf('models')"
+              :commit="(name) => (form.base = name)" />
           </div>
           <div class="row">
             <span class="name">Mesh</span>
-            <Choice label="Mesh" :none="form.base ? 'as its parent' : 'none'" :value="form.mesh" :options="meshOptions()"
+            <Choice label="Mesh" :none="form.base ? 'as its parent' : 'none'" :value="form.mesh"
+              :options="meshOptions()"
               :commit="(mesh) => (form.mesh = mesh)" />
           </div>
         </template>
@@ -43,9 +46,12 @@ export default {
         </div>
         <label class="row">
           <span class="name">File</span>
-          <input v-model="form.path" spellcheck="false" :placeholder="(form.name || 'name') + '.lua' + (form.base ? ', beside ' + form.base : '')">
+          <input v-model="form.path" spellcheck="false"
+            :placeholder="(form.name || 'name') + '.lua' + (form.base ? ', beside ' + form.base : '')">
         </label>
-        <p v-if="form.error" class="error" role="alert">{{ form.error.text }} <span class="hint">{{ form.error.hint }}</span></p>
+        <p v-if="form.error" class="error" role="alert">
+          {{ form.error.text }} <span class="hint">{{ form.error.hint }}</span>
+        </p>
         <footer>
           <button type="button" @click="$emit('close')">Cancel</button>
           <button class="primary">Create</button>

@@ -18,24 +18,46 @@ export default {
         { value: name, label: `${name}, sharing its skeleton`, group: name },
       ]),
     );
-    watch(spots, () => spots.value.some(({ value }) => value === store.spot) || (store.spot = null), { immediate: true });
+    watch(spots, () => spots.value.some(({ value }) => value === store.spot) || (store.spot = null), {
+      immediate: true,
+    });
     async function attach() {
       await send("object.attach", { model: model.value, at: store.spot, name: name.value });
       name.value = "";
     }
 
     const targets = computed(() =>
-      parts.value.flatMap(({ name, functions }) => functions.map((f) => ({ value: JSON.stringify([name, f]), label: `${name}:${f}` }))),
+      parts.value.flatMap(({ name, functions }) =>
+        functions.map((f) => ({ value: JSON.stringify([name, f]), label: `${name}:${f}` })),
+      ),
     );
     const wire = reactive({ attribute: null, target: null });
     function addWire() {
       const attribute = wire.attribute ?? store.builder.attributes[0].path;
-      return send("object.add_wire", { wire: [attribute, ...JSON.parse(wire.target ?? targets.value[0].value)] });
+      return send("object.add_wire", {
+        wire: [attribute, ...JSON.parse(wire.target ?? targets.value[0].value)],
+      });
     }
 
     const set = (path, text) => send("object.set_attribute", { path, text: text || null });
-    const short = (text) => text.replace(/-?\d+\.\d+/g, (number) => Number(Number(number).toPrecision(DIGITS)));
-    return { store, send, model, name, isForking, spots, attach, targets, wire, addWire, set, short, fileName, namesOf };
+    const short = (text) =>
+      text.replace(/-?\d+\.\d+/g, (number) => Number(Number(number).toPrecision(DIGITS)));
+    return {
+      store,
+      send,
+      model,
+      name,
+      isForking,
+      spots,
+      attach,
+      targets,
+      wire,
+      addWire,
+      set,
+      short,
+      fileName,
+      namesOf,
+    };
   },
   template: `
     <Sheet kind="Object" v-slot="{ it }">
@@ -46,34 +68,47 @@ export default {
         </template>
         <div class="list scroll">
           <div v-for="part in it.parts" :key="part.name" class="row part">
-            <button class="entry" :style="{ '--depth': part.depth }" :title="'Open Model ' + part.model + (part.mesh ? ', now ' + fileName(part.mesh) : '')"
+            <button class="entry" :style="{ '--depth': part.depth }"
+              :title="'Open Model ' + part.model + (part.mesh ? ', now ' + fileName(part.mesh) : '')"
               @click="send('view.open', { kind: 'type', name: part.model })">
-              <Icon name="extension" /><span>{{ part.name }}</span><small>{{ part.model }}{{ part.at ? " on " + part.at : "" }}</small>
+              <Icon name="extension" /><span>{{ part.name }}</span>
+              <small>{{ part.model }}{{ part.at ? " on " + part.at : "" }}</small>
             </button>
-            <Tool icon="close" :label="'Remove ' + part.name" @click="send('object.detach', { part: part.name })" />
+            <Tool icon="close" :label="'Remove ' + part.name"
+              @click="send('object.detach', { part: part.name })" />
           </div>
         </div>
         <form class="adder" aria-label="Attach" @submit.prevent="attach">
           <div class="row">
-            <Choice label="Model" none="Choose a Model…" :value="model" :options="namesOf('models')" :commit="(name) => (model = name)" />
-            <Choice v-if="it.parts.length" label="At" none="Click a bone…" :value="store.spot" :options="spots" :commit="(spot) => (store.spot = spot)" />
+            <Choice label="Model" none="Choose a Model…" :value="model" :options="namesOf('models')"
+              :commit="(name) => (model = name)" />
+            <Choice v-if="it.parts.length" label="At" none="Click a bone…" :value="store.spot"
+              :options="spots" :commit="(spot) => (store.spot = spot)" />
           </div>
           <div class="row">
             <input v-model.trim="name" aria-label="Part name" :placeholder="model ?? 'name'" spellcheck="false">
-            <button class="primary" :disabled="!model || (it.parts.length > 0 && !store.spot)"><Icon name="add" />Attach</button>
+            <button class="primary" :disabled="!model || (it.parts.length >
+               0 && !store.spot)"><Icon name="add" />Attach
+            </button>
           </div>
         </form>
       </Group>
       <Trial />
       <Group title="Attributes" :disabled="it.read_only">
-        <div v-if="it.attributes.length" class="row attribute columns"><small class="name"></small><small>Flag</small><small>Own value</small><small>Total</small></div>
-        <div v-for="{ path, type, total, own, flag, flags, shares, needs_flag } in it.attributes" :key="path" class="row attribute columns">
+        <div v-if="it.attributes.length" class="row attribute columns">
+          <small class="name"></small><small>Flag</small><small>Own value</small><small>Total</small>
+        </div>
+        <div v-for="{ path, type, total, own, flag, flags, shares, needs_flag } in it.attributes" :key="path"
+          class="row attribute columns">
           <span class="name" :title="path">{{ path }}<small>{{ type }}</small></span>
-          <Choice v-if="shares.length > 1 || (flag && (shares.length || flag !== 'Override'))" :label="'Flag of ' + path" :class="{ error: needs_flag }"
-            :none="flag ? '' : 'needed'" :value="flag" :options="flags" :commit="(flag) => send('object.set_flag', { path, flag })" />
+          <Choice v-if="shares.length > 1 || (flag && (shares.length || flag !== 'Override'))"
+            :label="'Flag of ' + path" :class="{ error: needs_flag }"
+            :none="flag ? '' : 'needed'" :value="flag" :options="flags"
+            :commit="(flag) => send('object.set_flag', { path, flag })" />
           <small v-else class="standing">{{ shares.length ? "from " + shares[0].split(":")[0] : "own" }}</small>
           <Field :label="path" :value="own ?? ''" :commit="(text) => set(path, text)" />
-          <output :aria-label="'Total ' + path" :title="[total, ...shares].join('\\n')">{{ type === "string" ? total : short(total) }}</output>
+          <output :aria-label="'Total ' + path"
+            :title="[total, ...shares].join('\\n')">{{ type === "string" ? total : short(total) }}</output>
         </div>
         <NewAttribute action="object.add_attribute" />
       </Group>
@@ -85,12 +120,14 @@ export default {
         <Adder v-if="targets.length && it.attributes.length" label="New wire" :submit="addWire">
           <div class="row">
             <span class="name">When</span>
-            <Choice label="Wired attribute" :value="wire.attribute ?? it.attributes[0].path" :options="it.attributes.map(({ path }) => path)"
+            <Choice label="Wired attribute" :value="wire.attribute ?? it.attributes[0].path"
+              :options="it.attributes.map(({ path }) => path)"
               :commit="(path) => (wire.attribute = path)" />
           </div>
           <div class="row">
             <span class="name">changes, call</span>
-            <Choice label="Function" :value="wire.target ?? targets[0].value" :options="targets" :commit="(target) => (wire.target = target)" />
+            <Choice label="Function" :value="wire.target ?? targets[0].value" :options="targets"
+              :commit="(target) => (wire.target = target)" />
           </div>
         </Adder>
         <p v-else class="hint">A wire hands an attribute to a function of a part. That needs one of each.</p>

@@ -8,5 +8,9 @@ export const fileName = (path) => path.split("/").at(-1);
 /** Mesh files and then descriptions, each under its folder. One that is `chosen` is there even if it is missing. */
 export function meshOptions(chosen = null) {
   const paths = new Set([...namesOf("meshes"), ...namesOf("descriptions"), ...(chosen ? [chosen] : [])]);
-  return [...paths].map((path) => ({ value: path, label: fileName(path), group: path.slice(0, -fileName(path).length) || "/" }));
+  return [...paths].map((path) => ({
+    value: path,
+    label: fileName(path),
+    group: path.slice(0, -fileName(path).length) || "/",
+  }));
 }

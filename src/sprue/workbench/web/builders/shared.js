@@ -4,7 +4,14 @@ import { send, store } from "../connection.js";
 import { widgets } from "../widgets.js";
 
 /** With what a value of each type looks like. */
-const TYPES = { integer: "0, or 1 .. 6", float: "0.0, or 0 .. 1", Vector: "x, y, z", Quaternion: "x, y, z, w", string: "text", Blob: "base64" };
+const TYPES = {
+  integer: "0, or 1 .. 6",
+  float: "0.0, or 0 .. 1",
+  Vector: "x, y, z",
+  Quaternion: "x, y, z, w",
+  string: "text",
+  Blob: "base64",
+};
 const SEEDS = 10_000;
 
 /** The frame of a builder's panel. Its controls are off if the text cannot be edited. */
@@ -14,7 +21,9 @@ const Sheet = {
   setup: () => ({ store }),
   template: `
     <template v-if="store.builder?.kind === kind">
-      <p v-if="store.builder.read_only" class="note warning padded"><Icon name="lock" />{{ store.builder.read_only }}</p>
+      <p v-if="store.builder.read_only" class="note warning padded">
+        <Icon name="lock" />{{ store.builder.read_only }}
+      </p>
       <slot :it="store.builder" />
       <Group v-if="store.builder.lua" title="Lua">
         <p class="place">{{ store.builder.place }}</p>
@@ -34,9 +43,11 @@ const Adder = {
     return { state, onSubmit: submit };
   },
   template: `
-    <form v-if="state.isOpen" class="adder" :aria-label="label" @submit.prevent="onSubmit" @keydown.esc="state.isOpen = false">
+    <form v-if="state.isOpen" class="adder" :aria-label="label" @submit.prevent="onSubmit"
+      @keydown.esc="state.isOpen = false">
       <slot />
-      <footer><button type="button" class="quiet" @click="state.isOpen = false">Cancel</button><button class="primary">Add</button></footer>
+      <footer><button type="button" class="quiet" @click="state.isOpen = false">Cancel</button><button
+        class="primary">Add</button></footer>
     </form>
     <button v-else class="quiet add" @click="state.isOpen = true"><Icon name="add" />{{ label }}</button>`,
 };
@@ -47,7 +58,8 @@ const NewAttribute = {
   setup(props) {
     const form = reactive({ path: "", type_name: "integer", text: "" });
     async function submit() {
-      const isDone = (await send(props.action, { ...form, path: form.path.trim() })) || Boolean(store.question);
+      const isDone =
+        (await send(props.action, { ...form, path: form.path.trim() })) || Boolean(store.question);
       if (isDone) Object.assign(form, { path: "", text: "" });
       return isDone;
     }
@@ -56,8 +68,10 @@ const NewAttribute = {
   template: `
     <Adder label="New attribute" :submit="submit">
       <div class="row">
-        <input v-model="form.path" v-focus aria-label="Attribute name" placeholder="name" required spellcheck="false">
-        <Choice label="Type" :value="form.type_name" :options="Object.keys(TYPES)" :commit="(type) => (form.type_name = type)" />
+        <input v-model="form.path" v-focus aria-label="Attribute name" placeholder="name" required
+          spellcheck="false">
+        <Choice label="Type" :value="form.type_name" :options="Object.keys(TYPES)"
+          :commit="(type) => (form.type_name = type)" />
         <input v-model="form.text" aria-label="Value" :placeholder="TYPES[form.type_name]" spellcheck="false">
       </div>
     </Adder>`,
@@ -75,16 +89,19 @@ const Trial = {
   },
   template: `
     <Group title="Try it">
-      <template #tools><Tool icon="restart_alt" label="Spawn it afresh" @click="send('view.respawn')" /></template>
+      <template #tools><Tool icon="restart_alt" label="Spawn it afresh"
+        @click="send('view.respawn')" /></template>
       <div class="row">
         <span class="name">Seed</span>
-        <Field type="number" min="0" label="Seed" :value="store.view.seed" :commit="(text) => seed(Number(text))" />
+        <Field type="number" min="0" label="Seed" :value="store.view.seed"
+          :commit="(text) => seed(Number(text))" />
         <button @click="roll"><Icon name="casino" />Roll</button>
       </div>
       <div v-for="{ path, text, is_switch } in store.trial" :key="path" class="row">
         <span class="name" :title="path">{{ path }}</span>
         <Field :label="'Try ' + path" :value="text" :commit="(typed) => assign(path, typed)" />
-        <Tool v-if="is_switch" class="switch" :icon="text === '1' ? 'toggle_on' : 'toggle_off'" :label="'Toggle ' + path"
+        <Tool v-if="is_switch" class="switch" :icon="text === '1' ? 'toggle_on' : 'toggle_off'"
+          :label="'Toggle ' + path"
           :aria-pressed="text === '1'" @click="assign(path, text === '1' ? '0' : '1')" />
       </div>
     </Group>`,

@@ -22,12 +22,17 @@ export default {
       store.onBone = store.onBone ? null : picked;
     }
     const set = (field, text) => text && send("fit.set", { field, value: Number(text) });
-    onUnmounted(onKeys(Object.fromEntries(TOOLS.map(({ tool, key }) => [key.toLowerCase(), () => (store.tool = tool)]))));
+    onUnmounted(
+      onKeys(
+        Object.fromEntries(TOOLS.map(({ tool, key }) => [key.toLowerCase(), () => (store.tool = tool)])),
+      ),
+    );
     return { store, send, link, pickBone, set, TOOLS };
   },
   template: `
     <Group title="Attachment">
-      <button v-for="{ part, name, bone, depth } in store.fit.attachments" class="entry" :style="{ '--depth': depth }"
+      <button v-for="{ part, name, bone, depth } in store.fit.attachments" class="entry"
+        :style="{ '--depth': depth }"
         :aria-current="part === store.fit.chosen?.part" @click="send('fit.choose', { part })">
         <Icon name="extension" /><span>{{ name }}</span><small>{{ bone || "shared skeleton" }}</small>
       </button>
@@ -36,7 +41,8 @@ export default {
     <template v-for="chosen in store.fit.chosen ? [store.fit.chosen] : []">
       <Group title="Bone">
         <div class="row">
-          <Choice label="Link" :value="chosen.bone || null" :options="chosen.bones" :disabled="'Link' in chosen.locked"
+          <Choice label="Link" :value="chosen.bone || null" :options="chosen.bones"
+            :disabled="'Link' in chosen.locked"
             :none="chosen.bone ? '' : 'none: shares the skeleton'" :commit="link" />
           <button :aria-pressed="Boolean(store.onBone)" :disabled="'Link' in chosen.locked" @click="pickBone">
             <Icon name="ads_click" />Pick
@@ -44,15 +50,21 @@ export default {
         </div>
       </Group>
       <Group title="Placement">
-        <template #tools><Tool icon="restart_alt" label="Reset the placement" @click="send('fit.reset')" /></template>
+        <template #tools><Tool icon="restart_alt" label="Reset the placement"
+          @click="send('fit.reset')" /></template>
         <div v-for="{ tool, title, word, key, icon, step } in TOOLS" class="row triple">
-          <button :aria-pressed="store.tool === tool" :title="title + ' (' + key + '). Hold Ctrl to snap.'" @click="store.tool = tool">
+          <button :aria-pressed="store.tool === tool" :title="title + ' (' + key + '). Hold Ctrl to snap.'"
+            @click="store.tool = tool">
             <Icon :name="icon" />{{ title }}
           </button>
-          <Field v-for="axis in 'XYZ'" type="number" :class="'axis-' + axis" :step="step" :label="word + axis" :title="word + axis"
-            :value="chosen.values[word + axis]" :disabled="word + axis in chosen.locked" :commit="(text) => set(word + axis, text)" />
+          <Field v-for="axis in 'XYZ'" type="number" :class="'axis-' + axis" :step="step" :label="word + axis"
+            :title="word + axis"
+            :value="chosen.values[word + axis]" :disabled="word + axis in chosen.locked"
+            :commit="(text) => set(word + axis, text)" />
         </div>
-        <p v-for="(source, field) in chosen.locked" class="note"><Icon name="lock" />{{ field }} comes from a %name% at {{ source }}, so it is left alone.</p>
+        <p v-for="(source, field) in chosen.locked" class="note">
+          <Icon name="lock" />{{ field }} comes from a %name% at {{ source }}, so it is left alone.
+        </p>
         <p v-if="!chosen.bone" class="note">It follows its wearer's skeleton. Give it a bone to place it.</p>
       </Group>
       <Group title="Written to">

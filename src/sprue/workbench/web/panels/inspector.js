@@ -26,8 +26,10 @@ export default {
   template: `
     <aside class="inspector">
       <div role="tablist">
-        <button v-for="{ key, title } in tabs" role="tab" :aria-selected="store.tab === key" @click="store.tab = key">{{ title }}</button>
+        <button v-for="{ key, title } in tabs" role="tab" :aria-selected="store.tab === key"
+          @click="store.tab = key">{{ title }}</button>
       </div>
-      <div class="scroll" role="tabpanel"><component v-if="panel" :is="panel" :key="store.view.kind + store.view.name" /></div>
+      <div class="scroll" role="tabpanel"><component v-if="panel" :is="panel"
+        :key="store.view.kind + store.view.name" /></div>
     </aside>`,
 };

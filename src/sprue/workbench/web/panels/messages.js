@@ -24,16 +24,20 @@ export default {
     return { store, answer, isChoice };
   },
   template: `
-    <div v-if="store.notice" class="notice" :class="store.notice.tone" role="alert" @click="store.notice = null">
+    <div v-if="store.notice" class="notice" :class="store.notice.tone" role="alert"
+      @click="store.notice = null">
       <Icon :name="store.notice.tone === 'error' ? 'error' : 'check_circle'" />
       <div><p>{{ store.notice.text }}</p><p class="hint">{{ store.notice.hint }}</p></div>
     </div>
-    <Dialog v-if="store.question" :key="store.question.title" :title="store.question.title" @close="store.question = null">
+    <Dialog v-if="store.question" :key="store.question.title" :title="store.question.title"
+      @close="store.question = null">
       <p>{{ store.question.text }}</p>
-      <ul v-if="store.question.items.length" class="scroll"><li v-for="item in store.question.items">{{ item }}</li></ul>
+      <ul v-if="store.question.items.length" class="scroll"><li
+        v-for="item in store.question.items">{{ item }}</li></ul>
       <footer>
         <button @click="store.question = null">Cancel</button>
-        <button v-for="(choice, i) in store.question.answers" :class="{ primary: isChoice() || i === store.question.answers.length - 1 }"
+        <button v-for="(choice, i) in store.question.answers"
+          :class="{ primary: isChoice() || i === store.question.answers.length - 1 }"
           @click="answer(choice)">{{ choice.label }}</button>
       </footer>
     </Dialog>`,

@@ -19,7 +19,9 @@ export default {
   components: widgets,
   setup() {
     const onlyHidden = ref(false);
-    const rows = computed(() => store.parts.rows.filter(({ state }) => state === "hidden" || !onlyHidden.value));
+    const rows = computed(() =>
+      store.parts.rows.filter(({ state }) => state === "hidden" || !onlyHidden.value),
+    );
     return { store, onlyHidden, rows, count: (number) => number.toLocaleString("en"), ICONS };
   },
   template: `
@@ -28,7 +30,8 @@ export default {
         <thead><tr><th>Textures and effect</th><th>Bones</th><th>Triangles</th></tr></thead>
         <tbody>
           <tr v-for="batch in store.parts.batches">
-            <td>{{ batch.textures.join(", ") || "no texture" }} <small v-if="batch.effect" class="tag">{{ batch.effect }}</small></td>
+            <td>{{ batch.textures.join(", ") || "no texture" }} <small v-if="batch.effect"
+              class="tag">{{ batch.effect }}</small></td>
             <td>{{ batch.bones }}</td><td>{{ count(batch.triangles) }}</td>
           </tr>
         </tbody>
@@ -37,14 +40,18 @@ export default {
     </Group>
     <Group title="Shown and hidden">
       <template #tools>
-        <Tool icon="visibility_off" label="Only what is hidden" :aria-pressed="onlyHidden" @click="onlyHidden = !onlyHidden" />
+        <Tool icon="visibility_off" label="Only what is hidden" :aria-pressed="onlyHidden"
+          @click="onlyHidden = !onlyHidden" />
       </template>
-      <div v-for="row in rows" class="reason" :class="['is-' + row.state, 'is-' + row.kind]" :style="{ '--depth': onlyHidden ? 0 : row.depth }">
+      <div v-for="row in rows" class="reason" :class="['is-' + row.state, 'is-' + row.kind]"
+        :style="{ '--depth': onlyHidden ? 0 : row.depth }">
         <p class="what" :title="[row.detail, row.place].join('\\n').trim()">
           <Icon :name="row.state === 'hidden' ? 'visibility_off' : ICONS[row.kind]" />
           <span>{{ row.name }}</span><small v-if="row.state !== 'hidden'">{{ row.detail }}</small>
         </p>
-        <p v-if="row.state === 'hidden'" class="why">{{ row.detail }} <span class="place">{{ row.place }}</span></p>
+        <p v-if="row.state === 'hidden'" class="why">
+          {{ row.detail }} <span class="place">{{ row.place }}</span>
+        </p>
         <Excerpt v-if="row.excerpt" class="wrapped" :excerpt="row.excerpt" />
       </div>
       <p v-if="!rows.length" class="hint">Nothing is hidden.</p>

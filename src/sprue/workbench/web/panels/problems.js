@@ -23,8 +23,12 @@ export default {
       <header v-if="store.problems">
         <button class="summary" :aria-expanded="isOpen" @click="isOpen = !isOpen">
           <Icon :name="isOpen ? 'expand_more' : 'expand_less'" />
-          <span v-if="store.problems.errors" class="error"><Icon name="error" />{{ count(store.problems.errors, "error") }}</span>
-          <span v-if="store.problems.warnings" class="warning"><Icon name="warning" />{{ count(store.problems.warnings, "warning") }}</span>
+          <span v-if="store.problems.errors" class="error">
+            <Icon name="error" />{{ count(store.problems.errors, "error") }}
+          </span>
+          <span v-if="store.problems.warnings" class="warning">
+            <Icon name="warning" />{{ count(store.problems.warnings, "warning") }}
+          </span>
           <span v-if="!store.problems.items.length" class="fine"><Icon name="check_circle" />No problems</span>
           <small>in {{ store.problems.scope }}</small>
         </button>
@@ -42,7 +46,8 @@ export default {
             <p v-if="problem.hint" class="advice">{{ problem.hint }}</p>
           </div>
         </li>
-        <li v-if="store.problems.left_out" class="hint">{{ store.problems.left_out }} more: sprue check lists them all.</li>
+        <li v-if="store.problems.left_out"
+          class="hint">{{ store.problems.left_out }} more: sprue check lists them all.</li>
       </ul>
     </section>`,
 };

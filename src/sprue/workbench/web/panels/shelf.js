@@ -30,7 +30,10 @@ export default {
   setup() {
     const [search, box, creating] = [ref(""), ref(), ref(null)];
     const sections = computed(() =>
-      SECTIONS.map((section) => ({ ...section, entries: matching(store.shelf?.[section.key] ?? [], search.value) })),
+      SECTIONS.map((section) => ({
+        ...section,
+        entries: matching(store.shelf?.[section.key] ?? [], search.value),
+      })),
     );
     const open = (kind, name) => send("view.open", { kind, name });
     const isOpen = (kind, name) => store.view.kind === kind && store.view.name === name;
@@ -45,7 +48,8 @@ export default {
     <nav class="shelf">
       <label class="search">
         <Icon name="search" />
-        <input ref="box" v-model="search" type="search" placeholder="Search" aria-label="Search" @keydown.enter="openFirst">
+        <input ref="box" v-model="search" type="search" placeholder="Search" aria-label="Search"
+          @keydown.enter="openFirst">
       </label>
       <div v-if="store.shelf" class="scroll">
         <details v-for="{ title, key, kind, icon, creates, entries } in sections" :aria-label="title"
@@ -54,15 +58,19 @@ export default {
             <h2>{{ title }}</h2><small>{{ entries.length }}</small>
             <Tool v-if="creates" icon="add" :label="'New ' + creates" @click.prevent="creating = creates" />
           </summary>
-          <button v-for="{ name, label, note, depth } in entries.slice(0, MOST_ROWS)" :key="name" class="entry" :title="name"
+          <button v-for="{ name, label, note, depth } in entries.slice(0, MOST_ROWS)" :key="name"
+            class="entry" :title="name"
             :style="{ '--depth': depth }" :aria-current="isOpen(kind, name)" @click="open(kind, name)">
-            <Icon :name="depth ? 'subdirectory_arrow_right' : icon" /><span>{{ label }}</span><small>{{ note }}</small>
+            <Icon :name="depth ? 'subdirectory_arrow_right' : icon" />
+            <span>{{ label }}</span><small>{{ note }}</small>
           </button>
-          <p v-if="entries.length > MOST_ROWS" class="hint">Search to find the other {{ entries.length - MOST_ROWS }}.</p>
+          <p v-if="entries.length > MOST_ROWS"
+            class="hint">Search to find the other {{ entries.length - MOST_ROWS }}.</p>
         </details>
       </div>
       <footer v-if="store.shelf" :title="store.shelf.root">
-        <Icon name="folder" /><span>{{ store.shelf.folder }}</span><small class="tag">{{ store.shelf.dialect }}</small>
+        <Icon name="folder" /><span>{{ store.shelf.folder }}</span>
+        <small class="tag">{{ store.shelf.dialect }}</small>
       </footer>
       <Create v-if="creating" :what="creating" @close="creating = null" />
     </nav>`,

@@ -9,7 +9,12 @@ export default {
   components: widgets,
   setup() {
     const redo = () => send("edits.redo");
-    onKeys({ "ctrl+s": () => send("edits.save"), "ctrl+z": () => send("edits.undo"), "ctrl+shift+z": redo, "ctrl+y": redo });
+    onKeys({
+      "ctrl+s": () => send("edits.save"),
+      "ctrl+z": () => send("edits.undo"),
+      "ctrl+shift+z": redo,
+      "ctrl+y": redo,
+    });
     return { store, send, EXPORTS };
   },
   template: `
@@ -17,14 +22,17 @@ export default {
       <div class="brand"><img src="/web/icon.svg" alt="">Sprue</div>
       <h1>{{ store.view?.name }}</h1>
       <template v-if="store.edits">
-        <span v-if="store.edits.conflicts.length" class="unsaved error">Also changed on disk: {{ store.edits.conflicts.join(", ") }}</span>
-        <span v-else-if="store.edits.unsaved.length" class="unsaved">Unsaved: {{ store.edits.unsaved.join(", ") }}</span>
+        <span v-if="store.edits.conflicts.length"
+          class="unsaved error">Also changed on disk: {{ store.edits.conflicts.join(", ") }}</span>
+        <span v-else-if="store.edits.unsaved.length"
+          class="unsaved">Unsaved: {{ store.edits.unsaved.join(", ") }}</span>
         <Tool icon="undo" label="Undo" :keys="'Ctrl+Z' + (store.edits.undo ? ': ' + store.edits.undo : '')"
           :disabled="!store.edits.undo" @click="send('edits.undo')" />
         <Tool icon="redo" label="Redo" :keys="'Ctrl+Y' + (store.edits.redo ? ': ' + store.edits.redo : '')"
           :disabled="!store.edits.redo" @click="send('edits.redo')" />
         <button v-if="store.edits.unsaved.length" @click="send('edits.discard')">Discard</button>
-        <button class="primary" title="Ctrl+S" :disabled="!store.edits.unsaved.length" @click="send('edits.save')">Save</button>
+        <button class="primary" title="Ctrl+S" :disabled="!store.edits.unsaved.length"
+          @click="send('edits.save')">Save</button>
         <span class="rule"></span>
         <button v-for="(label, kind) in EXPORTS" :disabled="!store.view.is_shown || store.jobs.includes(kind)"
           :aria-label="'Export ' + label" @click="send('jobs.export', { kind, ...store.angles })">

@@ -35,16 +35,19 @@ export default {
   },
   template: `
     <section v-if="store.view" class="transport" aria-label="Playback">
-      <Tool icon="skip_previous" label="Previous frame" keys="," :disabled="!store.clock.duration" @click="step(-1)" />
+      <Tool icon="skip_previous" label="Previous frame" keys="," :disabled="!store.clock.duration"
+        @click="step(-1)" />
       <Tool class="play" :icon="store.view.is_playing ? 'pause' : 'play_arrow'" :disabled="!store.view.can_play"
         :label="store.view.is_playing ? 'Pause' : 'Play'" keys="Space" @click="toggle" />
       <Tool icon="skip_next" label="Next frame" keys="." :disabled="!store.clock.duration" @click="step(1)" />
       <span class="clip">{{ store.clock.clip ?? "Rest pose" }}</span>
-      <input type="range" aria-label="Time" min="0" step="any" :max="store.clock.duration" :value="store.clock.time"
+      <input type="range" aria-label="Time" min="0" step="any" :max="store.clock.duration"
+        :value="store.clock.time"
         :disabled="!store.clock.duration" :style="{ '--share': store.clock.time / (store.clock.duration || 1) }"
         @input="seek($event.target.valueAsNumber)">
       <output>{{ store.clock.time.toFixed(2) }} / {{ store.clock.duration.toFixed(2) }} s</output>
-      <Choice label="Speed" :value="store.view.speed" :options="SPEEDS" :commit="(speed) => send('view.speed', { speed })" />
+      <Choice label="Speed" :value="store.view.speed" :options="SPEEDS"
+        :commit="(speed) => send('view.speed', { speed })" />
     </section>
     <section v-else class="transport"></section>`,
 };

@@ -36,7 +36,10 @@ export class Camera {
 
   get angles() {
     const { radToDeg } = THREE.MathUtils;
-    return { azimuth: radToDeg(this.controls.getAzimuthalAngle()), elevation: 90 - radToDeg(this.controls.getPolarAngle()) };
+    return {
+      azimuth: radToDeg(this.controls.getAzimuthalAngle()),
+      elevation: 90 - radToDeg(this.controls.getPolarAngle()),
+    };
   }
 
   /** Fill the view with some points, from the present side. */
@@ -82,7 +85,9 @@ export class Camera {
   /** The pixel of a point, or null if that lies behind the camera. */
   pixel(point) {
     const { x, y, z } = point.clone().project(this.active);
-    return Math.abs(z) > 1 ? null : new THREE.Vector2(((1 + x) * this.width) / 2, ((1 - y) * this.height) / 2);
+    return Math.abs(z) > 1
+      ? null
+      : new THREE.Vector2(((1 + x) * this.width) / 2, ((1 - y) * this.height) / 2);
   }
 
   /** How long a pixel is at a point. */
@@ -93,7 +98,10 @@ export class Camera {
 
   raycaster({ x, y }) {
     const raycaster = new THREE.Raycaster();
-    raycaster.setFromCamera(new THREE.Vector2((2 * x) / this.width - 1, 1 - (2 * y) / this.height), this.active);
+    raycaster.setFromCamera(
+      new THREE.Vector2((2 * x) / this.width - 1, 1 - (2 * y) / this.height),
+      this.active,
+    );
     return raycaster;
   }
 }

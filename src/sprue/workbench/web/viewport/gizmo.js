@@ -34,10 +34,14 @@ export class Gizmo {
     const arms = axes.map((axis) => axis.clone().setLength(size));
     for (const axis of frame.free) {
       const [along, u, v] = [0, 1, 2].map((step) => arms[(axis + step) % 3]);
-      const path = tool === "rotate" ? ring(origin, u, v) : [0.18, 1].map((t) => origin.clone().addScaledVector(along, t));
+      const path =
+        tool === "rotate"
+          ? ring(origin, u, v)
+          : [0.18, 1].map((t) => origin.clone().addScaledVector(along, t));
       this.#handles.push({ tool, axis, path, origin, unit: axes[axis].length() / size });
     }
-    if (tool === "scale" && frame.free.length === 3) this.#handles.push({ tool, axis: null, path: [origin], origin });
+    if (tool === "scale" && frame.free.length === 3)
+      this.#handles.push({ tool, axis: null, path: [origin], origin });
   }
 
   draw(pen) {
@@ -53,7 +57,9 @@ export class Gizmo {
   /** Lights the handle under the pointer, and says whether there is one. */
   hover(pointer) {
     const grips = this.#handles.flatMap((handle) => this.#grips(handle, pointer));
-    this.#hot = grips.filter((grip) => grip.distance < REACH_PIXELS).sort((a, b) => a.distance - b.distance)[0];
+    this.#hot = grips
+      .filter((grip) => grip.distance < REACH_PIXELS)
+      .sort((a, b) => a.distance - b.distance)[0];
     return Boolean(this.#hot);
   }
 
@@ -101,7 +107,8 @@ export class Gizmo {
   #grips(handle, pointer) {
     const pixels = handle.path.map((point) => this.#camera.pixel(point));
     if (!pixels.every(Boolean)) return [];
-    const nearness = (point) => point.distanceTo(this.#camera.active.position) < handle.origin.distanceTo(this.#camera.active.position);
+    const nearness = (point) =>
+      point.distanceTo(this.#camera.active.position) < handle.origin.distanceTo(this.#camera.active.position);
     return pixels.map((from, i) => {
       const run = (pixels[i + 1] ?? from).clone().sub(from);
       const share = THREE.MathUtils.clamp(pointer.clone().sub(from).dot(run) / (run.lengthSq() || 1), 0, 1);

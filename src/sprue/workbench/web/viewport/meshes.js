@@ -40,7 +40,9 @@ export class Meshes extends THREE.Group {
   /** The corners of the faces that show. */
   get corners() {
     return this.children.flatMap(({ geometry: { index, attributes } }) =>
-      [...new Set(index.array)].map((vertex) => new THREE.Vector3().fromBufferAttribute(attributes.position, vertex)),
+      [...new Set(index.array)].map((vertex) =>
+        new THREE.Vector3().fromBufferAttribute(attributes.position, vertex),
+      ),
     );
   }
 
@@ -65,7 +67,11 @@ export class Meshes extends THREE.Group {
     });
     const materials = ranges.map((range) => this.#material(range));
     const userData = { parts: ranges.map((range) => range.part) };
-    return Object.assign(new THREE.Mesh(geometry, materials), { userData, frustumCulled: false, castShadow: true });
+    return Object.assign(new THREE.Mesh(geometry, materials), {
+      userData,
+      frustumCulled: false,
+      castShadow: true,
+    });
   }
 
   #material({ texture, alpha, cutoff, cull }) {

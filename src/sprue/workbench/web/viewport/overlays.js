@@ -21,7 +21,9 @@ export function points(numbers) {
 export function drawFigures(pen, figures) {
   for (const { overlay, paths, corners, label } of figures) {
     const all = points(paths);
-    const grouped = Array.from({ length: all.length / corners }, (_, i) => all.slice(i * corners, (i + 1) * corners));
+    const grouped = Array.from({ length: all.length / corners }, (_, i) =>
+      all.slice(i * corners, (i + 1) * corners),
+    );
     if (corners === 1) all.forEach((point) => pen.marker(point, COLORS[overlay], 7, 4));
     else pen.lines(grouped, COLORS[overlay], grouped.length > 50 ? 0.8 : 1.5);
     if (label) pen.label(all[0], label, COLORS[overlay]);
@@ -30,7 +32,9 @@ export function drawFigures(pen, figures) {
 
 /** Joints have a `name`, a `position`, and the index of their `parent` or -1. */
 export function drawSkeleton(pen, joints, shown) {
-  const bones = shown.filter(({ parent }) => parent >= 0).map((joint) => [joints[joint.parent].position, joint.position]);
+  const bones = shown
+    .filter(({ parent }) => parent >= 0)
+    .map((joint) => [joints[joint.parent].position, joint.position]);
   pen.lines(bones, "#14171c90", 3.5);
   pen.lines(bones, COLORS.skeleton, 1.5);
 }

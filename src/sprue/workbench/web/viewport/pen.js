@@ -17,8 +17,13 @@ export class Pen {
     const height = Math.round(this.#camera.height * devicePixelRatio);
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     this.#context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-    this.#context.clearRect(0, 0, this.#camera.width, this.#camera.height); // after reset(), Chromium may show the old lines
-    Object.assign(this.#context, { lineCap: "round", lineJoin: "round", font: "500 11px Roboto, sans-serif" });
+    // Not reset(): after that, Chromium may go on showing the old lines.
+    this.#context.clearRect(0, 0, this.#camera.width, this.#camera.height);
+    Object.assign(this.#context, {
+      lineCap: "round",
+      lineJoin: "round",
+      font: "500 11px Roboto, sans-serif",
+    });
     this.#labels = [];
   }
 
@@ -26,7 +31,8 @@ export class Pen {
   lines(paths, color, width = 1.5) {
     this.#context.beginPath();
     for (const pixels of paths.map((path) => path.map((point) => this.#camera.pixel(point)))) {
-      if (pixels.every(Boolean)) pixels.forEach(({ x, y }, i) => this.#context[i ? "lineTo" : "moveTo"](x, y));
+      if (pixels.every(Boolean))
+        pixels.forEach(({ x, y }, i) => this.#context[i ? "lineTo" : "moveTo"](x, y));
     }
     this.#stroke(color, width);
   }

@@ -34,13 +34,22 @@ export class Studio {
   surround(box) {
     const { center, radius } = box.getBoundingSphere(new THREE.Sphere());
     const reach = 1.5 * (radius || 1);
-    const cell = [1, 2, 5, 10].map((n) => n * 10 ** Math.floor(Math.log10(reach / 8))).find((n) => n >= reach / 8);
+    const cell = [1, 2, 5, 10]
+      .map((n) => n * 10 ** Math.floor(Math.log10(reach / 8)))
+      .find((n) => n >= reach / 8);
     this.#floor.scale.setScalar(cell);
     this.#floor.position.y = box.min.y < -radius / 10 ? box.min.y : 0; // a ship's origin is in its middle
     this.#sun.target.position.copy(center);
     this.#sun.position.copy(center).addScaledVector(TOWARDS_SUN, reach);
     const { camera } = this.#sun.shadow;
-    Object.assign(camera, { left: -reach, right: reach, top: reach, bottom: -reach, near: 0, far: 4 * reach });
+    Object.assign(camera, {
+      left: -reach,
+      right: reach,
+      top: reach,
+      bottom: -reach,
+      near: 0,
+      far: 4 * reach,
+    });
     camera.updateProjectionMatrix();
     return cell;
   }
@@ -67,7 +76,13 @@ function grid() {
   const color = ([x, , z]) => GRID.clone().lerp(BACKDROP, Math.min(1, Math.hypot(x, z) / GRID_CELLS) ** 0.7);
   const geometry = new THREE.BufferGeometry()
     .setAttribute("position", new THREE.Float32BufferAttribute(points.flat(), 3))
-    .setAttribute("color", new THREE.Float32BufferAttribute(points.flatMap((p) => color(p).toArray()), 3));
+    .setAttribute(
+      "color",
+      new THREE.Float32BufferAttribute(
+        points.flatMap((p) => color(p).toArray()),
+        3,
+      ),
+    );
   const material = new THREE.LineBasicMaterial({ vertexColors: true, depthWrite: false });
   return Object.assign(new THREE.LineSegments(geometry, material), { renderOrder: -1 });
 }

@@ -111,16 +111,22 @@ export class View {
     drawFigures(this.#pen, this.#frame.figures);
     drawSkeleton(this.#pen, this.#joints, skeleton);
     drawJoints(this.#pen, offered.length ? offered : skeleton);
-    [chosen, hovered].forEach((joint) => joint && drawChosen(this.#pen, joint, joint.holder ? spotOf(joint) : joint.name));
+    [chosen, hovered].forEach(
+      (joint) => joint && drawChosen(this.#pen, joint, joint.holder ? spotOf(joint) : joint.name),
+    );
     if (overlays.includes("names")) drawNames(this.#pen, store.onBone ? offered : named);
-    this.#gizmo.place(store.tool, store.tab === "fit" && !store.onBone ? this.#frame.gizmo?.[store.tool] : null);
+    this.#gizmo.place(
+      store.tool,
+      store.tab === "fit" && !store.onBone ? this.#frame.gizmo?.[store.tool] : null,
+    );
     this.#gizmo.draw(this.#pen);
   }
 
   /** The joints that can be picked: when fitting, those of the part's parent; when building, of any part. */
   #offered() {
     const isBuilding = store.tab === "build" && store.view.kind === "object";
-    const fits = (joint) => (store.onBone ? joint.part === store.fit.chosen?.parent : isBuilding && joint.holder !== null);
+    const fits = (joint) =>
+      store.onBone ? joint.part === store.fit.chosen?.parent : isBuilding && joint.holder !== null;
     return this.#joints.filter((joint) => joint.name && fits(joint));
   }
 
@@ -139,7 +145,8 @@ export class View {
 
   #move(event) {
     this.#pointer = this.#locate(event);
-    if (this.#gizmo.isDragging) sendLatest("fit.drag", this.#gizmo.drag(this.#pointer, event.ctrlKey || event.metaKey));
+    if (this.#gizmo.isDragging)
+      sendLatest("fit.drag", this.#gizmo.drag(this.#pointer, event.ctrlKey || event.metaKey));
     else this.#element.classList.toggle("grabbing", this.#gizmo.hover(this.#pointer));
     this.redraw(false);
   }

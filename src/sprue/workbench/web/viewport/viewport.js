@@ -42,10 +42,30 @@ export default {
         failure.value = `This browser cannot draw the model: ${error.message}`;
         return;
       }
-      watch(() => [store.tab, store.tool, store.onBone, store.spot], () => view.redraw(false));
-      onKeys({ f: frame, escape: () => view.drop(false), ...Object.fromEntries(Object.keys(PRESETS).map((name, i) => [i + 1, () => usePreset(name)])) });
+      watch(
+        () => [store.tab, store.tool, store.onBone, store.spot],
+        () => view.redraw(false),
+      );
+      onKeys({
+        f: frame,
+        escape: () => view.drop(false),
+        ...Object.fromEntries(Object.keys(PRESETS).map((name, i) => [i + 1, () => usePreset(name)])),
+      });
     });
-    return { store, element, scene, overlay, cell, failure, preset, usePreset, toggle, frame, PRESETS, OVERLAYS };
+    return {
+      store,
+      element,
+      scene,
+      overlay,
+      cell,
+      failure,
+      preset,
+      usePreset,
+      toggle,
+      frame,
+      PRESETS,
+      OVERLAYS,
+    };
   },
   template: `
     <section class="viewport">
@@ -54,20 +74,26 @@ export default {
         <canvas ref="overlay" class="overlay"></canvas>
       </div>
       <div class="floating cameras" role="toolbar" aria-label="Camera">
-        <button v-for="(_, name, i) in PRESETS" :aria-pressed="preset === name" :title="name + ' camera (' + (i + 1) + ')'"
+        <button v-for="(_, name, i) in PRESETS" :aria-pressed="preset === name"
+          :title="name + ' camera (' + (i + 1) + ')'"
           @click="usePreset(name)">{{ name }}</button>
         <Tool icon="center_focus_strong" label="Frame the model" keys="F" @click="frame" />
       </div>
       <div v-if="store.view" class="floating overlays" role="toolbar" aria-label="Overlays">
-        <Tool v-for="{ name, title, icon, color } in OVERLAYS" :icon="icon" :label="title" :style="{ '--on': color }"
+        <Tool v-for="{ name, title, icon, color } in OVERLAYS" :icon="icon" :label="title"
+          :style="{ '--on': color }"
           :aria-pressed="store.view.overlays.includes(name)" @click="toggle(name)" />
       </div>
       <p v-if="failure" class="floating banner error">{{ failure }}</p>
-      <p v-else-if="!store.view" class="floating banner hint">Loading. The very first start also compiles the kernels, which takes a while.</p>
-      <p v-else-if="!store.connected" class="floating banner error">The workbench has stopped. Start it again to go on.</p>
+      <p v-else-if="!store.view" class="floating banner hint">
+        Loading. The very first start also compiles the kernels, which takes a while.
+      </p>
+      <p v-else-if="!store.connected"
+        class="floating banner error">The workbench has stopped. Start it again to go on.</p>
       <p v-else-if="store.onBone" class="floating banner">Click a bone. Esc cancels.</p>
       <p v-else-if="store.view.banner" class="floating banner error" role="status">{{ store.view.banner }}</p>
-      <p v-else-if="!store.view.kind" class="floating banner">There is nothing here yet. Save a mesh or a description under the root.</p>
+      <p v-else-if="!store.view.kind"
+        class="floating banner">There is nothing here yet. Save a mesh or a description under the root.</p>
       <p v-else-if="store.remarks?.length" class="floating banner hint">{{ store.remarks.join(" ") }}</p>
       <p v-if="store.parts?.triangles" class="caption">
         {{ store.parts.triangles.toLocaleString("en") }} triangles · grid {{ Number(cell.toPrecision(1)) }}
