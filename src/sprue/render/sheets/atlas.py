@@ -11,6 +11,7 @@ from sprue.core.errors import LimitError
 
 _GAP = 2
 """Clear pixels between frames, so that a filtering sampler never mixes two."""
+_OPEN_SHELVES = 8
 
 
 class Cel(NamedTuple):
@@ -58,14 +59,12 @@ def arrange(cels: Sequence[Cel], most: int, name: str) -> Atlas:
     order = sorted(firsts.values(), key=lambda index: -cels[index].color.shape[0])
     sizes = [(cels[i].color.shape[1] + _GAP, cels[i].color.shape[0] + _GAP) for i in order]
     side, widest = math.sqrt(sum(w * h for w, h in sizes)), max(w for w, _ in sizes)
-    widths = [max(widest, min(round(side * stretch), most + _GAP)) for stretch in (1, 1.05, 1.1, 1.2, 1.3)]
-    trials = [_shelve(sizes, width) for width in (*widths, max(widest, most + _GAP))]
-    fitting = [trial for trial in trials if max(trial.width, trial.height) <= most]
-    if not fitting:
-        raise too_large(name, most)
-    best = min(
-        fitting, key=lambda trial: trial.width * trial.height + max(trial.width, trial.height) ** 2 / 4
+    trials = (
+        _shelve(sizes, max(widest, min(width, most + _GAP))) for width in (round(side * 1.05), most + _GAP)
     )
+    best = next((trial for trial in trials if max(trial.width, trial.height) <= most), None)
+    if best is None:
+        raise too_large(name, most)
     places = dict(zip(order, best.places, strict=True))
     return best._replace(places=[places[index] for index in originals])
 
@@ -83,11 +82,11 @@ def _identity(cel: Cel) -> tuple[object, ...]:
 
 
 def _shelve(sizes: Sequence[tuple[int, int]], width: int) -> Atlas:
-    """Each goes on the first shelf that has room. Sizes include the gap, and heights never rise."""
+    """Each goes on the first of the latest shelves that has room. Sizes include the gap, and heights never rise."""
     shelves: list[list[int]] = []
     places, bottom = [], 0
     for w, h in sizes:
-        shelf = next((shelf for shelf in shelves if shelf[0] + w <= width), None)
+        shelf = next((shelf for shelf in shelves[-_OPEN_SHELVES:] if shelf[0] + w <= width), None)
         if shelf is None:
             shelves.append(shelf := [0, bottom])
             bottom += h
