@@ -32,7 +32,7 @@ def job(model: Path, request: Request, workers: int = 1, **options: Any) -> tupl
         plan = Plan(Subject.locate(model, **options), request)
         make_sprites(plan, Path(folder), workers=workers)
         seconds = time.perf_counter() - start
-        return seconds, plan, hash(tuple(path.read_bytes() for path in sorted(Path(folder).iterdir())))
+        return seconds, plan, sum(hash(path.read_bytes()) for path in Path(folder).iterdir())
 
 
 def kernel_share(work: str, model: Path, request: Request, target: float | None, **options: Any) -> Result:

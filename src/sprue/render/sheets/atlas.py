@@ -82,7 +82,7 @@ def _identity(cel: Cel) -> tuple[object, ...]:
 
 
 def _shelve(sizes: Sequence[tuple[int, int]], width: int) -> Atlas:
-    """Each goes on the first of the latest shelves that has room. Sizes include the gap, and heights never rise."""
+    """Each goes on a recent shelf that has room. Sizes include the gap, and heights never rise."""
     shelves: list[list[int]] = []
     places, bottom = [], 0
     for w, h in sizes:
