@@ -82,14 +82,12 @@ def test_the_same_asset_gives_the_same_bytes():
 
 def test_assimp_and_blender_import_it(tmp_path):
     skin = arm().drawables[1]
-    with_back = np.vstack([skin.triangles, skin.triangles[0, ::-1]])
-    asset = replace(
-        arm(), drawables=(replace(skin, triangles=with_back, triangle_materials=np.arange(5) % 2),)
-    )
+    faces = np.vstack([skin.triangles, skin.triangles[0, ::-1], [0, 1, 1]])
+    asset = replace(arm(), drawables=(replace(skin, triangles=faces, triangle_materials=np.arange(6) % 2),))
     path = write_tree(tmp_path, {"a.fbx": write_fbx(asset)}) / "a.fbx"
     info = assimp_info(path)
-    assert (info["Faces"], info["Animations"], info["Textures (embed.)"]) == (5, 2, 1)
+    assert (info["Faces"], info["Animations"], info["Textures (embed.)"]) == (6, 2, 1)
     (found,) = blender_import(path, poses={path: ("Hop", 0.25)})
-    assert found["faces"] == 5
+    assert found["faces"] == 6
     assert found["armatures"] == [["Upper", "Lower", "Tool"]] and found["images"] == [[4, 2]]
     assert np.allclose(found["box"], asset.bounds("Hop", 0.25), atol=1e-3)

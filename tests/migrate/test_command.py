@@ -40,6 +40,13 @@ def test_errors_that_it_cannot_mend_are_reported_and_fail_the_command(old, tmp_p
     assert "hierarchy-too-large" in (tmp_path / "new" / REPORT_FILE).read_text(encoding="utf-8")
 
 
+def test_dot_files_stay_behind_and_count_as_missing(old, tmp_path):
+    write_tree(old, {".git/hat.x": STOCK["hat.x"], "hidden.fo3d": "Model .git/hat.x"})
+    result = migrate(old, tmp_path / "new")
+    assert not result.errors and "hidden.fo3d: omitted" in result.report.text()
+    assert not (tmp_path / "new/.git").exists()
+
+
 def test_a_second_run_replaces_the_first(old, tmp_path):
     migrate(old, tmp_path / "new")
     (old / "hat.x").rename(old / "cap.x")

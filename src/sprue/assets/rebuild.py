@@ -182,9 +182,11 @@ def _split(asset: Asset, joint: int) -> Asset:
 
 
 def _with_distinct_faces(drawable: Drawable) -> Drawable:
-    """Blender drops a face that has the vertices of another, as the back of a card does. It gets copies."""
-    repeats = np.ones(len(drawable.triangles), bool)
-    repeats[np.unique(np.sort(drawable.triangles), axis=0, return_index=True)[1]] = False
+    """Blender drops a face that has a vertex twice, or all those of another face. Such faces get copies."""
+    corners = np.sort(drawable.triangles)
+    repeats = np.ones(len(corners), bool)
+    repeats[np.unique(corners, axis=0, return_index=True)[1]] = False
+    repeats |= (np.diff(corners) == 0).any(1)
     if not repeats.any():
         return drawable
     count, triangles = len(drawable.positions), drawable.triangles.copy()

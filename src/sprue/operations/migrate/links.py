@@ -59,9 +59,7 @@ class Links:
         self._revision.disable(first, "missing", fault)
         for draft in self._drafts[link.source]:
             apart = Source(draft.statement.source.file, draft.statement.source.line) != start
-            self._revision.disable(
-                draft, first.disabled, f"it goes with the link at {start}" if apart else ""
-            )
+            self._revision.disable(draft, first.disabled, f"it goes with the link at {start}" * apart)
 
     def _fault(self, link: Link) -> str:
         """Why an attachment cannot appear, or ""."""
@@ -81,7 +79,7 @@ class Links:
         revision = self._revision
         if link.kind == "attach":
             mesh = self._old.meshes.get(working.child)
-            point(revision.at(child_source(link)), self._meshes.attachable(mesh) if mesh else working.child)
+            revision.at(child_source(link)).point(self._meshes.attachable(mesh) if mesh else working.child)
         elif link.kind == "particles":
             stem, extension = posixpath.splitext(working.child)
             revision.at(link.source).texts[1] = stem + _BAKED_PARTICLES.get(suffix(working.child), extension)
@@ -149,7 +147,7 @@ class Links:
             revision.say("loss", cut.source, "the unskinning of this Cut lacks a bone or its shape")
         for missing in set(cut.shapes) - {"", *shapes}:
             revision.say("loss", cut.source, f"no shape {missing!r} in {working.file}")
-        point(draft, self._meshes.of[working.file].path)
+        draft.point(self._meshes.of[working.file].path)
         words = [self._listed(shapes or [working.unskin_shape], working.file), *unskin]
         count = len(draft.texts) - 3  # an old cut has one word fewer
         draft.texts[3:], draft.added = words[:count], words[count:]
@@ -157,8 +155,3 @@ class Links:
     def _listed(self, names: list[str], mesh: str) -> str:
         parts = self._meshes.of[mesh].parts
         return "-".join(part for name in names for part in (parts.get(name, [name]) if name else [name]))
-
-
-def point(draft: Draft, path: str) -> None:
-    """Make a statement's first argument name a file, from the folder of the statement's own."""
-    draft.texts[1] = spelling(draft.texts[1], posixpath.dirname(draft.statement.source.file), path)

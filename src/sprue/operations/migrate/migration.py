@@ -65,8 +65,15 @@ def migrate(
     return Migrated(len(old.models), len(old.meshes), report, errors, old.knows_enums)
 
 
+class _WithoutDotFiles(FolderTree):
+    """They are not carried over, so whatever names one must find it missing."""
+
+    def _list(self, folder: Path) -> dict[str, bool]:
+        return {name: kind for name, kind in super()._list(folder).items() if not name.startswith(".")}
+
+
 def _source_tree(source: Path, output: Path) -> FolderTree:
-    tree = FolderTree(source)
+    tree = _WithoutDotFiles(source)
     if output.resolve().is_relative_to(tree.root) or tree.root.is_relative_to(output.resolve()):
         raise UsageError(f"{output} and {source} overlap", "the old tree is never changed; write beside it")
     if is_baked(tree):

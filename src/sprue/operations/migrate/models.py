@@ -8,7 +8,6 @@ from sprue.core.enums import pair_name
 from sprue.core.tree import beside
 from sprue.fo3d import AnimLine
 from sprue.fo3d.builder import MODEL_FILE
-from sprue.operations.migrate.links import point
 from sprue.operations.migrate.meshes import Meshes, NewMesh
 from sprue.operations.migrate.new_tree import spelling
 from sprue.operations.migrate.revision import Revision
@@ -18,7 +17,7 @@ def revise_body(model: Candidate, body: Mesh, revision: Revision, meshes: Meshes
     """`Model`, `RotationBone` and `FastTransitionBone`."""
     for draft in revision.live("model"):
         if mesh := model.open(draft.statement.values[0].text):
-            point(draft, meshes.of[mesh.path].path)
+            draft.point(meshes.of[mesh.path].path)
     last = model.description.rotation_bone
     for draft in revision.live("rotation_bone", "fast_transition_bone"):
         bone = draft.texts[1]

@@ -1,10 +1,12 @@
 """What is to become of each statement of one model, before any text is changed."""
 
+import posixpath
 from collections import defaultdict
 from dataclasses import dataclass, field
 
 from sprue.core.diagnostics import Source
 from sprue.fo3d import Description, Statement
+from sprue.operations.migrate.new_tree import spelling
 from sprue.operations.migrate.report import Kind, Report
 
 Line = tuple[Source | None, int]
@@ -22,6 +24,10 @@ class Draft:
     """Words to follow it."""
     disabled: str = ""
     """Why it is to become a comment, in a word: models go on sharing a line only if theirs agree."""
+
+    def point(self, path: str) -> None:
+        """Make its first argument name a file, from the folder of the statement's own."""
+        self.texts[1] = spelling(self.texts[1], posixpath.dirname(self.statement.source.file), path)
 
 
 class Revision:

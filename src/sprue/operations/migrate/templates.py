@@ -11,7 +11,6 @@ from sprue.fo3d.arguments import Arguments
 from sprue.operations.folder import safe_name
 from sprue.operations.migrate import tokens
 from sprue.operations.migrate.editing import Pairs, edit
-from sprue.operations.migrate.links import point
 from sprue.operations.migrate.meshes import Meshes
 from sprue.operations.migrate.new_tree import NewTree
 from sprue.operations.migrate.old_tree import OldTree
@@ -44,7 +43,7 @@ class Descriptions:
             for draft in by_include[included_from]:
                 if not draft.disabled and (included := self._included(model, draft)):
                     inner = text(included, draft.statement.keyword.source, self._pairs(draft))
-                    point(draft, self._copy(included, inner, model))
+                    draft.point(self._copy(included, inner, model))
                 edit(editor, revision, draft, pairs)
             for line in () if included_from else revision.last_lines:
                 editor.insert_line(data.count(b"\n") + 2, line)
@@ -68,7 +67,7 @@ class Descriptions:
             for draft in revision.drafts:
                 draft.texts = [self._with_new_suffix(text) for text in draft.texts]
                 if (included := self._included(path, draft)) in self._old.templates:
-                    point(draft, self._plain_name(included))
+                    draft.point(self._plain_name(included))
                 edit(editor, revision, draft, ())
             self._new.put(self._plain_name(path), editor.result())
             self._report.add("warning", path, "no model includes it, so what it names was not looked up")
