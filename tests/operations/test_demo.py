@@ -94,7 +94,7 @@ def test_the_left_hand_opens_and_closes_in_step_with_the_wave(library):
     ]:
         fox.seek(tick / 30)
         assert shown(fox) & {"L_Palm", "L_Fist"} == {hand}, tick
-    assert fox.batches is batches
+    assert fox.batches == batches
 
 
 def test_the_closed_hand_is_smaller_in_a_picture(library):

@@ -111,7 +111,7 @@ def test_geometry_is_shared_and_rebuilt_only_when_the_composition_changes():
     assert [b.geometry for b in batches] == [b.geometry for b in other.batches]
     hero.play_clip("Lift", layers={1: 1, 2: 5})
     hero.update(0.1)
-    assert hero.batches is batches
+    assert hero.batches == batches
     hero.set_layers({})
     assert len(hero.batches) == 1
 

@@ -38,7 +38,7 @@ def test_groups_switch_at_their_tick_on_every_loop_and_no_batch_is_rebuilt():
     for _ in range(60):
         seen += shown(hero)
         hero.update(1 / 30)
-    assert seen == (["Open"] * 9 + ["Fist"] * 21) * 2 and hero.batches is batches
+    assert seen == (["Open"] * 9 + ["Fist"] * 21) * 2 and hero.batches == batches
 
 
 @pytest.mark.parametrize(("options", "seconds"), [({"speed": 3}, 0.1), ({"reversed": True}, 0.1)])

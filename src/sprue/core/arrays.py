@@ -20,6 +20,11 @@ def frozen(values: Any, dtype: Any) -> Array:
     return array
 
 
+def sealed(values: Array, dtype: Any) -> Array:
+    """As `frozen`, but a copy that nobody can make writable again."""
+    return np.frombuffer(values.astype(dtype, copy=False).tobytes(), dtype).reshape(values.shape)
+
+
 def aligned(size: int, *, zeroed: bool = True) -> Floats:
     """`size` float32s that start on a cache line, which vector loads need for full speed."""
     spare = np.zeros(size + 16, np.float32) if zeroed else np.empty(size + 16, np.float32)

@@ -28,7 +28,7 @@ class Actor:
         self, stage: "Stage", model: Model, link: Link | None = None, parent: "Actor | None" = None
     ) -> None:
         self.stage = stage
-        self.model = model
+        self._model = model
         self.link = link
         """The `Attach` that brought it."""
         self.parent = parent
@@ -42,6 +42,11 @@ class Actor:
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.model.path}>"
+
+    @property
+    def model(self) -> Model:
+        """The baked form that it shares with others."""
+        return self._model
 
     @property
     def joint_names(self) -> tuple[str, ...]:

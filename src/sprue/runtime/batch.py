@@ -15,29 +15,54 @@ Seats = Sequence[tuple[Rows, Array]]
 
 
 class BindPose:
-    """What a batch offers whoever wears it. The arrays are shared and read-only."""
+    """What a batch offers whoever wears it. Kernels index by its arrays, which are shared and read-only."""
 
     def __init__(self, geometry: Geometry, seats: Callable[[], Seats]) -> None:
-        self.geometry = geometry
-        self._seats = seats
+        self._geometry, self._seats = geometry, seats
         self.effect = geometry.effect
         """The name of an effect file, or `None` for the host's default."""
         self.textures = geometry.textures
         """For each slot: a key for `Library.texture`, an atlas page, or `None`."""
-        self.bind_positions: Floats = geometry.positions
-        self.bind_normals: Floats = geometry.normals
-        self.uvs: Floats = geometry.atlas_uvs
+
+    @property
+    def geometry(self) -> Geometry:
+        """One object for all who wear the outfit."""
+        return self._geometry
+
+    @property
+    def bind_positions(self) -> Floats:
+        """(V, 3)."""
+        return self._geometry.positions.view()
+
+    @property
+    def bind_normals(self) -> Floats:
+        """(V, 3)."""
+        return self._geometry.normals.view()
+
+    @property
+    def uvs(self) -> Floats:
         """(V, 2), with the origin at the top left of the image."""
-        self.colors: Floats = geometry.colors
+        return self._geometry.atlas_uvs.view()
+
+    @property
+    def colors(self) -> Floats:
         """(V, 4) sRGB and alpha: the vertex's colour times its material's."""
-        self.joint_indices: Ints = geometry.joint_indices
+        return self._geometry.colors.view()
+
+    @property
+    def joint_indices(self) -> Ints:
         """(V, 4) places in the palette; wider if the tree allows more bones per vertex."""
-        self.weights: Floats = geometry.weights
+        return self._geometry.joint_indices.view()
+
+    @property
+    def weights(self) -> Floats:
+        """One for each of `joint_indices`."""
+        return self._geometry.weights.view()
 
     @property
     def tangents(self) -> Floats:
         """(V, 4) in the bind pose; the last number is the sign of the bitangent."""
-        return self.geometry.tangents
+        return self._geometry.tangents.view()
 
     @property
     def cull(self) -> bool:
@@ -49,7 +74,7 @@ class BindPose:
         triangles = self.geometry.triangles
         mirrored = np.linalg.det(palette[[span.binding for span in ranges], :3, :3].astype(float)) < 0
         if len(ranges) == len(self.geometry.ranges) and not mirrored.any():
-            return triangles
+            return triangles.view()
         faces = [
             triangles[r.faces, (0, 2, 1)] if m else triangles[r.faces]
             for r, m in zip(ranges, mirrored, strict=True)

@@ -1,6 +1,6 @@
 """The bookkeeping behind a `Crowd`. Its arguments are checked already, and members go by their places."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,10 +11,10 @@ from sprue.kernels.place import place
 from sprue.model import Model
 from sprue.runtime.batch import Seats
 from sprue.runtime.cue import Cue
+from sprue.runtime.events import Cancel, Event, Listener, Outbox
 from sprue.runtime.group import Group
-from sprue.runtime.markers import Cancel, subscribe
 from sprue.runtime.outfit import Outfit
-from sprue.runtime.particles import ParticleEvent
+from sprue.runtime.particles import ParticleEvent, differences
 from sprue.runtime.roster import Look, Roster
 from sprue.runtime.sections import Change, Sections, parts_only_in
 
@@ -34,7 +34,7 @@ class Company:
         self._stale = True
         self._groups: list[Group] | None = None
         self._atlas = stage.atlas
-        self._listeners: list[ParticleListener] = []
+        self.outbox = Outbox()
 
     def add(self, count: int, layers: Layers) -> Array:
         """Returns their ids."""
@@ -43,7 +43,7 @@ class Company:
         ids = self.roster.ids[places]
         changes = [Change(ids, None, look.outfit)] if count else []
         self._dress(changes)
-        _announce(self._listeners, changes)
+        self.outbox.announce(_particle_events(changes))
         return np.asarray(ids)
 
     def remove(self, places: Array) -> None:
@@ -54,7 +54,7 @@ class Company:
         ]
         self.roster.remove(places)
         self._dress(changes)
-        _announce(self._listeners, changes)
+        self.outbox.announce(_particle_events(changes))
 
     def apply(
         self, places: Array, layers: Layers | None, cue: Cue | None = None, phases: Doubles | None = None
@@ -83,7 +83,7 @@ class Company:
         for same, old, new in moves:
             self._welcome(places[same], old, new.outfit, None if cue else new.cue)
         self._stale = True
-        _announce(self._listeners, changes)
+        self.outbox.announce(_particle_events(changes))
 
     def place(self, places: Array) -> None:
         """Work out the roots of some members again."""
@@ -123,14 +123,14 @@ class Company:
             wearers.setdefault(look.outfit.key, (look.outfit, []))[1].append(same)
         chosen = [(np.sort(np.concatenate(runs)), outfit) for outfit, runs in wearers.values()]
         return [
-            (same, Group(self._stage, outfit, frozen(self.roster.ids[places[same]], np.int64), self._seats))
+            (same, Group(self._stage, outfit, self.roster.ids[places[same]], self._seats))
             for same, outfit in sorted(chosen, key=lambda item: int(item[0][0]))
         ]
 
-    def listen(self, listener: ParticleListener) -> Cancel:
+    def listen(self, listener: Listener) -> Cancel:
         """Tell of particles, starting with those that are active."""
-        _announce([listener], [Change(group.ids, None, group.outfit) for group in self.groups()])
-        return subscribe(self._listeners, listener)
+        wearing = [Change(group.ids, None, group.outfit) for group in self.groups()]
+        return self.outbox.listen(listener, _particle_events(wearing))
 
     def _look(self, layers: Layers, cue: Cue | None) -> Look:
         """Does everything that can fail, before anything has changed."""
@@ -139,7 +139,7 @@ class Company:
             tables = self._stage.tables(part.model)
             if cue and (request := cue.request(part.model)):
                 tables.prepare(request[0])
-        return Look(layers, cue and cue.for_children(in_step=True), outfit)
+        return Look(layers, cue and cue._replace(fade=0.0), outfit)
 
     def _dress(self, changes: list[Change]) -> None:
         self.sections.dress(changes)
@@ -151,8 +151,7 @@ class Company:
         for part in parts_only_in(new, old):
             section, parent = self.sections.by_path[part.path], self.sections.by_path[part.path[:-1]]
             if running and (request := running.request(part.model)):
-                phases = self.sections.top.phases(places)
-                section.start(section.find(ids)[1], request, phases, np.ones(len(ids), bool))
+                section.join(section.find(ids)[1], request, self.sections.top, places)
             parent.snap(parent.find(ids)[1], part.link.bone if part.link else "")
 
     def _seats(self, outfit: Outfit, ids: Array) -> Seats:
@@ -160,14 +159,10 @@ class Company:
         return self.sections.seats(outfit, ids)
 
 
-def _announce(listeners: Iterable[ParticleListener], changes: list[Change]) -> None:
-    for listener in tuple(listeners):
-        for ids, old, new in changes:
-            before, after = _particles(old), _particles(new)
-            for path in (path for path in before if path not in after):
-                listener("removed", before[path], ids.copy())
-            for path in (path for path in after if path not in before):
-                listener("created", after[path], ids.copy())
+def _particle_events(changes: list[Change]) -> Iterator[Event]:
+    for ids, old, new in changes:
+        for event, name in differences(_particles(old), _particles(new)):
+            yield event, name, frozen(ids.copy(), np.int64)
 
 
 def _particles(outfit: Outfit | None) -> dict[tuple[int, ...], str]:

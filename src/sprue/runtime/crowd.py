@@ -15,8 +15,9 @@ from sprue.runtime.actor import animation_number, group_number
 from sprue.runtime.arguments import number, per_member, whole
 from sprue.runtime.company import Company, ParticleListener
 from sprue.runtime.cue import Cue, make_cue, pair_of
+from sprue.runtime.events import Cancel, Listener, subscribe
 from sprue.runtime.group import Group
-from sprue.runtime.markers import Cancel, Marker, callable_only, passed, subscribe
+from sprue.runtime.markers import Marker, passed
 from sprue.runtime.playback import PHASE_BUCKETS, choose_default_animation, phase_for_instance
 
 if TYPE_CHECKING:
@@ -175,9 +176,14 @@ class Crowd:
     def update(self, seconds: float) -> None:
         """Let time pass and pose everyone. Then call back for the markers that were passed."""
         self._company.step(number(seconds, "the time step", 0) * self.stage.speed)
+        outbox = self._company.outbox
         if self._markers:
-            for marker, ids in [(m, self._roster.ids[rows]) for m, rows in passed(self._markers, self._top)]:
-                marker.callback(ids)
+            ids, removals = self._roster.ids, self._roster.removals
+            outbox.due += [
+                (self._tell, (m, ids[rows], removals)) for m, rows in passed(self._markers, self._top)
+            ]
+        if outbox.due:
+            outbox.deliver()
 
     def on(
         self,
@@ -190,12 +196,12 @@ class Crowd:
     ) -> Cancel:
         """As `Instance.on`. The callback gets the ids of all who passed the marker, once in an update."""
         return subscribe(
-            self._markers, Marker.of(self.stage.settings, self.model, callback, at, (state, action), clip)
+            self._markers, Marker(self.stage.settings, self.model, callback, at, (state, action), clip)
         )
 
     def on_particles(self, callback: ParticleListener) -> Cancel:
         """As `Instance.on_particles`, with the event, the particle system's path, and the members' ids."""
-        return self._company.listen(callable_only(callback))
+        return self._company.listen(Listener(callback))
 
     def times(self, which: Ids = None) -> Doubles:
         """(k,): where in its clip each member is, in seconds."""
@@ -226,6 +232,13 @@ class Crowd:
         for chosen, group in self._company.split(places):
             boxes[chosen] = group.bounds()
         return boxes
+
+    def _tell(self, marker: Marker, ids: Array, removals: int) -> None:
+        """An earlier callback may have removed some of those who passed the marker."""
+        if removals != self._roster.removals:
+            ids = ids[self._top.find(ids)[0]]
+        if len(ids):
+            marker(ids)
 
     def _request(self, cue: Cue, which: Ids, layers: LayerChoice | None, phase: ArrayLike) -> bool:
         places = self._roster.places(which)

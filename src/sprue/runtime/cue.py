@@ -36,9 +36,9 @@ class Cue(NamedTuple):
         """Whether it holds its start."""
         return bool(self.flags & FROZEN)
 
-    def for_children(self, *, in_step: bool) -> "Cue":
-        """They never hear of a pair that was substituted. One that joins a running clip does not fade in."""
-        return Cue(self.target, self.flags, 0.0 if in_step else self.fade)
+    def for_children(self) -> "Cue":
+        """They never hear of a pair that was substituted."""
+        return Cue(self.target, self.flags, self.fade)
 
     def request(self, model: Model) -> Request | None:
         """What the cue means to a model, or `None` if it has no such animation."""

@@ -9,7 +9,7 @@ from sprue.core.arrays import Array, Doubles
 from sprue.model import Cut, Resources
 from sprue.runtime.outfit import Outfit
 from sprue.runtime.pieces import Piece
-from sprue.runtime.shapes import Box, Sphere, cut_shape, sphere_of
+from sprue.runtime.shapes import Box, Sphere, cut_shapes, sphere_of
 
 
 def apply_cuts(pieces: list[Piece], outfit: Outfit, resources: Resources) -> list[Piece]:
@@ -21,9 +21,9 @@ def apply_cuts(pieces: list[Piece], outfit: Outfit, resources: Resources) -> lis
     for piece, rig in zip(pieces, rigs, strict=True):
         mesh = piece.mesh
         for cut in (cut for cut in cuts if outfit.parts[piece.part].tag in cut.layers):
-            shapes, space = resources.asset(cut.file), np.linalg.pinv(rig.rest_world[mesh.joint])
-            for name in (name for name in cut.shapes if name != cut.unskin_shape):
-                shape = cut_shape(shapes, name, cut.file, space)
+            asset, space = resources.asset(cut.file), np.linalg.pinv(rig.rest_world[mesh.joint])
+            names = [name for name in cut.shapes if not name or name != cut.unskin_shape]
+            for shape in (shape for name in names for shape in cut_shapes(asset, name, cut.file, space)):
                 mesh = cut_by_box(mesh, shape) if isinstance(shape, Box) else cut_by_sphere(mesh, shape)
             if cut.bone1 and {cut.bone1, cut.bone2} <= bound:
                 mesh = unskin(mesh, _unskinned(mesh, cut, resources, space), _below(rig, cut.bone1))

@@ -40,9 +40,13 @@ class Figure(Actor):
         self._particles: dict[LinkPath, Particle] = {}
         self._batches: list[Batch] | None = None
         self._atlas = stage.atlas
-        self.outfit = outfit
-        """What it wears, and why."""
+        self._outfit = outfit
         self._wear(outfit, self._cast(outfit))
+
+    @property
+    def outfit(self) -> Outfit:
+        """What it wears, and why."""
+        return self._outfit
 
     @property
     def layers(self) -> dict[int, int]:
@@ -71,7 +75,7 @@ class Figure(Actor):
             seats = self._seats()
             self._batches = [Batch(geometry, seats) for geometry in self.stage.geometry(self.outfit)]
             self._atlas = self.stage.atlas
-        return self._batches
+        return list(self._batches)
 
     def bounds(self) -> Doubles:
         """(2, 3): tight around the faces that show now; zeros if none does."""
@@ -191,9 +195,9 @@ class Figure(Actor):
         return cast
 
     def _wear(self, outfit: Outfit, cast: dict[LinkPath, Actor]) -> None:
-        if outfit.key != self.outfit.key:
+        if outfit.key != self._outfit.key:
             self._batches = None
-        self.outfit, self._worn, old, self._particles = outfit, cast, self._particles, {}
+        self._outfit, self._worn, old, self._particles = outfit, cast, self._particles, {}
         for part, actor in zip(outfit.parts, cast.values(), strict=True):
             actor.rows.state["base"], actor.rows.state["link_speed"] = (
                 part.matrix.ravel(),

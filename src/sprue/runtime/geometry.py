@@ -10,7 +10,7 @@ import numpy as np
 
 from sprue.assets import Material
 from sprue.assets.transforms import transform_points
-from sprue.core.arrays import Array, Floats, Ints, frozen
+from sprue.core.arrays import Array, Floats, Ints, frozen, sealed
 from sprue.model import Resources
 from sprue.runtime.cuts import apply_cuts
 from sprue.runtime.outfit import Outfit
@@ -81,9 +81,9 @@ class Geometry:
 
         arrays = [np.concatenate(column) for column in zip(*columns, strict=True)]
         self.positions, self.normals, self.uvs, self.colors, self._tangents, self.weights = (
-            frozen(array, np.float32) for array in arrays[:6]
+            sealed(array, np.float32) for array in arrays[:6]
         )
-        self.joint_indices, self.triangles = (frozen(array, np.int32) for array in arrays[6:])
+        self.joint_indices, self.triangles = (sealed(array, np.int32) for array in arrays[6:])
         self.atlas_uvs = self._remapped(atlas) if atlas else self.uvs
         self.bindings = frozen([(p.part, joint) for p in batch.pieces for joint in p.mesh.joints], np.int32)
         """(B, 2): the part and the joint of each."""
@@ -94,7 +94,7 @@ class Geometry:
     def tangents(self) -> Floats:
         """(V, 4): the file's own, or else generated."""
         generated = generate_tangents(self.positions, self.normals, self.uvs, self.triangles)
-        return frozen(np.where(self._tangents[:, 3:] != 0, self._tangents, generated), np.float32)
+        return sealed(np.where(self._tangents[:, 3:] != 0, self._tangents, generated), np.float32)
 
     @cached_property
     def points(self) -> Floats:
@@ -142,7 +142,7 @@ class Geometry:
         for span in self.ranges:
             if place := atlas.get(span.material.texture or ""):
                 uvs[span.vertices] = uvs[span.vertices] * place.rectangle[2:] + place.rectangle[:2]
-        return frozen(uvs, np.float32)
+        return sealed(uvs, np.float32)
 
 
 def build_geometry(

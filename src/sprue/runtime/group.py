@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from sprue.core.arrays import Array, Floats
+from sprue.core.arrays import Array, Floats, frozen
 from sprue.kernels.skin import grow_boxes, skin
 from sprue.runtime.batch import GroupBatch, Seats
 from sprue.runtime.outfit import Outfit
@@ -31,24 +31,31 @@ class Group:
     def __init__(
         self, stage: "Stage", outfit: Outfit, ids: Array, seats: Callable[[Outfit, Array], Seats]
     ) -> None:
-        self.ids = ids
-        """(k,)."""
-        self.outfit = outfit
-        self._stage = stage
-        self._seats = partial(seats, outfit, ids)
+        self._stage, self._outfit, self._ids = stage, outfit, frozen(ids, np.int64)
+        self._seats = partial(seats, outfit, self._ids)
 
     def __repr__(self) -> str:
         return f"<Group of {len(self.ids)} wearing {self.layers}>"
+
+    @property
+    def ids(self) -> Array:
+        """(k,)."""
+        return self._ids.view()
+
+    @property
+    def outfit(self) -> Outfit:
+        """What they wear, and why."""
+        return self._outfit
 
     @property
     def layers(self) -> dict[int, int]:
         """Layer values that give this outfit."""
         return dict(self.outfit.layers)
 
-    @cached_property
+    @property
     def batches(self) -> list[GroupBatch]:
         """The geometry to upload once."""
-        return [GroupBatch(geometry, self._seats) for geometry in self._stage.geometry(self.outfit)]
+        return list(self._batches)
 
     @property
     def palettes(self) -> list[Floats]:
@@ -82,3 +89,7 @@ class Group:
         for part, joints, boxes in (run for batch in self.batches for run in batch.geometry.joint_boxes):
             grow_boxes(seats[part][0].matrices, seats[part][1], joints, boxes, out)
         return out if self.batches else np.zeros_like(out)
+
+    @cached_property
+    def _batches(self) -> tuple[GroupBatch, ...]:
+        return tuple(GroupBatch(geometry, self._seats) for geometry in self._stage.geometry(self._outfit))

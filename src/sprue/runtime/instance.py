@@ -1,19 +1,22 @@
 """One live model."""
 
+import copy
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from sprue.core.errors import SprueError
 from sprue.core.layers import LayerChoice, Layers, resolve_layers
 from sprue.model import Model, Pair
 from sprue.runtime import layout
 from sprue.runtime.animator import Animator
 from sprue.runtime.arguments import number
 from sprue.runtime.cue import Cue, make_cue, pair_of
-from sprue.runtime.markers import Cancel, Marker, callable_only, passed, subscribe
+from sprue.runtime.events import Cancel, Listener, Outbox, subscribe
+from sprue.runtime.markers import Marker, passed
 from sprue.runtime.overlay import Overlay
-from sprue.runtime.particles import Particle, ParticleEvent
+from sprue.runtime.particles import Particle, ParticleEvent, differences
 from sprue.runtime.playback import start_instance_playback
 from sprue.runtime.rows import ONLY_ROW
 
@@ -39,7 +42,7 @@ class Instance(Animator):
         self._cue: Cue | None = None
         self._overlay: Overlay | None = None
         self._markers: list[Marker] = []
-        self._particle_listeners: list[Callable[[ParticleEvent, Particle], Any]] = []
+        self._outbox = Outbox()
 
     def play(
         self,
@@ -106,10 +109,9 @@ class Instance(Animator):
 
     def update(self, seconds: float) -> None:
         """Let time pass and pose, for joined instances too. Then call back for the markers that it passed."""
-        due: list[Marker] = []
-        self._update(number(seconds, "the time step", 0), due)
-        for marker in due:
-            marker.callback()
+        self._update(number(seconds, "the time step", 0), self._outbox)
+        if self._outbox.due:
+            self._outbox.deliver()
 
     def on(
         self,
@@ -121,20 +123,17 @@ class Instance(Animator):
         clip: str | None = None,
     ) -> Cancel:
         """Call back when an update passes the phase `at` of a matching request. Returns what cancels it."""
-        marker = Marker.of(self.stage.settings, self.model, callback, at, (state, action), clip)
+        marker = Marker(self.stage.settings, self.model, callback, at, (state, action), clip)
         return subscribe(self._markers, marker)
 
     def on_particles(self, callback: Callable[[ParticleEvent, Particle], Any]) -> Cancel:
         """Call back with "created" or "removed" and a particle, starting with those that it has now."""
-        callable_only(callback)
-        for particle in self.particles:
-            callback("created", particle)
-        return subscribe(self._particle_listeners, callback)
+        return self._outbox.listen(Listener(callback), differences({}, self._particles))
 
     def look(self, direction: float) -> None:
         """Look in one of the engine's directions, in degrees. From then on, they decide `facing`."""
         direction = number(direction, "direction")
-        self._steer(lambda overlay: overlay.set_look(direction))
+        self._steer(lambda overlay: overlay.set_look(direction), copy.copy(self._overlay))
 
     def move(
         self,
@@ -150,7 +149,9 @@ class Instance(Animator):
         """
         direction = None if direction is None else number(direction, "direction")
         speed = None if speed is None else number(speed, "speed", 0)
-        self._steer(lambda overlay: overlay.set_move(direction, speed, smooth, standing))
+        self._steer(
+            lambda overlay: overlay.set_move(direction, speed, smooth, standing), copy.copy(self._overlay)
+        )
 
     @property
     def look_angle(self) -> float:
@@ -170,6 +171,8 @@ class Instance(Animator):
         tried = [pair]
         while self.substitute and self.model.lookup(tried[-1]) is None:
             proposal = self.substitute(*tried[-1])
+            if proposal and not (isinstance(proposal, tuple | list) and len(proposal) == 2):
+                raise SprueError(f"`substitute` must return a state and an action, or None, not {proposal!r}")
             next_pair = pair_of(self.stage.settings, *proposal) if proposal else pair
             if next_pair in tried or len(tried) > _MOST_SUBSTITUTIONS:
                 return pair
@@ -188,7 +191,7 @@ class Instance(Animator):
         new = [actor for path, actor in cast.items() if path not in self._worn]
         starts = []
         if cue:
-            child_cue = cue.for_children(in_step=phase is None)
+            child_cue = cue.for_children()
             for actor in new if phase is None else cast.values():
                 if actor.model.clips and (
                     request := (cue if actor is self else child_cue).request(actor.model)
@@ -200,45 +203,35 @@ class Instance(Animator):
         if outfit is not self.outfit:
             self._wear(outfit, cast)
         for rows, request in starts:
-            rows.start(
-                ONLY_ROW, request, self.rows.phases(ONLY_ROW) if phase is None else np.array([phase]), restart
-            )
+            if phase is None:
+                rows.join(ONLY_ROW, request, self.rows, ONLY_ROW)
+            else:
+                rows.start(ONLY_ROW, request, np.array([phase]), restart)
         for actor in new:
             if actor.parent and actor.link:
                 actor.parent.rows.snap(ONLY_ROW, actor.link.bone)
         self._cue = cue
         self._spoil()
         if self._overlay:
-            self._steer(Overlay.refresh)
-        for listener in tuple(self._particle_listeners):
-            _announce(listener, before, self._particles)
+            self._steer(Overlay.refresh, self._overlay)
+        if self._outbox.listeners:
+            self._outbox.announce(differences(before, self._particles))
 
-    def _update(self, seconds: float, due: list[Marker]) -> None:
+    def _update(self, seconds: float, outbox: Outbox) -> None:
         if self._overlay:
-            self._steer(lambda overlay: overlay.step(seconds, self.stage.speed))
+            self._steer(lambda overlay: overlay.step(seconds, self.stage.speed), self._overlay)
         self._pose(seconds * self.stage.speed)
         if self._markers:
-            due += [marker for marker, _ in passed(self._markers, self.rows)]
+            outbox.due += [(marker, ()) for marker, _ in passed(self._markers, self.rows)]
         for other in self.joined:
-            other._update(seconds, due)
+            other._update(seconds, outbox)
 
-    def _steer(self, change: Callable[[Overlay], None]) -> None:
-        overlay = self._overlay = self._overlay or Overlay(
-            self.rows, self.stage.settings.engine, self._resolve
-        )
+    def _steer(self, change: Callable[[Overlay], None], overlay: Overlay | None) -> None:
+        """Change an overlay, and then adopt it. Given a copy, a hook that fails leaves no trace."""
+        overlay = overlay or Overlay(self.rows, self.stage.settings.engine, self._resolve)
         change(overlay)
+        self._overlay = overlay
         if overlay.facing % 360 != self._facing:
             self.facing = overlay.facing % 360
         self._twists = overlay.twists
         self._apply_turns()
-
-
-def _announce(
-    listener: Callable[[ParticleEvent, Particle], Any],
-    before: dict[Any, Particle],
-    after: dict[Any, Particle],
-) -> None:
-    for path in [path for path in before if path not in after]:
-        listener("removed", before[path])
-    for path in [path for path in after if path not in before]:
-        listener("created", after[path])

@@ -1,46 +1,35 @@
 """Callbacks at a time within a clip, such as a footstep or the moment of a hit."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Any
 
 from sprue.core import enums
 from sprue.core.arrays import Array
-from sprue.core.errors import SprueError
 from sprue.core.settings import Settings
 from sprue.kernels.clock import NO_CLIP, passing
 from sprue.model import Model
 from sprue.runtime.arguments import number
+from sprue.runtime.events import Listener
 from sprue.runtime.rows import Rows
 
-Cancel = Callable[[], None]
 
-
-@dataclass(frozen=True, eq=False)
-class Marker:
+class Marker(Listener):
     """A state or action of 0, which is the engine's `None`, matches any, and so does `NO_CLIP`."""
 
-    callback: Callable[..., Any]
-    at: float
-    state: int
-    action: int
-    clip: int
-
-    @classmethod
-    def of(
-        cls,
+    def __init__(
+        self,
         settings: Settings,
         model: Model,
         callback: Callable[..., Any],
         at: float,
         pair: tuple[str | int | None, str | int | None],
         clip: str | None,
-    ) -> "Marker":
-        """From a caller's arguments."""
-        state = enums.value_of(settings.enums, enums.STATE, pair[0] or 0)
-        action = enums.value_of(settings.enums, enums.ACTION, pair[1] or 0)
-        index = NO_CLIP if clip is None else model.clip_named(clip)
-        return cls(callable_only(callback), number(at, "at", 0, 1), state, action, index)
+    ) -> None:
+        super().__init__(callback)
+        self.at = number(at, "at", 0, 1)
+        self.state = enums.value_of(settings.enums, enums.STATE, pair[0] or 0)
+        self.action = enums.value_of(settings.enums, enums.ACTION, pair[1] or 0)
+        self.clip = NO_CLIP if clip is None else model.clip_named(clip)
 
 
 def passed(markers: list[Marker], rows: Rows) -> Iterator[tuple[Marker, Array]]:
@@ -51,16 +40,3 @@ def passed(markers: list[Marker], rows: Rows) -> Iterator[tuple[Marker, Array]]:
         )
         if len(which):
             yield marker, which
-
-
-def subscribe(listeners: list[Any], listener: Any) -> Cancel:
-    """Add to a list, and return what takes it out again."""
-    listeners.append(listener)
-    return lambda: listeners.remove(listener) if listener in listeners else None
-
-
-def callable_only(callback: Callable[..., Any]) -> Callable[..., Any]:
-    """Refuse now what would otherwise fail in the middle of an update."""
-    if not callable(callback):
-        raise SprueError(f"a callback must be a function, not {callback!r}")
-    return callback

@@ -1,6 +1,7 @@
 """Particle attachments. Sprue places them; simulating them is the host's work."""
 
-from typing import Literal
+from collections.abc import Iterator, Mapping
+from typing import Literal, TypeVar
 
 import numpy as np
 
@@ -8,8 +9,10 @@ from sprue.assets.transforms import translation
 from sprue.core.arrays import Floats
 from sprue.model import Link
 from sprue.runtime.actor import Actor
+from sprue.runtime.outfit import LinkPath
 
 ParticleEvent = Literal["created", "removed"]
+Value = TypeVar("Value")
 
 
 class Particle:
@@ -33,6 +36,14 @@ class Particle:
     def yaw(self, look: float) -> float:
         """Degrees about Y for an emitter that has a transform of its own, given `Instance.look_angle`."""
         return self.link.rot[1] + look - 90
+
+
+def differences(
+    before: Mapping[LinkPath, Value], after: Mapping[LinkPath, Value]
+) -> Iterator[tuple[ParticleEvent, Value]]:
+    """Between the particles of two outfits: first those that go, then those that come."""
+    yield from (("removed", particle) for path, particle in before.items() if path not in after)
+    yield from (("created", particle) for path, particle in after.items() if path not in before)
 
 
 def on_bone(link: Link, joints: Floats) -> Floats:

@@ -36,6 +36,8 @@ class Roster:
     def __init__(self) -> None:
         self.ids: Array = np.zeros(0, np.int64)
         self.members: Array = np.zeros(0, MEMBER)
+        self.removals = 0
+        """How often members have been removed."""
         self._next_id = 0
         self._looks: list[Look] = []
         self._numbers: dict[tuple[Layers, Cue | None], int] = {}
@@ -53,6 +55,7 @@ class Roster:
     def remove(self, places: Array) -> None:
         """The others keep their order."""
         self.ids, self.members = np.delete(self.ids, places), np.delete(self.members, places)
+        self.removals += 1
 
     def places(self, which: Any, *, repeats: bool = False) -> Array:
         """Where some ids are. `None` is everyone."""

@@ -47,6 +47,12 @@ class Rows:
         self.tables.prepare(request[0])
         clock.start(self.state, which, phases, restart, request)
 
+    def join(self, which: Array, request: Request, leaders: "Rows", theirs: Array) -> None:
+        """Start in step with some leading rows, with no fade, as if they had had their request together."""
+        self.start(which, request, leaders.phases(theirs), np.ones(len(which), bool))
+        self.state["phase"][which] = leaders.state["phase"][theirs]
+        self.state["faded"][which] = self.state["fade"][which] = leaders.state["fade"][theirs]
+
     def snap(self, which: Array, bone: str) -> None:
         """If `bone` is a fast-transition joint, take it out of the running cross-fade."""
         fast = self.tables.model.definition.fast_transition_bones

@@ -1,5 +1,6 @@
 """The rows of a crowd: a section for each link that some member has active."""
 
+import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -117,7 +118,7 @@ class Sections:
             for section, rows in spans:
                 section.step(seconds, slice(rows[thread], rows[thread + 1]))
 
-        others = [_pool().submit(work, thread) for thread in range(1, threads)]
+        others = [_pool(os.getpid()).submit(work, thread) for thread in range(1, threads)]
         try:
             work(0)
         finally:
@@ -132,8 +133,9 @@ def parts_only_in(outfit: Outfit | None, other: Outfit | None) -> list[Part]:
 
 
 @cache
-def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(thread_name_prefix="sprue")
+def _pool(process: int) -> ThreadPoolExecutor:
+    """One for each process: a fork would wait for ever on its parent's threads."""
+    return ThreadPoolExecutor(thread_name_prefix=f"sprue-{process}")
 
 
 def _opaque(state: Array) -> Array:

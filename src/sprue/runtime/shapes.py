@@ -47,33 +47,40 @@ class Box(NamedTuple):
         return np.asarray(((unit > 1e-6) & (unit < 1 - 1e-6)).all(-1) & solid)
 
 
-def cut_shape(asset: Asset, name: str, file: str, space: Doubles) -> Sphere | Box:
-    """A drawable of a cut file is a box if its vertices are the corners of one, or number 36.
+def cut_shapes(asset: Asset, name: str, file: str, space: Doubles) -> list[Sphere | Box]:
+    """The drawables of a cut file that have a name, which may be "" or a repeated one.
 
     `space` takes the model's space to that of the drawable being cut.
     """
-    shape = _named(asset, name, file)
+    return [_shape(asset, shape, space) for shape in _named(asset, name, file)]
+
+
+def sphere_of(asset: Asset, name: str, file: str, space: Doubles) -> Sphere:
+    """The first drawable of a name, as a sphere whatever its vertices."""
+    return _sphere(asset, _named(asset, name, file)[0], space)
+
+
+def _shape(asset: Asset, shape: Drawable, space: Doubles) -> Sphere | Box:
+    """A box if its vertices are the corners of one, or number 36."""
     frame = _corner_frame(np.unique(shape.positions.astype(float), axis=0))
     if frame is None and len(shape.positions) == _ENGINE_BOX_VERTICES:
         low, high = box_of(shape.positions)
         frame = _frame(low, np.diag(high - low))
     if frame is None:
-        return sphere_of(asset, name, file, space)
+        return _sphere(asset, shape, space)
     return Box(space @ asset.skeleton.rest_world[shape.joint] @ frame)
 
 
-def sphere_of(asset: Asset, name: str, file: str, space: Doubles) -> Sphere:
+def _sphere(asset: Asset, shape: Drawable, space: Doubles) -> Sphere:
     """Centred on a drawable's vertices, and as wide as they are along its X axis."""
-    shape = _named(asset, name, file)
     matrix, box = space @ asset.skeleton.rest_world[shape.joint], box_of(shape.positions)
     radius = (box[1, 0] - box[0, 0]) / 2 * np.linalg.norm(matrix[:3, 0])
     return Sphere(transform_points(matrix, box.mean(0)[None])[0], float(radius))
 
 
-def _named(asset: Asset, name: str, file: str) -> Drawable:
-    for drawable in asset.drawables:
-        if drawable.name == name:
-            return drawable
+def _named(asset: Asset, name: str, file: str) -> list[Drawable]:
+    if found := [drawable for drawable in asset.drawables if drawable.name == name]:
+        return found
     raise SprueError(f"{file} has no shape {name!r}", nearest_or_all(name, (d.name for d in asset.drawables)))
 
 

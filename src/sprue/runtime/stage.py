@@ -76,7 +76,7 @@ class Stage:
     def tables(self, model: Model) -> Tables:
         """A model as the pose kernel reads it."""
         if model not in self._tables:
-            self._tables[model] = Tables(model, self.settings.engine.leg_bones)
+            self._tables.setdefault(model, Tables(model, self.settings.engine.leg_bones))
         return self._tables[model]
 
     def outfit(

@@ -1,5 +1,6 @@
 """A model's rig and clips, laid out for the pose kernel. It is a cache: a clip is added on first play."""
 
+import threading
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -15,6 +16,9 @@ from sprue.model import Model
 from sprue.model.rig import shared_joints
 from sprue.runtime.cue import NO_PAIR
 from sprue.runtime.resample import resample
+
+_GROWING = threading.Lock()
+"""Crowds on separate threads share tables. Those only grow, so reading them needs no lock."""
 
 
 class Tables:
@@ -47,10 +51,15 @@ class Tables:
 
     def prepare(self, clip: int) -> None:
         """Make one of `Model.clips` playable."""
-        if clip in self._ready:
-            return
-        source, interpolate = self.model.clips[clip], self.model.definition.interpolate
-        times, trs = resample(source, self.model.rig, interpolate=interpolate, name=self.model.path)
+        if clip not in self._ready:
+            source, interpolate = self.model.clips[clip], self.model.definition.interpolate
+            times, trs = resample(source, self.model.rig, interpolate=interpolate, name=self.model.path)
+            with _GROWING:
+                if clip not in self._ready:
+                    self._add(clip, times, trs)
+
+    def _add(self, clip: int, times: Doubles, trs: Doubles) -> None:
+        source = self.model.clips[clip]
         animated = np.zeros(self._blocks * LANES, np.float32)
         animated[self.lanes[source.joints]] = 1
         parts = [self._frames(trs[:, self._moving], path) for path in Path]
