@@ -204,3 +204,16 @@ def test_forgetting_a_file_keeps_what_does_not_depend_on_it(tmp_path):
     assert (
         resources.model("a.fo3d").mesh is a.mesh and resources.model("a.fo3d").definition.default.speed == 2
     )
+
+
+@pytest.mark.parametrize(
+    ("headings", "left"), [(("", "o Ball\n"), 0), (("o Ball\n", "o Ball\n"), 0), (("",), 1)]
+)
+@pytest.mark.parametrize("dialect", ["fonline", "standard"])
+def test_a_cut_takes_all_its_shapes_whatever_their_names(headings, left, dialect):
+    """Each shape is a sphere of radius 2 around one of two triangles, which lie 10 apart."""
+    body = "".join(f"o At{z}\nv 0 0 {z}\nv 1 0 {z}\nv 0 1 {z}\nf -3 -2 -1\n" for z in (0, 10))
+    balls = [f"v -2 -2 {z}\nv 2 -2 {z}\nv 0 2 {z}\nf -3 -2 -1\n" for z in (0, 10)]
+    shapes = "".join(heading + ball for heading, ball in zip(headings, balls, strict=False))
+    hero = instance("Model two.obj Cut c.obj 0 All - - -", None, {"two.obj": body, "c.obj": shapes}, dialect)
+    assert sum(len(batch.triangles) for batch in hero.batches) == left

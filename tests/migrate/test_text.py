@@ -10,6 +10,7 @@ from tests.support import write_tree
 from tests.x_files import HAT, STOCK, frame, mesh, x_file
 
 BALL = x_file(frame("Ball", mesh(), at=(0, 0.4, 0)), frame("Core", mesh()))
+EACH_PART = " Mesh Skin_2 Texture 0 red.tga Mesh Skin_3 Texture 0 red.tga"
 
 # Each row is a line of an old description, and what it must become.
 WORDS = [
@@ -72,6 +73,13 @@ WORDS = [
         "Value 12 Root Link Leg DisableLayer Walk-NO_SUCH_NAME",
         "Value 12 Root # MIGRATE no effect: Link Leg \nDisableLayer CritterActionAnim::Walk-0",
     ),
+    ("Value 13 Root Mesh 0 Texture 0 red.tga", "Value 13 Root Mesh Skin Texture 0 red.tga" + EACH_PART),
+    (
+        "Value 14 Root Mesh 0 Subset 2 Texture 0 red.tga DisableSubset 0-1 DisableSubset 7",
+        "Value 14 Root # MIGRATE removed: Mesh 0 \n"
+        "Mesh Skin_3 Texture 0 red.tga DisableMesh Skin-Skin_2 # MIGRATE missing: DisableSubset 7",
+    ),
+    ("Value 15 Root DisableSubset 1", "Value 15 Root # MIGRATE removed: DisableSubset 1"),
 ]
 
 

@@ -11,6 +11,7 @@ from sprue.core.diagnostics import Source
 from sprue.core.settings import Settings
 from sprue.core.tree import Tree, beside, join
 from sprue.fo3d import AnimLine, Description, Parser, is_description
+from sprue.fo3d.subsets import Subset
 from sprue.model import ClipRef, Link, Override, Pair
 from sprue.model.rig import RigBuilder
 
@@ -130,9 +131,16 @@ class Candidate:
 
     @cached_property
     def painted(self) -> set[tuple[int | None, str]]:
-        """The slot and the `Mesh` of each `Texture` and `Effect` that applies to its own mesh."""
-        own = (link for link in self.links if link.kind in ("default", "root"))
-        return {(override.slot, override.mesh) for link in own for override in link.overrides}
+        """The slot and the drawables ("" for all) of each `Texture` and `Effect` on its own mesh."""
+        own = (
+            (link, item) for link in self.links if link.kind in ("default", "root") for item in link.overrides
+        )
+        return {(item.slot, name) for link, item in own for name in self.selected_on(link, item.mesh)}
+
+    def selected_on(self, link: Link, selector: str) -> list[str]:
+        """The drawables of a link's target that a selector stands for. One that finds none stays as it is."""
+        target = self.target(link) if Subset.parse(selector) else None
+        return (target and target.selected(selector)) or [selector]
 
     def material_path(self, link: Link, override: Override) -> str | None:
         """The path that a `Texture` or `Effect` asks for; `None` for `Parent`, or if there is no mesh."""

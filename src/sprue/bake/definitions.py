@@ -1,6 +1,6 @@
 """A candidate without errors becomes a `Definition`. Whatever is faulty but tolerated is left out."""
 
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
@@ -10,8 +10,20 @@ from sprue.bake.rules.animations import NO_INTERPOLATION
 from sprue.bake.sidecars import declared_sidecar
 from sprue.core.diagnostics import Source
 from sprue.fo3d import NO_LAYER
-from sprue.model import Anim, Cut, Definition, Link, Override, VisibilitySidecar, parent_reference
+from sprue.fo3d.subsets import selector_name
+from sprue.model import (
+    Anim,
+    Cut,
+    Definition,
+    DisabledMesh,
+    Link,
+    Override,
+    VisibilitySidecar,
+    parent_reference,
+)
 from sprue.model.definition import Skipped
+
+Selecting = TypeVar("Selecting", Override, DisabledMesh)
 
 
 def define(model: Candidate, mesh: Mesh) -> Definition:
@@ -80,18 +92,24 @@ class _Links:
     def baked(self, link: Link, **changes: Any) -> Link:
         """With the modifiers that work."""
         if link.overrides:
-            changes["overrides"] = tuple(
-                filter(None, (self._override(link, item) for item in link.overrides))
-            )
+            working = filter(None, (self._override(link, item) for item in self._named(link, link.overrides)))
+            changes["overrides"] = tuple(working)
+        if link.disabled_meshes:
+            changes["disabled_meshes"] = self._named(link, link.disabled_meshes)
         if link.cuts:
             changes["cuts"] = tuple(filter(None, (self._cut(link, cut) for cut in link.cuts)))
         return replace(link, speed=max(link.speed, 0.0), **changes)
+
+    def _named(self, link: Link, items: tuple[Selecting, ...]) -> tuple[Selecting, ...]:
+        """An item that selects by number becomes one for each of its drawables."""
+        selected = self._model.selected_on
+        return tuple(replace(item, mesh=name) for item in items for name in selected(link, item.mesh))
 
     def _override(self, link: Link, override: Override) -> Override | None:
         what = "effect" if override.slot is None else "texture"
         target = self._model.target(link) if override.mesh else None
         if target and override.mesh not in target.drawables:
-            fault = f"no drawable {override.mesh!r} in {target.path}, for the {what} {override.name}"
+            fault = f"no {selector_name(override.mesh)} in {target.path}, for the {what} {override.name}"
         elif not override.from_parent:
             wanted = self._model.material_path(link, override)
             if found := wanted and self._model.find(wanted):
@@ -108,7 +126,8 @@ class _Links:
         mesh = self._model.open(cut.file)
         known = mesh.drawables if mesh else {}
         named = (name for shape in cut.shapes for name in ([shape] if shape else known))
-        shapes = tuple(name for name in dict.fromkeys(named) if name in known and name != cut.unskin_shape)
+        unskin_shape = cut.unskin_shape or None  # a shape may have no name
+        shapes = tuple(name for name in dict.fromkeys(named) if name in known and name != unskin_shape)
         target = self._model.target(link) if cut.bone1 else None
         bones = [target.nodes.get(bone, "") if target else "" for bone in (cut.bone1, cut.bone2)]
         unskins = all(bones) and cut.unskin_shape in ("", *known)

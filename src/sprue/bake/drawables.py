@@ -21,9 +21,13 @@ def split_by_material(drawable: Drawable) -> Iterator[Drawable]:
         yield drawable
         return
     for number, material in enumerate(used, 1):
-        name = drawable.name if number == 1 else f"{drawable.name}_{number}"
         faces = drawable.triangles[drawable.triangle_materials == material]
-        yield part_of(drawable, name, faces, drawable.materials[material])
+        yield part_of(drawable, part_name(drawable, number), faces, drawable.materials[material])
+
+
+def part_name(drawable: Drawable, number: int) -> str:
+    """Parts count from 1."""
+    return drawable.name if number == 1 else f"{drawable.name}_{number}"
 
 
 def with_material(drawable: Drawable, material: Material) -> Drawable:

@@ -16,6 +16,7 @@ from sprue.core.arrays import Doubles
 from sprue.core.diagnostics import Source
 from sprue.core.settings import Settings
 from sprue.core.tree import suffix
+from sprue.fo3d.subsets import EVERY, Subset
 from sprue.fo3d.words import Fault
 
 BASE_CLIP = "Base"
@@ -50,7 +51,7 @@ class Mesh:
         """As `Resources.asset` promises it."""
         asset = convert(self.read, metres=self.settings.convert.metres, y_up=self.settings.convert.y_up)
         parts = [self._baked(drawable) for drawable in asset.drawables]
-        if self.settings.dialect == "legacy" and suffix(self.path) == ".x":
+        if self._has_material_parts:
             parts = [part for drawable in parts for part in drawables.split_by_material(drawable)]
         return replace(asset, drawables=tuple(drawables.by_depth(parts, asset.skeleton)))
 
@@ -81,6 +82,13 @@ class Mesh:
         """The longest side of its box."""
         return float(np.ptp(self.box, axis=0).max())
 
+    def selected(self, selector: str) -> list[str]:
+        """The drawables that a `Mesh` or a disabled mesh stands for: one by name, or old ones by number."""
+        subset, name = Subset.parse(selector), selector.removesuffix(f"#{EVERY}")
+        if name in self.drawables:  # even if its name is a number
+            return [name]
+        return [part for part, mesh, used in self._numbered if subset.covers(mesh, used)] if subset else []
+
     def clip(self, name: str) -> Clip | None:
         """The clip that an `Anim` means: `Base` is the first, and letter case only breaks ties."""
         clips = self.read.clips
@@ -90,6 +98,20 @@ class Mesh:
     @cached_property
     def _folded_clips(self) -> dict[str, str]:
         return {name.lower(): name for name in reversed(list(self.read.clips))}
+
+    @property
+    def _has_material_parts(self) -> bool:
+        return self.settings.dialect == "legacy" and suffix(self.path) == ".x"
+
+    @cached_property
+    def _numbered(self) -> list[tuple[str, int, list[int]]]:
+        """Each baked drawable that has a name, with the numbers of its mesh and of its materials."""
+        found = []
+        for mesh, drawable in enumerate(self.read.drawables):
+            used = np.unique(drawable.triangle_materials).tolist()
+            parts = [[material] for material in used] if self._has_material_parts else [used]
+            found += [(drawables.part_name(drawable, n), mesh, part) for n, part in enumerate(parts, 1)]
+        return [entry for entry in found if entry[0]]
 
     def _shown(self, drawable: Drawable) -> list[Material]:
         """The engine takes a node's first material, and never reads an OBJ's."""

@@ -100,10 +100,6 @@ class Builder(LinkBuilder):
             message = f"{path.text} already has an exception, at {_line(first.source)}"
             self._report("geometry-exception-repeated", file.source, message, "delete this one")
 
-    def subset(self, statement: Statement, word: Word) -> None:
-        message = f"Subset {word.text} selects nothing"
-        self._report("subset-obsolete", statement.source, message, "select a drawable by name with Mesh")
-
     def old_alias(self, statement: Statement, kind: Word, origin: Word, to: Word) -> None:
         number = self._arguments.integer(kind)
         if enum := {1: STATE, 2: ACTION}.get(number or 0):

@@ -38,8 +38,8 @@ class Directive(NamedTuple):
 _KINDS: dict[str, Kind] = {
     "path": "path", "layer": "layer", "slot": "slot", "state": "state", "action": "action", "value": "int",
     "number": "float", "layers": "layers", "meshes": "list", "shapes": "list", "cut-layers": "cut",
+    "subsets": "list", "combat-number": "float",
     "from-state": "state", "to-state": "state", "from-action": "action", "to-action": "action",
-    "combat-number": "float",
 }  # fmt: skip
 
 
@@ -93,7 +93,7 @@ GROUPS: dict[str, tuple[Directive, ...]] = {
     ),
     "Materials": (
         _row("Mesh drawable", "mesh", "The drawable for `Texture` and `Effect`, or `All`.", link=True),
-        _row("Subset word", "subset", "Obsolete. Its argument is ignored."),
+        _row("Subset word", "subset", "Obsolete, and ignored except [in old files](#meshes-by-number)."),
         _row("Texture slot file", "texture",
              "Sets a texture. On an `Attach`, `Parent` or `Parent_<drawable>` copies the parent's.",
              link=True),
@@ -139,8 +139,9 @@ GROUPS: dict[str, tuple[Directive, ...]] = {
         _removed("RenderFrame file clip percent", "ignored", "Ignored: `sprue sprites` draws 2D art."),
         _removed("RenderFrames file clip first last", "ignored", "Ignored: `sprue sprites` draws 2D art."),
         _removed("RenderDir direction", "ignored", "Ignored: `sprue sprites` draws 2D art."),
-        _removed("DisableSubset subsets", "ignored", "Ignored: `DisableMesh` hides parts by name.",
-                 "write DisableMesh"),
+        _row("DisableSubset subsets", "disable_subsets",
+             "Hides these materials of a [numbered mesh](#meshes-by-number).",
+             link=True, successor="write DisableMesh"),
         _removed("EffDef type name setting", "ignored", "Ignored: an effect is only a name."),
     ),
 }

@@ -10,7 +10,8 @@ from sprue.core.settings import Settings
 from sprue.fo3d.arguments import ALL, Report
 from sprue.fo3d.description import NO_LAYER, Statement
 from sprue.fo3d.directives import AXES
-from sprue.fo3d.numbers import single
+from sprue.fo3d.numbers import parse_int, single
+from sprue.fo3d.subsets import EVERY, MESH_NUMBER, Subset
 from sprue.fo3d.words import Word
 from sprue.model import Cut, DisabledLayer, DisabledMesh, Link, Override, parent_reference
 
@@ -67,6 +68,8 @@ class LinkBuilder:
         self._value: int | None = 0
         self._mesh: Word | None = None
         self._mesh_used = True
+        self._numbered: Subset | None = None
+        """What is selected, if an old `Mesh` was given a number."""
 
     @property
     def current(self) -> Source | None:
@@ -131,8 +134,31 @@ class LinkBuilder:
         self._current.disabled_meshes += [DisabledMesh(_or_all(item), item.source) for item in meshes]
 
     def mesh(self, _: Statement, drawable: Word) -> None:
-        everything = drawable.text == ALL or (drawable.text == "-1" and self._settings.dialect == "legacy")
-        self._select_mesh(None if everything else drawable)
+        if self._settings.dialect == "legacy" and MESH_NUMBER.fullmatch(drawable.text):
+            material = self._numbered.material if self._numbered else EVERY
+            self._select_subset(Subset(int(drawable.text), material), drawable)
+        else:
+            self._select_mesh(None if drawable.text == ALL else drawable)
+
+    def subset(self, statement: Statement, word: Word) -> None:
+        """Later engines ignored it, so it counts only where a numbered `Mesh` shows the file's age."""
+        material = parse_int(word.text)
+        if self._numbered and material is not None:
+            self._select_subset(Subset(self._numbered.mesh, material), word)
+        else:
+            message = f"Subset {word.text} selects nothing"
+            self._report("subset-obsolete", statement.source, message, "select a drawable by name with Mesh")
+
+    def disable_subsets(self, statement: Statement, subsets: list[Word]) -> None:
+        materials = [number for item in subsets if (number := parse_int(item.text)) is not None]
+        if self._numbered and len(materials) == len(subsets):
+            mesh, source = self._numbered.mesh, statement.arguments[0].source
+            self._current.disabled_meshes += [
+                DisabledMesh(Subset(mesh, n).selector, source) for n in materials
+            ]
+        else:
+            hint = "it takes numbers, after a Mesh with a number; DisableMesh hides parts by name"
+            self._report("directive-ignored", statement.source, "this DisableSubset has no effect", hint)
 
     def texture(self, _: Statement, slot: int | None, name: Word) -> None:
         mesh, inherits = self._mesh, parent_reference(name.text) is not None
@@ -179,12 +205,16 @@ class LinkBuilder:
         self._select_mesh(None)
         self._current = draft
 
+    def _select_subset(self, subset: Subset, word: Word) -> None:
+        self._select_mesh(None if subset == Subset(EVERY) else word._replace(text=subset.selector))
+        self._numbered, self._mesh_used = subset, True  # it may be there only for a Subset or a DisableSubset
+
     def _select_mesh(self, drawable: Word | None) -> None:
         if self._mesh and not self._mesh_used and self.current:
             message = f"no Texture or Effect follows Mesh {self._mesh.text}"
             hint = "Mesh selects a drawable for those two only, until the next Layer, Value, Root or Attach"
             self._report("mesh-selector-unused", self._mesh.source, message, hint)
-        self._mesh, self._mesh_used = drawable, False
+        self._mesh, self._mesh_used, self._numbered = drawable, False, None
 
 
 def _or_all(word: Word) -> str:

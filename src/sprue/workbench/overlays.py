@@ -10,7 +10,7 @@ from sprue.assets.transforms import box_of, rotation, transform_points
 from sprue.core.arrays import Array, Doubles
 from sprue.core.errors import SprueError
 from sprue.runtime.layout import Rectangle
-from sprue.runtime.shapes import Box, Sphere, cut_shape
+from sprue.runtime.shapes import Box, Sphere, cut_shapes
 from sprue.workbench.exhibit import Exhibit
 from sprue.workbench.look import Overlay
 
@@ -69,10 +69,10 @@ def _cuts(exhibit: Exhibit) -> Iterator[Figure]:
     for instance in exhibit.top.walk():
         placed = instance.matrices[0] @ np.linalg.pinv(instance.model.rig.rest_world[0])
         for cut in (cut for part in instance.outfit.parts for cut in part.cuts):
+            asset = exhibit.library.resources.asset(cut.file)
             for name in cut.shapes:
-                shape = cut_shape(exhibit.library.resources.asset(cut.file), name, cut.file, np.eye(4))
-                outline = _outline(shape)
-                yield transform_points(placed, outline.reshape(-1, 3)).reshape(outline.shape), name
+                for outline in map(_outline, cut_shapes(asset, name, cut.file, np.eye(4))):
+                    yield transform_points(placed, outline.reshape(-1, 3)).reshape(outline.shape), name
 
 
 def _outline(shape: Box | Sphere) -> Doubles:

@@ -9,8 +9,10 @@ from sprue.bake.rules.links import no_such_bone
 from sprue.bake.rules.registry import link_rule
 from sprue.core.diagnostics import Finding, Source
 from sprue.core.suggest import nearest_or_all
+from sprue.core.text import counted
 from sprue.core.tree import suffix
 from sprue.fo3d import LEGACY_HINT
+from sprue.fo3d.subsets import MESH_NUMBER, Subset
 from sprue.fo3d.words import misspelling
 from sprue.model import Link, Override, parent_reference
 
@@ -20,7 +22,7 @@ def selected_mesh_exists(model: Candidate, link: Link) -> Iterator[Finding]:
     """On an `Attach`, `Mesh` names a drawable of the child."""
     for name, source in dict.fromkeys((override.mesh, override.mesh_source) for override in link.overrides):
         if source and (target := model.target(link)):
-            yield from _no_such_drawable(target, name, source)
+            yield from _selects_nothing(target, name, source)
 
 
 @link_rule("disabled-mesh-unknown")
@@ -28,7 +30,7 @@ def disabled_meshes_exist(model: Candidate, link: Link) -> Iterator[Finding]:
     """On an `Attach`, `DisableMesh` hides drawables of the child, not of the body under it."""
     for item in link.disabled_meshes:
         if item.mesh and (target := model.target(link)):
-            for finding in _no_such_drawable(target, item.mesh, item.source):
+            for finding in _selects_nothing(target, item.mesh, item.source):
                 if model.mesh and item.mesh in model.mesh.drawables:
                     hint = "after Attach it applies to the child; to hide the body's, write it after a Root"
                     finding = finding._replace(hint=hint)
@@ -124,6 +126,15 @@ def _inherited(link: Link) -> Iterator[Override]:
     return (override for override in link.overrides if override.from_parent and link.kind == "attach")
 
 
+def _selects_nothing(mesh: Mesh, selector: str, source: Source) -> Iterator[Finding]:
+    subset = Subset.parse(selector)
+    if subset is None:
+        yield from _no_such_drawable(mesh, selector, source)
+    elif not mesh.selected(selector):
+        hint = f"it has {counted(len(mesh.read.drawables), 'mesh')}; meshes and materials count from 0"
+        yield Finding(source, f"no {subset} in {mesh.path}", hint)
+
+
 def _no_such_drawable(mesh: Mesh, name: str, source: Source) -> Iterator[Finding]:
     if name not in mesh.drawables:
         yield Finding(
@@ -139,6 +150,8 @@ def _drawable_hint(mesh: Mesh, name: str) -> str:
         parts = [other for other in mesh.drawables if re.fullmatch(rf"{re.escape(part[1])}_\d+", other)]
         rest = f"the others run from {parts[0]} to {parts[-1]}" if parts else "there are no others"
         return f"the first material part is {part[1]}, and {rest}"
+    if MESH_NUMBER.fullmatch(name) and mesh.settings.dialect != "legacy":
+        return f"numbered meshes are an old convention; {LEGACY_HINT}"
     if hyphenated := next((other for other in mesh.drawables if name in other.split("-")), None):
         return f"a hyphen parts the items of a list, so {hyphenated!r} needs another name"
     if name in mesh.nodes:

@@ -11,6 +11,7 @@ from sprue.bake.rules.materials import disabled_meshes_exist
 from sprue.core.diagnostics import Source
 from sprue.core.tree import suffix
 from sprue.fo3d.arguments import ALL
+from sprue.fo3d.subsets import MESH_NUMBER, selector_name
 from sprue.model import Cut, Link, Override, parent_reference
 from sprue.operations.migrate.meshes import Meshes
 from sprue.operations.migrate.new_tree import NewTree, spelling
@@ -49,6 +50,7 @@ class Links:
             if target := self._model.target(link):
                 self._hidden(link, target)
                 self._materials(link, working, target)
+                self._spent_numbers(link, target)
                 cuts = {cut.source: cut for cut in working.cuts}
                 for cut in link.cuts:
                     self._cut(cut, cuts.get(cut.source))
@@ -97,6 +99,15 @@ class Links:
         for draft in self._drafts[link.source]:
             if draft.statement.directive.name == "DisableMesh":
                 draft.texts[1] = self._listed(draft.texts[1].split("-"), target.path)
+            elif draft.statement.directive.name == "DisableSubset" and not draft.disabled:
+                self._hidden_subsets(draft, link, target)
+
+    def _hidden_subsets(self, draft: Draft, link: Link, target: Mesh) -> None:
+        items = (item for item in link.disabled_meshes if item.source == draft.statement.arguments[0].source)
+        if names := [name for item in items for name in target.selected(item.mesh)]:
+            draft.texts[1] = self._listed(names, target.path)
+        else:
+            self._revision.disable(draft, "missing", "this DisableSubset hides nothing", "change")
 
     def _materials(self, link: Link, working: Link, target: Mesh) -> None:
         revision, kept = self._revision, {override.source: override for override in working.overrides}
@@ -110,15 +121,24 @@ class Links:
             draft.texts[-1] = name
             if override.mesh_source:
                 if override.mesh_source not in selections:
-                    selections[override.mesh_source] = [*self._meshes.of[target.path].parts[override.mesh]]
-                    revision.at(override.mesh_source).texts[1] = selections[override.mesh_source][0]
+                    became = self._meshes.of[target.path].parts
+                    parts = [part for old in target.selected(override.mesh) for part in became[old]]
+                    selections[override.mesh_source] = parts
+                    revision.at(override.mesh_source).texts[:] = "Mesh", parts[0]
                 parts = selections[override.mesh_source]
                 draft.added = [word for part in parts[1:] for word in ("Mesh", part, *draft.texts)]
                 parts.reverse()  # the last one stays selected
         for override in link.overrides:
             if override.mesh_source and override.mesh_source not in selections:
-                message = f"nothing is left for Mesh {override.mesh} to select for"
+                message = f"nothing is left to set on the {selector_name(override.mesh)}"
                 revision.disable(revision.at(override.mesh_source), "missing", message, "change")
+
+    def _spent_numbers(self, link: Link, target: Mesh) -> None:
+        """A numbered `Mesh` that only led up to a `Subset` or a `DisableSubset`."""
+        for draft in self._drafts[link.source]:
+            keyword, argument = draft.texts[0], draft.texts[-1]
+            if keyword == "Mesh" and MESH_NUMBER.fullmatch(argument) and argument not in target.drawables:
+                self._revision.disable(draft, "removed", "drawables are now selected by name", "change")
 
     def _material(self, override: Override, written: str, target: Mesh) -> str | None:
         """The last word of a working `Texture` or `Effect`."""

@@ -41,8 +41,11 @@ def disable_faulty(revision: Revision) -> None:
 
 def modernise(revision: Revision, settings: Settings) -> None:
     """Rewrite removed directives, and spell keywords and names as the engine does."""
-    legacy = settings.dialect == "legacy"
-    for code, finding in revision.description.faults:
+    legacy, description = settings.dialect == "legacy", revision.description
+    hiding = {
+        item.source for link in (description.default, *description.links) for item in link.disabled_meshes
+    }
+    for code, finding in description.faults:
         if code == "name-undefined":
             revision.say("loss", finding.source, explained(finding.message, finding.hint))
     for draft in revision.live():
@@ -60,6 +63,8 @@ def modernise(revision: Revision, settings: Settings) -> None:
             texts[1] = ALL
         elif directive.name == "Include" and len(texts) % 2:
             texts[-1] = ""
+        elif directive.name == "DisableSubset" and draft.statement.arguments[0].source in hiding:
+            texts[0] = "DisableMesh"  # its numbers become names when its link is revised
         elif directive.successor:
             _replace_removed(revision, draft, settings)
 
