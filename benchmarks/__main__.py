@@ -1,11 +1,15 @@
 """Run every benchmark, or those named, and print a Markdown table."""
 
 import importlib
+import os
 import sys
 from pathlib import Path
 
+from sprue.operations.workers import ONE_THREAD
+
 
 def main(names: list[str]) -> None:
+    os.environ.update(ONE_THREAD | os.environ)  # as the command does, before NumPy is imported
     known = sorted(path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*.py"))
     if unknown := set(names) - set(known):
         sys.exit(f"no benchmark is named {', '.join(sorted(unknown))}; choose from {', '.join(known)}")

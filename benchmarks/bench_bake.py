@@ -12,7 +12,6 @@ from unittest.mock import patch
 
 from benchmarks.harness import CORPUS, Result, peak_memory
 from sprue.operations.bake import bake
-from sprue.operations.workers import ONE_THREAD
 
 GROWTH = 10
 OPTIONS = "legacy", CORPUS / "tla-enums.json"
@@ -28,7 +27,7 @@ def timed(source: Path) -> tuple[float, int, int]:
 
 def cold(source: Path) -> tuple[float, int, float]:
     """Seconds, models and the leading process's peak bytes, in a new process with a new cache."""
-    environment = ONE_THREAD | os.environ | {"SPRUE_CACHE_DIR": str(source.with_suffix(".cache"))}
+    environment = os.environ | {"SPRUE_CACHE_DIR": str(source.with_suffix(".cache"))}
     command = [sys.executable, "-m", __name__, str(source)]
     seconds, models, peak = subprocess.check_output(command, env=environment).split()
     return float(seconds), int(models), float(peak)

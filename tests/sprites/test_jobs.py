@@ -5,6 +5,7 @@ import json
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -137,6 +138,12 @@ def test_a_refused_job_writes_nothing(cube, tmp_path, request_, error, message):
     with pytest.raises(error, match=message):
         draw(cube, tmp_path / "out", **request_)
     assert not (tmp_path / "out").exists()
+
+
+def test_a_file_of_clips_alone_is_refused(cube):
+    cube.with_name("clips.glb").write_bytes(write_glb(replace(solid_cube(), drawables=())))
+    with pytest.raises(SprueError, match=r"clips\.glb has no faces"):
+        plan(cube.with_name("clips.glb"))
 
 
 def test_too_many_outfits_are_refused_at_once(cube):

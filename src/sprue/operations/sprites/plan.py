@@ -13,7 +13,7 @@ import numpy as np
 
 from sprue.assets.transforms import box_corners
 from sprue.core import limits
-from sprue.core.errors import LimitError
+from sprue.core.errors import LimitError, SprueError
 from sprue.core.layers import Layers, value_names
 from sprue.core.text import counted
 from sprue.library import Library
@@ -50,6 +50,7 @@ class Plan:
             self.motions = motions_of(request, subject, models)
             self.outfits = math.prod(map(len, self._choices.values()))
             self.frames, self._frame = 0, Reach(0, 0, 1, 1)
+            self._has_faces = False
             self._survey()
 
     def __str__(self) -> str:
@@ -122,6 +123,9 @@ class Plan:
             self.subject.library.stage.forget_outfits()
             for motion in self.motions:
                 self._measure(layers, motion)
+        if not self._has_faces:
+            hint = "if it holds only clips, name it in an Anim of a description"
+            raise SprueError(f"{self.subject.name} has no faces to draw", hint)
         (width, height), most = self.frame.size, limits.FRAME_SIDE.most
         if max(width, height) > most:
             raise LimitError(
@@ -135,6 +139,8 @@ class Plan:
         limits.SHEET_FRAMES.check(frames, f"{motion.name} of {self.subject.name}")
         self.frames += frames
         self._take_along(instance)
+        parts = (part for joined in instance.walk() for part in joined.outfit.parts)
+        self._has_faces = self._has_faces or any(part.model.mesh.triangle_count for part in parts)
         instance.shadow &= self.style.shadow
         self._frame = self._frame.joined(_reach(layout.tight_rectangle(instance)))
         for step in range(count) if _outgrows_boxes(instance) else ():
