@@ -98,6 +98,17 @@ def test_the_viewer_dresses_animates_and_exports(new_tab, kit, tmp_path):
     assert any(re.search(r"knight.*sword.*Walk.*\.png", name) for name in names)
 
 
+def test_a_model_plays_by_itself_with_its_cuts_and_anchors(new_tab, kit):
+    more = "Layer 6 Value 1 Root Cut art/hat_cap.glb 0 All - - -\nAttachParticles spark.spk Link R_Hand\n"
+    write_tree(kit, {"spark.spk": "", "hero.fo3d": (kit / "hero.fo3d").read_text() + more})
+    tab = new_tab(f"{HERO}&layer.6=1&overlays=cuts,particles")
+    still = tab.picture()
+    assert len(coloured(still, "#ff6b5e")) > 100 and len(coloured(still, "#c79bff")) > 30
+    tab.page.keyboard.press("Space")
+    tab.picture_when(lambda picture: len(changed(still, picture)) > 1000)
+    assert "time=" not in tab.page.url
+
+
 def test_saved_files_show_at_once_and_faults_keep_the_last_good_model(new_tab, kit):
     tab = new_tab(f"{HERO}&layer.2=3")
     tab.drag((60, 200), (130, 210))

@@ -146,6 +146,19 @@ def test_directions_turn_the_model_as_the_engine_would(client, kit):
     np.testing.assert_allclose(client.points, points_of(walking(kit)), atol=1e-5)
 
 
+def test_the_legs_walk_under_a_body_that_does_something_else(kit):
+    legs = '[engine]\nleg_bones = ["L_Thigh", "R_Thigh"]\n'
+    write_tree(kit, {"sprue.toml": (kit / "sprue.toml").read_text() + legs})
+    more = "RotationBone Spine\nAnim 0 CritterActionAnim::Walk ModelFile Walk\n"
+    write_tree(kit, {"hero.fo3d": (kit / "hero.fo3d").read_text() + more})
+    standing, moving = (Client(kit).go("model=hero.fo3d&anim=Unarmed:Wave") for _ in range(2))
+    moving.do("view.gait", gait="walk")
+    for shown in (standing, moving):
+        shown.do("view.tick", seconds=0.2)
+    differs = np.abs(standing.points - moving.points).max(1) > 0.01
+    assert differs.any() and standing.points[differs, 1].max() < standing.points[:, 1].max() / 2
+
+
 def test_overlays_stand_where_the_runtime_has_them(client, kit):
     write_tree(kit, {"cube.obj": CUBE, "spark.spk": ""})
     more = "Layer 6 Value 1 Root Cut cube.obj 0 All - - -\nAttachParticles spark.spk Link Head MoveY 0.5\n"

@@ -115,7 +115,8 @@ class Exhibit:
             return look
         pairs = [pair for pair in self.top.model.anims if self.top.model.lookup(pair)]
         if not pairs:
-            return look.but(clip=self.top.autoplay())
+            idles = (name for name in self.top.clip_names if name.lower() == "idle")
+            return look.but(clip=next(idles, None) or self.top.autoplay())
         pair = min(pairs, key=lambda pair: pair[1] != BUILT_IN[ACTION]["Idle"])
         return look.but(anim=pair_name(self.library.settings.enums, pair))
 

@@ -1,5 +1,5 @@
 // What the model wears, plays and faces.
-import { computed, ref } from "vue";
+import { computed, onMounted, ref } from "vue";
 import { send, store } from "../connection.js";
 import { widgets } from "../widgets.js";
 import Dial from "./dial.js";
@@ -10,7 +10,11 @@ const FEW_ANIMATIONS = 12;
 export default {
   components: { ...widgets, Dial },
   setup() {
-    const filter = ref("");
+    const [filter, list] = [ref(""), ref()];
+    onMounted(() => {
+      const above = list.value.querySelector("[aria-current=true]")?.offsetTop ?? 0;
+      list.value.scrollTop = above - list.value.offsetTop - list.value.clientHeight / 2;
+    });
     const animations = computed(() =>
       store.animations.filter(({ anim, clip }) =>
         (anim ?? clip).toLowerCase().includes(filter.value.toLowerCase()),
@@ -32,6 +36,7 @@ export default {
       store,
       send,
       filter,
+      list,
       animations,
       isPlayed,
       play,
@@ -63,7 +68,7 @@ export default {
     <Group title="Animations">
       <input v-if="store.animations.length > FEW_ANIMATIONS" v-model="filter" type="search"
         placeholder="Filter" aria-label="Filter animations">
-      <div class="list scroll">
+      <div ref="list" class="list scroll">
         <button v-for="animation in animations" class="entry" :aria-current="isPlayed(animation)"
           @click="play(animation)">
           <Icon :name="animation.anim ? 'play_circle' : 'movie'" />

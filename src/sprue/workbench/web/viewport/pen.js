@@ -17,8 +17,10 @@ export class Pen {
     const height = Math.round(this.#camera.height * devicePixelRatio);
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     this.#context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-    // Not reset(): after that, Chromium may go on showing the old lines.
     this.#context.clearRect(0, 0, this.#camera.width, this.#camera.height);
+    // If a canvas is cleared and nothing is drawn, Chromium may show an earlier frame of it again.
+    this.#context.fillStyle = `${INK}01`;
+    this.#context.fillRect(0, 0, 1, 1);
     Object.assign(this.#context, {
       lineCap: "round",
       lineJoin: "round",
