@@ -31,5 +31,5 @@ def test_saves_are_noticed_even_if_the_system_has_no_watches_left(tmp_path, monk
         return bursts[0]
 
     monkeypatch.setattr(watcher, "awatch", awatch)
-    paths = asyncio.run(asyncio.wait_for(first_burst(), 120)) - {"."}
+    paths = asyncio.run(asyncio.wait_for(first_burst(), 120))
     assert paths and all(path.endswith(".fo3d") and "/" not in path for path in paths)

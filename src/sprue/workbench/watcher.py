@@ -1,10 +1,11 @@
 """Notices files that are saved under the root."""
 
 import asyncio
+import os
 from collections.abc import AsyncIterator
 from pathlib import Path
 
-from watchfiles import awatch
+from watchfiles import Change, awatch
 
 _QUIET_MS = 10
 """How long the disk must rest before changes count. An editor's write and rename fall well within it."""
@@ -20,10 +21,15 @@ async def changes(root: Path, stop: asyncio.Event) -> AsyncIterator[set[str]]:
             yield paths
 
 
+def _counts(change: Change, name: str) -> bool:
+    """Some systems report a folder along with a file in it, though its other files have not changed."""
+    return change != Change.modified or not os.path.isdir(name)  # noqa: PTH112
+
+
 async def _changes(root: Path, stop: asyncio.Event, poll: bool | None) -> AsyncIterator[set[str]]:
     async for burst in awatch(
         root,
-        watch_filter=None,
+        watch_filter=_counts,
         step=_QUIET_MS,
         debounce=500,
         stop_event=stop,
