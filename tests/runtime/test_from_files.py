@@ -6,7 +6,7 @@ import pytest
 import sprue
 from tests.runtime.files import glb
 from tests.runtime.kit import at, close
-from tests.support import write_tree
+from tests.support import CORPUS, needs_shared, write_tree
 
 
 def area(instance):
@@ -147,3 +147,23 @@ def test_an_anim_speed_that_is_invalid_but_tolerated_is_left_out(tmp_path, speed
     hero.seek(0.25)
     hero.update(0.25)
     close(at(hero, "Box"), (0.5, 0, 0))
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    "pattern", ["gltf/*.gl*", "x/*.[xX]", "fbx/maya_*pivot*.fbx", "kaykit/**/Knight.glb", "tla/**/CR_B*.x"]
+)
+def test_live_boxes_are_the_exact_ones(pattern):
+    root, paths = CORPUS / pattern.partition("/")[0], sorted(CORPUS.glob(pattern))
+    lib = sprue.open(root, dialect="legacy")
+    assert paths
+    for path in paths:
+        asset, hero = sprue.read_asset(path), lib.instance(path.relative_to(root))
+        crowd = lib.crowd(path.relative_to(root), 2)
+        for name, clip in list(asset.clips.items())[:3]:
+            for live in (hero, crowd):
+                live.play_clip(name, fade=0)
+                live.update(0.37 * clip.duration)
+            exact, skinned = asset.bounds(name, 0.37 * clip.duration), crowd.skin()[1]
+            for box in (hero.bounds(), [skinned.min(0), skinned.max(0)]):
+                close(box, exact, 1e-3 * np.linalg.norm(exact[1] - exact[0]))

@@ -38,6 +38,35 @@ def test_a_child_that_joined_in_step_stays_so_when_the_request_is_repeated(live)
     close(vertices(live)[:, 2].max(), 0.6)  # only the flag moves along Z, by a unit in a second
 
 
+def test_a_child_restarts_with_its_parent_after_a_pair_that_it_lacks(live):
+    live.set_layers({1: 4})
+    for action in ("Walk", "Limp", "Walk"):
+        live.play("Unarmed", action, fade=0)
+        live.update(0.2)
+    close(vertices(live)[:, 2].max(), 0.2)
+
+
+@pytest.mark.parametrize("wrong", ["no", np.array([True, False, True])])
+def test_a_switch_must_be_true_or_false(live, wrong):
+    for call in (
+        lambda: live.play("Unarmed", "Walk", once=wrong),
+        lambda: live.play_clip("Walk", freeze=wrong),
+        lambda: live.show_group(0, wrong),
+    ):
+        with pytest.raises(sprue.SprueError, match="true or false"):
+            call()
+
+
+def test_arguments_of_the_wrong_kind_are_named(lib):
+    crowd = lib.crowd("hero.fo3d", 2)
+    with pytest.raises(sprue.SprueError, match="`which`"):
+        crowd.remove({1, "a"})
+    with pytest.raises(sprue.SprueError, match="CritterActionAnim"):
+        crowd.on(print, at=0, action=np.array([1, 3]))
+    with pytest.raises(sprue.SprueError, match="None is not the key"):
+        lib.texture(lib.instance("knife.obj").batches[0].textures[0])
+
+
 def test_every_listener_hears_changes_in_order_though_one_makes_more(live):
     def swap(event, particle, ids=None):
         if event == "created" and getattr(particle, "name", particle) == "smoke.spk":

@@ -50,12 +50,13 @@ Request = tuple[int, int, int, int, float, float, float]
 
 
 @kernel
-def start(rows: Array, which: Array, phases: Doubles, restart: Array, request: Request) -> None:
+def start(rows: Array, which: Array, phases: Doubles, restart: Array, request: Request) -> Array:
     """Start a clip on some rows, except those that loop this very request already and need no `restart`.
 
-    `which`, `phases` and `restart` are all (n,).
+    `which`, `phases` and `restart` are all (n,), as is the result, which says who started.
     """
     clip, flags, state, action, duration, anim_speed, fade = request
+    started = np.zeros(len(which), np.bool_)
     for i in range(len(which)):
         row = rows[which[i]]
         same_track = row.clip == clip and row.flags == flags and row.state == state and row.action == action
@@ -65,6 +66,8 @@ def start(rows: Array, which: Array, phases: Doubles, restart: Array, request: R
         row.clip, row.flags, row.state, row.action = clip, flags, state, action
         row.position = row.previous = max(min(phases[i] * duration, duration - _START_MARGIN), 0.0)
         row.phase, row.anim_speed, row.fade, row.faded, row.snapped = phases[i], anim_speed, fade, 0.0, 0
+        started[i] = True
+    return started
 
 
 @kernel

@@ -82,4 +82,8 @@ class Library:
 
     def texture(self, key: str) -> Pixels:
         """(height, width, 4) RGBA pixels of one of a batch's `textures`."""
+        if not isinstance(key, str):
+            raise SprueError(
+                f"{key!r} is not the key of a texture", "a batch has None in a slot that is empty"
+            )
         return self.resources.texture(key)

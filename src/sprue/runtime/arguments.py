@@ -43,6 +43,13 @@ def whole(value: Any, name: str, low: int, high: int) -> int:
     raise SprueError(f"{name} must be a whole number from {low} to {high}, not {reprlib.repr(value)}")
 
 
+def switch(value: Any, name: str) -> bool:
+    """On or off. Neither "no" nor an array may pass for true."""
+    if value is False or value is None or isinstance(value, int | np.integer | np.bool_):
+        return bool(value)
+    raise SprueError(f"{name} must be true or false, not {reprlib.repr(value)}")
+
+
 def array_of(values: Any, name: str, kinds: str, what: str) -> Array:
     """An array whose `dtype.kind` is among `kinds`."""
     try:

@@ -59,7 +59,10 @@ class Company:
     def apply(
         self, places: Array, layers: Layers | None, cue: Cue | None = None, phases: Doubles | None = None
     ) -> None:
-        """Dress, and give the cue to every part. With no cue, new parts join the last one in step."""
+        """Dress, and give the cue to every part; attachments start whenever their member does.
+
+        With no cue, new parts join the last one in step.
+        """
         steps = [
             (same, old, self._look(old.layers if layers is None else layers, cue or old.cue))
             for same, old in self.roster.by_look(places)
@@ -79,7 +82,8 @@ class Company:
                 if request := cue.request(section.tables.model):
                     has, rows = section.find(ids)
                     if len(rows):
-                        section.start(rows, request, phases[has], restart[has])
+                        started = section.start(rows, request, phases[has], restart[has])
+                        restart = started if section is self.sections.top else restart
         for same, old, new in moves:
             self._welcome(places[same], old, new.outfit, None if cue else new.cue)
         self._stale = True

@@ -6,7 +6,7 @@ from sprue.core import enums
 from sprue.core.settings import Settings
 from sprue.kernels.clock import FROZEN, NO_ROTATE, ONCE, REVERSED, Request
 from sprue.model import Model, Pair
-from sprue.runtime.arguments import number
+from sprue.runtime.arguments import number, switch
 
 NO_PAIR = (-(2**31), -(2**31))
 """What a row has requested when its clip was asked for by name."""
@@ -65,7 +65,8 @@ def make_cue(
 ) -> Cue:
     """From a caller's options."""
     seconds = settings.engine.smooth_time_ms / 1000 if fade is None else number(fade, "fade", 0)
-    flags = (ONCE if once else 0) | (FROZEN if freeze else 0) | (NO_ROTATE if no_rotate else 0)
+    flags = ONCE * switch(once, "once") | FROZEN * switch(freeze, "freeze")
+    flags |= NO_ROTATE * switch(no_rotate, "no_rotate")
     return Cue(target, flags, 0.0 if freeze else seconds)
 
 

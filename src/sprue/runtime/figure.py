@@ -11,7 +11,7 @@ from sprue.core import limits
 from sprue.core.arrays import Doubles, frozen
 from sprue.core.errors import SprueError
 from sprue.runtime.actor import Actor
-from sprue.runtime.arguments import number, numbers
+from sprue.runtime.arguments import number, numbers, switch
 from sprue.runtime.batch import Batch, Seats
 from sprue.runtime.outfit import LinkPath, Outfit
 from sprue.runtime.particles import Particle
@@ -90,7 +90,7 @@ class Figure(Actor):
 
     @shadow.setter
     def shadow(self, value: bool) -> None:
-        self._shadow = bool(value)
+        self._shadow = switch(value, "shadow")
 
     @property
     def position(self) -> Doubles:
@@ -161,6 +161,7 @@ class Figure(Actor):
         limits.ATTACHMENT_DEPTH.check(len(hosts) + other._height(), other.model.path)
         if bone is not None and bone != "":
             self.model.joint_named(bone)
+        drawn = switch(drawn, "drawn")
         other.detach()
         self.carry(other, bone)
         other._drawn = drawn

@@ -11,7 +11,7 @@ from sprue.core.layers import LayerChoice, Layers, resolve_layers
 from sprue.model import Model, Pair
 from sprue.runtime import layout
 from sprue.runtime.animator import Animator
-from sprue.runtime.arguments import number
+from sprue.runtime.arguments import number, switch
 from sprue.runtime.cue import Cue, make_cue, pair_of
 from sprue.runtime.events import Cancel, Listener, Outbox, subscribe
 from sprue.runtime.markers import Marker, passed
@@ -149,6 +149,10 @@ class Instance(Animator):
         """
         direction = None if direction is None else number(direction, "direction")
         speed = None if speed is None else number(speed, "speed", 0)
+        smooth, standing = (
+            switch(smooth, "smooth"),
+            None if standing is None else switch(standing, "standing"),
+        )
         self._steer(
             lambda overlay: overlay.set_move(direction, speed, smooth, standing), copy.copy(self._overlay)
         )
@@ -206,7 +210,8 @@ class Instance(Animator):
             if phase is None:
                 rows.join(ONLY_ROW, request, self.rows, ONLY_ROW)
             else:
-                rows.start(ONLY_ROW, request, np.array([phase]), restart)
+                started = rows.start(ONLY_ROW, request, np.array([phase]), restart)
+                restart = started if rows is self.rows else restart  # attachments start when it does
         for actor in new:
             if actor.parent and actor.link:
                 actor.parent.rows.snap(ONLY_ROW, actor.link.bone)

@@ -27,8 +27,8 @@ class Marker(Listener):
     ) -> None:
         super().__init__(callback)
         self.at = number(at, "at", 0, 1)
-        self.state = enums.value_of(settings.enums, enums.STATE, pair[0] or 0)
-        self.action = enums.value_of(settings.enums, enums.ACTION, pair[1] or 0)
+        self.state = enums.value_of(settings.enums, enums.STATE, 0 if pair[0] is None else pair[0])
+        self.action = enums.value_of(settings.enums, enums.ACTION, 0 if pair[1] is None else pair[1])
         self.clip = NO_CLIP if clip is None else model.clip_named(clip)
 
 

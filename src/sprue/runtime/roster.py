@@ -61,9 +61,9 @@ class Roster:
         """Where some ids are. `None` is everyone."""
         if which is None:
             return np.arange(len(self.ids))
-        given = array_of(
-            sorted(which) if isinstance(which, set | frozenset) else which, "`which`", "iu", "ids"
-        )
+        unordered = isinstance(which, set | frozenset)
+        given = array_of(list(which) if unordered else which, "`which`", "iu", "ids")
+        given = np.sort(given) if unordered else given
         if given.ndim > 1:
             raise SprueError(f"`which` must be a flat list of ids, not of shape {given.shape}")
         ids = given.reshape(-1).astype(np.int64)

@@ -6,6 +6,7 @@ from sprue.core.arrays import Array, Doubles, Floats, aligned
 from sprue.kernels import clock
 from sprue.kernels.clock import NO_CLIP, ONCE, ROW, Request
 from sprue.kernels.pose import TURN, clip_times, pose
+from sprue.runtime.arguments import switch
 from sprue.runtime.tables import Tables
 
 ONLY_ROW = np.zeros(1, np.int64)
@@ -42,10 +43,10 @@ class Rows:
         """The parent's joint that the roots hang on, and (J,) or (0,) the joints that they share with it."""
         return self._bone, self._shared
 
-    def start(self, which: Array, request: Request, phases: Doubles, restart: Array) -> None:
+    def start(self, which: Array, request: Request, phases: Doubles, restart: Array) -> Array:
         """Play on some rows. See `clock.start`."""
         self.tables.prepare(request[0])
-        clock.start(self.state, which, phases, restart, request)
+        return clock.start(self.state, which, phases, restart, request)
 
     def join(self, which: Array, request: Request, leaders: "Rows", theirs: Array) -> None:
         """Start in step with some leading rows, with no fade, as if they had had their request together."""
@@ -114,11 +115,11 @@ class Rows:
 
     def force_group(self, which: Array, group: int, visible: bool | None) -> None:
         """Show or hide a visibility group whatever its track says; `None` hands it back to the track."""
-        bit = np.uint64(1 << group)
+        bit, field = np.uint64(1 << group), "shown" if switch(visible, "visible") else "hidden"
         self.state["shown"][which] &= ~bit
         self.state["hidden"][which] &= ~bit
         if visible is not None:
-            self.state["shown" if visible else "hidden"][which] |= bit
+            self.state[field][which] |= bit
 
     def masks(self, which: Array) -> Array:
         """(k,) uint64: a bit for each visibility group that shows now."""
