@@ -34,7 +34,6 @@ ROWS = [
     ("Scale 0,5", "number-invalid", "EEE", "0,5", "decimal comma"),
     ("Scale %k%", "number-invalid", "EEE", "%k%", "no Include gives %k%"),
     ("MoveY −1", "number-invalid", "EEE", "−1", "hyphen"),
-    ("Scale 1e30 Scale* 1e30", "number-invalid", "EEE", "1e30", "32 bits"),
     ("Value CritterActionAnim::Wlak", "enum-unknown", "EEE", "CritterActionAnim::Wlak", "'Walk'"),
     ("Value CritterActionAnim.Walk", "enum-dotted", "E--", "CritterActionAnim.Walk", "::Walk"),
     ("Value ANIM2_WALK", "name-undefined", "EEW", "ANIM2_WALK", ""),
@@ -99,6 +98,9 @@ ROWS = [
     ("AnimSpeed 1 3 2", "anim-unmapped", "WWW", "2", "map it"),
     ("AnimLayerValue 1 3 2 1", "anim-unmapped", "WWW", "AnimLayerValue", "last clip"),
     ("ActionAnimEqual 5 3", "anim-unmapped", "WWW", "ActionAnimEqual", "Walk"),
+    ("MoveX 1e30", "number-extreme", "WWW", "1e30", "exponent"),
+    (HAT + "Scale 3e38 Scale* 10", "number-extreme", "WWW", "10", "exponent"),
+    ("Speed 1e-30", "number-extreme", "WWW", "1e-30", "exponent"),
     ("AnimSpeed 1 3 -1", "anim-speed-invalid", "EEE", "-1", "~"),
     ("AllowAnimationGeometry hat.obj", "geometry-exception-stale", "EEW", "hat.obj", "delete"),
     ("AllowAnimationGeometry a AllowAnimationGeometry ./a", "geometry-exception-repeated", "EEW", "./a", ""),
@@ -202,3 +204,8 @@ def test_the_rules_stop_at_the_limit_on_faults():
     assert [fault.message for fault in faults if fault.severity == "error"] == [
         "checking stops here, past the limit of 5,000 faults in one description"
     ]
+
+
+@pytest.mark.parametrize("keyword", ["Model", "model"])
+def test_a_model_line_without_its_path_is_not_also_a_missing_one(keyword):
+    assert "model-missing" not in codes(found(keyword))

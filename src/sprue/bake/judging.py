@@ -10,6 +10,7 @@ from sprue.bake.verdicts import Verdict, keyed
 from sprue.core import limits
 from sprue.core.diagnostics import Diagnostic, Finding
 from sprue.fo3d import is_description, is_template
+from sprue.fo3d.directives import FIELDS
 from sprue.fo3d.words import Fault
 
 Wanted = Callable[[str], bool]
@@ -69,7 +70,7 @@ def _link_faults(model: Candidate, wanted: Wanted) -> Iterator[Fault]:
     softened = [("child-link-faulty" if severity(c) == "error" else c, check) for c, check in LINK_RULES]
     softened = [(code, check) for code, check in softened if wanted(code)]
     for link in model.links:
-        modified = link.overrides or link.cuts or link.disabled_meshes or link.speed or any(link.scale)
+        modified = link.overrides or link.cuts or link.disabled_meshes or link.set_by.keys() & FIELDS
         if modified and link.kind != "particles":
             for code, check in softened if is_description(link.child) else plain:
                 for finding in check(model, link):
@@ -96,6 +97,8 @@ def _uses(model: Candidate, *, children: bool) -> dict[str, list[Role]]:
             use(cut.file)
         if children and link.kind == "attach" and not is_description(link.child):
             use(link.child, "skeleton", "clips", "surface")
+    for _, child in model.children if model.settings.dialect == "fonline" else ():
+        use(child.mesh_path)  # the engine measures it, so it must have been baked
     return {path: list(roles) for path, roles in uses.items()}
 
 

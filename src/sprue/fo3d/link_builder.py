@@ -10,7 +10,7 @@ from sprue.core.settings import Settings
 from sprue.fo3d.arguments import ALL, Report
 from sprue.fo3d.description import NO_LAYER, Statement
 from sprue.fo3d.directives import AXES
-from sprue.fo3d.numbers import parse_int, single
+from sprue.fo3d.numbers import parse_int, saturated
 from sprue.fo3d.subsets import EVERY, MESH_NUMBER, Subset
 from sprue.fo3d.words import Word
 from sprue.model import Cut, DisabledLayer, DisabledMesh, Link, Override, parent_reference
@@ -115,16 +115,10 @@ class LinkBuilder:
     def number(self, statement: Statement, operand: float) -> None:
         name, source, link = statement.directive.name, statement.arguments[0].source, self._current
         multiplies = name[-1] == "*" or (name == "Speed+" and self._settings.dialect == "legacy")
+        combine = operator.mul if multiplies else operator.add
         for field in statement.directive.fields:
-            value: float | None = operand
-            if name[-1] in "+*" and (before := link.numbers.get(field)):
-                value = single(
-                    (operator.mul if multiplies else operator.add)(_exact(before), _exact(operand))
-                )
-            if value is None:
-                self._report("number-invalid", source, f"{field} overflows here", "it must fit in 32 bits")
-                return
-            link.numbers[field] = value
+            before = link.numbers.get(field) if name[-1] in "+*" else None
+            link.numbers[field] = saturated(combine(_exact(before), _exact(operand))) if before else operand
             link.note(field, source)
 
     def disable_layers(self, _: Statement, layers: Layers) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 
 _OVERFLOW = 2.0**128 - 2.0**103
 """The least magnitude that rounds to infinity as a 32-bit float."""
+_LARGEST = float(np.finfo(np.float32).max)
 _LONGEST = 80
 _DECIMAL = re.compile(r"-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?f?")
 _HEX = re.compile(r"-?0[xX][0-9a-fA-F]+")
@@ -35,7 +36,12 @@ def parse_int(text: str) -> int | None:
 
 def single(value: float) -> float | None:
     """The shortest decimal that is the same 32-bit float, or `None` on overflow."""
-    return float(str(np.float32(value))) if abs(value) < _OVERFLOW else None
+    return saturated(value) if abs(value) < _OVERFLOW else None
+
+
+def saturated(value: float) -> float:
+    """As `single`, but what overflows becomes the largest float of its sign."""
+    return float(str(np.float32(min(max(value, -_LARGEST), _LARGEST))))
 
 
 def format_float(value: float) -> str:

@@ -16,7 +16,7 @@ Fault = tuple[str, Finding]
 _SPACES = r" \t\r\n\v\f"
 _ENGINE_WORD = re.compile(f"[^{_SPACES}]+")
 _LENIENT_WORD = re.compile(f"[^{_SPACES}{ODD_SPACES}]+")
-_COMMENT = re.compile("[#;]")
+_COMMENT = re.compile(r"[#;][^\r\n]*")
 PLACEHOLDER = re.compile(r"%\w+%")
 ODD_SPACE = re.compile(f"[{ODD_SPACES}]")
 
@@ -42,7 +42,7 @@ class Page:
         """`strict` splits as the engine does: lines at LF alone, and words at ASCII white space."""
         limits.INCLUDE_BYTES.check(len(data), path)
         text = decode(data, path)
-        if "\0" in text.text:
+        if "\0" in text.text and "\0" in _COMMENT.sub("", text.text):
             raise SprueError(f"{path} is not a text file", "it has zero bytes; is it a mesh, or damaged?")
         self.path = path
         self.size = len(data)

@@ -13,6 +13,9 @@ from sprue.core.diagnostics import Source
 
 Triple = tuple[float, float, float]
 
+LARGEST = 1e18
+"""A move, a scale or a speed past this would overflow a 32-bit float when it is squared."""
+
 
 class DisabledLayer(msgspec.Struct, frozen=True, array_like=True):
     """One item of a `DisableLayer`."""

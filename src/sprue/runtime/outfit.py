@@ -13,14 +13,12 @@ from sprue.core.diagnostics import Finding
 from sprue.core.errors import SprueError
 from sprue.core.layers import Layers
 from sprue.model import Cut, DisabledLayer, DisabledMesh, LayerOverride, Link, Model, Pair, Resources
-from sprue.model.links import Transform, accumulate
+from sprue.model.links import LARGEST, Transform, accumulate
 from sprue.model.rig import shared_joints
 from sprue.runtime.surfaces import Surface, paint
 
 LinkPath = tuple[int, ...]
 """The links that lead from the top model to a part, each by its place in its own description."""
-
-_LARGEST = 1e18
 
 
 @dataclass(eq=False)
@@ -176,7 +174,7 @@ def _transform(links: list[Link]) -> Transform:
     with np.errstate(over="ignore", invalid="ignore"):
         transform = accumulate(links)
         size, speed = np.abs(transform.matrix).max(), abs(transform.speed)
-        if not (size <= _LARGEST and 1 / _LARGEST <= speed <= _LARGEST):
+        if not (size <= LARGEST and 1 / LARGEST <= speed <= LARGEST):
             lines = ", ".join(str(link.source) for link in links)
             raise SprueError(
                 f"{lines}: Move, Scale or Speed is too extreme to use", "look for a stray exponent"

@@ -10,6 +10,7 @@ from sprue.core.suggest import nearest_or_all
 from sprue.fo3d.directives import AXES
 from sprue.fo3d.words import misspelling
 from sprue.model import Link
+from sprue.model.links import LARGEST
 
 _PARTICLE_DIRECTIVES = ("AttachParticles", "Link", "Move", "RotY")
 
@@ -46,6 +47,17 @@ def speed_is_not_negative(_: Candidate, link: Link) -> Iterator[Finding]:
     if link.speed < 0:
         hint = "to play backwards, write ~ before the clip of an Anim"
         yield Finding(link.set_by["Speed"][-1], f"Speed ends at {link.speed:g}, below zero", hint)
+
+
+@link_rule("number-extreme")
+def numbers_can_be_used(_: Candidate, link: Link) -> Iterator[Finding]:
+    """The bake takes any finite number, and the runtime refuses a pose that it cannot hold."""
+    fields = [f"{stem}{axis}" for stem in ("Move", "Scale") for axis in AXES]
+    for field, value in zip([*fields, "Speed"], [*link.move, *link.scale, link.speed], strict=True):
+        if abs(value) > LARGEST or (field == "Speed" and 0 < value < 1 / LARGEST):
+            message = f"{field} ends at {value:g}, which is too extreme to use"
+            yield Finding(link.set_by[field][-1], message, "look for a stray exponent")
+            return
 
 
 @link_rule("scale-negative")

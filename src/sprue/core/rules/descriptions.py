@@ -62,6 +62,8 @@ LINKS = (
     Rule("bone-missing", ERROR, ERROR, WARN,
          "`RotationBone` or `FastTransitionBone` names no node of the model's mesh."),
     Rule("speed-negative", ERROR, ERROR, ERROR, "The final `Speed` of a link is below zero."),
+    Rule("number-extreme", WARN, WARN, WARN,
+         "A link's move, scale or speed is so extreme that no instance can be made with it."),
     Rule("scale-negative", WARN, OFF, OFF,
          "A link has a negative scale, which turns the part inside out in the engine."),
     Rule("attachment-missing", ERROR, ERROR, WARN, "An attached file does not exist."),
