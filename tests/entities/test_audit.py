@@ -84,6 +84,21 @@ CASES = [
     ("mesh-case", 'Model "m" {\n mesh = "POD.X" }', "pod.x"),
     ("type-mismatch", 'Object "o" { parts = { "hull" }, data = {\n armour = "x" } }', "hulls.lua:1"),
     ("flag-needed", 'Object "o" { parts = { "hull",\n "turret" } }', "'hull' and 'turret'"),
+    (
+        "watch-unknown",
+        'Model "a" { watch = { alert = print,\n alrt = print } } Model "b" { parent = "a" }'
+        'Model "unused" { watch = { later = print } } Object "o" { parts = { "b" } }',
+        "did you mean 'alert'",
+    ),
+    ("unknown-key", 'Object "o" {\n parent = "freighter" }', "forked_from"),
+    ("unknown-key", 'Model "m" {\n bones = {} }', "mounts"),
+    ("lua-forbidden", '\nlocal at = ("a"):find("a")', "pattern matching"),
+    (
+        "lua-error",
+        'Object "o" { data = { a = 1 },\n on_spawn = function(e) e:set("a", e.a) end }',
+        "set 'a' of o",
+    ),
+    ("random-unseeded", 'local a = math.random() Model "m" { data = {\n x = math.random() } }', "Random(low"),
     ("flag-unfit", 'Object "o" { data = {\n v = Sum("x") } }', "takes Override"),
     (
         "clip-not-inherited",

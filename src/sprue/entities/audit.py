@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 
 from sprue.core.diagnostics import Diagnostic
 from sprue.core.errors import ContentError, SprueError
+from sprue.core.suggest import nearest
 from sprue.entities.faults import errors, fault
 from sprue.entities.model_type import ModelType
 from sprue.entities.object_type import ObjectType
@@ -28,6 +29,7 @@ def lua_diagnostics(resources: Resources, only: Collection[str] | None = None) -
         if isinstance(declared, ObjectType) and _has_on_spawn(declared) and not errors(faults):
             scripted.append(declared)
     found += _trials(registry, scripted)
+    found += [idle for idle in _idle_watches(registry) if only is None or idle.source.file in only]
     return sorted(
         registry.graded(found + heard), key=lambda d: (d.source.file, d.source.line, d.source.column)
     )
@@ -59,6 +61,19 @@ def _declared(registry: Registry, only: Collection[str] | None) -> list[ModelTyp
 
 def _models(declared: ModelType | ObjectType) -> list[ModelType]:
     return [declared] if isinstance(declared, ModelType) else [part.model for part in declared.parts.values()]
+
+
+def _idle_watches(registry: Registry) -> Iterator[Diagnostic]:
+    """An Entity may lack what a part watches. If all that is declared lacks it, that is likely a slip."""
+    known = {path: None for declared in _declared(registry, None) for path in declared.variables}
+    used = {model for declared in registry.objects.values() for model in _models(declared)}
+    for model in reversed(registry.models.values()):  # children before their parents
+        if model in used:
+            used.add(model.parent or model)
+            for path in (path for path in model.own_watches if path not in known):
+                message = f"nothing has the attribute {path!r}, so this watch never fires"
+                hint = nearest(path, known) or "add it to the data of an Object"
+                yield fault("watch-unknown", model.own_watches[path], message, hint)
 
 
 def _has_on_spawn(declared: ObjectType) -> bool:

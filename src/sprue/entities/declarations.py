@@ -92,7 +92,10 @@ class Node:
             if key not in known:
                 what = f"key {key!r}" if isinstance(key, str) else f"place for {_shown(node.value)}"
                 names = [name for name in known if isinstance(name, str)]
-                node.report("unknown-key", f"{self.label} has no {what}", nearest_or_all(str(key), names))
+                hint = nearest_or_all(str(key), names)
+                if key == "parent" and "forked_from" in names:
+                    hint = "an Object inherits nothing; copy its template, and name that in forked_from"
+                node.report("unknown-key", f"{self.label} has no {what}", hint)
         return {key: node for key, node in entries.items() if key in known}
 
     def named(self) -> dict[str, "Node"]:
@@ -167,6 +170,10 @@ def declarations_of(script: Script, sandbox: Sandbox) -> list[Declaration]:
 
     def answer(request: str, handle: Any, arguments: list[Any]) -> Any:
         if request == "random":
+            if found and found[-1].body.value is None:  # within the table of a declaration
+                message = "math.random is called as the file is read, so every Entity gets the same number"
+                hint = "write Random(low, high), or call it in on_spawn"
+                found[-1].body.faults.append(fault("random-unseeded", sandbox.where(), message, hint))
             return stream.next(*arguments)
         if request == "define":
             found[arguments[0]].body.value = arguments[1]

@@ -78,9 +78,12 @@ class ModelType:
         self.randoms = {path: v.value for path, v in self.variables.items() if isinstance(v.value, Random)}
 
         self.functions: dict[str, Function] = parent.functions if parent else {}
-        self.functions = self.functions | _functions(keys.get("functions"))
+        self.functions = self.functions | _functions(_named(keys.get("functions")))
+        watched = _named(keys.get("watch"))
         self.watches: dict[str, Function] = parent.watches if parent else {}
-        self.watches = self.watches | _functions(keys.get("watch"))
+        self.watches = self.watches | _functions(watched)
+        self.own_watches = {path: node.source for path, node in watched.items()}
+        """Where each that it does not inherit is written."""
         self.on_spawn: Function | None = parent.on_spawn if parent else None
         if "on_spawn" in keys:
             self.on_spawn = keys["on_spawn"].expect(Function)
@@ -142,8 +145,12 @@ def fit_over(
     return None
 
 
-def _functions(table: Node | None) -> dict[str, Function]:
-    own = {name: node.expect(Function) for name, node in table.named().items()} if table else {}
+def _named(table: Node | None) -> dict[str, Node]:
+    return table.named() if table else {}
+
+
+def _functions(nodes: dict[str, Node]) -> dict[str, Function]:
+    own = {name: node.expect(Function) for name, node in nodes.items()}
     return {name: function for name, function in own.items() if function}
 
 

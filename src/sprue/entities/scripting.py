@@ -119,6 +119,10 @@ class Scripts:
             if value is not None and path not in holder:
                 return plain(value)
             return holder.variable(path).value
+        if value is None:
+            raise SprueError(
+                f"cannot set {path!r} of {holder.name} to nil", "attributes are read with :get(name)"
+            )
         try:
             holder.set(path, plain(value))
         except TypeMismatchError as error:

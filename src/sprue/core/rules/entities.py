@@ -21,6 +21,8 @@ _ROWS = (
     ("type-mismatch", WARN, "A value of another type than the one it overrides or joins is not applied."),
     ("flag-needed", ERROR, "An attribute that two parts have needs Override, Sum or Average."),
     ("flag-unfit", ERROR, "Quaternions do not sum, and strings and blobs only override."),
+    ("random-unseeded", WARN, "`math.random` in a declaration's table does not depend on an Entity's seed."),
+    ("watch-unknown", WARN, "A part's `watch` should follow an attribute that some Model or Object has."),
     ("clip-not-inherited", WARN, "An inherited clip does not play on a mesh that lacks one of its bones."),
 )
 

@@ -27,6 +27,17 @@ _FORBIDDEN = re.compile(
     r"|coroutine|[gs]etmetatable|rawset|collectgarbage)'"
     r"|(?:field|method) '(find|g?match|gsub|dump|move|randomseed)')\)"
 )
+_WHY_FORBIDDEN = {
+    **dict.fromkeys(
+        ("find", "match", "gmatch", "gsub"), "pattern matching cannot be interrupted; use string.sub and =="
+    ),
+    **dict.fromkeys(
+        ("pcall", "xpcall"), "a script could catch the error that stops it; test with :has first"
+    ),
+    "move": "it cannot be interrupted; write a loop",
+    "randomseed": "math.random draws from the Entity's seed",
+}
+_CONTAINED = "they run contained, without files, the operating system or Python"
 _SYNTAX_HINTS = {
     "near '<\\226>'": "Lua takes only straight quotes and plain hyphens",
     "near '<\\": "outside strings and comments, Lua takes only ASCII",
@@ -163,8 +174,9 @@ class Sandbox:
             source, text = self._located(message, source)
             code, hint = "lua-error", _nil_hint(text)
             if reached := _FORBIDDEN.search(text):
-                code, text = "lua-forbidden", f"{reached[1] or reached[2]!r} is not available to scripts"
-                hint = "they run contained, without files, the operating system or Python"
+                name = reached[1] or reached[2]
+                code, text = "lua-forbidden", f"{name!r} is not available to scripts"
+                hint = _WHY_FORBIDDEN.get(name, _CONTAINED)
         return self._error(code, source, text, hint)
 
     def _error(self, code: str, source: Source, message: str, hint: str) -> ContentError:
