@@ -45,11 +45,14 @@ def test_a_loop_lasts_as_long_as_the_description_plays_it(render, demo_root):
     assert len(frames) == 6 and sum(durations) == 667  # one second at Speed 1.5
 
 
-@pytest.mark.parametrize(("model", "milliseconds"), [("hero.fo3d", 2400), ("art/fox.glb", 800)])
-def test_a_loop_plays_something_unasked(render, demo_root, model, milliseconds):
-    """A description's first Anim, Idle, or a mesh's default clip, Walk."""
-    _, _, durations = render(demo_root / model, "--fps=3", name="a.gif")
-    assert sum(durations) == milliseconds
+@pytest.mark.parametrize(
+    ("model", "clip"), [("hero.fo3d", "Idle"), ("art/fox.glb", "Idle"), ("ships/art/turret.x", "Deploy")]
+)
+def test_a_loop_plays_something_unasked(render, demo_root, model, clip, caplog):
+    """A description's first Anim, a mesh's Idle, or the first of its clips."""
+    with caplog.at_level("INFO", "sprue"):
+        _, frames, _ = render(demo_root / model, "--fps=5", name="a.gif")
+    assert f"Playing {clip}." in caplog.text and len(frames) > 1
 
 
 def test_the_background_and_the_shadow_are_choices(render, demo_root):

@@ -99,9 +99,11 @@ def _refuse_own_texture(subject: Subject, instance: Instance, output: Path) -> N
 
 
 def _play_something(instance: Instance) -> None:
-    """The `Anim` that it stands frozen in, or else the likeliest of its clips."""
+    """The `Anim` that it stands frozen in, or else a clip named Idle, or else the default one."""
     if instance.model.anims:
         instance.play(*next(iter(instance.model.anims)), fade=0)
+    elif instance.model.find_clip("Idle") is not None:
+        instance.play_clip("Idle", fade=0)
     elif name := choose_default_animation(instance.clip_names, instance.model.path):
         instance.play_clip(name, fade=0)
     if instance.duration:
