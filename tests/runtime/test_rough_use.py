@@ -185,6 +185,25 @@ def test_lists_of_batches_are_the_callers_own(lib):
     assert len(hero.batches) == len(group.batches) == 2
 
 
+def test_an_attachment_whose_file_has_changed_gets_new_rows(tmp_path):
+    def tower(height):
+        return glb(
+            {f"N{n}": (f"N{n - 1}" if n else "", (0, 1, 0)) for n in range(height)}, [f"N{height - 1}"]
+        )
+
+    files = {
+        "a.glb": tower(1),
+        "b.glb": tower(1),
+        "a.fo3d": "Model a.glb\nLayer 1 Value 1 Attach b.glb Link N0",
+    }
+    lib = sprue.open(write_tree(tmp_path, files))
+    hero = lib.instance("a.fo3d", layers={1: 1})
+    write_tree(tmp_path, {"b.glb": tower(20)})
+    lib.resources.forget(["b.glb"])
+    hero.set_layers({1: 1, 2: 1})
+    close(hero.bounds()[1], (1, 22, 0))
+
+
 @pytest.fixture
 def quick_switching():
     usual = sys.getswitchinterval()

@@ -188,11 +188,13 @@ class Figure(Actor):
         return 1 + max(other._height() for other in self.joined) if self.joined else 0
 
     def _cast(self, outfit: Outfit) -> dict[LinkPath, Actor]:
-        """An actor for each part. Those whose link stays active are kept."""
-        cast: dict[LinkPath, Actor] = {}
-        for part in outfit.parts:
-            kept = self._worn.get(part.path)
-            cast[part.path] = kept or Actor(self.stage, part.model, part.link, cast[part.path[:-1]])
+        """An actor for each part. Those whose link stays active are kept, unless a file was loaded anew."""
+        cast: dict[LinkPath, Actor] = {(): self}
+        for part in outfit.parts[1:]:
+            actor, parent = self._worn.get(part.path), cast[part.path[:-1]]
+            if not (actor and actor.model is part.model and actor.parent is parent):
+                actor = Actor(self.stage, part.model, part.link, parent)
+            cast[part.path] = actor
         return cast
 
     def _wear(self, outfit: Outfit, cast: dict[LinkPath, Actor]) -> None:

@@ -192,7 +192,7 @@ class Instance(Animator):
         """Dress, and give the cue to every part; or, with no phase, only to those that are new."""
         outfit = self.stage.outfit(self.model, layers, cue and cue.requested, cue and cue.pair)
         cast = self._cast(outfit)
-        new = [actor for path, actor in cast.items() if path not in self._worn]
+        new = [actor for path, actor in cast.items() if self._worn.get(path) is not actor]
         starts = []
         if cue:
             child_cue = cue.for_children()
