@@ -105,6 +105,7 @@ def test_inherited_clips_that_cannot_play_name_the_bones_that_they_lack(client):
         ),
         ("", "type.create", {"name": "x", "parent": None, "mesh": None, "path": "hero.fo3d"}, ".lua"),
         ("", "type.create", {"name": "x", "parent": None, "mesh": None, "path": "hero.fo3d/x.lua"}, "folder"),
+        ("", "object.create", {"name": "x", "template": None, "path": "/ships/x.lua"}, "from the root"),
         ("", "object.create", {"name": "x", "template": "barge", "path": "models.lua"}, "its own"),
         ("object=barge", "object.attach", {"model": "box", "at": "frame.Nowhere"}, "no bone"),
         ("object=barge", "object.attach", {"model": "box", "at": "frame.Bay3", "name": "a"}, "already"),

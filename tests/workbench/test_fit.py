@@ -149,3 +149,17 @@ def test_fitting_waits_while_the_text_is_newer_than_the_model(kit):
     assert "no attachment" in client.refused("fit.set", field="MoveX", value=1)
     client.save_file("own.fo3d", f"# fine\n{HEAD}{SWORD}\n")
     assert client["fit"]["chosen"]["excerpt"]["line"] == 4
+
+
+def test_only_an_undo_or_redo_that_writes_says_so(kit):
+    client = fitting(kit, f"{HEAD}{SWORD}\n")
+    client.do("fit.set", field="MoveX", value=1)
+    assert client.do("edits.undo")["notice"] is client.do("edits.redo")["notice"] is None
+    client.do("edits.save")
+    assert client.do("edits.undo")["notice"]["text"] == "Took back the save of own.fo3d"
+    assert client.do("edits.redo")["notice"]["text"] == "Saved own.fo3d"
+
+
+def test_the_tab_says_why_there_is_nothing_to_fit(client):
+    assert "Choose a layer" in client.go("model=hero.fo3d")["fit"]["note"]
+    assert "Attach line" in client.go("model=art/fox.glb")["fit"]["note"]

@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ import sprue
 from sprue.core.files import write_file
 from tests.support import write_tree
 from tests.workbench.client import checked, replaced
-from tests.workbench.driver import changed, coloured
+from tests.workbench.driver import Tab, changed, coloured, serving
 
 HERO = "model=hero.fo3d&anim=Unarmed:Walk&time=0.2"
 X_ARROW, Z_RING = "#ff5d6c", "#57a5ff"
@@ -48,6 +49,9 @@ def total(tab, attribute):
 
 def test_the_viewer_dresses_animates_and_exports(new_tab, kit, tmp_path):
     tab = new_tab("type=hull")
+    tab.field("Search").fill("heavy")
+    tab.field("Search").press("Enter")
+    expect(tab.page.get_by_role("heading", level=1)).to_have_text("heavy_turret")  # not its ancestor above it
     tab.field("Search").fill("her")
     expect(tab.page.get_by_role("navigation").locator(".entry")).to_have_text([re.compile("hero.fo3d")])
     tab.field("Search").press("Enter")
@@ -79,9 +83,11 @@ def test_the_viewer_dresses_animates_and_exports(new_tab, kit, tmp_path):
     tab.press("Sprite frame and view rectangle")
     expect(tab.page.get_by_role("button", name="Game")).to_have_attribute("aria-pressed", "true")
     assert len(coloured(tab.picture(), "#ff8fd0")) > 500
+    tab.drag((60, 200), (130, 210))
+    expect(tab.page.get_by_role("button", name="Free")).to_have_attribute("aria-pressed", "true")
     tab.choose("Speed", "2×")
     look = "model=hero.fo3d&layer.3=1&anim=Unarmed:Walk&time=0.2&speed=2.0&look=0.0&move=0.0&overlays=frame"
-    assert tab.page.url == f"{tab.address}?{look}"
+    expect(tab.page).to_have_url(f"{tab.address}?{look}")
 
     tab.choose("outfit", "knight")
     tab.switch_to("Parts")
@@ -106,13 +112,13 @@ def test_a_model_plays_by_itself_with_its_cuts_and_anchors(new_tab, kit):
     assert len(coloured(still, "#ff6b5e")) > 100 and len(coloured(still, "#c79bff")) > 30
     tab.page.keyboard.press("Space")
     tab.picture_when(lambda picture: len(changed(still, picture)) > 1000)
-    assert "time=" not in tab.page.url
+    expect(tab.page).not_to_have_url(re.compile("time="))
 
 
 def test_saved_files_show_at_once_and_faults_keep_the_last_good_model(new_tab, kit):
     tab = new_tab(f"{HERO}&layer.2=3")
     tab.drag((60, 200), (130, 210))
-    before, address = tab.picture(), tab.page.url
+    before = tab.picture()
 
     def save_and_take_back(path, data):
         """Coming back to the very same picture shows that camera, layers and time were kept."""
@@ -129,7 +135,7 @@ def test_saved_files_show_at_once_and_faults_keep_the_last_good_model(new_tab, k
     Image.new("RGB", (4, 4), "lime").save(green := io.BytesIO(), "PNG")
     painted = save_and_take_back("art/palette.png", green.getvalue())
     assert ((painted[..., 1] > 100) & (painted[..., 0] < 20)).sum() > 5000
-    assert tab.page.url == address
+    expect(tab.page).to_have_url(f"{tab.address}?model=hero.fo3d&layer.2=3&anim=Unarmed:Walk&time=0.2")
 
     write_file(template, replaced(template, "hat_cap.glb      Link Crown", "hat_cap.glb Link Crwon").encode())
     problems = tab.page.get_by_role("region", name="Problems")
@@ -284,8 +290,8 @@ def test_an_object_is_built_wired_and_forked(new_tab, kit):
     assert (tug["mass"], tug.parts["turret"].instance.clip) == (42, "Deploy")
 
 
-def test_names_from_files_stay_text(new_tab, kit):
-    name = "<img src=x onerror=alert(1)>{{7*7}}"
+def test_names_from_files_stay_text_and_inside_their_panels(new_tab, kit):
+    name = "<img src=x onerror=alert(1)>{{7*7}}" + "W" * 60
     lua = f'Model "{name}" {{ data = {{ ["{name}"] = "{name}" }} }}\n'
     lua += f'Object "odd" {{ parts = {{ {{ "{name}" }} }} }}'
     write_tree(kit, {"odd.lua": lua, "broken.lua": f"{name}"})
@@ -297,3 +303,40 @@ def test_names_from_files_stay_text(new_tab, kit):
     ):
         expect(region).to_contain_text(name)
     assert tab.page.locator("img[onerror]").count() == 0
+    assert tab.panel.evaluate("panel => panel.scrollWidth <= panel.clientWidth")
+
+
+def test_keys_go_where_they_are_meant_and_lost_edits_are_told(browser, kit):
+    template = kit / "TEMPLATE_fox.fo3d"
+    with serving(kit) as server:
+        tab = Tab(browser, server.address).go(f"{HERO}&layer.2=1")
+        keyboard, move = tab.page.keyboard, tab.field("MoveX")
+        tab.switch_to("Fit")
+        tab.press(re.compile("^hat_cap"))
+        whole = tab.picture()
+        keyboard.press("f")
+        assert len(changed(whole, tab.picture())) > 10_000
+
+        tab.type("MoveX", "0.1")
+        move.fill("5")
+        keyboard.press("Escape")
+        expect(move).to_have_value("0.1")
+        move.focus()
+        for key in ("End", "5", "Backspace", "Tab", "Control+z"):
+            keyboard.press(key)
+        expect(move).to_have_value("0")
+
+        tab.type("MoveX", "0.1")
+        tab.press("Save")
+        tab.press("Save for all")
+        saved = template.read_bytes()
+        tab.field("Search").press_sequentially("x")
+        keyboard.press("Control+z")
+        expect(tab.field("Search")).to_have_value("")
+        tab.type("MoveX", "0.2")
+        assert template.read_bytes() == saved and tab.complaints == []
+
+    expect(tab.page.get_by_text("The workbench has stopped")).to_be_visible()
+    with serving(kit, "--port", str(urlsplit(server.address).port)):
+        expect(tab.dialog).to_contain_text(re.compile("Unsaved edits are lost.*TEMPLATE_fox.fo3d"))
+        tab.page.context.close()

@@ -94,6 +94,17 @@ def test_nothing_outside_the_root_opens(client, kit):
         assert not client["view"]["is_shown"] and client["problems"]["errors"] == 1
 
 
+def test_with_no_address_the_first_model_opens_dressed(client):
+    assert client.go("")["view"]["layers"] == {"1": 1, "2": 1, "3": 1, "4": 1}  # the cub has no fur layer
+    assert client.go("model=cub.fo3d")["view"]["layers"] == {}
+
+
+def test_the_shelf_keeps_a_folders_files_together(tmp_path):
+    files = dict.fromkeys(["a.obj", "art/b.obj", "art/deep/c.obj", "art/e.obj", "z.obj"], CUBE)
+    shelf = Client(write_tree(tmp_path, files)).go("")["shelf"]
+    assert [row["label"] for row in shelf["meshes"]] == ["a.obj", "z.obj", "b.obj", "e.obj", "c.obj"]
+
+
 def test_an_empty_tree_fills_as_files_are_saved(tmp_path):
     client = Client(tmp_path).go("")
     assert not client["view"]["is_shown"]

@@ -25,10 +25,13 @@ class Answer(msgspec.Struct):
     label: str
     args: dict[str, Any]
     action: str | None = None
+    loses_work: bool = False
 
     def after(self, asked: Request) -> "Answer":
         """With the whole request that it makes."""
-        return self if self.action else Answer(self.label, asked.args | self.args, asked.action)
+        if self.action:
+            return self
+        return msgspec.structs.replace(self, args=asked.args | self.args, action=asked.action)
 
 
 class Notice(msgspec.Struct):

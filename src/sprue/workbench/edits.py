@@ -7,7 +7,7 @@ from sprue.core.text import counted
 from sprue.fo3d import is_description
 from sprue.operations.fit import includers
 from sprue.workbench.actions import Answer, Notice, Question, action
-from sprue.workbench.drafts import ChangedOnDisk
+from sprue.workbench.drafts import ChangedOnDisk, Step
 from sprue.workbench.viewer import Viewer
 
 
@@ -48,7 +48,8 @@ class Edits:
             raise Question(
                 "Change a shared template?", text, [Answer("Save for all", {"shared": True})], others
             )
-        self._write(lambda: self._editor.save(overwrite), Answer("Drop my changes", {}, "edits.discard"))
+        drop = Answer("Drop my changes", {}, "edits.discard", loses_work=True)
+        self._write(lambda: self._editor.save(overwrite), drop)
         return Notice(f"Saved {', '.join(files)}") if files else None
 
     @action
@@ -56,12 +57,16 @@ class Edits:
         self._write(self._editor.discard)
 
     @action
-    def undo(self, overwrite: bool = False) -> None:
+    def undo(self, overwrite: bool = False) -> Notice | None:
+        files = _next_writes(self._editor.past)
         self._write(lambda: self._editor.undo(overwrite))
+        return Notice(f"Took back the save of {files}", "Redo saves it again.") if files else None
 
     @action
-    def redo(self, overwrite: bool = False) -> None:
+    def redo(self, overwrite: bool = False) -> Notice | None:
+        files = _next_writes(self._editor.future)
         self._write(lambda: self._editor.redo(overwrite))
+        return Notice(f"Saved {files}") if files else None
 
     def panel(self) -> dict[str, Any]:
         """What is unsaved, and what undo and redo would do."""
@@ -78,7 +83,7 @@ class Edits:
         try:
             self._show(step())
         except ChangedOnDisk as error:
-            answers = [*other_answers, Answer("Overwrite", {"overwrite": True})]
+            answers = [*other_answers, Answer("Overwrite", {"overwrite": True}, loses_work=True)]
             raise Question("Overwrite what is on disk?", f"{error.message}.", answers) from error
         if was_there and not self._subject_exists():
             self._viewer.restore("")
@@ -94,3 +99,8 @@ class Edits:
         if changed:
             self._workspace.forget(changed)
             self._viewer.reload()
+
+
+def _next_writes(steps: list[Step]) -> str:
+    """The files that taking the last step would change on disk."""
+    return ", ".join(steps[-1].writes) if steps else ""

@@ -76,6 +76,8 @@ class Fitter:
         ]
         if self._viewer.failure:
             note = "Fitting waits until the problems are fixed."
+        elif not any(link.child for member in members for link in member.part.model.definition.links):
+            note = "There is nothing to fit. Open a description that has an Attach line."
         elif not attachments:
             note = "Nothing is attached in this look. Choose a layer in the Look tab."
         else:

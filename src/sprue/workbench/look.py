@@ -75,4 +75,5 @@ class Look(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_field
         try:
             return msgspec.convert(fields, cls, strict=False, str_keys=True)
         except msgspec.ValidationError as error:
-            raise UsageError(f"the page's address is not a look: {error}") from error
+            hint = "a look is written as ?model=hero.fo3d&layer.3=2&anim=Unarmed:Walk"
+            raise UsageError(f"the page's address is not a look: {error}", hint) from error

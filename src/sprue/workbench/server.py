@@ -50,6 +50,7 @@ def run(project: Project, listener: socket.socket, ready: Callable[[], None]) ->
         log_level="warning",
         ws="wsproto",
         ws_per_message_deflate=False,  # it would cost far more than loopback does
+        ws_ping_interval=None,  # a tab that is slow to answer, as after a sleep, must keep its unsaved edits
         timeout_graceful_shutdown=2,
     )
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # or NiceGUI's semaphores would be left behind

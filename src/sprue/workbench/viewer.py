@@ -1,6 +1,7 @@
 """A tab's look and its exhibit, with the actions that change them."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -9,6 +10,7 @@ from sprue.workbench.actions import action
 from sprue.workbench.exhibit import FRONT, Exhibit
 from sprue.workbench.look import Degrees, Gait, Kind, Look, Overlay, Seconds, Seed, Speed
 from sprue.workbench.panels.shelf import first_subject
+from sprue.workbench.panels.wardrobe import first_outfit
 from sprue.workbench.workspace import Workspace
 
 
@@ -44,12 +46,15 @@ class Viewer:
 
     @action
     def restore(self, query: str) -> None:
-        """Show what the page's address says, or else the first thing in the tree."""
+        """Show what the page's address says, or else the first thing in the tree, dressed."""
         look = Look()
         try:
             look = Look.from_query(query)
         finally:
             self.show(look if look.kind else look.but(**first_subject(self.workspace)))
+        if look == Look() and self.exhibit and self.look.kind == "model":
+            with suppress(SprueError):  # then it stays as it is, and the problems panel says why
+                self.wear(first_outfit(self.exhibit))
 
     @action
     def open(self, kind: Kind, name: str) -> None:

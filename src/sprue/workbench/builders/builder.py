@@ -3,6 +3,7 @@
 import posixpath
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from pathlib import PureWindowsPath
 from typing import Any, ClassVar
 
 from sprue.core.errors import SprueError
@@ -68,6 +69,8 @@ class Builder(ABC):
             raise SprueError(f"{self.kind} {name!r} is declared already, at {self.known[name].source}")
         tree = self.workspace.tree
         folder = posixpath.dirname(self.known[near].source.file) if near and near in self.known else ""
+        if PureWindowsPath(path).anchor:  # which takes either kind of slash
+            raise SprueError(f"cannot declare it in {path}", "give the file's path from the root")
         path = join("", path) if path else join(folder, safe_name(name) + SUFFIX)
         if suffix(path) != SUFFIX or not path.isprintable() or any(s[0] == "." for s in path.split("/")):
             raise SprueError(f"cannot declare it in {path}", f"name a {SUFFIX} file inside the root")

@@ -105,11 +105,14 @@ class ObjectBuilder(Builder):
         declared, exhibit = self.declared, self.viewer.exhibit
         entity = exhibit.entity if exhibit and not self.viewer.failure else None
         depths = descend({name: part.host for name, part in declared.parts.items()})
+        wires = wiring.wires(file, self.name) if file else []
+        watched = entity.watches.paths if entity is not None else ()
         return {
             "forked_from": declared.forked_from,
             "parts": [self._part(name, depth, entity) for name, depth in depths],
             "attributes": [self._attribute(path, entity) for path in declared.variables],
-            "wires": wiring.wires(file, self.name) if file else [],
+            "wires": wires,
+            "other_watches": [path for path in watched if all(wire.attribute != path for wire in wires)],
         }
 
     def _own(self, path: str) -> Value | Random | None:

@@ -41,7 +41,7 @@ def flag_for(path: str, owner: str, holders: list[str], kind: type, flags: Flags
     """The user's answer, or the question if there is none yet."""
     if path not in flags:
         answers = [Answer(flag, {"flags": flags | {path: flag}}) for flag in Flag if flag.suits(kind)]
-        text = f"Each of these has it. Override takes {owner}'s own value, or else the last part's."
+        text = f"Each of these has a value for it. Override takes {owner}'s own, or else the last part's."
         raise Question(f"How should {path!r} be combined?", text, answers, holders)
     return flags[path]
 

@@ -55,11 +55,12 @@ def descend(parents: Mapping[str, str | None]) -> Iterator[tuple[str, int]]:
 
 def _family(parents: Mapping[str, str | None]) -> list[dict[str, Any]]:
     ordered = {name: parents[name] for name in sorted(parents, key=str.casefold)}
-    return [{"name": name, "label": name, "note": "", "depth": depth} for name, depth in descend(ordered)]
+    return [{"name": name, "label": name, "folder": "", "depth": depth} for name, depth in descend(ordered)]
 
 
 def _files(paths: list[str]) -> list[dict[str, Any]]:
+    """Folder by folder."""
     return [
-        {"name": path, "label": posixpath.basename(path), "note": posixpath.dirname(path), "depth": 0}
-        for path in paths
+        {"name": path, "label": posixpath.basename(path), "folder": posixpath.dirname(path), "depth": 0}
+        for path in sorted(paths, key=posixpath.dirname)
     ]

@@ -31,6 +31,15 @@ def worn(exhibit: Exhibit) -> dict[int, dict[str, Any]]:
     return {layer: {"value": value, "note": notes.get(layer, "")} for layer, value in outfit.layers}
 
 
+def first_outfit(exhibit: Exhibit) -> dict[int, int]:
+    """For each layer that `sprue.toml` names, the first value that it names and the model has."""
+    had = {(link.layer, link.value) for link in exhibit.top.model.definition.links}
+    return {
+        layer.index: next((value for value in layer.values.values() if (layer.index, value) in had), 0)
+        for layer in exhibit.library.settings.layers.values()
+    }
+
+
 def animations(exhibit: Exhibit) -> Iterator[dict[str, Any]]:
     """Each player's mapped pairs, and then the clips that no pair maps."""
     players = exhibit.players

@@ -34,13 +34,20 @@ export function connect() {
     [asked, ...waiting].forEach((request) => request?.resolve(false));
     waiting = [];
     asked = null;
-    send("view.restore", { query: location.search.slice(1) });
+    if (store.edits?.unsaved.length) store.question = lossOf(store.edits.unsaved);
+    send("view.restore", { query: store.view?.query ?? location.search.slice(1) });
   };
   socket.onmessage = (event) => receive(unpack(event.data));
   socket.onclose = () => {
     store.connected = false;
     setTimeout(connect, RETRY_MS);
   };
+}
+
+/** Each connection has a new session, which knows nothing of the last one's drafts. */
+function lossOf(files) {
+  const text = "The workbench stopped before these were saved. They are shown as they are on disk.";
+  return { title: "Unsaved edits are lost", text, items: files, answers: [] };
 }
 
 /** Calls `listener` with every message, and returns how to stop that. */

@@ -1,5 +1,9 @@
 // Keyboard shortcuts. Those without Ctrl keep out of the way of typing.
 
+const UNDOING = ["ctrl+z", "ctrl+shift+z", "ctrl+y"];
+/** Text that the session has not been given. A slip in the search box must not take back a save. */
+const WITH_OWN_UNDO = "input:not([type=range], .as-in-session)";
+
 /** Keys are as "f", " ", "escape" or "ctrl+shift+z", and Cmd counts as Ctrl. Returns how to stop. */
 export function onKeys(actions) {
   function listener(event) {
@@ -9,6 +13,7 @@ export function onKeys(actions) {
     const isPressing = name === " " && event.target.matches("button:focus-visible, summary, [type=checkbox]");
     if (!(name in actions) || event.altKey || isPressing || document.querySelector("dialog[open]")) return;
     if (isTyping && !control && name !== "escape") return;
+    if (UNDOING.includes(name) && event.target.matches(WITH_OWN_UNDO)) return;
     event.preventDefault();
     if (isTyping) event.target.blur(); // so that what was typed counts before a save
     actions[name]();

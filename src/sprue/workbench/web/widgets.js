@@ -33,22 +33,29 @@ export const Field = {
   props: ["value", "label", "commit"],
   setup(props) {
     const typed = ref(null);
+    let sent = null;
     async function change({ target: { value } }) {
-      await props.commit(value);
-      if (typed.value === value) typed.value = null;
+      await props.commit((sent = value));
+      if (typed.value === value) typed.value = sent = null;
     }
-    return { typed, change };
+    function cancel({ target }) {
+      target.value = props.value;
+      typed.value = null;
+    }
+    const leave = () => typed.value !== sent && (typed.value = null); // it was typed back to what it had been
+    return { typed, change, cancel, leave };
   },
   template: `
     <input :value="typed ?? value" :aria-label="label" spellcheck="false" autocomplete="off"
-      @input="typed = $event.target.value" @change="change">`,
+      :class="{ 'as-in-session': typed === null }"
+      @input="typed = $event.target.value" @change="change" @keydown.esc="cancel" @blur="leave">`,
 };
 
 /** A list of strings, or of `{ value, label, group }`. As with `Field`, the session has the last word. */
 export const Choice = {
   props: ["value", "options", "label", "none", "commit"],
   setup(props) {
-    const picked = ref(null);
+    const [picked, isByPointer] = [ref(null), ref(false)];
     const entries = () => [
       ...(props.none ? [{ value: null, label: props.none }] : []),
       ...props.options.map((option) =>
@@ -57,15 +64,17 @@ export const Choice = {
     ];
     async function change({ target }) {
       const index = (picked.value = Number(target.value));
+      if (isByPointer.value) target.blur(); // or the list would keep the keys from the shortcuts
       await props.commit(entries()[index].value);
       if (picked.value === index) picked.value = null;
     }
     const index = () => picked.value ?? entries().findIndex((entry) => entry.value === (props.value ?? null));
     const groups = () => Map.groupBy(entries().entries(), ([, entry]) => entry.group);
-    return { groups, change, index };
+    return { groups, change, index, isByPointer };
   },
   template: `
-    <select :aria-label="label" :value="index()" @change="change">
+    <select :aria-label="label" :value="index()" @change="change"
+      @pointerdown="isByPointer = true" @keydown="isByPointer = false">
       <template v-for="[group, members] in groups()">
         <optgroup v-if="group" :label="group"><option v-for="[i, { label }] in members"
           :value="i">{{ label }}</option></optgroup>

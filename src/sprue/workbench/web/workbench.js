@@ -1,5 +1,5 @@
 // The page. NiceGUI serves this one module from an address of its own, hence the absolute paths.
-import { onMounted, watch } from "vue";
+import { nextTick, onMounted, watch } from "vue";
 import { connect, store } from "/web/connection.js";
 import { onKeys } from "/web/keys.js";
 import Inspector from "/web/panels/inspector.js";
@@ -10,18 +10,31 @@ import TopBar from "/web/panels/topbar.js";
 import Transport from "/web/panels/transport.js";
 import Viewport from "/web/viewport/viewport.js";
 
+const ADDRESS_MS = 250;
+
+/** Scrubbing changes the look in every frame, and browsers refuse to change the address as often as that. */
+function keepAddress() {
+  let timer;
+  watch(
+    () => store.view,
+    () => {
+      document.title = `${store.view.name || "Sprue"} · workbench`;
+      timer ??= setTimeout(() => {
+        timer = null;
+        history.replaceState(null, "", `/?${store.view.query}`);
+      }, ADDRESS_MS);
+    },
+  );
+}
+
 export default {
   components: { Inspector, Messages, Problems, Shelf, TopBar, Transport, Viewport },
   setup() {
     onMounted(connect);
+    // Nothing uses NiceGUI's own socket. Rejoining after a sleep, it would reload the page, edits and all.
+    onMounted(() => nextTick(() => window.socket?.io.reconnection(false)));
     onKeys({ escape: () => (store.onBone = null) });
-    watch(
-      () => store.view,
-      ({ name, query }) => {
-        document.title = `${name || "Sprue"} · workbench`;
-        history.replaceState(null, "", `/?${query}`);
-      },
-    );
+    keepAddress();
     addEventListener("beforeunload", (event) => store.edits?.unsaved.length && event.preventDefault());
     return { store };
   },

@@ -66,7 +66,6 @@ export default {
             :commit="(mesh) => send('type.set_collision', { mesh })" />
         </div>
       </Group>
-      <Trial />
       <Group title="Attributes" :disabled="it.read_only">
         <div v-for="{ path, type, text, standing, inherited } in it.attributes" :key="path"
           class="row attribute" :class="standing">

@@ -80,20 +80,21 @@ export default {
         </div>
         <form class="adder" aria-label="Attach" @submit.prevent="attach">
           <div class="row">
-            <Choice label="Model" none="Choose a Model…" :value="model" :options="namesOf('models')"
+            <Choice label="Model" :none="it.parts.length ? 'Choose a Model…' : 'Choose the first Model…'"
+              :value="model" :options="namesOf('models')"
               :commit="(name) => (model = name)" />
             <Choice v-if="it.parts.length" label="At" none="Click a bone…" :value="store.spot"
               :options="spots" :commit="(spot) => (store.spot = spot)" />
           </div>
           <div class="row">
-            <input v-model.trim="name" aria-label="Part name" :placeholder="model ?? 'name'" spellcheck="false">
-            <button class="primary" :disabled="!model || (it.parts.length >
-               0 && !store.spot)"><Icon name="add" />Attach
+            <input v-model.trim="name" aria-label="Part name" :placeholder="model ?? 'Name (optional)'"
+              spellcheck="false">
+            <button class="primary" :disabled="!model || (it.parts.length > 0 && !store.spot)">
+              <Icon name="add" />Attach
             </button>
           </div>
         </form>
       </Group>
-      <Trial />
       <Group title="Attributes" :disabled="it.read_only">
         <div v-if="it.attributes.length" class="row attribute columns">
           <small class="name"></small><small>Flag</small><small>Own value</small><small>Total</small>
@@ -117,6 +118,9 @@ export default {
           <p>When <b>{{ wire[0] }}</b> changes, call <b>{{ wire[1] }}:{{ wire[2] }}</b></p>
           <Tool icon="close" :label="'Unwire ' + wire[0]" @click="send('object.remove_wire', { wire })" />
         </div>
+        <p v-if="it.other_watches.length" class="sentence">
+          Also watched in Lua: <b>{{ it.other_watches.join(", ") }}</b>
+        </p>
         <Adder v-if="targets.length && it.attributes.length" label="New wire" :submit="addWire">
           <div class="row">
             <span class="name">When</span>

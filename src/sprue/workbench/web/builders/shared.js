@@ -12,7 +12,6 @@ const TYPES = {
   string: "text",
   Blob: "base64",
 };
-const SEEDS = 10_000;
 
 /** The frame of a builder's panel. Its controls are off if the text cannot be edited. */
 const Sheet = {
@@ -78,33 +77,4 @@ const NewAttribute = {
   directives: { focus: { mounted: (element) => element.focus() } },
 };
 
-/** The seed, and the values that something watches. Nothing here is saved. */
-const Trial = {
-  components: widgets,
-  setup() {
-    const seed = (seed) => send("view.seed", { seed });
-    const roll = () => seed((store.view.seed + 1 + Math.floor(Math.random() * (SEEDS - 1))) % SEEDS);
-    const assign = (path, text) => send("view.assign", { path, text });
-    return { store, send, seed, roll, assign };
-  },
-  template: `
-    <Group title="Try it">
-      <template #tools><Tool icon="restart_alt" label="Spawn it afresh"
-        @click="send('view.respawn')" /></template>
-      <div class="row">
-        <span class="name">Seed</span>
-        <Field type="number" min="0" label="Seed" :value="store.view.seed"
-          :commit="(text) => seed(Number(text))" />
-        <button @click="roll"><Icon name="casino" />Roll</button>
-      </div>
-      <div v-for="{ path, text, is_switch } in store.trial" :key="path" class="row">
-        <span class="name" :title="path">{{ path }}</span>
-        <Field :label="'Try ' + path" :value="text" :commit="(typed) => assign(path, typed)" />
-        <Tool v-if="is_switch" class="switch" :icon="text === '1' ? 'toggle_on' : 'toggle_off'"
-          :label="'Toggle ' + path"
-          :aria-pressed="text === '1'" @click="assign(path, text === '1' ? '0' : '1')" />
-      </div>
-    </Group>`,
-};
-
-export const builderWidgets = { ...widgets, Sheet, Adder, NewAttribute, Trial };
+export const builderWidgets = { ...widgets, Sheet, Adder, NewAttribute };

@@ -32,7 +32,7 @@ export default {
   template: `
     <Group title="Attachment">
       <button v-for="{ part, name, bone, depth } in store.fit.attachments" class="entry"
-        :style="{ '--depth': depth }"
+        :style="{ '--depth': depth }" :title="name"
         :aria-current="part === store.fit.chosen?.part" @click="send('fit.choose', { part })">
         <Icon name="extension" /><span>{{ name }}</span><small>{{ bone || "shared skeleton" }}</small>
       </button>
@@ -52,6 +52,9 @@ export default {
       <Group title="Placement">
         <template #tools><Tool icon="restart_alt" label="Reset the placement"
           @click="send('fit.reset')" /></template>
+        <div class="row triple axes" aria-hidden="true">
+          <small v-for="axis in 'XYZ'" :class="'axis-' + axis">{{ axis }}</small>
+        </div>
         <div v-for="{ tool, title, word, key, icon, step } in TOOLS" class="row triple">
           <button :aria-pressed="store.tool === tool" :title="title + ' (' + key + '). Hold Ctrl to snap.'"
             @click="store.tool = tool">

@@ -65,7 +65,8 @@ export default {
         <p v-if="store.worn[layer.index]?.note" class="note warning">{{ store.worn[layer.index].note }}</p>
       </div>
     </Group>
-    <Group title="Animations">
+    <p v-if="!store.view.is_shown" class="hint padded">There is a look to choose once the model loads.</p>
+    <Group v-show="store.view.is_shown" title="Animations">
       <input v-if="store.animations.length > FEW_ANIMATIONS" v-model="filter" type="search"
         placeholder="Filter" aria-label="Filter animations">
       <div ref="list" class="list scroll">

@@ -3,7 +3,7 @@ import { watch } from "vue";
 import { send, store } from "../connection.js";
 import { widgets } from "../widgets.js";
 
-const NOTICE_MS = { fine: 3000, error: 12000 };
+const NOTICE_MS = { brief: 3000, long: 12000 };
 
 export default {
   components: widgets,
@@ -13,15 +13,15 @@ export default {
       () => store.notice,
       (notice) => {
         clearTimeout(timer);
-        if (notice) timer = setTimeout(() => (store.notice = null), NOTICE_MS[notice.tone]);
+        const length = notice?.tone === "error" || notice?.hint ? "long" : "brief";
+        if (notice) timer = setTimeout(() => (store.notice = null), NOTICE_MS[length]);
       },
     );
     function answer({ action, args }) {
       store.question = null;
       send(action, args);
     }
-    const isChoice = () => store.question.answers.length > 2; // then none of them is the likely one
-    return { store, answer, isChoice };
+    return { store, answer };
   },
   template: `
     <div v-if="store.notice" class="notice" :class="store.notice.tone" role="alert"
@@ -35,9 +35,8 @@ export default {
       <ul v-if="store.question.items.length" class="scroll"><li
         v-for="item in store.question.items">{{ item }}</li></ul>
       <footer>
-        <button @click="store.question = null">Cancel</button>
-        <button v-for="(choice, i) in store.question.answers"
-          :class="{ primary: isChoice() || i === store.question.answers.length - 1 }"
+        <button @click="store.question = null">{{ store.question.answers.length ? "Cancel" : "Close" }}</button>
+        <button v-for="choice in store.question.answers" :class="choice.loses_work ? 'error' : 'primary'"
           @click="answer(choice)">{{ choice.label }}</button>
       </footer>
     </Dialog>`,

@@ -30,7 +30,7 @@ export default {
             <Icon name="warning" />{{ count(store.problems.warnings, "warning") }}
           </span>
           <span v-if="!store.problems.items.length" class="fine"><Icon name="check_circle" />No problems</span>
-          <small>in {{ store.problems.scope }}</small>
+          <small v-if="store.problems.scope">in {{ store.problems.scope }}</small>
         </button>
         <button class="quiet" :disabled="store.jobs.includes('check')" @click="checkTree">
           {{ store.jobs.includes("check") ? "Checking…" : "Check the whole tree" }}

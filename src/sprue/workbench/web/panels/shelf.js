@@ -1,5 +1,5 @@
 // Everything in the tree that can be opened, with a search box.
-import { computed, ref } from "vue";
+import { computed, ref, watch } from "vue";
 import { send, store } from "../connection.js";
 import { onKeys } from "../keys.js";
 import { widgets } from "../widgets.js";
@@ -13,12 +13,16 @@ const SECTIONS = [
 ];
 const MOST_ROWS = 300;
 
+function hasWords(name, search) {
+  const words = search.toLowerCase().split(/\s+/);
+  return words.every((word) => name.toLowerCase().includes(word));
+}
+
 /** The entries that have every word, each below its ancestors so that a tree stays a tree. */
 function matching(entries, search) {
-  const words = search.toLowerCase().split(/\s+/);
   let depthWanted = 0;
   const isWanted = ({ name, depth }) => {
-    const wanted = depth < depthWanted || words.every((word) => name.toLowerCase().includes(word));
+    const wanted = depth < depthWanted || hasWords(name, search);
     if (wanted) depthWanted = depth;
     return wanted;
   };
@@ -28,7 +32,7 @@ function matching(entries, search) {
 export default {
   components: { ...widgets, Create },
   setup() {
-    const [search, box, creating] = [ref(""), ref(), ref(null)];
+    const [search, box, list, creating] = [ref(""), ref(), ref(), ref(null)];
     const sections = computed(() =>
       SECTIONS.map((section) => ({
         ...section,
@@ -37,33 +41,51 @@ export default {
     );
     const open = (kind, name) => send("view.open", { kind, name });
     const isOpen = (kind, name) => store.view.kind === kind && store.view.name === name;
+    const showsMeshes = computed(
+      () =>
+        Boolean(search.value) ||
+        !store.shelf.descriptions.length ||
+        store.shelf.meshes.some(({ name }) => isOpen("model", name)),
+    );
     function openFirst() {
       const section = sections.value.find(({ entries }) => entries.length);
-      if (section) open(section.kind, section.entries[0].name);
+      if (section) open(section.kind, section.entries.find(({ name }) => hasWords(name, search.value)).name);
     }
+    function step({ target }, by) {
+      const rows = [...list.value.querySelectorAll("[open] .entry")];
+      const next = rows[rows.indexOf(target) + by];
+      next?.focus();
+      next?.click();
+    }
+    watch(
+      () => store.view?.name,
+      () => list.value?.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" }),
+      { flush: "post" },
+    );
     onKeys({ "/": () => box.value.select() });
-    return { store, search, box, creating, sections, open, isOpen, openFirst, MOST_ROWS };
+    return { store, search, box, list, creating, sections, open, isOpen, showsMeshes, openFirst, step, MOST_ROWS };
   },
   template: `
-    <nav class="shelf">
+    <nav class="shelf" @keydown.down.prevent="step($event, 1)" @keydown.up.prevent="step($event, -1)">
       <label class="search">
         <Icon name="search" />
         <input ref="box" v-model="search" type="search" placeholder="Search" aria-label="Search"
           @keydown.enter="openFirst">
       </label>
-      <div v-if="store.shelf" class="scroll">
+      <div v-if="store.shelf" ref="list" class="scroll">
         <details v-for="{ title, key, kind, icon, creates, entries } in sections" :aria-label="title"
-          :open="key !== 'meshes' || Boolean(search) || !store.shelf.descriptions.length">
+          :open="key !== 'meshes' || showsMeshes">
           <summary>
             <h2>{{ title }}</h2><small>{{ entries.length }}</small>
             <Tool v-if="creates" icon="add" :label="'New ' + creates" @click.prevent="creating = creates" />
           </summary>
-          <button v-for="{ name, label, note, depth } in entries.slice(0, MOST_ROWS)" :key="name"
-            class="entry" :title="name"
-            :style="{ '--depth': depth }" :aria-current="isOpen(kind, name)" @click="open(kind, name)">
-            <Icon :name="depth ? 'subdirectory_arrow_right' : icon" />
-            <span>{{ label }}</span><small>{{ note }}</small>
-          </button>
+          <template v-for="({ name, label, folder, depth }, i) in entries.slice(0, MOST_ROWS)" :key="name">
+            <p v-if="folder && folder !== entries[i - 1]?.folder" class="folder">{{ folder }}/</p>
+            <button class="entry" :title="name" :style="{ '--depth': depth }"
+              :aria-current="isOpen(kind, name)" @click="open(kind, name)">
+              <Icon :name="depth ? 'subdirectory_arrow_right' : icon" /><span>{{ label }}</span>
+            </button>
+          </template>
           <p v-if="entries.length > MOST_ROWS"
             class="hint">Search to find the other {{ entries.length - MOST_ROWS }}.</p>
         </details>
@@ -72,6 +94,6 @@ export default {
         <Icon name="folder" /><span>{{ store.shelf.folder }}</span>
         <small class="tag">{{ store.shelf.dialect }}</small>
       </footer>
-      <Create v-if="creating" :what="creating" @close="creating = null" />
-    </nav>`,
+    </nav>
+    <Create v-if="creating" :what="creating" @close="creating = null" />`,
 };

@@ -3,7 +3,11 @@ import { send, store } from "../connection.js";
 import { onKeys } from "../keys.js";
 import { widgets } from "../widgets.js";
 
-const EXPORTS = { glb: "GLB", gif: "GIF", sprites: "Sprite sheet" };
+const EXPORTS = {
+  glb: { label: "GLB", tip: "This look, with all its animations" },
+  gif: { label: "GIF", tip: "This animation, from the side that the camera is on" },
+  sprites: { label: "Sprite sheet", tip: "This animation in eight directions, as a ZIP" },
+};
 
 export default {
   components: widgets,
@@ -20,7 +24,7 @@ export default {
   template: `
     <header class="topbar">
       <div class="brand"><img src="/web/icon.svg" alt="">Sprue</div>
-      <h1>{{ store.view?.name }}</h1>
+      <h1 :title="store.view?.name">{{ store.view?.name }}</h1>
       <template v-if="store.edits">
         <span v-if="store.edits.conflicts.length"
           class="unsaved error">Also changed on disk: {{ store.edits.conflicts.join(", ") }}</span>
@@ -34,7 +38,8 @@ export default {
         <button class="primary" title="Ctrl+S" :disabled="!store.edits.unsaved.length"
           @click="send('edits.save')">Save</button>
         <span class="rule"></span>
-        <button v-for="(label, kind) in EXPORTS" :disabled="!store.view.is_shown || store.jobs.includes(kind)"
+        <button v-for="({ label, tip }, kind) in EXPORTS" :title="tip"
+          :disabled="!store.parts.triangles || store.jobs.includes(kind)"
           :aria-label="'Export ' + label" @click="send('jobs.export', { kind, ...store.angles })">
           <Icon :name="store.jobs.includes(kind) ? 'hourglass_top' : 'file_download'" />{{ label }}
         </button>

@@ -4,6 +4,9 @@ import { OrbitControls, THREE } from "nicegui-scene";
 const FIELD_OF_VIEW = 30;
 const HALF_HEIGHT = Math.tan(THREE.MathUtils.degToRad(FIELD_OF_VIEW / 2));
 const MARGIN = 1.3;
+/** How far to stand from a detail, so that what holds it shows too. */
+const DETAIL_RADII = 7;
+const SAME_SIDE_RADIANS = 0.01;
 
 export const FREE = [-30, 18];
 
@@ -11,7 +14,8 @@ export class Camera {
   #perspective = new THREE.PerspectiveCamera(FIELD_OF_VIEW);
   #flat = new THREE.OrthographicCamera();
   #radius = 1;
-  isFlat = false;
+  /** Where it stood when it was made flat. Orbiting away from there brings the perspective back. */
+  #flatSide = null;
   /** Whether the user has moved it since it last framed anything. */
   isHandled = false;
 
@@ -19,19 +23,25 @@ export class Camera {
   constructor(element, onChange) {
     this.controls = new OrbitControls(this.#perspective, element);
     this.controls.mouseButtons.MIDDLE = THREE.MOUSE.PAN;
+    this.controls.zoomToCursor = true;
     this.controls.addEventListener("change", onChange);
     this.controls.addEventListener("start", () => (this.isHandled = true));
     this.turn(...FREE);
   }
 
   /** Degrees: around the model from its front, and above the ground. */
-  turn(azimuth, elevation) {
+  turn(azimuth, elevation, isFlat = false) {
     const { degToRad } = THREE.MathUtils;
     const distance = this.controls.getDistance() || 5;
     this.#perspective.position
       .setFromSphericalCoords(distance, degToRad(90 - elevation), degToRad(azimuth))
       .add(this.controls.target);
     this.controls.update();
+    this.#flatSide = isFlat ? this.#perspective.quaternion.clone() : null;
+  }
+
+  get isFlat() {
+    return this.#flatSide !== null;
   }
 
   get angles() {
@@ -42,13 +52,13 @@ export class Camera {
     };
   }
 
-  /** Fill the view with some points, from the present side. */
-  frame(points) {
+  /** Fill the view with some points, from the present side. They may be a detail of what was framed last. */
+  frame(points, isDetail = false) {
     const { center, radius } = new THREE.Box3().setFromPoints(points).getBoundingSphere(new THREE.Sphere());
     const toEye = this.#perspective.quaternion.clone().invert();
-    this.#radius = radius || 1;
-    this.isHandled = false;
-    let distance = 2 * this.#radius;
+    if (!isDetail) this.#radius = radius || 1;
+    this.isHandled = isDetail;
+    let distance = (isDetail ? DETAIL_RADII : 2) * (radius || 1);
     for (const point of points) {
       const { x, y, z } = point.clone().sub(center).applyQuaternion(toEye);
       const reach = Math.max(Math.abs(x) / this.#perspective.aspect, Math.abs(y));
@@ -69,6 +79,7 @@ export class Camera {
 
   /** Brings `active` up to date. Call it before drawing. */
   update() {
+    if (this.#flatSide?.angleTo(this.#perspective.quaternion) > SAME_SIDE_RADIANS) this.#flatSide = null;
     const distance = this.controls.getDistance();
     const far = distance + this.#radius * 40;
     const top = distance * HALF_HEIGHT;

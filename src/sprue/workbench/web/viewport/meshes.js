@@ -37,12 +37,13 @@ export class Meshes extends THREE.Group {
     return hasMoved;
   }
 
-  /** The corners of the faces that show. */
-  get corners() {
-    return this.children.flatMap(({ geometry: { index, attributes } }) =>
-      [...new Set(index.array)].map((vertex) =>
-        new THREE.Vector3().fromBufferAttribute(attributes.position, vertex),
-      ),
+  /** The corners of the faces that show: all, or those of one part. */
+  corners(part = null) {
+    return this.children.flatMap(({ geometry: { index, attributes, groups }, userData }) =>
+      groups
+        .filter((_, i) => part === null || userData.parts[i] === part)
+        .flatMap(({ start, count }) => [...new Set(index.array.subarray(start, start + count))])
+        .map((vertex) => new THREE.Vector3().fromBufferAttribute(attributes.position, vertex)),
     );
   }
 

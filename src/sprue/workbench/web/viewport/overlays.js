@@ -19,14 +19,16 @@ export function points(numbers) {
 }
 
 export function drawFigures(pen, figures) {
-  for (const { overlay, paths, corners, label } of figures) {
+  for (const { overlay, paths, corners } of figures) {
     const all = points(paths);
     const grouped = Array.from({ length: all.length / corners }, (_, i) =>
       all.slice(i * corners, (i + 1) * corners),
     );
     if (corners === 1) all.forEach((point) => pen.marker(point, COLORS[overlay], 7, 4));
     else pen.lines(grouped, COLORS[overlay], grouped.length > 50 ? 0.8 : 1.5);
-    if (label) pen.label(all[0], label, COLORS[overlay]);
+  }
+  for (const { overlay, paths, label } of figures) {
+    if (label) pen.label(new THREE.Vector3().fromArray(paths), label, COLORS[overlay]);
   }
 }
 

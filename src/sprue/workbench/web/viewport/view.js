@@ -44,12 +44,20 @@ export class View {
   }
 
   frameSubject() {
-    const { corners } = this.#studio.meshes;
+    const corners = this.#studio.meshes.corners();
     const subject = corners.length ? corners : points([-1, 0, -1, 1, 2, 1]);
     this.#isFramed = corners.length > 0;
     this.onCell(this.#studio.surround(new THREE.Box3().setFromPoints(subject)));
     this.camera.frame([...subject, ...this.#frame.figures.flatMap(({ paths }) => points(paths))]);
     this.redraw();
+  }
+
+  /** Close in on the attachment that is being fitted, or else show the whole subject. */
+  frameChosen() {
+    const chosen = store.tab === "fit" && store.fit.chosen;
+    const corners = chosen ? this.#studio.meshes.corners(chosen.part) : [];
+    if (corners.length) this.camera.frame(corners, true);
+    else this.frameSubject();
   }
 
   /** Without `scene`, only the overlay is drawn again, which costs next to nothing. */
@@ -62,8 +70,7 @@ export class View {
 
   /** Look from another side. Unless the user has moved the camera, the subject fills the view again. */
   turn(azimuth, elevation, isFlat) {
-    this.camera.isFlat = isFlat;
-    this.camera.turn(azimuth, elevation);
+    this.camera.turn(azimuth, elevation, isFlat);
     if (!this.camera.isHandled) this.frameSubject();
     this.redraw();
   }

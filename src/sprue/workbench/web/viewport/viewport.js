@@ -1,10 +1,11 @@
 // The viewport, with the camera's and the overlays' buttons floating over it.
-import { onMounted, ref, watch } from "vue";
+import { computed, onMounted, ref, watch } from "vue";
 import { send, store } from "../connection.js";
 import { onKeys } from "../keys.js";
 import { Tool } from "../widgets.js";
 import { FREE } from "./camera.js";
 import { OVERLAYS } from "./overlays.js";
+import Trial from "./trial.js";
 import { View } from "./view.js";
 
 const PRESETS = {
@@ -14,12 +15,29 @@ const PRESETS = {
   Side: () => [90, 0],
   Top: () => [0, 89.99],
 };
+const WHEN_BLANK = {
+  model: "This look has no faces to draw. The Parts tab says what is hidden.",
+  type: "This Model has nothing to draw. Choose a mesh in the Build tab.",
+  object: "This Object has nothing to draw. Attach a Model in the Build tab.",
+};
+
+/** The most pressing thing to say over the picture, as its text and its tone. */
+function bannerFor({ view, connected, onBone, remarks, parts }) {
+  if (!view) return ["Loading. The very first start also compiles the kernels, which takes a while.", "hint"];
+  if (!connected) return ["The workbench has stopped. Start it again to go on.", "error"];
+  if (onBone) return ["Click a bone. Esc cancels."];
+  if (view.banner) return [view.banner, "error"];
+  if (!view.kind) return ["Nothing is here yet. Save a mesh or a description in this folder, and it will open."];
+  if (!parts.triangles) return [WHEN_BLANK[view.kind]];
+  return [remarks?.join(" "), "hint"];
+}
 
 export default {
-  components: { Tool },
+  components: { Tool, Trial },
   setup() {
     const [element, scene, overlay, cell, failure] = [ref(), ref(), ref(), ref(0), ref("")];
     const preset = ref("Free");
+    const banner = computed(() => (failure.value ? [failure.value, "error"] : bannerFor(store)));
     let view;
 
     function usePreset(name) {
@@ -27,13 +45,8 @@ export default {
       view.turn(...PRESETS[name](), name !== "Free");
     }
 
-    function toggle(name) {
-      const isOn = store.view.overlays.includes(name);
-      if (name === "frame" && !isOn) usePreset("Game"); // the rectangles are what that camera sees
-      send("view.overlay", { name, on: !isOn }).then(() => name === "frame" && frame());
-    }
-
-    const frame = () => view.frameSubject();
+    const toggle = (name) => send("view.overlay", { name, on: !store.view.overlays.includes(name) });
+    const frame = () => view.frameChosen();
 
     onMounted(() => {
       try {
@@ -45,6 +58,21 @@ export default {
       watch(
         () => [store.tab, store.tool, store.onBone, store.spot],
         () => view.redraw(false),
+      );
+      watch(
+        () => store.angles,
+        () => view.camera.isFlat || (preset.value = "Free"),
+      );
+      watch(
+        () => store.view?.camera_angle,
+        () => preset.value === "Game" && usePreset("Game"),
+      );
+      watch(
+        () => Boolean(store.view?.overlays.includes("frame")),
+        (isOn) => {
+          if (isOn) usePreset("Game"); // the rectangles are what that camera sees
+          view.frameSubject();
+        },
       );
       onKeys({
         f: frame,
@@ -58,7 +86,7 @@ export default {
       scene,
       overlay,
       cell,
-      failure,
+      banner,
       preset,
       usePreset,
       toggle,
@@ -84,17 +112,8 @@ export default {
           :style="{ '--on': color }"
           :aria-pressed="store.view.overlays.includes(name)" @click="toggle(name)" />
       </div>
-      <p v-if="failure" class="floating banner error">{{ failure }}</p>
-      <p v-else-if="!store.view" class="floating banner hint">
-        Loading. The very first start also compiles the kernels, which takes a while.
-      </p>
-      <p v-else-if="!store.connected"
-        class="floating banner error">The workbench has stopped. Start it again to go on.</p>
-      <p v-else-if="store.onBone" class="floating banner">Click a bone. Esc cancels.</p>
-      <p v-else-if="store.view.banner" class="floating banner error" role="status">{{ store.view.banner }}</p>
-      <p v-else-if="!store.view.kind"
-        class="floating banner">There is nothing here yet. Save a mesh or a description under the root.</p>
-      <p v-else-if="store.remarks?.length" class="floating banner hint">{{ store.remarks.join(" ") }}</p>
+      <Trial v-if="store.parts?.triangles && store.view.kind !== 'model'" />
+      <p v-if="banner[0]" class="floating banner" :class="banner[1]" role="status">{{ banner[0] }}</p>
       <p v-if="store.parts?.triangles" class="caption">
         {{ store.parts.triangles.toLocaleString("en") }} triangles · grid {{ Number(cell.toPrecision(1)) }}
       </p>
