@@ -1,5 +1,6 @@
 """How kernels are compiled and cached."""
 
+import contextlib
 import hashlib
 import logging
 from collections.abc import Callable
@@ -8,6 +9,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
 
 from sprue.core.files import cache_dir
 
@@ -20,16 +22,32 @@ _OPTIONS = {"fastmath": {"nsz", "arcp", "contract", "afn", "reassoc"}, "error_mo
 _SOURCES = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
 
 
+class _DisposableCache(FunctionCache):  # type: ignore[misc]
+    """A damaged file or a full disk costs a compilation. Numba's own cache would fail the call."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # a damaged file can raise anything
+            with contextlib.suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with contextlib.suppress(Exception):  # it reads the index again, which may still be damaged
+            super().save_overload(signature, compiled)
+
+
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL, and its code is cached on disk."""
-    usual = numba.config.CACHE_DIR
+    compiled, usual = numba.njit(**_OPTIONS)(function), numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(cache_dir() / "kernels" / _SOURCES.hexdigest()[:16])
     try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
-    except RuntimeError:  # no folder can be written to
-        return cast(Function, numba.njit(**_OPTIONS)(function))
+        with contextlib.suppress(RuntimeError):  # no folder can be written to
+            compiled._cache = _DisposableCache(function)
     finally:
         numba.config.CACHE_DIR = usual
+    return cast(Function, compiled)
 
 
 def helper(function: Function) -> Function:
