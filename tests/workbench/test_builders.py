@@ -120,7 +120,7 @@ def test_an_edit_that_would_not_pass_the_check_is_refused(client, query, action,
 
 def test_a_model_edit_asks_for_the_flag_that_its_objects_then_need(client, kit):
     asked = client.go("type=box").attempt("type.add_attribute", path="heat", type_name="float", text="1.5")
-    assert asked["question"]["items"] == ["a", "b"]
+    assert asked["question"]["items"] == ["a: 1.5", "b: 1.5"]
     assert client.answer(asked, "Sum")["succeeded"]
     client.do("edits.save")
     assert checked(kit).spawn("barge")["heat"] == 3.0
@@ -142,7 +142,7 @@ def test_the_objects_own_value_collides_too(client):
     client.do("type.create", name="motor", parent=None, mesh=None, path="")
     client.do("type.add_attribute", path="speed", type_name="integer", text="4")
     asked = client.go("object=barge").attempt("object.attach", model="motor", at="frame.Engine1")
-    assert asked["question"]["items"] == ["barge", "motor"]
+    assert asked["question"]["items"] == ["barge: 3", "motor: 4"]
     client.answer(asked, "Sum")
     client.answer(client.attempt("object.set_attribute", path="mass", text="10"), "Average")
     client.do("object.set_attribute", path="space", text="1")

@@ -57,7 +57,8 @@ def test_the_viewer_dresses_animates_and_exports(new_tab, kit, tmp_path):
     tab.field("Search").press("Enter")
     tab.press("Pause")
     tab.press(re.compile("^Unarmed:Walk"))
-    tab.press("Pause")
+    tab.page.keyboard.press("Space")  # which must not press the button that was just clicked
+    expect(tab.page.get_by_role("button", name="Play", exact=True)).to_be_visible()
     tab.field("Time").fill("0.2")
     hero = sprue.open(kit).instance("hero.fo3d")
     hero.play("Unarmed", "Walk", fade=0)

@@ -127,7 +127,13 @@ class Editor:
 
     def conflicts(self, drafts: Mapping[str, Draft]) -> list[str]:
         """The files that somebody else has changed."""
-        return [path for path, draft in drafts.items() if self._tree.on_disk(path) not in draft]
+        return [path for path, draft in drafts.items() if not self._is_untouched(path, draft)]
+
+    def _is_untouched(self, path: str, draft: Draft) -> bool:
+        try:
+            return self._tree.on_disk(path) in draft
+        except SprueError:  # it has become a folder, or a link that leads out of the root
+            return False
 
     def _do(self, step: Step, overwrite: bool = False) -> set[str]:
         if step.drafts == self._tree.drafts:

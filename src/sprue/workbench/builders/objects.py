@@ -52,8 +52,8 @@ class ObjectBuilder(Builder):
         declared, attached = self.declared, self.workspace.registry.model(model)
         name = name or Names(declared.parts).claim(model.replace(".", "_"))
         file = self.file().add_part(self.name, model, name, at)
-        for path, holders in declared.collisions(attached).items():
-            flag = flag_for(path, self.name, [*holders, name], attached.variables[path].type, flags or {})
+        for path in declared.collisions(attached):
+            flag = flag_for(declared, path, {name: attached.variables[path].value}, flags or {})
             file = file.set_value("Object", self.name, path, Flagged(flag, self._own(path)))
         self.commit(f"Attach {name}", file)
 
@@ -121,9 +121,9 @@ class ObjectBuilder(Builder):
     def _give(self, path: str, value: Value | Random, flags: Flags) -> None:
         """A value that meets a part's for the first time needs a flag."""
         declared, flag = self.declared, self.declared.flags.get(path)
-        holders = [part.name for part in declared.sharers.get(path, ())]
+        holders = declared.sharers.get(path, ())
         if holders and flag is None:
-            flag = flag_for(path, self.name, [*holders, self.name], declared.variables[path].type, flags)
+            flag = flag_for(declared, path, {self.name: value}, flags)
         is_plain = flag is None or (flag is Flag.OVERRIDE and not holders)
         self._write(f"Set {path}", path, value if is_plain or flag is None else Flagged(flag, value))
 

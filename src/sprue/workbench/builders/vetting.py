@@ -1,7 +1,7 @@
 """Tries an edit of Lua text before it becomes a draft: asks for the flags that it needs, or refuses it."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from sprue.core.diagnostics import Diagnostic, Source
 from sprue.core.errors import ContentError, SprueError
@@ -9,9 +9,10 @@ from sprue.entities.catalog import Catalog
 from sprue.entities.model_type import ModelType
 from sprue.entities.object_type import ObjectType
 from sprue.entities.registry import Registry
-from sprue.entities.values import Flag, Flagged
+from sprue.entities.values import Flag, Flagged, Random, Value
 from sprue.entities.writer import Kind, LuaFile
 from sprue.workbench.actions import Answer, Question
+from sprue.workbench.attributes import text_of
 from sprue.workbench.workspace import Workspace
 
 Flags = dict[str, Flag]
@@ -23,8 +24,7 @@ def vetted(workspace: Workspace, kind: Kind, name: str, file: LuaFile, flags: Fl
     files = {file.path: file}
     with workspace.trying(_data(files)) as catalog:
         for declared, path in _new_conflicts(workspace.registry, catalog.registry):
-            share = declared.sharers[path][0].model.variables[path]
-            flag = flag_for(path, declared.name, declared.conflicts[path], share.type, flags)
+            flag = flag_for(declared, path, {}, flags)
             home = declared.source.file
             text = files.get(home) or LuaFile(home, workspace.tree.read(home))
             files[home] = text.set_value("Object", declared.name, path, Flagged(flag))
@@ -37,13 +37,19 @@ def vetted(workspace: Workspace, kind: Kind, name: str, file: LuaFile, flags: Fl
     return _data(files)
 
 
-def flag_for(path: str, owner: str, holders: list[str], kind: type, flags: Flags) -> Flag:
-    """The user's answer, or the question if there is none yet."""
-    if path not in flags:
-        answers = [Answer(flag, {"flags": flags | {path: flag}}) for flag in Flag if flag.suits(kind)]
-        text = f"Each of these has a value for it. Override takes {owner}'s own, or else the last part's."
-        raise Question(f"How should {path!r} be combined?", text, answers, holders)
-    return flags[path]
+def flag_for(declared: ObjectType, path: str, coming: Mapping[str, Value | Random], flags: Flags) -> Flag:
+    """The user's answer, or the question if there is none yet. `coming` is what the edit adds, by holder."""
+    if path in flags:
+        return flags[path]
+    own = [(declared.name, declared.own[path].value)] if path in declared.own else []
+    shares = [(part.name, part.model.variables[path].value) for part in declared.sharers.get(path, ())]
+    kind = declared.variables[path].type
+    raise Question(
+        f"How should {path!r} be combined?",
+        f"Each of these has a value for it. Override takes {declared.name}'s own, or else the last part's.",
+        [Answer(flag, {"flags": flags | {path: flag}}) for flag in Flag if flag.suits(kind)],
+        [f"{holder}: {text_of(value)}" for holder, value in (*own, *shares, *coming.items())],
+    )
 
 
 def _data(files: dict[str, LuaFile]) -> dict[str, bytes]:

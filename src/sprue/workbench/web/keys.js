@@ -4,13 +4,19 @@ const UNDOING = ["ctrl+z", "ctrl+shift+z", "ctrl+y"];
 /** Text that the session has not been given. A slip in the search box must not take back a save. */
 const WITH_OWN_UNDO = "input:not([type=range], .as-in-session)";
 
+/** Space presses a button only if Tab led to it. After a click, it still plays and pauses. */
+let isTabbing = false;
+addEventListener("keydown", ({ key }) => (isTabbing ||= key === "Tab"));
+addEventListener("pointerdown", () => (isTabbing = false), true);
+
 /** Keys are as "f", " ", "escape" or "ctrl+shift+z", and Cmd counts as Ctrl. Returns how to stop. */
 export function onKeys(actions) {
   function listener(event) {
     const control = event.ctrlKey || event.metaKey;
-    const name = `${control ? "ctrl+" : ""}${control && event.shiftKey ? "shift+" : ""}${event.key?.toLowerCase()}`;
+    const held = control ? (event.shiftKey ? "ctrl+shift+" : "ctrl+") : "";
+    const name = held + event.key?.toLowerCase();
     const isTyping = event.target.matches("select, input:not([type=range])");
-    const isPressing = name === " " && event.target.matches("button:focus-visible, summary, [type=checkbox]");
+    const isPressing = name === " " && isTabbing && event.target.matches("button, summary");
     if (!(name in actions) || event.altKey || isPressing || document.querySelector("dialog[open]")) return;
     if (isTyping && !control && name !== "escape") return;
     if (UNDOING.includes(name) && event.target.matches(WITH_OWN_UNDO)) return;

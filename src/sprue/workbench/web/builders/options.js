@@ -5,7 +5,7 @@ export const namesOf = (section) => store.shelf[section].map(({ name }) => name)
 
 export const fileName = (path) => path.split("/").at(-1);
 
-/** Mesh files and then descriptions, each under its folder. One that is `chosen` is there even if it is missing. */
+/** Mesh files and then descriptions, each under its folder. The `chosen` one is there even if missing. */
 export function meshOptions(chosen = null) {
   const paths = new Set([...namesOf("meshes"), ...namesOf("descriptions"), ...(chosen ? [chosen] : [])]);
   return [...paths].map((path) => ({

@@ -1,5 +1,6 @@
 // What is drawn, in which batches, and why anything is not.
 import { computed, ref } from "vue";
+import { fileName } from "../builders/options.js";
 import { store } from "../connection.js";
 import { widgets } from "../widgets.js";
 
@@ -22,7 +23,7 @@ export default {
     const rows = computed(() =>
       store.parts.rows.filter(({ state }) => state === "hidden" || !onlyHidden.value),
     );
-    return { store, onlyHidden, rows, count: (number) => number.toLocaleString("en"), ICONS };
+    return { store, onlyHidden, rows, fileName, count: (number) => number.toLocaleString("en"), ICONS };
   },
   template: `
     <Group title="Batches">
@@ -30,8 +31,10 @@ export default {
         <thead><tr><th>Textures and effect</th><th>Bones</th><th>Triangles</th></tr></thead>
         <tbody>
           <tr v-for="batch in store.parts.batches">
-            <td>{{ batch.textures.join(", ") || "no texture" }} <small v-if="batch.effect"
-              class="tag">{{ batch.effect }}</small></td>
+            <td :title="batch.textures.join('\\n')">
+              {{ batch.textures.map(fileName).join(", ") || "no texture" }}
+              <small v-if="batch.effect" class="tag" :title="batch.effect">{{ fileName(batch.effect) }}</small>
+            </td>
             <td>{{ batch.bones }}</td><td>{{ count(batch.triangles) }}</td>
           </tr>
         </tbody>

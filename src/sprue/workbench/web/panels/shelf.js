@@ -63,7 +63,8 @@ export default {
       { flush: "post" },
     );
     onKeys({ "/": () => box.value.select() });
-    return { store, search, box, list, creating, sections, open, isOpen, showsMeshes, openFirst, step, MOST_ROWS };
+    const state = { store, search, box, list, creating, sections, showsMeshes, MOST_ROWS };
+    return { ...state, open, isOpen, openFirst, step };
   },
   template: `
     <nav class="shelf" @keydown.down.prevent="step($event, 1)" @keydown.up.prevent="step($event, -1)">

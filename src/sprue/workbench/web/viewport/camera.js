@@ -5,7 +5,7 @@ const FIELD_OF_VIEW = 30;
 const HALF_HEIGHT = Math.tan(THREE.MathUtils.degToRad(FIELD_OF_VIEW / 2));
 const MARGIN = 1.3;
 /** How far to stand from a detail, so that what holds it shows too. */
-const DETAIL_RADII = 7;
+const DETAIL_RADII = 5;
 const SAME_SIDE_RADIANS = 0.01;
 
 export const FREE = [-30, 18];

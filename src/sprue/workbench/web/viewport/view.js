@@ -62,9 +62,7 @@ export class View {
 
   /** Without `scene`, only the overlay is drawn again, which costs next to nothing. */
   redraw(scene = true) {
-    this.#isSceneDue ||= scene;
-    if (!this.#isDue) requestAnimationFrame(() => this.#draw());
-    this.#isDue = true;
+    this.#schedule(scene);
     this.#element.ariaBusy = true;
   }
 
@@ -80,6 +78,12 @@ export class View {
     if (this.#gizmo.isDragging) send("fit.drop", { keep });
     this.#gizmo.release();
     this.#pressed = null;
+  }
+
+  #schedule(scene) {
+    this.#isSceneDue ||= scene;
+    if (!this.#isDue) requestAnimationFrame(() => this.#draw());
+    this.#isDue = true;
   }
 
   #resize() {
@@ -99,7 +103,9 @@ export class View {
     this.#joints = points(frame.joints).map((position, i) => ({ ...this.#scene.joints[i], position }));
     const hasMoved = this.#studio.meshes.setPose(frame.poses);
     if (isNewSubject) this.frameSubject();
-    this.redraw(Boolean(scene) || hasMoved);
+    const isOnlyPlaying = store.view?.is_playing && !scene; // which never ends, so it is not being busy
+    if (isOnlyPlaying) this.#schedule(hasMoved);
+    else this.redraw(Boolean(scene) || hasMoved);
   }
 
   #draw() {

@@ -27,7 +27,7 @@ function bannerFor({ view, connected, onBone, remarks, parts }) {
   if (!connected) return ["The workbench has stopped. Start it again to go on.", "error"];
   if (onBone) return ["Click a bone. Esc cancels."];
   if (view.banner) return [view.banner, "error"];
-  if (!view.kind) return ["Nothing is here yet. Save a mesh or a description in this folder, and it will open."];
+  if (!view.kind) return ["Nothing is here yet. Save a mesh or a description in this folder to see it."];
   if (!parts.triangles) return [WHEN_BLANK[view.kind]];
   return [remarks?.join(" "), "hint"];
 }
