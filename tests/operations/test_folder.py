@@ -59,7 +59,7 @@ def test_a_second_run_waits_for_the_first(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "safe"),
-    [("../../x", "_x"), ("A|B: c#?", "A_B_c_"), ("", "_"), ("NUL", "NUL_"), ("Бег" * 40, "Бег" * 10)],
+    [("../../x", "_x"), ("A|B: c#?", "A_B_c_"), ("", "_"), ("NUL", "NUL_"), ("Ж" * 40, "Ж" * 28)],
 )
 def test_safe_names(name, safe):
     assert safe_name(name) == safe

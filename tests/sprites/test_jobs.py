@@ -172,3 +172,38 @@ def test_the_command_on_two_workers(demo_root, tmp_path):
     assert "8 outfits × 1 animation × 8 directions: " in result.stderr
     draw(arguments[0], tmp_path / "one", layers=["hat=all", "3=1,2"], anims=["Unarmed:Wave"], fps=8.0)
     assert contents(tmp_path / "one") == contents(tmp_path / "two")
+
+
+def with_clips(path, *names):
+    cube = solid_cube()
+    clips = {name: replace(cube.clips["Walk"], name=name) for name in names}
+    return write_tree(path.parent, {path.name: write_glb(replace(cube, clips=clips))}) / path.name
+
+
+@pytest.mark.parametrize(
+    ("model", "clip"),
+    [("orc/hero.glb", "a b"), ("orc/Hero.glb", "Run"), ("elf/hero.glb", "a_b"), ("elf/hero.glb", "A|B")],
+)
+def test_sheets_of_another_model_or_clip_with_the_same_file_name_are_kept(tmp_path, model, clip):
+    source, output = write_tree(tmp_path / "source", {"sprue.toml": ""}), tmp_path / "out"
+    for path in {"elf/hero.glb", model}:
+        with_clips(source / path, "a b", "a_b", "A|B", "Run")
+    draw(source / "elf/hero.glb", output, clips=["a b"], directions=1, fps=1)
+    before = contents(output)
+    with pytest.raises(SprueError, match=r"hero\.a_b\.json shows a b of elf/hero\.glb"):
+        draw(source / model, output, clips=[clip], directions=1, fps=1)
+    assert contents(output) == before
+    assert draw(source / "elf/hero.glb", output, clips=["Run"], directions=1, fps=1).drawn == 1
+
+
+def test_long_names_for_the_model_outfit_part_and_clip_make_a_file_name_of_255_bytes_at_most(tmp_path):
+    long = "Ж" * 40
+    source = with_clips(tmp_path / "source" / f"{long}.glb", long, f"{long}2").parent
+    files = {
+        f"{long}.fo3d": f"Model {long}.glb\nLayer 1 Value 1 Attach {long}.glb Link Cube",
+        "sprue.toml": f'layers."{long}".index = 1',
+    }
+    job = plan(write_tree(source, files) / f"{long}.fo3d", layers=["1=1"], split=True, directions=1, fps=1)
+    work = drawing.working(job.job, job.subject)
+    names = {name for t in job.tasks() for name in msgspec.msgpack.decode(work(msgspec.msgpack.encode(t)))}
+    assert len(names) == 2 * 2 * 3 and max(len(name.encode()) for name in names) <= 255

@@ -16,8 +16,8 @@ _COMPANIONS = (".import", ".meta", ".uid")
 """Godot and Unity put these beside each file that they see."""
 _LITTER = ("thumbs.db", "desktop.ini")
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)", re.IGNORECASE)
-_LONGEST_NAME = 60
-"""In bytes of UTF-8. Three such names fit in one file name on any disk."""
+_LONGEST_NAME = 56
+"""In bytes of UTF-8. A sheet is named after four things, which with their endings must fit in 255."""
 
 
 def safe_name(name: str) -> str:

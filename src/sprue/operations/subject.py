@@ -75,7 +75,7 @@ class Subject:
     def dress(
         self, instance: "Instance", layers: dict[str, str] | None, anim: str | None, clip: str | None
     ) -> "Instance":
-        """Give an instance a look, as it is typed. Every part of an Object that has the animation plays it."""
+        """Give an instance a look, as typed. All parts of an Object that have the animation play it."""
         if anim and clip:
             raise UsageError("give either --anim or --clip, not both")
         if layers:

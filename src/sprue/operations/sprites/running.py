@@ -46,6 +46,7 @@ def make_sprites(
     """Draw the sheets that `output` lacks. By default, one process works on each core."""
     with ExitStack() as stack:
         folder = stack.enter_context(output_folder(output, "sprites"))
+        _refuse_namesakes(folder, plan)
         client = None if scheduler is None else stack.enter_context(cluster.connect(scheduler))
         stack.enter_context(plan.warnings)
         finished = bytes(_is_finished(folder, task, plan.style.split) for task in plan.tasks())
@@ -67,6 +68,25 @@ def make_sprites(
             progress(done, len(finished))
         _write_for_godot(folder, plan.name)
     return Outcome(output, done - kept, kept)
+
+
+def _refuse_namesakes(folder: OutputFolder, plan: Plan) -> None:
+    """Two models or animations can come to one file name. Neither may replace the other's sheets."""
+    motions = {motion.label.casefold(): motion.name for motion in plan.motions}
+    sheets = {
+        steps[-2]: name
+        for name in sorted(folder.names)
+        if (steps := name.casefold().split("."))[-1] == "json" and steps[0] == plan.name.casefold()
+    }
+    for label, name in sheets.items():
+        if document := _document(folder, name):
+            shown = document.meta.sprue
+            if (shown.model, shown.animation) != (plan.subject.name, motions.get(label, shown.animation)):
+                raise SprueError(
+                    f"{folder.root / name} shows {shown.animation} of {shown.model}, "
+                    f"and sheets of {plan.subject.name} would be mistaken for it",
+                    "choose another folder, or remove the earlier sheets",
+                )
 
 
 def _is_finished(folder: OutputFolder, task: Task, split: bool) -> bool:
