@@ -1,6 +1,7 @@
 """`sprue migrate`, and where it may write."""
 
 import errno
+import os
 from pathlib import Path
 
 import pytest
@@ -101,3 +102,38 @@ def test_a_project_keeps_its_settings_and_its_lua_finds_its_meshes(tmp_path):
     done = Migration(tmp_path, HERO | files)
     assert done.text("sprue.toml") == files["sprue.toml"].replace("'legacy'", '"fonline"')
     assert done.text("lua/hat.lua") == files["lua/hat.lua"].replace("../hat.x", "../hat.fbx")
+
+
+def test_a_link_that_leaves_the_tree_is_reported_as_a_loss(old, tmp_path):
+    elsewhere = write_tree(tmp_path / "elsewhere", {"notes.txt": "kept on another disk"})
+    try:
+        (old / "shared").symlink_to(elsewhere, target_is_directory=True)
+    except OSError:
+        pytest.skip("this account cannot make symbolic links")
+    report = migrate(old, tmp_path / "new").report.text()
+    assert "shared: omitted: it is a symbolic link" in report and not (tmp_path / "new/shared").exists()
+
+
+def test_a_folder_that_cannot_be_listed_is_reported_as_a_loss(old, tmp_path, monkeypatch):
+    def guarded(usual):
+        def listing(folder):
+            if Path(folder).name == "private":
+                raise OSError(errno.EACCES, "Permission denied")
+            return usual(folder)
+
+        return listing
+
+    write_tree(old, {"private/notes.txt": "someone else's"})
+    monkeypatch.setattr(os, "scandir", guarded(os.scandir))
+    monkeypatch.setattr(Path, "iterdir", guarded(Path.iterdir))
+    report = migrate(old, tmp_path / "new").report.text()
+    assert "private: omitted: it cannot be listed: Permission denied" in report
+
+
+def test_a_garments_second_node_of_a_name_that_its_wearer_has_is_reported_as_a_loss(old, tmp_path):
+    files = {
+        "glove.x": x_file(frame("Hip", frame("Arm"), frame("Arm", mesh(), at=(1, 0, 0)))),
+        "hero.fo3d": "Model body.x\nLayer 1 Value 1 Attach glove.x\nValue 2 Attach glove.x Link Hip",
+    }
+    (loss,) = migrate(write_tree(old, files), tmp_path / "new").report.entries["loss"]
+    assert (loss.file, loss.line) == ("hero.fo3d", 2) and "2 nodes called 'Arm' in glove.x" in loss.message

@@ -1,7 +1,7 @@
 """The links of one model: what works is pointed at the new files, and what does not becomes a comment."""
 
 import posixpath
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from sprue.bake.candidate import Candidate, child_source
 from sprue.bake.lookup import PARTICLE_SOURCES
@@ -48,6 +48,7 @@ class Links:
             working = self._working[link.source]
             self._placement(link, working)
             if target := self._model.target(link):
+                self._repeated_names(working, target)
                 self._hidden(link, target)
                 self._materials(link, working, target)
                 self._spent_numbers(link, target)
@@ -92,6 +93,14 @@ class Links:
                 revision.disable(revision.at(place), "no effect", "Link does nothing after Root", "change")
         for place in link.set_by["Speed"] if link.speed < 0 else ():
             revision.disable(revision.at(place), "faulty", f"Speed ends at {link.speed:g}, below zero")
+
+    def _repeated_names(self, working: Link, target: Mesh) -> None:
+        """A garment follows its wearer's nodes by name, and only the first of a name keeps it."""
+        if working.kind == "attach" and not working.bone:
+            for name, count in Counter(target.read.skeleton.names).items():
+                if count > 1 and name in self._body.read.skeleton.index:
+                    message = f"of the {count} nodes called {name!r} in {target.path}, only the first"
+                    self._revision.say("loss", working.source, f"{message} still follows the model's")
 
     def _hidden(self, link: Link, target: Mesh) -> None:
         for finding in disabled_meshes_exist(self._model, link):

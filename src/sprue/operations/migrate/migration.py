@@ -17,6 +17,7 @@ from sprue.library.opening import is_baked, source_baker
 from sprue.operations.check import check
 from sprue.operations.folder import OutputFolder, output_folder
 from sprue.operations.migrate import tokens
+from sprue.operations.migrate.carried import CarriedFiles
 from sprue.operations.migrate.links import Links
 from sprue.operations.migrate.meshes import Meshes
 from sprue.operations.migrate.models import revise_anims, revise_body
@@ -56,7 +57,8 @@ def migrate(
 
     The new tree is checked, and its report is written last: a folder without one is unfinished.
     """
-    tree, report = _source_tree(source, output), Report()
+    report = Report()
+    tree = _source_tree(source, output, report)
     with output_folder(output, "migrate") as folder:
         old = OldTree(tree, dialect or "legacy", enums, report)
         _write(_converted(old, report), folder, report, progress)
@@ -65,15 +67,8 @@ def migrate(
     return Migrated(len(old.models), len(old.meshes), report, errors, old.knows_enums)
 
 
-class _WithoutDotFiles(FolderTree):
-    """They are not carried over, so whatever names one must find it missing."""
-
-    def _list(self, folder: Path) -> dict[str, bool]:
-        return {name: kind for name, kind in super()._list(folder).items() if not name.startswith(".")}
-
-
-def _source_tree(source: Path, output: Path) -> FolderTree:
-    tree = _WithoutDotFiles(source)
+def _source_tree(source: Path, output: Path, report: Report) -> FolderTree:
+    tree = CarriedFiles(source, report)
     if output.resolve().is_relative_to(tree.root) or tree.root.is_relative_to(output.resolve()):
         raise UsageError(f"{output} and {source} overlap", "the old tree is never changed; write beside it")
     if is_baked(tree):
