@@ -48,3 +48,14 @@ def run_sprue(*arguments, **options):
     result = subprocess.run(command, capture_output=True, encoding="utf-8", check=False, **options)
     assert "Traceback" not in result.stderr, result.stderr
     return result
+
+
+def name_in_a_code_page(folder):
+    """A name in Windows-1251, as an old archive unpacks. Skips where the disk takes only Unicode."""
+    name = "шлем".encode("cp1251").decode(errors="surrogateescape")
+    try:
+        (folder / name).mkdir()
+        (folder / name).rmdir()
+    except (OSError, ValueError):
+        pytest.skip("this disk takes only Unicode names")
+    return name

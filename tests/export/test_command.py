@@ -8,7 +8,7 @@ import pytest
 import sprue
 from sprue.operations.export import export
 from sprue.operations.subject import Subject
-from tests.support import run_sprue, write_tree
+from tests.support import name_in_a_code_page, run_sprue, write_tree
 from tests.x_files import STOCK
 
 
@@ -69,3 +69,13 @@ def test_a_full_disk_leaves_the_old_file(demo_root, tmp_path, monkeypatch):
     with pytest.raises(sprue.SprueError, match=r"a\.glb: No space left"):
         export(Subject.locate(demo_root / "hero.fo3d"), tmp_path / "a.glb")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize("suffix", [".glb", ".fbx"])
+def test_files_and_folders_whose_names_are_not_unicode(tmp_path, suffix):
+    name = name_in_a_code_page(tmp_path)
+    folder = write_tree(tmp_path / name, STOCK | {f"{name}.x": STOCK["hat.x"]})
+    export(Subject.locate(folder / f"{name}.x", root=tmp_path), folder / f"{name}.glb")
+    export(Subject.locate(folder / f"{name}.glb", root=tmp_path), tmp_path / f"again{suffix}")
+    asset = sprue.read_asset(tmp_path / f"again{suffix}")
+    assert asset.triangle_count == 4 and len(asset.images) == 1 and "????" in asset.skeleton.names

@@ -7,7 +7,7 @@ import sprue
 from sprue.core.errors import ContentError, SprueError, UsageError
 from sprue.operations.bake import bake
 from tests.pack.kit import FILES, OUTFITS, TRIANGLE, contents, observed, png, write_kit
-from tests.support import CORPUS, needs_shared, run_sprue, write_tree
+from tests.support import CORPUS, name_in_a_code_page, needs_shared, run_sprue, write_tree
 
 MANIFEST, METADATA = "sprue-bake.json", "ModelAnimationInfo.foinfo"
 MESHES = {f"art/{name}" for name in ("flag.glb", "other.glb", "blade.obj", "cutter.obj", "unused.obj")}
@@ -230,3 +230,11 @@ def test_the_tla_tree_without_its_two_faulty_descriptions(tmp_path):
     assert observed(baked, baked.instance(path, layers)) == observed(
         original, original.instance(path, layers)
     )
+
+
+@pytest.mark.parametrize("file", ["{}.obj", "{}.fo3d", "{}/a.obj"])
+def test_a_name_that_is_not_unicode_is_refused_by_name(source, tmp_path, file):
+    write_tree(source, {file.format(name_in_a_code_page(tmp_path)): TRIANGLE})
+    with pytest.raises(SprueError, match="is not Unicode text"):
+        bake(source, tmp_path / "out", workers=1)
+    assert not (tmp_path / "out").exists()

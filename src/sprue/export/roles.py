@@ -30,8 +30,8 @@ class Role:
 
 
 def stem(path: str) -> str:
-    """A file's name without its folder and extension."""
-    return posixpath.splitext(posixpath.basename(path))[0]
+    """A file's name without its folder and extension, and with `?` for any byte that is not UTF-8."""
+    return posixpath.splitext(posixpath.basename(path))[0].encode(errors="replace").decode()
 
 
 def cast(instances: Sequence[Instance]) -> tuple[list[Role], Skeleton]:

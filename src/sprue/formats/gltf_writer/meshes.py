@@ -69,11 +69,11 @@ class Meshes:
 
     def _texture(self, name: str) -> int:
         if name not in self._textures:
-            image: Json = {"uri": quote(name)}
+            image: Json = {"uri": quote(name, errors="surrogateescape")}
             if name in self._images:
                 kind, data = portable_image(self._images[name], name)
                 image = {
-                    "name": posixpath.basename(name),
+                    "name": posixpath.basename(name).encode(errors="replace").decode(),
                     "mimeType": f"image/{kind}",
                     "bufferView": self._document.view(data),
                 }

@@ -8,6 +8,7 @@ from sprue.core.tree import FolderTree, join, suffix
 from sprue.fo3d import is_description, is_template
 from sprue.formats import MESH_SUFFIXES
 from sprue.formats.images import IMAGE_SUFFIXES
+from sprue.pack.container import to_json
 from sprue.pack.digests import FileDigests, digest
 from sprue.pack.manifest import DATA_FOLDER
 
@@ -24,6 +25,7 @@ class Sources:
     def __init__(self, tree: FolderTree, settings: Settings) -> None:
         self.tree = tree
         self.paths = [path for path in tree.paths(*_KNOWN) if f"{DATA_FOLDER}/" not in path]
+        to_json(self.paths)  # refuses a name that the manifest cannot hold, before any work is done
         self.descriptions = [
             path for path in self.paths if is_description(path) and not is_template(path, settings.dialect)
         ]
