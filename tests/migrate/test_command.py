@@ -137,3 +137,10 @@ def test_a_garments_second_node_of_a_name_that_its_wearer_has_is_reported_as_a_l
     }
     (loss,) = migrate(write_tree(old, files), tmp_path / "new").report.entries["loss"]
     assert (loss.file, loss.line) == ("hero.fo3d", 2) and "2 nodes called 'Arm' in glove.x" in loss.message
+
+
+def test_it_says_when_the_new_tree_still_needs_the_enums_that_it_was_given(old, tmp_path):
+    write_tree(old, {"sprue.toml": "enums.CritterStateAnim.Club = 5"})
+    write_tree(tmp_path, {"enums.json": '{"CritterStateAnim": {"Knife": 4}}'})
+    assert "--enums" not in migrate(old, tmp_path / "new").report.text()
+    assert "--enums" in migrate(old, tmp_path / "new", enums=tmp_path / "enums.json").report.text()

@@ -12,6 +12,7 @@ import msgspec
 import pytest
 
 from sprue.core.errors import LimitError, SprueError, UsageError
+from sprue.formats.fbx_writer import write_fbx
 from sprue.formats.gltf_writer import write_glb
 from sprue.operations.bake import bake
 from sprue.operations.sprites import Plan, Request, drawing, make_sprites
@@ -207,3 +208,12 @@ def test_long_names_for_the_model_outfit_part_and_clip_make_a_file_name_of_255_b
     work = drawing.working(job.job, job.subject)
     names = {name for t in job.tasks() for name in msgspec.msgpack.decode(work(msgspec.msgpack.encode(t)))}
     assert len(names) == 2 * 2 * 3 and max(len(name.encode()) for name in names) <= 255
+
+
+def test_a_bare_mesh_with_another_axis_up_gets_a_warning(cube, caplog):
+    lying = replace(solid_cube(), axes=("+X", "+Z", "-Y"))
+    write_tree(cube.parent, {"lying.fbx": write_fbx(lying)})
+    plan(cube.with_name("cube.glb"))
+    assert not caplog.messages
+    plan(cube.with_name("lying.fbx"))
+    assert "lying.fbx has +Z up" in caplog.text

@@ -45,8 +45,11 @@ def carry_project(old: OldTree, new: NewTree, meshes: Meshes, report: Report) ->
     settings, count = _OLD_DIALECT.subn(_DIALECT, repointed(config) if config else "", 1)
     settings = settings if count else f"{_DIALECT}\n{settings}"
     report.add("change", config or CONFIG_FILE, f"says {_DIALECT}")
-    if old.knows_enums and load_settings(old.tree).enums == BUILT_IN:
+    own = load_settings(old.tree).enums
+    if old.knows_enums and own == BUILT_IN:
         settings += "".join(_enum_tables(old.settings.enums))
+    elif old.knows_enums and own != old.settings.enums:
+        report.add("warning", CONFIG_FILE, "it keeps its own enums, so give the new tree --enums too")
     new.put(config or CONFIG_FILE, settings.encode())
     for path in old.settings.visibility:
         report.add("warning", path, "the engine does not read its visibility sidecar, and shows every group")

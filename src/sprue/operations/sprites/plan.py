@@ -17,6 +17,7 @@ from sprue.core.errors import LimitError, SprueError
 from sprue.core.layers import Layers, value_names
 from sprue.core.text import counted
 from sprue.library import Library
+from sprue.model import Model
 from sprue.operations.folder import safe_name
 from sprue.operations.sprites.drawing import Job, Task, drawing_code, dressed
 from sprue.operations.sprites.request import Motion, Request, choices_of, motions_of, style_of
@@ -52,6 +53,7 @@ class Plan:
             self.frames, self._frame = 0, Reach(0, 0, 1, 1)
             self._has_faces = False
             self._survey()
+            _warn_if_lying(models[0])
 
     def __str__(self) -> str:
         sizes = (
@@ -155,6 +157,13 @@ class Plan:
             for drawable, surface in zip(part.model.mesh.drawables, part.surfaces, strict=True):
                 for key in filter(None, (surface.textures(material)[0] for material in drawable.materials)):
                     self._bundler.carry(key)
+
+
+def _warn_if_lying(model: Model) -> None:
+    """A description turns its mesh for itself."""
+    if model.path == model.definition.mesh and (up := model.mesh.axes[1]) != "+Y":
+        message = "%s has %s up, and is drawn with +Y up; see [convert] in sprue.toml"
+        logging.getLogger("sprue").warning(message, model.path, up)
 
 
 def _outgrows_boxes(top: Instance) -> bool:
