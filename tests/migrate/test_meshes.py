@@ -204,3 +204,28 @@ def test_a_damaged_mesh_costs_only_what_uses_it(tmp_path):
     done = Migration(tmp_path, files, alike=())
     assert done.files("*.fo3d") == ["m.fo3d"] and done.new.model("m.fo3d").layer_values == {1: [3]}
     assert "bad.x:0: omitted" in done.said("loss") and "gun.3ds cannot be read" in done.said("loss")
+
+
+def test_the_parts_of_a_garments_unnamed_mesh_do_not_follow_those_of_its_wearers(tmp_path):
+    def dressed(at):
+        return x_file(frame("Top", bones(), frame("", mesh("red.tga", "blue.tga"), at=at)))
+
+    hero = "Model man.x\nLayer 1 Value 1 Attach coat.x"
+    Migration(tmp_path, {"man.x": dressed((1, 0, 0)), "coat.x": dressed((0, 0, 2)), "hero.fo3d": hero})
+
+
+@pytest.mark.parametrize(
+    "cut", ["All Hip Nose Big", "All Hip Arm Big", "Big-Small Hip Arm Big", "Big Hip Arm Big"]
+)
+def test_no_drawable_named_as_the_unskin_shape_begins_to_cut(tmp_path, cut):
+    sizes = ("Big", 2), ("Big", 3), ("Small", 0.3)
+    shapes = x_file(frame("Top", *(frame(name, mesh(corners=CORNERS * size)) for name, size in sizes)))
+    Migration(tmp_path, {"cut.x": shapes, "hero.fo3d": f"Model body.x\nRoot Cut cut.x All {cut}"})
+
+
+@pytest.mark.parametrize("line", ["Mesh 0 DisableSubset 1", "Cut m.x All All Hip Nose Skin"])
+def test_a_name_with_a_hyphen_is_not_put_into_a_list(tmp_path, line):
+    hand = frame("Left-Hand", mesh("red.tga", "blue.tga", corners=CORNERS * 0.5))
+    body = x_file(frame("Top", hand, bones(), frame("Skin", mesh("red.tga"))))
+    done = Migration(tmp_path, {"m.x": body, "hero.fo3d": f"Model m.x\nRoot {line}"})
+    assert "Left_Hand_2_part" in done.text("hero.fo3d")

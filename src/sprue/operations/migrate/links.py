@@ -16,6 +16,7 @@ from sprue.model import Cut, Link, Override, parent_reference
 from sprue.operations.migrate.meshes import Meshes
 from sprue.operations.migrate.new_tree import NewTree, spelling
 from sprue.operations.migrate.old_tree import OldTree
+from sprue.operations.migrate.parts import Parts
 from sprue.operations.migrate.report import explained
 from sprue.operations.migrate.revision import Draft, Revision
 
@@ -165,22 +166,27 @@ class Links:
         if working is None or not (working.shapes or working.unskin_shape):
             revision.disable(draft, "missing", self._faults.get(cut.source, "this Cut has no shape"))
             return
-        shapes = [
-            shape or ALL for shape in cut.shapes if shape in ("", *working.shapes, working.unskin_shape)
-        ]
-        unskin = ["-"] * 3
+        mesh, unskin = self._meshes.of[working.file], ["-"] * 3
         if working.bone1:
-            shape = self._meshes.of[working.file].parts.get(working.unskin_shape, ["-"])[0]
+            shape = mesh.parts.get(working.unskin_shape, ["-"])[0] if working.unskin_shape else "-"
             unskin = [working.bone1, working.bone2, "~" * working.unskin_inverted + shape]
         elif cut.bone1 or cut.bone2 or cut.unskin_shape:
             revision.say("loss", cut.source, "the unskinning of this Cut lacks a bone or its shape")
-        for missing in set(cut.shapes) - {"", *shapes}:
+        for missing in set(cut.shapes) - {"", *mesh.parts}:
             revision.say("loss", cut.source, f"no shape {missing!r} in {working.file}")
-        draft.point(self._meshes.of[working.file].path)
-        words = [self._listed(shapes or [working.unskin_shape], working.file), *unskin]
+        draft.point(mesh.path)
+        words = [_cut_shapes(cut, working, mesh.parts), *unskin]
         count = len(draft.texts) - 3  # an old cut has one word fewer
         draft.texts[3:], draft.added = words[:count], words[count:]
 
     def _listed(self, names: list[str], mesh: str) -> str:
         parts = self._meshes.of[mesh].parts
         return "-".join(part for name in names for part in (parts.get(name, [name]) if name else [name]))
+
+
+def _cut_shapes(cut: Cut, working: Cut, parts: Parts) -> str:
+    """No drawable of the unskin shape's name cuts. `All` stays only if it still leaves them all out."""
+    spared = parts.get(cut.unskin_shape, []) if cut.unskin_shape else []
+    if "" in cut.shapes and len(spared) <= bool(working.bone1):
+        return ALL
+    return "-".join([part for shape in working.shapes for part in parts[shape]] or spared[:1])

@@ -141,6 +141,7 @@ class Meshes:
             return False  # the engine reads no .mtl
         return not (
             any(drawable.triangle_materials.any() for drawable in read.drawables)
+            or self._uses[mesh.path].hyphenated
             or (is_sheared(read.skeleton.rest) | nodes.is_flat(read.skeleton)).any()
             or (mesh.asset.unit_metres, mesh.asset.axes) != (read.unit_metres, read.axes)
             or any(

@@ -26,12 +26,17 @@ def separated(asset: Asset, use: Use, most_bones: int, say: Say) -> tuple[Asset,
     names = Names([*skeleton.names, *(drawable.name for drawable in asset.drawables)])
     given: dict[str, Drawable] = {}
     parts: Parts = {}
+    renamed: set[int] = set()
     for drawable in asset.drawables:
         node = skeleton.names[drawable.joint]
-        own_name = drawable.name and (drawable.name == node or drawable.name not in skeleton.index)
+        # Its later parts go by the node's new name too, or a garment's `_2` would follow its wearer's.
+        if not drawable.name or (drawable.name != node and drawable.name in skeleton.index):
+            renamed.add(drawable.joint)
         for piece in _pieces(drawable, use, most_bones):
-            name = drawable.name if own_name else node
-            if name in given or (name == node and vacated[drawable.joint]):
+            name = node if drawable.joint in renamed else drawable.name
+            if drawable.name in use.hyphenated:
+                name = names.claim(f"{name.replace('-', '_')}_part")
+            elif name in given or (name == node and vacated[drawable.joint]):
                 name = names.claim(f"{name}_part")
             given[name] = replace(piece, name=name)
             parts.setdefault(drawable.name, []).append(name)

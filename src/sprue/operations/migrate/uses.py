@@ -1,10 +1,12 @@
 """What the models of a tree need of each mesh file, and so what must not change about it."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from sprue.assets import Skeleton
+from sprue.bake.candidate import Candidate
+from sprue.fo3d.subsets import Subset
 from sprue.operations.migrate.old_tree import OldTree
 
 
@@ -18,6 +20,8 @@ class Use:
     """Those whose matrices pass between it and another file."""
     cuts: bool = False
     """Whether its drawables are the shapes of a `Cut`."""
+    hyphenated: set[str] = field(default_factory=set)
+    """Drawables that a list may have to name, and cannot: in a list, `-` separates names."""
 
 
 def uses_of(old: OldTree) -> defaultdict[str, Use]:
@@ -42,7 +46,22 @@ def uses_of(old: OldTree) -> defaultdict[str, Use]:
             elif link.kind == "attach" and (child := model.target(link)):
                 bound = {joint for drawable in child.read.drawables for joint in drawable.joints.tolist()}
                 share(_with_ancestors(child.read.skeleton, bound) & model.joints, child.path, definition.mesh)
+        for file, name in _listed(model):
+            if "-" in name:
+                uses[file].hyphenated.add(name)
     return uses
+
+
+def _listed(model: Candidate) -> Iterator[tuple[str, str]]:
+    """The file and name of each drawable that is chosen by number, or by an `All` that may be spelt out."""
+    for link in model.links:
+        if target := model.target(link):
+            for item in link.disabled_meshes:
+                if Subset.parse(item.mesh):
+                    yield from ((target.path, name) for name in target.selected(item.mesh))
+        for cut in link.cuts:
+            if cut.unskin_shape and "" in cut.shapes and (shapes := model.open(cut.file)):
+                yield from ((shapes.path, name) for name in shapes.drawables)
 
 
 def _with_ancestors(skeleton: Skeleton, joints: Iterable[int]) -> set[str]:
