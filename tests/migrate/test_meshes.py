@@ -218,8 +218,9 @@ def test_the_parts_of_a_garments_unnamed_mesh_do_not_follow_those_of_its_wearers
     "cut", ["All Hip Nose Big", "All Hip Arm Big", "Big-Small Hip Arm Big", "Big Hip Arm Big"]
 )
 def test_no_drawable_named_as_the_unskin_shape_begins_to_cut(tmp_path, cut):
-    sizes = ("Big", 2), ("Big", 3), ("Small", 0.3)
-    shapes = x_file(frame("Top", *(frame(name, mesh(corners=CORNERS * size)) for name, size in sizes)))
+    sizes = ("Big", 1), ("Big", 1.6), ("Small", 0.3)
+    around_origin = CORNERS - (0.25, 0.5, 0.25)
+    shapes = x_file(frame("Top", *(frame(n, mesh(corners=around_origin * size)) for n, size in sizes)))
     Migration(tmp_path, {"cut.x": shapes, "hero.fo3d": f"Model body.x\nRoot Cut cut.x All {cut}"})
 
 
