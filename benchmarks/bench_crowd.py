@@ -11,6 +11,7 @@ from benchmarks.panda_actors import Actors
 from sprue.runtime import Crowd
 
 MEMBERS = 1000
+ROUNDS = 50
 STEP = 1 / 60
 FADE = 1e6
 """Seconds. Half way through so long a fade, two clips stay evenly blended while they are timed."""
@@ -59,7 +60,7 @@ def frames(update: Callable[[float], object], count: int) -> Callable[[], None]:
 def against_panda(rig: rigs.Rig, target: float | None) -> Result:
     crowd, times = blending(rig, MEMBERS)
     actors = peer_of(rig, crowd.matrices, times)
-    ours, theirs = race(frames(crowd.update, 50), frames(actors.update, 1), rounds=15)
+    ours, theirs = race(frames(crowd.update, 50), frames(actors.update, 1), rounds=ROUNDS)
     work = f"`Crowd.update`: {MEMBERS:,} × {rig.name}, two clips blended"
     detail = f"{ours / 50 * 1e3:.2f} ms against {theirs * 1e3:.0f} ms"
     return Result(work, theirs / ours * 50, "faster than Panda3D", detail, at_least=target)
@@ -71,32 +72,34 @@ def one_instance(rig: rigs.Rig) -> Result:
     hero.play_clip(rig.clips[1], phase=0.5, fade=FADE)
     hero.update(FADE / 2)
     actor = peer_of(rig, hero.matrices[None], np.array([[0.25, 0.5]]))
-    ours, theirs = race(partial(hero.update, STEP), partial(actor.update, STEP), rounds=15, calls=500)
+    ours, theirs = race(partial(hero.update, STEP), partial(actor.update, STEP), rounds=ROUNDS, calls=500)
     detail = f"{ours * 1e6:.1f} µs against {theirs * 1e6:.0f} µs"
     return Result(
         f"one `Instance.update`, {rig.name}", theirs / ours, "faster than Panda3D", detail, at_least=2
     )
 
 
-def scaling(rig: rigs.Rig) -> Iterator[Result]:
-    small, large, threaded = (blending(rig, count)[0] for count in (MEMBERS, 10 * MEMBERS, 10 * MEMBERS))
+def ten_times_the_members(rig: rigs.Rig) -> Result:
+    small, large = (blending(rig, count)[0] for count in (MEMBERS, 10 * MEMBERS))
+    few, many = race(frames(small.update, 30), frames(large.update, 3), rounds=ROUNDS)
+    work, detail = f"{10 * MEMBERS:,} members", f"{many / 3 * 1e3:.1f} ms"
+    return Result(work, many / few, f"the time per member of {MEMBERS:,}", detail, at_most=1.5)
+
+
+def two_threads(rig: rigs.Rig, count: int) -> Result:
+    plain, threaded, calls = blending(rig, count)[0], blending(rig, count)[0], 20 * MEMBERS // count
     threaded.threads = 2
-    few, many, two = race(
-        frames(small.update, 100), *(frames(c.update, 10) for c in (large, threaded)), rounds=15
-    )
-    work, detail = f"{10 * MEMBERS:,} members", f"{many / 10 * 1e3:.1f} ms"
-    yield Result(work, many / few, f"the time per member of {MEMBERS:,}", detail, at_most=1.5)
-    assert np.array_equal(large.matrices, threaded.matrices)
-    yield Result(
-        f"{work} on two threads", many / two, "faster than on one", f"{two * 100:.1f} ms", at_least=1.6
-    )
+    one, two = race(frames(plain.update, calls), frames(threaded.update, calls), rounds=4 * ROUNDS)
+    assert np.array_equal(plain.matrices, threaded.matrices)
+    detail = f"{two / calls * 1e3:.2f} ms against {one / calls * 1e3:.2f} ms"
+    return Result(f"{count:,} members on two threads", one / two, "faster than on one", detail, at_least=1.6)
 
 
 def many_clips() -> Result:
     with rigs.synthetic(256) as rig:
         names = [(f"clip{k}", f"clip{(k + 128) % 256}") for k in range(256)]
         two, many = (frames(blending(rig, MEMBERS, pairs)[0].update, 30) for pairs in (None, names))
-        few, all_of_them = race(two, many, rounds=15)
+        few, all_of_them = race(two, many, rounds=ROUNDS)
     detail = f"{all_of_them / 30 * 1e3:.2f} ms"
     return Result("the same with 256 clips", all_of_them / few, "the time of two clips", detail, at_most=2.5)
 
@@ -123,7 +126,9 @@ def run() -> Iterator[Result]:
     with rigs.synthetic() as rig:
         yield against_panda(rig, 80 if has_avx512() else 55)
         yield many_clips()
-        yield from scaling(rig)
+        yield ten_times_the_members(rig)
+        yield two_threads(rig, MEMBERS)
+        yield two_threads(rig, 10 * MEMBERS)
         yield skinning(rig)
         yield one_instance(rig)
     for rig in rigs.real():

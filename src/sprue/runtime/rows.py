@@ -1,5 +1,8 @@
 """Rows of one rig: their state, and the matrices that the pose kernel makes of it."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from sprue.core.arrays import Array, Doubles, Floats, aligned
@@ -11,8 +14,6 @@ from sprue.runtime.tables import Tables
 
 ONLY_ROW = np.zeros(1, np.int64)
 """Selects the row of a single instance."""
-
-EVERY_ROW = slice(None)
 
 NO_LEGS, NO_TURNS = np.zeros(0, ROW), np.zeros(0, TURN)
 _NO_PARENTS, _NO_SHARING = np.zeros((0, 1, 4, 4), np.float32), np.zeros(0, np.int32)
@@ -68,25 +69,21 @@ class Rows:
             self._buffer = aligned(room * joints * 16).reshape(room, joints, 4, 4)
         self.matrices = self._buffer[:count].reshape(count, joints, 4, 4)
 
-    def step(self, seconds: float | None, span: slice = EVERY_ROW) -> None:
-        """Run the clocks, unless `seconds` is `None`, and pose. The parent rows must be posed already."""
-        state, matrices, tables = self.state, self.matrices, self.tables
-        if span is not EVERY_ROW:
-            state, matrices = state[span], matrices[span]
-        if seconds is not None and tables.model.clips:
-            clock.advance(state, seconds)
-        parents = self._parent.matrices if self._parent else _NO_PARENTS
-        pose(
-            state,
-            matrices,
-            tables.rig,
-            tables.clips,
-            parents,
-            self._bone,
-            self._shared,
-            self.legs,
-            self.turns,
-        )
+    def advance(self, seconds: float | None) -> None:
+        """Run the clocks, unless `seconds` is `None`."""
+        if seconds is not None and self.tables.model.clips:
+            clock.advance(self.state, seconds)
+
+    def posing(self, span: slice | None = None) -> Callable[[], None]:
+        """A call that poses some rows, or all, once their parent rows are posed. It runs no Python."""
+        rows = (self.state, self.matrices) if span is None else (self.state[span], self.matrices[span])
+        seat = self._parent.matrices if self._parent else _NO_PARENTS, self._bone, self._shared
+        return partial(pose, *rows, self.tables.rig, self.tables.clips, *seat, self.legs, self.turns)
+
+    def step(self, seconds: float | None) -> None:
+        """Advance and pose."""
+        self.advance(seconds)
+        self.posing()()
 
     def durations(self, which: Array) -> Doubles:
         """Of each row's clip; 0 where none plays."""

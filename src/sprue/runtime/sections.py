@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -109,18 +110,18 @@ class Sections:
                 section.step(seconds)
             return
 
+        # Everything is made ready here, since threads that take turns at Python keep waking each other.
         borders = [*ids[[len(ids) * k // threads for k in range(threads)]], ids[-1] + 1]
-        spans = [
-            (section, section.owners.searchsorted(borders).tolist()) for section in self.by_path.values()
-        ]
-
-        def work(thread: int) -> None:
-            for section, rows in spans:
-                section.step(seconds, slice(rows[thread], rows[thread + 1]))
-
-        others = [_pool(os.getpid()).submit(work, thread) for thread in range(1, threads)]
+        shares: list[list[Callable[[], None]]] = [[] for _ in range(threads)]
+        for section in self.by_path.values():
+            section.advance(seconds)
+            for share, span in zip(
+                shares, pairwise(section.owners.searchsorted(borders).tolist()), strict=True
+            ):
+                share.append(section.posing(slice(*span)))
+        others = [_pool(os.getpid()).submit(_call_each, share) for share in shares[1:]]
         try:
-            work(0)
+            _call_each(shares[0])
         finally:
             for other in others:
                 other.result()
@@ -130,6 +131,11 @@ def parts_only_in(outfit: Outfit | None, other: Outfit | None) -> list[Part]:
     """The parts of one outfit whose link is not active in another."""
     paths = {part.path for part in other.parts} if other else set()
     return [part for part in outfit.parts if part.path not in paths] if outfit else []
+
+
+def _call_each(calls: list[Callable[[], None]]) -> None:
+    for call in calls:
+        call()
 
 
 @cache
