@@ -6,7 +6,7 @@ from html import escape
 from pathlib import Path
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
-_PEERS = "Panda3D|NumPy|llvmpipe|assimp"
+_PEERS = "Panda3D|NumPy|llvmpipe"
 _RACE = re.compile(rf"` \| ([^|]+) \| ([\d.]+)× faster than [^|]*({_PEERS})[^|]*\| (?:≥ ([\d.]+))?")
 _TITLE = "Times as fast as a peer, in the same run. A tick marks the target."
 _WIDTH, _ROW, _ONE, _DECADE = 860, 30, 470, 120
@@ -14,7 +14,7 @@ _WIDTH, _ROW, _ONE, _DECADE = 860, 30, 470, 120
 
 
 def chart(page: str) -> str:
-    """An SVG with a bar for each result that has a peer, on a logarithmic scale."""
+    """An SVG with a bar for each peer that is beaten, on a logarithmic scale."""
     races = _RACE.findall(page)
     bottom = _ROW * (len(races) + 1.5)
     shapes = ['<rect width="100%" height="100%" rx="8" fill="#fff"/>', _text(20, 26, _TITLE, weight=600)]
