@@ -76,9 +76,10 @@ class Rows:
 
     def posing(self, span: slice | None = None) -> Callable[[], None]:
         """A call that poses some rows, or all, once their parent rows are posed. It runs no Python."""
-        rows = (self.state, self.matrices) if span is None else (self.state[span], self.matrices[span])
-        seat = self._parent.matrices if self._parent else _NO_PARENTS, self._bone, self._shared
-        return partial(pose, *rows, self.tables.rig, self.tables.clips, *seat, self.legs, self.turns)
+        state, out = (self.state, self.matrices) if span is None else (self.state[span], self.matrices[span])
+        parents = self._parent.matrices if self._parent else _NO_PARENTS
+        rig, clips = self.tables.rig, self.tables.clips
+        return partial(pose, state, out, rig, clips, parents, self._bone, self._shared, self.legs, self.turns)
 
     def step(self, seconds: float | None) -> None:
         """Advance and pose."""
