@@ -42,5 +42,8 @@ def blender_import(*paths, poses=None):
     poses = {str(path): pose for path, pose in (poses or {}).items()}
     request = json.dumps({"paths": [*map(str, paths)], "poses": poses})
     options = "--background", "--factory-startup", "-noaudio", "--python-exit-code", 1
-    output = _run(program("blender"), *options, "--python", _HERE / "in_blender.py", input=request)
+    blender = Path(program("blender"))
+    # Debian's Blender takes its libraries from the first Python on PATH, which must be the system's.
+    environment = os.environ | {"PATH": os.pathsep.join([str(blender.parent), os.environ["PATH"]])}
+    output = _run(blender, *options, "--python", _HERE / "in_blender.py", input=request, env=environment)
     return [json.loads(line[7:]) for line in output.splitlines() if line.startswith("RESULT ")]
