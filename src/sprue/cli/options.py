@@ -30,7 +30,7 @@ Enums = Annotated[
     typer.Option("--enums", metavar="FILE", help="The game's enums: JSON, or a script with ///@ Enum lines."),
 ]
 
-Model = Annotated[Path | None, typer.Argument(metavar="[MODEL]", help="A description or a mesh file.")]
+Model = Annotated[Path | None, typer.Argument(metavar="MODEL", help="A description or a mesh file.")]
 Object = Annotated[
     str | None, typer.Option("--object", metavar="NAME", help="A Lua Object, in place of MODEL.")
 ]

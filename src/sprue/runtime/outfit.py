@@ -56,11 +56,6 @@ class Part:
         return self.transform.matrix
 
     @property
-    def link_index(self) -> int | None:
-        """The place of `link` in the parent's description."""
-        return self.path[-1] if self.path else None
-
-    @property
     def tag(self) -> int:
         """The layer by which cuts know its drawables."""
         return self.link.layer if self.link else 0
