@@ -1,6 +1,6 @@
 """A hierarchy of joints."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -83,6 +83,14 @@ class Skeleton:
         for joint, parent in enumerate(self.parents[1:], 1):
             world[..., joint, :, :] = world[..., parent, :, :] @ world[..., joint, :, :]
         return world
+
+    def with_ancestors(self, joints: Iterable[int]) -> Array:
+        """(J,) bool: the root, some joints, and all that lie between."""
+        marked: Array = np.arange(len(self)) == 0
+        for joint in joints:
+            while not marked[joint]:
+                marked[joint], joint = True, self.parents[joint]
+        return marked
 
     def subtree(self, joint: int) -> Array:
         """(J,) bool: `joint` and its descendants."""

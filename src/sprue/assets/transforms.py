@@ -14,6 +14,8 @@ from sprue.core.arrays import Array, Doubles
 
 TRANSLATION, ROTATION, SCALE = slice(0, 3), slice(3, 7), slice(7, 10)
 IDENTITY_TRS = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0)
+CUBE_CORNERS = (np.arange(8)[:, None] >> np.arange(3)) & 1
+"""(8, 3): of the cube from 0 to 1. Bit k of a corner's number is its place on axis k."""
 
 
 def translation(x: float, y: float, z: float) -> Doubles:
@@ -145,4 +147,4 @@ def box_of(points: Array) -> Doubles:
 
 def box_corners(box: Array) -> Array:
     """(..., 2, 3) boxes to their (..., 8, 3) corners."""
-    return box[..., (np.arange(8)[:, None] >> np.arange(3)) & 1, np.arange(3)]
+    return box[..., CUBE_CORNERS, np.arange(3)]

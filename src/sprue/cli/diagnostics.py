@@ -11,7 +11,7 @@ from rich.text import Text
 
 from sprue.core.diagnostics import Diagnostic, Excerpt, Source
 from sprue.core.rules import RULES
-from sprue.core.text import counted
+from sprue.core.wording import counted
 
 _COLOURS = {"error": "bold red", "warning": "bold yellow"}
 _MOST_IN_FULL = 5

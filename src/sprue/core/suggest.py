@@ -6,6 +6,8 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from functools import lru_cache
 
+from sprue.core.wording import abridged
+
 _MOST_LISTED = 8
 _MOST_COMPARED = 6
 _NEIGHBOURS = 24
@@ -30,8 +32,7 @@ def nearest_or_all(name: str, known: Iterable[str]) -> str:
     names = [candidate for candidate in dict.fromkeys(known) if candidate]
     if not names:
         return "there are none"
-    more = f" and {len(names) - _MOST_LISTED} more" if len(names) > _MOST_LISTED else ""
-    return nearest(name, names) or f"choose from {', '.join(names[:_MOST_LISTED])}{more}"
+    return nearest(name, names) or f"choose from {abridged(names, _MOST_LISTED)}"
 
 
 class Shortlist:

@@ -104,12 +104,6 @@ class Lines:
         return found
 
 
-def counted(number: int, noun: str) -> str:
-    """`1 sheet`, `2 meshes`, `1,200 frames`."""
-    ending = "" if number == 1 else "es" if noun.endswith(("s", "sh", "x")) else "s"
-    return f"{number:,} {noun}{ending}"
-
-
 def refuse_lfs_pointer(data: bytes, name: str) -> None:
     """Refuse the stand-in that Git leaves where a large file was not fetched."""
     if data.startswith(_LFS_POINTER):

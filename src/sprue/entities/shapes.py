@@ -11,6 +11,7 @@ from sprue.assets import Asset, Skeleton
 from sprue.core.diagnostics import Diagnostic
 from sprue.core.errors import ContentError, SprueError
 from sprue.core.suggest import nearest_or_all
+from sprue.core.wording import abridged
 from sprue.entities.faults import errors, fault
 from sprue.entities.model_type import MeshName, ModelType
 from sprue.model import Anim, ClipRef, Definition, Model, Mount, Pair, Resources
@@ -67,7 +68,8 @@ class Shaper:
             shape = self._shape(base.path, base, donors, model, made.faults)
             made.variants.append(shape)
             for clip, bones in shape.unplayable.items():
-                message = f"the inherited clip {clip!r} cannot play: {base.path} lacks {_listed(bones)}"
+                lacking = abridged([*map(repr, bones)], 8)
+                message = f"the inherited clip {clip!r} cannot play: {base.path} lacks {lacking}"
                 hint = "add the bones, or a clip of that name, to the mesh"
                 made.faults.append(fault("clip-not-inherited", name.source, message, hint))
         if not model.meshes:
@@ -170,8 +172,3 @@ def _mounts(base: Model, model: ModelType, faults: list[Diagnostic]) -> Iterator
     for mount, source in waiting:
         message = f"the mount {mount.name!r} stands on {mount.parent!r}, which is no bone of {base.path}"
         faults.append(fault("unknown-bone", source, message, nearest_or_all(mount.parent, sorted(known))))
-
-
-def _listed(bones: tuple[str, ...]) -> str:
-    more = f" and {len(bones) - 8} more" if len(bones) > 8 else ""
-    return ", ".join(map(repr, bones[:8])) + more

@@ -30,12 +30,12 @@ def choose_bones(
 
     The rest is fixed to its parent, so that a sword or a helmet is bound straight to a bone of its wearer.
     """
-    carrying = _with_ancestors(nodes, bound)
+    carrying = nodes.with_ancestors(bound)
     moves = np.isin(np.arange(len(nodes)), list(moving))
     wanted = [1, *np.flatnonzero(carrying & moves), *(node for role in roles for node in _sockets(role))]
     # Importers make the top node the armature itself, which cannot carry vertices.
     wanted += [*np.flatnonzero(carrying & (nodes.parents == 1))]
-    kept = _with_ancestors(nodes, wanted)
+    kept = nodes.with_ancestors(wanted)
     numbers, folds = np.cumsum(kept) - 1, np.tile(np.eye(4), (len(nodes), 1, 1))
     for node in np.flatnonzero(~kept):
         parent = nodes.parents[node]
@@ -55,12 +55,3 @@ def _sockets(role: Role) -> list[int]:
         return []
     meshes = {drawable.joint for drawable in mesh.drawables}
     return [role.joints[joint] for joint, name in enumerate(rig.names) if name and joint not in meshes]
-
-
-def _with_ancestors(nodes: Skeleton, some: Iterable[int]) -> Array:
-    """(N,) bool."""
-    marked = np.zeros(len(nodes), bool)
-    marked[[0, *some]] = True
-    for node in range(len(nodes) - 1, 0, -1):
-        marked[nodes.parents[node]] |= marked[node]
-    return marked

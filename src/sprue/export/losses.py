@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from sprue.assets import Asset, Path
 from sprue.assets.transforms import SCALE
 from sprue.core.enums import pair_name
+from sprue.core.wording import abridged
 from sprue.export.pieces import Piece
 from sprue.export.roles import Role
 from sprue.export.takes import Take, aliases
@@ -92,6 +93,5 @@ def _changes_outfit(role: Role, take: Take) -> bool:
 def _said(sentence: str, subjects: Iterable[str]) -> Iterator[str]:
     """The sentence with its subjects in place of the last `{}`, if there are any."""
     if names := list(dict.fromkeys(subjects)):
-        more = f" and {len(names) - _MOST_LISTED} more" if len(names) > _MOST_LISTED else ""
         before, _, after = sentence.rpartition("{}")
-        yield before + ", ".join(names[:_MOST_LISTED]) + more + after
+        yield before + abridged(names, _MOST_LISTED) + after

@@ -1,6 +1,5 @@
 """The rig: a model's nodes, plus the joints that its clips add."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -33,7 +32,8 @@ class RigBuilder:
         Joints match by their path of names. Failing that they match by name, which is noted as a conflict.
         """
         joints: dict[int, int] = {0: 0}
-        for joint in _with_ancestors(skeleton, [*clip.joints.tolist(), *clip.visibility]):
+        needed = skeleton.with_ancestors([*clip.joints.tolist(), *clip.visibility])
+        for joint in np.flatnonzero(needed)[1:].tolist():
             path, name = skeleton.paths[joint], skeleton.names[joint]
             if path in self._by_path:
                 joints[joint] = self._by_path[path]
@@ -94,13 +94,3 @@ class _Joint(NamedTuple):
     name: str
     parent: int
     trs: tuple[float, ...]
-
-
-def _with_ancestors(skeleton: Skeleton, joints: Iterable[int]) -> list[int]:
-    """Parents first, without the root."""
-    found: set[int] = set()
-    for joint in joints:
-        while joint > 0 and joint not in found:
-            found.add(joint)
-            joint = int(skeleton.parents[joint])
-    return sorted(found)

@@ -10,7 +10,7 @@ import numpy as np
 from sprue.assets import Asset
 from sprue.core.errors import SprueError, UsageError
 from sprue.core.files import write_file
-from sprue.core.text import counted
+from sprue.core.wording import counted
 from sprue.export import flatten
 from sprue.export.takes import Target
 from sprue.formats.fbx_writer import write_fbx

@@ -11,6 +11,7 @@ from pathlib import Path
 from sprue.core.errors import SprueError
 from sprue.core.files import PARTIAL_SUFFIX, read_file, write_file
 from sprue.core.locks import locked
+from sprue.core.wording import abridged
 
 _COMPANIONS = (".import", ".meta", ".uid")
 """Godot and Unity put these beside each file that they see."""
@@ -93,9 +94,8 @@ class OutputFolder:
     def _refuse_others(self, unknown: set[str], command: str) -> None:
         others = sorted(name for name in unknown if not _is_harmless(name.rpartition("/")[2]))
         if others:
-            more = f" and {len(others) - 1} more" if len(others) > 1 else ""
             raise SprueError(
-                f"{self.root} holds files that `sprue {command}` did not write: {others[0]}{more}",
+                f"{self.root} holds files that `sprue {command}` did not write: {abridged(others, 1)}",
                 "choose a new or empty folder",
             )
 

@@ -12,7 +12,7 @@ from sprue.assets.convert import basis
 from sprue.core.errors import SprueError, UsageError
 from sprue.core.files import write_file
 from sprue.core.suggest import nearest
-from sprue.core.text import counted
+from sprue.core.wording import counted
 from sprue.operations.subject import Subject
 from sprue.render import Film, Shot, shoot
 from sprue.render.encoding import ENCODERS

@@ -6,13 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from sprue.assets import Asset, Drawable
-from sprue.assets.transforms import box_of, transform_points
+from sprue.assets.transforms import CUBE_CORNERS, box_of, transform_points
 from sprue.core.arrays import Array, Doubles
 from sprue.core.errors import SprueError
 from sprue.core.suggest import nearest_or_all
 
 _ENGINE_BOX_VERTICES = 36
-_CORNERS = (np.arange(8)[:, None] >> np.arange(3)) & 1
 
 
 class Sphere(NamedTuple):
@@ -91,7 +90,7 @@ def _corner_frame(points: Doubles) -> Doubles | None:
     size = np.ptp(points, axis=0).max()
     for chosen in combinations(points[1:] - points[0], 3):
         edges = np.array(chosen)
-        gaps = np.linalg.norm((points[0] + _CORNERS @ edges)[:, None] - points, axis=-1)
+        gaps = np.linalg.norm((points[0] + CUBE_CORNERS @ edges)[:, None] - points, axis=-1)
         square = np.abs(np.triu(edges @ edges.T, 1)).max() < 1e-3 * size**2
         if square and gaps.min(0).max() < 1e-3 * size:
             return _frame(points[0], edges)

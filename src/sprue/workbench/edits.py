@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from sprue.core.text import counted
+from sprue.core.wording import counted
 from sprue.fo3d import is_description
 from sprue.operations.fit import includers
 from sprue.workbench.actions import Answer, Notice, Question, action

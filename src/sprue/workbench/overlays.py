@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sprue.assets.transforms import box_of, rotation, transform_points
+from sprue.assets.transforms import CUBE_CORNERS, box_of, rotation, transform_points
 from sprue.core.arrays import Array, Doubles
 from sprue.core.errors import SprueError
 from sprue.runtime.layout import Rectangle
@@ -17,8 +17,7 @@ from sprue.workbench.look import Overlay
 Figure = tuple[Array, str]
 """(n, corners, 3) paths, and a label. A path of one corner is a marker."""
 
-_CORNERS = (np.arange(8)[:, None] >> np.arange(3)) & 1
-_CUBE = _CORNERS[[(corner, corner | bit) for bit in (1, 2, 4) for corner in range(8) if not corner & bit]]
+_CUBE = CUBE_CORNERS[[(corner, corner | bit) for bit in (1, 2, 4) for corner in range(8) if not corner & bit]]
 """(12, 2, 3): the edges of the cube from 0 to 1."""
 _TURN = np.linspace(0, 2 * np.pi, 49)
 _RINGS = np.array([np.roll([np.cos(_TURN), np.sin(_TURN), 0 * _TURN], axis, 0).T for axis in range(3)])

@@ -9,8 +9,8 @@ from sprue.bake.rules.links import no_such_bone
 from sprue.bake.rules.registry import link_rule
 from sprue.core.diagnostics import Finding, Source
 from sprue.core.suggest import nearest_or_all
-from sprue.core.text import counted
 from sprue.core.tree import suffix
+from sprue.core.wording import counted
 from sprue.fo3d import LEGACY_HINT
 from sprue.fo3d.subsets import MESH_NUMBER, Subset
 from sprue.fo3d.words import misspelling

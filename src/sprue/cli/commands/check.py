@@ -9,7 +9,7 @@ import typer
 
 from sprue.cli import diagnostics, options
 from sprue.cli.output import err, out, print_diagnostics, progress
-from sprue.core.text import counted
+from sprue.core.wording import counted
 
 if TYPE_CHECKING:
     from sprue.operations.check import Checked

@@ -11,8 +11,8 @@ import msgspec
 from sprue.core.config import load_settings
 from sprue.core.errors import ContentError, SprueError, UsageError
 from sprue.core.settings import Settings
-from sprue.core.text import counted
 from sprue.core.tree import FolderTree
+from sprue.core.wording import counted
 from sprue.fo3d import is_description
 from sprue.library.opening import is_baked, source_baker
 from sprue.operations import workers as pool

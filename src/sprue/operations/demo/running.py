@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sprue.core.errors import ContentError
 from sprue.core.files import write_file
-from sprue.core.text import counted
+from sprue.core.wording import counted
 from sprue.library import open
 from sprue.operations.bake import bake
 from sprue.operations.check import check_folder

@@ -8,7 +8,7 @@ import numpy as np
 
 from sprue.core.diagnostics import Finding, Source
 from sprue.core.enums import pair_name
-from sprue.core.text import counted
+from sprue.core.wording import counted, listed
 from sprue.model import DisabledLayer, DisabledMesh, Link, Resources
 from sprue.operations.explain import wording
 from sprue.operations.explain.entry import Entry, Kind, State
@@ -58,7 +58,7 @@ class _Explainer:
             *self._layers(part),
         )
         source = link.source if link else None
-        return Entry("model", definition.path, "shown", wording.listed(facts), source, children)
+        return Entry("model", definition.path, "shown", listed(facts), source, children)
 
     def _animation(self, number: int) -> Iterator[Entry]:
         model = self._outfit.parts[number].model
@@ -77,7 +77,7 @@ class _Explainer:
             name = (
                 wording.route(self._settings, model, pair) if cue else pair_name(self._settings.enums, pair)
             )
-            yield Entry("animation", name, "note", wording.listed(facts), anim.source)
+            yield Entry("animation", name, "note", listed(facts), anim.source)
         elif pair:
             yield Entry("animation", pair_name(self._settings.enums, pair), "note", "has no Anim here")
         elif clip is not None:
@@ -91,7 +91,7 @@ class _Explainer:
             reason = f"DisableMesh {item.mesh or 'All'} on {self._owner(part, item)}"
             return Entry("drawable", name, "hidden", reason, item.source)
         cuts = tuple(
-            Entry("cut", cut.file, "note", f"cuts with {wording.listed(cut.shapes)}", cut.source)
+            Entry("cut", cut.file, "note", f"cuts with {listed(cut.shapes)}", cut.source)
             for cutter in self._outfit.parts
             for cut in cutter.cuts
             if part.tag in cut.layers and cut.shapes and left != whole
@@ -108,7 +108,7 @@ class _Explainer:
             *(key for material in materials for key in surface.textures(material)),
             surface.effect,
         ]
-        return Entry("drawable", name, "shown", wording.listed(facts), None, cuts)
+        return Entry("drawable", name, "shown", listed(facts), None, cuts)
 
     def _group_reason(self, number: int, index: int) -> tuple[str, Source]:
         assert self._wearer, "only an instance has visibility"

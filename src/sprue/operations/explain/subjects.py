@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from sprue.core.text import counted
+from sprue.core.wording import counted
 from sprue.operations.explain.entry import Entry
 from sprue.operations.explain.outfits import explain
 from sprue.operations.subject import Subject

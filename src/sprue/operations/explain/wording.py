@@ -1,10 +1,9 @@
 """Layers, links and animations in the words of a description and its `sprue.toml`."""
 
-from collections.abc import Iterable
-
 from sprue.core.enums import pair_name
 from sprue.core.layers import value_names
 from sprue.core.settings import Settings
+from sprue.core.wording import listed
 from sprue.fo3d import format_float, link_fields
 from sprue.model import Link, Model, Pair
 
@@ -64,8 +63,3 @@ def route(settings: Settings, model: Model, pair: Pair) -> str:
     return (
         f"{name}, an alias of {pair_name(settings.enums, anim.pair)}" if anim and anim.pair != pair else name
     )
-
-
-def listed(facts: Iterable[str | None]) -> str:
-    """Those that are not empty, each once."""
-    return ", ".join(dict.fromkeys(filter(None, facts)))

@@ -1,7 +1,7 @@
 """The summaries of a pack, and of a whole baked tree."""
 
 from sprue.core.settings import Settings
-from sprue.core.text import counted
+from sprue.core.wording import counted
 from sprue.operations.inspect.descriptions import summarise_definition
 from sprue.operations.inspect.meshes import summarise_asset
 from sprue.operations.inspect.summary import Summary, Table

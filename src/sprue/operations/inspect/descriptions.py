@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from sprue.core.enums import ACTION, STATE, name_of, pair_name
 from sprue.core.layers import value_names
 from sprue.core.settings import Settings
-from sprue.core.text import counted
+from sprue.core.wording import counted, listed
 from sprue.fo3d import NO_LAYER, Description
 from sprue.model import ClipRef, Definition, Link, Model
-from sprue.operations.inspect.summary import Summary, Table, listed, numbers, seconds
+from sprue.operations.inspect.summary import Summary, Table, numbers, seconds
 
 _PLACEHOLDER = re.compile(r"%[^%\s]+%")
 

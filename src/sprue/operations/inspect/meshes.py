@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from sprue.assets import Asset, Clip, Drawable, Material, Skeleton
-from sprue.core.text import counted
-from sprue.operations.inspect.summary import Summary, Table, listed, numbers, seconds
+from sprue.core.wording import counted, listed
+from sprue.operations.inspect.summary import Summary, Table, numbers, seconds
 
 _UNNAMED = "(unnamed)"
 _NOISE = 1e-6

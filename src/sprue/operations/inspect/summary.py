@@ -19,11 +19,6 @@ class Summary(NamedTuple):
     tables: list[Table]
 
 
-def listed(names: Iterable[object]) -> str:
-    """Each name once, with commas between. Empty ones are left out."""
-    return ", ".join(dict.fromkeys(filter(None, map(str, names))))
-
-
 def numbers(values: Iterable[float], between: str = " ") -> str:
     """To four figures."""
     return between.join(f"{value + 0.0:.4g}" for value in values)

@@ -1,9 +1,9 @@
 """The summary of an NNL visibility file."""
 
-from sprue.core.text import counted
+from sprue.core.wording import counted, listed
 from sprue.formats import nnl
 from sprue.model.visibility import TICKS_PER_SECOND
-from sprue.operations.inspect.summary import Summary, Table, listed
+from sprue.operations.inspect.summary import Summary, Table
 
 
 def summarise_visibility(container: nnl.AnimationContainer, title: str) -> Summary:

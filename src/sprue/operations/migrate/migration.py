@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from sprue.core.config import load_settings
 from sprue.core.diagnostics import Diagnostic
 from sprue.core.errors import SprueError, UsageError
-from sprue.core.text import counted
 from sprue.core.tree import FolderTree
+from sprue.core.wording import counted
 from sprue.fo3d import SUFFIX
 from sprue.formats import MESH_SUFFIXES
 from sprue.library.opening import is_baked, source_baker

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from sprue.core.diagnostics import Diagnostic, Source
-from sprue.core.text import counted
+from sprue.core.wording import counted
 
 REPORT_FILE = "migration-report.txt"
 

@@ -15,7 +15,7 @@ from sprue.assets.transforms import box_corners
 from sprue.core import limits
 from sprue.core.errors import LimitError, SprueError
 from sprue.core.layers import Layers, value_names
-from sprue.core.text import counted
+from sprue.core.wording import counted
 from sprue.library import Library
 from sprue.model import Model
 from sprue.operations.folder import safe_name

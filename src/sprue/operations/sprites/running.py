@@ -10,7 +10,7 @@ import msgspec
 
 from sprue.core.errors import SprueError
 from sprue.core.files import read_file
-from sprue.core.text import counted
+from sprue.core.wording import counted
 from sprue.operations import workers as pool
 from sprue.operations.folder import OutputFolder, output_folder
 from sprue.operations.sprites import cluster, drawing
