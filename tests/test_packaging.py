@@ -80,12 +80,11 @@ def test_the_workbench_is_served(site, outside, demo_root):
     assert set(site.rglob("*")) == before
 
 
-def test_every_import_is_a_declared_dependency_or_comes_with_one():
+def test_every_import_is_a_declared_dependency():
     project = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]
     extras = project["optional-dependencies"]
     wanted = [*project["dependencies"], *extras["workbench"], *extras["cluster"]]
     declared = {re.match(r"[\w-]+", requirement)[0] for requirement in wanted}
-    declared |= {"llvmlite", "dask", "fastapi", "starlette", "uvicorn"}  # with numba, distributed and nicegui
     text = "\n".join(path.read_text("utf-8") for path in SOURCE.rglob("*.py"))
     imported = {
         a or b for a, b in re.findall(r"^ *(?:from (\w+)[\w.]* import |import (\w+))", text, re.MULTILINE)

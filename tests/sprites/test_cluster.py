@@ -1,5 +1,6 @@
 """A real scheduler and real workers on the loopback interface, started as the manual starts them."""
 
+import gc
 import json
 import shutil
 import socket
@@ -87,3 +88,14 @@ def test_an_unreachable_scheduler(cube, tmp_path, monkeypatch):
             with pytest.raises(SprueError, match=f"cannot reach a Dask scheduler at {address}"):
                 make_sprites(plan(cube), tmp_path / "out", scheduler=address)
     assert not (tmp_path / "out").exists()
+
+
+def test_a_client_that_cannot_connect_is_closed_at_once():
+    """One that is still open closes when it is collected, on any thread, and waits there for its own loop."""
+    from distributed import Client
+
+    gc.collect()
+    with pytest.raises(SprueError) as failure, cluster.connect("tcp://127.0.0.1:port"):
+        pass
+    clients = [thing for thing in gc.get_objects() if issubclass(type(thing), Client)]
+    assert failure.value.__cause__ and {client.status for client in clients} == {"closed"}

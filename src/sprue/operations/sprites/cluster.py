@@ -28,10 +28,20 @@ def connect(address: str) -> Iterator[Any]:
         from distributed import Client
     except ImportError as error:
         raise UsageError("--scheduler needs Dask", "pip install 'sprue[cluster]'") from error
+
+    class ClosingClient(Client):  # type: ignore[misc]
+        def start(self, **options: Any) -> None:
+            """Connect, or else close. Left to the collector, closing can deadlock inside a later client."""
+            try:
+                super().start(**options)
+            except BaseException:
+                self.close()
+                raise
+
     if not address.strip():
         raise UsageError("--scheduler takes an address, such as tcp://host:8786")
     try:
-        client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+        client = ClosingClient(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         hint = "start one with `dask scheduler`, and give the address that it prints"
         raise SprueError(f"cannot reach a Dask scheduler at {address}: {error}", hint) from error
