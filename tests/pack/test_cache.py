@@ -52,7 +52,7 @@ def test_a_side_file_that_comes_changes_or_goes_is_noticed(folder):
 
 def test_other_readers_code_parses_again(folder, monkeypatch):
     read({"a.obj": MESH})
-    monkeypatch.setattr(cache, "code_digest", lambda *packages: "a later release")
+    monkeypatch.setattr(cache, "code_digest", lambda: "a later release")
     assert read({"a.obj": MESH})[1]
 
 

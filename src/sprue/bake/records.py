@@ -30,7 +30,7 @@ def remembering(baker: Baker, tree: FolderTree) -> Iterator[None]:
     place = cache_dir() / "content" / f"{digest(str(tree.root), baker.settings.dialect)}.verdicts"
     # Hints name files that a model does not use, so the whole listing counts.
     basis = digest(
-        code_digest("core", "assets", "model", "formats", "fo3d", "bake"),
+        code_digest(),
         msgspec.json.encode([baker.settings, ascii(tree.paths())]),
     )
 

@@ -80,9 +80,7 @@ class MeshCache:
         write_file(self._place(path, full, ".pack"), data)
 
     def _place(self, path: str, content: str, extension: str) -> Path:
-        return self._folder / (
-            digest(code_digest("core", "assets", "formats", "pack"), path, content) + extension
-        )
+        return self._folder / (digest(code_digest(), path, content) + extension)
 
     def _make_room(self, size: int) -> None:
         """Remove the least recently used files, until the folder is a tenth below its limit."""

@@ -23,12 +23,19 @@ def digest(*parts: Buffer | str) -> str:
 
 
 @cache
-def code_digest(*packages: str) -> str:
-    """Changes whenever one of these packages of Sprue does. Git's choice of line ends makes no difference."""
-    root = Path(__file__).parents[1]
-    found = (path for package in packages for path in (root / package).rglob("*.py"))
-    sources = sorted([root / "__init__.py", *found], key=Path.as_posix)  # the first holds the version
-    return digest(*(path.read_bytes().replace(b"\r\n", b"\n") for path in sources))
+def code_digest(package: Path = Path(__file__).parents[1]) -> str:
+    """A digest of every Python and Lua file of Sprue, whichever line ends Git has given them."""
+    sources = sorted(
+        os.path.join(folder, name)  # noqa: PTH118 (building a Path costs more than reading the file)
+        for folder, _, names in os.walk(package)
+        for name in names
+        if name.endswith((".py", ".lua"))
+    )
+    hasher = hashlib.sha256()
+    for source in sources:
+        with open(source, "rb") as file:  # noqa: PTH123
+            hasher.update(file.read().replace(b"\r\n", b"\n"))
+    return hasher.hexdigest()[:32]
 
 
 class FileDigests:

@@ -13,14 +13,13 @@ from sprue.pack.container import Reader, Writer, load, to_json
 from sprue.pack.digests import code_digest, digest
 
 _KIND = "recipes"
-_CODE = ("assets", "bake", "core", "entities", "fo3d", "formats", "model", "operations/bake", "pack")
 
 
 class Recipes:
     """Other settings, or other code, have recipes of their own."""
 
     def __init__(self, root: Path, settings: Settings) -> None:
-        name = digest(code_digest(*_CODE), str(root), to_json(settings))
+        name = digest(code_digest(), str(root), to_json(settings))
         self._file = cache_dir() / "content" / f"{name}.recipes"
         self.units: dict[str, Unit] = {}
         with contextlib.suppress(SprueError, msgspec.DecodeError):

@@ -36,7 +36,7 @@ class Job(msgspec.Struct, frozen=True):
     """What every task shares."""
 
     code: str
-    """`drawing_code` where the job was planned."""
+    """`code_digest` where the job was planned."""
     bundle: Bundle
     model: str | None
     object: str | None
@@ -61,16 +61,10 @@ class Task(msgspec.Struct, frozen=True):
         return ".".join(filter(None, (self.stem, part, self.motion.label)))
 
 
-def drawing_code() -> str:
-    """Changes with any code that could change a sheet."""
-    packages = "assets core entities formats kernels model operations/sprites pack render runtime"
-    return code_digest(*packages.split())
-
-
 def start(setup: bytes) -> Work:
     """Open a `Job`. What it returns takes a `Task`, and gives its `Files` in the order to write them in."""
     job = msgspec.msgpack.decode(setup, type=Job)
-    if job.code != drawing_code():
+    if job.code != code_digest():
         raise SprueError("a worker has another version of Sprue", "install the same one everywhere")
     subject = Subject(Library(Path(), job.bundle.open()), job.model, job.object, int(job.seed), job.values)
     return working(job, subject)

@@ -19,11 +19,11 @@ from sprue.core.wording import counted
 from sprue.library import Library
 from sprue.model import Model
 from sprue.operations.folder import safe_name
-from sprue.operations.sprites.drawing import Job, Task, drawing_code, dressed
+from sprue.operations.sprites.drawing import Job, Task, dressed
 from sprue.operations.sprites.request import Motion, Request, choices_of, motions_of, style_of
 from sprue.operations.subject import Subject
 from sprue.pack.bundle import Bundler
-from sprue.pack.digests import digest
+from sprue.pack.digests import code_digest, digest
 from sprue.render.sheets.shooting import Reach
 from sprue.runtime import Instance, layout
 
@@ -82,7 +82,7 @@ class Plan:
             self._bundler.carry(path)
         bundle = self._bundler.bundle(listing=bool(subject.object))
         who = subject.model, subject.object, str(subject.seed), subject.values
-        return Job(drawing_code(), bundle, *who, self.style, self.frame)
+        return Job(code_digest(), bundle, *who, self.style, self.frame)
 
     @cached_property
     def setup(self) -> bytes:
