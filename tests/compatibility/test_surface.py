@@ -1,79 +1,54 @@
-"""What users' programs stand on: the names of docs/api.md with their arguments, and every command and flag.
+"""What users' programs stand on: every promised name with its arguments, and every command and flag."""
 
-`surface.txt` is what has been promised. A line may be added, or gain an optional argument, but none may go.
-"""
-
-import inspect
 import re
-from pathlib import Path
 
-import typer
+import pytest
 
 import sprue
-import sprue.entities
-import sprue.nnl
-import sprue.playback
-from sprue.cli.app import build
-from tests.runtime.kit import Kit, described, link, prop
+from tests.compatibility.surface import COMMANDS, NAMES, accepts, commands, parameters_of, samples, split
 from tests.support import REPOSITORY
 
-PROMISED = Path(__file__).with_name("surface.txt").read_text("utf-8").splitlines()
+
+def test_every_promised_name_still_takes_its_arguments(demo_root):
+    things, broken = samples(demo_root), []
+    for line in NAMES:
+        owner, name, promised = split(line)
+        if not hasattr(things[owner], name):
+            broken.append(f"{line} is gone")
+        elif promised is not None and not accepts(
+            now := parameters_of(getattr(things[owner], name)), promised
+        ):
+            broken.append(f"{line} now takes ({now})")
+    assert broken == []
 
 
-def samples(root):
-    """Something of each kind that has a heading in the manual."""
-    library = sprue.open(root)
-    hero, crowd, ship = library.instance("hero.fo3d"), library.crowd("hero.fo3d", 1), library.spawn("shuttle")
-    torch = Kit({"body.glb": prop()}, described(link("particles", 1, 1, "fire.spk", bone="Prop")))
-    modules = [sprue, sprue.entities, sprue.nnl, sprue.playback]
-    things = [library, hero, hero.batches[0], hero.batches[0].ranges[0], torch.instance({1: 1}).particles[0]]
-    things += [crowd, crowd.groups[0], crowd.groups[0].batches[0], ship, ship.parts["gun"]]
-    things += [sprue.read_asset(root / "art/fox.glb"), sprue.SprueError("")]
-    return {module.__name__: module for module in modules} | {type(thing).__name__: thing for thing in things}
+def test_the_commands_and_flags_are_those_promised():
+    assert sorted(commands()) == sorted(COMMANDS)
 
 
-def documented():
-    """Each heading, with each name in the first column of its table."""
-    for section in (REPOSITORY / "docs/api.md").read_text("utf-8").split("\n## `")[1:]:
-        for cell in re.findall(r"^\| (`.*?) \|", section, re.MULTILINE):
-            yield from ((section.partition("`")[0], name) for name in re.findall(r"`(\w+)[^`]*`", cell))
+@pytest.mark.parametrize(
+    ("now", "expected"),
+    [
+        ("a, b=1, *, c=2", True),
+        ("a, b=1, d=0, *, e=0, c=2", True),
+        ("a, b=1, c=2", True),
+        ("a, *, b=1, c=2", False),
+        ("a, b=2, *, c=2", False),
+        ("a, b=1", False),
+        ("a, d=0, b=1, *, c=2", False),
+        ("a, b=1, *, c=2, d", False),
+    ],
+)
+def test_only_optional_arguments_may_be_added(now, expected):
+    assert accepts(now, "a, b=1, *, c=2") is expected
 
 
-def arguments(value):
-    """Of a function, or of a plain structure that users may make."""
-    is_structure = inspect.isclass(value) and hasattr(value, "__match_args__") and value is not sprue.Asset
-    if not (inspect.isroutine(value) or is_structure):
-        return ""
-    signature = inspect.signature(value)
-    bare = [parameter.replace(annotation=parameter.empty) for parameter in signature.parameters.values()]
-    return str(inspect.Signature(bare))
-
-
-def calls(command, path):
-    yield path
-    for parameter in command.params:
-        name = " ".join(opt for opt in parameter.opts if opt.startswith("-")) or "ARGUMENT"
-        yield f"{path} {name}" + " required" * parameter.required
-    for name, subcommand in getattr(command, "commands", {}).items():
-        yield from calls(subcommand, f"{path} {name}")
-
-
-def surface(root):
-    things = samples(root)
-    names = [f"{owner}.{name}{arguments(getattr(things[owner], name))}" for owner, name in documented()]
-    return [*names, *calls(typer.main.get_command(build()), "$ sprue")]
-
-
-def test_the_surface_is_as_it_was_promised(demo_root):
-    assert sorted(surface(demo_root)) == sorted(PROMISED)
-
-
-def test_the_package_offers_nothing_that_the_manual_leaves_out():
+def test_all_that_a_public_module_offers_is_promised():
     for module in (sprue, sprue.nnl, sprue.playback):
-        assert {(module.__name__, name) for name in module.__all__} <= set(documented())
+        assert {(module.__name__, name) for name in module.__all__} <= {split(line)[:2] for line in NAMES}
 
 
 def test_the_manual_names_every_flag():
     manual = "".join(page.read_text("utf-8") for page in (REPOSITORY / "docs").glob("*.md"))
-    flags = set(re.findall(r" (--[\w-]+)", "\n".join(PROMISED))) - {"--output", "--show-completion"}
+    flags = set(re.findall(r" (--[\w-]+)", "\n".join(COMMANDS))) - {"--output", "--show-completion"}
     assert [flag for flag in flags if flag not in manual] == []
