@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from sprue.operations.workers import ONE_THREAD
+from sprue.core.workers import ONE_THREAD
 
 
 def main(names: list[str]) -> None:

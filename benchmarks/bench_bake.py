@@ -11,7 +11,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from benchmarks.harness import CORPUS, Result, peak_memory
-from sprue.operations.bake import bake
+from sprue.api.bake import bake
 
 GROWTH = 10
 OPTIONS = "legacy", CORPUS / "tla-enums.json"

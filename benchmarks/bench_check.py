@@ -9,10 +9,10 @@ from pathlib import Path
 from unittest import mock
 
 from benchmarks.harness import CORPUS, Result, race
+from sprue.api.check import Checked, check_folder
 from sprue.core.tree import FolderTree, suffix
+from sprue.demo import write_project
 from sprue.formats import MESH_SUFFIXES
-from sprue.operations.check import Checked, check_folder
-from sprue.operations.demo import write_project
 
 FEW = 60
 _SETTLED = 0.1

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import sprue
 from benchmarks.harness import Result, race
-from sprue.operations.demo import write_project
+from sprue.demo import write_project
 
 FLEET = 10_000
 DEPTH = 1_000

@@ -24,7 +24,7 @@ def run() -> Iterator[Result]:
 
     firsts, agains = [], []
     for _ in range(15):
-        library.stage.forget()  # its meshes stay loaded, so only composing and batching are timed
+        library.context.forget()  # its meshes stay loaded, so only composing and batching are timed
         firsts.append(dress())
         agains += [dress() for _ in range(5)]
     (first, triangles), (again, same_triangles) = min(firsts), min(agains)

@@ -13,9 +13,9 @@ from PIL import Image
 from benchmarks.harness import Result, race
 from sprue.assets.transforms import rotation
 from sprue.core.arrays import Pixels
-from sprue.render import Camera, Mesh, Patch, draw
-from sprue.render.lighting import LIGHTS, lights_for
-from sprue.render.mipmaps import mipmaps_of
+from sprue.rendering import Camera, Mesh, Patch, draw
+from sprue.rendering.cpu.mipmaps import mipmaps_of
+from sprue.rendering.lights import LIGHTS, lights_for
 
 SIDE = 256
 CAMERA = Camera(SIDE, SIDE, (SIDE / 2, SIDE / 2), SIDE / 2, view=rotation(0, -45), distance=4.0)
@@ -108,7 +108,7 @@ def _against_llvmpipe(side: int) -> Result:
 
 
 def _warm_start() -> Result:
-    from sprue.operations.demo import write_project
+    from sprue.demo import write_project
 
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)

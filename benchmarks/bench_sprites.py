@@ -11,14 +11,15 @@ from typing import Any
 from unittest.mock import patch
 
 from benchmarks.harness import CORPUS, Result, peak_memory
+from sprue.animation import mixer
+from sprue.api.sprites import Plan, Request, make_sprites
+from sprue.api.target import Target
+from sprue.core.workers import core_count
+from sprue.demo import write_project
 from sprue.kernels import raster
-from sprue.operations.demo import write_project
-from sprue.operations.sprites import Plan, Request, make_sprites
-from sprue.operations.subject import Subject
-from sprue.operations.workers import core_count
-from sprue.runtime import batch, rows
+from sprue.runtime import batch
 
-KERNELS = {rows: ["pose"], batch: ["fill_palettes", "skin"], raster: ["transform", "draw", "resolve"]}
+KERNELS = {mixer: ["pose"], batch: ["fill_palettes", "skin"], raster: ["transform", "draw", "resolve"]}
 """By the module in which their callers look them up."""
 FEW = ["outfit=all", "hat=all", "weapon=all"]
 KNIGHT = CORPUS / "kaykit/characters/Knight.glb"
@@ -29,7 +30,7 @@ def job(model: Path, request: Request, workers: int = 1, **options: Any) -> tupl
     """Seconds from opening the tree to the last file written, the plan, and a hash of the files."""
     with tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()
-        plan = Plan(Subject.locate(model, **options), request)
+        plan = Plan(Target.locate(model, **options), request)
         make_sprites(plan, Path(folder), workers=workers)
         seconds = time.perf_counter() - start
         return seconds, plan, sum(hash(path.read_bytes()) for path in Path(folder).iterdir())

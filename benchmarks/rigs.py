@@ -69,7 +69,7 @@ def _clip(name: str, skeleton: assets.Skeleton, rng: np.random.Generator) -> ass
         waves = np.sin(2 * np.pi * (times[:, None] + rng.random(10)))
         trs = skeleton.trs[joint] + waves * ([0.02] * 3 + [0.15] * 3 + [0] * 4)
         trs[:, 3:7], trs[:, 7:] = normalised(trs[:, 3:7]), 1 + 0.02 * waves[:, 7:]
-        channels += [assets.Channel(joint, path, times, trs[:, path.columns]) for path in assets.Path]
+        channels += [assets.Channel(joint, path, times, trs[:, path.columns]) for path in assets.ChannelPath]
     return assets.Clip.from_channels(name, 1.0, channels)
 
 

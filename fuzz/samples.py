@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sprue.assets import Asset, Channel, Clip, Drawable, Material, Path, Skeleton
+from sprue.assets import Asset, Channel, ChannelPath, Clip, Drawable, Material, Skeleton
 from sprue.assets.transforms import IDENTITY_TRS, axis_angle, translation
 
 MIRROR = np.array([1, 1, -1])
@@ -44,8 +44,10 @@ def flag() -> Asset:
     )
     times = np.array([0, 0.5, 1])
     channels = [
-        Channel(2, Path.TRANSLATION, times, np.array([(0, 1, 2 * time) for time in times])),
-        Channel(2, Path.ROTATION, times, np.array([axis_angle((0, 1, 0), 90 * time) for time in times])),
+        Channel(2, ChannelPath.TRANSLATION, times, np.array([(0, 1, 2 * time) for time in times])),
+        Channel(
+            2, ChannelPath.ROTATION, times, np.array([axis_angle((0, 1, 0), 90 * time) for time in times])
+        ),
     ]
     return Asset(skeleton, (cloth,), {"Wave": Clip.from_channels("Wave", 1, channels)})
 
@@ -172,9 +174,12 @@ def _mesh(drawable: Drawable, skeleton: Skeleton) -> X:
 
 def _animation(channel: Channel, skeleton: Skeleton) -> X:
     kind, values = {
-        Path.TRANSLATION: (2, channel.values[:, :3] * MIRROR),
-        Path.ROTATION: (0, np.roll(channel.values, 1, axis=1) * (1, 1, 1, -1)[: channel.values.shape[1]]),
-        Path.SCALE: (1, channel.values),
+        ChannelPath.TRANSLATION: (2, channel.values[:, :3] * MIRROR),
+        ChannelPath.ROTATION: (
+            0,
+            np.roll(channel.values, 1, axis=1) * (1, 1, 1, -1)[: channel.values.shape[1]],
+        ),
+        ChannelPath.SCALE: (1, channel.values),
     }[channel.path]
     keys = [
         number

@@ -9,13 +9,13 @@ import numpy as np
 from fuzz import oddities, project, samples
 from fuzz.envelopes import glb_of, opened_glb, opened_pack, pack_of
 from sprue import SprueError, nnl
+from sprue.api.inspect.meshes import summarise_asset
+from sprue.api.inspect.visibility import summarise_visibility
 from sprue.core.rules import DIALECTS
 from sprue.core.tree import MemoryTree
 from sprue.fo3d import DIRECTIVES
 from sprue.formats import parse_asset
 from sprue.formats.gltf_writer import write_glb
-from sprue.operations.inspect.meshes import summarise_asset
-from sprue.operations.inspect.visibility import summarise_visibility
 from sprue.pack import pack_asset, unpack_asset
 
 

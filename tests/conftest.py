@@ -18,6 +18,6 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def demo_root(tmp_path_factory):
     """The sample project. Tests share it, so one that changes files works on a copy."""
-    from sprue.operations.demo import write_project
+    from sprue.demo import write_project
 
     return write_project(tmp_path_factory.mktemp("sample") / "demo")

@@ -9,7 +9,7 @@ from sprue.formats.images import decode_image
 
 def faces_of_instance(instance):
     """The faces that show now, with all that is joined to it. See `mismatch`."""
-    resources, rows = instance.stage.resources, []
+    resources, rows = instance.context.resources, []
     for batch in (batch for other in instance.walk() for batch in other.batches):
         positions, normals = batch.positions, batch.normals
         for span in batch.ranges:

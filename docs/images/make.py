@@ -8,9 +8,9 @@ from pathlib import Path
 from PIL import Image, ImageSequence
 
 import sprue
-from sprue.operations.demo import write_project
-from sprue.operations.demo.pictures import PARTY_SHOT, party
-from sprue.render import shoot
+from sprue.demo import write_project
+from sprue.demo.pictures import PARTY_SHOT, party
+from sprue.rendering import shoot
 
 HERE = Path(__file__).parent
 PAPER = 244, 240, 230

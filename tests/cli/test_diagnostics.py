@@ -5,7 +5,7 @@ import pytest
 
 from sprue.cli.diagnostics import as_annotation, as_json, as_text, tally
 from sprue.core.diagnostics import Diagnostic, Source
-from tests.bake.trees import found
+from tests.baking.trees import found
 
 
 def text(diagnostics, **options):

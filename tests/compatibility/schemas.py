@@ -6,7 +6,7 @@ from msgspec import inspect
 from sprue.entities.saves import Save
 from sprue.pack import assets, container, models
 from sprue.pack.manifest import Manifest
-from sprue.render.sheets.document import Document
+from sprue.rendering.sheets.document import Document
 
 STORED = {
     "pack header": container._Header,

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import sprue
-from sprue.render.sheets.document import Document
+from sprue.rendering.sheets.document import Document
 from tests.sprites.sheets import draw
 
 BAKED, SHEETS = Path(__file__).parent / "baked_v1", Path(__file__).parent / "sprites_v1"

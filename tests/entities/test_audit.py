@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import sprue
 from sprue import SprueError
-from sprue.bake import Baker
+from sprue.baking import Baker
 from sprue.core.rules.entities import RULES
 from sprue.core.settings import Settings
 from sprue.core.tree import MemoryTree

@@ -8,9 +8,9 @@ import pytest
 from PIL import Image
 
 import sprue
-from sprue.operations.bake import bake
-from sprue.operations.spawn import as_json, as_text
-from sprue.operations.subject import Subject
+from sprue.api.bake import bake
+from sprue.api.spawn import as_json, as_text
+from sprue.api.target import Target
 from tests.entities.kit import place, poses
 from tests.support import run_sprue
 
@@ -103,7 +103,7 @@ def test_a_baked_tree_spawns_and_restores_as_its_source_does(library, ship, tmp_
 
 
 def test_a_clip_plays_on_the_parts_that_have_it(library):
-    subject = Subject(library, object="freighter")
+    subject = Target(library, object="freighter")
     assert [part.clip for part in subject.instance(clip="Deploy").walk()] == [None, "Deploy", None, None]
     with pytest.raises(sprue.SprueError, match=r"freighter has no clip 'Deplyo'.*did you mean 'Deploy'"):
         subject.instance(clip="Deplyo")

@@ -8,8 +8,8 @@ from sprue.core.errors import ContentError
 from sprue.core.rules import RULES
 from sprue.fo3d import link_fields, set_link_fields
 from sprue.fo3d.directives import FIELDS
-from sprue.runtime import Stage
-from tests.bake.trees import DIALECTS, baker, errors
+from sprue.runtime import Context
+from tests.baking.trees import DIALECTS, baker, errors
 from tests.fo3d.texts import meaning, numbers, parse, statements, tree_of
 
 ENCODINGS = st.sampled_from(["utf-8", "utf-8-sig", "utf-16"])
@@ -68,7 +68,7 @@ def test_whatever_passes_the_check_can_be_worn(written, dialect, config):
     resources = baker({"x.fo3d": text, "cap.fo3d": "Model hat.obj", "sprue.toml": config}, dialect)
     faulty = errors(resources.diagnostics("x.fo3d"))
     try:
-        hero = Stage(resources).instance(resources.model("x.fo3d"), {0: 1, 1: 1, 2: 1})
+        hero = Context(resources).instance(resources.model("x.fo3d"), {0: 1, 1: 1, 2: 1})
     except ContentError:
         assert faulty
     else:

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sprue.assets import Channel, Path
+from sprue.assets import Channel, ChannelPath
 from sprue.assets.transforms import normalised, quaternion_matrix, rotation
 from sprue.core.tree import MemoryTree
 from sprue.formats import parse_assets
@@ -69,7 +69,7 @@ def test_euler_angles_are_the_same_rotation(quaternion):
 @given(st.lists(quaternions, min_size=2, max_size=4))
 def test_straight_lines_between_euler_keys_follow_slerp(keys):
     values = normalised(np.array(keys) + np.arange(len(keys))[:, None] * 1e-3)  # no turn of exactly 180°
-    channel = Channel(1, Path.ROTATION, np.arange(len(keys)) / 10, values)
+    channel = Channel(1, ChannelPath.ROTATION, np.arange(len(keys)) / 10, values)
     ((times, degrees),) = euler_curves([channel])
     probes = np.linspace(0, times[-1], 499)
     straight = np.column_stack([np.interp(probes, times, column) for column in degrees.T])

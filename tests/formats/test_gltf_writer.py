@@ -3,12 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from sprue.assets import Asset, Channel, Clip, Material, Path, Skeleton
+from sprue.assets import Asset, Channel, ChannelPath, Clip, Material, Skeleton
 from sprue.core.tree import MemoryTree
 from sprue.formats import parse_asset, read_asset
 from sprue.formats.gltf_writer import write_glb
 from sprue.formats.images import decode_image
-from tests.export.reading import gltf_json
+from tests.exporting.reading import gltf_json
 from tests.formats.written import arm, awkward, corners, distance, image, tetrahedron, volume
 from tests.peers import blender_import, validate_gltf
 from tests.support import CORPUS, needs_shared, write_tree
@@ -52,7 +52,7 @@ def test_the_validator_finds_nothing(tmp_path):
         influences=np.tile([0, 1, 2, 3, 4, 0], (4, 1)),
         weights=np.full((4, 6), 1 / 6),
     )
-    jump = Channel(2, Path.TRANSLATION, np.array([-1, 0.5, 0.5, 9]), np.arange(12.0).reshape(4, 3))
+    jump = Channel(2, ChannelPath.TRANSLATION, np.array([-1, 0.5, 0.5, 9]), np.arange(12.0).reshape(4, 3))
     assets = {
         "arm": arm(),
         "dense": replace(arm(), drawables=(dense,), clips={"jump": Clip.from_channels("jump", 1, [jump])}),

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from PIL import Image
 
-from sprue.assets import Asset, Channel, Clip, Drawable, Interpolation, Material, Path, Skeleton
+from sprue.assets import Asset, Channel, ChannelPath, Clip, Drawable, Interpolation, Material, Skeleton
 from sprue.assets.transforms import axis_angle, normalised, rotation, scaling, translation
 
 
@@ -39,7 +39,7 @@ def tetrahedron(name, joint, joints, offsets, materials=None):
 
 def turns(joint, times, *axes_and_degrees, **options):
     values = np.array([axis_angle(*turn) for turn in axes_and_degrees])
-    return Channel(joint, Path.ROTATION, np.array(times), values, **options)
+    return Channel(joint, ChannelPath.ROTATION, np.array(times), values, **options)
 
 
 def arm():
@@ -55,11 +55,13 @@ def arm():
     swing = [
         turns(2, [0, 0.5, 1], ((1, 0, 0), 0), ((1, 2, 3), 140), ((-1, 1, 0), 100)),
         turns(3, [0, 1], ((0, 1, 0.01), 30), ((0, 1, 0), 170)),  # past gimbal lock
-        Channel(4, Path.SCALE, np.array([0, 1.0]), np.array([[1, 1, 1], [2.0, 2, 2]])),
+        Channel(4, ChannelPath.SCALE, np.array([0, 1.0]), np.array([[1, 1, 1], [2.0, 2, 2]])),
     ]
     places = np.array([[0, 0, 0], [1.0, 0, 0]])
     hop = [
-        Channel(2, Path.TRANSLATION, np.array([0, 1.0]), places, Interpolation.CUBIC, np.ones((2, 2, 3))),
+        Channel(
+            2, ChannelPath.TRANSLATION, np.array([0, 1.0]), places, Interpolation.CUBIC, np.ones((2, 2, 3))
+        ),
         turns(3, [0, 0.5], ((1, 0, 0), 0), ((1, 0, 0), 60), interpolation=Interpolation.STEP),
     ]
     return Asset(

@@ -6,9 +6,9 @@ from hypothesis.extra.numpy import arrays
 
 from sprue.assets.transforms import normalised
 from sprue.core.arrays import frozen
-from sprue.render import Mesh, Patch
-from sprue.render.canvas import Canvas
-from sprue.render.mipmaps import UNTEXTURED, mipmaps_of
+from sprue.rendering import Mesh, Patch
+from sprue.rendering.cpu.canvas import Canvas
+from sprue.rendering.cpu.mipmaps import UNTEXTURED, mipmaps_of
 from tests.kernels import raster_twin as twin
 
 SIZE = 61, 47

@@ -3,8 +3,8 @@
 import numpy as np
 
 import sprue
-from sprue.operations.check import check_folder
-from sprue.operations.migrate import REPORT_FILE, migrate
+from sprue.api.check import check_folder
+from sprue.migrate import REPORT_FILE, migrate
 from tests.likeness import faces_of_instance, mismatch
 from tests.support import write_tree
 from tests.x_files import STOCK

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import sprue
-from sprue.operations.migrate import REPORT_FILE, migrate
+from sprue.migrate import REPORT_FILE, migrate
 from tests.migrate.kit import Migration
 from tests.support import run_sprue, write_tree
 from tests.x_files import STOCK, frame, mesh, x_file

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from sprue.operations.migrate import migrate
+from sprue.migrate import migrate
 from tests.migrate.kit import Migration
 from tests.support import write_tree
 from tests.x_files import HAT, STOCK, frame, mesh, x_file

@@ -8,7 +8,7 @@ import pytest
 
 import sprue
 from sprue.core.tree import FolderTree
-from sprue.operations.migrate import migrate
+from sprue.migrate import migrate
 from tests.migrate.kit import assert_alike
 from tests.peers import assimp_info, blender_import
 from tests.support import CORPUS, needs_shared

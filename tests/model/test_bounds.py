@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sprue.assets import Channel, Clip, Path
+from sprue.assets import Channel, ChannelPath, Clip
 from sprue.core.errors import LimitError
 from sprue.model import Anim, ClipRef, Definition, DisabledMesh, Link
 from sprue.model.bounds import MeasuredBounds, padded, sample_times
@@ -36,7 +36,7 @@ def test_the_margin_is_a_thousandth_of_the_largest_coordinate_or_a_centimetre(re
 
 
 def test_samples_are_keys_midpoints_and_sixtieths():
-    keys = Channel(1, Path.TRANSLATION, np.array([0, 0.01, 0.04]), np.zeros((3, 3)))
+    keys = Channel(1, ChannelPath.TRANSLATION, np.array([0, 0.01, 0.04]), np.zeros((3, 3)))
     expected = [0, 0.005, 0.01, 0.04 / 3, 0.025, 0.08 / 3, 0.04]
     np.testing.assert_allclose(sample_times(Clip.from_channels("c", 0.04, [keys])), expected)
 

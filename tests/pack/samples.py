@@ -7,7 +7,7 @@ import zlib
 
 import numpy as np
 
-from sprue.assets import Asset, Channel, Clip, Drawable, Interpolation, Material, Note, Path, Skeleton
+from sprue.assets import Asset, Channel, ChannelPath, Clip, Drawable, Interpolation, Material, Note, Skeleton
 from sprue.assets.transforms import box_corners, compose, normalised, translation
 from sprue.core.diagnostics import Source
 from sprue.model import Definition, Model
@@ -56,7 +56,9 @@ def body(*clips, head="Head"):
 
 def slide(name, distance, seconds=1.0):
     """Moves a body along X."""
-    keys = Channel(1, Path.TRANSLATION, np.array([0, seconds]), np.array([[0, 0, 0], [distance, 0, 0]]))
+    keys = Channel(
+        1, ChannelPath.TRANSLATION, np.array([0, seconds]), np.array([[0, 0, 0], [distance, 0, 0]])
+    )
     return Clip.from_channels(name, seconds, [keys])
 
 
@@ -120,10 +122,10 @@ def _random_clip(rng, name, joints):
     for joint in range(1, joints):
         for path in rng.permutation(3)[: rng.integers(0, 4)]:
             keys, kind = rng.integers(1, 7), Interpolation(rng.integers(0, 3))
-            values = _random_trs(rng, keys)[:, Path(path).columns]
+            values = _random_trs(rng, keys)[:, ChannelPath(path).columns]
             slopes = rng.normal(size=(keys, 2, values.shape[1])) if kind == Interpolation.CUBIC else None
             channels.append(
-                Channel(joint, Path(path), np.sort(rng.random(keys)) * duration, values, kind, slopes)
+                Channel(joint, ChannelPath(path), np.sort(rng.random(keys)) * duration, values, kind, slopes)
             )
     return Clip.from_channels(
         name, duration, channels, visibility={1: ((0.0, True), (0.2, False))}, start=0.5

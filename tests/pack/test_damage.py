@@ -11,12 +11,12 @@ import numpy as np
 import pytest
 
 import sprue
+from sprue.api.bake import bake
 from sprue.library import Library
-from sprue.operations.bake import bake
 from sprue.pack import pack_asset, unpack_asset
 from sprue.pack.manifest import Manifest
 from sprue.pack.resources import BakedResources
-from sprue.render import Camera, render
+from sprue.rendering import Camera, render
 from tests.pack.kit import contents, write_kit
 from tests.pack.samples import header_of, mutated, resealed, with_crafted_numbers
 

@@ -14,9 +14,9 @@ from sprue.core.settings import Engine, LayerNames, Settings
 from sprue.model import Anim, ClipRef, Cut, Definition, DisabledMesh, Link, Override, VisibilitySidecar
 from sprue.pack import pack_model, unpack_model
 from sprue.pack.manifest import Fault, Manifest
-from sprue.render.sheets import png
-from sprue.render.sheets.atlas import Cel, arrange
-from sprue.render.sheets.document import About, Document, Size, describe
+from sprue.rendering.sheets import png
+from sprue.rendering.sheets.atlas import Cel, arrange
+from sprue.rendering.sheets.document import About, Document, Size, describe
 
 names, numbers = st.text(max_size=6), st.integers(-(2**31), 2**31 - 1)
 floats = st.floats(allow_nan=False, allow_infinity=False)

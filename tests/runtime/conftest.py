@@ -3,9 +3,9 @@
 import pytest
 
 import sprue
+from sprue.api.bake import bake
 from sprue.formats.fbx_writer.scene import write_fbx
-from sprue.operations.bake import bake
-from tests.bake.trees import DIALECTS, image
+from tests.baking.trees import DIALECTS, image
 from tests.runtime.files import ball, cube, glb, obj, triangle
 from tests.support import write_tree
 

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from sprue.assets import Asset, Channel, Clip, Drawable, Interpolation, Material, Path, Skeleton
+from sprue.assets import Asset, Channel, ChannelPath, Clip, Drawable, Interpolation, Material, Skeleton
 from sprue.assets.transforms import IDENTITY_TRS, axis_angle, normalised
 from sprue.core.diagnostics import Source
 from sprue.core.errors import SprueError
 from sprue.core.settings import Settings
 from sprue.model import Anim, ClipRef, Definition, Link, Model
 from sprue.model.bounds import MeasuredBounds
-from sprue.runtime import Stage
+from sprue.runtime import Context
 
 HERE = Source("test.fo3d", 1)
 X, Y, Z = np.eye(3)
@@ -52,7 +52,7 @@ def slide(rig, joint, *keys, interpolation=Interpolation.LINEAR):
     """A translation channel from (time, vector) keys."""
     times, values = zip(*keys, strict=True)
     return Channel(
-        rig.index[joint], Path.TRANSLATION, np.array(times), np.array(values, float), interpolation
+        rig.index[joint], ChannelPath.TRANSLATION, np.array(times), np.array(values, float), interpolation
     )
 
 
@@ -60,7 +60,7 @@ def turn(rig, joint, axis, *keys):
     """A rotation channel from (time, degrees) keys."""
     times, angles = zip(*keys, strict=True)
     values = np.array([axis_angle(axis, angle) for angle in angles])
-    return Channel(rig.index[joint], Path.ROTATION, np.array(times), values)
+    return Channel(rig.index[joint], ChannelPath.ROTATION, np.array(times), values)
 
 
 def asset(rig, *drawables, **clips):
@@ -102,9 +102,9 @@ def random_channels(rng, rig, duration, interpolation=Interpolation.LINEAR):
     """Wild keys at uneven times, on most of the joints."""
     channels = []
     for joint in np.flatnonzero(rng.random(len(rig) - 1) < 0.8) + 1:
-        for path in Path:
+        for path in ChannelPath:
             times = np.unique([0, duration, *rng.choice(np.linspace(0, duration, 23), 3)])
-            shape = (len(times), 4 if path == Path.ROTATION else 3)
+            shape = (len(times), 4 if path == ChannelPath.ROTATION else 3)
             values = [
                 rng.uniform(-0.3, 0.3, shape),
                 normalised(rng.normal(size=shape)),
@@ -127,7 +127,7 @@ class Kit:
         self.assets = assets
         self._definitions = {definition.path: definition for definition in definitions}
         self._models = {}
-        self.stage = Stage(self)
+        self.context = Context(self)
 
     def asset(self, path):
         if path not in self.assets:
@@ -143,15 +143,15 @@ class Kit:
         return MeasuredBounds(model, self)
 
     def instance(self, layers=None, path="hero.fo3d"):
-        return self.stage.instance(self.model(path), layers)
+        return self.context.instance(self.model(path), layers)
 
     def crowd(self, count, layers=None, path="hero.fo3d"):
-        return self.stage.crowd(self.model(path), count, layers)
+        return self.context.crowd(self.model(path), count, layers)
 
 
-def at(actor, joint):
+def at(attachment, joint):
     """Where a joint is."""
-    return actor.joint(joint)[:3, 3]
+    return attachment.joint(joint)[:3, 3]
 
 
 def close(actual, expected, tolerance=1e-4):

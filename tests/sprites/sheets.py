@@ -5,12 +5,12 @@ import json
 import numpy as np
 from PIL import Image
 
-from sprue.operations.sprites import Plan, Request, make_sprites
-from sprue.operations.subject import Subject
+from sprue.api.sprites import Plan, Request, make_sprites
+from sprue.api.target import Target
 
 
 def plan(model, **request):
-    return Plan(Subject.locate(model), Request(**request))
+    return Plan(Target.locate(model), Request(**request))
 
 
 def draw(model, folder, **request):

@@ -12,7 +12,7 @@ from contextlib import ExitStack
 import pytest
 
 from sprue import SprueError
-from sprue.operations.sprites import cluster, make_sprites
+from sprue.api.sprites import cluster, make_sprites
 from tests.pack.kit import contents
 from tests.sprites.sheets import plan
 

@@ -11,12 +11,12 @@ from pathlib import Path
 import msgspec
 import pytest
 
+from sprue.api.bake import bake
+from sprue.api.sprites import Plan, Request, drawing, make_sprites
+from sprue.api.target import Target
 from sprue.core.errors import LimitError, SprueError, UsageError
 from sprue.formats.fbx_writer import write_fbx
 from sprue.formats.gltf_writer import write_glb
-from sprue.operations.bake import bake
-from sprue.operations.sprites import Plan, Request, drawing, make_sprites
-from sprue.operations.subject import Subject
 from tests.pack.kit import contents, write_kit
 from tests.pack.samples import solid_cube
 from tests.sprites.sheets import draw, plan
@@ -27,7 +27,7 @@ THREE = {"layers": ["1=0,1,2"], "directions": 2, "fps": 2}
 KILLED_AFTER_ONE = """
 import os, sys
 from pathlib import Path
-from sprue.operations.sprites import make_sprites
+from sprue.api.sprites import make_sprites
 from tests.sprites.sheets import plan
 
 job = plan(Path(sys.argv[1]), layers=["1=0,1,2"], directions=2, fps=2)
@@ -36,7 +36,7 @@ make_sprites(job, Path(sys.argv[2]), workers=1, progress=lambda done, total: don
 
 
 def subjects(root):
-    return Subject.locate(root / "flag.fo3d"), Subject.locate(None, object="mast", root=root)
+    return Target.locate(root / "flag.fo3d"), Target.locate(None, object="mast", root=root)
 
 
 def test_a_worker_draws_the_same_bytes_with_no_tree_to_read(tmp_path):

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 import sprue
-from sprue.operations.sprites import Plan, Request, make_sprites
-from sprue.operations.subject import Subject
-from sprue.render import Camera, render
+from sprue.api.sprites import Plan, Request, make_sprites
+from sprue.api.target import Target
+from sprue.rendering import Camera, render
 from tests.pack.kit import TRIANGLE
 from tests.sprites.sheets import Sheet, draw, plan
 from tests.support import write_tree
@@ -140,7 +140,7 @@ def test_depth_is_in_pixels_behind_the_origin(cube, tmp_path):
 
 
 def test_an_objects_parts_are_drawn_and_split(demo_root, tmp_path):
-    subject = Subject.locate(None, object="shuttle", root=demo_root, seed=7)
+    subject = Target.locate(None, object="shuttle", root=demo_root, seed=7)
     make_sprites(Plan(subject, Request(directions=2, scale=10, fps=1, split=True)), tmp_path, workers=1)
     names = Sheet(min(tmp_path.glob("*.base.*.json"))).about["parts"]
     sheets = [Sheet(tmp_path / name) for name in names]
@@ -155,7 +155,7 @@ def test_a_clip_that_only_a_part_has_is_played(cube, tmp_path):
     Object "sign" { parts = { { "post" }, { "cube", at = "post.Blade" } } }
     """
     write_tree(cube.parent, {"post.obj": TRIANGLE.format(1), "sign.lua": lua})
-    job = Plan(Subject.locate(None, object="sign", root=cube.parent), Request(directions=1, **SIDE_ON))
+    job = Plan(Target.locate(None, object="sign", root=cube.parent), Request(directions=1, **SIDE_ON))
     make_sprites(job, tmp_path / "out", workers=1)
     sheet = Sheet(tmp_path / "out/sign.Walk.json")
     assert [sheet.extent(n)[2] for n in range(len(sheet.frames))] == pytest.approx([8, 10, 12, 14])

@@ -6,7 +6,7 @@ import queue
 import numpy as np
 
 import sprue
-from sprue.operations.check import check_folder
+from sprue.api.check import check_folder
 from sprue.workbench import Project
 from sprue.workbench.session import Session
 from sprue.workbench.wire import pack

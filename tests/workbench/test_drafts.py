@@ -3,7 +3,7 @@ import stat
 import pytest
 
 from sprue.core.errors import SprueError
-from sprue.workbench.drafts import ChangedOnDisk, DraftTree, Editor
+from sprue.workspace.drafts import ChangedOnDisk, DraftTree, Editor
 from tests.support import write_tree
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import sprue
-from sprue.workbench.look import Look
+from sprue.workbench.view_state import ViewState
 from tests.support import CORPUS, needs_shared, write_tree
 from tests.workbench.client import Client, points_of, replaced
 
@@ -32,7 +32,7 @@ def figures(client, overlay):
 
 @given(
     st.builds(
-        Look,
+        ViewState,
         kind=st.sampled_from(["model", "type", "object"]),
         name=st.text(),
         layers=st.dictionaries(st.integers(0, 30), st.integers(-9, 9)),
@@ -44,7 +44,7 @@ def figures(client, overlay):
     )
 )
 def test_a_look_comes_back_from_its_address(look):
-    assert Look.from_query(look.query) == look
+    assert ViewState.from_query(look.query) == look
 
 
 def test_what_is_sent_is_what_the_runtime_gives_a_game(client, kit):

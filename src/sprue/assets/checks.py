@@ -15,7 +15,7 @@ class MalformedError(SprueError):
     """Data that breaks an invariant of an asset. Whoever read it adds the file's name."""
 
 
-def settle(owner: object, field: str, dtype: Any, *shape: int | None) -> Array:
+def freeze_field(owner: object, field: str, dtype: Any, *shape: int | None) -> Array:
     """Freeze an array field of a frozen dataclass, and check it. `None` in `shape` is any length."""
     values = getattr(owner, field)
     if not isinstance(values, np.ndarray) or values.dtype.type is not dtype:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sprue.assets.checks import MalformedError, check_indices, settle
+from sprue.assets.checks import MalformedError, check_indices, freeze_field
 from sprue.assets.skeleton import Skeleton
 from sprue.assets.transforms import ROTATION, SCALE, TRANSLATION, compose, normalised, slerp
 from sprue.core.arrays import Array, Doubles, Floats, Ints
@@ -17,7 +17,7 @@ VisibilityTrack = tuple[tuple[float, bool], ...]
 """Stepped keys, (seconds, visible), in rising order. The first value also holds before its time."""
 
 
-class Path(IntEnum):
+class ChannelPath(IntEnum):
     """The part of a joint's transform that a channel drives."""
 
     TRANSLATION = 0
@@ -42,7 +42,7 @@ class Channel(NamedTuple):
     """The keys of one part of one joint. The first and last values hold outside them."""
 
     joint: int
-    path: Path
+    path: ChannelPath
     times: Array
     """(K,) seconds from the clip's start, never falling. Two keys at one time make a step."""
     values: Array
@@ -68,8 +68,8 @@ class Channel(NamedTuple):
             t, span = t[:, None], span[:, None]
             slopes = (1 - t) * self.tangents[before, 1] - t * self.tangents[after, 0]
             curve = a + t * t * (3 - 2 * t) * (b - a) + span * t * (1 - t) * slopes
-            return normalised(curve) if self.path == Path.ROTATION else np.asarray(curve)
-        return slerp(a, b, t) if self.path == Path.ROTATION else np.asarray(a + t[:, None] * (b - a))
+            return normalised(curve) if self.path == ChannelPath.ROTATION else np.asarray(curve)
+        return slerp(a, b, t) if self.path == ChannelPath.ROTATION else np.asarray(a + t[:, None] * (b - a))
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +80,7 @@ class Clip:
     duration: float
     """Seconds; it may be 0."""
     headers: Ints
-    """(C, 4): each channel's joint, `Path`, `Interpolation` and number of keys."""
+    """(C, 4): each channel's joint, `ChannelPath`, `Interpolation` and number of keys."""
     times: Doubles
     """(K,)."""
     values: Floats
@@ -93,15 +93,15 @@ class Clip:
     """Where time 0 lay on the file's own timeline."""
 
     def __post_init__(self) -> None:
-        headers = settle(self, "headers", np.int32, None, 4)
+        headers = freeze_field(self, "headers", np.int32, None, 4)
         counts = headers[:, 3]
         if not 0 <= self.duration < 1e9 or (counts < 1).any():
             raise MalformedError(f"clip {self.name!r} has an empty channel or an impossible duration")
         check_indices(headers[:, 1:3], 3, "kind of channel")
-        times = settle(self, "times", np.float64, int(counts.sum(dtype=np.int64)))
-        settle(self, "values", np.float32, len(times), 4)
+        times = freeze_field(self, "times", np.float64, int(counts.sum(dtype=np.int64)))
+        freeze_field(self, "values", np.float32, len(times), 4)
         if self.tangents is not None:
-            settle(self, "tangents", np.float32, len(times), 2, 4)
+            freeze_field(self, "tangents", np.float32, len(times), 2, 4)
         falling = times[1:] < times[:-1]
         falling[np.cumsum(counts[:-1]) - 1] = False
         if falling.any():
@@ -143,11 +143,11 @@ class Clip:
         """Views of each channel's keys."""
         first = 0
         for joint, path, interpolation, count in self.headers.tolist():
-            keys, width = slice(first, first + count), 4 if path == Path.ROTATION else 3
+            keys, width = slice(first, first + count), 4 if path == ChannelPath.ROTATION else 3
             cubic = self.tangents if interpolation == Interpolation.CUBIC else None
             yield Channel(
                 joint,
-                Path(path),
+                ChannelPath(path),
                 self.times[keys],
                 self.values[keys, :width],
                 Interpolation(interpolation),

@@ -6,7 +6,7 @@ from typing import Literal
 import msgspec
 import numpy as np
 
-from sprue.assets.checks import check_indices, settle
+from sprue.assets.checks import check_indices, freeze_field
 from sprue.core.arrays import Array, Doubles, Floats, Ints
 
 
@@ -60,19 +60,19 @@ class Drawable:
     """(V, 4); the last number is the sign of the bitangent."""
 
     def __post_init__(self) -> None:
-        vertices = len(settle(self, "positions", np.float32, None, 3))
-        settle(self, "normals", np.float32, vertices, 3)
-        settle(self, "uvs", np.float32, vertices, 2)
-        check_indices(settle(self, "triangles", np.int32, None, 3), vertices, "vertex")
-        faces = settle(self, "triangle_materials", np.int32, len(self.triangles))
+        vertices = len(freeze_field(self, "positions", np.float32, None, 3))
+        freeze_field(self, "normals", np.float32, vertices, 3)
+        freeze_field(self, "uvs", np.float32, vertices, 2)
+        check_indices(freeze_field(self, "triangles", np.int32, None, 3), vertices, "vertex")
+        faces = freeze_field(self, "triangle_materials", np.int32, len(self.triangles))
         check_indices(faces, len(self.materials), "material")
-        bindings = len(settle(self, "joints", np.int32, None))
-        settle(self, "offsets", np.float64, bindings, 4, 4)
-        check_indices(settle(self, "influences", np.int32, vertices, None), bindings, "binding")
-        settle(self, "weights", np.float32, *self.influences.shape)
+        bindings = len(freeze_field(self, "joints", np.int32, None))
+        freeze_field(self, "offsets", np.float64, bindings, 4, 4)
+        check_indices(freeze_field(self, "influences", np.int32, vertices, None), bindings, "binding")
+        freeze_field(self, "weights", np.float32, *self.influences.shape)
         for optional in ("colors", "tangents"):
             if getattr(self, optional) is not None:
-                settle(self, optional, np.float32, vertices, 4)
+                freeze_field(self, optional, np.float32, vertices, 4)
 
     def posed(self, world: Array) -> Doubles:
         """(..., V, 3) exact positions under (..., J, 4, 4) joint-to-model matrices."""

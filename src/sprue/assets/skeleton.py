@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sprue.assets.checks import MalformedError, settle
+from sprue.assets.checks import MalformedError, freeze_field
 from sprue.assets.transforms import compose, decompose
 from sprue.core.arrays import Array, Doubles, Ints, frozen
 
@@ -26,11 +26,11 @@ class Skeleton:
     def __init__(self, names: tuple[str, ...], parents: Array, rest: Array, trs: Array | None = None) -> None:
         vars(self).update(names=names, parents=parents, rest=rest)
         count = len(names)
-        parents = settle(self, "parents", np.int32, count)
-        settle(self, "rest", np.float64, count, 4, 4)
+        parents = freeze_field(self, "parents", np.int32, count)
+        freeze_field(self, "rest", np.float64, count, 4, 4)
         if trs is not None:
             vars(self).update(trs=trs)
-            settle(self, "trs", np.float64, count, 10)
+            freeze_field(self, "trs", np.float64, count, 10)
         misplaced = parents.view(np.uint32) >= np.arange(count)  # the root's −1 is the only one allowed
         if np.count_nonzero(misplaced) != 1 or parents[0] != -1:
             raise MalformedError("the joints are not one tree with parents first")

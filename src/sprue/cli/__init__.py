@@ -1,4 +1,4 @@
-"""The `sprue` command. It parses arguments and prints; the work is done in `sprue.operations`."""
+"""The `sprue` command. It parses arguments and prints; the work is done in `sprue.api`."""
 
 import sys
 

@@ -15,7 +15,7 @@ import sprue
 from sprue.cli import commands
 from sprue.cli.output import LogHandler, report_failure
 from sprue.core.errors import SprueError, UsageError
-from sprue.operations.workers import ONE_THREAD
+from sprue.core.workers import ONE_THREAD
 
 
 def build() -> typer.Typer:

@@ -84,9 +84,9 @@ def _trials(registry: Registry, objects: list[ObjectType]) -> Iterator[Diagnosti
     if not objects:
         return
     from sprue.entities.catalog import Catalog  # only now is Numba needed
-    from sprue.runtime import Stage
+    from sprue.runtime import Context
 
-    catalog = Catalog(Stage(registry.resources), registry)
+    catalog = Catalog(Context(registry.resources), registry)
     for declared in objects:
         try:
             catalog.spawn(declared.name)

@@ -1,4 +1,4 @@
-"""Hands out Entities, which share one Lua state and one stage."""
+"""Hands out Entities, which share one Lua state and one context."""
 
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
@@ -12,15 +12,15 @@ from sprue.entities.registry import Registry
 from sprue.entities.scripting import ENTITY_REQUESTS, PART_REQUESTS
 
 if TYPE_CHECKING:
-    from sprue.runtime import Stage
+    from sprue.runtime import Context
 
 
 class Catalog:
-    """The Lua files of a stage's tree, as they were when it was made."""
+    """The Lua files of a context's tree, as they were when it was made."""
 
-    def __init__(self, stage: "Stage", registry: Registry | None = None) -> None:
-        self.stage = stage
-        self.registry = registry or Registry(stage.resources)
+    def __init__(self, context: "Context", registry: Registry | None = None) -> None:
+        self.context = context
+        self.registry = registry or Registry(context.resources)
         self._classes: dict[ModelType | None, object] = {}
 
     def spawn(self, name: str, seed: int = 0) -> Entity:

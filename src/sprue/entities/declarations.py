@@ -9,10 +9,10 @@ from sprue.core import limits
 from sprue.core.diagnostics import Diagnostic, Source
 from sprue.core.errors import SprueError
 from sprue.core.suggest import nearest_or_all
-from sprue.entities import draws
+from sprue.entities import seeded_random
 from sprue.entities.data import holders_of
 from sprue.entities.faults import fault
-from sprue.entities.lua.crossing import Function, declared
+from sprue.entities.lua.marshal import Function, declared
 from sprue.entities.lua.sandbox import Sandbox
 from sprue.entities.lua.script import Script
 from sprue.entities.lua.syntax import Key, runnable
@@ -166,7 +166,7 @@ class Declaration:
 def declarations_of(script: Script, sandbox: Sandbox) -> list[Declaration]:
     """Run a file. One that fails raises a `ContentError`, and declares nothing."""
     found: list[Declaration] = []
-    stream = draws.Stream(0, script.path)
+    stream = seeded_random.Stream(0, script.path)
 
     def answer(request: str, handle: Any, arguments: list[Any]) -> Any:
         if request == "random":

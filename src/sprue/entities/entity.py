@@ -9,9 +9,9 @@ import numpy as np
 
 from sprue.core.arrays import Floats
 from sprue.core.errors import SprueError
-from sprue.entities import attaching, draws, saves, totals
+from sprue.entities import aggregation, attaching, saves, seeded_random
+from sprue.entities.assembly import Assembly
 from sprue.entities.data import DataHolder, DataVariable, Variables
-from sprue.entities.frame import Frame
 from sprue.entities.object_type import ObjectType
 from sprue.entities.part import Part
 from sprue.entities.scripting import Scripts
@@ -42,14 +42,14 @@ class Entity(DataHolder):
         self.watches = Watches()
         self.scripts = Scripts(self)
         parts = {name: Part(self, name, part.model, part.at) for name, part in declared.parts.items()}
-        self.frame = Frame(catalog.stage, parts, declared.top)
+        self.frame = Assembly(catalog.context, parts, declared.top)
         for path in declared.drawn:
             if path in self.own:
-                self.own[path] = draws.drawn(seed, f"object/{path}", self.own[path])
+                self.own[path] = seeded_random.drawn(seed, f"object/{path}", self.own[path])
             shares = [parts[sharer.name].own[path] for sharer in declared.sharers.get(path, ())]
             flag = self.flags.get(path)
             self._variables[path] = (
-                totals.settle(path, flag, self.own.get(path), shares) if flag else shares[0]
+                aggregation.settle(path, flag, self.own.get(path), shares) if flag else shares[0]
             )
         self.scripts.start(parts.values(), declared.on_spawn)
 
@@ -179,7 +179,7 @@ class Entity(DataHolder):
         shares = [part.own[path] for part in self.holders(path)]
         if flag is None:
             return shares[0] if shares else None
-        return totals.settle(path, flag, self.own.get(path), shares, before.type if before else int)
+        return aggregation.settle(path, flag, self.own.get(path), shares, before.type if before else int)
 
     def _store(self, path: str, variable: DataVariable) -> None:
         flag = self.flags.get(path)

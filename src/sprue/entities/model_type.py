@@ -9,7 +9,7 @@ from sprue.core.errors import SprueError
 from sprue.core.tree import beside
 from sprue.entities.data import DataHolder, DataVariable, Variables, by_holder, holders_of, mismatch
 from sprue.entities.declarations import Node
-from sprue.entities.lua.crossing import Function, Made, plain
+from sprue.entities.lua.marshal import Function, Made, plain
 from sprue.entities.lua.syntax import Key
 from sprue.entities.values import (
     IDENTITY,

@@ -7,11 +7,11 @@ from sprue.core import limits
 from sprue.core.diagnostics import Diagnostic, Source
 from sprue.core.errors import SprueError
 from sprue.core.suggest import nearest_or_all
-from sprue.entities import totals
+from sprue.entities import aggregation
 from sprue.entities.data import DataHolder, DataVariable, Variables, by_holder, mismatch
 from sprue.entities.declarations import Node
 from sprue.entities.faults import fault
-from sprue.entities.lua.crossing import Function
+from sprue.entities.lua.marshal import Function
 from sprue.entities.lua.syntax import Key
 from sprue.entities.model_type import ModelType, fit_over
 from sprue.entities.values import Flag, Flagged, Random, alike
@@ -112,7 +112,7 @@ class ObjectType:
         kept = {}
         for path in self.sharers:
             shares = self._shares(path)
-            kept[path] = next(share for share in shares if share.type is totals.common_type(shares))
+            kept[path] = next(share for share in shares if share.type is aggregation.common_type(shares))
         holders, leaves = by_holder(kept), data.leaves()
         for path, (written, node) in leaves.items():
             entry = written if isinstance(written, Flagged) else Flagged(Flag.OVERRIDE, written)
@@ -130,8 +130,12 @@ class ObjectType:
             given = [own, *shares] if own else shares
             place = places.get(path, self.source)
             try:
-                low = totals.settle(path, flag, own and _end(own, "low"), [_end(s, "low") for s in shares])
-                high = totals.settle(path, flag, own and _end(own, "high"), [_end(s, "high") for s in shares])
+                low = aggregation.settle(
+                    path, flag, own and _end(own, "low"), [_end(s, "low") for s in shares]
+                )
+                high = aggregation.settle(
+                    path, flag, own and _end(own, "high"), [_end(s, "high") for s in shares]
+                )
             except SprueError as error:
                 self.faults.append(fault("flag-unfit", place, error.message))
                 continue

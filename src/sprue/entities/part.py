@@ -8,11 +8,11 @@ import numpy as np
 from sprue.core.arrays import Floats
 from sprue.core.errors import SprueError
 from sprue.core.suggest import nearest_or_all
-from sprue.entities import draws
+from sprue.entities import seeded_random
 from sprue.entities.data import DataHolder, DataVariable
 from sprue.entities.model_type import ModelType
-from sprue.entities.shapes import Shape
 from sprue.entities.values import Flag, alike
+from sprue.entities.variants import Variant
 from sprue.runtime import Instance
 
 if TYPE_CHECKING:
@@ -36,15 +36,19 @@ class Part(DataHolder):
         self._variables = model.variables  # shared until one of them is set
         if model.randoms:
             self._variables = model.variables | {
-                path: draws.drawn(entity.seed, f"part/{name}/{path}", model.variables[path])
+                path: seeded_random.drawn(entity.seed, f"part/{name}/{path}", model.variables[path])
                 for path in model.randoms
             }
         catalog = entity.catalog
         self.shapes = catalog.registry.shapes(model)
         variants = self.shapes.variants
-        choice = draws.integer(entity.seed, f"variant/{name}", 1, len(variants)) if len(variants) > 1 else 1
+        choice = (
+            seeded_random.integer(entity.seed, f"variant/{name}", 1, len(variants))
+            if len(variants) > 1
+            else 1
+        )
         self.shape = variants[choice - 1]
-        self.instance = Instance(catalog.stage, self.shape.model)
+        self.instance = Instance(catalog.context, self.shape.model)
         self._collision: Instance | None = None
 
     def __repr__(self) -> str:
@@ -69,7 +73,7 @@ class Part(DataHolder):
     def collision(self) -> Instance | None:
         """The collision mesh. It shares the visible mesh's skeleton, and is never drawn."""
         if self.shapes.collision and self._collision is None:
-            self._collision = self.entity.catalog.stage.instance(self.shapes.collision, None)
+            self._collision = self.entity.catalog.context.instance(self.shapes.collision, None)
             self.instance.attach(self._collision, None, drawn=False)
         return self._collision
 
@@ -90,7 +94,7 @@ class Part(DataHolder):
         """Take another of its Model's meshes, by number from 1 or by path. `instance` is then a new one."""
         self._refuse_if_detached()
         variants = self.shapes.variants
-        known: dict[int | str, Shape] = dict(enumerate(variants, 1))
+        known: dict[int | str, Variant] = dict(enumerate(variants, 1))
         known |= {name: shape for shape in reversed(variants) for name in _endings(shape.mesh)}
         shape = known.get(variant) if isinstance(variant, int | str) else None
         if shape is None:

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from sprue.assets import Clip, Path
+from sprue.assets import ChannelPath, Clip
 from sprue.assets.transforms import axis_angle
 from sprue.core.errors import SprueError
 from sprue.core.layers import layer_index
 from sprue.core.suggest import nearest_or_all
-from sprue.entities.lua.crossing import plain
+from sprue.entities.lua.marshal import plain
 from sprue.entities.part import Part
 from sprue.entities.values import Quaternion, Vector, as_typed, unit
 
@@ -73,7 +73,7 @@ def _ends_as_it_starts(clip: Clip) -> bool:
     """Such a clip can loop without a jump. Any other is a transition, such as the raising of a gun."""
     for channel in clip.channels():
         first, last = channel.values[0], channel.values[-1]
-        if channel.path == Path.ROTATION and first @ last < 0:
+        if channel.path == ChannelPath.ROTATION and first @ last < 0:
             last = -last
         if np.abs(first - last).max() > 1e-3 * np.abs(channel.values).max():
             return False

@@ -7,11 +7,11 @@ import numpy as np
 from msgspec import Meta
 
 from sprue.core import limits
+from sprue.core.arguments import MOST
 from sprue.core.errors import SprueError
 from sprue.kernels.clock import FROZEN, NO_CLIP, NO_ROTATE, ONCE, REVERSED
 from sprue.runtime import Instance
-from sprue.runtime.actor import Actor
-from sprue.runtime.arguments import MOST
+from sprue.runtime.attachment import Attachment
 
 Amount = Annotated[float, Meta(ge=0, le=MOST)]
 Seconds = Annotated[float, Meta(ge=0, le=MOST**4)]
@@ -75,19 +75,19 @@ class Pose(Stored):
 
 def capture(instance: Instance) -> Pose:
     """How an instance stands now."""
-    cue = instance.cue
+    cue = instance.request
     request = cue and Request(cue.target, cue.fade, cue.once, cue.freeze, bool(cue.flags & NO_ROTATE))
-    motions = [_motion(actor) for actor in instance.parts]
+    motions = [_motion(attachment) for attachment in instance.parts]
     return Pose(instance.layers, request, motions, *_stance(instance))
 
 
 def apply(pose: Pose, instance: Instance) -> list[str]:
     """Pose an instance, perhaps of another mesh. Returns what that mesh lacks, such as "the clip 'Run'"."""
-    instance.drop_cue()
+    instance.drop_request()
     instance.set_layers(pose.layers)
     lost = _repeat(pose.request, instance) if pose.request else []
-    for actor, motion in zip(instance.parts, pose.motions, strict=False):
-        lost += _resume(motion, actor)
+    for attachment, motion in zip(instance.parts, pose.motions, strict=False):
+        lost += _resume(motion, attachment)
     wanted = (pose.position, pose.facing, pose.tilt, pose.scale)
     if wanted != _stance(instance):
         instance.position, instance.facing, instance.tilt, instance.scale = wanted
@@ -102,31 +102,33 @@ def _stance(instance: Instance) -> tuple[tuple[float, float, float], float, floa
     return (x, y, z), facing, tilt, scale
 
 
-def _motion(actor: Actor) -> Motion:
-    row = actor.rows.state[0]
+def _motion(attachment: Attachment) -> Motion:
+    row = attachment.mixer.state[0]
     fading = row["faded"] < row["fade"]
     shown, hidden = int(row["shown"]), int(row["hidden"])
     forced = [group for group in range((shown | hidden).bit_length()) if (shown | hidden) >> group & 1]
     return Motion(
-        track=_track(actor, ""),
-        fading=_track(actor, "old_") if fading else None,
+        track=_track(attachment, ""),
+        fading=_track(attachment, "old_") if fading else None,
         fade=float(row["fade"]),
         faded=float(row["faded"]),
         phase=float(row["phase"]),
         anim_speed=float(row["anim_speed"]),
-        speed=actor.speed,
-        turns={name: (x, y, z, w) for name, (x, y, z, w) in actor.turned_joints.items()},
+        speed=attachment.speed,
+        turns={name: (x, y, z, w) for name, (x, y, z, w) in attachment.turned_joints.items()},
         groups={group: bool(shown >> group & 1) for group in forced},
         visibility=None if row["visibility"] == NO_CLIP else int(row["visibility"]),
     )
 
 
-def _track(actor: Actor, prefix: str) -> Track | None:
-    clip, position, flags = (actor.rows.state[prefix + name][0] for name in ("clip", "position", "flags"))
+def _track(attachment: Attachment, prefix: str) -> Track | None:
+    clip, position, flags = (
+        attachment.mixer.state[prefix + name][0] for name in ("clip", "position", "flags")
+    )
     if clip == NO_CLIP:
         return None
     once, freeze, reverse = (bool(flags & flag) for flag in (ONCE, FROZEN, REVERSED))
-    return Track(actor.model.clip_names[clip], float(position), once, freeze, reverse)
+    return Track(attachment.model.clip_names[clip], float(position), once, freeze, reverse)
 
 
 def _repeat(request: Request, instance: Instance) -> list[str]:
@@ -141,33 +143,33 @@ def _repeat(request: Request, instance: Instance) -> list[str]:
     return []
 
 
-def _resume(motion: Motion, actor: Actor) -> list[str]:
-    lost = [*_put_track(motion.track, actor, ""), *_put_track(motion.fading, actor, "old_")]
-    state = actor.rows.state
+def _resume(motion: Motion, attachment: Attachment) -> list[str]:
+    lost = [*_put_track(motion.track, attachment, ""), *_put_track(motion.fading, attachment, "old_")]
+    state = attachment.mixer.state
     state["previous"], state["shown"], state["hidden"] = state["position"], 0, 0
     for name in ("fade", "faded", "phase", "anim_speed", "speed"):
         state[name] = getattr(motion, name)
     for group, visible in motion.groups.items():
-        actor.show_group(group, visible)
+        attachment.show_group(group, visible)
     try:
-        actor.choose_visibility(motion.visibility)
+        attachment.choose_visibility(motion.visibility)
     except SprueError:
         lost.append(f"visibility animation {motion.visibility}")
-    for name in {**actor.turned_joints, **motion.turns}:
-        if name in actor.model.rig.index:
-            actor.turn_joint(name, motion.turns.get(name))
+    for name in {**attachment.turned_joints, **motion.turns}:
+        if name in attachment.model.rig.index:
+            attachment.turn_joint(name, motion.turns.get(name))
         else:
             lost.append(f"the joint {name!r}")
     return lost
 
 
-def _put_track(track: Track | None, actor: Actor, prefix: str) -> list[str]:
-    state = actor.rows.state
-    clip = actor.model.find_clip(track.clip) if track else None
+def _put_track(track: Track | None, attachment: Attachment, prefix: str) -> list[str]:
+    state = attachment.mixer.state
+    clip = attachment.model.find_clip(track.clip) if track else None
     if track is None or clip is None:
         state[f"{prefix}clip"] = NO_CLIP
         return [f"the clip {track.clip!r}"] if track else []
-    actor.rows.tables.prepare(clip)
+    attachment.mixer.tables.prepare(clip)
     flags = ONCE * track.once | FROZEN * track.freeze | REVERSED * track.reverse
     state[f"{prefix}clip"], state[f"{prefix}position"] = clip, track.position
     state[f"{prefix}flags"] = state[f"{prefix}flags"] & np.uint8(NO_ROTATE) | flags

@@ -19,7 +19,7 @@ from sprue.entities.lua.sandbox import Sandbox
 from sprue.entities.lua.script import Script
 from sprue.entities.model_type import ModelType
 from sprue.entities.object_type import ObjectType
-from sprue.entities.shapes import Shaper
+from sprue.entities.variants import VariantBuilder
 from sprue.model import Resources
 
 T = TypeVar("T", ModelType, ObjectType)
@@ -51,7 +51,7 @@ class Registry:
         """Why some files declare nothing."""
         self.models: dict[str, ModelType] = {}
         """The faulty ones too. Parents come before their children."""
-        self.shapes = cache(Shaper(resources).shapes)
+        self.shapes = cache(VariantBuilder(resources).shapes)
         """Gives a Model's variants with their clips and mounts, and its collision mesh."""
         self._lost: dict[tuple[str, str | None], list[Diagnostic]] = {}
         self._sound: set[ModelType | ObjectType] = set()

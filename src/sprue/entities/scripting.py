@@ -6,10 +6,10 @@ from itertools import count
 from typing import TYPE_CHECKING, Any
 
 from sprue.core.errors import SprueError
-from sprue.entities import draws, playing
+from sprue.entities import playing, seeded_random
 from sprue.entities.data import DataHolder, TypeMismatchError
 from sprue.entities.faults import fault
-from sprue.entities.lua.crossing import Function, plain
+from sprue.entities.lua.marshal import Function, plain
 from sprue.entities.part import Part
 from sprue.entities.values import Value, as_typed, as_value
 
@@ -50,7 +50,7 @@ class Scripts:
         self._entity = entity
         self._proxies: dict[Part | None, tuple[int, object]] = {}
         self._targets: dict[int, Part | None] = {}
-        self.stream = draws.Stream(entity.seed, "math.random")
+        self.stream = seeded_random.Stream(entity.seed, "math.random")
 
     def start(self, parts: Iterable[Part], on_spawn: Function | None) -> None:
         """Register the watches of some parts' Models, then run their `on_spawn`, then an Object's."""

@@ -8,6 +8,8 @@ from sprue.core.arrays import Array, Doubles
 from sprue.kernels.jit import helper, kernel
 
 NO_CLIP = -1
+NO_PAIR = (-(2**31), -(2**31))
+"""What a row has requested when its clip was asked for by name."""
 
 ONCE, FROZEN, REVERSED, NO_ROTATE = 1, 2, 4, 8
 """The flags of a track."""

@@ -2,7 +2,7 @@
 
 from sprue.core.arrays import Floats
 from sprue.kernels.jit import helper
-from sprue.kernels.vector import Vector, last_column, load_quad, shuffle
+from sprue.kernels.simd import Vector, last_column, load_quad, shuffle
 
 _column_0, _column_1, _column_2 = (shuffle(k, k, k, k) for k in range(3))
 _swap_pairs, _swap_neighbours = shuffle(2, 3, 0, 1), shuffle(1, 0, 3, 2)

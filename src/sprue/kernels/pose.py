@@ -8,8 +8,8 @@ from sprue.core.arrays import Array, Doubles, Floats, Ints
 from sprue.kernels.clock import NO_CLIP, SLACK, clip_time, incoming_weight
 from sprue.kernels.jit import helper, kernel
 from sprue.kernels.matrix import times, transpose_quads
-from sprue.kernels.tracks import Pose, cross_fade, dot, locate, mix, sample, slerp_curve
-from sprue.kernels.vector import LANES, Vector, lane, load, prefetch, store
+from sprue.kernels.sample import Pose, cross_fade, dot, locate, mix, sample, slerp_curve
+from sprue.kernels.simd import LANES, Vector, lane, load, prefetch, store
 
 LOCAL_ROW = 4 * LANES
 LOCAL_BLOCK = 3 * LOCAL_ROW

@@ -27,7 +27,7 @@ from sprue.kernels.raster_shade import (
     level_of_detail,
     shade,
 )
-from sprue.kernels.vector import LANES, load, offsets, splat, store
+from sprue.kernels.simd import LANES, load, offsets, splat, store
 
 SUBSAMPLES = 256
 FARTHEST = 1e9

@@ -6,7 +6,7 @@ import numpy as np
 
 from sprue.core.arrays import Array, Floats, Ints
 from sprue.kernels.jit import helper
-from sprue.kernels.vector import Vector, floor, gather_pairs, greater, lesser, offsets, pack, splat, unpack
+from sprue.kernels.simd import Vector, floor, gather_pairs, greater, lesser, offsets, pack, splat, unpack
 
 NEARNESS, INVERSE_W, U, V, RED, GREEN, BLUE, ALPHA = range(8)
 """What is interpolated across a face. From `U` on, each is divided by w, which makes it linear on screen."""

@@ -5,7 +5,7 @@ import numpy as np
 from sprue.core.arrays import Array, Floats, Ints
 from sprue.kernels.jit import helper, kernel
 from sprue.kernels.matrix import row_sums, times
-from sprue.kernels.vector import Vector, greater, lane, load, load_quad, magnitude, splat, store
+from sprue.kernels.simd import Vector, greater, lane, load, load_quad, magnitude, splat, store
 
 
 @kernel

@@ -14,7 +14,7 @@ from sprue.model import Model, Resources
 
 if TYPE_CHECKING:
     from sprue.entities import Catalog, Entity
-    from sprue.runtime import Crowd, Instance, Stage
+    from sprue.runtime import Context, Crowd, Instance
 
 
 class Library:
@@ -29,18 +29,18 @@ class Library:
         return f"<Library {self.root}>"
 
     @cached_property
-    def stage(self) -> "Stage":
+    def context(self) -> "Context":
         """What its instances and crowds share. Checking a tree needs none, nor Numba."""
-        from sprue.runtime import Stage
+        from sprue.runtime import Context
 
-        return Stage(self.resources)
+        return Context(self.resources)
 
     @cached_property
     def catalog(self) -> "Catalog":
         """Its Lua files, which are all run on first use, in one Lua state."""
         from sprue.entities import Catalog
 
-        return Catalog(self.stage)
+        return Catalog(self.context)
 
     def model(self, path: str | os.PathLike[str]) -> Model:
         """The baked form of a description or a mesh file, by its path within the root."""
@@ -50,11 +50,11 @@ class Library:
 
     def instance(self, path: str | os.PathLike[str], layers: LayerChoice | None = None) -> "Instance":
         """A live model, frozen at the start of its first `Anim`."""
-        return self.stage.instance(self.model(path), layers)
+        return self.context.instance(self.model(path), layers)
 
     def crowd(self, path: str | os.PathLike[str], count: int, layers: LayerChoice | None = None) -> "Crowd":
         """Many instances of one model, driven as arrays."""
-        return self.stage.crowd(self.model(path), count, layers)
+        return self.context.crowd(self.model(path), count, layers)
 
     def spawn(self, name: str, seed: int = 0) -> "Entity":
         """An Entity of a Lua Object. One seed always gives the same variants and random values."""
@@ -67,18 +67,18 @@ class Library:
     @property
     def speed(self) -> float:
         """Multiplies the clock of everything that it has handed out."""
-        return self.stage.speed
+        return self.context.speed
 
     @speed.setter
     def speed(self, value: float) -> None:
-        self.stage.speed = value
+        self.context.speed = value
 
     def set_atlas(self, places: Mapping[str, tuple[str, Sequence[float]]]) -> None:
         """Say where textures lie: for each key, its page and its (left, top, width, height) from 0 to 1.
 
         Batches then merge by page, and their UVs point into it. An empty mapping undoes that.
         """
-        self.stage.set_atlas(places)
+        self.context.set_atlas(places)
 
     def texture(self, key: str) -> Pixels:
         """(height, width, 4) RGBA pixels of one of a batch's `textures`."""

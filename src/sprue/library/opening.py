@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from sprue.bake import Baker
+from sprue.baking import Baker
 from sprue.core.config import MANIFEST_FILE, load_settings
 from sprue.core.errors import UsageError
 from sprue.core.settings import Settings

@@ -12,7 +12,7 @@ from sprue.core import limits
 from sprue.core.arrays import Doubles, frozen
 from sprue.core.enums import ACTION, BUILT_IN, STATE
 from sprue.core.errors import SprueError
-from sprue.model.hull import swept_box, union
+from sprue.meshops.bounds import swept_box, union
 from sprue.model.links import Link, accumulate
 from sprue.model.model import Model
 from sprue.model.resources import Resources

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sprue.assets import Clip, Skeleton
-from sprue.assets.curves import missing_channels
 from sprue.assets.transforms import IDENTITY_TRS, compose
+from sprue.clipops.linearize import missing_channels
 from sprue.core.arrays import Ints
 from sprue.core.errors import SprueError
 from sprue.core.suggest import nearest_or_all

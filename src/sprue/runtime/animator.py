@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
+from sprue.animation.mixer import ONLY_ROW
+from sprue.core.arguments import number
 from sprue.core.errors import SprueError
 from sprue.model import Model
-from sprue.runtime.arguments import number
 from sprue.runtime.figure import Figure
-from sprue.runtime.rows import ONLY_ROW
 
 
 class _Shared:
@@ -44,10 +44,10 @@ class Animator(Figure):
         Attachments keep in step, at their own rates.
         """
         seconds = number(seconds, "the time", 0)
-        own_rate = self.rows.authored_rates(ONLY_ROW)
-        for actor in self._worn.values():
-            actor.rows.seek(ONLY_ROW, seconds * (actor.rows.authored_rates(ONLY_ROW) / own_rate))
-        self._spoil()
+        own_rate = self.mixer.authored_rates(ONLY_ROW)
+        for attachment in self._worn.values():
+            attachment.mixer.seek(ONLY_ROW, seconds * (attachment.mixer.authored_rates(ONLY_ROW) / own_rate))
+        self._mark_dirty()
 
     def set_phase(self, phase: float) -> None:
         """As `seek`, to a part of the clip from 0 to 1."""

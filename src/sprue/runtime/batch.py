@@ -4,20 +4,20 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from sprue.animation.mixer import Mixer
 from sprue.assets.transforms import normal_matrices, normalised
 from sprue.core.arrays import Array, Floats, Ints, aligned, frozen
 from sprue.kernels.skin import fill_palettes, skin
-from sprue.runtime.geometry import Geometry, Range
-from sprue.runtime.rows import Rows
+from sprue.outfit.geometry import BatchGeometry, Range
 
-Seats = Sequence[tuple[Rows, Array]]
+PartRows = Sequence[tuple[Mixer, Array]]
 """Where k wearers of one outfit are: for each part, its posed rows and the (k,) that are theirs."""
 
 
 class BindPose:
     """What a batch offers whoever wears it. Kernels index by its arrays, which are shared and read-only."""
 
-    def __init__(self, geometry: Geometry, seats: Callable[[], Seats]) -> None:
+    def __init__(self, geometry: BatchGeometry, seats: Callable[[], PartRows]) -> None:
         self._geometry, self._seats = geometry, seats
         self.effect = geometry.effect
         """The name of an effect file, or `None` for the host's default."""
@@ -25,7 +25,7 @@ class BindPose:
         """For each slot: a key for `Library.texture`, an atlas page, or `None`."""
 
     @property
-    def geometry(self) -> Geometry:
+    def geometry(self) -> BatchGeometry:
         """One object for all who wear the outfit."""
         return self._geometry
 
@@ -148,7 +148,7 @@ class GroupBatch(BindPose):
         return self._faces(self.ranges, palettes(self.geometry, first)[0])
 
 
-def palettes(geometry: Geometry, seats: Seats) -> Floats:
+def palettes(geometry: BatchGeometry, seats: PartRows) -> Floats:
     """(k, B, 4, 4): from the bind pose to each wearer's posed joints."""
     shape = (len(seats[0][1]), len(geometry.bindings), 4, 4)
     out = aligned(shape[0] * shape[1] * 16, zeroed=False).reshape(shape)
@@ -158,7 +158,7 @@ def palettes(geometry: Geometry, seats: Seats) -> Floats:
     return out
 
 
-def visible(geometry: Geometry, seats: Seats) -> Array:
+def visible(geometry: BatchGeometry, seats: PartRows) -> Array:
     """(k, R) bool."""
     shown = np.ones((len(seats[0][1]), len(geometry.ranges)), bool)
     masks = {

@@ -9,17 +9,17 @@ from sprue.core.arrays import Array, Doubles, frozen
 from sprue.core.layers import Layers
 from sprue.kernels.place import place
 from sprue.model import Model
-from sprue.runtime.batch import Seats
-from sprue.runtime.cue import Cue
+from sprue.outfit.compose import Outfit
+from sprue.runtime.batch import PartRows
 from sprue.runtime.events import Cancel, Event, Listener, Outbox
 from sprue.runtime.group import Group
-from sprue.runtime.outfit import Outfit
+from sprue.runtime.members import Look, MemberTable
 from sprue.runtime.particles import ParticleEvent, differences
-from sprue.runtime.roster import Look, Roster
+from sprue.runtime.request import PlayRequest
 from sprue.runtime.sections import Change, Sections, parts_only_in
 
 if TYPE_CHECKING:
-    from sprue.runtime.stage import Stage
+    from sprue.runtime.context import Context
 
 ParticleListener = Callable[[ParticleEvent, str, Array], Any]
 
@@ -27,13 +27,13 @@ ParticleListener = Callable[[ParticleEvent, str, Array], Any]
 class Company:
     """Keeps a roster and its rows in step. Python runs for each outfit and link, never for each member."""
 
-    def __init__(self, stage: "Stage", model: Model) -> None:
-        self._stage, self._model = stage, model
-        self.roster, self.sections = Roster(), Sections(stage.tables, model)
+    def __init__(self, context: "Context", model: Model) -> None:
+        self._context, self._model = context, model
+        self.roster, self.sections = MemberTable(), Sections(context.tables, model)
         self.threads = 1
         self._stale = True
         self._groups: list[Group] | None = None
-        self._atlas = stage.atlas
+        self._atlas = context.atlas
         self.outbox = Outbox()
 
     def add(self, count: int, layers: Layers) -> Array:
@@ -57,7 +57,11 @@ class Company:
         self.outbox.announce(_particle_events(changes))
 
     def apply(
-        self, places: Array, layers: Layers | None, cue: Cue | None = None, phases: Doubles | None = None
+        self,
+        places: Array,
+        layers: Layers | None,
+        cue: PlayRequest | None = None,
+        phases: Doubles | None = None,
     ) -> None:
         """Dress, and give the cue to every part; attachments start whenever their member does.
 
@@ -85,7 +89,7 @@ class Company:
                         started = section.start(rows, request, phases[has], restart[has])
                         restart = started if section is self.sections.top else restart
         for same, old, new in moves:
-            self._welcome(places[same], old, new.outfit, None if cue else new.cue)
+            self._start_new_parts(places[same], old, new.outfit, None if cue else new.cue)
         self._stale = True
         self.outbox.announce(_particle_events(changes))
 
@@ -108,16 +112,16 @@ class Company:
         self.sections.step(seconds, self.threads)
         self._stale = False
 
-    def freshen(self) -> None:
+    def ensure_posed(self) -> None:
         """Pose again if anything has changed since the last time."""
         if self._stale:
             self.step(None)
 
     def groups(self) -> list[Group]:
         """Everyone, by outfit. The list is kept until members or their outfits change."""
-        if self._groups is None or self._atlas is not self._stage.atlas:
+        if self._groups is None or self._atlas is not self._context.atlas:
             self._groups = [group for _, group in self.split(self.roster.places(None))]
-            self._atlas = self._stage.atlas
+            self._atlas = self._context.atlas
         return list(self._groups)
 
     def split(self, places: Array) -> list[tuple[Array, Group]]:
@@ -127,7 +131,7 @@ class Company:
             wearers.setdefault(look.outfit.key, (look.outfit, []))[1].append(same)
         chosen = [(np.sort(np.concatenate(runs)), outfit) for outfit, runs in wearers.values()]
         return [
-            (same, Group(self._stage, outfit, self.roster.ids[places[same]], self._seats))
+            (same, Group(self._context, outfit, self.roster.ids[places[same]], self._seats))
             for same, outfit in sorted(chosen, key=lambda item: int(item[0][0]))
         ]
 
@@ -136,11 +140,11 @@ class Company:
         wearing = [Change(group.ids, None, group.outfit) for group in self.groups()]
         return self.outbox.listen(listener, _particle_events(wearing))
 
-    def _look(self, layers: Layers, cue: Cue | None) -> Look:
+    def _look(self, layers: Layers, cue: PlayRequest | None) -> Look:
         """Does everything that can fail, before anything has changed."""
-        outfit = self._stage.outfit(self._model, layers, cue and cue.pair)
+        outfit = self._context.outfit(self._model, layers, cue and cue.pair)
         for part in outfit.parts:
-            tables = self._stage.tables(part.model)
+            tables = self._context.tables(part.model)
             if cue and (request := cue.request(part.model)):
                 tables.prepare(request[0])
         return Look(layers, cue and cue._replace(fade=0.0), outfit)
@@ -149,7 +153,7 @@ class Company:
         self.sections.dress(changes)
         self._groups, self._stale = None, True
 
-    def _welcome(self, places: Array, old: Outfit, new: Outfit, running: Cue | None) -> None:
+    def _start_new_parts(self, places: Array, old: Outfit, new: Outfit, running: PlayRequest | None) -> None:
         """New attachments snap fast-transition joints, and join the `running` cue."""
         ids = self.roster.ids[places]
         for part in parts_only_in(new, old):
@@ -158,8 +162,8 @@ class Company:
                 section.join(section.find(ids)[1], request, self.sections.top, places)
             parent.snap(parent.find(ids)[1], part.link.bone if part.link else "")
 
-    def _seats(self, outfit: Outfit, ids: Array) -> Seats:
-        self.freshen()
+    def _seats(self, outfit: Outfit, ids: Array) -> PartRows:
+        self.ensure_posed()
         return self.sections.seats(outfit, ids)
 
 

@@ -7,21 +7,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sprue.core import limits
+from sprue.core.arguments import number, per_member, whole
 from sprue.core.arrays import Array, Doubles, Floats
 from sprue.core.errors import SprueError
 from sprue.core.layers import LayerChoice, resolve_layers
 from sprue.model import Model
-from sprue.runtime.actor import animation_number, group_number
-from sprue.runtime.arguments import number, per_member, whole
+from sprue.runtime.attachment import animation_number, group_number
+from sprue.runtime.autoplay import PHASE_BUCKETS, choose_default_animation, phase_for_instance
 from sprue.runtime.company import Company, ParticleListener
-from sprue.runtime.cue import Cue, make_cue, pair_of
 from sprue.runtime.events import Cancel, Listener, subscribe
 from sprue.runtime.group import Group
 from sprue.runtime.markers import Marker, passed
-from sprue.runtime.playback import PHASE_BUCKETS, choose_default_animation, phase_for_instance
+from sprue.runtime.request import PlayRequest, make_request, pair_of
 
 if TYPE_CHECKING:
-    from sprue.runtime.stage import Stage
+    from sprue.runtime.context import Context
 
 _MOST_THREADS = 256
 
@@ -36,10 +36,12 @@ class Crowd:
     raises a `SprueError` changes nothing.
     """
 
-    def __init__(self, stage: "Stage", model: Model, count: int, layers: LayerChoice | None = None) -> None:
-        self.stage = stage
+    def __init__(
+        self, context: "Context", model: Model, count: int, layers: LayerChoice | None = None
+    ) -> None:
+        self.context = context
         self.model = model
-        self._company = Company(stage, model)
+        self._company = Company(context, model)
         self._roster, self._top = self._company.roster, self._company.sections.top
         self._markers: list[Marker] = []
         self.add(count, layers)
@@ -63,7 +65,7 @@ class Crowd:
     @property
     def matrices(self) -> Floats:
         """(n, J, 4, 4): each member's joints, placed. A view, valid until the next `add` or `remove`."""
-        self._company.freshen()
+        self._company.ensure_posed()
         return self._top.matrices.view()
 
     @property
@@ -79,7 +81,9 @@ class Crowd:
         """Add members, frozen at the first `Anim`, and return their ids."""
         count = whole(count, "the number of members", 0, 2**31 - 1)
         limits.CROWD_JOINTS.check((len(self) + count) * len(self.model.rig), self.model.path)
-        return self._company.add(count, () if layers is None else resolve_layers(self.stage.settings, layers))
+        return self._company.add(
+            count, () if layers is None else resolve_layers(self.context.settings, layers)
+        )
 
     def remove(self, which: ArrayLike) -> None:
         """Remove members. The others keep their ids and their playback."""
@@ -100,8 +104,10 @@ class Crowd:
         fade: float | None = None,
     ) -> bool:
         """As `Instance.play`. `phase` may have a value for each member."""
-        pair = pair_of(self.stage.settings, state, action)
-        return self._request(make_cue(self.stage.settings, pair, fade, once, freeze), which, layers, phase)
+        pair = pair_of(self.context.settings, state, action)
+        return self._request(
+            make_request(self.context.settings, pair, fade, once, freeze), which, layers, phase
+        )
 
     def play_clip(
         self,
@@ -116,7 +122,9 @@ class Crowd:
     ) -> bool:
         """As `Instance.play_clip`."""
         name = self.model.clip_names[self.model.clip_named(name)]
-        return self._request(make_cue(self.stage.settings, name, fade, once, freeze), which, layers, phase)
+        return self._request(
+            make_request(self.context.settings, name, fade, once, freeze), which, layers, phase
+        )
 
     def autoplay(self, *, which: Ids = None) -> str | None:
         """As `Instance.autoplay`, with each member's id for its index."""
@@ -131,7 +139,7 @@ class Crowd:
 
     def set_layers(self, layers: LayerChoice, *, which: Ids = None) -> None:
         """As `Instance.set_layers`."""
-        self._company.apply(self._roster.places(which), resolve_layers(self.stage.settings, layers))
+        self._company.apply(self._roster.places(which), resolve_layers(self.context.settings, layers))
 
     def set_speed(self, speed: ArrayLike, *, which: Ids = None) -> None:
         """Multiply members' clocks, as `Instance.speed` does."""
@@ -175,7 +183,7 @@ class Crowd:
 
     def update(self, seconds: float) -> None:
         """Let time pass and pose everyone. Then call back for the markers that were passed."""
-        self._company.step(number(seconds, "the time step", 0) * self.stage.speed)
+        self._company.step(number(seconds, "the time step", 0) * self.context.speed)
         outbox = self._company.outbox
         if self._markers:
             ids, removals = self._roster.ids, self._roster.removals
@@ -196,7 +204,7 @@ class Crowd:
     ) -> Cancel:
         """As `Instance.on`. The callback gets the ids of all who passed the marker, once in an update."""
         return subscribe(
-            self._markers, Marker(self.stage.settings, self.model, callback, at, (state, action), clip)
+            self._markers, Marker(self.context.settings, self.model, callback, at, (state, action), clip)
         )
 
     def on_particles(self, callback: ParticleListener) -> Cancel:
@@ -240,8 +248,8 @@ class Crowd:
         if len(ids):
             marker(ids)
 
-    def _request(self, cue: Cue, which: Ids, layers: LayerChoice | None, phase: ArrayLike) -> bool:
+    def _request(self, cue: PlayRequest, which: Ids, layers: LayerChoice | None, phase: ArrayLike) -> bool:
         places = self._roster.places(which)
-        chosen = None if layers is None else resolve_layers(self.stage.settings, layers)
+        chosen = None if layers is None else resolve_layers(self.context.settings, layers)
         self._company.apply(places, chosen, cue, per_member(phase, "phase", len(places), low=0, high=1))
         return cue.request(self.model) is not None

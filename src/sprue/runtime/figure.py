@@ -6,29 +6,29 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sprue.animation.mixer import ONLY_ROW
 from sprue.assets.transforms import box_of
 from sprue.core import limits
+from sprue.core.arguments import number, numbers, switch
 from sprue.core.arrays import Doubles, frozen
 from sprue.core.errors import SprueError
-from sprue.runtime.actor import Actor
-from sprue.runtime.arguments import number, numbers, switch
-from sprue.runtime.batch import Batch, Seats
-from sprue.runtime.outfit import LinkPath, Outfit
+from sprue.outfit.compose import LinkPath, Outfit
+from sprue.runtime.attachment import Attachment
+from sprue.runtime.batch import Batch, PartRows
 from sprue.runtime.particles import Particle
 from sprue.runtime.placement import root_matrices
-from sprue.runtime.rows import ONLY_ROW
 
 if TYPE_CHECKING:
-    from sprue.runtime.stage import Stage
+    from sprue.runtime.context import Context
 
 _ORIGIN, _IDENTITY = frozen(np.zeros(3), float), frozen(np.eye(4), float)
 
 
-class Figure(Actor):
+class Figure(Attachment):
     """The body of an `Instance`, which adds playback to it."""
 
-    def __init__(self, stage: "Stage", outfit: Outfit) -> None:
-        super().__init__(stage, outfit.parts[0].model)
+    def __init__(self, context: "Context", outfit: Outfit) -> None:
+        super().__init__(context, outfit.parts[0].model)
         self.host: Self | None = None
         """The instance that it is joined to."""
         self.joined: tuple[Self, ...] = ()
@@ -36,12 +36,12 @@ class Figure(Actor):
         self._drawn = self._shadow = self._stale = True
         self._position, self._facing, self._tilt, self._scale = _ORIGIN, 0.0, 0.0, 1.0
         self._placement, self._placed = _IDENTITY, False
-        self._worn: dict[LinkPath, Actor] = {(): self}
+        self._worn: dict[LinkPath, Attachment] = {(): self}
         self._particles: dict[LinkPath, Particle] = {}
         self._batches: list[Batch] | None = None
-        self._atlas = stage.atlas
+        self._atlas = context.atlas
         self._outfit = outfit
-        self._wear(outfit, self._cast(outfit))
+        self._wear(outfit, self._build_attachments(outfit))
 
     @property
     def outfit(self) -> Outfit:
@@ -54,14 +54,14 @@ class Figure(Actor):
         return dict(self.outfit.layers)
 
     @property
-    def parts(self) -> list[Actor]:
+    def parts(self) -> list[Attachment]:
         """Itself and all its attachments, in the order of `outfit.parts`."""
         return list(self._worn.values())
 
     @property
-    def children(self) -> list[Actor]:
+    def children(self) -> list[Attachment]:
         """What its own links have attached."""
-        return [actor for actor in self._worn.values() if actor.parent is self]
+        return [attachment for attachment in self._worn.values() if attachment.parent is self]
 
     @property
     def particles(self) -> list[Particle]:
@@ -71,10 +71,10 @@ class Figure(Actor):
     @property
     def batches(self) -> list[Batch]:
         """What to draw for it and its attachments. They are rebuilt only when the composition changes."""
-        if self._batches is None or self._atlas is not self.stage.atlas:
+        if self._batches is None or self._atlas is not self.context.atlas:
             seats = self._seats()
-            self._batches = [Batch(geometry, seats) for geometry in self.stage.geometry(self.outfit)]
-            self._atlas = self.stage.atlas
+            self._batches = [Batch(geometry, seats) for geometry in self.context.geometry(self.outfit)]
+            self._atlas = self.context.atlas
         return list(self._batches)
 
     def bounds(self) -> Doubles:
@@ -168,17 +168,17 @@ class Figure(Actor):
 
     def carry(self, other: Self, bone: str | None) -> None:
         """As `attach`, for a caller who knows that `other` is free and makes no cycle or too long a chain."""
-        other.rows.hang(self.rows, bone)
+        other.mixer.set_parent(self.mixer, bone)
         other.host, self.joined = self, (*self.joined, other)
-        other._spoil()
+        other._mark_dirty()
 
     def detach(self) -> None:
         """Leave the instance that it is joined to."""
         if self.host:
             self.host.joined = tuple(other for other in self.host.joined if other is not self)
             self.host, self._drawn = None, True
-            self.rows.hang(None, None)
-            self._spoil()
+            self.mixer.set_parent(None, None)
+            self._mark_dirty()
 
     def walk(self) -> list[Self]:
         """Itself and everything that is joined to it: what to render or export."""
@@ -187,60 +187,62 @@ class Figure(Actor):
     def _height(self) -> int:
         return 1 + max(other._height() for other in self.joined) if self.joined else 0
 
-    def _cast(self, outfit: Outfit) -> dict[LinkPath, Actor]:
-        """An actor for each part. Those whose link stays active are kept, unless a file was loaded anew."""
-        cast: dict[LinkPath, Actor] = {(): self}
+    def _build_attachments(self, outfit: Outfit) -> dict[LinkPath, Attachment]:
+        """One for each part. Those whose link stays active are kept, unless a file was loaded anew."""
+        cast: dict[LinkPath, Attachment] = {(): self}
         for part in outfit.parts[1:]:
-            actor, parent = self._worn.get(part.path), cast[part.path[:-1]]
-            if not (actor and actor.model is part.model and actor.parent is parent):
-                actor = Actor(self.stage, part.model, part.link, parent)
-            cast[part.path] = actor
+            attachment, parent = self._worn.get(part.path), cast[part.path[:-1]]
+            if not (attachment and attachment.model is part.model and attachment.parent is parent):
+                attachment = Attachment(self.context, part.model, part.link, parent)
+            cast[part.path] = attachment
         return cast
 
-    def _wear(self, outfit: Outfit, cast: dict[LinkPath, Actor]) -> None:
+    def _wear(self, outfit: Outfit, cast: dict[LinkPath, Attachment]) -> None:
         if outfit.key != self._outfit.key:
             self._batches = None
         self._outfit, self._worn, old, self._particles = outfit, cast, self._particles, {}
-        for part, actor in zip(outfit.parts, cast.values(), strict=True):
-            actor.rows.state["base"], actor.rows.state["link_speed"] = (
+        for part, attachment in zip(outfit.parts, cast.values(), strict=True):
+            attachment.mixer.state["base"], attachment.mixer.state["link_speed"] = (
                 part.matrix.ravel(),
                 part.transform.speed,
             )
             for index in part.particles:
                 path = (*part.path, index)
-                self._particles[path] = old.get(path) or Particle(part.model.definition.links[index], actor)
+                self._particles[path] = old.get(path) or Particle(
+                    part.model.definition.links[index], attachment
+                )
         if self._placed:
             self._place()
-        self._spoil()
+        self._mark_dirty()
 
     def _place(self) -> None:
         root = root_matrices(
             self.outfit.parts[0].transform, self._position, self._facing, self._tilt, self._scale
         )
-        self.rows.state["base"], self._placed = (self._placement @ root).ravel(), True
-        self._spoil()
+        self.mixer.state["base"], self._placed = (self._placement @ root).ravel(), True
+        self._mark_dirty()
 
-    def _seats(self) -> Callable[[], Seats]:
-        seats = [(actor.rows, ONLY_ROW) for actor in self._worn.values()]
+    def _seats(self) -> Callable[[], PartRows]:
+        seats = [(attachment.mixer, ONLY_ROW) for attachment in self._worn.values()]
 
-        def posed() -> Seats:
-            self._freshen()
+        def posed() -> PartRows:
+            self._ensure_posed()
             return seats
 
         return posed
 
     def _pose(self, seconds: float | None) -> None:
         if self.host:
-            self.host._freshen()
-        for actor in self._worn.values():
-            actor.rows.step(seconds)
+            self.host._ensure_posed()
+        for attachment in self._worn.values():
+            attachment.mixer.step(seconds)
         self._stale = False
 
-    def _freshen(self) -> None:
+    def _ensure_posed(self) -> None:
         if self._stale:
             self._pose(None)
 
-    def _spoil(self) -> None:
+    def _mark_dirty(self) -> None:
         self._stale = True
         for other in self.joined:
-            other._spoil()
+            other._mark_dirty()

@@ -8,12 +8,12 @@ import numpy as np
 
 from sprue.core.arrays import Array, Floats, frozen
 from sprue.kernels.skin import grow_boxes, skin
-from sprue.runtime.batch import GroupBatch, Seats
-from sprue.runtime.outfit import Outfit
+from sprue.outfit.compose import Outfit
+from sprue.runtime.batch import GroupBatch, PartRows
 from sprue.runtime.particles import on_bone
 
 if TYPE_CHECKING:
-    from sprue.runtime.stage import Stage
+    from sprue.runtime.context import Context
 
 
 class Emitters(NamedTuple):
@@ -29,9 +29,9 @@ class Group:
     """What instanced drawing needs. It follows the crowd's updates, until members or their outfits change."""
 
     def __init__(
-        self, stage: "Stage", outfit: Outfit, ids: Array, seats: Callable[[Outfit, Array], Seats]
+        self, context: "Context", outfit: Outfit, ids: Array, seats: Callable[[Outfit, Array], PartRows]
     ) -> None:
-        self._stage, self._outfit, self._ids = stage, outfit, frozen(ids, np.int64)
+        self._context, self._outfit, self._ids = context, outfit, frozen(ids, np.int64)
         self._seats = partial(seats, outfit, self._ids)
 
     def __repr__(self) -> str:
@@ -92,4 +92,4 @@ class Group:
 
     @cached_property
     def _batches(self) -> tuple[GroupBatch, ...]:
-        return tuple(GroupBatch(geometry, self._seats) for geometry in self._stage.geometry(self._outfit))
+        return tuple(GroupBatch(geometry, self._seats) for geometry in self._context.geometry(self._outfit))

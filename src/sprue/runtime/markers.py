@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from sprue.animation.mixer import Mixer
 from sprue.core import enums
+from sprue.core.arguments import number
 from sprue.core.arrays import Array
 from sprue.core.settings import Settings
 from sprue.kernels.clock import NO_CLIP, passing
 from sprue.model import Model
-from sprue.runtime.arguments import number
 from sprue.runtime.events import Listener
-from sprue.runtime.rows import Rows
 
 
 class Marker(Listener):
@@ -32,7 +32,7 @@ class Marker(Listener):
         self.clip = NO_CLIP if clip is None else model.clip_named(clip)
 
 
-def passed(markers: list[Marker], rows: Rows) -> Iterator[tuple[Marker, Array]]:
+def passed(markers: list[Marker], rows: Mixer) -> Iterator[tuple[Marker, Array]]:
     """The markers that the last step passed, each with the rows on which it did."""
     for marker in markers:
         which = passing(

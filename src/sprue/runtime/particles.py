@@ -8,8 +8,8 @@ import numpy as np
 from sprue.assets.transforms import translation
 from sprue.core.arrays import Floats
 from sprue.model import Link
-from sprue.runtime.actor import Actor
-from sprue.runtime.outfit import LinkPath
+from sprue.outfit.compose import LinkPath
+from sprue.runtime.attachment import Attachment
 
 ParticleEvent = Literal["created", "removed"]
 Value = TypeVar("Value")
@@ -18,12 +18,12 @@ Value = TypeVar("Value")
 class Particle:
     """One active `AttachParticles`. It stays the same object for as long as its link is active."""
 
-    def __init__(self, link: Link, actor: Actor) -> None:
+    def __init__(self, link: Link, attachment: Attachment) -> None:
         self.link = link
         self.name = link.child
         """The resource path of the particle system."""
         self.bone = link.bone
-        self._actor = actor
+        self._attachment = attachment
 
     def __repr__(self) -> str:
         return f"<Particle {self.name} on {self.bone}>"
@@ -31,7 +31,7 @@ class Particle:
     @property
     def matrix(self) -> Floats:
         """(4, 4): where it is now."""
-        return on_bone(self.link, self._actor.joint(self.bone))
+        return on_bone(self.link, self._attachment.joint(self.bone))
 
     def yaw(self, look: float) -> float:
         """Degrees about Y for an emitter that has a transform of its own, given `Instance.look_angle`."""

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sprue.animation.mixer import Mixer
+from sprue.animation.packed_rig import PackedRig
 from sprue.core.arrays import Array
 from sprue.core.errors import SprueError
 from sprue.model import Model
-from sprue.runtime.batch import Seats
-from sprue.runtime.outfit import LinkPath, Outfit, Part
-from sprue.runtime.rows import Rows
-from sprue.runtime.tables import Tables
+from sprue.outfit.compose import LinkPath, Outfit, Part
+from sprue.runtime.batch import PartRows
 
 
 class Change(NamedTuple):
@@ -26,12 +26,12 @@ class Change(NamedTuple):
     new: Outfit | None
 
 
-class Section(Rows):
-    """Rows in the order of their members' ids."""
+class LinkRows(Mixer):
+    """Mixer in the order of their members' ids."""
 
     __slots__ = ("owners",)
 
-    def __init__(self, tables: Tables) -> None:
+    def __init__(self, tables: PackedRig) -> None:
         super().__init__(tables, 0)
         self.owners: Array = np.zeros(0, np.int64)
 
@@ -57,15 +57,15 @@ class Section(Rows):
 class Sections:
     """Keeps the sections in step with the members' outfits, and poses them."""
 
-    def __init__(self, tables: Callable[[Model], Tables], model: Model) -> None:
+    def __init__(self, tables: Callable[[Model], PackedRig], model: Model) -> None:
         self._tables = tables
-        self.top = Section(tables(model))
-        self.by_path: dict[LinkPath, Section] = {(): self.top}
+        self.top = LinkRows(tables(model))
+        self.by_path: dict[LinkPath, LinkRows] = {(): self.top}
         """Parents come before their children."""
         self._linked = False
 
     def dress(self, changes: Iterable[Change]) -> None:
-        """Rows whose link stays active are kept, with their playback."""
+        """Mixer whose link stays active are kept, with their playback."""
         leaving: dict[LinkPath, list[Array]] = {}
         joining: dict[LinkPath, list[Array]] = {}
         for ids, old, new in (changes := list(changes)):
@@ -74,8 +74,8 @@ class Sections:
             for part in parts_only_in(new, old):
                 joining.setdefault(part.path, []).append(ids)
                 if part.link and part.path not in self.by_path:
-                    self.by_path[part.path] = Section(self._tables(part.model))
-                    self.by_path[part.path].hang(self.by_path[part.path[:-1]], part.link.bone or None)
+                    self.by_path[part.path] = LinkRows(self._tables(part.model))
+                    self.by_path[part.path].set_parent(self.by_path[part.path[:-1]], part.link.bone or None)
         for path in {*leaving, *joining}:
             self.by_path[path].change(leaving.get(path, []), joining.get(path, []))
             self._linked = False
@@ -87,7 +87,7 @@ class Sections:
                 state, rows = self.by_path[part.path].state, self.by_path[part.path].find(ids)[1]
                 state["base"][rows], state["link_speed"][rows] = part.matrix.ravel(), part.transform.speed
 
-    def seats(self, outfit: Outfit, ids: Array) -> Seats:
+    def seats(self, outfit: Outfit, ids: Array) -> PartRows:
         """Where some wearers of an outfit are."""
         seats = []
         for part in outfit.parts:

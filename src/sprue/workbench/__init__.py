@@ -1,6 +1,6 @@
 """The browser app. Each tab has a `Session` here, and the page in `web/` only draws what that sends."""
 
 from sprue.workbench.launch import serve
-from sprue.workbench.project import Project
+from sprue.workspace.project import Project
 
 __all__ = ["Project", "serve"]

@@ -7,9 +7,9 @@ from functools import partial
 
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from sprue.workbench.project import Project
 from sprue.workbench.session import Session, Turn
 from sprue.workbench.wire import pack
+from sprue.workspace.project import Project
 
 
 class Connection:

@@ -9,18 +9,18 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from sprue.api.export import export_instance
+from sprue.api.render import picture
+from sprue.api.sprites import Plan, Request, make_sprites
+from sprue.api.target import Target
 from sprue.core.errors import SprueError
 from sprue.core.names import Names
+from sprue.core.output_folder import safe_name
 from sprue.entities.writer import LuaFile
-from sprue.operations.export import export_instance
-from sprue.operations.folder import safe_name
-from sprue.operations.render import picture
-from sprue.operations.sprites import Plan, Request, make_sprites
-from sprue.operations.subject import Subject
-from sprue.render import Shot
-from sprue.workbench.look import Look
+from sprue.rendering import RenderOptions
+from sprue.workbench.view_state import ViewState
 from sprue.workbench.viewer import Viewer
-from sprue.workbench.workspace import Workspace
+from sprue.workspace.workspace import Workspace
 
 Format = Literal["glb", "gif", "sprites"]
 
@@ -33,7 +33,9 @@ class Download(NamedTuple):
     remarks: tuple[str, ...] = ()
 
 
-def download(workspace: Workspace, look: Look, kind: Format, azimuth: float, elevation: float) -> Download:
+def download(
+    workspace: Workspace, look: ViewState, kind: Format, azimuth: float, elevation: float
+) -> Download:
     """`workspace` is used up. Nothing is written under its root."""
     stem = safe_name(
         posixpath.splitext(posixpath.basename(look.name))[0] if look.kind == "model" else look.name
@@ -42,17 +44,18 @@ def download(workspace: Workspace, look: Look, kind: Format, azimuth: float, ele
     viewer.show(
         look.but(time=None) if kind == "gif" else look.but(time=None, look=None, move=None, gait="stand")
     )
-    if viewer.exhibit is None:
+    if viewer.preview is None:
         raise viewer.failure or SprueError("nothing is open")
     if kind == "glb":
-        viewer.exhibit.top.placement = np.eye(4)  # as `sprue export` has it, in the file's own axes
-        exported = export_instance(viewer.exhibit.top, ".glb")
+        viewer.preview.top.placement = np.eye(4)  # as `sprue export` has it, in the file's own axes
+        exported = export_instance(viewer.preview.top, ".glb")
         return Download(f"{stem}.glb", exported.data, exported.losses)
     if kind == "gif":
         return Download(
-            f"{stem}.gif", picture(viewer.exhibit.top, ".gif", Shot(facing=-azimuth, pitch=elevation))
+            f"{stem}.gif",
+            picture(viewer.preview.top, ".gif", RenderOptions(facing=-azimuth, pitch=elevation)),
         )
-    is_tops = viewer.exhibit.lead is viewer.exhibit.top
+    is_tops = viewer.preview.lead is viewer.preview.top
     request = Request(
         layers=[f"{layer}={value}" for layer, value in look.layers.items()],
         anims=[look.anim] if look.anim and is_tops else [],
@@ -64,11 +67,11 @@ def download(workspace: Workspace, look: Look, kind: Format, azimuth: float, ele
         return Download(f"{stem}-sprites.zip", _zipped(Path(folder)), (str(plan),))
 
 
-def _subject(workspace: Workspace, look: Look) -> Subject:
+def _subject(workspace: Workspace, look: ViewState) -> Target:
     """Sprites are drawn of Objects, so a Model gets one of its own, in a draft that is never saved."""
     name = look.name
     if look.kind == "model":
-        return Subject(workspace.library, name)
+        return Target(workspace.library, name)
     if look.kind == "type":
         model = workspace.registry.model(look.name)
         name = Names(workspace.registry.objects).claim(look.name)
@@ -77,7 +80,7 @@ def _subject(workspace: Workspace, look: Look) -> Subject:
         for path in model.watches.keys() - model.variables.keys():
             file = file.set_value("Object", name, path, 0)
         workspace.forget(workspace.editor.edit("Preview", {file.path: file.data}))
-    return Subject(workspace.library, None, name, look.seed, tuple(look.values.items()))
+    return Target(workspace.library, None, name, look.seed, tuple(look.values.items()))
 
 
 def _zipped(folder: Path) -> bytes:

@@ -5,10 +5,10 @@ from typing import Any
 
 from sprue.core.wording import counted
 from sprue.fo3d import is_description
-from sprue.operations.fit import includers
 from sprue.workbench.actions import Answer, Notice, Question, action
-from sprue.workbench.drafts import ChangedOnDisk, Step
 from sprue.workbench.viewer import Viewer
+from sprue.workspace.drafts import ChangedOnDisk, Step
+from sprue.workspace.fitting import includers
 
 
 class Edits:

@@ -7,13 +7,13 @@ from typing import Annotated, Any
 from msgspec import Meta
 
 from sprue.core.errors import SprueError
-from sprue.operations.fit import UNMOVED, WORDS, Fields, Fitting, Tool
-from sprue.runtime.outfit import LinkPath
+from sprue.outfit.compose import LinkPath
 from sprue.workbench.actions import action
 from sprue.workbench.edits import Edits
-from sprue.workbench.exhibit import Member
 from sprue.workbench.panels.excerpts import excerpt, place
+from sprue.workbench.preview import Member
 from sprue.workbench.viewer import Viewer
+from sprue.workspace.fitting import UNMOVED, WORDS, Fields, Fitting, Tool
 
 Axis = Annotated[int, Meta(ge=0, le=2)]
 
@@ -49,7 +49,7 @@ class Fitter:
     @action
     def drag(self, tool: Tool, axis: Axis | None, amount: float) -> None:
         """`amount` is the whole drag so far."""
-        if self._viewer.look.time is None and self._viewer.exhibit and self._viewer.exhibit.is_animated:
+        if self._viewer.look.time is None and self._viewer.preview and self._viewer.preview.is_animated:
             self._viewer.pause(True)
         self._preview(self._require()[1].dragged(tool, axis, amount))
 
@@ -87,10 +87,10 @@ class Fitter:
     def gizmo(self) -> dict[Tool, Any] | None:
         """For each tool, where its handles stand in this frame."""
         chosen = self._chosen()
-        if not chosen or not chosen[1].link.bone or not chosen[0].actor.parent:
+        if not chosen or not chosen[1].link.bone or not chosen[0].attachment.parent:
             return None
         fitting = chosen[1]
-        bone = chosen[0].actor.parent.joint(fitting.link.bone).astype(float)
+        bone = chosen[0].attachment.parent.joint(fitting.link.bone).astype(float)
         return {
             tool: {"matrix": fitting.handles(tool, bone, self._dragged).T, "free": fitting.free_axes(tool)}
             for tool in WORDS
@@ -104,7 +104,7 @@ class Fitter:
             "part": members.index(member),
             "parent": member.parent,
             "bone": fitting.link.bone,
-            "bones": list(filter(None, members[member.parent or 0].actor.model.rig.index)),
+            "bones": list(filter(None, members[member.parent or 0].attachment.model.rig.index)),
             "values": fitting.fields | self._dragged,
             "locked": {name: str(fitting.source(name)) for name in sorted(fitting.locked)},
             "place": place(source),
@@ -113,10 +113,10 @@ class Fitter:
         }
 
     def _members(self) -> list[Member]:
-        """None while the exhibit is older than the text."""
+        """None while the preview is older than the text."""
         viewer = self._viewer
-        is_fit = viewer.exhibit and viewer.look.kind == "model" and not viewer.failure
-        return list(viewer.exhibit.members()) if viewer.exhibit and is_fit else []
+        is_fit = viewer.preview and viewer.look.kind == "model" and not viewer.failure
+        return list(viewer.preview.members()) if viewer.preview and is_fit else []
 
     def _chosen(self) -> tuple[Member, Fitting] | None:
         members, workspace = self._members(), self._viewer.workspace
@@ -133,10 +133,10 @@ class Fitter:
 
     def _preview(self, fields: Fields) -> None:
         self._dragged = fields
-        if (chosen := self._chosen()) and self._viewer.exhibit:
+        if (chosen := self._chosen()) and self._viewer.preview:
             member, fitting = chosen
-            member.actor.rows.state["base"] = fitting.transform(fields).matrix.ravel()
-            self._viewer.exhibit.top.update(0)
+            member.attachment.mixer.state["base"] = fitting.transform(fields).matrix.ravel()
+            self._viewer.preview.top.update(0)
 
     def _edit(self, label: str, fields: Mapping[str, float | str]) -> None:
         self._edits.apply(label, self._require()[1].edit(fields))

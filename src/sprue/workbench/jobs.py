@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from sprue.api.check import check
 from sprue.core.errors import SprueError
-from sprue.operations.check import check
 from sprue.workbench.actions import Notice, action
 from sprue.workbench.downloads import Format, download
-from sprue.workbench.look import Degrees
 from sprue.workbench.problems import Problems
+from sprue.workbench.view_state import Degrees
 from sprue.workbench.viewer import Viewer
-from sprue.workbench.workspace import Workspace
+from sprue.workspace.workspace import Workspace
 
 Step = Callable[[], dict[str, Any] | None]
 """Run as a turn of the session. It may return part of a message."""

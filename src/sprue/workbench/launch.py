@@ -8,7 +8,7 @@ from collections.abc import Callable
 from importlib.util import find_spec
 
 from sprue.core.errors import SprueError
-from sprue.workbench.project import Project
+from sprue.workspace.project import Project
 
 LOOPBACK = "127.0.0.1"
 USUAL_PORT = 8470

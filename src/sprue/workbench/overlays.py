@@ -9,10 +9,10 @@ import numpy as np
 from sprue.assets.transforms import CUBE_CORNERS, box_of, rotation, transform_points
 from sprue.core.arrays import Array, Doubles
 from sprue.core.errors import SprueError
-from sprue.runtime.layout import Rectangle
-from sprue.runtime.shapes import Box, Sphere, cut_shapes
-from sprue.workbench.exhibit import Exhibit
-from sprue.workbench.look import Overlay
+from sprue.outfit.cut_volumes import Box, Sphere, cut_shapes
+from sprue.runtime.fonline.sprite_rects import Rectangle
+from sprue.workbench.preview import Preview
+from sprue.workbench.view_state import Overlay
 
 Figure = tuple[Array, str]
 """(n, corners, 3) paths, and a label. A path of one corner is a marker."""
@@ -24,14 +24,14 @@ _RINGS = np.array([np.roll([np.cos(_TURN), np.sin(_TURN), 0 * _TURN], axis, 0).T
 """(3, 49, 3): the great circles of the unit sphere."""
 
 
-def figures(exhibit: Exhibit | None, overlays: tuple[Overlay, ...]) -> dict[str, list[Any]]:
+def figures(preview: Preview | None, overlays: tuple[Overlay, ...]) -> dict[str, list[Any]]:
     """A frame's `figures`, and `remarks` on the overlays that have nothing to show."""
     found, remarks = [], []
-    for overlay in overlays if exhibit else ():
-        if exhibit and overlay in _OVERLAYS:
+    for overlay in overlays if preview else ():
+        if preview and overlay in _OVERLAYS:
             draw, when_empty = _OVERLAYS[overlay]
             try:
-                drawn = list(draw(exhibit))
+                drawn = list(draw(preview))
             except SprueError as error:
                 drawn, when_empty = [], str(error)
             for paths, label in drawn:
@@ -40,16 +40,16 @@ def figures(exhibit: Exhibit | None, overlays: tuple[Overlay, ...]) -> dict[str,
     return {"figures": found, "remarks": remarks}
 
 
-def _bounds(exhibit: Exhibit) -> Iterator[Figure]:
-    boxes = [instance.bounds() for instance in exhibit.top.walk() if instance.batches]
+def _bounds(preview: Preview) -> Iterator[Figure]:
+    boxes = [instance.bounds() for instance in preview.top.walk() if instance.batches]
     if boxes:
         low, high = box_of(np.array(boxes)).astype(float)
         yield low + _CUBE * (high - low), " × ".join(f"{side:.3g}" for side in high - low)
 
 
-def _rectangles(exhibit: Exhibit) -> Iterator[Figure]:
+def _rectangles(preview: Preview) -> Iterator[Figure]:
     """Each stands across the line of sight of the game's camera."""
-    top, engine = exhibit.top, exhibit.library.settings.engine
+    top, engine = preview.top, preview.library.settings.engine
     upright = rotation(0, -engine.camera_angle)[:3, :3]
     moved = top.outfit.parts[0].transform.translation[:3, 3]  # the engine applies this after its tilt
 
@@ -63,12 +63,12 @@ def _rectangles(exhibit: Exhibit) -> Iterator[Figure]:
     yield figure(top.view_rectangle(), "view")
 
 
-def _cuts(exhibit: Exhibit) -> Iterator[Figure]:
+def _cuts(preview: Preview) -> Iterator[Figure]:
     """Where they are in the rest pose, which is when they cut."""
-    for instance in exhibit.top.walk():
+    for instance in preview.top.walk():
         placed = instance.matrices[0] @ np.linalg.pinv(instance.model.rig.rest_world[0])
         for cut in (cut for part in instance.outfit.parts for cut in part.cuts):
-            asset = exhibit.library.resources.asset(cut.file)
+            asset = preview.library.resources.asset(cut.file)
             for name in cut.shapes:
                 for outline in map(_outline, cut_shapes(asset, name, cut.file, np.eye(4))):
                     yield transform_points(placed, outline.reshape(-1, 3)).reshape(outline.shape), name
@@ -80,17 +80,17 @@ def _outline(shape: Box | Sphere) -> Doubles:
     return np.asarray(_CUBE @ shape.matrix[:3, :3].T + shape.matrix[:3, 3])
 
 
-def _collision(exhibit: Exhibit) -> Iterator[Figure]:
-    if exhibit.entity is not None and len(triangles := exhibit.entity.collision_triangles()):
+def _collision(preview: Preview) -> Iterator[Figure]:
+    if preview.entity is not None and len(triangles := preview.entity.collision_triangles()):
         yield triangles[:, [0, 1, 2, 0]], ""
 
 
-def _particles(exhibit: Exhibit) -> Iterator[Figure]:
-    for particle in (particle for instance in exhibit.top.walk() for particle in instance.particles):
+def _particles(preview: Preview) -> Iterator[Figure]:
+    for particle in (particle for instance in preview.top.walk() for particle in instance.particles):
         yield particle.matrix[None, None, :3, 3], posixpath.basename(particle.name)
 
 
-_OVERLAYS: dict[Overlay, tuple[Callable[[Exhibit], Iterator[Figure]], str]] = {
+_OVERLAYS: dict[Overlay, tuple[Callable[[Preview], Iterator[Figure]], str]] = {
     "bounds": (_bounds, "Nothing is drawn, so there are no bounds."),
     "frame": (_rectangles, ""),
     "cuts": (_cuts, "Nothing is cut in this look."),

@@ -7,11 +7,11 @@ from typing import Any
 from sprue.core.diagnostics import Diagnostic, Severity, Source
 from sprue.core.errors import ContentError, SprueError
 from sprue.fo3d import is_description
-from sprue.workbench.look import Look
 from sprue.workbench.panels.excerpts import excerpt, place
-from sprue.workbench.scene import Textures
+from sprue.workbench.scene_encoder import Textures
+from sprue.workbench.view_state import ViewState
 from sprue.workbench.viewer import Viewer
-from sprue.workbench.workspace import Workspace
+from sprue.workspace.workspace import Workspace
 
 _MOST_ROWS = 200
 
@@ -80,7 +80,7 @@ class Problems:
         return self._workspace.keep(diagnostic, make)
 
 
-def _diagnostics(workspace: Workspace, look: Look) -> list[Diagnostic]:
+def _diagnostics(workspace: Workspace, look: ViewState) -> list[Diagnostic]:
     if look.kind == "model":
         return workspace.baker.diagnostics(look.name)
     registry = workspace.registry

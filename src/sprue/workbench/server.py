@@ -16,15 +16,15 @@ from fastapi.staticfiles import StaticFiles
 from nicegui import ui
 from starlette.types import Scope
 
-from sprue.bake import Baker
+from sprue.baking import Baker
 from sprue.core.settings import Settings
 from sprue.core.tree import MemoryTree
-from sprue.entities.shapes import nothing
-from sprue.runtime import Stage
+from sprue.entities.variants import nothing
+from sprue.runtime import Context
 from sprue.workbench.connection import Connection
 from sprue.workbench.guard import Guard
-from sprue.workbench.project import Project
 from sprue.workbench.watcher import changes
+from sprue.workspace.project import Project
 
 _WEB = Path(__file__).parent / "web"
 
@@ -60,7 +60,7 @@ def run(project: Project, listener: socket.socket, ready: Callable[[], None]) ->
 
 def _warm_up() -> None:
     """Load the kernels while the browser starts. Then spare the collector all that, or playback stutters."""
-    Stage(Baker(MemoryTree({}), Settings())).instance(nothing().model).update(0)
+    Context(Baker(MemoryTree({}), Settings())).instance(nothing().model).update(0)
     gc.collect()
     gc.freeze()
 

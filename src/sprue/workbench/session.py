@@ -13,13 +13,13 @@ from sprue.workbench.edits import Edits
 from sprue.workbench.fitter import Fitter
 from sprue.workbench.jobs import Jobs
 from sprue.workbench.overlays import figures
-from sprue.workbench.panels import parts, trial, wardrobe
-from sprue.workbench.panels.shelf import shelf
+from sprue.workbench.panels import attributes, layers, parts
+from sprue.workbench.panels.browser import shelf
 from sprue.workbench.problems import Problems
-from sprue.workbench.project import Project
-from sprue.workbench.scene import Projector
+from sprue.workbench.scene_encoder import SceneEncoder
 from sprue.workbench.viewer import Viewer
-from sprue.workbench.workspace import Workspace
+from sprue.workspace.project import Project
+from sprue.workspace.workspace import Workspace
 
 Message = dict[str, Any]
 Turn = Callable[[], Message]
@@ -36,7 +36,7 @@ class Session:
         self._later = later
         self.workspace = Workspace(project)
         self.viewer = Viewer(self.workspace)
-        self._projector = Projector()
+        self._projector = SceneEncoder()
         self._edits = Edits(self.viewer)
         self._problems = Problems(self.viewer, self._projector.textures)
         self._fitter = Fitter(self.viewer, self._edits)
@@ -80,9 +80,9 @@ class Session:
         return _guarded(self._problems.judge) | _guarded(lambda: self._changed_panels(False))
 
     def _picture(self) -> Message:
-        exhibit = self.viewer.exhibit
-        message = self._projector.project(exhibit)
-        message["frame"] |= {"gizmo": self._fitter.gizmo(), **figures(exhibit, self.viewer.look.overlays)}
+        preview = self.viewer.preview
+        message = self._projector.project(preview)
+        message["frame"] |= {"gizmo": self._fitter.gizmo(), **figures(preview, self.viewer.look.overlays)}
         return message
 
     def _changed_panels(self, only_posing: bool) -> Message:
@@ -92,14 +92,14 @@ class Session:
         return {"panels": changed}
 
     def _panels(self) -> dict[str, Any]:
-        exhibit, builder = self.viewer.exhibit, self._builders.get(self.viewer.look.kind or "")
+        preview, builder = self.viewer.preview, self._builders.get(self.viewer.look.kind or "")
         panels = {
             "shelf": shelf(self.workspace),
-            "layers": wardrobe.layers(self.workspace, exhibit) if exhibit else [],
-            "worn": wardrobe.worn(exhibit) if exhibit else {},
-            "animations": list(wardrobe.animations(exhibit)) if exhibit else [],
-            "parts": parts.panel(exhibit),
-            "trial": trial.panel(exhibit),
+            "layers": layers.layers(self.workspace, preview) if preview else [],
+            "worn": layers.worn(preview) if preview else {},
+            "animations": list(layers.animations(preview)) if preview else [],
+            "parts": parts.panel(preview),
+            "trial": attributes.panel(preview),
             "fit": self._fitter.panel(),
             "builder": builder and builder.panel(),
             "edits": self._edits.panel(),

@@ -1,4 +1,4 @@
-"""A tab's look and its exhibit, with the actions that change them."""
+"""A tab's look and its preview, with the actions that change them."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -7,88 +7,88 @@ from typing import Any
 
 from sprue.core.errors import SprueError
 from sprue.workbench.actions import action
-from sprue.workbench.exhibit import FRONT, Exhibit
-from sprue.workbench.look import Degrees, Gait, Kind, Look, Overlay, Seconds, Seed, Speed
-from sprue.workbench.panels.shelf import first_subject
-from sprue.workbench.panels.wardrobe import first_outfit
-from sprue.workbench.workspace import Workspace
+from sprue.workbench.panels.browser import first_subject
+from sprue.workbench.panels.layers import first_outfit
+from sprue.workbench.preview import FRONT, Preview
+from sprue.workbench.view_state import Degrees, Gait, Kind, Overlay, Seconds, Seed, Speed, ViewState
+from sprue.workspace.workspace import Workspace
 
 
 class Viewer:
-    """While its subject cannot be loaded, the last exhibit of it that could stays on show."""
+    """While its subject cannot be loaded, the last preview of it that could stays on show."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self.look = Look()
-        self.exhibit: Exhibit | None = None
+        self.look = ViewState()
+        self.preview: Preview | None = None
         self.failure: SprueError | None = None
-        """Why the exhibit is missing or out of date."""
+        """Why the preview is missing or out of date."""
         self.unmet: list[SprueError] = []
         """What the look asks for, and the subject cannot do."""
 
     def reload(self) -> None:
-        """Make the exhibit again from the files as they are now, at the same moment of its animation."""
-        before = self.exhibit
+        """Make the preview again from the files as they are now, at the same moment of its animation."""
+        before = self.preview
         try:
-            exhibit = Exhibit(self.workspace, self.look) if self.look.kind else None
-            self.unmet = self._arrange(exhibit) if exhibit else []
+            preview = Preview(self.workspace, self.look) if self.look.kind else None
+            self.unmet = self._arrange(preview) if preview else []
         except SprueError as error:
             self.failure = error
             return
-        if exhibit and before:
-            exhibit.keep_time(before)
-        self.exhibit, self.failure = exhibit, None
+        if preview and before:
+            preview.keep_time(before)
+        self.preview, self.failure = preview, None
 
-    def show(self, look: Look) -> None:
+    def show(self, look: ViewState) -> None:
         """Start afresh."""
-        self.look, self.exhibit, self.unmet = look, None, []
+        self.look, self.preview, self.unmet = look, None, []
         self.reload()
 
     @action
     def restore(self, query: str) -> None:
         """Show what the page's address says, or else the first thing in the tree, dressed."""
-        look = Look()
+        look = ViewState()
         try:
-            look = Look.from_query(query)
+            look = ViewState.from_query(query)
         finally:
             self.show(look if look.kind else look.but(**first_subject(self.workspace)))
-        if look == Look() and self.exhibit and self.look.kind == "model":
+        if look == ViewState() and self.preview and self.look.kind == "model":
             with suppress(SprueError):  # then it stays as it is, and the problems panel says why
-                self.wear(first_outfit(self.exhibit))
+                self.wear(first_outfit(self.preview))
 
     @action
     def open(self, kind: Kind, name: str) -> None:
-        self.show(Look(kind, name, speed=self.look.speed, overlays=self.look.overlays))
+        self.show(ViewState(kind, name, speed=self.look.speed, overlays=self.look.overlays))
 
     @action
     def wear(self, layers: dict[int, int]) -> None:
         """Change some layers, and keep the others."""
         worn = sorted((self.look.layers | layers).items())
         scripted = self.look.kind != "model"  # there a 0 takes off what a script has put on
-        self._change(Exhibit.dress, layers={layer: value for layer, value in worn if value or scripted})
+        self._change(Preview.dress, layers={layer: value for layer, value in worn if value or scripted})
 
     @action
     def play(self, anim: str | None, clip: str | None, part: str | None) -> None:
-        self._change(Exhibit.play, anim=anim, clip=clip, part=part, time=None)
+        self._change(Preview.play, anim=anim, clip=clip, part=part, time=None)
         self.unmet = []
 
     @action
     def pause(self, paused: bool) -> None:
-        if self.exhibit and not paused and not self.exhibit.is_animated:
-            self.exhibit.seek(0)
-        self.look = self.look.but(time=round(self.exhibit.time, 4) if self.exhibit and paused else None)
+        if self.preview and not paused and not self.preview.is_animated:
+            self.preview.seek(0)
+        self.look = self.look.but(time=round(self.preview.time, 4) if self.preview and paused else None)
 
     @action
     def seek(self, seconds: float) -> None:
         """Pause at a time. One beyond either end of the clip comes round again."""
-        if self.exhibit and (duration := self.exhibit.lead.duration):
-            self.exhibit.seek(seconds if 0 <= seconds <= duration else seconds % duration)
+        if self.preview and (duration := self.preview.lead.duration):
+            self.preview.seek(seconds if 0 <= seconds <= duration else seconds % duration)
             self.pause(True)
 
     @action
     def tick(self, seconds: Seconds) -> None:
-        if self.exhibit and self.look.time is None:
-            self.exhibit.top.update(seconds * self.look.speed)
+        if self.preview and self.look.time is None:
+            self.preview.top.update(seconds * self.look.speed)
 
     @action
     def speed(self, speed: Speed) -> None:
@@ -98,18 +98,18 @@ class Viewer:
     def look_to(self, degrees: Degrees) -> None:
         """A model that cannot twist turns as a whole."""
         move = self.look.move if self._can_twist else degrees % 360
-        self._change(Exhibit.steer, look=degrees % 360, move=move)
+        self._change(Preview.steer, look=degrees % 360, move=move)
 
     @action
     def move_to(self, degrees: Degrees) -> None:
         """The look turns along, unless it has been set apart."""
         apart = self._can_twist and self.look.look != self.look.move
-        self._change(Exhibit.steer, look=self.look.look if apart else degrees % 360, move=degrees % 360)
+        self._change(Preview.steer, look=self.look.look if apart else degrees % 360, move=degrees % 360)
 
     @action
     def gait(self, gait: Gait) -> None:
         directions = {"look": FRONT, "move": FRONT} if self.look.look is self.look.move is None else {}
-        self._change(Exhibit.steer, gait=gait, time=None, **directions)
+        self._change(Preview.steer, gait=gait, time=None, **directions)
 
     @action
     def face_front(self) -> None:
@@ -130,7 +130,7 @@ class Viewer:
     def assign(self, path: str, text: str) -> None:
         """Try a value on the Entity on show, and let it play what its watches ask for."""
         changes = {"values": self.look.values | {path: text}, "anim": None, "clip": None, "part": None}
-        self._change(lambda exhibit, _: exhibit.assign(path, text), time=None, **changes)
+        self._change(lambda preview, _: preview.assign(path, text), time=None, **changes)
 
     @action
     def respawn(self) -> None:
@@ -140,17 +140,17 @@ class Viewer:
 
     def panel(self) -> dict[str, Any]:
         """The look, and what can be done with it."""
-        exhibit, look = self.exhibit, self.look
-        is_animated = bool(exhibit and exhibit.is_animated)
-        trouble = "Showing the last good version" if exhibit else "This cannot be shown"
+        preview, look = self.preview, self.look
+        is_animated = bool(preview and preview.is_animated)
+        trouble = "Showing the last good version" if preview else "This cannot be shown"
         return {
             **{name: getattr(look, name) for name in look.__struct_fields__},
             "query": look.query,
             "look": FRONT if look.look is None else look.look,
             "move": FRONT if look.move is None else look.move,
-            "is_shown": exhibit is not None,
+            "is_shown": preview is not None,
             "is_playing": is_animated and look.time is None,
-            "can_play": is_animated or bool(exhibit and exhibit.lead.finished),
+            "can_play": is_animated or bool(preview and preview.lead.finished),
             "can_twist": self._can_twist,
             "camera_angle": self.workspace.library.settings.engine.camera_angle,
             "banner": f"{trouble}: see the problems below." if self.failure else "",
@@ -158,25 +158,25 @@ class Viewer:
 
     @property
     def _can_twist(self) -> bool:
-        return bool(self.exhibit and self.exhibit.top.model.definition.rotation_bone)
+        return bool(self.preview and self.preview.top.model.definition.rotation_bone)
 
-    def _change(self, apply: Callable[[Exhibit, Look], None], **changes: Any) -> None:
-        """The look changes only if the exhibit can follow."""
+    def _change(self, apply: Callable[[Preview, ViewState], None], **changes: Any) -> None:
+        """The look changes only if the preview can follow."""
         look = self.look.but(**changes)
-        if self.exhibit:
-            apply(self.exhibit, look)
+        if self.preview:
+            apply(self.preview, look)
         self.look = look
 
-    def _arrange(self, exhibit: Exhibit) -> list[SprueError]:
+    def _arrange(self, preview: Preview) -> list[SprueError]:
         """A clip or an attribute that has gone does not keep the model off the screen."""
-        exhibit.dress(self.look)
-        look = self.look = exhibit.with_opening(self.look)
-        steps = [partial(exhibit.assign, path, text) for path, text in look.values.items()]
+        preview.dress(self.look)
+        look = self.look = preview.with_opening(self.look)
+        steps = [partial(preview.assign, path, text) for path, text in look.values.items()]
         unmet = []
-        for step in (*steps, partial(exhibit.play, look), partial(exhibit.steer, look)):
+        for step in (*steps, partial(preview.play, look), partial(preview.steer, look)):
             try:
                 step()
             except SprueError as error:
                 unmet.append(error)
-        exhibit.seek(look.time or 0.0)
+        preview.seek(look.time or 0.0)
         return unmet

@@ -22,8 +22,8 @@ def bake(
     enums: options.Enums = None,
 ) -> None:
     """Check a tree, and convert it to packs that open without it."""
+    from sprue.api import bake as operation
     from sprue.core.config import find_root
-    from sprue.operations import bake as operation
 
     with progress("Baking") as advance:
         folder = source or root or find_root(Path.cwd())

@@ -12,7 +12,7 @@ from sprue.cli.output import err, out, print_diagnostics, progress
 from sprue.core.wording import counted
 
 if TYPE_CHECKING:
-    from sprue.operations.check import Checked
+    from sprue.api.check import Checked
 
 
 class Format(StrEnum):
@@ -48,7 +48,7 @@ def check(
 
     The exit status is 1 if any is an error.
     """
-    from sprue.operations.check import check_folder, locate
+    from sprue.api.check import check_folder, locate
 
     root, named = locate(target, root)
     with progress("Checking") as advance:

@@ -19,7 +19,7 @@ def demo(
 
     It can be run again in the same folder, and keeps the files that you have changed.
     """
-    from sprue.operations.demo.running import run_demo
+    from sprue.demo.demo import run_demo
 
     pictures = run_demo(folder)
     err.print("Made these pictures:")

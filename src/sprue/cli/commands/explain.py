@@ -11,7 +11,7 @@ from sprue.cli.diagnostics import printable, where
 from sprue.cli.output import out
 
 if TYPE_CHECKING:
-    from sprue.operations.explain import Entry
+    from sprue.api.explain import Entry
 
 _COLOURS = {"shown": "green", "hidden": "red", "note": "cyan"}
 
@@ -33,10 +33,10 @@ def explain(
     enums: options.Enums = None,
 ) -> None:
     """Say why each part is shown or hidden, with file and line."""
-    from sprue.operations.explain import explain_subject
-    from sprue.operations.subject import Subject, assignments
+    from sprue.api.explain import explain_subject
+    from sprue.api.target import Target, assignments
 
-    subject = Subject.locate(
+    subject = Target.locate(
         model, object=object, seed=seed, values=values, root=root, dialect=dialect, enums=enums
     )
     for line in _lines(explain_subject(subject, assignments("--layer", layer), anim, clip)):

@@ -31,10 +31,10 @@ def export(
 
     It has every animation, or just the one that --anim or --clip names.
     """
-    from sprue.operations.export import export
-    from sprue.operations.subject import Subject, assignments
+    from sprue.api.export import export
+    from sprue.api.target import Target, assignments
 
-    subject = Subject.locate(
+    subject = Target.locate(
         model, object=object, seed=seed, values=values, root=root, dialect=dialect, enums=enums
     )
     exported = export(subject, output, assignments("--layer", layer), anim, clip)

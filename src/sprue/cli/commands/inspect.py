@@ -13,7 +13,7 @@ from sprue.cli.diagnostics import printable
 from sprue.cli.output import out
 
 if TYPE_CHECKING:
-    from sprue.operations.inspect import Table
+    from sprue.api.inspect import Table
 
 
 def register(app: typer.Typer) -> None:
@@ -27,7 +27,7 @@ def inspect(
     enums: options.Enums = None,
 ) -> None:
     """Say what a mesh, description, pack or visibility file holds."""
-    from sprue.operations.inspect import inspect_file
+    from sprue.api.inspect import inspect_file
 
     title, facts, tables = inspect_file(file, root, dialect, enums)
     out.print(Text(printable(title), "bold"))

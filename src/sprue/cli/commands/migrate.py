@@ -26,7 +26,7 @@ def migrate(
 
     DST gets a report of every change and loss. The exit status is 1 if errors remain.
     """
-    from sprue.operations.migrate import REPORT_FILE, migrate
+    from sprue.migrate import REPORT_FILE, migrate
 
     with progress("Migrating") as advance:
         migrated = migrate(source, output, dialect, enums, advance)

@@ -39,12 +39,12 @@ def render(
     enums: options.Enums = None,
 ) -> None:
     """Draw a model as a PNG, or as a GIF or WebP loop."""
-    from sprue.operations.render import parse_colour, parse_size, render
-    from sprue.operations.subject import Subject, assignments
-    from sprue.render import Shot
+    from sprue.api.render import parse_colour, parse_size, render
+    from sprue.api.target import Target, assignments
+    from sprue.rendering import RenderOptions
 
     width, height = parse_size(size)
-    shot = Shot(
+    shot = RenderOptions(
         width=width,
         height=height,
         facing=facing,
@@ -55,7 +55,7 @@ def render(
         background=parse_colour(background),
     )
     layers = assignments("--layer", layer)
-    subject = Subject.locate(
+    subject = Target.locate(
         model, object=object, seed=seed, values=values, root=root, dialect=dialect, enums=enums
     )
     with progress("Drawing") as advance:

@@ -30,10 +30,10 @@ def spawn(
     enums: options.Enums = None,
 ) -> None:
     """Spawn an Object, and print its parts and each value with where it came from."""
-    from sprue.operations.spawn import as_json, as_text
-    from sprue.operations.subject import Subject
+    from sprue.api.spawn import as_json, as_text
+    from sprue.api.target import Target
 
-    subject = Subject.locate(
+    subject = Target.locate(
         None, object=name, seed=seed, values=values, root=root, dialect=dialect, enums=enums
     )
     out.print((as_json if format is Format.JSON else as_text)(subject.entity()))

@@ -58,12 +58,12 @@ def sprites(
     enums: options.Enums = None,
 ) -> None:
     """Draw sprite sheets for Phaser, PixiJS and Godot."""
-    from sprue.operations.sprites import Plan, Request, make_sprites
-    from sprue.operations.subject import Subject
+    from sprue.api.sprites import Plan, Request, make_sprites
+    from sprue.api.target import Target
 
     if output is None and not dry_run:
         raise UsageError("give a folder for the sheets with -o DIR", "or count them with --dry-run")
-    subject = Subject.locate(
+    subject = Target.locate(
         model, object=object, seed=seed, values=values, root=root, dialect=dialect, enums=enums
     )
     request = Request(

@@ -34,7 +34,7 @@ def decode(
     ] = False,
 ) -> None:
     """Print a visibility file as JSON."""
-    from sprue.operations.vis import decode_file
+    from sprue.api.vis import decode_file
 
     _deliver(decode_file(file, tracks=tracks or zero_key_both, zero_key_both=zero_key_both).encode(), output)
 
@@ -43,7 +43,7 @@ def encode(
     file: Annotated[Path, typer.Argument(help="JSON, as decode prints it.")], output: Output = None
 ) -> None:
     """Write the visibility file that some JSON describes."""
-    from sprue.operations.vis import encode_file
+    from sprue.api.vis import encode_file
 
     if output is None and sys.stdout.isatty():
         raise UsageError("the result is binary, and stdout is a terminal", "name a file with -o")

@@ -14,7 +14,7 @@ from sprue.core.diagnostics import Diagnostic, Source
 from sprue.core.errors import ContentError, LimitError, SprueError
 from sprue.core.excerpts import with_excerpts
 from sprue.core.suggest import nearest
-from sprue.entities.lua.crossing import CONSTRUCTORS, Crossing, Function
+from sprue.entities.lua.marshal import CONSTRUCTORS, Function, Marshaller
 
 Host = Callable[[str, Any, list[Any]], Any]
 """Answers a request, given its name, the handle of the proxy that it was made on, and its arguments."""
@@ -75,7 +75,7 @@ class Sandbox:
             name=b"=sandbox",
         )
         self._run, self._take, self._where, self._compile, self._class, self._proxy, constructors = offered
-        self._crossing = Crossing(constructors)
+        self._crossing = Marshaller(constructors)
         self._scripts: list[str] = []
         self._hosts: list[Host] = []
         self._passing: BaseException | None = None

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sprue.assets import Clip, Interpolation, Path
+from sprue.assets import ChannelPath, Clip, Interpolation
 from sprue.assets.checks import MalformedError
 from sprue.assets.transforms import decompose
 from sprue.core import limits
@@ -17,7 +17,7 @@ from sprue.formats.reading import Reading
 DEFAULT_TICKS_PER_SECOND = 4800
 
 _MATRIX = 3
-_PATHS = np.array([Path.ROTATION, Path.SCALE, Path.TRANSLATION, _MATRIX, _MATRIX])
+_PATHS = np.array([ChannelPath.ROTATION, ChannelPath.SCALE, ChannelPath.TRANSLATION, _MATRIX, _MATRIX])
 _WIDTHS = np.array([4, 3, 3, 16, 16])
 """Both by the stored type of key."""
 _Z_SIGNS = np.array([-1, -1, 1], np.float32)
@@ -57,7 +57,7 @@ def read_clips(document: Document, joints: Mapping[bytes, int], reading: Reading
     headers = np.array([lists.joints[sources], paths, paths * 0 + Interpolation.LINEAR, counts], np.int32).T
     edges = lists.clips[sources].searchsorted(np.arange(len(sets) + 1)).tolist()
     key_edges = np.concatenate([[0], counts.cumsum()])[edges].tolist()
-    turning = np.flatnonzero((paths == Path.ROTATION).repeat(counts))
+    turning = np.flatnonzero((paths == ChannelPath.ROTATION).repeat(counts))
     clips = []
     for index, name in enumerate(names):
         own = slice(key_edges[index], key_edges[index + 1])
@@ -150,12 +150,12 @@ def _tick_rates(document: Document) -> Array:
 
 def _values(document: Document, offsets: Array, paths: Array, whole: Array) -> Array:
     """(K, 4) right-handed values. `whole` marks the keys that are one part of a matrix."""
-    turning = paths == Path.ROTATION
+    turning = paths == ChannelPath.ROTATION
     values = document.rows(offsets + turning * NUMBER_BYTES, 4)  # a rotation is stored with w first
     values[:, 2] *= _Z_SIGNS.take(paths)
     values[:, 3] = document.rows(offsets, 1)[:, 0] * turning
     if whole.any():
-        for path in Path:
+        for path in ChannelPath:
             rows = np.flatnonzero(whole & (paths == path))
             part = decompose(document.matrices(offsets[rows]))[:, path.columns]
             values[rows, : part.shape[1]] = part

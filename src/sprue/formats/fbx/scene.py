@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from sprue.assets import Asset, Channel, Clip, Drawable, Material, Path, Skeleton
+from sprue.assets import Asset, Channel, ChannelPath, Clip, Drawable, Material, Skeleton
 from sprue.core import limits
 from sprue.core.errors import SprueError
 from sprue.formats.fbx import records
@@ -98,10 +98,10 @@ def _material(material: records.Material, scene: records.Scene, reading: Reading
 def _clip(stack: records.Stack, name: str, reading: Reading) -> Clip:
     channels = []
     for channel in stack.channels:
-        path = Path(channel.path)
-        keys = np.frombuffer(channel.keys).reshape(-1, 5 if path == Path.ROTATION else 4)
+        path = ChannelPath(channel.path)
+        keys = np.frombuffer(channel.keys).reshape(-1, 5 if path == ChannelPath.ROTATION else 4)
         reading.spend(limits.KEYS, len(keys))
-        values = reading.unit_rotations(keys[:, 1:], name) if path == Path.ROTATION else keys[:, 1:]
+        values = reading.unit_rotations(keys[:, 1:], name) if path == ChannelPath.ROTATION else keys[:, 1:]
         if len(keys):
             channels.append(Channel(channel.node, path, keys[:, 0] - stack.start, values))
     for animated in stack.properties:

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from sprue.assets import Clip, Path, Skeleton
-from sprue.assets.curves import missing_channels, rising, spanning, visibility_keys
+from sprue.assets import ChannelPath, Clip, Skeleton
+from sprue.clipops.linearize import missing_channels, rising, spanning, visibility_keys
 from sprue.core.arrays import Array
 from sprue.formats.fbx_writer.document import Document, prop, properties
 from sprue.formats.fbx_writer.euler import euler_curves
@@ -14,7 +14,11 @@ from sprue.formats.fbx_writer.records import Long, Record, fields
 _TICKS_PER_SECOND = 46_186_158_000
 _STEPPED, _LINEAR = 0x2, 0x4
 _DEFAULT_TANGENT_WEIGHTS = np.array([0, 0, 0x0D050D05, 0], np.uint32).view(np.float32)
-_TARGETS = {Path.TRANSLATION: "Lcl Translation", Path.ROTATION: "Lcl Rotation", Path.SCALE: "Lcl Scaling"}
+_TARGETS = {
+    ChannelPath.TRANSLATION: "Lcl Translation",
+    ChannelPath.ROTATION: "Lcl Rotation",
+    ChannelPath.SCALE: "Lcl Scaling",
+}
 _NODE_NAMES = {"Lcl Translation": "T", "Lcl Rotation": "R", "Lcl Scaling": "S"}
 
 
@@ -44,9 +48,13 @@ def add_stack(
     # Blender takes what a clip leaves out of a node from the clip that it read before.
     keyed = (*clip.channels(), *missing_channels(clip, skeleton))
     channels = list({(c.joint, c.path): spanning(c, clip.duration) for c in keyed}.values())
-    rotations = iter(euler_curves([c for c in channels if c.path == Path.ROTATION], dense=interpolated))
+    rotations = iter(
+        euler_curves([c for c in channels if c.path == ChannelPath.ROTATION], dense=interpolated)
+    )
     for channel in channels:
-        times, values = next(rotations) if channel.path == Path.ROTATION else (channel.times, channel.values)
+        times, values = (
+            next(rotations) if channel.path == ChannelPath.ROTATION else (channel.times, channel.values)
+        )
         curves = dict(zip("XYZ", values.T, strict=True))
         animate(channel.joint, _TARGETS[channel.path], rising(times), curves, _LINEAR)
     for joint, track in sorted(clip.visibility.items()):

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from sprue.assets import Channel
-from sprue.assets.curves import STEP_SECONDS
 from sprue.assets.transforms import normalised, slerp
+from sprue.clipops.linearize import STEP_SECONDS
 from sprue.core.arrays import Array, Doubles
 
 _TOLERANCE = 1e-4

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from sprue.assets import Asset, Drawable, Skeleton
-from sprue.assets.rebuild import is_rigid
 from sprue.core.arrays import Array, Doubles
 from sprue.formats.fbx_writer.document import Document
 from sprue.formats.fbx_writer.records import Long, Record, fields
+from sprue.meshops.rebuild import is_rigid
 
 
 def add_geometry(document: Document, drawable: Drawable, skeleton: Skeleton, models: Sequence[Long]) -> None:

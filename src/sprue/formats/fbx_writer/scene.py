@@ -3,7 +3,6 @@
 import numpy as np
 
 from sprue.assets import Asset
-from sprue.assets.rebuild import for_writing, is_rigid, top_nodes
 from sprue.assets.transforms import ROTATION, SCALE, TRANSLATION
 from sprue.core.arrays import Array
 from sprue.formats.fbx_writer.animations import add_stack
@@ -12,6 +11,7 @@ from sprue.formats.fbx_writer.euler import euler_angles
 from sprue.formats.fbx_writer.materials import Materials
 from sprue.formats.fbx_writer.meshes import add_bind_pose, add_geometry
 from sprue.formats.fbx_writer.records import Long, Record, fields
+from sprue.meshops.rebuild import for_writing, is_rigid, top_nodes
 
 _INHERIT_WHOLE_MATRIX = 1
 _THIRTY_FRAMES_A_SECOND = 6

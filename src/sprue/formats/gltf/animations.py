@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sprue.assets import Channel, Clip, Interpolation, Path, VisibilityTrack
+from sprue.assets import Channel, ChannelPath, Clip, Interpolation, VisibilityTrack
 from sprue.assets.checks import MalformedError
 from sprue.core import limits
 from sprue.core.arrays import Array
@@ -13,7 +13,11 @@ from sprue.formats.gltf import schema
 from sprue.formats.gltf.document import Document, pick
 from sprue.model.visibility import TICKS_PER_SECOND
 
-_PATHS = {"translation": Path.TRANSLATION, "rotation": Path.ROTATION, "scale": Path.SCALE}
+_PATHS = {
+    "translation": ChannelPath.TRANSLATION,
+    "rotation": ChannelPath.ROTATION,
+    "scale": ChannelPath.SCALE,
+}
 _INTERPOLATIONS = {
     "LINEAR": Interpolation.LINEAR,
     "STEP": Interpolation.STEP,
@@ -62,14 +66,14 @@ def _output(document: Document, sampler: schema.Sampler, keys: int, kind: str) -
 
 
 def _channel(
-    document: Document, sampler: schema.Sampler, times: Array, joint: int, path: Path, clip: str
+    document: Document, sampler: schema.Sampler, times: Array, joint: int, path: ChannelPath, clip: str
 ) -> Channel:
-    output = _output(document, sampler, len(times), "VEC4" if path == Path.ROTATION else "VEC3")
+    output = _output(document, sampler, len(times), "VEC4" if path == ChannelPath.ROTATION else "VEC3")
     interpolation = _INTERPOLATIONS[sampler.interpolation]
     values, slopes = (
         (output[:, 1], output[:, ::2]) if interpolation == Interpolation.CUBIC else (output[:, 0], None)
     )
-    if path == Path.ROTATION:
+    if path == ChannelPath.ROTATION:
         values = document.reading.unit_rotations(values, clip)
     return Channel(joint, path, times, values, interpolation, slopes)
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from sprue.assets import Channel, Clip, Interpolation, Path, Skeleton
-from sprue.assets.curves import constant, rising, spanning, visibility_keys
+from sprue.assets import Channel, ChannelPath, Clip, Interpolation, Skeleton
 from sprue.assets.transforms import normalised
+from sprue.clipops.linearize import constant, rising, spanning, visibility_keys
 from sprue.core.arrays import Array
 from sprue.formats.gltf_writer.document import Document, Json
 
@@ -42,7 +42,7 @@ def _channels(clip: Clip, skeleton: Skeleton) -> list[Channel]:
     channels = [
         spanning(c, clip.duration) if c.times[0] < 0 or c.times[-1] > clip.duration + 1e-6 else c
         for c in latest.values()
-    ] or [constant(1, Path.TRANSLATION, skeleton.trs[1])]
+    ] or [constant(1, ChannelPath.TRANSLATION, skeleton.trs[1])]
     if max(channel.times[-1] for channel in channels) < clip.duration - 1e-6:
         channels[0] = spanning(channels[0], clip.duration)
     # A spline needs two keys.
@@ -56,11 +56,13 @@ def _channels(clip: Clip, skeleton: Skeleton) -> list[Channel]:
 
 def _output(channel: Channel) -> Array:
     values = channel.values.astype(float)
-    if channel.path == Path.ROTATION:
+    if channel.path == ChannelPath.ROTATION:
         values = np.where(values.any(1, keepdims=True), normalised(values), (0, 0, 0, 1))
     if channel.tangents is not None:
         rows = np.stack([channel.tangents[:, 0], values, channel.tangents[:, 1]], axis=1)
         return rows.reshape(-1, values.shape[1])
-    if channel.path == Path.ROTATION:  # importers that interpolate by component need neighbours of one sign
+    if (
+        channel.path == ChannelPath.ROTATION
+    ):  # importers that interpolate by component need neighbours of one sign
         values[1:] *= np.cumprod(np.where((values[1:] * values[:-1]).sum(1) < 0, -1, 1))[:, None]
     return values

@@ -7,11 +7,11 @@ from urllib.parse import quote
 import numpy as np
 
 from sprue.assets import Drawable, Material
-from sprue.assets.rebuild import is_rigid
 from sprue.assets.transforms import normalised
 from sprue.core.arrays import Array
 from sprue.formats.gltf_writer.document import INDICES, VERTICES, Document, Json
 from sprue.formats.portable_images import portable_image
+from sprue.meshops.rebuild import is_rigid
 
 
 class Meshes:

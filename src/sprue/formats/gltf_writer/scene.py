@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from sprue.assets import Asset, Drawable, Path
-from sprue.assets.rebuild import for_writing, is_rigid, top_nodes, with_parent
+from sprue.assets import Asset, ChannelPath, Drawable
 from sprue.assets.transforms import IDENTITY_TRS, normalised
 from sprue.formats.gltf_writer.animations import VISIBILITY, add_animation
 from sprue.formats.gltf_writer.document import Document, Json
 from sprue.formats.gltf_writer.meshes import Meshes
+from sprue.meshops.rebuild import for_writing, is_rigid, top_nodes, with_parent
 
 
 def write_glb(asset: Asset) -> bytes:
@@ -50,9 +50,9 @@ def _skins_span_top_nodes(asset: Asset) -> bool:
 def _node(asset: Asset, joint: int) -> Json:
     name = asset.skeleton.names[joint]
     node: Json = {"name": name} if name else {}
-    for path in Path:
+    for path in ChannelPath:
         values = asset.skeleton.trs[joint, path.columns]
-        if path == Path.ROTATION:
+        if path == ChannelPath.ROTATION:
             values = normalised(values).clip(-1, 1) if values.any() else np.array([0.0, 0, 0, 1])
         if not np.array_equal(values, IDENTITY_TRS[path.columns]):
             node[path.name.lower()] = values.tolist()

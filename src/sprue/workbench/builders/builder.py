@@ -7,12 +7,12 @@ from pathlib import PureWindowsPath
 from typing import Any, ClassVar
 
 from sprue.core.errors import SprueError
+from sprue.core.output_folder import safe_name
 from sprue.core.tree import join, suffix
 from sprue.entities.model_type import ModelType
 from sprue.entities.object_type import ObjectType
 from sprue.entities.registry import SUFFIX
 from sprue.entities.writer import Kind, LuaFile
-from sprue.operations.folder import safe_name
 from sprue.workbench.builders.vetting import Flags, vetted
 from sprue.workbench.edits import Edits
 from sprue.workbench.viewer import Viewer

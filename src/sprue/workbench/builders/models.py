@@ -109,8 +109,8 @@ class ModelBuilder(Builder):
         }
 
     def _shown_mesh(self) -> str | None:
-        exhibit = self.viewer.exhibit
-        parts = exhibit.entity.parts.values() if exhibit and exhibit.entity is not None else ()
+        preview = self.viewer.preview
+        parts = preview.entity.parts.values() if preview and preview.entity is not None else ()
         return next((part.mesh for part in parts), None)
 
     def _clips(self) -> Iterator[dict[str, Any]]:

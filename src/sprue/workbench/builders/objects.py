@@ -16,7 +16,7 @@ from sprue.workbench.actions import action
 from sprue.workbench.attributes import TYPES, TypeName, parse_declared, text_of
 from sprue.workbench.builders.builder import Builder
 from sprue.workbench.builders.vetting import Flags, flag_for
-from sprue.workbench.panels.shelf import descend
+from sprue.workbench.panels.browser import descend
 
 
 class ObjectBuilder(Builder):
@@ -102,8 +102,8 @@ class ObjectBuilder(Builder):
         self.commit(f"Unwire {wire.attribute}", wiring.remove_wire(self.file(), self.name, wire))
 
     def details(self, file: LuaFile | None) -> dict[str, Any]:
-        declared, exhibit = self.declared, self.viewer.exhibit
-        entity = exhibit.entity if exhibit and not self.viewer.failure else None
+        declared, preview = self.declared, self.viewer.preview
+        entity = preview.entity if preview and not self.viewer.failure else None
         depths = descend({name: part.host for name, part in declared.parts.items()})
         wires = wiring.wires(file, self.name) if file else []
         watched = entity.watches.paths if entity is not None else ()

@@ -13,7 +13,7 @@ from sprue.entities.values import Flag, Flagged, Random, Value
 from sprue.entities.writer import Kind, LuaFile
 from sprue.workbench.actions import Answer, Question
 from sprue.workbench.attributes import text_of
-from sprue.workbench.workspace import Workspace
+from sprue.workspace.workspace import Workspace
 
 Flags = dict[str, Flag]
 """The user's answers so far, by attribute."""

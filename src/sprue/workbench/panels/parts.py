@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 from typing import Any
 
+from sprue.api.explain import Entry, explain, explain_entity
 from sprue.core.tree import Tree
-from sprue.operations.explain import Entry, explain, explain_entity
-from sprue.workbench.exhibit import Exhibit
 from sprue.workbench.panels.excerpts import excerpt, place
+from sprue.workbench.preview import Preview
 
 
-def panel(exhibit: Exhibit | None) -> dict[str, Any]:
+def panel(preview: Preview | None) -> dict[str, Any]:
     """For every instance on show."""
-    if exhibit is None:
+    if preview is None:
         return {"batches": [], "triangles": 0, "rows": []}
-    resources, top = exhibit.library.resources, exhibit.top
+    resources, top = preview.library.resources, preview.top
     batches = [batch for instance in top.walk() for batch in instance.batches]
-    entry = explain(resources, top.outfit, top) if exhibit.entity is None else explain_entity(exhibit.entity)
+    entry = explain(resources, top.outfit, top) if preview.entity is None else explain_entity(preview.entity)
     return {
         "batches": [
             {

@@ -1,0 +1,194 @@
+"""Finds what is out of date, has it made, and commits the result. Only this process writes."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from sprue.api.bake import units
+from sprue.api.bake.recipes import Recipes
+from sprue.api.bake.sources import LISTING, Sources
+from sprue.api.bake.units import Batch, Setup, Unit
+from sprue.api.check import Progress, check, tree_diagnostics
+from sprue.core import workers as pool
+from sprue.core.config import load_settings
+from sprue.core.errors import ContentError, SprueError, UsageError
+from sprue.core.settings import Settings
+from sprue.core.tree import FolderTree
+from sprue.core.wording import counted
+from sprue.fo3d import is_description
+from sprue.library.opening import is_baked, source_baker
+from sprue.pack.manifest import Fault, Manifest
+from sprue.pack.store import Store, writing
+
+_ATTEMPTS = 3
+_MESHES_PER_TASK = 16
+"""Enough for FBX files to share a child process."""
+_REST = ""
+"""The unit that stands for what belongs to no one model, such as the Lua files."""
+
+
+class Outcome(NamedTuple):
+    """What a baked tree holds, and what it took."""
+
+    folder: Path
+    manifest: Manifest
+    models: int
+    made: list[str]
+    """The descriptions and mesh files that were baked anew."""
+    written: int
+    """How many files were added."""
+    warnings: bool
+
+    def __str__(self) -> str:
+        meshes = sum(isinstance(entry, str) for entry in self.manifest.meshes.values())
+        work = f"{counted(self.written, 'file')} written" if self.written else "all were up to date"
+        return (
+            f"Baked {counted(self.models, 'model')}, {counted(meshes, 'mesh')} and "
+            f"{counted(len(self.manifest.files), 'other file')} into {self.folder}: {work}"
+        )
+
+
+def bake(
+    root: Path,
+    output: Path,
+    dialect: str | None = None,
+    enums: Path | None = None,
+    *,
+    workers: int | None = None,
+    progress: Progress = lambda done, total: None,
+) -> Outcome:
+    """A tree with errors raises them as a `ContentError`, and leaves `output` as it was."""
+    if is_baked(FolderTree(root)):
+        raise UsageError(f"{root} is a baked tree", "give the folder of its source")
+    with writing(output) as store:
+        for _ in range(_ATTEMPTS):
+            tree = FolderTree(root)
+            run = _Run(tree, load_settings(tree, dialect, enums), store, workers, progress)
+            outcome = run.make()
+            edited = run.sources.edited() if run.has_read else None
+            if edited is None:
+                run.commit(outcome.manifest)
+                return outcome
+    raise SprueError(f"{edited} keeps changing while it is baked", "bake again once it is saved")
+
+
+class _Run:
+    """One attempt. It adds files to the store, which nothing refers to until it commits."""
+
+    def __init__(
+        self, tree: FolderTree, settings: Settings, store: Store, workers: int | None, progress: Progress
+    ) -> None:
+        self.sources = Sources(tree, settings)
+        self._settings, self._store, self._progress = settings, store, progress
+        self._workers = workers or pool.core_count()
+        self._baker = source_baker(tree, settings)
+        self._recipes = Recipes(tree.root, settings)
+        self._units: dict[str, Unit] = {}
+        self._made: list[str] = []
+        self.has_read = False
+        """Whether it has made anything of a source file's bytes."""
+
+    def make(self) -> Outcome:
+        sources = self.sources
+        _refuse_overlap(sources, self._store.folder)
+        wanted = [*sources.meshes, *sources.descriptions]
+        if not wanted:
+            raise SprueError(f"{sources.tree.root} has no descriptions and no mesh files", "is it the root?")
+        while wanted:  # a model may name a file that the listing leaves out, such as one in a dot folder
+            self._make([path for path in wanted if not self._reuse(path)])
+            wanted = sorted({path for known in wanted for path in self._units[known].needs} - {*self._units})
+        if not self._reuse(_REST):
+            rest = Unit.judged(tree_diagnostics(self._baker))
+            self._keep(_REST, msgspec.structs.replace(rest, inputs=[LISTING, *sources.paths]))
+        counting = list(self._counting())
+        if any(unit.errors for unit in counting):
+            self._refuse_errors()
+        units = sorted(self._units.items())
+        manifest = Manifest(
+            settings=self._settings,
+            models={path: unit.model for path, unit in units if unit.model},
+            meshes={path: unit.mesh for path, unit in units if unit.mesh},
+            files=self._carry(),
+        )
+        models, warnings = sum(bool(unit.section) for _, unit in units), any(u.warnings for u in counting)
+        return Outcome(
+            self._store.folder, manifest, models, sorted(self._made), self._store.written, warnings
+        )
+
+    def commit(self, manifest: Manifest) -> None:
+        self._store.commit(
+            manifest, "".join(unit.section for _, unit in sorted(self._units.items())).encode()
+        )
+        self._recipes.save(self._units)
+
+    def _reuse(self, path: str) -> bool:
+        unit = self._recipes.units.get(path)
+        if unit and unit.state == self.sources.state(unit.inputs) and all(map(self._store.has, unit.packs)):
+            self._units[path] = unit
+        return path in self._units
+
+    def _make(self, paths: list[str]) -> None:
+        """Meshes come first, so that whoever bakes a description finds them in the cache."""
+        meshes = [path for path in paths if not is_description(path)]
+        size = max(1, min(_MESHES_PER_TASK, len(meshes) // self._workers))
+        groups = [meshes[first : first + size] for first in range(0, len(meshes), size)]
+        groups += [[path] for path in paths if is_description(path)]
+        setup = msgspec.msgpack.encode(Setup(os.fsencode(self.sources.tree.root), self._settings))
+        tasks, count = map(msgspec.msgpack.encode, groups), min(self._workers, len(groups))
+        with closing(pool.run(units.start, setup, units.working(self._baker), tasks, count)) as results:
+            for done, (_, result) in enumerate(results, 1):
+                batch = msgspec.msgpack.decode(result, type=Batch)
+                for pack in batch.packs.values():
+                    self._store.add(pack, ".pack")
+                for path, unit in batch.units.items():
+                    self._keep(path, unit)
+                self._made += batch.units
+                self._progress(done, len(groups))
+
+    def _keep(self, path: str, unit: Unit) -> None:
+        unit.state = self.sources.state(unit.inputs)
+        self._units[path], self.has_read = unit, True
+
+    def _counting(self) -> Iterator[Unit]:
+        """The units whose faults count. A mesh file that a description uses is judged as that uses it."""
+        used = {file for path, unit in self._units.items() if is_description(path) for file in unit.inputs}
+        unused = set(self._baker.mesh_files()) - (used - self._settings.visibility.keys())
+        return (u for path, u in self._units.items() if u.mesh is None or path in unused)
+
+    def _refuse_errors(self) -> None:
+        """The whole check gives each error once, however many models have it."""
+        faulty = [path for path, unit in self._units.items() if is_description(path) and unit.errors]
+        found = check(self._baker).errors or self._baker.diagnostics(*faulty)
+        if errors := [diagnostic for diagnostic in found if diagnostic.severity == "error"]:
+            raise ContentError(errors)
+
+    def _carry(self) -> dict[str, str | Fault]:
+        """A file that cannot be read stops the bake only if something needs it."""
+        needed = {path for unit in self._units.values() for path in unit.carries}
+        files: dict[str, str | Fault] = {}
+        for path in sorted({*self.sources.carried, *needed}):
+            files[path] = name = f"{self.sources.content(path)}.bin"
+            if not self.sources.content(path) or not self._store.has(name):
+                self.has_read = True
+                try:
+                    data = self.sources.tree.read(path)
+                except SprueError as error:
+                    if path in needed:
+                        raise
+                    files[path] = Fault.of(error)
+                else:
+                    files[path] = self._store.add(data, ".bin")
+        return files
+
+
+def _refuse_overlap(sources: Sources, output: Path) -> None:
+    """A manifest among the sources would make them look like a baked tree."""
+    root, output = sources.tree.root, output.resolve()
+    inside = f"{output.relative_to(root).as_posix()}/" if output.is_relative_to(root) else None
+    models = (*sources.descriptions, *sources.meshes)
+    if root.is_relative_to(output) or (inside and any(path.startswith(inside) for path in models)):
+        raise UsageError(f"{output} holds source files of {root}", "bake into a folder of its own")

@@ -1,0 +1,64 @@
+"""A source tree at one moment: what there is to bake, and a name for the state of any part of it."""
+
+from collections.abc import Iterable
+
+from sprue.baking.lookup import PARTICLE_SOURCES, SMALL_IMAGE
+from sprue.core.settings import Settings
+from sprue.core.tree import FolderTree, join, suffix
+from sprue.fo3d import is_description, is_template
+from sprue.formats import MESH_SUFFIXES
+from sprue.formats.images import IMAGE_SUFFIXES
+from sprue.pack.container import to_json
+from sprue.pack.digests import FileDigests, digest
+from sprue.pack.manifest import DATA_FOLDER
+
+LISTING = "/"
+"""As an input, stands for the names of all the source files."""
+
+_CARRIED = {*IMAGE_SUFFIXES, *PARTICLE_SOURCES, *PARTICLE_SOURCES.values(), ".fofx", ".lua", ".nnl"}
+_KNOWN = {*_CARRIED, *MESH_SUFFIXES, ".fo3d", ".mtl", ".bin"}
+
+
+class Sources:
+    """Files are named by their content before any is baked, so an edit during the bake is noticed."""
+
+    def __init__(self, tree: FolderTree, settings: Settings) -> None:
+        self.tree = tree
+        self.paths = [path for path in tree.paths(*_KNOWN) if f"{DATA_FOLDER}/" not in path]
+        to_json(self.paths)  # refuses a name that the manifest cannot hold, before any work is done
+        self.descriptions = [
+            path for path in self.paths if is_description(path) and not is_template(path, settings.dialect)
+        ]
+        self.meshes = [path for path in self.paths if suffix(path) in MESH_SUFFIXES]
+        sidecars = filter(None, (tree.find(join("", entry.file)) for entry in settings.visibility.values()))
+        self.carried = [*sidecars, *(path for path in self.paths if suffix(path) in _CARRIED)]
+        """Taken along even if no description names them, since a particle system or the game may."""
+        self._digests = FileDigests(tree)
+        self._contents = {path: self._digests.of(path) for path in self.paths}
+        self._states = {LISTING: digest("\0".join(self.paths))}
+        self._digests.save()
+
+    def content(self, path: str) -> str:
+        """The digest of a file; "" if it cannot be read."""
+        if path not in self._contents:
+            self._contents[path] = self._digests.of(path)
+        return self._contents[path]
+
+    def state(self, inputs: Iterable[str]) -> str:
+        """Changes whenever one of these paths comes, goes, or holds something else that baking looks at."""
+        return digest("\0".join(self._states.get(path) or self._state(path) for path in inputs))
+
+    def edited(self) -> str | None:
+        """A file that is no longer what it was."""
+        self.tree.refresh()
+        return next((path for path, was in self._contents.items() if self._digests.of(path) != was), None)
+
+    def _state(self, path: str) -> str:
+        found = path if path in self._contents else self.tree.find(path) or ""
+        opaque = suffix(found) in IMAGE_SUFFIXES and self.content(found) and self._is_large(found)
+        self._states[path] = f"{found}:{'image' if opaque else self.content(found)}"
+        return self._states[path]
+
+    def _is_large(self, image: str) -> bool:
+        """Baking opens no image unless it is suspiciously small, so painting one rebakes no model."""
+        return self.tree.size(image) >= SMALL_IMAGE

@@ -1,0 +1,143 @@
+"""The units of a bake. Any process can make any of them, and says what it was made from."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import msgspec
+from msgspec import field
+
+from sprue.api.bake.sources import LISTING
+from sprue.baking import Baker, particle_source
+from sprue.core.diagnostics import Diagnostic
+from sprue.core.errors import SprueError
+from sprue.core.settings import Settings
+from sprue.core.tree import FolderTree
+from sprue.core.workers import Work
+from sprue.fo3d import is_description, is_template
+from sprue.library.opening import source_baker
+from sprue.model import Definition, foinfo
+from sprue.model.bounds import MeasuredBounds
+from sprue.pack import pack_asset, pack_model
+from sprue.pack.manifest import Fault
+from sprue.pack.store import stored_name
+
+
+class Unit(msgspec.Struct, omit_defaults=True):
+    """What became of one description or one mesh file. Packs go by their stored names."""
+
+    inputs: list[str] = field(default_factory=list)
+    """Every path whose content or presence bears on it."""
+    state: str = ""
+    """What `Sources.state` said of the inputs."""
+    errors: bool = False
+    warnings: bool = False
+    model: str | Fault | None = None
+    mesh: str | Fault | None = None
+    section: str = ""
+    """Its share of the animation metadata."""
+    needs: list[str] = field(default_factory=list)
+    """The descriptions and mesh files that it names."""
+    carries: list[str] = field(default_factory=list)
+    """Its textures, effects and particle systems."""
+
+    @classmethod
+    def judged(cls, diagnostics: Sequence[Diagnostic]) -> "Unit":
+        """One of which nothing is known yet but its faults."""
+        severities = {diagnostic.severity for diagnostic in diagnostics}
+        return cls(errors="error" in severities, warnings="warning" in severities)
+
+    @property
+    def packs(self) -> list[str]:
+        """The stored files that it stands for."""
+        return [name for name in (self.model, self.mesh) if isinstance(name, str)]
+
+
+class Batch(msgspec.Struct):
+    """What a task gives back."""
+
+    units: dict[str, Unit] = field(default_factory=dict)
+    packs: dict[str, bytes] = field(default_factory=dict)
+
+    def add(self, pack: bytes) -> str:
+        """Keep a pack, and give its stored name."""
+        name = stored_name(pack, ".pack")
+        self.packs[name] = pack
+        return name
+
+
+class Setup(msgspec.Struct):
+    """What every task shares."""
+
+    root: bytes
+    settings: Settings
+
+
+def start(setup: bytes) -> Work:
+    """Open a `Setup` in another process."""
+    shared = msgspec.msgpack.decode(setup, type=Setup)
+    return working(source_baker(FolderTree(Path(os.fsdecode(shared.root))), shared.settings))
+
+
+def working(baker: Baker) -> Work:
+    """What takes a list of paths, and gives their `Batch`."""
+
+    def work(task: bytes) -> bytes:
+        batch, paths = Batch(), msgspec.msgpack.decode(task, type=list[str])
+        baker.preload(path for path in paths if not is_description(path))
+        for path in paths:
+            batch.units[path] = (_description if is_description(path) else _mesh)(baker, path, batch)
+        return msgspec.msgpack.encode(batch)
+
+    return work
+
+
+def _description(baker: Baker, path: str, batch: Batch) -> Unit:
+    unit = Unit.judged(baker.diagnostics(path))
+    if not unit.errors:
+        model = baker.model(path)
+        bounds = MeasuredBounds(model, baker)
+        unit.model = batch.add(pack_model(model.definition, bounds.table(), baker.settings.dialect))
+        unit.section = foinfo.section(model, bounds)
+        unit.needs = sorted(set(_needs(model.definition)))
+        unit.carries = sorted(set(_carries(baker, model.definition)))
+    unit.inputs = sorted(baker.dependencies(path))
+    return unit
+
+
+def _mesh(baker: Baker, path: str, batch: Batch) -> Unit:
+    """Its faults are those that it has if no description uses it. With a sidecar, it counts as a model."""
+    models = [path] if path in baker.settings.visibility else []
+    unit = Unit.judged(baker.diagnostics(*models, unused=[path]))
+    try:
+        asset = baker.asset(path)
+        unit.mesh = batch.add(pack_asset(asset, baker.settings.dialect))
+        keys = {material.texture for drawable in asset.drawables for material in drawable.materials}
+        unit.carries = sorted(key for key in keys if key and baker.tree.exists(key))
+    except SprueError as error:
+        unit.mesh = Fault.of(error)
+    try:
+        if (definition := baker.definition(path)) != Definition.bare(path):
+            unit.model = batch.add(pack_model(definition, {}, baker.settings.dialect))
+    except SprueError as error:
+        unit.model = Fault.of(error)
+    unit.inputs = sorted(baker.dependencies(path))
+    if isinstance(unit.mesh, Fault) or isinstance(unit.model, Fault):
+        unit.inputs.append(LISTING)  # a hint suggests the names of other files
+    return unit
+
+
+def _needs(definition: Definition) -> Iterator[str]:
+    yield definition.mesh
+    yield from (ref.file for ref in definition.clip_refs)
+    for link in (definition.default, *definition.links):
+        yield from (cut.file for cut in link.cuts)
+        if link.kind == "attach" and not is_template(link.child):
+            yield link.child
+
+
+def _carries(baker: Baker, definition: Definition) -> Iterator[str]:
+    for link in (definition.default, *definition.links):
+        yield from (override.name for override in link.overrides if not override.from_parent)
+        if link.kind == "particles" and (source := particle_source(baker.tree, link.child)):
+            yield source

@@ -1,0 +1,184 @@
+"""Explains one outfit: its drawables, and what each layer brings or fails to bring."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from sprue.api.explain import wording
+from sprue.api.explain.entry import Entry, Kind, State
+from sprue.core.diagnostics import Finding, Source
+from sprue.core.enums import pair_name
+from sprue.core.wording import counted, listed
+from sprue.model import DisabledLayer, DisabledMesh, Link, Resources
+from sprue.outfit.compose import Outfit, Part
+from sprue.outfit.geometry import build_geometry
+
+if TYPE_CHECKING:
+    from sprue.runtime import Instance
+
+_MOST_VALUES = 24
+
+
+def explain(resources: Resources, outfit: Outfit, wearer: "Instance | None" = None) -> Entry:
+    """With the instance that wears the outfit, it also tells what plays and which groups that hides now."""
+    return _Explainer(resources, outfit, wearer).model(0)
+
+
+class _Explainer:
+    def __init__(self, resources: Resources, outfit: Outfit, wearer: "Instance | None") -> None:
+        self._settings, self._outfit, self._wearer = resources.settings, outfit, wearer
+        self._numbers = {part.path: number for number, part in enumerate(outfit.parts)}
+        self._triangles: Counter[tuple[int, int]] = Counter()
+        """By part and drawable, after cuts."""
+        for geometry in wearer.context.geometry(outfit) if wearer else build_geometry(outfit, resources, {}):
+            for span in geometry.ranges:
+                self._triangles[span.part, span.drawable] += span.faces.stop - span.faces.start
+        self._showing = set(self._triangles)
+        if wearer:
+            self._showing = {(span.part, span.drawable) for batch in wearer.batches for span in batch.ranges}
+
+    def model(self, number: int) -> Entry:
+        part = self._outfit.parts[number]
+        definition, link = part.model.definition, part.link
+        facts = [
+            *((wording.placement(link), wording.numbers(link)) if link else ()),
+            definition.mesh if definition.mesh != definition.path else "",
+            wording.numbers(definition.default),
+        ]
+        if not number:
+            facts.append(f"{counted(sum(self._triangles[key] for key in self._showing), 'triangle')} in all")
+        by_layer = {item.source for item in definition.skipped if item.value}
+        by_layer |= {other.source for other in definition.links}
+        children = (
+            *self._animation(number),
+            *(self._drawable(number, index) for index in range(len(part.model.mesh.drawables))),
+            *(_skipped(finding) for finding in part.skipped if finding.source not in by_layer),
+            *self._layers(part),
+        )
+        source = link.source if link else None
+        return Entry("model", definition.path, "shown", listed(facts), source, children)
+
+    def _animation(self, number: int) -> Iterator[Entry]:
+        model = self._outfit.parts[number].model
+        if not self._wearer or not model.clips:
+            return
+        cue, clip = self._wearer.request, self._wearer.parts[number].clip
+        pair = cue.pair if cue else next(iter(model.anims), None)
+        anim = pair and (model.lookup(pair) if cue else model.anims[pair])
+        if pair and anim:
+            facts = [
+                f"clip {anim.clip.name!r} of {anim.clip.file}",
+                "reversed" * anim.reversed,
+                f"AnimSpeed {anim.speed:g}" * (anim.speed != 1),
+                "" if cue else "frozen at its start",
+            ]
+            name = (
+                wording.route(self._settings, model, pair) if cue else pair_name(self._settings.enums, pair)
+            )
+            yield Entry("animation", name, "note", listed(facts), anim.source)
+        elif pair:
+            yield Entry("animation", pair_name(self._settings.enums, pair), "note", "has no Anim here")
+        elif clip is not None:
+            yield Entry("animation", clip, "note", "a clip, by name")
+
+    def _drawable(self, number: int, index: int) -> Entry:
+        part, left = self._outfit.parts[number], self._triangles[number, index]
+        drawable, surface = part.model.mesh.drawables[index], part.surfaces[index]
+        name, whole = drawable.name or "(unnamed)", len(drawable.triangles)
+        if item := part.hidden.get(index):
+            reason = f"DisableMesh {item.mesh or 'All'} on {self._owner(part, item)}"
+            return Entry("drawable", name, "hidden", reason, item.source)
+        cuts = tuple(
+            Entry("cut", cut.file, "note", f"cuts with {listed(cut.shapes)}", cut.source)
+            for cutter in self._outfit.parts
+            for cut in cutter.cuts
+            if part.tag in cut.layers and cut.shapes and left != whole
+        )
+        if not left:
+            return Entry(
+                "drawable", name, "hidden", "all of it is cut away", cuts[0].source if cuts else None, cuts
+            )
+        if (number, index) not in self._showing:
+            return Entry("drawable", name, "hidden", *self._group_reason(number, index))
+        materials = (drawable.materials[used] for used in np.unique(drawable.triangle_materials))
+        facts = [
+            counted(left, "triangle") + f" after cuts, from {whole:,}" * bool(cuts),
+            *(key for material in materials for key in surface.textures(material)),
+            surface.effect,
+        ]
+        return Entry("drawable", name, "shown", listed(facts), None, cuts)
+
+    def _group_reason(self, number: int, index: int) -> tuple[str, Source]:
+        assert self._wearer, "only an instance has visibility"
+        actor, sidecars = self._wearer.parts[number], self._settings.visibility
+        definition = actor.model.definition
+        sidecar = sidecars.get(definition.path) or sidecars.get(definition.mesh)
+        when = "at rest" if actor.clip is None else f"at {actor.time:g} s of clip {actor.clip!r}"
+        reason = f"visibility group {actor.model.visibility.groups[index]} is off {when}"
+        return reason, Source(sidecar.file if sidecar else definition.mesh)
+
+    def _layers(self, part: Part) -> Iterator[Entry]:
+        """Those that mean something to a part. The top model also answers for those that nothing takes."""
+        definition, given = part.model.definition, dict(self._outfit.layers)
+        known = {*part.model.layer_values, *(item.layer for item in definition.skipped if item.value)}
+        strays = {layer for layer, _ in self._outfit.unused_layers} if part.link is None else set()
+        forced = {override.layer: override for override in part.overrides}
+        for layer in sorted((given.keys() | forced.keys()) & (known | strays)):
+            if (override := forced.get(layer)) and override.value != given.get(layer, 0):
+                label = wording.layer_label(self._settings, layer, given.get(layer) or override.value)
+                reason = f"AnimLayerValue of {pair_name(self._settings.enums, override.pair)} sets it to"
+                state: State = "hidden" if layer in given else "note"
+                yield Entry("layer", label, state, f"{reason} {override.value}", override.source)
+            if layer in part.layers:
+                yield self._layer(part, layer, part.layers[layer])
+
+    def _layer(self, part: Part, layer: int, value: int) -> Entry:
+        definition, label = part.model.definition, wording.layer_label(self._settings, layer, value)
+        children = (
+            *(self._link(part, number) for number in part.model.links_of(layer, value)),
+            *(
+                _skipped(Finding(item.source, item.message))
+                for item in definition.skipped
+                if (item.layer, item.value) == (layer, value)
+            ),
+        )
+        if item := part.suppressed.get(layer):
+            reason = f"DisableLayer {layer} on {self._owner(part, item)}"
+            return Entry("layer", label, "hidden", reason, item.source, children)
+        if children:
+            return Entry("layer", label, "note", "", None, children)
+        values = [str(other) for other in part.model.layer_values.get(layer, ())]
+        others = f"it has {', '.join(values[:_MOST_VALUES])}{', …' * (len(values) > _MOST_VALUES)}"
+        reason = f"{definition.path} has no link for this " + (f"value; {others}" if values else "layer")
+        return Entry("layer", label, "hidden", reason)
+
+    def _link(self, part: Part, number: int) -> Entry:
+        link = part.model.definition.links[number]
+        if (child := self._numbers.get((*part.path, number))) is not None:
+            return self.model(child)
+        off = link.layer in part.suppressed
+        if link.kind == "root":
+            disables = link.disabled_layers or link.disabled_meshes
+            detail = "its layer is off" + ", yet its disables apply" * bool(disables)
+            return Entry("root", "Root", "note", detail if off else wording.changes(link), link.source)
+        kind: Kind = "particles" if link.kind == "particles" else "model"
+        if number in part.particles:
+            return Entry(kind, link.child, "shown", f"particles {wording.placement(link)}", link.source)
+        reasons = (finding.message for finding in part.skipped if finding.source == link.source)
+        reason = next(reasons, "its layer is off").removeprefix(f"{link.child} is ")
+        return Entry(kind, link.child, "hidden", reason, link.source)
+
+    def _owner(self, part: Part, item: DisabledLayer | DisabledMesh) -> str:
+        """The link that has a disable."""
+        definition = part.model.definition
+        links: list[Link | None] = [definition.default, part.link, *(definition.links[n] for n in part.roots)]
+        owner = next(
+            link for link in links if link and item in (*link.disabled_layers, *link.disabled_meshes)
+        )
+        return wording.link_label(self._settings, owner)
+
+
+def _skipped(finding: Finding) -> Entry:
+    return Entry("skipped", "left out", "hidden", finding.message, finding.source)

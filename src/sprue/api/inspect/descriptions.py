@@ -1,0 +1,119 @@
+"""The summary of a description: what it can wear, and what it can play."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+
+from sprue.api.inspect.summary import Summary, Table, numbers, seconds
+from sprue.core.enums import ACTION, STATE, name_of, pair_name
+from sprue.core.layers import value_names
+from sprue.core.settings import Settings
+from sprue.core.wording import counted, listed
+from sprue.fo3d import NO_LAYER, Description
+from sprue.model import ClipRef, Definition, Link, Model
+
+_PLACEHOLDER = re.compile(r"%[^%\s]+%")
+
+
+def summarise_definition(
+    definition: Definition, title: str, settings: Settings, model: Model | None = None
+) -> Summary:
+    """A baked description. With its `model`, the lengths of the clips are known too."""
+
+    def length(clip: ClipRef) -> str:
+        return seconds(model.clips[model.clip_index[clip]].duration) if model else ""
+
+    totals = ""
+    if model:
+        triangles, joints = model.mesh.triangle_count, len(model.rig) - 1
+        totals = f" ({counted(triangles, 'triangle')}, {counted(joints, 'joint')})"
+    groups = definition.sidecar.groups if definition.sidecar else {}
+    skipped = counted(len(definition.skipped), "faulty statement")
+    facts = {
+        "mesh": definition.mesh + totals,
+        "always": listed(_effects(definition.default)),
+        "aliases": listed(
+            [
+                *_aliases(STATE, definition.state_aliases, settings),
+                *_aliases(ACTION, definition.action_aliases, settings),
+            ]
+        ),
+        "groups": "; ".join(f"{group}: {listed(names)}" for group, names in groups.items()),
+        "skipped": f"{skipped}, which `sprue check` lists" if definition.skipped else "",
+    }
+    anims: list[tuple[str, ...]] = [
+        (
+            pair_name(settings.enums, anim.pair),
+            anim.clip.name,
+            length(anim.clip),
+            anim.clip.file if anim.clip.file != definition.mesh else "",
+            listed(["reversed" * anim.reversed, f"speed {anim.speed:g}" * (anim.speed != 1)]),
+        )
+        for anim in definition.anims
+    ]
+    columns = "animation", "clip", "length", "from", "played"
+    return Summary(title, facts, [_layers(definition.links, settings), Table(columns, anims)])
+
+
+def summarise_template(template: Description, title: str, settings: Settings) -> Summary:
+    """A template as it is written. Much of it means something only once it is included."""
+    words = (word.text for statement in template.statements for word in statement.words)
+    facts = {
+        "holds": counted(len(template.statements), "statement"),
+        "parameters": listed(name for word in words for name in _PLACEHOLDER.findall(word)),
+        "includes": listed(sorted(template.files - {template.path})),
+        "mesh": template.model.text if template.model else "",
+        "always": listed(_effects(template.default)),
+    }
+    anims: list[tuple[str, ...]] = [
+        (pair_name(settings.enums, anim.pair), anim.clip.text, anim.file.text if anim.file else "")
+        for anim in template.anims
+    ]
+    faults: list[tuple[str, ...]] = [
+        (str(found.source), found.message) for _, found in template.faults if "%" not in found.message
+    ]
+    tables = [
+        _layers(template.links, settings),
+        Table(("animation", "clip", "from"), anims),
+        Table(("place", "fault, if it stood alone"), faults),
+    ]
+    return Summary(title, facts, tables)
+
+
+def _layers(links: Iterable[Link], settings: Settings) -> Table:
+    """A row for each value of each layer."""
+    actions: dict[tuple[int, int], list[str]] = {}
+    for link in links:
+        if link.layer != NO_LAYER:
+            actions.setdefault((link.layer, link.value), []).append(_action(link))
+    layer_names = {names.index: name for name, names in settings.layers.items()}
+    rows: list[tuple[str, ...]] = []
+    for layer, value in sorted(actions):
+        names = {number: name for name, number in value_names(settings, layer).items()}
+        does = listed(actions[layer, value])
+        rows.append((f"{layer} {layer_names.get(layer, '')}", f"{value} {names.get(value, '')}", does))
+    return Table(("layer", "value", "does"), rows)
+
+
+def _action(link: Link) -> str:
+    effects = listed(_effects(link))
+    if not link.child:
+        return effects
+    return f"attach {link.child}" + f" at {link.bone}" * bool(link.bone) + f" ({effects})" * bool(effects)
+
+
+def _effects(link: Link) -> Iterator[str]:
+    for name, values in (("move", link.move), ("turn", link.rot), ("speed", (link.speed,))):
+        if any(values):
+            yield f"{name} {numbers(values)}"
+    if any(link.scale):
+        yield f"scale {numbers(factor or 1 for factor in link.scale)}"
+    for override in link.overrides:
+        yield f"{'effect' if override.slot is None else 'texture'} {override.name}"
+    yield from (f"hide {item.mesh or 'all'}" for item in link.disabled_meshes)
+    yield from (f"suppress layer {item.layer}" for item in link.disabled_layers)
+    yield from (f"cut by {cut.file}" for cut in link.cuts)
+
+
+def _aliases(kind: str, aliases: Mapping[int, int], settings: Settings) -> Iterator[str]:
+    for source, target in aliases.items():
+        yield f"{name_of(settings.enums, kind, source)} as {name_of(settings.enums, kind, target)}"

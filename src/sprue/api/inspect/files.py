@@ -1,0 +1,78 @@
+"""Tells what kind of file it has been given."""
+
+import contextlib
+from pathlib import Path
+
+from sprue.api.inspect.baked import summarise_manifest, summarise_pack
+from sprue.api.inspect.descriptions import summarise_definition, summarise_template
+from sprue.api.inspect.meshes import summarise_asset
+from sprue.api.inspect.summary import Summary
+from sprue.api.inspect.visibility import summarise_visibility
+from sprue.api.target import Target
+from sprue.baking import Baker
+from sprue.core.config import MANIFEST_FILE, find_root
+from sprue.core.errors import ContentError, SprueError
+from sprue.core.files import read_file
+from sprue.core.settings import Settings
+from sprue.core.suggest import nearest
+from sprue.core.tree import suffix
+from sprue.fo3d import SUFFIX, is_template
+from sprue.formats import MESH_SUFFIXES, nnl, read_asset
+from sprue.formats.loading import refuse_misnamed
+from sprue.pack import container
+from sprue.pack.manifest import Manifest
+
+_PACK, _VISIBILITY = ".pack", (".nnl", ".vis")
+_KNOWN = (*MESH_SUFFIXES, SUFFIX, _PACK, *_VISIBILITY)
+
+
+def inspect_file(
+    file: Path, root: Path | None = None, dialect: str | None = None, enums: Path | None = None
+) -> Summary:
+    """A mesh file is shown as it is read, and a description as it is baked. `file` may be a baked tree."""
+    if root and not file.exists() and not file.resolve().is_relative_to(root.resolve()):
+        file = root / file
+    if file.name == MANIFEST_FILE or (file / MANIFEST_FILE).is_file():
+        folder = file if file.is_dir() else file.parent
+        return summarise_manifest(Manifest.read(folder), str(folder))
+    if file.is_dir():
+        raise SprueError(f"{file} is a folder", "name one of its files, or give the folder to `sprue check`")
+    extension, tree = suffix(file.name), root or find_root(file.parent)
+    if extension == SUFFIX or (extension in MESH_SUFFIXES and (tree / MANIFEST_FILE).is_file()):
+        return _resource(Target.locate(file, root=tree, dialect=dialect, enums=enums), file)
+    if extension in MESH_SUFFIXES:
+        return summarise_asset(read_asset(file, tree), f"{file}: a mesh file")
+    if extension == _PACK and file.is_file():
+        return summarise_pack(container.load(file), str(file), _baked_settings(tree))
+    return _by_content(read_file(file), str(file), extension)
+
+
+def _resource(subject: Target, file: Path) -> Summary:
+    resources, settings, path = subject.library.resources, subject.library.settings, subject.name
+    if suffix(path) != SUFFIX:
+        return summarise_asset(resources.asset(path), f"{file}: a baked mesh")
+    if isinstance(resources, Baker) and is_template(path, settings.dialect):
+        template = resources.description(path)
+        if not template.statements and template.faults:
+            raise ContentError(settings.diagnose(*fault) for fault in template.faults)
+        return summarise_template(template, f"{file}: a template", settings)
+    model = resources.model(path)
+    return summarise_definition(model.definition, f"{file}: a description", settings, model)
+
+
+def _by_content(data: bytes, name: str, extension: str) -> Summary:
+    """Visibility files have no extension of their own."""
+    if data.startswith(container.MAGIC):
+        return summarise_pack(data, name, Settings())
+    refuse_misnamed(data, name)
+    if extension in _VISIBILITY or nnl.is_of_type(data):
+        return summarise_visibility(nnl.decode(data, name), f"{name}: an NNL visibility file")
+    hint = nearest(extension, _KNOWN) or f"those end in {', '.join(_KNOWN)}"
+    raise SprueError(f"{name} is not a mesh, description, pack or visibility file", hint)
+
+
+def _baked_settings(root: Path) -> Settings:
+    """A pack is worth seeing even where its tree is damaged or gone."""
+    with contextlib.suppress(SprueError):
+        return Manifest.read(root).settings
+    return Settings()

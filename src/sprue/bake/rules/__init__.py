@@ -1,5 +1,0 @@
-"""The rules, each a small function under its code. Importing a topic declares its rules."""
-
-from sprue.bake.rules import animations, attachments, files, links, materials, meshes, sidecars
-
-__all__ = ["animations", "attachments", "files", "links", "materials", "meshes", "sidecars"]

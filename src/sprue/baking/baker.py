@@ -1,0 +1,157 @@
+"""A source tree, baked in memory as its parts are asked for."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from sprue.assets import Asset
+from sprue.baking import checking
+from sprue.baking.check_result import CheckResult, merged
+from sprue.baking.definitions import define
+from sprue.baking.resolved import BakeContext, ResolvedDescription
+from sprue.baking.rules.meshes import ENGINE_MESHES
+from sprue.baking.source_mesh import SourceMesh
+from sprue.baking.store import Loader
+from sprue.core.arrays import Pixels
+from sprue.core.diagnostics import Diagnostic, Finding, Source
+from sprue.core.errors import ContentError, SprueError
+from sprue.core.excerpts import with_excerpts
+from sprue.core.settings import Settings
+from sprue.core.tree import Tree
+from sprue.fo3d import SUFFIX, Description, is_template
+from sprue.formats import MESH_SUFFIXES, parse_assets
+from sprue.formats.images import decode_image
+from sprue.model import Bounds, Definition, Model
+from sprue.model.bounds import MeasuredBounds
+from sprue.model.resources import image_bytes
+
+CheckKey = tuple[Literal["model", "mesh"], str]
+"""A path, and whether it was judged as a model or as a mesh file that nothing uses."""
+
+
+class Baker:
+    """Implements `Resources`. A faulty file stops only the models that need it."""
+
+    def __init__(self, tree: Tree, settings: Settings, load: Loader = parse_assets) -> None:
+        self.tree, self.settings = tree, settings
+        self.verdicts: dict[CheckKey, CheckResult] = {}
+        """All that has been judged, and still holds."""
+        self._context = BakeContext(tree, settings, load)
+        self._models: dict[str, Model] = {}
+        self._bounds: dict[Model, Bounds] = {}
+        self._textures: dict[str, Pixels] = {}
+
+    def model(self, path: str) -> Model:
+        """A description or a bare mesh file. One that has errors raises a `ContentError`."""
+        if path not in self._models:
+            path = self._true_path(path)
+        if path not in self._models:
+            self._models[path] = Model(self.definition(path), self.asset)
+        return self._models[path]
+
+    def definition(self, path: str) -> Definition:
+        """As `model`, without joining it to its meshes."""
+        candidate = self._candidate(path)
+        if is_template(candidate.path):
+            message, hint = f"{path} is a template, not a model", "open a description that includes it"
+            raise ContentError(
+                [self.settings.diagnose("template-not-a-model", Finding(Source(path), message, hint))]
+            )
+        refusal = checking.refusal(candidate)
+        if refusal.faults or candidate.mesh is None:
+            found = merged([refusal if refusal.faults else self.judge(path)])
+            raise ContentError(with_excerpts(found, self.tree.read))
+        return define(candidate, candidate.mesh)
+
+    def asset(self, path: str) -> Asset:
+        """A mesh file as the dialect and the settings have it."""
+        return self._mesh(path).asset
+
+    def texture(self, key: str) -> Pixels:
+        """(height, width, 4) RGBA, by resource path or as `mesh#name`."""
+        if key not in self._textures:
+            self._textures[key] = decode_image(image_bytes(self, key), key)
+        return self._textures[key]
+
+    def bounds(self, model: Model) -> Bounds:
+        """The boxes of a model, each measured when it is first asked for."""
+        if model not in self._bounds:
+            self._bounds[model] = MeasuredBounds(model, self)
+        return self._bounds[model]
+
+    def descriptions(self) -> list[str]:
+        """The tree's descriptions without its templates, sorted."""
+        return [path for path in self.tree.paths(SUFFIX) if not is_template(path, self.settings.dialect)]
+
+    def mesh_files(self) -> list[str]:
+        """The tree's files in the mesh formats that the dialect reads, sorted."""
+        return self.tree.paths(*(ENGINE_MESHES if self.settings.dialect == "fonline" else MESH_SUFFIXES))
+
+    def description(self, path: str) -> Description:
+        """A description as it is written."""
+        return self._candidate(path).description
+
+    def preload(self, meshes: Iterable[str]) -> None:
+        """Read mesh files together, which is quicker than one by one. Those with a verdict are left."""
+        judged = {path for verdict in self.verdicts.values() for path in verdict.meshes}
+        self._context.meshes.preload(path for path in meshes if path not in judged)
+
+    def judge(self, path: str) -> CheckResult:
+        """Run the rules on one model, unless that has been done."""
+        key: CheckKey = "model", self._true_path(path)
+        if key not in self.verdicts:
+            self.verdicts[key] = checking.model_verdict(self._candidate(path))
+        return self.verdicts[key]
+
+    def diagnostics(self, *paths: str, unused: Iterable[str] = ()) -> list[Diagnostic]:
+        """Every fault of these models and of all that they use, once each, with its excerpt.
+
+        Those of the mesh files in `unused` that no model has used are judged on their own.
+        """
+        verdicts = self._reachable(paths)
+        used = {path for verdict in verdicts for path in verdict.meshes}
+        for path in unused:
+            if path not in used:
+                if ("mesh", path) not in self.verdicts:
+                    self.verdicts["mesh", path] = checking.mesh_verdict(self._context, path)
+                verdicts.append(self.verdicts["mesh", path])
+        return with_excerpts(merged(verdicts), self.tree.read)
+
+    def dependencies(self, path: str) -> set[str]:
+        """Every path whose content or presence bears on a model or its children. Some may not exist."""
+        return {file for verdict in self._reachable([path]) for file in verdict.files}
+
+    def forget(self, paths: Iterable[str]) -> None:
+        """Notice that these files have changed, come or gone. All that does not depend on them is kept."""
+        changed = set(paths)
+        changed |= self._context.forget(changed)
+        self.verdicts = {key: old for key, old in self.verdicts.items() if changed.isdisjoint(old.files)}
+        self._models = {path: model for path, model in self._models.items() if path not in changed}
+        self._bounds.clear()
+        embedded = tuple(f"{path}#" for path in changed)
+        self._textures = {
+            k: v for k, v in self._textures.items() if k not in changed and not k.startswith(embedded)
+        }
+
+    def _reachable(self, paths: Iterable[str]) -> list[CheckResult]:
+        """On these models, and on the descriptions that they attach to any depth."""
+        found = list({verdict.model: verdict for verdict in map(self.judge, paths)}.values())
+        seen = {verdict.model for verdict in found}
+        for verdict in found:
+            found += [self.judge(child) for child in verdict.children if child not in seen]
+            seen.update(verdict.children)
+        return found
+
+    def _candidate(self, path: str) -> ResolvedDescription:
+        return self._context.candidate(self._true_path(path))
+
+    def _mesh(self, path: str) -> SourceMesh:
+        entry = self._context.meshes.get(self._true_path(path))
+        if not isinstance(entry, SourceMesh):
+            raise SprueError(entry.error.message, entry.error.hint)
+        return entry
+
+    def _true_path(self, path: str) -> str:
+        found = self._context.lookup.find(path)
+        if found is None:
+            raise SprueError(f"{path} does not exist", self.tree.hint(path))
+        return found

@@ -1,0 +1,59 @@
+"""What the rules found in one file, and how many such verdicts make one report."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import msgspec
+from msgspec.structs import replace
+
+from sprue.core.diagnostics import Diagnostic
+from sprue.fo3d import Description
+
+Faults = dict[str, Diagnostic]
+"""By a key that is the same in every model that has the fault."""
+
+
+class CheckResult(msgspec.Struct, frozen=True, array_like=True):
+    """It holds until one of its `files` changes, comes or goes."""
+
+    model: str
+    """The description or bare mesh that was judged; "" for a mesh file that was judged apart from any."""
+    faults: Faults
+    files: frozenset[str] = frozenset()
+    meshes: tuple[str, ...] = ()
+    """The mesh files that were judged with it."""
+    children: tuple[str, ...] = ()
+    """What it attaches that has a verdict of its own: descriptions, and meshes with a sidecar."""
+
+
+def keyed(diagnostics: Iterable[Diagnostic], description: Description | None = None) -> Faults:
+    """A fault in a template has one key, though in each model its message may name another mesh."""
+    faults: Faults = {}
+    seen: Counter[object] = Counter()
+    for diagnostic in diagnostics:
+        source = diagnostic.source
+        place = diagnostic.code, source.file, source.line, source.start
+        if description and source.line:
+            # One place has several faults if `%name%` makes it different words, or one rule finds more.
+            words = description.replacements(source)
+            seen[diagnostic.code, source] += 1
+            faults.setdefault(repr((*place, words, seen[diagnostic.code, source])), diagnostic)
+        else:
+            faults.setdefault(repr((*place, diagnostic.message)), diagnostic)
+    return faults
+
+
+def merged(verdicts: Iterable[CheckResult]) -> list[Diagnostic]:
+    """Each fault once, with the models that have it, by file and place."""
+    faults: dict[str, tuple[Diagnostic, set[str]]] = {}
+    for verdict in verdicts:
+        for key, diagnostic in verdict.faults.items():
+            faults.setdefault(key, (diagnostic, set()))[1].add(verdict.model)
+    listed = (replace(first, models=tuple(sorted(models - {""}))) for first, models in faults.values())
+    return sorted(listed, key=_place)
+
+
+def _place(diagnostic: Diagnostic) -> tuple[str, bool, int, int, str, str]:
+    """What is said of a whole file often follows from one of its lines, so it comes after them."""
+    source = diagnostic.source
+    return source.file, not source.line, source.line, source.column, diagnostic.code, diagnostic.message

@@ -1,0 +1,132 @@
+"""Runs the rules, and gives their findings a severity."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from sprue.baking.check_result import CheckResult, keyed
+from sprue.baking.resolved import BakeContext, ResolvedDescription
+from sprue.baking.rules.files import unreadable
+from sprue.baking.rules.registry import LINK_RULES, MESH_RULES, MODEL_RULES, Role
+from sprue.baking.source_mesh import SourceMesh
+from sprue.core import limits
+from sprue.core.diagnostics import Diagnostic, Finding
+from sprue.fo3d import is_description, is_template
+from sprue.fo3d.directives import FIELDS
+from sprue.fo3d.words import Fault
+
+Wanted = Callable[[str], bool]
+"""Whether the rule with this code is to be run."""
+
+
+def refusal(model: ResolvedDescription) -> CheckResult:
+    """What stops a model from being baked. Rules that only warn are not run, and so open no files.
+
+    The engine bakes a direct child's bounds into its parent, so under `fonline` the child's faults count.
+    Otherwise they stop only the outfits that wear it.
+    """
+    severity = model.settings.severity
+    uses = _uses(model, children=model.settings.dialect == "fonline")
+    found = _diagnose(model.context, _faults(model, uses, lambda code: severity(code) == "error"))
+    return CheckResult(model.path, keyed(found, model.description))
+
+
+def model_verdict(model: ResolvedDescription) -> CheckResult:
+    """Everything about a model and the meshes that it names."""
+    severity, uses = model.settings.severity, _uses(model, children=True)
+    found = _diagnose(model.context, _faults(model, uses, lambda code: severity(code) != "off"))
+    children = [
+        path
+        for path in dict.fromkeys(child.path for _, child in model.children)
+        if (is_description(path) and not is_template(path)) or path in model.settings.visibility
+    ]
+    files = model.context.files_behind(model.files)
+    return CheckResult(model.path, keyed(found, model.description), files, tuple(uses), tuple(children))
+
+
+def mesh_verdict(context: BakeContext, path: str) -> CheckResult:
+    """Everything about a mesh file that no description names. The engine bakes those too, but no more."""
+    settings = context.settings
+    roles: list[Role] = ["file"] if settings.dialect == "fonline" else list(MESH_RULES)
+    faults = _mesh_faults(context, path, roles, lambda code: settings.severity(code) != "off")
+    return CheckResult(
+        "", keyed(_diagnose(context, faults)), frozenset(context.meshes.get(path).files), (path,)
+    )
+
+
+def _faults(model: ResolvedDescription, uses: dict[str, list[Role]], wanted: Wanted) -> Iterator[Fault]:
+    model.context.meshes.preload(uses)
+    yield from (fault for fault in model.description.faults if wanted(fault[0]))
+    for code, check in MODEL_RULES:
+        if wanted(code):
+            yield from ((code, finding) for finding in check(model))
+    yield from _link_faults(model, wanted)
+    for path, roles in uses.items():
+        yield from _mesh_faults(model.context, path, roles, wanted)
+
+
+def _link_faults(model: ResolvedDescription, wanted: Wanted) -> Iterator[Fault]:
+    """The engine's bake does not check the modifiers of an attached description, so those only warn."""
+    severity = model.settings.severity
+    plain = [(code, check) for code, check in LINK_RULES if wanted(code)]
+    softened = [("child-link-faulty" if severity(c) == "error" else c, check) for c, check in LINK_RULES]
+    softened = [(code, check) for code, check in softened if wanted(code)]
+    for link in model.links:
+        modified = link.overrides or link.cuts or link.disabled_meshes or link.set_by.keys() & FIELDS
+        if modified and link.kind != "particles":
+            for code, check in softened if is_description(link.child) else plain:
+                for finding in check(model, link):
+                    yield code, finding
+
+
+def _uses(model: ResolvedDescription, *, children: bool) -> dict[str, list[Role]]:
+    """The true path of each mesh file that a model names, with what it is used for."""
+    uses: dict[str, dict[Role, None]] = {}
+
+    def use(written: str | None, *roles: Role) -> None:
+        if path := written and model.find(written):
+            uses.setdefault(path, {"file": None}).update(dict.fromkeys(roles))
+
+    use(model.mesh_path, "skeleton")
+    if model.is_bare:
+        use(model.mesh_path, "clips", "surface")
+    elif model.settings.dialect != "fonline":
+        use(model.mesh_path, "clips")  # they all play by name
+    for line in model.description.anims:
+        use(line.file.text if line.file else model.mesh_path, "skeleton", "clips")
+    for link in model.links:
+        for cut in link.cuts:
+            use(cut.file)
+        if children and link.kind == "attach" and not is_description(link.child):
+            use(link.child, "skeleton", "clips", "surface")
+    for _, child in model.children if model.settings.dialect == "fonline" else ():
+        use(child.mesh_path)  # the engine measures it, so it must have been baked
+    return {path: list(roles) for path, roles in uses.items()}
+
+
+def _mesh_faults(context: BakeContext, path: str, roles: list[Role], wanted: Wanted) -> Iterator[Fault]:
+    mesh = context.meshes.get(path)
+    if not isinstance(mesh, SourceMesh):
+        yield "file-unreadable", unreadable(path, mesh.error)
+        return
+    for note in mesh.read.notes:
+        if wanted(note.code) and ("clips" in roles or not note.code.startswith("clip-")):
+            yield note.code, Finding(mesh.source, note.message, note.hint)
+    for role in roles:
+        for code, check in MESH_RULES[role]:
+            if wanted(code):
+                if code not in mesh.faults:
+                    mesh.faults[code] = [(code, finding) for finding in check(mesh)]
+                yield from mesh.faults[code]
+
+
+def _diagnose(context: BakeContext, faults: Iterable[Fault]) -> list[Diagnostic]:
+    """Each once. Past the limit on faults, one more says so and no further rule is run."""
+    distinct: dict[Fault, None] = {}
+    for fault in faults:
+        distinct[fault] = None
+        if len(distinct) > limits.FAULTS.most:
+            message = f"checking stops here, past the limit of {limits.FAULTS.most:,} {limits.FAULTS.what}"
+            distinct["file-unreadable", Finding(fault[1].source, message, "fix these, and check again")] = (
+                None
+            )
+            break
+    return [context.settings.diagnose(code, finding) for code, finding in distinct]

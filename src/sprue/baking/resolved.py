@@ -1,0 +1,208 @@
+"""A description with what it names looked up. The rules judge it, and a `Definition` is made from it."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from sprue.assets import Clip
+from sprue.baking.lookup import Lookup, is_absolute, particle_paths, texture_paths
+from sprue.baking.source_mesh import SourceMesh
+from sprue.baking.store import Loader, MeshStore
+from sprue.core.diagnostics import Source
+from sprue.core.settings import Settings
+from sprue.core.tree import Tree, beside, join
+from sprue.fo3d import AnimLine, Description, Parser, is_description
+from sprue.fo3d.subsets import Subset
+from sprue.model import ClipRef, Link, Override, Pair
+from sprue.model.rig import RigBuilder
+
+
+class BakeContext:
+    """What the candidates of one tree share."""
+
+    def __init__(self, tree: Tree, settings: Settings, load: Loader) -> None:
+        self.tree, self.settings = tree, settings
+        self.lookup = Lookup(tree)
+        self.parser = Parser(tree, settings)
+        self.meshes = MeshStore(tree, settings, self.lookup, load)
+        self.candidates: dict[str, ResolvedDescription] = {}
+
+    def candidate(self, path: str) -> "ResolvedDescription":
+        """A description or a bare mesh file, by its true path."""
+        if path not in self.candidates:
+            description = self.parser.parse(path) if is_description(path) else self.parser.bare(path)
+            self.candidates[path] = ResolvedDescription(self, description)
+        return self.candidates[path]
+
+    def files_behind(self, files: set[str]) -> frozenset[str]:
+        """These paths, and all that has been sought so far for the models and meshes among them."""
+        files = files.union(*(self.candidates[path].files for path in files & self.candidates.keys()))
+        meshes = self.meshes.entries
+        return frozenset(files.union(*(meshes[path].files for path in files & meshes.keys())))
+
+    def forget(self, changed: set[str]) -> set[str]:
+        """Drop what was made from these files, or from what was made from them, and return its paths."""
+        came_or_went = self.lookup.refresh(changed)
+        self.parser.forget(changed)
+        dropped: set[str] = set()
+        stale = set(changed)
+        if came_or_went:  # a new file may be the one that was sought in another letter case
+            folded = {path.casefold() for path in changed}
+            sought = set().union(
+                *(mesh.files for mesh in self.meshes.entries.values()),
+                *(model.files for model in self.candidates.values()),
+            )
+            stale |= {file for file in sought if file.casefold() in folded}
+        while stale:
+            meshes = {path for path, mesh in self.meshes.entries.items() if not stale.isdisjoint(mesh.files)}
+            models = {path for path, model in self.candidates.items() if not stale.isdisjoint(model.files)}
+            for path in meshes:
+                del self.meshes.entries[path]
+            for path in models:
+                del self.candidates[path]
+            stale = meshes | models
+            dropped |= stale
+        return dropped
+
+
+class Mapped(NamedTuple):
+    """An `Anim` whose clip was found."""
+
+    line: AnimLine
+    mesh: SourceMesh
+    clip: Clip
+
+    @property
+    def ref(self) -> ClipRef:
+        return ClipRef(self.mesh.path, self.clip.name)
+
+
+class ResolvedDescription:
+    """Nothing is opened until it is asked for. What is missing or unreadable is `None`."""
+
+    def __init__(self, context: BakeContext, description: Description) -> None:
+        self.context, self.description = context, description
+        self.path, self.settings = description.path, context.settings
+        self.links = (description.default, *description.links)
+        self.is_bare = not is_description(self.path)
+        self.files = set(description.files)
+        """Every path that it has looked for so far."""
+
+    def find(self, path: str) -> str | None:
+        """The true path of a file, whatever the letter case."""
+        found = self.context.lookup.find(path)
+        self.files.add(path)
+        if found:
+            self.files.add(found)
+        return found
+
+    def open(self, path: str | None) -> SourceMesh | None:
+        """A mesh file, whatever the letter case."""
+        found = path and self.find(path)
+        entry = self.context.meshes.get(found) if found else None
+        return entry if isinstance(entry, SourceMesh) else None
+
+    @cached_property
+    def mesh_path(self) -> str | None:
+        """The true path of its model file."""
+        return self.find(self.description.model.text) if self.description.model else None
+
+    @cached_property
+    def mesh(self) -> SourceMesh | None:
+        return self.open(self.mesh_path)
+
+    def child(self, link: Link) -> "ResolvedDescription | None":
+        """What an `Attach` attaches."""
+        path = self.find(link.child) if link.kind == "attach" else None
+        return self.context.candidate(path) if path else None
+
+    @cached_property
+    def children(self) -> list[tuple[Link, "ResolvedDescription"]]:
+        """Each `Attach` whose file exists."""
+        return [(link, child) for link in self.description.links if (child := self.child(link))]
+
+    def owner(self, link: Link) -> "ResolvedDescription | None":
+        """The model that a link's modifiers change: the child for an `Attach`, and otherwise this one."""
+        return self if link.kind in ("default", "root") else self.child(link)
+
+    def target(self, link: Link) -> SourceMesh | None:
+        """The mesh that a link's modifiers change."""
+        owner = self.owner(link)
+        return owner.mesh if owner else None
+
+    @cached_property
+    def painted(self) -> set[tuple[int | None, str]]:
+        """The slot and the drawables ("" for all) of each `Texture` and `Effect` on its own mesh."""
+        own = (
+            (link, item) for link in self.links if link.kind in ("default", "root") for item in link.overrides
+        )
+        return {(item.slot, name) for link, item in own for name in self.selected_on(link, item.mesh)}
+
+    def selected_on(self, link: Link, selector: str) -> list[str]:
+        """The drawables of a link's target that a selector stands for. One that finds none stays as it is."""
+        target = self.target(link) if Subset.parse(selector) else None
+        return (target and target.selected(selector)) or [selector]
+
+    def material_path(self, link: Link, override: Override) -> str | None:
+        """The path that a `Texture` or `Effect` asks for; `None` for `Parent`, or if there is no mesh."""
+        if override.from_parent:
+            return None
+        if override.slot is None:
+            return self.from_root(override.name)
+        owner = self.owner(link)
+        if not owner or not owner.mesh_path:
+            return None
+        places = [beside(owner.mesh_path, override.name)]
+        if self.settings.dialect != "fonline" and is_absolute(override.name):
+            places += texture_paths(owner.mesh_path, override.name, strict=False)
+        return next(filter(self.find, places), places[0])
+
+    def from_root(self, written: str) -> str:
+        """The path of an effect or a particle system, which the engine takes verbatim."""
+        return written if self.settings.dialect == "fonline" else join("", written)
+
+    def particles(self, link: Link) -> str | None:
+        """The true path of a link's particle system in its baked form, if the tree has it in either form."""
+        baked, *authored = particle_paths(self.from_root(link.child))
+        if found := self.find(baked):
+            return found
+        source = next(filter(None, map(self.find, authored)), None)
+        return source and f"{source.rpartition('.')[0]}.{baked.rpartition('.')[2]}"
+
+    def clip_file(self, line: AnimLine) -> SourceMesh | None:
+        """The file of an `Anim`."""
+        return self.open(line.file.text) if line.file else self.mesh
+
+    @cached_property
+    def mapped(self) -> dict[Pair, Mapped]:
+        """The mappings that work, in file order."""
+        found = {}
+        for line in self.description.anims:
+            if (mesh := self.clip_file(line)) and (clip := mesh.clip(line.clip.text)):
+                found[line.pair] = Mapped(line, mesh, clip)
+        return found
+
+    @cached_property
+    def selected(self) -> list[Mapped]:
+        """The first mapping of each clip, in the order in which the rig takes them in."""
+        first = {mapped.ref: mapped for mapped in reversed(self.mapped.values())}
+        return [first[ref] for ref in sorted(first)]
+
+    @cached_property
+    def joints(self) -> frozenset[str]:
+        """The names in its rig: its mesh's nodes, and the joints that its clips add."""
+        if self.mesh is None:
+            return frozenset()
+        rig = RigBuilder(self.mesh.read.skeleton)
+        for _, mesh, clip in self.selected:
+            if mesh is not self.mesh:
+                rig.match(clip, mesh.read.skeleton)
+        return frozenset(rig.build().index)
+
+    def argument(self, keyword: Source, index: int) -> Source:
+        """The place of an argument of the statement that starts at `keyword`."""
+        return self.description.statement(keyword).arguments[index].source
+
+
+def child_source(link: Link) -> Source:
+    """The place of the path that an attachment names."""
+    return link.set_by["Attach"][0]

@@ -1,0 +1,161 @@
+"""Rules about mapped clips, and how they suit the model's skeleton."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from sprue.assets import Clip
+from sprue.baking.resolved import ResolvedDescription
+from sprue.baking.rules.registry import rule
+from sprue.core.diagnostics import Finding
+from sprue.core.enums import ACTION, STATE, name_of, pair_name
+from sprue.core.suggest import nearest_or_all
+from sprue.fo3d.words import misspelling
+from sprue.model.rig import RigBuilder
+
+NO_INTERPOLATION = "DisableAnimationInterpolation"
+
+_SLACK = 1e-6
+"""Seconds. Times that differ by less are one time, stored twice."""
+
+
+@rule("anim-clip-missing")
+def clips_exist(model: ResolvedDescription) -> Iterator[Finding]:
+    """Only the first `Anim` of a pair is resolved."""
+    for line in model.description.anims:
+        if line.pair not in model.mapped and (mesh := model.clip_file(line)):
+            name, clips = line.clip.text, mesh.read.clips
+            hint = misspelling(name) or (nearest_or_all(name, clips) if clips else "the file has no clips")
+            yield Finding(line.clip.source, f"no clip {name!r} in {mesh.path}", hint)
+
+
+@rule("anim-duration")
+def durations_fit(model: ResolvedDescription) -> Iterator[Finding]:
+    """The engine keeps whole milliseconds in 32 bits. A clip of no length has a rule of its own."""
+    for pair, (line, _, clip) in model.mapped.items():
+        speed = model.description.speeds.get(pair)
+        milliseconds = 1000 * clip.duration / (speed.value if speed else 1)
+        if clip.duration and not 0.5 <= milliseconds < 2**31 - 0.5:
+            message = f"{pair_name(model.settings.enums, pair)} lasts {milliseconds:g} ms"
+            yield Finding(
+                speed.source if speed else line.clip.source, message, "it must last 1 ms to 24 days"
+            )
+
+
+@rule("anim-unmapped")
+def speeds_have_clips(model: ResolvedDescription) -> Iterator[Finding]:
+    """A speed belongs to the pair that is mapped, not to one that is an alias of it."""
+    declared = {line.pair for line in model.description.anims}
+    for pair, speed in model.description.speeds.items():
+        if pair not in declared:
+            message = f"{pair_name(model.settings.enums, pair)} has a speed but no Anim"
+            yield Finding(speed.source, message, "map it; an alias takes the speed of the pair that it plays")
+
+
+@rule("anim-unmapped")
+def layer_values_have_clips(model: ResolvedDescription) -> Iterator[Finding]:
+    """A layer value belongs to the pair that is requested, which may reach a clip through aliases."""
+    description = model.description
+    declared = {line.pair for line in description.anims}
+    for override in description.layer_overrides:
+        state, action = override.pair
+        states, actions = description.state_aliases.get(state), description.action_aliases.get(action)
+        if (states.to if states else state, actions.to if actions else action) not in declared:
+            message = f"{pair_name(model.settings.enums, override.pair)} has a layer value but no Anim"
+            yield Finding(override.source, message, "the layer changes, and the last clip plays on")
+
+
+@rule("anim-unmapped")
+def aliases_have_clips(model: ResolvedDescription) -> Iterator[Finding]:
+    """An alias applies once, so it must lead straight to a mapping."""
+    description = model.description
+    for side, enum, aliases in (
+        (0, STATE, description.state_aliases),
+        (1, ACTION, description.action_aliases),
+    ):
+        declared = {line.pair[side] for line in description.anims}
+        for origin, alias in aliases.items():
+            if alias.to not in declared:
+                first, second = (name_of(model.settings.enums, enum, value) for value in (origin, alias.to))
+                hint = "an alias applies only once" if alias.to in aliases else f"add an Anim for {second}"
+                yield Finding(alias.source, f"{first} is an alias of {second}, which has no Anim", hint)
+
+
+@rule("anim-file-has-geometry")
+def clip_files_are_bare(model: ResolvedDescription) -> Iterator[Finding]:
+    """A clip file other than the model may have drawables only by exception."""
+    seen = {model.mesh_path, *(model.find(word.text) for word in model.description.geometry_exceptions)}
+    for line in model.description.anims:
+        if line.file and (mesh := model.clip_file(line)) and mesh.path not in seen and mesh.read.drawables:
+            seen.add(mesh.path)
+            message = f"the clip file {mesh.path} has the drawable {mesh.read.drawables[0].name!r}"
+            hint = "export it without meshes, or add AllowAnimationGeometry for it meanwhile"
+            yield Finding(line.file.source, message, hint)
+
+
+@rule("geometry-exception-stale")
+def exceptions_are_needed(model: ResolvedDescription) -> Iterator[Finding]:
+    """An exception must go once its file is repaired."""
+    external = {line.file.text.casefold() for line in model.description.anims if line.file}
+    external.discard((model.mesh_path or "").casefold())
+    for word in model.description.geometry_exceptions:
+        if word.text.casefold() not in external:
+            message = f"no Anim takes a clip from {word.text}, apart from the model's own"
+            yield Finding(word.source, message, "delete this line")
+        elif (mesh := model.open(word.text)) and not mesh.read.drawables:
+            yield Finding(word.source, f"{mesh.path} has no drawables any more", "delete this line")
+
+
+@rule("skeleton-mismatch")
+def skeletons_agree(model: ResolvedDescription) -> Iterator[Finding]:
+    """Joints match by their path of names below the root. One finding for each file is enough."""
+    if model.mesh is None:
+        return
+    rig, seen = RigBuilder(model.mesh.read.skeleton), {model.mesh.path}
+    for line, mesh, clip in model.selected:
+        if mesh.path in seen:
+            continue
+        known = len(rig.conflicts)
+        rig.match(clip, mesh.read.skeleton)
+        if conflicts := rig.conflicts[known:]:
+            seen.add(mesh.path)
+            theirs, ours = ("/".join(path) for path in conflicts[0])
+            message = f"clip {clip.name!r} of {mesh.path} has the joint {theirs}, where the rig has {ours}"
+            yield Finding(line.clip.source, message, "export both from the same hierarchy")
+
+
+@rule("keys-start-late")
+def keys_start_with_clip(model: ResolvedDescription) -> Iterator[Finding]:
+    """The engine cannot interpolate before a channel's first key."""
+    for line, mesh, clip in model.selected if NO_INTERPOLATION not in model.description.flags else ():
+        counts = clip.headers[:, 3]
+        starts = clip.times[np.cumsum(counts) - counts]
+        for channel in np.flatnonzero((counts > 1) & (starts > _SLACK) & (starts <= clip.duration))[:1]:
+            joint = mesh.read.skeleton.names[clip.headers[channel, 0]]
+            message = (
+                f"in clip {clip.name!r} of {mesh.path}, the keys of {joint!r} start at {starts[channel]:g} s"
+            )
+            yield Finding(line.clip.source, message, "key every animated channel on the first frame")
+
+
+@rule("keys-not-aligned")
+def keys_share_timeline(model: ResolvedDescription) -> Iterator[Finding]:
+    """Without interpolation the engine picks one frame for all channels."""
+    for line, mesh, clip in model.selected if NO_INTERPOLATION in model.description.flags else ():
+        if not has_one_timeline(clip):
+            message = f"the channels of clip {clip.name!r} in {mesh.path} do not share one timeline"
+            hint = (
+                f"{NO_INTERPOLATION} needs the same keys on every channel, from the first frame to the last"
+            )
+            yield Finding(line.clip.source, message, hint)
+
+
+def has_one_timeline(clip: Clip) -> bool:
+    counts = clip.headers[:, 3]
+    if not len(counts):
+        return True
+    if (counts != counts[0]).any():
+        return False
+    times = clip.times.reshape(len(counts), -1)
+    ends = np.abs(times[0, :, None] - [0, clip.duration]).min(0)
+    return bool(np.ptp(times, axis=0).max() <= _SLACK and ends.max() <= _SLACK * max(clip.duration, 1))

@@ -1,0 +1,193 @@
+"""Rules about how an attachment suits its parent."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from sprue.baking.resolved import ResolvedDescription, child_source
+from sprue.baking.rules.registry import rule
+from sprue.baking.source_mesh import SourceMesh
+from sprue.core import limits
+from sprue.core.diagnostics import Finding
+from sprue.core.settings import Engine
+from sprue.fo3d import is_template
+from sprue.model import Link
+from sprue.model.bounds import padded
+
+_LARGEST, _SMALLEST = 6, 1 / 150
+"""The sizes, as multiples of its parent's, past which an attachment looks like a mistake of units."""
+
+
+@rule("attachment-cycle")
+def attachments_end(model: ResolvedDescription) -> Iterator[Finding]:
+    """The engine does not notice a cycle until it has run out of memory."""
+    told = set()
+    for first, way in _ways(model):
+        if way[-1] == model.path and first.source not in told:
+            told.add(first.source)
+            message = f"{model.path} is attached to itself: {' → '.join(way)}"
+            yield Finding(child_source(first), message, "remove one Attach")
+
+
+@rule("attachment-depth")
+def attachments_are_shallow(model: ResolvedDescription) -> Iterator[Finding]:
+    """The search for a cycle stops at this depth, and so does the runtime."""
+    most = limits.ATTACHMENT_DEPTH.most
+    for first, way in _ways(model):
+        if len(way) - 1 > most:
+            message = f"{way[-1]} is attached more than {most} levels below {model.path}"
+            yield Finding(child_source(first), message, "attach it to a model nearer the top")
+            return
+
+
+@rule("attachment-is-template")
+def attachments_are_models(model: ResolvedDescription) -> Iterator[Finding]:
+    """A template is never baked, so the client cannot load it."""
+    for link, child in _descriptions(model):
+        if is_template(child.path):
+            hint = "attach a description that includes it"
+            yield Finding(child_source(link), f"{child.path} is a template, so it never appears", hint)
+
+
+@rule("attachment-unmeasurable")
+def described_children_have_meshes(model: ResolvedDescription) -> Iterator[Finding]:
+    """The bake parses a child description and measures its mesh. Its other faults are its own."""
+    for link, child in _descriptions(model):
+        severity, word = model.settings.severity, child.description.model
+        parses = not any(severity(code) == "error" for code, _ in child.description.faults)
+        if not (
+            parses and word and word.text == child.mesh_path and child.mesh and child.mesh.read.drawables
+        ):
+            message = f"{child.path} has no model that can be measured"
+            yield Finding(child_source(link), message, "give it a readable Model, and fix its own errors")
+
+
+@rule("attachment-empty")
+def direct_children_have_faces(model: ResolvedDescription) -> Iterator[Finding]:
+    """There is nothing to measure, and nothing to see."""
+    for link, mesh in _direct(model):
+        if not mesh.read.drawables:
+            yield Finding(child_source(link), f"{mesh.path} has no faces")
+
+
+@rule("attachment-has-clips")
+def direct_children_are_still(model: ResolvedDescription) -> Iterator[Finding]:
+    """Only a description can map a child's clips."""
+    for link, mesh in _direct(model):
+        if mesh.read.clips:
+            message = f"{mesh.path} has the clip {next(iter(mesh.read.clips))!r}, and is attached directly"
+            yield Finding(child_source(link), message, "export it without clips, or attach a .fo3d for it")
+
+
+@rule("attachment-extent")
+def direct_children_fit_limits(model: ResolvedDescription) -> Iterator[Finding]:
+    """The link's own `Scale` is no excuse."""
+    for link, mesh in _direct(model):
+        if fault := extent_fault(mesh, model.settings.engine):
+            hint = "export it in metres, or attach a .fo3d that gives it a Scale"
+            yield Finding(child_source(link), fault, hint)
+
+
+@rule("model-extent")
+def model_fits_limits(model: ResolvedDescription) -> Iterator[Finding]:
+    """Later revisions hold a description to the same limits, before its `Scale`."""
+    word = model.description.model
+    if (
+        word
+        and model.mesh
+        and not model.is_bare
+        and (fault := extent_fault(model.mesh, model.settings.engine))
+    ):
+        yield Finding(word.source, fault, "later engines refuse this whatever its Scale; export it in metres")
+
+
+@rule("attachment-units")
+def attachments_are_in_proportion(model: ResolvedDescription) -> Iterator[Finding]:
+    """A weapon in centimetres on a body in metres may well lie within the engine's limits."""
+    for link, child in model.children:
+        if not (model.mesh and model.mesh.size and child.mesh and child.mesh.size):
+            continue
+        scale = _scale(link) * _scale(child.description.default) * _bone_scale(model.mesh, link.bone)
+        ratio = child.mesh.size * scale / model.mesh.size
+        if ratio and not _SMALLEST <= ratio <= _LARGEST:
+            size = f"{ratio:.0f} times" if ratio > 1 else f"1/{1 / ratio:.0f} of"
+            message = f"{child.path} is {size} the size of {model.mesh.path}"
+            hint = (
+                f"if one is in centimetres and the other in metres, add Scale* {0.01 if ratio > 1 else 100}"
+            )
+            yield Finding(child_source(link), message, hint)
+
+
+@rule("skeleton-not-shared")
+def garments_share_a_joint(model: ResolvedDescription) -> Iterator[Finding]:
+    """Without `Link`, a child follows the parent's joints of the same name."""
+    for link, child in model.children:
+        if not link.bone and model.mesh and child.mesh and model.joints.isdisjoint(child.joints):
+            message = f"{child.path} has no joint in common with {model.mesh.path}, so it never appears"
+            yield Finding(child_source(link), message, "add Link <node>, or skin it to the same skeleton")
+
+
+@rule("joints-left-behind")
+def garment_joints_are_shared(model: ResolvedDescription) -> Iterator[Finding]:
+    """The engine does not move a joint that the parent lacks, even if the one above it moves."""
+    for link, child in model.children:
+        if link.bone or child.mesh is None:
+            continue
+        paths = child.mesh.read.skeleton.paths
+        bound = {paths[joint] for drawable in child.mesh.read.drawables for joint in drawable.joints.tolist()}
+        own = sorted(
+            p[-1] for p in bound if p and p[-1] not in model.joints and not model.joints.isdisjoint(p)
+        )
+        if own:
+            message = (
+                f"the joint {own[0]!r} of {child.path} follows its parent in Sprue, but not in the engine"
+            )
+            yield Finding(
+                child_source(link), message, "add the joint to the body, or attach the part with Link"
+            )
+
+
+def _descriptions(model: ResolvedDescription) -> Iterator[tuple[Link, ResolvedDescription]]:
+    return ((link, child) for link, child in model.children if not child.is_bare)
+
+
+def _direct(model: ResolvedDescription) -> Iterator[tuple[Link, SourceMesh]]:
+    return ((link, child.mesh) for link, child in model.children if child.is_bare and child.mesh)
+
+
+def _ways(top: ResolvedDescription) -> Iterator[tuple[Link, tuple[str, ...]]]:
+    """A shortest chain of attachments to each description below a model, with the first link of that chain.
+
+    The model itself is the end of one for every link that leads back to it.
+    """
+    seen = {top.path}
+    queue: list[tuple[Link | None, tuple[str, ...], ResolvedDescription]] = [(None, (top.path,), top)]
+    for first, way, parent in queue:
+        for link, child in _descriptions(parent):
+            top.files |= {link.child, child.path}
+            if child.path not in seen or child.path == top.path:
+                yield first or link, (*way, child.path)
+            if child.path not in seen and len(way) <= limits.ATTACHMENT_DEPTH.most:
+                queue.append((first or link, (*way, child.path), child))
+            seen.add(child.path)
+
+
+def extent_fault(mesh: SourceMesh, engine: Engine) -> str:
+    """The greatest coordinate. Padding alone would meet the minimum, so that is measured without it."""
+    reach = float(np.abs(mesh.box).max())
+    if np.abs(padded(mesh.box)).max() > engine.attachment_max_extent:
+        return f"{mesh.path} reaches {reach:g} units, past the limit of {engine.attachment_max_extent:g}"
+    if mesh.read.drawables and np.float32(reach) < np.float32(engine.attachment_min_extent):
+        return f"{mesh.path} reaches {reach:g} units, short of the least, {engine.attachment_min_extent:g}"
+    return ""
+
+
+def _scale(link: Link) -> float:
+    return max(abs(factor or 1.0) for factor in link.scale)
+
+
+def _bone_scale(mesh: SourceMesh, bone: str) -> float:
+    if bone not in mesh.nodes:
+        return 1.0
+    skeleton = mesh.asset.skeleton
+    return float(np.linalg.norm(skeleton.rest_world[skeleton.index[mesh.nodes[bone]], :3, :3], axis=0).max())

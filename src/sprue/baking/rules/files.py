@@ -1,0 +1,189 @@
+"""Rules about the files that a description names."""
+
+import posixpath
+from collections.abc import Iterator
+
+from sprue.baking.lookup import PARTICLE_SOURCES
+from sprue.baking.resolved import ResolvedDescription, child_source
+from sprue.baking.rules.registry import link_rule, rule
+from sprue.core.diagnostics import Finding, Source
+from sprue.core.errors import SprueError
+from sprue.core.tree import join, suffix
+from sprue.fo3d import LEGACY_HINT, is_template
+from sprue.fo3d.parser import wrong_case
+from sprue.fo3d.words import misspelling
+from sprue.model import Link
+
+ENGINE_TEXTURES = (".png", ".tga", ".dds")
+
+Reference = tuple[str, Source]
+"""A path as it is written, joined to its folder, and where."""
+
+_BAKED_PARTICLES = {source: baked for baked, source in PARTICLE_SOURCES.items()}
+
+
+@rule("model-missing")
+def has_model(model: ResolvedDescription) -> Iterator[Finding]:
+    """A description needs a `Model` line."""
+    description = model.description
+    if description.model is None and description.complete:
+        hint = "add one, or start the file's name with TEMPLATE_ if it is only there to be included"
+        if is_template(model.path, "legacy") and model.settings.dialect != "legacy":
+            hint = f"a template's name starts with TEMPLATE_; {LEGACY_HINT}"
+        if not any(statement.keyword.text.lower() == "model" for statement in description.statements):
+            yield Finding(Source(model.path), f"{model.path} has no Model line", hint)
+
+
+@rule("model-file-missing")
+def model_file_exists(model: ResolvedDescription) -> Iterator[Finding]:
+    """Only the last `Model` is looked up."""
+    if word := model.description.model:
+        yield from _missing(model, [(word.text, word.source)], "model file")
+
+
+@rule("attachment-missing")
+def attachments_exist(model: ResolvedDescription) -> Iterator[Finding]:
+    """`Attach` must name a file."""
+    return _missing(model, _attachments(model), "attachment")
+
+
+@rule("anim-file-missing")
+def clip_files_exist(model: ResolvedDescription) -> Iterator[Finding]:
+    """The first `Anim` of each pair must name a file."""
+    return _missing(model, _clip_files(model), "animation file")
+
+
+@link_rule("texture-missing")
+def textures_exist(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
+    """A texture lies beside the mesh that it is put on."""
+    return _missing(model, _materials(model, link, effects=False), "texture", "it is sought beside the mesh")
+
+
+@link_rule("effect-missing")
+def effects_exist(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
+    """An effect's path starts at the root."""
+    return _missing(model, _materials(model, link, effects=True), "effect", "its path starts at the root")
+
+
+@link_rule("cut-file-missing")
+def cut_files_exist(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
+    """`Cut` must name a file."""
+    return _missing(model, _cut_files(model, link), "cut file")
+
+
+@rule("particles-missing")
+def particles_exist(model: ResolvedDescription) -> Iterator[Finding]:
+    """In a source tree, the authoring file stands for the baked one."""
+    for link in _particles(model):
+        if suffix(link.child) not in _BAKED_PARTICLES and not model.particles(link):
+            reference = model.from_root(link.child), child_source(link)
+            yield from _missing(model, [reference], "particle file", "its path starts at the root")
+
+
+@rule("particles-authoring-file")
+def particles_are_baked(model: ResolvedDescription) -> Iterator[Finding]:
+    """The engine loads only `.spk` and `.efk`."""
+    for link in _particles(model):
+        if baked := _BAKED_PARTICLES.get(suffix(link.child)):
+            hint = f"name its baked form, {posixpath.splitext(link.child)[0]}{baked}"
+            yield Finding(child_source(link), f"{link.child} is an authoring file", hint)
+
+
+@rule("path-case")
+def paths_match_case(model: ResolvedDescription) -> Iterator[Finding]:
+    """Letter case counts in the engine's resource tree."""
+    words = model.description.model, *model.description.geometry_exceptions
+    own = [(word.text, word.source) for word in words if word]
+    yield from _miscased(model, [*own, *_attachments(model), *_clip_files(model)])
+    for link in _particles(model):
+        if (found := model.particles(link)) and found != model.from_root(link.child):
+            yield wrong_case(child_source(link), link.child, found)
+
+
+@link_rule("path-case")
+def modifier_paths_match_case(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
+    """So it does for textures, effects and cuts."""
+    materials = [*_materials(model, link, effects=False), *_materials(model, link, effects=True)]
+    return _miscased(model, [*materials, *_cut_files(model, link)])
+
+
+@link_rule("texture-format")
+def textures_suit_engine(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
+    """The engine bakes three image formats."""
+    for path, source in _materials(model, link, effects=False):
+        if suffix(path) not in ENGINE_TEXTURES and model.find(path):
+            yield foreign_texture(source, path)
+
+
+@link_rule("resource-kind")
+def effects_are_effects(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
+    """The bake asks only that the file exists."""
+    for path, source in _materials(model, link, effects=True):
+        if suffix(path) != ".fofx" and model.find(path):
+            yield Finding(source, f"{path} is not a .fofx effect")
+
+
+@rule("resource-kind")
+def particles_are_particles(model: ResolvedDescription) -> Iterator[Finding]:
+    """The bake asks only that the file exists."""
+    for link in _particles(model):
+        if suffix(link.child) not in (*PARTICLE_SOURCES, *_BAKED_PARTICLES) and model.particles(link):
+            yield Finding(child_source(link), f"{link.child} is not a .spk or .efk particle system")
+
+
+@link_rule("texture-unreadable")
+def textures_are_images(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
+    """A clone without Git LFS has every file, and no picture."""
+    for path, _ in _materials(model, link, effects=False):
+        if (found := model.find(path)) and (error := model.context.lookup.image_fault(found)):
+            yield unreadable(found, error)
+
+
+def foreign_texture(source: Source, path: str) -> Finding:
+    """What to say of an image that the engine does not bake."""
+    return Finding(source, f"the engine does not read {path}", "save it as PNG, TGA or DDS")
+
+
+def unreadable(path: str, error: SprueError) -> Finding:
+    """What to say of a file that a reader refused."""
+    return Finding(Source(path), error.message, error.hint)
+
+
+def _missing(
+    model: ResolvedDescription, references: list[Reference], what: str, rule: str = ""
+) -> Iterator[Finding]:
+    for path, source in references:
+        if not model.find(path):
+            hint = misspelling(model.description.text(source))
+            if not hint and (tidy := model.find(join("", path))):
+                hint = f"the engine takes this path verbatim; write {tidy}"
+            yield Finding(
+                source, f"the {what} {path} does not exist", hint or model.context.lookup.hint(path) or rule
+            )
+
+
+def _miscased(model: ResolvedDescription, references: list[Reference]) -> Iterator[Finding]:
+    for path, source in references:
+        if (found := model.find(path)) and found != path:
+            yield wrong_case(source, path, found)
+
+
+def _attachments(model: ResolvedDescription) -> list[Reference]:
+    return [(link.child, child_source(link)) for link in model.links if link.kind == "attach"]
+
+
+def _clip_files(model: ResolvedDescription) -> list[Reference]:
+    return [(line.file.text, line.file.source) for line in model.description.anims if line.file]
+
+
+def _cut_files(model: ResolvedDescription, link: Link) -> list[Reference]:
+    return [(cut.file, model.argument(cut.source, 0)) for cut in link.cuts]
+
+
+def _materials(model: ResolvedDescription, link: Link, *, effects: bool) -> list[Reference]:
+    chosen = (override for override in link.overrides if (override.slot is None) == effects)
+    return [(path, override.source) for override in chosen if (path := model.material_path(link, override))]
+
+
+def _particles(model: ResolvedDescription) -> Iterator[Link]:
+    return (link for link in model.links if link.kind == "particles")

@@ -1,0 +1,96 @@
+"""Rules about bones, numbers and particles on links."""
+
+from collections.abc import Iterator
+
+from sprue.baking.resolved import ResolvedDescription
+from sprue.baking.rules.registry import link_rule, rule
+from sprue.baking.source_mesh import SourceMesh
+from sprue.core.diagnostics import Finding, Source
+from sprue.core.suggest import nearest_or_all
+from sprue.fo3d.directives import AXES
+from sprue.fo3d.words import misspelling
+from sprue.model import Link
+from sprue.model.links import LARGEST
+
+_PARTICLE_DIRECTIVES = ("AttachParticles", "Link", "Move", "RotY")
+
+
+@rule("link-bone-missing")
+def link_bone_exists(model: ResolvedDescription) -> Iterator[Finding]:
+    """`Link` must name a node of the model's mesh."""
+    for link in model.links:
+        if link.bone and model.mesh:
+            yield from no_such_bone(model.mesh, link.bone, link.set_by["Link"][-1])
+
+
+@rule("bone-missing")
+def marked_bones_exist(model: ResolvedDescription) -> Iterator[Finding]:
+    """So must the last `RotationBone`, and every `FastTransitionBone`."""
+    for word in (model.description.rotation_bone, *model.description.fast_transition_bones):
+        if word and model.mesh:
+            yield from no_such_bone(model.mesh, word.text, word.source)
+
+
+@rule("disabled-layer-ignored")
+def disabled_layers_reach_links(model: ResolvedDescription) -> Iterator[Finding]:
+    """Everything on an `Attach` goes to the child, and a mesh file has no layers."""
+    for link, child in model.children:
+        if link.disabled_layers and child.is_bare:
+            message = f"this DisableLayer applies to {child.path}, which has no layers"
+            hint = "to switch off a layer of the body, write it after a Root"
+            yield Finding(link.disabled_layers[0].source, message, hint)
+
+
+@link_rule("speed-negative")
+def speed_is_not_negative(_: ResolvedDescription, link: Link) -> Iterator[Finding]:
+    """Only the final value counts."""
+    if link.speed < 0:
+        hint = "to play backwards, write ~ before the clip of an Anim"
+        yield Finding(link.set_by["Speed"][-1], f"Speed ends at {link.speed:g}, below zero", hint)
+
+
+@link_rule("number-extreme")
+def numbers_can_be_used(_: ResolvedDescription, link: Link) -> Iterator[Finding]:
+    """The bake takes any finite number, and the runtime refuses a pose that it cannot hold."""
+    fields = [f"{stem}{axis}" for stem in ("Move", "Scale") for axis in AXES]
+    for field, value in zip([*fields, "Speed"], [*link.move, *link.scale, link.speed], strict=True):
+        if abs(value) > LARGEST or (field == "Speed" and 0 < value < 1 / LARGEST):
+            message = f"{field} ends at {value:g}, which is too extreme to use"
+            yield Finding(link.set_by[field][-1], message, "look for a stray exponent")
+            return
+
+
+@link_rule("scale-negative")
+def scale_does_not_mirror(_: ResolvedDescription, link: Link) -> Iterator[Finding]:
+    """Two negative axes make a turn; one or three make a mirror."""
+    negative = [(f"Scale{axis}", value) for axis, value in zip(AXES, link.scale, strict=True) if value < 0]
+    if len(negative) % 2:
+        field, value = negative[0]
+        message = f"{field} {value:g} turns the part inside out in the engine"
+        yield Finding(link.set_by[field][-1], message, "export a mirrored copy of the mesh")
+
+
+@rule("particles-without-bone")
+def particles_have_bone(model: ResolvedDescription) -> Iterator[Finding]:
+    """The bake accepts them, and the client then cannot place them."""
+    for link in model.links:
+        if link.kind == "particles" and not link.bone:
+            yield Finding(link.source, f"{link.child} has no bone, so it never appears", "add Link <node>")
+
+
+@rule("particles-modifier-ignored")
+def particle_modifiers_apply(model: ResolvedDescription) -> Iterator[Finding]:
+    """Particles are only placed."""
+    particles = {link.source for link in model.links if link.kind == "particles"}
+    for statement in model.description.statements if particles else ():
+        name = statement.directive.name
+        if statement.link in particles and not name.startswith(_PARTICLE_DIRECTIVES):
+            hint = "particles take only Link, MoveX, MoveY, MoveZ and RotY"
+            yield Finding(statement.source, f"{name} has no effect on particles", hint)
+
+
+def no_such_bone(mesh: SourceMesh, bone: str, source: Source) -> Iterator[Finding]:
+    """A finding, unless the mesh has this node."""
+    if bone not in mesh.nodes:
+        hint = misspelling(bone) or nearest_or_all(bone, mesh.nodes)
+        yield Finding(source, f"no bone {bone!r} in {mesh.path}", hint)

@@ -1,0 +1,159 @@
+"""Rules about the drawables that links hide, texture and cut."""
+
+import re
+from collections.abc import Iterator
+
+from sprue.baking.resolved import ResolvedDescription
+from sprue.baking.rules.links import no_such_bone
+from sprue.baking.rules.registry import link_rule
+from sprue.baking.source_mesh import SourceMesh
+from sprue.core.diagnostics import Finding, Source
+from sprue.core.suggest import nearest_or_all
+from sprue.core.tree import suffix
+from sprue.core.wording import counted
+from sprue.fo3d import LEGACY_HINT
+from sprue.fo3d.subsets import MESH_NUMBER, Subset
+from sprue.fo3d.words import misspelling
+from sprue.model import Link, Override, parent_reference
+
+
+@link_rule("mesh-selector-unknown")
+def selected_mesh_exists(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
+    """On an `Attach`, `Mesh` names a drawable of the child."""
+    for name, source in dict.fromkeys((override.mesh, override.mesh_source) for override in link.overrides):
+        if source and (target := model.target(link)):
+            yield from _selects_nothing(target, name, source)
+
+
+@link_rule("disabled-mesh-unknown")
+def disabled_meshes_exist(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
+    """On an `Attach`, `DisableMesh` hides drawables of the child, not of the body under it."""
+    for item in link.disabled_meshes:
+        if item.mesh and (target := model.target(link)):
+            for finding in _selects_nothing(target, item.mesh, item.source):
+                if model.mesh and item.mesh in model.mesh.drawables:
+                    hint = "after Attach it applies to the child; to hide the body's, write it after a Root"
+                    finding = finding._replace(hint=hint)
+                yield finding
+
+
+@link_rule("parent-without-parent")
+def parent_is_on_attachment(_: ResolvedDescription, link: Link) -> Iterator[Finding]:
+    """Any name that starts with `Parent` is a reference, even a file's."""
+    for override in link.overrides:
+        if override.from_parent and link.kind != "attach":
+            hint = "it works only after Attach; a file whose name starts with Parent must be renamed"
+            yield Finding(override.source, f"{override.name} has no parent to copy from here", hint)
+
+
+@link_rule("parent-mesh-unknown")
+def parent_mesh_exists(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
+    """The suffix names a drawable of this model."""
+    for override in _inherited(link):
+        if model.mesh and (name := parent_reference(override.name)):
+            yield from _no_such_drawable(model.mesh, name, override.source)
+
+
+@link_rule("parent-material-absent")
+def parent_has_material(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
+    """The parent's drawable needs a texture in that slot, or an effect, of its own or from a root link."""
+    drawables = model.mesh.drawables if model.mesh else {}
+    for override in _inherited(link):
+        name = parent_reference(override.name) or next(iter(drawables), "")
+        if name not in drawables or (
+            override.slot == 0 and any(m.texture for m in drawables[name].materials)
+        ):
+            continue
+        if model.painted.isdisjoint([(override.slot, ""), (override.slot, name)]):
+            what = "effect" if override.slot is None else f"texture in slot {override.slot}"
+            message = f"{override.name} copies nothing: the parent's {name!r} has no {what}"
+            yield Finding(override.source, message, "set it on the parent, or name a file here")
+
+
+@link_rule("cut-list-empty")
+def cut_lists_have_items(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
+    """A hyphen alone is an empty list."""
+    for cut in link.cuts:
+        for index, what, items in ((1, "layers", cut.layers), (2, "shapes", cut.shapes)):
+            if not items:
+                yield Finding(
+                    model.argument(cut.source, index), f"this Cut has no {what}", "list some, or write All"
+                )
+
+
+@link_rule("cut-file-empty")
+def cut_files_have_shapes(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
+    """The bake does not look behind `All`."""
+    for cut in link.cuts:
+        if "" in cut.shapes and (mesh := model.open(cut.file)) and not mesh.drawables:
+            yield Finding(model.argument(cut.source, 2), f"{mesh.path} has no drawables to cut with")
+
+
+@link_rule("cut-shape-missing")
+def cut_shapes_exist(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
+    """Shapes, the unskin shape too, are drawables of the cut's file."""
+    for cut in link.cuts:
+        if mesh := model.open(cut.file):
+            for index, name in (*((2, shape) for shape in cut.shapes), (-1, cut.unskin_shape)):
+                if name:
+                    yield from _no_such_drawable(mesh, name, model.argument(cut.source, index))
+
+
+@link_rule("cut-unskin-incomplete")
+def unskin_has_two_bones(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
+    """Bones come in pairs, and an unskin shape needs them."""
+    for cut in link.cuts:
+        if bool(cut.bone1) != bool(cut.bone2):
+            message = f"{cut.bone1 or cut.bone2!r} is the only unskin bone"
+            yield Finding(
+                model.argument(cut.source, 3 if cut.bone1 else 4), message, "give both bones, or - -"
+            )
+        elif cut.unskin_shape and not cut.bone1:
+            message = f"the unskin shape {cut.unskin_shape!r} has no bones"
+            yield Finding(model.argument(cut.source, -1), message, "give two bones before it, or write -")
+
+
+@link_rule("cut-bone-missing")
+def cut_bones_exist(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
+    """Unskin bones are nodes of the link's target."""
+    for cut in link.cuts:
+        for bone, index in {cut.bone2: 4, cut.bone1: 3}.items():
+            if bone and (target := model.target(link)):
+                yield from no_such_bone(target, bone, model.argument(cut.source, index))
+
+
+def _inherited(link: Link) -> Iterator[Override]:
+    return (override for override in link.overrides if override.from_parent and link.kind == "attach")
+
+
+def _selects_nothing(mesh: SourceMesh, selector: str, source: Source) -> Iterator[Finding]:
+    subset = Subset.parse(selector)
+    if subset is None:
+        yield from _no_such_drawable(mesh, selector, source)
+    elif not mesh.selected(selector):
+        hint = f"it has {counted(len(mesh.read.drawables), 'mesh')}; meshes and materials count from 0"
+        yield Finding(source, f"no {subset} in {mesh.path}", hint)
+
+
+def _no_such_drawable(mesh: SourceMesh, name: str, source: Source) -> Iterator[Finding]:
+    if name not in mesh.drawables:
+        yield Finding(
+            source, f"no drawable {name!r} in {mesh.path}", misspelling(name) or _drawable_hint(mesh, name)
+        )
+
+
+def _drawable_hint(mesh: SourceMesh, name: str) -> str:
+    part = re.fullmatch(r"(.+)_\d+", name)
+    if part and part[1] in mesh.drawables and suffix(mesh.path) == ".x":
+        if mesh.settings.dialect != "legacy":
+            return f"material parts such as {name} are an old convention; {LEGACY_HINT}"
+        parts = [other for other in mesh.drawables if re.fullmatch(rf"{re.escape(part[1])}_\d+", other)]
+        rest = f"the others run from {parts[0]} to {parts[-1]}" if parts else "there are no others"
+        return f"the first material part is {part[1]}, and {rest}"
+    if MESH_NUMBER.fullmatch(name) and mesh.settings.dialect != "legacy":
+        return f"numbered meshes are an old convention; {LEGACY_HINT}"
+    if hyphenated := next((other for other in mesh.drawables if name in other.split("-")), None):
+        return f"a hyphen parts the items of a list, so {hyphenated!r} needs another name"
+    if name in mesh.nodes:
+        return "that is a node without faces"
+    return nearest_or_all(name, mesh.drawables)

@@ -1,0 +1,233 @@
+"""Rules about what a mesh file holds. What its reader had to repair is in the asset's notes."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from sprue.assets import Drawable
+from sprue.baking.resolved import ResolvedDescription
+from sprue.baking.rules.files import ENGINE_TEXTURES, foreign_texture, unreadable
+from sprue.baking.rules.registry import mesh_rule, rule
+from sprue.baking.source_mesh import SourceMesh
+from sprue.core.diagnostics import Finding
+from sprue.core.errors import LimitError
+from sprue.core.tree import suffix
+from sprue.fo3d import LEGACY_HINT
+from sprue.fo3d.parser import wrong_case
+from sprue.meshops.rebuild import is_rigid, is_sheared
+from sprue.model import visibility
+
+ENGINE_MESHES = (".fbx", ".obj")
+
+_MOST_NODES, _MOST_LEVELS, MOST_VERTICES, _MOST_KEYS = 1024, 128, 65_536, 65_535
+_HALF_FLOAT_MAX = 65_504
+
+
+@mesh_rule("mesh-format")
+def format_suits_engine(mesh: SourceMesh) -> Iterator[Finding]:
+    """The engine imports FBX and OBJ."""
+    if suffix(mesh.path) not in ENGINE_MESHES:
+        convert = "convert it with `sprue export FILE --dialect standard -o NAME.fbx`"
+        hint = LEGACY_HINT if suffix(mesh.path) == ".x" else convert
+        yield Finding(mesh.source, f"{mesh.path} is not FBX or OBJ", hint)
+
+
+@mesh_rule("node-mirrored")
+def drawables_are_not_mirrored(mesh: SourceMesh) -> Iterator[Finding]:
+    """A negative determinant from geometry to world inverts winding and normals."""
+    world = mesh.read.skeleton.rest_world
+    for drawable in mesh.read.drawables:
+        matrix = world[drawable.joint] @ drawable.offsets[0] if is_rigid(drawable) else world[drawable.joint]
+        if np.linalg.det(matrix) < 0:
+            hint = "apply its transform before export, so that its scale is positive"
+            yield Finding(mesh.source, f"the node {drawable.name!r} of {mesh.path} is mirrored", hint)
+
+
+@mesh_rule("vertices-too-many")
+def vertices_fit_indices(mesh: SourceMesh) -> Iterator[Finding]:
+    """The engine's indices have 16 bits. Identical vertices merge."""
+    for drawable in mesh.read.drawables:
+        if len(drawable.positions) > MOST_VERTICES and (count := _distinct(drawable)) > MOST_VERTICES:
+            message = f"{drawable.name!r} in {mesh.path} has {count:,} vertices, more than {MOST_VERTICES:,}"
+            yield Finding(mesh.source, message, "split it into several nodes")
+
+
+@mesh_rule("bones-too-many")
+def skins_fit_batch(mesh: SourceMesh) -> Iterator[Finding]:
+    """The engine never splits a drawable."""
+    most = mesh.settings.limits.bones
+    for drawable in mesh.read.drawables:
+        if len(drawable.joints) > most:
+            message = (
+                f"{drawable.name!r} in {mesh.path} is skinned to {len(drawable.joints)} bones, over {most}"
+            )
+            yield Finding(mesh.source, message, "split the mesh, or raise limits.bones to the engine's own")
+
+
+@mesh_rule("materials-merged")
+def drawables_have_one_material(mesh: SourceMesh) -> Iterator[Finding]:
+    """All the material groups of a node are one drawable, with the first one's texture."""
+    for drawable in mesh.read.drawables if suffix(mesh.path) != ".obj" else ():
+        if drawable.triangle_materials.any():
+            message = f"{drawable.name!r} in {mesh.path} has {len(drawable.materials)} materials"
+            yield Finding(mesh.source, message, "the engine uses the first for all faces; split the node")
+
+
+@mesh_rule("node-name-invalid", "skeleton")
+def nodes_have_own_names(mesh: SourceMesh) -> Iterator[Finding]:
+    """Descriptions and clips know nodes by name."""
+    for name, count in Counter(mesh.read.skeleton.names[1:]).items():
+        if not name:
+            hint = "give each object a name, with an `o` line in OBJ"
+            yield Finding(mesh.source, f"{mesh.path} has a node without a name", hint)
+        elif count > 1:
+            yield Finding(mesh.source, f"{mesh.path} has {count} nodes named {name!r}", "rename all but one")
+
+
+@mesh_rule("hierarchy-too-large", "skeleton")
+def hierarchy_fits(mesh: SourceMesh) -> Iterator[Finding]:
+    """The root counts as a node."""
+    skeleton = mesh.read.skeleton
+    if len(skeleton) > _MOST_NODES:
+        yield Finding(mesh.source, f"{mesh.path} has {len(skeleton):,} nodes, more than {_MOST_NODES:,}")
+    if (depth := max(map(len, skeleton.paths))) > _MOST_LEVELS:
+        yield Finding(mesh.source, f"the nodes of {mesh.path} are {depth} deep, more than {_MOST_LEVELS}")
+
+
+@mesh_rule("file-unreadable", "skeleton")
+def visibility_fits_masks(mesh: SourceMesh) -> Iterator[Finding]:
+    """Each node that is shown and hidden takes a bit of a mask."""
+    try:
+        visibility.from_nodes(mesh.read, list(mesh.read.clips.values()), mesh.path)
+    except LimitError as error:
+        yield unreadable(mesh.path, error)
+
+
+@mesh_rule("zero-length-clip", "clips")
+def clips_have_length(mesh: SourceMesh) -> Iterator[Finding]:
+    """Every clip of a file must be valid, selected or not."""
+    for clip in mesh.read.clips.values():
+        if clip.duration <= 0:
+            yield Finding(
+                mesh.source, f"clip {clip.name!r} of {mesh.path} has zero length", "export without it"
+            )
+
+
+@mesh_rule("clip-name-ambiguous", "clips")
+def clips_differ_beyond_case(mesh: SourceMesh) -> Iterator[Finding]:
+    """The engine finds a clip whatever its letter case."""
+    firsts: dict[str, str] = {}
+    for name in mesh.read.clips:
+        if (first := firsts.setdefault(name.lower(), name)) != name:
+            yield Finding(mesh.source, f"{mesh.path} has both the clips {first!r} and {name!r}", "rename one")
+
+
+@mesh_rule("keys-invalid", "clips")
+def keys_fit_engine(mesh: SourceMesh) -> Iterator[Finding]:
+    """The engine counts keys in 16 bits, and stores values as half floats."""
+    for clip in mesh.read.clips.values():
+        counts, where = clip.headers[:, 3], f"clip {clip.name!r} of {mesh.path}"
+        repeated = clip.times[1:] == clip.times[:-1]
+        repeated[np.cumsum(counts[:-1]) - 1] = False
+        if counts.max(initial=0) > _MOST_KEYS:
+            yield Finding(
+                mesh.source, f"{where} has a channel of {counts.max():,} keys", "shorten or split it"
+            )
+        if repeated.any():
+            yield Finding(mesh.source, f"{where} has two keys at {clip.times[repeated.argmax()]:g} s")
+        if (largest := np.abs(clip.values).max(initial=0)) > _HALF_FLOAT_MAX:
+            yield Finding(mesh.source, f"{where} has a key of {largest:g}, past {_HALF_FLOAT_MAX:,}")
+
+
+@mesh_rule("mesh-texture-missing", "surface")
+def mesh_textures_exist(mesh: SourceMesh) -> Iterator[Finding]:
+    """The bake does not look for a direct child's textures; the client does."""
+    for wanted, key in mesh.textures.values():
+        if key is None:
+            yield missing_texture(mesh, wanted)
+        elif mesh.settings.dialect == "fonline" and key != wanted:
+            yield wrong_case(mesh.source, wanted, key)
+
+
+@mesh_rule("path-case", "surface")
+def mesh_textures_match_case(mesh: SourceMesh) -> Iterator[Finding]:
+    """Under `fonline` these are missing, which has another rule."""
+    return _miscased_textures(mesh) if mesh.settings.dialect != "fonline" else iter(())
+
+
+@mesh_rule("texture-unreadable")
+def mesh_textures_are_images(mesh: SourceMesh) -> Iterator[Finding]:
+    """A clone without Git LFS has every file, and no picture."""
+    for name, (_, key) in mesh.textures.items():
+        if key and name not in mesh.read.images and (error := mesh.lookup.image_fault(key)):
+            yield unreadable(key, error)
+
+
+@rule("model-empty")
+def model_has_faces(model: ResolvedDescription) -> Iterator[Finding]:
+    """A description needs a drawable. A bare file without any can be worn, and shows nothing."""
+    if model.description.model and (mesh := _described_mesh(model)) and not mesh.read.drawables:
+        hint = "a file of clips belongs in an Anim" if mesh.read.clips else ""
+        yield Finding(model.description.model.source, f"{mesh.path} has no faces", hint)
+
+
+@rule("rest-pose-invalid")
+def rest_pose_decomposes(model: ResolvedDescription) -> Iterator[Finding]:
+    """The engine's rig holds a translation, a rotation and a scale for each joint."""
+    if mesh := _described_mesh(model):
+        skeleton = mesh.read.skeleton
+        flat = (np.abs(skeleton.rest[:, :3, :3]).max(1) == 0).any(1)
+        for what, faulty in (("zero scale", flat), ("shear", is_sheared(skeleton.rest))):
+            for joint in np.flatnonzero(faulty):
+                message = f"the node {skeleton.names[joint]!r} of {mesh.path} has {what}"
+                yield Finding(mesh.source, message, "apply its transform before export")
+
+
+@rule("model-texture-missing")
+def model_textures_exist(model: ResolvedDescription) -> Iterator[Finding]:
+    """Even if a `Texture` always takes its place."""
+    if mesh := _described_mesh(model):
+        yield from (missing_texture(mesh, wanted) for wanted, key in mesh.textures.values() if key is None)
+
+
+@rule("path-case")
+def model_textures_match_case(model: ResolvedDescription) -> Iterator[Finding]:
+    """Letter case counts in the names that a mesh file holds, too."""
+    if mesh := _described_mesh(model):
+        yield from _miscased_textures(mesh)
+
+
+@rule("texture-format")
+def model_textures_suit_engine(model: ResolvedDescription) -> Iterator[Finding]:
+    """The engine bakes three image formats."""
+    if mesh := _described_mesh(model):
+        for _, key in mesh.textures.values():
+            if key and suffix(key) not in ENGINE_TEXTURES:
+                yield foreign_texture(mesh.source, key)
+
+
+def missing_texture(mesh: SourceMesh, wanted: str) -> Finding:
+    """What to say of a texture that a mesh names."""
+    hint = mesh.lookup.hint(wanted) or "put it beside the mesh"
+    if any(texture.wanted == wanted for name, texture in mesh.textures.items() if name in mesh.read.images):
+        hint = "the engine does not read an embedded image; save it beside the mesh"
+    return Finding(mesh.source, f"the texture {wanted}, which {mesh.path} names, does not exist", hint)
+
+
+def _described_mesh(model: ResolvedDescription) -> SourceMesh | None:
+    return None if model.is_bare else model.mesh
+
+
+def _miscased_textures(mesh: SourceMesh) -> Iterator[Finding]:
+    return (
+        wrong_case(mesh.source, wanted, key)
+        for wanted, key in mesh.textures.values()
+        if key and key != wanted
+    )
+
+
+def _distinct(drawable: Drawable) -> int:
+    columns = (drawable.positions, drawable.normals, drawable.uvs, drawable.influences, drawable.weights)
+    optional = [array for array in (drawable.colors, drawable.tangents) if array is not None]
+    return len(np.unique(np.hstack([*columns, *optional])[np.unique(drawable.triangles)], axis=0))

@@ -1,0 +1,44 @@
+"""How a rule is declared. Its code is a row of the rule table, which says how grave a finding is."""
+
+from collections.abc import Callable, Iterable
+from typing import Literal, TypeVar
+
+from sprue.baking.resolved import ResolvedDescription
+from sprue.baking.source_mesh import SourceMesh
+from sprue.core.diagnostics import Finding
+from sprue.model import Link
+
+Role = Literal["file", "skeleton", "clips", "surface"]
+"""What a mesh is used for: anything at all, its hierarchy, its clips, or its own textures."""
+
+ModelCheck = Callable[[ResolvedDescription], Iterable[Finding]]
+LinkCheck = Callable[[ResolvedDescription, Link], Iterable[Finding]]
+MeshCheck = Callable[[SourceMesh], Iterable[Finding]]
+Check = TypeVar("Check")
+
+MODEL_RULES: list[tuple[str, ModelCheck]] = []
+LINK_RULES: list[tuple[str, LinkCheck]] = []
+MESH_RULES: dict[Role, list[tuple[str, MeshCheck]]] = {"file": [], "skeleton": [], "clips": [], "surface": []}
+
+
+def rule(code: str) -> Callable[[ModelCheck], ModelCheck]:
+    """Declare a rule about a description."""
+    return _adder(MODEL_RULES, code)
+
+
+def link_rule(code: str) -> Callable[[LinkCheck], LinkCheck]:
+    """Declare a rule about the modifiers of each link but those of particles."""
+    return _adder(LINK_RULES, code)
+
+
+def mesh_rule(code: str, role: Role = "file") -> Callable[[MeshCheck], MeshCheck]:
+    """Declare a rule about each mesh file that has this role."""
+    return _adder(MESH_RULES[role], code)
+
+
+def _adder(rules: list[tuple[str, Check]], code: str) -> Callable[[Check], Check]:
+    def add(check: Check) -> Check:
+        rules.append((code, check))
+        return check
+
+    return add

@@ -1,0 +1,149 @@
+"""A mesh file, as it was read and as it is baked."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from sprue.assets import Asset, Clip, Drawable, Material
+from sprue.baking import drawables
+from sprue.baking.lookup import Lookup, texture_paths
+from sprue.core.arrays import Doubles
+from sprue.core.diagnostics import Source
+from sprue.core.settings import Settings
+from sprue.core.tree import suffix
+from sprue.fo3d.subsets import EVERY, Subset
+from sprue.fo3d.words import Fault
+from sprue.meshops.convert import convert
+
+BASE_CLIP = "Base"
+
+
+class Texture(NamedTuple):
+    """Where a texture that a mesh file names was found."""
+
+    wanted: str
+    """The path that its name stands for."""
+    key: str | None
+    """The true path, `mesh#name` for an embedded image, or `None` if it is missing."""
+
+
+class SourceMesh:
+    """What the rules ask about a mesh file. Each answer is worked out once, when it is first needed."""
+
+    def __init__(
+        self, path: str, read: Asset, files: Iterable[str], settings: Settings, lookup: Lookup
+    ) -> None:
+        self.path, self.read, self.settings, self.lookup = path, read, settings, lookup
+        self.source = Source(path)
+        self.files = {path, *files}
+        """Its side files, and every place where one of its textures was sought."""
+        self.textures = {name: self._find_texture(name) for name in self._texture_names()}
+        """By the name in the file, for the materials that show."""
+        self.faults: dict[str, list[Fault]] = {}
+        """What the rules about meshes have found, by code."""
+
+    @cached_property
+    def asset(self) -> Asset:
+        """As `Resources.asset` promises it."""
+        asset = convert(self.read, metres=self.settings.convert.metres, y_up=self.settings.convert.y_up)
+        parts = [self._baked(drawable) for drawable in asset.drawables]
+        if self._has_material_parts:
+            parts = [part for drawable in parts for part in drawables.split_by_material(drawable)]
+        return replace(asset, drawables=tuple(drawables.by_depth(parts, asset.skeleton)))
+
+    @cached_property
+    def drawables(self) -> dict[str, Drawable]:
+        """The first baked drawable of each name, in order."""
+        found: dict[str, Drawable] = {}
+        for drawable in self.asset.drawables:
+            found.setdefault(drawable.name, drawable)
+        return found
+
+    @cached_property
+    def nodes(self) -> dict[str, str]:
+        """What a description may call a node, and that joint's own name. A material part is on its mesh's."""
+        names = self.read.skeleton.names
+        parts = {name: names[drawable.joint] for name, drawable in self.drawables.items()}
+        return {name: joint for name, joint in parts.items() if joint} | {
+            name: name for name in names if name
+        }
+
+    @cached_property
+    def box(self) -> Doubles:
+        """(2, 3), tight around the rest pose."""
+        return self.asset.bounds()
+
+    @cached_property
+    def size(self) -> float:
+        """The longest side of its box."""
+        return float(np.ptp(self.box, axis=0).max())
+
+    def selected(self, selector: str) -> list[str]:
+        """The drawables that a `Mesh` or a disabled mesh stands for: one by name, or old ones by number."""
+        subset, name = Subset.parse(selector), selector.removesuffix(f"#{EVERY}")
+        if name in self.drawables:  # even if its name is a number
+            return [name]
+        return [part for part, mesh, used in self._numbered if subset.covers(mesh, used)] if subset else []
+
+    def clip(self, name: str) -> Clip | None:
+        """The clip that an `Anim` means: `Base` is the first, and letter case only breaks ties."""
+        clips = self.read.clips
+        exact = next(iter(clips), "") if name == BASE_CLIP else name
+        return clips.get(exact if exact in clips else self._folded_clips.get(name.lower(), name))
+
+    @cached_property
+    def _folded_clips(self) -> dict[str, str]:
+        return {name.lower(): name for name in reversed(list(self.read.clips))}
+
+    @property
+    def _has_material_parts(self) -> bool:
+        return self.settings.dialect == "legacy" and suffix(self.path) == ".x"
+
+    @cached_property
+    def _numbered(self) -> list[tuple[str, int, list[int]]]:
+        """Each baked drawable that has a name, with the numbers of its mesh and of its materials."""
+        found = []
+        for mesh, drawable in enumerate(self.read.drawables):
+            used = np.unique(drawable.triangle_materials).tolist()
+            parts = [[material] for material in used] if self._has_material_parts else [used]
+            found += [(drawables.part_name(drawable, n), mesh, part) for n, part in enumerate(parts, 1)]
+        return [entry for entry in found if entry[0]]
+
+    def _shown(self, drawable: Drawable) -> list[Material]:
+        """The engine takes a node's first material, and never reads an OBJ's."""
+        if self.settings.dialect == "fonline":
+            return [Material() if suffix(self.path) == ".obj" else drawable.materials[0]]
+        if len(drawable.materials) == 1:
+            return [drawable.materials[0]]
+        return [drawable.materials[index] for index in np.unique(drawable.triangle_materials)]
+
+    def _texture_names(self) -> dict[str, None]:
+        return {
+            m.texture: None for drawable in self.read.drawables for m in self._shown(drawable) if m.texture
+        }
+
+    def _find_texture(self, name: str) -> Texture:
+        strict = self.settings.dialect == "fonline"
+        if name in self.read.images and not strict:
+            return Texture(f"{self.path}#{name}", f"{self.path}#{name}")
+        places = list(texture_paths(self.path, name, strict=strict))
+        self.files.update(places)
+        wanted = next(filter(self.lookup.find, places), places[0])
+        key = self.lookup.find(wanted)
+        self.files.add(key or wanted)
+        return Texture(wanted, key)
+
+    def _baked(self, drawable: Drawable) -> Drawable:
+        if self.settings.dialect == "fonline":
+            drawable = drawables.with_material(drawable, self._shown(drawable)[0])
+        if any(material.texture for material in drawable.materials):
+            drawable = replace(drawable, materials=tuple(map(self._with_key, drawable.materials)))
+        return drawables.trimmed(drawable, self.settings.limits.bones_per_vertex)
+
+    def _with_key(self, material: Material) -> Material:
+        texture = self.textures.get(material.texture or "")
+        return msgspec.structs.replace(material, texture=texture.key if texture else None)

@@ -1,0 +1,41 @@
+"""`sprue demo`: the whole way from source files to pictures."""
+
+import logging
+from pathlib import Path
+
+from sprue.api.bake import bake
+from sprue.api.check import check_folder
+from sprue.core.errors import ContentError
+from sprue.core.files import write_file
+from sprue.core.wording import counted
+from sprue.demo.pictures import PICTURES
+from sprue.demo.project import write_project
+from sprue.library import open
+from sprue.rendering import shoot
+
+_log = logging.getLogger("sprue")
+
+
+def run_demo(folder: Path) -> list[Path]:
+    """Write the sample project, check it, bake it, and draw the baked tree. Returns the pictures."""
+    write_project(folder)
+    _log.info("The sample project is in %s", folder)
+    checked = check_folder(folder)
+    if checked.errors:
+        raise ContentError(checked.errors)
+    _log.info(
+        "Checked %s, %s and %s: %s",
+        counted(checked.descriptions, "description"),
+        counted(checked.meshes, "mesh"),
+        counted(checked.scripts, "Lua file"),
+        counted(len(checked.diagnostics), "warning") if checked.diagnostics else "no faults",
+    )
+    baked = bake(folder, folder / "baked", workers=1)
+    _log.info("%s", baked)
+    library, paths = open(baked.folder), []
+    for name, (film, shot) in PICTURES.items():
+        _log.info("Drawing %s", name)
+        path = folder / "pictures" / name
+        write_file(path, shoot(film(library), shot, path.suffix))
+        paths.append(path)
+    return paths

@@ -1,0 +1,73 @@
+"""The files of the sample project."""
+
+import logging
+from collections.abc import Iterator
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from pathlib import Path
+
+from sprue.core.errors import SprueError
+from sprue.core.files import read_file, write_file
+from sprue.demo.hero import FURS, RIG, body
+from sprue.demo.motions import MOTIONS
+from sprue.demo.outfits import OUTFITS
+from sprue.demo.palette import palette_png
+from sprue.demo.props import GEAR, HATS
+from sprue.demo.rigging import Rig
+from sprue.demo.ships import ship_files
+from sprue.formats import nnl
+from sprue.formats.gltf_writer import write_glb
+
+_MARK = ".sprue-demo"
+
+
+def write_project(folder: Path) -> Path:
+    """Fill a folder that is new, empty or a sample project already, and return it. Edited files are kept."""
+    _claim(folder)
+    for name, data in project_files().items():
+        path = folder / name
+        if not path.exists():
+            write_file(path, data)
+        elif read_file(path) != data:
+            logging.getLogger("sprue").info("Keeping %s, which was changed. Delete it to start anew.", path)
+    return folder
+
+
+def _claim(folder: Path) -> None:
+    try:
+        names = sorted(entry.name for entry in folder.iterdir()) if folder.exists() else []
+    except OSError as error:
+        raise SprueError(f"cannot use {folder} as a folder: {error.strerror}") from error
+    others = [name for name in names if not name.startswith(".")]
+    if others and _MARK not in names:
+        raise SprueError(
+            f"{folder} holds files that `sprue demo` did not write, such as {others[0]}",
+            "choose a new or empty folder",
+        )
+    write_file(folder / _MARK, b"`sprue demo` made this folder, and may run in it again.\n")
+
+
+def project_files() -> dict[str, bytes]:
+    """By resource path. Text is copied from the `files` folder, and everything else is generated."""
+    return dict(_copied(files(__package__) / "files", "")) | _character() | ship_files()
+
+
+def _copied(folder: Traversable, prefix: str) -> Iterator[tuple[str, bytes]]:
+    for entry in sorted(folder.iterdir(), key=lambda entry: entry.name):
+        if entry.is_dir():
+            yield from _copied(entry, f"{prefix}{entry.name}/")
+        else:
+            yield prefix + entry.name, entry.read_bytes()
+
+
+def _character() -> dict[str, bytes]:
+    assets = {"fox": RIG.asset(body(), "palette.png", [motion.clip() for motion in MOTIONS])}
+    for kind, rig, makers in (("outfit", RIG, OUTFITS), ("hat", Rig(), HATS), ("gear", Rig(), GEAR)):
+        for make in makers:
+            assets[f"{kind}_{make.__name__}"] = rig.asset({make.__name__.title(): make()}, "palette.png")
+    return {
+        **{f"art/{name}.glb": write_glb(asset) for name, asset in assets.items()},
+        **{f"art/fur_{name}.png": palette_png(swatches) for name, swatches in FURS.items()},
+        "art/palette.png": palette_png(),
+        "art/fox.nnl": nnl.encode(nnl.from_tracks(motion.tracks() for motion in MOTIONS)),
+    }

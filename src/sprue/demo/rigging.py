@@ -1,0 +1,106 @@
+"""Shapes and poses to the assets that are written as mesh files."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from sprue.assets import Asset, Channel, ChannelPath, Clip, Drawable, Material, Skeleton
+from sprue.assets.transforms import decompose, translation
+from sprue.core.arrays import Array, Doubles
+from sprue.demo.palette import swatch_uvs
+from sprue.demo.shapes import Point, Shape, turn
+from sprue.formats.geometry import smooth_normals
+
+_INFLUENCES = 4
+
+
+class Joint(NamedTuple):
+    """A joint at rest, relative to its parent."""
+
+    parent: str
+    """An earlier joint, or "" for the top."""
+    offset: Point = (0, 0, 0)
+    angles: Point = (0, 0, 0)
+
+
+class Rig:
+    """Named joints, to bind shapes to and to animate."""
+
+    def __init__(self, joints: Mapping[str, Joint] | None = None) -> None:
+        self.joints = dict(joints or {})
+        self.skeleton = _skeleton(self.joints)
+
+    def bind(self, shape: Shape, joint: str, blend: Mapping[str, float] | None = None) -> Shape:
+        """Put a shape that was modelled around a joint in its place, moved by that joint.
+
+        Or by several: `blend` gives the Y at which each has all the weight, from the bottom up.
+        """
+        stops = blend or {joint: 0.0}
+        weights = {
+            name: np.interp(shape.points[:, 1], list(stops.values()), row)
+            for name, row in zip(stops, np.eye(len(stops)), strict=True)
+        }
+        return replace(shape, weights=weights).transformed(
+            self.skeleton.rest_world[self.skeleton.index[joint]]
+        )
+
+    def clip(self, name: str, times: Doubles, pose: Mapping[str, Array]) -> Clip:
+        """From (K,) times and each joint's (K, 4, 4) or (4, 4) move, in place of its rest angles."""
+        channels = []
+        for joint, move in pose.items():
+            trs = decompose(
+                np.broadcast_to(translation(*self.joints[joint].offset) @ move, (len(times), 4, 4))
+            )
+            quaternions = trs[:, ChannelPath.ROTATION.columns]
+            quaternions[1:] *= np.cumprod(np.where((quaternions[1:] * quaternions[:-1]).sum(1) < 0, -1, 1))[
+                :, None
+            ]
+            index = self.skeleton.index[joint]
+            channels += [
+                Channel(index, path, times, trs[:, path.columns])
+                for path in ChannelPath
+                if path == ChannelPath.ROTATION
+                or not np.allclose(trs[:, path.columns], self.skeleton.trs[index, path.columns])
+            ]
+        return Clip.from_channels(name, float(times[-1]), channels)
+
+    def asset(self, shapes: Mapping[str, Shape], texture: str, clips: Sequence[Clip] = ()) -> Asset:
+        """A drawable for each shape. An unbound one is rigid, on the joint of its name if there is one."""
+        skeleton = _skeleton(self.joints | {name: Joint("") for name in shapes if name not in self.joints})
+        material = Material("Palette", texture=texture, alpha="opaque")
+        drawables = tuple(_drawable(name, shape, skeleton, material) for name, shape in shapes.items())
+        return Asset(skeleton, drawables, {clip.name: clip for clip in clips})
+
+
+def _skeleton(joints: Mapping[str, Joint]) -> Skeleton:
+    names = ["", *joints]
+    parents = [-1, *(names.index(joint.parent) for joint in joints.values())]
+    rest = [np.eye(4), *(translation(*joint.offset) @ turn(*joint.angles) for joint in joints.values())]
+    return Skeleton.from_matrices(names, parents, rest)
+
+
+def _drawable(name: str, shape: Shape, skeleton: Skeleton, material: Material) -> Drawable:
+    """A vertex is split where two colours meet, and keeps one normal."""
+    corners = np.column_stack([shape.faces.ravel(), shape.swatches.repeat(3)])
+    unique, triangles = np.unique(corners, axis=0, return_inverse=True)
+    vertices, swatches = unique.T
+    bound = shape.weights or {name: np.ones(len(shape.points))}
+    joints = np.array([skeleton.index[joint] for joint in bound], np.int32)
+    weights = np.column_stack(list(bound.values()))[vertices]
+    influences = np.argsort(-weights, kind="stable")[:, :_INFLUENCES]
+    return Drawable(
+        name,
+        skeleton.index[name],
+        shape.points[vertices].astype(np.float32),
+        smooth_normals(shape.points, shape.faces)[vertices],
+        swatch_uvs(swatches, shape.shades[vertices]).astype(np.float32),
+        triangles.reshape(-1, 3).astype(np.int32),
+        (material,),
+        np.zeros(len(shape.faces), np.int32),
+        joints,
+        np.linalg.inv(skeleton.rest_world[joints]).astype(float) if shape.weights else np.eye(4)[None],
+        influences.astype(np.int32),
+        np.take_along_axis(weights, influences, 1).astype(np.float32),
+    )

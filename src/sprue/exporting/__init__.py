@@ -1,0 +1,5 @@
+"""Placed instances as one asset, which the glTF and FBX writers can save."""
+
+from sprue.exporting.flatten import Flattened, flatten
+
+__all__ = ["Flattened", "flatten"]

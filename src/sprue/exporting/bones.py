@@ -1,0 +1,57 @@
+"""Thins the scene's nodes to the bones that are worth a place in the file."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from sprue.assets import Skeleton
+from sprue.core.arrays import Array, Doubles
+from sprue.core.names import Names
+from sprue.exporting.hierarchy import SceneRig
+
+
+class Bones(NamedTuple):
+    """The nodes that are kept, and where the others have gone."""
+
+    skeleton: Skeleton
+    kept: Array
+    """(N,) bool."""
+    numbers: Array
+    """(N,) the bone that each node is, or else rides on."""
+    folds: Doubles
+    """(N, 4, 4) from each node to that bone."""
+
+
+def choose_bones(
+    nodes: Skeleton, roles: Sequence[SceneRig], bound: Iterable[int], moving: Iterable[int], names: Names
+) -> Bones:
+    """Keep what others may want to attach things to, and whatever moves a vertex.
+
+    The rest is fixed to its parent, so that a sword or a helmet is bound straight to a bone of its wearer.
+    """
+    carrying = nodes.with_ancestors(bound)
+    moves = np.isin(np.arange(len(nodes)), list(moving))
+    wanted = [1, *np.flatnonzero(carrying & moves), *(node for role in roles for node in _sockets(role))]
+    # Importers make the top node the armature itself, which cannot carry vertices.
+    wanted += [*np.flatnonzero(carrying & (nodes.parents == 1))]
+    kept = nodes.with_ancestors(wanted)
+    numbers, folds = np.cumsum(kept) - 1, np.tile(np.eye(4), (len(nodes), 1, 1))
+    for node in np.flatnonzero(~kept):
+        parent = nodes.parents[node]
+        numbers[node], folds[node] = numbers[parent], folds[parent] @ nodes.rest[node]
+    # The top node is named last, so that a joint which has the file's name keeps it.
+    top, *others = (nodes.names[node] or "node" for node in np.flatnonzero(kept)[1:])
+    others = [names.claim(name) for name in others]
+    parents = np.append(-1, numbers[nodes.parents[kept][1:]])
+    skeleton = Skeleton(("", names.claim(top), *others), parents, nodes.rest[kept], nodes.trs[kept])
+    return Bones(skeleton, kept, numbers, folds)
+
+
+def _sockets(role: SceneRig) -> list[int]:
+    """The named joints that are more than a mesh's node, unless the model only borrows a skeleton."""
+    rig, mesh = role.part.model.rig, role.part.model.mesh
+    if role.part.link and not role.part.link.bone:
+        return []
+    meshes = {drawable.joint for drawable in mesh.drawables}
+    return [role.joints[joint] for joint, name in enumerate(rig.names) if name and joint not in meshes]

@@ -1,0 +1,153 @@
+"""Puts the nodes, faces and animations of a scene together."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from sprue.assets import Asset, Channel, Clip, Drawable, Skeleton
+from sprue.core.errors import SprueError
+from sprue.core.names import Names
+from sprue.exporting import losses, motion
+from sprue.exporting.animations import Animation, AnimationKey, list_animations
+from sprue.exporting.bones import Bones, choose_bones
+from sprue.exporting.hierarchy import SceneRig, merge_rigs
+from sprue.exporting.materials import Materials
+from sprue.exporting.pieces import Piece, pieces_of
+from sprue.exporting.skin import share_skin
+from sprue.meshops.rebuild import with_leaves, without_shear
+from sprue.runtime import Instance
+
+Group = tuple[SceneRig, int]
+"""A visibility group of one model."""
+
+_NOW = ""
+"""Names the clip that holds the present pose while the nodes are rearranged. No real clip is unnamed."""
+
+
+class Flattened(NamedTuple):
+    """A scene as one asset."""
+
+    asset: Asset
+    losses: tuple[str, ...]
+    """A sentence for each thing that it could not carry."""
+
+
+def flatten(instances: Sequence[Instance], only: AnimationKey | None = None) -> Flattened:
+    """One skeleton in the pose that the instances have now, one skin, and all their animations or `only` one.
+
+    Faces that always show are one drawable, and each visibility group is another.
+    """
+    if not instances:
+        raise SprueError("there is nothing to export")
+    roles, nodes = merge_rigs(instances)
+    takes = list_animations(roles, only)
+    pieces = [piece for piece in pieces_of(roles) if _ever_shows(piece, takes)]
+    channels = _channels(roles, takes)
+    names = Names()
+    bound = (joint for piece in pieces for joint in piece.mesh.joints.tolist())
+    bones = choose_bones(nodes, roles, bound, (c.joint for each in channels.values() for c in each), names)
+
+    materials = Materials(instances[0].context.resources)
+    groups = _meshes(pieces, bones, materials)
+    titles = [names.claim(f"{g[0].name}_group{g[1]}" if g else f"{roles[0].name}_mesh") for g in groups]
+    skeleton = with_leaves(bones.skeleton, titles, [0] * len(titles))
+    homes = dict(zip(groups, range(len(bones.skeleton), len(skeleton)), strict=True))
+    switched = {node: group for group, node in homes.items() if group}
+    clips = {take.name: _clip(take, channels[take.name], bones, switched) for take in takes}
+    asset = Asset(
+        skeleton,
+        tuple(_joined(meshes, skeleton, homes[group]) for group, meshes in groups.items()),
+        {**clips, _NOW: Clip.from_channels(_NOW, 0, _on_bones(channels[_NOW], bones))},
+        materials.images,
+        {node: motion.shown_now(*group) for node, group in switched.items()},
+        {node: number for node, (_, number) in switched.items()},
+    )
+    said = [
+        *materials.problems,
+        *losses.losses_of_looks(roles, pieces),
+        *losses.losses_of_motion(roles, takes),
+    ]
+    said += [] if only else losses.clips_left_out(roles, takes)
+    asset = _standing(asset)
+    return Flattened(asset, tuple(dict.fromkeys([*said, *losses.losses_of_winding(asset)])))
+
+
+def _ever_shows(piece: Piece, takes: Sequence[Animation]) -> bool:
+    if piece.group is None or motion.shown_now(piece.role, piece.group):
+        return True
+    return any(on for take in takes for _, on in motion.visibility_track(piece.role, piece.group, take))
+
+
+def _channels(roles: Sequence[SceneRig], takes: Sequence[Animation]) -> dict[str, list[Channel]]:
+    """For each take and for the present pose, on the scene's nodes."""
+    held = {role: motion.held_channels(role) for role in roles}
+    channels = {_NOW: [channel for role in roles for channel in held[role]]}
+    for take in takes:
+        played = {role: motion.played_channels(role, playing, take) for role, playing in take.playing.items()}
+        channels[take.name] = [channel for each in (held | played).values() for channel in each]
+    return channels
+
+
+def _on_bones(channels: Iterable[Channel], bones: Bones) -> list[Channel]:
+    return [c._replace(joint=int(bones.numbers[c.joint])) for c in channels if bones.kept[c.joint]]
+
+
+def _clip(take: Animation, channels: Iterable[Channel], bones: Bones, groups: Mapping[int, Group]) -> Clip:
+    tracks = {node: motion.visibility_track(*group, take) for node, group in groups.items()}
+    return Clip.from_channels(take.name, take.duration, _on_bones(channels, bones), visibility=tracks)
+
+
+def _meshes(
+    pieces: Sequence[Piece], bones: Bones, materials: Materials
+) -> dict[Group | None, list[Drawable]]:
+    """In the shared skin, by visibility group."""
+    on_bones = [
+        replace(
+            piece.mesh,
+            materials=(materials.of(piece),),
+            joints=bones.numbers[piece.mesh.joints],
+            offsets=bones.folds[piece.mesh.joints] @ piece.mesh.offsets,
+        )
+        for piece in pieces
+    ]
+    groups: dict[Group | None, list[Drawable]] = {}
+    for piece, mesh in zip(pieces, share_skin(on_bones, bones.skeleton), strict=True):
+        groups.setdefault(None if piece.group is None else (piece.role, piece.group), []).append(mesh)
+    return groups
+
+
+def _joined(meshes: Sequence[Drawable], skeleton: Skeleton, node: int) -> Drawable:
+    """One drawable from several that have one material each, and the same bindings."""
+    materials = list(dict.fromkeys(mesh.materials[0] for mesh in meshes))
+    firsts = np.cumsum([0, *(len(mesh.positions) for mesh in meshes[:-1])])
+    colors = [np.ones((len(mesh.positions), 4)) if mesh.colors is None else mesh.colors for mesh in meshes]
+    width = max(mesh.weights.shape[1] for mesh in meshes)
+
+    def joined(field: str, columns: int) -> np.ndarray:
+        arrays = (getattr(mesh, field) for mesh in meshes)
+        return np.concatenate([np.pad(array, ((0, 0), (0, columns - array.shape[1]))) for array in arrays])
+
+    return Drawable(
+        skeleton.names[node],
+        node,
+        joined("positions", 3),
+        joined("normals", 3),
+        joined("uvs", 2),
+        np.concatenate([mesh.triangles + first for mesh, first in zip(meshes, firsts, strict=True)]),
+        tuple(materials),
+        np.concatenate([mesh.triangle_materials + materials.index(mesh.materials[0]) for mesh in meshes]),
+        meshes[0].joints,
+        meshes[0].offsets,
+        joined("influences", width),
+        joined("weights", width),
+        np.concatenate(colors) if any(mesh.colors is not None for mesh in meshes) else None,
+    )
+
+
+def _standing(asset: Asset) -> Asset:
+    asset = without_shear(asset)
+    clips = dict(asset.clips)
+    pose = clips.pop(_NOW)
+    return motion.standing_in(replace(asset, clips=clips), pose)

@@ -1,0 +1,1 @@
+"""Pure functions that edit meshes and their hierarchies."""

@@ -1,0 +1,48 @@
+"""Clips that the engine accepts."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from sprue.assets import Channel, ChannelPath, Clip, Skeleton
+from sprue.meshops.rebuild import with_channels
+from sprue.migrate.nodes import Say
+
+_FRAME = 1 / 30
+"""Seconds. The engine's importer adds keys to curves whose own lie farther apart."""
+
+
+def with_length(clips: Mapping[str, Clip], mapped: set[str], say: Say) -> dict[str, Clip]:
+    """Zero-length clips are dropped, but for those that an `Anim` maps: these hold their pose for a frame."""
+    kept = {}
+    for name, clip in clips.items():
+        if clip.duration:
+            kept[name] = clip
+        elif name in mapped:
+            kept[name] = replace(clip, duration=_FRAME)
+            say(f"the zero-length clip {name!r} is mapped, so it now lasts 1/30 s")
+        else:
+            say(f"the zero-length clip {name!r} was dropped")
+    return kept
+
+
+def on_one_timeline(clip: Clip, skeleton: Skeleton) -> Clip:
+    """For a model that takes the nearest key. Every part of each joint that it moves has the same keys.
+
+    Each interval is cut into an odd number of pieces, which keeps its midpoint, where the pose changes.
+    """
+    keys = np.unique([0, clip.duration, *clip.times.clip(0, clip.duration)])
+    pieces = [math.ceil(gap / _FRAME - 1e-3) | 1 for gap in np.diff(keys)]
+    steps = (np.linspace(a, b, n, endpoint=False) for a, b, n in zip(keys, keys[1:], pieces, strict=False))
+    times = np.concatenate([*steps, keys[-1:]])
+    trs = clip.sample(skeleton.trs, times, nearest=True)
+    return with_channels(
+        clip,
+        (
+            Channel(j, path, times, trs[:, j, path.columns])
+            for j in clip.joints.tolist()
+            for path in ChannelPath
+        ),
+    )

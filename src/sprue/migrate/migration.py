@@ -1,0 +1,120 @@
+"""The steps of a migration, in order."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from sprue.api.check import check
+from sprue.core.config import load_settings
+from sprue.core.diagnostics import Diagnostic
+from sprue.core.errors import SprueError, UsageError
+from sprue.core.output_folder import OutputFolder, output_folder
+from sprue.core.tree import FolderTree
+from sprue.core.wording import counted
+from sprue.fo3d import SUFFIX
+from sprue.formats import MESH_SUFFIXES
+from sprue.library.opening import is_baked, source_baker
+from sprue.migrate import tokens
+from sprue.migrate.carried import CarriedFiles
+from sprue.migrate.links import Links
+from sprue.migrate.meshes import Meshes
+from sprue.migrate.models import revise_anims, revise_body
+from sprue.migrate.new_tree import NewTree
+from sprue.migrate.old_tree import OldTree
+from sprue.migrate.project import carry_project
+from sprue.migrate.report import REPORT_FILE, Report, explained
+from sprue.migrate.revision import Revision
+from sprue.migrate.templates import Descriptions
+
+Progress = Callable[[int, int], None]
+"""Told how many files are written, and of how many."""
+
+
+class Migrated(NamedTuple):
+    """How a migration went."""
+
+    models: int
+    meshes: int
+    report: Report
+    errors: list[Diagnostic]
+    """What the engine would still refuse, with places in the new tree."""
+    knew_enums: bool
+
+    def __str__(self) -> str:
+        return f"{counted(self.models, 'model')}, {counted(self.meshes, 'mesh file')}: {self.report.tally}"
+
+
+def migrate(
+    source: Path,
+    output: Path,
+    dialect: str | None = None,
+    enums: Path | None = None,
+    progress: Progress | None = None,
+) -> Migrated:
+    """Write the tree at `source`, read as `legacy` unless `dialect` says otherwise, again for today's engine.
+
+    The new tree is checked, and its report is written last: a folder without one is unfinished.
+    """
+    report = Report()
+    tree = _source_tree(source, output, report)
+    with output_folder(output, "migrate") as folder:
+        old = OldTree(tree, dialect or "legacy", enums, report)
+        _write(_converted(old, report), folder, report, progress)
+        errors = _check(old, output, report)
+        folder.write(REPORT_FILE, report.text().encode(errors="backslashreplace"))
+    return Migrated(len(old.models), len(old.meshes), report, errors, old.knows_enums)
+
+
+def _source_tree(source: Path, output: Path, report: Report) -> FolderTree:
+    tree = CarriedFiles(source, report)
+    if output.resolve().is_relative_to(tree.root) or tree.root.is_relative_to(output.resolve()):
+        raise UsageError(f"{output} and {source} overlap", "the old tree is never changed; write beside it")
+    if is_baked(tree):
+        raise UsageError(f"{source} is a baked tree", "migrate the tree that it was baked from")
+    if not tree.paths(SUFFIX, *MESH_SUFFIXES):
+        raise SprueError(f"{source} has no descriptions and no meshes")
+    return tree
+
+
+def _converted(old: OldTree, report: Report) -> NewTree:
+    new = NewTree(old, report)
+    meshes = Meshes(old, new, report)
+    descriptions = Descriptions(old, new, meshes, report)
+    for model in sorted(old.models.values(), key=lambda model: len(model.description.files)):
+        revision, body = Revision(model.description, report), old.meshes[old.definitions[model.path].mesh]
+        tokens.disable_faulty(revision)
+        tokens.modernise(revision, old.settings)
+        revise_body(model, body, revision, meshes)
+        revise_anims(model, body, revision, meshes)
+        Links(model, revision, old, new, meshes).revise()
+        descriptions.add_model(revision)
+    descriptions.add_unused_templates()
+    carry_project(old, new, meshes, report)
+    return new
+
+
+def _write(new: NewTree, folder: OutputFolder, report: Report, progress: Progress | None) -> None:
+    new.files.pop(REPORT_FILE, None)
+    for stale in folder.names - new.files.keys():
+        folder.remove(stale)
+    for done, (path, make) in enumerate(new.files.items(), 1):
+        try:
+            data = make()
+        except SprueError as error:
+            report.add("loss", path, f"omitted: {explained(error.message, error.hint)}")
+        else:
+            folder.write(path, data)
+        if progress:
+            progress(done, len(new.files))
+
+
+def _check(old: OldTree, output: Path, report: Report) -> list[Diagnostic]:
+    tree = FolderTree(output)
+    settings = replace(load_settings(tree), enums=old.settings.enums, rules=old.settings.rules)
+    checked = check(source_baker(tree, settings))
+    for found in checked.diagnostics:
+        if found.code != "disabled-mesh-unknown":  # it is there already, with the old line and a better hint
+            report.add_checked(found)
+    return checked.errors

@@ -1,0 +1,138 @@
+"""Hierarchies that the engine accepts. No vertex moves, in any pose."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from sprue.assets import Asset, ChannelPath, Clip, Drawable, Skeleton
+from sprue.assets.transforms import SCALE, TRANSLATION, compose
+from sprue.core.arrays import Array, Doubles
+from sprue.core.names import Names
+from sprue.meshops.rebuild import (
+    is_rigid,
+    is_sheared,
+    renumbered,
+    transformed,
+    uses_root,
+    with_parent,
+    without_shear,
+)
+
+Say = Callable[[str], None]
+"""Takes a sentence for the report."""
+
+_LEAST_SCALE = 1e-6
+_THROUGH_ORIGIN = np.diag([-1.0, -1, -1, 1])
+
+
+def plain_nodes(asset: Asset, stem: str, say: Say) -> Asset:
+    """Every node has a name of its own, and neither shear nor a scale of zero."""
+    asset = with_parent(asset, 0, "") if uses_root(asset) else asset
+    asset = _without_zero_scale(_named(_without_idle_nodes(asset, say), stem, say), say)
+    for joint in np.flatnonzero(is_sheared(asset.skeleton.rest)):
+        say(f"the sheared node {asset.skeleton.names[joint]!r} became two plain ones")
+    return without_shear(asset)
+
+
+def is_flat(skeleton: Skeleton) -> Array:
+    """(J,) bool: which nodes have a scale of zero."""
+    return np.asarray((skeleton.trs[:, SCALE] == 0).any(1))
+
+
+def is_mirrored(skeleton: Skeleton) -> Array:
+    """(J,) bool, at rest and in the model's space."""
+    return np.asarray(np.linalg.det(skeleton.rest_world) < 0)
+
+
+def unmirrored(asset: Asset, say: Say) -> Asset:
+    """Each mirrored node that has a drawable is reflected through its origin, and what it carries back again.
+
+    That reflection commutes with every rotation, so only translations and scales change, and only in sign.
+    """
+    skeleton = asset.skeleton
+    flipped = is_mirrored(skeleton) & np.isin(np.arange(len(skeleton)), [d.joint for d in asset.drawables])
+    if not flipped.any():
+        return asset
+    for joint in np.flatnonzero(flipped):
+        say(f"the node {skeleton.names[joint]!r} is no longer mirrored")
+    own = np.where(flipped, -1.0, 1.0)
+    above = np.append(1, own[skeleton.parents[1:]])
+    signs = np.empty((len(skeleton), len(ChannelPath)))
+    signs[:, ChannelPath.TRANSLATION], signs[:, ChannelPath.ROTATION], signs[:, ChannelPath.SCALE] = (
+        above,
+        1,
+        above * own,
+    )
+    trs = skeleton.trs.copy()
+    trs[:, TRANSLATION] *= signs[:, ChannelPath.TRANSLATION, None]
+    trs[:, SCALE] *= signs[:, ChannelPath.SCALE, None]
+    return replace(
+        asset,
+        skeleton=Skeleton.from_trs(skeleton.names, skeleton.parents, trs),
+        drawables=tuple(_rebound(drawable, flipped, skeleton.rest_world) for drawable in asset.drawables),
+        clips={name: _signed(clip, signs) for name, clip in asset.clips.items()},
+    )
+
+
+def _without_idle_nodes(asset: Asset, say: Say) -> Asset:
+    """An unnamed identity that carries nothing but other nodes is no node at all."""
+    old = asset.skeleton
+    idle = np.array([not name for name in old.names]) & np.isclose(old.rest, np.eye(4), 0, 1e-7).all((1, 2))
+    for drawable in asset.drawables:
+        idle[[drawable.joint, *drawable.joints]] = False
+    for clip in asset.clips.values():
+        idle[clip.joints] = False
+    idle[0] = False
+    if not idle.any():
+        return asset
+    numbers = np.cumsum(~idle) - 1
+    for joint in np.flatnonzero(idle):
+        numbers[joint] = numbers[old.parents[joint]]
+        say(
+            "an unnamed identity node was dropped"
+            if numbers[joint]
+            else "the unnamed root frame is the FBX root"
+        )
+    names = tuple(name for name, gone in zip(old.names, idle, strict=True) if not gone)
+    parents = np.append(-1, numbers[old.parents[~idle][1:]])
+    return renumbered(asset, Skeleton(names, parents, old.rest[~idle], old.trs[~idle]), numbers)
+
+
+def _named(asset: Asset, stem: str, say: Say) -> Asset:
+    """New names carry the file's, since an attachment follows its parent's nodes of the same name."""
+    skeleton = asset.skeleton
+    names, taken = list(skeleton.names), Names([*skeleton.names, *(d.name for d in asset.drawables)])
+    for joint, name in enumerate(skeleton.names[1:], 1):
+        if skeleton.index.get(name) != joint:
+            names[joint] = taken.claim(f"{name or 'Node'}_{stem}")
+            say(f"{f'another node called {name!r}' if name else 'an unnamed node'} is now {names[joint]!r}")
+    return replace(asset, skeleton=Skeleton(tuple(names), skeleton.parents, skeleton.rest, skeleton.trs))
+
+
+def _without_zero_scale(asset: Asset, say: Say) -> Asset:
+    skeleton = asset.skeleton
+    rest, trs = skeleton.rest.copy(), skeleton.trs.copy()
+    for joint in np.flatnonzero(is_flat(skeleton)):
+        trs[joint, SCALE] = np.where(trs[joint, SCALE], trs[joint, SCALE], _LEAST_SCALE)
+        rest[joint] = compose(trs[joint])
+        say(f"the zero scale of {skeleton.names[joint]!r} became {_LEAST_SCALE:g}")
+    return replace(asset, skeleton=Skeleton(skeleton.names, skeleton.parents, rest, trs))
+
+
+def _rebound(drawable: Drawable, flipped: Array, world: Doubles) -> Drawable:
+    """Where the pose itself is a mirror, faces are stored as they show, since engines do not turn them."""
+    offsets = np.where(
+        flipped[drawable.joints, None, None], _THROUGH_ORIGIN @ drawable.offsets, drawable.offsets
+    )
+    main = np.bincount(drawable.influences[:, 0]).argmax()
+    if not is_rigid(drawable) and np.linalg.det(world[drawable.joints[main]] @ drawable.offsets[main]) < 0:
+        return transformed(drawable, _THROUGH_ORIGIN, offsets @ _THROUGH_ORIGIN)
+    return replace(drawable, offsets=offsets)
+
+
+def _signed(clip: Clip, signs: Doubles) -> Clip:
+    """`signs` is (J, 3): a factor for each joint and `ChannelPath`."""
+    keys = np.repeat(signs[clip.headers[:, 0], clip.headers[:, 1]], clip.headers[:, 3]).astype(np.float32)
+    tangents = None if clip.tangents is None else clip.tangents * keys[:, None, None]
+    return replace(clip, values=clip.values * keys[:, None], tangents=tangents)

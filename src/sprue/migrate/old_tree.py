@@ -1,0 +1,105 @@
+"""The tree to migrate: its meshes, and which of its descriptions are models."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from sprue.baking.definitions import define
+from sprue.baking.resolved import BakeContext, ResolvedDescription
+from sprue.baking.source_mesh import SourceMesh
+from sprue.core.config import load_settings
+from sprue.core.enums import ACTION, BUILT_IN, STATE
+from sprue.core.settings import Settings
+from sprue.core.tree import Tree
+from sprue.fo3d import SUFFIX, Description, Parser, is_template
+from sprue.formats import MESH_SUFFIXES, parse_assets
+from sprue.migrate.report import Report, explained
+from sprue.migrate.texts import PlainTexts
+from sprue.model import Definition
+
+_MEMBER = re.compile(rf"({STATE}|{ACTION})(?:::|\.)([A-Za-z_]\w*)")
+_FIRST_MADE_UP = 1_000_000
+
+
+class OldTree:
+    """What cannot be carried over at all is reported here, and is in none of its tables."""
+
+    def __init__(self, tree: Tree, dialect: str, enums: Path | None, report: Report) -> None:
+        self.tree, self.texts = tree, PlainTexts(tree, report)
+        self.settings = replace(load_settings(tree, dialect, enums), rules={})
+        self.knows_enums = enums is not None or self.settings.enums != BUILT_IN
+        if not self.knows_enums:
+            self.settings = _trusting(self.texts, self.settings)
+        self.workshop = BakeContext(tree, self.settings, parse_assets)
+        self.workshop.parser = Parser(self.texts, self.settings)
+        self.meshes = dict(self._readable_meshes(report))
+
+        candidates = [self.workshop.candidate(path) for path in tree.paths(SUFFIX)]
+        included = {path for model in candidates for path in model.description.files - {model.path}}
+        attached = {child.path for model in candidates for _, child in model.children}
+        self.templates: list[str] = []
+        """The descriptions that are only there to be included."""
+        self.models: dict[str, ResolvedDescription] = {}
+        self.definitions: dict[str, Definition] = {}
+        """What works of each model."""
+        for model in candidates:
+            if _is_template(model, model.path in included, model.path in attached):
+                self.templates.append(model.path)
+            elif fault := _fault(model):
+                report.add("loss", model.path, f"omitted: {fault}")
+            elif model.mesh:
+                self.models[model.path], self.definitions[model.path] = model, define(model, model.mesh)
+
+    def _readable_meshes(self, report: Report) -> Iterator[tuple[str, SourceMesh]]:
+        paths = self.tree.paths(*MESH_SUFFIXES)
+        self.workshop.meshes.preload(paths)
+        for path in paths:
+            mesh = self.workshop.meshes.get(path)
+            if isinstance(mesh, SourceMesh):
+                yield path, mesh
+            else:
+                report.add("loss", path, f"omitted: {explained(mesh.error.message, mesh.error.hint)}")
+
+
+def _is_template(model: ResolvedDescription, included: bool, attached: bool) -> bool:
+    """Old engines loaded files on demand, so the `_` before a template's name was only a habit."""
+    if is_template(model.path):
+        return True
+    if attached and model.mesh:
+        return False
+    unfilled = any(code == "placeholder-unreplaced" for code, _ in model.description.faults)
+    unfinished = unfilled or model.description.model is None
+    return is_template(model.path, model.settings.dialect) or (included and unfinished)
+
+
+def _fault(model: ResolvedDescription) -> str:
+    """Why a description makes no model, or ""."""
+    description = model.description
+    for code, finding in description.faults:
+        if code == "file-unreadable":
+            return explained(finding.message, finding.hint)
+    if description.model is None:
+        return "it has no Model line"
+    if model.mesh is None:
+        trouble = "cannot be read" if model.mesh_path else "does not exist"
+        return f"its model file, {description.model.text}, {trouble}"
+    return "" if model.mesh.read.drawables else f"its model file, {model.mesh.path}, has no faces"
+
+
+def _trusting(texts: Tree, settings: Settings) -> Settings:
+    """Without the game's enums, any state or action is taken to exist. No made-up number is ever written."""
+    enums = {kind: dict(members) for kind, members in settings.enums.items()}
+    parser = Parser(texts, settings)
+    for path in texts.paths(SUFFIX):
+        for kind, name in _members(parser.parse(path)):
+            enums[kind].setdefault(name, _FIRST_MADE_UP + len(enums[kind]))
+    return replace(settings, enums=enums, rules={"anim-value-unknown": "off"})
+
+
+def _members(description: Description) -> Iterator[tuple[str, str]]:
+    for statement in description.statements:
+        for word in statement.arguments:
+            if match := _MEMBER.fullmatch(word.text):
+                yield match[1], match[2]

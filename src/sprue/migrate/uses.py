@@ -1,0 +1,68 @@
+"""What the models of a tree need of each mesh file, and so what must not change about it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from sprue.assets import Skeleton
+from sprue.baking.resolved import ResolvedDescription
+from sprue.fo3d.subsets import Subset
+from sprue.migrate.old_tree import OldTree
+
+
+@dataclass
+class Use:
+    """Of one mesh file."""
+
+    clips: set[str] = field(default_factory=set)
+    """Those that an `Anim` maps."""
+    joints: set[str] = field(default_factory=set)
+    """Those whose matrices pass between it and another file."""
+    cuts: bool = False
+    """Whether its drawables are the shapes of a `Cut`."""
+    hyphenated: set[str] = field(default_factory=set)
+    """Drawables that a list may have to name, and cannot: in a list, `-` separates names."""
+
+
+def uses_of(old: OldTree) -> defaultdict[str, Use]:
+    """By the path of the mesh."""
+    uses: defaultdict[str, Use] = defaultdict(Use)
+
+    def share(joints: set[str], *paths: str) -> None:
+        for path in paths:
+            uses[path].joints |= joints
+
+    for path, definition in old.definitions.items():
+        model = old.models[path]
+        for _, mesh, clip in model.selected:
+            uses[mesh.path].clips.add(clip.name)
+            if mesh.path != definition.mesh:
+                share(_with_ancestors(mesh.read.skeleton, clip.joints), mesh.path, definition.mesh)
+        for link in (definition.default, *definition.links):
+            for cut in link.cuts:
+                uses[cut.file].cuts = True
+            if link.bone:
+                share({link.bone}, definition.mesh)
+            elif link.kind == "attach" and (child := model.target(link)):
+                bound = {joint for drawable in child.read.drawables for joint in drawable.joints.tolist()}
+                share(_with_ancestors(child.read.skeleton, bound) & model.joints, child.path, definition.mesh)
+        for file, name in _listed(model):
+            if "-" in name:
+                uses[file].hyphenated.add(name)
+    return uses
+
+
+def _listed(model: ResolvedDescription) -> Iterator[tuple[str, str]]:
+    """The file and name of each drawable that is chosen by number, or by an `All` that may be spelt out."""
+    for link in model.links:
+        if target := model.target(link):
+            for item in link.disabled_meshes:
+                if Subset.parse(item.mesh):
+                    yield from ((target.path, name) for name in target.selected(item.mesh))
+        for cut in link.cuts:
+            if cut.unskin_shape and "" in cut.shapes and (shapes := model.open(cut.file)):
+                yield from ((shapes.path, name) for name in shapes.drawables)
+
+
+def _with_ancestors(skeleton: Skeleton, joints: Iterable[int]) -> set[str]:
+    return {name for joint in joints for name in skeleton.paths[joint] if name}

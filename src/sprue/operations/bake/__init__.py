@@ -1,5 +1,0 @@
-"""A source tree to a baked one: on every core, only what has changed, and all of it or nothing."""
-
-from sprue.operations.bake.running import Outcome, bake
-
-__all__ = ["Outcome", "bake"]

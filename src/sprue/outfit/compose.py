@@ -1,0 +1,198 @@
+"""Composition: what a model wears for some layer values, and the lines that decide it."""
+
+import posixpath
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from sprue.core import limits
+from sprue.core.arrays import Doubles
+from sprue.core.diagnostics import Finding
+from sprue.core.errors import SprueError
+from sprue.core.layers import Layers
+from sprue.model import Cut, DisabledLayer, DisabledMesh, LayerOverride, Link, Model, Pair, Resources
+from sprue.model.links import LARGEST, Transform, accumulate
+from sprue.model.rig import shared_joints
+from sprue.outfit.overrides import Surface, apply_overrides
+
+LinkPath = tuple[int, ...]
+"""The links that lead from the top model to a part, each by its place in its own description."""
+
+
+@dataclass(eq=False)
+class Part:
+    """The top model, or one attachment."""
+
+    model: Model
+    path: LinkPath
+    link: Link | None
+    """The `Attach` that brought it."""
+    parent: int | None
+    """Among the outfit's parts."""
+    layers: dict[int, int]
+    """The values that are not zero, after `overrides`."""
+    overrides: tuple[LayerOverride, ...]
+    """The `AnimLayerValue`s that apply."""
+    roots: tuple[int, ...]
+    """The `Root` links that match, on suppressed layers too."""
+    suppressed: dict[int, DisabledLayer]
+    """By layer."""
+    hidden: dict[int, DisabledMesh]
+    """By drawable."""
+    transform: Transform
+    cuts: tuple[Cut, ...]
+    surfaces: list[Surface]
+    """For each drawable."""
+    particles: list[int] = field(default_factory=list)
+    """The active `AttachParticles` links."""
+    skipped: list[Finding] = field(default_factory=list)
+    """What the description asks for and cannot have."""
+
+    @cached_property
+    def matrix(self) -> Doubles:
+        """(4, 4): T · R · S."""
+        return self.transform.matrix
+
+    @property
+    def tag(self) -> int:
+        """The layer by which cuts know its drawables."""
+        return self.link.layer if self.link else 0
+
+
+@dataclass(frozen=True, eq=False)
+class Outfit:
+    """One composition. Instances share it, and nothing changes it."""
+
+    parts: tuple[Part, ...]
+    """Depth first, from the top model."""
+    layers: Layers
+    """As the caller gave them."""
+
+    @cached_property
+    def key(self) -> tuple[object, ...]:
+        """Equal for outfits that look the same, whatever layer values led to them."""
+        return tuple((part.model, part.path, part.roots, tuple(part.particles)) for part in self.parts)
+
+    @property
+    def unused_layers(self) -> Layers:
+        """The caller's values that no part has a link for."""
+        definitions = [part.model.definition for part in self.parts]
+        known = {(link.layer, link.value) for definition in definitions for link in definition.links}
+        known |= {(item.layer, item.value) for definition in definitions for item in definition.skipped}
+        return tuple(item for item in self.layers if item not in known)
+
+
+def compose(
+    resources: Resources,
+    model: Model,
+    layers: Layers,
+    pair: Pair | None = None,
+    child_pair: Pair | None = None,
+) -> Outfit:
+    """Dress a model. `pair` is the requested animation; attachments see `child_pair` instead, if given."""
+    parts: list[Part] = []
+
+    def add(model: Model, path: LinkPath, link: Link | None, parent: int | None) -> None:
+        limits.ATTACHMENT_DEPTH.check(len(path), model.path)
+        limits.ATTACHMENTS.check(len(parts), model.path)
+        seen = (child_pair or pair) if path else pair
+        part, active = _part(
+            model, path, link, parent, parts, layers, seen, resources.settings.limits.textures
+        )
+        index = len(parts)
+        parts.append(part)
+        for number in active:
+            child = model.definition.links[number]
+            if child.kind == "particles" and child.bone:
+                model.joint_named(child.bone)
+                part.particles.append(number)
+            elif problem := _obstacle(resources, model, child):
+                part.skipped.append(Finding(child.source, f"{child.child} is left out: {problem}"))
+            else:
+                add(resources.model(child.child), (*path, number), child, index)
+
+    add(model, (), None, None)
+    return Outfit(tuple(parts), layers)
+
+
+def _part(
+    model: Model,
+    path: LinkPath,
+    link: Link | None,
+    parent: int | None,
+    parts: list[Part],
+    given: Layers,
+    pair: Pair | None,
+    slots: int,
+) -> tuple[Part, list[int]]:
+    """A part without its attachments, and the links that attach them."""
+    definition, links = model.definition, model.definition.links
+    overrides = tuple(override for override in definition.layer_overrides if override.pair == pair)
+    values = dict(given) | {override.layer: override.value for override in overrides}
+    layers = {layer: value for layer, value in sorted(values.items()) if value}
+    matching = [number for item in layers.items() for number in model.links_of(*item)]
+    roots = tuple(number for number in matching if links[number].kind == "root")
+
+    own = [definition.default, *([link] if link else [])]
+    disabling = [*own, *(links[number] for number in roots)]
+    suppressed = {item.layer: item for source in reversed(disabling) for item in source.disabled_layers}
+    applied = [*own, *(links[number] for number in roots if links[number].layer not in suppressed)]
+    worn_by = None if parent is None else (parts[parent].model, parts[parent].surfaces)
+    surfaces, skipped = apply_overrides(model, applied, worn_by, slots)
+    skipped += [
+        Finding(item.source, item.message)
+        for item in definition.skipped
+        if not item.value or (layers.get(item.layer) == item.value and item.layer not in suppressed)
+    ]
+    part = Part(
+        model=model,
+        path=path,
+        link=link,
+        parent=parent,
+        layers=layers,
+        overrides=overrides,
+        roots=roots,
+        suppressed=suppressed,
+        hidden=dict(_hidden(model, disabling)),
+        transform=_transform(applied),
+        cuts=tuple(cut for source in applied for cut in source.cuts),
+        surfaces=surfaces,
+        skipped=skipped,
+    )
+    return part, [n for n in matching if n not in roots and links[n].layer not in suppressed]
+
+
+def _transform(links: list[Link]) -> Transform:
+    """Each number fits a float32, but their products may not."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        transform = accumulate(links)
+        size, speed = np.abs(transform.matrix).max(), abs(transform.speed)
+        if not (size <= LARGEST and 1 / LARGEST <= speed <= LARGEST):
+            lines = ", ".join(str(link.source) for link in links)
+            raise SprueError(
+                f"{lines}: Move, Scale or Speed is too extreme to use", "look for a stray exponent"
+            )
+    return transform
+
+
+def _hidden(model: Model, links: list[Link]) -> Mapping[int, DisabledMesh]:
+    reasons = (
+        (index, next(filter(None, (link.hides(drawable.name) for link in links)), None))
+        for index, drawable in enumerate(model.mesh.drawables)
+    )
+    return {index: reason for index, reason in reasons if reason}
+
+
+def _obstacle(resources: Resources, model: Model, link: Link) -> str:
+    """Why the engine would fail to attach a child, if it would."""
+    if link.kind == "particles":
+        return "particles need a bone, and there is no Link"
+    if posixpath.basename(link.child).startswith("TEMPLATE_") and link.child.lower().endswith(".fo3d"):
+        return "it is a template"
+    if link.bone:
+        model.joint_named(link.bone)
+    elif (shared_joints(resources.model(link.child).rig, model.rig) < 0).all():
+        return f"it has no Link, and no joint in common with {model.path}"
+    return ""

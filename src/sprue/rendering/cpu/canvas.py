@@ -1,0 +1,74 @@
+"""Samples to draw on. Only this module calls the raster kernels."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sprue.core.arrays import Doubles, Floats, Ints, Pixels, frozen
+from sprue.kernels import raster
+from sprue.kernels.raster_shade import NEARNESS
+from sprue.rendering.capture import Mesh, Patch
+
+
+class Vertices(NamedTuple):
+    """A mesh's vertices, projected and lit."""
+
+    points: Doubles
+    attributes: Floats
+    uvs: Floats
+
+    def nearness(self, faces: Ints) -> Floats:
+        """(T,) of the centres of (T, 3) faces."""
+        with np.errstate(all="ignore"):
+            return np.asarray(self.attributes[faces, 0, NEARNESS].mean(1))
+
+
+class Canvas:
+    """A frame of `samples` × `samples` samples to a pixel, at first transparent."""
+
+    def __init__(self, width: int, height: int, samples: int) -> None:
+        self._size, self._samples = (height, width), samples
+        self._colours = np.zeros((height * samples, width * samples), np.uint32)
+        self._solid = self._nearest = np.full(self._colours.shape, -np.inf, np.float32)
+        self._scale = np.array([[samples], [samples], [1], [1]], float)
+
+    def transform(self, mesh: Mesh, matrix: Doubles, lights: Floats) -> Vertices:
+        """`matrix` is in pixels, like `Camera.matrix`."""
+        count = len(mesh.positions)
+        # Read-only and writable arrays are different types to Numba, and each mix would be compiled anew.
+        positions, normals, uvs, colors, lights = (frozen(array, np.float32) for array in (*mesh[:4], lights))
+        points, attributes = np.empty((count, 2)), np.zeros((count + 1, 2, 8), np.float32)
+        raster.transform(positions, normals, uvs, colors, matrix * self._scale, lights, points, attributes)
+        return Vertices(points, attributes, uvs)
+
+    def draw(self, vertices: Vertices, patch: Patch) -> None:
+        """Draw a patch's solid samples, which hide what lies behind them."""
+        self._draw(vertices, patch, patch.cutoff, False)
+
+    def blend(self, vertices: Vertices, patch: Patch) -> None:
+        """Once all that is solid is drawn, lay a patch's other samples over it, farthest face first."""
+        if self._nearest is self._solid:
+            self._nearest = self._solid.copy()
+        order = np.argsort(vertices.nearness(patch.faces), kind="stable")
+        self._draw(vertices, patch._replace(faces=patch.faces[order]), 1, True)
+
+    def _draw(self, vertices: Vertices, patch: Patch, cutoff: int, blend: bool) -> None:
+        faces, (texels, levels, _) = frozen(patch.faces, np.int32), patch.texture
+        buffers = self._colours, self._solid, self._nearest
+        raster.draw(faces, *vertices, texels, levels, patch.cull, cutoff, blend, *buffers)
+
+    def pixels(self, shadow: Pixels | None = None) -> Pixels:
+        """(H, W, 4) RGBA, not premultiplied, over a black shadow of (H, W) alpha."""
+        packed = np.empty(self._size, np.uint32)
+        shadow = np.zeros(self._size, np.uint8) if shadow is None else shadow
+        raster.resolve(self._colours, frozen(shadow, np.uint8), packed)
+        return packed.view(np.uint8).reshape(*self._size, 4)
+
+    def nearness(self) -> Floats:
+        """(H, W): of the nearest sample in each pixel; minus infinity where nothing was drawn."""
+        step = self._samples
+        rows = self._nearest.reshape(-1, step, self._nearest.shape[1]).max(1)
+        nearest = rows[:, ::step].copy()
+        for column in range(1, step):
+            np.maximum(nearest, rows[:, column::step], out=nearest)
+        return np.asarray(nearest)

@@ -1,0 +1,117 @@
+"""Instances and a camera to pixels."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from PIL import Image, ImageFilter
+
+from sprue.core import limits
+from sprue.core.arrays import Array, Floats, Pixels
+from sprue.core.errors import UsageError
+from sprue.rendering.camera import Camera, Shadow
+from sprue.rendering.capture import Mesh, Patch, Selection, capture
+from sprue.rendering.cpu.canvas import Canvas
+from sprue.rendering.cpu.mipmaps import UNTEXTURED
+from sprue.rendering.lights import DARKNESS, lights_for
+
+if TYPE_CHECKING:
+    from sprue.runtime import Instance
+
+MOST_SAMPLES = 16
+
+
+class Picture(NamedTuple):
+    """One frame."""
+
+    pixels: Pixels
+    """(H, W, 4) RGBA. Alpha is not premultiplied, and edges keep their own colour."""
+    depth: Floats | None = None
+    """(H, W) eye-space −Z, in units, of each pixel's nearest sample; infinity for none, or only shadow."""
+
+
+def render(
+    instances: Iterable["Instance"],
+    camera: Camera,
+    *,
+    select: Selection | None = None,
+    samples: int = 2,
+    depth: bool = False,
+) -> Picture:
+    """Draw instances as they stand, with `samples` × `samples` samples to a pixel."""
+    return draw(capture(instances, select), camera, samples=samples, depth=depth)
+
+
+def draw(
+    meshes: Sequence[Mesh],
+    camera: Camera,
+    *,
+    casters: Sequence[Mesh] | None = None,
+    samples: int = 2,
+    depth: bool = False,
+) -> Picture:
+    """Draw captured meshes, over the shadows of `casters`, which by default are the meshes themselves."""
+    if not 1 <= samples <= MOST_SAMPLES:
+        raise UsageError(f"a pixel's side takes 1 to {MOST_SAMPLES} samples, not {samples}")
+    limits.PICTURE_SIDE.check(max(camera.width, camera.height) * samples / 2, "the size, at 2 × 2 samples")
+    canvas = paint(meshes, camera, lights_for(camera), samples)
+    pixels = canvas.pixels(_shadows(meshes if casters is None else casters, camera, samples))
+    return Picture(pixels, _depth(canvas.nearness(), camera) if depth else None)
+
+
+def paint(meshes: Sequence[Mesh], camera: Camera, lights: Floats, samples: int) -> Canvas:
+    """A new canvas with all that is solid, and then what is translucent, from the back to the front."""
+    canvas, translucent = Canvas(camera.width, camera.height, samples), []
+    for mesh in meshes:
+        vertices = canvas.transform(mesh, camera.matrix, lights)
+        for patch in mesh.patches:
+            canvas.draw(vertices, patch)
+            if patch.blend and len(patch.faces):
+                translucent.append((vertices, patch))
+    for vertices, patch in sorted(translucent, key=lambda pair: np.median(pair[0].nearness(pair[1].faces))):
+        canvas.blend(vertices, patch)
+    return canvas
+
+
+def _depth(nearness: Floats, camera: Camera) -> Floats:
+    """Nearness is Z / w."""
+    if camera.distance == math.inf:
+        return -nearness
+    with np.errstate(invalid="ignore"):
+        return np.where(np.isinf(nearness), np.inf, -nearness / (1 + nearness / camera.distance))
+
+
+def _shadows(meshes: Sequence[Mesh], camera: Camera, samples: int) -> Pixels | None:
+    """(H, W) alpha."""
+    if not camera.shadows or all(mesh.origin is None for mesh in meshes):
+        return None
+    light: Array = np.ones((camera.height, camera.width), np.float32)
+    for shadow in camera.shadows:
+        light *= 1 - _coverage(meshes, camera, shadow, samples) * np.float32(shadow.opacity / 255)
+    return np.asarray(255.5 - 255 * light, np.uint8)
+
+
+def _coverage(meshes: Sequence[Mesh], camera: Camera, shadow: Shadow, samples: int) -> Pixels:
+    """(H, W): how much of each pixel one shadow covers, out of 255."""
+    blur = shadow.blur * camera.zoom
+    canvas = Canvas(camera.width, camera.height, 1 if blur >= 1 else samples)
+    for mesh in meshes:
+        if mesh.origin is not None:
+            vertices = canvas.transform(mesh, camera.shadow_matrix(shadow, mesh.origin), DARKNESS)
+            for patch in mesh.patches:
+                canvas.draw(vertices, silhouette(patch))
+    coverage = canvas.pixels()[..., 3]
+    if shadow.reach < math.inf:
+        coverage = (coverage * (1 + canvas.nearness() / shadow.reach).clip(0, 1)).astype(np.uint8)
+    if not blur:
+        return coverage
+    # The ground is foreshortened, and so is the blur.
+    radii = blur, blur * max(0.3, abs(math.sin(math.radians(camera.pitch))))
+    return np.asarray(Image.fromarray(coverage).filter(ImageFilter.GaussianBlur(radii)))
+
+
+def silhouette(patch: Patch) -> Patch:
+    """Both sides stop light, except in holes and where they are more than half clear."""
+    cutoff = 128 if patch.blend else patch.cutoff
+    return Patch(patch.faces, patch.texture if cutoff else UNTEXTURED, False, cutoff)

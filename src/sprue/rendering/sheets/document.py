@@ -1,0 +1,156 @@
+"""A sheet's JSON, in the shape that Phaser and PixiJS both read. What is Sprue's own is in `meta.sprue`."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import field
+
+from sprue.assets.checks import MalformedError
+from sprue.core.text import decode
+from sprue.pack.container import damage_in, refuse_newer
+from sprue.rendering.sheets.atlas import Atlas, Cel
+from sprue.rendering.sheets.depth import middle
+
+VERSION = 1
+
+_Pixels = Annotated[int, msgspec.Meta(ge=-(2**20), le=2**20)]
+
+
+class Size(msgspec.Struct, frozen=True):
+    w: _Pixels
+    h: _Pixels
+
+
+class Region(msgspec.Struct, frozen=True):
+    x: _Pixels
+    y: _Pixels
+    w: _Pixels
+    h: _Pixels
+
+
+class Point(msgspec.Struct, frozen=True):
+    x: float
+    y: float
+
+
+class Frame(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
+    """One picture of one direction."""
+
+    frame: Region
+    """In the sheet."""
+    rotated: bool
+    trimmed: bool
+    sprite_source_size: Region
+    """The same pixels in the untrimmed frame."""
+    source_size: Size
+    duration: float
+    """Milliseconds."""
+    anchor: Point
+    """The model's origin, as a fraction of `source_size`. PixiJS reads this, and Phaser either."""
+    pivot: Point
+    depth: float | None = None
+    """In a part's sheet, the mean depth of its pixels."""
+
+
+class Tag(msgspec.Struct, frozen=True):
+    """The frames of one direction, both ends included."""
+
+    name: str
+    first: int = field(name="from")
+    last: int = field(name="to")
+    direction: Literal["forward"]
+
+
+class About(msgspec.Struct, frozen=True, kw_only=True, rename="camel"):
+    """What a sheet shows."""
+
+    version: int = VERSION
+    model: str
+    layers: dict[int, int]
+    animation: str
+    loop: bool
+    directions: tuple[float, ...]
+    """Of each tag: degrees clockwise on the ground, from straight away from the viewer."""
+    camera_angle: float
+    pixels_per_unit: float
+    origin: tuple[_Pixels, _Pixels]
+    """The pivot, in whole pixels from the top left of an untrimmed frame."""
+    part: str | None = None
+    parts: tuple[str, ...] = ()
+    """The JSON files of all the parts that make the whole, this one included."""
+    depth_image: str | None = None
+    recipe: str = ""
+    """A digest of all that it was made from."""
+    images: dict[str, str] = field(default_factory=dict)
+    """The digest of each of its image files."""
+
+
+class Meta(msgspec.Struct, frozen=True, kw_only=True, rename="camel"):
+    app: str = "sprue"
+    image: str
+    format: str = "RGBA8888"
+    size: Size
+    scale: str = "1"
+    frame_tags: list[Tag]
+    sprue: About
+
+
+class Document(msgspec.Struct, frozen=True):
+    """The whole file."""
+
+    frames: dict[str, Frame]
+    animations: dict[str, list[str]]
+    meta: Meta
+
+    def encode(self) -> bytes:
+        """Compact UTF-8."""
+        return msgspec.json.encode(self) + b"\n"
+
+    @classmethod
+    def decode(cls, data: bytes, name: str) -> "Document":
+        """A newer version is refused before anything else is looked at."""
+        text = decode(data, name).text
+        with damage_in(name, "make the sheet again"):
+            refuse_newer(msgspec.json.decode(text, type=_Stamp).meta.sprue.version, VERSION, name)
+            document = msgspec.json.decode(text, type=cls)
+            runs = document.animations.values()
+            if not runs or not all(keys and document.frames.keys() >= set(keys) for keys in runs):
+                raise MalformedError("an animation lacks its frames")
+            if any(frame.duration <= 0 for frame in document.frames.values()):
+                raise MalformedError("a frame has no duration")
+        return document
+
+
+class _Version(msgspec.Struct):
+    version: int
+
+
+class _StampedMeta(msgspec.Struct):
+    sprue: _Version
+
+
+class _Stamp(msgspec.Struct):
+    meta: _StampedMeta
+
+
+def describe(
+    cels: Sequence[Cel], atlas: Atlas, size: Size, seconds: float, tag: str, image: str, about: About
+) -> Document:
+    """`cels` run direction by direction, and each lasts `seconds`. Direction 2 is tagged `{tag}_2`."""
+    pivot = Point(about.origin[0] / size.w, about.origin[1] / size.h)
+    frames = {}
+    for index, (cel, (x, y)) in enumerate(zip(cels, atlas.places, strict=True)):
+        h, w = cel.color.shape[:2]
+        place, trim = Region(x, y, w, h), Region(cel.x, cel.y, w, h)
+        depth = None if cel.depth is None else middle(cel.depth)
+        frames[str(index)] = Frame(
+            place, False, True, trim, size, round(1000 * seconds, 4), pivot, pivot, depth
+        )
+    count = len(cels) // len(about.directions)
+    tags = [
+        Tag(f"{tag}_{n}", n * count, (n + 1) * count - 1, "forward") for n in range(len(about.directions))
+    ]
+    animations = {run.name: [str(index) for index in range(run.first, run.last + 1)] for run in tags}
+    meta = Meta(image=image, size=Size(atlas.width, atlas.height), frame_tags=tags, sprue=about)
+    return Document(frames, animations, meta)

@@ -1,0 +1,141 @@
+"""Plays one animation, and draws each of its moments from every direction."""
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import msgspec
+import numpy as np
+
+from sprue.assets.transforms import rotation
+from sprue.core import limits
+from sprue.core.arrays import Doubles, Floats
+from sprue.rendering.camera import GAME_SHADOW, Camera
+from sprue.rendering.capture import Mesh, Selection, capture
+from sprue.rendering.cpu.renderer import draw
+from sprue.rendering.sheets import depth
+from sprue.rendering.sheets.atlas import Cel, covered
+
+if TYPE_CHECKING:
+    from sprue.runtime import Instance
+
+_STEP = 4
+"""Canvases grow by this many pixels at a time."""
+
+
+class Style(msgspec.Struct, frozen=True, kw_only=True):
+    """How every sheet of a job is drawn."""
+
+    directions: tuple[float, ...]
+    """Degrees clockwise on the ground, from straight away from the viewer."""
+    camera_angle: float
+    pixels_per_unit: float
+    fps: float
+    shadow: bool
+    split: bool
+    max_size: int
+
+
+class Reach(NamedTuple):
+    """How many whole pixels a frame extends from the model's origin."""
+
+    left: int
+    up: int
+    right: int
+    down: int
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Width and height."""
+        return self.left + self.right, self.up + self.down
+
+    def joined(self, other: "Reach") -> "Reach":
+        """The frame around both."""
+        return Reach(*map(max, self, other))
+
+
+class Layer(NamedTuple):
+    """What one sheet shows."""
+
+    select: Selection | None = None
+    body: bool = True
+    shadow: bool = False
+
+
+def timing(seconds: float, fps: float, *, once: bool) -> tuple[int, float]:
+    """How many frames a clip takes, and the seconds between them.
+
+    The rate gives way so that the clip keeps its length. A loop stops one step short of its end, which is
+    its start again; a one-shot ends on its last pose.
+    """
+    if seconds <= 0:
+        return 1, 1 / fps
+    steps = max(1, math.floor(seconds * fps + 0.5))
+    return steps + once, seconds / steps
+
+
+class Turntable:
+    """Cameras all round one layer of an instance, which itself neither turns nor leans.
+
+    So a moment is skinned once for all directions. Canvases are only as large as what they show, and their
+    pixels line up with the model's origin, so the pivot cannot jitter.
+    """
+
+    def __init__(self, instance: "Instance", style: Style, layer: Layer) -> None:
+        self._instance, self._style, self._layer = instance, style, layer
+        # The engine turns and tilts a model about the point that its links move it to.
+        self._move = instance.outfit.parts[0].transform.translation
+        self._reach: Reach | None = None
+        self._cameras: list[Camera] = []
+
+    def shoot(self) -> list[Cel]:
+        """This moment from each direction. Cels are placed relative to the origin."""
+        meshes = capture(self._instance.walk(), self._layer.select)
+        reach = self._widen(meshes)
+        drawn, cels = meshes if self._layer.body else [], []
+        for camera in self._cameras:
+            picture = draw(drawn, camera, casters=meshes, depth=self._style.split)
+            rows, columns = covered(picture.pixels)
+            color = picture.pixels[rows, columns].copy()
+            far = None if picture.depth is None else depth.encode(picture.depth[rows, columns] * camera.zoom)
+            clear = color.size == 4 and not color[0, 0, 3]
+            x, y = (0, 0) if clear else (columns.start - reach.left, rows.start - reach.up)
+            cels.append(Cel(x, y, color, far))
+        return cels
+
+    def _widen(self, meshes: Sequence[Mesh]) -> Reach:
+        needed = self._around([mesh.positions for mesh in meshes])
+        if max(needed.size) > limits.FRAME_SIDE.most:  # perhaps only because of what is hidden
+            needed = self._around([m.positions[p.faces.ravel()] for m in meshes for p in m.patches])
+            limits.FRAME_SIDE.check(max(needed.size), self._instance.model.path)
+        reach = needed.joined(self._reach or needed)
+        if reach != self._reach:
+            self._reach = reach if max(reach.size) <= limits.FRAME_SIDE.most else needed
+            self._cameras = [self._camera(self._reach, direction) for direction in self._style.directions]
+        return self._reach or reach
+
+    def _around(self, clouds: Sequence[Floats]) -> Reach:
+        """A frame that holds some (n, 3) points and their shadow, whichever way they face."""
+        points = np.concatenate([np.zeros((0, 3), np.float32), *clouds])
+        if not len(points):
+            return Reach(0, 0, 1, 1)
+        centre, tilt = self._move[:3, 3], math.radians(self._style.camera_angle)
+        x, y, z = np.subtract(points.T, centre[:, None], dtype=np.float32, order="C")
+        radius = np.sqrt(x * x + z * z)
+        height, lean = y * math.cos(tilt), radius * abs(math.sin(tilt))
+        wide, up, down = float(radius.max()), float((height + lean).max()), float((lean - height).max())
+        if self._layer.shadow:
+            ground = (wide + GAME_SHADOW.away * float(np.abs(y).max())) * abs(math.sin(tilt))
+            up, down = max(up, ground), max(down, ground)
+        sides = np.array([wide - centre[0], up + centre[1], wide + centre[0], down - centre[1]])
+        pixels = np.nan_to_num(sides * self._style.pixels_per_unit, nan=1e9).clip(-1e9, 1e9)
+        return Reach(*(_STEP * math.ceil((side + 1) / _STEP) for side in pixels))
+
+    def _camera(self, reach: Reach, direction: float) -> Camera:
+        angle = self._style.camera_angle
+        view: Doubles = (
+            self._move @ rotation(0, angle) @ rotation(1, 180 - direction) @ np.linalg.inv(self._move)
+        )
+        shadows = (GAME_SHADOW,) if self._layer.shadow else ()
+        origin = reach.left, reach.up
+        return Camera(*reach.size, origin, self._style.pixels_per_unit, view, pitch=angle, shadows=shadows)

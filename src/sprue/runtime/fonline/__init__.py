@@ -1,0 +1,1 @@
+"""What only FOnline's engine does with a live model."""

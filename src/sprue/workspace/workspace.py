@@ -1,0 +1,84 @@
+"""What one tab has loaded, kept up to date as files and drafts change."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from sprue.core.errors import SprueError
+from sprue.core.settings import Settings
+from sprue.entities.catalog import Catalog
+from sprue.entities.registry import Registry
+from sprue.library import Library
+from sprue.library.opening import source_baker
+from sprue.workspace.drafts import Draft, DraftTree, Editor
+from sprue.workspace.project import Project
+
+T = TypeVar("T")
+
+
+class Workspace:
+    """A library of its own, on the root as this tab's drafts have it."""
+
+    def __init__(self, project: Project, drafts: Mapping[str, Draft] | None = None) -> None:
+        self.project = project
+        self.tree = DraftTree(project.root, drafts)
+        self.editor = Editor(self.tree)
+        self.settings_error: SprueError | None = None
+        """Why the settings on disk are not those in use."""
+        self.generation = 0
+        """Goes up with every change."""
+        self._kept: dict[Any, Any] = {}
+        self._open(self._read_settings() or Settings())
+
+    @property
+    def catalog(self) -> Catalog:
+        """The Models and Objects."""
+        return self.keep("catalog", self._new_catalog)
+
+    @property
+    def registry(self) -> Registry:
+        return self.catalog.registry
+
+    def keep(self, key: object, make: Callable[[], T]) -> T:
+        """What `make` gives, made once until the next change."""
+        if key not in self._kept:
+            self._kept[key] = make()
+        kept: T = self._kept[key]
+        return kept
+
+    def forget(self, paths: Iterable[str]) -> None:
+        """These files read differently now. What does not depend on them stays loaded."""
+        self.generation += 1
+        self._kept.clear()
+        settings = self._read_settings()
+        if settings and settings != self.library.settings:
+            self._open(settings)
+        else:
+            self.baker.forget(paths)
+            self.library.context.forget()
+
+    @contextmanager
+    def trying(self, files: Mapping[str, bytes]) -> Iterator[Catalog]:
+        """The Models and Objects as they would be if some Lua files were changed."""
+        drafts = self.tree.drafts
+        self.tree.drafts = {**drafts, **{path: Draft(None, data) for path, data in files.items()}}
+        try:
+            yield self._new_catalog()
+        finally:
+            self.tree.drafts = drafts
+
+    def _new_catalog(self) -> Catalog:
+        return Catalog(self.library.context, Registry(self.baker, listener=lambda _: None))
+
+    def _read_settings(self) -> Settings | None:
+        try:
+            settings = self.project.settings(self.tree)
+        except SprueError as error:
+            self.settings_error = error
+            return None
+        self.settings_error = None
+        return settings
+
+    def _open(self, settings: Settings) -> None:
+        self.baker = source_baker(self.tree, settings)
+        self.library = Library(self.tree.root, self.baker)
