@@ -1,10 +1,13 @@
-"""Writes the tables of directives and rules into the reference pages: `python docs/generate.py`."""
+"""Writes the tables of directives, rules and flags into the manual: `python docs/generate.py`."""
 
+import ast
+import inspect
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from sprue.core.rules import DIALECTS, Rule, descriptions, entities, meshes
+from sprue.core.dialects import DIALECTS, Dialect
+from sprue.core.rules import Rule, descriptions, entities, meshes
 from sprue.fo3d.directives import GROUPS
 
 _REGION = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -44,13 +47,23 @@ def _rules() -> Iterator[str]:
         yield _table(title, ("Code", *DIALECTS, "Meaning"), map(_rule, rules))
 
 
+def _flags() -> Iterator[str]:
+    """Yield the table of dialect flags, each with the docstring that follows its field."""
+    body = ast.parse(inspect.getsource(Dialect)).body[0].body
+    rows = (
+        (f"`{flag}`", ", ".join(name for name in DIALECTS if getattr(DIALECTS[name], flag)), text.value.value)
+        for flag, text in zip(Dialect._fields, body[2::2], strict=True)
+    )
+    yield _table("Flags", ("Flag", "Set in", "Effect"), rows)
+
+
 def current(page: Path) -> str:
     """A page's text, with its generated regions as the code has them now."""
-    tables = {"directives": _directives, "rules": _rules}
+    tables = {"directives": _directives, "rules": _rules, "flags": _flags}
     return _REGION.sub(lambda m: f"{m[1]}\n{''.join(tables[m[2]]())}{m[3]}", page.read_text("utf-8"))
 
 
-PAGES = [Path(__file__).with_name(name) for name in ("fo3d.md", "diagnostics.md")]
+PAGES = [Path(__file__).with_name(name) for name in ("fo3d.md", "diagnostics.md", "project.md")]
 
 if __name__ == "__main__":
     for page in PAGES:

@@ -84,7 +84,7 @@ class Baker:
 
     def mesh_files(self) -> list[str]:
         """The tree's files in the mesh formats that the dialect reads, sorted."""
-        return self.tree.paths(*(ENGINE_MESHES if self.settings.dialect == "fonline" else MESH_SUFFIXES))
+        return self.tree.paths(*(ENGINE_MESHES if self.settings.flags.engine_meshes_only else MESH_SUFFIXES))
 
     def description(self, path: str) -> Description:
         """A description as it is written."""

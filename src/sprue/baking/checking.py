@@ -24,7 +24,7 @@ def refusal(model: ResolvedDescription) -> CheckResult:
     Otherwise they stop only the outfits that wear it.
     """
     severity = model.settings.severity
-    uses = _uses(model, children=model.settings.dialect == "fonline")
+    uses = _uses(model, children=model.settings.flags.children_baked_with_parent)
     found = _diagnose(model.context, _faults(model, uses, lambda code: severity(code) == "error"))
     return CheckResult(model.path, keyed(found, model.description))
 
@@ -45,7 +45,7 @@ def model_verdict(model: ResolvedDescription) -> CheckResult:
 def mesh_verdict(context: BakeContext, path: str) -> CheckResult:
     """Everything about a mesh file that no description names. The engine bakes those too, but no more."""
     settings = context.settings
-    roles: list[Role] = ["file"] if settings.dialect == "fonline" else list(MESH_RULES)
+    roles: list[Role] = ["file"] if settings.flags.skips_unused_content else list(MESH_RULES)
     faults = _mesh_faults(context, path, roles, lambda code: settings.severity(code) != "off")
     return CheckResult(
         "", keyed(_diagnose(context, faults)), frozenset(context.meshes.get(path).files), (path,)
@@ -88,7 +88,7 @@ def _uses(model: ResolvedDescription, *, children: bool) -> dict[str, list[Role]
     use(model.mesh_path, "skeleton")
     if model.is_bare:
         use(model.mesh_path, "clips", "surface")
-    elif model.settings.dialect != "fonline":
+    elif not model.settings.flags.skips_unused_content:
         use(model.mesh_path, "clips")  # they all play by name
     for line in model.description.anims:
         use(line.file.text if line.file else model.mesh_path, "skeleton", "clips")
@@ -97,7 +97,7 @@ def _uses(model: ResolvedDescription, *, children: bool) -> dict[str, list[Role]
             use(cut.file)
         if children and link.kind == "attach" and not is_description(link.child):
             use(link.child, "skeleton", "clips", "surface")
-    for _, child in model.children if model.settings.dialect == "fonline" else ():
+    for _, child in model.children if model.settings.flags.children_baked_with_parent else ():
         use(child.mesh_path)  # the engine measures it, so it must have been baked
     return {path: list(roles) for path, roles in uses.items()}
 

@@ -152,13 +152,13 @@ class ResolvedDescription:
         if not owner or not owner.mesh_path:
             return None
         places = [beside(owner.mesh_path, override.name)]
-        if self.settings.dialect != "fonline" and is_absolute(override.name):
+        if not self.settings.flags.textures_beside_mesh and is_absolute(override.name):
             places += texture_paths(owner.mesh_path, override.name, strict=False)
         return next(filter(self.find, places), places[0])
 
     def from_root(self, written: str) -> str:
         """The path of an effect or a particle system, which the engine takes verbatim."""
-        return written if self.settings.dialect == "fonline" else join("", written)
+        return written if self.settings.flags.verbatim_root_paths else join("", written)
 
     def particles(self, link: Link) -> str | None:
         """The true path of a link's particle system in its baked form, if the tree has it in either form."""

@@ -6,8 +6,9 @@ import msgspec
 from msgspec import Meta, field
 
 from sprue.core.diagnostics import Diagnostic, Finding, Severity
+from sprue.core.dialects import DIALECTS, Dialect, DialectName
 from sprue.core.enums import BUILT_IN
-from sprue.core.rules import RULES, Dialect
+from sprue.core.rules import RULES
 
 Positive = Annotated[float, Meta(gt=0, le=1e9)]
 NotNegative = Annotated[float, Meta(ge=0, le=1e9)]
@@ -73,7 +74,7 @@ class Convert(Section, frozen=True):
 class Settings(Section, frozen=True):
     """The settings of one tree, with its enums loaded."""
 
-    dialect: Dialect = "standard"
+    dialect: DialectName = "standard"
     enums: dict[str, dict[str, int]] = field(
         default_factory=lambda: {k: dict(v) for k, v in BUILT_IN.items()}
     )
@@ -84,6 +85,11 @@ class Settings(Section, frozen=True):
     visibility: dict[str, Sidecar] = field(default_factory=dict)
     """By the resource path of the mesh or the description."""
     convert: Convert = Convert()
+
+    @property
+    def flags(self) -> Dialect:
+        """The flags of the tree's dialect."""
+        return DIALECTS[self.dialect]
 
     def severity(self, code: str) -> Severity:
         """How grave a rule is in this tree."""

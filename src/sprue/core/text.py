@@ -13,6 +13,8 @@ from sprue.core.errors import SprueError
 
 ODD_SPACES = "\u00a0\u1680\u2000-\u200b\u202f\u205f\u2060\u3000\ufeff\x1a"
 """For a character class: what looks like a space, or like nothing, but is not ASCII white space."""
+ODD_SPACE = re.compile(f"[{ODD_SPACES}]")
+JSON_STRING = r'"(?:[^"\\]++|\\.)*+"?'
 
 _MARKS = (
     (codecs.BOM_UTF8, "utf-8"),
@@ -102,6 +104,16 @@ class Lines:
                     found, line, column = self.source(index + 1, *match.span()), index, match.end()
                     break
         return found
+
+
+def plain_spaces(text: str, kept: str = JSON_STRING) -> str:
+    """Return `text` with each odd space made a plain one, except inside matches of the pattern `kept`.
+
+    The length stays the same, so a parser's lines and columns still hold.
+    """
+    if not ODD_SPACE.search(text):
+        return text
+    return re.sub(f"({kept})|{ODD_SPACE.pattern}", lambda match: match[1] or " ", text, flags=re.DOTALL)
 
 
 def refuse_lfs_pointer(data: bytes, name: str) -> None:

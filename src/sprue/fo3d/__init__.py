@@ -1,15 +1,14 @@
 """`.fo3d` text to a `Description`, from one table of directives, and edits that keep layout and comments."""
 
+from sprue.core.dialects import TEMPLATE_PREFIX, is_template
 from sprue.fo3d.description import (
     LEGACY_HINT,
     NO_LAYER,
     SUFFIX,
-    TEMPLATE_PREFIX,
     AnimLine,
     Description,
     Statement,
     is_description,
-    is_template,
 )
 from sprue.fo3d.directives import DIRECTIVES, Directive
 from sprue.fo3d.edits import Editor

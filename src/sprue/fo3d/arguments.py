@@ -51,7 +51,7 @@ class Arguments:
         key = word.source.file, word.text
         if key not in self._joined:
             path = beside(*key)
-            if self._settings.dialect == "legacy" and (old := beside(self._path, word.text)) != path:
+            if self._settings.flags.paths_from_description and (old := beside(self._path, word.text)) != path:
                 self.sought |= {path, old}
                 path = path if self._tree.find(path) and not self._tree.find(old) else old
             self._joined[key] = path
@@ -120,16 +120,16 @@ class Arguments:
         """Old engines looked a name up among the game's defines, and took 0 for one that they lacked."""
         enums = self._settings.enums
         owners = sorted((kind for kind in enums if word.text in enums[kind]), key=lambda kind: kind != enum)
-        legacy = self._settings.dialect == "legacy"
-        if owners and legacy:
+        allowed = self._settings.flags.bare_enum_members
+        if owners and allowed:
             return enums[owners[0]][word.text]
         if owners:
             message, hint = f"{word.text!r} lacks its enum's name", f"write {owners[0]}::{word.text}"
         else:
-            message = f"{word.text!r} is not a number or a known name" + ", and counts as 0" * legacy
-            hint = _ENUMS_HINT if legacy else LEGACY_HINT if word.text.isupper() else "write Type::Member"
+            message = f"{word.text!r} is not a number or a known name" + ", and counts as 0" * allowed
+            hint = _ENUMS_HINT if allowed else LEGACY_HINT if word.text.isupper() else "write Type::Member"
         self._report("name-undefined", word.source, message, hint)
-        return 0 if legacy else None
+        return 0 if allowed else None
 
     def _not_a_number(self, word: Word, wanted: str) -> None:
         hint = misspelling(word.text) or number_hint(word.text)

@@ -1,6 +1,5 @@
 """A description as it was written, before anything that it names is looked up."""
 
-import posixpath
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,14 +8,12 @@ from typing import Any, NamedTuple
 import msgspec
 
 from sprue.core.diagnostics import Source
-from sprue.core.rules import Dialect
 from sprue.core.tree import suffix
 from sprue.fo3d.directives import Directive
 from sprue.fo3d.words import Fault, Word
 from sprue.model import LayerOverride, Link, Pair
 
 SUFFIX = ".fo3d"
-TEMPLATE_PREFIX = "TEMPLATE_"
 NO_LAYER = -1
 """The layer of a link that nothing can select. It is kept only so that its own faults are reported too."""
 LEGACY_HINT = "for an old game's files, use --dialect legacy, or convert them with `sprue migrate`"
@@ -127,9 +124,3 @@ class Description:
 def is_description(path: str) -> bool:
     """Whether a path has the extension of a description or a template."""
     return suffix(path) == SUFFIX
-
-
-def is_template(path: str, dialect: Dialect = "standard") -> bool:
-    """Whether a description is only there to be included."""
-    prefixes = (TEMPLATE_PREFIX, "_") if dialect == "legacy" else TEMPLATE_PREFIX
-    return is_description(path) and posixpath.basename(path).startswith(prefixes)

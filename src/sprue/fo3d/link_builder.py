@@ -114,7 +114,7 @@ class LinkBuilder:
 
     def number(self, statement: Statement, operand: float) -> None:
         name, source, link = statement.directive.name, statement.arguments[0].source, self._current
-        multiplies = name[-1] == "*" or (name == "Speed+" and self._settings.dialect == "legacy")
+        multiplies = name[-1] == "*" or (name == "Speed+" and self._settings.flags.speed_plus_multiplies)
         combine = operator.mul if multiplies else operator.add
         for field in statement.directive.fields:
             before = link.numbers.get(field) if name[-1] in "+*" else None
@@ -128,7 +128,7 @@ class LinkBuilder:
         self._current.disabled_meshes += [DisabledMesh(_or_all(item), item.source) for item in meshes]
 
     def mesh(self, _: Statement, drawable: Word) -> None:
-        if self._settings.dialect == "legacy" and MESH_NUMBER.fullmatch(drawable.text):
+        if self._settings.flags.numbered_meshes and MESH_NUMBER.fullmatch(drawable.text):
             material = self._numbered.material if self._numbered else EVERY
             self._select_subset(Subset(int(drawable.text), material), drawable)
         else:

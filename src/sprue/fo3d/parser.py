@@ -5,13 +5,14 @@ from dataclasses import replace
 
 from sprue.core import limits
 from sprue.core.diagnostics import Finding, Source
+from sprue.core.dialects import is_template
 from sprue.core.errors import LimitError, SprueError
 from sprue.core.settings import Settings
 from sprue.core.suggest import nearest
 from sprue.core.tree import Tree
 from sprue.fo3d.arguments import Arguments
 from sprue.fo3d.builder import Builder
-from sprue.fo3d.description import LEGACY_HINT, Description, Statement, is_template
+from sprue.fo3d.description import LEGACY_HINT, Description, Statement
 from sprue.fo3d.directives import DIRECTIVES, FAULTY, Directive
 from sprue.fo3d.numbers import parse_float
 from sprue.fo3d.words import PLACEHOLDER, Fault, Page, Word, misspelling, substitute
@@ -41,7 +42,7 @@ class Parser:
     def page(self, path: str) -> Page:
         """The words of one file."""
         if path not in self._pages:
-            self._pages[path] = Page(path, self.tree.read(path), strict=self.settings.dialect == "fonline")
+            self._pages[path] = Page(path, self.tree.read(path), strict=self.settings.flags.ascii_spacing)
         return self._pages[path]
 
     def forget(self, paths: Iterable[str]) -> None:
@@ -55,7 +56,7 @@ class _Run:
 
     def __init__(self, parser: Parser, path: str) -> None:
         self._parser, self._path = parser, path
-        self._legacy = parser.settings.dialect == "legacy"
+        self._flags = parser.settings.flags
         self._arguments = Arguments(path, parser.tree, parser.settings, self._report)
         self._builder = Builder(path, parser.settings, self._arguments, self._report)
         self._statements: list[Statement] = []
@@ -136,15 +137,17 @@ class _Run:
         if directive.name == "StopParsing":
             return next((i for i in range(at, len(words)) if words[i].text == "ContinueParsing"), len(words))
         if directive.name == "Include":
-            return _line_end(words, min(at + self._legacy, len(words) - 1))
+            return _line_end(words, min(at + self._flags.multiline_arguments, len(words) - 1))
         end = min(at + 1 + len(directive.arguments), len(words))
-        if self._legacy:
-            five = directive.name == "Cut" and end == at + 7 and words[end - 1].text.lower() in _FOLDED
-            return end - five
-        return end if words[end - 1].source.line == words[at].source.line else _line_end(words, at)
+        if self._flags.one_bone_cuts and directive.name == "Cut" and end == at + 7:
+            end -= words[end - 1].text.lower() in _FOLDED
+        on_one_line = words[end - 1].source.line == words[at].source.line
+        return end if on_one_line or self._flags.multiline_arguments else _line_end(words, at)
 
     def _is_old_cut(self, statement: Statement) -> bool:
-        return self._legacy and statement.directive.name == "Cut" and len(statement.arguments) == 5
+        return (
+            self._flags.one_bone_cuts and statement.directive.name == "Cut" and len(statement.arguments) == 5
+        )
 
     def _apply(self, statement: Statement) -> None:
         directive, builder, readers = statement.directive, self._builder, self._arguments.readers

@@ -28,7 +28,7 @@ def has_model(model: ResolvedDescription) -> Iterator[Finding]:
     description = model.description
     if description.model is None and description.complete:
         hint = "add one, or start the file's name with TEMPLATE_ if it is only there to be included"
-        if is_template(model.path, "legacy") and model.settings.dialect != "legacy":
+        if is_template(model.path, "legacy") and not model.settings.flags.underscore_templates:
             hint = f"a template's name starts with TEMPLATE_; {LEGACY_HINT}"
         if not any(statement.keyword.text.lower() == "model" for statement in description.statements):
             yield Finding(Source(model.path), f"{model.path} has no Model line", hint)

@@ -10,10 +10,11 @@ import msgspec
 from sprue.core.config.document import Document, Keys
 from sprue.core.config.enum_sources import EnumReader
 from sprue.core.diagnostics import Diagnostic, Finding
+from sprue.core.dialects import DIALECTS
 from sprue.core.errors import ContentError, SprueError, UsageError
 from sprue.core.excerpts import with_excerpts
 from sprue.core.files import read_file
-from sprue.core.rules import DIALECTS, RULES
+from sprue.core.rules import RULES
 from sprue.core.settings import Engine, Settings
 from sprue.core.suggest import nearest, nearest_or_all
 from sprue.core.tree import Tree, join

@@ -1,11 +1,8 @@
 """The shape of a row of the rule table."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from sprue.core.diagnostics import Severity
-
-Dialect = Literal["fonline", "standard", "legacy"]
-DIALECTS: tuple[Dialect, ...] = ("fonline", "standard", "legacy")
 
 ERROR: Severity = "error"
 WARN: Severity = "warning"
