@@ -1,4 +1,4 @@
-"""Gathers the commands, and turns failures into messages and exit statuses."""
+"""Gather the commands, and turn failures into messages and exit statuses."""
 
 import atexit
 import gc
@@ -12,14 +12,14 @@ from typing import Annotated
 import typer
 
 import sprue
-from sprue.cli import commands
+from sprue.cli import commands, flags
 from sprue.cli.output import LogHandler, report_failure
 from sprue.core.errors import SprueError, UsageError
 from sprue.core.workers import ONE_THREAD
 
 
 def build() -> typer.Typer:
-    """Each module of `commands` registers itself, and imports what is slow only once it is called."""
+    """Return the application, with one command from each module of `commands`."""
     app = typer.Typer(
         help=sprue.__doc__, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
     )
@@ -30,7 +30,7 @@ def build() -> typer.Typer:
 
 
 def run() -> None:
-    """Exit with 0 if all is well, 1 for faulty content and 2 for a wrong call."""
+    """Run the command. Exit with 0 if all is well, 1 for faulty content and 2 for a wrong call."""
     # Importing Numba makes a great many objects that live to the end. Looking them over again and again, and
     # once more at exit, would take a fifth of a short command's time.
     gc.set_threshold(50_000)
@@ -49,7 +49,7 @@ def run() -> None:
         sys.exit(2 if isinstance(error, UsageError) else 1)
     except MemoryError:
         report_failure(
-            SprueError("this computer ran out of memory", "try a smaller size, or fewer --workers")
+            SprueError("this computer ran out of memory", "try a smaller size, or fewer `workers`")
         )
         sys.exit(1)
     except BrokenPipeError:  # the reader has gone, as `head` does
@@ -64,8 +64,11 @@ def _print_version(wanted: bool) -> None:
 
 
 def _options(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
-    """Holds the options that stand before any command."""
+    """Take the options that stand before any command, and note that command's flags."""
+    command = context.command.commands[context.invoked_subcommand]  # type: ignore[attr-defined]
+    flags.set_command((flag for option in command.params for flag in option.opts), sys.argv[1:])

@@ -4,10 +4,12 @@ import logging
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
+from msgspec.structs import replace
 from rich.console import Console
 from rich.text import Text
 
 from sprue.cli import diagnostics
+from sprue.cli.flags import with_flags
 from sprue.core.diagnostics import Diagnostic
 from sprue.core.errors import ContentError, SprueError
 
@@ -22,20 +24,25 @@ def report_failure(error: SprueError) -> None:
         print_diagnostics(err, error.diagnostics)
         err.print(diagnostics.tally(error.diagnostics))
         return
-    err.print(Text.assemble(("error", "bold red"), f": {error.message}"))
+    err.print(Text.assemble(("error", "bold red"), f": {with_flags(error.message)}"))
     if error.hint:
-        err.print(Text.assemble(("  hint", "cyan"), f": {error.hint}"))
+        err.print(Text.assemble(("  hint", "cyan"), f": {with_flags(error.hint)}"))
 
 
 def print_diagnostics(console: Console, found: Iterable[Diagnostic], *, grouped: bool = True) -> None:
-    """Each with its excerpt, and a blank line after it."""
-    for paragraph in diagnostics.as_text(found, grouped=grouped):
+    """Print each diagnostic with its excerpt, and a blank line after it."""
+    for paragraph in diagnostics.as_text(flags_in_hints(found), grouped=grouped):
         console.print(paragraph, end="\n\n")
+
+
+def flags_in_hints(found: Iterable[Diagnostic]) -> list[Diagnostic]:
+    """Name flags in the hints of diagnostics. Their messages quote users' files, and stay as they are."""
+    return [replace(item, hint=with_flags(item.hint)) if "`" in item.hint else item for item in found]
 
 
 @contextmanager
 def progress(label: str) -> Iterator[Callable[[int, int], None]]:
-    """A bar on a terminal. Call what it yields with the number of things done, and their total."""
+    """Show a bar on a terminal. Call what it yields with the number of things done, and their total."""
     from rich.progress import Progress
 
     with Progress(console=err, transient=True, disable=not err.is_terminal) as bar:
@@ -48,4 +55,5 @@ class LogHandler(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         label = [("warning", "bold yellow"), ": "] if record.levelno >= logging.WARNING else []
-        err.print(Text.assemble(*label, record.getMessage()))  # type: ignore[arg-type]
+        template = with_flags(str(record.msg))  # the arguments are users' text
+        err.print(Text.assemble(*label, template % record.args if record.args else template))  # type: ignore[arg-type]

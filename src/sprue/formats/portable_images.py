@@ -1,19 +1,15 @@
 """Images in the two formats that every importer reads."""
 
-import io
 from typing import Literal
 
-from PIL import Image
-
+from sprue.core import png
 from sprue.core.arrays import Pixels
 from sprue.formats.images import decode_image
 
 
 def encode_png(pixels: Pixels) -> bytes:
     """(height, width, 4) RGBA as a PNG file, with no alpha channel if nothing shows through."""
-    stream = io.BytesIO()
-    Image.fromarray(pixels[..., :3] if (pixels[..., 3] == 255).all() else pixels).save(stream, "PNG")
-    return stream.getvalue()
+    return png.encode_png(pixels, trim_alpha=True)
 
 
 def portable_image(data: bytes, name: str) -> tuple[Literal["png", "jpeg"], bytes]:

@@ -13,11 +13,11 @@ from sprue.core.errors import SprueError
 from sprue.core.layers import Layers
 from sprue.core.names import Names
 from sprue.core.output_folder import safe_name
+from sprue.core.png import encode_png
 from sprue.core.workers import Work
 from sprue.library import Library
 from sprue.pack.bundle import Bundle
 from sprue.pack.digests import code_digest, digest
-from sprue.rendering.sheets import png
 from sprue.rendering.sheets.atlas import Cel, arrange, too_large
 from sprue.rendering.sheets.document import About, Size, describe
 from sprue.rendering.sheets.turntable import Layer, Reach, Style, Turntable, timing
@@ -182,10 +182,10 @@ class _Take:
         by_direction = (cel for run in zip(*self._moments, strict=True) for cel in run)
         cels = [Cel(cel.x + frame.left, cel.y + frame.up, cel.color, cel.depth) for cel in by_direction]
         atlas, image = arrange(cels, self._most, self._name), f"{self._name}.png"
-        files = {image: png.encode(atlas.paint([cel.color for cel in cels], 0))}
+        files = {image: encode_png(atlas.paint([cel.color for cel in cels], 0), fast=True)}
         if depths := [cel.depth for cel in cels if cel.depth is not None]:
             about = msgspec.structs.replace(about, depth_image=f"{self._name}.depth.png")
-            files[f"{self._name}.depth.png"] = png.encode(atlas.paint(depths, 255))
+            files[f"{self._name}.depth.png"] = encode_png(atlas.paint(depths, 255), fast=True)
         about = msgspec.structs.replace(about, images={name: digest(data) for name, data in files.items()})
         document = describe(cels, atlas, Size(*frame.size), seconds, tag, image, about)
         return files | {f"{self._name}.json": document.encode()}

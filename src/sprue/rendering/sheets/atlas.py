@@ -73,7 +73,7 @@ def too_large(name: str, most: int) -> LimitError:
     """The refusal of a sheet."""
     return LimitError(
         f"the frames of {name} do not fit in a sheet of {most:,} × {most:,} pixels",
-        "lower --fps, --directions or --scale, or raise --max-size",
+        "lower `fps`, `directions` or `scale`, or raise `max_size`",
     )
 
 

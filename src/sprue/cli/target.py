@@ -1,0 +1,134 @@
+"""Turns the words of a command line into the live subject and the plain values that `sprue.api` takes."""
+
+import logging
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sprue.core import enums as names
+from sprue.core.config import find_root
+from sprue.core.errors import SprueError, UsageError
+from sprue.core.suggest import nearest_or_all
+from sprue.library import Library, open
+
+if TYPE_CHECKING:
+    from sprue.entities import Entity
+    from sprue.runtime import Instance
+
+Words = Sequence[str] | None
+"""The arguments of a repeatable flag."""
+
+
+def open_subject(
+    model: Path | None,
+    object: str | None,
+    seed: int,
+    values: Words,
+    root: Path | None,
+    dialect: str | None,
+    enums: Path | None,
+) -> "Instance | Entity":
+    """Return an instance of MODEL, or an Entity of --object with the attributes of --set."""
+    if (model is None) == (object is None):
+        raise UsageError("give either a MODEL or --object NAME")
+    if model is None:
+        return spawn(str(object), seed, values, root, dialect, enums)
+    if values:
+        raise UsageError("--set applies to an Object", "use --object NAME in place of MODEL")
+    library, path = open_model(model, root, dialect, enums)
+    return library.instance(path)
+
+
+def spawn(
+    name: str, seed: int, values: Words, root: Path | None, dialect: str | None, enums: Path | None
+) -> "Entity":
+    """Spawn an Object, and set its attributes one after another, so that watches fire."""
+    changes = assignments("--set", values)
+    entity = open(root or find_root(Path.cwd()), dialect, enums).spawn(name, seed)
+    for path, text in changes.items():
+        entity.set_text(path, text)
+    return entity
+
+
+def open_model(file: Path, root: Path | None, dialect: str | None, enums: Path | None) -> tuple[Library, str]:
+    """Open the tree that holds a file on disk. Return it with the file's resource path."""
+    if root and not os.path.lexists(file) and not _absolute(file).is_relative_to(root.resolve()):
+        file = root / file
+    if file.is_dir():
+        raise UsageError(f"{file} is a folder", "MODEL is a description or a mesh file")
+    root = root or find_root(file.parent)
+    if not _absolute(file).is_relative_to(root.resolve()):
+        raise UsageError(f"{file} lies outside the root, {root}", "choose a higher one with --root")
+    return open(root, dialect, enums), _absolute(file).relative_to(root.resolve()).as_posix()
+
+
+def dress(subject: "Instance | Entity", layers: Words, anim: str | None, clip: str | None) -> None:
+    """Put on --layer, and start --anim or --clip on every part that has it."""
+    from sprue.runtime import Instance
+
+    top, name = (
+        (subject, subject.model.path) if isinstance(subject, Instance) else (subject.instance, subject.name)
+    )
+    if anim and clip:
+        raise UsageError("give either --anim or --clip, not both")
+    if layers:
+        top.set_layers(assignments("--layer", layers))
+        for layer, value in top.outfit.unused_layers:
+            logging.getLogger("sprue").warning("%s has nothing for value %d of layer %d", name, value, layer)
+    parts = top.walk()
+    if anim and True not in [part.play(*parse_pair(anim), fade=0) for part in parts]:
+        pairs = (pair for part in parts for pair in part.model.anims)
+        known = [names.pair_name(top.context.settings.enums, pair) for pair in pairs]
+        raise SprueError(f"{name} has no animation {anim}", nearest_or_all(anim, known))
+    if clip:
+        players = [part for part in parts if part.model.find_clip(clip) is not None]
+        if not players:
+            known = [other for part in parts for other in part.clip_names]
+            raise SprueError(f"{name} has no clip {clip!r}", nearest_or_all(clip, known))
+        for part in players:
+            part.play_clip(clip, fade=0)
+
+
+def parse_pair(text: str) -> tuple[str, str]:
+    """Return the state and the action of `Unarmed:Walk`."""
+    state, colon, action = text.partition(":")
+    if not colon:
+        raise UsageError(f"--anim takes STATE:ACTION, not {text!r}", "for a clip by name, use --clip")
+    return state, action
+
+
+def parse_size(text: str) -> tuple[int, int]:
+    """Return the width and the height of `512` or `800x450`."""
+    match = re.fullmatch(r"(\d{1,9})(?:[x×](\d{1,9}))?", text.strip(), re.IGNORECASE)
+    if not match:
+        raise UsageError(f"--size takes a number of pixels, not {text!r}", "write 512, or 800x450")
+    return int(match[1]), int(match[2] or match[1])
+
+
+def parse_layer_values(items: Words) -> dict[str, list[str]]:
+    """Return the values of each layer, from `3=2`, `3=1,2,4` or `3=all`."""
+    layers: dict[str, list[str]] = {}
+    for item in items or ():
+        name, _, words = item.partition("=")
+        if not (name and all(words.split(","))):
+            raise UsageError(f"--layer takes 3=2, 3=1,2,4 or 3=all, not {item!r}")
+        layers.setdefault(name, []).extend(map(str.strip, words.split(",")))
+    return layers
+
+
+def assignments(flag: str, items: Words) -> dict[str, str]:
+    """Return the value of each name, from `NAME=VALUE` arguments."""
+    pairs = {}
+    for item in items or ():
+        name, equals, value = item.partition("=")
+        if not equals or not name:
+            raise UsageError(f"{flag} takes NAME=VALUE, not {item!r}")
+        pairs[name] = value
+    return pairs
+
+
+def _absolute(path: Path) -> Path:
+    """Resolve a path's folder, while the file keeps the name that the user gave it."""
+    return path.parent.resolve() / path.name
