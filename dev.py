@@ -1,9 +1,10 @@
 """Sprue's development commands. They need only Python 3.11+, and make their own virtual environment.
 
-python dev.py demo [DIR]         write the sample project, then check, bake and render it
-python dev.py test [PYTEST ARGS] ruff, mypy --strict, import-linter and pytest
-python dev.py bench [NAME ...]   time Sprue beside its peers
-python dev.py fuzz [NAME ...]    fuzz the parsers with atheris
+python dev.py demo [DIR]                 write the sample project, then check, bake and render it
+python dev.py test [PYTEST ARGS]         ruff, mypy --strict, import-linter and pytest
+python dev.py bench [NAME ...]           time Sprue beside its peers
+python dev.py baseline [REV] [NAME ...]  compare pictures, exports and speed with an earlier revision
+python dev.py fuzz [NAME ...]            fuzz the parsers with atheris
 """
 
 import hashlib
@@ -57,6 +58,11 @@ def bench(*arguments: str) -> None:
     run("python", "-m", "benchmarks", *arguments)
 
 
+def baseline(*arguments: str) -> None:
+    install("--editable", ".[dev]")
+    run("python", "-m", "benchmarks.baseline", *arguments)
+
+
 def fuzz(*arguments: str) -> None:
     install("--editable", ".[dev]")
     install("atheris")
@@ -66,7 +72,7 @@ def fuzz(*arguments: str) -> None:
 if __name__ == "__main__":
     if sys.version_info < (3, 11):  # noqa: UP036 - this file is run by whatever Python the user has
         sys.exit("Sprue needs Python 3.11 or newer.")
-    commands = {command.__name__: command for command in (demo, test, bench, fuzz)}
+    commands = {command.__name__: command for command in (demo, test, bench, baseline, fuzz)}
     if len(sys.argv) < 2 or sys.argv[1] not in commands:
         print(__doc__, file=sys.stderr)
         sys.exit(2)

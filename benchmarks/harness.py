@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 CORPUS = Path(__file__).resolve().parents[2] / "shared" / "corpus"
+POWER_ARMOUR = {1: 30, 3: 2, 4: 2, 5: 2, 6: 2, 7: 10, 12: 2}
+"""The layer values that dress TLA's `VbMaleStrong.fo3d` in power armour."""
 
 
 class Result(NamedTuple):
