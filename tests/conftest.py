@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support import SHARED
+
 # One cache for all workers, so that each kernel is compiled once, and the user's own stays untouched.
 os.environ.setdefault("SPRUE_CACHE_DIR", str(Path(__file__).parents[1] / ".pytest_cache" / "sprue"))
 
@@ -13,6 +15,23 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "needs_shared: reads ../shared, and skips only where that is absent")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.get_closest_marker("needs_shared") and not SHARED.is_dir():
+            item.add_marker(pytest.mark.skip("../shared is absent"))
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Count from the reports, which reach this process from xdist's workers too."""
+    count = sum("needs_shared" in report.keywords for report in terminalreporter.stats.get("skipped", ()))
+    if count and not SHARED.is_dir():
+        terminalreporter.write_line(f"{count} cases were skipped because ../shared is absent", yellow=True)
 
 
 @pytest.fixture(scope="session")

@@ -11,9 +11,11 @@ import pytest
 REPOSITORY = Path(__file__).resolve().parent.parent
 SHARED = REPOSITORY.parent / "shared"
 CORPUS = SHARED / "corpus"
+CONFORMANCE = REPOSITORY / "tests" / "conformance"
 NODE_MODULES = REPOSITORY / "tests" / "node" / "node_modules"
 
-needs_shared = pytest.mark.skipif(not CORPUS.is_dir(), reason="../shared, with the corpus, is absent")
+needs_shared = pytest.mark.needs_shared
+"""Marks a test that reads `../shared`. Its parameters must not come from there, or they go uncounted."""
 
 
 def absent(what):
@@ -24,12 +26,12 @@ def absent(what):
 
 
 def program(*names):
-    """The path of the first of these programs that is on PATH."""
+    """Return the path of the first of these programs that is on PATH."""
     return next(filter(None, map(shutil.which, names)), None) or absent(names[0])
 
 
 def node_package(name):
-    """The folder of an npm package from tests/node/package.json."""
+    """Return the folder of an npm package from tests/node/package.json."""
     folder = NODE_MODULES / name
     return folder if folder.is_dir() else absent(f"the npm package {name}")
 
@@ -51,7 +53,7 @@ def run_sprue(*arguments, **options):
 
 
 def name_in_a_code_page(folder):
-    """A name in Windows-1251, as an old archive unpacks. Skips where the disk takes only Unicode."""
+    """Return a name in Windows-1251, as an old archive has. Skips where the disk takes only Unicode."""
     name = "шлем".encode("cp1251").decode(errors="surrogateescape")
     try:
         (folder / name).mkdir()

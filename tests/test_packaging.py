@@ -1,5 +1,6 @@
 """The wheel works by itself, from outside the checkout, and writes nothing where it is installed."""
 
+import ast
 import os
 import re
 import subprocess
@@ -7,12 +8,20 @@ import sys
 import tomllib
 import urllib.request
 from importlib.metadata import packages_distributions
+from itertools import chain
 
 import pytest
 
 from tests.support import REPOSITORY, run_sprue
 
 SOURCE = REPOSITORY / "src"
+OUR_FOLDERS = "tests", "benchmarks", "examples", "fuzz", "docs"
+PROVIDED_ELSEWHERE = {"tests": {"bpy"}, "fuzz": {"atheris"}}
+"""Blender provides `bpy` to the script that it runs. `dev.py fuzz` installs atheris, which Windows lacks."""
+
+
+def canonical(distribution):
+    return re.sub(r"[-_.]+", "-", distribution).lower()
 
 
 def files(folder):
@@ -25,7 +34,7 @@ def files(folder):
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    """Where the wheel is installed. Its dependencies are those of this environment."""
+    """Install the wheel into a new folder. Its dependencies are those of this environment."""
     folder = tmp_path_factory.mktemp("wheel")
     subprocess.run(
         [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=REPOSITORY, check=True
@@ -80,15 +89,27 @@ def test_the_workbench_is_served(site, outside, demo_root):
     assert set(site.rglob("*")) == before
 
 
-def test_every_import_is_a_declared_dependency():
+def imported_packages(folder):
+    """Return the top-level names that the Python files in a folder import from outside the repository."""
+    files = [file for file in (REPOSITORY / folder).rglob("*.py") if "node_modules" not in file.parts]
+    names = set()
+    for node in (node for file in files for node in ast.walk(ast.parse(file.read_bytes()))):
+        if isinstance(node, ast.Import):
+            names |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            names.add(node.module)
+    return {name.partition(".")[0] for name in names} - {"sprue", *OUR_FOLDERS, *sys.stdlib_module_names}
+
+
+@pytest.mark.parametrize("folder", ["src", *OUR_FOLDERS])
+def test_every_import_is_a_declared_dependency(folder):
     project = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]
-    extras = project["optional-dependencies"]
-    wanted = [*project["dependencies"], *extras["workbench"], *extras["cluster"]]
-    declared = {re.match(r"[\w-]+", requirement)[0] for requirement in wanted}
-    text = "\n".join(path.read_text("utf-8") for path in SOURCE.rglob("*.py"))
-    imported = {
-        a or b for a, b in re.findall(r"^ *(?:from (\w+)[\w.]* import |import (\w+))", text, re.MULTILINE)
-    }
+    extras = [
+        names
+        for extra, names in project["optional-dependencies"].items()
+        if (folder, extra) != ("src", "dev")
+    ]
+    declared = {canonical(re.match(r"[\w.-]+", line)[0]) for line in chain(project["dependencies"], *extras)}
     providers = packages_distributions()
-    for module in imported - {"sprue", *sys.stdlib_module_names}:
-        assert declared & {name.lower() for name in providers[module]}, module
+    imported = imported_packages(folder) - PROVIDED_ELSEWHERE.get(folder, set())
+    assert {name for name in imported if not declared & {*map(canonical, providers.get(name, ()))}} == set()

@@ -1,4 +1,4 @@
-"""The reference pages say what the tables in the code say."""
+"""The reference pages are current, and true of what the code does."""
 
 import re
 
@@ -8,7 +8,7 @@ import pytest
 from docs.generate import PAGES, current
 from sprue.core.rules import RULES
 from sprue.core.settings import Convert, Engine, LayerNames, ModelLimits, Settings, Sidecar
-from sprue.fo3d import DIRECTIVES
+from tests.baking.trees import found
 from tests.support import REPOSITORY
 
 
@@ -16,14 +16,38 @@ def page(name):
     return (REPOSITORY / "docs" / name).read_text("utf-8")
 
 
+def generated(name):
+    return "".join(re.findall(r"(?s)<!-- generated.*?<!-- end -->", page(name)))
+
+
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 def test_a_generated_page_is_current(path):
     assert path.read_text("utf-8") == current(path), "run `python docs/generate.py`"
 
 
-def test_every_directive_and_rule_has_a_row():
-    assert [row.name for row in DIRECTIVES.values() if f"| `{row.syntax}` |" not in page("fo3d.md")] == []
-    assert [code for code in RULES if f"| `{code}`" not in page("diagnostics.md")] == []
+def codes(line, dialect):
+    return {diagnostic.code for diagnostic in found(f"Model body.obj\n{line}\n", dialect)}
+
+
+def test_each_directive_takes_as_many_arguments_as_its_row_shows():
+    rows = re.findall(r"(?m)^\| `([A-Z]\w*[+*]?)((?: <[\w-]+>)*)` \|", generated("fo3d.md"))
+    assert len(rows) > 59  # the engine's contract has 59, and `legacy` adds more
+    for name, arguments in rows:
+        count = arguments.count("<")
+        assert not codes(name + " 1" * count, "legacy") & {"argument-missing", "directive-unknown"}, name
+        short = name + " 1" * (count - 1)  # `legacy` alone knows old words, and lets a `Cut` be short
+        assert not count or "argument-missing" in codes(short, "legacy") | codes(short, "standard"), name
+
+
+def test_the_page_lists_the_codes_that_the_source_reports():
+    listed = set(re.findall(r"(?m)^\| `([a-z0-9-]+)`", generated("diagnostics.md")))
+    tables = REPOSITORY / "src/sprue/core/rules"
+    files = [file for file in (REPOSITORY / "src").rglob("*.py") if file.parent != tables]
+    source = "".join(file.read_text("utf-8") for file in files)
+    assert listed == set(RULES)
+    spelt = set(re.findall(r'"([a-z0-9-]+)"', source))
+    endings = tuple(re.findall(r'f"\{\w+\}(-[a-z-]+)"', source))  # as in f"{kind}-out-of-range"
+    assert [code for code in listed - spelt if not code.endswith(endings)] == [], "nothing reports these"
 
 
 @pytest.mark.parametrize("section", [Settings, ModelLimits, Engine, LayerNames, Sidecar, Convert])

@@ -1,4 +1,4 @@
-"""The shared verdicts on the contract, and more of them from the behaviour notes."""
+"""Model-labelled cases of what FOnline's engine accepts and refuses, from its contract and its source."""
 
 import json
 from pathlib import Path
@@ -9,15 +9,13 @@ import sprue
 from sprue.api.check import check_folder
 from sprue.fo3d import DIRECTIVES
 from tests.baking.trees import errors, found, image, obj
-from tests.support import SHARED, needs_shared, write_tree
+from tests.support import CONFORMANCE, SHARED, needs_shared, write_tree
 
-_FILE = SHARED / "conformance" / "fo3d-cases.json"
-CASES = json.loads(_FILE.read_text("utf-8")) if _FILE.exists() else []
+CASES = json.loads((CONFORMANCE / "fo3d-cases.json").read_bytes())
 
 
-@needs_shared
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
-def test_a_shared_case(case, tmp_path):
+def test_a_conformance_case(case, tmp_path):
     write_tree(tmp_path, {path: image() if text is None else text for path, text in case["files"].items()})
     faults = check_folder(tmp_path, [Path(case["target"])], "fonline").errors
     assert bool(faults) == (case["expect"] == "error"), faults

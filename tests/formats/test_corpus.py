@@ -2,6 +2,7 @@
 
 import json
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,13 +14,23 @@ from tests.support import CORPUS, needs_shared
 
 pytestmark = needs_shared
 
-EXPECTED = json.loads((CORPUS / "expected.json").read_bytes())["files"] if CORPUS.is_dir() else {}
+FILES = Path(__file__).with_name("corpus_files.txt").read_text("utf-8").splitlines()
+"""Listed in the repository, so that a checkout without the corpus counts each file that it skips."""
 INEXACT = {"blend_shapes", "dual_quaternion", "missing_bones"}
 
 
 @cache
+def references():
+    return json.loads((CORPUS / "expected.json").read_bytes())["files"]
+
+
+@cache
 def assets():
-    return parse_assets(EXPECTED, FolderTree(CORPUS))
+    return parse_assets(FILES, FolderTree(CORPUS))
+
+
+def test_the_list_has_every_file_that_has_a_reference():
+    assert [*references()] == FILES, "bring corpus_files.txt up to date"
 
 
 def assert_box(box, expected, tolerance):
@@ -27,9 +38,9 @@ def assert_box(box, expected, tolerance):
     assert np.abs(box - wanted).max() <= tolerance * np.linalg.norm(wanted[1] - wanted[0])
 
 
-@pytest.mark.parametrize("path", EXPECTED)
+@pytest.mark.parametrize("path", FILES)
 def test_file_agrees_with_its_reference(path):
-    asset, expected = assets()[path], EXPECTED[path]
+    asset, expected = assets()[path], references()[path]
     if isinstance(asset, Exception):
         raise asset
     assert asset.triangle_count == expected["triangles"]

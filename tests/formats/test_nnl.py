@@ -16,10 +16,9 @@ from sprue.nnl import (
     is_of_type,
     to_tracks,
 )
-from tests.support import SHARED, needs_shared
+from tests.support import CONFORMANCE
 
-FILE = SHARED / "conformance" / "visibility-vectors.json"
-VECTORS = json.loads(FILE.read_bytes())["vectors"] if FILE.exists() else []
+VECTORS = json.loads((CONFORMANCE / "visibility-vectors.json").read_bytes())["vectors"]
 
 u16 = st.integers(0, 0xFFFF)
 channels = st.dictionaries(u16, u16, max_size=5).map(
@@ -32,7 +31,7 @@ containers = st.builds(
 
 def vectors(kind):
     chosen = [pytest.param(vector, id=vector["name"]) for vector in VECTORS if vector["kind"] == kind]
-    return lambda test: needs_shared(pytest.mark.parametrize("vector", chosen)(test))
+    return pytest.mark.parametrize("vector", chosen)
 
 
 def container(plain):
