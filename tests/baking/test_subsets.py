@@ -76,4 +76,4 @@ def test_what_selects_nothing_warns_and_changes_nothing(line, code, said):
 
 def test_a_stricter_dialect_points_to_legacy():
     faults = resources("Mesh 0 Texture 0 blue.tga", "standard").diagnostics("x.fo3d")
-    assert codes(faults) == ["mesh-selector-unknown"] and "--dialect legacy" in faults[0].hint
+    assert codes(faults) == ["mesh-selector-unknown"] and '`dialect="legacy"`' in faults[0].hint

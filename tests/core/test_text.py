@@ -3,9 +3,11 @@
 import codecs
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from sprue import SprueError
-from sprue.core.text import Lines, decode
+from sprue.core.text import Lines, decode, plain_spaces
 
 
 @pytest.mark.parametrize(
@@ -46,3 +48,54 @@ def test_a_place_in_a_line_leads_back_to_its_bytes(encoding):
     source = Lines("a", text).source(2, 3, 8)
     assert (source.line, source.column) == (2, 4)
     assert data[source.start : source.end].decode(text.encoding) == "Model"
+
+
+FILLERS = ["Layer 1 Value 2 Attach art/sword.glb Link R_Grip\n", "v 0.125 -1.5 3.25\n", "1.0;0.0;-0.5;,\r\n"]
+
+
+@pytest.mark.parametrize("filler", FILLERS)
+@pytest.mark.parametrize("lines", [0, 1, 3000])
+@pytest.mark.parametrize(
+    ("word", "encoding"),
+    [
+        *((word, "utf-8") for word in ("hero", "нож", "Сфера001", "90°", "→ ✓ ★", "ÀÉÎÕÜ", "剣", "\x1b[0m")),
+        *(("герой", encoding) for encoding in ("cp1251", "utf-8-sig", "utf-16", "utf-16-be", "utf-32")),
+    ],
+)
+def test_one_odd_word_among_numbers_and_paths_is_read(word, encoding, filler, lines):
+    text = f"{filler * lines}Model {word}.x # the body\n{filler * (lines // 3)}"
+    data = text.encode(encoding)
+    decoded = decode(data, "a")
+    assert decoded.text == text and decoded.encode(text) == data
+
+
+@pytest.mark.parametrize(
+    ("data", "text"),
+    [
+        (b"", ""),
+        (b"a", "a"),
+        (codecs.BOM_UTF8, ""),
+        (codecs.BOM_UTF16_BE, ""),
+        ("größe.x".encode("cp1252"), "größe.x"),
+        ("я и ты".encode("cp1251"), "я и ты"),
+        (codecs.BOM_UTF8 + "Model главный.x".encode("cp1251"), "Model главный.x"),
+        (b"Model a.x # caf\xe9 \x81\x98", "Model a.x # café \x81\x98"),  # bytes that neither code page has
+        ('{"é": 1}'.encode() + bytes(4096), '{"é": 1}' + "\0" * 4096),
+        (b"# coding: cp1252\n" + "нож".encode(), "# coding: cp1252\nнож"),
+    ],
+)
+def test_tiny_and_mixed_files_are_read(data, text):
+    decoded = decode(data, "a")
+    assert decoded.text == text and decoded.encode(text) == data
+
+
+@given(st.binary(max_size=60).map(lambda data: data.translate(None, bytes([*range(32), 127, 254, 255]))))
+def test_any_code_page_opens_and_is_written_back(data):
+    data = b"Model art/hero.x # the name is " + data
+    decoded = decode(data, "a")
+    assert decoded.encode(decoded.text) == data
+
+
+def test_odd_spaces_become_plain_except_in_what_is_kept():
+    assert plain_spaces('{\xa0"a\\"\xa0b":\u202f1}\x1a') == '{ "a\\"\xa0b": 1} '
+    assert plain_spaces("a\xa0b # c\xa0d\ne\xa0f", r"#[^\n]*") == "a b # c\xa0d\ne f"

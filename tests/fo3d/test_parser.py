@@ -134,7 +134,7 @@ class TestLegacy:
     def test_a_stricter_dialect_names_the_way_out(self, row):
         code, finding = parse(" ".join([row.name, *"1" * len(row.arguments)])).faults[0]
         assert (
-            code == "directive-removed" and "--dialect legacy" in finding.hint and "migrate" in finding.hint
+            code == "directive-removed" and '`dialect="legacy"`' in finding.hint and "migrate" in finding.hint
         )
 
 

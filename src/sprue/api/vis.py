@@ -5,10 +5,9 @@ from pathlib import Path
 
 import msgspec
 
-from sprue.core import limits
 from sprue.core.errors import SprueError
 from sprue.core.files import read_file
-from sprue.core.text import decode
+from sprue.core.text import decode_limited, plain_spaces
 from sprue.formats import nnl
 
 _INNERMOST = re.compile(r"[\[{]\s+[^\[\]{}]*[\]}]")
@@ -24,9 +23,7 @@ def decode_file(path: Path, *, tracks: bool = False, zero_key_both: bool = False
 
 def encode_file(path: Path) -> bytes:
     """The visibility file for JSON of either form."""
-    data = read_file(path)
-    limits.TEXT_BYTES.check(len(data), str(path))
-    text = decode(data, str(path)).text.replace("\xa0", " ")
+    text = plain_spaces(decode_limited(read_file(path), str(path)).text)
     try:
         content = msgspec.json.decode(text, type=nnl.AnimationContainer | list[dict[int, nnl.Track]])
         return nnl.encode(nnl.from_tracks(content) if isinstance(content, list) else content)

@@ -1,5 +1,6 @@
 """Named integers: the engine's, and those that a game adds."""
 
+import re
 from collections.abc import Mapping
 
 from sprue.core.errors import SprueError
@@ -41,6 +42,14 @@ def value_of(enums: Enums, kind: str, member: str | int) -> int:
     if digits.isdecimal() and len(digits) <= 10 and -(2**31) <= int(name) < 2**31:
         return int(name)
     raise SprueError(f"{member!r} is not a member of {kind}", nearest_or_all(name, enums[kind]))
+
+
+def pair_of(enums: Enums, pair: object) -> tuple[int, int]:
+    """Return the numbers of a state and an action, given as `"State:Action"` or as two names or numbers."""
+    members = re.split(r"(?<!:):(?!:)", pair) if isinstance(pair, str) else pair
+    if not isinstance(members, tuple | list) or len(members) != 2:
+        raise SprueError(f"{pair!r} is not a state and an action", "for example Unarmed:Walk")
+    return value_of(enums, STATE, members[0]), value_of(enums, ACTION, members[1])
 
 
 def name_of(enums: Enums, kind: str, value: int) -> str:

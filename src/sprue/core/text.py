@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from charset_normalizer import from_bytes
+
 from sprue.core import limits
 from sprue.core.diagnostics import Source
 from sprue.core.errors import SprueError
@@ -16,12 +18,15 @@ ODD_SPACES = "\u00a0\u1680\u2000-\u200b\u202f\u205f\u2060\u3000\ufeff\x1a"
 ODD_SPACE = re.compile(f"[{ODD_SPACES}]")
 JSON_STRING = r'"(?:[^"\\]++|\\.)*+"?'
 
-_MARKS = (
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
+_ENCODINGS = (
+    ("ascii", "utf_8", "utf_16", "utf_32"),
+    ("cp1251", "cp1252"),
+    ("utf_16_le", "utf_16_be"),
+    ("latin_1",),
+    ("cp437",),
 )
+"""The candidates, likeliest first. The last two define every byte, so text in any code page opens."""
+_RANKS = {encoding: rank for rank, group in enumerate(_ENCODINGS) for encoding in group}
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
 
@@ -39,21 +44,20 @@ class Text(NamedTuple):
 
 
 def decode(data: bytes, name: str) -> Text:
-    """Read UTF-8, UTF-16 with or without a mark, or else Windows-1251 or -1252. `name` is for messages."""
+    """Decode UTF-8, UTF-16, UTF-32, Windows-1251 or Windows-1252 text. `name` is for messages."""
     refuse_lfs_pointer(data, name)
-    mark, encoding = next(((m, e) for m, e in _MARKS if data.startswith(m)), (b"", _unmarked(data)))
-    try:
-        return Text(data[len(mark) :].decode(encoding), encoding, mark)
-    except UnicodeDecodeError as error:
-        if encoding != "utf-8":
-            raise SprueError(f"{name} is damaged {encoding.upper()} text", "save it as UTF-8") from error
-    body = data[len(mark) :]
-    for encoding in _code_pages(body):
-        try:
-            return Text(body.decode(encoding), encoding, mark)
-        except UnicodeDecodeError:
-            continue
-    return Text(body.decode("latin-1"), "latin-1", mark)
+    # Model files are not prose: only control characters rule an encoding out, and no language counts.
+    matches = from_bytes(
+        data, cp_isolation=[*_RANKS], threshold=2.1, language_threshold=2, preemptive_behaviour=False
+    )
+    match = min(matches, key=lambda match: _RANKS[match.encoding], default=None)
+    if match is None or (data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and not match.bom):
+        raise SprueError(f"{name} is damaged UTF-16 text, or is not a text file", "save it as UTF-8")
+    encoding = match.encoding.replace("ascii", "utf_8").replace("_", "-")
+    if encoding in ("utf-16", "utf-32"):
+        encoding += "-le" if data.startswith(codecs.BOM_UTF16_LE) else "-be"
+    mark = next(filter(data.startswith, (codecs.BOM_UTF8, "\ufeff".encode(encoding, "ignore"))), b"")
+    return Text(data[len(mark) :].decode(encoding), encoding, mark)
 
 
 def decode_limited(data: bytes, name: str) -> Text:
@@ -111,7 +115,7 @@ def plain_spaces(text: str, kept: str = JSON_STRING) -> str:
 
     The length stays the same, so a parser's lines and columns still hold.
     """
-    if not ODD_SPACE.search(text):
+    if not ("\x1a" in text if text.isascii() else ODD_SPACE.search(text)):  # the first test is quicker
         return text
     return re.sub(f"({kept})|{ODD_SPACE.pattern}", lambda match: match[1] or " ", text, flags=re.DOTALL)
 
@@ -120,19 +124,3 @@ def refuse_lfs_pointer(data: bytes, name: str) -> None:
     """Refuse the stand-in that Git leaves where a large file was not fetched."""
     if data.startswith(_LFS_POINTER):
         raise SprueError(f"{name} is a Git LFS pointer, not the file itself", "fetch it with `git lfs pull`")
-
-
-def _unmarked(data: bytes) -> str:
-    """UTF-16 without a mark shows as a zero in every other byte of mostly ASCII text."""
-    head = data[:256]
-    even, odd = head[0::2].count(0), head[1::2].count(0)
-    if len(data) % 2 or max(even, odd) * 4 <= len(head) or min(even, odd) * 8 > len(head):
-        return "utf-8"
-    return "utf-16-le" if odd > even else "utf-16-be"
-
-
-def _code_pages(data: bytes) -> tuple[str, str]:
-    """Likeliest first: Cyrillic words are runs of high bytes, while accented letters stand alone."""
-    high = data.translate(bytes(byte >= 0xC0 for byte in range(256)))
-    cyrillic = high.count(b"\1\1") * 4 > high.count(b"\1")
-    return ("cp1251", "cp1252") if cyrillic else ("cp1252", "cp1251")

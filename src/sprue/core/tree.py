@@ -93,7 +93,7 @@ class Tree(ABC):
     def hint(self, path: str) -> str:
         """What to try in place of a path that names nothing."""
         if is_outside(path):
-            return "it lies outside the root; choose a higher one with --root"
+            return "it lies outside the root; choose a higher one with `root`"
         if found := self.find(path):
             return f"did you mean {found!r}?"
         folder, name = posixpath.split(path)

@@ -20,7 +20,7 @@ Report = Callable[[str, Source, str, str], None]
 ALL = "All"
 
 _MEMBER = re.compile(r"(?:([A-Za-z_]\w*)(::|\.))?([A-Za-z_]\w*)")
-_ENUMS_HINT = "name the game's enums with --enums, or in sprue.toml"
+_ENUMS_HINT = "name the game's enums with `enums`, or in sprue.toml"
 
 
 class Arguments:

@@ -16,7 +16,7 @@ from sprue.model import LayerOverride, Link, Pair
 SUFFIX = ".fo3d"
 NO_LAYER = -1
 """The layer of a link that nothing can select. It is kept only so that its own faults are reported too."""
-LEGACY_HINT = "for an old game's files, use --dialect legacy, or convert them with `sprue migrate`"
+LEGACY_HINT = 'for an old game\'s files, use `dialect="legacy"`, or convert them with `sprue migrate`'
 
 
 class Statement(NamedTuple):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from sprue.core import limits
 from sprue.core.diagnostics import Finding, Source
 from sprue.core.errors import SprueError
+from sprue.core.text import ODD_SPACE as ODD_SPACE
 from sprue.core.text import ODD_SPACES, Lines, decode
 
 Fault = tuple[str, Finding]
@@ -18,7 +19,6 @@ _ENGINE_WORD = re.compile(f"[^{_SPACES}]+")
 _LENIENT_WORD = re.compile(f"[^{_SPACES}{ODD_SPACES}]+")
 _COMMENT = re.compile(r"[#;][^\r\n]*")
 PLACEHOLDER = re.compile(r"%\w+%")
-ODD_SPACE = re.compile(f"[{ODD_SPACES}]")
 
 
 class Word(NamedTuple):

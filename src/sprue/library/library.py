@@ -50,11 +50,15 @@ class Library:
 
     def instance(self, path: str | os.PathLike[str], layers: LayerChoice | None = None) -> "Instance":
         """A live model, frozen at the start of its first `Anim`."""
-        return self.context.instance(self.model(path), layers)
+        from sprue.runtime import Instance
+
+        return Instance(self.context, self.model(path), layers)
 
     def crowd(self, path: str | os.PathLike[str], count: int, layers: LayerChoice | None = None) -> "Crowd":
         """Many instances of one model, driven as arrays."""
-        return self.context.crowd(self.model(path), count, layers)
+        from sprue.runtime import Crowd
+
+        return Crowd(self.context, self.model(path), count, layers)
 
     def spawn(self, name: str, seed: int = 0) -> "Entity":
         """An Entity of a Lua Object. One seed always gives the same variants and random values."""

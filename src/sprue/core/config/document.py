@@ -10,14 +10,14 @@ from sprue.core.diagnostics import Diagnostic, Source
 from sprue.core.errors import ContentError, SprueError
 from sprue.core.excerpts import with_excerpts
 from sprue.core.suggest import nearest_or_all
-from sprue.core.text import ODD_SPACES, Lines, decode_limited
+from sprue.core.text import Lines, decode_limited, plain_spaces
 from sprue.core.tree import Tree
 
 Keys = tuple[str, ...]
 S = TypeVar("S", bound=msgspec.Struct)
 
 _REFUSED = object()
-_STRING_OR_ODD_SPACE = re.compile(rf"""("(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#.*)|[{ODD_SPACES}]""")
+_STRING_OR_COMMENT = r""""(?:[^"\\\n]|\\[^\n])*"|'[^'\n]*'|#[^\n]*"""
 _POSITION = re.compile(r" \(at (?:line (\d+), column (\d+)|end of document)\)$")
 _SYNTAX_HINTS = (
     (r"=\s*-?\d+,\d+\s*(#|$)", "write a decimal point, not a decimal comma"),
@@ -44,7 +44,7 @@ class Document:
         except SprueError as error:
             fault = Diagnostic("error", "file-unreadable", Source(name), error.message, error.hint)
             raise ContentError([fault]) from error
-        text = _STRING_OR_ODD_SPACE.sub(lambda match: match[1] or " ", "\n".join(lines.texts))
+        text = plain_spaces("\n".join(lines.texts), _STRING_OR_COMMENT)
         try:
             return cls(lines, tomllib.loads(text))
         except (ValueError, RecursionError) as error:

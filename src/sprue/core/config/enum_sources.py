@@ -8,7 +8,7 @@ from typing import Any
 from sprue.core.diagnostics import Diagnostic, Source
 from sprue.core.enums import BUILT_IN
 from sprue.core.errors import SprueError
-from sprue.core.text import ODD_SPACES, Lines, decode_limited
+from sprue.core.text import Lines, decode_limited, plain_spaces
 from sprue.core.tree import suffix
 
 _TAG = re.compile(r"\s*///@\s*Enum\b")
@@ -64,7 +64,7 @@ class EnumReader:
                     self._fault(locate(kind, member), fault)
 
     def _read_json(self, lines: Lines) -> None:
-        text = re.sub(f"[{ODD_SPACES}]", " ", "\n".join(lines.texts))
+        text = plain_spaces("\n".join(lines.texts))
         try:
             table = json.loads(text, object_pairs_hook=_Pairs)
         except json.JSONDecodeError as error:

@@ -104,7 +104,7 @@ def _check_layers(document: Document, settings: Settings) -> None:
 
 
 def _check_names(document: Document, settings: Settings) -> None:
-    """A name that reads as another number would make `--layer 3=2` mean something else."""
+    """A name that reads as another number would make the layer choice `{3: 2}` mean something else."""
     for name, layer in settings.layers.items():
         named: list[tuple[Keys, int]] = [(("layers", name), layer.index)]
         named += [(("layers", name, "values", key), value) for key, value in layer.values.items()]

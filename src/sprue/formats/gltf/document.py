@@ -13,7 +13,7 @@ import numpy as np
 from sprue.assets.checks import MalformedError
 from sprue.core import limits
 from sprue.core.arrays import Array
-from sprue.core.text import decode
+from sprue.core.text import decode, plain_spaces
 from sprue.formats.geometry import check_range
 from sprue.formats.gltf import schema
 from sprue.formats.reading import Reading
@@ -35,7 +35,6 @@ _SHADING_ONLY = frozenset({"KHR_lights_punctual", "KHR_materials_unlit"})
 _DTYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 _JSON_CHUNK, _BINARY_CHUNK = b"JSON", b"BIN\0"
-_STRING_OR_SPACE = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|\xa0', re.DOTALL)
 _REMOTE = re.compile(r"[a-z][a-z\d+.-]+://", re.IGNORECASE)
 
 
@@ -76,9 +75,7 @@ class Document:
         self.reading = reading
         text, self._chunk = _chunks(data) if data.startswith(b"glTF") else (data, None)
         limits.GLTF_VALUES.check(sum(map(text.count, b",[{")), reading.path)
-        json = decode(text, reading.path).text.rstrip("\0")
-        if "\xa0" in json:
-            json = _STRING_OR_SPACE.sub(lambda match: match[1] or " ", json)
+        json = plain_spaces(decode(text, reading.path).text.rstrip("\0"))
         _check_preamble(_decode(json, schema.Preamble), reading)
         self.root = _decode(json, schema.Root)
         self._buffers: dict[int, memoryview] = {}
