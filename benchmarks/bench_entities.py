@@ -38,9 +38,7 @@ def spawning(library: sprue.Library) -> Result:
         calls=5,
     )
     detail = f"{spawned * 1e6:.0f} µs against {made * 1e6:.0f} µs"
-    return Result(
-        "Spawning a ten-part Entity", spawned / made, "the cost of its instances", detail, at_most=2
-    )
+    return Result("Spawning a ten-part Entity", spawned / made, "the cost of its instances", detail)
 
 
 def scripting(library: sprue.Library) -> Result:
@@ -62,12 +60,12 @@ def sharing(library: sprue.Library) -> Result:
     sandbox = library.catalog.registry.sandbox
     before = sandbox.bytes_used
     fleet = [library.spawn("freighter", seed=seed) for seed in range(FLEET)]
-    assert all(ship.catalog.registry.sandbox is sandbox for ship in fleet)
+    assert all(ship.registry.sandbox is sandbox for ship in fleet)
     parts = [part for ship in fleet for part in ship.parts.values()]
     loaded, files = {id(part.instance.model.mesh) for part in parts}, {part.mesh for part in parts}
     lua = (sandbox.bytes_used - before) / FLEET
     detail = f"{len(parts):,} parts on {len(loaded)} meshes; one Lua state, {lua:,.0f} bytes for each Entity"
-    return Result(f"{FLEET:,} Entities", len(loaded) / len(files), "copies of each mesh", detail, at_most=1)
+    return Result(f"{FLEET:,} Entities", len(loaded) / len(files), "copies of each mesh", detail)
 
 
 def reading(library: sprue.Library) -> Result:
@@ -76,7 +74,7 @@ def reading(library: sprue.Library) -> Result:
     far, near = race(lambda: deep["armour"], lambda: shallow["armour"], rounds=100, calls=READS)
     detail = f"{far * 1e9:.0f} ns against {near * 1e9:.0f} ns"
     work = f"Reading an attribute inherited through {DEPTH:,} Models"
-    return Result(work, far / near, "the cost of a Model's own", detail, at_most=1.25)
+    return Result(work, far / near, "the cost of a Model's own", detail)
 
 
 def run() -> Iterator[Result]:

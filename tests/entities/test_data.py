@@ -97,7 +97,7 @@ def test_a_model_inherits_adds_and_overrides_in_any_order_of_files(kit):
     )
     child = library.catalog.registry.model("child")
     assert repr(child.data.items()) == repr([("a", 2.0), ("b", 1), ("t.x", 1), ("t.y", 9), ("c", "new")])
-    assert [child.standing(path) for path in "abc"] == ["overridden", "inherited", "own"]
+    assert [child.inheritance(path) for path in "abc"] == ["overridden", "inherited", "own"]
     assert child.parent.data["a"] == 1.5 and "c" not in child.parent.data
     with pytest.raises(SprueError, match="cannot be set"):
         child.data["a"] = 1.0

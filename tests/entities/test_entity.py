@@ -114,6 +114,13 @@ def test_the_collision_mesh_follows_the_visible_one_and_is_not_drawn(ship):
     assert len(ship.instance.walk()) == 4 and ship.parts["hull"].collision_triangles().shape == (0, 3, 3)
 
 
+def test_writing_to_collision_triangles_changes_no_entity(ship):
+    before = ship.collision_triangles().copy()
+    for holder in (ship, ship.parts["gun"]):
+        holder.collision_triangles()[:] = 99
+    assert len(before) and np.array_equal(ship.collision_triangles(), before)
+
+
 def test_a_clip_whose_bones_are_missing_is_reported_once_and_moves_nothing(kit, caplog):
     library = kit("""Model "stump" { parent = "turret", mesh = "stump.x" }
         Model "regrown" { parent = "stump", mesh = "heavy_a.x" }
@@ -144,14 +151,15 @@ def test_a_meshs_own_clip_goes_before_an_inherited_one(kit):
 
 
 def test_attaching_asks_for_flags_and_they_persist(kit):
-    lone = kit('Object "lone" { parts = { "hull" } }').spawn("lone")
+    library = kit('Object "lone" { parts = { "hull" } }')
+    lone = library.spawn("lone")
     with pytest.raises(SprueError, match=r"flag-needed.*'armour' is in parts 'hull' and 'turret'"):
         lone.attach("turret", at="hull.Mount1")
     lone.attach("turret", at="hull.Mount1", flags={"armour": "sum"})
     assert (lone["armour"], lone["traverse_speed"]) == (60.0, 40.0)
     lone.detach("turret")
     assert lone.items() == [("armour", 50.0)]
-    lone = lone.catalog.restore(lone.save())
+    lone = library.restore(lone.save())
     lone.attach("heavy_turret", at="hull.Mount1")
     assert lone["armour"] == 80.0
 

@@ -1,6 +1,9 @@
 """Saving and restoring, also after the Lua files have changed."""
 
 import json
+import random
+from collections import Counter
+from copy import deepcopy
 
 import numpy as np
 import pytest
@@ -225,21 +228,23 @@ STRAYS += ["nan", "inf", "null"]
 STRAYS += [[0, 0, 0, 0], [2**40, 1], {"string": "x"}, {"Base": [0, 0, 0, 0]}, {"99": 1}, {"": {"integer": 1}}]
 
 
-@settings(max_examples=300)
-@given(st.lists(st.tuples(st.integers(0, 9999), st.sampled_from(STRAYS)), min_size=1, max_size=2))
-def test_a_damaged_save_gives_a_working_entity_or_a_sprue_error(libraries, damage):
-    ship = laden(libraries[0])
+def test_a_damaged_save_gives_a_working_entity_or_a_sprue_error(libraries):
+    library, dice, outcomes = libraries[0], random.Random(0), Counter()
+    ship = laden(library)
     for step in [("alert", 1), ("layer", 1), ("play", (3, False)), ("turn", 0.5), ("update", 0.05)]:
         take(ship, step)
-    save = json.loads(ship.save())
-    places = list(slots(save))
-    for index, stray in damage:
-        holder, key = places[index % len(places)]
-        holder[key] = stray
-    try:
-        again = libraries[0].restore(json.dumps(save))
-    except SprueError:
-        return
-    again.update(0.1)
-    assert np.isfinite(poses(again)).all()
-    assert state(libraries[0].restore(again.save())) == state(again)
+    for _ in range(600):
+        save = json.loads(ship.save())
+        for holder, key in dice.sample(list(slots(save)), dice.randint(1, 2)):
+            holder[key] = deepcopy(dice.choice(STRAYS))
+        try:
+            again = library.restore(json.dumps(save))
+        except SprueError:
+            outcomes["refused"] += 1
+            continue
+        outcomes["restored"] += 1
+        again.update(0.1)
+        assert np.isfinite(poses(again)).all()
+        assert state(library.restore(again.save())) == state(again)
+    # Most strays have the wrong type for their place, but a text or a number often fits.
+    assert outcomes["refused"] > 300 and outcomes["restored"] > 30, outcomes

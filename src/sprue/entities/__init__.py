@@ -1,4 +1,4 @@
-"""The data tree, and Models, Objects and Entities defined in Lua."""
+"""Models, Objects and Entities, which are declared in Lua, and their typed attributes."""
 
 from typing import TYPE_CHECKING
 

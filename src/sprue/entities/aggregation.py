@@ -1,4 +1,4 @@
-"""One value of an attribute, out of an Object's own and its parts'."""
+"""Combines an Object's own value of an attribute with its parts' values, as the attribute's flag says."""
 
 import math
 from collections.abc import Sequence
@@ -21,17 +21,17 @@ from sprue.entities.values import (
 
 
 def common_type(shares: Sequence[DataVariable]) -> type:
-    """The first one's type, but float if an integer is joined by a float."""
+    """Return the type of the first variable, or float if that is an integer and another is a float."""
     first = shares[0].type
     return float if first is int and any(share.type is float for share in shares) else first
 
 
-def settle(
+def aggregate(
     path: str, flag: Flag | None, own: DataVariable | None, shares: Sequence[DataVariable], empty: type = int
 ) -> DataVariable:
-    """What an Entity holds. `shares` are its parts' variables, in order; those of another type do not count.
+    """Return an Entity's variable, given its own and its parts' `shares`, in order.
 
-    With nothing to combine, the result is the zero of type `empty`.
+    Shares of another type do not count. With nothing to combine, the result is the zero of type `empty`.
     """
     given = [own, *shares] if own else shares
     if not given:
@@ -43,18 +43,13 @@ def settle(
         value = fitted(chosen.value, kind)
         return chosen if value is chosen.value or value is None else chosen._replace(value=value)
     if not flag.suits(kind):
-        raise SprueError(unfit(path, flag, kind))
+        allowed = " or ".join(other for other in Flag if other.suits(kind))
+        raise SprueError(f"{path!r} is {a_type(kind)}, which takes {allowed}, not {flag}")
     try:
         total = _combined(flag, kind, [share.value for share in given])
         return DataVariable(as_value(total), flag.value, given[0].source)
     except (OverflowError, SprueError) as error:
         raise SprueError(f"the {flag} of {path!r} is too large for {a_type(kind)}") from error
-
-
-def unfit(path: str, flag: Flag, kind: type) -> str:
-    """What to say of a flag that a type cannot take."""
-    allowed = " or ".join(other for other in Flag if other.suits(kind))
-    return f"{path!r} is {a_type(kind)}, which takes {allowed}, not {flag}"
 
 
 def _combined(flag: Flag, kind: type, values: list[Any]) -> Value:
@@ -71,7 +66,7 @@ def _combined(flag: Flag, kind: type, values: list[Any]) -> Value:
 
 
 def _mean_rotation(rotations: list[Quaternion]) -> Value:
-    """q and −q are one rotation, so each is first brought to the side of the first."""
+    """Average quaternions. q and −q are one rotation, so each takes the sign that is nearer the first."""
     units = [unit(rotation) for rotation in rotations]
     signs = [math.copysign(1, sum(a * b for a, b in zip(other, units[0], strict=True))) for other in units]
     return unit([math.fsum(s * q[i] for s, q in zip(signs, units, strict=True)) for i in range(4)])

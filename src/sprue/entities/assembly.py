@@ -1,110 +1,128 @@
-"""How the instances of an Entity's parts are joined, and where the whole stands."""
-
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+"""The parts of an Entity, joined at their bones and placed in the world."""
 
 from sprue.assets.transforms import compose
 from sprue.core import limits
 from sprue.core.errors import SprueError
 from sprue.core.suggest import nearest_or_all
 from sprue.entities import poses
-from sprue.entities.part import Part
-from sprue.entities.values import IDENTITY, Quaternion, Vector, unit
-from sprue.entities.variants import Variant, nothing
+from sprue.entities.attributes import EntityData
+from sprue.entities.model_type import ModelType
+from sprue.entities.object_type import ObjectType, check_part_name
+from sprue.entities.part import Part, RunFunction
+from sprue.entities.registry import Registry
+from sprue.entities.values import IDENTITY, ORIGIN, Quaternion, Vector, unit
+from sprue.entities.variants import Variant, empty_variant
+from sprue.runtime import Context, Instance
 
-if TYPE_CHECKING:
-    from sprue.runtime import Context, Instance
-
-_ORIGIN = Vector(0.0, 0.0, 0.0)
 _ROOT_JOINT = ""
 
 
 class Assembly:
-    """The top part carries the others. With no parts, the top is bare."""
+    """A tree of parts, whose `top` instance carries all the others. With no parts, `top` has no mesh."""
 
-    __slots__ = ("_context", "orientation", "parts", "position", "top")
-
-    def __init__(self, context: "Context", parts: dict[str, Part], top: str | None) -> None:
-        self._context = context
-        self.parts = parts
-        self.position, self.orientation = _ORIGIN, IDENTITY
-        self.top: Instance = parts[top].instance if top else context.instance(nothing().model, None)
-        for part in parts.values():
-            self.join(part)
+    def __init__(
+        self,
+        entity: EntityData,
+        declared: ObjectType,
+        seed: int,
+        context: Context,
+        registry: Registry,
+        run_function: RunFunction,
+    ) -> None:
+        self.entity, self.seed, self.run_function = entity, seed, run_function
+        self.context, self.registry = context, registry
+        self.position, self.orientation = ORIGIN, IDENTITY
+        self.parts = {name: Part(self, name, part.model, part.at) for name, part in declared.parts.items()}
+        top = declared.top
+        self.top = self.parts[top].instance if top else Instance(context, empty_variant().model)
+        for part in self.parts.values():
+            self._join(part)
 
     def place(self, position: Vector, orientation: Quaternion) -> None:
-        """Move the whole."""
+        """Move and turn the whole assembly."""
         if not any(orientation):
             raise SprueError("a Quaternion of zeros is no orientation")
         self.top.placement = compose((*position, *unit(orientation), 1, 1, 1))
         self.position, self.orientation = position, orientation
 
-    def check(self, at: object) -> None:
-        """Refuse a place where one more part cannot go."""
-        limits.ATTACHMENTS.check(len(self.parts) + 1, "the parts of an Entity")
-        if at is None:
-            return
-        if not isinstance(at, str):
-            raise SprueError(f"a place is text such as 'hull.Bay1', not {at!r}")
-        name, dot, bone = at.partition(".")
-        host = self.named(name)
-        if dot:
-            host.shape.model.joint_named(bone)
-        limits.ATTACHMENT_DEPTH.check(len(self.above(host)), at)
-
     def named(self, name: object) -> Part:
-        """A part, or a `SprueError` that suggests the nearest name."""
+        """Return a part, or raise a `SprueError` that suggests the nearest name."""
         if not isinstance(name, str) or name not in self.parts:
             raise SprueError(f"no part is named {name!r}", nearest_or_all(str(name), self.parts))
         return self.parts[name]
 
-    def join(self, part: Part) -> None:
-        """Put the free instance of one of `parts` in its place, which has been checked."""
-        if part.at:
-            host, _, bone = part.at.partition(".")
-            self.parts[host].instance.carry(part.instance, bone or None)
-        elif part.instance is not self.top:
-            self.top.carry(part.instance, _ROOT_JOINT)
+    def children(self, host: Part) -> list[Part]:
+        """Return the parts that hang directly from `host`."""
+        return [part for part in self.parts.values() if part.at and part.at.partition(".")[0] == host.name]
+
+    guests = children  # TEMPORARY
 
     def above(self, part: Part) -> list[Part]:
-        """A part, its host, that one's host, and so on."""
+        """Return a part, its host, that host's host, and so on."""
         found = [part]
         while at := found[-1].at:
             found.append(self.parts[at.partition(".")[0]])
         return found
 
     def below(self, part: Part) -> list[Part]:
-        """A part and all that hang from it, hosts first."""
+        """Return a part and all that hang from it, hosts first."""
         found = [part]
         for host in found:
-            found += self.guests(host)
+            found += self.children(host)
         return found
 
-    def remove(self, parts: Iterable[Part]) -> None:
-        """Take out parts, of which none is the top."""
-        for part in parts:
-            part.instance.detach()
-            del self.parts[part.name]
+    def check(self, name: str, at: object) -> None:
+        """Raise a `SprueError` unless a part of this name can be added at this place."""
+        check_part_name(name)
+        if name in self.parts:
+            message = f"{self.entity.name} has a part named {name!r} already"
+            raise SprueError(message, "give the new one another name=")
+        limits.ATTACHMENTS.check(len(self.parts) + 1, "the parts of an Entity")
+        if at is None:
+            return
+        if not isinstance(at, str):
+            raise SprueError(f"a place is text such as 'hull.Bay1', not {at!r}")
+        host_name, dot, bone = at.partition(".")
+        host = self.named(host_name)
+        if dot:
+            host.variant.model.joint_named(bone)
+        limits.ATTACHMENT_DEPTH.check(len(self.above(host)), at)
 
-    def swap(self, part: Part, shape: Variant) -> None:
-        """Give a part another mesh, which goes on with as much of the old one's pose as it can."""
-        guests = self.guests(part)
-        for bone in filter(None, ((guest.at or "").partition(".")[2] for guest in guests)):
-            shape.model.joint_named(bone)
-        old, new = part.instance, self._context.instance(shape.model, None)
+    def add(self, name: str, model: ModelType, at: str | None) -> Part:
+        """Create and join a part whose name and place have passed `check`."""
+        part = Part(self, name, model, at, attached=True)
+        self._join(part)
+        self.parts[name] = part
+        return part
+
+    def remove(self, part: Part) -> None:
+        """Take out a part other than the top one."""
+        part.instance.detach()
+        part.detached = True
+        del self.parts[part.name]
+
+    def swap(self, part: Part, variant: Variant) -> None:
+        """Give a part a new instance of another variant, with as much of the old pose as fits it."""
+        children = self.children(part)
+        for bone in filter(None, ((child.at or "").partition(".")[2] for child in children)):
+            variant.model.joint_named(bone)
+        old, new = part.instance, Instance(self.context, variant.model)
         poses.apply(poses.capture(old), new)
-        part.shape, part.instance = shape, new
+        part.variant, part.instance = variant, new
         if old is self.top:
-            guests += [other for other in self.parts.values() if other.at is None and other is not part]
+            children += [other for other in self.parts.values() if other.at is None and other is not part]
             self.top = new
             self.place(self.position, self.orientation)
         else:
             old.detach()
-            self.join(part)
-        for guest in guests:
-            guest.instance.detach()
-            self.join(guest)
+            self._join(part)
+        for child in children:
+            child.instance.detach()
+            self._join(child)
 
-    def guests(self, host: Part) -> list[Part]:
-        """The parts that hang directly from one."""
-        return [part for part in self.parts.values() if part.at and part.at.partition(".")[0] == host.name]
+    def _join(self, part: Part) -> None:
+        if part.at:
+            host, _, bone = part.at.partition(".")
+            self.parts[host].instance.carry(part.instance, bone or None)
+        elif part.instance is not self.top:
+            self.top.carry(part.instance, _ROOT_JOINT)

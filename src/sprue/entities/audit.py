@@ -1,4 +1,4 @@
-"""Everything that is wrong with the Lua files of a tree, for `check` and `bake`."""
+"""Finds the faults and the meshes of a tree's Lua files, for `check` and `bake`."""
 
 from collections.abc import Collection, Iterator
 
@@ -13,9 +13,10 @@ from sprue.model import Resources
 
 
 def lua_diagnostics(resources: Resources, only: Collection[str] | None = None) -> list[Diagnostic]:
-    """The faults of every Lua file, or of those in `only` and what they use: graded, sorted, and once each.
+    """Return the faults of every Lua file, or of those in `only` and what they use, sorted by place.
 
-    Each sound Object that has an `on_spawn` is spawned once, with seed 0, to find its run-time errors.
+    Each Object without errors that has an `on_spawn` is spawned once, with seed 0, to find its run-time
+    errors.
     """
     if not resources.tree.paths(SUFFIX):
         return []
@@ -28,15 +29,17 @@ def lua_diagnostics(resources: Resources, only: Collection[str] | None = None) -
         found += faults
         if isinstance(declared, ObjectType) and _has_on_spawn(declared) and not errors(faults):
             scripted.append(declared)
-    found += _trials(registry, scripted)
-    found += [idle for idle in _idle_watches(registry) if only is None or idle.source.file in only]
+    found += _spawn_errors(registry, scripted)
+    found += [
+        unknown for unknown in _unknown_watches(registry) if only is None or unknown.source.file in only
+    ]
     return sorted(
         registry.graded(found + heard), key=lambda d: (d.source.file, d.source.line, d.source.column)
     )
 
 
 def lua_meshes(resources: Resources, only: Collection[str] | None = None) -> list[str]:
-    """The meshes and descriptions that exist and are used by every Lua file, or by those in `only`."""
+    """Return the existing meshes and descriptions that every Lua file uses, or those in `only`."""
     if not resources.tree.paths(SUFFIX):
         return []
     names = (
@@ -63,8 +66,8 @@ def _models(declared: ModelType | ObjectType) -> list[ModelType]:
     return [declared] if isinstance(declared, ModelType) else [part.model for part in declared.parts.values()]
 
 
-def _idle_watches(registry: Registry) -> Iterator[Diagnostic]:
-    """An Entity may lack what a part watches. If all that is declared lacks it, that is likely a slip."""
+def _unknown_watches(registry: Registry) -> Iterator[Diagnostic]:
+    """Report each watch of an attribute that no Model or Object has, which is probably a typing error."""
     known = {path: None for declared in _declared(registry, None) for path in declared.variables}
     used = {model for declared in registry.objects.values() for model in _models(declared)}
     for model in reversed(registry.models.values()):  # children before their parents
@@ -80,10 +83,10 @@ def _has_on_spawn(declared: ObjectType) -> bool:
     return bool(declared.on_spawn) or any(model.on_spawn for model in _models(declared))
 
 
-def _trials(registry: Registry, objects: list[ObjectType]) -> Iterator[Diagnostic]:
+def _spawn_errors(registry: Registry, objects: list[ObjectType]) -> Iterator[Diagnostic]:
     if not objects:
         return
-    from sprue.entities.catalog import Catalog  # only now is Numba needed
+    from sprue.entities.catalog import Catalog  # imports Numba, which only a spawn needs
     from sprue.runtime import Context
 
     catalog = Catalog(Context(registry.resources), registry)
@@ -93,9 +96,5 @@ def _trials(registry: Registry, objects: list[ObjectType]) -> Iterator[Diagnosti
         except ContentError as error:
             yield from error.diagnostics
         except SprueError as error:
-            yield fault(
-                "lua-error",
-                declared.source,
-                f"{declared.name} cannot be spawned: {error.message}",
-                error.hint,
-            )
+            message = f"{declared.name} cannot be spawned: {error.message}"
+            yield fault("lua-error", declared.source, message, error.hint)

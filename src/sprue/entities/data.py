@@ -13,14 +13,14 @@ from sprue.entities.values import Random, Value, a_type, as_value, fitted, parse
 
 
 class DataVariable(NamedTuple):
-    """A value, whose type never changes, and where it came from."""
+    """An attribute's value, whose type never changes, and where the value came from."""
 
     value: Value | Random
-    """Only a Model or an Object holds a `Random`; an Entity holds what was drawn."""
+    """A `Random` only in a Model or an Object. An Entity holds the value that its seed gave."""
     origin: str
-    """Such as "Model turret", "Object freighter" or "assigned"."""
+    """Who gave the value, such as "Model turret", "Object freighter" or "assigned"."""
     source: Source | None = None
-    """Where it is declared."""
+    """Where the attribute is declared."""
 
     @property
     def type(self) -> type:
@@ -31,11 +31,11 @@ Variables = dict[str, DataVariable]
 
 
 class TypeMismatchError(SprueError):
-    """A value of another type than its variable's."""
+    """An attribute was given a value of another type."""
 
 
 class DataHolder:
-    """A node of the data tree. This one can only be read; an Entity and its parts can be set."""
+    """A node of the data tree. Those of Models and Objects are read-only; Entities and parts can be set."""
 
     __slots__ = ("_variables", "name")
 
@@ -44,7 +44,10 @@ class DataHolder:
         self._variables = variables
 
     def get(self, path: str) -> Any:
-        """The value at a path, or the `DataHolder` there."""
+        """Return the value at `path`, or a `DataHolder` if the path names a table.
+
+        Raises `SprueError` if nothing is there.
+        """
         variable = self.find(path) if isinstance(path, str) else None
         if variable:
             return variable.value
@@ -53,7 +56,11 @@ class DataHolder:
         raise self._missing(path)
 
     def set(self, path: str, value: Any) -> None:
-        """Give a variable another value of its type. An integer may stand for a float."""
+        """Give the attribute at `path` a new value of the same type. An integer may stand for a float.
+
+        Raises `SprueError` if there is no such attribute, if it is a total, if the value has another type, or
+        if a watch fails. After a failed watch the value stays set.
+        """
         variable = self.variable(path)
         try:
             given = as_value(value)
@@ -65,7 +72,7 @@ class DataHolder:
         self._store(path, DataVariable(fit, "assigned", variable.source))
 
     def set_text(self, path: str, text: str) -> None:
-        """As `set`, from what a person typed: `3`, `0.5`, `1,2,3`, or base64 for a Blob."""
+        """Set an attribute from text as a person types it: `3`, `0.5`, `1,2,3`, or base64 for a Blob."""
         kind = self.variable(path).type
         try:
             value = parse(text, kind)
@@ -74,18 +81,18 @@ class DataHolder:
         self.set(path, value)
 
     def variable(self, path: str) -> DataVariable:
-        """The variable at a path, with its type and origin."""
+        """Return the variable at `path`, with its type and origin. Raises `SprueError` if there is none."""
         variable = self.find(path) if isinstance(path, str) else None
         if variable is None:
             raise self._missing(path)
         return variable
 
     def find(self, path: str) -> DataVariable | None:
-        """The variable at a path, if there is one."""
+        """Return the variable at `path`, or `None`."""
         return self._variables.get(path)
 
     def items(self) -> list[tuple[str, Any]]:
-        """The path and value of every variable below this holder."""
+        """Return the path and the value of every variable below this holder."""
         return [(path, self.get(path)) for path in self]
 
     __getitem__ = get
@@ -128,16 +135,16 @@ class _Branch(DataHolder):
 
 
 def mismatch(path: str, given: type, kept: DataVariable) -> str:
-    """What to say of a value that is not applied."""
+    """Return the message for a value that is not applied because its type differs from that of `kept`."""
     place = f" at {kept.source}" if kept.source else ""
     return f"{path!r} is {a_type(kept.type)}{place}, so {a_type(given)} is not applied"
 
 
 def holders_of(path: str) -> list[str]:
-    """The paths above a variable: `a` and `a.b` for `a.b.c`."""
+    """Return the paths above a variable: `a` and `a.b` for `a.b.c`."""
     return [path[:index] for index, letter in enumerate(path) if letter == "."]
 
 
 def by_holder(variables: Mapping[str, DataVariable]) -> Variables:
-    """For the path of each holder, one of the variables below it."""
+    """Map the path of each holder to one of the variables below it."""
     return {holder: found for path, found in variables.items() if "." in path for holder in holders_of(path)}

@@ -1,4 +1,4 @@
-"""Runs a Lua file, and gives each of its declarations as a table whose entries know their lines."""
+"""Runs a Lua file, and gives each of its declarations as a table whose entries know their source lines."""
 
 import re
 from collections.abc import Iterator
@@ -25,36 +25,35 @@ _EXPECTED = {str: "a string", dict: "a table", Function: "a function"}
 
 @dataclass
 class Node:
-    """A value in a declaration. What is wrong with it goes to `faults`, and reading goes on."""
+    """A value in a declaration. Its methods add what is wrong to `faults` and go on, and never raise."""
 
     value: Any
     label: str
     source: Source
     script: Script
     table: int | None
-    """The token of its opening brace, if it is a table that is written out."""
+    """The index of the value's opening brace, if it is a table that is written out."""
     faults: list[Diagnostic] = field(default_factory=list)
 
     def report(self, code: str, message: str, hint: str = "") -> None:
         self.faults.append(fault(code, self.source, message, hint))
 
     def within(self, limit: limits.Limit, amount: int) -> bool:
-        """Whether an amount is allowed. If not, that is reported."""
+        """Return whether an amount is within a limit, and report it if not."""
         if amount > limit.most:
-            self.report(
-                "lua-limit", f"{self.label:.60}: {amount:,} is past the limit of {limit.most:,} {limit.what}"
-            )
+            message = f"{self.label:.60}: {amount:,} is past the limit of {limit.most:,} {limit.what}"
+            self.report("lua-limit", message)
         return amount <= limit.most
 
     def expect(self, kind: type[T]) -> T | None:
-        """The value, if it is a string, a table or a function as it should be."""
+        """Return the value if it is of type `kind`, or else report it and return `None`."""
         if not isinstance(self.value, kind):
             self.report("bad-value", f"{self.label} must be {_EXPECTED[kind]}, not {_shown(self.value)}")
             return None
         return self.value
 
     def text(self) -> str | None:
-        """The value, if it is a name or a path."""
+        """Return the value if it is printable text, as a name or a path must be, or else report it."""
         text = self.expect(str)
         if text is not None and not (text and text.isprintable()):
             self.report("bad-value", f"{self.label} must be printable text, not {text!r}", _backslashes(text))
@@ -62,16 +61,15 @@ class Node:
         return text
 
     def entries(self) -> dict[Key, "Node"]:
-        """A table's entries: its list first, then its names in the order of the text."""
+        """Return a table's entries: the numbered ones first, then the named ones in the order of the text."""
         table = self.expect(dict) or {}
         outline = self.script.outline
         nodes: dict[Key, Node] = {}
         for entry in outline.fields(self.table) if self.table is not None else ():
             if entry.key is None:
                 continue
-            source = self.script.source(
-                entry.first, entry.last if entry.first == entry.value else entry.first
-            )
+            last = entry.last if entry.first == entry.value else entry.first
+            source = self.script.source(entry.first, last)
             node = self._entry(entry.key, table.get(entry.key), source, outline.table_of(entry))
             if entry.key in nodes:
                 first = nodes[entry.key].source
@@ -86,7 +84,7 @@ class Node:
         return {key: nodes[key] for key in ordered if nodes[key].value is not None}
 
     def record(self, *known: Key) -> dict[Key, "Node"]:
-        """A table that takes only certain keys."""
+        """Return a table's entries that have one of the `known` keys, and report the others."""
         entries = self.entries()
         for key, node in entries.items():
             if key not in known:
@@ -99,7 +97,7 @@ class Node:
         return {key: node for key, node in entries.items() if key in known}
 
     def named(self) -> dict[str, "Node"]:
-        """A table all of whose entries have names."""
+        """Return a table's named entries, and report those without a name."""
         named = {}
         for key, node in self.entries().items():
             if isinstance(key, str) and key and key.isprintable():
@@ -111,7 +109,7 @@ class Node:
         return named
 
     def listed(self) -> list["Node"]:
-        """A table none of whose entries has a name."""
+        """Return a table's numbered entries, and report those with a name."""
         entries = self.entries()
         for key, node in entries.items():
             if isinstance(key, str):
@@ -119,7 +117,7 @@ class Node:
         return [node for key, node in entries.items() if not isinstance(key, str)]
 
     def leaves(self) -> dict[str, tuple[Value | Random | Flagged, "Node"]]:
-        """The values of a `data` table, by path."""
+        """Return the values of a `data` table by path, each with its node."""
         leaves: dict[str, tuple[Value | Random | Flagged, Node]] = {}
         holders: set[str] = set()
         for path, node in self._flattened(""):
@@ -143,9 +141,8 @@ class Node:
             elif not isinstance(node.value, dict):
                 yield prefix + name, node
             elif 1 in node.value and not any(isinstance(key, str) for key in node.value):
-                node.report(
-                    "bad-value", f"{name!r}: a list is not a value", "write Vector(x, y, z), or names"
-                )
+                hint = "write Vector(x, y, z), or names"
+                node.report("bad-value", f"{name!r}: a list is not a value", hint)
             else:
                 yield from node._flattened(f"{prefix}{name}.")
 
@@ -156,7 +153,7 @@ class Node:
 
 @dataclass
 class Declaration:
-    """A `Model` or an `Object`, as one file has it."""
+    """A `Model` or an `Object` as one file declares it."""
 
     kind: str
     name: str
@@ -164,7 +161,7 @@ class Declaration:
 
 
 def declarations_of(script: Script, sandbox: Sandbox) -> list[Declaration]:
-    """Run a file. One that fails raises a `ContentError`, and declares nothing."""
+    """Run a file and return its declarations. Raises `ContentError` if the file fails."""
     found: list[Declaration] = []
     stream = seeded_random.Stream(0, script.path)
 

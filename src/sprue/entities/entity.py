@@ -1,56 +1,51 @@
-"""An Object as the game sees it: in a place, with its variants and random values fixed."""
+"""A live Object: it has a place, and its variants and random values are fixed."""
 
 import logging
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from sprue.core.arrays import Floats
 from sprue.core.errors import SprueError
-from sprue.entities import aggregation, attaching, saves, seeded_random
+from sprue.entities import poses, saves, seeded_random
+from sprue.entities.aggregation import aggregate
 from sprue.entities.assembly import Assembly
-from sprue.entities.data import DataHolder, DataVariable, Variables
+from sprue.entities.attach_flags import checked_flags
+from sprue.entities.attributes import EntityData
+from sprue.entities.lua.marshal import Function
 from sprue.entities.object_type import ObjectType
 from sprue.entities.part import Part
+from sprue.entities.registry import Registry
 from sprue.entities.scripting import Scripts
-from sprue.entities.values import Flag, Quaternion, Value, Vector, as_typed
-from sprue.entities.watches import Change, PythonWatch, Watches, raise_all
-
-if TYPE_CHECKING:
-    from sprue.entities.catalog import Catalog
-    from sprue.runtime import Instance
+from sprue.entities.values import Quaternion, Value, Vector, as_typed
+from sprue.entities.watches import Change, PythonWatch
+from sprue.runtime import Context, Instance
 
 _log = logging.getLogger("sprue")
 
 
-class Entity(DataHolder):
-    """`entity[path]` reads and sets an attribute. `entity["pod1.load"]` reaches one of a part's."""
+class Entity(EntityData):
+    """A spawned Object. `entity[path]` reads and sets an attribute, and `entity["pod1.load"]` a part's."""
 
-    def __init__(self, catalog: "Catalog", declared: ObjectType, seed: int) -> None:
-        self.name = declared.name
-        self.catalog = catalog
+    def __init__(self, context: Context, registry: Registry, declared: ObjectType, seed: int) -> None:
+        super().__init__(declared.name, dict(declared.variables), dict(declared.own), dict(declared.flags))
+        self.registry = registry
         self.type = declared
         self.seed = seed
         self.differences: tuple[str, ...] = ()
-        """If it was restored: how its Object has changed since the save."""
-        self.flags = dict(declared.flags)
-        self.own = dict(declared.own)
-        """The values that it holds itself, and not in a part."""
-        self._variables = dict(declared.variables)
-        self.watches = Watches()
-        self.scripts = Scripts(self)
-        parts = {name: Part(self, name, part.model, part.at) for name, part in declared.parts.items()}
-        self.frame = Assembly(catalog.context, parts, declared.top)
-        for path in declared.drawn:
+        """For a restored Entity, how the Lua files have changed since the save."""
+        self.assembly = Assembly(self, declared, seed, context, registry, self._run_function)
+        self.scripts = Scripts(self.assembly)
+        parts = self._parts = self.assembly.parts
+        for path in declared.random_paths:
             if path in self.own:
-                self.own[path] = seeded_random.drawn(seed, f"object/{path}", self.own[path])
+                self.own[path] = seeded_random.resolved(seed, f"object/{path}", self.own[path])
             shares = [parts[sharer.name].own[path] for sharer in declared.sharers.get(path, ())]
             flag = self.flags.get(path)
-            self._variables[path] = (
-                aggregation.settle(path, flag, self.own.get(path), shares) if flag else shares[0]
-            )
+            self._variables[path] = aggregate(path, flag, self.own.get(path), shares) if flag else shares[0]
         self.scripts.start(parts.values(), declared.on_spawn)
 
     def __repr__(self) -> str:
@@ -58,42 +53,41 @@ class Entity(DataHolder):
 
     @property
     def parts(self) -> Mapping[str, Part]:
-        """By name: those of the Object in its order, then those attached since."""
-        return MappingProxyType(self.frame.parts)
+        """The parts by name: those that the Object declares, in its order, then those attached since."""
+        return MappingProxyType(self.assembly.parts)
 
     @property
-    def instance(self) -> "Instance":
-        """The top part's. Its `walk()` gives all that is to be drawn."""
-        return self.frame.top
-
-    @property
-    def values(self) -> Variables:
-        """Every attribute, with totals made and overrides applied. Not to be changed."""
-        return self._variables
+    def instance(self) -> Instance:
+        """The top part's instance, whose `walk()` gives every instance to draw."""
+        return self.assembly.top
 
     @property
     def position(self) -> Vector:
-        return self.frame.position
+        """Where the Entity stands. It can be set to any three numbers."""
+        return self.assembly.position
 
     @position.setter
     def position(self, position: Any) -> None:
-        self.frame.place(as_typed(position, Vector), self.orientation)
+        self.assembly.place(as_typed(position, Vector), self.orientation)
 
     @property
     def orientation(self) -> Quaternion:
-        """(x, y, z, w)."""
-        return self.frame.orientation
+        """The Entity's rotation as (x, y, z, w). It can be set to any four numbers but all zeros."""
+        return self.assembly.orientation
 
     @orientation.setter
     def orientation(self, orientation: Any) -> None:
-        self.frame.place(self.position, as_typed(orientation, Quaternion))
+        self.assembly.place(self.position, as_typed(orientation, Quaternion))
 
     def update(self, seconds: float) -> None:
-        """Advance the animation of every part. It runs no Lua."""
-        self.frame.top.update(seconds)
+        """Advance the animation of every part by `seconds`. No Lua runs."""
+        self.assembly.top.update(seconds)
 
     def watch(self, path: str, callback: Callable[[Value], object]) -> Callable[[], None]:
-        """Call `callback` with each new value of an attribute. Returns what cancels that."""
+        """Call `callback` with each new value of the attribute `path`, and return a function that cancels it.
+
+        Raises `SprueError` if `path` is not an attribute of the Entity itself.
+        """
         if not callable(callback):
             raise SprueError(f"a watch needs something to call, not {callback!r}")
         watch = PythonWatch(callback)
@@ -108,96 +102,95 @@ class Entity(DataHolder):
         name: str | None = None,
         flags: Mapping[str, str] | None = None,
     ) -> Part:
-        """Add a Model as a part, or raise and change nothing.
+        """Add the Model named `model` as a part, and return the part.
 
-        `flags` gives "Override", "Sum" or "Average" for each attribute that another part has too.
+        `at` is "part.Bone", or "part" to share that part's skeleton, or `None` for the origin. `name`
+        defaults to the Model's. `flags` gives "Override", "Sum" or "Average" for each attribute that another
+        part has too.
+
+        Raises `SprueError`, and changes nothing, if an argument is wrong or the Model's `on_spawn` fails.
         """
-        part, changes = attaching.attach(self, self.catalog.registry.model(model), at, name, flags)
+        declared, before = self.registry.model(model), dict(self.values)
+        name = declared.name if name is None else name
+        self.assembly.check(name, at)
+        new_flags = checked_flags(self, declared, name, {} if flags is None else flags)
+        part = self.assembly.add(name, declared, at)
+        with self._undone_on_failure(part), self.watches.muted():
+            self.flags.update(new_flags)
+            self.recompute({**declared.variables, **new_flags})
+            self.scripts.start([part], None)
+        changes: list[Any] = [
+            (p, v.value) for p, v in self.values.items() if p not in before or before[p].value != v.value
+        ]
         self._announce(changes)
         return part
 
     def detach(self, name: str) -> None:
-        """Take away a part, and those that hang from it. Flags stay."""
-        self._announce(attaching.detach(self, self.frame.named(name)))
+        """Remove the part `name` and those that hang from it. Flags stay.
+
+        Raises `SprueError` if there is no such part, or if it is the top one.
+        """
+        part = self.assembly.named(name)
+        if part.instance is self.instance:
+            raise SprueError(f"part {name!r} carries the rest of {self.name}, so it cannot be detached")
+        leaving = self.assembly.below(part)
+        changes = self.recompute({path: None for other in leaving for path in other.own}, without=leaving)
+        self.drop_parts(leaving)
+        self._announce(changes)
+
+    def drop_parts(self, parts: Iterable[Part]) -> None:
+        """Remove parts with their watches, and leave the totals to a later `recompute`."""
+        for part in parts:
+            self.assembly.remove(part)
+            self.watches.drop(part)
+            self.scripts.forget(part)
 
     def collision_triangles(self) -> Floats:
-        """(T, 3, 3): the posed collision meshes of all the parts."""
+        """Return a new (T, 3, 3) float32 array: the posed collision meshes of all the parts."""
         none = np.zeros((0, 3, 3), np.float32)
-        return np.concatenate([none, *(part.collision_triangles() for part in self.frame.parts.values())])
+        return np.concatenate([none, *(part.collision_triangles() for part in self.parts.values())])
 
     def save(self) -> str:
-        """JSON text, for `Library.restore`."""
-        return saves.encode(saves.capture(self))
+        """Return the Entity as JSON text, for `Library.restore`. Lua's own variables are not saved."""
+        return saves.encode(self.type, self.assembly, self.scripts.random.count)
 
-    def find(self, path: str) -> DataVariable | None:
-        variable = self._variables.get(path)
-        if variable is None:
-            name, _, rest = path.partition(".")
-            return self.frame.parts[name].find(rest) if name in self.frame.parts else None
-        return variable
-
-    def holders(self, path: str) -> list[Part]:
-        """The parts that have an attribute."""
-        return [part for part in self.frame.parts.values() if path in part._variables]
-
-    def watchable(self, path: str) -> str:
-        """Refuse a path that is not one of its own attributes."""
-        if not isinstance(path, str) or path not in self._variables:
-            self.variable(path)
-            raise SprueError(
-                f"{path!r} is a part's value", f"watch {path.partition('.')[2]!r}, which follows it"
-            )
-        return path
-
-    def assign(self, table: Variables, path: str, variable: DataVariable) -> None:
-        """Put a variable in `own`, or in a part's, and let the total and the watches follow."""
-        before, table[path] = table.get(path), variable
-        try:
-            changes = self.settle([path])
-        except SprueError:
-            assert before  # only a total can fail, and it is made of what was there
-            table[path] = before
-            raise
-        raise_all(self.watches.notify(changes))
-
-    def settle(self, paths: Iterable[str]) -> list[Change]:
-        """Work out some attributes again, all or none, and return those that changed."""
-        settled = {path: self._settled(path) for path in paths}
-        changes: list[Any] = []
-        for path, variable in settled.items():
-            before = self._variables.get(path)
-            if variable is None:
-                self._variables.pop(path, None)
-                continue
-            self._variables[path] = variable
-            if before is None or before.value != variable.value:
-                changes.append((path, variable.value))
-        return changes
-
-    def _settled(self, path: str) -> DataVariable | None:
-        flag, before = self.flags.get(path), self._variables.get(path)
-        shares = [part.own[path] for part in self.holders(path)]
-        if flag is None:
-            return shares[0] if shares else None
-        return aggregation.settle(path, flag, self.own.get(path), shares, before.type if before else int)
-
-    def _store(self, path: str, variable: DataVariable) -> None:
-        flag = self.flags.get(path)
-        if path not in self._variables:
-            name, _, rest = path.partition(".")
-            self.frame.parts[name]._store(rest, variable)
-        elif flag is None:
-            self.holders(path)[0]._store(path, variable)
-        elif flag is Flag.OVERRIDE:
-            self.assign(self.own, path, variable)
-        else:
-            example = "".join(f", as {part.name}.{path}" for part in self.holders(path)[:1])
-            message = f"{path!r} is the {flag} of the parts of {self.name}, so it cannot be assigned"
-            raise SprueError(message, f"set a part's value{example}")
+    def _run_function(self, part: Part, function: Function, arguments: Sequence[Any]) -> Any:
+        return self.scripts.call(part, function, arguments)
 
     def _announce(self, changes: list[Change]) -> None:
-        """The parts have changed for good by now, so a watch that fails is logged and not raised."""
+        """Run the watches after an attach or a detach. That is final, so a failed script is only logged."""
         for failure in self.watches.notify(changes):
             if not isinstance(failure, SprueError):
                 raise failure
             _log.warning("%s", failure)
+
+    @contextmanager
+    def _undone_on_failure(self, new: Part) -> Iterator[None]:
+        """On an error, remove the new part and put back all that it or its `on_spawn` may have changed."""
+        tables: list[dict[str, Any]] = [self.flags, self.own, self.values]
+        copies, random_calls = [dict(table) for table in tables], self.scripts.random.count
+        reachable = self.parts.values() if new.model.on_spawn else ()
+        parts = [(p, p.mesh, dict(p.own), poses.capture(p.instance)) for p in reachable]
+        try:
+            yield
+        except BaseException:
+            for table, copy in zip(tables, copies, strict=True):
+                table.clear()
+                table.update(copy)
+            self.scripts.random.count = random_calls
+            for part, mesh, variables, pose in parts:
+                part.own = variables
+                if mesh:
+                    part.set_variant(mesh)
+                if poses.capture(part.instance) != pose:
+                    poses.apply(pose, part.instance)
+            self.drop_parts([new])
+            raise
+
+    @property
+    def catalog(self) -> "Entity":  # TEMPORARY
+        return self
+
+    @property
+    def frame(self) -> Assembly:  # TEMPORARY
+        return self.assembly

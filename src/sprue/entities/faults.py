@@ -1,4 +1,4 @@
-"""Diagnostics at their default severity. The registry applies a tree's own."""
+"""Makes diagnostics at their default severity. `Registry.graded` applies the tree's own severities."""
 
 from collections.abc import Iterable
 
@@ -7,10 +7,10 @@ from sprue.core.rules import RULES
 
 
 def fault(code: str, source: Source, message: str, hint: str = "") -> Diagnostic:
-    """A finding of one of the rules in `core.rules.entities`."""
+    """Return a diagnostic for one of the rules in `core.rules.entities`."""
     return Diagnostic(RULES[code].standard, code, source, message, hint)
 
 
 def errors(faults: Iterable[Diagnostic]) -> list[Diagnostic]:
-    """Those that stop what has them, each once."""
+    """Return the diagnostics that are errors, without repeats."""
     return [found for found in dict.fromkeys(faults) if found.severity == "error"]

@@ -1,4 +1,4 @@
-"""A fork is a copy of its template's text, in a file of its own, which owes the template nothing after."""
+"""Copies an Object's text into a file of its own. Later edits to the template do not affect the fork."""
 
 from sprue.core.errors import SprueError
 from sprue.entities.lua.edits import newline_of
@@ -9,7 +9,7 @@ Span = tuple[int, int]
 
 
 def fork(template_file: LuaFile, template: str, name: str, path: str) -> LuaFile:
-    """A new file at `path` that declares Object `name`, with the helpers that the template's text uses."""
+    """Return a new file at `path` that declares Object `name`, with the helpers that the template uses."""
     if name == template:
         raise SprueError(f"a fork of {template!r} needs a name of its own")
     outline = template_file.outline
@@ -33,7 +33,7 @@ def fork(template_file: LuaFile, template: str, name: str, path: str) -> LuaFile
 
 
 def _helpers(outline: Outline, statements: list[Span], own: Span) -> list[Span]:
-    """The statements that define, or go on to change, the names that `own` uses, and so on from those."""
+    """Return the statements that define or change the names that `own` uses, directly or through others."""
     declarations = [written.first for written in outline.declarations]
     plain = [span for span in statements if not any(span[0] <= first <= span[1] for first in declarations)]
     plain = [span for span in plain if outline.word(span[0]) != "return"]
@@ -51,7 +51,7 @@ def _touched(outline: Outline, span: Span) -> set[str]:
 
 
 def _defined(outline: Outline, span: Span) -> set[str]:
-    """The variables at the head of `local a, b = …`, `a.b = …` or `function a.b()`."""
+    """Return the variables that `local a, b = …`, `a.b = …` or `function a.b()` defines."""
     index, names = span[0], set()
     while index <= span[1] and outline.word(index) not in ("=", "(", "for", "while", "do", "if", "repeat"):
         names |= _mentioned(outline, (index, index))

@@ -1,4 +1,4 @@
-"""A Model of the Lua files: meshes, data and behaviour, with what it inherits already in place."""
+"""A Lua Model: its meshes, data and behaviour, with what it inherits copied in."""
 
 from collections.abc import Sized
 from typing import NamedTuple, TypeVar
@@ -9,10 +9,11 @@ from sprue.core.errors import SprueError
 from sprue.core.tree import beside
 from sprue.entities.data import DataHolder, DataVariable, Variables, by_holder, holders_of, mismatch
 from sprue.entities.declarations import Node
-from sprue.entities.lua.marshal import Function, Made, plain
+from sprue.entities.lua.marshal import Constructed, Function, plain
 from sprue.entities.lua.syntax import Key
 from sprue.entities.values import (
     IDENTITY,
+    ORIGIN,
     Flagged,
     Quaternion,
     Random,
@@ -34,21 +35,21 @@ KEYS = ("parent", "mesh", "collision", "mounts", "data", "functions", "watch", "
 
 
 class MeshName(NamedTuple):
-    """A resource path, and where a Model gives it."""
+    """The resource path of a mesh, and where a Model names it."""
 
     path: str
     source: Source
 
 
 class MountPoint(NamedTuple):
-    """A bone that a Model adds, and where it does."""
+    """A bone that a Model adds, and where it is declared."""
 
     mount: Mount
     source: Source
 
 
 class ModelType:
-    """It never changes once it is made. One with errors in `faults` can be shown, but not spawned."""
+    """A declared Model, which never changes. One with errors in `faults` can be listed, but not spawned."""
 
     def __init__(self, name: str, body: Node, keys: dict[Key, Node], parent: "ModelType | None") -> None:
         self.name = name
@@ -57,11 +58,11 @@ class ModelType:
 
         self.own_meshes = _meshes(keys["mesh"]) if "mesh" in keys else ()
         self.mesh_levels: list[tuple[MeshName, ...]] = parent.mesh_levels if parent else []
-        """The `mesh` of each Model in its line that has one, nearest first. The further ones give clips."""
+        """The variants of this Model and of each ancestor that has a `mesh`, nearest first."""
         if self.own_meshes:
             self.mesh_levels = [self.own_meshes, *self.mesh_levels]
         self.meshes = self.mesh_levels[0] if self.mesh_levels else ()
-        """The variants. A Model that has none holds only data."""
+        """The variants in use. Further levels only give clips. A Model with none holds only data."""
         self.collision: MeshName | None = parent.collision if parent else None
         if "collision" in keys:
             self.collision = _mesh(keys["collision"])
@@ -83,34 +84,34 @@ class ModelType:
         self.watches: dict[str, Function] = parent.watches if parent else {}
         self.watches = self.watches | _functions(watched)
         self.own_watches = {path: node.source for path, node in watched.items()}
-        """Where each that it does not inherit is written."""
+        """Where each watch that is not inherited is written."""
         self.on_spawn: Function | None = parent.on_spawn if parent else None
         if "on_spawn" in keys:
             self.on_spawn = keys["on_spawn"].expect(Function)
 
         self.faults: list[Diagnostic] = [*(parent.faults if parent else ()), *body.faults]
-        """Its ancestors' too. Those of its meshes are found later, by `Registry.shapes`."""
+        """The faults of the Model and its ancestors. `Registry.meshes` finds those of its meshes."""
 
     def __repr__(self) -> str:
         return f"<ModelType {self.name}>"
 
     @property
     def size(self) -> int:
-        """How many entries it has, with those that it inherits."""
+        """The number of entries in the Model's tables, inherited ones included."""
         tables: list[Sized] = [self.variables, self.functions, self.watches, self.mounts, self.faults]
         return sum(len(table) for table in (*tables, *self.mesh_levels))
 
     @property
     def ancestors(self) -> list["ModelType"]:
-        """Its parent first."""
+        """The Model's parent, that Model's parent, and so on."""
         line, model = [], self.parent
         while model:
             line.append(model)
             model = model.parent
         return line
 
-    def standing(self, path: str) -> str:
-        """Whether an attribute is "own", "inherited" or "overridden"."""
+    def inheritance(self, path: str) -> str:
+        """Return whether an attribute is "own", "inherited" or "overridden"."""
         variable = self.data.variable(path)
         inherited = self.parent.variables.get(path) if self.parent else None
         return "own" if inherited is None else "inherited" if inherited is variable else "overridden"
@@ -127,7 +128,7 @@ class ModelType:
 def fit_over(
     path: str, value: Value | Random, node: Node, kept: Variables, holders: Variables
 ) -> Value | Random | None:
-    """A value as the type of the variable that it overrides. If it cannot be, that is reported."""
+    """Return a value as the type of the variable that it overrides, or report why it does not fit."""
     above = next((holder for holder in holders_of(path) if holder in kept), None)
     if path in holders:
         message = f"{path!r} is a table at {holders[path].source}, so {a_type(type_of(value))} is not applied"
@@ -167,17 +168,17 @@ def _mesh(node: Node) -> MeshName | None:
 
 
 def _mount(name: str, node: Node) -> MountPoint:
-    """A Vector, or a table of `bone`, `position`, `rotation` and `scale`."""
-    short = isinstance(node.value, Made)
+    """Read a mount, which is a Vector or a table of `bone`, `position`, `rotation` and `scale`."""
+    short = isinstance(node.value, Constructed)
     keys: dict[Key, Node] = (
         {"position": node} if short else node.record("bone", "position", "rotation", "scale")
     )
-    position = _typed(keys.get("position"), Vector(0.0, 0.0, 0.0))
+    position = _typed(keys.get("position"), ORIGIN)
     rotation = _typed(keys.get("rotation"), IDENTITY)
     scale = _typed(keys.get("scale"), 1.0)
     if max(map(abs, (*position, scale))) > _FARTHEST:
         node.report("bad-value", f"the position and scale of mount {name!r} must lie within {_FARTHEST:g}")
-        position, scale = Vector(0.0, 0.0, 0.0), 1.0
+        position, scale = ORIGIN, 1.0
     if not any(rotation):
         keys["rotation"].report("bad-value", "a Quaternion of zeros is no rotation")
         rotation = IDENTITY

@@ -1,4 +1,4 @@
-"""An Object: Models joined at bones, with values of its own and the flags that combine its parts'."""
+"""A Lua Object: Models joined at bones, its own values, and the flags that combine its parts' values."""
 
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
@@ -7,7 +7,7 @@ from sprue.core import limits
 from sprue.core.diagnostics import Diagnostic, Source
 from sprue.core.errors import SprueError
 from sprue.core.suggest import nearest_or_all
-from sprue.entities import aggregation
+from sprue.entities.aggregation import aggregate, common_type
 from sprue.entities.data import DataHolder, DataVariable, Variables, by_holder, mismatch
 from sprue.entities.declarations import Node
 from sprue.entities.faults import fault
@@ -20,7 +20,7 @@ KEYS = ("forked_from", "parts", "data", "on_spawn")
 
 
 class PartType(NamedTuple):
-    """A Model in its place."""
+    """A part as an Object declares it: a named Model and its place."""
 
     name: str
     model: ModelType
@@ -38,25 +38,24 @@ class PartType(NamedTuple):
 
 
 class ObjectType:
-    """It never changes once it is made. One with errors in `faults` can be shown, but not spawned."""
+    """A declared Object, which never changes. One with errors in `faults` can be listed, but not spawned."""
 
     def __init__(self, name: str, source: Source, parts: Iterable[PartType]) -> None:
-        """`read` makes one from a declaration."""
         self.name = name
         self.source = source
         self.parts = {part.name: part for part in parts}
-        """In the order of the declaration."""
+        """The parts by name, in the order of the declaration."""
         self.top = next((name for name, part in self.parts.items() if part.at is None), None)
-        """The part that carries the rest."""
+        """The name of the part that carries the rest."""
         self.forked_from: str | None = None
         self.on_spawn: Function | None = None
         self.own: Variables = {}
         self.flags: dict[str, Flag] = {}
-        """A plain value counts as Override."""
+        """The flag of each attribute in `data`. A plain value counts as Override."""
         self.variables: Variables = {}
-        """What its Entities start with. A total of `Random` values is the range that it can take."""
+        """The attributes that an Entity starts with. A total of `Random` values is their range."""
         self.data = DataHolder(name, self.variables)
-        self.drawn: list[str] = []
+        self.random_paths: list[str] = []
         """The attributes that depend on the seed."""
         self.conflicts: dict[str, list[str]] = {}
         """Each attribute that needs a flag, with the parts that have it."""
@@ -72,7 +71,7 @@ class ObjectType:
 
     @classmethod
     def read(cls, name: str, body: Node, model_of: Callable[[Node], ModelType | None]) -> "ObjectType":
-        """`model_of` finds the Model that a part names, or reports why it cannot."""
+        """Read a declaration. `model_of` finds the Model that a part names, or reports why it cannot."""
         keys = body.record(*KEYS)
         made = cls(name, body.source, _parts(keys["parts"], model_of) if "parts" in keys else [])
         made.forked_from = keys["forked_from"].text() if "forked_from" in keys else None
@@ -84,7 +83,7 @@ class ObjectType:
 
     @classmethod
     def around(cls, model: ModelType) -> "ObjectType":
-        """A Model on its own. What it watches but does not hold is an integer, 0."""
+        """Return an Object whose only part is `model`. An attribute that it watches but lacks is 0."""
         made = cls(
             model.name, model.source, [PartType(model.name.replace(".", "_"), model, None, model.source)]
         )
@@ -94,9 +93,9 @@ class ObjectType:
         return made
 
     def collisions(self, model: ModelType) -> dict[str, list[str]]:
-        """What a builder asks a flag for before it adds a part: each attribute, with those that hold it now.
+        """Return the attributes that would need a flag if `model` became a part, with who holds each now.
 
-        The Object's own plain value is among them, under the Object's name.
+        The Object's own plain values are among them, under the Object's name.
         """
         plain = [path for path in self.own if self.flags[path] is Flag.OVERRIDE and path not in self.sharers]
         holders = {
@@ -112,7 +111,7 @@ class ObjectType:
         kept = {}
         for path in self.sharers:
             shares = self._shares(path)
-            kept[path] = next(share for share in shares if share.type is aggregation.common_type(shares))
+            kept[path] = next(share for share in shares if share.type is common_type(shares))
         holders, leaves = by_holder(kept), data.leaves()
         for path, (written, node) in leaves.items():
             entry = written if isinstance(written, Flagged) else Flagged(Flag.OVERRIDE, written)
@@ -126,15 +125,13 @@ class ObjectType:
     def _collate(self, places: dict[str, Source]) -> None:
         for path in {**self.flags, **self.sharers}:
             flag, own, shares = self.flags.get(path), self.own.get(path), self._shares(path)
-            self._judge(path, flag)
+            self._check_shares(path, flag)
             given = [own, *shares] if own else shares
             place = places.get(path, self.source)
             try:
-                low = aggregation.settle(
-                    path, flag, own and _end(own, "low"), [_end(s, "low") for s in shares]
-                )
-                high = aggregation.settle(
-                    path, flag, own and _end(own, "high"), [_end(s, "high") for s in shares]
+                low, high = (
+                    aggregate(path, flag, own and _end(own, end), [_end(share, end) for share in shares])
+                    for end in ("low", "high")
                 )
             except SprueError as error:
                 self.faults.append(fault("flag-unfit", place, error.message))
@@ -143,9 +140,9 @@ class ObjectType:
                 low = low._replace(value=Random(low.value, high.value))  # type: ignore[arg-type]
             self.variables[path] = low
             if any(isinstance(share.value, Random) for share in given):
-                self.drawn.append(path)
+                self.random_paths.append(path)
 
-    def _judge(self, path: str, flag: Flag | None) -> None:
+    def _check_shares(self, path: str, flag: Flag | None) -> None:
         if path not in self.sharers:
             return
         first, *others = self.sharers[path]
@@ -164,24 +161,20 @@ class ObjectType:
 
 
 def needs_flag(path: str, parts: list[str]) -> str:
-    """What to say of an attribute that several parts have."""
+    """Return the message for an attribute that several parts have, and that has no flag."""
     *most, last = map(repr, parts)
     return f"{path!r} is in parts {', '.join(most)} and {last}, and no flag says how to combine them"
 
 
-def part_name_fault(name: object) -> str:
-    """Why a part cannot have this name, or ""."""
+def check_part_name(name: object) -> None:
+    """Raise a `SprueError` unless a part can have this name."""
     if not isinstance(name, str) or not name or not name.isprintable() or "." in name:
-        return f"a part cannot be named {name!r}: its name must be text without a dot"
-    return ""
+        raise SprueError(f"a part cannot be named {name!r}: its name must be text without a dot")
 
 
 def _end(variable: DataVariable, end: str) -> DataVariable:
-    return (
-        variable._replace(value=getattr(variable.value, end))
-        if isinstance(variable.value, Random)
-        else variable
-    )
+    is_random = isinstance(variable.value, Random)
+    return variable._replace(value=getattr(variable.value, end)) if is_random else variable
 
 
 def _parts(table: Node, model_of: Callable[[Node], ModelType | None]) -> list[PartType]:
@@ -199,9 +192,12 @@ def _parts(table: Node, model_of: Callable[[Node], ModelType | None]) -> list[Pa
         model, name = model_of(keys[1]), keys["name"].text() if "name" in keys else keys[1].text()
         if name is None:
             continue
-        if problem := part_name_fault(name):
-            entry.report("bad-value", problem, 'give it name = "..."')
-        elif name in named:
+        try:
+            check_part_name(name)
+        except SprueError as error:
+            entry.report("bad-value", error.message, 'give it name = "..."')
+            continue
+        if name in named:
             message = f"a part is named {name!r} already, at {named[name].source}"
             entry.report("duplicate-name", message, 'give each its own name = "..."')
         else:
@@ -211,12 +207,12 @@ def _parts(table: Node, model_of: Callable[[Node], ModelType | None]) -> list[Pa
             if model:
                 at = places.get(name)
                 parts.append(PartType(name, model, at.value if at else None, (at or entry).source))
-    _judge_places(places, named)
+    _check_places(places, named)
     return parts
 
 
-def _judge_places(places: dict[str, Node], names: dict[str, Node]) -> None:
-    """Every chain of hosts must end at a part that stands at the origin."""
+def _check_places(places: dict[str, Node], names: dict[str, Node]) -> None:
+    """Report each chain of hosts that does not end at a part that stands at the origin."""
     hosts = {name: node.value.partition(".")[0] for name, node in places.items()}
     for name, node in places.items():
         chain = [name, hosts[name]]

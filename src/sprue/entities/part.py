@@ -1,7 +1,7 @@
-"""A Model as it lives in one Entity."""
+"""One live part of an Entity: a Model with its own values, variant and instance."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -9,46 +9,55 @@ from sprue.core.arrays import Floats
 from sprue.core.errors import SprueError
 from sprue.core.suggest import nearest_or_all
 from sprue.entities import seeded_random
-from sprue.entities.data import DataHolder, DataVariable
+from sprue.entities.attributes import EntityData, PartData
+from sprue.entities.lua.marshal import Function
 from sprue.entities.model_type import ModelType
-from sprue.entities.values import Flag, alike
+from sprue.entities.registry import Registry
 from sprue.entities.variants import Variant
-from sprue.runtime import Instance
+from sprue.runtime import Context, Instance
 
-if TYPE_CHECKING:
-    from sprue.entities.entity import Entity
+RunFunction = Callable[["Part", Function, Sequence[Any]], Any]
+"""Runs a Lua function with a part as its `self`, and returns the result."""
 
 
-class Part(DataHolder):
-    """Its values are its Model's, except where the Object overrides them. What it lacks is the Entity's."""
+class PartOwner(Protocol):
+    """What a part needs from the assembly that holds it."""
 
-    __slots__ = ("_collision", "at", "attached", "entity", "instance", "model", "shape", "shapes")
+    entity: EntityData
+    context: Context
+    registry: Registry
+    seed: int
+    run_function: RunFunction
+
+    def swap(self, part: "Part", variant: Variant) -> None:
+        """Give a part a new instance, of another variant."""
+
+
+class Part(PartData):
+    """A Model in its place in an Entity. `part[path]` reads and sets an attribute."""
+
+    __slots__ = ("_collision", "_owner", "at", "attached", "instance", "model", "variant", "variants")
 
     def __init__(
-        self, entity: "Entity", name: str, model: ModelType, at: str | None, attached: bool = False
+        self, owner: PartOwner, name: str, model: ModelType, at: str | None, attached: bool = False
     ) -> None:
-        self.name = name
-        self.entity = entity
+        variables = model.variables
+        if model.randoms:
+            variables = variables | {
+                path: seeded_random.resolved(owner.seed, f"part/{name}/{path}", variables[path])
+                for path in model.randoms
+            }
+        PartData.__init__(self, owner.entity, name, variables)
+        self._owner = owner
         self.model = model
         self.at = at
         self.attached = attached
-        """Whether it came after the Entity was spawned."""
-        self._variables = model.variables  # shared until one of them is set
-        if model.randoms:
-            self._variables = model.variables | {
-                path: seeded_random.drawn(entity.seed, f"part/{name}/{path}", model.variables[path])
-                for path in model.randoms
-            }
-        catalog = entity.catalog
-        self.shapes = catalog.registry.shapes(model)
-        variants = self.shapes.variants
-        choice = (
-            seeded_random.integer(entity.seed, f"variant/{name}", 1, len(variants))
-            if len(variants) > 1
-            else 1
-        )
-        self.shape = variants[choice - 1]
-        self.instance = Instance(catalog.context, self.shape.model)
+        """Whether the part was added after the Entity was spawned."""
+        self.variants = owner.registry.meshes(model).variants
+        count = len(self.variants)
+        number = seeded_random.integer(owner.seed, f"variant/{name}", 1, count) if count > 1 else 1
+        self.variant = self.variants[number - 1]
+        self.instance = Instance(owner.context, self.variant.model)
         self._collision: Instance | None = None
 
     def __repr__(self) -> str:
@@ -56,83 +65,46 @@ class Part(DataHolder):
 
     @property
     def mesh(self) -> str | None:
-        """The resource path of its variant."""
-        return self.shape.mesh
-
-    @property
-    def detached(self) -> bool:
-        """Whether it has left its Entity."""
-        return self.entity.frame.parts.get(self.name) is not self
-
-    @property
-    def own(self) -> dict[str, DataVariable]:
-        """What it brings to the Entity, whatever the Object overrides. Not to be changed."""
-        return self._variables
-
-    @property
-    def collision(self) -> Instance | None:
-        """The collision mesh. It shares the visible mesh's skeleton, and is never drawn."""
-        if self.shapes.collision and self._collision is None:
-            self._collision = self.entity.catalog.context.instance(self.shapes.collision, None)
-            self.instance.attach(self._collision, None, drawn=False)
-        return self._collision
+        """The resource path of the present variant, or `None` if the Model has no mesh."""
+        return self.variant.mesh
 
     def collision_triangles(self) -> Floats:
-        """(T, 3, 3): the corners of the collision mesh as it is posed now, where the Entity stands."""
-        batches = self.collision.batches if self.collision else ()
+        """Return a new (T, 3, 3) float32 array: the posed collision mesh, where the Entity stands."""
+        if self._collision is None and (model := self._owner.registry.meshes(self.model).collision):
+            self._collision = Instance(self._owner.context, model)
+            self.instance.attach(self._collision, None, drawn=False)
+        batches = self._collision.batches if self._collision else ()
         return np.concatenate([np.zeros((0, 3, 3), np.float32), *(b.positions[b.triangles] for b in batches)])
 
     def call(self, function: str, *arguments: Any) -> Any:
-        """Run one of its Model's functions, and return the result."""
+        """Run the Lua function of this name in the part's Model, and return its result.
+
+        Each argument is an attribute value, a bool or `None`. Raises `SprueError` if the Model has no such
+        function or the part is detached, and `ContentError` if the script fails.
+        """
         self._refuse_if_detached()
         if not isinstance(function, str) or function not in self.model.functions:
             hint = nearest_or_all(str(function), self.model.functions)
             raise SprueError(f"Model {self.model.name!r} has no function {function!r}", hint)
-        return self.entity.scripts.call(self, self.model.functions[function], arguments)
+        return self._owner.run_function(self, self.model.functions[function], arguments)
 
     def set_variant(self, variant: int | str) -> None:
-        """Take another of its Model's meshes, by number from 1 or by path. `instance` is then a new one."""
+        """Switch to another mesh of the Model, which replaces `instance`.
+
+        `variant` is a number from 1, or the end of a mesh's path. Raises `SprueError` if there is no such
+        variant, if it lacks a bone that another part hangs from, or if the part is detached.
+        """
         self._refuse_if_detached()
-        variants = self.shapes.variants
-        known: dict[int | str, Variant] = dict(enumerate(variants, 1))
-        known |= {name: shape for shape in reversed(variants) for name in _endings(shape.mesh)}
-        shape = known.get(variant) if isinstance(variant, int | str) else None
-        if shape is None:
-            paths = ", ".join(str(shape.mesh) for shape in variants)
-            hint = f"give a number from 1 to {len(variants)}, or one of {paths}"
+        known: dict[int | str, Variant] = dict(enumerate(self.variants, 1))
+        known |= {name: each for each in reversed(self.variants) for name in _endings(each.mesh)}
+        chosen = known.get(variant) if isinstance(variant, int | str) else None
+        if chosen is None:
+            paths = ", ".join(str(each.mesh) for each in self.variants)
+            hint = f"give a number from 1 to {len(self.variants)}, or one of {paths}"
             raise SprueError(f"Model {self.model.name!r} has no variant {variant!r}", hint)
-        if shape is not self.shape:
-            self.entity.frame.swap(self, shape)
+        if chosen is not self.variant:
+            self._owner.swap(self, chosen)
             self._collision = None
-
-    def find(self, path: str) -> DataVariable | None:
-        mine = self._variables.get(path)
-        return self.entity.values.get(path) if mine is None or self._is_overridden(path, mine) else mine
-
-    def __iter__(self) -> Iterator[str]:
-        return iter({**self._variables, **self.entity.values})
-
-    def take(self, variables: dict[str, DataVariable]) -> None:
-        """Replace `own`. The Entity's totals do not follow by themselves."""
-        self._variables = variables
-
-    def _is_overridden(self, path: str, mine: DataVariable) -> bool:
-        own = self.entity.own.get(path)
-        return own is not None and self.entity.flags[path] is Flag.OVERRIDE and alike(own.type, mine.type)
-
-    def _refuse_if_detached(self) -> None:
-        if self.detached:
-            raise SprueError(f"part {self.name!r} has been detached")
-
-    def _store(self, path: str, variable: DataVariable) -> None:
-        self._refuse_if_detached()
-        mine = self._variables.get(path)
-        if mine is None or self._is_overridden(path, mine):
-            self.entity._store(path, variable)
-            return
-        if self._variables is self.model.variables:
-            self._variables = dict(self._variables)
-        self.entity.assign(self._variables, path, variable)
 
 
 def _endings(path: str | None) -> list[str]:

@@ -1,4 +1,4 @@
-"""A script's requests to animate a part."""
+"""Carries out a script's requests to animate a part."""
 
 from functools import lru_cache
 from typing import Any
@@ -8,7 +8,6 @@ import numpy as np
 from sprue.assets import ChannelPath, Clip
 from sprue.assets.transforms import axis_angle
 from sprue.core.errors import SprueError
-from sprue.core.layers import layer_index
 from sprue.core.suggest import nearest_or_all
 from sprue.entities.lua.marshal import plain
 from sprue.entities.part import Part
@@ -18,8 +17,8 @@ _OPTIONS = ("once", "freeze", "phase", "fade")
 
 
 def play(part: Part, first: Any, second: Any, third: Any) -> bool:
-    """`play(clip, options)` or `play(state, action, options)`. False if this variant cannot play it."""
-    model = part.shape.model
+    """Answer `play(clip, options)` or `play(state, action, options)`, and return whether it plays."""
+    model = part.variant.model
     if second is not None and not isinstance(second, dict):
         return bool(part.instance.play(first, second, **_options(third)))
     options = _options(second)
@@ -31,15 +30,9 @@ def play(part: Part, first: Any, second: Any, third: Any) -> bool:
     return True
 
 
-def set_layer(part: Part, layer: Any, value: Any) -> None:
-    """Change one layer, and keep the others."""
-    index = layer_index(part.entity.catalog.registry.resources.settings, layer)
-    part.instance.set_layers({**part.instance.layers, index: value})
-
-
 def turn_joint(part: Part, bone: Any, turn: Any, degrees: Any) -> None:
-    """`turn_joint(bone, axis, degrees)`, `turn_joint(bone, quaternion)`, or `turn_joint(bone)` to let go."""
-    part.shape.model.joint_named(bone)
+    """Answer `turn_joint(bone, axis, degrees)`, `turn_joint(bone, quaternion)` or `turn_joint(bone)`."""
+    part.variant.model.joint_named(bone)
     if turn is None:
         part.instance.turn_joint(bone, None)
         return
@@ -63,14 +56,14 @@ def _options(given: Any) -> dict[str, Any]:
 
 
 def _is_known(part: Part, clip: str) -> bool:
-    """Whether a clip that the mesh lacks is an ancestor's or another variant's, and so no slip of the pen."""
-    blocked = any(name.lower() == clip.lower() for name in part.shape.unplayable)
-    return blocked or any(shape.model.find_clip(clip) is not None for shape in part.shapes.variants)
+    """Return whether a clip that the mesh lacks is an ancestor's or another variant's, and so no typo."""
+    blocked = any(name.lower() == clip.lower() for name in part.variant.unplayable)
+    return blocked or any(variant.model.find_clip(clip) is not None for variant in part.variants)
 
 
 @lru_cache(1024)
 def _ends_as_it_starts(clip: Clip) -> bool:
-    """Such a clip can loop without a jump. Any other is a transition, such as the raising of a gun."""
+    """Return whether a clip can loop without a jump. One that cannot is a transition, and plays once."""
     for channel in clip.channels():
         first, last = channel.values[0], channel.values[-1]
         if channel.path == ChannelPath.ROTATION and first @ last < 0:

@@ -1,4 +1,4 @@
-"""The Models and Objects of a tree. Nothing here is alive, so nothing here needs the runtime."""
+"""The Models and Objects that a tree declares. Reading and checking them does not need the runtime."""
 
 import logging
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
@@ -27,15 +27,15 @@ T = TypeVar("T", ModelType, ObjectType)
 SUFFIX = ".lua"
 
 _SMALL = 256
-"""The size of a Model whose copies grow only in proportion to the text that asks for them."""
+"""The largest `ModelType.size` whose copies do not count towards `limits.LUA_COPIES`."""
 _MOST_HINTS = 200
-"""Each looks through every Model."""
+"""How many unknown names get a suggestion, since each suggestion searches every Model."""
 
 _log = logging.getLogger("sprue")
 
 
 def log(found: Diagnostic) -> None:
-    """Tell of a fault that stops nothing."""
+    """Log a fault that is only a warning."""
     hint = f" ({found.hint})" if found.hint else ""
     _log.warning("%s: %s%s [%s]", found.source, found.message, hint, found.code)
 
@@ -44,17 +44,18 @@ class Registry:
     """Runs every Lua file of a tree, once. Meshes are read only when a Model needs them."""
 
     def __init__(self, resources: Resources, listener: Callable[[Diagnostic], object] = log) -> None:
-        """`listener` hears each warning about what is spawned, once."""
+        """Run the files. `listener` is later given each warning about what is spawned, once."""
         self.resources = resources
         self.sandbox = Sandbox(resources.tree.read)
         self.file_faults: list[Diagnostic] = []
-        """Why some files declare nothing."""
+        """The errors of the files that failed to run, and so declare nothing."""
         self.models: dict[str, ModelType] = {}
-        """The faulty ones too. Parents come before their children."""
-        self.shapes = cache(VariantBuilder(resources).shapes)
-        """Gives a Model's variants with their clips and mounts, and its collision mesh."""
+        """Every Model by name, faulty ones too. Parents come before their children."""
+        self.meshes = cache(VariantBuilder(resources).meshes)
+        """Returns a Model's variants with their clips and mounts, and its collision mesh."""
+        self.shapes = self.meshes  # TEMPORARY
         self._lost: dict[tuple[str, str | None], list[Diagnostic]] = {}
-        self._sound: set[ModelType | ObjectType] = set()
+        self._passed: set[ModelType | ObjectType] = set()
         self._copies = self._unknown = 0
         self._listener = listener
         self._told: set[Diagnostic] = set()
@@ -70,41 +71,41 @@ class Registry:
         self.objects = {
             name: ObjectType.read(name, body, self._part_model) for name, body in bodies["Object"].items()
         }
-        """The faulty ones too."""
+        """Every Object by name, faulty ones too."""
 
     def model(self, name: str) -> ModelType:
-        """A Model that can be spawned, or a `SprueError` that says why not."""
-        return self.sound(self._named("Model", name, self.models))
+        """Return a Model that can be spawned, or raise a `SprueError` that says why it cannot."""
+        return self._checked(self._named("Model", name, self.models))
 
     def object(self, name: str) -> ObjectType:
-        """An Object that can be spawned, or a `SprueError` that says why not."""
-        return self.sound(self._named("Object", name, self.objects))
+        """Return an Object that can be spawned, or raise a `SprueError` that says why it cannot."""
+        return self._checked(self._named("Object", name, self.objects))
 
     def faults(self, declared: ModelType | ObjectType) -> list[Diagnostic]:
-        """What is wrong with a Model or an Object, and with all that it uses."""
+        """Return the faults of a Model or an Object, and of all that it uses."""
         if isinstance(declared, ModelType):
-            return [*declared.faults, *self.shapes(declared).faults]
+            return [*declared.faults, *self.meshes(declared).faults]
         models = dict.fromkeys(part.model for part in declared.parts.values())
-        meshes = [found for model in models for found in self.shapes(model).faults]
+        meshes = [found for model in models for found in self.meshes(model).faults]
         return [*declared.faults, *meshes, *self._missing_bones(declared)]
 
     def graded(self, faults: Iterable[Diagnostic]) -> list[Diagnostic]:
-        """Each once, with the severity that the tree's settings give it, and none that is turned off."""
+        """Return faults with the tree's own severities, without repeats and those that are turned off."""
         severity = self.resources.settings.severity
         graded = (
             msgspec.structs.replace(found, severity=severity(found.code)) for found in dict.fromkeys(faults)
         )
         return [found for found in graded if found.severity != "off"]
 
-    def sound(self, declared: T) -> T:
-        """Raise its errors. Its warnings are logged, once."""
-        if declared not in self._sound:
+    def _checked(self, declared: T) -> T:
+        """Raise the errors of a declaration, or else report its warnings once and return it."""
+        if declared not in self._passed:
             self.warn(self.faults(declared))
-            self._sound.add(declared)
+            self._passed.add(declared)
         return declared
 
     def warn(self, faults: list[Diagnostic]) -> None:
-        """Raise those that are errors, by default or by the tree's settings, or else tell of the new ones."""
+        """Raise the faults that are errors by default or in this tree, or else report the new ones."""
         graded = self.graded(faults)
         self._refuse(errors(faults) or graded)
         for found in graded:
@@ -143,7 +144,7 @@ class Registry:
             return []
 
     def _read_models(self, bodies: dict[str, Node]) -> None:
-        """Each line of ancestors is walked in a loop, since it may be longer than Python's stack."""
+        """Build each Model after its parent. A line of ancestors may be too long for recursion."""
         keys = {name: body.record(*model_type.KEYS) for name, body in bodies.items()}
         for start in bodies:
             line: dict[str, None] = {}
@@ -159,11 +160,11 @@ class Registry:
                     name = None
             parent = None if name is None else self.models[name]
             for name in reversed(line):
-                parent = parent and self._afforded(parent, bodies[name])
+                parent = parent and self._within_copy_limit(parent, bodies[name])
                 parent = self.models[name] = ModelType(name, bodies[name], keys[name], parent)
 
     def _declared(self, node: Node, code: str, known: Collection[str]) -> str | None:
-        """The name of a Model. If its file failed, that is the fault, and not the name."""
+        """Return the known Model name in `node`, or report it. A file that failed is blamed in its place."""
         name = node.text()
         if name is None or name in known:
             return name
@@ -177,10 +178,13 @@ class Registry:
 
     def _part_model(self, node: Node) -> ModelType | None:
         name = self._declared(node, "unknown-model", self.models)
-        return None if name is None else self._afforded(self.models[name], node)
+        return None if name is None else self._within_copy_limit(self.models[name], node)
 
-    def _afforded(self, model: ModelType, user: Node) -> ModelType | None:
-        """Every child and every part copies a Model's tables, so a short script could ask for billions."""
+    def _within_copy_limit(self, model: ModelType, user: Node) -> ModelType | None:
+        """Count one more copy of a Model's tables, and return the Model unless that passes the limit.
+
+        Every child and every part copies them, so a short script could otherwise ask for billions of entries.
+        """
         if model.size <= _SMALL:
             return model
         self._copies += model.size
@@ -189,8 +193,8 @@ class Registry:
     def _missing_bones(self, declared: ObjectType) -> Iterator[Diagnostic]:
         for part in declared.parts.values():
             if part.bone and part.host in declared.parts:
-                variants = self.shapes(declared.parts[part.host].model).variants
-                for model in (shape.model for shape in variants if part.bone not in shape.model.rig.index):
+                variants = self.meshes(declared.parts[part.host].model).variants
+                for model in (each.model for each in variants if part.bone not in each.model.rig.index):
                     message = f"no bone {part.bone!r} in {model.path}, the mesh of part {part.host!r}"
                     hint = nearest_or_all(part.bone, model.rig.names)
                     yield fault("unknown-bone", part.source, message, hint)

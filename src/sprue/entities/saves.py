@@ -2,7 +2,7 @@
 
 import builtins
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta
@@ -11,14 +11,12 @@ from sprue.core import limits
 from sprue.core import text as texts
 from sprue.core.errors import SprueError
 from sprue.entities import poses
+from sprue.entities.assembly import Assembly
 from sprue.entities.data import DataVariable
 from sprue.entities.lua.literals import brief
 from sprue.entities.model_type import ModelType
 from sprue.entities.object_type import ObjectType
 from sprue.entities.values import TYPE_NAMES, Flag, Flagged, Value, as_value
-
-if TYPE_CHECKING:
-    from sprue.entities.entity import Entity
 
 FORMAT = "sprue-entity"
 VERSION = 1
@@ -28,7 +26,7 @@ Quadruple = tuple[float, float, float, float]
 
 
 class SavedValue(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
-    """One field is set. Naming the type keeps 1.0 a float in the hands of tools that would write 1."""
+    """A value in the one field that names its type, so 1.0 stays a float if a tool rewrites it as 1."""
 
     integer: int | None = None
     float: builtins.float | None = None
@@ -51,7 +49,7 @@ class SavedValue(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True)
 
 
 class SavedPart(msgspec.Struct, forbid_unknown_fields=True):
-    """A part, with its own values and how it is posed."""
+    """A part of a saved Entity, with its own values and its pose."""
 
     name: str
     model: str
@@ -63,23 +61,23 @@ class SavedPart(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class Save(msgspec.Struct, forbid_unknown_fields=True):
-    """All of an Entity."""
+    """A saved Entity. The field names are the stored format."""
 
     format: str
     version: int
     object: str
     seed: int
-    draws: Annotated[int, Meta(ge=0, lt=2**62)]
+    random_calls: Annotated[int, Meta(ge=0, lt=2**62)] = msgspec.field(name="draws")
     """How often `math.random` has been called."""
     position: Triple
     orientation: Quadruple
     flags: dict[str, Flag]
     own: dict[str, SavedValue]
     data: dict[str, SavedValue]
-    """Every attribute. They are worked out again; this gives their order, and the type of an empty total."""
+    """Every attribute. Restoring computes them again, and takes only their order and types from here."""
     parts: list[SavedPart]
     declared: dict[str, str]
-    """What the Lua files said, to tell what has changed since."""
+    """What the Lua files declared, so that restoring can list what has changed."""
 
 
 class _Header(msgspec.Struct):
@@ -87,34 +85,35 @@ class _Header(msgspec.Struct):
     version: int
 
 
-def capture(entity: "Entity") -> Save:
-    """Lua's own variables are not part of it."""
+def encode(object_type: ObjectType, assembly: Assembly, random_calls: int) -> str:
+    """Return an Entity as JSON text. Equal Entities give equal text."""
 
     def saved(variables: Mapping[str, DataVariable]) -> dict[str, SavedValue]:
         return {path: SavedValue.of(variable) for path, variable in variables.items()}
 
-    parts = [
-        SavedPart(p.name, p.model.name, p.mesh, p.at, p.attached, saved(p.own), poses.capture(p.instance))
-        for p in entity.parts.values()
-    ]
-    return Save(
+    entity, parts = assembly.entity, assembly.parts.values()
+    save = Save(
         format=FORMAT,
         version=VERSION,
         object=entity.name,
-        seed=entity.seed,
-        draws=entity.scripts.stream.count,
-        position=entity.position,
-        orientation=entity.orientation,
-        flags=dict(entity.flags),
+        seed=assembly.seed,
+        random_calls=random_calls,
+        position=assembly.position,
+        orientation=assembly.orientation,
+        flags=entity.flags,
         own=saved(entity.own),
         data=saved(entity.values),
-        parts=parts,
-        declared=declared(entity.type, [part.model for part in entity.parts.values()]),
+        parts=[
+            SavedPart(p.name, p.model.name, p.mesh, p.at, p.attached, saved(p.own), poses.capture(p.instance))
+            for p in parts
+        ],
+        declared=declared(object_type, [part.model for part in parts]),
     )
+    return msgspec.json.encode(save).decode()
 
 
 def declared(made: ObjectType, models: list[ModelType]) -> dict[str, str]:
-    """A line for each thing that an Object and some Models declare, other than their code."""
+    """Describe each part, attribute and mesh that an Object and some Models declare, in one line each."""
     lines = {f"part {p.name}": p.model.name + (f" at {p.at}" if p.at else "") for p in made.parts.values()}
     for path, flag in made.flags.items():
         value = made.own[path].value if path in made.own else None
@@ -126,13 +125,8 @@ def declared(made: ObjectType, models: list[ModelType]) -> dict[str, str]:
     return lines
 
 
-def encode(save: Save) -> str:
-    """Equal Entities give equal text."""
-    return msgspec.json.encode(save).decode()
-
-
 def decode(save: Any) -> Save:
-    """Refuses what is damaged, and a newer version by name."""
+    """Read a save from text, bytes or parsed JSON. Raises `SprueError` if it is damaged or too new."""
     try:
         if isinstance(save, Mapping):
             save = msgspec.json.encode(save)

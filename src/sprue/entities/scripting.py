@@ -1,20 +1,19 @@
-"""What scripts can ask of an Entity and its parts."""
+"""Runs the scripts of an Entity, and answers what they ask of it and of its parts."""
 
 from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import count
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sprue.core.errors import SprueError
+from sprue.core.layers import layer_index
 from sprue.entities import playing, seeded_random
+from sprue.entities.assembly import Assembly
 from sprue.entities.data import DataHolder, TypeMismatchError
 from sprue.entities.faults import fault
 from sprue.entities.lua.marshal import Function, plain
 from sprue.entities.part import Part
 from sprue.entities.values import Value, as_typed, as_value
-
-if TYPE_CHECKING:
-    from sprue.entities.entity import Entity
 
 HOLDER_REQUESTS = ("get", "set", "has")
 ENTITY_REQUESTS = (*HOLDER_REQUESTS, "watch", "part", "has_part")
@@ -25,7 +24,7 @@ _handles = count(1)
 
 
 class LuaWatch:
-    """A function in a Model's `watch`, which takes `self` first, or one given to `entity:watch`."""
+    """A Lua function that watches an attribute. One in a Model's `watch` table takes `self` first."""
 
     __slots__ = ("_function", "_scripts", "_takes_self", "owner")
 
@@ -34,7 +33,7 @@ class LuaWatch:
         self.owner = owner
 
     def deliver(self, value: Value, fresh: bool) -> bool:
-        if self.owner and self.owner.detached:  # by an earlier watch of this very change
+        if self.owner and self.owner.detached:  # an earlier watch of the same change detached it
             return False
         arguments = (self._scripts.proxy(self.owner), value) if self._takes_self else (value,)
         self._scripts.run(self.owner, self._function, arguments, fresh=fresh)
@@ -42,18 +41,18 @@ class LuaWatch:
 
 
 class Scripts:
-    """The Lua side of one Entity. A script holds proxies, which work only in this Entity's own calls."""
+    """The Lua side of one Entity. Scripts hold proxies, which work only within this Entity's calls."""
 
-    __slots__ = ("_entity", "_proxies", "_targets", "stream")
+    __slots__ = ("_assembly", "_entity", "_proxies", "_registry", "_targets", "random")
 
-    def __init__(self, entity: "Entity") -> None:
-        self._entity = entity
+    def __init__(self, assembly: Assembly) -> None:
+        self._assembly, self._entity, self._registry = assembly, assembly.entity, assembly.registry
         self._proxies: dict[Part | None, tuple[int, object]] = {}
         self._targets: dict[int, Part | None] = {}
-        self.stream = seeded_random.Stream(entity.seed, "math.random")
+        self.random = seeded_random.Stream(assembly.seed, "math.random")
 
     def start(self, parts: Iterable[Part], on_spawn: Function | None) -> None:
-        """Register the watches of some parts' Models, then run their `on_spawn`, then an Object's."""
+        """Register the watches of some parts, run each part's `on_spawn`, and then the Object's."""
         scripted = [part for part in parts if part.model.watches or part.model.on_spawn]
         for part in scripted:
             for path, function in part.model.watches.items():
@@ -78,27 +77,30 @@ class Scripts:
         fresh: bool = True,
         wanted: bool = False,
     ) -> Any:
-        """As `Sandbox.call`. The watches that the function sets up end when `owner` leaves."""
-        sandbox = self._entity.catalog.registry.sandbox
+        """Run a function with `Sandbox.call`. The watches that it adds end when `owner` is detached."""
+        sandbox = self._registry.sandbox
         return sandbox.call(partial(self._answer, owner), function, arguments, fresh, wanted)
 
     def proxy(self, part: Part | None) -> object:
-        """What scripts hold for a part or, given `None`, for the Entity."""
+        """Return the Lua table that stands for a part or, given `None`, for the Entity."""
         if part not in self._proxies:
-            catalog, handle = self._entity.catalog, next(_handles)
-            of_class, name = catalog.lua_class(part.model if part else None), (part or self._entity).name
-            self._proxies[part] = handle, catalog.registry.sandbox.make_proxy(of_class, handle, name)
+            handle, sandbox = next(_handles), self._registry.sandbox
+            if part:
+                of_class = sandbox.proxy_class(part.model, PART_REQUESTS, part.model.functions)
+            else:
+                of_class = sandbox.proxy_class(None, ENTITY_REQUESTS, {})
+            self._proxies[part] = handle, sandbox.make_proxy(of_class, handle, (part or self._entity).name)
             self._targets[handle] = part
         return self._proxies[part][1]
 
     def forget(self, part: Part) -> None:
-        """A proxy that a script has kept of this part stops working."""
+        """Invalidate the proxy of a part, in case a script has kept it."""
         if part in self._proxies:
             del self._targets[self._proxies.pop(part)[0]]
 
     def _answer(self, owner: Part | None, request: str, handle: Any, arguments: list[Any]) -> Any:
         if request == "random":
-            return self.stream.next(*arguments)
+            return self.random.next(*arguments)
         if request in ("declare", "define"):
             raise SprueError("Models and Objects are declared as their file is read, not while the game runs")
         if handle not in self._targets:
@@ -126,7 +128,7 @@ class Scripts:
         try:
             holder.set(path, plain(value))
         except TypeMismatchError as error:
-            registry = self._entity.catalog.registry
+            registry = self._registry
             registry.warn([fault("type-mismatch", registry.sandbox.where(), error.message)])
             return False
         return True
@@ -134,9 +136,9 @@ class Scripts:
     def _of_entity(self, owner: Part | None, request: str, name: Any, function: Any) -> Any:
         entity = self._entity
         if request == "part":
-            return self.proxy(entity.frame.named(name))
+            return self.proxy(self._assembly.named(name))
         if request == "has_part":
-            return isinstance(name, str) and name in entity.parts
+            return isinstance(name, str) and name in self._assembly.parts
         if not isinstance(function, Function):
             raise SprueError("the form is entity:watch(name, function(value) ... end)")
         entity.watches.add(entity.watchable(name), LuaWatch(self, owner, function, False))
@@ -149,11 +151,12 @@ class Scripts:
             case "play":
                 return playing.play(part, first, second, third)
             case "variant":
-                return part.shapes.variants.index(part.shape) + 1
+                return part.variants.index(part.variant) + 1
             case "set_variant":
                 part.set_variant(first if isinstance(first, str) else as_typed(first, int))
             case "set_layer":
-                playing.set_layer(part, first, second)
+                layer = layer_index(self._registry.resources.settings, first)
+                part.instance.set_layers({**part.instance.layers, layer: second})
             case "set_layers":
                 part.instance.set_layers(first)
             case "turn_joint":

@@ -1,6 +1,6 @@
 """Random values that depend on nothing but a seed and a label, so they are the same on every machine.
 
-Each draw has a label of its own, so a new part or attribute does not disturb the others.
+Each value has a label of its own, so a new part or attribute does not disturb the others.
 """
 
 from hashlib import blake2b
@@ -13,15 +13,15 @@ _BLAKE2B = blake2b(digest_size=16)
 
 
 class Stream:
-    """What `math.random` gives, one call after another."""
+    """The sequence of numbers that `math.random` gives."""
 
     def __init__(self, seed: int, label: str, count: int = 0) -> None:
         self._seed, self._label = seed, label
         self.count = count
-        """How many have been drawn."""
+        """How many numbers have been given."""
 
     def next(self, *ends: object) -> int | float:
-        """As in Lua: a fraction, an integer from 1 to one end, or an integer between two."""
+        """Return a fraction, an integer from 1 to one end, or an integer between two ends, as Lua does."""
         whole = [int(end) for end in ends if isinstance(end, int | float) and end % 1 == 0]
         if len(whole) != len(ends) or len(ends) > 2:
             raise SprueError("math.random takes up to two integers")
@@ -34,23 +34,23 @@ class Stream:
 
 
 def integer(seed: int, label: str, low: int, high: int) -> int:
-    """From `low` to `high`, both included."""
+    """Return a random integer from `low` to `high`, both included."""
     return low + (_bits(seed, label) * (high - low + 1) >> 128)
 
 
 def fraction(seed: int, label: str) -> float:
-    """From 0 up to, but without, 1."""
+    """Return a random float that is at least 0 and less than 1."""
     return (_bits(seed, label) >> 75) / 2**53
 
 
-def drawn(seed: int, label: str, variable: DataVariable) -> DataVariable:
-    """A variable with its `Random`, if it has one, made a value. A Vector is drawn by component."""
+def resolved(seed: int, label: str, variable: DataVariable) -> DataVariable:
+    """Return a variable with a value in place of its `Random`, if any. A Vector's axes are independent."""
     if not isinstance(variable.value, Random):
         return variable
-    return DataVariable(_draw(seed, label, variable.value), f"Random in {variable.origin}", variable.source)
+    return DataVariable(_pick(seed, label, variable.value), f"Random in {variable.origin}", variable.source)
 
 
-def _draw(seed: int, label: str, random: Random) -> Value:
+def _pick(seed: int, label: str, random: Random) -> Value:
     low, high = random.low, random.high
     if isinstance(low, Vector) or isinstance(high, Vector):
         assert isinstance(low, Vector) and isinstance(high, Vector)

@@ -1,4 +1,4 @@
-"""The six types of value, and what a declaration may write in place of one."""
+"""The six types of attribute value, and the `Random` and flags that a declaration may write instead."""
 
 import base64
 import math
@@ -24,7 +24,7 @@ class Vector(NamedTuple):
 
 
 class Quaternion(NamedTuple):
-    """A rotation."""
+    """A rotation, with the real part last."""
 
     x: float
     y: float
@@ -42,11 +42,12 @@ TYPE_NAMES: dict[type, str] = {
     str: "string",
     bytes: "Blob",
 }
+ORIGIN = Vector(0.0, 0.0, 0.0)
 IDENTITY = Quaternion(0.0, 0.0, 0.0, 1.0)
 ZEROS: dict[type, Value] = {
     int: 0,
     float: 0.0,
-    Vector: Vector(0.0, 0.0, 0.0),
+    Vector: ORIGIN,
     Quaternion: IDENTITY,
     str: "",
     bytes: b"",
@@ -55,14 +56,14 @@ ZEROS: dict[type, Value] = {
 
 @dataclass(frozen=True)
 class Random:
-    """A value that an Entity's seed fixes. The ends are of one type: integer, float or Vector."""
+    """A range from which an Entity's seed picks a value. Both ends are integers, floats or Vectors."""
 
     low: int | float | Vector
     high: int | float | Vector
 
 
 class Flag(StrEnum):
-    """How an Object makes one value of its own and its parts'."""
+    """How an Object combines its own value of an attribute with its parts' values."""
 
     OVERRIDE = "Override"
     SUM = "Sum"
@@ -70,42 +71,42 @@ class Flag(StrEnum):
 
     @classmethod
     def named(cls, name: object) -> "Flag":
-        """The flag of this name, in any letter case."""
+        """Return the flag of this name, in any letter case."""
         if not isinstance(name, str) or name.upper() not in cls.__members__:
             raise SprueError(f"{name!r} is not a flag", "choose from Override, Sum, Average")
         return cls[name.upper()]
 
     def suits(self, kind: type) -> bool:
-        """Whether values of a type can be combined in this way."""
+        """Return whether this flag can combine values of a type."""
         averaged = self is Flag.AVERAGE and kind is Quaternion
         return self is Flag.OVERRIDE or averaged or kind in (int, float, Vector)
 
 
 @dataclass(frozen=True)
 class Flagged:
-    """`Sum(v)`, `Average()` and the like."""
+    """A flag as an Object declares it, perhaps with a value of its own: `Sum(v)` or `Average()`."""
 
     flag: Flag
     value: Value | Random | None = None
 
 
 def type_of(value: Value | Random) -> type:
-    """The type of a value, or of what a `Random` draws."""
+    """Return the type of a value, or of the ends of a `Random`."""
     return type(value.low if isinstance(value, Random) else value)
 
 
 def a_type(kind: type) -> str:
-    """The name of a type with its article."""
+    """Return the name of a type with its article, such as "an integer"."""
     return f"{'an' if kind is int else 'a'} {TYPE_NAMES[kind]}"
 
 
 def alike(one: type, other: type) -> bool:
-    """Whether values of two types can be combined: an integer may stand for a float."""
+    """Return whether values of two types can be combined. An integer may stand for a float."""
     return one is other or {one, other} == {int, float}
 
 
 def fitted(value: Value | Random, kind: type) -> Value | Random | None:
-    """`value` as one of type `kind`, or `None` if it cannot stand for one."""
+    """Return `value` as type `kind`, or `None` if it cannot stand for that type."""
     if type_of(value) is kind:
         return value
     if kind is not float:
@@ -116,14 +117,14 @@ def fitted(value: Value | Random, kind: type) -> Value | Random | None:
 
 
 def unit(numbers: Sequence[float]) -> Quaternion:
-    """Four numbers of any size, as a Quaternion of length 1. Zeros stay zeros."""
+    """Scale four numbers of any size to a Quaternion of length 1. All zeros stay zeros."""
     largest = max(map(abs, numbers)) or 1.0
     scaled = [number / largest for number in numbers]
     return Quaternion._make(number / (math.hypot(*scaled) or 1.0) for number in scaled)
 
 
 def as_value(given: Any) -> Value:
-    """Check what a caller gives. Three numbers make a Vector, and four a Quaternion."""
+    """Convert a Python object to a value, or raise. Three numbers make a Vector, and four a Quaternion."""
     if isinstance(given, bool | np.bool_):
         raise SprueError("true and false are not values", "use the integers 1 and 0")
     if isinstance(given, Integral):
@@ -145,7 +146,7 @@ def as_value(given: Any) -> Value:
 
 
 def as_typed(given: Any, kind: type[T]) -> T:
-    """Check a value that must be of one type."""
+    """Convert a Python object to a value of type `kind`, or raise a `SprueError`."""
     value = as_value(given)
     fit = fitted(value, kind)
     if not isinstance(fit, kind):

@@ -19,18 +19,18 @@ from sprue.model import Anim, ClipRef, Definition, Model, Mount, Pair, Resources
 
 @dataclass(frozen=True)
 class Variant:
-    """One variant, ready to be instanced."""
+    """One mesh of a Model, with its inherited clips and its mounts, ready to be instanced."""
 
     mesh: str | None
-    """Its resource path; `None` for a Model that holds only data."""
+    """The mesh's resource path, or `None` for a Model that holds only data."""
     model: Model
     unplayable: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """Each inherited clip that cannot play, with the bones that this mesh lacks."""
 
 
 @dataclass
-class Variants:
-    """Everything that a Model needs of its meshes."""
+class ModelMeshes:
+    """A Model's loaded variants and collision mesh, with the faults found in loading them."""
 
     variants: list[Variant] = field(default_factory=list)
     collision: Model | None = None
@@ -38,51 +38,48 @@ class Variants:
 
 
 @cache
-def nothing() -> Variant:
-    """What stands for a mesh where there is none: an origin."""
+def empty_variant() -> Variant:
+    """Return the variant of a Model without a mesh: one joint at the origin."""
     empty = Asset(Skeleton.from_matrices([""], [-1], np.eye(4)[None]), ())
     return Variant(None, Model(Definition.bare("(no mesh)"), lambda _: empty))
 
 
 class VariantBuilder:
-    """Models that agree in mesh, clips and mounts share one shape."""
+    """Loads the meshes of Models. Variants with the same mesh, clips and mounts share one baked model."""
 
     def __init__(self, resources: Resources) -> None:
         self._resources = resources
         self._derived: dict[tuple[object, ...], Model] = {}
 
-    def shapes(self, model: ModelType) -> Variants:
-        """Loads its meshes, and those of its ancestors."""
-        made = Variants()
+    def meshes(self, model: ModelType) -> ModelMeshes:
+        """Load the meshes of a Model, and those of its ancestors for their clips."""
+        made = ModelMeshes()
         levels = model.mesh_levels
         loaded = {name: self._load(name, made.faults) for level in levels for name in level}
         made.collision = model.collision and self._load(model.collision, made.faults)
         if errors(made.faults):
             return made
-        donors = list(
-            dict.fromkeys(donor for level in levels[1:] for name in level if (donor := loaded[name]))
-        )
+        older = list(dict.fromkeys(filter(None, (loaded[name] for level in levels[1:] for name in level))))
         for name in model.meshes:
             base = loaded[name]
             assert base
-            shape = self._shape(base.path, base, donors, model, made.faults)
-            made.variants.append(shape)
-            for clip, bones in shape.unplayable.items():
+            variant = self._variant(base.path, base, older, model, made.faults)
+            made.variants.append(variant)
+            for clip, bones in variant.unplayable.items():
                 lacking = abridged([*map(repr, bones)], 8)
                 message = f"the inherited clip {clip!r} cannot play: {base.path} lacks {lacking}"
                 hint = "add the bones, or a clip of that name, to the mesh"
                 made.faults.append(fault("clip-not-inherited", name.source, message, hint))
         if not model.meshes:
-            made.variants.append(self._shape(None, nothing().model, [], model, made.faults))
+            made.variants.append(self._variant(None, empty_variant().model, [], model, made.faults))
         return made
 
     def _load(self, name: MeshName, faults: list[Diagnostic]) -> Model | None:
         tree = self._resources.tree
         path = tree.find(name.path)
         if path is None:
-            faults.append(
-                fault("mesh-unusable", name.source, f"{name.path} does not exist", tree.hint(name.path))
-            )
+            message = f"{name.path} does not exist"
+            faults.append(fault("mesh-unusable", name.source, message, tree.hint(name.path)))
             return None
         if path != name.path:
             faults.append(fault("mesh-case", name.source, f"{name.path} is spelt {path} on disk"))
@@ -91,39 +88,36 @@ class VariantBuilder:
         except SprueError as error:
             cause = error.diagnostics[0] if isinstance(error, ContentError) else error
             place = cause.source if isinstance(cause, Diagnostic) and cause.source.line else path
-            told = (
-                cause.message
-                if cause.message.startswith(f"{place}")
-                else f"cannot use {place}: {cause.message}"
-            )
-            faults.append(fault("mesh-unusable", name.source, told, cause.hint))
+            prefix = "" if cause.message.startswith(f"{place}") else f"cannot use {place}: "
+            faults.append(fault("mesh-unusable", name.source, prefix + cause.message, cause.hint))
             return None
 
-    def _shape(
-        self, mesh: str | None, base: Model, donors: list[Model], model: ModelType, faults: list[Diagnostic]
+    def _variant(
+        self, mesh: str | None, base: Model, older: list[Model], model: ModelType, faults: list[Diagnostic]
     ) -> Variant:
-        heir = _Heir(base)
-        for donor in donors:
-            heir.inherit(donor, self._resources)
+        inherited = _InheritedClips(base)
+        for ancestor in older:
+            inherited.inherit(ancestor, self._resources)
         mounts = tuple(_mounts(base, model, faults))
-        key = (base, tuple(heir.clips.values()), tuple(heir.anims.values()), mounts)
+        key = (base, tuple(inherited.clips.values()), tuple(inherited.anims.values()), mounts)
         if key not in self._derived and any(key[1:]):
             old = base.definition
             definition = msgspec.structs.replace(
                 old,
-                extra_clips=(*old.extra_clips, *heir.clips.values()),
-                anims=(*old.anims, *heir.anims.values()),
+                extra_clips=(*old.extra_clips, *inherited.clips.values()),
+                anims=(*old.anims, *inherited.anims.values()),
                 mounts=(*old.mounts, *mounts),
             )
             self._derived[key] = Model(
                 definition, lambda p: base.mesh if p == old.mesh else self._resources.asset(p)
             )
-        unplayable = {name: bones for name, bones in heir.lacking.items() if name.lower() not in heir.clips}
+        lacking = inherited.lacking.items()
+        unplayable = {name: bones for name, bones in lacking if name.lower() not in inherited.clips}
         return Variant(mesh, self._derived.get(key, base), unplayable)
 
 
-class _Heir:
-    """Gathers what a mesh can play of its ancestors' clips and `Anim` lines. The nearest comes first."""
+class _InheritedClips:
+    """The clips and `Anim` lines that a mesh can take from its ancestors. The nearest ancestor wins."""
 
     def __init__(self, base: Model) -> None:
         self._base = base
@@ -131,12 +125,12 @@ class _Heir:
         self.anims: dict[Pair, Anim] = {}
         self.lacking: dict[str, tuple[str, ...]] = {}
 
-    def inherit(self, donor: Model, resources: Resources) -> None:
+    def inherit(self, ancestor: Model, resources: Resources) -> None:
         base = self._base
         usable: dict[ClipRef, ClipRef] = {}
-        for ref, name in zip(donor.clip_index, donor.clip_names, strict=True):
+        for ref, name in zip(ancestor.clip_index, ancestor.clip_names, strict=True):
             own = base.find_clip(name)
-            if own is not None and ref.file == donor.definition.mesh:
+            if own is not None and ref.file == ancestor.definition.mesh:
                 usable[ref] = list(base.clip_index)[own]
             elif missing := _missing_bones(resources.asset(ref.file), ref.name, base.mesh.skeleton):
                 if own is None:
@@ -145,7 +139,7 @@ class _Heir:
                 usable[ref] = ref
                 if own is None:
                     self.clips.setdefault(name.lower(), ref)
-        for pair, anim in donor.anims.items():
+        for pair, anim in ancestor.anims.items():
             if pair not in base.anims and anim.clip in usable:
                 self.anims.setdefault(pair, msgspec.structs.replace(anim, clip=usable[anim.clip]))
 
@@ -157,7 +151,7 @@ def _missing_bones(asset: Asset, clip_name: str, skeleton: Skeleton) -> tuple[st
 
 
 def _mounts(base: Model, model: ModelType, faults: list[Diagnostic]) -> Iterator[Mount]:
-    """Each after the one that it stands on. A bone of the mesh takes the place of an inherited mount."""
+    """Yield a Model's mounts, parents first. A bone of the mesh replaces an inherited mount of its name."""
     known = {"", *base.rig.index}
     inherited = model.parent.mounts if model.parent else {}
     for name, point in model.mounts.items():

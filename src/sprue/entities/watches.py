@@ -1,4 +1,4 @@
-"""Delivers the changes of an Entity's attributes: one change at a time, to its watches in their order."""
+"""Delivers each change of an Entity's attributes to its watches, one change at a time."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -13,18 +13,18 @@ Change = tuple[str, Value]
 
 
 class Watch(Protocol):
-    """Something that follows an attribute."""
+    """A function that is called with each new value of an attribute."""
 
     @property
     def owner(self) -> object:
-        """What ends it by leaving, such as a part."""
+        """The object whose removal ends the watch, such as a part."""
 
     def deliver(self, value: Value, fresh: bool) -> bool:
-        """Returns whether Lua ran. The watches of one change share a budget, which is `fresh` at first."""
+        """Call the function, and return whether Lua ran. `fresh` starts a new budget of time for Lua."""
 
 
 class PythonWatch:
-    """A caller's own function."""
+    """A watch that calls a Python function."""
 
     def __init__(self, callback: Callable[[Value], object]) -> None:
         self._callback = callback
@@ -38,11 +38,11 @@ class PythonWatch:
 class _Pending(NamedTuple):
     value: Value
     chain: tuple[str, ...]
-    """The attributes whose watches led here, ending with this one."""
+    """The attributes whose watches led to this change, ending with the changed one."""
 
 
 class Watches:
-    """A change that a watch makes waits until every watch has seen the change before it."""
+    """An Entity's watches. A change that one makes waits until all have seen the change before it."""
 
     __slots__ = ("_by_path", "_chain", "_count", "_queue")
 
@@ -67,7 +67,7 @@ class Watches:
 
     @contextmanager
     def muted(self) -> Iterator[None]:
-        """Changes made meanwhile are told to nobody."""
+        """Drop the changes that are made inside the `with` block, so that no watch runs."""
         outer, self._queue = (self._queue, self._count), deque()
         try:
             yield
@@ -75,7 +75,7 @@ class Watches:
             self._queue, self._count = outer
 
     def notify(self, changes: Iterable[Change]) -> list[Exception]:
-        """Run the watches, and return their failures. During a delivery, only add to it."""
+        """Run the watches of some changes and return their failures. During a delivery, only queue them."""
         pending = [
             _Pending(value, (*self._chain, path)) for path, value in changes if self._by_path.get(path)
         ]
@@ -112,7 +112,7 @@ class Watches:
 
 
 def raise_all(failures: list[Exception]) -> None:
-    """Raise the failures of some watches as one. A fault in a Python callback goes first, as it is."""
+    """Raise the failures of some watches as one error. One that is no `SprueError` is raised as it is."""
     if len(failures) == 1:
         raise failures[0]
     for failure in failures:

@@ -1,4 +1,4 @@
-"""The watches that the builders write, list and remove. Each is one statement among any hand-written ones."""
+"""Writes, lists and removes the watches that the builders make. Each is one statement of a Lua function."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -41,7 +41,7 @@ class Wire(NamedTuple):
 
 
 def add_clip_watch(file: LuaFile, model: str, watch: ClipWatch) -> LuaFile:
-    """It takes the place of one for the same attribute and value."""
+    """Add a watch to a Model, in place of any for the same attribute and value."""
     for old in clip_watches(file, model):
         if (old.attribute, old.when) == (watch.attribute, watch.when):
             file = remove_clip_watch(file, model, old)
@@ -57,12 +57,12 @@ def add_clip_watch(file: LuaFile, model: str, watch: ClipWatch) -> LuaFile:
 
 
 def clip_watches(file: LuaFile, model: str) -> list[ClipWatch]:
-    """A Model's own watches that have the form that `add_clip_watch` writes."""
+    """Return a Model's own watches that have the form that `add_clip_watch` writes."""
     return [watch for watch, _ in _clip_watches(file, model)]
 
 
 def remove_clip_watch(file: LuaFile, model: str, watch: ClipWatch) -> LuaFile:
-    """Take out one of `clip_watches`."""
+    """Remove a watch that `clip_watches` lists."""
     span = next((span for known, span in _clip_watches(file, model) if known == watch), None)
     return _remove(file, "Model", model, ["watch", watch.attribute], span)
 
@@ -78,20 +78,18 @@ def add_wire(file: LuaFile, name: str, wire: Wire) -> LuaFile:
             call = f"local part = {part}\n{INDENT}part[{file.spell(wire.function)}](part, {value})"
         return f"{entity}:watch({file.spell(wire.attribute)}, function({value})\n{INDENT}{call}\nend)"
 
-    return (
-        file
-        if wire in wires(file, name)
-        else _append(file, "Object", name, ["on_spawn"], ("entity",), statement)
-    )
+    if wire in wires(file, name):
+        return file
+    return _append(file, "Object", name, ["on_spawn"], ("entity",), statement)
 
 
 def wires(file: LuaFile, name: str) -> list[Wire]:
-    """The watches in an Object's `on_spawn` that have the form that `add_wire` writes."""
+    """Return the watches in an Object's `on_spawn` that have the form that `add_wire` writes."""
     return [wire for wire, _ in _wires(file, name)]
 
 
 def remove_wire(file: LuaFile, name: str, wire: Wire) -> LuaFile:
-    """Take out one of `wires`."""
+    """Remove a watch that `wires` lists."""
     span = next((span for known, span in _wires(file, name) if known == wire), None)
     return _remove(file, "Object", name, ["on_spawn"], span)
 
@@ -109,7 +107,7 @@ def _append(
 
 
 def _remove(file: LuaFile, kind: Kind, name: str, keys: list[str], span: tuple[int, int] | None) -> LuaFile:
-    """A function with nothing left in it, not even a comment, goes too."""
+    """Remove a statement, and its function too if nothing is left in that, not even a comment."""
     if span is None:
         return file
     file = file.edited(edits.remove(file.outline, *span))

@@ -1,4 +1,4 @@
-"""Writes Models and Objects for the builders. An edit changes only the text that it must."""
+"""Edits the Models and Objects in a Lua file, and changes only the text that it must."""
 
 import posixpath
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,27 +10,27 @@ from sprue.entities.lua import edits
 from sprue.entities.lua.literals import key_text, literal, unquote
 from sprue.entities.lua.script import Script
 from sprue.entities.lua.syntax import Field, Key, Written
-from sprue.entities.object_type import part_name_fault
+from sprue.entities.object_type import check_part_name
 
 Kind = Literal["Model", "Object"]
 
 
 class LuaFile:
-    """The bytes of one file. Each edit gives a new `LuaFile`, with the same encoding and line ends."""
+    """The bytes of a Lua file. Each edit returns a new `LuaFile`, with the same encoding and line ends."""
 
     def __init__(self, path: str, data: bytes = b"") -> None:
-        """`path` is the resource path. Without `data` the file is new."""
+        """Take the file at the resource path `path`. Without `data` the file is new."""
         self.path = path
         self.data = data
         self._script = Script(path, data)
         self.outline = self._script.outline
 
     def relative(self, resource: str) -> str:
-        """How this file must name a mesh, given its resource path."""
+        """Return the path by which this file must name a resource."""
         return posixpath.relpath(f"/{resource}", f"/{posixpath.dirname(self.path)}")
 
     def spell(self, value: Any) -> str:
-        """A value as Lua text that this file's encoding can hold."""
+        """Return a value as Lua text that this file's encoding can hold."""
         return literal(value, ascii_only=self._ascii_only)
 
     def declare(self, kind: Kind, name: str, body: Mapping[str, Any] | None = None) -> "LuaFile":
@@ -58,9 +58,7 @@ class LuaFile:
         if len(found) == len(keys):
             if value is None:
                 return self.edited(edits.remove_field(self.outline, found[-1]))
-            return self.edited(
-                edits.replace(self.outline, found[-1].value, found[-1].last, self.spell(value))
-            )
+            return self.edited(edits.replace_value(self.outline, found[-1], self.spell(value)))
         table = self._table(found[-1]) if found else table
         if value is None:
             return self
@@ -88,8 +86,7 @@ class LuaFile:
     def add_part(self, name: str, model: str, part: str | None = None, at: str | None = None) -> "LuaFile":
         """Give an Object one more part, named `part` or else after its Model."""
         part = part or model
-        if problem := part_name_fault(part):
-            raise SprueError(problem)
+        check_part_name(part)
         if any(known == part for known, _, _ in self._parts(name)):
             raise SprueError(f"Object {name!r} has a part named {part!r} already")
         found = self.outline.follow(self.body("Object", name), ["parts"])
@@ -100,12 +97,11 @@ class LuaFile:
         return self.edited(edits.insert_field(self.outline, self._table(found[0]), spelt))
 
     def remove_part(self, name: str, part: str) -> "LuaFile":
-        """Take a part out of an Object, with those that hang from it."""
+        """Remove a part from an Object, with the parts that hang from it."""
         field = next((field for known, _, field in self._parts(name) if known == part), None)
         if field is None:
-            raise SprueError(
-                f"{self.path} does not write out a part {part!r} of Object {name!r}", "edit it by hand"
-            )
+            message = f"{self.path} does not write out a part {part!r} of Object {name!r}"
+            raise SprueError(message, "edit it by hand")
         made = self.edited(edits.remove_field(self.outline, field))
         while hanging := [
             known for known, at, _ in made._parts(name) if known and at.partition(".")[0] == part
@@ -114,7 +110,7 @@ class LuaFile:
         return made
 
     def written(self, kind: Kind, name: str) -> Written:
-        """Where a declaration is in the text."""
+        """Return where a declaration is in the text, or raise if it is not written out."""
         for found in self.outline.declarations:
             if (found.kind, found.name) == (kind, name) and found.table is not None:
                 return found
@@ -122,13 +118,13 @@ class LuaFile:
         raise SprueError(f"{self.path} does not write out {kind} {name!r}", hint)
 
     def body(self, kind: Kind, name: str) -> int:
-        """The token that opens a declaration's table."""
+        """Return the index of the token that opens a declaration's table."""
         table = self.written(kind, name).table
         assert table is not None
         return table
 
     def edited(self, text: str) -> "LuaFile":
-        """This file with other text."""
+        """Return this file with new text."""
         return LuaFile(self.path, self._script.saved.encode(text))
 
     @property
@@ -139,13 +135,12 @@ class LuaFile:
         table = self.outline.table_of(field)
         if table is None:
             place = self._script.source(field.first, field.first)
-            raise SprueError(
-                f"{place}: `{field.key}` is not a table that is written out there", "edit it by hand"
-            )
+            message = f"{place}: `{field.key}` is not a table that is written out there"
+            raise SprueError(message, "edit it by hand")
         return table
 
     def _attributes(self, table: int, above: list[str]) -> Iterator[tuple[str, list[str]]]:
-        """The path of each value, with its keys. One key may hold several steps of a path."""
+        """Yield the path of each value in a table, with its keys. One key may hold several steps."""
         limits.NESTING.check(len(above), self.path)
         for field in self.outline.fields(table):
             if isinstance(field.key, str):
@@ -153,7 +148,7 @@ class LuaFile:
                 yield from [(".".join(keys), keys)] if inner is None else self._attributes(inner, keys)
 
     def _parts(self, name: str) -> Iterator[tuple[str, str, Field]]:
-        """The name and `at` of each part; "" where the text does not spell them."""
+        """Yield the name, the `at` and the entry of each part. A text that is not written out is ""."""
         for parts in self.outline.follow(self.body("Object", name), ["parts"]):
             for field in self.outline.fields(self._table(parts)):
                 table = self.outline.table_of(field)

@@ -19,7 +19,7 @@ from starlette.types import Scope
 from sprue.baking import Baker
 from sprue.core.settings import Settings
 from sprue.core.tree import MemoryTree
-from sprue.entities.variants import nothing
+from sprue.entities.variants import empty_variant
 from sprue.runtime import Context
 from sprue.workbench.connection import Connection
 from sprue.workbench.guard import Guard
@@ -60,7 +60,7 @@ def run(project: Project, listener: socket.socket, ready: Callable[[], None]) ->
 
 def _warm_up() -> None:
     """Load the kernels while the browser starts. Then spare the collector all that, or playback stutters."""
-    Context(Baker(MemoryTree({}), Settings())).instance(nothing().model).update(0)
+    Context(Baker(MemoryTree({}), Settings())).instance(empty_variant().model).update(0)
     gc.collect()
     gc.freeze()
 

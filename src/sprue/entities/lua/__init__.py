@@ -1,1 +1,1 @@
-"""Lua itself: running it contained, finding things in its text, and spelling values in it."""
+"""Runs Lua in a sandbox, finds declarations in Lua text, and writes values as Lua text."""

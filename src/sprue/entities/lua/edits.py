@@ -1,4 +1,4 @@
-"""Changes to Lua text that leave all other text as it is. Each gives the new text."""
+"""Edits of Lua text that leave all other text as it is. Each returns the whole new text."""
 
 import re
 from collections.abc import Sequence
@@ -10,16 +10,14 @@ _WIDTH = 100
 
 
 def newline_of(text: str) -> str:
-    """The line end that a text uses."""
+    """Return the line end that a text uses."""
     found = re.search(r"\r\n|\r|\n", text)
     return found[0] if found else "\n"
 
 
-def replace(outline: Outline, first: int, last: int, code: str) -> str:
-    """Put code in the place of a run of tokens."""
-    start = outline.tokens[first].start
-    laid = _laid(outline, code, _indent(outline, first))
-    return outline.text[:start] + laid + outline.text[outline.tokens[last].end :]
+def replace_value(outline: Outline, field: Field, code: str) -> str:
+    """Put code in the place of an entry's value."""
+    return _with_value(outline, field, _laid(outline, code, _indent(outline, field.value)))
 
 
 def insert_field(outline: Outline, table: int, entry: str) -> str:
@@ -54,10 +52,8 @@ def remove_field(outline: Outline, field: Field) -> str:
 
 def remove(outline: Outline, first: int, last: int) -> str:
     """Take out a run of tokens, and its line if nothing else is on it."""
-    before, after = (
-        outline.text[: outline.tokens[first].start],
-        outline.text[outline.tokens[last].end :].lstrip(" \t"),
-    )
+    before = outline.text[: outline.tokens[first].start]
+    after = outline.text[outline.tokens[last].end :].lstrip(" \t")
     line_end = re.match(r"\r\n|\r|\n|\Z", after)
     if not line_end:
         return before + after
@@ -65,21 +61,21 @@ def remove(outline: Outline, first: int, last: int) -> str:
 
 
 def parameters(outline: Outline, field: Field) -> list[str] | None:
-    """The names that an entry's function takes, or `None` if it is not a function written out there."""
+    """Return the parameters of an entry's function, or `None` if the entry is no written-out function."""
     if outline.word(field.value) != "function" or outline.closer(field.value) != field.last:
         return None
     return [token.text for token in outline.tokens[field.value + 2 : outline.closer(field.value + 1) : 2]]
 
 
 def body(outline: Outline, field: Field) -> list[tuple[int, int]]:
-    """The statements of an entry's function, if it is written out there."""
+    """Return the first and last token of each statement of an entry's function, if that is written out."""
     if parameters(outline, field) is None:
         return []
     return list(outline.statements(outline.closer(field.value + 1) + 1, field.last))
 
 
 def with_parameters(outline: Outline, field: Field, names: Sequence[str]) -> str:
-    """Make an entry a function that is written out and names its arguments. What it was is called first."""
+    """Make an entry a written-out function with enough named parameters, by wrapping it if need be."""
     known = parameters(outline, field)
     if known is not None and "..." not in known and len(set(known)) == len(known) >= len(names):
         return outline.text
@@ -87,11 +83,7 @@ def with_parameters(outline: Outline, field: Field, names: Sequence[str]) -> str
     callee = old if field.value == field.last else f"({old})"
     indent, line = _indent(outline, field.first), newline_of(outline.text)
     wrapped = f"function({listed}){line}{indent}{INDENT}{callee}({listed}){line}{indent}end"
-    return (
-        outline.text[: outline.tokens[field.value].start]
-        + wrapped
-        + outline.text[outline.tokens[field.last].end :]
-    )
+    return _with_value(outline, field, wrapped)
 
 
 def append_statement(outline: Outline, field: Field, statement: str) -> str:
@@ -111,6 +103,11 @@ def append_statement(outline: Outline, field: Field, statement: str) -> str:
     )
 
 
+def _with_value(outline: Outline, field: Field, code: str) -> str:
+    start, end = outline.tokens[field.value].start, outline.tokens[field.last].end
+    return outline.text[:start] + code + outline.text[end:]
+
+
 def _laid(outline: Outline, code: str, indent: str) -> str:
     return code.replace("\n", newline_of(outline.text) + indent)
 
@@ -125,12 +122,12 @@ def _before(outline: Outline, token: int) -> str:
 
 
 def _leads(outline: Outline, token: int) -> bool:
-    """Whether a token is the first thing on its line."""
+    """Return whether a token is the first thing on its line."""
     return not _before(outline, token).strip()
 
 
 def _adjacent(outline: Outline, token: int) -> bool:
-    """Whether no comment lies between a token and the one before it."""
+    """Return whether no comment lies between a token and the one before it."""
     return not outline.text[outline.tokens[token - 1].end : outline.tokens[token].start].strip()
 
 

@@ -1,4 +1,4 @@
-"""Values as Lua text that reads back the same."""
+"""Writes values as Lua text that reads back the same."""
 
 import re
 import zlib
@@ -25,13 +25,13 @@ _SHORT_LINE = 72
 
 @dataclass(frozen=True)
 class Code:
-    """Lua source, written as it is. Users' text goes into it only through `literal`."""
+    """Lua source that is written as it is. Users' text must go into it only through `literal`."""
 
     text: str
 
 
 def literal(value: Any, *, ascii_only: bool = False) -> str:
-    """A value, `Random`, `Flagged` or `Code`; a list; or a mapping, whose whole-number keys come first."""
+    """Return Lua text for a value, `Random`, `Flagged`, `Code`, list or mapping. Integer keys go first."""
 
     def spell(item: Any) -> str:
         return literal(item, ascii_only=ascii_only)
@@ -60,23 +60,23 @@ def literal(value: Any, *, ascii_only: bool = False) -> str:
 
 
 def brief(value: Any) -> str:
-    """As `literal`, for people: a long one is cut short, with a checksum that tells it from others."""
+    """Return a value's Lua text for a person to read. A long one is cut short, and given a checksum."""
     text = literal(value)
     return text if len(text) <= 120 else f"{text[:100]}... (checksum {zlib.crc32(text.encode()):08x})"
 
 
 def is_name(text: str) -> bool:
-    """Whether a key can be written without brackets."""
+    """Return whether a key can be written without brackets."""
     return text.isascii() and text.isidentifier() and text not in KEYWORDS
 
 
 def key_text(key: str, *, ascii_only: bool = False) -> str:
-    """What stands before the `=` of a field."""
+    """Return a key as it is written before the `=` of an entry."""
     return key if is_name(key) else f"[{literal(key, ascii_only=ascii_only)}]"
 
 
 def unquote(token: str) -> str:
-    """The value of a string token."""
+    """Return the value of a string token."""
     if token.startswith("["):
         fence = token.index("[", 1) + 1
         return re.sub(r"\r\n?", "\n", token[fence:-fence]).removeprefix("\n")

@@ -16,7 +16,7 @@ CONSTRUCTORS = {
     "Random": ("low", "high"),
     **{flag.value: ("value",) for flag in Flag},
 }
-"""Each with the names of its arguments."""
+"""The names of the arguments of each constructor that scripts can call."""
 
 _NUMBERS = (int, float)
 _COMPOUNDS = (Vector, Quaternion)
@@ -35,8 +35,8 @@ class Function:
 
 
 @dataclass(frozen=True)
-class Made:
-    """What a constructor such as `Vector` was given. `plain` judges it."""
+class Constructed:
+    """The unchecked arguments of a constructor such as `Vector`. `plain` and `declared` check them."""
 
     kind: str
     fields: dict[Any, Any]
@@ -46,18 +46,18 @@ class Made:
 
 
 class Marshaller:
-    """Tables become dicts, and strings `str`, with any bytes that are not UTF-8 as lone surrogates."""
+    """Copies Lua tables to dicts and strings to `str`. Bytes that are not UTF-8 become lone surrogates."""
 
     def __init__(self, constructors: Any) -> None:
         self._constructors = constructors
         self._copied = 0
 
     def reset(self) -> None:
-        """Start counting the bytes copied anew. One string can stand in a table a million times."""
+        """Restart the count of copied bytes, which is limited since a table can repeat one long string."""
         self._copied = 0
 
     def to_python(self, value: Any, depth: int = 0) -> Any:
-        """A copy of a Lua value."""
+        """Return a Python copy of a Lua value."""
         if isinstance(value, bytes):
             if depth or len(value) > _ENTRY_BYTES:
                 self._charge(len(value))
@@ -76,10 +76,10 @@ class Marshaller:
             table[self.to_python(key, depth + 1)] = self.to_python(item, depth + 1)
         kind = None if "__kind" in table else value[b"__kind"]  # a constructor's is in the metatable
         name = kind.decode(errors="replace") if isinstance(kind, bytes) else ""
-        return Made(name, table) if name in CONSTRUCTORS else table
+        return Constructed(name, table) if name in CONSTRUCTORS else table
 
     def to_lua(self, value: Any) -> Any:
-        """A value as scripts see it. Numbers, and what is Lua's already, pass as they are."""
+        """Return a value as scripts see it. Numbers and Lua's own objects pass unchanged."""
         if isinstance(value, str):
             return value.encode()
         if isinstance(value, bytes):
@@ -94,7 +94,7 @@ class Marshaller:
 
 
 def plain(copied: Any) -> Value:
-    """Judge a copy that should be a value of one of the six types."""
+    """Convert a copy of a Lua value to one of the six types, or raise a `SprueError`."""
     value = declared(copied)
     if isinstance(value, Random | Flagged):
         raise SprueError(f"{copied!r} cannot stand here", "give a plain value")
@@ -102,8 +102,8 @@ def plain(copied: Any) -> Value:
 
 
 def declared(copied: Any) -> Value | Random | Flagged:
-    """Judge a copy that should be a value, a `Random` or a flag."""
-    if not isinstance(copied, Made):
+    """Convert a copy of a Lua value to a value, a `Random` or a flag, or raise a `SprueError`."""
+    if not isinstance(copied, Constructed):
         if copied is None or isinstance(copied, dict):
             raise SprueError(f"{'nil' if copied is None else 'a table'} is not a value")
         if isinstance(copied, Function):

@@ -6,7 +6,7 @@ local create, resume, getinfo, sethook = coroutine.create, coroutine.resume, deb
 local sort, rep, format, min, time, clock = table.sort, string.rep, string.format, math.min, os.time, os.clock
 local pack, unpack = table.pack, table.unpack
 local MOST_ARGUMENTS = 8 -- more than any request takes
-local STRIDE = 100 -- instructions between two looks at the budget
+local STRIDE = 100 -- instructions between two checks of the budget
 
 -- Budgets ----------------------------------------------------------------------------------------
 
@@ -14,7 +14,7 @@ local running, started, steps, ceiling, stopped -- of the call that is running
 local second, processor, seconds = 0, nil, 0
 
 -- One instruction can copy megabytes, so time counts too: whichever of the wall's and the processor's is
--- less, so that a busy machine stops no sound script. The dearer clock is read once a second.
+-- less, so that a busy machine stops no correct script. The slower clock is read once a second.
 local function count_time(most)
   local now = time()
   if now == second then return end
@@ -31,7 +31,7 @@ local function hook()
   if stopped then error(stopped, 0) end
 end
 
--- The innermost line of a script, or after a tail call the first line of `start`.
+-- Returns the innermost script and line that is running, or after a tail call the first line of `start`.
 -- Scripts are loaded as "@" and their number.
 local function place(thread, start)
   for level = 0, 1000 do
@@ -106,7 +106,7 @@ end
 
 -- Values -----------------------------------------------------------------------------------------
 
--- Constructors only record their arguments. Python judges them, so a fault spoils one declaration.
+-- Constructors only record their arguments. Python checks them, so a fault spoils one declaration.
 local constructors = {}
 for kind, fields in pairs {
   Vector = { "x", "y", "z" }, Quaternion = { "x", "y", "z", "w" }, Blob = { "bytes" },

@@ -1,9 +1,9 @@
-"""One Lua state, in which scripts reach nothing but what a host answers, within limits."""
+"""A Lua state in which scripts run within limits, and reach only what a host function answers."""
 
 import logging
 import re
 import threading
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from importlib.resources import files
 from typing import Any
 
@@ -54,7 +54,7 @@ class Sandbox:
     """Runs scripts. One that fails raises a `ContentError` with its file and line, and harms no other."""
 
     def __init__(self, read: Callable[[str], bytes]) -> None:
-        """`read` gives the bytes of a script's file, to show the line that failed."""
+        """Start a Lua state. `read` gives the bytes of a script's file, to quote the line that failed."""
         self._read = read
         self._lua = lua54.LuaRuntime(
             encoding=None,
@@ -75,22 +75,23 @@ class Sandbox:
             name=b"=sandbox",
         )
         self._run, self._take, self._where, self._compile, self._class, self._proxy, constructors = offered
-        self._crossing = Marshaller(constructors)
+        self._marshaller = Marshaller(constructors)
         self._scripts: list[str] = []
         self._hosts: list[Host] = []
+        self._classes: dict[Hashable, object] = {}
         self._passing: BaseException | None = None
         self._prints = 0
         self._lock = threading.RLock()
         self.calls = 0
-        """How many times a script has been entered."""
+        """How many calls into Lua have been made."""
 
     @property
     def bytes_used(self) -> int:
-        """How much memory Lua holds, garbage included."""
+        """The memory that Lua holds, garbage included."""
         return int(self._lua.get_memory_used())
 
     def compile(self, text: str, path: str) -> Function:
-        """A file's text as a function, with globals of its own."""
+        """Compile a file's text to a function with globals of its own."""
         with self._lock:
             self._scripts.append(path)
             chunk, message = self._compile(text.encode(), len(self._scripts) - 1)
@@ -108,47 +109,54 @@ class Sandbox:
         fresh: bool = True,
         wanted: bool = False,
     ) -> Any:
-        """Run a function, and copy its result if that is `wanted`.
+        """Run a function, and return a copy of its result if that is `wanted`.
 
-        Unless it is `fresh`, it has only the time and the copying that the last call left.
+        A call that is not `fresh` has only the time and the bytes to copy that the last call left.
         """
         with self._lock:
             fresh = fresh and not self._hosts
             if fresh:
-                self._crossing.reset()
+                self._marshaller.reset()
                 self._prints = 0
             self.calls += 1
             self._hosts.append(host)
             try:
-                outcome = self._run(fresh, function.lua, *map(self._crossing.to_lua, arguments))
+                outcome = self._run(fresh, function.lua, *map(self._marshaller.to_lua, arguments))
             finally:
                 self._hosts.pop()
             if not outcome[0]:
                 raise self._failure(*outcome[1:])
-            return self._crossing.to_python(outcome[1]) if wanted else None
+            return self._marshaller.to_python(outcome[1]) if wanted else None
 
     def where(self) -> Source:
-        """The line whose request a host is answering."""
+        """Return the line of the script whose request is being answered."""
         return self._source(*self._where())
 
-    def make_class(self, requests: Iterable[str], functions: Mapping[str, Function]) -> object:
-        """The methods of a kind of proxy: requests that go to the host, and functions written in Lua."""
-        named = {name.encode(): function.lua for name, function in functions.items()}
-        table = self._lua.table_from
-        return self._class(table([request.encode() for request in requests]), table(named))
+    def proxy_class(
+        self, key: Hashable, requests: Iterable[str], functions: Mapping[str, Function]
+    ) -> object:
+        """Return the metatable for proxies of one kind, which is made once for each `key`.
+
+        Its methods are `requests`, which go to the host, and `functions`, which are written in Lua.
+        """
+        if key not in self._classes:
+            named = {name.encode(): function.lua for name, function in functions.items()}
+            table = self._lua.table_from
+            self._classes[key] = self._class(table([request.encode() for request in requests]), table(named))
+        return self._classes[key]
 
     def make_proxy(self, of_class: object, handle: int, name: str) -> object:
-        """What a script holds in place of a Python object: a table with a number in it."""
+        """Return the table that a script holds in place of a Python object, which has only a handle."""
         return self._proxy(of_class, handle, name.encode())
 
     def _answer(self) -> tuple[bool, Any]:
         try:
             request, handle, *arguments = self._take()
-            given = [*map(self._crossing.to_python, arguments)]
+            given = [*map(self._marshaller.to_python, arguments)]
             if request == b"print":
                 self._print(*given)
                 return True, None
-            return True, self._crossing.to_lua(self._hosts[-1](request.decode(), handle, given))
+            return True, self._marshaller.to_lua(self._hosts[-1](request.decode(), handle, given))
         except BaseException as error:  # Lua is given no Python object; `_failure` takes it up again
             self._passing = error
             return False, b""
@@ -188,7 +196,7 @@ class Sandbox:
         return Source("(a built-in function)")
 
     def _located(self, message: bytes, fallback: Source) -> tuple[Source, str]:
-        """Lua starts a message with the script's number and the line."""
+        """Split a Lua error message into its position and its text."""
         text = _printable(message.decode(errors="replace"))
         found = _POSITION.match(text)
         if found and found[1] and int(found[1]) < len(self._scripts):
@@ -204,7 +212,7 @@ def _nil_hint(message: str) -> str:
 
 
 def _printable(text: str) -> str:
-    """A script's own words must not steer a terminal."""
+    """Replace control characters with spaces, so that a script's text cannot steer a terminal."""
     return "".join(letter if letter.isprintable() else " " for letter in text)
 
 

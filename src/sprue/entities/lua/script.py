@@ -1,4 +1,4 @@
-"""A Lua file as it lies on disk, and places in it."""
+"""The decoded text of a Lua file, and the source positions of its tokens."""
 
 import re
 from bisect import bisect_right
@@ -13,11 +13,11 @@ from sprue.entities.lua.syntax import Outline, Written, count_tokens
 
 _LINE_END = re.compile(r"\r\n|\n\r|[\r\n]")
 _STRIDE = 1024
-"""Characters between two known byte offsets."""
+"""The byte offset is stored for every so many characters."""
 
 
 class Script:
-    """The text of a Lua file in any encoding that people save."""
+    """The text of a Lua file, in any encoding that `core.text` reads."""
 
     def __init__(self, path: str, data: bytes) -> None:
         if data.startswith(b"\x1bLua"):
@@ -33,19 +33,19 @@ class Script:
         return Outline(self.text)
 
     def source(self, first: int, last: int) -> Source:
-        """Where a run of tokens lies."""
+        """Return the position of the tokens from `first` to `last`."""
         start, end = self.outline.tokens[first].start, self.outline.tokens[last].end
         line = bisect_right(self._line_starts, start)
         column = start - self._line_starts[line - 1] + 1
         return Source(self.path, line, column, self._byte(start), self._byte(end))
 
     def before(self, source: Source, count: int) -> str:
-        """The last few characters before a place."""
+        """Return the `count` characters before a position."""
         offset = self._line_starts[source.line - 1] + source.column - 1 if source.column else 0
         return self.text[max(offset - count, 0) : offset]
 
     def written(self, kind: str, name: str, line: int) -> Written | None:
-        """The text of a declaration that Lua ran at a line."""
+        """Find the text of the declaration that Lua ran at a line."""
         known = self._declarations
         return known.get((kind, name, line)) or known.get((kind, None, line)) or known.get((kind, name, None))
 

@@ -1,4 +1,4 @@
-"""Finds declarations and their fields in Lua text, for diagnostics and for edits. Lua itself gives values."""
+"""Finds declarations and their entries in Lua text, for diagnostics and edits. Values come from Lua."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,28 +6,32 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from sprue.core.text import ODD_SPACES
+from sprue.core.text import ODD_SPACES, plain_spaces
 from sprue.entities.lua.literals import KEYWORDS, unquote
 
 Key = str | int
 """The name of a field, or its place in a list, from 1."""
 
+_SHEBANG = r"\A\#[^\r\n]*"
+_COMMENT = r"--\[(?P<a>=*)\[.*?(?:\](?P=a)\]|\Z)|--[^\r\n]*"
+_STRING = (
+    r"\[(?P<b>=*)\[.*?(?:\](?P=b)\]|\Z)"
+    r"""|"(?:[^"\\\r\n]|\\z\s*|\\\r\n|\\.)*+"?|'(?:[^'\\\r\n]|\\z\s*|\\\r\n|\\.)*+'?"""
+)
 _TOKEN = re.compile(
-    rf"""(?P<comment>--\[(?P<a>=*)\[.*?(?:\](?P=a)\]|\Z)|--[^\r\n]*|\A\#[^\r\n]*)
-    |(?P<string>\[(?P<b>=*)\[.*?(?:\](?P=b)\]|\Z)
-        |"(?:[^"\\\r\n]|\\z\s*|\\\r\n|\\.)*+"?|'(?:[^'\\\r\n]|\\z\s*|\\\r\n|\\.)*+'?)
+    rf"""(?P<comment>{_COMMENT}|{_SHEBANG})
+    |(?P<string>{_STRING})
     |(?P<name>[A-Za-z_]\w*)
     |(?P<number>\.?\d(?:[eEpP][+-]|[\w.])*)
     |(?P<symbol>\.{{1,3}}|[=~<>]=|::|[^\s{ODD_SPACES}])""",
     re.VERBOSE | re.DOTALL | re.ASCII,
 )
-_ODD_SPACE = re.compile(f"[{ODD_SPACES}]")
 _OPENERS = frozenset(["(", "[", "{", "function", "do", "if", "repeat"])
 _CLOSERS = frozenset([")", "]", "}", "end", "until"])
 
 
 class Token(NamedTuple):
-    """Its kind is "name", "keyword", "string", "number" or "symbol". Offsets count characters."""
+    """A "name", "keyword", "string", "number" or "symbol", with its offsets in characters."""
 
     kind: str
     text: str
@@ -39,7 +43,7 @@ class Field(NamedTuple):
     """An entry of a table constructor, as indices of tokens."""
 
     key: Key | None
-    """`None` if it is computed."""
+    """The entry's name or number, or `None` if the key is computed."""
     first: int
     value: int
     last: int
@@ -50,14 +54,14 @@ class Written(NamedTuple):
 
     kind: str
     name: str | None
-    """`None` if it is computed."""
+    """The declared name, or `None` if it is computed."""
     first: int
     table: int | None
     """The opening brace, if the body is written out there."""
 
 
 class Outline:
-    """The tokens of a text, with brackets and blocks paired. It takes faulty text too."""
+    """The tokens of a Lua text, with brackets and blocks paired. The text may have syntax errors."""
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -77,20 +81,20 @@ class Outline:
                 self._closers[opened.pop()] = index
 
     def word(self, index: int) -> str:
-        """The text of a token, or "" outside the text."""
+        """Return the text of a token, or "" for an index outside the text."""
         return self.tokens[index].text if 0 <= index < len(self.tokens) else ""
 
     def closer(self, index: int) -> int:
-        """The token that closes a bracket or a block. Any other token closes itself."""
+        """Return the token that closes a bracket or a block. Any other token closes itself."""
         return self._closers.get(index, index)
 
     def between(self, first: int, last: int) -> str:
-        """The text of a run of tokens, with the comments among them."""
+        """Return the text from token `first` to token `last`, with the comments among them."""
         return self.text[self.tokens[first].start : self.tokens[last].end]
 
     @cached_property
     def declarations(self) -> list[Written]:
-        """In the order of the text."""
+        """The Models and Objects, in the order of the text."""
         return [
             self._declaration(index)
             for index, token in enumerate(self.tokens[:-1])
@@ -100,25 +104,25 @@ class Outline:
         ]
 
     def fields(self, table: int) -> list[Field]:
-        """The entries of the table that opens at a token."""
+        """Return the entries of the table that opens at a token."""
         if table not in self._fields:
             self._fields[table] = list(self._scan(table))
         return self._fields[table]
 
     def field(self, table: int, key: Key) -> Field | None:
-        """The entry with a key; the last, as in Lua, if there are several."""
+        """Return a table's entry for a key. Of several, the last counts, as in Lua."""
         if table not in self._keyed:
             self._keyed[table] = {field.key: field for field in self.fields(table)}
         return self._keyed[table].get(key)
 
     def table_of(self, field: Field) -> int | None:
-        """The opening brace of an entry's value, if that is a table written out."""
+        """Return the opening brace of an entry's value, if that is a written-out table."""
         return (
             field.value if self.word(field.value) == "{" and self.closer(field.value) == field.last else None
         )
 
     def follow(self, table: int | None, keys: Sequence[Key]) -> list[Field]:
-        """The entries along a path of keys, as far as they are written out."""
+        """Return the entries along a path of keys, as far as they are written out."""
         found = []
         for key in keys:
             field = None if table is None else self.field(table, key)
@@ -129,7 +133,7 @@ class Outline:
         return found
 
     def statements(self, first: int = 0, end: int | None = None) -> Iterator[tuple[int, int]]:
-        """The first and last token of each statement of the file, or of a block from `first` up to `end`."""
+        """Yield the first and last token of each statement in the file, or from `first` up to `end`."""
         index, end = first, len(self.tokens) if end is None else end
         while index < end:
             last = self.closer(index)
@@ -139,7 +143,7 @@ class Outline:
                 first = index
 
     def _divides(self, first: int, last: int) -> bool:
-        """Whether something complete is followed by a word that cannot continue it."""
+        """Return whether a statement ends at token `last`, since the next word cannot continue it."""
         before, after = self.tokens[last], self.tokens[last + 1]
         endings = (")", "]", "}", ";", "...", "end", "nil", "true", "false")
         complete = before.kind in ("name", "string", "number") or before.text in endings
@@ -181,17 +185,10 @@ class Outline:
 
 
 def count_tokens(text: str, most: int) -> int:
-    """Counting stops at `most`."""
+    """Count the tokens and comments of a text, up to `most`."""
     return sum(1 for _ in islice(_TOKEN.finditer(text), most))
 
 
 def runnable(text: str) -> str:
-    """The text without a `#!` line, and with odd spaces made plain outside strings. Lines stay in place."""
-    if not text.startswith("#") and not _ODD_SPACE.search(text):
-        return text
-
-    def plain(found: re.Match[str]) -> str:
-        shebang = found.start() == 0 and found[0][0] == "#"
-        return " " if shebang or _ODD_SPACE.fullmatch(found[0]) else found[0]
-
-    return re.sub(f"{_TOKEN.pattern}|{_ODD_SPACE.pattern}", plain, text, flags=_TOKEN.flags)
+    """Blank a `#!` line, and make no-break spaces plain outside strings. Line numbers stay the same."""
+    return plain_spaces(re.sub(_SHEBANG, " ", text), f"{_COMMENT}|{_STRING}")

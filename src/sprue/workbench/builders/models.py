@@ -115,11 +115,15 @@ class ModelBuilder(Builder):
 
     def _clips(self) -> Iterator[dict[str, Any]]:
         """Each clip once, with the bones that each variant lacks for it."""
-        shapes = self.workspace.registry.shapes(self.model).variants
-        own = {name for shape in shapes for name in shape.model.mesh.clips} if self.model.own_meshes else ()
-        for name in dict.fromkeys(name for s in shapes for name in (*s.model.clip_names, *s.unplayable)):
-            lacks = [{"mesh": s.mesh, "bones": s.unplayable[name]} for s in shapes if name in s.unplayable]
-            plays = any(name in shape.model.clip_names for shape in shapes)
+        variants = self.workspace.registry.meshes(self.model).variants
+        own = (
+            {name for variant in variants for name in variant.model.mesh.clips}
+            if self.model.own_meshes
+            else ()
+        )
+        for name in dict.fromkeys(name for s in variants for name in (*s.model.clip_names, *s.unplayable)):
+            lacks = [{"mesh": s.mesh, "bones": s.unplayable[name]} for s in variants if name in s.unplayable]
+            plays = any(name in variant.model.clip_names for variant in variants)
             yield {"name": name, "is_inherited": name not in own, "plays": plays, "lacks": lacks}
 
 
@@ -130,6 +134,6 @@ def _attribute(model: ModelType, path: str) -> dict[str, Any]:
         "path": path,
         "type": TYPE_NAMES[variable.type],
         "text": text_of(variable.value),
-        "standing": model.standing(path),
+        "standing": model.inheritance(path),
         "inherited": above and {"text": text_of(above.value), "origin": above.origin.removeprefix("Model ")},
     }

@@ -139,7 +139,7 @@ class ObjectBuilder(Builder):
             "model": part.model.name,
             "at": part.at,
             "mesh": live.mesh if live is not None else None,
-            "bones": list(filter(None, live.shape.model.rig.index)) if live is not None else [],
+            "bones": list(filter(None, live.variant.model.rig.index)) if live is not None else [],
             "functions": list(part.model.functions),
         }
 
