@@ -17,8 +17,8 @@ from sprue.assets import Asset
 from sprue.core.tree import MemoryTree
 from sprue.formats import parse_asset, read_asset
 from sprue.formats.fbx_writer import write_fbx
-from sprue.formats.geometry import merge
 from sprue.formats.gltf_writer import write_glb
+from sprue.meshops.merge import merge
 
 GROWTH = 10
 TLA_MESH = re.compile(r"tla/.*\.[xX]")
@@ -57,7 +57,10 @@ def peak_bytes(work: Callable[[], object]) -> int:
 def more_faces(asset: Asset, times: int) -> Asset:
     """Its largest drawable, repeated side by side."""
     drawable = max(asset.drawables, key=lambda drawable: len(drawable.triangles))
-    copies = [replace(drawable, positions=drawable.positions + index) for index in range(times)]
+    copies = [
+        replace(drawable, vertices=drawable.vertices.replace(positions=drawable.positions + index))
+        for index in range(times)
+    ]
     return replace(asset, drawables=(merge(copies),), clips={})
 
 

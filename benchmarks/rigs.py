@@ -76,16 +76,18 @@ def _clip(name: str, skeleton: assets.Skeleton, rng: np.random.Generator) -> ass
 def _body(skeleton: assets.Skeleton, rng: np.random.Generator) -> assets.Drawable:
     joints = np.arange(1, JOINTS + 1)
     return assets.Drawable(
-        "Body",
-        JOINTS + 1,
-        positions=rng.normal(size=(VERTICES, 3)),
-        normals=normalised(rng.normal(size=(VERTICES, 3))),
-        uvs=rng.random((VERTICES, 2)),
+        name="Body",
+        joint=JOINTS + 1,
+        vertices=assets.Vertices(
+            positions=rng.normal(size=(VERTICES, 3)),
+            normals=normalised(rng.normal(size=(VERTICES, 3))),
+            uvs=rng.random((VERTICES, 2)),
+            influences=rng.random((VERTICES, JOINTS)).argsort()[:, :4],
+            weights=-np.sort(-rng.dirichlet(np.ones(4), VERTICES)),
+        ),
         triangles=np.arange(VERTICES).reshape(-1, 3),
         materials=(assets.Material(),),
         triangle_materials=np.zeros(VERTICES // 3, int),
         joints=joints,
         offsets=np.linalg.inv(skeleton.rest_world[joints]),
-        influences=rng.random((VERTICES, JOINTS)).argsort()[:, :4],
-        weights=-np.sort(-rng.dirichlet(np.ones(4), VERTICES)),
     )

@@ -11,12 +11,12 @@ from sprue import SprueError, nnl
 from sprue.assets import Asset
 from sprue.baking import Baker
 from sprue.core.config import load_settings
+from sprue.core.png import encode_png
 from sprue.core.settings import Settings, Sidecar
 from sprue.core.tree import MemoryTree
 from sprue.demo.project import project_files
 from sprue.formats import parse_assets
 from sprue.formats.gltf_writer import write_glb
-from sprue.formats.portable_images import encode_png
 from sprue.library import Library
 from sprue.model import Resources
 from sprue.pack.bundle import Bundle, Bundler

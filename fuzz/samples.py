@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sprue.assets import Asset, Channel, ChannelPath, Clip, Drawable, Material, Skeleton
+from sprue.assets import Asset, Channel, ChannelPath, Clip, Drawable, Material, Skeleton, Vertices
 from sprue.assets.transforms import IDENTITY_TRS, axis_angle, translation
 
 MIRROR = np.array([1, 1, -1])
@@ -31,16 +31,18 @@ def flag() -> Asset:
     cloth = Drawable(
         name="Cloth",
         joint=3,
-        positions=positions,
-        normals=np.tile([0, 0, 1], (4, 1)),
-        uvs=positions[:, :2],
+        vertices=Vertices(
+            positions=positions,
+            normals=np.tile([0, 0, 1], (4, 1)),
+            uvs=positions[:, :2],
+            influences=np.array([[0], [0], [1], [1]]),
+            weights=np.ones((4, 1)),
+        ),
         triangles=np.array([[0, 1, 2], [0, 2, 3]]),
-        materials=(Material("Red", (1, 0, 0, 1)), Material("Crest", texture="crest.png")),
+        materials=(Material("Red", (1, 0, 0, 1)), Material("Crest").with_texture("crest.png")),
         triangle_materials=np.array([0, 1]),
         joints=np.array([1, 2]),
         offsets=np.array([np.eye(4), translation(0, -1, 0)]),
-        influences=np.array([[0], [0], [1], [1]]),
-        weights=np.ones((4, 1)),
     )
     times = np.array([0, 0.5, 1])
     channels = [

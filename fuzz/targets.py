@@ -11,7 +11,7 @@ from fuzz.envelopes import glb_of, opened_glb, opened_pack, pack_of
 from sprue import SprueError, nnl
 from sprue.api.inspect.meshes import summarise_asset
 from sprue.api.inspect.visibility import summarise_visibility
-from sprue.core.rules import DIALECTS
+from sprue.core.dialects import DIALECTS
 from sprue.core.tree import MemoryTree
 from sprue.fo3d import DIRECTIVES
 from sprue.formats import parse_asset
@@ -88,13 +88,15 @@ def description() -> Target:
 
     def use(data: bytes) -> None:
         text, _, template = data[1:].partition(b"\f")
-        baker = project.baker(DIALECTS[sum(data[:1]) % len(DIALECTS)], text, template)
+        baker = project.baker([*DIALECTS][sum(data[:1]) % len(DIALECTS)], text, template)
         baker.diagnostics(project.MODEL)
         project.play(baker)
 
     text = project.DESCRIPTION + b"\f" + project.TEMPLATE
-    seeds = [bytes([3 + DIALECTS.index(dialect)]) + text for dialect in ("standard", "legacy")]
-    seeds += [bytes([3 + DIALECTS.index("fonline")]) + b"Model flag.obj\nLayer 1 Value 1 Attach flag.obj\n"]
+    seeds = [bytes([3 + [*DIALECTS].index(dialect)]) + text for dialect in ("standard", "legacy")]
+    seeds += [
+        bytes([3 + [*DIALECTS].index("fonline")]) + b"Model flag.obj\nLayer 1 Value 1 Attach flag.obj\n"
+    ]
     return Target(use, seeds, [*DIRECTIVES, project.MODEL, "All", "Parent", "Base", "-", "%a%", "flag.obj"])
 
 

@@ -23,7 +23,7 @@ def document(asset):
 
 
 def with_texture(name, images):
-    drawable = tetrahedron("Tool", 4, [4], [np.eye(4)], (Material(texture=name),))
+    drawable = tetrahedron("Tool", 4, [4], [np.eye(4)], (Material().with_texture(name),))
     return replace(arm(), drawables=(drawable,), images=images)
 
 
@@ -44,14 +44,14 @@ def test_a_mirroring_offset_leaves_faces_outward():
 
 def test_the_validator_finds_nothing(tmp_path):
     dense = tetrahedron("Skin", 5, [1, 2, 3, 4, 2], [np.eye(4)] * 5)
-    dense = replace(
-        dense,
+    vertices = dense.vertices.replace(
         normals=np.zeros((4, 3)),
         colors=np.full((4, 4), 0.5),
         tangents=np.ones((4, 4)),
         influences=np.tile([0, 1, 2, 3, 4, 0], (4, 1)),
         weights=np.full((4, 6), 1 / 6),
     )
+    dense = replace(dense, vertices=vertices)
     jump = Channel(2, ChannelPath.TRANSLATION, np.array([-1, 0.5, 0.5, 9]), np.arange(12.0).reshape(4, 3))
     assets = {
         "arm": arm(),

@@ -64,7 +64,7 @@ def test_a_star_is_covered_exactly_whichever_way_it_faces(radii, axis, backwards
 def test_a_texture_keeps_its_name_and_replaces_the_colour(line, texture):
     files = {"my kit.mtl": f"newmtl M\nKd 0 0 0\n{line}".encode()}
     asset = read("a.obj", f"mtllib D:\\art\\my kit.mtl\n{POINTS}usemtl M\nf 1 2 3", files)
-    assert asset.drawables[0].materials == (Material("M", texture=texture),)
+    assert asset.drawables[0].materials == (Material("M").with_texture(texture),)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,17 @@ from dataclasses import replace
 import numpy as np
 from PIL import Image
 
-from sprue.assets import Asset, Channel, ChannelPath, Clip, Drawable, Interpolation, Material, Skeleton
+from sprue.assets import (
+    Asset,
+    Channel,
+    ChannelPath,
+    Clip,
+    Drawable,
+    Interpolation,
+    Material,
+    Skeleton,
+    Vertices,
+)
 from sprue.assets.transforms import axis_angle, normalised, rotation, scaling, translation
 
 
@@ -22,18 +32,20 @@ def tetrahedron(name, joint, joints, offsets, materials=None):
     materials = materials or (Material("plain", alpha="opaque"),)
     share = np.array([1, 0.75, 0.5, 0.6])
     return Drawable(
-        name,
-        joint,
-        positions,
-        normalised(positions - positions.mean(0)),
-        positions[:, :2] / 2,
-        np.array([[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]]),
-        materials,
-        np.arange(4) % len(materials),
-        np.array(joints),
-        np.array(offsets),
-        np.tile([0, len(joints) - 1], (4, 1)),
-        np.column_stack([share, 1 - share]),
+        name=name,
+        joint=joint,
+        vertices=Vertices(
+            positions=positions,
+            normals=normalised(positions - positions.mean(0)),
+            uvs=positions[:, :2] / 2,
+            influences=np.tile([0, len(joints) - 1], (4, 1)),
+            weights=np.column_stack([share, 1 - share]),
+        ),
+        triangles=np.array([[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]]),
+        materials=materials,
+        triangle_materials=np.arange(4) % len(materials),
+        joints=np.array(joints),
+        offsets=np.array(offsets),
     )
 
 
@@ -49,7 +61,7 @@ def arm():
         ["", "Rig", "Upper", "Lower", "Tool", "Skin"], [-1, 0, 1, 2, 3, 0], rest
     )
     materials = (
-        Material("cloth", texture="cloth.png", alpha="opaque"),
+        Material("cloth", alpha="opaque").with_texture("cloth.png"),
         Material("paint", color=(0.5, 1.0, 0.0, 0.5), double_sided=True),
     )
     swing = [

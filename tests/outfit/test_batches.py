@@ -64,7 +64,7 @@ def test_a_drawable_with_too_many_bones_is_split_and_poses_the_same():
 
 
 def test_the_materials_of_one_drawable_go_to_their_own_batches():
-    materials = (Material(texture="a.png"), Material(texture="b.png"))
+    materials = (Material().with_texture("a.png"), Material().with_texture("b.png"))
     body = prop(positions=TRIANGLE * 3, materials=materials, triangle_materials=np.array([0, 1, 0]))
     batches = Kit({"body.glb": body}).instance(path="body.glb").batches
     assert [(batch.textures[0], len(batch.triangles)) for batch in batches] == [("a.png", 2), ("b.png", 1)]

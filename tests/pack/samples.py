@@ -7,7 +7,19 @@ import zlib
 
 import numpy as np
 
-from sprue.assets import Asset, Channel, ChannelPath, Clip, Drawable, Interpolation, Material, Note, Skeleton
+from sprue.assets import (
+    Asset,
+    Channel,
+    ChannelPath,
+    Clip,
+    Curve,
+    Drawable,
+    Interpolation,
+    Material,
+    Note,
+    Skeleton,
+    Vertices,
+)
 from sprue.assets.transforms import box_corners, compose, normalised, translation
 from sprue.core.diagnostics import Source
 from sprue.model import Definition, Model
@@ -35,10 +47,16 @@ class Shelf:
 def cube(name, joint):
     """The unit cube's corners, and one far vertex that no face uses."""
     positions = np.vstack([box_corners(np.array([[0.0] * 3, [1.0] * 3])), [99, 99, 99]])
-    triangles = [(0, 1, 2), (3, 4, 5), (5, 6, 7)]
-    binding = [joint], np.eye(4)[None], np.zeros((9, 1)), np.ones((9, 1))
+    skin = {"influences": np.zeros((9, 1)), "weights": np.ones((9, 1))}
     return Drawable(
-        name, joint, positions, positions, positions[:, :2], triangles, (Material(),), [0] * 3, *binding
+        name=name,
+        joint=joint,
+        vertices=Vertices(positions=positions, normals=positions, uvs=positions[:, :2], **skin),
+        triangles=[(0, 1, 2), (3, 4, 5), (5, 6, 7)],
+        materials=(Material(),),
+        triangle_materials=[0] * 3,
+        joints=[joint],
+        offsets=np.eye(4)[None],
     )
 
 
@@ -67,7 +85,7 @@ def solid_cube(clip="Walk"):
     quads = np.array([(0, 1, 3, 2), (4, 5, 7, 6), (0, 1, 5, 4), (2, 3, 7, 6), (0, 2, 6, 4), (1, 3, 7, 5)])
     drawable = dataclasses.replace(
         cube("Cube", 1),
-        normals=np.tile([0, 1, 0], (9, 1)),
+        vertices=cube("Cube", 1).vertices.replace(normals=np.tile([0, 1, 0], (9, 1))),
         triangles=quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3),
         triangle_materials=[0] * 12,
         materials=(Material(color=(1, 0.5, 0, 1), double_sided=True),),
@@ -100,20 +118,23 @@ def _random_trs(rng, count):
 def _random_drawable(rng, name, joints):
     vertices, faces, bindings, width = rng.integers(1, [900, 400, 7, 5])
     weights = rng.random((vertices, width)) * (rng.random((vertices, width)) < 0.7) + np.eye(width)[0] / 9
+    skin = Material("skin", (0.1, 0.2, 0.3, 0.4), "mask", 0.3, True, 0.5, 0.6, (0.7, 0.8, 0.9))
     return Drawable(
-        name,
-        1,
-        rng.normal(size=(vertices, 3)),
-        rng.normal(size=(vertices, 3)),
-        rng.random((vertices, 2)),
-        rng.integers(0, vertices, (faces, 3)),
-        (Material(), Material("skin", (0.1, 0.2, 0.3, 0.4), "z.png", "mask", 0.3, True)),
-        rng.integers(0, 2, faces),
-        rng.integers(0, joints, bindings),
-        compose(_random_trs(rng, bindings)),
-        rng.integers(0, bindings, (vertices, width)),
-        weights / weights.sum(1, keepdims=True),
-        *(rng.random((vertices, 4)) if rng.random() < 0.5 else None for _ in range(2)),
+        name=name,
+        joint=1,
+        vertices=Vertices(
+            positions=rng.normal(size=(vertices, 3)),
+            normals=rng.normal(size=(vertices, 3)),
+            uvs=rng.random((vertices, 2)),
+            influences=rng.integers(0, bindings, (vertices, width)),
+            weights=weights / weights.sum(1, keepdims=True),
+            **{name: rng.random((vertices, 4)) for name in ("colors", "tangents") if rng.random() < 0.5},
+        ),
+        triangles=rng.integers(0, vertices, (faces, 3)),
+        materials=(Material(), skin.with_texture("z.png")),
+        triangle_materials=rng.integers(0, 2, faces),
+        joints=rng.integers(0, joints, bindings),
+        offsets=compose(_random_trs(rng, bindings)),
     )
 
 
@@ -127,9 +148,11 @@ def _random_clip(rng, name, joints):
             channels.append(
                 Channel(joint, ChannelPath(path), np.sort(rng.random(keys)) * duration, values, kind, slopes)
             )
-    return Clip.from_channels(
+    clip = Clip.from_channels(
         name, duration, channels, visibility={1: ((0.0, True), (0.2, False))}, start=0.5
     )
+    smile = Curve(1, "smile", [0, 1], rng.random(2), Interpolation.CUBIC, rng.random((2, 2)))
+    return dataclasses.replace(clip, curves=(smile, Curve(0, "blink", [0], [1]))[: rng.integers(0, 3)])
 
 
 def assert_same(got, expected):
@@ -137,6 +160,8 @@ def assert_same(got, expected):
     if dataclasses.is_dataclass(expected):
         for field in dataclasses.fields(expected):
             assert_same(getattr(got, field.name), getattr(expected, field.name))
+    elif isinstance(expected, Vertices):
+        assert_same(got.columns, expected.columns)
     elif isinstance(expected, np.ndarray):
         np.testing.assert_array_equal(got, expected, strict=True)
     elif isinstance(expected, dict):

@@ -27,7 +27,7 @@ def test_an_asset_comes_back_as_it_was_and_packs_to_the_same_bytes(seed):
 
 def test_the_layout_is_as_documented():
     magic, version, checksum, length = struct.unpack_from("<8sIIQ", PACK)
-    assert (magic, version, checksum) == (b"\x89SPRUE\r\n", 1, zlib.crc32(PACK[16:]))
+    assert (magic, version, checksum) == (b"\x89SPRUE\r\n", 2, zlib.crc32(PACK[16:]))
     header = header_of(PACK)
     assert json.dumps(header, sort_keys=True, separators=(",", ":")).encode() == PACK[24 : 24 + length]
     assert (header["kind"], header["dialect"], header["arrays"][0]) == ("mesh", "standard", ["<i4", [3]])
@@ -52,15 +52,16 @@ def test_every_changed_byte_and_every_cut_is_noticed():
 
 
 def test_a_newer_version_is_refused_by_name():
-    with pytest.raises(SprueError, match=r"a\.pack has format version 2.*upgrade"):
-        unpack_asset(PACK[:8] + b"\2" + PACK[9:], "a.pack")
+    with pytest.raises(SprueError, match=r"a\.pack has format version 3.*upgrade"):
+        unpack_asset(PACK[:8] + b"\3" + PACK[9:], "a.pack")
 
 
 @pytest.mark.parametrize("field", ["triangles", "triangle_materials", "joints", "influences"])
 @pytest.mark.parametrize("index", [-1, 99])
 def test_a_crafted_index_is_refused_though_the_checksum_is_right(field, index):
     asset = body()
-    object.__setattr__(asset.drawables[0], field, np.full_like(getattr(asset.drawables[0], field), index))
+    owner = asset.drawables[0].vertices if field == "influences" else asset.drawables[0]
+    object.__setattr__(owner, field, np.full_like(getattr(owner, field), index))
     with pytest.raises(SprueError, match=f"damaged: .* {index} is referred to"):
         unpack_asset(pack_asset(asset), "a.pack")
 

@@ -13,6 +13,7 @@ import pytest
 import sprue
 from sprue.api.bake import bake
 from sprue.library import Library
+from sprue.meshops.select import with_faces
 from sprue.pack import pack_asset, unpack_asset
 from sprue.pack.manifest import Manifest
 from sprue.pack.resources import BakedResources
@@ -78,21 +79,22 @@ def test_a_crafted_pack(baked, path):
 @pytest.mark.parametrize("path", ["art/flag.glb", "art/blade.obj", "art/cutter.obj"])
 @pytest.mark.parametrize("emptied", ["faces", "vertices", "influences", "bindings", "drawables"])
 def test_a_mesh_with_nothing_in_it(baked, path, emptied):
+    """A mesh may be empty. Vertices that nothing moves are damage, and a cut needs its shape."""
     manifest, stored = baked
     asset = unpack_asset(stored[manifest.meshes[path]], path)
-    faces = dict.fromkeys(("triangles", "triangle_materials"), np.s_[:0])
-    vertices = faces | dict.fromkeys(("positions", "normals", "uvs", "influences", "weights"), np.s_[:0])
-    cuts = {
-        "faces": faces,
-        "vertices": vertices,
-        "influences": dict.fromkeys(("influences", "weights"), np.s_[:, :0]),
-        "bindings": vertices | dict.fromkeys(("joints", "offsets"), np.s_[:0]),
-    }
-    for field, cut in cuts.get(emptied, {}).items():
-        object.__setattr__(asset.drawables[0], field, getattr(asset.drawables[0], field)[cut])
-    pack = pack_asset(dataclasses.replace(asset, drawables=asset.drawables if emptied in cuts else ()))
+    (mesh,) = asset.drawables
+    if emptied == "influences":
+        mesh.vertices.influences, mesh.vertices.weights = mesh.influences[:, :0], mesh.weights[:, :0]
+    else:
+        mesh = with_faces(mesh, np.s_[:0])
+    if emptied in ("vertices", "bindings"):
+        mesh = dataclasses.replace(mesh, vertices=mesh.vertices.take(np.arange(0)))
+    if emptied == "bindings":
+        mesh = dataclasses.replace(mesh, joints=mesh.joints[:0], offsets=mesh.offsets[:0])
+    pack = pack_asset(dataclasses.replace(asset, drawables=() if emptied == "drawables" else (mesh,)))
+    refused = emptied == "influences" or (path, emptied) == ("art/cutter.obj", "drawables")
     result = outcome(manifest.encode(), stored | {manifest.meshes[path]: pack})
-    assert result == "refused" or emptied != "influences"
+    assert result == ("refused" if refused else "played")
 
 
 def test_a_manifest_cannot_name_a_file_outside_its_folder(baked):

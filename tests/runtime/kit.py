@@ -2,14 +2,25 @@
 
 import numpy as np
 
-from sprue.assets import Asset, Channel, ChannelPath, Clip, Drawable, Interpolation, Material, Skeleton
+from sprue.assets import (
+    ATTRIBUTES,
+    Asset,
+    Channel,
+    ChannelPath,
+    Clip,
+    Drawable,
+    Interpolation,
+    Material,
+    Skeleton,
+    Vertices,
+)
 from sprue.assets.transforms import IDENTITY_TRS, axis_angle, normalised
 from sprue.core.diagnostics import Source
 from sprue.core.errors import SprueError
 from sprue.core.settings import Settings
 from sprue.model import Anim, ClipRef, Definition, Link, Model
 from sprue.model.bounds import MeasuredBounds
-from sprue.runtime import Context
+from sprue.runtime import Context, Crowd, Instance
 
 HERE = Source("test.fo3d", 1)
 X, Y, Z = np.eye(3)
@@ -40,12 +51,18 @@ def drawable(rig, name, positions=TRIANGLE, triangles=None, *, texture=None, ski
     fields = {
         "normals": np.tile(Z, (len(positions), 1)),
         "uvs": positions[:, :2],
-        "materials": (Material(texture=texture),),
+        "materials": (Material().with_texture(texture),),
         "triangle_materials": np.zeros(len(triangles), int),
         "offsets": np.linalg.inv(rig.rest_world[joints]) @ rig.rest_world[joint],
     }
-    skinning = {"joints": joints, "influences": influences, "weights": weights}
-    return Drawable(name, joint, positions, triangles=triangles, **skinning, **(fields | more))
+    fields |= {"positions": positions, "joints": joints, "influences": influences, "weights": weights}
+    return flat_drawable(name=name, joint=joint, triangles=triangles, **fields | more)
+
+
+def flat_drawable(**fields):
+    """A drawable from its own fields and those of its vertices, side by side."""
+    columns = {name: fields.pop(name) for name in (*ATTRIBUTES, "influences", "weights") if name in fields}
+    return Drawable(vertices=Vertices(**columns), **fields)
 
 
 def slide(rig, joint, *keys, interpolation=Interpolation.LINEAR):
@@ -143,10 +160,10 @@ class Kit:
         return MeasuredBounds(model, self)
 
     def instance(self, layers=None, path="hero.fo3d"):
-        return self.context.instance(self.model(path), layers)
+        return Instance(self.context, self.model(path), layers)
 
     def crowd(self, count, layers=None, path="hero.fo3d"):
-        return self.context.crowd(self.model(path), count, layers)
+        return Crowd(self.context, self.model(path), count, layers)
 
 
 def at(attachment, joint):

@@ -14,7 +14,7 @@ from sprue.core.files import write_file
 from sprue.core.wording import counted
 from sprue.exporting import flatten
 from sprue.exporting.animations import AnimationKey
-from sprue.formats.fbx_writer import write_fbx
+from sprue.formats.fbx_writer import unheld, write_fbx
 from sprue.formats.gltf_writer import write_glb
 from sprue.runtime import Instance
 
@@ -93,10 +93,8 @@ def _refuse_own_source(subject: Target, instance: Instance, output: Path) -> Non
 
 
 def _format_losses(asset: Asset, suffix: str) -> Iterator[str]:
-    materials = [material for drawable in asset.drawables for material in drawable.materials]
     if suffix == ".fbx":
-        if any(material.double_sided or material.alpha == "mask" for material in materials):
-            yield "FBX cannot mark a material as double-sided or cut out by alpha; set that in the engine"
+        yield from unheld(asset.drawables)
         if asset.visible:
             yield "visibility tracks are written as FBX Visibility curves, which many importers ignore"
     elif asset.unit_metres != 1 or asset.axes[1] != "+Y":

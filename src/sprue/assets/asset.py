@@ -34,9 +34,9 @@ class Asset:
     drawables: tuple[Drawable, ...]
     """One for each node that has faces, hidden or not, in file order."""
     clips: Mapping[str, Clip] = field(default_factory=dict)
-    """In file order."""
+    """By name, in file order."""
     images: Mapping[str, bytes] = field(default_factory=dict)
-    """Embedded image files, by the name that `Material.texture` gives them."""
+    """Embedded image files, by the key that materials give them."""
     visible: Mapping[int, bool] = field(default_factory=dict)
     """The joints whose visibility the file controls, each with its state when no clip says otherwise."""
     mesh_groups: Mapping[int, int] = field(default_factory=dict)
@@ -52,24 +52,32 @@ class Asset:
         nodes = [*self.visible, *self.mesh_groups, *[drawable.joint for drawable in self.drawables]]
         for clip in self.clips.values():
             joints.append(clip.headers[:, 0])
-            nodes += clip.visibility
+            nodes += [*clip.visibility, *(curve.joint for curve in clip.curves)]
         check_indices(np.concatenate([np.array(nodes, np.int64), *joints]), len(self.skeleton), "joint")
 
     @property
     def triangle_count(self) -> int:
-        """Instances and hidden nodes count."""
+        """The number of triangles, including those of instanced and hidden nodes."""
         return sum(len(drawable.triangles) for drawable in self.drawables)
 
     def clip(self, name: str) -> Clip:
-        """The clip of this name, or a `SprueError` that suggests the nearest."""
+        """Return the clip of this name, or raise a `SprueError` that suggests the nearest."""
         if name not in self.clips:
             raise SprueError(f"no clip is named {name!r}", nearest_or_all(str(name), self.clips))
         return self.clips[name]
 
     def bounds(self, clip: str | None = None, time: float = 0.0) -> Doubles:
-        """(2, 3): the exact box of the skinned faces, at rest or `time` seconds into a clip."""
+        """Return the exact (2, 3) box of the skinned faces: the least and the greatest coordinates.
+
+        Args:
+            clip: The name of a clip, or `None` for the rest pose.
+            time: Seconds from the clip's start.
+
+        Raises:
+            SprueError: There is no such clip, or `time` is not a finite number.
+        """
         if not isinstance(time, Real) or not math.isfinite(time):
-            raise SprueError(f"the time must be a finite number, not {time!r}")
+            raise SprueError(f"`time` must be a finite number, not {time!r}")
         world = self.skeleton.rest_world if clip is None else self.clip(clip).pose(self.skeleton, [time])[0]
         points = [drawable.posed(world)[np.unique(drawable.triangles)] for drawable in self.drawables]
         return box_of(np.concatenate([np.zeros((0, 3)), *points]))

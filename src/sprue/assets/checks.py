@@ -6,32 +6,33 @@ from typing import Any
 import numpy as np
 
 from sprue.core.arrays import Array, frozen
-from sprue.core.errors import SprueError
+from sprue.core.damage import MalformedError as MalformedError
 
 _UNSIGNED = {1: np.uint8, 2: np.uint16, 4: np.uint32, 8: np.uint64}
 
 
-class MalformedError(SprueError):
-    """Data that breaks an invariant of an asset. Whoever read it adds the file's name."""
-
-
-def freeze_field(owner: object, field: str, dtype: Any, *shape: int | None) -> Array:
-    """Freeze an array field of a frozen dataclass, and check it. `None` in `shape` is any length."""
-    values = getattr(owner, field)
+def checked_array(values: Any, name: str, dtype: Any, *shape: int | None) -> Array:
+    """Return values as a read-only array of a type and shape, all finite. `None` in `shape` is any length."""
     if not isinstance(values, np.ndarray) or values.dtype.type is not dtype:
         with np.errstate(over="ignore", invalid="ignore"):
             values = np.asarray(values).astype(dtype)
     array = frozen(values, dtype)
     if array.shape != shape and not _fits(array.shape, shape):
-        raise MalformedError(f"{field} has the shape {array.shape}, not {shape}")
+        raise MalformedError(f"{name} has the shape {array.shape}, not {shape}")
     if issubclass(dtype, np.floating) and not all_finite(array):
-        raise MalformedError(f"a number in the {field} is not finite")
+        raise MalformedError(f"a number in the {name} is not finite")
+    return array
+
+
+def freeze_field(owner: object, field: str, dtype: Any, *shape: int | None) -> Array:
+    """Replace a field of a frozen dataclass with its `checked_array`, and return that."""
+    array = checked_array(getattr(owner, field), field, dtype, *shape)
     object.__setattr__(owner, field, array)
     return array
 
 
 def all_finite(values: Array) -> bool:
-    """On small arrays, counting is much quicker than `all`."""
+    """Whether no value is infinite or NaN. On small arrays, counting is much quicker than `all`."""
     return bool(np.count_nonzero(np.isfinite(values)) == values.size)
 
 
@@ -42,7 +43,8 @@ def _fits(shape: tuple[int, ...], wanted: tuple[int | None, ...]) -> bool:
 
 
 def check_indices(indices: Array, count: int, what: str) -> None:
-    """Every one of the `indices` must lie in `range(count)`. Seen as unsigned, a negative one is huge."""
+    """Raise `MalformedError` unless all `indices` lie in `range(count)`."""
+    # Seen as unsigned, a negative index is huge.
     if np.count_nonzero(indices.view(_UNSIGNED[indices.itemsize]) >= count):
         bad = indices[(indices < 0) | (indices >= count)].flat[0]
         raise MalformedError(f"{what} {bad} is referred to, but there are only {count}")

@@ -1,17 +1,18 @@
 """Source keys, and their exact sampling."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sprue.assets.checks import MalformedError, check_indices, freeze_field
+from sprue.assets.checks import check_indices, freeze_field
 from sprue.assets.skeleton import Skeleton
 from sprue.assets.transforms import ROTATION, SCALE, TRANSLATION, compose, normalised, slerp
 from sprue.core.arrays import Array, Doubles, Floats, Ints
+from sprue.core.damage import MalformedError
 
 VisibilityTrack = tuple[tuple[float, bool], ...]
 """Stepped keys, (seconds, visible), in rising order. The first value also holds before its time."""
@@ -26,7 +27,7 @@ class ChannelPath(IntEnum):
 
     @property
     def columns(self) -> slice:
-        """Where it lies in a TRS."""
+        """The columns of a TRS that hold this part."""
         return (TRANSLATION, ROTATION, SCALE)[self]
 
 
@@ -52,7 +53,7 @@ class Channel(NamedTuple):
     """(K, 2, 3 or 4): the slopes into and out of each key of a cubic channel, per second."""
 
     def sample(self, times: Doubles, *, nearest: bool = False) -> Array:
-        """(n, 3 or 4) values. `nearest` takes the closest key instead, the later one on a tie."""
+        """Return (n, 3 or 4) values at (n,) times. `nearest` takes the closest key, the later on a tie."""
         if len(self.times) == 1:
             return np.broadcast_to(self.values, (len(times), self.values.shape[1]))
         if nearest:
@@ -70,6 +71,35 @@ class Channel(NamedTuple):
             curve = a + t * t * (3 - 2 * t) * (b - a) + span * t * (1 - t) * slopes
             return normalised(curve) if self.path == ChannelPath.ROTATION else np.asarray(curve)
         return slerp(a, b, t) if self.path == ChannelPath.ROTATION else np.asarray(a + t[:, None] * (b - a))
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """The keys of a number on a node that is no part of its transform, such as a morph target's weight."""
+
+    joint: int
+    name: str
+    times: Doubles
+    """(K,) seconds from the clip's start, never falling."""
+    values: Floats
+    """(K,)."""
+    interpolation: Interpolation = Interpolation.LINEAR
+    tangents: Floats | None = None
+    """(K, 2): the slopes into and out of each key of a cubic curve, per second."""
+
+    def __post_init__(self) -> None:
+        times = freeze_field(self, "times", np.float64, None)
+        freeze_field(self, "values", np.float32, len(times))
+        if self.tangents is not None:
+            freeze_field(self, "tangents", np.float32, len(times), 2)
+        if not len(times) or (times[1:] < times[:-1]).any():
+            raise MalformedError(f"the keys of curve {self.name!r} are missing or out of order")
+
+    def sample(self, times: Doubles) -> Array:
+        """Return (n,) values at (n,) times."""
+        slopes = None if self.tangents is None else self.tangents[..., None]
+        keys = self.times, self.values[:, None], self.interpolation, slopes
+        return Channel(self.joint, ChannelPath.TRANSLATION, *keys).sample(times)[:, 0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +121,7 @@ class Clip:
     """By joint. Hiding a node hides its descendants."""
     start: float = 0.0
     """Where time 0 lay on the file's own timeline."""
+    curves: tuple[Curve, ...] = ()
 
     def __post_init__(self) -> None:
         headers = freeze_field(self, "headers", np.int32, None, 4)
@@ -117,7 +148,7 @@ class Clip:
         visibility: Mapping[int, VisibilityTrack] | None = None,
         start: float = 0.0,
     ) -> "Clip":
-        """Lay channels end to end."""
+        """Make a clip by laying the keys of its channels end to end."""
         channels = list(channels)
         headers = np.array([(c.joint, c.path, c.interpolation, len(c.times)) for c in channels], np.int32)
         total = sum(len(channel.times) for channel in channels)
@@ -134,13 +165,36 @@ class Clip:
                 first = keys.stop
         return cls(name, duration, headers.reshape(-1, 4), times, values, tangents, visibility or {}, start)
 
+    def with_channels(self, channels: Iterable[Channel]) -> "Clip":
+        """Return the same clip with other channels."""
+        keys = Clip.from_channels(self.name, self.duration, channels)
+        return replace(
+            self, headers=keys.headers, times=keys.times, values=keys.values, tangents=keys.tangents
+        )
+
+    def remapped(self, numbers: Mapping[int, int] | Sequence[int]) -> "Clip":
+        """Return the same clip on another skeleton, in which joint j has the number `numbers[j]`."""
+        headers = self.headers.copy()
+        headers[:, 0] = [numbers[joint] for joint in headers[:, 0].tolist()]
+        return replace(
+            self,
+            headers=headers,
+            visibility={numbers[joint]: track for joint, track in self.visibility.items()},
+            curves=tuple(replace(curve, joint=numbers[curve.joint]) for curve in self.curves),
+        )
+
     @property
     def joints(self) -> Ints:
-        """The joints that it animates, ascending."""
+        """The joints whose transforms the clip animates, ascending."""
         return np.unique(self.headers[:, 0])
 
+    @property
+    def nodes(self) -> set[int]:
+        """Every joint that has a channel, a visibility track or a curve."""
+        return {*self.headers[:, 0].tolist(), *self.visibility, *(curve.joint for curve in self.curves)}
+
     def channels(self) -> Iterator[Channel]:
-        """Views of each channel's keys."""
+        """Yield each channel, with views of its keys."""
         first = 0
         for joint, path, interpolation, count in self.headers.tolist():
             keys, width = slice(first, first + count), 4 if path == ChannelPath.ROTATION else 3
@@ -156,7 +210,7 @@ class Clip:
             first += count
 
     def sample(self, rest: Doubles, times: ArrayLike, *, nearest: bool = False) -> Doubles:
-        """(n, J, 10) TRS at (n,) times. What has no channel keeps its value in the (J, 10) `rest`."""
+        """Return (n, J, 10) TRS at (n,) times. What has no channel keeps its value in the (J, 10) `rest`."""
         times = np.asarray(times, float)
         trs = np.tile(rest, (len(times), 1, 1))
         for channel in self.channels():
@@ -164,7 +218,7 @@ class Clip:
         return trs
 
     def pose(self, skeleton: Skeleton, times: ArrayLike, *, nearest: bool = False) -> Doubles:
-        """(n, J, 4, 4) joint-to-model matrices at (n,) times."""
+        """Return (n, J, 4, 4) joint-to-model matrices at (n,) times."""
         trs = self.sample(skeleton.trs, times, nearest=nearest)
         local = np.tile(skeleton.rest, (len(trs), 1, 1, 1))
         local[:, self.joints] = compose(trs[:, self.joints])

@@ -1,30 +1,16 @@
-"""Triangles with their materials and skin."""
+"""Triangles with their vertices, materials and bindings."""
 
 from dataclasses import dataclass
-from typing import Literal
 
-import msgspec
 import numpy as np
 
 from sprue.assets.checks import check_indices, freeze_field
+from sprue.assets.material import Material
+from sprue.assets.vertices import Vertices
 from sprue.core.arrays import Array, Doubles, Floats, Ints
 
 
-class Material(msgspec.Struct, frozen=True):
-    """How a surface looks before a description changes it."""
-
-    name: str = ""
-    color: tuple[float, float, float, float] = (1.0, 1.0, 1.0, 1.0)
-    """sRGB and alpha, from 0 to 1. It multiplies the texture."""
-    texture: str | None = None
-    """The diffuse texture. As read, its name in the file; once baked, a key for `Resources.texture`."""
-    alpha: Literal["opaque", "mask", "blend"] = "blend"
-    """What alpha means. Only glTF says; other formats blend."""
-    alpha_cutoff: float = 0.5
-    double_sided: bool = False
-
-
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Drawable:
     """The faces of one node. A posed vertex is `Σ weight · world(joint) · offset · position`.
 
@@ -33,15 +19,10 @@ class Drawable:
 
     name: str
     joint: int
-    """The node that carries it."""
-    positions: Floats
-    """(V, 3) in geometry space."""
-    normals: Floats
-    """(V, 3)."""
-    uvs: Floats
-    """(V, 2), with the origin at the top left of the image."""
+    """The node that carries the drawable."""
+    vertices: Vertices
     triangles: Ints
-    """(T, 3)."""
+    """(T, 3) indices into `vertices`."""
     materials: tuple[Material, ...]
     """At least one, in the file's order. Some may be unused."""
     triangle_materials: Ints
@@ -50,32 +31,52 @@ class Drawable:
     """(B,) the joint of each binding."""
     offsets: Doubles
     """(B, 4, 4) geometry to joint, for each binding."""
-    influences: Ints
-    """(V, K) indices of bindings, heaviest first."""
-    weights: Floats
-    """(V, K); each row sums to 1."""
-    colors: Floats | None = None
-    """(V, 4) sRGB and alpha."""
-    tangents: Floats | None = None
-    """(V, 4); the last number is the sign of the bitangent."""
 
     def __post_init__(self) -> None:
-        vertices = len(freeze_field(self, "positions", np.float32, None, 3))
-        freeze_field(self, "normals", np.float32, vertices, 3)
-        freeze_field(self, "uvs", np.float32, vertices, 2)
-        check_indices(freeze_field(self, "triangles", np.int32, None, 3), vertices, "vertex")
+        check_indices(freeze_field(self, "triangles", np.int32, None, 3), len(self.vertices), "vertex")
         faces = freeze_field(self, "triangle_materials", np.int32, len(self.triangles))
         check_indices(faces, len(self.materials), "material")
         bindings = len(freeze_field(self, "joints", np.int32, None))
         freeze_field(self, "offsets", np.float64, bindings, 4, 4)
-        check_indices(freeze_field(self, "influences", np.int32, vertices, None), bindings, "binding")
-        freeze_field(self, "weights", np.float32, *self.influences.shape)
-        for optional in ("colors", "tangents"):
-            if getattr(self, optional) is not None:
-                freeze_field(self, optional, np.float32, vertices, 4)
+        check_indices(self.influences, bindings, "binding")
+
+    @property
+    def positions(self) -> Floats:
+        """(V, 3) positions in geometry space."""
+        return self.vertices.attributes["positions"]
+
+    @property
+    def normals(self) -> Floats:
+        """(V, 3) normals in geometry space."""
+        return self.vertices.attributes["normals"]
+
+    @property
+    def uvs(self) -> Floats:
+        """(V, 2) texture coordinates, with the origin at the top left of the image."""
+        return self.vertices.attributes["uvs"]
+
+    @property
+    def influences(self) -> Ints:
+        """(V, K) indices of the bindings that move each vertex, heaviest first."""
+        return self.vertices.influences
+
+    @property
+    def weights(self) -> Floats:
+        """(V, K) weights of the `influences`. Each row sums to 1."""
+        return self.vertices.weights
+
+    @property
+    def is_rigid(self) -> bool:
+        """Whether the drawable only follows its own node, and so needs no skin."""
+        return bool(self.joints.tolist() == [self.joint])
+
+    @property
+    def used_materials(self) -> list[int]:
+        """The indices of the materials that have a face, ascending."""
+        return np.flatnonzero(np.bincount(self.triangle_materials)).tolist()
 
     def posed(self, world: Array) -> Doubles:
-        """(..., V, 3) exact positions under (..., J, 4, 4) joint-to-model matrices."""
+        """Return the exact (..., V, 3) positions under (..., J, 4, 4) joint-to-model matrices."""
         palette = (world[..., self.joints, :, :] @ self.offsets)[..., :3, :]
         points = np.column_stack([self.positions, np.ones(len(self.positions))])
         posed = np.zeros((*world.shape[:-3], len(points), 3))

@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sprue.assets.checks import MalformedError, freeze_field
+from sprue.assets.checks import freeze_field
 from sprue.assets.transforms import compose, decompose
 from sprue.core.arrays import Array, Doubles, Ints, frozen
+from sprue.core.damage import MalformedError
 
 
 @dataclass(frozen=True, eq=False, init=False)

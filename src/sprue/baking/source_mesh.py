@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
 
 from sprue.assets import Asset, Clip, Drawable, Material
@@ -18,6 +17,7 @@ from sprue.core.tree import suffix
 from sprue.fo3d.subsets import EVERY, Subset
 from sprue.fo3d.words import Fault
 from sprue.meshops.convert import convert
+from sprue.meshops.select import with_heaviest_weights, with_material
 
 BASE_CLIP = "Base"
 
@@ -52,7 +52,7 @@ class SourceMesh:
         asset = convert(self.read, metres=self.settings.convert.metres, y_up=self.settings.convert.y_up)
         parts = [self._baked(drawable) for drawable in asset.drawables]
         if self._has_material_parts:
-            parts = [part for drawable in parts for part in drawables.split_by_material(drawable)]
+            parts = [part for drawable in parts for part in drawables.material_parts(drawable)]
         return replace(asset, drawables=tuple(drawables.by_depth(parts, asset.skeleton)))
 
     @cached_property
@@ -101,33 +101,32 @@ class SourceMesh:
 
     @property
     def _has_material_parts(self) -> bool:
-        return self.settings.dialect == "legacy" and suffix(self.path) == ".x"
+        return self.settings.flags.material_parts and suffix(self.path) == ".x"
 
     @cached_property
     def _numbered(self) -> list[tuple[str, int, list[int]]]:
         """Each baked drawable that has a name, with the numbers of its mesh and of its materials."""
         found = []
         for mesh, drawable in enumerate(self.read.drawables):
-            used = np.unique(drawable.triangle_materials).tolist()
+            used = drawable.used_materials
             parts = [[material] for material in used] if self._has_material_parts else [used]
             found += [(drawables.part_name(drawable, n), mesh, part) for n, part in enumerate(parts, 1)]
         return [entry for entry in found if entry[0]]
 
     def _shown(self, drawable: Drawable) -> list[Material]:
         """The engine takes a node's first material, and never reads an OBJ's."""
-        if self.settings.dialect == "fonline":
+        if self.settings.flags.first_material_only:
             return [Material() if suffix(self.path) == ".obj" else drawable.materials[0]]
         if len(drawable.materials) == 1:
             return [drawable.materials[0]]
-        return [drawable.materials[index] for index in np.unique(drawable.triangle_materials)]
+        return [drawable.materials[index] for index in drawable.used_materials]
 
     def _texture_names(self) -> dict[str, None]:
-        return {
-            m.texture: None for drawable in self.read.drawables for m in self._shown(drawable) if m.texture
-        }
+        materials = (material for drawable in self.read.drawables for material in self._shown(drawable))
+        return {key: None for material in materials for key in material.texture_keys()}
 
     def _find_texture(self, name: str) -> Texture:
-        strict = self.settings.dialect == "fonline"
+        strict = self.settings.flags.textures_beside_mesh
         if name in self.read.images and not strict:
             return Texture(f"{self.path}#{name}", f"{self.path}#{name}")
         places = list(texture_paths(self.path, name, strict=strict))
@@ -138,12 +137,11 @@ class SourceMesh:
         return Texture(wanted, key)
 
     def _baked(self, drawable: Drawable) -> Drawable:
-        if self.settings.dialect == "fonline":
-            drawable = drawables.with_material(drawable, self._shown(drawable)[0])
-        if any(material.texture for material in drawable.materials):
+        if self.settings.flags.first_material_only:
+            drawable = with_material(drawable, self._shown(drawable)[0])
+        if any(material.maps for material in drawable.materials):
             drawable = replace(drawable, materials=tuple(map(self._with_key, drawable.materials)))
-        return drawables.trimmed(drawable, self.settings.limits.bones_per_vertex)
+        return with_heaviest_weights(drawable, self.settings.limits.bones_per_vertex)
 
     def _with_key(self, material: Material) -> Material:
-        texture = self.textures.get(material.texture or "")
-        return msgspec.structs.replace(material, texture=texture.key if texture else None)
+        return material.with_keys(lambda name: self.textures[name].key if name in self.textures else None)

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from sprue.assets import Channel, ChannelPath, Clip, Interpolation, Skeleton
+from sprue.assets import Channel, Clip, Interpolation, Skeleton
 from sprue.assets.transforms import ROTATION, normalised, slerp
+from sprue.clipops.linearize import linear_times
 from sprue.core import limits
 from sprue.core.arrays import Array, Doubles
 
@@ -13,14 +14,9 @@ _TOLERANCE = 1e-4
 # Between rotations θ apart, normalised lerp strays from slerp by θ³·√3 / 432.
 _WIDEST_TURN = (_TOLERANCE * 432 / 3**0.5) ** (1 / 3)
 
-_PROBES = np.array([0.21, 0.5, 0.79])
-"""Where between two frames a curve strays most: a bow in the middle, or an S near the ends."""
-
-_MOST_HALVINGS = 10
-
 
 def resample(clip: Clip, rig: Skeleton, *, interpolate: bool, name: str) -> tuple[Doubles, Doubles]:
-    """(F,) rising times from 0, at least two, and the (F, J, 10) TRS at each.
+    """Return (F,) rising times from 0, at least two, and the (F, J, 10) TRS at each.
 
     There is a frame at every key, so no corner is cut, and a step is two frames with no time between them.
     Neighbouring rotations agree in sign.
@@ -28,7 +24,8 @@ def resample(clip: Clip, rig: Skeleton, *, interpolate: bool, name: str) -> tupl
     where = f"{name}, clip {clip.name!r}"
     channels = [channel for channel in clip.channels() if len(channel.times) > 1]
     steps = np.concatenate([[], *(_steps(channel, interpolate) for channel in channels)])
-    curves = [_curve_times(channel) for channel in channels if interpolate and channel.tangents is not None]
+    # A quaternion's components change by half the angle.
+    curves = [linear_times(c, _TOLERANCE / 2) for c in channels if interpolate and c.tangents is not None]
     times = np.concatenate([[0, clip.duration], clip.times, steps, np.nextafter(steps, -np.inf), *curves])
     times = np.unique(times.clip(0, clip.duration))
     limits.RESAMPLED_KEYS.check(len(times) * len(rig), where)
@@ -49,32 +46,15 @@ def resample(clip: Clip, rig: Skeleton, *, interpolate: bool, name: str) -> tupl
 
 
 def _steps(channel: Channel, interpolate: bool) -> Array:
-    """The times at which a channel jumps."""
+    """Return the times at which a channel jumps."""
     times = channel.times
     if not interpolate:
         return np.asarray((times[1:] + times[:-1]) / 2)
     return times[1:] if channel.interpolation == Interpolation.STEP else times[1:][times[1:] == times[:-1]]
 
 
-def _curve_times(channel: Channel) -> Array:
-    """Times between which a cubic channel is straight enough."""
-    times = np.unique(channel.times)
-    turning = channel.path == ChannelPath.ROTATION
-    tolerance = _TOLERANCE * (0.5 if turning else np.abs(channel.sample(times)).max() or 1)
-    for _ in range(_MOST_HALVINGS):
-        before, after = channel.sample(times[:-1]), channel.sample(np.nextafter(times[1:], -np.inf))
-        probes = times[:-1, None] + np.diff(times)[:, None] * _PROBES
-        exact = channel.sample(probes.ravel()).reshape(*probes.shape, before.shape[1])
-        straight = before[:, None] + (after - before)[:, None] * _PROBES[:, None]
-        bent = np.abs((normalised(straight) if turning else straight) - exact).max((1, 2)) > tolerance
-        if not bent.any():
-            break
-        times = np.union1d(times, probes[bent, 1])
-    return times
-
-
 def _subdivided(times: Doubles, trs: Doubles, pieces: Array) -> tuple[Doubles, Doubles]:
-    """Split each interval into so many pieces, along the true arcs."""
+    """Split each interval into its number of `pieces`, along the true arcs."""
     before = np.repeat(np.arange(len(pieces)), pieces)
     fractions = (np.arange(len(before)) - (np.cumsum(pieces) - pieces)[before]) / pieces[before]
     a, b = trs[before], trs[before + 1]

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import ImageColor
 
 from sprue.core.arrays import Array, Doubles, Pixels
-from sprue.formats.portable_images import encode_png
+from sprue.core.png import encode_png
 
 Swatch = tuple[str, str]
 """The colours at its top and at its bottom."""
@@ -58,4 +58,4 @@ def palette_png(changes: Mapping[str, Swatch] | None = None) -> bytes:
         top, bottom = np.array([ImageColor.getrgb(colour) for colour in swatch])
         y, x = number // _COLUMNS * height, number % _COLUMNS * width
         pixels[y : y + height, x : x + width, :3] = np.rint(top + (bottom - top) * shades)
-    return encode_png(pixels)
+    return encode_png(pixels, trim_alpha=True)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sprue.assets import Asset, Channel, ChannelPath, Clip, Drawable, Material, Skeleton
+from sprue.assets import Asset, Channel, ChannelPath, Clip, Drawable, Material, Skeleton, Vertices
 from sprue.assets.transforms import decompose, translation
 from sprue.core.arrays import Array, Doubles
 from sprue.demo.palette import swatch_uvs
@@ -69,7 +69,7 @@ class Rig:
     def asset(self, shapes: Mapping[str, Shape], texture: str, clips: Sequence[Clip] = ()) -> Asset:
         """A drawable for each shape. An unbound one is rigid, on the joint of its name if there is one."""
         skeleton = _skeleton(self.joints | {name: Joint("") for name in shapes if name not in self.joints})
-        material = Material("Palette", texture=texture, alpha="opaque")
+        material = Material("Palette", alpha="opaque").with_texture(texture)
         drawables = tuple(_drawable(name, shape, skeleton, material) for name, shape in shapes.items())
         return Asset(skeleton, drawables, {clip.name: clip for clip in clips})
 
@@ -91,16 +91,20 @@ def _drawable(name: str, shape: Shape, skeleton: Skeleton, material: Material) -
     weights = np.column_stack(list(bound.values()))[vertices]
     influences = np.argsort(-weights, kind="stable")[:, :_INFLUENCES]
     return Drawable(
-        name,
-        skeleton.index[name],
-        shape.points[vertices].astype(np.float32),
-        smooth_normals(shape.points, shape.faces)[vertices],
-        swatch_uvs(swatches, shape.shades[vertices]).astype(np.float32),
-        triangles.reshape(-1, 3).astype(np.int32),
-        (material,),
-        np.zeros(len(shape.faces), np.int32),
-        joints,
-        np.linalg.inv(skeleton.rest_world[joints]).astype(float) if shape.weights else np.eye(4)[None],
-        influences.astype(np.int32),
-        np.take_along_axis(weights, influences, 1).astype(np.float32),
+        name=name,
+        joint=skeleton.index[name],
+        vertices=Vertices(
+            positions=shape.points[vertices],
+            normals=smooth_normals(shape.points, shape.faces)[vertices],
+            uvs=swatch_uvs(swatches, shape.shades[vertices]),
+            influences=influences,
+            weights=np.take_along_axis(weights, influences, 1),
+        ),
+        triangles=triangles.reshape(-1, 3).astype(np.int32),
+        materials=(material,),
+        triangle_materials=np.zeros(len(shape.faces), np.int32),
+        joints=joints,
+        offsets=np.linalg.inv(skeleton.rest_world[joints]).astype(float)
+        if shape.weights
+        else np.eye(4)[None],
     )

@@ -4,8 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
 from sprue.assets import Asset, Channel, Clip, Drawable, Skeleton
 from sprue.core.errors import SprueError
 from sprue.core.names import Names
@@ -14,9 +12,11 @@ from sprue.exporting.animations import Animation, AnimationKey, list_animations
 from sprue.exporting.bones import Bones, choose_bones
 from sprue.exporting.hierarchy import SceneRig, merge_rigs
 from sprue.exporting.materials import Materials
-from sprue.exporting.pieces import Piece, pieces_of
+from sprue.exporting.meshes import SceneMesh, scene_meshes
 from sprue.exporting.skin import share_skin
-from sprue.meshops.rebuild import with_leaves, without_shear
+from sprue.meshops.hierarchy import with_leaves
+from sprue.meshops.merge import merge, merge_materials
+from sprue.meshops.shear import without_shear
 from sprue.runtime import Instance
 
 Group = tuple[SceneRig, int]
@@ -43,7 +43,7 @@ def flatten(instances: Sequence[Instance], only: AnimationKey | None = None) -> 
         raise SprueError("there is nothing to export")
     roles, nodes = merge_rigs(instances)
     takes = list_animations(roles, only)
-    pieces = [piece for piece in pieces_of(roles) if _ever_shows(piece, takes)]
+    pieces = [piece for piece in scene_meshes(roles) if _ever_shows(piece, takes)]
     channels = _channels(roles, takes)
     names = Names()
     bound = (joint for piece in pieces for joint in piece.mesh.joints.tolist())
@@ -74,10 +74,10 @@ def flatten(instances: Sequence[Instance], only: AnimationKey | None = None) -> 
     return Flattened(asset, tuple(dict.fromkeys([*said, *losses.losses_of_winding(asset)])))
 
 
-def _ever_shows(piece: Piece, takes: Sequence[Animation]) -> bool:
-    if piece.group is None or motion.shown_now(piece.role, piece.group):
+def _ever_shows(piece: SceneMesh, takes: Sequence[Animation]) -> bool:
+    if piece.group is None or motion.shown_now(piece.rig, piece.group):
         return True
-    return any(on for take in takes for _, on in motion.visibility_track(piece.role, piece.group, take))
+    return any(on for take in takes for _, on in motion.visibility_track(piece.rig, piece.group, take))
 
 
 def _channels(roles: Sequence[SceneRig], takes: Sequence[Animation]) -> dict[str, list[Channel]]:
@@ -100,7 +100,7 @@ def _clip(take: Animation, channels: Iterable[Channel], bones: Bones, groups: Ma
 
 
 def _meshes(
-    pieces: Sequence[Piece], bones: Bones, materials: Materials
+    pieces: Sequence[SceneMesh], bones: Bones, materials: Materials
 ) -> dict[Group | None, list[Drawable]]:
     """In the shared skin, by visibility group."""
     on_bones = [
@@ -114,36 +114,12 @@ def _meshes(
     ]
     groups: dict[Group | None, list[Drawable]] = {}
     for piece, mesh in zip(pieces, share_skin(on_bones, bones.skeleton), strict=True):
-        groups.setdefault(None if piece.group is None else (piece.role, piece.group), []).append(mesh)
+        groups.setdefault(None if piece.group is None else (piece.rig, piece.group), []).append(mesh)
     return groups
 
 
 def _joined(meshes: Sequence[Drawable], skeleton: Skeleton, node: int) -> Drawable:
-    """One drawable from several that have one material each, and the same bindings."""
-    materials = list(dict.fromkeys(mesh.materials[0] for mesh in meshes))
-    firsts = np.cumsum([0, *(len(mesh.positions) for mesh in meshes[:-1])])
-    colors = [np.ones((len(mesh.positions), 4)) if mesh.colors is None else mesh.colors for mesh in meshes]
-    width = max(mesh.weights.shape[1] for mesh in meshes)
-
-    def joined(field: str, columns: int) -> np.ndarray:
-        arrays = (getattr(mesh, field) for mesh in meshes)
-        return np.concatenate([np.pad(array, ((0, 0), (0, columns - array.shape[1]))) for array in arrays])
-
-    return Drawable(
-        skeleton.names[node],
-        node,
-        joined("positions", 3),
-        joined("normals", 3),
-        joined("uvs", 2),
-        np.concatenate([mesh.triangles + first for mesh, first in zip(meshes, firsts, strict=True)]),
-        tuple(materials),
-        np.concatenate([mesh.triangle_materials + materials.index(mesh.materials[0]) for mesh in meshes]),
-        meshes[0].joints,
-        meshes[0].offsets,
-        joined("influences", width),
-        joined("weights", width),
-        np.concatenate(colors) if any(mesh.colors is not None for mesh in meshes) else None,
-    )
+    return replace(merge_materials(merge(meshes)), name=skeleton.names[node], joint=node)
 
 
 def _standing(asset: Asset) -> Asset:

@@ -8,12 +8,12 @@ from sprue.core.enums import pair_name
 from sprue.core.wording import abridged
 from sprue.exporting.animations import Animation, aliases
 from sprue.exporting.hierarchy import SceneRig
-from sprue.exporting.pieces import Piece
+from sprue.exporting.meshes import SceneMesh
 
 _MOST_LISTED = 6
 
 
-def losses_of_looks(roles: Sequence[SceneRig], pieces: Sequence[Piece]) -> Iterator[str]:
+def losses_of_looks(roles: Sequence[SceneRig], pieces: Sequence[SceneMesh]) -> Iterator[str]:
     """Particles, effects, further textures, and what the mesh readers dropped."""
     particles = (role.part.model.definition.links[n].child for role in roles for n in role.part.particles)
     yield from _said("particles are left out: {}", particles)

@@ -8,7 +8,7 @@ from sprue.core.arrays import Array
 from sprue.core.errors import SprueError
 from sprue.core.names import Names
 from sprue.exporting.hierarchy import stem
-from sprue.exporting.pieces import Piece
+from sprue.exporting.meshes import SceneMesh
 from sprue.model import Resources
 from sprue.model.resources import image_bytes
 
@@ -30,12 +30,13 @@ class Materials:
         """The files of the materials' textures."""
         return {key: data for data, key in self._keys.items()}
 
-    def of(self, piece: Piece) -> Material:
+    def of(self, piece: SceneMesh) -> Material:
         """An effect keeps materials apart and is part of their name, so that a shader can be assigned."""
-        (source,), colors = piece.mesh.materials, piece.mesh.colors
+        (source,), colors = piece.mesh.materials, piece.mesh.vertices.values("colors")
+        look = source.with_keys(lambda key: self._texture(key)[0])
+        look = msgspec.structs.replace(look, name="", alpha="opaque", alpha_cutoff=Material().alpha_cutoff)
         texture, alphas = self._texture(source.texture) if source.texture else (None, np.ones(1))
-        alphas = alphas * source.color[3] * (1 if colors is None else colors[:, 3].min())
-        look = Material("", source.color, texture, "opaque", double_sided=piece.double_sided)
+        alphas = alphas * source.color[3] * colors[:, 3].min()
         if source.alpha == "mask":
             look = msgspec.structs.replace(look, alpha="mask", alpha_cutoff=source.alpha_cutoff)
         elif source.alpha == "blend" and alphas.min() < 1:

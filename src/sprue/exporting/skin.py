@@ -8,7 +8,7 @@ import numpy as np
 from sprue.assets import Drawable, Skeleton
 from sprue.assets.transforms import box_corners, box_of, transform_points
 from sprue.core.arrays import Array, Doubles
-from sprue.meshops.rebuild import transformed
+from sprue.meshops.transform import rewound, transformed
 
 _TOLERANCE = 1e-4
 """How far a shared offset may put a vertex from where its own would, as a part of the mesh's diagonal."""
@@ -34,9 +34,9 @@ def share_skin(meshes: Sequence[Drawable], skeleton: Skeleton) -> list[Drawable]
         space, bindings = bound[index]
         influences = np.array([places[binding] for binding in bindings])[mesh.influences]
         moved = transformed(mesh, space, mesh.offsets)
-        shared.append(
-            replace(moved, triangles=mesh.triangles, joints=joints, offsets=offsets, influences=influences)
-        )
+        moved = rewound(moved) if np.linalg.det(space) < 0 else moved  # faces stay wound as they are posed
+        vertices = moved.vertices.replace(influences=influences)
+        shared.append(replace(moved, vertices=vertices, joints=joints, offsets=offsets))
     return shared
 
 

@@ -8,8 +8,8 @@ from typing import TypeVar
 import numpy as np
 
 from sprue.assets import Asset
-from sprue.assets.checks import MalformedError
 from sprue.core import limits
+from sprue.core.damage import MalformedError
 from sprue.core.errors import LimitError, SprueError
 from sprue.core.files import read_file
 from sprue.core.suggest import nearest_or_all

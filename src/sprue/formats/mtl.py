@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 
 from sprue.assets import Material
-from sprue.assets.checks import MalformedError
 from sprue.core import limits
+from sprue.core.damage import MalformedError
 from sprue.core.errors import LimitError, SprueError
 from sprue.core.text import decode_limited
 from sprue.formats.geometry import plain_material
@@ -102,4 +102,4 @@ def _apply(keyword: str, argument: str, entry: _Entry, reading: Reading) -> None
         if re.search(r"(^|\s)-[os]\s", argument):
             reading.note("mesh-content-dropped", "the offset and scale of {} are not read", entry.texture)
     elif keyword.startswith(("map_", "bump", "norm", "disp")):
-        reading.note("mesh-extras-dropped", "maps other than the colour's are not read: {}", keyword)
+        reading.note("mesh-content-dropped", "maps other than the colour's are not read: {}", keyword)

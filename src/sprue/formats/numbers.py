@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sprue.assets.checks import MalformedError
 from sprue.core.arrays import Doubles
+from sprue.core.damage import MalformedError
 
 _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
 

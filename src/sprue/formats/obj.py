@@ -7,18 +7,19 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from sprue.assets import Asset, Drawable, Skeleton
-from sprue.assets.checks import MalformedError
 from sprue.assets.transforms import IDENTITY_TRS, normalised
 from sprue.core import limits
 from sprue.core.arrays import Array
+from sprue.core.damage import MalformedError
 from sprue.core.text import Text, decode
-from sprue.formats.geometry import Faces, Vertices, clamped_colors, make_drawable, weld
+from sprue.formats.geometry import Faces, clamped_colors, make_drawable, present
 from sprue.formats.mtl import Libraries
 from sprue.formats.numbers import parse_numbers
 from sprue.formats.polygons import Triangulation, face_normals, note_lines, triangulate
 from sprue.formats.reading import Reading
 from sprue.formats.skins import Binding, rigid
 from sprue.formats.statements import statements
+from sprue.meshops.merge import weld
 
 _HARMLESS = frozenset({"vp", "mg", "usemap", "maplib", "lod", "bevel", "c_interp", "d_interp"})
 _ATTRIBUTES = ("vertex", "texture coordinate", "normal")
@@ -151,15 +152,15 @@ class _Parser:
             generated = _generated_normals(points, corners[:, 0], split, sizes, smoothing)
             normals = np.where(corners[:, 2:] > 0, normals, generated)
         colors = self._colors(corners[:, 0] - 1, item.name)
-        vertices = Vertices(points, normals, _look_up(self.uvs, 2, corners, 1), colors)
-        firsts, numbers = weld(*vertices)
+        vertices = present(
+            positions=points, normals=normals, uvs=_look_up(self.uvs, 2, corners, 1), colors=colors
+        )
+        firsts, numbers = weld(*vertices.values())
         self.reading.spend(limits.VERTICES, len(firsts))
         faces = Faces(
             numbers[split.corners], [*map(self._libraries.find, item.materials)], materials[split.faces]
         )
-        return make_drawable(
-            item.name, joint, vertices.take(firsts), faces, rigid(len(firsts), Binding(joint))
-        )
+        return make_drawable(item.name, joint, vertices, faces, rigid(len(points), Binding(joint)), firsts)
 
     def _colors(self, vertices: Array, name: str) -> Array | None:
         if not self.colors:

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from sprue.assets import Clip, Note
-from sprue.assets.checks import MalformedError, all_finite
+from sprue.assets.checks import all_finite
 from sprue.core.arrays import Array
+from sprue.core.damage import MalformedError
 from sprue.core.errors import SprueError
 from sprue.core.limits import FILE_BYTES, Limit
 from sprue.core.tree import FolderTree, Tree, beside

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sprue.assets.checks import MalformedError, all_finite
+from sprue.assets.checks import all_finite
 from sprue.core.arrays import Array
+from sprue.core.damage import MalformedError
 from sprue.formats.reading import Reading
 
 MOST_INFLUENCES = 16

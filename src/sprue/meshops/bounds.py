@@ -1,4 +1,12 @@
-"""The exact box of skinned vertices through many poses, as a few dense matrix products."""
+"""Boxes around skinned vertices. A box is (2, 3): its least and its greatest coordinates.
+
+There are four kinds, and whatever else comes to move vertices must be added to each:
+
+- *exact*: one pose, skinned in NumPy (`Asset.bounds`);
+- *swept*: the exact box through many poses (`swept_box`), which `model.bounds` pads and a bake stores;
+- *posed*: one live pose, skinned by the kernel (`Instance.bounds`);
+- *conservative*: a box for each binding (`binding_boxes`), which `Crowd.bounds` poses without skinning.
+"""
 
 from collections.abc import Iterator, Sequence
 from weakref import WeakKeyDictionary
@@ -6,6 +14,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from sprue.assets import Drawable
+from sprue.assets.transforms import box_of, transform_points
 from sprue.core.arrays import Array, Doubles
 
 _NOTHING = np.array([[np.inf] * 3, [-np.inf] * 3])
@@ -21,13 +30,25 @@ _patches: WeakKeyDictionary[Drawable, list[_Patch]] = WeakKeyDictionary()
 
 
 def union(*boxes: Doubles) -> Doubles:
-    """(2, 3): the box around (2, 3) boxes."""
+    """Return the box around some boxes."""
     stack = np.array([_NOTHING, *boxes])
     return np.array([stack[:, 0].min(0), stack[:, 1].max(0)])
 
 
+def binding_boxes(positions: Array, influences: Array, weights: Array, offsets: Array) -> dict[int, Doubles]:
+    """Return, for each binding that moves a vertex, the box around those vertices in its joint's space.
+
+    A skinned vertex is an average of points within such boxes, so it never leaves the box around them.
+    """
+    return {
+        binding: box_of(transform_points(offset, positions[moved]))
+        for binding, offset in enumerate(offsets)
+        if (moved := ((influences == binding) & (weights > 0)).any(1)).any()
+    }
+
+
 def swept_box(drawables: Sequence[Drawable], world: Doubles) -> Doubles:
-    """(2, 3): around the vertices that faces use, under each of the (n, J, 4, 4) joint-to-model matrices."""
+    """Return the box around the vertices that faces use, through (n, J, 4, 4) joint-to-model matrices."""
     rows = np.ascontiguousarray(world[:, :, :3].transpose(2, 0, 1, 3)).reshape(-1, world.shape[1], 4)
     boxes = []
     for drawable in drawables:
@@ -40,7 +61,7 @@ def swept_box(drawables: Sequence[Drawable], world: Doubles) -> Doubles:
 
 
 def _split(drawable: Drawable) -> Iterator[_Patch]:
-    """Sorting by binding puts vertices that share joints in one patch, and those that repeat side by side."""
+    """Cut the distinct vertices into patches, sorted so that those which share joints lie in one."""
     used = np.flatnonzero(np.bincount(drawable.triangles.ravel(), minlength=len(drawable.positions)))
     width = drawable.weights.shape[1]
     table = np.column_stack([drawable.influences[used], drawable.positions[used], drawable.weights[used]])

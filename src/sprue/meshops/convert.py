@@ -1,20 +1,18 @@
-"""Assets to metres and to Y-up, from what their files declare."""
+"""Converts assets to metres and to Y-up, from the units and axes that their files declare."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from sprue.assets.asset import Asset
-from sprue.assets.clip import ChannelPath, Clip
-from sprue.assets.drawable import Drawable
-from sprue.assets.skeleton import Skeleton
+from sprue.assets import Asset, ChannelPath, Clip, Drawable, Skeleton
 from sprue.core.arrays import Array, Doubles
+from sprue.meshops.transform import transformed
 
 Y_UP = ("+X", "+Y", "+Z")
 
 
 def convert(asset: Asset, *, metres: bool = False, y_up: bool = False) -> Asset:
-    """The same model in other units or axes.
+    """Return the same model in other units or axes.
 
     Every joint's own frame is converted too, and no scale is added, so converted parts still fit each other.
     """
@@ -35,7 +33,7 @@ def convert(asset: Asset, *, metres: bool = False, y_up: bool = False) -> Asset:
 
 
 def basis(axes: tuple[str, str, str]) -> Doubles:
-    """(3, 3): rows for right, up and front."""
+    """Return a (3, 3) matrix whose rows point right, up and to the front."""
     return np.array(
         [np.eye(3)["XYZ".index(letter)] * (-1 if sign == "-" else 1) for sign, letter in map(tuple, axes)]
     )
@@ -51,7 +49,7 @@ class _Change:
         self._matrix[:3, :3] = turn * scale
 
     def of_path(self, path: ChannelPath) -> Doubles:
-        """The linear map for one part of a TRS."""
+        """Return the linear map for one part of a TRS."""
         if path == ChannelPath.ROTATION:
             quaternions = np.eye(4)
             quaternions[:3, :3] = self._turn * self._sign
@@ -62,17 +60,7 @@ class _Change:
         return np.asarray(self._matrix @ matrices @ np.linalg.inv(self._matrix))
 
     def drawable(self, drawable: Drawable) -> Drawable:
-        tangents = drawable.tangents
-        if tangents is not None:
-            tangents = np.column_stack([tangents[:, :3] @ self._turn.T, tangents[:, 3] * self._sign])
-        return replace(
-            drawable,
-            positions=(drawable.positions @ self._matrix[:3, :3].T).astype(np.float32),
-            normals=(drawable.normals @ self._turn.T).astype(np.float32),
-            tangents=tangents,
-            triangles=drawable.triangles[:, :: self._sign],
-            offsets=self.matrices(drawable.offsets),
-        )
+        return transformed(drawable, self._matrix, self.matrices(drawable.offsets))
 
     def clip(self, clip: Clip) -> Clip:
         paths = np.repeat(clip.headers[:, 1], clip.headers[:, 3])

@@ -1,4 +1,4 @@
-"""Tangents for meshes whose files have none."""
+"""Tangents for meshes whose files have none. They are not MikkTSpace's, so they are never exported."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from sprue.core.arrays import Array, Floats
 
 
 def generate_tangents(positions: Array, normals: Array, uvs: Array, triangles: Array) -> Floats:
-    """(V, 4) as in glTF: a unit vector along +u, then the sign that turns normal × tangent towards −v."""
+    """Return (V, 4) unit vectors along +u, each with the sign that turns normal × tangent towards −v."""
     edges = (positions[triangles[:, 1:]] - positions[triangles[:, :1]]).astype(float)
     (du1, dv1), (du2, dv2) = (uvs[triangles[:, 1:]] - uvs[triangles[:, :1]]).transpose(1, 2, 0)[..., None]
     weight = (

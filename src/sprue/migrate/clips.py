@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 
 from sprue.assets import Channel, ChannelPath, Clip, Skeleton
-from sprue.meshops.rebuild import with_channels
 from sprue.migrate.nodes import Say
 
 _FRAME = 1 / 30
@@ -38,11 +37,6 @@ def on_one_timeline(clip: Clip, skeleton: Skeleton) -> Clip:
     steps = (np.linspace(a, b, n, endpoint=False) for a, b, n in zip(keys, keys[1:], pieces, strict=False))
     times = np.concatenate([*steps, keys[-1:]])
     trs = clip.sample(skeleton.trs, times, nearest=True)
-    return with_channels(
-        clip,
-        (
-            Channel(j, path, times, trs[:, j, path.columns])
-            for j in clip.joints.tolist()
-            for path in ChannelPath
-        ),
+    return clip.with_channels(
+        Channel(j, path, times, trs[:, j, path.columns]) for j in clip.joints.tolist() for path in ChannelPath
     )

@@ -5,8 +5,6 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-import msgspec
-
 from sprue.assets import Asset, Drawable, Material
 from sprue.baking.drawables import by_depth
 from sprue.baking.resolved import ResolvedDescription
@@ -16,8 +14,8 @@ from sprue.baking.rules.registry import MESH_RULES
 from sprue.baking.source_mesh import SourceMesh
 from sprue.core.rules import RULES
 from sprue.core.tree import suffix
-from sprue.formats.fbx_writer import write_fbx
-from sprue.meshops.rebuild import is_sheared
+from sprue.formats.fbx_writer import unheld, write_fbx
+from sprue.meshops.shear import is_sheared
 from sprue.migrate import clips, nodes
 from sprue.migrate.new_tree import NewTree
 from sprue.migrate.old_tree import OldTree
@@ -125,10 +123,11 @@ class Meshes:
         return NewMesh(path, asset, {}, rewritten=True)
 
     def _textured(self, drawable: Drawable, mesh: str) -> Drawable:
-        (material,) = drawable.materials
-        path = material.texture and self._new.texture(material.texture, posixpath.dirname(mesh))
-        material = msgspec.structs.replace(material, texture=path and posixpath.basename(path))
-        return replace(drawable, materials=(material,))
+        def beside_mesh(key: str) -> str | None:
+            path = self._new.texture(key, posixpath.dirname(mesh))
+            return path and posixpath.basename(path)
+
+        return replace(drawable, materials=tuple(m.with_keys(beside_mesh) for m in drawable.materials))
 
     def _suits_engine(self, mesh: SourceMesh) -> bool:
         read, folder = mesh.read, posixpath.dirname(mesh.path)
@@ -165,8 +164,8 @@ class Meshes:
         most = self._settings.limits.bones_per_vertex
         if any(drawable.weights[:, most:].any() for drawable in mesh.read.drawables):
             add("loss", f"each vertex keeps only its {most} heaviest weights, as it would in the engine")
-        if any(m.double_sided or m.alpha == "mask" for d in mesh.read.drawables for m in d.materials):
-            add("loss", "FBX cannot mark a material as double-sided or cut out by alpha")
+        for loss in unheld(mesh.read.drawables):
+            add("loss", loss)
         if mesh.read.visible or any(clip.visibility for clip in mesh.read.clips.values()):
             add("loss", "the engine has no node visibility, so every node now shows")
 

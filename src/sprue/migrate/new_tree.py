@@ -9,11 +9,11 @@ from sprue.baking.rules.files import ENGINE_TEXTURES
 from sprue.core.errors import SprueError
 from sprue.core.names import Names
 from sprue.core.output_folder import safe_name
+from sprue.core.png import encode_png
 from sprue.core.tree import beside, suffix
 from sprue.fo3d import Word, is_description
 from sprue.formats import MESH_SUFFIXES
 from sprue.formats.images import decode_image
-from sprue.formats.portable_images import encode_png
 from sprue.migrate.old_tree import OldTree
 from sprue.migrate.report import Report, explained
 
@@ -77,7 +77,7 @@ class NewTree:
         else:
             data = self._old.tree.read(key)
         if embedded or suffix(key) not in ENGINE_TEXTURES:
-            data, extension = encode_png(decode_image(data, key)), ".png"
+            data, extension = encode_png(decode_image(data, key), trim_alpha=True), ".png"
         path = self.put(self.claim(posixpath.join(folder, stem), extension), data)
         self._report.add("change", key, f"also saved as {path}, where and as the engine looks for it")
         return path

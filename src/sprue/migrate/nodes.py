@@ -9,15 +9,9 @@ from sprue.assets import Asset, ChannelPath, Clip, Drawable, Skeleton
 from sprue.assets.transforms import SCALE, TRANSLATION, compose
 from sprue.core.arrays import Array, Doubles
 from sprue.core.names import Names
-from sprue.meshops.rebuild import (
-    is_rigid,
-    is_sheared,
-    renumbered,
-    transformed,
-    uses_root,
-    with_parent,
-    without_shear,
-)
+from sprue.meshops.hierarchy import renumbered, uses_root, with_parent
+from sprue.meshops.shear import is_sheared, without_shear
+from sprue.meshops.transform import transformed
 
 Say = Callable[[str], None]
 """Takes a sentence for the report."""
@@ -126,7 +120,7 @@ def _rebound(drawable: Drawable, flipped: Array, world: Doubles) -> Drawable:
         flipped[drawable.joints, None, None], _THROUGH_ORIGIN @ drawable.offsets, drawable.offsets
     )
     main = np.bincount(drawable.influences[:, 0]).argmax()
-    if not is_rigid(drawable) and np.linalg.det(world[drawable.joints[main]] @ drawable.offsets[main]) < 0:
+    if not drawable.is_rigid and np.linalg.det(world[drawable.joints[main]] @ drawable.offsets[main]) < 0:
         return transformed(drawable, _THROUGH_ORIGIN, offsets @ _THROUGH_ORIGIN)
     return replace(drawable, offsets=offsets)
 

@@ -10,10 +10,11 @@ from sprue.baking.definitions import define
 from sprue.baking.resolved import BakeContext, ResolvedDescription
 from sprue.baking.source_mesh import SourceMesh
 from sprue.core.config import load_settings
+from sprue.core.dialects import is_template
 from sprue.core.enums import ACTION, BUILT_IN, STATE
 from sprue.core.settings import Settings
 from sprue.core.tree import Tree
-from sprue.fo3d import SUFFIX, Description, Parser, is_template
+from sprue.fo3d import SUFFIX, Description, Parser
 from sprue.formats import MESH_SUFFIXES, parse_assets
 from sprue.migrate.report import Report, explained
 from sprue.migrate.texts import PlainTexts

@@ -6,13 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from sprue.assets import Asset, Drawable
-from sprue.baking.drawables import part_of, split_by_material, with_material
+from sprue.baking.drawables import material_parts
 from sprue.baking.rules.meshes import MOST_VERTICES
 from sprue.core.names import Names
-from sprue.meshops.rebuild import for_writing, skin_bones
+from sprue.meshops.hierarchy import skin_bones
+from sprue.meshops.select import select, split_by_bindings, with_material
+from sprue.meshops.writable import for_writing
 from sprue.migrate.nodes import Say, is_mirrored
 from sprue.migrate.uses import Use
-from sprue.outfit.batching import within_limit
 
 Parts = dict[str, list[str]]
 """For each name that a description could give a drawable, the drawables that it has become."""
@@ -50,13 +51,13 @@ def separated(asset: Asset, use: Use, most_bones: int, say: Say) -> tuple[Asset,
 
 def _pieces(drawable: Drawable, use: Use, most_bones: int) -> Iterator[Drawable]:
     """The shape of a cut is measured as a whole, so its materials do not split it."""
-    for part in [drawable] if use.cuts else split_by_material(drawable):
+    for part in [drawable] if use.cuts else material_parts(drawable):
         material = part.materials[part.triangle_materials.min()]
-        for piece in within_limit(with_material(part, material), most_bones):
-            if len(piece.triangles) == len(part.triangles) and len(piece.positions) <= MOST_VERTICES:
+        for piece in split_by_bindings(with_material(part, material), most_bones):
+            if len(piece.positions) <= MOST_VERTICES:
                 yield piece
                 continue
             fits = len(np.unique(piece.triangles)) <= MOST_VERTICES
             step = len(piece.triangles) if fits else MOST_VERTICES // 3
             for first in range(0, len(piece.triangles), step):
-                yield part_of(piece, piece.name, piece.triangles[first : first + step], material)
+                yield select(piece, slice(first, first + step))

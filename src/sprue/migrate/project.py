@@ -49,7 +49,9 @@ def carry_project(old: OldTree, new: NewTree, meshes: Meshes, report: Report) ->
     if old.knows_enums and own == BUILT_IN:
         settings += "".join(_enum_tables(old.settings.enums))
     elif old.knows_enums and own != old.settings.enums:
-        report.add("warning", CONFIG_FILE, "it keeps its own enums, so give the new tree --enums too")
+        report.add(
+            "warning", CONFIG_FILE, "it keeps its own enums, so open the new tree with the same enums file"
+        )
     new.put(config or CONFIG_FILE, settings.encode())
     for path in old.settings.visibility:
         report.add("warning", path, "the engine does not read its visibility sidecar, and shows every group")

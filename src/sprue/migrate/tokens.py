@@ -41,7 +41,7 @@ def disable_faulty(revision: Revision) -> None:
 
 def modernise(revision: Revision, settings: Settings) -> None:
     """Rewrite removed directives, and spell keywords and names as the engine does."""
-    legacy, description = settings.dialect == "legacy", revision.description
+    flags, description = settings.flags, revision.description
     hiding = {
         item.source for link in (description.default, *description.links) for item in link.disabled_meshes
     }
@@ -50,7 +50,11 @@ def modernise(revision: Revision, settings: Settings) -> None:
             revision.say("loss", finding.source, explained(finding.message, finding.hint))
     for draft in revision.live():
         directive, texts = draft.statement.directive, draft.texts
-        texts[0] = "Speed*" if legacy and directive.name == "Speed+" else directive.name or texts[0]
+        texts[0] = (
+            "Speed*"
+            if flags.speed_plus_multiplies and directive.name == "Speed+"
+            else directive.name or texts[0]
+        )
         for index, (_, kind) in enumerate(directive.arguments[: len(texts) - 1], 1):
             if kind in _ENUMS:
                 texts[index] = _integer(texts[index], _ENUMS[kind], settings)
@@ -59,7 +63,7 @@ def modernise(revision: Revision, settings: Settings) -> None:
                 texts[index] = "-".join(
                     item if item == ALL else _integer(item, "", settings) for item in items
                 )
-        if legacy and texts == ["Mesh", "-1"]:
+        if flags.numbered_meshes and texts == ["Mesh", "-1"]:
             texts[1] = ALL
         elif directive.name == "Include" and len(texts) % 2:
             texts[-1] = ""

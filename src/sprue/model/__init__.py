@@ -2,11 +2,13 @@
 
 from sprue.model.definition import Anim, ClipRef, Definition, LayerOverride, Mount, Pair, VisibilitySidecar
 from sprue.model.links import Cut, DisabledLayer, DisabledMesh, Link, Override, parent_reference
-from sprue.model.model import Model
+from sprue.model.model import Animation, AnimationKey, Model
 from sprue.model.resources import Bounds, Resources
 
 __all__ = [
     "Anim",
+    "Animation",
+    "AnimationKey",
     "Bounds",
     "ClipRef",
     "Cut",

@@ -16,7 +16,7 @@ from sprue.meshops.bounds import swept_box, union
 from sprue.model.links import Link, accumulate
 from sprue.model.model import Model
 from sprue.model.resources import Resources
-from sprue.model.rig import shared_joints
+from sprue.model.rig import shared_pose
 
 BoxKey = tuple[int, int]
 """A link and a clip. Either may be `WHOLE`: the model's own mesh, or all of its mapped clips."""
@@ -131,7 +131,7 @@ class MeasuredBounds:
             joint = self._model.joint_named(link.bone)
             swept = (box_of(transform_points(world[:, joint], self._carried[index])) for world in poses)
             return padded(union(*swept))
-        worn = [_worn(child, self._model, world) for world in poses]
+        worn = [shared_pose(child.rig, self._model.rig, world) for world in poses]
         box = _mesh_box(_shown(child, link), [*worn, child.rig.rest_world[None]] if at_rest else worn)
         return padded(box_of(transform_points(matrix, box_corners(box))))
 
@@ -166,12 +166,3 @@ def _poses(model: Model, index: int) -> Iterator[Doubles]:
 
 def _mesh_box(drawables: list[Drawable], poses: Iterable[Doubles]) -> Doubles:
     return padded(union(*(swept_box(drawables, world) for world in poses)))
-
-
-def _worn(child: Model, parent: Model, world: Doubles) -> Doubles:
-    """(n, J, 4, 4): a shared-skeleton child's joints. Those the parent lacks follow their own parents."""
-    shared = shared_joints(child.rig, parent.rig)
-    worn = world[:, np.maximum(shared, 0)]
-    for joint in np.flatnonzero(shared < 0)[1:]:
-        worn[:, joint] = worn[:, child.rig.parents[joint]] @ child.rig.rest[joint]
-    return worn

@@ -1,6 +1,8 @@
 """A definition joined with its meshes."""
 
 from collections.abc import Callable
+from itertools import product
+from typing import NamedTuple
 
 from sprue.assets import Asset, Clip, Skeleton
 from sprue.core.errors import SprueError
@@ -9,12 +11,24 @@ from sprue.model import visibility
 from sprue.model.definition import Anim, ClipRef, Definition, Pair
 from sprue.model.rig import RigBuilder
 
+AnimationKey = Pair | str
+"""What to play: a state and an action, or the name of a clip."""
+
+
+class Animation(NamedTuple):
+    """What a model plays for a pair or a name."""
+
+    clip: int
+    """An index into `Model.clips`."""
+    speed: float = 1.0
+    reversed: bool = False
+
 
 class Model:
-    """What instances share. It never changes once it is made."""
+    """A definition with its mesh, rig and clips. Instances share it, and it never changes."""
 
     def __init__(self, definition: Definition, asset: Callable[[str], Asset]) -> None:
-        """`asset` gives the baked form of each mesh file that the definition names."""
+        """Build the rig and the clips. `asset` returns the baked form of a mesh file by its path."""
         self.definition = definition
         self.path = definition.path
         self.mesh = asset(definition.mesh)
@@ -49,7 +63,7 @@ class Model:
         return f"<Model {self.path}>"
 
     def links_of(self, layer: int, value: int) -> list[int]:
-        """Which of `definition.links` a layer value selects, in file order."""
+        """Return the indices of the `definition.links` that a layer value selects, in file order."""
         return self._by_layer.get((layer, value), [])
 
     @property
@@ -61,7 +75,7 @@ class Model:
         return values
 
     def lookup(self, pair: Pair) -> Anim | None:
-        """The mapping that a pair reaches through its aliases, which apply once."""
+        """Return the mapping that a pair reaches through its aliases, which apply once."""
         state, action = pair
         aliased = (
             self.definition.state_aliases.get(state, state),
@@ -69,19 +83,47 @@ class Model:
         )
         return self.anims.get(aliased)
 
+    def animation(self, key: AnimationKey) -> Animation | None:
+        """Return what a pair or a clip's name plays, or `None` if the model has nothing for it."""
+        if isinstance(key, str):
+            return None if (clip := self.find_clip(key)) is None else Animation(clip)
+        anim = self.lookup(key)
+        return None if anim is None else Animation(self.clip_index[anim.clip], anim.speed, anim.reversed)
+
+    def animation_keys(self) -> list[AnimationKey]:
+        """List the model's animations: its mapped pairs, or the names of its clips if it maps none.
+
+        A mapping whose own pair is aliased away goes by a pair that does reach it, if there is one.
+        """
+        if not self.anims:
+            return [*self.clip_names]
+        keys: list[AnimationKey] = [pair for pair in self.anims if self.lookup(pair)]
+        reached = {self.lookup(pair) for pair in self.anims}
+        for alias in self.aliases():
+            if self.lookup(alias) not in reached:
+                reached.add(self.lookup(alias))
+                keys.append(alias)
+        return keys
+
+    def aliases(self) -> list[Pair]:
+        """List the pairs that are not mapped themselves, but play the clip of one that is."""
+        states = dict.fromkeys([*(state for state, _ in self.anims), *self.definition.state_aliases])
+        actions = dict.fromkeys([*(action for _, action in self.anims), *self.definition.action_aliases])
+        return [pair for pair in product(states, actions) if pair not in self.anims and self.lookup(pair)]
+
     def find_clip(self, name: str) -> int | None:
-        """The index of a clip by name. Letter case only breaks ties."""
+        """Return the index of a clip by its name, or `None`. Letter case only breaks ties."""
         return self._by_name.get(name, self._by_name.get(name.lower()))
 
     def clip_named(self, name: str) -> int:
-        """As `find_clip`, with a `SprueError` that suggests the nearest name."""
+        """Return the index of a clip, or raise a `SprueError` that suggests the nearest name."""
         index = self.find_clip(name) if isinstance(name, str) else None
         if index is None:
             raise SprueError(f"{self.path} has no clip {name!r}", nearest_or_all(str(name), self.clip_names))
         return index
 
     def joint_named(self, name: str) -> int:
-        """The index of a joint, or a `SprueError` that suggests the nearest name."""
+        """Return the index of a joint, or raise a `SprueError` that suggests the nearest name."""
         if not isinstance(name, str) or name not in self.rig.index:
             raise SprueError(f"{self.path} has no joint {name!r}", nearest_or_all(str(name), self.rig.names))
         return self.rig.index[name]

@@ -1,6 +1,5 @@
 """The rig: a model's nodes, plus the joints that its clips add."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from sprue.assets import Clip, Skeleton
 from sprue.assets.transforms import IDENTITY_TRS, compose
 from sprue.clipops.linearize import missing_channels
-from sprue.core.arrays import Ints
+from sprue.core.arrays import Doubles, Ints
 from sprue.core.errors import SprueError
 from sprue.core.suggest import nearest_or_all
 from sprue.model.definition import Mount
@@ -27,12 +26,12 @@ class RigBuilder:
         """Joints that a clip knows under another path than the rig does: (the clip's, the rig's)."""
 
     def match(self, clip: Clip, skeleton: Skeleton) -> dict[int, int]:
-        """Take in the joints that a clip of another file animates, and give each one's number on this rig.
+        """Take in the joints that a clip of another file animates, and return each one's number on this rig.
 
         Joints match by their path of names. Failing that they match by name, which is noted as a conflict.
         """
         joints: dict[int, int] = {0: 0}
-        needed = skeleton.with_ancestors([*clip.joints.tolist(), *clip.visibility])
+        needed = skeleton.with_ancestors(clip.nodes)
         for joint in np.flatnonzero(needed)[1:].tolist():
             path, name = skeleton.paths[joint], skeleton.names[joint]
             if path in self._by_path:
@@ -45,16 +44,10 @@ class RigBuilder:
         return joints
 
     def adopt(self, clip: Clip, skeleton: Skeleton) -> Clip:
-        """A clip of another file, on this rig."""
-        joints = self.match(clip, skeleton)
+        """Return a clip of another file, moved onto this rig."""
         # Keys are absolute: what the clip leaves out of a joint that it animates comes from its own file.
-        channels = [*clip.channels(), *missing_channels(clip, skeleton)]
-        moved = Clip.from_channels(
-            clip.name, clip.duration, (c._replace(joint=joints[c.joint]) for c in channels)
-        )
-        return replace(
-            moved, visibility={joints[j]: track for j, track in clip.visibility.items()}, start=clip.start
-        )
+        complete = clip.with_channels([*clip.channels(), *missing_channels(clip, skeleton)])
+        return complete.remapped(self.match(clip, skeleton))
 
     def mount(self, mount: Mount) -> None:
         """Add a named joint."""
@@ -64,7 +57,7 @@ class RigBuilder:
         self._add(mount.name, self._by_name.get(mount.parent, 0), mount.trs)
 
     def build(self) -> Skeleton:
-        """The rig so far."""
+        """Return the rig as it has grown so far."""
         if not self._added:
             return self._base
         names, parents, trs = zip(*self._added, strict=True)
@@ -86,8 +79,20 @@ class RigBuilder:
 
 
 def shared_joints(child: Skeleton, parent: Skeleton) -> Ints:
-    """(J,): for each joint of a shared-skeleton child, the parent's joint of that name, or -1."""
+    """Return, for each of a shared-skeleton child's (J,) joints, the parent's joint of that name, or -1."""
     return np.array([parent.index.get(name, -1) for name in child.names], np.int32)
+
+
+def shared_pose(child: Skeleton, parent: Skeleton, world: Doubles) -> Doubles:
+    """Pose a shared-skeleton child by its parent's (n, J, 4, 4) matrices, as the pose kernel does.
+
+    Joints that the parent lacks rest on their own parents.
+    """
+    shared = shared_joints(child, parent)
+    posed = world[:, np.maximum(shared, 0)]
+    for joint in np.flatnonzero(shared < 0)[1:]:
+        posed[:, joint] = posed[:, child.parents[joint]] @ child.rest[joint]
+    return posed
 
 
 class _Joint(NamedTuple):

@@ -1,6 +1,5 @@
 """Composition: what a model wears for some layer values, and the lines that decide it."""
 
-import posixpath
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,6 +9,7 @@ import numpy as np
 from sprue.core import limits
 from sprue.core.arrays import Doubles
 from sprue.core.diagnostics import Finding
+from sprue.core.dialects import is_template
 from sprue.core.errors import SprueError
 from sprue.core.layers import Layers
 from sprue.model import Cut, DisabledLayer, DisabledMesh, LayerOverride, Link, Model, Pair, Resources
@@ -74,6 +74,11 @@ class Outfit:
     def key(self) -> tuple[object, ...]:
         """Equal for outfits that look the same, whatever layer values led to them."""
         return tuple((part.model, part.path, part.roots, tuple(part.particles)) for part in self.parts)
+
+    @property
+    def has_cuts(self) -> bool:
+        """Whether any part has a cut. The engine then draws both sides of every face."""
+        return any(part.cuts for part in self.parts)
 
     @property
     def unused_layers(self) -> Layers:
@@ -189,7 +194,7 @@ def _obstacle(resources: Resources, model: Model, link: Link) -> str:
     """Why the engine would fail to attach a child, if it would."""
     if link.kind == "particles":
         return "particles need a bone, and there is no Link"
-    if posixpath.basename(link.child).startswith("TEMPLATE_") and link.child.lower().endswith(".fo3d"):
+    if is_template(link.child):
         return "it is a template"
     if link.bone:
         model.joint_named(link.bone)

@@ -1,37 +1,75 @@
-"""Assets to and from packs."""
+"""Writes assets as packs and reads them back. The structs here are the stored format of a mesh."""
 
 from itertools import pairwise
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
+from msgspec.structs import asdict
 
-from sprue.assets import Asset, Clip, Drawable, Material, Note, Skeleton, VisibilityTrack
-from sprue.assets.checks import MalformedError
+from sprue.assets import (
+    ATTRIBUTES,
+    MAPS,
+    Asset,
+    Clip,
+    Curve,
+    Drawable,
+    Interpolation,
+    Material,
+    Note,
+    Skeleton,
+    TextureRef,
+    Vertices,
+    VisibilityTrack,
+)
 from sprue.core import limits
 from sprue.core.arrays import Array
-from sprue.pack.container import Buffer, Reader, Writer, damage_in
+from sprue.core.damage import MalformedError, damage_in
+from sprue.pack.container import Buffer, Reader, Writer
 
 KIND = "mesh"
 
 _Index = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
+_Fraction = Annotated[float, msgspec.Meta(ge=0, le=1)]
 _Numbers = dict[str, int]
 """The number of each array field that is present."""
 
 _SKELETON = {"parents": np.int32, "rest": np.float64, "trs": np.float64}
-_CLIP = {"headers": np.int32, "times": np.float64, "values": np.float32, "tangents": np.float32}
-_DRAWABLE = {
-    **dict.fromkeys(("positions", "normals", "uvs", "weights", "colors", "tangents"), np.float32),
-    **dict.fromkeys(("triangles", "triangle_materials", "joints", "influences"), np.int32),
-    "offsets": np.float64,
-}
-_OPTIONAL = ("colors", "tangents")
+_CURVE = {"times": np.float64, "values": np.float32, "tangents": np.float32}
+_CLIP = {"headers": np.int32, **_CURVE}
+_FACES = {"triangles": np.int32, "triangle_materials": np.int32, "joints": np.int32, "offsets": np.float64}
+_ALWAYS = ("weights", *(name for name, row in ATTRIBUTES.items() if row.always))
+
+
+class _Map(msgspec.Struct):
+    key: str
+
+
+class _Material(msgspec.Struct):
+    name: str = ""
+    color: tuple[float, float, float, float] = (1.0, 1.0, 1.0, 1.0)
+    texture: str | None = None
+    """Version 1's only map, the base colour. Version 2 writes that among the `maps` instead."""
+    alpha: Literal["opaque", "mask", "blend"] = "blend"
+    alpha_cutoff: float = 0.5
+    double_sided: bool = False
+    metallic: _Fraction = 0.0
+    roughness: _Fraction = 1.0
+    emissive: tuple[_Fraction, _Fraction, _Fraction] = (0.0, 0.0, 0.0)
+    maps: dict[str, _Map] = {}
 
 
 class _Drawable(msgspec.Struct):
     name: str
     joint: _Index
-    materials: Annotated[tuple[Material, ...], msgspec.Meta(min_length=1)]
+    materials: Annotated[tuple[_Material, ...], msgspec.Meta(min_length=1)]
+    arrays: _Numbers
+
+
+class _Curve(msgspec.Struct):
+    joint: _Index
+    name: str
+    interpolation: Interpolation
     arrays: _Numbers
 
 
@@ -41,10 +79,11 @@ class _Clip(msgspec.Struct):
     start: float
     visibility: dict[_Index, VisibilityTrack]
     arrays: _Numbers
+    curves: tuple[_Curve, ...] = ()
 
 
 class _Asset(msgspec.Struct):
-    """Mappings whose order counts are lists of pairs, since the header's keys are sorted."""
+    """The content of a mesh pack. The header's keys are sorted, so an ordered mapping is a list of pairs."""
 
     joints: tuple[str, ...]
     skeleton: _Numbers
@@ -59,20 +98,25 @@ class _Asset(msgspec.Struct):
 
 
 def pack_asset(asset: Asset, dialect: str = "") -> bytes:
-    """`dialect` is the one that it was baked under; a mesh as its reader left it has none."""
+    """Return an asset's pack. `dialect` is the one that it was baked under, or "" for a mesh as read."""
     writer = Writer()
 
     def arrays(owner: object, fields: dict[str, Any]) -> _Numbers:
         return {name: writer.add(array) for name in fields if (array := getattr(owner, name)) is not None}
 
+    def drawable(d: Drawable) -> _Drawable:
+        columns = {name: writer.add(column) for name, column in d.vertices.columns.items()}
+        return _Drawable(d.name, int(d.joint), tuple(map(_stored, d.materials)), columns | arrays(d, _FACES))
+
     def clip(c: Clip) -> _Clip:
         tracks = {int(j): tuple((float(t), bool(on)) for t, on in keys) for j, keys in c.visibility.items()}
-        return _Clip(c.name, float(c.duration), float(c.start), tracks, arrays(c, _CLIP))
+        curves = tuple(_Curve(int(k.joint), k.name, k.interpolation, arrays(k, _CURVE)) for k in c.curves)
+        return _Clip(c.name, float(c.duration), float(c.start), tracks, arrays(c, _CLIP), curves)
 
     content = _Asset(
         asset.skeleton.names,
         arrays(asset.skeleton, _SKELETON),
-        [_Drawable(d.name, int(d.joint), d.materials, arrays(d, _DRAWABLE)) for d in asset.drawables],
+        [*map(drawable, asset.drawables)],
         [(name, clip(value)) for name, value in asset.clips.items()],
         [(name, writer.add(np.frombuffer(image, np.uint8))) for name, image in asset.images.items()],
         {int(joint): bool(shown) for joint, shown in asset.visible.items()},
@@ -85,20 +129,28 @@ def pack_asset(asset: Asset, dialect: str = "") -> bytes:
 
 
 def unpack_asset(data: Buffer, name: str) -> Asset:
-    """An asset whose arrays are views of `data`. Every index in it has been checked."""
+    """Return the asset in a pack, with every index checked. Its arrays are views of `data`."""
     reader = Reader(data, name)
 
     def arrays(numbers: _Numbers, fields: dict[str, Any]) -> dict[str, Array]:
-        present = (field for field in fields if field in numbers or field not in _OPTIONAL)
+        present = (field for field in fields if field in numbers or field != "tangents")
         return {field: reader.take(numbers.get(field, -1), fields[field]) for field in present}
 
     def drawable(d: _Drawable) -> Drawable:
-        return Drawable(d.name, d.joint, materials=d.materials, **arrays(d.arrays, _DRAWABLE))
+        types = {name: np.float32 for name in (*d.arrays, *_ALWAYS) if name not in _FACES}
+        vertices = Vertices(**arrays(d.arrays, types | {"influences": np.int32}))
+        materials, faces = tuple(map(_material, d.materials)), arrays(d.arrays, _FACES)
+        return Drawable(name=d.name, joint=d.joint, vertices=vertices, materials=materials, **faces)
 
     def clip(c: _Clip) -> Clip:
         if any(a[0] > b[0] for track in c.visibility.values() for a, b in pairwise(track)):
             raise MalformedError(f"the visibility keys of clip {c.name!r} are out of order")
-        return Clip(c.name, c.duration, visibility=c.visibility, start=c.start, **arrays(c.arrays, _CLIP))
+        curves = tuple(
+            Curve(k.joint, k.name, interpolation=k.interpolation, **arrays(k.arrays, _CURVE))
+            for k in c.curves
+        )
+        keys = arrays(c.arrays, _CLIP)
+        return Clip(c.name, c.duration, visibility=c.visibility, start=c.start, curves=curves, **keys)
 
     with damage_in(name):
         content = reader.content(KIND, _Asset)
@@ -113,10 +165,23 @@ def unpack_asset(data: Buffer, name: str) -> Asset:
             content.unit_metres,
             content.axes,
         )
-        if any(len(d.positions) and not d.influences.size for d in asset.drawables):
-            raise MalformedError("a drawable's vertices are bound to nothing")
     _check_limits(asset, name)
     return asset
+
+
+def _stored(material: Material) -> _Material:
+    fields = asdict(material)
+    fields["maps"] = {name: _Map(**asdict(ref)) for name, ref in material.maps}
+    return _Material(**fields)
+
+
+def _material(stored: _Material) -> Material:
+    if unknown := stored.maps.keys() - MAPS.keys():
+        raise MalformedError(f"there is no material map {min(unknown)!r}")
+    fields = asdict(stored)
+    fields["maps"] = tuple((name, TextureRef(**asdict(ref))) for name, ref in sorted(stored.maps.items()))
+    texture, material = fields.pop("texture"), Material(**fields)
+    return material.with_texture(texture) if texture else material
 
 
 def _check_limits(asset: Asset, name: str) -> None:

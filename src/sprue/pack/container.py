@@ -13,15 +13,19 @@ from weakref import WeakSet
 import msgspec
 import numpy as np
 
-from sprue.assets.checks import MalformedError
 from sprue.core import limits
 from sprue.core.arrays import Array
+from sprue.core.damage import MalformedError
+from sprue.core.damage import NewerFormatError as NewerFormatError
+from sprue.core.damage import damage_in as damage_in
+from sprue.core.damage import refuse_newer as refuse_newer
 from sprue.core.errors import SprueError
 from sprue.core.text import refuse_lfs_pointer
 
 MAGIC = b"\x89SPRUE\r\n"
 """As in PNG, the first byte and the line end show up a transfer that took the file for text."""
-VERSION = 1
+VERSION = 2
+"""What is written. Version 2 only added fields with defaults, so one reader serves both."""
 
 Buffer = bytes | memoryview
 Content = TypeVar("Content")
@@ -37,10 +41,6 @@ _SMALLEST_MAP = 256 << 10
 _maps: WeakSet[mmap.mmap] = WeakSet()
 
 _Count = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
-
-
-class NewerFormatError(SprueError):
-    """A stored file from a later release, which must be neither read nor written over."""
 
 
 class _Shape(msgspec.Struct, frozen=True, array_like=True):
@@ -119,24 +119,6 @@ def to_json(content: object, order: Literal["sorted"] | None = None) -> bytes:
         return msgspec.json.encode(msgspec.to_builtins(content, str_keys=True), order=order)
     except UnicodeEncodeError as error:
         raise SprueError(f"the name {error.object!r} is not Unicode text", "rename it") from error
-
-
-def refuse_newer(version: int, known: int, name: str) -> None:
-    """Refuse a stored format from a later release."""
-    if version > known:
-        raise NewerFormatError(
-            f"{name} has format version {version}, and this Sprue reads up to version {known}",
-            "upgrade Sprue",
-        )
-
-
-@contextlib.contextmanager
-def damage_in(name: str, hint: str = "bake it again") -> Iterator[None]:
-    """Report what breaks a type or an invariant as damage to a stored file."""
-    try:
-        yield
-    except (MalformedError, msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise SprueError(f"{name} is damaged: {error}", hint) from error
 
 
 def load(path: Path) -> Buffer:

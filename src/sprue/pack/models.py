@@ -5,13 +5,13 @@ from collections.abc import Mapping
 import msgspec
 import numpy as np
 
-from sprue.assets.checks import MalformedError
 from sprue.core import limits
 from sprue.core.arrays import Doubles, frozen
+from sprue.core.damage import MalformedError, damage_in
 from sprue.core.settings import ModelLimits
 from sprue.model import Definition
 from sprue.model.bounds import BoxKey
-from sprue.pack.container import Buffer, Reader, Writer, damage_in
+from sprue.pack.container import Buffer, Reader, Writer
 
 KIND = "model"
 

@@ -145,12 +145,12 @@ def _no_such_drawable(mesh: SourceMesh, name: str, source: Source) -> Iterator[F
 def _drawable_hint(mesh: SourceMesh, name: str) -> str:
     part = re.fullmatch(r"(.+)_\d+", name)
     if part and part[1] in mesh.drawables and suffix(mesh.path) == ".x":
-        if mesh.settings.dialect != "legacy":
+        if not mesh.settings.flags.material_parts:
             return f"material parts such as {name} are an old convention; {LEGACY_HINT}"
         parts = [other for other in mesh.drawables if re.fullmatch(rf"{re.escape(part[1])}_\d+", other)]
         rest = f"the others run from {parts[0]} to {parts[-1]}" if parts else "there are no others"
         return f"the first material part is {part[1]}, and {rest}"
-    if MESH_NUMBER.fullmatch(name) and mesh.settings.dialect != "legacy":
+    if MESH_NUMBER.fullmatch(name) and not mesh.settings.flags.numbered_meshes:
         return f"numbered meshes are an old convention; {LEGACY_HINT}"
     if hyphenated := next((other for other in mesh.drawables if name in other.split("-")), None):
         return f"a hyphen parts the items of a list, so {hyphenated!r} needs another name"

@@ -15,7 +15,8 @@ from sprue.core.errors import LimitError
 from sprue.core.tree import suffix
 from sprue.fo3d import LEGACY_HINT
 from sprue.fo3d.parser import wrong_case
-from sprue.meshops.rebuild import is_rigid, is_sheared
+from sprue.meshops.merge import weld
+from sprue.meshops.shear import is_sheared
 from sprue.model import visibility
 
 ENGINE_MESHES = (".fbx", ".obj")
@@ -38,7 +39,7 @@ def drawables_are_not_mirrored(mesh: SourceMesh) -> Iterator[Finding]:
     """A negative determinant from geometry to world inverts winding and normals."""
     world = mesh.read.skeleton.rest_world
     for drawable in mesh.read.drawables:
-        matrix = world[drawable.joint] @ drawable.offsets[0] if is_rigid(drawable) else world[drawable.joint]
+        matrix = world[drawable.joint] @ drawable.offsets[0] if drawable.is_rigid else world[drawable.joint]
         if np.linalg.det(matrix) < 0:
             hint = "apply its transform before export, so that its scale is positive"
             yield Finding(mesh.source, f"the node {drawable.name!r} of {mesh.path} is mirrored", hint)
@@ -146,14 +147,14 @@ def mesh_textures_exist(mesh: SourceMesh) -> Iterator[Finding]:
     for wanted, key in mesh.textures.values():
         if key is None:
             yield missing_texture(mesh, wanted)
-        elif mesh.settings.dialect == "fonline" and key != wanted:
+        elif mesh.settings.flags.exact_texture_case and key != wanted:
             yield wrong_case(mesh.source, wanted, key)
 
 
 @mesh_rule("path-case", "surface")
 def mesh_textures_match_case(mesh: SourceMesh) -> Iterator[Finding]:
     """Under `fonline` these are missing, which has another rule."""
-    return _miscased_textures(mesh) if mesh.settings.dialect != "fonline" else iter(())
+    return iter(()) if mesh.settings.flags.exact_texture_case else _miscased_textures(mesh)
 
 
 @mesh_rule("texture-unreadable")
@@ -228,6 +229,4 @@ def _miscased_textures(mesh: SourceMesh) -> Iterator[Finding]:
 
 
 def _distinct(drawable: Drawable) -> int:
-    columns = (drawable.positions, drawable.normals, drawable.uvs, drawable.influences, drawable.weights)
-    optional = [array for array in (drawable.colors, drawable.tangents) if array is not None]
-    return len(np.unique(np.hstack([*columns, *optional])[np.unique(drawable.triangles)], axis=0))
+    return len(weld(*drawable.vertices.take(np.unique(drawable.triangles)).columns.values())[0])

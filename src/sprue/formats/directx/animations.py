@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from sprue.assets import ChannelPath, Clip, Interpolation
-from sprue.assets.checks import MalformedError
 from sprue.assets.transforms import decompose
 from sprue.core import limits
 from sprue.core.arrays import Array
+from sprue.core.damage import MalformedError
 from sprue.formats.directx.objects import NUMBER_BYTES, REFERENCE, Cursor, DataObject, Document, text
 from sprue.formats.polygons import runs
 from sprue.formats.reading import Reading

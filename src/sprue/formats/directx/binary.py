@@ -4,8 +4,8 @@ import struct
 
 import numpy as np
 
-from sprue.assets.checks import MalformedError
 from sprue.core import limits
+from sprue.core.damage import MalformedError
 from sprue.formats.directx import shortcuts
 from sprue.formats.directx.objects import IDENTITY_NUMBERS, REFERENCE, DataObject, Document, cut_short
 

@@ -4,8 +4,8 @@ import re
 import struct
 import zlib
 
-from sprue.assets.checks import MalformedError
 from sprue.core import limits
+from sprue.core.damage import MalformedError
 from sprue.core.text import decode
 from sprue.formats.directx.binary import parse_binary
 from sprue.formats.directx.objects import Document

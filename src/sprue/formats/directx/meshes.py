@@ -5,9 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 
 from sprue.assets import Drawable, Material
-from sprue.assets.checks import MalformedError, all_finite
+from sprue.assets.checks import all_finite
 from sprue.core import limits
 from sprue.core.arrays import Array
+from sprue.core.damage import MalformedError
 from sprue.formats import skins
 from sprue.formats.directx.faces import FaceList
 from sprue.formats.directx.objects import (
@@ -24,15 +25,16 @@ from sprue.formats.directx.unread import note_unread
 from sprue.formats.geometry import (
     DEFAULT_MATERIAL,
     Faces,
-    Vertices,
     check_range,
     clamped_colors,
     make_drawable,
     plain_material,
+    present,
     smooth_normals,
-    weld,
+    take,
 )
 from sprue.formats.reading import Reading
+from sprue.meshops.merge import weld
 
 _MIRROR = np.array([1, 1, -1], np.float32)
 _DECLARED_WIDTHS = (1, 2, 3, 4, 1, 1, 1, 2, 1, 1, 2, 1, 2, 1, 1, 1, 2)
@@ -73,13 +75,15 @@ class Meshes:
             normals = smooth_normals(positions, triangles)
         uvs = self._uvs(parts.get(b"meshtexturecoords"), count, declared, name)
         colors = self._colors(parts.get(b"meshvertexcolors"), count, name)
-        vertices, skin = Vertices(positions, normals, uvs, colors), self._skin(mesh, count, name, joint)
+        vertices = present(positions=positions, uvs=uvs, colors=colors)
+        skin = self._skin(mesh, count, name, joint)
         if normal_triangles is not triangles or len(normals) != count:  # a vertex may have several normals
             corners, normals = triangles.ravel(), normals[normal_triangles.ravel()]
             firsts, numbers = weld(corners, normals)
             self._reading.spend(limits.VERTICES, max(len(firsts) - count, 0))
-            vertices, skin = vertices.take(corners[firsts], normals[firsts]), skin.take(corners[firsts])
-            triangles = numbers.reshape(-1, 3)
+            vertices, skin = take(vertices, corners[firsts]), skin.take(corners[firsts])
+            normals, triangles = normals[firsts], numbers.reshape(-1, 3)
+        vertices["normals"] = normals
         materials, slots = self._materials(parts.get(b"meshmateriallist"), faces)
         return make_drawable(name, joint, vertices, Faces(triangles, materials, slots), skin)
 

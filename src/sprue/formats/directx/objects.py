@@ -6,8 +6,8 @@ import msgspec
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sprue.assets.checks import MalformedError
 from sprue.core.arrays import Array
+from sprue.core.damage import MalformedError
 from sprue.core.text import decode
 
 REFERENCE = b""

@@ -3,8 +3,8 @@
 import numpy as np
 
 from sprue.assets import Asset, Skeleton
-from sprue.assets.checks import MalformedError
 from sprue.core import limits
+from sprue.core.damage import MalformedError
 from sprue.formats.directx.animations import read_clips
 from sprue.formats.directx.container import parse
 from sprue.formats.directx.meshes import Meshes
@@ -18,8 +18,8 @@ from sprue.formats.directx.objects import (
     too_short,
 )
 from sprue.formats.directx.unread import note_unread
-from sprue.formats.geometry import merge
 from sprue.formats.reading import Reading, by_name
+from sprue.meshops.merge import merge
 
 
 class _Frames:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sprue.assets.checks import MalformedError
 from sprue.core import limits
 from sprue.core.arrays import Array
+from sprue.core.damage import MalformedError
 from sprue.formats.directx.objects import (
     IDENTITY_NUMBERS,
     REFERENCE,

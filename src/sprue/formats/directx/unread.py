@@ -10,11 +10,12 @@ _VISIBLE = (
     "CompressedAnimationSet",
     "FVFData",
     "MeshFaceWraps",
+    "NormalmapFilename",
     "Patch",
     "PatchMesh",
     "PatchMesh9",
 )
-_SHADING = ("EffectInstance", "NormalmapFilename", "PMInfo")
+_SHADING = ("EffectInstance", "PMInfo")
 _NOTES = {
     kind.lower().encode(): (code, kind)
     for code, kinds in (("mesh-content-dropped", _VISIBLE), ("mesh-extras-dropped", _SHADING))

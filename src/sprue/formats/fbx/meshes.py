@@ -10,9 +10,10 @@ from sprue.core import limits
 from sprue.core.arrays import Array
 from sprue.formats import skins
 from sprue.formats.fbx import records
-from sprue.formats.geometry import Faces, Vertices, check_range, clamped_colors, make_drawable, weld
+from sprue.formats.geometry import Attributes, Faces, check_range, clamped_colors, make_drawable, present
 from sprue.formats.polygons import runs, triangulate
 from sprue.formats.reading import Reading
+from sprue.meshops.merge import weld
 
 
 def matrix(columns: bytes) -> Array:
@@ -39,12 +40,12 @@ def read_drawable(
     vertices = _vertices(mesh, mesh.position, corners, name, reading)
     sources = np.frombuffer(mesh.position.indices, np.uint32)[corners]
     skin = _skin(mesh, sources, name, own, reading)
-    kept, numbers = weld(*vertices, *skin[2:])
+    kept, numbers = weld(*vertices.values(), skin.influences, skin.weights)
     reading.spend(limits.VERTICES, len(kept))
     slots: Array = np.frombuffer(mesh.face_materials, np.uint32)
     slots = np.minimum(slots[split.faces], len(materials) - 1) if len(slots) else np.zeros(len(split.faces))
     faces = Faces(numbers.reshape(-1, 3), materials, slots)
-    return make_drawable(name, own.joint, vertices.take(kept), faces, skin.take(kept))
+    return make_drawable(name, own.joint, vertices, faces, skin, kept)
 
 
 def _values(attribute: records.Attribute, width: int, corners: Array) -> Array:
@@ -60,7 +61,7 @@ def _values(attribute: records.Attribute, width: int, corners: Array) -> Array:
 
 def _vertices(
     mesh: records.Mesh, position: records.Attribute, corners: Array, name: str, reading: Reading
-) -> Vertices:
+) -> Attributes:
     normals = _values(mesh.normal, 3, corners) if mesh.normal else np.zeros((len(corners), 3))
     uvs = _values(mesh.uv, 2, corners) * (1, -1) + (0, 1) if mesh.uv else None
     colors = clamped_colors(_values(mesh.color, 4, corners), name, reading) if mesh.color else None
@@ -68,8 +69,11 @@ def _vertices(
     if mesh.tangent and mesh.bitangent:
         along, across = _values(mesh.tangent, 3, corners), _values(mesh.bitangent, 3, corners)
         mirrored = (np.cross(normals, along) * across).sum(-1) < 0
-        tangents = np.column_stack([normalised(along), np.where(mirrored, -1, 1)])
-    return Vertices(_values(position, 3, corners), normalised(normals), uvs, colors, tangents)
+        tangents = np.column_stack([normalised(along), np.where(mirrored, -1, 1) * along.any(1)])
+    positions = _values(position, 3, corners)
+    return present(
+        positions=positions, normals=normalised(normals), uvs=uvs, colors=colors, tangents=tangents
+    )
 
 
 def _skin(mesh: records.Mesh, sources: Array, name: str, own: skins.Binding, reading: Reading) -> skins.Skin:

@@ -87,7 +87,7 @@ def _drawable(
 def _material(material: records.Material, scene: records.Scene, reading: Reading) -> Material:
     texture = None if material.texture is None else scene.textures[material.texture]
     if material.maps > (texture is not None):
-        reading.note("mesh-extras-dropped", "only the colour map of {} is read", material.name)
+        reading.note("mesh-content-dropped", "only the colour map of {} is read", material.name)
     if texture and texture.transformed:
         reading.note(
             "mesh-content-dropped", "the offset, rotation and scale of {} are not read", texture.file

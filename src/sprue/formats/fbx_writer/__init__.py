@@ -1,5 +1,5 @@
 """An asset as one binary FBX 7.4 file."""
 
-from sprue.formats.fbx_writer.scene import write_fbx
+from sprue.formats.fbx_writer.scene import unheld, write_fbx
 
-__all__ = ["write_fbx"]
+__all__ = ["unheld", "write_fbx"]

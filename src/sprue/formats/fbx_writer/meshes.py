@@ -8,7 +8,8 @@ from sprue.assets import Asset, Drawable, Skeleton
 from sprue.core.arrays import Array, Doubles
 from sprue.formats.fbx_writer.document import Document
 from sprue.formats.fbx_writer.records import Long, Record, fields
-from sprue.meshops.rebuild import is_rigid
+
+WRITTEN_ATTRIBUTES = {"positions", "normals", "uvs", "colors", "tangents"}
 
 
 def add_geometry(document: Document, drawable: Drawable, skeleton: Skeleton, models: Sequence[Long]) -> None:
@@ -26,7 +27,7 @@ def add_geometry(document: Document, drawable: Drawable, skeleton: Skeleton, mod
         Record("Layer", (0,), [*fields(Version=100), *listed]),
     )
     document.connect(geometry, models[drawable.joint])
-    if not is_rigid(drawable):
+    if not drawable.is_rigid:
         document.connect(_add_skin(document, drawable, skeleton, models), geometry)
 
 
@@ -34,7 +35,7 @@ def add_bind_pose(document: Document, asset: Asset, models: Sequence[Long]) -> N
     """Say again what the clusters say, for importers that look for it here."""
     matrices: dict[int, Doubles] = {}
     for drawable in asset.drawables:
-        if not is_rigid(drawable):
+        if not drawable.is_rigid:
             matrices[drawable.joint] = asset.skeleton.rest_world[drawable.joint]
             matrices = (
                 dict(zip(drawable.joints.tolist(), _bound_at(drawable, asset.skeleton), strict=True))
@@ -61,13 +62,13 @@ def _layer_elements(drawable: Drawable) -> list[Record]:
         element("UV", "ByPolygonVertex", "IndexToDirect", UV=uvs, UVIndex=corners),
         element("Material", "ByPolygon", "IndexToDirect", Materials=drawable.triangle_materials),
     ]
-    if drawable.colors is not None:
-        colors = drawable.colors.astype(float)
+    if "colors" in drawable.vertices.attributes:
+        colors = drawable.vertices.attributes["colors"].astype(float)
         elements.append(
             element("Color", "ByPolygonVertex", "IndexToDirect", Colors=colors, ColorIndex=corners)
         )
-    if drawable.tangents is not None:
-        tangents = drawable.tangents[corners].astype(float)
+    if "tangents" in drawable.vertices.attributes:
+        tangents = drawable.vertices.attributes["tangents"][corners].astype(float)
         binormals = np.cross(drawable.normals[corners], tangents[:, :3]) * tangents[:, 3:]
         elements.append(element("Tangent", "ByPolygonVertex", "Direct", Tangents=tangents[:, :3]))
         elements.append(element("Binormal", "ByPolygonVertex", "Direct", Binormals=binormals))

@@ -1,17 +1,21 @@
 """The nodes and settings of an FBX file. Joint 0 of the asset is the file's own root."""
 
+from collections.abc import Iterator, Sequence
+
 import numpy as np
 
-from sprue.assets import Asset
+from sprue.assets import Asset, Drawable
+from sprue.assets.material import BASE_COLOR
 from sprue.assets.transforms import ROTATION, SCALE, TRANSLATION
 from sprue.core.arrays import Array
 from sprue.formats.fbx_writer.animations import add_stack
 from sprue.formats.fbx_writer.document import ROOT, Document, prop, properties
 from sprue.formats.fbx_writer.euler import euler_angles
 from sprue.formats.fbx_writer.materials import Materials
-from sprue.formats.fbx_writer.meshes import add_bind_pose, add_geometry
+from sprue.formats.fbx_writer.meshes import WRITTEN_ATTRIBUTES, add_bind_pose, add_geometry
 from sprue.formats.fbx_writer.records import Long, Record, fields
-from sprue.meshops.rebuild import for_writing, is_rigid, top_nodes
+from sprue.meshops.hierarchy import top_nodes
+from sprue.meshops.writable import for_writing
 
 _INHERIT_WHOLE_MATRIX = 1
 _THIRTY_FRAMES_A_SECOND = 6
@@ -34,6 +38,19 @@ def write_fbx(asset: Asset, *, interpolated: bool = True) -> bytes:
     add_bind_pose(document, asset, models)
     takes = [add_stack(document, clip, asset.skeleton, models, interpolated) for clip in asset.clips.values()]
     return document.encode(_settings(asset), takes)
+
+
+def unheld(drawables: Sequence[Drawable]) -> Iterator[str]:
+    """Yield a sentence for each thing in the drawables' materials and vertices that is not written to FBX."""
+    materials = [material for drawable in drawables for material in drawable.materials]
+    if any(m.double_sided or m.alpha == "mask" for m in materials):
+        yield "FBX cannot mark a material as double-sided or cut out by alpha"
+    if any(m.metallic or m.roughness != 1 or any(m.emissive) for m in materials):
+        yield "metallic, roughness and emissive factors are not written to FBX"
+    if maps := {name for material in materials for name, _ in material.maps} - {BASE_COLOR}:
+        yield f"these maps are not written to FBX: {', '.join(sorted(maps))}"
+    if attributes := {name for d in drawables for name in d.vertices.attributes} - WRITTEN_ATTRIBUTES:
+        yield f"these vertex attributes are not written to FBX: {', '.join(sorted(attributes))}"
 
 
 def _add_models(document: Document, asset: Asset) -> list[Long]:
@@ -73,7 +90,7 @@ def _bones(asset: Asset) -> Array:
     skeleton = asset.skeleton
     bound = np.zeros(len(skeleton), bool)
     for drawable in asset.drawables:
-        bound[drawable.joints] |= not is_rigid(drawable)
+        bound[drawable.joints] |= not drawable.is_rigid
     tops = top_nodes(skeleton)
     holding = np.unique(tops[bound])
     bones = np.isin(tops, holding)

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from sprue.assets import Channel, ChannelPath, Clip, Interpolation, VisibilityTrack
-from sprue.assets.checks import MalformedError
 from sprue.core import limits
 from sprue.core.arrays import Array
+from sprue.core.damage import MalformedError
 from sprue.formats.gltf import schema
 from sprue.formats.gltf.document import Document, pick
 from sprue.model.visibility import TICKS_PER_SECOND

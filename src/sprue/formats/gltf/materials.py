@@ -1,20 +1,28 @@
 """glTF materials, and the images that they embed."""
 
 import re
-from typing import Literal, NamedTuple
+from collections.abc import Container, Iterator
+from typing import Any, Literal, NamedTuple, TypeVar
 
+import msgspec
 import numpy as np
 
-from sprue.assets import Material
-from sprue.assets.checks import MalformedError
+from sprue.assets import MAPS, Material
+from sprue.assets.color import to_srgb
+from sprue.assets.material import BASE_COLOR
 from sprue.core import limits
 from sprue.core.arrays import Array
+from sprue.core.damage import MalformedError
 from sprue.formats.gltf import schema
 from sprue.formats.gltf.document import Document, embedded, file_name, pick
 
 _ALPHA: dict[str, Literal["opaque", "mask", "blend"]] = {"OPAQUE": "opaque", "MASK": "mask", "BLEND": "blend"}
 _EXTENSIONS = {b"\xff\xd8": ".jpg", b"RI": ".webp", b"DD": ".dds"}
 _MIRRORED_REPEAT = 33648
+_DIFFUSE = "extensions/KHR_materials_pbrSpecularGlossiness/diffuseTexture"
+_DEEPEST_MAP = 3
+
+T = TypeVar("T")
 
 
 class Surface(NamedTuple):
@@ -25,20 +33,12 @@ class Surface(NamedTuple):
     uv_transform: schema.TextureTransform | None = None
 
     def place(self, uvs: Array) -> Array:
-        """(V, 2) coordinates after the texture's own scale, rotation and offset."""
+        """Return (V, 2) coordinates after the texture's own scale, rotation and offset."""
         if self.uv_transform is None:
             return uvs
         cosine, sine = np.cos(self.uv_transform.rotation), np.sin(self.uv_transform.rotation)
         turned = (uvs * self.uv_transform.scale) @ np.array([[cosine, -sine], [sine, cosine]])
         return np.asarray(turned + self.uv_transform.offset)
-
-
-def to_srgb(colors: Array) -> Array:
-    """(..., 4) linear colours within 0..1 to sRGB. Alpha stays as it is."""
-    encoded = np.where(colors <= 0.0031308, colors * 12.92, 1.055 * colors ** (1 / 2.4) - 0.055)
-    encoded[colors == 1] = 1
-    encoded[..., 3] = colors[..., 3]
-    return encoded
 
 
 class Materials:
@@ -56,33 +56,30 @@ class Materials:
             self._surfaces[index] = self._surface(pick(self._document.root.materials, index, "material"))
         return self._surfaces[index]
 
-    def _surface(self, source: schema.Material) -> Surface:
-        pbr = source.pbr_metallic_roughness
-        factor, use = pbr.base_color_factor, pbr.base_color_texture
+    def _surface(self, json: dict[str, Any]) -> Surface:
+        source = _typed(json, schema.Material)
+        uses = {path: _typed(use, schema.TextureUse) for path, use in _map_uses(json)}
+        color = source.pbr_metallic_roughness.base_color_factor
         if older := source.extensions.specular_glossiness:
-            factor, use = older.diffuse_factor, older.diffuse_texture
-        if (
-            source.normal_texture
-            or source.occlusion_texture
-            or source.emissive_texture
-            or pbr.metallic_roughness_texture
-        ):
-            self._document.reading.note(
-                "mesh-extras-dropped", "only the colour map of {} is read", source.name
-            )
+            color = older.diffuse_factor
+            uses.pop(MAPS[BASE_COLOR], None)
+            uses |= {MAPS[BASE_COLOR]: uses.pop(_DIFFUSE)} if _DIFFUSE in uses else {}
         material = Material(
             source.name,
-            tuple(to_srgb(np.nan_to_num(np.clip(factor, 0, 1))).tolist()),
-            self._texture(use.index) if use else None,
+            tuple(to_srgb(np.clip(color, 0, 1)).tolist()),
             _ALPHA[source.alpha_mode],
             source.alpha_cutoff,
             source.double_sided,
         )
-        if use is None:
-            return Surface(material)
-        transform = use.extensions.transform
-        override = transform.tex_coord if transform else None
-        return Surface(material, use.tex_coord if override is None else override, transform)
+        # A mesh has one set of coordinates, so the first map decides it, and any that wants another is lost.
+        placement = next((_placement(uses[path]) for path in MAPS.values() if path in uses), (0, None))
+        for name, path in MAPS.items():
+            if path in uses and _placement(uses[path]) == placement:
+                material = material.with_texture(self._texture(uses.pop(path).index), name)
+        for path in uses:
+            message = f"the {path.rpartition('/')[2][:80]} of {{}} is not read"
+            self._document.reading.note("mesh-content-dropped", message, source.name)
+        return Surface(_with_factors(material, source, dropped=uses), *placement)
 
     def _texture(self, index: int) -> str | None:
         root, reading = self._document.root, self._document.reading
@@ -119,3 +116,41 @@ class Materials:
         self._taken.add(stem + extension)
         self.images[stem + extension] = data
         return stem + extension
+
+
+def _typed(json: Any, kind: type[T]) -> T:
+    try:
+        return msgspec.convert(json, kind, strict=False)
+    except msgspec.ValidationError as error:
+        raise MalformedError(f"a material is not valid glTF: {error}") from None
+
+
+def _map_uses(json: dict[str, Any], above: tuple[str, ...] = ()) -> Iterator[tuple[str, Any]]:
+    """Yield the path and the JSON of each map of a material. By glTF's custom, its key ends in `Texture`."""
+    for key, value in json.items():
+        if key.endswith("Texture") and value is not None:
+            yield "/".join((*above, key)), value
+        elif isinstance(value, dict) and key != "extras" and len(above) + 1 < _DEEPEST_MAP:
+            yield from _map_uses(value, (*above, key))
+
+
+def _placement(use: schema.TextureUse) -> tuple[int, schema.TextureTransform | None]:
+    transform = use.extensions.transform
+    override = transform.tex_coord if transform else None
+    return use.tex_coord if override is None else override, transform
+
+
+def _with_factors(material: Material, source: schema.Material, dropped: Container[str]) -> Material:
+    """Add the metal, roughness and emission factors.
+
+    A factor scales its map, so it is dropped with it: alone, it would make the whole surface glow or shine.
+    A material that states no factor stays plain, since such files seldom mean glTF's default of bare metal.
+    """
+    pbr, emissive = source.pbr_metallic_roughness, source.emissive_factor
+    factors = (pbr.metallic_factor, pbr.roughness_factor)
+    if factors != (None, None) and "pbrMetallicRoughness/metallicRoughnessTexture" not in dropped:
+        metallic, roughness = (1.0 if factor is None else min(max(factor, 0.0), 1.0) for factor in factors)
+        material = msgspec.structs.replace(material, metallic=metallic, roughness=roughness)
+    if emissive and "emissiveTexture" not in dropped:
+        material = msgspec.structs.replace(material, emissive=tuple(np.clip(emissive, 0, 1).tolist()))
+    return material

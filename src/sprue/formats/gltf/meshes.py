@@ -5,19 +5,22 @@ from itertools import count, takewhile
 
 import numpy as np
 
-from sprue.assets import Drawable
-from sprue.assets.checks import MalformedError
+from sprue.assets import ATTRIBUTES, Drawable
+from sprue.assets.color import to_srgb
 from sprue.assets.transforms import normalised
 from sprue.core import limits
 from sprue.core.arrays import Array
+from sprue.core.damage import MalformedError
 from sprue.formats import skins
-from sprue.formats.geometry import Faces, Vertices, check_range, clamped_colors, make_drawable, merge, weld
+from sprue.formats.geometry import Faces, check_range, clamped_colors, make_drawable, take
 from sprue.formats.gltf import schema
 from sprue.formats.gltf.document import Document, pick
-from sprue.formats.gltf.materials import Materials, Surface, to_srgb
+from sprue.formats.gltf.materials import Materials, Surface
 from sprue.formats.polygons import note_lines
+from sprue.meshops.merge import merge, weld
 
 _TRIANGLES, _STRIP = 4, 5
+_TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4"}
 
 
 class Meshes:
@@ -55,11 +58,12 @@ class Meshes:
         vertices = self._vertices(primitive, rows, surface, node.name)
         skin = self._skin(primitive, rows, node, joint)
         if "NORMAL" not in primitive.attributes:  # the format then asks for flat shading
-            a, b, c = vertices.positions[triangles.reshape(-1, 3).T].astype(float)
+            a, b, c = vertices["positions"][triangles.reshape(-1, 3).T].astype(float)
             sources, normals = triangles.ravel(), np.repeat(normalised(np.cross(b - a, c - a)), 3, axis=0)
             firsts, triangles = weld(sources, normals)
             self._reading.spend(limits.VERTICES, len(firsts) - len(rows))
-            vertices = vertices.take(sources[firsts], normals[firsts])._replace(tangents=None)
+            vertices = take(vertices, sources[firsts]) | {"normals": normals[firsts]}
+            vertices.pop("tangents", None)
             skin = skin.take(sources[firsts])
         faces = Faces(triangles.reshape(-1, 3), [surface.material])
         return make_drawable(node.name, joint, vertices, faces, skin)
@@ -90,20 +94,24 @@ class Meshes:
             return order[np.column_stack([step, step + 1 + step % 2, step + 2 - step % 2])]
         return order[np.column_stack([step + 1, step + 2, step * 0])]
 
-    def _vertices(self, primitive: schema.Primitive, rows: Array, surface: Surface, name: str) -> Vertices:
-        def attribute(key: str, *types: str) -> Array | None:
-            index = primitive.attributes.get(key)
-            return None if index is None else self._document.floats(index, *types, rows=rows)
-
-        positions = self._document.floats(primitive.attributes["POSITION"], "VEC3", rows=rows)
-        normals = attribute("NORMAL", "VEC3")
-        if (uvs := attribute(f"TEXCOORD_{surface.uv_set}", "VEC2")) is not None:
-            uvs = surface.place(uvs)
-        if (colors := attribute("COLOR_0", "VEC3", "VEC4")) is not None:
-            opaque = np.pad(colors, ((0, 0), (0, 4 - colors.shape[1])), constant_values=1)
-            colors = to_srgb(clamped_colors(opaque, name, self._reading))
-        normals = np.zeros_like(positions) if normals is None else normalised(normals)
-        return Vertices(positions, normals, uvs, colors, attribute("TANGENT", "VEC4"))
+    def _vertices(
+        self, primitive: schema.Primitive, rows: Array, surface: Surface, node: str
+    ) -> dict[str, Array]:
+        """Read some rows of each attribute in `ATTRIBUTES` that the primitive has."""
+        found = {}
+        for name, row in ATTRIBUTES.items():
+            index = primitive.attributes.get(f"TEXCOORD_{surface.uv_set}" if name == "uvs" else row.gltf)
+            if index is None:
+                continue
+            types = ("VEC3", "VEC4") if row.kind == "color" else (_TYPES[len(row.default)],)
+            values = self._document.floats(index, *types, rows=rows)
+            if row.kind == "color":
+                opaque = np.pad(values, ((0, 0), (0, 4 - values.shape[1])), constant_values=1)
+                values = to_srgb(clamped_colors(opaque, node, self._reading))
+            elif row.kind == "normal":
+                values = normalised(values)
+            found[name] = surface.place(values) if name == "uvs" else values
+        return found
 
     def _skin(self, primitive: schema.Primitive, rows: Array, node: schema.Node, joint: int) -> skins.Skin:
         attributes, own = primitive.attributes, skins.Binding(joint)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from sprue.assets import Asset, Skeleton
-from sprue.assets.checks import MalformedError
 from sprue.assets.transforms import IDENTITY_TRS, ROTATION, normalised
 from sprue.core import limits
+from sprue.core.damage import MalformedError
 from sprue.formats.geometry import check_range
 from sprue.formats.gltf import schema
 from sprue.formats.gltf.animations import read_clip

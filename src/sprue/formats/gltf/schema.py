@@ -100,13 +100,12 @@ class TextureUse(Property, frozen=True):
 
 class MetallicRoughness(Property, frozen=True):
     base_color_factor: Vector4 = (1.0, 1.0, 1.0, 1.0)
-    base_color_texture: TextureUse | None = None
-    metallic_roughness_texture: TextureUse | None = None
+    metallic_factor: float | None = None
+    roughness_factor: float | None = None
 
 
 class SpecularGlossiness(Property, frozen=True):
     diffuse_factor: Vector4 = (1.0, 1.0, 1.0, 1.0)
-    diffuse_texture: TextureUse | None = None
 
 
 class MaterialExtensions(Property, frozen=True):
@@ -114,11 +113,11 @@ class MaterialExtensions(Property, frozen=True):
 
 
 class Material(Property, frozen=True):
+    """A material without its maps, which are found by the paths in `MAPS`."""
+
     name: str = ""
     pbr_metallic_roughness: MetallicRoughness = MetallicRoughness()
-    normal_texture: TextureUse | None = None
-    occlusion_texture: TextureUse | None = None
-    emissive_texture: TextureUse | None = None
+    emissive_factor: Vector3 | None = None
     alpha_mode: Literal["OPAQUE", "MASK", "BLEND"] = "OPAQUE"
     alpha_cutoff: float = 0.5
     double_sided: bool = False
@@ -217,7 +216,7 @@ class Root(Property, frozen=True):
     buffers: tuple[Buffer, ...] = ()
     buffer_views: tuple[BufferView, ...] = ()
     images: tuple[Image, ...] = ()
-    materials: tuple[Material, ...] = ()
+    materials: tuple[dict[str, Any], ...] = ()
     meshes: tuple[Mesh, ...] = ()
     nodes: tuple[Node, ...] = ()
     samplers: tuple[TextureSampler, ...] = ()

@@ -2,16 +2,18 @@
 
 import posixpath
 from collections.abc import Mapping
+from functools import reduce
 from urllib.parse import quote
 
 import numpy as np
 
-from sprue.assets import Drawable, Material
+from sprue.assets import ATTRIBUTES, MAPS, Drawable, Material
+from sprue.assets.color import to_linear
 from sprue.assets.transforms import normalised
 from sprue.core.arrays import Array
 from sprue.formats.gltf_writer.document import INDICES, VERTICES, Document, Json
 from sprue.formats.portable_images import portable_image
-from sprue.meshops.rebuild import is_rigid
+from sprue.meshops.select import compacted
 
 
 class Meshes:
@@ -23,26 +25,24 @@ class Meshes:
         self._textures: dict[str, int] = {}
 
     def add(self, drawable: Drawable) -> int:
-        """One primitive for each material that has faces."""
-        primitives = [self._primitive(drawable, index) for index in np.unique(drawable.triangle_materials)]
+        """Add a mesh with one primitive for each material that has faces, and return its index.
+
+        A primitive has tangents throughout or not at all, so faces that lack them get one of their own.
+        """
+        with_tangents = drawable.vertices.values("tangents")[drawable.triangles, 3].all(1)
+        kinds = drawable.triangle_materials * 2 + with_tangents
+        primitives = [self._primitive(drawable, kinds == kind) for kind in np.unique(kinds)]
         return self._document.share("meshes", {"name": drawable.name, "primitives": primitives})
 
-    def _primitive(self, drawable: Drawable, material: int) -> Json:
-        store = self._document.accessor
-        used, indices = np.unique(
-            drawable.triangles[drawable.triangle_materials == material], return_inverse=True
-        )
-        attributes = {
-            "POSITION": store(drawable.positions[used], "f4", VERTICES, box=True),
-            "NORMAL": store(_directions(drawable.normals[used]), "f4", VERTICES),
-            "TEXCOORD_0": store(drawable.uvs[used], "f4", VERTICES),
-        }
-        if drawable.colors is not None:
-            attributes["COLOR_0"] = store(_linear(drawable.colors[used]), "f4", VERTICES)
-        if drawable.tangents is not None and (tangents := drawable.tangents[used]).any():
-            sides = np.where(tangents[:, 3:] < 0, -1, 1)
-            attributes["TANGENT"] = store(np.hstack([_directions(tangents[:, :3]), sides]), "f4", VERTICES)
-        if not is_rigid(drawable):
+    def _primitive(self, drawable: Drawable, faces: Array) -> Json:
+        store, attributes = self._document.accessor, {}
+        used, indices = compacted(drawable.triangles[faces])
+        for name, values in drawable.vertices.attributes.items():
+            row, values = ATTRIBUTES[name], values[used]
+            if row.kind != "tangent" or values[:, 3].all():
+                values = _encoded(values, row.kind)
+                attributes[row.gltf] = store(values, "f4", VERTICES, box=row.kind == "point")
+        if not drawable.is_rigid:
             joints, weights = _skin_weights(drawable.influences[used], drawable.weights[used])
             for n in range(joints.shape[1] // 4):
                 attributes[f"JOINTS_{n}"] = store(joints[:, 4 * n : 4 * n + 4], "u2", VERTICES)
@@ -50,13 +50,14 @@ class Meshes:
         return {
             "attributes": attributes,
             "indices": store(indices.ravel(), "u2" if len(used) < 0xFFFF else "u4", INDICES),
-            "material": self._material(drawable.materials[material]),
+            "material": self._material(drawable.materials[drawable.triangle_materials[faces][0]]),
         }
 
     def _material(self, material: Material) -> int:
-        surface: Json = {"baseColorFactor": _linear(np.array(material.color)).tolist(), "metallicFactor": 0}
-        if material.texture:
-            surface["baseColorTexture"] = {"index": self._texture(material.texture)}
+        surface: Json = {"baseColorFactor": to_linear(np.array(material.color)).tolist()}
+        surface["metallicFactor"] = material.metallic or 0
+        if material.roughness != 1:
+            surface["roughnessFactor"] = material.roughness
         item: Json = {
             "name": material.name,
             "pbrMetallicRoughness": surface,
@@ -65,6 +66,14 @@ class Meshes:
         }
         if material.alpha == "mask":
             item["alphaCutoff"] = material.alpha_cutoff
+        if any(material.emissive):
+            item["emissiveFactor"] = material.emissive
+        for name, ref in material.maps:
+            *above, key = MAPS[name].split("/")
+            if above[:1] == ["extensions"]:
+                self._document.use(above[1])
+            place = reduce(lambda json, step: json.setdefault(step, {}), above, item)
+            place[key] = {"index": self._texture(ref.key)}
         return self._document.share("materials", item)
 
     def _texture(self, name: str) -> int:
@@ -83,21 +92,20 @@ class Meshes:
         return self._textures[name]
 
 
+def _encoded(values: Array, kind: str) -> Array:
+    """Convert an attribute of some `Attribute.kind` to what glTF demands of it."""
+    if kind == "tangent":
+        return np.hstack([_directions(values[:, :3]), np.sign(values[:, 3:])])
+    return _directions(values) if kind == "normal" else to_linear(values) if kind == "color" else values
+
+
 def _directions(vectors: Array) -> Array:
-    """(V, 3) unit vectors. glTF allows no zero, which a face with no area may have."""
+    """Return (V, 3) unit vectors. glTF allows no zero, which a face with no area may have."""
     return np.where(vectors.any(1, keepdims=True), normalised(vectors.astype(float)), (0, 1, 0))
 
 
-def _linear(colors: Array) -> Array:
-    """(..., 4) sRGB and alpha to linear light and alpha."""
-    colors = colors.astype(float).clip(0, 1)
-    rgb = colors[..., :3]
-    colors[..., :3] = np.where(rgb <= 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4)
-    return colors.clip(0, 1)
-
-
 def _skin_weights(influences: Array, weights: Array) -> tuple[Array, Array]:
-    """Both (V, 4n): heaviest first, summing to 1, with no joint twice, and joint 0 for no weight."""
+    """Return (V, 4n) joints and weights: heaviest first, summing to 1, no joint twice, and 0 as padding."""
     weights = weights.astype(float).clip(0)
     for column in range(1, weights.shape[1]):
         first = (influences == influences[:, column, None]).argmax(1)

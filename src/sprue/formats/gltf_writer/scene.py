@@ -7,7 +7,8 @@ from sprue.assets.transforms import IDENTITY_TRS, normalised
 from sprue.formats.gltf_writer.animations import VISIBILITY, add_animation
 from sprue.formats.gltf_writer.document import Document, Json
 from sprue.formats.gltf_writer.meshes import Meshes
-from sprue.meshops.rebuild import for_writing, is_rigid, top_nodes, with_parent
+from sprue.meshops.hierarchy import top_nodes, with_parent
+from sprue.meshops.writable import for_writing
 
 
 def write_glb(asset: Asset) -> bytes:
@@ -34,7 +35,7 @@ def write_glb(asset: Asset) -> bytes:
     meshes = Meshes(document, asset.images)
     for drawable in asset.drawables:
         nodes[drawable.joint]["mesh"] = meshes.add(drawable)
-        if not is_rigid(drawable):
+        if not drawable.is_rigid:
             nodes[drawable.joint]["skin"] = _skin(document, drawable)
     if len(nodes) > 1:
         for clip in asset.clips.values():

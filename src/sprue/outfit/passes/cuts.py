@@ -1,45 +1,56 @@
-"""Cuts: removes what lies inside shapes, and unskins what is left. They act on unposed vertices."""
+"""Removes what lies inside the shapes of an outfit's cuts, and unskins what is left, in the bind pose."""
 
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
 
 from sprue.assets import Drawable, Skeleton
 from sprue.core.arrays import Array, Doubles
+from sprue.meshops.select import with_faces
 from sprue.model import Cut, Resources
-from sprue.outfit.batching import Submesh
-from sprue.outfit.compose import Outfit
+from sprue.outfit.batching import plan_batches
 from sprue.outfit.cut_volumes import Box, Sphere, cut_shapes, sphere_of
+from sprue.outfit.meshes import OutfitMesh, PassContext
 
 
-def apply_cuts(submeshes: list[Submesh], outfit: Outfit, resources: Resources) -> list[Submesh]:
-    """Run every cut of the outfit, in tree order, on the submeshes of one batch."""
-    cuts = [cut for part in outfit.parts for cut in part.cuts]
-    rigs = [outfit.parts[submesh.part].model.rig for submesh in submeshes]
-    bound = {
-        rig.names[j]
-        for submesh, rig in zip(submeshes, rigs, strict=True)
-        for j in submesh.mesh.joints
-        if cuts
-    }
+def apply_cuts(meshes: list[OutfitMesh], context: PassContext) -> list[OutfitMesh]:
+    """Run every cut of the outfit, in tree order, on the meshes of the layers that it lists."""
+    parts, resources = context.outfit.parts, context.resources
+    cuts = [cut for part in parts for cut in part.cuts]
+    bound = _bound_in_batch(meshes, context) if any(cut.bone1 for cut in cuts) else {}
     done = []
-    for submesh, rig in zip(submeshes, rigs, strict=True):
-        mesh = submesh.mesh
-        for cut in (cut for cut in cuts if outfit.parts[submesh.part].tag in cut.layers):
+    for item in meshes:
+        mesh, rig = item.mesh, parts[item.part].model.rig
+        for cut in (cut for cut in cuts if parts[item.part].tag in cut.layers):
             asset, space = resources.asset(cut.file), np.linalg.pinv(rig.rest_world[mesh.joint])
             names = [name for name in cut.shapes if not name or name != cut.unskin_shape]
             for shape in (shape for name in names for shape in cut_shapes(asset, name, cut.file, space)):
                 mesh = cut_by_box(mesh, shape) if isinstance(shape, Box) else cut_by_sphere(mesh, shape)
-            if cut.bone1 and {cut.bone1, cut.bone2} <= bound:
+            if cut.bone1 and {cut.bone1, cut.bone2} <= bound[item.source]:
                 mesh = unskin(mesh, _unskinned(mesh, cut, resources, space), _below(rig, cut.bone1))
-        done.append(submesh._replace(mesh=mesh))
+        done.append(item._replace(mesh=mesh))
     return done
+
+
+def _bound_in_batch(meshes: list[OutfitMesh], context: PassContext) -> dict[object, set[str]]:
+    """Name the joints that are bound in each mesh's batch, by the mesh's `source`.
+
+    The engine cuts after batching, and unskins only in batches that bind both bones. That rule is kept on
+    purpose, so the batches are planned here as the engine would have them: uncut, and without an atlas.
+    """
+    bound: dict[object, set[str]] = defaultdict(set)
+    parts = context.outfit.parts
+    for plan in plan_batches(meshes, context.resources.settings.limits.bones, {}):
+        names = {parts[item.part].model.rig.names[j] for item in plan.meshes for j in item.mesh.joints}
+        for item in plan.meshes:
+            bound[item.source] |= names
+    return bound
 
 
 def cut_by_box(mesh: Drawable, box: Box) -> Drawable:
     """Drop the faces that have a corner inside."""
-    kept = ~box.contains(mesh.positions)[mesh.triangles].any(1)
-    return replace(mesh, triangles=mesh.triangles[kept], triangle_materials=mesh.triangle_materials[kept])
+    return with_faces(mesh, box.contains(mesh.positions)[mesh.triangles].sum(1) == 0)
 
 
 def cut_by_sphere(mesh: Drawable, sphere: Sphere) -> Drawable:
@@ -67,7 +78,8 @@ def cut_by_sphere(mesh: Drawable, sphere: Sphere) -> Drawable:
     origins = np.concatenate([np.flatnonzero(count == 0), split[one], split[one], split[~one]])
     order = np.argsort(origins, kind="stable")
     return replace(
-        _with_vertices(mesh, starts, ends, fractions),
+        mesh,
+        vertices=mesh.vertices.split_edges(starts, ends, fractions),
         triangles=np.concatenate(triangles)[order],
         triangle_materials=mesh.triangle_materials[origins[order]],
     )
@@ -82,15 +94,13 @@ def unskin(mesh: Drawable, vertices_in: Array, joints_in: Array) -> Drawable:
         weights[disagrees[:, k] & (others > 1e-6), k] = 0
     totals = weights.sum(1, keepdims=True)
     order = np.argsort(-weights, axis=1, kind="stable")
-    return replace(
-        mesh,
-        weights=np.take_along_axis(weights / np.where(totals > 0, totals, 1), order, 1),
-        influences=np.take_along_axis(mesh.influences, order, 1),
-    )
+    weights = np.take_along_axis(weights / np.where(totals > 0, totals, 1), order, 1)
+    influences = np.take_along_axis(mesh.influences, order, 1)
+    return replace(mesh, vertices=mesh.vertices.replace(influences=influences, weights=weights))
 
 
 def _unskinned(mesh: Drawable, cut: Cut, resources: Resources, space: Doubles) -> Array:
-    """(V,) bool: the vertices on the side of bone1. Without a shape, the sphere has no size."""
+    """Return a (V,) mask of the vertices on the side of bone1. Without a shape, the sphere has no size."""
     inside = np.zeros(len(mesh.positions), bool)
     if cut.unskin_shape:
         inside = sphere_of(resources.asset(cut.file), cut.unskin_shape, cut.file, space).contains(
@@ -101,22 +111,3 @@ def _unskinned(mesh: Drawable, cut: Cut, resources: Resources, space: Doubles) -
 
 def _below(rig: Skeleton, bone: str) -> Array:
     return rig.subtree(rig.index[bone]) if bone in rig.index else np.zeros(len(rig), bool)
-
-
-def _with_vertices(mesh: Drawable, starts: Array, ends: Array, fractions: Array) -> Drawable:
-    """Add vertices on edges. They interpolate position and UV, and copy the rest from the edge's start."""
-
-    def between(values: Array) -> Array:
-        return np.concatenate([values, values[starts] + (values[ends] - values[starts]) * fractions[:, None]])
-
-    copied = np.concatenate([np.arange(len(mesh.positions)), starts])
-    return replace(
-        mesh,
-        positions=between(mesh.positions),
-        uvs=between(mesh.uvs),
-        normals=mesh.normals[copied],
-        influences=mesh.influences[copied],
-        weights=mesh.weights[copied],
-        colors=None if mesh.colors is None else mesh.colors[copied],
-        tangents=None if mesh.tangents is None else mesh.tangents[copied],
-    )

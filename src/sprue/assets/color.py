@@ -1,0 +1,21 @@
+"""Conversions between sRGB, in which Sprue keeps colours, and linear light, in which glTF does."""
+
+import numpy as np
+
+from sprue.core.arrays import Array
+
+
+def to_srgb(colors: Array) -> Array:
+    """Convert (..., 4) linear colours within 0..1 to sRGB. Alpha stays as it is."""
+    encoded = np.where(colors <= 0.0031308, colors * 12.92, 1.055 * colors ** (1 / 2.4) - 0.055)
+    encoded[colors == 1] = 1
+    encoded[..., 3] = colors[..., 3]
+    return encoded
+
+
+def to_linear(colors: Array) -> Array:
+    """Convert (..., 4) sRGB colours to linear light, within 0..1. Alpha stays as it is."""
+    colors = colors.astype(float).clip(0, 1)
+    rgb = colors[..., :3]
+    colors[..., :3] = np.where(rgb <= 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4)
+    return colors.clip(0, 1)
