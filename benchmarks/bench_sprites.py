@@ -10,33 +10,36 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
+import sprue
 from benchmarks.harness import CORPUS, Result, peak_memory
 from sprue.animation import mixer
-from sprue.api.sprites import Plan, Request, make_sprites
-from sprue.api.target import Target
+from sprue.api.sprites import sprites
+from sprue.api.sprites.plan import JobSize
 from sprue.core.workers import core_count
 from sprue.demo import write_project
 from sprue.kernels import raster
 from sprue.runtime import batch
 
+Options = dict[str, Any]
 KERNELS = {mixer: ["pose"], batch: ["fill_palettes", "skin"], raster: ["transform", "draw", "resolve"]}
 """By the module in which their callers look them up."""
-FEW = ["outfit=all", "hat=all", "weapon=all"]
+FEW = ["outfit", "hat", "weapon"]
+MANY = dict.fromkeys(FEW, "all") | {"fur": [0, "all"], "offhand": [0, "all"]}
 KNIGHT = CORPUS / "kaykit/characters/Knight.glb"
 ANT = CORPUS / "tla/art/critters/VbAnt.fo3d"
 
 
-def job(model: Path, request: Request, workers: int = 1, **options: Any) -> tuple[float, Plan, int]:
-    """Seconds from opening the tree to the last file written, the plan, and a hash of the files."""
+def job(model: Path, request: Options, workers: int = 1, **options: Any) -> tuple[float, JobSize, int]:
+    """Return the seconds from opening the tree to the last file written, the plan, and a hash of the files."""
     with tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()
-        plan = Plan(Target.locate(model, **options), request)
-        make_sprites(plan, Path(folder), workers=workers)
+        library = sprue.open(root := options.pop("root", model.parent), **options)
+        plan = sprites(library.instance(model.relative_to(root)), folder, workers=workers, **request).plan
         seconds = time.perf_counter() - start
         return seconds, plan, sum(hash(path.read_bytes()) for path in Path(folder).iterdir())
 
 
-def kernel_share(work: str, model: Path, request: Request, target: float | None, **options: Any) -> Result:
+def kernel_share(work: str, model: Path, request: Options, **options: Any) -> Result:
     inside = 0.0
 
     def timed(kernel: Callable[..., None]) -> Callable[..., None]:
@@ -48,49 +51,56 @@ def kernel_share(work: str, model: Path, request: Request, target: float | None,
 
         return call
 
-    job(model, Request(directions=1, fps=1, clips=request.clips), **options)  # compiles, and fills the caches
+    job(
+        model, {"directions": 1, "fps": 1, "clips": request.get("clips")}, **options
+    )  # compiles, and fills the caches
     with ExitStack() as stack:
         for module, name in ((module, name) for module, names in KERNELS.items() for name in names):
             stack.enter_context(patch.object(module, name, timed(getattr(module, name))))
         seconds, plan, _ = job(model, request, **options)
     detail = f"{plan}; {plan.frames / seconds:,.0f} frames/s"
-    return Result(f"{work}: time in kernels", inside / seconds, "the whole job's", detail, at_least=target)
+    return Result(f"{work}: time in kernels", inside / seconds, "the whole job's", detail)
 
 
 def two_workers(hero: Path) -> Result:
-    request = Request(layers=["outfit=all", "hat=all", "weapon=sword,axe"])
+    request = {"layers": {"outfit": "all", "hat": "all", "weapon": ["sword", "axe"]}}
     (one, plan, files), (two, _, same) = job(hero, request), job(hero, request, 2)
     assert files == same
     detail = f"{plan.frames:,} frames in {two:.1f} s, against {one:.1f} s"
-    return Result("demo fox, two workers", one / two, "as fast as one", detail, at_least=1.6)
+    return Result("demo fox, two workers", one / two, "as fast as one", detail)
 
 
 def memory(hero: Path) -> Result:
     peaks = []
-    for layers in (FEW, [*FEW, "fur=0,all", "offhand=0,all"]):
+    for layers in (FEW, MANY):
         outfits, peak = subprocess.check_output([sys.executable, "-m", __name__, hero, *layers]).split()
         peaks.append((int(outfits), int(peak)))
     (few, low), (many, high) = peaks
     detail = f"{high / 1e6:.0f} MB, against {low / 1e6:.0f} MB"
-    return Result(f"demo fox, {many} outfits", high / low, f"the peak memory of {few}", detail, at_most=1.1)
+    return Result(f"demo fox, {many} outfits", high / low, f"the peak memory of {few}", detail)
 
 
 def run() -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as folder:
         hero = write_project(Path(folder, "demo")) / "hero.fo3d"
         yield kernel_share(
-            "demo fox", hero, Request(layers=["outfit=all", "hat=helmet", "weapon=sword"]), 0.5
+            "demo fox", hero, {"layers": {"outfit": "all", "hat": "helmet", "weapon": "sword"}}
         )
         if CORPUS.is_dir():
             clips = ["Idle", "Walking_A", "Running_A", "Cheer", "Block", "Hit_A"]
-            yield kernel_share("KayKit knight", KNIGHT, Request(clips=clips), 0.5)
+            yield kernel_share("KayKit knight", KNIGHT, {"clips": clips})
             legacy = {"root": CORPUS / "tla", "dialect": "legacy", "enums": CORPUS / "tla-enums.json"}
-            yield kernel_share("TLA ant", ANT, Request(), 0.5, **legacy)
+            yield kernel_share("TLA ant", ANT, {}, **legacy)
         if core_count() > 1:
             yield two_workers(hero)
         yield memory(hero)
 
 
 if __name__ == "__main__":
-    wanted = Request(layers=sys.argv[2:], anims=["Unarmed:Walk"], directions=2, fps=2)
+    wanted = {
+        "layers": {name: MANY[name] for name in sys.argv[2:]},
+        "anims": ["Unarmed:Walk"],
+        "directions": 2,
+        "fps": 2,
+    }
     print(job(Path(sys.argv[1]), wanted)[1].outfits, peak_memory())

@@ -2,7 +2,6 @@ import pytest
 
 from sprue.api.explain import explain
 from sprue.formats.gltf_writer import write_glb
-from sprue.outfit.compose import compose
 from sprue.runtime import Context
 from tests.baking.trees import baker, obj
 from tests.runtime.kit import asset, drawable, skeleton, slide
@@ -43,7 +42,7 @@ def explained(resources, layers, *pair):
     hero = Context(resources).instance(resources.model("x.fo3d"), layers)
     if pair:
         hero.play(*pair)
-    return explain(resources, hero.outfit, hero)
+    return explain(hero)
 
 
 def hidden(entry):
@@ -86,8 +85,8 @@ def test_an_animation_with_its_alias_and_the_layer_that_it_forces(resources):
     assert hidden(entry) == {"layer 1=1": (2, "AnimLayerValue of Unarmed:Run sets it to 0")}
 
 
-def test_an_outfit_alone_gives_the_tree_of_what_is_attached(resources):
-    entry = explain(resources, compose(resources, resources.model("x.fo3d"), ((3, 2), (5, 1), (6, 1))))
+def test_the_tree_shows_what_is_attached(resources):
+    entry = explained(resources, {3: 2, 5: 1, 6: 1})
     assert [(item.name, item.detail) for item in entry.walk() if item.state == "shown"] == [
         ("x.fo3d", "body.glb, 4 triangles in all"),
         ("Torso", "1 triangle, skin.png"),

@@ -5,16 +5,22 @@ import json
 import numpy as np
 from PIL import Image
 
-from sprue.api.sprites import Plan, Request, make_sprites
-from sprue.api.target import Target
+import sprue
+from sprue.api.sprites import sprites
+from sprue.core.config import find_root
 
 
-def plan(model, **request):
-    return Plan(Target.locate(model), Request(**request))
+def instance(model):
+    root = find_root(model.parent)
+    return sprue.open(root).instance(model.relative_to(root).as_posix())
 
 
-def draw(model, folder, **request):
-    return make_sprites(plan(model, **request), folder, workers=1)
+def measure(model, **options):
+    return sprites(instance(model), None, dry_run=True, **options)
+
+
+def draw(model, folder, **options):
+    return sprites(instance(model), folder, **{"workers": 1} | options)
 
 
 class Sheet:

@@ -2,19 +2,19 @@
 
 import gc
 import json
-import shutil
 import socket
 import subprocess
 import sys
 import time
 from contextlib import ExitStack
+from functools import partial
 
 import pytest
 
 from sprue import SprueError
-from sprue.api.sprites import cluster, make_sprites
+from sprue.api.sprites import cluster, sprites
 from tests.pack.kit import contents
-from tests.sprites.sheets import plan
+from tests.sprites.sheets import draw, instance
 
 LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
 
@@ -49,16 +49,15 @@ def scheduler(dask, tmp_path):
 def test_a_cluster_that_loses_a_worker_gives_the_same_bytes(
     dask, scheduler, demo_root, tmp_path, monkeypatch
 ):
-    source = shutil.copytree(demo_root, tmp_path / "source")
-    job = plan(source / "hero.fo3d", layers=["hat=all", "fur=1,2"], directions=2, fps=3, split=True)
-    make_sprites(job, tmp_path / "local", workers=1)
-    shutil.rmtree(source)
+    layers = {"hat": "all", "fur": [1, 2]}
+    job = partial(sprites, instance(demo_root / "hero.fo3d"), layers=layers, directions=2, fps=3, split=True)
+    job(tmp_path / "local", workers=1)
 
     process, address = scheduler
     with monkeypatch.context() as patch:
         patch.setattr(cluster, "_SECONDS_WITHOUT_WORKERS", 0.2)
         with pytest.raises(SprueError, match="has no workers"):
-            make_sprites(job, tmp_path / "cluster", scheduler=address)
+            job(tmp_path / "cluster", scheduler=address)
 
     # Only the first worker is there at first, so it surely has tasks in hand when it is killed.
     first = dask("worker", address, "--no-nanny", "--nthreads", 1)
@@ -68,15 +67,13 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_bytes(
             first.kill()
             dask("worker", address, "--no-nanny", "--nthreads", 2)
 
-    outcome = make_sprites(job, tmp_path / "cluster", scheduler=address, progress=replace_the_worker)
+    outcome = job(tmp_path / "cluster", scheduler=address, progress=replace_the_worker)
     assert outcome.drawn == 32 and first.poll() is not None
     assert contents(tmp_path / "cluster") == contents(tmp_path / "local")
 
     with pytest.raises(SprueError, match="the cluster failed"):
-        make_sprites(
-            job, tmp_path / "cut", scheduler=address, progress=lambda done, _: done and process.kill()
-        )
-    assert make_sprites(job, tmp_path / "cut", workers=1).kept > 0
+        job(tmp_path / "cut", scheduler=address, progress=lambda done, _: done and process.kill())
+    assert job(tmp_path / "cut", workers=1).kept > 0
     assert contents(tmp_path / "cut") == contents(tmp_path / "local")
 
 
@@ -86,7 +83,7 @@ def test_an_unreachable_scheduler(cube, tmp_path, monkeypatch):
         closed.bind(("127.0.0.1", 0))
         for address in (f"tcp://127.0.0.1:{closed.getsockname()[1]}", "tcp://127.0.0.1:port", "no://where"):
             with pytest.raises(SprueError, match=f"cannot reach a Dask scheduler at {address}"):
-                make_sprites(plan(cube), tmp_path / "out", scheduler=address)
+                draw(cube, tmp_path / "out", scheduler=address)
     assert not (tmp_path / "out").exists()
 
 

@@ -24,7 +24,7 @@ def site(demo_root, tmp_path_factory):
     """A folder with sheets of two frame sizes, and its address."""
     folder = tmp_path_factory.mktemp("site")
     request = {"anims": ["Unarmed:Attack"], "directions": 3, "fps": 3}
-    draw(demo_root / "hero.fo3d", folder, layers=["weapon=0,staff"], once=["*"], **request)
+    draw(demo_root / "hero.fo3d", folder, layers={"weapon": [0, "staff"]}, once=["*"], **request)
     draw(demo_root / "cub.fo3d", folder, shadow=True, **request)
     (folder / "index.html").write_text('<!doctype html><link rel="icon" href="data:,"><body>')
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)) as server:

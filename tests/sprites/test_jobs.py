@@ -11,47 +11,50 @@ from pathlib import Path
 import msgspec
 import pytest
 
+import sprue
 from sprue.api.bake import bake
-from sprue.api.sprites import Plan, Request, drawing, make_sprites
-from sprue.api.target import Target
+from sprue.api.sprites import drawing, sprites
+from sprue.core import workers
 from sprue.core.errors import LimitError, SprueError, UsageError
 from sprue.formats.fbx_writer import write_fbx
 from sprue.formats.gltf_writer import write_glb
 from tests.pack.kit import contents, write_kit
 from tests.pack.samples import solid_cube
-from tests.sprites.sheets import draw, plan
+from tests.sprites.sheets import draw, measure
 from tests.support import run_sprue, write_tree
 
-THREE = {"layers": ["1=0,1,2"], "directions": 2, "fps": 2}
+THREE = {"layers": {1: [0, 1, 2]}, "directions": 2, "fps": 2}
 
 KILLED_AFTER_ONE = """
 import os, sys
 from pathlib import Path
-from sprue.api.sprites import make_sprites
-from tests.sprites.sheets import plan
+from tests.sprites.sheets import draw
 
-job = plan(Path(sys.argv[1]), layers=["1=0,1,2"], directions=2, fps=2)
-make_sprites(job, Path(sys.argv[2]), workers=1, progress=lambda done, total: done and os._exit(9))
+die = lambda done, total: done and os._exit(9)
+draw(Path(sys.argv[1]), sys.argv[2], layers={1: [0, 1, 2]}, directions=2, fps=2, progress=die)
 """
 
 
-def subjects(root):
-    return Target.locate(root / "flag.fo3d"), Target.locate(None, object="mast", root=root)
-
-
-def test_a_worker_draws_the_same_bytes_with_no_tree_to_read(tmp_path):
+def test_a_worker_draws_the_same_bytes_with_no_tree_to_read(tmp_path, monkeypatch):
     """The kit has cuts, a sidecar, texture overrides, a nested description and an Object."""
     source = write_kit(tmp_path / "source")
-    request = Request(layers=["1=all", "3=1"], directions=2, fps=2, split=True)
-    jobs = [Plan(subject, request) for subject in subjects(source)]
-    for job in jobs:
-        make_sprites(job, tmp_path / "out", workers=1)
+    library, run, sent = sprue.open(source), workers.run, []
+
+    def recording(job, setup, here, tasks, count):
+        sent.append((setup, list(tasks)))
+        return run(job, setup, here, sent[-1][1], count)
+
+    monkeypatch.setattr(workers, "run", recording)
+    for subject in (library.instance("flag.fo3d"), library.spawn("mast")):
+        sprites(
+            subject, tmp_path / "out", layers={1: "all", 3: 1}, directions=2, fps=2, split=True, workers=1
+        )
     shutil.rmtree(source)
     remote = {}
-    for job in jobs:
-        work = drawing.start(job.setup)
-        for task in reversed(list(job.tasks())):
-            remote |= msgspec.msgpack.decode(work(msgspec.msgpack.encode(task)))
+    for setup, tasks in sent:
+        work = drawing.start(setup)
+        for task in reversed(tasks):
+            remote |= msgspec.msgpack.decode(work(task))
     assert remote == {
         n: data for n, data in contents(tmp_path / "out").items() if n.endswith(("png", "json"))
     }
@@ -60,7 +63,9 @@ def test_a_worker_draws_the_same_bytes_with_no_tree_to_read(tmp_path):
 def test_a_baked_tree_gives_the_same_sheets(tmp_path):
     source = write_kit(tmp_path / "source")
     for root in (source, bake(source, tmp_path / "baked", workers=1).folder):
-        draw(root / "flag.fo3d", tmp_path / f"from {root.name}", layers=["tool=blade"], directions=2, fps=2)
+        draw(
+            root / "flag.fo3d", tmp_path / f"from {root.name}", layers={"tool": "blade"}, directions=2, fps=2
+        )
     assert contents(tmp_path / "from source") == contents(tmp_path / "from baked")
 
 
@@ -124,13 +129,13 @@ def test_a_folder_of_other_files_and_a_newer_sheet_are_left_alone(cube, tmp_path
     ("request_", "error", "message"),
     [
         ({"max_size": 100}, LimitError, "do not fit in a sheet of 100 × 100"),
-        ({"scale": 4000}, LimitError, "lower --scale"),
+        ({"scale": 4000}, LimitError, "lower `scale`"),
         ({"fps": 1000, "directions": 360}, LimitError, "frames in a sprite sheet"),
-        ({"fps": float("nan")}, UsageError, "--fps takes a number"),
-        ({"directions": 0}, UsageError, "--directions takes a number"),
-        ({"layers": ["1="]}, UsageError, "--layer takes"),
-        ({"layers": ["9=all"]}, SprueError, "no values for layer 9"),
-        ({"anims": ["Unarmed:Run"]}, SprueError, "has no animation Unarmed:Run"),
+        ({"fps": float("nan")}, UsageError, "`fps` must be a number"),
+        ({"directions": 0}, UsageError, "`directions` must be a whole number"),
+        ({"layers": {1: []}}, UsageError, "`layers`: the list for layer 1 is empty"),
+        ({"layers": {9: "all"}}, SprueError, "no values for layer 9"),
+        ({"anims": [("Unarmed", "Run")]}, SprueError, "has no animation Unarmed:Run"),
         ({"clips": ["Wlak"]}, SprueError, "did you mean 'Walk'"),
         ({"once": ["Die"]}, UsageError, "matches none"),
     ],
@@ -144,12 +149,12 @@ def test_a_refused_job_writes_nothing(cube, tmp_path, request_, error, message):
 def test_a_file_of_clips_alone_is_refused(cube):
     cube.with_name("clips.glb").write_bytes(write_glb(replace(solid_cube(), drawables=())))
     with pytest.raises(SprueError, match=r"clips\.glb has no faces"):
-        plan(cube.with_name("clips.glb"))
+        measure(cube.with_name("clips.glb"))
 
 
 def test_too_many_outfits_are_refused_at_once(cube):
     with pytest.raises(LimitError, match="outfits × animations"):
-        plan(cube, layers=[f"{layer}=0,1,2,3,4,5,6,7" for layer in range(20)])
+        measure(cube, layers=dict.fromkeys(range(20), range(8)))
 
 
 def test_names_from_a_model_stay_inside_the_folder(tmp_path):
@@ -171,7 +176,7 @@ def test_the_command_on_two_workers(demo_root, tmp_path):
     result = run_sprue("sprites", *arguments, "--fps", 8, "--workers", 2, "-o", tmp_path / "two")
     assert result.returncode == 0 and result.stdout.startswith("Drew 8 sheets")
     assert "8 outfits × 1 animation × 8 directions: " in result.stderr
-    draw(arguments[0], tmp_path / "one", layers=["hat=all", "3=1,2"], anims=["Unarmed:Wave"], fps=8.0)
+    draw(arguments[0], tmp_path / "one", layers={"hat": "all", 3: [1, 2]}, anims=["Unarmed:Wave"], fps=8.0)
     assert contents(tmp_path / "one") == contents(tmp_path / "two")
 
 
@@ -204,16 +209,16 @@ def test_long_names_for_the_model_outfit_part_and_clip_make_a_file_name_of_255_b
         f"{long}.fo3d": f"Model {long}.glb\nLayer 1 Value 1 Attach {long}.glb Link Cube",
         "sprue.toml": f'layers."{long}".index = 1',
     }
-    job = plan(write_tree(source, files) / f"{long}.fo3d", layers=["1=1"], split=True, directions=1, fps=1)
-    work = drawing.working(job.job, job.subject)
-    names = {name for t in job.tasks() for name in msgspec.msgpack.decode(work(msgspec.msgpack.encode(t)))}
+    model = write_tree(source, files) / f"{long}.fo3d"
+    out = draw(model, tmp_path / "out", layers={1: 1}, split=True, directions=1, fps=1).folder
+    names = [name for name in contents(out) if name.endswith((".png", ".json"))]
     assert len(names) == 2 * 2 * 3 and max(len(name.encode()) for name in names) <= 255
 
 
 def test_a_bare_mesh_with_another_axis_up_gets_a_warning(cube, caplog):
     lying = replace(solid_cube(), axes=("+X", "+Z", "-Y"))
     write_tree(cube.parent, {"lying.fbx": write_fbx(lying)})
-    plan(cube.with_name("cube.glb"))
+    measure(cube.with_name("cube.glb"))
     assert not caplog.messages
-    plan(cube.with_name("lying.fbx"))
+    measure(cube.with_name("lying.fbx"))
     assert "lying.fbx has +Z up" in caplog.text

@@ -8,11 +8,10 @@ import numpy as np
 import pytest
 
 import sprue
-from sprue.api.sprites import Plan, Request, make_sprites
-from sprue.api.target import Target
+from sprue.api.sprites import sprites
 from sprue.rendering import Camera, render
 from tests.pack.kit import TRIANGLE
-from tests.sprites.sheets import Sheet, draw, plan
+from tests.sprites.sheets import Sheet, draw
 from tests.support import write_tree
 
 SIDE_ON = {"camera_angle": 0, "scale": 8, "fps": 4}
@@ -36,7 +35,7 @@ def test_speed_and_reversal_are_played(cube, tmp_path):
     assert [sheet.extent(n)[0] for n in range(len(sheet.frames))] == pytest.approx([8, 4, 0])
 
 
-def test_the_rate_gives_way_so_that_a_clip_keeps_its_length(cube, tmp_path):
+def test_the_rate_is_adjusted_so_that_a_clip_keeps_its_length(cube, tmp_path):
     draw(cube, tmp_path / "out", directions=1, fps=2.6)
     assert [frame["duration"] for frame in Sheet(tmp_path / "out" / WALK).frames] == [333.3333] * 3
 
@@ -49,7 +48,8 @@ def test_directions_go_clockwise_from_facing_the_viewer(cube, tmp_path):
     assert np.allclose([sheet.extent(n) for n in range(4)], [(x, y, x + 8, y + 8) for x, y in corners])
     assert sheet.about["directions"] == [180, 270, 0, 90]
     assert sheet.json["animations"] == {f"Unarmed_Walk_{n}": [str(n)] for n in range(4)}
-    assert plan(cube, directions=6).style.directions == (30, 90, 150, 210, 270, 330)
+    draw(cube, tmp_path / "out", directions=6, fps=1)
+    assert Sheet(tmp_path / "out" / WALK).about["directions"] == [30, 90, 150, 210, 270, 330]
 
 
 def test_the_frame_is_the_engines(cube, tmp_path):
@@ -61,9 +61,9 @@ def test_the_frame_is_the_engines(cube, tmp_path):
 
 
 def test_every_outfit_has_one_frame_and_one_pivot(cube, tmp_path):
-    job = plan(cube, layers=["1=all", "1=0", "2=0,7"], directions=3, **SIDE_ON)
-    assert str(job).startswith("6 outfits × 1 animation × 3 directions: 72 frames of ")
-    assert make_sprites(job, tmp_path / "out", workers=1).drawn == 6
+    job = draw(cube, tmp_path / "out", layers={1: ["all", 0], 2: [0, 7]}, directions=3, **SIDE_ON)
+    assert str(job.plan).startswith("6 outfits × 1 animation × 3 directions: 72 frames of ")
+    assert job.drawn == 6
     sheets = {path.name: Sheet(path) for path in (tmp_path / "out").glob("*.json")}
     frames = [frame for sheet in sheets.values() for frame in sheet.frames]
     assert len(frames) == 72 and len({str((f["pivot"], f["anchor"], f["sourceSize"])) for f in frames}) == 1
@@ -77,7 +77,7 @@ def test_nested_attachments_keep_the_pivot_too(cube, tmp_path):
         "Model cube.glb\nLayer 3 Value 1 Attach cube.glb Link Cube MoveY 9\n"
     )
     cube.write_text(cube.read_text() + "Layer 1 Value 3 Attach arm.fo3d Link Cube\n")
-    draw(cube, tmp_path / "out", layers=["1=3", "3=0,1"], directions=2, **SIDE_ON)
+    draw(cube, tmp_path / "out", layers={1: 3, 3: [0, 1]}, directions=2, **SIDE_ON)
     low, high = (Sheet(tmp_path / f"out/cube.1-3{nested}.Unarmed_Walk.json") for nested in ("", "_3-1"))
     assert high.extent(0)[1] == pytest.approx(-80) and low.frames[0]["pivot"] == high.frames[0]["pivot"]
 
@@ -85,7 +85,7 @@ def test_nested_attachments_keep_the_pivot_too(cube, tmp_path):
 def test_frames_are_what_the_engines_camera_sees_trimmed_and_apart(demo_root, tmp_path):
     layers = {"outfit": "knight", "weapon": "axe"}
     request = {
-        "layers": ["outfit=knight", "weapon=axe"],
+        "layers": layers,
         "anims": ["Unarmed:Attack"],
         "fps": 3,
         "shadow": True,
@@ -111,7 +111,7 @@ def test_frames_are_what_the_engines_camera_sees_trimmed_and_apart(demo_root, tm
 
 
 def test_parts_stacked_by_depth_equal_the_whole(demo_root, tmp_path):
-    layers = ["outfit=wizard", "hat=pointed", "weapon=staff", "offhand=shield"]
+    layers = {"outfit": "wizard", "hat": "pointed", "weapon": "staff", "offhand": "shield"}
     request = {"layers": layers, "anims": ["Unarmed:Attack"], "fps": 3, "scale": 80, "shadow": True}
     for split in (False, True):
         draw(demo_root / "hero.fo3d", tmp_path / str(split), split=split, **request)
@@ -140,11 +140,11 @@ def test_depth_is_in_pixels_behind_the_origin(cube, tmp_path):
 
 
 def test_an_objects_parts_are_drawn_and_split(demo_root, tmp_path):
-    subject = Target.locate(None, object="shuttle", root=demo_root, seed=7)
-    make_sprites(Plan(subject, Request(directions=2, scale=10, fps=1, split=True)), tmp_path, workers=1)
+    shuttle = sprue.open(demo_root).spawn("shuttle", 7)
+    sprites(shuttle, tmp_path, directions=2, scale=10, fps=1, split=True, workers=1)
     names = Sheet(min(tmp_path.glob("*.base.*.json"))).about["parts"]
     sheets = [Sheet(tmp_path / name) for name in names]
-    assert len(sheets) == len(subject.entity().parts) and all(sheet.color.any() for sheet in sheets)
+    assert len(sheets) == len(shuttle.parts) and all(sheet.color.any() for sheet in sheets)
     assert len({str(sheet.frames[0]["pivot"]) for sheet in sheets}) == 1
 
 
@@ -155,8 +155,7 @@ def test_a_clip_that_only_a_part_has_is_played(cube, tmp_path):
     Object "sign" { parts = { { "post" }, { "cube", at = "post.Blade" } } }
     """
     write_tree(cube.parent, {"post.obj": TRIANGLE.format(1), "sign.lua": lua})
-    job = Plan(Target.locate(None, object="sign", root=cube.parent), Request(directions=1, **SIDE_ON))
-    make_sprites(job, tmp_path / "out", workers=1)
+    sprites(sprue.open(cube.parent).spawn("sign"), tmp_path / "out", directions=1, workers=1, **SIDE_ON)
     sheet = Sheet(tmp_path / "out/sign.Walk.json")
     assert [sheet.extent(n)[2] for n in range(len(sheet.frames))] == pytest.approx([8, 10, 12, 14])
 

@@ -1,1 +1,1 @@
-"""What the commands do, one operation a file."""
+"""The calls behind the commands. They take values, return values and print nothing."""

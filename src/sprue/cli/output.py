@@ -1,10 +1,12 @@
 """Where commands print: results to stdout, progress and failures to stderr."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from msgspec.structs import replace
+from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
@@ -38,6 +40,15 @@ def print_diagnostics(console: Console, found: Iterable[Diagnostic], *, grouped:
 def flags_in_hints(found: Iterable[Diagnostic]) -> list[Diagnostic]:
     """Name flags in the hints of diagnostics. Their messages quote users' files, and stay as they are."""
     return [replace(item, hint=with_flags(item.hint)) if "`" in item.hint else item for item in found]
+
+
+def aligned(rows: Sequence[Sequence[str]], widest: float = math.inf) -> Iterator[str]:
+    """Yield rows with their columns lined up. Nothing is wrapped or cut short, so that `grep` finds a row."""
+    cells = [[*map(diagnostics.printable, row)] for row in rows]
+    widths = [int(min(max(map(cell_len, column)), widest)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        padded = (cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
+        yield "  ".join(padded).rstrip()
 
 
 @contextmanager

@@ -1,17 +1,17 @@
 """Turns the words of a command line into the live subject and the plain values that `sprue.api` takes."""
 
 import logging
-import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sprue.api.model_files import open_model
 from sprue.core import enums as names
 from sprue.core.config import find_root
 from sprue.core.errors import SprueError, UsageError
 from sprue.core.suggest import nearest_or_all
-from sprue.library import Library, open
+from sprue.library import open
 
 if TYPE_CHECKING:
     from sprue.entities import Entity
@@ -50,18 +50,6 @@ def spawn(
     for path, text in changes.items():
         entity.set_text(path, text)
     return entity
-
-
-def open_model(file: Path, root: Path | None, dialect: str | None, enums: Path | None) -> tuple[Library, str]:
-    """Open the tree that holds a file on disk. Return it with the file's resource path."""
-    if root and not os.path.lexists(file) and not _absolute(file).is_relative_to(root.resolve()):
-        file = root / file
-    if file.is_dir():
-        raise UsageError(f"{file} is a folder", "MODEL is a description or a mesh file")
-    root = root or find_root(file.parent)
-    if not _absolute(file).is_relative_to(root.resolve()):
-        raise UsageError(f"{file} lies outside the root, {root}", "choose a higher one with --root")
-    return open(root, dialect, enums), _absolute(file).relative_to(root.resolve()).as_posix()
 
 
 def dress(subject: "Instance | Entity", layers: Words, anim: str | None, clip: str | None) -> None:
@@ -127,8 +115,3 @@ def assignments(flag: str, items: Words) -> dict[str, str]:
             raise UsageError(f"{flag} takes NAME=VALUE, not {item!r}")
         pairs[name] = value
     return pairs
-
-
-def _absolute(path: Path) -> Path:
-    """Resolve a path's folder, while the file keeps the name that the user gave it."""
-    return path.parent.resolve() / path.name

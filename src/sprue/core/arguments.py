@@ -9,7 +9,7 @@ import contextlib
 import os
 import re
 import reprlib
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 
 from sprue.core.arrays import Array, Doubles
-from sprue.core.errors import UsageError
+from sprue.core.errors import SprueError, UsageError
 from sprue.core.suggest import nearest
 
 Progress = Callable[[int, int], object]
@@ -32,6 +32,16 @@ def wrong(value: Any, name: str, wanted: str, hint: str = "") -> UsageError:
     shown = os.fspath(value) if isinstance(value, os.PathLike) else value
     shown = repr(shown) if isinstance(shown, str) else reprlib.repr(shown)
     return UsageError(f"{_label(name)} must be {wanted}, not {shown}", hint)
+
+
+@contextlib.contextmanager
+def about(name: str) -> Iterator[None]:
+    """Put a parameter's name in front of the message of a `SprueError` that is raised within."""
+    try:
+        yield
+    except SprueError as error:
+        error.message = f"{_label(name)}: {error.message}"
+        raise
 
 
 def number(value: Any, name: str, low: float = -MOST, high: float = MOST) -> float:

@@ -14,7 +14,7 @@ State = Literal["shown", "hidden", "note"]
 
 
 class Entry(msgspec.Struct, frozen=True):
-    """One thing in a look, and why it is as it is."""
+    """One thing in an outfit, and why it is as it is."""
 
     kind: Kind
     name: str
@@ -25,7 +25,7 @@ class Entry(msgspec.Struct, frozen=True):
     children: tuple["Entry", ...] = ()
 
     def walk(self) -> Iterator["Entry"]:
-        """Itself and all below it, depth first."""
+        """Yield this entry and all below it, depth first."""
         yield self
         for child in self.children:
             yield from child.walk()

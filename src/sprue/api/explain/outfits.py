@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,33 +10,29 @@ from sprue.api.explain.entry import Entry, Kind, State
 from sprue.core.diagnostics import Finding, Source
 from sprue.core.enums import pair_name
 from sprue.core.wording import counted, listed
-from sprue.model import DisabledLayer, DisabledMesh, Link, Resources
-from sprue.outfit.compose import Outfit, Part
-from sprue.outfit.geometry import build_geometry
-
-if TYPE_CHECKING:
-    from sprue.runtime import Instance
+from sprue.model import DisabledLayer, DisabledMesh, Link
+from sprue.outfit.compose import Part
+from sprue.runtime import Instance
 
 _MOST_VALUES = 24
 
 
-def explain(resources: Resources, outfit: Outfit, wearer: "Instance | None" = None) -> Entry:
-    """With the instance that wears the outfit, it also tells what plays and which groups that hides now."""
-    return _Explainer(resources, outfit, wearer).model(0)
+def explain_instance(instance: Instance) -> Entry:
+    """Return the tree of what an instance wears, what it plays, and what is hidden now."""
+    return _Explainer(instance).model(0)
 
 
 class _Explainer:
-    def __init__(self, resources: Resources, outfit: Outfit, wearer: "Instance | None") -> None:
-        self._settings, self._outfit, self._wearer = resources.settings, outfit, wearer
+    def __init__(self, wearer: Instance) -> None:
+        outfit = wearer.outfit
+        self._settings, self._outfit, self._wearer = wearer.context.settings, outfit, wearer
         self._numbers = {part.path: number for number, part in enumerate(outfit.parts)}
         self._triangles: Counter[tuple[int, int]] = Counter()
-        """By part and drawable, after cuts."""
-        for geometry in wearer.context.geometry(outfit) if wearer else build_geometry(outfit, resources, {}):
+        """How many each drawable of each part has, after cuts."""
+        for geometry in wearer.context.geometry(outfit):
             for span in geometry.ranges:
                 self._triangles[span.part, span.drawable] += span.faces.stop - span.faces.start
-        self._showing = set(self._triangles)
-        if wearer:
-            self._showing = {(span.part, span.drawable) for batch in wearer.batches for span in batch.ranges}
+        self._showing = {(span.part, span.drawable) for batch in wearer.batches for span in batch.ranges}
 
     def model(self, number: int) -> Entry:
         part = self._outfit.parts[number]
@@ -62,20 +57,22 @@ class _Explainer:
 
     def _animation(self, number: int) -> Iterator[Entry]:
         model = self._outfit.parts[number].model
-        if not self._wearer or not model.clips:
+        if not model.clips:
             return
-        cue, clip = self._wearer.request, self._wearer.parts[number].clip
-        pair = cue.pair if cue else next(iter(model.anims), None)
-        anim = pair and (model.lookup(pair) if cue else model.anims[pair])
+        request, clip = self._wearer.request, self._wearer.parts[number].clip
+        pair = request.pair if request else next(iter(model.anims), None)
+        anim = pair and (model.lookup(pair) if request else model.anims[pair])
         if pair and anim:
             facts = [
                 f"clip {anim.clip.name!r} of {anim.clip.file}",
                 "reversed" * anim.reversed,
                 f"AnimSpeed {anim.speed:g}" * (anim.speed != 1),
-                "" if cue else "frozen at its start",
+                "" if request else "frozen at its start",
             ]
             name = (
-                wording.route(self._settings, model, pair) if cue else pair_name(self._settings.enums, pair)
+                wording.route(self._settings, model, pair)
+                if request
+                else pair_name(self._settings.enums, pair)
             )
             yield Entry("animation", name, "note", listed(facts), anim.source)
         elif pair:
@@ -111,16 +108,15 @@ class _Explainer:
         return Entry("drawable", name, "shown", listed(facts), None, cuts)
 
     def _group_reason(self, number: int, index: int) -> tuple[str, Source]:
-        assert self._wearer, "only an instance has visibility"
-        actor, sidecars = self._wearer.parts[number], self._settings.visibility
-        definition = actor.model.definition
+        part, sidecars = self._wearer.parts[number], self._settings.visibility
+        definition = part.model.definition
         sidecar = sidecars.get(definition.path) or sidecars.get(definition.mesh)
-        when = "at rest" if actor.clip is None else f"at {actor.time:g} s of clip {actor.clip!r}"
-        reason = f"visibility group {actor.model.visibility.groups[index]} is off {when}"
+        when = "at rest" if part.clip is None else f"at {part.time:g} s of clip {part.clip!r}"
+        reason = f"visibility group {part.model.visibility.groups[index]} is off {when}"
         return reason, Source(sidecar.file if sidecar else definition.mesh)
 
     def _layers(self, part: Part) -> Iterator[Entry]:
-        """Those that mean something to a part. The top model also answers for those that nothing takes."""
+        """Yield the layers that mean something to a part. The top model also lists those that nothing takes."""
         definition, given = part.model.definition, dict(self._outfit.layers)
         known = {*part.model.layer_values, *(item.layer for item in definition.skipped if item.value)}
         strays = {layer for layer, _ in self._outfit.unused_layers} if part.link is None else set()
@@ -171,7 +167,7 @@ class _Explainer:
         return Entry(kind, link.child, "hidden", reason, link.source)
 
     def _owner(self, part: Part, item: DisabledLayer | DisabledMesh) -> str:
-        """The link that has a disable."""
+        """Name the link that a `DisableLayer` or `DisableMesh` stands on."""
         definition = part.model.definition
         links: list[Link | None] = [definition.default, part.link, *(definition.links[n] for n in part.roots)]
         owner = next(

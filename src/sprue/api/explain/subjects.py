@@ -1,34 +1,24 @@
-"""Explains what a command line names: a dressed model, or the parts of an Entity."""
+"""Explains a dressed instance, or the parts of an Entity."""
 
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from sprue.api.explain.entry import Entry
-from sprue.api.explain.outfits import explain
-from sprue.api.target import Target
+from sprue.api.explain.outfits import explain_instance
 from sprue.core.wording import counted
+from sprue.runtime import Instance
 
 if TYPE_CHECKING:
     from sprue.entities import Entity, Part
 
 
-def explain_subject(
-    subject: Target, layers: dict[str, str] | None = None, anim: str | None = None, clip: str | None = None
-) -> Entry:
-    """A model or an Object, dressed and at the start of its animation."""
-    if subject.object:
-        entity = subject.entity()
-        subject.dress(entity.instance, layers, anim, clip)
-        return explain_entity(entity)
-    instance = subject.instance(layers, anim, clip)
-    return explain(subject.library.resources, instance.outfit, instance)
-
-
-def explain_entity(entity: "Entity") -> Entry:
-    """Each part stands under the one that carries it."""
-    detail = f"{counted(len(entity.parts), 'part')}, seed {entity.seed}"
-    return Entry("object", entity.name, "shown", detail, entity.type.source, _carried_by(entity, ""))
+def explain(subject: "Instance | Entity") -> Entry:
+    """Return a tree of what is shown or hidden now, and why. An Entity's parts stand under their hosts."""
+    if isinstance(subject, Instance):
+        return explain_instance(subject)
+    detail = f"{counted(len(subject.parts), 'part')}, seed {subject.seed}"
+    return Entry("object", subject.name, "shown", detail, subject.type.source, _carried_by(subject, ""))
 
 
 def _carried_by(entity: "Entity", host: str) -> tuple[Entry, ...]:
@@ -37,14 +27,12 @@ def _carried_by(entity: "Entity", host: str) -> tuple[Entry, ...]:
 
 
 def _part(entity: "Entity", part: "Part") -> Entry:
-    instance, declared = part.instance, entity.type.parts.get(part.name)
-    worn = explain(instance.context.resources, instance.outfit, instance)
-    variants = len(entity.catalog.registry.shapes(part.model).variants)
+    worn, declared = explain_instance(part.instance), entity.type.parts.get(part.name)
     facts = [
         f"Model {part.model.name}",
         f"at {part.at}" if part.at else "",
         part.mesh or "no mesh",
-        f"one of {variants} variants" if variants > 1 else "",
+        f"one of {len(part.variants)} variants" if len(part.variants) > 1 else "",
     ]
     return replace(
         worn,

@@ -9,7 +9,7 @@ from sprue.model import Link, Model, Pair
 
 
 def layer_label(settings: Settings, layer: int, value: int) -> str:
-    """As `layer 2=1`, or `layer 2=1 (hat=cap)` if there are names."""
+    """Return `layer 2=1`, or `layer 2=1 (hat=cap)` if there are names."""
     name = next((name for name, names in settings.layers.items() if names.index == layer), None)
     if name is None:
         return f"layer {layer}={value}"
@@ -18,7 +18,7 @@ def layer_label(settings: Settings, layer: int, value: int) -> str:
 
 
 def link_label(settings: Settings, link: Link) -> str:
-    """Which link it is, to end a sentence with."""
+    """Name a link, in words that can end a sentence."""
     if link.kind == "default":
         return "the default link"
     directive = "Root" if link.kind == "root" else "Attach"
@@ -26,12 +26,12 @@ def link_label(settings: Settings, link: Link) -> str:
 
 
 def placement(link: Link) -> str:
-    """Where an attachment goes."""
+    """Say where an attachment goes."""
     return f"at {link.bone}" if link.bone else "on the shared skeleton"
 
 
 def numbers(link: Link) -> str:
-    """The transforms and the speed that it ends with, as a description would set them."""
+    """Return a link's final transforms and speed, as a description would set them."""
     fields = {name: value for name, value in link_fields(link).items() if value and isinstance(value, float)}
     if any(link.scale) and len(set(link.scale)) == 1:
         fields = {name.rstrip("XYZ") if name.startswith("Scale") else name: v for name, v in fields.items()}
@@ -39,7 +39,7 @@ def numbers(link: Link) -> str:
 
 
 def changes(link: Link) -> str:
-    """All that its modifiers do."""
+    """List what a link's modifiers do."""
     materials = (
         f"Effect {item.name}" if item.slot is None else f"Texture {item.slot} {item.name}"
         for item in link.overrides
@@ -58,7 +58,7 @@ def changes(link: Link) -> str:
 
 
 def route(settings: Settings, model: Model, pair: Pair) -> str:
-    """A requested pair, and the one that its aliases make of it."""
+    """Name a requested pair, and the pair that aliases turn it into."""
     anim, name = model.lookup(pair), pair_name(settings.enums, pair)
     return (
         f"{name}, an alias of {pair_name(settings.enums, anim.pair)}" if anim and anim.pair != pair else name

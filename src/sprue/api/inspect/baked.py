@@ -11,7 +11,7 @@ from sprue.pack.manifest import DATA_FOLDER, Fault, Manifest
 
 
 def summarise_pack(data: Buffer, name: str, settings: Settings) -> Summary:
-    """A baked mesh or description, on its own. `settings` give names to numbers."""
+    """Summarise a baked mesh or description on its own. `settings` give names to numbers."""
     reader = Reader(data, name)
     dialect = f", baked under {reader.dialect}" if reader.dialect else ""
     if reader.kind != models.KIND:
@@ -21,7 +21,7 @@ def summarise_pack(data: Buffer, name: str, settings: Settings) -> Summary:
 
 
 def summarise_manifest(manifest: Manifest, name: str) -> Summary:
-    """Every resource path, with the file that holds it."""
+    """List every resource path, with the file that holds it."""
     kinds = {"model": manifest.models, "mesh": manifest.meshes, "file": manifest.files}
     facts = {
         "holds": ", ".join(counted(len(entries), kind) for kind, entries in kinds.items()),

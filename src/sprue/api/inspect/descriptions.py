@@ -17,7 +17,7 @@ _PLACEHOLDER = re.compile(r"%[^%\s]+%")
 def summarise_definition(
     definition: Definition, title: str, settings: Settings, model: Model | None = None
 ) -> Summary:
-    """A baked description. With its `model`, the lengths of the clips are known too."""
+    """Summarise a baked description. With its `model`, the lengths of the clips are known too."""
 
     def length(clip: ClipRef) -> str:
         return seconds(model.clips[model.clip_index[clip]].duration) if model else ""
@@ -55,7 +55,7 @@ def summarise_definition(
 
 
 def summarise_template(template: Description, title: str, settings: Settings) -> Summary:
-    """A template as it is written. Much of it means something only once it is included."""
+    """Summarise a template as it is written, without the values that an `Include` would give it."""
     words = (word.text for statement in template.statements for word in statement.words)
     facts = {
         "holds": counted(len(template.statements), "statement"),
@@ -80,7 +80,7 @@ def summarise_template(template: Description, title: str, settings: Settings) ->
 
 
 def _layers(links: Iterable[Link], settings: Settings) -> Table:
-    """A row for each value of each layer."""
+    """Return a row for each value of each layer."""
     actions: dict[tuple[int, int], list[str]] = {}
     for link in links:
         if link.layer != NO_LAYER:

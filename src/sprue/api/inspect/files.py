@@ -1,4 +1,4 @@
-"""Tells what kind of file it has been given."""
+"""Finds out what kind of file has been given, and summarises it."""
 
 import contextlib
 from pathlib import Path
@@ -8,17 +8,19 @@ from sprue.api.inspect.descriptions import summarise_definition, summarise_templ
 from sprue.api.inspect.meshes import summarise_asset
 from sprue.api.inspect.summary import Summary
 from sprue.api.inspect.visibility import summarise_visibility
-from sprue.api.target import Target
+from sprue.api.model_files import open_model
 from sprue.baking import Baker
 from sprue.core.config import MANIFEST_FILE, find_root
+from sprue.core.dialects import is_template
 from sprue.core.errors import ContentError, SprueError
 from sprue.core.files import read_file
 from sprue.core.settings import Settings
 from sprue.core.suggest import nearest
 from sprue.core.tree import suffix
-from sprue.fo3d import SUFFIX, is_template
+from sprue.fo3d import SUFFIX
 from sprue.formats import MESH_SUFFIXES, nnl, read_asset
 from sprue.formats.loading import refuse_misnamed
+from sprue.library import Library
 from sprue.pack import container
 from sprue.pack.manifest import Manifest
 
@@ -29,7 +31,7 @@ _KNOWN = (*MESH_SUFFIXES, SUFFIX, _PACK, *_VISIBILITY)
 def inspect_file(
     file: Path, root: Path | None = None, dialect: str | None = None, enums: Path | None = None
 ) -> Summary:
-    """A mesh file is shown as it is read, and a description as it is baked. `file` may be a baked tree."""
+    """Summarise a mesh file as it is read, a description as it is baked, a pack, or a baked tree."""
     if root and not file.exists() and not file.resolve().is_relative_to(root.resolve()):
         file = root / file
     if file.name == MANIFEST_FILE or (file / MANIFEST_FILE).is_file():
@@ -39,7 +41,7 @@ def inspect_file(
         raise SprueError(f"{file} is a folder", "name one of its files, or give the folder to `sprue check`")
     extension, tree = suffix(file.name), root or find_root(file.parent)
     if extension == SUFFIX or (extension in MESH_SUFFIXES and (tree / MANIFEST_FILE).is_file()):
-        return _resource(Target.locate(file, root=tree, dialect=dialect, enums=enums), file)
+        return _resource(*open_model(file, tree, dialect, enums), file)
     if extension in MESH_SUFFIXES:
         return summarise_asset(read_asset(file, tree), f"{file}: a mesh file")
     if extension == _PACK and file.is_file():
@@ -47,8 +49,8 @@ def inspect_file(
     return _by_content(read_file(file), str(file), extension)
 
 
-def _resource(subject: Target, file: Path) -> Summary:
-    resources, settings, path = subject.library.resources, subject.library.settings, subject.name
+def _resource(library: Library, path: str, file: Path) -> Summary:
+    resources, settings = library.resources, library.settings
     if suffix(path) != SUFFIX:
         return summarise_asset(resources.asset(path), f"{file}: a baked mesh")
     if isinstance(resources, Baker) and is_template(path, settings.dialect):
@@ -61,7 +63,7 @@ def _resource(subject: Target, file: Path) -> Summary:
 
 
 def _by_content(data: bytes, name: str, extension: str) -> Summary:
-    """Visibility files have no extension of their own."""
+    """Summarise a file by its first bytes, since visibility files have no extension of their own."""
     if data.startswith(container.MAGIC):
         return summarise_pack(data, name, Settings())
     refuse_misnamed(data, name)
@@ -72,7 +74,7 @@ def _by_content(data: bytes, name: str, extension: str) -> Summary:
 
 
 def _baked_settings(root: Path) -> Settings:
-    """A pack is worth seeing even where its tree is damaged or gone."""
+    """Return a baked tree's settings, or the defaults: a pack is worth seeing even if its tree is gone."""
     with contextlib.suppress(SprueError):
         return Manifest.read(root).settings
     return Settings()

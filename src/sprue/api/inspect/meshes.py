@@ -14,7 +14,7 @@ _NOISE = 1e-6
 
 
 def summarise_asset(asset: Asset, title: str) -> Summary:
-    """Its totals and box, then its joints, drawables, materials and clips, and the reader's notes."""
+    """Summarise a mesh file: its totals, box, joints, drawables, materials, clips and the reader's notes."""
     skeleton, drawables = asset.skeleton, asset.drawables
     box = asset.bounds()
     low, high = np.where(np.abs(box) > _NOISE * np.abs(box).max(), box, 0)
@@ -46,7 +46,7 @@ def summarise_asset(asset: Asset, title: str) -> Summary:
 
 
 def _joints(asset: Asset) -> Iterator[tuple[str, ...]]:
-    """Depth first, each indented under its parent."""
+    """Yield the joints depth first, each indented under its parent."""
     children: list[list[int]] = [[] for _ in asset.skeleton.names]
     for joint, parent in enumerate(asset.skeleton.parents.tolist()[1:], 1):
         children[parent].append(joint)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 
 class Table(NamedTuple):
-    """Rows under a line of column names. The first of those says what each row is."""
+    """Rows under a line of column names. The first name says what each row is."""
 
     columns: tuple[str, ...]
     rows: list[tuple[str, ...]]
@@ -20,10 +20,10 @@ class Summary(NamedTuple):
 
 
 def numbers(values: Iterable[float], between: str = " ") -> str:
-    """To four figures."""
+    """Format numbers to four significant figures."""
     return between.join(f"{value + 0.0:.4g}" for value in values)
 
 
 def seconds(duration: float) -> str:
-    """To the millisecond."""
+    """Format a duration to the millisecond."""
     return f"{duration:.3f} s"

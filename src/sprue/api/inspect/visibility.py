@@ -7,7 +7,7 @@ from sprue.model.visibility import TICKS_PER_SECOND
 
 
 def summarise_visibility(container: nnl.AnimationContainer, title: str) -> Summary:
-    """When each group shows, in each animation."""
+    """Tabulate when each group shows in each animation."""
     animations = container.animations
     keys = sum(len(animation.left_channel) + len(animation.right_channel) for animation in animations)
     facts = {

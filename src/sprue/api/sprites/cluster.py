@@ -23,11 +23,11 @@ _opened = threading.local()
 
 @contextmanager
 def connect(address: str) -> Iterator[Any]:
-    """A client of the scheduler at an address such as `tcp://host:8786`."""
+    """Yield a client of the scheduler at an address such as `tcp://host:8786`."""
     try:
         from distributed import Client
     except ImportError as error:
-        raise UsageError("--scheduler needs Dask", "pip install 'sprue[cluster]'") from error
+        raise UsageError("`scheduler` needs Dask", "pip install 'sprue[cluster]'") from error
 
     class ClosingClient(Client):  # type: ignore[misc]
         def start(self, **options: Any) -> None:
@@ -38,13 +38,11 @@ def connect(address: str) -> Iterator[Any]:
                 self.close()
                 raise
 
-    if not address.strip():
-        raise UsageError("--scheduler takes an address, such as tcp://host:8786")
     try:
         client = ClosingClient(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         hint = "start one with `dask scheduler`, and give the address that it prints"
-        raise SprueError(f"cannot reach a Dask scheduler at {address}: {error}", hint) from error
+        raise SprueError(f"`scheduler`: cannot reach a Dask scheduler at {address}: {error}", hint) from error
     # Dask logs a traceback for each failure that it also raises, and goes on doing so as it closes.
     log = logging.getLogger("distributed")
     usual = log.propagate, log.handlers
@@ -57,7 +55,7 @@ def connect(address: str) -> Iterator[Any]:
 
 
 def run(client: Any, setup: bytes, tasks: Iterable[bytes]) -> Results:
-    """Each task with its result, as they finish. Dask does the tasks of a lost worker again."""
+    """Yield each task with its result, as they finish. Dask does the tasks of a lost worker again."""
     try:
         yield from _run(client, setup, iter(tasks))
     except SprueError:
@@ -95,7 +93,7 @@ def _run(client: Any, setup: bytes, tasks: Iterator[bytes]) -> Iterator[tuple[by
 
 
 def _threads(client: Any) -> int:
-    """How many tasks the cluster can do at once. It is given time to find a worker if it has none."""
+    """Return how many tasks the cluster can do at once. If it has no worker, wait a while for one."""
     if not client.nthreads():
         logging.getLogger("sprue").info("Waiting for a worker to join the scheduler")
         try:
@@ -107,7 +105,7 @@ def _threads(client: Any) -> int:
 
 
 def _draw(name: str, setup: bytes, task: bytes) -> bytes:
-    """Runs on a worker. Each thread keeps its own copy of the latest job, since instances share no locks."""
+    """Do a task on a worker. Each thread keeps its own copy of the job, since instances have no locks."""
     if getattr(_opened, "name", None) != name:
         _opened.work, _opened.name = drawing.start(setup), name
     return bytes(_opened.work(task))

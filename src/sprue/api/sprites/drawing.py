@@ -1,32 +1,29 @@
-"""One task of a sprite job: an outfit in one animation, to the bytes of its files. Any worker can do it."""
+"""One task of a sprite job: an outfit in one animation, drawn to the bytes of its files by any worker."""
 
 import gc
 import itertools
-import posixpath
-from pathlib import Path
+from pathlib import PurePosixPath
 
 import msgspec
 
-from sprue.api.sprites.request import Motion
-from sprue.api.target import Target
+from sprue.api.sprites.request import Animation
+from sprue.api.sprites.subjects import Models, StoredInstance, StoredModels
 from sprue.core.errors import SprueError
 from sprue.core.layers import Layers
 from sprue.core.names import Names
 from sprue.core.output_folder import safe_name
 from sprue.core.png import encode_png
 from sprue.core.workers import Work
-from sprue.library import Library
-from sprue.pack.bundle import Bundle
 from sprue.pack.digests import code_digest, digest
 from sprue.rendering.sheets.atlas import Cel, arrange, too_large
 from sprue.rendering.sheets.document import About, Size, describe
-from sprue.rendering.sheets.turntable import Layer, Reach, Style, Turntable, timing
+from sprue.rendering.sheets.turntable import Contents, Reach, Style, Turntable, timing
 from sprue.runtime import Instance
 
 Files = dict[str, bytes]
 
 BASE = "base"
-"""The part that everything else is attached to."""
+"""The name of the part that everything else is attached to."""
 
 _OUTFITS_PER_COLLECTION = 16
 """Instances refer to themselves, and Python's collector goes by how many objects wait, not by their size."""
@@ -36,13 +33,9 @@ class Job(msgspec.Struct, frozen=True):
     """What every task shares."""
 
     code: str
-    """`code_digest` where the job was planned."""
-    bundle: Bundle
-    model: str | None
-    object: str | None
-    seed: str
-    """In decimal, since it may be wider than 64 bits."""
-    values: tuple[tuple[str, str], ...]
+    """The `code_digest` of the process that planned the job."""
+    models: StoredModels
+    instances: list[StoredInstance]
     style: Style
     frame: Reach
 
@@ -50,28 +43,31 @@ class Job(msgspec.Struct, frozen=True):
 class Task(msgspec.Struct, frozen=True):
     """One sheet, or with `split` one for each part."""
 
+    instance: int
+    """An index of `Job.instances`."""
+    title: str
+    """The model's path, or the Object's name."""
     stem: str
     """The model's and the outfit's share of the file names."""
     layers: Layers
-    motion: Motion
+    animation: Animation
     recipe: str
 
     def file(self, part: str | None) -> str:
-        """The name of a sheet, without an extension."""
-        return ".".join(filter(None, (self.stem, part, self.motion.label)))
+        """Return the name of a sheet, without an extension."""
+        return ".".join(filter(None, (self.stem, part, self.animation.label)))
 
 
 def start(setup: bytes) -> Work:
-    """Open a `Job`. What it returns takes a `Task`, and gives its `Files` in the order to write them in."""
+    """Open an encoded `Job` in a worker, and return the function that does its tasks."""
     job = msgspec.msgpack.decode(setup, type=Job)
     if job.code != code_digest():
         raise SprueError("a worker has another version of Sprue", "install the same one everywhere")
-    subject = Target(Library(Path(), job.bundle.open()), job.model, job.object, int(job.seed), job.values)
-    return working(job, subject)
+    return working(job, job.models.open())
 
 
-def working(job: Job, subject: Target) -> Work:
-    """As `start`, with the subject that the job was planned on."""
+def working(job: Job, models: Models) -> Work:
+    """Return the function from an encoded `Task` to its encoded `Files`, in the order to write them in."""
     worn: Layers = ()
     changes = itertools.count(1)
 
@@ -79,92 +75,97 @@ def working(job: Job, subject: Target) -> Work:
         nonlocal worn
         task = msgspec.msgpack.decode(message, type=Task)
         if task.layers != worn:  # a job never returns to an outfit
-            subject.library.context.forget_outfits()
+            models.forget_outfits()
             worn = task.layers
             if next(changes) % _OUTFITS_PER_COLLECTION == 0:
                 gc.collect()
-        return msgspec.msgpack.encode(_draw(job, subject, task))
+        return msgspec.msgpack.encode(_draw(job, models.build(job.instances[task.instance]), task))
 
     return work
 
 
-def dressed(subject: Target, layers: Layers, motion: Motion, fps: float) -> tuple[Instance, int, float]:
-    """A fresh instance at the start of an animation, how many frames that takes, and the seconds of each.
+def start_playing(top: Instance, layers: Layers, animation: Animation, fps: float) -> tuple[int, float]:
+    """Dress a copy and start an animation. Return how many frames that takes, and the seconds of each.
 
-    Every part of an Object that has the animation plays it, and the longest sets the length.
+    Every joined instance that has the animation plays it, and the longest sets the length.
     """
-    top = subject.instance()
     top.set_layers(dict(layers))
     length = 0.0
     for part in top.walk():
-        if motion.pair:
-            plays = part.play(*motion.pair, once=motion.once, fade=0)
-        elif motion.clip is not None and part.model.find_clip(motion.clip) is not None:
-            plays = part.play_clip(motion.clip, once=motion.once, fade=0)
-        else:
-            plays = False
-        if plays and part.rate > 0:
+        if part.request:  # a request that repeats the running loop would not restart it
+            _play(part, animation, freeze=True, phase=0.5)
+        if _play(part, animation) and part.rate > 0:
             length = max(length, part.duration / part.rate)
-    return top, *timing(length, fps, once=motion.once)
+    return timing(length, fps, once=animation.once)
 
 
-def _draw(job: Job, subject: Target, task: Task) -> Files:
+def _play(part: Instance, animation: Animation, freeze: bool = False, phase: float = 0.0) -> bool:
+    if animation.pair:
+        return part.play(*animation.pair, once=animation.once, fade=0, freeze=freeze, phase=phase)
+    if animation.clip is None or part.model.find_clip(animation.clip) is None:
+        return False
+    return part.play_clip(animation.clip, once=animation.once, fade=0, freeze=freeze, phase=phase)
+
+
+def _draw(job: Job, instance: Instance, task: Task) -> Files:
     style = job.style
-    instance, count, seconds = dressed(subject, task.layers, task.motion, style.fps)
-    layers = _split(instance, style) if style.split else {None: Layer(shadow=style.shadow)}
-    takes = {
-        part: _Take(Turntable(instance, style, layer), style, task.file(part))
-        for part, layer in layers.items()
+    count, seconds = start_playing(instance, task.layers, task.animation, style.fps)
+    parts = _split(instance, style) if style.split else {None: Contents(shadow=style.shadow)}
+    sheets = {
+        part: _Sheet(Turntable(instance, style, contents), style, task.file(part))
+        for part, contents in parts.items()
     }
     for step in range(count):
         instance.update(seconds if step else 0.0)
-        for take in takes.values():
-            take.shoot()
+        for sheet in sheets.values():
+            sheet.add_moment()
     # No pixel is ever cut off, even if a pose between the measured ones leaves the job's frame.
     frame = job.frame
-    for take in takes.values():
-        frame = frame.joined(take.reach)
+    for sheet in sheets.values():
+        frame = frame.joined(sheet.reach)
     about = About(
-        model=subject.name,
+        model=task.title,
         layers=dict(task.layers),
-        animation=task.motion.name,
-        loop=not task.motion.once,
+        animation=task.animation.name,
+        loop=not task.animation.once,
         directions=style.directions,
         camera_angle=style.camera_angle,
         pixels_per_unit=style.pixels_per_unit,
         origin=(frame.left, frame.up),
-        parts=tuple(f"{task.file(part)}.json" for part in takes if part),
+        parts=tuple(f"{task.file(part)}.json" for part in sheets if part),
         recipe=task.recipe,
     )
     files: Files = {}
-    for part, take in reversed(takes.items()):  # the base's JSON comes last, and vouches for the rest
-        files |= take.files(frame, seconds, task.motion.label, msgspec.structs.replace(about, part=part))
+    for part, sheet in reversed(sheets.items()):  # the base's JSON comes last, and vouches for the rest
+        files |= sheet.files(frame, seconds, task.animation.label, msgspec.structs.replace(about, part=part))
     return files
 
 
-def _split(top: Instance, style: Style) -> dict[str | None, Layer]:
-    def only(owner: Instance, part: int) -> Layer:
-        return Layer(lambda instance, span: instance is owner and span.part == part)
+def _split(top: Instance, style: Style) -> dict[str | None, Contents]:
+    """Return what each part's sheet shows, by the part's name."""
+
+    def only(owner: Instance, part: int) -> Contents:
+        return Contents(lambda instance, span: instance is owner and span.part == part)
 
     names = Names([BASE, "shadow"])
-    layers: dict[str | None, Layer] = {}
+    parts: dict[str | None, Contents] = {}
     for instance in top.walk():
         for index, part in enumerate(instance.outfit.parts):
-            stem = posixpath.splitext(posixpath.basename(part.model.path))[0]
-            layers[names.claim(safe_name(stem)) if layers else BASE] = only(instance, index)
-    return layers | ({"shadow": Layer(body=False, shadow=True)} if style.shadow else {})
+            stem = safe_name(PurePosixPath(part.model.path).stem)
+            parts[names.claim(stem) if parts else BASE] = only(instance, index)
+    return parts | ({"shadow": Contents(body=False, shadow=True)} if style.shadow else {})
 
 
-class _Take:
-    """The cels of one sheet."""
+class _Sheet:
+    """Gathers the cels of one sheet."""
 
-    def __init__(self, studio: Turntable, style: Style, name: str) -> None:
-        self._studio, self._most, self._name = studio, style.max_size, name
+    def __init__(self, turntable: Turntable, style: Style, name: str) -> None:
+        self._turntable, self._most, self._name = turntable, style.max_size, name
         self._moments: list[list[Cel]] = []
         self._area = 0
 
-    def shoot(self) -> None:
-        cels = self._studio.shoot()
+    def add_moment(self) -> None:
+        cels = self._turntable.draw()
         self._moments.append(cels)
         self._area += sum(cel.color.size // 4 for cel in cels)
         if self._area > 4 * self._most**2:  # repeated frames share a place, but memory must have a bound

@@ -2,210 +2,201 @@
 
 import logging
 import math
-import posixpath
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
 from itertools import product
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
 
-from sprue.api.sprites.drawing import Job, Task, dressed
-from sprue.api.sprites.request import Motion, Request, choices_of, motions_of, style_of
-from sprue.api.target import Target
+from sprue.api.sprites.drawing import Job, Task, start_playing
+from sprue.api.sprites.request import Animation, SheetRequest
+from sprue.api.sprites.subjects import ModelRecorder, Named, StoredInstance, named_instances
 from sprue.assets.transforms import box_corners
 from sprue.core import limits
 from sprue.core.errors import LimitError, SprueError
 from sprue.core.layers import Layers, value_names
+from sprue.core.names import Names
 from sprue.core.output_folder import safe_name
+from sprue.core.settings import Settings
 from sprue.core.wording import counted
-from sprue.library import Library
-from sprue.model import Model
-from sprue.pack.bundle import Bundler
 from sprue.pack.digests import code_digest, digest
 from sprue.rendering.sheets.turntable import Reach
 from sprue.runtime import Instance
 from sprue.runtime.fonline import sprite_rects
 
 _SHEETS_WORTH_A_NOTICE = 2000
+_log = logging.getLogger("sprue")
+
+
+class JobSize(NamedTuple):
+    """How much a sprite job draws. `str` gives it as one line."""
+
+    outfits: int
+    animations: int
+    directions: int
+    frames: int
+    frame_size: tuple[int, int]
+    """The width and height of an untrimmed frame."""
+
+    def __str__(self) -> str:
+        factors = map(counted, self[:3], ("outfit", "animation", "direction"))
+        width, height = self.frame_size
+        return f"{' × '.join(factors)}: {counted(self.frames, 'frame')} of {width} × {height} pixels"
+
+
+class Member(NamedTuple):
+    """One instance of the subject, with what is drawn of it."""
+
+    title: str
+    """Its model's path, or its Object's name."""
+    name: str
+    """The start of its files' names."""
+    instance: StoredInstance
+    choices: dict[int, list[int]]
+    """The values of each layer, in ascending order of layer. Every combination is an outfit."""
+    animations: list[Animation]
+    settings: Settings
+
+    @property
+    def outfit_count(self) -> int:
+        return math.prod(map(len, self.choices.values()))
+
+    def outfits(self) -> Iterator[Layers]:
+        for values in product(*self.choices.values()):
+            yield tuple(item for item in zip(self.choices, values, strict=True) if item[1])
 
 
 class Plan:
-    """Making one dresses every outfit in every animation, so faults show before anything is drawn."""
+    """Dresses every outfit in every animation as it is made, so that faults show before anything is drawn."""
 
-    def __init__(self, subject: Target, request: Request) -> None:
-        library = subject.library
-        self.style = style_of(request, library.settings)
-        self.name = safe_name(subject.object or posixpath.splitext(posixpath.basename(subject.name))[0])
-        self.warnings = _SaidOnce()
-        engine = msgspec.structs.replace(
-            library.settings.engine,
-            camera_angle=self.style.camera_angle,
-            pixels_per_unit=self.style.pixels_per_unit,
-        )
-        self._bundler = Bundler(library.resources, msgspec.structs.replace(library.settings, engine=engine))
-        self.subject = replace(subject, library=Library(library.root, self._bundler))
-        with self.warnings:
-            models = [part.model for part in self.subject.instance().walk()]
-            self._choices = choices_of(request, models[0], library.resources)
-            self.motions = motions_of(request, subject, models)
-            self.outfits = math.prod(map(len, self._choices.values()))
-            self.frames, self._frame = 0, Reach(0, 0, 1, 1)
-            self._has_faces = False
-            self._survey()
-            _warn_if_lying(models[0])
-
-    def __str__(self) -> str:
-        sizes = (
-            (self.outfits, "outfit"),
-            (len(self.motions), "animation"),
-            (len(self.style.directions), "direction"),
-        )
-        width, height = self.frame.size
-        return (
-            f"{' × '.join(counted(*size) for size in sizes)}: "
-            f"{counted(self.frames, 'frame')} of {width} × {height} pixels"
-        )
+    def __init__(self, subject: Any, request: SheetRequest) -> None:
+        instances = list(named_instances(subject))
+        self.style = request.style(instances[0].instance.context.settings.engine)
+        self.models = ModelRecorder(self.style)
+        self.members = list(self._members(instances, request))
+        names = list(dict.fromkeys(found.name for member in self.members for found in member.animations))
+        request.check_once(names)
+        self.sheet_count = sum(member.outfit_count * len(member.animations) for member in self.members)
+        limits.SHEETS.check(self.sheet_count, self.members[0].title)
+        if self.sheet_count > _SHEETS_WORTH_A_NOTICE:
+            _log.info("Measuring %s", counted(self.sheet_count, "sheet"))
+        self._frames, self._reach = 0, Reach(0, 0, 1, 1)
+        for member in self.members:
+            self._survey(member)
+        outfits = sum(member.outfit_count for member in self.members)
+        self.size = JobSize(outfits, len(names), len(self.style.directions), self._frames, self.frame.size)
 
     @property
     def frame(self) -> Reach:
-        """Around every outfit in every animation, with sides that are multiples of 16."""
-        (width, height), frame = self._frame.size, self._frame
-        step = sprite_rects.SIZE_STEP
-        return frame._replace(right=frame.right + -width % step, down=frame.down + -height % step)
+        """The frame around every outfit in every animation, with sides that are multiples of 16."""
+        (width, height), reach, step = self._reach.size, self._reach, sprite_rects.SIZE_STEP
+        return reach._replace(right=reach.right + -width % step, down=reach.down + -height % step)
 
     @cached_property
     def job(self) -> Job:
-        """What every worker is sent."""
-        subject = self.subject
-        for path in self._bundler.tree.paths(".lua") if subject.object else ():
-            self._bundler.carry(path)
-        bundle = self._bundler.bundle(listing=bool(subject.object))
-        who = subject.model, subject.object, str(subject.seed), subject.values
-        return Job(code_digest(), bundle, *who, self.style, self.frame)
+        """What every task shares."""
+        instances = [member.instance for member in self.members]
+        return Job(code_digest(), self.models.stored(), instances, self.style, self.frame)
 
     @cached_property
     def setup(self) -> bytes:
-        """The job, as it is sent."""
+        """The job as it is sent to workers."""
         return msgspec.msgpack.encode(self.job)
 
     def tasks(self) -> Iterator[Task]:
-        """Outfit by outfit. They are made as they are asked for, so their number costs no memory."""
+        """Yield the tasks outfit by outfit. They are made on demand, so their number costs no memory."""
         job = digest(self.setup)
-        for layers in self._outfits():
-            stem = ".".join(filter(None, (self.name, self._label(layers))))
-            for motion in self.motions:
-                yield Task(stem, layers, motion, digest(job, msgspec.json.encode([layers, motion])))
+        for index, member in enumerate(self.members):
+            for layers in member.outfits():
+                stem = ".".join(filter(None, (member.name, _label(member.settings, layers))))
+                for animation in member.animations:
+                    recipe = digest(job, msgspec.json.encode([index, layers, animation]))
+                    yield Task(index, member.title, stem, layers, animation, recipe)
 
-    def _outfits(self) -> Iterator[Layers]:
-        for values in product(*self._choices.values()):
-            yield tuple(item for item in zip(self._choices, values, strict=True) if item[1])
+    def _members(self, instances: list[Named], request: SheetRequest) -> Iterator[Member]:
+        """Yield the members. Those of one model share a name, unless they would wear the same outfits."""
+        taken, names, wearers = Names(), dict[tuple[str, int], str](), dict[tuple[str, Layers], set[int]]()
+        for title, stem, instance, owner in instances:
+            varied = request.varied_layers(instance)
+            kept = tuple(item for item in instance.outfit.layers if item[0] not in varied)
+            if id(owner) in (owners := wearers.setdefault((title, kept), set())):
+                continue  # a crowd's outfits may differ only in the layers that are varied
+            owners.add(id(owner))
+            if (key := (title, len(owners))) not in names:
+                names[key] = taken.claim(stem)
+            choices = dict(sorted(({layer: [value] for layer, value in kept} | varied).items()))
+            animations, model = request.animations(title, instance), instance.model
+            if model.path == model.definition.mesh and (up := model.mesh.axes[1]) != "+Y":
+                message = "%s has %s up, and is drawn with +Y up; see [convert] in sprue.toml"
+                _log.warning(message, model.path, up)
+            stored = self.models.store(instance)
+            yield Member(title, names[key], stored, choices, animations, instance.context.settings)
 
-    def _label(self, layers: Layers) -> str:
-        """`3-2_5-1`, or `weapon-sword` with the names of `sprue.toml`. Any doubt is settled by a digest."""
-        settings, words = self._bundler.settings, []
-        for layer, value in layers:
-            layer_name = next(
-                (name for name, names in settings.layers.items() if names.index == layer), layer
-            )
-            value_name = next((name for name, v in value_names(settings, layer).items() if v == value), value)
-            words.append(f"{layer_name}-{value_name}")
-        label = "_".join(words)
-        names = [name.casefold() for layer, _ in layers for name in value_names(settings, layer)]
-        if not label or (label == safe_name(label) and len(set(names)) == len(names)):
-            return label
-        return f"{safe_name(label)}-{digest(repr(layers))[:8]}"
-
-    def _survey(self) -> None:
-        sheets = self.outfits * len(self.motions)
-        limits.SHEETS.check(sheets, self.subject.name)
-        if sheets > _SHEETS_WORTH_A_NOTICE:
-            logging.getLogger("sprue").info("Measuring %s", counted(sheets, "sheet"))
-        for layers in self._outfits():
-            self.subject.library.context.forget_outfits()
-            for motion in self.motions:
-                self._measure(layers, motion)
-        if not self._has_faces:
+    def _survey(self, member: Member) -> None:
+        has_faces = False
+        for layers in member.outfits():
+            self.models.forget_outfits()
+            for animation in member.animations:
+                copy = self.models.build(member.instance)
+                self._measure(copy, member.title, layers, animation)
+                parts = (part for joined in copy.walk() for part in joined.outfit.parts)
+                has_faces = has_faces or any(part.model.mesh.triangle_count for part in parts)
+        if not has_faces:
             hint = "if it holds only clips, name it in an Anim of a description"
-            raise SprueError(f"{self.subject.name} has no faces to draw", hint)
+            raise SprueError(f"{member.title} has no faces to draw", hint)
         (width, height), most = self.frame.size, limits.FRAME_SIDE.most
         if max(width, height) > most:
             raise LimitError(
-                f"{self.subject.name} needs frames of {width:,} × {height:,} pixels; the limit is {most:,}",
-                f"lower --scale, which is now {self.style.pixels_per_unit:g} pixels to a unit of the model",
+                f"{member.title} needs frames of {width:,} × {height:,} pixels; the limit is {most:,}",
+                f"lower `scale`, which is now {self.style.pixels_per_unit:g} pixels to a unit of the model",
             )
 
-    def _measure(self, layers: Layers, motion: Motion) -> None:
-        instance, count, seconds = dressed(self.subject, layers, motion, self.style.fps)
+    def _measure(self, copy: Instance, title: str, layers: Layers, animation: Animation) -> None:
+        count, seconds = start_playing(copy, layers, animation, self.style.fps)
         frames = count * len(self.style.directions)
-        limits.SHEET_FRAMES.check(frames, f"{motion.name} of {self.subject.name}")
-        self.frames += frames
-        self._take_along(instance)
-        parts = (part for joined in instance.walk() for part in joined.outfit.parts)
-        self._has_faces = self._has_faces or any(part.model.mesh.triangle_count for part in parts)
-        instance.shadow &= self.style.shadow
-        self._frame = self._frame.joined(_reach(sprite_rects.tight_rectangle(instance)))
-        for step in range(count) if _outgrows_boxes(instance) else ():
-            instance.update(seconds if step else 0.0)
-            self._frame = self._frame.joined(_posed_frame(instance))
+        limits.SHEET_FRAMES.check(frames, f"{animation.name} of {title}")
+        self._frames += frames
+        self.models.record(copy)
+        copy.shadow &= self.style.shadow
+        self._widen(sprite_rects.tight_rectangle(copy))
+        for step in range(count) if _outgrows_boxes(copy) else ():
+            copy.update(seconds if step else 0.0)
+            self._widen(_posed_rectangle(copy))
 
-    def _take_along(self, top: Instance) -> None:
-        """Models are bundled as they are asked for. Cuts and textures are asked for only by drawing."""
-        for part in (part for instance in top.walk() for part in instance.outfit.parts):
-            for cut in part.cuts:
-                self._bundler.asset(cut.file)
-            for drawable, surface in zip(part.model.mesh.drawables, part.surfaces, strict=True):
-                for key in filter(None, (surface.textures(material)[0] for material in drawable.materials)):
-                    self._bundler.carry(key)
+    def _widen(self, rectangle: sprite_rects.Rectangle) -> None:
+        left, top, width, height = rectangle
+        self._reach = self._reach.joined(Reach(-left, -top, left + width, top + height))
 
 
-def _warn_if_lying(model: Model) -> None:
-    """A description turns its mesh for itself."""
-    if model.path == model.definition.mesh and (up := model.mesh.axes[1]) != "+Y":
-        message = "%s has %s up, and is drawn with +Y up; see [convert] in sprue.toml"
-        logging.getLogger("sprue").warning(message, model.path, up)
+def _label(settings: Settings, layers: Layers) -> str:
+    """Return `3-2_5-1`, or `weapon-sword` with the names of `sprue.toml`. A digest settles any doubt."""
+    words = []
+    for layer, value in layers:
+        layer_name = next((name for name, names in settings.layers.items() if names.index == layer), layer)
+        value_name = next((name for name, v in value_names(settings, layer).items() if v == value), value)
+        words.append(f"{layer_name}-{value_name}")
+    label = "_".join(words)
+    names = [name.casefold() for layer, _ in layers for name in value_names(settings, layer)]
+    if not label or (label == safe_name(label) and len(set(names)) == len(names)):
+        return label
+    return f"{safe_name(label)}-{digest(repr(layers))[:8]}"
 
 
 def _outgrows_boxes(top: Instance) -> bool:
-    """The engine's boxes know nothing of an Object's parts, nested attachments, or what changes a child."""
-    children = top.outfit.parts[1:]
-    return bool(top.joined) or any(
+    """The engine's boxes leave out joined instances, turned joints, and nested or changing attachments."""
+    changing = (
         len(part.path) > 1 or part.roots or any(clip.duration for clip in part.model.clips)
-        for part in children
+        for part in top.outfit.parts[1:]
     )
+    return bool(top.joined) or any(changing) or any(part.turned_joints for part in top.parts)
 
 
-def _posed_frame(top: Instance) -> Reach:
-    """Around everything as it is now, at every facing."""
+def _posed_rectangle(top: Instance) -> sprite_rects.Rectangle:
+    """Return the rectangle around everything as it is posed now, at every facing."""
     transform = top.outfit.parts[0].transform._replace(rotation=np.eye(4), scale=np.eye(4))
     boxes = np.array([instance.bounds() for instance in top.walk()])
     corners = box_corners(boxes).reshape(-1, 3) - transform.translation[:3, 3]
-    return _reach(
-        sprite_rects.padded(
-            sprite_rects.swept_extent(corners, transform, 1, top.context.settings.engine, top.shadow)
-        )
-    )
-
-
-def _reach(rectangle: sprite_rects.Rectangle) -> Reach:
-    left, top, width, height = rectangle
-    return Reach(-left, -top, left + width, top + height)
-
-
-class _SaidOnce:
-    """While it is entered, the log says nothing twice. A job dresses one model many times."""
-
-    def __init__(self) -> None:
-        self._said: set[str] = set()
-
-    def __enter__(self) -> None:
-        logging.getLogger("sprue").addFilter(self._is_new)
-
-    def __exit__(self, *failure: object) -> None:
-        logging.getLogger("sprue").removeFilter(self._is_new)
-
-    def _is_new(self, record: logging.LogRecord) -> bool:
-        count = len(self._said)
-        self._said.add(record.getMessage())
-        return len(self._said) > count
+    engine = top.context.settings.engine
+    return sprite_rects.padded(sprite_rects.swept_extent(corners, transform, 1, engine, top.shadow))

@@ -1,164 +1,175 @@
-"""What a user asks for, as outfits, animations and a style."""
+"""Checks the arguments of `sprites`, and turns them into outfits, animations and a style."""
 
 import contextlib
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from typing import Any
 
 import msgspec
 
-from sprue.api.target import Target
 from sprue.core import enums, limits
+from sprue.core.arguments import about, number, several, switch, text, whole, wrong
 from sprue.core.errors import SprueError, UsageError
 from sprue.core.layers import layer_index, layer_value
 from sprue.core.names import Names
 from sprue.core.output_folder import safe_name
-from sprue.core.settings import Settings
+from sprue.core.settings import Engine
 from sprue.core.suggest import nearest_or_all
 from sprue.model import Model, Pair, Resources
 from sprue.rendering.sheets.turntable import Style
+from sprue.runtime import Instance
 
 _TOWARDS_THE_VIEWER = 180.0
 _FIRST_HEX_SIDE = 30.0
+_ALL = "all"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Request:
-    """The options of `sprue sprites`, as typed."""
-
-    layers: Sequence[str] = ()
-    """Each is `3=2`, `3=1,2,4` or `3=all`."""
-    anims: Sequence[str] = ()
-    clips: Sequence[str] = ()
-    once: Sequence[str] = ()
-    """Names or wildcards of the animations that do not loop."""
-    directions: int = 8
-    first_direction: float | None = None
-    fps: float = 12.0
-    camera_angle: float | None = None
-    scale: float | None = None
-    shadow: bool = False
-    split: bool = False
-    max_size: int = 8192
-
-
-class Motion(msgspec.Struct, frozen=True):
-    """An animation to draw: a mapped pair, a clip, or with neither the model as it stands."""
+class Animation(msgspec.Struct, frozen=True):
+    """What one sheet plays: a mapped pair, a clip, or with neither the subject as it stands."""
 
     name: str
     label: str
-    """For files and tags."""
+    """The name as files and tags have it."""
     pair: Pair | None = None
     clip: str | None = None
     once: bool = False
 
 
-def style_of(request: Request, settings: Settings) -> Style:
-    """Check the numbers, and fill in those that come from the settings."""
-    angle = settings.engine.camera_angle if request.camera_angle is None else request.camera_angle
-    scale = settings.engine.pixels_per_unit if request.scale is None else request.scale
-    first = request.first_direction
-    if first is None:
-        first = _FIRST_HEX_SIDE if request.directions == 6 else _TOWARDS_THE_VIEWER
-    for option, value, low, high in (
-        ("--directions", request.directions, 1, 360),
-        ("--first-direction", first, -360, 360),
-        ("--fps", request.fps, 0.01, 1000),
-        ("--camera-angle", angle, -90, 90),
-        ("--scale", scale, 1e-6, 1e6),
-        ("--max-size", request.max_size, 1, limits.IMAGE_SIDE.most),
-    ):
-        if not low <= value <= high:
-            raise UsageError(f"{option} takes a number from {low:g} to {high:g}, not {value}")
-    return Style(
-        directions=tuple((first + 360 * n / request.directions) % 360 for n in range(request.directions)),
-        camera_angle=angle,
-        pixels_per_unit=scale,
-        fps=request.fps,
-        shadow=request.shadow,
-        split=request.split,
-        max_size=request.max_size,
-    )
+@dataclass(frozen=True, kw_only=True)
+class SheetRequest:
+    """The arguments of `sprites` that decide what is drawn, as the caller gave them."""
+
+    layers: Any
+    anims: list[Any] | None
+    clips: list[Any] | None
+    once: list[Any]
+    directions: int
+    first_direction: float | None
+    fps: float
+    camera_angle: float | None
+    scale: float | None
+    shadow: bool
+    split: bool
+    max_size: int
+
+    def style(self, engine: Engine) -> Style:
+        """Check the numbers, and take those that were left out from the project's settings."""
+        count, first = whole(self.directions, "directions", 1, 360), self.first_direction
+        if first is None:
+            first = _FIRST_HEX_SIDE if count == 6 else _TOWARDS_THE_VIEWER
+        first = number(first, "first_direction", -360, 360)
+        angle = engine.camera_angle if self.camera_angle is None else self.camera_angle
+        scale = engine.pixels_per_unit if self.scale is None else self.scale
+        return Style(
+            directions=tuple((first + 360 * n / count) % 360 for n in range(count)),
+            camera_angle=number(angle, "camera_angle", -90, 90),
+            pixels_per_unit=number(scale, "scale", 1e-6, 1e6),
+            fps=number(self.fps, "fps", 0.01, 1000),
+            shadow=switch(self.shadow, "shadow"),
+            split=switch(self.split, "split"),
+            max_size=whole(self.max_size, "max_size", 1, limits.IMAGE_SIDE.most),
+        )
+
+    def varied_layers(self, instance: Instance) -> dict[int, list[int]]:
+        """Return the values to draw for each layer that `layers` names."""
+        if self.layers is None:
+            return {}
+        model, resources, asked = instance.model, instance.context.resources, self.layers
+        offered = _offered(model, resources) if isinstance(asked, str | Mapping) and asked else {}
+        if isinstance(asked, str) and asked == _ALL:
+            asked = dict.fromkeys(offered, _ALL)
+        if not isinstance(asked, Mapping):
+            raise wrong(asked, "layers", "a mapping of layer to values, or 'all'", "for example {3: [1, 2]}")
+        varied: dict[int, dict[int, None]] = {}
+        for name, given in asked.items():
+            with about("layers"):
+                layer = layer_index(resources.settings, name)
+                values = _values(model, resources, layer, given, offered)
+            varied.setdefault(layer, {}).update(dict.fromkeys(values))
+        return {layer: list(values) for layer, values in varied.items()}
+
+    def animations(self, title: str, instance: Instance) -> list[Animation]:
+        """Return those that are named; else each model's mapped pairs, or its clips; else a still pose."""
+        models, known = [part.model for part in instance.walk()], instance.context.settings.enums
+        pairs = [_pair(anim, title, models, known) for anim in self.anims or ()]
+        clips = [_clip(name, title, models) for name in self.clips or ()]
+        if self.anims is None and self.clips is None:
+            pairs = [pair for model in models for pair in model.anims if model.lookup(pair)]
+            clips = [name for model in models if not model.anims for name in model.clip_names]
+        elif not pairs and not clips:
+            empty = "clips" if self.anims is None else "anims"
+            raise UsageError(f"`{empty}` is an empty list", "leave it out to draw every animation")
+        wanted: list[tuple[str, Pair | None, str | None]] = [
+            *((enums.pair_name(known, pair), pair, None) for pair in dict.fromkeys(pairs)),
+            *((clip, None, clip) for clip in dict.fromkeys(clips)),
+        ] or [("still", None, None)]
+        labels, patterns = Names(["depth"]), self._once_patterns()
+        return [
+            Animation(name, labels.claim(safe_name(name)), pair, clip, any(_fits(name, p) for p in patterns))
+            for name, pair, clip in wanted
+        ]
+
+    def check_once(self, names: Sequence[str]) -> None:
+        """Refuse an item of `once` that matches none of the job's animations."""
+        for pattern in self._once_patterns():
+            if not any(_fits(name, pattern) for name in names):
+                message = f"`once` {pattern!r} matches none of the animations"
+                raise UsageError(message, nearest_or_all(pattern, names))
+
+    def _once_patterns(self) -> list[str]:
+        return [":".join(map(str, one)) if isinstance(one, tuple) else text(one, "once") for one in self.once]
 
 
-def choices_of(request: Request, model: Model, resources: Resources) -> dict[int, list[int]]:
-    """The values of each layer, in ascending order of layer. Every combination is an outfit."""
-    choices: dict[int, dict[int, None]] = {}
-    offered = _offered(model, resources) if request.layers else {}
-    for item in request.layers:
-        name, equals, words = item.partition("=")
-        if not (name and equals and all(words.split(","))):
-            raise UsageError(f"--layer takes 3=2, 3=1,2,4 or 3=all, not {item!r}")
-        layer = layer_index(resources.settings, name)
-        known = sorted(offered.get(layer, ()))
-        for word in map(str.strip, words.split(",")):
-            if word == "all" and not known:
-                hint = nearest_or_all("", map(str, sorted(offered)))
-                raise SprueError(f"{model.path} has no values for layer {name}", hint)
-            values = known if word == "all" else [layer_value(resources.settings, layer, word)]
-            if values[0] and values[0] not in known:
-                logging.getLogger("sprue").warning(
-                    "%s has nothing for value %d of layer %d", model.path, values[0], layer
-                )
-            choices.setdefault(layer, {}).update(dict.fromkeys(values))
-    return {layer: list(choices[layer]) for layer in sorted(choices)}
+def _values(
+    model: Model, resources: Resources, layer: int, given: Any, offered: dict[int, set[int]]
+) -> list[int]:
+    """Return the numbers that one value, a list of values or "all" stands for."""
+    known, values = sorted(offered.get(layer, ())), []
+    for item in several(given, "its values") if isinstance(given, Iterable) else [given]:
+        if not (isinstance(item, str) and item == _ALL):
+            values.append(value := layer_value(resources.settings, layer, item))
+            if value and value not in known:
+                message = "%s has nothing for value %d of layer %d"
+                logging.getLogger("sprue").warning(message, model.path, value, layer)
+        elif known:
+            values += known
+        else:
+            hint = nearest_or_all("", map(str, sorted(offered)))
+            raise SprueError(f"{model.path} has no values for layer {layer}", hint)
+    if not values:
+        raise UsageError(f"the list for layer {layer} is empty", "0 stands for nothing worn")
+    return values
 
 
-def motions_of(request: Request, subject: Target, models: Sequence[Model]) -> list[Motion]:
-    """Those that are named; else each model's mapped pairs, or failing those its clips; else a still pose.
-
-    `models` has one for each part of an Object.
-    """
-    pairs = [_pair(anim, subject, models) for anim in request.anims]
-    clips = [_clip(name, subject, models) for name in request.clips]
-    if not pairs and not clips:
-        pairs = [pair for model in models for pair in model.anims if model.lookup(pair)]
-        clips = [name for model in models if not model.anims for name in model.clip_names]
-    known = subject.library.settings.enums
-    wanted: list[tuple[str, Pair | None, str | None]] = [
-        *((enums.pair_name(known, pair), pair, None) for pair in dict.fromkeys(pairs)),
-        *((clip, None, clip) for clip in dict.fromkeys(clips)),
-    ] or [("still", None, None)]
-    once = _matches(request.once, [name for name, _, _ in wanted])
-    labels = Names(["depth"])
-    return [
-        Motion(name, labels.claim(safe_name(name)), pair, clip, name in once) for name, pair, clip in wanted
-    ]
-
-
-def _pair(anim: str, subject: Target, models: Sequence[Model]) -> Pair:
-    pair = subject.pair(anim)
-    if not any(model.lookup(pair) for model in models):
-        known = subject.library.settings.enums
-        mapped = [enums.pair_name(known, pair) for model in models for pair in model.anims]
-        raise SprueError(f"{subject.name} has no animation {anim}", nearest_or_all(anim, mapped))
+def _pair(anim: Any, title: str, models: Sequence[Model], known: enums.Enums) -> Pair:
+    with about("anims"):
+        pair = enums.pair_of(known, anim)
+        if not any(model.lookup(pair) for model in models):
+            name = enums.pair_name(known, pair)
+            mapped = [enums.pair_name(known, other) for model in models for other in model.anims]
+            raise SprueError(f"{title} has no animation {name}", nearest_or_all(name, mapped))
     return pair
 
 
-def _clip(name: str, subject: Target, models: Sequence[Model]) -> str:
-    """As the file spells it."""
+def _clip(name: Any, title: str, models: Sequence[Model]) -> str:
+    """Return a clip's name as its file spells it."""
+    if not isinstance(name, str):
+        raise wrong(name, "clips", "a list of names")
     for model in models:
         if (index := model.find_clip(name)) is not None:
             return model.clip_names[index]
     known = [clip for model in models for clip in model.clip_names]
-    raise SprueError(f"{subject.name} has no clip {name!r}", nearest_or_all(name, known))
+    raise SprueError(f"`clips`: {title} has no clip {name!r}", nearest_or_all(name, known))
 
 
-def _matches(patterns: Iterable[str], names: list[str]) -> set[str]:
-    matched = set()
-    for pattern in patterns:
-        found = {name for name in names if name == pattern or fnmatchcase(name.lower(), pattern.lower())}
-        if not found:
-            raise UsageError(
-                f"--once {pattern!r} matches none of the animations", nearest_or_all(pattern, names)
-            )
-        matched |= found
-    return matched
+def _fits(name: str, pattern: str) -> bool:
+    return name == pattern or fnmatchcase(name.lower(), pattern.lower())
 
 
 def _offered(model: Model, resources: Resources) -> dict[int, set[int]]:
-    """The layer values of a model, and of the descriptions that it may attach."""
+    """Return the layer values of a model, and of the descriptions that it may attach."""
     offered: dict[int, set[int]] = {}
     models, seen = [model], {model.path}
     for current in models:

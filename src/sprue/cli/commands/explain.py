@@ -33,18 +33,17 @@ def explain(
     enums: options.Enums = None,
 ) -> None:
     """Say why each part is shown or hidden, with file and line."""
-    from sprue.api.explain import explain_subject
-    from sprue.api.target import Target, assignments
+    from sprue.api.explain import explain
+    from sprue.cli import target
 
-    subject = Target.locate(
-        model, object=object, seed=seed, values=values, root=root, dialect=dialect, enums=enums
-    )
-    for line in _lines(explain_subject(subject, assignments("--layer", layer), anim, clip)):
+    subject = target.open_subject(model, object, seed, values, root, dialect, enums)
+    target.dress(subject, layer, anim, clip)
+    for line in _lines(explain(subject)):
         out.print(line)
 
 
 def _lines(entry: "Entry", branch: str = "", trunk: str = "") -> Iterator[Text]:
-    """`branch` goes before the entry's own line, and `trunk` before those of its children."""
+    """Yield an entry's line after `branch`, and its children's lines after `trunk`."""
     detail = (
         f"hidden: {entry.detail}" if entry.state == "hidden" and entry.kind != "skipped" else entry.detail
     )

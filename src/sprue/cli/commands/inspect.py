@@ -1,16 +1,14 @@
 """`sprue inspect`."""
 
-from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich.cells import cell_len
 from rich.text import Text
 
 from sprue.cli import options
 from sprue.cli.diagnostics import printable
-from sprue.cli.output import out
+from sprue.cli.output import aligned, out
 
 if TYPE_CHECKING:
     from sprue.api.inspect import Table
@@ -31,22 +29,13 @@ def inspect(
 
     title, facts, tables = inspect_file(file, root, dialect, enums)
     out.print(Text(printable(title), "bold"))
-    out.print("\n".join(_aligned([(f"  {label}", value) for label, value in facts.items() if value])))
+    out.print("\n".join(aligned([(f"  {label}", value) for label, value in facts.items() if value])))
     for table in tables:
         if table.rows:
-            heading, *lines = _aligned(_without_empty_columns(table))
+            heading, *lines = aligned(_without_empty_columns(table))
             out.print(Text.assemble("\n", (heading, "bold cyan"), "\n", "\n".join(lines)))
 
 
 def _without_empty_columns(table: "Table") -> list[tuple[str, ...]]:
     columns = zip(table.columns, *table.rows, strict=True)
     return [*zip(*(column for column in columns if any(column[1:])), strict=True)]
-
-
-def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
-    """Nothing is wrapped or cut short, so that each row stays one line for `grep`."""
-    cells = [[*map(printable, row)] for row in rows]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        padded = (cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
-        yield "  ".join(padded).rstrip()

@@ -3,6 +3,7 @@
 from enum import StrEnum
 from typing import Annotated
 
+import msgspec
 import typer
 
 from sprue.cli import options
@@ -30,10 +31,11 @@ def spawn(
     enums: options.Enums = None,
 ) -> None:
     """Spawn an Object, and print its parts and each value with where it came from."""
-    from sprue.api.spawn import as_json, as_text
-    from sprue.api.target import Target
+    from sprue.api.spawn import describe
+    from sprue.cli import entity_text, target
 
-    subject = Target.locate(
-        None, object=name, seed=seed, values=values, root=root, dialect=dialect, enums=enums
-    )
-    out.print((as_json if format is Format.JSON else as_text)(subject.entity()))
+    entity = target.spawn(name, seed, values, root, dialect, enums)
+    if format is Format.JSON:
+        out.print(msgspec.json.format(msgspec.json.encode(describe(entity))).decode())
+    else:
+        out.print(entity_text.as_text(entity))

@@ -7,7 +7,7 @@ import typer
 from typer import Option
 
 from sprue.cli import options
-from sprue.cli.output import err, out, progress
+from sprue.cli.output import out, progress
 from sprue.core.errors import UsageError
 
 Repeated = list[str] | None
@@ -58,31 +58,30 @@ def sprites(
     enums: options.Enums = None,
 ) -> None:
     """Draw sprite sheets for Phaser, PixiJS and Godot."""
-    from sprue.api.sprites import Plan, Request, make_sprites
-    from sprue.api.target import Target
+    from sprue.api.sprites import sprites
+    from sprue.cli import target
 
     if output is None and not dry_run:
         raise UsageError("give a folder for the sheets with -o DIR", "or count them with --dry-run")
-    subject = Target.locate(
-        model, object=object, seed=seed, values=values, root=root, dialect=dialect, enums=enums
-    )
-    request = Request(
-        layers=layer or (),
-        anims=anim or (),
-        clips=clip or (),
-        once=once or (),
-        directions=directions,
-        first_direction=first_direction,
-        fps=fps,
-        camera_angle=camera_angle,
-        scale=scale,
-        shadow=shadow,
-        split=split,
-        max_size=max_size,
-    )
-    plan = Plan(subject, request)
-    (out if dry_run else err).print(str(plan))
-    if output and not dry_run:
-        with progress("Drawing") as advance:
-            outcome = make_sprites(plan, output, workers=workers, scheduler=scheduler, progress=advance)
-        out.print(str(outcome))
+    with progress("Drawing") as advance:
+        report = sprites(
+            target.open_subject(model, object, seed, values, root, dialect, enums),
+            output,
+            layers=target.parse_layer_values(layer),
+            anims=[*map(target.parse_pair, anim)] if anim else None,
+            clips=clip or None,
+            once=once or False,
+            directions=directions,
+            first_direction=first_direction,
+            fps=fps,
+            camera_angle=camera_angle,
+            scale=scale,
+            shadow=shadow,
+            split=split,
+            max_size=max_size,
+            workers=workers,
+            scheduler=scheduler,
+            dry_run=dry_run,
+            progress=advance,
+        )
+    out.print(str(report))

@@ -28,7 +28,8 @@ def workbench(
     enums: options.Enums = None,
 ) -> None:
     """See, fit and build models in the browser."""
-    from sprue.workbench import Project, serve
+    from sprue.workbench.launch import serve
+    from sprue.workspace.project import Project
 
     project = Project.locate(root or root_option, dialect, enums)
     serve(project, port, browser=not no_browser, announce=out.print)

@@ -6,9 +6,8 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import field
 
-from sprue.assets.checks import MalformedError
+from sprue.core.damage import MalformedError, damage_in, refuse_newer
 from sprue.core.text import decode
-from sprue.pack.container import damage_in, refuse_newer
 from sprue.rendering.sheets.atlas import Atlas, Cel
 from sprue.rendering.sheets.depth import middle
 

@@ -54,7 +54,7 @@ class Reach(NamedTuple):
         return Reach(*map(max, self, other))
 
 
-class Layer(NamedTuple):
+class Contents(NamedTuple):
     """What one sheet shows."""
 
     select: Selection | None = None
@@ -81,18 +81,18 @@ class Turntable:
     pixels line up with the model's origin, so the pivot cannot jitter.
     """
 
-    def __init__(self, instance: "Instance", style: Style, layer: Layer) -> None:
-        self._instance, self._style, self._layer = instance, style, layer
+    def __init__(self, instance: "Instance", style: Style, contents: Contents) -> None:
+        self._instance, self._style, self._contents = instance, style, contents
         # The engine turns and tilts a model about the point that its links move it to.
         self._move = instance.outfit.parts[0].transform.translation
         self._reach: Reach | None = None
         self._cameras: list[Camera] = []
 
-    def shoot(self) -> list[Cel]:
+    def draw(self) -> list[Cel]:
         """This moment from each direction. Cels are placed relative to the origin."""
-        meshes = capture(self._instance.walk(), self._layer.select)
+        meshes = capture(self._instance.walk(), self._contents.select)
         reach = self._widen(meshes)
-        drawn, cels = meshes if self._layer.body else [], []
+        drawn, cels = meshes if self._contents.body else [], []
         for camera in self._cameras:
             picture = draw(drawn, camera, casters=meshes, depth=self._style.split)
             rows, columns = covered(picture.pixels)
@@ -124,7 +124,7 @@ class Turntable:
         radius = np.sqrt(x * x + z * z)
         height, lean = y * math.cos(tilt), radius * abs(math.sin(tilt))
         wide, up, down = float(radius.max()), float((height + lean).max()), float((lean - height).max())
-        if self._layer.shadow:
+        if self._contents.shadow:
             ground = (wide + GAME_SHADOW.away * float(np.abs(y).max())) * abs(math.sin(tilt))
             up, down = max(up, ground), max(down, ground)
         sides = np.array([wide - centre[0], up + centre[1], wide + centre[0], down - centre[1]])
@@ -136,6 +136,6 @@ class Turntable:
         view: Doubles = (
             self._move @ rotation(0, angle) @ rotation(1, 180 - direction) @ np.linalg.inv(self._move)
         )
-        shadows = (GAME_SHADOW,) if self._layer.shadow else ()
+        shadows = (GAME_SHADOW,) if self._contents.shadow else ()
         origin = reach.left, reach.up
         return Camera(*reach.size, origin, self._style.pixels_per_unit, view, pitch=angle, shadows=shadows)
