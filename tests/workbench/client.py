@@ -7,9 +7,9 @@ import numpy as np
 
 import sprue
 from sprue.api.check import check_folder
-from sprue.workbench import Project
 from sprue.workbench.session import Session
 from sprue.workbench.wire import pack
+from sprue.workspace.project import Project
 
 PATIENCE = 300
 

@@ -36,7 +36,7 @@ def test_a_new_model_is_readable_lua(client, kit):
     client.do("type.add_attribute", path="muzzle", type_name="Vector", text="0, 0.2, 1")
     client.do("type.add_attribute", path="crew", type_name="integer", text="1 .. 3")
     client.do("type.add_watch", attribute="alert", clip="Deploy", when="1", otherwise="Stow")
-    assert rows(client, "standing") == {
+    assert rows(client, "inheritance") == {
         "mass": "overridden",
         "label": "inherited",
         "muzzle": "own",
@@ -62,7 +62,7 @@ def test_a_new_model_is_readable_lua(client, kit):
         "}\n"
     )
     client.do("type.set_attribute", path="mass", text=None)
-    assert (rows(client, "standing")["mass"], rows(client, "text")["mass"]) == ("inherited", "2")
+    assert (rows(client, "inheritance")["mass"], rows(client, "text")["mass"]) == ("inherited", "2")
 
 
 def test_a_watch_can_be_tried_and_removed(client, kit):
@@ -72,7 +72,7 @@ def test_a_watch_can_be_tried_and_removed(client, kit):
     client.do("view.tick", seconds=5)
     assert not client["view"]["is_playing"], "a clip that has ended must not keep the page drawing"
     client.do("type.remove_watch", watch=client["builder"]["watches"][0])
-    assert client["trial"] == client["builder"]["watches"] == client["problems"]["items"] == []
+    assert client["attributes"] == client["builder"]["watches"] == client["problems"]["items"] == []
 
 
 def test_inherited_clips_that_cannot_play_name_the_bones_that_they_lack(client):
@@ -172,7 +172,7 @@ def test_a_fork_owes_its_template_nothing_and_undo_takes_it_away(client, kit):
     client.do("edits.save")
     library = checked(kit)
     assert [library.spawn(name)["space"] for name in ("barge", "tug")] == [50, 25]
-    assert [(row["name"], row["depth"]) for row in client["shelf"]["objects"]] == [("barge", 0), ("tug", 1)]
+    assert [(row["name"], row["depth"]) for row in client["browser"]["objects"]] == [("barge", 0), ("tug", 1)]
     client.do("edits.undo")
     assert not (kit / "tug.lua").exists() and client["view"]["is_shown"] and client["view"]["name"] != "tug"
 

@@ -87,8 +87,8 @@ def test_the_viewer_dresses_animates_and_exports(new_tab, kit, tmp_path):
     tab.drag((60, 200), (130, 210))
     expect(tab.page.get_by_role("button", name="Free")).to_have_attribute("aria-pressed", "true")
     tab.choose("Speed", "2×")
-    look = "model=hero.fo3d&layer.3=1&anim=Unarmed:Walk&time=0.2&speed=2.0&look=0.0&move=0.0&overlays=frame"
-    expect(tab.page).to_have_url(f"{tab.address}?{look}")
+    query = "model=hero.fo3d&layer.3=1&anim=Unarmed:Walk&time=0.2&speed=2.0&look=0.0&move=0.0&overlays=frame"
+    expect(tab.page).to_have_url(f"{tab.address}?{query}")
 
     tab.choose("outfit", "knight")
     tab.switch_to("Parts")

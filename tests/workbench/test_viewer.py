@@ -25,9 +25,9 @@ def walking(root, seconds=0.25):
     return hero
 
 
-def figures(client, overlay):
-    found = (figure for figure in client.last["frame"]["figures"] if figure["overlay"] == overlay)
-    return [figure["paths"].reshape(-1, 3) for figure in found]
+def outlines(client, overlay):
+    found = (outline for outline in client.last["frame"]["outlines"] if outline["overlay"] == overlay)
+    return [outline["paths"].reshape(-1, 3) for outline in found]
 
 
 @given(
@@ -43,8 +43,8 @@ def figures(client, overlay):
         overlays=st.sampled_from([(), ("cuts",), ("names", "bounds")]),
     )
 )
-def test_a_look_comes_back_from_its_address(look):
-    assert ViewState.from_query(look.query) == look
+def test_a_view_state_comes_back_from_its_address(state):
+    assert ViewState.from_query(state.query) == state
 
 
 def test_what_is_sent_is_what_the_runtime_gives_a_game(client, kit):
@@ -99,10 +99,10 @@ def test_with_no_address_the_first_model_opens_dressed(client):
     assert client.go("model=cub.fo3d")["view"]["layers"] == {}
 
 
-def test_the_shelf_keeps_a_folders_files_together(tmp_path):
+def test_the_browser_keeps_a_folders_files_together(tmp_path):
     files = dict.fromkeys(["a.obj", "art/b.obj", "art/deep/c.obj", "art/e.obj", "z.obj"], CUBE)
-    shelf = Client(write_tree(tmp_path, files)).go("")["shelf"]
-    assert [row["label"] for row in shelf["meshes"]] == ["a.obj", "z.obj", "b.obj", "e.obj", "c.obj"]
+    browser = Client(write_tree(tmp_path, files)).go("")["browser"]
+    assert [row["label"] for row in browser["meshes"]] == ["a.obj", "z.obj", "b.obj", "e.obj", "c.obj"]
 
 
 def test_an_empty_tree_fills_as_files_are_saved(tmp_path):
@@ -112,13 +112,13 @@ def test_an_empty_tree_fills_as_files_are_saved(tmp_path):
     assert client["view"]["name"] == "cube.obj" and client["parts"]["triangles"] == 8
 
 
-def test_the_shelf_has_models_by_parent_and_objects_by_fork(tmp_path):
+def test_the_browser_has_models_by_parent_and_objects_by_fork(tmp_path):
     lua = 'Model "b" { parent = "c" } Model "c" {} Model "a" { parent = "b" }\n'
     lua += 'Object "x" { forked_from = "y" } Object "y" { forked_from = "x" }\n'
     lua += 'Object "z" { forked_from = "gone" }'
-    shelf = Client(write_tree(tmp_path, {"all.lua": lua})).go("")["shelf"]
-    assert [(row["name"], row["depth"]) for row in shelf["models"]] == [("c", 0), ("b", 1), ("a", 2)]
-    assert [(row["name"], row["depth"]) for row in shelf["objects"]] == [("z", 0), ("x", 0), ("y", 1)]
+    browser = Client(write_tree(tmp_path, {"all.lua": lua})).go("")["browser"]
+    assert [(row["name"], row["depth"]) for row in browser["models"]] == [("c", 0), ("b", 1), ("a", 2)]
+    assert [(row["name"], row["depth"]) for row in browser["objects"]] == [("z", 0), ("x", 0), ("y", 1)]
 
 
 def test_layers_are_named_by_the_settings_or_else_by_their_files(client, kit):
@@ -177,13 +177,13 @@ def test_overlays_stand_where_the_runtime_has_them(client, kit):
     client.go(f"{WALKING}&layer.6=1&overlays=bounds,frame,cuts,particles,collision")
     hero = walking(kit)
     hero.set_layers({2: 2, 3: 1, 6: 1})
-    [box], [cut], [[anchor]] = (figures(client, name) for name in ("bounds", "cuts", "particles"))
+    [box], [cut], [[anchor]] = (outlines(client, name) for name in ("bounds", "cuts", "particles"))
     np.testing.assert_allclose([box.min(0), box.max(0)], hero.bounds(), atol=1e-5)
     np.testing.assert_allclose([cut.min(0), cut.max(0)], [[-1, 0, 0], [1, 0.5, 2]], atol=1e-5)
     np.testing.assert_allclose(anchor, (hero.joint("Head") @ [0, 0.5, 0, 1])[:3], atol=1e-5)
     tilt = np.radians(25.6589)
     for corners, (left, top, width, height) in zip(
-        figures(client, "frame"), (hero.frame_rectangle(), hero.view_rectangle()), strict=True
+        outlines(client, "frame"), (hero.frame_rectangle(), hero.view_rectangle()), strict=True
     ):
         pixels = 40 * corners @ np.array([[1, 0, 0], [0, -np.cos(tilt), np.sin(tilt)]]).T
         np.testing.assert_allclose(pixels[[0, 2]], [[left, top], [left + width, top + height]], atol=1e-3)

@@ -1,6 +1,7 @@
 """Finds the faults and the meshes of a tree's Lua files, for `check` and `bake`."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from typing import TYPE_CHECKING
 
 from sprue.core.diagnostics import Diagnostic
 from sprue.core.errors import ContentError, SprueError
@@ -10,6 +11,9 @@ from sprue.entities.model_type import ModelType
 from sprue.entities.object_type import ObjectType
 from sprue.entities.registry import SUFFIX, Registry
 from sprue.model import Resources
+
+if TYPE_CHECKING:
+    from sprue.entities.catalog import Catalog
 
 
 def lua_diagnostics(resources: Resources, only: Collection[str] | None = None) -> list[Diagnostic]:
@@ -29,7 +33,12 @@ def lua_diagnostics(resources: Resources, only: Collection[str] | None = None) -
         found += faults
         if isinstance(declared, ObjectType) and _has_on_spawn(declared) and not errors(faults):
             scripted.append(declared)
-    found += _spawn_errors(registry, scripted)
+    if scripted:
+        from sprue.entities.catalog import Catalog  # imports Numba, which only a spawn needs
+        from sprue.runtime import Context
+
+        catalog = Catalog(Context(resources), registry)
+        found += [error for declared in scripted for error in spawn_errors(catalog, declared)]
     found += [
         unknown for unknown in _unknown_watches(registry) if only is None or unknown.source.file in only
     ]
@@ -45,7 +54,7 @@ def lua_meshes(resources: Resources, only: Collection[str] | None = None) -> lis
     names = (
         name
         for declared in _declared(Registry(resources), only)
-        for model in _models(declared)
+        for model in declared.models
         for level in (*model.mesh_levels, [model.collision])
         for name in level
         if name
@@ -62,14 +71,10 @@ def _declared(registry: Registry, only: Collection[str] | None) -> list[ModelTyp
     ]
 
 
-def _models(declared: ModelType | ObjectType) -> list[ModelType]:
-    return [declared] if isinstance(declared, ModelType) else [part.model for part in declared.parts.values()]
-
-
 def _unknown_watches(registry: Registry) -> Iterator[Diagnostic]:
     """Report each watch of an attribute that no Model or Object has, which is probably a typing error."""
     known = {path: None for declared in _declared(registry, None) for path in declared.variables}
-    used = {model for declared in registry.objects.values() for model in _models(declared)}
+    used = {model for declared in registry.objects.values() for model in declared.models}
     for model in reversed(registry.models.values()):  # children before their parents
         if model in used:
             used.add(model.parent or model)
@@ -80,21 +85,16 @@ def _unknown_watches(registry: Registry) -> Iterator[Diagnostic]:
 
 
 def _has_on_spawn(declared: ObjectType) -> bool:
-    return bool(declared.on_spawn) or any(model.on_spawn for model in _models(declared))
+    return bool(declared.on_spawn) or any(model.on_spawn for model in declared.models)
 
 
-def _spawn_errors(registry: Registry, objects: list[ObjectType]) -> Iterator[Diagnostic]:
-    if not objects:
-        return
-    from sprue.entities.catalog import Catalog  # imports Numba, which only a spawn needs
-    from sprue.runtime import Context
-
-    catalog = Catalog(Context(registry.resources), registry)
-    for declared in objects:
-        try:
-            catalog.spawn(declared.name)
-        except ContentError as error:
-            yield from error.diagnostics
-        except SprueError as error:
-            message = f"{declared.name} cannot be spawned: {error.message}"
-            yield fault("lua-error", declared.source, message, error.hint)
+def spawn_errors(catalog: "Catalog", declared: ObjectType) -> Iterable[Diagnostic]:
+    """Spawn an Object with seed 0, and return the errors that stop it."""
+    try:
+        catalog.spawn(declared.name)
+    except ContentError as error:
+        return error.diagnostics
+    except SprueError as error:
+        message = f"{declared.name} cannot be spawned: {error.message}"
+        return [fault("lua-error", declared.source, message, error.hint)]
+    return []

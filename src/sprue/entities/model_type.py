@@ -102,6 +102,11 @@ class ModelType:
         return sum(len(table) for table in (*tables, *self.mesh_levels))
 
     @property
+    def models(self) -> list["ModelType"]:
+        """This Model alone, to match `ObjectType.models`."""
+        return [self]
+
+    @property
     def ancestors(self) -> list["ModelType"]:
         """The Model's parent, that Model's parent, and so on."""
         line, model = [], self.parent

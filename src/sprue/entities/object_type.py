@@ -69,6 +69,11 @@ class ObjectType:
     def __repr__(self) -> str:
         return f"<ObjectType {self.name}>"
 
+    @property
+    def models(self) -> list[ModelType]:
+        """The Models of the parts, each once."""
+        return list(dict.fromkeys(part.model for part in self.parts.values()))
+
     @classmethod
     def read(cls, name: str, body: Node, model_of: Callable[[Node], ModelType | None]) -> "ObjectType":
         """Read a declaration. `model_of` finds the Model that a part names, or reports why it cannot."""

@@ -83,11 +83,9 @@ class Registry:
 
     def faults(self, declared: ModelType | ObjectType) -> list[Diagnostic]:
         """Return the faults of a Model or an Object, and of all that it uses."""
-        if isinstance(declared, ModelType):
-            return [*declared.faults, *self.meshes(declared).faults]
-        models = dict.fromkeys(part.model for part in declared.parts.values())
-        meshes = [found for model in models for found in self.meshes(model).faults]
-        return [*declared.faults, *meshes, *self._missing_bones(declared)]
+        meshes = [found for model in declared.models for found in self.meshes(model).faults]
+        bones = self._missing_bones(declared) if isinstance(declared, ObjectType) else ()
+        return [*declared.faults, *meshes, *bones]
 
     def graded(self, faults: Iterable[Diagnostic]) -> list[Diagnostic]:
         """Return faults with the tree's own severities, without repeats and those that are turned off."""

@@ -1,4 +1,4 @@
-"""What the page may ask for, and what it may be told besides the panels' data."""
+"""The actions that the page can call, and the notices and questions that can come back."""
 
 import inspect
 from collections.abc import Callable, Mapping
@@ -12,30 +12,30 @@ _Method = TypeVar("_Method", bound=Callable[..., Any])
 _PARAMETERS: dict[Callable[..., Any], dict[str, Any]] = {}
 
 
-class Request(msgspec.Struct):
-    """A call of an action, named as `view.play`."""
+class ActionCall(msgspec.Struct):
+    """A message from the page that calls an action, which is named like `view.play`."""
 
     action: str
     args: dict[str, Any] = {}
 
 
 class Answer(msgspec.Struct):
-    """A button of a question. It asks again with more arguments, unless it names another action."""
+    """A button of a question. It repeats the call with more arguments, unless it names another action."""
 
     label: str
     args: dict[str, Any]
     action: str | None = None
     loses_work: bool = False
 
-    def after(self, asked: Request) -> "Answer":
-        """With the whole request that it makes."""
+    def after(self, asked: ActionCall) -> "Answer":
+        """Return this answer with the whole call that it makes, given the call that raised the question."""
         if self.action:
             return self
         return msgspec.structs.replace(self, args=asked.args | self.args, action=asked.action)
 
 
 class Notice(msgspec.Struct):
-    """A passing message."""
+    """A message that the page shows for a few seconds."""
 
     text: str
     hint: str = ""
@@ -47,34 +47,34 @@ class Notice(msgspec.Struct):
 
 
 class Question(Exception):
-    """Raised by an action that will not go on without the user's word."""
+    """Raised by an action that needs an answer from the user before it can go on."""
 
     def __init__(self, title: str, text: str, answers: list[Answer], items: list[str] | None = None) -> None:
         super().__init__(title)
         self._title, self._text, self._answers, self._items = title, text, answers, items or []
 
-    def dialog(self, asked: Request) -> dict[str, Any]:
-        """What the page shows."""
+    def dialog(self, asked: ActionCall) -> dict[str, Any]:
+        """Return the data of the dialog that the page shows."""
         answers = [answer.after(asked) for answer in self._answers]
         return {"title": self._title, "text": self._text, "answers": answers, "items": self._items}
 
 
 def action(method: _Method) -> _Method:
-    """Let the page call a method. It may return a `Notice`."""
+    """Mark a method as one that the page can call. The method may return a `Notice`."""
     _PARAMETERS[method] = get_type_hints(method, include_extras=True)
     return method
 
 
-def perform(owners: Mapping[str, object], request: Request) -> Notice | None:
+def perform(owners: Mapping[str, object], call: ActionCall) -> Notice | None:
     """Call an action, with arguments checked against its annotations."""
-    owner, _, name = request.action.partition(".")
+    owner, _, name = call.action.partition(".")
     method = getattr(type(owners.get(owner)), name, None)
     if not callable(method) or method not in _PARAMETERS:
-        raise UsageError(f"the workbench has no action {request.action!r}", "reload the page")
+        raise UsageError(f"the workbench has no action {call.action!r}", "reload the page")
     try:
         args = {
             key: msgspec.convert(raw, _PARAMETERS[method][key], str_keys=True)
-            for key, raw in request.args.items()
+            for key, raw in call.args.items()
         }
         inspect.signature(method).bind(None, **args)
     except (KeyError, TypeError, msgspec.ValidationError) as error:

@@ -1,4 +1,4 @@
-"""The values of attributes as they stand in a text field."""
+"""Converts the values of attributes to and from the text of an input field."""
 
 import base64
 from typing import Literal
@@ -13,7 +13,7 @@ _RANGE = ".."
 
 
 def text_of(value: Value | Random) -> str:
-    """What `parse_declared` reads back."""
+    """Return a value as text that `parse_declared` reads back."""
     if isinstance(value, Random):
         return f"{text_of(value.low)} {_RANGE} {text_of(value.high)}"
     if isinstance(value, tuple):
@@ -24,7 +24,7 @@ def text_of(value: Value | Random) -> str:
 
 
 def parse_declared(text: str, kind: type) -> Value | Random:
-    """As `parse`, and `1 .. 5` is a `Random`."""
+    """Read a typed value of type `kind`, or a range such as `1 .. 5`, which gives a `Random`."""
     if _RANGE not in text or kind in (str, bytes):
         return parse(text, kind)
     low, high = (parse(end.strip(), kind) for end in text.split(_RANGE, 1))

@@ -13,7 +13,7 @@ from sprue.workspace.project import Project
 
 
 class Connection:
-    """Takes requests, changed files and finished jobs in turn, and sends the message that each leads to."""
+    """Queues a tab's calls, changed files and finished jobs, and sends the session's answer to each."""
 
     def __init__(self, project: Project, websocket: WebSocket) -> None:
         self._websocket = websocket
@@ -26,7 +26,7 @@ class Connection:
         self._queue(partial(self._session.files_changed, paths))
 
     async def run(self) -> None:
-        """Until the tab is closed."""
+        """Serve the tab until it is closed."""
         await self._websocket.accept()
         answering = asyncio.create_task(self._answer())
         try:
@@ -36,7 +36,7 @@ class Connection:
             answering.cancel()
 
     def _queue(self, turn: Turn) -> None:
-        """From any thread."""
+        """Add a turn to the queue. Any thread may call this."""
         with suppress(RuntimeError):  # a job may end after the server has
             self._loop.call_soon_threadsafe(self._turns.put_nowait, turn)
 
@@ -46,9 +46,7 @@ class Connection:
             while True:
                 turn = await self._turns.get()
                 data = await self._loop.run_in_executor(thread, lambda turn: pack(turn()), turn)
-                with suppress(
-                    WebSocketDisconnect, RuntimeError
-                ):  # the tab has gone, and `run` is about to end
+                with suppress(WebSocketDisconnect, RuntimeError):  # the tab has been closed
                     await self._websocket.send_bytes(data)
         finally:
             thread.shutdown(wait=False)

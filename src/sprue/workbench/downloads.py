@@ -34,15 +34,15 @@ class Download(NamedTuple):
 
 
 def download(
-    workspace: Workspace, look: ViewState, kind: Format, azimuth: float, elevation: float
+    workspace: Workspace, state: ViewState, kind: Format, azimuth: float, elevation: float
 ) -> Download:
     """`workspace` is used up. Nothing is written under its root."""
     stem = safe_name(
-        posixpath.splitext(posixpath.basename(look.name))[0] if look.kind == "model" else look.name
+        posixpath.splitext(posixpath.basename(state.name))[0] if state.kind == "model" else state.name
     )
     viewer = Viewer(workspace)
     viewer.show(
-        look.but(time=None) if kind == "gif" else look.but(time=None, look=None, move=None, gait="stand")
+        state.but(time=None) if kind == "gif" else state.but(time=None, look=None, move=None, gait="stand")
     )
     if viewer.preview is None:
         raise viewer.failure or SprueError("nothing is open")
@@ -57,30 +57,30 @@ def download(
         )
     is_tops = viewer.preview.lead is viewer.preview.top
     request = Request(
-        layers=[f"{layer}={value}" for layer, value in look.layers.items()],
-        anims=[look.anim] if look.anim and is_tops else [],
-        clips=[look.clip] if look.clip and is_tops else [],
+        layers=[f"{layer}={value}" for layer, value in state.layers.items()],
+        anims=[state.anim] if state.anim and is_tops else [],
+        clips=[state.clip] if state.clip and is_tops else [],
     )
-    plan = Plan(_subject(workspace, look), request)
+    plan = Plan(_subject(workspace, state), request)
     with tempfile.TemporaryDirectory() as folder:
         make_sprites(plan, Path(folder), workers=1)
         return Download(f"{stem}-sprites.zip", _zipped(Path(folder)), (str(plan),))
 
 
-def _subject(workspace: Workspace, look: ViewState) -> Target:
+def _subject(workspace: Workspace, state: ViewState) -> Target:
     """Sprites are drawn of Objects, so a Model gets one of its own, in a draft that is never saved."""
-    name = look.name
-    if look.kind == "model":
+    name = state.name
+    if state.kind == "model":
         return Target(workspace.library, name)
-    if look.kind == "type":
-        model = workspace.registry.model(look.name)
-        name = Names(workspace.registry.objects).claim(look.name)
+    if state.kind == "type":
+        model = workspace.registry.model(state.name)
+        name = Names(workspace.registry.objects).claim(state.name)
         file = LuaFile(Names(workspace.tree.paths()).claim("preview", ".lua")).declare("Object", name)
-        file = file.add_part(name, look.name, safe_name(look.name))
+        file = file.add_part(name, state.name, safe_name(state.name))
         for path in model.watches.keys() - model.variables.keys():
             file = file.set_value("Object", name, path, 0)
-        workspace.forget(workspace.editor.edit("Preview", {file.path: file.data}))
-    return Target(workspace.library, None, name, look.seed, tuple(look.values.items()))
+        workspace.forget(workspace.history.edit("Preview", {file.path: file.data}))
+    return Target(workspace.library, None, name, state.seed, tuple(state.values.items()))
 
 
 def _zipped(folder: Path) -> bytes:

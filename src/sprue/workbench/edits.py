@@ -4,76 +4,75 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from sprue.core.wording import counted
-from sprue.fo3d import is_description
 from sprue.workbench.actions import Answer, Notice, Question, action
 from sprue.workbench.viewer import Viewer
-from sprue.workspace.drafts import ChangedOnDisk, Step
-from sprue.workspace.fitting import includers
+from sprue.workspace.queries import includers
+from sprue.workspace.saving import ChangedOnDisk, conflicts
+from sprue.workspace.undo import Step
 
 
 class Edits:
-    """Each change of a file, from here or from the disk, shows at once."""
+    """Applies changes of files, made here or on disk, and shows each at once."""
 
     def __init__(self, viewer: Viewer) -> None:
         self._viewer, self._workspace = viewer, viewer.workspace
-        self._editor = viewer.workspace.editor
+        self._history = viewer.workspace.history
         self._includers: dict[str, list[str]] = {}
 
     def apply(self, label: str, files: Mapping[str, bytes]) -> None:
-        """Draft new contents, as one step to undo."""
-        self._show(self._editor.edit(label, files))
+        """Draft new contents for some files, as one step to undo."""
+        self._show(self._history.edit(label, files))
 
     def files_changed(self, paths: set[str]) -> None:
-        """Something has been saved under the root."""
+        """Reload what depends on files that were saved under the root."""
         # A change to a template alone does not change what includes it, which takes long to find.
         self._includers = {file: found for file, found in self._includers.items() if paths == {file}}
         self._show(self._workspace.tree.reload(paths))
-        if self._viewer.look.kind is None:
+        if self._viewer.state.kind is None:
             self._viewer.restore("")
 
     def sharers(self, file: str) -> list[str]:
-        """The descriptions, other than the one on show, that include a file."""
+        """Return the descriptions, other than the open one, that include a file."""
         if file not in self._includers:  # no edit made here changes what includes what
-            self._includers[file] = includers(self._workspace.baker, file) if is_description(file) else []
-        return [path for path in self._includers[file] if path not in (self._viewer.look.name, file)]
+            self._includers[file] = includers(self._workspace.baker, file)
+        return [path for path in self._includers[file] if path not in (self._viewer.state.name, file)]
 
     @action
     def save(self, shared: bool = False, overwrite: bool = False) -> Notice | None:
-        """`shared` and `overwrite` are the answers to its two questions."""
+        """Write every draft. Ask first if one is a shared template, or has changed on disk."""
         files = list(self._workspace.tree.drafts)
         templates = {file: others for file in files if not shared and (others := self.sharers(file))}
         if templates:
             others = sorted({path for paths in templates.values() for path in paths})
             text = f"{', '.join(templates)} is also included by {counted(len(others), 'other model')}."
-            raise Question(
-                "Change a shared template?", text, [Answer("Save for all", {"shared": True})], others
-            )
+            answers = [Answer("Save for all", {"shared": True})]
+            raise Question("Change a shared template?", text, answers, others)
         drop = Answer("Drop my changes", {}, "edits.discard", loses_work=True)
-        self._write(lambda: self._editor.save(overwrite), drop)
+        self._write(lambda: self._history.save(overwrite), drop)
         return Notice(f"Saved {', '.join(files)}") if files else None
 
     @action
     def discard(self) -> None:
-        self._write(self._editor.discard)
+        self._write(self._history.discard)
 
     @action
     def undo(self, overwrite: bool = False) -> Notice | None:
-        files = _next_writes(self._editor.past)
-        self._write(lambda: self._editor.undo(overwrite))
+        files = _next_writes(self._history.past)
+        self._write(lambda: self._history.undo(overwrite))
         return Notice(f"Took back the save of {files}", "Redo saves it again.") if files else None
 
     @action
     def redo(self, overwrite: bool = False) -> Notice | None:
-        files = _next_writes(self._editor.future)
-        self._write(lambda: self._editor.redo(overwrite))
+        files = _next_writes(self._history.future)
+        self._write(lambda: self._history.redo(overwrite))
         return Notice(f"Saved {files}") if files else None
 
     def panel(self) -> dict[str, Any]:
-        """What is unsaved, and what undo and redo would do."""
-        past, future = self._editor.past, self._editor.future
+        """Return what is unsaved, and what undo and redo would do."""
+        past, future = self._history.past, self._history.future
         return {
             "unsaved": list(self._workspace.tree.drafts),
-            "conflicts": self._editor.conflicts(self._workspace.tree.drafts),
+            "conflicts": conflicts(self._workspace.tree, self._workspace.tree.drafts),
             "undo": past[-1].label if past else "",
             "redo": future[-1].label if future else "",
         }
@@ -89,11 +88,8 @@ class Edits:
             self._viewer.restore("")
 
     def _subject_exists(self) -> bool:
-        kind, name = self._viewer.look.kind, self._viewer.look.name
-        if kind not in ("type", "object"):
-            return True
-        registry = self._workspace.registry
-        return name in (registry.models if kind == "type" else registry.objects)
+        state = self._viewer.state
+        return state.kind not in ("type", "object") or bool(state.declaration(self._workspace.registry))
 
     def _show(self, changed: set[str]) -> None:
         if changed:
@@ -102,5 +98,5 @@ class Edits:
 
 
 def _next_writes(steps: list[Step]) -> str:
-    """The files that taking the last step would change on disk."""
+    """List the files that taking the last step would change on disk."""
     return ", ".join(steps[-1].writes) if steps else ""

@@ -1,4 +1,4 @@
-"""Keeps other web sites out. A browser lets any page call loopback, directly or by rebinding its own name."""
+"""Keeps other web sites out, since a browser lets any page call loopback, even by rebinding its name."""
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse

@@ -1,4 +1,4 @@
-"""Work that takes a while: exports, and a check of the whole tree. Each has its own thread and library."""
+"""Runs exports and the check of the whole tree, each in a thread and a workspace of its own."""
 
 import threading
 from collections.abc import Callable
@@ -17,11 +17,11 @@ from sprue.workbench.viewer import Viewer
 from sprue.workspace.workspace import Workspace
 
 Step = Callable[[], dict[str, Any] | None]
-"""Run as a turn of the session. It may return part of a message."""
+"""The end of a job, which is run as a turn of the session. It may return part of a message."""
 
 
 class Jobs:
-    """A job sees the drafts as they were when it started, and the tab stays free meanwhile."""
+    """A tab's running jobs. Each sees the drafts as they were when it started."""
 
     def __init__(self, viewer: Viewer, problems: Problems, later: Callable[[Step], None]) -> None:
         self._viewer, self._problems, self._later = viewer, problems, later
@@ -29,11 +29,11 @@ class Jobs:
 
     @action
     def export(self, kind: Format, azimuth: Degrees, elevation: Degrees) -> None:
-        """Make a file of the look, for the browser to save. A GIF is taken from the camera's side."""
-        look = self._viewer.look
+        """Make a file of what is shown, for the browser to save. A GIF is taken from the camera's side."""
+        state = self._viewer.state
 
         def work(workspace: Workspace) -> Step:
-            made = download(workspace, look, kind, azimuth, elevation)
+            made = download(workspace, state, kind, azimuth, elevation)
             notice = Notice(f"Exported {made.name}", "\n".join(made.remarks))
             return lambda: {
                 "download": {"name": made.name, "data": np.frombuffer(made.data, np.uint8)},
@@ -46,7 +46,7 @@ class Jobs:
     def check(self) -> None:
         def work(workspace: Workspace) -> Step:
             found = check(workspace.baker).diagnostics
-            return partial(self._problems.take, found, "the whole tree")
+            return partial(self._problems.show, found, "the whole tree")
 
         self._start("check", work)
 

@@ -1,4 +1,4 @@
-"""Starts the workbench. This much works without the extra, so that it can say how to install that."""
+"""Starts the workbench. This module imports without the `workbench` extra, to say how to install it."""
 
 import os
 import socket
@@ -32,11 +32,11 @@ def serve(project: Project, port: int | None, *, browser: bool, announce: Callab
 
 
 def listen(port: int | None) -> socket.socket:
-    """A socket on loopback. Without a port it takes the usual one, so that bookmarks last, or else any."""
+    """Open a socket on loopback. Without a port, take the usual one so that bookmarks work, or else any."""
     try:
         return socket.create_server((LOOPBACK, USUAL_PORT if port is None else port))
     except OSError as error:
         if port is None:
             return listen(0)
         reason = os.strerror(error.errno or 0)
-        raise SprueError(f"cannot listen on port {port}: {reason}", "choose another with --port") from error
+        raise SprueError(f"cannot listen on port {port}: {reason}", "choose another with `port`") from error

@@ -1,4 +1,4 @@
-"""The overlays' lines and points, in the scene's space. The page only projects them."""
+"""Computes the overlays' lines and points in the scene's space. The page only projects them."""
 
 import posixpath
 from collections.abc import Callable, Iterator
@@ -14,8 +14,8 @@ from sprue.runtime.fonline.sprite_rects import Rectangle
 from sprue.workbench.preview import Preview
 from sprue.workbench.view_state import Overlay
 
-Figure = tuple[Array, str]
-"""(n, corners, 3) paths, and a label. A path of one corner is a marker."""
+Outline = tuple[Array, str]
+"""An (n, corners, 3) array of paths, and its label. A path of one corner is a marker."""
 
 _CUBE = CUBE_CORNERS[[(corner, corner | bit) for bit in (1, 2, 4) for corner in range(8) if not corner & bit]]
 """(12, 2, 3): the edges of the cube from 0 to 1."""
@@ -24,10 +24,10 @@ _RINGS = np.array([np.roll([np.cos(_TURN), np.sin(_TURN), 0 * _TURN], axis, 0).T
 """(3, 49, 3): the great circles of the unit sphere."""
 
 
-def figures(preview: Preview | None, overlays: tuple[Overlay, ...]) -> dict[str, list[Any]]:
-    """A frame's `figures`, and `remarks` on the overlays that have nothing to show."""
+def outlines(preview: Preview | None, overlays: tuple[Overlay, ...]) -> dict[str, list[Any]]:
+    """Return a frame's `outlines`, and `remarks` on the overlays that have nothing to show."""
     found, remarks = [], []
-    for overlay in overlays if preview else ():
+    for overlay in overlays:
         if preview and overlay in _OVERLAYS:
             draw, when_empty = _OVERLAYS[overlay]
             try:
@@ -37,64 +37,64 @@ def figures(preview: Preview | None, overlays: tuple[Overlay, ...]) -> dict[str,
             for paths, label in drawn:
                 found.append({"overlay": overlay, "paths": paths, "corners": paths.shape[1], "label": label})
             remarks += [] if drawn else [when_empty]
-    return {"figures": found, "remarks": remarks}
+    return {"outlines": found, "remarks": remarks}
 
 
-def _bounds(preview: Preview) -> Iterator[Figure]:
+def _bounds(preview: Preview) -> Iterator[Outline]:
     boxes = [instance.bounds() for instance in preview.top.walk() if instance.batches]
     if boxes:
         low, high = box_of(np.array(boxes)).astype(float)
         yield low + _CUBE * (high - low), " × ".join(f"{side:.3g}" for side in high - low)
 
 
-def _rectangles(preview: Preview) -> Iterator[Figure]:
-    """Each stands across the line of sight of the game's camera."""
+def _rectangles(preview: Preview) -> Iterator[Outline]:
+    """Yield the sprite frame and the view rectangle, each facing the game's camera."""
     top, engine = preview.top, preview.library.settings.engine
     upright = rotation(0, -engine.camera_angle)[:3, :3]
     moved = top.outfit.parts[0].transform.translation[:3, 3]  # the engine applies this after its tilt
 
-    def figure(rectangle: Rectangle, name: str) -> Figure:
+    def outline(rectangle: Rectangle, name: str) -> Outline:
         left, up, width, height = rectangle
         pixels = np.array([left, up]) + np.array([[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]]) * (width, height)
         flat = np.column_stack([pixels * (1, -1) / engine.pixels_per_unit - moved[:2], np.zeros(5)])
         return (flat @ upright.T + moved)[None], f"{name} {width} × {height}"
 
-    yield figure(top.frame_rectangle(), "frame")
-    yield figure(top.view_rectangle(), "view")
+    yield outline(top.frame_rectangle(), "frame")
+    yield outline(top.view_rectangle(), "view")
 
 
-def _cuts(preview: Preview) -> Iterator[Figure]:
-    """Where they are in the rest pose, which is when they cut."""
+def _cuts(preview: Preview) -> Iterator[Outline]:
+    """Yield the outlines of the cut volumes, where they lie in the rest pose, in which they cut."""
     for instance in preview.top.walk():
         placed = instance.matrices[0] @ np.linalg.pinv(instance.model.rig.rest_world[0])
         for cut in (cut for part in instance.outfit.parts for cut in part.cuts):
             asset = preview.library.resources.asset(cut.file)
             for name in cut.shapes:
-                for outline in map(_outline, cut_shapes(asset, name, cut.file, np.eye(4))):
-                    yield transform_points(placed, outline.reshape(-1, 3)).reshape(outline.shape), name
+                for edges in map(_edges, cut_shapes(asset, name, cut.file, np.eye(4))):
+                    yield transform_points(placed, edges.reshape(-1, 3)).reshape(edges.shape), name
 
 
-def _outline(shape: Box | Sphere) -> Doubles:
+def _edges(shape: Box | Sphere) -> Doubles:
     if isinstance(shape, Sphere):
         return np.asarray(shape.centre + shape.radius * _RINGS)
     return np.asarray(_CUBE @ shape.matrix[:3, :3].T + shape.matrix[:3, 3])
 
 
-def _collision(preview: Preview) -> Iterator[Figure]:
+def _collision(preview: Preview) -> Iterator[Outline]:
     if preview.entity is not None and len(triangles := preview.entity.collision_triangles()):
         yield triangles[:, [0, 1, 2, 0]], ""
 
 
-def _particles(preview: Preview) -> Iterator[Figure]:
+def _particles(preview: Preview) -> Iterator[Outline]:
     for particle in (particle for instance in preview.top.walk() for particle in instance.particles):
         yield particle.matrix[None, None, :3, 3], posixpath.basename(particle.name)
 
 
-_OVERLAYS: dict[Overlay, tuple[Callable[[Preview], Iterator[Figure]], str]] = {
+_OVERLAYS: dict[Overlay, tuple[Callable[[Preview], Iterator[Outline]], str]] = {
     "bounds": (_bounds, "Nothing is drawn, so there are no bounds."),
     "frame": (_rectangles, ""),
-    "cuts": (_cuts, "Nothing is cut in this look."),
+    "cuts": (_cuts, "Nothing is cut in this outfit."),
     "collision": (_collision, "There is no collision mesh."),
-    "particles": (_particles, "No particles are attached in this look."),
+    "particles": (_particles, "No particles are attached in this outfit."),
 }
-"""Those that need more than the joints: what draws each, and what to say when it finds nothing."""
+"""For each overlay that needs more than joints: its outlines, and the remark if there are none."""

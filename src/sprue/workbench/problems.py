@@ -1,4 +1,4 @@
-"""The problems panel: what is wrong with the subject, or with the whole tree."""
+"""The problems panel, which lists the faults of what is open, or of the whole tree."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -6,43 +6,43 @@ from typing import Any
 
 from sprue.core.diagnostics import Diagnostic, Severity, Source
 from sprue.core.errors import ContentError, SprueError
-from sprue.fo3d import is_description
 from sprue.workbench.panels.excerpts import excerpt, place
 from sprue.workbench.scene_encoder import Textures
 from sprue.workbench.view_state import ViewState
 from sprue.workbench.viewer import Viewer
+from sprue.workspace.queries import declaration_faults
 from sprue.workspace.workspace import Workspace
 
 _MOST_ROWS = 200
 
 
 class Problems:
-    """Judging a subject reads all that it could ever wear, so that waits until its picture has gone out."""
+    """Checks what is open. That reads all that it can wear, so it is done after the picture is sent."""
 
     def __init__(self, viewer: Viewer, textures: Textures) -> None:
         self._viewer, self._workspace, self._textures = viewer, viewer.workspace, textures
         self._found: list[Diagnostic] = []
         self._scope = ""
-        self._judged: tuple[object, ...] = ()
+        self._checked: tuple[object, ...] = ()
 
     @property
     def is_due(self) -> bool:
-        """Whether the subject or a file has changed since `judge`."""
-        return self._judged != self._state()
+        """Whether what is open, or any file, has changed since the last `check`."""
+        return self._checked != self._state()
 
-    def judge(self) -> None:
-        """Find the faults of the subject."""
+    def check(self) -> None:
+        """Find the faults of what is open, if they are out of date."""
         if self.is_due:
-            self.take([], self._viewer.look.name)
+            self.show([], self._viewer.state.name)
             with suppress(SprueError):  # then it cannot be shown either, and the viewer says why
-                self._found = _diagnostics(self._workspace, self._viewer.look)
+                self._found = _diagnostics(self._workspace, self._viewer.state)
 
-    def take(self, found: list[Diagnostic], scope: str) -> None:
-        """Show these until the next change."""
-        self._found, self._scope, self._judged = found, scope, self._state()
+    def show(self, found: list[Diagnostic], scope: str) -> None:
+        """List these diagnostics until the next change."""
+        self._found, self._scope, self._checked = found, scope, self._state()
 
     def panel(self) -> dict[str, Any]:
-        """Errors first."""
+        """Return the counts and the rows of the panel, errors first."""
         found = sorted(dict.fromkeys(self._all()), key=lambda diagnostic: diagnostic.severity != "error")
         errors = sum(diagnostic.severity == "error" for diagnostic in found)
         return {
@@ -54,7 +54,7 @@ class Problems:
         }
 
     def _state(self) -> tuple[object, ...]:
-        return self._workspace.generation, self._viewer.look.kind, self._viewer.look.name
+        return self._workspace.generation, self._viewer.state.kind, self._viewer.look.name
 
     def _all(self) -> Iterator[Diagnostic]:
         workspace, viewer = self._workspace, self._viewer
@@ -80,20 +80,11 @@ class Problems:
         return self._workspace.keep(diagnostic, make)
 
 
-def _diagnostics(workspace: Workspace, look: ViewState) -> list[Diagnostic]:
-    if look.kind == "model":
-        return workspace.baker.diagnostics(look.name)
-    registry = workspace.registry
-    if look.kind == "type" and look.name in registry.models:
-        models, faults = [registry.models[look.name]], registry.faults(registry.models[look.name])
-    elif look.name in registry.objects:
-        declared = registry.objects[look.name]
-        models, faults = [part.model for part in declared.parts.values()], registry.faults(declared)
-    else:
-        return []
-    meshes = {mesh.path for model in models for mesh in model.meshes}
-    described = [path for path in sorted(meshes) if is_description(path) and workspace.tree.exists(path)]
-    return [*registry.graded(faults), *workspace.baker.diagnostics(*described)]
+def _diagnostics(workspace: Workspace, state: ViewState) -> list[Diagnostic]:
+    if state.kind == "model":
+        return workspace.baker.diagnostics(state.name)
+    declared = state.declaration(workspace.registry)
+    return declaration_faults(workspace, declared) if declared else []
 
 
 def _of(errors: Iterable[SprueError], severity: Severity) -> Iterator[Diagnostic]:

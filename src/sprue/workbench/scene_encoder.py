@@ -68,7 +68,7 @@ class SceneEncoder:
         self.textures = Textures()
         self._make_up: object = None
 
-    def project(self, preview: Preview | None) -> dict[str, Any]:
+    def encode(self, preview: Preview | None) -> dict[str, Any]:
         """The `frame` of a message, and its `scene` if that is new."""
         drawn = list(_drawn(preview)) if preview else []
         members = list(preview.members()) if preview else []

@@ -1,7 +1,6 @@
-"""The web server: NiceGUI's page, our own files, and a websocket for each tab."""
+"""The web server: NiceGUI's page, the files in `web/`, and a websocket for each tab."""
 
 import asyncio
-import gc
 import logging
 import signal
 import socket
@@ -20,7 +19,7 @@ from sprue.baking import Baker
 from sprue.core.settings import Settings
 from sprue.core.tree import MemoryTree
 from sprue.entities.variants import empty_variant
-from sprue.runtime import Context
+from sprue.runtime import Context, Instance
 from sprue.workbench.connection import Connection
 from sprue.workbench.guard import Guard
 from sprue.workbench.watcher import changes
@@ -34,7 +33,7 @@ class Workbench(ui.element, component="web/workbench.js"):
 
 
 class _WebFiles(StaticFiles):
-    """The browser must ask each time, or after an upgrade it would mix old modules with new ones."""
+    """Static files that the browser revalidates, so that it never mixes the modules of two versions."""
 
     async def get_response(self, path: str, scope: Scope) -> Response:
         response = await super().get_response(path, scope)
@@ -43,7 +42,7 @@ class _WebFiles(StaticFiles):
 
 
 def run(project: Project, listener: socket.socket, ready: Callable[[], None]) -> None:
-    """Serve on a socket that listens already. NiceGUI allows this once in a process."""
+    """Serve on a socket that is listening already. NiceGUI allows this once in a process."""
     logging.getLogger("sprue").setLevel(logging.ERROR)  # warnings are in the problems panel
     config = uvicorn.Config(
         Guard(_application(project, ready), listener.getsockname()[1]),
@@ -59,10 +58,8 @@ def run(project: Project, listener: socket.socket, ready: Callable[[], None]) ->
 
 
 def _warm_up() -> None:
-    """Load the kernels while the browser starts. Then spare the collector all that, or playback stutters."""
-    Context(Baker(MemoryTree({}), Settings())).instance(empty_variant().model).update(0)
-    gc.collect()
-    gc.freeze()
+    """Load the kernels while the browser starts."""
+    Instance(Context(Baker(MemoryTree({}), Settings())), empty_variant().model).update(0)
 
 
 def _application(project: Project, ready: Callable[[], None]) -> FastAPI:

@@ -1,4 +1,4 @@
-"""One tab. It takes a request or a change on disk, and answers with what the page must now show."""
+"""The server's side of one tab. It answers each call or change on disk with what the page must show."""
 
 import logging
 from collections.abc import Callable
@@ -7,14 +7,13 @@ from typing import Any
 import msgspec
 
 from sprue.core.errors import SprueError
-from sprue.workbench.actions import Notice, Question, Request, perform
+from sprue.workbench.actions import ActionCall, Notice, Question, perform
 from sprue.workbench.builders import ModelBuilder, ObjectBuilder
 from sprue.workbench.edits import Edits
 from sprue.workbench.fitter import Fitter
 from sprue.workbench.jobs import Jobs
-from sprue.workbench.overlays import figures
-from sprue.workbench.panels import attributes, layers, parts
-from sprue.workbench.panels.browser import shelf
+from sprue.workbench.overlays import outlines
+from sprue.workbench.panels import attributes, browser, layers, parts
 from sprue.workbench.problems import Problems
 from sprue.workbench.scene_encoder import SceneEncoder
 from sprue.workbench.viewer import Viewer
@@ -29,16 +28,16 @@ _POSING = ("view.tick", "view.seek")
 
 
 class Session:
-    """Its methods, and the turns that it hands to `later`, must be called one at a time."""
+    """The state of one tab. Its methods, and the turns that it gives to `later`, must run one at a time."""
 
     def __init__(self, project: Project, later: Callable[[Turn], None]) -> None:
-        """`later` may be called from any thread."""
+        """Open a workspace. `later` queues a turn, and must be safe to call from any thread."""
         self._later = later
         self.workspace = Workspace(project)
         self.viewer = Viewer(self.workspace)
-        self._projector = SceneEncoder()
+        self._encoder = SceneEncoder()
         self._edits = Edits(self.viewer)
-        self._problems = Problems(self.viewer, self._projector.textures)
+        self._problems = Problems(self.viewer, self._encoder.textures)
         self._fitter = Fitter(self.viewer, self._edits)
         self._jobs = Jobs(self.viewer, self._problems, lambda step: later(lambda: self._turn(step)))
         self._builders = {
@@ -50,22 +49,22 @@ class Session:
         self._sent: dict[str, object] = {}
 
     def handle(self, text: str) -> Message:
-        """Answer a request, given as JSON. Only such an answer has `succeeded`."""
+        """Perform an action, given as JSON, and return the answer. No other message has `succeeded`."""
         try:
-            request = msgspec.json.decode(text, type=Request)
+            call = msgspec.json.decode(text, type=ActionCall)
         except msgspec.DecodeError as error:
-            return {"succeeded": False, "notice": Notice(f"that is no request: {error}", tone="error")}
+            return {"succeeded": False, "notice": Notice(f"that is no call: {error}", tone="error")}
 
         def step() -> Message:
             try:
-                return {"succeeded": True, "notice": perform(self._owners, request)}
+                return {"succeeded": True, "notice": perform(self._owners, call)}
             except Question as question:
-                return {"question": question.dialog(request)}
+                return {"question": question.dialog(call)}
 
-        return {"succeeded": False} | self._turn(step, only_posing=request.action in _POSING)
+        return {"succeeded": False} | self._turn(step, only_posing=call.action in _POSING)
 
     def files_changed(self, paths: set[str]) -> Message:
-        """Show what has been saved."""
+        """Return the message that shows files which were saved under the root."""
         return self._turn(lambda: self._edits.files_changed(paths))
 
     def _turn(self, step: Callable[[], Message | None], *, only_posing: bool = False) -> Message:
@@ -73,16 +72,16 @@ class Session:
         message |= _guarded(self._picture)
         message |= _guarded(lambda: self._changed_panels(only_posing and "scene" not in message))
         if self._problems.is_due:
-            self._later(self._judge)
+            self._later(self._check)
         return message
 
-    def _judge(self) -> Message:
-        return _guarded(self._problems.judge) | _guarded(lambda: self._changed_panels(False))
+    def _check(self) -> Message:
+        return _guarded(self._problems.check) | _guarded(lambda: self._changed_panels(False))
 
     def _picture(self) -> Message:
         preview = self.viewer.preview
-        message = self._projector.project(preview)
-        message["frame"] |= {"gizmo": self._fitter.gizmo(), **figures(preview, self.viewer.look.overlays)}
+        message = self._encoder.encode(preview)
+        message["frame"] |= {"gizmo": self._fitter.gizmo(), **outlines(preview, self.viewer.state.overlays)}
         return message
 
     def _changed_panels(self, only_posing: bool) -> Message:
@@ -92,14 +91,14 @@ class Session:
         return {"panels": changed}
 
     def _panels(self) -> dict[str, Any]:
-        preview, builder = self.viewer.preview, self._builders.get(self.viewer.look.kind or "")
+        preview, builder = self.viewer.preview, self._builders.get(self.viewer.state.kind or "")
         panels = {
-            "shelf": shelf(self.workspace),
+            "browser": browser.panel(self.workspace),
             "layers": layers.layers(self.workspace, preview) if preview else [],
             "worn": layers.worn(preview) if preview else {},
             "animations": list(layers.animations(preview)) if preview else [],
             "parts": parts.panel(preview),
-            "trial": attributes.panel(preview),
+            "attributes": attributes.panel(preview),
             "fit": self._fitter.panel(),
             "builder": builder and builder.panel(),
             "edits": self._edits.panel(),
@@ -109,7 +108,7 @@ class Session:
 
 
 def _guarded(step: Callable[[], Message | None]) -> Message:
-    """Whatever goes wrong, the tab lives on with its unsaved edits."""
+    """Run a step, and turn any error into a notice, so that the tab keeps its unsaved edits."""
     try:
         return step() or {}
     except SprueError as error:

@@ -1,4 +1,4 @@
-"""What a tab shows, and its form in the page's address."""
+"""What a tab shows, and its form as the query string of the page's address."""
 
 from typing import Annotated, Any, Literal, get_args
 from urllib.parse import parse_qsl, urlencode
@@ -7,9 +7,12 @@ import msgspec
 from msgspec import Meta
 
 from sprue.core.errors import UsageError
+from sprue.entities.model_type import ModelType
+from sprue.entities.object_type import ObjectType
+from sprue.entities.registry import Registry
 
 Kind = Literal["model", "type", "object"]
-"""A description or a mesh file, a Lua Model, or an Object."""
+"""What can be opened: a description or a mesh file ("model"), a Lua Model ("type"), or an Object."""
 
 Gait = Literal["stand", "walk", "run"]
 Overlay = Literal["skeleton", "names", "bounds", "frame", "cuts", "collision", "particles"]
@@ -19,22 +22,22 @@ Speed = Annotated[float, Meta(gt=0, le=100)]
 Seed = Annotated[int, Meta(ge=0, le=2**53)]
 
 _MAPPINGS = {"layers": "layer.", "values": "set."}
-"""Each entry is a parameter of its own, as in `layer.3=2`."""
+"""The prefix of each field whose entries are parameters of their own, as in `layer.3=2`."""
 
 
 class ViewState(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """All that it takes to show the same picture again, but for the camera."""
+    """All that is needed to show the same picture again, except the camera."""
 
     kind: Kind | None = None
     name: str = ""
     layers: dict[int, int] = {}
     anim: str | None = None
-    """`State:Action`."""
+    """The pair that plays, as `State:Action`."""
     clip: str | None = None
     part: str | None = None
-    """The part of an Entity that plays it."""
+    """The part of an Entity that plays `anim` or `clip`."""
     time: Seconds | None = None
-    """Where it is paused; `None` while it plays."""
+    """The time at which the animation is paused, or `None` while it plays."""
     speed: Speed = 1.0
     look: Degrees | None = None
     move: Degrees | None = None
@@ -45,12 +48,16 @@ class ViewState(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_
     overlays: tuple[Overlay, ...] = ()
 
     def but(self, **changes: Any) -> "ViewState":
-        """A changed copy."""
+        """Return a copy with some fields changed."""
         return msgspec.structs.replace(self, **changes)
+
+    def declaration(self, registry: Registry) -> ModelType | ObjectType | None:
+        """Return the Lua Model or Object that is open, if there is one and it is still declared."""
+        return (registry.models if self.kind == "type" else registry.objects).get(self.name)
 
     @property
     def query(self) -> str:
-        """Such as `model=hero.fo3d&layer.3=2&anim=Unarmed:Walk`."""
+        """The state as a query string, such as `model=hero.fo3d&layer.3=2&anim=Unarmed:Walk`."""
         fields = msgspec.to_builtins(self)
         pairs = [(fields.pop("kind"), fields.pop("name", ""))] if self.kind else []
         for field, value in fields.items():
@@ -62,7 +69,7 @@ class ViewState(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_
 
     @classmethod
     def from_query(cls, query: str) -> "ViewState":
-        """The reverse of `query`."""
+        """Read a query string, or raise a `UsageError`."""
         fields: dict[str, Any] = {}
         for key, text in parse_qsl(query, keep_blank_values=True):
             mapping = next((field for field, prefix in _MAPPINGS.items() if key.startswith(prefix)), None)
@@ -75,5 +82,5 @@ class ViewState(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_
         try:
             return msgspec.convert(fields, cls, strict=False, str_keys=True)
         except msgspec.ValidationError as error:
-            hint = "a look is written as ?model=hero.fo3d&layer.3=2&anim=Unarmed:Walk"
-            raise UsageError(f"the page's address is not a look: {error}", hint) from error
+            hint = "an address is written as ?model=hero.fo3d&layer.3=2&anim=Unarmed:Walk"
+            raise UsageError(f"the page's address cannot be read: {error}", hint) from error

@@ -1,4 +1,4 @@
-"""A tab's look and its preview, with the actions that change them."""
+"""A tab's view state and its preview, with the actions that change them."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,22 +15,22 @@ from sprue.workspace.workspace import Workspace
 
 
 class Viewer:
-    """While its subject cannot be loaded, the last preview of it that could stays on show."""
+    """Keeps the preview in step with the state. While a subject fails to load, its last good one stays."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self.look = ViewState()
+        self.state = ViewState()
         self.preview: Preview | None = None
         self.failure: SprueError | None = None
         """Why the preview is missing or out of date."""
         self.unmet: list[SprueError] = []
-        """What the look asks for, and the subject cannot do."""
+        """The errors from each thing that the state asks for and the subject cannot do."""
 
     def reload(self) -> None:
         """Make the preview again from the files as they are now, at the same moment of its animation."""
         before = self.preview
         try:
-            preview = Preview(self.workspace, self.look) if self.look.kind else None
+            preview = Preview(self.workspace, self.state) if self.state.kind else None
             self.unmet = self._arrange(preview) if preview else []
         except SprueError as error:
             self.failure = error
@@ -39,32 +39,32 @@ class Viewer:
             preview.keep_time(before)
         self.preview, self.failure = preview, None
 
-    def show(self, look: ViewState) -> None:
-        """Start afresh."""
-        self.look, self.preview, self.unmet = look, None, []
+    def show(self, state: ViewState) -> None:
+        """Drop the preview, and make one for a new state."""
+        self.state, self.preview, self.unmet = state, None, []
         self.reload()
 
     @action
     def restore(self, query: str) -> None:
         """Show what the page's address says, or else the first thing in the tree, dressed."""
-        look = ViewState()
+        state = ViewState()
         try:
-            look = ViewState.from_query(query)
+            state = ViewState.from_query(query)
         finally:
-            self.show(look if look.kind else look.but(**first_subject(self.workspace)))
-        if look == ViewState() and self.preview and self.look.kind == "model":
+            self.show(state if state.kind else state.but(**first_subject(self.workspace)))
+        if state == ViewState() and self.preview and self.state.kind == "model":
             with suppress(SprueError):  # then it stays as it is, and the problems panel says why
                 self.wear(first_outfit(self.preview))
 
     @action
     def open(self, kind: Kind, name: str) -> None:
-        self.show(ViewState(kind, name, speed=self.look.speed, overlays=self.look.overlays))
+        self.show(ViewState(kind, name, speed=self.state.speed, overlays=self.state.overlays))
 
     @action
     def wear(self, layers: dict[int, int]) -> None:
         """Change some layers, and keep the others."""
-        worn = sorted((self.look.layers | layers).items())
-        scripted = self.look.kind != "model"  # there a 0 takes off what a script has put on
+        worn = sorted((self.state.layers | layers).items())
+        scripted = self.state.kind != "model"  # on an Entity, a 0 takes off what a script has put on
         self._change(Preview.dress, layers={layer: value for layer, value in worn if value or scripted})
 
     @action
@@ -76,80 +76,80 @@ class Viewer:
     def pause(self, paused: bool) -> None:
         if self.preview and not paused and not self.preview.is_animated:
             self.preview.seek(0)
-        self.look = self.look.but(time=round(self.preview.time, 4) if self.preview and paused else None)
+        self.state = self.state.but(time=round(self.preview.time, 4) if self.preview and paused else None)
 
     @action
     def seek(self, seconds: float) -> None:
-        """Pause at a time. One beyond either end of the clip comes round again."""
+        """Pause at a time. A time beyond either end of the clip wraps around."""
         if self.preview and (duration := self.preview.lead.duration):
             self.preview.seek(seconds if 0 <= seconds <= duration else seconds % duration)
             self.pause(True)
 
     @action
     def tick(self, seconds: Seconds) -> None:
-        if self.preview and self.look.time is None:
-            self.preview.top.update(seconds * self.look.speed)
+        if self.preview and self.state.time is None:
+            self.preview.top.update(seconds * self.state.speed)
 
     @action
     def speed(self, speed: Speed) -> None:
-        self.look = self.look.but(speed=speed)
+        self.state = self.state.but(speed=speed)
 
     @action
     def look_to(self, degrees: Degrees) -> None:
-        """A model that cannot twist turns as a whole."""
-        move = self.look.move if self._can_twist else degrees % 360
+        """Set the look direction. A model that cannot twist turns as a whole."""
+        move = self.state.move if self._can_twist else degrees % 360
         self._change(Preview.steer, look=degrees % 360, move=move)
 
     @action
     def move_to(self, degrees: Degrees) -> None:
-        """The look turns along, unless it has been set apart."""
-        apart = self._can_twist and self.look.look != self.look.move
-        self._change(Preview.steer, look=self.look.look if apart else degrees % 360, move=degrees % 360)
+        """Set the move direction. The look direction follows, unless it has been set apart."""
+        apart = self._can_twist and self.state.look != self.state.move
+        self._change(Preview.steer, look=self.state.look if apart else degrees % 360, move=degrees % 360)
 
     @action
     def gait(self, gait: Gait) -> None:
-        directions = {"look": FRONT, "move": FRONT} if self.look.look is self.look.move is None else {}
+        directions = {"look": FRONT, "move": FRONT} if self.state.look is self.state.move is None else {}
         self._change(Preview.steer, gait=gait, time=None, **directions)
 
     @action
     def face_front(self) -> None:
-        self.look = self.look.but(look=None, move=None, gait="stand")
+        self.state = self.state.but(look=None, move=None, gait="stand")
         self.reload()
 
     @action
     def overlay(self, name: Overlay, on: bool) -> None:
-        others = tuple(overlay for overlay in self.look.overlays if overlay != name)
-        self.look = self.look.but(overlays=(*others, name) if on else others)
+        others = tuple(overlay for overlay in self.state.overlays if overlay != name)
+        self.state = self.state.but(overlays=(*others, name) if on else others)
 
     @action
     def seed(self, seed: Seed) -> None:
-        self.look = self.look.but(seed=seed)
+        self.state = self.state.but(seed=seed)
         self.reload()
 
     @action
     def assign(self, path: str, text: str) -> None:
-        """Try a value on the Entity on show, and let it play what its watches ask for."""
-        changes = {"values": self.look.values | {path: text}, "anim": None, "clip": None, "part": None}
+        """Try a value on the Entity, and let it play what its watches ask for."""
+        changes = {"values": self.state.values | {path: text}, "anim": None, "clip": None, "part": None}
         self._change(lambda preview, _: preview.assign(path, text), time=None, **changes)
 
     @action
     def respawn(self) -> None:
-        """Drop the values that were tried."""
-        self.look = self.look.but(values={}, anim=None, clip=None, part=None)
+        """Spawn the Entity again, without the values that were tried."""
+        self.state = self.state.but(values={}, anim=None, clip=None, part=None)
         self.reload()
 
     def panel(self) -> dict[str, Any]:
-        """The look, and what can be done with it."""
-        preview, look = self.preview, self.look
+        """Return the state, and what can be done with it."""
+        preview, state = self.preview, self.state
         is_animated = bool(preview and preview.is_animated)
         trouble = "Showing the last good version" if preview else "This cannot be shown"
         return {
-            **{name: getattr(look, name) for name in look.__struct_fields__},
-            "query": look.query,
-            "look": FRONT if look.look is None else look.look,
-            "move": FRONT if look.move is None else look.move,
+            **{name: getattr(state, name) for name in state.__struct_fields__},
+            "query": state.query,
+            "look": FRONT if state.look is None else state.look,
+            "move": FRONT if state.move is None else state.move,
             "is_shown": preview is not None,
-            "is_playing": is_animated and look.time is None,
+            "is_playing": is_animated and state.time is None,
             "can_play": is_animated or bool(preview and preview.lead.finished),
             "can_twist": self._can_twist,
             "camera_angle": self.workspace.library.settings.engine.camera_angle,
@@ -157,26 +157,30 @@ class Viewer:
         }
 
     @property
+    def look(self) -> ViewState:  # TEMPORARY
+        return self.state
+
+    @property
     def _can_twist(self) -> bool:
         return bool(self.preview and self.preview.top.model.definition.rotation_bone)
 
     def _change(self, apply: Callable[[Preview, ViewState], None], **changes: Any) -> None:
-        """The look changes only if the preview can follow."""
-        look = self.look.but(**changes)
+        """Change some fields of the state, but only if `apply` succeeds on the preview."""
+        state = self.state.but(**changes)
         if self.preview:
-            apply(self.preview, look)
-        self.look = look
+            apply(self.preview, state)
+        self.state = state
 
     def _arrange(self, preview: Preview) -> list[SprueError]:
-        """A clip or an attribute that has gone does not keep the model off the screen."""
-        preview.dress(self.look)
-        look = self.look = preview.with_opening(self.look)
-        steps = [partial(preview.assign, path, text) for path, text in look.values.items()]
+        """Apply the state to a new preview, and return the errors of any clip or attribute that is gone."""
+        preview.dress(self.state)
+        state = self.state = preview.with_opening(self.state)
+        steps = [partial(preview.assign, path, text) for path, text in state.values.items()]
         unmet = []
-        for step in (*steps, partial(preview.play, look), partial(preview.steer, look)):
+        for step in (*steps, partial(preview.play, state), partial(preview.steer, state)):
             try:
                 step()
             except SprueError as error:
                 unmet.append(error)
-        preview.seek(look.time or 0.0)
+        preview.seek(state.time or 0.0)
         return unmet

@@ -8,11 +8,11 @@ from pathlib import Path
 from watchfiles import Change, awatch
 
 _QUIET_MS = 10
-"""How long the disk must rest before changes count. An editor's write and rename fall well within it."""
+"""How long the disk must be quiet before changes count. It outlasts an editor's write and rename."""
 
 
 async def changes(root: Path, stop: asyncio.Event) -> AsyncIterator[set[str]]:
-    """The resource paths of each burst of changes. Dot files are no resources, so they are left out."""
+    """Yield the resource paths of each burst of changes. Dot files are not resources, and are left out."""
     try:
         async for paths in _changes(root, stop, poll=None):
             yield paths
@@ -22,7 +22,7 @@ async def changes(root: Path, stop: asyncio.Event) -> AsyncIterator[set[str]]:
 
 
 def _counts(change: Change, name: str) -> bool:
-    """Some systems report a folder along with a file in it, though its other files have not changed."""
+    """Ignore a modified folder, which some systems report along with the file in it that changed."""
     return change != Change.modified or not os.path.isdir(name)  # noqa: PTH112
 
 

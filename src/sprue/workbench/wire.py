@@ -10,11 +10,11 @@ import msgspec
 import numpy as np
 
 _TYPES: dict[str, np.dtype[Any]] = {"f": np.dtype("<f4"), "i": np.dtype("<u4"), "u": np.dtype("u1")}
-"""By kind: coordinates, indices, and bytes."""
+"""The type that is sent for each kind of array: coordinates, indices and bytes."""
 
 
 def pack(message: object) -> bytes:
-    """The bytes of anything that msgspec can encode, and of the arrays within it."""
+    """Encode anything that msgspec can, with the NumPy arrays within it."""
     arrays: list[bytes] = []
     size = 0
 

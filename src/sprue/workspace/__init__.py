@@ -1,1 +1,1 @@
-"""A source tree that is being edited: unsaved text, and what is baked from it."""
+"""A source tree that is being edited: its drafts, their history, and what is loaded from them."""

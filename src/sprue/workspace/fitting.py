@@ -1,4 +1,4 @@
-"""Fitting an attachment: from handles in the scene to the fields of its link, and on to the text."""
+"""Turns a drag of an attachment's handles into the fields of its link, and those into edits of the text."""
 
 from collections.abc import Mapping
 from typing import Literal
@@ -18,7 +18,7 @@ from sprue.outfit.compose import Part
 
 Tool = Literal["move", "rotate", "scale"]
 Fields = dict[str, float]
-"""By name, such as `MoveX`, with the signs that a description uses."""
+"""Values by field name, such as `MoveX`, with the signs that a description uses."""
 
 WORDS: dict[Tool, str] = {"move": "Move", "rotate": "Rot", "scale": "Scale"}
 UNMOVED: Fields = {word + axis: float(word == "Scale") for word in WORDS.values() for axis in "XYZ"}
@@ -37,31 +37,31 @@ class Fitting:
         self.description = baker.description(parent.model.path)
         self._written = next(link for link in self.description.links if link.source == self.link.source)
         self.locked = placeholder_fields(self.description, self._written) & {"Link", *UNMOVED}
-        """The fields that come from a `%name%`."""
+        """The fields that come from a `%name%`, and so cannot be edited here."""
         fields = link_fields(self.link)
         self.fields: Fields = {name: float(fields[name]) or default for name, default in UNMOVED.items()}
-        """A scale that is not set is 1 here."""
+        """The link's `Move`, `Rot` and `Scale`. A scale that is not set is 1."""
 
     def source(self, field: str) -> Source:
-        """Where a field is set last, or else where the link starts."""
+        """Return where a field is last set, or else where the link starts."""
         return self._written.set_by.get(field, (self.link.source,))[-1]
 
     def edit(self, fields: Mapping[str, float | str]) -> dict[str, bytes]:
-        """The new bytes of each file that must change. Nothing is written."""
+        """Return the new bytes of each file that must change to set some fields. Nothing is written."""
         changed = {name: value for name, value in fields.items() if value != self.fields.get(name)}
         if any(name.startswith("Scale") and not value for name, value in changed.items()):
             raise SprueError("a scale cannot be 0", "the engine reads 0 as no scale at all")
         return set_link_fields(self._baker.tree, self.description, self._written, changed)
 
     def transform(self, fields: Fields) -> Transform:
-        """What would place the part on its bone if some fields were changed."""
+        """Return the transform that would place the part on its bone if some fields were changed."""
         definition, part = self._part.model.definition, self._part
         roots = (definition.links[index] for index in part.roots)
         applied = [link for link in roots if link.layer not in part.suppressed]
         return accumulate([definition.default, self._with(fields), *applied])
 
     def handles(self, tool: Tool, bone: Doubles, fields: Fields) -> Doubles:
-        """(4, 4): the origin and the axes of a tool, given the bone's matrix."""
+        """Return the (4, 4) origin and axes of a tool's handles, given the bone's matrix."""
         placed = self.transform(fields)
         if tool == "move":  # the engine negates MoveZ, so that arrow points the other way
             return bone @ placed.translation @ scaling(1, 1, -1)
@@ -69,12 +69,12 @@ class Fitting:
         return bone @ placed.translation @ (turned if tool == "rotate" else placed).rotation
 
     def free_axes(self, tool: Tool) -> list[int]:
-        """Those that can be dragged. A turn about X or Y may change all three angles."""
+        """Return the axes that can be dragged. A turn about X or Y needs all three angles unlocked."""
         free = [index for index, axis in enumerate("XYZ") if WORDS[tool] + axis not in self.locked]
         return [axis for axis in free if axis == 2] if tool == "rotate" and len(free) < 3 else free
 
     def dragged(self, tool: Tool, axis: int | None, amount: float) -> Fields:
-        """The fields that a drag changes. It is in units, degrees or times; no axis means all three."""
+        """Return the fields that a drag changes. `amount` is units, degrees or a factor; no axis is all."""
         names = [WORDS[tool] + letter for letter in "XYZ"]
         before = np.array([self.fields[name] for name in names])
         chosen = np.arange(3) == axis if axis is not None else np.ones(3, bool)
@@ -93,15 +93,10 @@ class Fitting:
         return msgspec.structs.replace(self.link, **triples)
 
 
-def includers(baker: Baker, file: str) -> list[str]:
-    """The descriptions that an edit to a file would change: itself, and those that include it."""
-    return [path for path in baker.descriptions() if file in baker.description(path).files]
-
-
 def _angles(matrix: Doubles, near: Doubles) -> Doubles:
-    """(3,) `RotX`, `RotY` and `RotZ` of `Rx(−x) · Ry(y) · Rz(z)`: of all that give it, the nearest."""
-    upright = np.hypot(matrix[1, 2], matrix[2, 2]) < 1e-9  # X and Z then turn about one axis, and X stays
-    first = near[0] if upright else np.degrees(np.arctan2(matrix[1, 2], matrix[2, 2]))
+    """Return the (3,) angles nearest to `near` for which `Rx(−x) · Ry(y) · Rz(z)` is `matrix`, in degrees."""
+    gimbal_lock = np.hypot(matrix[1, 2], matrix[2, 2]) < 1e-9  # X and Z share an axis, so X stays
+    first = near[0] if gimbal_lock else np.degrees(np.arctan2(matrix[1, 2], matrix[2, 2]))
     choices = []
     for x in (first, first + 180):
         rest = rotation(0, x) @ matrix

@@ -1,4 +1,4 @@
-"""The tree that the workbench was started on."""
+"""The root and the options that workspaces are opened with."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +12,7 @@ from sprue.library.opening import is_baked
 
 @dataclass(frozen=True)
 class Project:
-    """A root, with the options that it is opened with."""
+    """A source tree's root, with the dialect and the enums that override its settings."""
 
     root: Path
     dialect: str | None = None
@@ -20,7 +20,7 @@ class Project:
 
     @classmethod
     def locate(cls, root: Path | None, dialect: str | None, enums: Path | None) -> "Project":
-        """A wrong root or wrong settings are refused now, in the terminal."""
+        """Find the root, and raise a `SprueError` at once if it is baked or its settings are wrong."""
         tree = FolderTree(root or find_root(Path.cwd()))
         if is_baked(tree):
             raise UsageError(f"{tree.root} is a baked tree", "open the source tree that it was baked from")
@@ -29,5 +29,5 @@ class Project:
         return project
 
     def settings(self, tree: Tree) -> Settings:
-        """As a view of the root has them."""
+        """Load the settings through `tree`, which may hold a draft of them."""
         return load_settings(tree, self.dialect, self.enums)

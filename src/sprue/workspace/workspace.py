@@ -1,4 +1,4 @@
-"""What one tab has loaded, kept up to date as files and drafts change."""
+"""What one editor has loaded from a project, kept up to date as files and drafts change."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -10,29 +10,30 @@ from sprue.entities.catalog import Catalog
 from sprue.entities.registry import Registry
 from sprue.library import Library
 from sprue.library.opening import source_baker
-from sprue.workspace.drafts import Draft, DraftTree, Editor
+from sprue.workspace.overlay_tree import Draft, OverlayTree
 from sprue.workspace.project import Project
+from sprue.workspace.undo import UndoStack
 
 T = TypeVar("T")
 
 
 class Workspace:
-    """A library of its own, on the root as this tab's drafts have it."""
+    """A library of its own, on the project's files with this workspace's drafts laid over them."""
 
     def __init__(self, project: Project, drafts: Mapping[str, Draft] | None = None) -> None:
         self.project = project
-        self.tree = DraftTree(project.root, drafts)
-        self.editor = Editor(self.tree)
+        self.tree = OverlayTree(project.root, drafts)
+        self.history = UndoStack(self.tree)
         self.settings_error: SprueError | None = None
-        """Why the settings on disk are not those in use."""
+        """Why the settings could not be read. The last good ones are then in use."""
         self.generation = 0
-        """Goes up with every change."""
+        """A number that goes up with every change."""
         self._kept: dict[Any, Any] = {}
         self._open(self._read_settings() or Settings())
 
     @property
     def catalog(self) -> Catalog:
-        """The Models and Objects."""
+        """Spawns the Models and Objects as the Lua files are now."""
         return self.keep("catalog", self._new_catalog)
 
     @property
@@ -40,14 +41,14 @@ class Workspace:
         return self.catalog.registry
 
     def keep(self, key: object, make: Callable[[], T]) -> T:
-        """What `make` gives, made once until the next change."""
+        """Return the result of `make`, which is cached under `key` until the next change."""
         if key not in self._kept:
             self._kept[key] = make()
         kept: T = self._kept[key]
         return kept
 
     def forget(self, paths: Iterable[str]) -> None:
-        """These files read differently now. What does not depend on them stays loaded."""
+        """Drop what was loaded from these files, and keep what does not depend on them."""
         self.generation += 1
         self._kept.clear()
         settings = self._read_settings()
@@ -59,7 +60,7 @@ class Workspace:
 
     @contextmanager
     def trying(self, files: Mapping[str, bytes]) -> Iterator[Catalog]:
-        """The Models and Objects as they would be if some Lua files were changed."""
+        """Give a catalog of the Models and Objects as they would be if some Lua files were changed."""
         drafts = self.tree.drafts
         self.tree.drafts = {**drafts, **{path: Draft(None, data) for path, data in files.items()}}
         try:

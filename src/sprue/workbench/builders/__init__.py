@@ -1,4 +1,4 @@
-"""The two builders, which edit Lua text. What they show is read back from that text."""
+"""The Model builder and the Object builder. They edit Lua text, and read what they show back from it."""
 
 from sprue.workbench.builders.builder import Builder
 from sprue.workbench.builders.models import ModelBuilder

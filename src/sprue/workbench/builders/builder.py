@@ -1,25 +1,22 @@
-"""What the builders share: the file of the declaration on show, and the way from an edit to a draft."""
+"""What both builders share: the file of the open declaration, and the way from an edit to a draft."""
 
-import posixpath
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from pathlib import PureWindowsPath
+from functools import partial
 from typing import Any, ClassVar
 
 from sprue.core.errors import SprueError
-from sprue.core.output_folder import safe_name
-from sprue.core.tree import join, suffix
 from sprue.entities.model_type import ModelType
 from sprue.entities.object_type import ObjectType
-from sprue.entities.registry import SUFFIX
 from sprue.entities.writer import Kind, LuaFile
-from sprue.workbench.builders.vetting import Flags, vetted
+from sprue.workbench.builders.flags import Flags, flag_for
 from sprue.workbench.edits import Edits
 from sprue.workbench.viewer import Viewer
+from sprue.workspace.lua_edits import checked_edit, file_for
 
 
 class Builder(ABC):
-    """An edit that would bring a new error is refused, so what a builder saves passes `sprue check`."""
+    """Edits the open declaration. It refuses an edit that adds an error, so saves pass `sprue check`."""
 
     kind: ClassVar[Kind]
 
@@ -29,27 +26,27 @@ class Builder(ABC):
     @property
     @abstractmethod
     def known(self) -> Mapping[str, ModelType | ObjectType]:
-        """All the declarations of its kind."""
+        """Every declaration of this builder's kind, by name."""
 
     @abstractmethod
     def details(self, file: LuaFile | None) -> dict[str, Any]:
-        """Its own share of the panel. There is no `file` if the declaration cannot be edited."""
+        """Return this builder's own part of the panel. `file` is `None` if the text cannot be edited."""
 
     @property
     def name(self) -> str:
-        """Of the declaration on show."""
-        if self.viewer.look.name not in self.known:
+        """The name of the open declaration."""
+        if self.viewer.state.name not in self.known:
             raise SprueError(f"no {self.kind} is open")
-        return self.viewer.look.name
+        return self.viewer.state.name
 
     def file(self, name: str | None = None) -> LuaFile:
-        """The file of a declaration, by default the one on show."""
+        """Return the file of a declaration, by default of the open one."""
         path = self.known[name or self.name].source.file
         return self.workspace.keep(("lua", path), lambda: LuaFile(path, self.workspace.tree.read(path)))
 
     def panel(self) -> dict[str, Any] | None:
-        """`None` while the declaration's file does not run."""
-        if self.viewer.look.name not in self.known:
+        """Return the Build tab's data, or `None` while the declaration's file does not run."""
+        if self.viewer.state.name not in self.known:
             return None
         file, panel = self.file(), {"kind": self.kind, "place": str(self.known[self.name].source)}
         try:
@@ -60,24 +57,20 @@ class Builder(ABC):
         return panel | {"lua": lua, "read_only": ""} | self.details(file)
 
     def commit(self, label: str, file: LuaFile, flags: Flags | None = None, name: str | None = None) -> None:
-        """Draft an edit of the declaration on show, or of a new one with this name."""
-        self._edits.apply(label, vetted(self.workspace, self.kind, name or self.name, file, flags or {}))
+        """Draft an edit of the open declaration, or of a new one called `name`."""
+        choose_flag = partial(flag_for, coming={}, flags=flags or {})
+        self._edits.apply(
+            label, checked_edit(self.workspace, self.kind, name or self.name, file, choose_flag)
+        )
 
     def new_file(self, name: str, path: str, near: str | None) -> LuaFile:
-        """Where to declare a new name: by default in a file of that name, beside the declaration `near`."""
+        """Return the file for a new name: `path`, or else one of that name beside the declaration `near`."""
         if name in self.known:
             raise SprueError(f"{self.kind} {name!r} is declared already, at {self.known[name].source}")
-        tree = self.workspace.tree
-        folder = posixpath.dirname(self.known[near].source.file) if near and near in self.known else ""
-        if PureWindowsPath(path).anchor:  # which takes either kind of slash
-            raise SprueError(f"cannot declare it in {path}", "give the file's path from the root")
-        path = join("", path) if path else join(folder, safe_name(name) + SUFFIX)
-        if suffix(path) != SUFFIX or not path.isprintable() or any(s[0] == "." for s in path.split("/")):
-            raise SprueError(f"cannot declare it in {path}", f"name a {SUFFIX} file inside the root")
-        path = tree.find(path) or path
-        return LuaFile(path, tree.read(path) if tree.exists(path) else b"")
+        beside = self.known[near].source.file if near and near in self.known else ""
+        return file_for(self.workspace.tree, name, path, beside)
 
-    def forget_trial(self, path: str) -> None:
-        """A value that was being tried would hide the one that is now declared."""
-        look = self.viewer.look
-        self.viewer.look = look.but(values={key: text for key, text in look.values.items() if key != path})
+    def forget_tried_value(self, path: str) -> None:
+        """Drop the value that is being tried for an attribute, since it would hide the declared one."""
+        state = self.viewer.state
+        self.viewer.state = state.but(values={key: text for key, text in state.values.items() if key != path})

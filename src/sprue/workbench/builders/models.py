@@ -1,4 +1,4 @@
-"""The Model builder."""
+"""The actions and the panel of the Model builder."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -12,11 +12,11 @@ from sprue.entities.writer import LuaFile
 from sprue.workbench.actions import action
 from sprue.workbench.attributes import TYPES, TypeName, parse_declared, text_of
 from sprue.workbench.builders.builder import Builder
-from sprue.workbench.builders.vetting import Flags
+from sprue.workbench.builders.flags import Flags
 
 
 class ModelBuilder(Builder):
-    """Meshes, parent, attributes and watches. `flags` holds the answers to the questions of `vetted`."""
+    """Edits a Model's meshes, parent, attributes and watches. `flags` are the answers to `flag_for`."""
 
     kind = "Model"
 
@@ -41,7 +41,7 @@ class ModelBuilder(Builder):
 
     @action
     def set_meshes(self, meshes: list[str]) -> None:
-        """With none, it inherits its parent's."""
+        """Set the Model's variants. With none, it inherits its parent's."""
         written = [self.file().relative(mesh) for mesh in meshes]
         value = written[0] if len(written) == 1 else written or None
         self.commit("Change the meshes", self.file().set("Model", self.name, ["mesh"], value))
@@ -60,14 +60,14 @@ class ModelBuilder(Builder):
 
     @action
     def set_attribute(self, path: str, text: str | None) -> None:
-        """`None` takes away its own value, which leaves the inherited one if there is one."""
+        """Set an attribute. `None` removes the Model's own value, which leaves any inherited one."""
         value = None if text is None else parse_declared(text, self.model.data.variable(path).type)
-        self.forget_trial(path)
+        self.forget_tried_value(path)
         self.commit(f"Set {path}", self.file().set_value("Model", self.name, path, value))
 
     @action
     def add_watch(self, attribute: str, clip: str, when: str, otherwise: str | None) -> None:
-        """An attribute that the Model lacks is its Entity's, and is taken for an integer."""
+        """Play a clip when an attribute changes. One that the Model lacks is taken for an integer."""
         variable = self.model.variables.get(attribute)
         value = parse(when, variable.type if variable else int) if when else None
         if not attribute or not isinstance(value, int | float | str | None):
@@ -77,10 +77,9 @@ class ModelBuilder(Builder):
 
     @action
     def remove_watch(self, watch: ClipWatch) -> None:
-        self.forget_trial(watch.attribute)
-        self.commit(
-            f"Stop watching {watch.attribute}", wiring.remove_clip_watch(self.file(), self.name, watch)
-        )
+        self.forget_tried_value(watch.attribute)
+        file = wiring.remove_clip_watch(self.file(), self.name, watch)
+        self.commit(f"Stop watching {watch.attribute}", file)
 
     def details(self, file: LuaFile | None) -> dict[str, Any]:
         model, parent = self.model, self.model.parent
@@ -114,7 +113,7 @@ class ModelBuilder(Builder):
         return next((part.mesh for part in parts), None)
 
     def _clips(self) -> Iterator[dict[str, Any]]:
-        """Each clip once, with the bones that each variant lacks for it."""
+        """Yield each clip once, with the bones that each variant lacks for it."""
         variants = self.workspace.registry.meshes(self.model).variants
         own = (
             {name for variant in variants for name in variant.model.mesh.clips}
@@ -134,6 +133,6 @@ def _attribute(model: ModelType, path: str) -> dict[str, Any]:
         "path": path,
         "type": TYPE_NAMES[variable.type],
         "text": text_of(variable.value),
-        "standing": model.inheritance(path),
+        "inheritance": model.inheritance(path),
         "inherited": above and {"text": text_of(above.value), "origin": above.origin.removeprefix("Model ")},
     }

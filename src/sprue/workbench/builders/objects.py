@@ -1,4 +1,4 @@
-"""The Object builder."""
+"""The actions and the panel of the Object builder."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -15,12 +15,12 @@ from sprue.entities.writer import LuaFile
 from sprue.workbench.actions import action
 from sprue.workbench.attributes import TYPES, TypeName, parse_declared, text_of
 from sprue.workbench.builders.builder import Builder
-from sprue.workbench.builders.vetting import Flags, flag_for
+from sprue.workbench.builders.flags import Flags, flag_for
 from sprue.workbench.panels.browser import descend
 
 
 class ObjectBuilder(Builder):
-    """Parts, attributes with their flags, and wires. `flags` holds the answers to `flag_for`."""
+    """Edits an Object's parts, attributes, flags and wires. `flags` are the answers to `flag_for`."""
 
     kind = "Object"
 
@@ -34,7 +34,7 @@ class ObjectBuilder(Builder):
 
     @action
     def create(self, name: str, template: str | None, path: str) -> None:
-        """Start empty, or as a fork."""
+        """Declare an Object, empty or as a fork of `template`."""
         file = self.new_file(name, path, template)
         if template is None:
             file = file.declare("Object", name)
@@ -59,7 +59,7 @@ class ObjectBuilder(Builder):
 
     @action
     def detach(self, part: str) -> None:
-        """What hangs from it goes too, and so do their wires."""
+        """Remove a part, the parts that hang from it, and their wires."""
         file, parts, gone = self.file().remove_part(self.name, part), self.declared.parts, {part}
         for name, _ in descend({name: other.host for name, other in parts.items()}):
             gone |= {name} if parts[name].host in gone else set()
@@ -76,9 +76,9 @@ class ObjectBuilder(Builder):
 
     @action
     def set_attribute(self, path: str, text: str | None, flags: Flags | None = None) -> None:
-        """The Object's own value. `None` takes that away, and keeps a flag that its parts need."""
+        """Set the Object's own value. `None` removes it, and keeps a flag that the parts need."""
         declared = self.declared
-        self.forget_trial(path)
+        self.forget_tried_value(path)
         if text is not None:
             self._give(path, parse_declared(text, declared.data.variable(path).type), flags or {})
         else:
@@ -87,7 +87,7 @@ class ObjectBuilder(Builder):
 
     @action
     def set_flag(self, path: str, flag: Flag) -> None:
-        self.forget_trial(path)
+        self.forget_tried_value(path)
         self._write(f"{flag} {path}", path, Flagged(flag, self._own(path)))
 
     @action
@@ -119,7 +119,7 @@ class ObjectBuilder(Builder):
         return self.declared.own[path].value if path in self.declared.own else None
 
     def _give(self, path: str, value: Value | Random, flags: Flags) -> None:
-        """A value that meets a part's for the first time needs a flag."""
+        """Write the Object's own value, and ask for a flag if a part has the attribute too."""
         declared, flag = self.declared, self.declared.flags.get(path)
         holders = declared.sharers.get(path, ())
         if holders and flag is None:

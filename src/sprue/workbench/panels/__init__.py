@@ -1,1 +1,1 @@
-"""What the side panels show, as plain data. Nothing here changes anything."""
+"""Builds the data of the side panels, and changes nothing."""

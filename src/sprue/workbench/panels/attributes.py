@@ -1,4 +1,4 @@
-"""The attributes that can be tried on the Entity on show: those that something watches."""
+"""The "Try it" panel, which lists the watched attributes of the open Entity."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from sprue.workbench.preview import Preview
 
 
 def panel(preview: Preview | None) -> list[dict[str, Any]]:
-    """A total cannot be set, so its parts' values stand for it."""
+    """Return a row for each watched attribute. A total cannot be set, so its parts' values are listed."""
     if preview is None or (entity := preview.entity) is None:
         return []
     paths = []

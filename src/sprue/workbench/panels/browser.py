@@ -1,4 +1,4 @@
-"""Everything in the tree that can be opened."""
+"""The browser panel, which lists everything in the tree that can be opened."""
 
 import posixpath
 from collections.abc import Iterator, Mapping
@@ -9,8 +9,8 @@ from sprue.workspace.workspace import Workspace
 _KINDS = {"descriptions": "model", "objects": "object", "models": "type", "meshes": "model"}
 
 
-def shelf(workspace: Workspace) -> dict[str, Any]:
-    """Files in order, Models below their parents, and Objects below what they were forked from."""
+def panel(workspace: Workspace) -> dict[str, Any]:
+    """Return the files in order, the Models below their parents, and the Objects below their templates."""
 
     def make() -> dict[str, Any]:
         registry, root = workspace.registry, workspace.project.root
@@ -27,19 +27,19 @@ def shelf(workspace: Workspace) -> dict[str, Any]:
             "dialect": workspace.library.settings.dialect,
         }
 
-    return workspace.keep("shelf", make)
+    return workspace.keep("browser", make)
 
 
 def first_subject(workspace: Workspace) -> dict[str, str]:
-    """The `kind` and `name` of what to show when nothing is asked for."""
+    """Return the `kind` and the `name` of what to open when the address names nothing."""
     firsts = (
-        {"kind": kind, "name": row["name"]} for key, kind in _KINDS.items() for row in shelf(workspace)[key]
+        {"kind": kind, "name": row["name"]} for key, kind in _KINDS.items() for row in panel(workspace)[key]
     )
     return next(firsts, {})
 
 
 def descend(parents: Mapping[str, str | None]) -> Iterator[tuple[str, int]]:
-    """Each name with its depth, after its parent. One whose parent is missing, or in a cycle, is a root."""
+    """Yield each name with its depth, after its parent. One with a missing parent or in a cycle is a root."""
     children: dict[str | None, list[str]] = {}
     for name, parent in parents.items():
         children.setdefault(parent if parent in parents else None, []).append(name)
@@ -59,7 +59,7 @@ def _family(parents: Mapping[str, str | None]) -> list[dict[str, Any]]:
 
 
 def _files(paths: list[str]) -> list[dict[str, Any]]:
-    """Folder by folder."""
+    """Return a row for each file, folder by folder."""
     return [
         {"name": path, "label": posixpath.basename(path), "folder": posixpath.dirname(path), "depth": 0}
         for path in sorted(paths, key=posixpath.dirname)

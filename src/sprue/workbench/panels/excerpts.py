@@ -1,4 +1,4 @@
-"""Places in files, as the panels quote them."""
+"""Source positions and lines, as the panels quote them."""
 
 from functools import lru_cache
 from typing import Any
@@ -13,12 +13,12 @@ from sprue.core.tree import Tree
 
 
 def place(source: Source) -> str:
-    """With the chain of includes that leads there."""
+    """Return a position as text, with the chain of includes that leads to it."""
     return ", included from ".join([str(source), *(f"{step.file}:{step.line}" for step in source.chain)])
 
 
 def excerpt(tree: Tree, source: Source | None) -> dict[str, Any] | None:
-    """The line of a place, split around its words; `None` if there is no such line."""
+    """Return the line at a position, split around the marked words, or `None` if there is no such line."""
     try:
         found = source and source.line and excerpt_at(_lines(source.file, tree.read(source.file)), source)
     except SprueError:

@@ -13,7 +13,7 @@ from sprue.workspace.workspace import Workspace
 
 
 def layers(workspace: Workspace, preview: Preview) -> list[dict[str, Any]]:
-    """The layers of the model and of the descriptions that it wears now, each with its values."""
+    """Return the layers of the model and of the descriptions that it wears now, each with its values."""
     models = tuple(
         dict.fromkeys(part.model for part in preview.top.outfit.parts if part.model.definition.links)
     )
@@ -21,7 +21,7 @@ def layers(workspace: Workspace, preview: Preview) -> list[dict[str, Any]]:
 
 
 def worn(preview: Preview) -> dict[int, dict[str, Any]]:
-    """By layer: its value, and why that does not show if it does not."""
+    """Return the value of each layer, with a note if that value has no effect."""
     outfit = preview.top.outfit
     top, notes = outfit.parts[0], {layer: "nothing has this value" for layer, _ in outfit.unused_layers}
     notes |= {
@@ -32,7 +32,7 @@ def worn(preview: Preview) -> dict[int, dict[str, Any]]:
 
 
 def first_outfit(preview: Preview) -> dict[int, int]:
-    """For each layer that `sprue.toml` names, the first value that it names and the model has."""
+    """Return, for each layer that `sprue.toml` names, the first named value that the model has."""
     had = {(link.layer, link.value) for link in preview.top.model.definition.links}
     return {
         layer.index: next((value for value in layer.values.values() if (layer.index, value) in had), 0)
@@ -41,7 +41,7 @@ def first_outfit(preview: Preview) -> dict[int, int]:
 
 
 def animations(preview: Preview) -> Iterator[dict[str, Any]]:
-    """Each player's mapped pairs, and then the clips that no pair maps."""
+    """Yield the mapped pairs of each instance, and then its clips that no pair maps."""
     players = preview.players
     for part, player in players.items():
         model, note = player.model, part if len(players) > 1 else None

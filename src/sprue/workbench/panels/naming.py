@@ -1,4 +1,4 @@
-"""Names for layers and values that `sprue.toml` does not name, made from the files that they bring."""
+"""Makes up names for the layers and values that `sprue.toml` does not name, from the files they attach."""
 
 import re
 from collections import Counter
@@ -15,7 +15,7 @@ _WORD_START = re.compile(r"(?<=[_ -])|(?<=[a-z])(?=[A-Z][a-z])")
 
 
 def layer_names(layers: Mapping[int, Values]) -> dict[int, str]:
-    """What the files of each layer start with, less what other layers' do too; or else their one bone."""
+    """Name each layer by the first words of its files that no other layer shares, or else by its bone."""
     words = {layer: re.findall(r"[^_ -]+", _common_start(values)) for layer, values in layers.items()}
     uses = Counter(word for own in words.values() for word in set(own))
     names = {}
@@ -27,7 +27,7 @@ def layer_names(layers: Mapping[int, Values]) -> dict[int, str]:
 
 
 def value_labels(values: Values) -> dict[int, str]:
-    """What each value attaches and paints on, or else what it hides."""
+    """Label each value by the files that it attaches or applies, or else by the meshes that it hides."""
     start, labels = _common_start(values), {}
     for value, links in values.items():
         words = [stem.removeprefix(start) for stem in _stems(links)]
@@ -44,7 +44,7 @@ def _stems(links: list[Link]) -> list[str]:
 
 
 def _common_start(values: Values) -> str:
-    """The whole words that the first file of every value starts with, if they differ after that."""
+    """Return the whole words that start the first file of every value, if the files then differ."""
     firsts = {stem for links in values.values() for stem in _stems(links)[:1]}
     if len(firsts) < 2:
         return ""

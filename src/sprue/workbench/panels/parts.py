@@ -1,4 +1,4 @@
-"""The Parts tab: the batches, and `explain`'s account of what is shown or hidden."""
+"""The Parts tab, which lists the batches and `explain`'s reasons for what is shown or hidden."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -10,7 +10,7 @@ from sprue.workbench.preview import Preview
 
 
 def panel(preview: Preview | None) -> dict[str, Any]:
-    """For every instance on show."""
+    """Return the batches of every instance that is shown, and the rows of the explanation."""
     if preview is None:
         return {"batches": [], "triangles": 0, "rows": []}
     resources, top = preview.library.resources, preview.top
@@ -32,7 +32,7 @@ def panel(preview: Preview | None) -> dict[str, Any]:
 
 
 def _rows(tree: Tree, entry: Entry, depth: int) -> Iterator[dict[str, Any]]:
-    """What is hidden comes with the line that hides it."""
+    """Yield an entry and all below it as rows. A hidden one quotes the line that hides it."""
     yield {
         **{name: getattr(entry, name) for name in ("kind", "name", "state", "detail")},
         "depth": depth,

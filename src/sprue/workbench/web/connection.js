@@ -1,10 +1,10 @@
-// The tab's line to its session. The page asks for actions by name, and keeps what comes back in `store`.
+// The tab's websocket to its session. The page calls actions by name, and keeps what comes back in `store`.
 import { shallowReactive } from "vue";
 
 const ARRAY_TYPES = { float32: Float32Array, uint32: Uint32Array, uint8: Uint8Array };
 const RETRY_MS = 1000;
 
-/** Each panel's data under its name, and the little that the page knows by itself. */
+/** Each panel's data under its name, and the state that only the page has. */
 export const store = shallowReactive({
   connected: false,
   busy: true,
@@ -17,7 +17,7 @@ export const store = shallowReactive({
   onBone: null,
   /** Where the Object builder will put the next part, such as "hull.Bay3". */
   spot: null,
-  /** Degrees: the side that the camera is on. */
+  /** Where the camera is, in degrees. */
   angles: { azimuth: 0, elevation: 0 },
 });
 
@@ -31,7 +31,7 @@ export function connect() {
   socket.binaryType = "arraybuffer";
   socket.onopen = () => {
     store.connected = true;
-    [asked, ...waiting].forEach((request) => request?.resolve(false));
+    [asked, ...waiting].forEach((call) => call?.resolve(false));
     waiting = [];
     asked = null;
     if (store.edits?.unsaved.length) store.question = lossOf(store.edits.unsaved);
@@ -44,19 +44,19 @@ export function connect() {
   };
 }
 
-/** Each connection has a new session, which knows nothing of the last one's drafts. */
+/** Returns the dialog that lists lost drafts. Each connection has a new session, without the last one's. */
 function lossOf(files) {
   const text = "The workbench stopped before these were saved. They are shown as they are on disk.";
   return { title: "Unsaved edits are lost", text, items: files, answers: [] };
 }
 
-/** Calls `listener` with every message, and returns how to stop that. */
+/** Calls `listener` with every message, and returns a function that stops that. */
 export function listen(listener) {
   listeners.add(listener);
   return () => listeners.delete(listener);
 }
 
-/** Actions go one at a time, in order. Resolves to whether this one succeeded. */
+/** Queues a call of an action, and resolves to whether it succeeded. Calls are sent one at a time. */
 export function send(action, args = {}) {
   return new Promise((resolve) => {
     waiting.push({ action, args, resolve });
@@ -64,7 +64,7 @@ export function send(action, args = {}) {
   });
 }
 
-/** For drags: takes the place of the same action if that is still waiting, so that none pile up. */
+/** Sends a call in place of a waiting one of the same action, so that a drag's calls do not pile up. */
 export function sendLatest(action, args) {
   if (waiting.at(-1)?.action === action) waiting.pop().resolve(false);
   return send(action, args);
@@ -75,7 +75,7 @@ function advance() {
     asked = waiting.shift();
     socket.send(JSON.stringify({ action: asked.action, args: asked.args }));
   }
-  store.busy = [asked, ...waiting].some((request) => request && request.action !== "view.tick");
+  store.busy = [asked, ...waiting].some((call) => call && call.action !== "view.tick");
 }
 
 function receive(message) {
@@ -92,7 +92,7 @@ function receive(message) {
   listeners.forEach((listener) => listener(message));
 }
 
-/** The reader of `wire.py`. */
+/** Decodes a message that `wire.py` packed. */
 function unpack(buffer) {
   const length = new DataView(buffer).getUint32(0, true);
   const text = new TextDecoder().decode(new Uint8Array(buffer, 4, length));

@@ -1,7 +1,7 @@
-// Keyboard shortcuts. Those without Ctrl keep out of the way of typing.
+// Keyboard shortcuts. Those without Ctrl are ignored while the user types.
 
 const UNDOING = ["ctrl+z", "ctrl+shift+z", "ctrl+y"];
-/** Text that the session has not been given. A slip in the search box must not take back a save. */
+/** Inputs whose text the session does not have. Ctrl+Z in the search box must not take back a save. */
 const WITH_OWN_UNDO = "input:not([type=range], .as-in-session)";
 
 /** Space presses a button only if Tab led to it. After a click, it still plays and pauses. */
@@ -9,7 +9,7 @@ let isTabbing = false;
 addEventListener("keydown", ({ key }) => (isTabbing ||= key === "Tab"));
 addEventListener("pointerdown", () => (isTabbing = false), true);
 
-/** Keys are as "f", " ", "escape" or "ctrl+shift+z", and Cmd counts as Ctrl. Returns how to stop. */
+/** Binds keys such as "f", " " or "ctrl+shift+z" (Cmd counts as Ctrl). Returns a function that unbinds. */
 export function onKeys(actions) {
   function listener(event) {
     const control = event.ctrlKey || event.metaKey;

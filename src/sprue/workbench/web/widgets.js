@@ -51,7 +51,7 @@ export const Field = {
       @input="typed = $event.target.value" @change="change" @keydown.esc="cancel" @blur="leave">`,
 };
 
-/** A list of strings, or of `{ value, label, group }`. As with `Field`, the session has the last word. */
+/** A select of strings or of `{ value, label, group }`. Once `commit` resolves, it shows the true value. */
 export const Choice = {
   props: ["value", "options", "label", "none", "commit"],
   setup(props) {
@@ -75,10 +75,10 @@ export const Choice = {
   template: `
     <select :aria-label="label" :value="index()" @change="change"
       @pointerdown="isByPointer = true" @keydown="isByPointer = false">
-      <template v-for="[group, members] in groups()">
-        <optgroup v-if="group" :label="group"><option v-for="[i, { label }] in members"
+      <template v-for="[group, options] in groups()">
+        <optgroup v-if="group" :label="group"><option v-for="[i, { label }] in options"
           :value="i">{{ label }}</option></optgroup>
-        <option v-else v-for="[i, { label }] in members" :value="i">{{ label }}</option>
+        <option v-else v-for="[i, { label }] in options" :value="i">{{ label }}</option>
       </template>
     </select>`,
 };

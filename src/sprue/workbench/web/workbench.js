@@ -2,17 +2,17 @@
 import { nextTick, onMounted, watch } from "vue";
 import { connect, store } from "/web/connection.js";
 import { onKeys } from "/web/keys.js";
+import Browser from "/web/panels/browser.js";
 import Inspector from "/web/panels/inspector.js";
 import Messages from "/web/panels/messages.js";
 import Problems from "/web/panels/problems.js";
-import Shelf from "/web/panels/shelf.js";
 import TopBar from "/web/panels/topbar.js";
 import Transport from "/web/panels/transport.js";
 import Viewport from "/web/viewport/viewport.js";
 
 const ADDRESS_MS = 250;
 
-/** Scrubbing changes the look in every frame, and browsers refuse to change the address as often as that. */
+/** Keeps the view state in the address. Browsers refuse a change in every frame, so it is throttled. */
 function keepAddress() {
   let timer;
   watch(
@@ -28,10 +28,10 @@ function keepAddress() {
 }
 
 export default {
-  components: { Inspector, Messages, Problems, Shelf, TopBar, Transport, Viewport },
+  components: { Browser, Inspector, Messages, Problems, TopBar, Transport, Viewport },
   setup() {
     onMounted(connect);
-    // Nothing uses NiceGUI's own socket. Rejoining after a sleep, it would reload the page, edits and all.
+    // Nothing uses NiceGUI's own socket. On rejoining after a sleep it would reload the page and lose edits.
     onMounted(() => nextTick(() => window.socket?.io.reconnection(false)));
     onKeys({ escape: () => (store.onBone = null) });
     keepAddress();
@@ -41,7 +41,7 @@ export default {
   template: `
     <div class="workbench" :aria-busy="store.busy">
       <TopBar />
-      <Shelf />
+      <Browser />
       <main><Viewport /><Transport /><Problems /></main>
       <Inspector />
       <Messages />

@@ -6,9 +6,9 @@ import { builderWidgets } from "./shared.js";
 
 const fallback = (paths) => (paths.length ? `inherited: ${paths.map(fileName).join(", ")}` : "none");
 
-function origin(standing, inherited) {
-  if (standing === "own") return "own";
-  return standing === "inherited" ? `from ${inherited.origin}` : `overrides ${inherited.text}`;
+function origin(inheritance, inherited) {
+  if (inheritance === "own") return "own";
+  return inheritance === "inherited" ? `from ${inherited.origin}` : `overrides ${inherited.text}`;
 }
 
 export default {
@@ -67,15 +67,15 @@ export default {
         </div>
       </Group>
       <Group title="Attributes" :disabled="it.read_only">
-        <div v-for="{ path, type, text, standing, inherited } in it.attributes" :key="path"
-          class="row attribute" :class="standing">
+        <div v-for="{ path, type, text, inheritance, inherited } in it.attributes" :key="path"
+          class="row attribute" :class="inheritance">
           <span class="name" :title="path">{{ path }}<small>{{ type }}</small></span>
           <Field :label="path" :value="text" :commit="(typed) => set(path, typed)" />
-          <small class="standing" :title="inherited && inherited.text + ' in ' + inherited.origin">
-            {{ origin(standing, inherited) }}
+          <small class="inheritance" :title="inherited && inherited.text + ' in ' + inherited.origin">
+            {{ origin(inheritance, inherited) }}
           </small>
           <Tool :icon="inherited ? 'undo' : 'close'" :label="(inherited ? 'Inherit ' : 'Remove ') + path"
-            :class="{ unseen: standing === 'inherited' }" @click="set(path, null)" />
+            :class="{ unseen: inheritance === 'inherited' }" @click="set(path, null)" />
         </div>
         <NewAttribute action="type.add_attribute" />
       </Group>

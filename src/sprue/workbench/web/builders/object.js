@@ -106,7 +106,7 @@ export default {
             :label="'Flag of ' + path" :class="{ error: needs_flag }"
             :none="flag ? '' : 'needed'" :value="flag" :options="flags"
             :commit="(flag) => send('object.set_flag', { path, flag })" />
-          <small v-else class="standing">{{ shares.length ? "from " + shares[0].split(":")[0] : "own" }}</small>
+          <small v-else class="inheritance">{{ shares.length ? "from " + shares[0].split(":")[0] : "own" }}</small>
           <Field :label="path" :value="own ?? ''" :commit="(text) => set(path, text)" />
           <output :aria-label="'Total ' + path"
             :title="[total, ...shares].join('\\n')">{{ type === "string" ? total : short(total) }}</output>

@@ -1,11 +1,11 @@
-// What the builders' pickers offer.
+// The options of the builders' pickers.
 import { store } from "../connection.js";
 
-export const namesOf = (section) => store.shelf[section].map(({ name }) => name);
+export const namesOf = (section) => store.browser[section].map(({ name }) => name);
 
 export const fileName = (path) => path.split("/").at(-1);
 
-/** Mesh files and then descriptions, each under its folder. The `chosen` one is there even if missing. */
+/** Returns the mesh files and then the descriptions, by folder. `chosen` is listed even if it is missing. */
 export function meshOptions(chosen = null) {
   const paths = new Set([...namesOf("meshes"), ...namesOf("descriptions"), ...(chosen ? [chosen] : [])]);
   return [...paths].map((path) => ({

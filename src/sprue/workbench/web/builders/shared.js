@@ -1,9 +1,9 @@
-// The pieces that both builders have.
+// The components that both builders use.
 import { reactive } from "vue";
 import { send, store } from "../connection.js";
 import { widgets } from "../widgets.js";
 
-/** With what a value of each type looks like. */
+/** The types of value, each with the placeholder of its input. */
 const TYPES = {
   integer: "0, or 1 .. 6",
   float: "0.0, or 0 .. 1",
@@ -13,7 +13,7 @@ const TYPES = {
   Blob: "base64",
 };
 
-/** The frame of a builder's panel. Its controls are off if the text cannot be edited. */
+/** Wraps a builder's controls, with the Lua text below them and a note if that cannot be edited. */
 const Sheet = {
   components: widgets,
   props: ["kind"],

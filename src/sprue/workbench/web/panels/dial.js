@@ -1,4 +1,4 @@
-// A direction as the engine counts it: 0 is up the screen, and degrees run clockwise.
+// A dial for a direction as the engine counts it: 0 is up the screen, and degrees run clockwise.
 import { sendLatest } from "../connection.js";
 import { widgets } from "../widgets.js";
 

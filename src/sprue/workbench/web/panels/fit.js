@@ -1,4 +1,4 @@
-// Places an attachment: its bone, and the Move, Rot and Scale of its line.
+// The Fit tab, which sets an attachment's bone and the Move, Rot and Scale of its line.
 import { onUnmounted } from "vue";
 import { send, store } from "../connection.js";
 import { onKeys } from "../keys.js";

@@ -1,4 +1,4 @@
-// What the model wears, plays and faces.
+// The Look tab, which chooses the model's layers, animation and directions.
 import { computed, onMounted, ref } from "vue";
 import { send, store } from "../connection.js";
 import { widgets } from "../widgets.js";
@@ -65,7 +65,7 @@ export default {
         <p v-if="store.worn[layer.index]?.note" class="note warning">{{ store.worn[layer.index].note }}</p>
       </div>
     </Group>
-    <p v-if="!store.view.is_shown" class="hint padded">There is a look to choose once the model loads.</p>
+    <p v-if="!store.view.is_shown" class="hint padded">Layers and clips appear once the model loads.</p>
     <Group v-show="store.view.is_shown" title="Animations">
       <input v-if="store.animations.length > FEW_ANIMATIONS" v-model="filter" type="search"
         placeholder="Filter" aria-label="Filter animations">

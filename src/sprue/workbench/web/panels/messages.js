@@ -1,4 +1,4 @@
-// What the session has to say: a passing notice, or a question that needs an answer.
+// Shows the session's notices, which fade, and its questions, which need an answer.
 import { watch } from "vue";
 import { send, store } from "../connection.js";
 import { widgets } from "../widgets.js";

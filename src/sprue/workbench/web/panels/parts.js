@@ -1,4 +1,4 @@
-// What is drawn, in which batches, and why anything is not.
+// The Parts tab, which lists the batches, and says why each thing is shown or hidden.
 import { computed, ref } from "vue";
 import { fileName } from "../builders/options.js";
 import { store } from "../connection.js";

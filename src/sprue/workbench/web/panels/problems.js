@@ -1,4 +1,4 @@
-// Faults, each with its source line. The panel opens by itself when there is an error.
+// The problems panel, which lists each fault with its source line. It opens by itself when there is an error.
 import { ref, watch } from "vue";
 import { send, store } from "../connection.js";
 import { widgets } from "../widgets.js";

@@ -1,10 +1,10 @@
-// What is open, what is unsaved, and the ways to get it out.
+// The top bar: what is open and unsaved, and the buttons that undo, save and export.
 import { send, store } from "../connection.js";
 import { onKeys } from "../keys.js";
 import { widgets } from "../widgets.js";
 
 const EXPORTS = {
-  glb: { label: "GLB", tip: "This look, with all its animations" },
+  glb: { label: "GLB", tip: "This outfit, with all its animations" },
   gif: { label: "GIF", tip: "This animation, from the side that the camera is on" },
   sprites: { label: "Sprite sheet", tip: "This animation in eight directions, as a ZIP" },
 };

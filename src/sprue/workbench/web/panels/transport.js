@@ -1,4 +1,4 @@
-// Play, pause, scrub and speed. While playing it asks for one frame at a time, so a hidden tab costs nothing.
+// The bar that plays, pauses and scrubs. It asks for one frame at a time, so a hidden tab costs nothing.
 import { watch } from "vue";
 import { send, sendLatest, store } from "../connection.js";
 import { onKeys } from "../keys.js";

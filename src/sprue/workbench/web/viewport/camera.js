@@ -1,10 +1,10 @@
-// The orbiting camera. Presets are flat, as the game's is; the free view has perspective.
+// The orbiting camera. Presets are flat (orthographic), as the game's camera is; the free view is not.
 import { OrbitControls, THREE } from "nicegui-scene";
 
 const FIELD_OF_VIEW = 30;
 const HALF_HEIGHT = Math.tan(THREE.MathUtils.degToRad(FIELD_OF_VIEW / 2));
 const MARGIN = 1.3;
-/** How far to stand from a detail, so that what holds it shows too. */
+/** How many of its radii the camera stands from a detail, so that what holds the detail shows too. */
 const DETAIL_RADII = 5;
 const SAME_SIDE_RADIANS = 0.01;
 
@@ -14,9 +14,9 @@ export class Camera {
   #perspective = new THREE.PerspectiveCamera(FIELD_OF_VIEW);
   #flat = new THREE.OrthographicCamera();
   #radius = 1;
-  /** Where it stood when it was made flat. Orbiting away from there brings the perspective back. */
+  /** The camera's rotation when it was made flat. Orbiting away from that brings the perspective back. */
   #flatSide = null;
-  /** Whether the user has moved it since it last framed anything. */
+  /** Whether the user has moved the camera since it last framed anything. */
   isHandled = false;
 
   /** The controls always move the perspective camera, and the flat one copies what that sees at the target. */
@@ -29,7 +29,7 @@ export class Camera {
     this.turn(...FREE);
   }
 
-  /** Degrees: around the model from its front, and above the ground. */
+  /** Moves the camera to `azimuth` degrees around from the model's front, and `elevation` above the ground. */
   turn(azimuth, elevation, isFlat = false) {
     const { degToRad } = THREE.MathUtils;
     const distance = this.controls.getDistance() || 5;
@@ -52,7 +52,7 @@ export class Camera {
     };
   }
 
-  /** Fill the view with some points, from the present side. They may be a detail of what was framed last. */
+  /** Fills the view with some points, from the present side. They may be a detail of what was framed last. */
   frame(points, isDetail = false) {
     const { center, radius } = new THREE.Box3().setFromPoints(points).getBoundingSphere(new THREE.Sphere());
     const toEye = this.#perspective.quaternion.clone().invert();
@@ -93,7 +93,7 @@ export class Camera {
     this.active.updateMatrixWorld();
   }
 
-  /** The pixel of a point, or null if that lies behind the camera. */
+  /** Returns the pixel of a point, or null if the point lies behind the camera. */
   pixel(point) {
     const { x, y, z } = point.clone().project(this.active);
     return Math.abs(z) > 1
@@ -101,7 +101,7 @@ export class Camera {
       : new THREE.Vector2(((1 + x) * this.width) / 2, ((1 - y) * this.height) / 2);
   }
 
-  /** How long a pixel is at a point. */
+  /** Returns the length of a pixel at a point, in the scene's units. */
   pixelSize(point) {
     const seen = this.isFlat ? this.controls.target : point;
     return (2 * HALF_HEIGHT * -seen.clone().applyMatrix4(this.active.matrixWorldInverse).z) / this.height;

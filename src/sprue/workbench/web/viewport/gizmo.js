@@ -1,4 +1,4 @@
-// Handles that move, rotate and scale. A drag only measures an amount along one axis of a frame that the
+// Handles that move, rotate and scale. A drag only measures an amount along one axis of a basis that the
 // session gave; the session turns that into Move, Rot and Scale, and poses the part.
 import { THREE } from "nicegui-scene";
 
@@ -23,16 +23,16 @@ export class Gizmo {
     return this.#drag !== null;
   }
 
-  /** `frame` has a column-major `matrix` and its `free` axes; null takes the gizmo away. */
-  place(tool, frame) {
+  /** Builds the handles of a tool from a column-major `matrix` and its `free` axes. Null removes them. */
+  place(tool, basis) {
     this.#handles = [];
-    if (!frame) return;
-    const matrix = new THREE.Matrix4().fromArray(frame.matrix);
+    if (!basis) return;
+    const matrix = new THREE.Matrix4().fromArray(basis.matrix);
     const origin = new THREE.Vector3().setFromMatrixPosition(matrix);
     const axes = [0, 1, 2].map((axis) => new THREE.Vector3().setFromMatrixColumn(matrix, axis));
     const size = SIZE_PIXELS * this.#camera.pixelSize(origin);
     const arms = axes.map((axis) => axis.clone().setLength(size));
-    for (const axis of frame.free) {
+    for (const axis of basis.free) {
       const [along, u, v] = [0, 1, 2].map((step) => arms[(axis + step) % 3]);
       const path =
         tool === "rotate"
@@ -40,7 +40,7 @@ export class Gizmo {
           : [0.18, 1].map((t) => origin.clone().addScaledVector(along, t));
       this.#handles.push({ tool, axis, path, origin, unit: axes[axis].length() / size });
     }
-    if (tool === "scale" && frame.free.length === 3)
+    if (tool === "scale" && basis.free.length === 3)
       this.#handles.push({ tool, axis: null, path: [origin], origin });
   }
 
@@ -54,7 +54,7 @@ export class Gizmo {
     }
   }
 
-  /** Lights the handle under the pointer, and says whether there is one. */
+  /** Lights the handle under the pointer, and returns whether there is one. */
   hover(pointer) {
     const grips = this.#handles.flatMap((handle) => this.#grips(handle, pointer));
     this.#hot = grips
@@ -68,7 +68,7 @@ export class Gizmo {
     return this.isDragging;
   }
 
-  /** The whole drag so far: units, degrees or a factor. A null axis is all three. */
+  /** Returns the whole drag so far, in units, degrees or as a factor. A null axis is all three. */
   drag(pointer, snap) {
     const { tool, axis } = this.#drag;
     const amount = tool === "rotate" ? this.#turned(pointer) : this.#pulled(pointer);
@@ -89,7 +89,7 @@ export class Gizmo {
     return tool === "move" ? arms / unit : 1 + arms;
   }
 
-  /** A ring that faces us follows the pointer round. One seen from its edge is rolled along its tangent. */
+  /** Returns the degrees turned: around a ring that faces the camera, or along one seen from its edge. */
   #turned(pointer) {
     const { start, last, path, origin, tangent } = this.#drag;
     const centre = this.#camera.pixel(origin);
@@ -103,7 +103,7 @@ export class Gizmo {
     return THREE.MathUtils.radToDeg(this.#drag.swept * Math.sign(facing));
   }
 
-  /** For each piece of a handle: how far the pointer is from it, and which way it runs on the screen. */
+  /** Returns each segment of a handle with its distance from the pointer and its direction on the screen. */
   #grips(handle, pointer) {
     const pixels = handle.path.map((point) => this.#camera.pixel(point));
     if (!pixels.every(Boolean)) return [];

@@ -18,8 +18,8 @@ export function points(numbers) {
   return Array.from({ length: numbers.length / 3 }, (_, i) => new THREE.Vector3().fromArray(numbers, 3 * i));
 }
 
-export function drawFigures(pen, figures) {
-  for (const { overlay, paths, corners } of figures) {
+export function drawOutlines(pen, outlines) {
+  for (const { overlay, paths, corners } of outlines) {
     const all = points(paths);
     const grouped = Array.from({ length: all.length / corners }, (_, i) =>
       all.slice(i * corners, (i + 1) * corners),
@@ -27,12 +27,12 @@ export function drawFigures(pen, figures) {
     if (corners === 1) all.forEach((point) => pen.marker(point, COLORS[overlay], 7, 4));
     else pen.lines(grouped, COLORS[overlay], grouped.length > 50 ? 0.8 : 1.5);
   }
-  for (const { overlay, paths, label } of figures) {
+  for (const { overlay, paths, label } of outlines) {
     if (label) pen.label(new THREE.Vector3().fromArray(paths), label, COLORS[overlay]);
   }
 }
 
-/** Joints have a `name`, a `position`, and the index of their `parent` or -1. */
+/** Draws the bones of the `shown` joints. A joint has a `position`, and the index of its `parent` or -1. */
 export function drawSkeleton(pen, joints, shown) {
   const bones = shown
     .filter(({ parent }) => parent >= 0)
@@ -54,7 +54,7 @@ export function drawChosen(pen, { position }, name) {
   pen.label(position, name, CHOSEN);
 }
 
-/** The joint within reach of the pointer. Of those that coincide, the most important. */
+/** Returns the joint nearest the pointer, if one is in reach. Of joints that coincide, the most important. */
 export function jointAt(camera, joints, pointer) {
   let [nearest, least] = [null, REACH_PIXELS];
   for (const joint of byImportance(joints)) {
@@ -64,7 +64,7 @@ export function jointAt(camera, joints, pointer) {
   return nearest;
 }
 
-/** A wearer's before those of what it wears, and then the tips first, since things are attached to those. */
+/** Sorts a wearer's joints before its attachments', and tips first, since things are attached to tips. */
 function byImportance(joints) {
   return joints.toReversed().sort((a, b) => a.part - b.part);
 }

@@ -29,7 +29,7 @@ export class Pen {
     this.#labels = [];
   }
 
-  /** Each path is a list of points. */
+  /** Draws some paths, each of which is a list of points. */
   lines(paths, color, width = 1.5) {
     this.#context.beginPath();
     for (const pixels of paths.map((path) => path.map((point) => this.#camera.pixel(point)))) {
@@ -39,7 +39,7 @@ export class Pen {
     this.#stroke(color, width);
   }
 
-  /** A regular polygon about a point; with many corners, a dot. `towards` aims its first corner. */
+  /** Draws a regular polygon about a point, which with many corners is a dot. `towards` aims a corner. */
   marker(point, color, radius, corners = 16, towards = null) {
     const centre = this.#camera.pixel(point);
     if (!centre) return;
@@ -54,7 +54,7 @@ export class Pen {
     this.#fill(color);
   }
 
-  /** Text beside a point. It is left out if it would cover an earlier label on both sides. */
+  /** Draws text beside a point, unless it would cover an earlier label on either side. */
   label(point, text, color) {
     const at = this.#camera.pixel(point);
     if (!at) return;

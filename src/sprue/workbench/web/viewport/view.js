@@ -1,11 +1,11 @@
-// Joins the camera, the studio, the overlays and the pointer. It draws only when something has changed.
+// Joins the camera, the renderer, the overlays and the pointer. It draws only when something has changed.
 import { THREE } from "nicegui-scene";
 import { listen, send, sendLatest, store } from "../connection.js";
 import { Camera } from "./camera.js";
 import { Gizmo } from "./gizmo.js";
-import { drawChosen, drawFigures, drawJoints, drawNames, drawSkeleton, jointAt, points } from "./overlays.js";
+import { drawChosen, drawOutlines, drawJoints, drawNames, drawSkeleton, jointAt, points } from "./overlays.js";
 import { Pen } from "./pen.js";
-import { Studio } from "./studio.js";
+import { SceneRenderer } from "./renderer.js";
 
 const CLICK_PIXELS = 4;
 
@@ -13,11 +13,11 @@ const spotOf = ({ holder, name }) => `${holder}.${name}`;
 
 export class View {
   #element;
-  #studio;
+  #renderer;
   #pen;
   #gizmo;
   #scene = { subject: null, joints: [] };
-  #frame = { figures: [], joints: [], gizmo: null };
+  #frame = { outlines: [], joints: [], gizmo: null };
   #joints = [];
   #pointer = null;
   #pressed = null;
@@ -25,10 +25,10 @@ export class View {
   #isDue = false;
   #isSceneDue = false;
 
-  /** `onCell` is told the length of a grid cell. */
+  /** Starts drawing in `element`. `onCell` is called with the length of a grid cell when that changes. */
   constructor(element, sceneCanvas, overlayCanvas, onCell) {
     this.#element = element;
-    this.#studio = new Studio(sceneCanvas);
+    this.#renderer = new SceneRenderer(sceneCanvas);
     this.camera = new Camera(overlayCanvas, () => this.redraw());
     this.#pen = new Pen(overlayCanvas, this.camera);
     this.#gizmo = new Gizmo(this.camera);
@@ -44,36 +44,36 @@ export class View {
   }
 
   frameSubject() {
-    const corners = this.#studio.meshes.corners();
+    const corners = this.#renderer.meshes.corners();
     const subject = corners.length ? corners : points([-1, 0, -1, 1, 2, 1]);
     this.#isFramed = corners.length > 0;
-    this.onCell(this.#studio.surround(new THREE.Box3().setFromPoints(subject)));
-    this.camera.frame([...subject, ...this.#frame.figures.flatMap(({ paths }) => points(paths))]);
+    this.onCell(this.#renderer.surround(new THREE.Box3().setFromPoints(subject)));
+    this.camera.frame([...subject, ...this.#frame.outlines.flatMap(({ paths }) => points(paths))]);
     this.redraw();
   }
 
-  /** Close in on the attachment that is being fitted, or else show the whole subject. */
+  /** Closes in on the attachment that is being fitted, or else shows the whole subject. */
   frameChosen() {
     const chosen = store.tab === "fit" && store.fit.chosen;
-    const corners = chosen ? this.#studio.meshes.corners(chosen.part) : [];
+    const corners = chosen ? this.#renderer.meshes.corners(chosen.part) : [];
     if (corners.length) this.camera.frame(corners, true);
     else this.frameSubject();
   }
 
-  /** Without `scene`, only the overlay is drawn again, which costs next to nothing. */
+  /** Schedules a redraw. Without `scene` only the overlay is drawn again, which costs next to nothing. */
   redraw(scene = true) {
     this.#schedule(scene);
     this.#element.ariaBusy = true;
   }
 
-  /** Look from another side. Unless the user has moved the camera, the subject fills the view again. */
+  /** Turns the camera. Unless the user has moved the camera, the subject fills the view again. */
   turn(azimuth, elevation, isFlat) {
     this.camera.turn(azimuth, elevation, isFlat);
     if (!this.camera.isHandled) this.frameSubject();
     this.redraw();
   }
 
-  /** End a drag of the gizmo, if there is one. */
+  /** Ends a drag of the gizmo, if there is one. */
   drop(keep) {
     if (this.#gizmo.isDragging) send("fit.drop", { keep });
     this.#gizmo.release();
@@ -88,7 +88,7 @@ export class View {
 
   #resize() {
     const size = [this.#element.clientWidth || 1, this.#element.clientHeight || 1];
-    this.#studio.resize(...size);
+    this.#renderer.resize(...size);
     this.camera.resize(...size);
     this.#isSceneDue = true;
     this.#draw(); // at once, since resizing has wiped the canvas
@@ -98,12 +98,12 @@ export class View {
     if (!frame) return;
     store.remarks = frame.remarks;
     const isNewSubject = scene && (scene.subject !== this.#scene.subject || !this.#isFramed);
-    if (scene) this.#studio.meshes.setScene((this.#scene = scene));
+    if (scene) this.#renderer.meshes.setScene((this.#scene = scene));
     this.#frame = frame;
     this.#joints = points(frame.joints).map((position, i) => ({ ...this.#scene.joints[i], position }));
-    const hasMoved = this.#studio.meshes.setPose(frame.poses);
+    const hasMoved = this.#renderer.meshes.setPose(frame.poses);
     if (isNewSubject) this.frameSubject();
-    const isOnlyPlaying = store.view?.is_playing && !scene; // which never ends, so it is not being busy
+    const isOnlyPlaying = store.view?.is_playing && !scene; // playing never ends, so it is not "busy"
     if (isOnlyPlaying) this.#schedule(hasMoved);
     else this.redraw(Boolean(scene) || hasMoved);
   }
@@ -111,7 +111,7 @@ export class View {
   #draw() {
     this.camera.update();
     store.angles = this.camera.angles;
-    if (this.#isSceneDue) this.#studio.draw(this.camera.active);
+    if (this.#isSceneDue) this.#renderer.draw(this.camera.active);
     this.#isDue = this.#isSceneDue = this.#element.ariaBusy = false;
 
     const overlays = store.view?.overlays ?? [];
@@ -121,7 +121,7 @@ export class View {
     const hovered = this.#pointer && jointAt(this.camera, offered.length ? offered : skeleton, this.#pointer);
     const chosen = offered.find((joint) => spotOf(joint) === store.spot);
     this.#pen.clear();
-    drawFigures(this.#pen, this.#frame.figures);
+    drawOutlines(this.#pen, this.#frame.outlines);
     drawSkeleton(this.#pen, this.#joints, skeleton);
     drawJoints(this.#pen, offered.length ? offered : skeleton);
     [chosen, hovered].forEach(
@@ -135,7 +135,7 @@ export class View {
     this.#gizmo.draw(this.#pen);
   }
 
-  /** The joints that can be picked: when fitting, those of the part's parent; when building, of any part. */
+  /** Returns the joints that can be picked: the wearer's when fitting, and any part's when building. */
   #offered() {
     const isBuilding = store.tab === "build" && store.view.kind === "object";
     const fits = (joint) =>
@@ -177,7 +177,7 @@ export class View {
     } else if (joint) {
       store.spot = spotOf(joint);
     } else if (store.tab === "fit" && !store.onBone) {
-      const part = this.#studio.meshes.partAt(this.camera.raycaster(pointer));
+      const part = this.#renderer.meshes.partAt(this.camera.raycaster(pointer));
       if (store.fit.attachments.some((attachment) => attachment.part === part)) send("fit.choose", { part });
     }
   }

@@ -3,9 +3,9 @@ import { computed, onMounted, ref, watch } from "vue";
 import { send, store } from "../connection.js";
 import { onKeys } from "../keys.js";
 import { Tool } from "../widgets.js";
+import Attributes from "./attributes.js";
 import { FREE } from "./camera.js";
 import { OVERLAYS } from "./overlays.js";
-import Trial from "./trial.js";
 import { View } from "./view.js";
 
 const PRESETS = {
@@ -16,12 +16,12 @@ const PRESETS = {
   Top: () => [0, 89.99],
 };
 const WHEN_BLANK = {
-  model: "This look has no faces to draw. The Parts tab says what is hidden.",
+  model: "This outfit has no faces to draw. The Parts tab says what is hidden.",
   type: "This Model has nothing to draw. Choose a mesh in the Build tab.",
   object: "This Object has nothing to draw. Attach a Model in the Build tab.",
 };
 
-/** The most pressing thing to say over the picture, as its text and its tone. */
+/** Returns the text and the tone of the most urgent message to show over the picture. */
 function bannerFor({ view, connected, onBone, remarks, parts }) {
   if (!view) return ["Loading. The very first start also compiles the kernels, which takes a while.", "hint"];
   if (!connected) return ["The workbench has stopped. Start it again to go on.", "error"];
@@ -33,7 +33,7 @@ function bannerFor({ view, connected, onBone, remarks, parts }) {
 }
 
 export default {
-  components: { Tool, Trial },
+  components: { Tool, Attributes },
   setup() {
     const [element, scene, overlay, cell, failure] = [ref(), ref(), ref(), ref(0), ref("")];
     const preset = ref("Free");
@@ -112,7 +112,7 @@ export default {
           :style="{ '--on': color }"
           :aria-pressed="store.view.overlays.includes(name)" @click="toggle(name)" />
       </div>
-      <Trial v-if="store.parts?.triangles && store.view.kind !== 'model'" />
+      <Attributes v-if="store.parts?.triangles && store.view.kind !== 'model'" />
       <p v-if="banner[0]" class="floating banner" :class="banner[1]" role="status">{{ banner[0] }}</p>
       <p v-if="store.parts?.triangles" class="caption">
         {{ store.parts.triangles.toLocaleString("en") }} triangles · grid {{ Number(cell.toPrecision(1)) }}

@@ -1,4 +1,4 @@
-// The seed, and the values that something watches. It floats beside the Entity, in reach from every tab.
+// The "Try it" panel, which sets the seed and the watched attributes. It floats over the viewport.
 import { send, store } from "../connection.js";
 import { widgets } from "../widgets.js";
 
@@ -13,7 +13,7 @@ export default {
     return { store, send, seed, roll, assign };
   },
   template: `
-    <details class="floating trial scroll" aria-label="Try it" open>
+    <details class="floating try-it scroll" aria-label="Try it" open>
       <summary title="Nothing here is saved">
         <h2>Try it</h2>
         <Tool icon="restart_alt" label="Spawn it afresh" @click.prevent="send('view.respawn')" />
@@ -24,7 +24,7 @@ export default {
           :commit="(text) => seed(Number(text))" />
         <Tool icon="casino" label="Roll" @click="roll" />
       </div>
-      <div v-for="{ path, text, is_switch } in store.trial" :key="path" class="row">
+      <div v-for="{ path, text, is_switch } in store.attributes" :key="path" class="row">
         <span class="name" :title="path">{{ path }}</span>
         <Field :label="'Try ' + path" :value="text" :commit="(typed) => assign(path, typed)" />
         <Tool class="switch" :class="{ unseen: !is_switch }" :icon="text === '1' ? 'toggle_on' : 'toggle_off'"

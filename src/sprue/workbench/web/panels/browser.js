@@ -1,4 +1,4 @@
-// Everything in the tree that can be opened, with a search box.
+// The browser panel, which lists everything in the tree that can be opened, with a search box.
 import { computed, ref, watch } from "vue";
 import { send, store } from "../connection.js";
 import { onKeys } from "../keys.js";
@@ -18,7 +18,7 @@ function hasWords(name, search) {
   return words.every((word) => name.toLowerCase().includes(word));
 }
 
-/** The entries that have every word, each below its ancestors so that a tree stays a tree. */
+/** Returns the entries that have every word, with their ancestors, so that a tree stays a tree. */
 function matching(entries, search) {
   let depthWanted = 0;
   const isWanted = ({ name, depth }) => {
@@ -36,7 +36,7 @@ export default {
     const sections = computed(() =>
       SECTIONS.map((section) => ({
         ...section,
-        entries: matching(store.shelf?.[section.key] ?? [], search.value),
+        entries: matching(store.browser?.[section.key] ?? [], search.value),
       })),
     );
     const open = (kind, name) => send("view.open", { kind, name });
@@ -44,8 +44,8 @@ export default {
     const showsMeshes = computed(
       () =>
         Boolean(search.value) ||
-        !store.shelf.descriptions.length ||
-        store.shelf.meshes.some(({ name }) => isOpen("model", name)),
+        !store.browser.descriptions.length ||
+        store.browser.meshes.some(({ name }) => isOpen("model", name)),
     );
     function openFirst() {
       const section = sections.value.find(({ entries }) => entries.length);
@@ -67,13 +67,13 @@ export default {
     return { ...state, open, isOpen, openFirst, step };
   },
   template: `
-    <nav class="shelf" @keydown.down.prevent="step($event, 1)" @keydown.up.prevent="step($event, -1)">
+    <nav class="browser" @keydown.down.prevent="step($event, 1)" @keydown.up.prevent="step($event, -1)">
       <label class="search">
         <Icon name="search" />
         <input ref="box" v-model="search" type="search" placeholder="Search" aria-label="Search"
           @keydown.enter="openFirst">
       </label>
-      <div v-if="store.shelf" ref="list" class="scroll">
+      <div v-if="store.browser" ref="list" class="scroll">
         <details v-for="{ title, key, kind, icon, creates, entries } in sections" :aria-label="title"
           :open="key !== 'meshes' || showsMeshes">
           <summary>
@@ -91,9 +91,9 @@ export default {
             class="hint">Search to find the other {{ entries.length - MOST_ROWS }}.</p>
         </details>
       </div>
-      <footer v-if="store.shelf" :title="store.shelf.root">
-        <Icon name="folder" /><span>{{ store.shelf.folder }}</span>
-        <small class="tag">{{ store.shelf.dialect }}</small>
+      <footer v-if="store.browser" :title="store.browser.root">
+        <Icon name="folder" /><span>{{ store.browser.folder }}</span>
+        <small class="tag">{{ store.browser.dialect }}</small>
       </footer>
     </nav>
     <Create v-if="creating" :what="creating" @close="creating = null" />`,

@@ -1,4 +1,4 @@
-// What surrounds the subject: lights, a floor that takes its shadow, and a grid.
+// Draws the subject with three.js, under lights, on a grid and a floor that takes its shadow.
 import { THREE } from "nicegui-scene";
 import { Meshes } from "./meshes.js";
 
@@ -10,7 +10,7 @@ const GRID = new THREE.Color(0x4a5262);
 const GRID_CELLS = 12;
 const TOWARDS_SUN = new THREE.Vector3(-0.4, 0.9, 0.4).normalize();
 
-export class Studio {
+export class SceneRenderer {
   meshes = new Meshes();
   #scene = new THREE.Scene();
   #sun = new THREE.DirectionalLight(0xfff4e6, 0.42 * Math.PI);
@@ -30,7 +30,7 @@ export class Studio {
     this.#scene.add(sky, this.#sun, this.#sun.target, this.#lamp, this.#floor, this.meshes);
   }
 
-  /** Suit the floor and the shadow to a subject. Returns the length of a grid cell. */
+  /** Fits the floor and the shadow to a subject's box. Returns the length of a grid cell. */
   surround(box) {
     const { center, radius } = box.getBoundingSphere(new THREE.Sphere());
     const reach = 1.5 * (radius || 1);
@@ -65,7 +65,7 @@ export class Studio {
   }
 }
 
-/** Unit cells, which fade into the backdrop. */
+/** Returns a grid of unit cells, which fades into the backdrop. */
 function grid() {
   const points = [];
   for (let line = -GRID_CELLS; line <= GRID_CELLS; line++) {

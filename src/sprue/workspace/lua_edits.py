@@ -1,30 +1,46 @@
-"""Tries an edit of Lua text before it becomes a draft: asks for the flags that it needs, or refuses it."""
+"""Checks an edit of a Lua file before it becomes a draft, and finds the file for a new declaration."""
 
+import posixpath
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
+from pathlib import PureWindowsPath
 
-from sprue.core.diagnostics import Diagnostic, Source
-from sprue.core.errors import ContentError, SprueError
+from sprue.core.diagnostics import Diagnostic
+from sprue.core.errors import SprueError
+from sprue.core.output_folder import safe_name
+from sprue.core.tree import Tree, join, suffix
+from sprue.entities.audit import spawn_errors
 from sprue.entities.catalog import Catalog
 from sprue.entities.model_type import ModelType
 from sprue.entities.object_type import ObjectType
-from sprue.entities.registry import Registry
-from sprue.entities.values import Flag, Flagged, Random, Value
+from sprue.entities.registry import SUFFIX, Registry
+from sprue.entities.values import Flag, Flagged
 from sprue.entities.writer import Kind, LuaFile
-from sprue.workbench.actions import Answer, Question
-from sprue.workbench.attributes import text_of
 from sprue.workspace.workspace import Workspace
 
-Flags = dict[str, Flag]
-"""The user's answers so far, by attribute."""
+
+def file_for(tree: Tree, name: str, path: str, beside: str) -> LuaFile:
+    """Return the file in which to declare a new name: `path`, or else one of that name next to `beside`."""
+    if PureWindowsPath(path).anchor:  # which takes either kind of slash
+        raise SprueError(f"cannot declare it in {path}", "give the file's path from the root")
+    path = join("", path) if path else join(posixpath.dirname(beside), safe_name(name) + SUFFIX)
+    if suffix(path) != SUFFIX or not path.isprintable() or any(s[0] == "." for s in path.split("/")):
+        raise SprueError(f"cannot declare it in {path}", f"name a {SUFFIX} file inside the root")
+    path = tree.find(path) or path
+    return LuaFile(path, tree.read(path) if tree.exists(path) else b"")
 
 
-def vetted(workspace: Workspace, kind: Kind, name: str, file: LuaFile, flags: Flags) -> dict[str, bytes]:
-    """The edited file, and those of the Objects that have had to be given a flag."""
+def checked_edit(
+    workspace: Workspace, kind: Kind, name: str, file: LuaFile, choose_flag: Callable[[ObjectType, str], Flag]
+) -> dict[str, bytes]:
+    """Return the new bytes of each file that an edit of a declaration changes, unless it adds an error.
+
+    Where the edit makes two parts of an Object share an attribute, `choose_flag` is asked for its flag.
+    """
     files = {file.path: file}
     with workspace.trying(_data(files)) as catalog:
         for declared, path in _new_conflicts(workspace.registry, catalog.registry):
-            flag = flag_for(declared, path, {}, flags)
+            flag = choose_flag(declared, path)
             home = declared.source.file
             text = files.get(home) or LuaFile(home, workspace.tree.read(home))
             files[home] = text.set_value("Object", declared.name, path, Flagged(flag))
@@ -35,21 +51,6 @@ def vetted(workspace: Workspace, kind: Kind, name: str, file: LuaFile, flags: Fl
         fault = [fault for fault in faults if fault.code == code][-1]
         raise SprueError(f"Not applied: {fault.message}", fault.hint)
     return _data(files)
-
-
-def flag_for(declared: ObjectType, path: str, coming: Mapping[str, Value | Random], flags: Flags) -> Flag:
-    """The user's answer, or the question if there is none yet. `coming` is what the edit adds, by holder."""
-    if path in flags:
-        return flags[path]
-    own = [(declared.name, declared.own[path].value)] if path in declared.own else []
-    shares = [(part.name, part.model.variables[path].value) for part in declared.sharers.get(path, ())]
-    kind = declared.variables[path].type
-    raise Question(
-        f"How should {path!r} be combined?",
-        f"Each of these has a value for it. Override takes {declared.name}'s own, or else the last part's.",
-        [Answer(flag, {"flags": flags | {path: flag}}) for flag in Flag if flag.suits(kind)],
-        [f"{holder}: {text_of(value)}" for holder, value in (*own, *shares, *coming.items())],
-    )
 
 
 def _data(files: dict[str, LuaFile]) -> dict[str, bytes]:
@@ -63,29 +64,22 @@ def _new_conflicts(before: Registry, after: Registry) -> Iterator[tuple[ObjectTy
 
 
 def _faults(catalog: Catalog, kind: Kind, name: str) -> Iterator[Diagnostic]:
-    """What would fail `sprue check` or a spawn, and values that would not be applied."""
+    """Yield what would fail `sprue check` or a spawn, and each value that would not be applied."""
     registry = catalog.registry
     yield from registry.file_faults
     for declared in _affected(registry, kind, name):
         graded = registry.graded(registry.faults(declared))
         yield from (fault for fault in graded if fault.severity == "error" or fault.code == "type-mismatch")
         if isinstance(declared, ObjectType) and all(fault.severity != "error" for fault in graded):
-            try:
-                catalog.spawn(declared.name)
-            except ContentError as error:
-                yield from error.diagnostics
-            except SprueError as error:
-                yield Diagnostic("error", "", Source(""), error.message, error.hint)
+            yield from spawn_errors(catalog, declared)
 
 
 def _affected(registry: Registry, kind: Kind, name: str) -> list[ModelType | ObjectType]:
-    """An Object alone; or a Model, its descendants, and the Objects that use any of them."""
+    """Return an Object alone; or a Model, its descendants, and the Objects that use any of them."""
     if kind == "Object":
         return [declared for declared in registry.objects.values() if declared.name == name]
     models = [
         model for model in registry.models.values() if name in (m.name for m in (model, *model.ancestors))
     ]
-    users = (
-        found for found in registry.objects.values() if any(p.model in models for p in found.parts.values())
-    )
+    users = (found for found in registry.objects.values() if any(model in models for model in found.models))
     return [*models, *users]
