@@ -30,7 +30,7 @@ ANT = CORPUS / "tla/art/critters/VbAnt.fo3d"
 
 
 def job(model: Path, request: Options, workers: int = 1, **options: Any) -> tuple[float, JobSize, int]:
-    """Return the seconds from opening the tree to the last file written, the plan, and a hash of the files."""
+    """Return the seconds from opening the tree to the last file, the plan, and a hash of the files."""
     with tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()
         library = sprue.open(root := options.pop("root", model.parent), **options)

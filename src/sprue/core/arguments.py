@@ -45,12 +45,17 @@ def about(name: str) -> Iterator[None]:
 
 
 def number(value: Any, name: str, low: float = -MOST, high: float = MOST) -> float:
-    """Return one real number from `low` to `high`."""
-    # The first test is many times quicker than the others.
-    real = type(value) is float or (isinstance(value, Real) and not isinstance(value, bool))
-    if real and low <= value <= high:
+    """Return one number from `low` to `high`. True and false count as 1 and 0."""
+    if (type(value) is float or isinstance(value, Real)) and low <= value <= high:  # the first test is quick
         return float(value)
     raise wrong(value, name, f"a number from {low:g} to {high:g}")
+
+
+def real(value: Any, name: str, low: float = -MOST, high: float = MOST) -> float:
+    """Return one number from `low` to `high`, which may not be true or false."""
+    if isinstance(value, bool):
+        raise wrong(value, name, "a number")
+    return number(value, name, low, high)
 
 
 def whole(value: Any, name: str, low: int, high: int) -> int:

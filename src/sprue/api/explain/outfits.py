@@ -116,7 +116,7 @@ class _Explainer:
         return reason, Source(sidecar.file if sidecar else definition.mesh)
 
     def _layers(self, part: Part) -> Iterator[Entry]:
-        """Yield the layers that mean something to a part. The top model also lists those that nothing takes."""
+        """Yield the layers that mean something to a part. The top model also lists the unused ones."""
         definition, given = part.model.definition, dict(self._outfit.layers)
         known = {*part.model.layer_values, *(item.layer for item in definition.skipped if item.value)}
         strays = {layer for layer, _ in self._outfit.unused_layers} if part.link is None else set()

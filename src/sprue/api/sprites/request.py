@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from sprue.core import enums, limits
-from sprue.core.arguments import about, number, several, switch, text, whole, wrong
+from sprue.core.arguments import about, real, several, switch, text, whole, wrong
 from sprue.core.errors import SprueError, UsageError
 from sprue.core.layers import layer_index, layer_value
 from sprue.core.names import Names
@@ -59,14 +59,14 @@ class SheetRequest:
         count, first = whole(self.directions, "directions", 1, 360), self.first_direction
         if first is None:
             first = _FIRST_HEX_SIDE if count == 6 else _TOWARDS_THE_VIEWER
-        first = number(first, "first_direction", -360, 360)
+        first = real(first, "first_direction", -360, 360)
         angle = engine.camera_angle if self.camera_angle is None else self.camera_angle
         scale = engine.pixels_per_unit if self.scale is None else self.scale
         return Style(
             directions=tuple((first + 360 * n / count) % 360 for n in range(count)),
-            camera_angle=number(angle, "camera_angle", -90, 90),
-            pixels_per_unit=number(scale, "scale", 1e-6, 1e6),
-            fps=number(self.fps, "fps", 0.01, 1000),
+            camera_angle=real(angle, "camera_angle", -90, 90),
+            pixels_per_unit=real(scale, "scale", 1e-6, 1e6),
+            fps=real(self.fps, "fps", 0.01, 1000),
             shadow=switch(self.shadow, "shadow"),
             split=switch(self.split, "split"),
             max_size=whole(self.max_size, "max_size", 1, limits.IMAGE_SIDE.most),
@@ -96,8 +96,9 @@ class SheetRequest:
         pairs = [_pair(anim, title, models, known) for anim in self.anims or ()]
         clips = [_clip(name, title, models) for name in self.clips or ()]
         if self.anims is None and self.clips is None:
-            pairs = [pair for model in models for pair in model.anims if model.lookup(pair)]
-            clips = [name for model in models if not model.anims for name in model.clip_names]
+            keys = [key for model in models for key in model.animation_keys()]
+            pairs = [key for key in keys if not isinstance(key, str)]
+            clips = [key for key in keys if isinstance(key, str)]
         elif not pairs and not clips:
             empty = "clips" if self.anims is None else "anims"
             raise UsageError(f"`{empty}` is an empty list", "leave it out to draw every animation")
