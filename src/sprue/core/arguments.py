@@ -46,7 +46,8 @@ def about(name: str) -> Iterator[None]:
 
 def number(value: Any, name: str, low: float = -MOST, high: float = MOST) -> float:
     """Return one number from `low` to `high`. True and false count as 1 and 0."""
-    if (type(value) is float or isinstance(value, Real)) and low <= value <= high:  # the first test is quick
+    is_real = type(value) is float or isinstance(value, Real)  # the first test is many times quicker
+    if is_real and low <= value <= high:
         return float(value)
     raise wrong(value, name, f"a number from {low:g} to {high:g}")
 

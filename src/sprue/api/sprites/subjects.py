@@ -113,8 +113,9 @@ class ModelRecorder(Models):
                 for cut in part.cuts:
                     bundler.asset(cut.file)
                 for drawable, surface in zip(part.model.mesh.drawables, part.surfaces, strict=True):
-                    for key in filter(None, (surface.textures(used)[0] for used in drawable.materials)):
-                        bundler.carry(key)
+                    for material in drawable.materials:
+                        for key in filter(None, (surface.textures(material)[0], *material.texture_keys())):
+                            bundler.carry(key)
 
     def stored(self) -> StoredModels:
         """Return the models and every file that has been noted."""
