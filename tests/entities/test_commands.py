@@ -3,14 +3,16 @@
 import json
 import re
 
+import msgspec
 import numpy as np
 import pytest
 from PIL import Image
 
 import sprue
 from sprue.api.bake import bake
-from sprue.api.spawn import as_json, as_text
-from sprue.api.target import Target
+from sprue.api.spawn import describe
+from sprue.cli.entity_text import as_text
+from sprue.cli.target import dress
 from tests.entities.kit import place, poses
 from tests.support import run_sprue
 
@@ -61,7 +63,7 @@ def test_text_shows_the_tree_and_where_each_value_came_from(kit):
         "  muzzle | Vector(0.0, 0.2, 1.0) | part turret: Model turret, turrets.lua:2",
         "  cargo_capacity | 2 | part pod: assigned; declared at hulls.lua:2",
     ]
-    assert json.loads(as_json(tug))["data"]["raw"] == "AQ=="
+    assert json.loads(msgspec.json.encode(describe(tug)))["data"]["raw"] == "AQ=="
 
 
 @pytest.mark.parametrize(
@@ -103,17 +105,18 @@ def test_a_baked_tree_spawns_and_restores_as_its_source_does(library, ship, tmp_
 
 
 def test_a_clip_plays_on_the_parts_that_have_it(library):
-    subject = Target(library, object="freighter")
-    assert [part.clip for part in subject.instance(clip="Deploy").walk()] == [None, "Deploy", None, None]
+    ship = library.spawn("freighter")
+    dress(ship, None, None, "Deploy")
+    assert [part.clip for part in ship.instance.walk()] == [None, "Deploy", None, None]
     with pytest.raises(sprue.SprueError, match=r"freighter has no clip 'Deplyo'.*did you mean 'Deploy'"):
-        subject.instance(clip="Deplyo")
+        dress(ship, None, None, "Deplyo")
 
 
 def test_render_and_export_take_an_object(demo_root, tmp_path):
-    look = ["--object", "freighter", "--seed", 7, "--root", demo_root]
-    assert run_sprue("render", *look, "--size", 64, "-o", tmp_path / "ship.png").returncode == 0
+    flags = ["--object", "freighter", "--seed", 7, "--root", demo_root]
+    assert run_sprue("render", *flags, "--size", 64, "-o", tmp_path / "ship.png").returncode == 0
     assert np.array(Image.open(tmp_path / "ship.png"))[..., 3].max() == 255
-    assert run_sprue("export", *look, "-o", tmp_path / "ship.glb").returncode == 0
+    assert run_sprue("export", *flags, "-o", tmp_path / "ship.glb").returncode == 0
     parts = sprue.open(demo_root).spawn("freighter", seed=7).instance.walk()
     exported, boxes = sprue.read_asset(tmp_path / "ship.glb"), np.array([part.bounds() for part in parts])
     assert exported.triangle_count == sum(part.model.mesh.triangle_count for part in parts)

@@ -55,8 +55,6 @@ class Assembly:
         """Return the parts that hang directly from `host`."""
         return [part for part in self.parts.values() if part.at and part.at.partition(".")[0] == host.name]
 
-    guests = children  # TEMPORARY
-
     def above(self, part: Part) -> list[Part]:
         """Return a part, its host, that host's host, and so on."""
         found = [part]

@@ -186,11 +186,3 @@ class Entity(EntityData):
                     poses.apply(pose, part.instance)
             self.drop_parts([new])
             raise
-
-    @property
-    def catalog(self) -> "Entity":  # TEMPORARY
-        return self
-
-    @property
-    def frame(self) -> Assembly:  # TEMPORARY
-        return self.assembly

@@ -53,7 +53,6 @@ class Registry:
         """Every Model by name, faulty ones too. Parents come before their children."""
         self.meshes = cache(VariantBuilder(resources).meshes)
         """Returns a Model's variants with their clips and mounts, and its collision mesh."""
-        self.shapes = self.meshes  # TEMPORARY
         self._lost: dict[tuple[str, str | None], list[Diagnostic]] = {}
         self._passed: set[ModelType | ObjectType] = set()
         self._copies = self._unknown = 0

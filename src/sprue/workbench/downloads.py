@@ -1,22 +1,18 @@
-"""A look as a GLB, a GIF or sprite sheets, made by the operations behind the commands."""
+"""Makes a GLB, a GIF or sprite sheets of what a tab shows, through the same calls as the commands."""
 
 import io
-import posixpath
 import tempfile
 import zipfile
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from sprue.api.export import export_instance
 from sprue.api.render import picture
-from sprue.api.sprites import Plan, Request, make_sprites
-from sprue.api.target import Target
+from sprue.api.sprites import sprites
 from sprue.core.errors import SprueError
-from sprue.core.names import Names
 from sprue.core.output_folder import safe_name
-from sprue.entities.writer import LuaFile
 from sprue.rendering import RenderOptions
 from sprue.workbench.view_state import ViewState
 from sprue.workbench.viewer import Viewer
@@ -26,7 +22,7 @@ Format = Literal["glb", "gif", "sprites"]
 
 
 class Download(NamedTuple):
-    """A finished file."""
+    """A finished file, with the warnings from making it."""
 
     name: str
     data: bytes
@@ -36,51 +32,24 @@ class Download(NamedTuple):
 def download(
     workspace: Workspace, state: ViewState, kind: Format, azimuth: float, elevation: float
 ) -> Download:
-    """`workspace` is used up. Nothing is written under its root."""
-    stem = safe_name(
-        posixpath.splitext(posixpath.basename(state.name))[0] if state.kind == "model" else state.name
-    )
-    viewer = Viewer(workspace)
-    viewer.show(
-        state.but(time=None) if kind == "gif" else state.but(time=None, look=None, move=None, gait="stand")
-    )
-    if viewer.preview is None:
+    """Make a file of a view state, in a workspace of its own. Nothing is written under the root."""
+    stem = safe_name(PurePosixPath(state.name).stem if state.kind == "model" else state.name)
+    viewer, unturned = Viewer(workspace), {"look": None, "move": None, "gait": "stand"}
+    viewer.show(state.but(time=None, **({} if kind == "gif" else unturned)))
+    if (preview := viewer.preview) is None:
         raise viewer.failure or SprueError("nothing is open")
-    if kind == "glb":
-        viewer.preview.top.placement = np.eye(4)  # as `sprue export` has it, in the file's own axes
-        exported = export_instance(viewer.preview.top, ".glb")
-        return Download(f"{stem}.glb", exported.data, exported.losses)
     if kind == "gif":
         return Download(
-            f"{stem}.gif",
-            picture(viewer.preview.top, ".gif", RenderOptions(facing=-azimuth, pitch=elevation)),
+            f"{stem}.gif", picture(preview.top, ".gif", RenderOptions(facing=-azimuth, pitch=elevation))
         )
-    is_tops = viewer.preview.lead is viewer.preview.top
-    request = Request(
-        layers=[f"{layer}={value}" for layer, value in state.layers.items()],
-        anims=[state.anim] if state.anim and is_tops else [],
-        clips=[state.clip] if state.clip and is_tops else [],
-    )
-    plan = Plan(_subject(workspace, state), request)
+    preview.top.placement = np.eye(4)  # the commands keep a bare mesh in its file's own axes
+    if kind == "glb":
+        exported = export_instance(preview.top, ".glb")
+        return Download(f"{stem}.glb", exported.data, exported.losses)
+    anim, clip = (state.anim, state.clip) if preview.lead is preview.top else (None, None)
     with tempfile.TemporaryDirectory() as folder:
-        make_sprites(plan, Path(folder), workers=1)
-        return Download(f"{stem}-sprites.zip", _zipped(Path(folder)), (str(plan),))
-
-
-def _subject(workspace: Workspace, state: ViewState) -> Target:
-    """Sprites are drawn of Objects, so a Model gets one of its own, in a draft that is never saved."""
-    name = state.name
-    if state.kind == "model":
-        return Target(workspace.library, name)
-    if state.kind == "type":
-        model = workspace.registry.model(state.name)
-        name = Names(workspace.registry.objects).claim(state.name)
-        file = LuaFile(Names(workspace.tree.paths()).claim("preview", ".lua")).declare("Object", name)
-        file = file.add_part(name, state.name, safe_name(state.name))
-        for path in model.watches.keys() - model.variables.keys():
-            file = file.set_value("Object", name, path, 0)
-        workspace.forget(workspace.history.edit("Preview", {file.path: file.data}))
-    return Target(workspace.library, None, name, state.seed, tuple(state.values.items()))
+        report = sprites(preview.entity or preview.top, folder, anims=anim, clips=clip, workers=1)
+        return Download(f"{stem}-sprites.zip", _zipped(Path(folder)), (str(report.plan), *report.warnings))
 
 
 def _zipped(folder: Path) -> bytes:

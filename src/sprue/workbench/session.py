@@ -8,7 +8,8 @@ import msgspec
 
 from sprue.core.errors import SprueError
 from sprue.workbench.actions import ActionCall, Notice, Question, perform
-from sprue.workbench.builders import ModelBuilder, ObjectBuilder
+from sprue.workbench.builders.models import ModelBuilder
+from sprue.workbench.builders.objects import ObjectBuilder
 from sprue.workbench.edits import Edits
 from sprue.workbench.fitter import Fitter
 from sprue.workbench.jobs import Jobs

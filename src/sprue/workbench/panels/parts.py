@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from sprue.api.explain import Entry, explain, explain_entity
+from sprue.api.explain import Entry, explain
 from sprue.core.tree import Tree
 from sprue.workbench.panels.excerpts import excerpt, place
 from sprue.workbench.preview import Preview
@@ -15,7 +15,7 @@ def panel(preview: Preview | None) -> dict[str, Any]:
         return {"batches": [], "triangles": 0, "rows": []}
     resources, top = preview.library.resources, preview.top
     batches = [batch for instance in top.walk() for batch in instance.batches]
-    entry = explain(resources, top.outfit, top) if preview.entity is None else explain_entity(preview.entity)
+    entry = explain(top if preview.entity is None else preview.entity)
     return {
         "batches": [
             {
