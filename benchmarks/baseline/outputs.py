@@ -60,14 +60,11 @@ def compare(name: str, old: Version, new: Version) -> bool:
 
 def _run(name: str, commands: list[str], version: Version) -> Path:
     """Run the commands in a new folder, beside the version's own demo. Returns that folder."""
-    folder, demo = version.folder / "results" / name, version.folder / "results" / "demo"
-    if not demo.exists():
-        demo.mkdir(parents=True)
-        version.run("demo", ".", cwd=demo)
-        for file, text in _CUT_FILES.items():
-            (demo / file).write_text(text)
+    folder, demo = version.results / name, version.demo()
     if name == "demo":
         return demo / "pictures"
+    for file, text in _CUT_FILES.items():
+        (demo / file).write_text(text)
     folder.mkdir()
     for command in commands:
         version.run(*(word.format(corpus=CORPUS) for word in command.split()), cwd=folder)

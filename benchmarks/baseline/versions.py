@@ -25,6 +25,19 @@ class Version(NamedTuple):
         path = os.pathsep.join([str(self.source), str(REPOSITORY)])
         return os.environ | ONE_THREAD | {"PYTHONPATH": path, "SPRUE_CACHE_DIR": str(self.folder / "cache")}
 
+    @property
+    def results(self) -> Path:
+        """The folder for all that one comparison writes."""
+        return self.folder / "results"
+
+    def demo(self) -> Path:
+        """Return the folder of this version's sample project, which the first call writes."""
+        folder = self.results / "demo"
+        if not folder.exists():
+            folder.mkdir(parents=True)
+            self.run("demo", ".", cwd=folder)
+        return folder
+
     def run(self, *arguments: object, cwd: Path) -> None:
         """Run a `sprue` command, and exit with its message if it fails."""
         command = [sys.executable, "-m", "sprue", *map(str, arguments)]
