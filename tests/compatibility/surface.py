@@ -28,9 +28,12 @@ def samples(root):
     hero, crowd = library.instance("hero.fo3d", {"weapon": "sword"}), library.crowd("hero.fo3d", 1)
     ship, fox = library.spawn("shuttle"), sprue.read_asset(root / "art/fox.glb")
     torch = Kit({"body.glb": prop()}, described(link("particles", 1, 1, "fire.spk", bone="Prop")))
+    sheets = sprue.sprites(hero, None, anims=["Unarmed:Walk"], dry_run=True)
     modules = [sprue, sprue.entities, sprue.nnl, sprue.playback]
     return {module.__name__: module for module in modules} | {
         "SprueError": sprue.SprueError(""),
+        "SpriteReport": sheets,
+        "JobSize": sheets.plan,
         "Library": library,
         "Instance": hero,
         "Attachment": hero.children[0],

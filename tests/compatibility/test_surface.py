@@ -1,6 +1,9 @@
 """What users' programs stand on: every promised name with its arguments, and every command and flag."""
 
+import pkgutil
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -46,6 +49,16 @@ def test_only_optional_arguments_may_be_added(now, expected):
 def test_all_that_a_public_module_offers_is_promised():
     for module in (sprue, sprue.nnl, sprue.playback):
         assert {(module.__name__, name) for name in module.__all__} <= {split(line)[:2] for line in NAMES}
+
+
+def test_no_module_can_replace_a_promised_name():
+    """Importing `sprue.render` would put that module in the place of the function."""
+    assert not {module.name for module in pkgutil.iter_modules(sprue.__path__)} & {*sprue.__all__}
+
+
+def test_importing_sprue_imports_nothing_slow():
+    script = "import sys, sprue; sys.exit(bool({'numba', 'numpy', 'lupa'} & {*sys.modules}))"
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def test_the_manual_names_every_flag():

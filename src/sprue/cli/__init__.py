@@ -6,7 +6,7 @@ _INTERRUPTED = 130
 
 
 def main() -> None:
-    """Ctrl-C ends it quietly, even while it is still importing."""
+    """Run the command. Ctrl-C ends it quietly, even while it is still importing."""
     try:
         from sprue.cli.app import run
 

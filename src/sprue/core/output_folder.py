@@ -22,14 +22,14 @@ _LONGEST_NAME = 56
 
 
 def safe_name(name: str) -> str:
-    """A name from a model as one part of a file name: valid on every disk, and in a URL as it stands."""
+    """Turn a name from a model into a part of a file name that is valid on every disk and in a URL."""
     plain = re.sub(r"[^\w-]+", "_", unicodedata.normalize("NFC", name))
     plain = plain.encode()[:_LONGEST_NAME].decode(errors="ignore")
     return f"{plain}_" if not plain or _DEVICE.fullmatch(plain) else plain
 
 
 class OutputFolder:
-    """Each name goes into a ledger before its file is written, so even a killed run's files are known."""
+    """A folder whose files are entered in a ledger before they are written, so that a kill hides none."""
 
     def __init__(self, root: Path, command: str) -> None:
         self.root = root
@@ -45,7 +45,7 @@ class OutputFolder:
         self._refuse_others(present - self.names, command)
 
     def locate(self, name: str) -> Path:
-        """Where a file lies. A name that leads outside the folder is refused."""
+        """Return where a file lies. A name that leads outside the folder is refused."""
         root = self.root.resolve()
         if "\0" in name or root not in (root / name).resolve().parents:
             raise SprueError(f"the name {name!r} leads outside {self.root}")
@@ -80,7 +80,7 @@ class OutputFolder:
                 self._ledger.unlink(missing_ok=True)
 
     def _scan(self) -> Iterator[str]:
-        """Every file and link outside dot folders. What a kill left half written is removed."""
+        """Yield every file and link outside dot folders, and remove what a kill left half written."""
         for folder, folders, files in os.walk(self.root):
             links = [name for name in folders if Path(folder, name).is_symlink()]
             folders[:] = [name for name in folders if not name.startswith(".")]
@@ -102,7 +102,7 @@ class OutputFolder:
 
 @contextlib.contextmanager
 def output_folder(root: Path, command: str) -> Iterator[OutputFolder]:
-    """Take a folder that is new, empty, or was filled by the same command; any other is refused."""
+    """Lock a folder that is new, empty, or was filled by the same command. Any other is refused."""
     with locked(root):
         folder = OutputFolder(root, command)
         try:

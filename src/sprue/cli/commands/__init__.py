@@ -1,1 +1,1 @@
-"""One module a command. Each imports its work lazily, so that `--help` stays quick."""
+"""The commands, one in each module. Each imports its work lazily, so that `--help` stays quick."""

@@ -19,9 +19,9 @@ class Cel(NamedTuple):
 
     x: int
     y: int
-    """Where its top left corner lay in the whole frame."""
+    """With `x`, where the cel's top left corner lay in the whole frame."""
     color: Pixels
-    """(height, width, 4)."""
+    """(height, width, 4) RGBA."""
     depth: Pixels | None = None
     """(height, width, 3), as `depth.encode` gives it."""
 
@@ -34,7 +34,7 @@ class Atlas(NamedTuple):
     places: list[tuple[int, int]]
 
     def paint(self, images: Sequence[Pixels], background: int) -> Pixels:
-        """(height, width, channels): one image of each cel, in its place."""
+        """Return the (height, width, channels) sheet, given one image for each cel."""
         sheet = np.full((self.height, self.width, images[0].shape[2]), background, np.uint8)
         for (x, y), image in zip(self.places, images, strict=True):
             sheet[y : y + image.shape[0], x : x + image.shape[1]] = image
@@ -42,7 +42,7 @@ class Atlas(NamedTuple):
 
 
 def covered(color: Pixels) -> tuple[slice, slice]:
-    """The rows and columns that are not clear. A clear frame keeps one pixel, since engines refuse none."""
+    """Return the rows and columns that are not clear, and at least one pixel, since engines need one."""
     alpha = color[..., 3]
     rows = alpha.max(1).nonzero()[0]
     if not len(rows):
@@ -53,7 +53,7 @@ def covered(color: Pixels) -> tuple[slice, slice]:
 
 
 def arrange(cels: Sequence[Cel], most: int, name: str) -> Atlas:
-    """Shelves of cels, tallest first, in a sheet that is about square and at most `most` pixels a side."""
+    """Pack cels on shelves, tallest first, in a roughly square sheet of at most `most` pixels a side."""
     firsts: dict[tuple[object, ...], int] = {}
     originals = [firsts.setdefault(_identity(cel), index) for index, cel in enumerate(cels)]
     order = sorted(firsts.values(), key=lambda index: -cels[index].color.shape[0])
@@ -70,7 +70,7 @@ def arrange(cels: Sequence[Cel], most: int, name: str) -> Atlas:
 
 
 def too_large(name: str, most: int) -> LimitError:
-    """The refusal of a sheet."""
+    """Return the error for a sheet whose frames do not fit."""
     return LimitError(
         f"the frames of {name} do not fit in a sheet of {most:,} × {most:,} pixels",
         "lower `fps`, `directions` or `scale`, or raise `max_size`",
@@ -82,7 +82,7 @@ def _identity(cel: Cel) -> tuple[object, ...]:
 
 
 def _shelve(sizes: Sequence[tuple[int, int]], width: int) -> Atlas:
-    """Each goes on a recent shelf that has room. Sizes include the gap, and heights never rise."""
+    """Put each size on a recent shelf that has room. Sizes include the gap, and heights never rise."""
     shelves: list[list[int]] = []
     places, bottom = [], 0
     for w, h in sizes:

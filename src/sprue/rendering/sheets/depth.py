@@ -11,13 +11,13 @@ _PLACES = np.array([1 << 16, 1 << 8, 1])
 
 
 def encode(depth: Floats) -> Pixels:
-    """(h, w) pixels behind the model's origin to (h, w, 3), red first. More is farther; white is nothing."""
+    """Encode (h, w) depths, in pixels behind the origin, as (h, w, 3), red first. White is nothing."""
     steps = np.rint(depth * np.float32(_STEPS_PER_PIXEL) + np.float32(_AT_ORIGIN)).clip(0, _NOTHING)
     return steps.astype(">u4", order="C").view(np.uint8).reshape(*depth.shape, 4)[..., 1:]
 
 
 def middle(encoded: Pixels) -> float:
-    """The mean depth of what is drawn, in pixels. Where nothing is, the farthest that can be told."""
+    """Return the mean depth of what is drawn, in pixels; or the greatest depth, if nothing is."""
     steps = encoded @ _PLACES
     drawn = steps[steps != _NOTHING]
     return round(((float(drawn.mean()) if len(drawn) else _NOTHING) - _AT_ORIGIN) / _STEPS_PER_PIXEL, 2)

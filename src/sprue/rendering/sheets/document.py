@@ -37,16 +37,16 @@ class Frame(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
     """One picture of one direction."""
 
     frame: Region
-    """In the sheet."""
+    """Where the frame lies in the sheet."""
     rotated: bool
     trimmed: bool
     sprite_source_size: Region
     """The same pixels in the untrimmed frame."""
     source_size: Size
     duration: float
-    """Milliseconds."""
+    """How long the frame shows, in milliseconds."""
     anchor: Point
-    """The model's origin, as a fraction of `source_size`. PixiJS reads this, and Phaser either."""
+    """The model's origin, as a fraction of `source_size`. PixiJS reads this; Phaser also reads `pivot`."""
     pivot: Point
     depth: float | None = None
     """In a part's sheet, the mean depth of its pixels."""
@@ -70,7 +70,7 @@ class About(msgspec.Struct, frozen=True, kw_only=True, rename="camel"):
     animation: str
     loop: bool
     directions: tuple[float, ...]
-    """Of each tag: degrees clockwise on the ground, from straight away from the viewer."""
+    """The direction of each tag: degrees clockwise on the ground, from straight away from the viewer."""
     camera_angle: float
     pixels_per_unit: float
     origin: tuple[_Pixels, _Pixels]
@@ -80,9 +80,9 @@ class About(msgspec.Struct, frozen=True, kw_only=True, rename="camel"):
     """The JSON files of all the parts that make the whole, this one included."""
     depth_image: str | None = None
     recipe: str = ""
-    """A digest of all that it was made from."""
+    """A digest of all that the sheet was made from."""
     images: dict[str, str] = field(default_factory=dict)
-    """The digest of each of its image files."""
+    """The digest of each of the sheet's image files."""
 
 
 class Meta(msgspec.Struct, frozen=True, kw_only=True, rename="camel"):
@@ -96,19 +96,19 @@ class Meta(msgspec.Struct, frozen=True, kw_only=True, rename="camel"):
 
 
 class Document(msgspec.Struct, frozen=True):
-    """The whole file."""
+    """A sheet's whole JSON file."""
 
     frames: dict[str, Frame]
     animations: dict[str, list[str]]
     meta: Meta
 
     def encode(self) -> bytes:
-        """Compact UTF-8."""
+        """Return the file as compact UTF-8."""
         return msgspec.json.encode(self) + b"\n"
 
     @classmethod
     def decode(cls, data: bytes, name: str) -> "Document":
-        """A newer version is refused before anything else is looked at."""
+        """Read and check a sheet's JSON. A newer version is refused before anything else is looked at."""
         text = decode(data, name).text
         with damage_in(name, "make the sheet again"):
             refuse_newer(msgspec.json.decode(text, type=_Stamp).meta.sprue.version, VERSION, name)
@@ -136,7 +136,10 @@ class _Stamp(msgspec.Struct):
 def describe(
     cels: Sequence[Cel], atlas: Atlas, size: Size, seconds: float, tag: str, image: str, about: About
 ) -> Document:
-    """`cels` run direction by direction, and each lasts `seconds`. Direction 2 is tagged `{tag}_2`."""
+    """Build a sheet's JSON from cels that run direction by direction, and last `seconds` each.
+
+    Direction 2 is tagged `{tag}_2`.
+    """
     pivot = Point(about.origin[0] / size.w, about.origin[1] / size.h)
     frames = {}
     for index, (cel, (x, y)) in enumerate(zip(cels, atlas.places, strict=True)):

@@ -7,7 +7,7 @@ from sprue.rendering.sheets.document import Document
 
 
 def sprite_frames(sheets: Sequence[Document]) -> bytes:
-    """The text of a `.tres` file that lies beside the sheets' images.
+    """Return the text of a `.tres` file that lies beside the sheets' images.
 
     Godot has no pivot, so margins bring every frame to one size with the origin in one place, and the
     resource's `offset` metadata is what a centred sprite needs to stand on that origin.
@@ -46,7 +46,7 @@ def sprite_frames(sheets: Sequence[Document]) -> bytes:
 
 
 def _reach(sheet: Document) -> tuple[int, int, int, int]:
-    """How far an untrimmed frame extends from the origin: left, up, right and down."""
+    """Return how far an untrimmed frame extends from the origin: left, up, right and down."""
     (x, y), size = sheet.meta.sprue.origin, next(iter(sheet.frames.values())).source_size
     return x, y, size.w - x, size.h - y
 

@@ -1,4 +1,4 @@
-"""Plays one animation, and draws each of its moments from every direction."""
+"""Draws one moment of an instance from every direction."""
 
 import math
 from collections.abc import Sequence
@@ -46,11 +46,11 @@ class Reach(NamedTuple):
 
     @property
     def size(self) -> tuple[int, int]:
-        """Width and height."""
+        """The frame's width and height."""
         return self.left + self.right, self.up + self.down
 
     def joined(self, other: "Reach") -> "Reach":
-        """The frame around both."""
+        """Return the frame around this one and another."""
         return Reach(*map(max, self, other))
 
 
@@ -63,10 +63,10 @@ class Contents(NamedTuple):
 
 
 def timing(seconds: float, fps: float, *, once: bool) -> tuple[int, float]:
-    """How many frames a clip takes, and the seconds between them.
+    """Return how many frames a clip takes, and the seconds between them.
 
-    The rate gives way so that the clip keeps its length. A loop stops one step short of its end, which is
-    its start again; a one-shot ends on its last pose.
+    The frame rate is adjusted slightly, so that a whole number of frames fills the clip. A loop stops one
+    step short of its end, which is its start again; a one-shot ends on its last pose.
     """
     if seconds <= 0:
         return 1, 1 / fps
@@ -75,10 +75,10 @@ def timing(seconds: float, fps: float, *, once: bool) -> tuple[int, float]:
 
 
 class Turntable:
-    """Cameras all round one layer of an instance, which itself neither turns nor leans.
+    """Cameras all round an instance, which draw the contents of one sheet.
 
-    So a moment is skinned once for all directions. Canvases are only as large as what they show, and their
-    pixels line up with the model's origin, so the pivot cannot jitter.
+    The instance neither turns nor leans, so a moment is skinned once for all directions. Canvases are only as
+    large as what they show, and their pixels line up with the model's origin, so the pivot cannot jitter.
     """
 
     def __init__(self, instance: "Instance", style: Style, contents: Contents) -> None:
@@ -89,7 +89,7 @@ class Turntable:
         self._cameras: list[Camera] = []
 
     def draw(self) -> list[Cel]:
-        """This moment from each direction. Cels are placed relative to the origin."""
+        """Draw the present moment from each direction. Cels are placed relative to the origin."""
         meshes = capture(self._instance.walk(), self._contents.select)
         reach = self._widen(meshes)
         drawn, cels = meshes if self._contents.body else [], []
@@ -115,7 +115,7 @@ class Turntable:
         return self._reach or reach
 
     def _around(self, clouds: Sequence[Floats]) -> Reach:
-        """A frame that holds some (n, 3) points and their shadow, whichever way they face."""
+        """Return a frame that holds some (n, 3) points and their shadow, whichever way they face."""
         points = np.concatenate([np.zeros((0, 3), np.float32), *clouds])
         if not len(points):
             return Reach(0, 0, 1, 1)
