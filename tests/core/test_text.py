@@ -59,6 +59,8 @@ FILLERS = ["Layer 1 Value 2 Attach art/sword.glb Link R_Grip\n", "v 0.125 -1.5 3
     ("word", "encoding"),
     [
         *((word, "utf-8") for word in ("hero", "нож", "Сфера001", "90°", "→ ✓ ★", "ÀÉÎÕÜ", "剣", "\x1b[0m")),
+        *((word, "cp1252") for word in ("café", "niño", "größe", "créée", "Ärmel", "à", "90°")),
+        *((word, "cp1251") for word in ("щит", "да", "Объект01", "LРука")),
         *(("герой", encoding) for encoding in ("cp1251", "utf-8-sig", "utf-16", "utf-16-be", "utf-32")),
     ],
 )

@@ -18,9 +18,10 @@ ODD_SPACES = "\u00a0\u1680\u2000-\u200b\u202f\u205f\u2060\u3000\ufeff\x1a"
 ODD_SPACE = re.compile(f"[{ODD_SPACES}]")
 JSON_STRING = r'"(?:[^"\\]++|\\.)*+"?'
 
+_CODE_PAGES = ("cp1251", "cp1252")
 _ENCODINGS = (
     ("ascii", "utf_8", "utf_16", "utf_32"),
-    ("cp1251", "cp1252"),
+    _CODE_PAGES,
     ("utf_16_le", "utf_16_be"),
     ("latin_1",),
     ("cp437",),
@@ -54,7 +55,10 @@ def decode(data: bytes, name: str) -> Text:
     if match is None or (data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and not match.bom):
         raise SprueError(f"{name} is damaged UTF-16 text, or is not a text file", "save it as UTF-8")
     encoding = match.encoding.replace("ascii", "utf_8").replace("_", "-")
-    if encoding in ("utf-16", "utf-32"):
+    if encoding in _CODE_PAGES:
+        fitting = {name for match in matches for name in match.could_be_from_charset}
+        encoding = next(page for page in _likelier_code_page_first(data) if page in fitting)
+    elif encoding in ("utf-16", "utf-32"):
         encoding += "-le" if data.startswith(codecs.BOM_UTF16_LE) else "-be"
     mark = next(filter(data.startswith, (codecs.BOM_UTF8, "\ufeff".encode(encoding, "ignore"))), b"")
     return Text(data[len(mark) :].decode(encoding), encoding, mark)
@@ -124,3 +128,13 @@ def refuse_lfs_pointer(data: bytes, name: str) -> None:
     """Refuse the stand-in that Git leaves where a large file was not fetched."""
     if data.startswith(_LFS_POINTER):
         raise SprueError(f"{name} is a Git LFS pointer, not the file itself", "fetch it with `git lfs pull`")
+
+
+def _likelier_code_page_first(data: bytes) -> tuple[str, ...]:
+    """Break the tie that the library cannot: one name in a file of numbers is too little for its statistics.
+
+    Cyrillic letters stand beside each other, and accented ones beside ASCII letters.
+    """
+    cyrillic = len(re.findall(rb"[\xc0-\xff]{2}", data))
+    western = len(re.findall(rb"[\xc0-\xff](?:(?<=[A-Za-z].)|(?=[A-Za-z]))", data))
+    return _CODE_PAGES if 2 * cyrillic > western else _CODE_PAGES[::-1]
