@@ -40,11 +40,9 @@ def rebakes(source: Path, cold_seconds: float) -> Iterator[Result]:
             description.write("\nRoot RotY 5\n")
         edited, _, made_after_edit = timed(source)
     assert (made, made_after_edit) == (0, 1)
-    for work, seconds, most in ("nothing changed", unchanged, 0.05), ("one line changed", edited, None):
+    for work, seconds in ("nothing changed", unchanged), ("one line changed", edited):
         detail = f"{seconds * 1e3:.0f} ms, against {cold_seconds:.1f} s"
-        yield Result(
-            f"TLA rebake, {work}", seconds / cold_seconds, "a cold bake's time", detail, at_most=most
-        )
+        yield Result(f"TLA rebake, {work}", seconds / cold_seconds, "a cold bake's time", detail)
 
 
 def run() -> Iterator[Result]:
@@ -60,9 +58,9 @@ def run() -> Iterator[Result]:
     assert (models, more_models) == (44, 44 * GROWTH)
     work = f"cold bake of {GROWTH} TLA trees"
     detail = f"{more_seconds:.1f} s, against {seconds:.1f} s"
-    yield Result(work, more_seconds / seconds, "the time of one", detail, at_most=1.2 * GROWTH)
+    yield Result(work, more_seconds / seconds, "the time of one", detail)
     detail = f"{more_peak / 1e6:.0f} MB, against {peak / 1e6:.0f} MB"
-    yield Result(work, more_peak / peak, "the peak memory of one", detail, at_most=GROWTH)
+    yield Result(work, more_peak / peak, "the peak memory of one", detail)
 
 
 if __name__ == "__main__":

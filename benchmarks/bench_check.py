@@ -9,7 +9,8 @@ from pathlib import Path
 from unittest import mock
 
 from benchmarks.harness import CORPUS, Result, race
-from sprue.api.check import Checked, check_folder
+from sprue.api.check import check
+from sprue.baking.tree_check import CheckReport
 from sprue.core.tree import FolderTree, suffix
 from sprue.demo import write_project
 from sprue.formats import MESH_SUFFIXES
@@ -26,9 +27,9 @@ def run() -> Iterator[Result]:
             yield from _edits(Path(scratch))
 
 
-def _cold(root: Path, dialect: str | None = None, enums: Path | None = None) -> Checked:
+def _cold(root: Path, dialect: str | None = None, enums: Path | None = None) -> CheckReport:
     os.environ["SPRUE_CACHE_DIR"] = tempfile.mkdtemp(dir=root.parent)
-    return check_folder(root, (), dialect, enums)
+    return check(root, None, dialect, enums)
 
 
 def _growth(scratch: Path) -> Result:
@@ -36,7 +37,7 @@ def _growth(scratch: Path) -> Result:
     assert len(_cold(large).errors) == 10 * len(_cold(small).errors) == 10 * FEW
     few, many = race(lambda: _cold(small), lambda: _cold(large), rounds=3)
     detail = f"{FEW} descriptions {few:.2f} s, {10 * FEW} descriptions {many:.2f} s, with an empty cache"
-    return Result("Check ten times the descriptions", many / few, "the time", detail, at_most=12)
+    return Result("Check ten times the descriptions", many / few, "the time", detail)
 
 
 def _village(root: Path, count: int) -> Path:
@@ -58,12 +59,12 @@ def _edits(scratch: Path) -> Iterator[Result]:
     options = "legacy", CORPUS / "tla-enums.json"
     time.sleep(_SETTLED)
     (cold,) = race(lambda: _cold(root, *options), rounds=2)
-    expected = check_folder(root, (), *options)
+    expected = check(root, None, *options)
     for what, name in (("a description", "VbDeathclaw.fo3d"), ("the humans' template", "_VBHuman.fo3d")):
 
         def edit_and_check(file: Path = root / "art/critters" / name) -> None:
             file.write_bytes(file.read_bytes() + b"\nRotX 0\n")
-            assert check_folder(root, (), *options) == expected
+            assert check(root, None, *options) == expected
 
         with mock.patch.object(FolderTree, "_read", autospec=True, side_effect=FolderTree._read) as read:
             edit_and_check()

@@ -1,6 +1,8 @@
 import json
 import shutil
+from collections.abc import Mapping
 
+import numpy as np
 import pytest
 
 import sprue
@@ -184,7 +186,7 @@ def test_other_wrong_folders(source, out, tmp_path):
         bake(out, tmp_path / "again")
     with pytest.raises(SprueError, match="has no descriptions"):
         bake(source / "effects", out)
-    with pytest.raises(SprueError, match="is not a folder"):
+    with pytest.raises(SprueError, match="`out` must be a folder"):
         bake(source, source / "notes.txt")
     with pytest.raises(SprueError, match="that Sprue did not write"):
         bake(source, write_tree(tmp_path / "engine", {METADATA: "[theirs]"}))
@@ -238,3 +240,29 @@ def test_a_name_that_is_not_unicode_is_refused_by_name(source, tmp_path, file):
     with pytest.raises(SprueError, match="is not Unicode text"):
         bake(source, tmp_path / "out", workers=1)
     assert not (tmp_path / "out").exists()
+
+
+def arrays_in(value, seen):
+    """Every array that can be reached through public attributes and containers."""
+    if isinstance(value, np.ndarray):
+        yield value
+    elif id(value) not in seen:
+        seen[id(value)] = value
+        if isinstance(value, Mapping | list | tuple):
+            members = value.values() if isinstance(value, Mapping) else value
+        else:
+            names = dir(value) if type(value).__module__.startswith("sprue") else ()
+            members = [getattr(value, name) for name in names if name[0] != "_"]
+        for member in members:
+            yield from arrays_in(member, seen)
+
+
+@pytest.mark.parametrize("baked", [False, True])
+def test_the_arrays_that_a_library_shares_are_read_only(source, out, baked):
+    library = sprue.open(out if baked else source)
+    model = library.model("flag.fo3d")
+    shared = [library.texture("art/blue.png"), model, library.model("art/blade.obj")]
+    first, second = ([*arrays_in(shared, {})] for _ in range(2))
+    kept = [array for array in first if any(array is other for other in second)]
+    assert len(kept) > 20 and kept[0] is library.texture("art/blue.png")
+    assert [array.shape for array in kept if array.flags.writeable] == []

@@ -145,8 +145,9 @@ class TestTheFourLimits:
     def test_bones_per_vertex(self, most):
         weights = np.array([6, 5, 4, 3, 2, 1]) / 21
         rig = skeleton(Body=("", (0, 0, 0)), **{f"B{n}": ("", (0, 0, n)) for n in range(6)})
-        skinned = replace(
-            drawable(rig, "Body"),
+        skinned = drawable(
+            rig,
+            "Body",
             joints=np.arange(2, 8),
             offsets=np.tile(np.eye(4), (6, 1, 1)),
             influences=np.tile(np.arange(6), (3, 1)),

@@ -5,8 +5,9 @@ import time
 
 import pytest
 
-from sprue.api.check import check, check_folder
-from sprue.baking import Baker, check_cache, checking
+from sprue.api.check import check
+from sprue.baking import Baker, checking, tree_check
+from sprue.baking.tree_check import check_tree
 from sprue.core.config import load_settings
 from sprue.core.tree import FolderTree
 from tests.baking.trees import PARTS, codes, image, obj
@@ -34,14 +35,14 @@ VERSIONS = {
 def root(tmp_path, monkeypatch):
     """Its files count as settled at once, where a real check needs them to be a clock tick old."""
     monkeypatch.setenv("SPRUE_CACHE_DIR", str(tmp_path / "cache"))
-    monkeypatch.setattr(check_cache, "time", type("Later", (), {"time": lambda: time.time() + 10}))
+    monkeypatch.setattr(tree_check, "time", type("Later", (), {"time": lambda: time.time() + 10}))
     return write_tree(tmp_path / "tree", PARTS | {path: texts[0] for path, texts in VERSIONS.items()})
 
 
 @pytest.fixture
-def judged(monkeypatch):
-    paths, judge = [], checking.model_verdict
-    monkeypatch.setattr(checking, "model_verdict", lambda model: paths.append(model.path) or judge(model))
+def checked(monkeypatch):
+    paths, real = [], checking.check_model
+    monkeypatch.setattr(checking, "check_model", lambda model: paths.append(model.path) or real(model))
     return paths
 
 
@@ -59,52 +60,52 @@ def test_any_run_of_edits_gives_what_a_fresh_check_gives(root):
         else:
             write_tree(root, {path: content})
         live.forget([path])
-        expected = check(fresh(root))
-        assert check_folder(root) == expected, path
-        assert codes(check(live).diagnostics) == codes(expected.diagnostics), path
+        expected = check_tree(fresh(root))
+        assert check(root) == expected, path
+        assert codes(check_tree(live).diagnostics) == codes(expected.diagnostics), path
 
 
-def test_only_what_an_edit_bears_on_is_judged_again(root, judged):
-    check_folder(root)
+def test_only_what_an_edit_bears_on_is_checked_again(root, checked):
+    check(root)
     for path, expected in (
         ("b.fo3d", "b"),
         ("TEMPLATE_t.fo3d", "a b"),
         ("hat.obj", "a cap"),
         ("felt.png", ""),
     ):
-        judged.clear()
+        checked.clear()
         write_tree(root, {path: (root / path).read_bytes() + b"\n"})
-        check_folder(root)
-        assert judged == [f"{name}.fo3d" for name in expected.split()]
+        check(root)
+        assert checked == [f"{name}.fo3d" for name in expected.split()]
 
 
 def test_no_mesh_is_read_after_an_edit_of_a_line(root, monkeypatch):
     time.sleep(0.1)  # the mesh cache trusts only files that are a clock tick old
-    check_folder(root)
+    check(root)
     read, real = [], FolderTree._read
     monkeypatch.setattr(FolderTree, "_read", lambda tree, path: read.append(path) or real(tree, path))
     write_tree(root, {"TEMPLATE_t.fo3d": "Layer 1 Value 1 Attach crate.obj Link Hnad"})
-    assert "link-bone-missing" in codes(check_folder(root).diagnostics)
+    assert "link-bone-missing" in codes(check(root).diagnostics)
     assert "TEMPLATE_t.fo3d" in read and not [path for path in read if path.endswith(".obj")]
 
 
-def test_other_settings_or_a_damaged_record_start_afresh(root, judged):
+def test_other_settings_or_a_damaged_record_start_afresh(root, checked):
     write_tree(root, {"sprue.toml": ""})
-    expected = check_folder(root)
-    (record,) = (root.parent / "cache").rglob("*.verdicts")
+    expected = check(root)
+    (record,) = (f for f in (root.parent / "cache/content").iterdir() if b"does not exist" in f.read_bytes())
     record.write_bytes(record.read_bytes().replace(b"does not exist", b"does not exits"))
-    assert check_folder(root) == expected and len(judged) == 6
+    assert check(root) == expected and len(checked) == 6
     write_tree(root, {"sprue.toml": 'rules.child-link-faulty = "off"'})
-    assert codes(expected.diagnostics) == ["child-link-faulty"] and check_folder(root).diagnostics == []
+    assert codes(expected.diagnostics) == ["child-link-faulty"] and check(root).diagnostics == []
 
 
 def test_a_file_that_changes_during_a_check_is_not_trusted(root, monkeypatch):
-    monkeypatch.setattr(check_cache, "time", time)
+    monkeypatch.setattr(tree_check, "time", time)
     time.sleep(0.1)
 
     def edit(done, total):
         if done == total:
             write_tree(root, {"b.fo3d": "Model ghost.obj"})
 
-    assert not check_folder(root, progress=edit).errors
-    assert codes(check_folder(root).errors) == ["model-file-missing"]
+    assert not check(root, progress=edit).errors
+    assert codes(check(root).errors) == ["model-file-missing"]

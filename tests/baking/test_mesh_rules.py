@@ -90,7 +90,7 @@ ASSETS = {
     "embedded": replace(prop(texture="inside.png"), images={"inside.png": image()}),
     "two_materials": prop(
         positions=TRIANGLE * 2,
-        materials=(Material("A", texture="skin.png"), Material("B", texture="ghost.png")),
+        materials=(Material("A").with_texture("skin.png"), Material("B").with_texture("ghost.png")),
         triangle_materials=[0, 1],
     ),
     "skirt": asset(TAILED, drawable(TAILED, "Skirt", skin=[{"Tail": 1}] * 3)),

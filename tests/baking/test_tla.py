@@ -3,7 +3,7 @@
 import pytest
 
 import sprue
-from sprue.api.check import check
+from sprue.baking.tree_check import check_tree
 from sprue.cli.diagnostics import as_text
 from tests.support import CORPUS, needs_shared
 
@@ -18,7 +18,7 @@ def library():
 
 @pytest.fixture(scope="module")
 def checked(library):
-    return check(library.resources)
+    return check_tree(library.resources)
 
 
 def of(checked, code):

@@ -1,41 +1,43 @@
 """A source tree, baked in memory as its parts are asked for."""
 
 from collections.abc import Iterable
-from typing import Literal
+
+import numpy as np
 
 from sprue.assets import Asset
 from sprue.baking import checking
 from sprue.baking.check_result import CheckResult, merged
 from sprue.baking.definitions import define
+from sprue.baking.mesh_cache import MeshCache
+from sprue.baking.mesh_store import Loader
 from sprue.baking.resolved import BakeContext, ResolvedDescription
 from sprue.baking.rules.meshes import ENGINE_MESHES
 from sprue.baking.source_mesh import SourceMesh
-from sprue.baking.store import Loader
-from sprue.core.arrays import Pixels
+from sprue.core.arrays import Pixels, frozen
 from sprue.core.diagnostics import Diagnostic, Finding, Source
+from sprue.core.dialects import is_template
 from sprue.core.errors import ContentError, SprueError
 from sprue.core.excerpts import with_excerpts
 from sprue.core.settings import Settings
 from sprue.core.tree import Tree
-from sprue.fo3d import SUFFIX, Description, is_template
+from sprue.fo3d import SUFFIX, Description
 from sprue.formats import MESH_SUFFIXES, parse_assets
 from sprue.formats.images import decode_image
 from sprue.model import Bounds, Definition, Model
 from sprue.model.bounds import MeasuredBounds
 from sprue.model.resources import image_bytes
 
-CheckKey = tuple[Literal["model", "mesh"], str]
-"""A path, and whether it was judged as a model or as a mesh file that nothing uses."""
-
 
 class Baker:
     """Implements `Resources`. A faulty file stops only the models that need it."""
 
-    def __init__(self, tree: Tree, settings: Settings, load: Loader = parse_assets) -> None:
+    def __init__(
+        self, tree: Tree, settings: Settings, load: Loader = parse_assets, cache: MeshCache | None = None
+    ) -> None:
         self.tree, self.settings = tree, settings
-        self.verdicts: dict[CheckKey, CheckResult] = {}
-        """All that has been judged, and still holds."""
-        self._context = BakeContext(tree, settings, load)
+        self.results: dict[str, CheckResult] = {}
+        """The check results that still hold, by `model:PATH`, or `mesh:PATH` for an unused mesh file."""
+        self._context = BakeContext(tree, settings, load, cache)
         self._models: dict[str, Model] = {}
         self._bounds: dict[Model, Bounds] = {}
         self._textures: dict[str, Pixels] = {}
@@ -50,17 +52,17 @@ class Baker:
 
     def definition(self, path: str) -> Definition:
         """As `model`, without joining it to its meshes."""
-        candidate = self._candidate(path)
-        if is_template(candidate.path):
+        model = self._resolve(path)
+        if is_template(model.path):
             message, hint = f"{path} is a template, not a model", "open a description that includes it"
             raise ContentError(
                 [self.settings.diagnose("template-not-a-model", Finding(Source(path), message, hint))]
             )
-        refusal = checking.refusal(candidate)
-        if refusal.faults or candidate.mesh is None:
-            found = merged([refusal if refusal.faults else self.judge(path)])
+        refusal = checking.refusal(model)
+        if refusal.faults or model.mesh is None:
+            found = merged([refusal if refusal.faults else self.check(path)])
             raise ContentError(with_excerpts(found, self.tree.read))
-        return define(candidate, candidate.mesh)
+        return define(model, model.mesh)
 
     def asset(self, path: str) -> Asset:
         """A mesh file as the dialect and the settings have it."""
@@ -69,7 +71,7 @@ class Baker:
     def texture(self, key: str) -> Pixels:
         """(height, width, 4) RGBA, by resource path or as `mesh#name`."""
         if key not in self._textures:
-            self._textures[key] = decode_image(image_bytes(self, key), key)
+            self._textures[key] = frozen(decode_image(image_bytes(self, key), key), np.uint8)
         return self._textures[key]
 
     def bounds(self, model: Model) -> Bounds:
@@ -88,43 +90,43 @@ class Baker:
 
     def description(self, path: str) -> Description:
         """A description as it is written."""
-        return self._candidate(path).description
+        return self._resolve(path).description
 
     def preload(self, meshes: Iterable[str]) -> None:
-        """Read mesh files together, which is quicker than one by one. Those with a verdict are left."""
-        judged = {path for verdict in self.verdicts.values() for path in verdict.meshes}
-        self._context.meshes.preload(path for path in meshes if path not in judged)
+        """Read mesh files together, which is quicker than one by one. Those with a result are left."""
+        checked = {path for result in self.results.values() for path in result.meshes}
+        self._context.meshes.preload(path for path in meshes if path not in checked)
 
-    def judge(self, path: str) -> CheckResult:
+    def check(self, path: str) -> CheckResult:
         """Run the rules on one model, unless that has been done."""
-        key: CheckKey = "model", self._true_path(path)
-        if key not in self.verdicts:
-            self.verdicts[key] = checking.model_verdict(self._candidate(path))
-        return self.verdicts[key]
+        key = f"model:{self._true_path(path)}"
+        if key not in self.results:
+            self.results[key] = checking.check_model(self._resolve(path))
+        return self.results[key]
 
     def diagnostics(self, *paths: str, unused: Iterable[str] = ()) -> list[Diagnostic]:
         """Every fault of these models and of all that they use, once each, with its excerpt.
 
         Those of the mesh files in `unused` that no model has used are judged on their own.
         """
-        verdicts = self._reachable(paths)
-        used = {path for verdict in verdicts for path in verdict.meshes}
+        results = self._reachable(paths)
+        used = {path for result in results for path in result.meshes}
         for path in unused:
             if path not in used:
-                if ("mesh", path) not in self.verdicts:
-                    self.verdicts["mesh", path] = checking.mesh_verdict(self._context, path)
-                verdicts.append(self.verdicts["mesh", path])
-        return with_excerpts(merged(verdicts), self.tree.read)
+                if (key := f"mesh:{path}") not in self.results:
+                    self.results[key] = checking.check_mesh(self._context, path)
+                results.append(self.results[key])
+        return with_excerpts(merged(results), self.tree.read)
 
     def dependencies(self, path: str) -> set[str]:
         """Every path whose content or presence bears on a model or its children. Some may not exist."""
-        return {file for verdict in self._reachable([path]) for file in verdict.files}
+        return {file for result in self._reachable([path]) for file in result.files}
 
     def forget(self, paths: Iterable[str]) -> None:
         """Notice that these files have changed, come or gone. All that does not depend on them is kept."""
         changed = set(paths)
         changed |= self._context.forget(changed)
-        self.verdicts = {key: old for key, old in self.verdicts.items() if changed.isdisjoint(old.files)}
+        self.results = {key: old for key, old in self.results.items() if changed.isdisjoint(old.files)}
         self._models = {path: model for path, model in self._models.items() if path not in changed}
         self._bounds.clear()
         embedded = tuple(f"{path}#" for path in changed)
@@ -134,15 +136,15 @@ class Baker:
 
     def _reachable(self, paths: Iterable[str]) -> list[CheckResult]:
         """On these models, and on the descriptions that they attach to any depth."""
-        found = list({verdict.model: verdict for verdict in map(self.judge, paths)}.values())
-        seen = {verdict.model for verdict in found}
-        for verdict in found:
-            found += [self.judge(child) for child in verdict.children if child not in seen]
-            seen.update(verdict.children)
+        found = list({result.model: result for result in map(self.check, paths)}.values())
+        seen = {result.model for result in found}
+        for result in found:
+            found += [self.check(child) for child in result.children if child not in seen]
+            seen.update(result.children)
         return found
 
-    def _candidate(self, path: str) -> ResolvedDescription:
-        return self._context.candidate(self._true_path(path))
+    def _resolve(self, path: str) -> ResolvedDescription:
+        return self._context.resolve(self._true_path(path))
 
     def _mesh(self, path: str) -> SourceMesh:
         entry = self._context.meshes.get(self._true_path(path))
@@ -155,3 +157,8 @@ class Baker:
         if found is None:
             raise SprueError(f"{path} does not exist", self.tree.hint(path))
         return found
+
+
+def source_baker(tree: Tree, settings: Settings) -> Baker:
+    """Return a baker that keeps its parsed meshes in the disk cache."""
+    return Baker(tree, settings, cache=MeshCache(tree))

@@ -43,12 +43,12 @@ def keyed(diagnostics: Iterable[Diagnostic], description: Description | None = N
     return faults
 
 
-def merged(verdicts: Iterable[CheckResult]) -> list[Diagnostic]:
+def merged(results: Iterable[CheckResult]) -> list[Diagnostic]:
     """Each fault once, with the models that have it, by file and place."""
     faults: dict[str, tuple[Diagnostic, set[str]]] = {}
-    for verdict in verdicts:
-        for key, diagnostic in verdict.faults.items():
-            faults.setdefault(key, (diagnostic, set()))[1].add(verdict.model)
+    for result in results:
+        for key, diagnostic in result.faults.items():
+            faults.setdefault(key, (diagnostic, set()))[1].add(result.model)
     listed = (replace(first, models=tuple(sorted(models - {""}))) for first, models in faults.values())
     return sorted(listed, key=_place)
 

@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 from sprue.baking.check_result import CheckResult, keyed
 from sprue.baking.resolved import BakeContext, ResolvedDescription
 from sprue.baking.rules.files import unreadable
-from sprue.baking.rules.registry import LINK_RULES, MESH_RULES, MODEL_RULES, Role
+from sprue.baking.rules.registry import LINK_RULES, MESH_RULES, MODEL_RULES, MeshUse
 from sprue.baking.source_mesh import SourceMesh
 from sprue.core import limits
 from sprue.core.diagnostics import Diagnostic, Finding
-from sprue.fo3d import is_description, is_template
+from sprue.core.dialects import is_template
+from sprue.fo3d import is_description
 from sprue.fo3d.directives import FIELDS
 from sprue.fo3d.words import Fault
 
@@ -29,7 +30,7 @@ def refusal(model: ResolvedDescription) -> CheckResult:
     return CheckResult(model.path, keyed(found, model.description))
 
 
-def model_verdict(model: ResolvedDescription) -> CheckResult:
+def check_model(model: ResolvedDescription) -> CheckResult:
     """Everything about a model and the meshes that it names."""
     severity, uses = model.settings.severity, _uses(model, children=True)
     found = _diagnose(model.context, _faults(model, uses, lambda code: severity(code) != "off"))
@@ -42,25 +43,25 @@ def model_verdict(model: ResolvedDescription) -> CheckResult:
     return CheckResult(model.path, keyed(found, model.description), files, tuple(uses), tuple(children))
 
 
-def mesh_verdict(context: BakeContext, path: str) -> CheckResult:
+def check_mesh(context: BakeContext, path: str) -> CheckResult:
     """Everything about a mesh file that no description names. The engine bakes those too, but no more."""
     settings = context.settings
-    roles: list[Role] = ["file"] if settings.flags.skips_unused_content else list(MESH_RULES)
-    faults = _mesh_faults(context, path, roles, lambda code: settings.severity(code) != "off")
+    kinds: list[MeshUse] = ["file"] if settings.flags.skips_unused_content else list(MESH_RULES)
+    faults = _mesh_faults(context, path, kinds, lambda code: settings.severity(code) != "off")
     return CheckResult(
         "", keyed(_diagnose(context, faults)), frozenset(context.meshes.get(path).files), (path,)
     )
 
 
-def _faults(model: ResolvedDescription, uses: dict[str, list[Role]], wanted: Wanted) -> Iterator[Fault]:
+def _faults(model: ResolvedDescription, uses: dict[str, list[MeshUse]], wanted: Wanted) -> Iterator[Fault]:
     model.context.meshes.preload(uses)
     yield from (fault for fault in model.description.faults if wanted(fault[0]))
     for code, check in MODEL_RULES:
         if wanted(code):
             yield from ((code, finding) for finding in check(model))
     yield from _link_faults(model, wanted)
-    for path, roles in uses.items():
-        yield from _mesh_faults(model.context, path, roles, wanted)
+    for path, kinds in uses.items():
+        yield from _mesh_faults(model.context, path, kinds, wanted)
 
 
 def _link_faults(model: ResolvedDescription, wanted: Wanted) -> Iterator[Fault]:
@@ -77,13 +78,13 @@ def _link_faults(model: ResolvedDescription, wanted: Wanted) -> Iterator[Fault]:
                     yield code, finding
 
 
-def _uses(model: ResolvedDescription, *, children: bool) -> dict[str, list[Role]]:
+def _uses(model: ResolvedDescription, *, children: bool) -> dict[str, list[MeshUse]]:
     """The true path of each mesh file that a model names, with what it is used for."""
-    uses: dict[str, dict[Role, None]] = {}
+    uses: dict[str, dict[MeshUse, None]] = {}
 
-    def use(written: str | None, *roles: Role) -> None:
+    def use(written: str | None, *kinds: MeshUse) -> None:
         if path := written and model.find(written):
-            uses.setdefault(path, {"file": None}).update(dict.fromkeys(roles))
+            uses.setdefault(path, {"file": None}).update(dict.fromkeys(kinds))
 
     use(model.mesh_path, "skeleton")
     if model.is_bare:
@@ -99,19 +100,19 @@ def _uses(model: ResolvedDescription, *, children: bool) -> dict[str, list[Role]
             use(link.child, "skeleton", "clips", "surface")
     for _, child in model.children if model.settings.flags.children_baked_with_parent else ():
         use(child.mesh_path)  # the engine measures it, so it must have been baked
-    return {path: list(roles) for path, roles in uses.items()}
+    return {path: list(kinds) for path, kinds in uses.items()}
 
 
-def _mesh_faults(context: BakeContext, path: str, roles: list[Role], wanted: Wanted) -> Iterator[Fault]:
+def _mesh_faults(context: BakeContext, path: str, kinds: list[MeshUse], wanted: Wanted) -> Iterator[Fault]:
     mesh = context.meshes.get(path)
     if not isinstance(mesh, SourceMesh):
         yield "file-unreadable", unreadable(path, mesh.error)
         return
     for note in mesh.read.notes:
-        if wanted(note.code) and ("clips" in roles or not note.code.startswith("clip-")):
+        if wanted(note.code) and ("clips" in kinds or not note.code.startswith("clip-")):
             yield note.code, Finding(mesh.source, note.message, note.hint)
-    for role in roles:
-        for code, check in MESH_RULES[role]:
+    for kind in kinds:
+        for code, check in MESH_RULES[kind]:
             if wanted(code):
                 if code not in mesh.faults:
                     mesh.faults[code] = [(code, finding) for finding in check(mesh)]

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from sprue.assets import Clip
 from sprue.baking.lookup import Lookup, is_absolute, particle_paths, texture_paths
+from sprue.baking.mesh_cache import MeshCache
+from sprue.baking.mesh_store import Loader, MeshStore
 from sprue.baking.source_mesh import SourceMesh
-from sprue.baking.store import Loader, MeshStore
 from sprue.core.diagnostics import Source
 from sprue.core.settings import Settings
 from sprue.core.tree import Tree, beside, join
@@ -19,23 +20,25 @@ from sprue.model.rig import RigBuilder
 class BakeContext:
     """What the candidates of one tree share."""
 
-    def __init__(self, tree: Tree, settings: Settings, load: Loader) -> None:
+    def __init__(self, tree: Tree, settings: Settings, load: Loader, cache: MeshCache | None = None) -> None:
         self.tree, self.settings = tree, settings
         self.lookup = Lookup(tree)
         self.parser = Parser(tree, settings)
-        self.meshes = MeshStore(tree, settings, self.lookup, load)
-        self.candidates: dict[str, ResolvedDescription] = {}
+        self.meshes = MeshStore(tree, settings, self.lookup, load, cache)
+        self.resolved: dict[str, ResolvedDescription] = {}
 
-    def candidate(self, path: str) -> "ResolvedDescription":
+    def resolve(self, path: str) -> "ResolvedDescription":
         """A description or a bare mesh file, by its true path."""
-        if path not in self.candidates:
+        if path not in self.resolved:
             description = self.parser.parse(path) if is_description(path) else self.parser.bare(path)
-            self.candidates[path] = ResolvedDescription(self, description)
-        return self.candidates[path]
+            self.resolved[path] = ResolvedDescription(self, description)
+        return self.resolved[path]
+
+    candidate = resolve  # SHIM
 
     def files_behind(self, files: set[str]) -> frozenset[str]:
         """These paths, and all that has been sought so far for the models and meshes among them."""
-        files = files.union(*(self.candidates[path].files for path in files & self.candidates.keys()))
+        files = files.union(*(self.resolved[path].files for path in files & self.resolved.keys()))
         meshes = self.meshes.entries
         return frozenset(files.union(*(meshes[path].files for path in files & meshes.keys())))
 
@@ -49,16 +52,16 @@ class BakeContext:
             folded = {path.casefold() for path in changed}
             sought = set().union(
                 *(mesh.files for mesh in self.meshes.entries.values()),
-                *(model.files for model in self.candidates.values()),
+                *(model.files for model in self.resolved.values()),
             )
             stale |= {file for file in sought if file.casefold() in folded}
         while stale:
             meshes = {path for path, mesh in self.meshes.entries.items() if not stale.isdisjoint(mesh.files)}
-            models = {path for path, model in self.candidates.items() if not stale.isdisjoint(model.files)}
+            models = {path for path, model in self.resolved.items() if not stale.isdisjoint(model.files)}
             for path in meshes:
                 del self.meshes.entries[path]
             for path in models:
-                del self.candidates[path]
+                del self.resolved[path]
             stale = meshes | models
             dropped |= stale
         return dropped
@@ -113,7 +116,7 @@ class ResolvedDescription:
     def child(self, link: Link) -> "ResolvedDescription | None":
         """What an `Attach` attaches."""
         path = self.find(link.child) if link.kind == "attach" else None
-        return self.context.candidate(path) if path else None
+        return self.context.resolve(path) if path else None
 
     @cached_property
     def children(self) -> list[tuple[Link, "ResolvedDescription"]]:

@@ -61,6 +61,26 @@ class Diagnostic(msgspec.Struct, frozen=True):
     excerpt: Excerpt | None = None
     """Its line, once `with_excerpts` has fetched it."""
 
+    @property
+    def file(self) -> str:
+        """The resource path of the file that has the fault."""
+        return self.source.file
+
+    @property
+    def line(self) -> int:
+        """The line, from 1. It is 0 for a fault of the whole file."""
+        return self.source.line
+
+    @property
+    def column(self) -> int:
+        """The column, from 1. It is 0 for a fault of the whole line."""
+        return self.source.column
+
+    @property
+    def included_from(self) -> tuple[Source, ...]:
+        """The `Include` lines that led to the file, innermost first."""
+        return self.source.chain
+
     def __str__(self) -> str:
         hint = f" ({self.hint})" if self.hint else ""
         return f"{self.source}: {self.severity}[{self.code}]: {self.message}{hint}"

@@ -13,6 +13,7 @@ from sprue.core.errors import SprueError
 from sprue.core.suggest import nearest
 from sprue.core.text import refuse_lfs_pointer
 
+AnyPath = str | os.PathLike[str]
 PARTIAL_SUFFIX = ".sprue-partial"
 """Ends the name of a file that is still being written, or that a kill left behind."""
 
@@ -29,14 +30,18 @@ def read_file(path: Path, name: str | None = None) -> bytes:
         if not path.is_file():
             if path.exists():
                 raise SprueError(f"{name} is not a file")
-            neighbours = [entry.name for entry in path.parent.iterdir()] if path.parent.is_dir() else []
-            raise SprueError(f"{name} does not exist", nearest(path.name, neighbours))
+            raise SprueError(f"{name} does not exist", nearest_file(path))
         limits.FILE_BYTES.check(path.stat().st_size, name)
         data = path.read_bytes()
     except OSError as error:
         raise SprueError(f"cannot read {name}: {error.strerror}") from error
     refuse_lfs_pointer(data, name)
     return data
+
+
+def nearest_file(path: Path) -> str:
+    """Return a "did you mean" hint from the folder of a file that does not exist, or ""."""
+    return nearest(path.name, next(os.walk(path.parent), ("", [], []))[2])
 
 
 def write_file(path: Path, data: bytes) -> None:

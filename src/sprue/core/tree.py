@@ -183,5 +183,28 @@ class MemoryTree(Tree):
         return self._files[path]
 
 
+class RecordingTree(Tree):
+    """A view of a tree that records what a reader looks for and what it reads."""
+
+    def __init__(self, tree: Tree) -> None:
+        super().__init__()
+        self._tree = tree
+        self.sought: set[str] = set()
+        """Each path that was given to `find`, and the true path that it led to."""
+        self.contents: dict[str, bytes] = {}
+
+    def entries(self, folder: str) -> Mapping[str, bool]:
+        return self._tree.entries(folder)
+
+    def find(self, path: str) -> str | None:
+        found = self._tree.find(path)
+        self.sought |= {path, found or path}
+        return found
+
+    def _read(self, path: str) -> bytes:
+        self.contents[path] = self._tree.read(path)
+        return self.contents[path]
+
+
 def _fold(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()

@@ -4,7 +4,7 @@ import logging
 from pathlib import Path
 
 from sprue.api.bake import bake
-from sprue.api.check import check_folder
+from sprue.api.check import check
 from sprue.core.errors import ContentError
 from sprue.core.files import write_file
 from sprue.core.wording import counted
@@ -20,7 +20,7 @@ def run_demo(folder: Path) -> list[Path]:
     """Write the sample project, check it, bake it, and draw the baked tree. Returns the pictures."""
     write_project(folder)
     _log.info("The sample project is in %s", folder)
-    checked = check_folder(folder)
+    checked = check(folder)
     if checked.errors:
         raise ContentError(checked.errors)
     _log.info(

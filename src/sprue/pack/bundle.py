@@ -5,11 +5,9 @@ import msgspec
 from sprue.assets import Asset
 from sprue.core.arrays import Pixels
 from sprue.core.settings import Settings
-from sprue.core.tree import suffix
-from sprue.formats import MESH_SUFFIXES
 from sprue.model import Bounds, Definition, Model, Resources
 from sprue.pack.assets import pack_asset
-from sprue.pack.manifest import Fault, Manifest
+from sprue.pack.manifest import Manifest
 from sprue.pack.models import pack_model
 from sprue.pack.resources import BakedResources
 from sprue.pack.store import stored_name
@@ -42,9 +40,14 @@ class Bundler:
         model = self._resources.model(path)
         if model.path not in self._models:
             self._models[model.path] = model
-            for file in (model.definition.mesh, *(ref.file for ref in model.definition.clip_refs)):
-                self.asset(file)
+            self.add_meshes(model)
         return model
+
+    def add_meshes(self, model: Model) -> None:
+        """Take along the mesh and the clip files of a model, which itself may be in no file."""
+        self._assets[model.definition.mesh] = model.mesh
+        for ref in model.definition.clip_refs:
+            self.asset(ref.file)
 
     def asset(self, path: str) -> Asset:
         """A mesh file."""
@@ -65,8 +68,8 @@ class Bundler:
         if found := self.tree.find(path):
             self._files.add(found)
 
-    def bundle(self, *, listing: bool = False) -> Bundle:
-        """All that was asked for. With `listing`, every other model and mesh exists too, as a fault."""
+    def bundle(self) -> Bundle:
+        """Pack every model, mesh and file that was asked for."""
         stored: dict[str, bytes] = {}
 
         def add(data: bytes, extension: str = ".pack") -> str:
@@ -74,9 +77,6 @@ class Bundler:
             return name
 
         dialect, manifest = self.settings.dialect, Manifest(settings=self.settings)
-        for path in self.tree.paths(".fo3d", *MESH_SUFFIXES) if listing else ():
-            entries = manifest.models if suffix(path) == ".fo3d" else manifest.meshes
-            entries[path] = Fault(f"{path} was not sent along with the job")
         for path, model in sorted(self._models.items()):
             if model.definition != Definition.bare(path):
                 manifest.models[path] = add(pack_model(model.definition, {}, dialect))

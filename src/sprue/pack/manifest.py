@@ -6,15 +6,15 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import field
 
-from sprue.assets.checks import MalformedError
 from sprue.core.config import MANIFEST_FILE
+from sprue.core.damage import MalformedError, damage_in, refuse_newer
 from sprue.core.diagnostics import Diagnostic
 from sprue.core.enums import BUILT_IN
 from sprue.core.errors import ContentError, SprueError
 from sprue.core.files import read_file
 from sprue.core.settings import Settings
 from sprue.core.text import decode
-from sprue.pack.container import damage_in, refuse_newer, to_json
+from sprue.pack.container import to_json
 
 VERSION = 1
 DATA_FOLDER = "sprue-data"

@@ -5,8 +5,9 @@ from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from sprue.assets import Asset
-from sprue.assets.checks import MalformedError
 from sprue.core.arrays import Pixels
+from sprue.core.damage import MalformedError, damage_in
+from sprue.core.digests import digest
 from sprue.core.errors import SprueError
 from sprue.core.settings import Settings
 from sprue.core.tree import MemoryTree, Tree
@@ -15,8 +16,7 @@ from sprue.model import Definition, Model
 from sprue.model.bounds import MeasuredBounds
 from sprue.model.resources import image_bytes
 from sprue.pack.assets import unpack_asset
-from sprue.pack.container import Buffer, damage_in, load
-from sprue.pack.digests import digest
+from sprue.pack.container import Buffer, load
 from sprue.pack.manifest import DATA_FOLDER, Fault, Manifest
 from sprue.pack.models import check_ranges, unpack_model
 

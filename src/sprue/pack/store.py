@@ -5,14 +5,15 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from sprue.core.cache import FileDigests
 from sprue.core.config import CONFIG_FILE, MANIFEST_FILE
+from sprue.core.damage import NewerFormatError
+from sprue.core.digests import digest
 from sprue.core.errors import SprueError, UsageError
 from sprue.core.files import PARTIAL_SUFFIX, write_file, write_files
 from sprue.core.locks import locked
 from sprue.core.tree import FolderTree
 from sprue.model import foinfo
-from sprue.pack.container import NewerFormatError
-from sprue.pack.digests import FileDigests, digest
 from sprue.pack.manifest import DATA_FOLDER, STORED_NAME, Manifest
 
 _STORED = re.compile(STORED_NAME)
@@ -96,7 +97,7 @@ def writing(folder: Path) -> Iterator[Store]:
     """Lock a folder for a bake. Unless the bake commits, the folder is left as it was."""
     if (folder / CONFIG_FILE).exists():
         hint = "bake into a folder of its own"
-        raise UsageError(f"{folder} is a source tree: it has a {CONFIG_FILE}", hint)
+        raise UsageError(f"`out` cannot be {folder}, which is a source tree: it has a {CONFIG_FILE}", hint)
     with locked(folder):
         store = Store(folder)
         try:

@@ -8,7 +8,7 @@ from sprue.baking.source_mesh import SourceMesh
 from sprue.core.diagnostics import Finding
 from sprue.model import Link
 
-Role = Literal["file", "skeleton", "clips", "surface"]
+MeshUse = Literal["file", "skeleton", "clips", "surface"]
 """What a mesh is used for: anything at all, its hierarchy, its clips, or its own textures."""
 
 ModelCheck = Callable[[ResolvedDescription], Iterable[Finding]]
@@ -18,7 +18,12 @@ Check = TypeVar("Check")
 
 MODEL_RULES: list[tuple[str, ModelCheck]] = []
 LINK_RULES: list[tuple[str, LinkCheck]] = []
-MESH_RULES: dict[Role, list[tuple[str, MeshCheck]]] = {"file": [], "skeleton": [], "clips": [], "surface": []}
+MESH_RULES: dict[MeshUse, list[tuple[str, MeshCheck]]] = {
+    "file": [],
+    "skeleton": [],
+    "clips": [],
+    "surface": [],
+}
 
 
 def rule(code: str) -> Callable[[ModelCheck], ModelCheck]:
@@ -31,9 +36,9 @@ def link_rule(code: str) -> Callable[[LinkCheck], LinkCheck]:
     return _adder(LINK_RULES, code)
 
 
-def mesh_rule(code: str, role: Role = "file") -> Callable[[MeshCheck], MeshCheck]:
+def mesh_rule(code: str, use: MeshUse = "file") -> Callable[[MeshCheck], MeshCheck]:
     """Declare a rule about each mesh file that has this role."""
-    return _adder(MESH_RULES[role], code)
+    return _adder(MESH_RULES[use], code)
 
 
 def _adder(rules: list[tuple[str, Check]], code: str) -> Callable[[Check], Check]:

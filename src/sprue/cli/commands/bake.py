@@ -22,12 +22,12 @@ def bake(
     enums: options.Enums = None,
 ) -> None:
     """Check a tree, and convert it to packs that open without it."""
-    from sprue.api import bake as operation
+    from sprue.api.bake import bake
     from sprue.core.config import find_root
 
     with progress("Baking") as advance:
         folder = source or root or find_root(Path.cwd())
-        outcome = operation.bake(folder, output, dialect, enums, workers=workers, progress=advance)
-    out.print(str(outcome))
-    if outcome.warnings:
+        report = bake(folder, output, dialect, enums, workers=workers, progress=advance)
+    out.print(str(report))
+    if report.warnings:
         err.print("The tree has warnings: `sprue check` lists them.")

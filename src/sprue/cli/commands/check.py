@@ -1,5 +1,6 @@
 """`sprue check`."""
 
+import logging
 import os
 from enum import StrEnum
 from pathlib import Path, PurePosixPath
@@ -8,11 +9,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sprue.cli import diagnostics, options
-from sprue.cli.output import err, out, print_diagnostics, progress
+from sprue.cli.output import err, flags_in_hints, out, print_diagnostics, progress
 from sprue.core.wording import counted
 
 if TYPE_CHECKING:
-    from sprue.api.check import Checked
+    from sprue.baking.tree_check import CheckReport
 
 
 class Format(StrEnum):
@@ -48,29 +49,51 @@ def check(
 
     The exit status is 1 if any is an error.
     """
-    from sprue.api.check import check_folder, locate
+    from sprue.api.check import check
 
     root, named = locate(target, root)
     with progress("Checking") as advance:
-        checked = check_folder(root, [*named, *(only or ())], dialect, enums, advance)
+        report = check(root, [*named, *(only or ())] or None, dialect, enums, progress=advance)
+    _warn_of_unread_settings(root)
     if format is Format.TEXT:
-        print_diagnostics(out, checked.diagnostics, grouped=not every)
+        print_diagnostics(out, report.diagnostics, grouped=not every)
     elif format is Format.JSON:
-        print(diagnostics.as_json(checked.diagnostics))
+        print(diagnostics.as_json(flags_in_hints(report.diagnostics)))
     else:
         folder = _in_repository(root)
-        for found in sorted(checked.diagnostics, key=lambda found: found.severity != "error"):
+        for found in sorted(flags_in_hints(report.diagnostics), key=lambda found: found.severity != "error"):
             print(diagnostics.as_annotation(found, folder))
-    (out if format is Format.TEXT else err).print(_summary(checked, root))
-    raise typer.Exit(1 if checked.errors else 0)
+    (out if format is Format.TEXT else err).print(_summary(report, root))
+    raise typer.Exit(0 if report.ok else 1)
 
 
-def _summary(checked: "Checked", root: Path) -> str:
-    counts = {"description": checked.descriptions, "mesh file": checked.meshes, "Lua file": checked.scripts}
+def locate(target: Path | None, root: Path | None) -> tuple[Path, list[Path]]:
+    """Return the root that a command line means, and the file to check if it names one."""
+    from sprue.core.config import find_root
+
+    if target and root and target.resolve() == root.resolve():
+        return root, []
+    if target and (root or (target.suffix and not target.is_dir())):
+        on_disk = target.exists() or not root
+        return root or find_root(target.parent), [target.absolute() if on_disk else target]
+    return target or root or find_root(Path.cwd()), []
+
+
+def _warn_of_unread_settings(root: Path) -> None:
+    from sprue.core.config import CONFIG_FILE, find_root
+    from sprue.core.tree import FolderTree
+
+    if (above := find_root(root)) != root.resolve() and not FolderTree(root).find(CONFIG_FILE):
+        message = "%s is not read, since it lies above the root; try --only"
+        logging.getLogger("sprue").warning(message, above / CONFIG_FILE)
+
+
+def _summary(report: "CheckReport", root: Path) -> str:
+    counts = {"description": report.descriptions, "mesh file": report.meshes, "Lua file": report.scripts}
     seen = ", ".join(counted(count, kind) for kind, count in counts.items() if count)
     if seen:
-        return f"{seen}: {diagnostics.tally(checked.diagnostics)}"
-    return diagnostics.tally(checked.diagnostics) if checked.diagnostics else f"nothing to check in {root}"
+        return f"{seen}: {diagnostics.tally(report.diagnostics)}"
+    return diagnostics.tally(report.diagnostics) if report.diagnostics else f"nothing to check in {root}"
 
 
 def _in_repository(root: Path) -> PurePosixPath:

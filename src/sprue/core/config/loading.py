@@ -1,19 +1,21 @@
 """From a tree and a caller's choices to `Settings`."""
 
 import fnmatch
+import os
 import re
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from sprue.core import arguments
 from sprue.core.config.document import Document, Keys
 from sprue.core.config.enum_sources import EnumReader
 from sprue.core.diagnostics import Diagnostic, Finding
 from sprue.core.dialects import DIALECTS
-from sprue.core.errors import ContentError, SprueError, UsageError
+from sprue.core.errors import ContentError, SprueError
 from sprue.core.excerpts import with_excerpts
-from sprue.core.files import read_file
+from sprue.core.files import AnyPath, nearest_file, read_file
 from sprue.core.rules import RULES
 from sprue.core.settings import Engine, Settings
 from sprue.core.suggest import nearest, nearest_or_all
@@ -30,13 +32,27 @@ def find_root(folder: Path) -> Path:
     return next((mark.parent for mark in marks if mark.is_file()), folder)
 
 
-def load_settings(tree: Tree, dialect: str | None = None, enums: Path | None = None) -> Settings:
+def is_baked(tree: Tree) -> bool:
+    """Return whether `sprue bake` wrote a tree."""
+    return tree.exists(MANIFEST_FILE)
+
+
+def checked_overrides(dialect: object, enums: object) -> tuple[str | None, Path | None]:
+    """Return a caller's `dialect` and `enums`, or raise a `UsageError` that names the wrong one."""
+    if dialect is not None and not (isinstance(dialect, str) and dialect in DIALECTS):
+        raise arguments.wrong(dialect, "dialect", "a dialect", nearest_or_all(str(dialect), DIALECTS))
+    file = None if enums is None else arguments.path(enums, "enums")
+    if file and not os.path.isfile(file):  # noqa: PTH113 (it never raises)
+        raise arguments.wrong(file, "enums", "a file that exists", nearest_file(file))
+    return dialect, file
+
+
+def load_settings(tree: Tree, dialect: str | None = None, enums: AnyPath | None = None) -> Settings:
     """Read a tree's settings. `dialect` and `enums` take the place of what its `sprue.toml` says.
 
     All that is wrong with the file and its enums is raised as one `ContentError`.
     """
-    if dialect is not None and dialect not in DIALECTS:
-        raise UsageError(f"{dialect!r} is not a dialect", nearest_or_all(str(dialect), DIALECTS))
+    dialect, enums = checked_overrides(dialect, enums)
     document = Document.read(tree, tree.find(CONFIG_FILE))
     declared = document.data.pop("enums", {})
     settings = document.convert(Settings)

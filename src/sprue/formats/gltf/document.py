@@ -10,9 +10,9 @@ from urllib.parse import unquote, unquote_to_bytes
 import msgspec
 import numpy as np
 
-from sprue.assets.checks import MalformedError
 from sprue.core import limits
 from sprue.core.arrays import Array
+from sprue.core.damage import MalformedError
 from sprue.core.text import decode, plain_spaces
 from sprue.formats.geometry import check_range
 from sprue.formats.gltf import schema

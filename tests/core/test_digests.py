@@ -2,7 +2,7 @@
 
 import shutil
 
-from sprue.pack.digests import code_digest
+from sprue.core.digests import code_digest
 from tests.support import REPOSITORY
 
 SOURCE = REPOSITORY / "src" / "sprue"

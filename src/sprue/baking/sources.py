@@ -1,15 +1,15 @@
 """A source tree at one moment: what there is to bake, and a name for the state of any part of it."""
 
-from collections.abc import Iterable
-
 from sprue.baking.lookup import PARTICLE_SOURCES, SMALL_IMAGE
+from sprue.core.cache import FileDigests
+from sprue.core.dialects import is_template
+from sprue.core.digests import digest
 from sprue.core.settings import Settings
 from sprue.core.tree import FolderTree, join, suffix
-from sprue.fo3d import is_description, is_template
+from sprue.fo3d import is_description
 from sprue.formats import MESH_SUFFIXES
 from sprue.formats.images import IMAGE_SUFFIXES
 from sprue.pack.container import to_json
-from sprue.pack.digests import FileDigests, digest
 from sprue.pack.manifest import DATA_FOLDER
 
 LISTING = "/"
@@ -44,21 +44,17 @@ class Sources:
             self._contents[path] = self._digests.of(path)
         return self._contents[path]
 
-    def state(self, inputs: Iterable[str]) -> str:
-        """Changes whenever one of these paths comes, goes, or holds something else that baking looks at."""
-        return digest("\0".join(self._states.get(path) or self._state(path) for path in inputs))
+    def state(self, path: str) -> str:
+        """Return a string that changes when a path comes, goes, or holds something else that baking reads."""
+        if path not in self._states:
+            found = path if path in self._contents else self.tree.find(path) or ""
+            # Baking opens no image unless it is suspiciously small, so repainting one rebakes no model.
+            is_image = suffix(found) in IMAGE_SUFFIXES and self.content(found)
+            unread = is_image and self.tree.size(found) >= SMALL_IMAGE
+            self._states[path] = f"{found}:{'image' if unread else self.content(found)}"
+        return self._states[path]
 
     def edited(self) -> str | None:
         """A file that is no longer what it was."""
         self.tree.refresh()
         return next((path for path, was in self._contents.items() if self._digests.of(path) != was), None)
-
-    def _state(self, path: str) -> str:
-        found = path if path in self._contents else self.tree.find(path) or ""
-        opaque = suffix(found) in IMAGE_SUFFIXES and self.content(found) and self._is_large(found)
-        self._states[path] = f"{found}:{'image' if opaque else self.content(found)}"
-        return self._states[path]
-
-    def _is_large(self, image: str) -> bool:
-        """Baking opens no image unless it is suspiciously small, so painting one rebakes no model."""
-        return self.tree.size(image) >= SMALL_IMAGE

@@ -7,20 +7,22 @@ from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
-from sprue.api.bake import units
-from sprue.api.bake.recipes import Recipes
-from sprue.api.bake.sources import LISTING, Sources
-from sprue.api.bake.units import Batch, Setup, Unit
-from sprue.api.check import Progress, check, tree_diagnostics
+from sprue.baking import units
+from sprue.baking.baker import source_baker
+from sprue.baking.sources import LISTING, Sources
+from sprue.baking.tree_check import check_tree, project_diagnostics
+from sprue.baking.units import Setup, TaskResult, Unit
 from sprue.core import workers as pool
+from sprue.core.arguments import Progress
+from sprue.core.cache import Cache
 from sprue.core.config import load_settings
 from sprue.core.errors import ContentError, SprueError, UsageError
 from sprue.core.settings import Settings
 from sprue.core.tree import FolderTree
 from sprue.core.wording import counted
 from sprue.fo3d import is_description
-from sprue.library.opening import is_baked, source_baker
 from sprue.pack.manifest import Fault, Manifest
 from sprue.pack.store import Store, writing
 
@@ -31,7 +33,7 @@ _REST = ""
 """The unit that stands for what belongs to no one model, such as the Lua files."""
 
 
-class Outcome(NamedTuple):
+class BakeReport(NamedTuple):
     """What a baked tree holds, and what it took."""
 
     folder: Path
@@ -52,27 +54,19 @@ class Outcome(NamedTuple):
         )
 
 
-def bake(
-    root: Path,
-    output: Path,
-    dialect: str | None = None,
-    enums: Path | None = None,
-    *,
-    workers: int | None = None,
-    progress: Progress = lambda done, total: None,
-) -> Outcome:
-    """A tree with errors raises them as a `ContentError`, and leaves `output` as it was."""
-    if is_baked(FolderTree(root)):
-        raise UsageError(f"{root} is a baked tree", "give the folder of its source")
-    with writing(output) as store:
+def bake_tree(
+    root: Path, out: Path, dialect: str | None, enums: Path | None, workers: int | None, progress: Progress
+) -> BakeReport:
+    """Bake a folder, starting again if a file is saved meanwhile. Errors are raised as a `ContentError`."""
+    with writing(out) as store:
         for _ in range(_ATTEMPTS):
             tree = FolderTree(root)
             run = _Run(tree, load_settings(tree, dialect, enums), store, workers, progress)
-            outcome = run.make()
+            report = run.make()
             edited = run.sources.edited() if run.has_read else None
             if edited is None:
-                run.commit(outcome.manifest)
-                return outcome
+                run.commit(report.manifest)
+                return report
     raise SprueError(f"{edited} keeps changing while it is baked", "bake again once it is saved")
 
 
@@ -86,24 +80,26 @@ class _Run:
         self._settings, self._store, self._progress = settings, store, progress
         self._workers = workers or pool.core_count()
         self._baker = source_baker(tree, settings)
-        self._recipes = Recipes(tree.root, settings)
+        self._cache = Cache(("bake", tree.root, settings), Unit, self.sources.state)
         self._units: dict[str, Unit] = {}
         self._made: list[str] = []
         self.has_read = False
         """Whether it has made anything of a source file's bytes."""
 
-    def make(self) -> Outcome:
+    def make(self) -> BakeReport:
         sources = self.sources
         _refuse_overlap(sources, self._store.folder)
         wanted = [*sources.meshes, *sources.descriptions]
         if not wanted:
-            raise SprueError(f"{sources.tree.root} has no descriptions and no mesh files", "is it the root?")
+            raise SprueError(
+                f"{sources.tree.root} has no descriptions and no mesh files", "is it the right `root`?"
+            )
         while wanted:  # a model may name a file that the listing leaves out, such as one in a dot folder
             self._make([path for path in wanted if not self._reuse(path)])
             wanted = sorted({path for known in wanted for path in self._units[known].needs} - {*self._units})
         if not self._reuse(_REST):
-            rest = Unit.judged(tree_diagnostics(self._baker))
-            self._keep(_REST, msgspec.structs.replace(rest, inputs=[LISTING, *sources.paths]))
+            rest = Unit.with_faults(project_diagnostics(self._baker))
+            self._keep(_REST, replace(rest, inputs=[LISTING, *sources.paths]))
         counting = list(self._counting())
         if any(unit.errors for unit in counting):
             self._refuse_errors()
@@ -115,7 +111,7 @@ class _Run:
             files=self._carry(),
         )
         models, warnings = sum(bool(unit.section) for _, unit in units), any(u.warnings for u in counting)
-        return Outcome(
+        return BakeReport(
             self._store.folder, manifest, models, sorted(self._made), self._store.written, warnings
         )
 
@@ -123,12 +119,11 @@ class _Run:
         self._store.commit(
             manifest, "".join(unit.section for _, unit in sorted(self._units.items())).encode()
         )
-        self._recipes.save(self._units)
+        self._cache.save()
 
     def _reuse(self, path: str) -> bool:
-        unit = self._recipes.units.get(path)
-        if unit and unit.state == self.sources.state(unit.inputs) and all(map(self._store.has, unit.packs)):
-            self._units[path] = unit
+        if (entry := self._cache.get(path)) and all(map(self._store.has, entry.value.packs)):
+            self._units[path] = replace(entry.value, inputs=entry.dependencies)
         return path in self._units
 
     def _make(self, paths: list[str]) -> None:
@@ -140,17 +135,17 @@ class _Run:
         setup = msgspec.msgpack.encode(Setup(os.fsencode(self.sources.tree.root), self._settings))
         tasks, count = map(msgspec.msgpack.encode, groups), min(self._workers, len(groups))
         with closing(pool.run(units.start, setup, units.working(self._baker), tasks, count)) as results:
-            for done, (_, result) in enumerate(results, 1):
-                batch = msgspec.msgpack.decode(result, type=Batch)
-                for pack in batch.packs.values():
+            for done, (_, data) in enumerate(results, 1):
+                result = msgspec.msgpack.decode(data, type=TaskResult)
+                for pack in result.packs.values():
                     self._store.add(pack, ".pack")
-                for path, unit in batch.units.items():
+                for path, unit in result.units.items():
                     self._keep(path, unit)
-                self._made += batch.units
+                self._made += result.units
                 self._progress(done, len(groups))
 
     def _keep(self, path: str, unit: Unit) -> None:
-        unit.state = self.sources.state(unit.inputs)
+        self._cache.put(path, replace(unit, inputs=[]), unit.inputs)
         self._units[path], self.has_read = unit, True
 
     def _counting(self) -> Iterator[Unit]:
@@ -162,7 +157,7 @@ class _Run:
     def _refuse_errors(self) -> None:
         """The whole check gives each error once, however many models have it."""
         faulty = [path for path, unit in self._units.items() if is_description(path) and unit.errors]
-        found = check(self._baker).errors or self._baker.diagnostics(*faulty)
+        found = check_tree(self._baker).errors or self._baker.diagnostics(*faulty)
         if errors := [diagnostic for diagnostic in found if diagnostic.severity == "error"]:
             raise ContentError(errors)
 
@@ -191,4 +186,6 @@ def _refuse_overlap(sources: Sources, output: Path) -> None:
     inside = f"{output.relative_to(root).as_posix()}/" if output.is_relative_to(root) else None
     models = (*sources.descriptions, *sources.meshes)
     if root.is_relative_to(output) or (inside and any(path.startswith(inside) for path in models)):
-        raise UsageError(f"{output} holds source files of {root}", "bake into a folder of its own")
+        raise UsageError(
+            f"`out` cannot be {output}, which holds source files of {root}", "bake into a folder of its own"
+        )

@@ -7,15 +7,16 @@ from pathlib import Path
 import msgspec
 from msgspec import field
 
-from sprue.api.bake.sources import LISTING
-from sprue.baking import Baker, particle_source
+from sprue.baking.baker import Baker, source_baker
+from sprue.baking.lookup import particle_source
+from sprue.baking.sources import LISTING
 from sprue.core.diagnostics import Diagnostic
+from sprue.core.dialects import is_template
 from sprue.core.errors import SprueError
 from sprue.core.settings import Settings
 from sprue.core.tree import FolderTree
 from sprue.core.workers import Work
-from sprue.fo3d import is_description, is_template
-from sprue.library.opening import source_baker
+from sprue.fo3d import is_description
 from sprue.model import Definition, foinfo
 from sprue.model.bounds import MeasuredBounds
 from sprue.pack import pack_asset, pack_model
@@ -28,8 +29,6 @@ class Unit(msgspec.Struct, omit_defaults=True):
 
     inputs: list[str] = field(default_factory=list)
     """Every path whose content or presence bears on it."""
-    state: str = ""
-    """What `Sources.state` said of the inputs."""
     errors: bool = False
     warnings: bool = False
     model: str | Fault | None = None
@@ -42,7 +41,7 @@ class Unit(msgspec.Struct, omit_defaults=True):
     """Its textures, effects and particle systems."""
 
     @classmethod
-    def judged(cls, diagnostics: Sequence[Diagnostic]) -> "Unit":
+    def with_faults(cls, diagnostics: Sequence[Diagnostic]) -> "Unit":
         """One of which nothing is known yet but its faults."""
         severities = {diagnostic.severity for diagnostic in diagnostics}
         return cls(errors="error" in severities, warnings="warning" in severities)
@@ -53,7 +52,7 @@ class Unit(msgspec.Struct, omit_defaults=True):
         return [name for name in (self.model, self.mesh) if isinstance(name, str)]
 
 
-class Batch(msgspec.Struct):
+class TaskResult(msgspec.Struct):
     """What a task gives back."""
 
     units: dict[str, Unit] = field(default_factory=dict)
@@ -80,24 +79,24 @@ def start(setup: bytes) -> Work:
 
 
 def working(baker: Baker) -> Work:
-    """What takes a list of paths, and gives their `Batch`."""
+    """What takes a list of paths, and gives their `TaskResult`."""
 
     def work(task: bytes) -> bytes:
-        batch, paths = Batch(), msgspec.msgpack.decode(task, type=list[str])
+        result, paths = TaskResult(), msgspec.msgpack.decode(task, type=list[str])
         baker.preload(path for path in paths if not is_description(path))
         for path in paths:
-            batch.units[path] = (_description if is_description(path) else _mesh)(baker, path, batch)
-        return msgspec.msgpack.encode(batch)
+            result.units[path] = (_description if is_description(path) else _mesh)(baker, path, result)
+        return msgspec.msgpack.encode(result)
 
     return work
 
 
-def _description(baker: Baker, path: str, batch: Batch) -> Unit:
-    unit = Unit.judged(baker.diagnostics(path))
+def _description(baker: Baker, path: str, result: TaskResult) -> Unit:
+    unit = Unit.with_faults(baker.diagnostics(path))
     if not unit.errors:
         model = baker.model(path)
         bounds = MeasuredBounds(model, baker)
-        unit.model = batch.add(pack_model(model.definition, bounds.table(), baker.settings.dialect))
+        unit.model = result.add(pack_model(model.definition, bounds.table(), baker.settings.dialect))
         unit.section = foinfo.section(model, bounds)
         unit.needs = sorted(set(_needs(model.definition)))
         unit.carries = sorted(set(_carries(baker, model.definition)))
@@ -105,20 +104,20 @@ def _description(baker: Baker, path: str, batch: Batch) -> Unit:
     return unit
 
 
-def _mesh(baker: Baker, path: str, batch: Batch) -> Unit:
+def _mesh(baker: Baker, path: str, result: TaskResult) -> Unit:
     """Its faults are those that it has if no description uses it. With a sidecar, it counts as a model."""
     models = [path] if path in baker.settings.visibility else []
-    unit = Unit.judged(baker.diagnostics(*models, unused=[path]))
+    unit = Unit.with_faults(baker.diagnostics(*models, unused=[path]))
     try:
         asset = baker.asset(path)
-        unit.mesh = batch.add(pack_asset(asset, baker.settings.dialect))
-        keys = {material.texture for drawable in asset.drawables for material in drawable.materials}
-        unit.carries = sorted(key for key in keys if key and baker.tree.exists(key))
+        unit.mesh = result.add(pack_asset(asset, baker.settings.dialect))
+        keys = {key for d in asset.drawables for material in d.materials for key in material.texture_keys()}
+        unit.carries = sorted(key for key in keys if baker.tree.exists(key))
     except SprueError as error:
         unit.mesh = Fault.of(error)
     try:
         if (definition := baker.definition(path)) != Definition.bare(path):
-            unit.model = batch.add(pack_model(definition, {}, baker.settings.dialect))
+            unit.model = result.add(pack_model(definition, {}, baker.settings.dialect))
     except SprueError as error:
         unit.model = Fault.of(error)
     unit.inputs = sorted(baker.dependencies(path))
