@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from sprue.core.dialects import DIALECTS, Dialect
-from sprue.core.rules import Rule, descriptions, entities, meshes
+from sprue.core.rules import Rule, descriptions, entities, exports, meshes
 from sprue.fo3d.directives import GROUPS
 
 _REGION = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -20,6 +20,7 @@ _TOPICS = {
     "Meshes": descriptions.MESHES,
     "What readers repair or drop": meshes.RULES,
     "Lua": entities.RULES,
+    "Export losses": exports.RULES,
 }
 
 

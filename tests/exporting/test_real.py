@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 
 import sprue
-from sprue.api.export import export_instance
+from sprue.api.export import encode
 from tests.exporting.reading import assert_plays_alike, gltf_json, read_back
 from tests.likeness import faces_of_asset
 from tests.peers import blender_import, validate_gltf
@@ -25,7 +25,7 @@ def assert_peers_agree(folder, makers, poses):
     """Each export poses as its instance and passes the validator. Blender plays `poses` alike."""
     assets, timed = {}, {}
     for name, make in makers.items():
-        path = write_tree(folder, {name: export_instance(make(), name[-4:]).data}) / name
+        path = write_tree(folder, {name: encode(make(), name[-4:]).data}) / name
         assets[path] = asset = read_back(path.read_bytes(), path.suffix)
         assert_plays_alike(make, asset, list(asset.clips)[:2], phases=[0.37])
         if name in poses:
@@ -59,7 +59,7 @@ def test_the_demo(demo_root, tmp_path):
 
 def test_visibility_tracks_are_stepped_pointers_at_nodes_of_their_own(demo_root):
     library = sprue.open(demo_root)
-    data = export_instance(library.instance("hero.fo3d")).data
+    data = encode(library.instance("hero.fo3d")).data
     document, asset = gltf_json(data), read_back(data)
     assert document["extensionsUsed"] == ["KHR_animation_pointer", "KHR_node_visibility"]
     assert "extensionsRequired" not in document

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import sprue
-from sprue.api.export import export_instance
+from sprue.api.export import encode
 from sprue.assets.transforms import axis_angle
 from tests.exporting.reading import assert_plays_alike, gltf_json, read_back
 from tests.peers import validate_gltf
@@ -57,7 +57,7 @@ def library(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def exports(library):
-    return [export_instance(library.instance("hero.fo3d", {1: value})) for value in VALUES]
+    return [encode(library.instance("hero.fo3d", {1: value})) for value in VALUES]
 
 
 @pytest.mark.parametrize("value", VALUES)
@@ -69,7 +69,7 @@ def test_so_does_fbx(library):
     def make():
         return library.instance("hero.fo3d", {1: 5})
 
-    assert_plays_alike(make, read_back(export_instance(make(), ".fbx").data, ".fbx"))
+    assert_plays_alike(make, read_back(encode(make(), ".fbx").data, ".fbx"))
 
 
 def test_the_validator_has_no_complaint(exports, tmp_path):
@@ -98,28 +98,29 @@ def test_a_rigid_attachment_rides_on_its_wearers_bone_and_a_garment_adds_only_it
 
 
 def test_what_cannot_be_carried_is_said(exports):
-    said = "\n".join(exports[8].losses)
-    for left_out in (
-        "smoke.spk",
-        "glow.fofx",
-        "slots other than 0",
-        "Unarmed:Limp",
-        "left out (see --clip): Run",
-    ):
-        assert left_out in said
-    assert "fan in Unarmed:Walk" in "\n".join(exports[3].losses)
+    said = {diagnostic.code: diagnostic.message.rpartition(": ")[2] for diagnostic in exports[8].diagnostics}
+    assert said == {
+        "export-particles": "smoke.spk",
+        "export-effects": "glow.fofx",
+        "export-texture-slots": "red.tga",
+        "export-aliases": "Unarmed:Limp",
+        "export-clips-left-out": "Run",
+    }
+    assert "fan in Unarmed:Walk" in next(
+        d.message for d in exports[3].diagnostics if d.code == "export-loop-cut"
+    )
 
 
 def test_a_clip_that_mirrors_a_joint_is_said(tmp_path):
     flip = "AnimationSet Flip { Animation { { Hat } AnimationKey { 1; 2; 0;3;1,1,1;;, 10;3;-1,1,1;;; } } }"
     library = sprue.open(write_tree(tmp_path, {"a.x": x_file(frame("Hat", mesh()), flip)}))
-    (loss,) = export_instance(library.instance("a.x")).losses
-    assert loss.endswith("mirrors their joint: Hat in Flip")
+    (loss,) = encode(library.instance("a.x")).diagnostics
+    assert loss.message.endswith("mirrors their joint: Hat in Flip")
 
 
 def test_one_animation_may_be_an_alias_or_a_clip(library):
-    for only, name in (((1, 4), "Unarmed:Limp"), ("Run", "Run")):
-        asset = read_back(export_instance(library.instance("hero.fo3d"), only=only).data)
+    for only, name in (({"anim": (1, 4)}, "Unarmed:Limp"), ({"clip": "run"}, "Run")):
+        asset = read_back(encode(library.instance("hero.fo3d"), **only).data)
         assert list(asset.clips) == [name]
         assert_plays_alike(lambda: library.instance("hero.fo3d"), asset)
 
@@ -135,19 +136,16 @@ def test_placement_turned_joints_and_the_present_pose_are_kept(library):
 
     hero = make()
     before = hero.matrices
-    asset = read_back(export_instance(hero).data)
+    asset = read_back(encode(hero).data)
     assert "Spin" in asset.clips
     assert_plays_alike(make, asset)
     assert np.array_equal(hero.matrices, before)
 
 
 def test_the_same_look_gives_the_same_bytes(library, exports):
-    assert (
-        export_instance(sprue.open(library.root, "legacy").instance("hero.fo3d", {1: 5})).data
-        == exports[5].data
-    )
+    assert encode(sprue.open(library.root, "legacy").instance("hero.fo3d", {1: 5})).data == exports[5].data
 
 
 def test_a_look_that_shows_nothing_is_refused(library):
     with pytest.raises(sprue.SprueError, match="shows nothing"):
-        export_instance(library.instance("hero.fo3d", {1: 11}))
+        encode(library.instance("hero.fo3d", {1: 11}))

@@ -94,7 +94,8 @@ def test_what_is_repaired_or_dropped_is_noted(line, code, words):
         (POINTS + "f 1 2 -4", "vertex before the first"),
         (POINTS + "v nan 0 0\nf 1 2 4", "not finite"),
         ("Dear Ann,\nhere is the model.", "there are no vertices"),
-        (bytes(range(256)), "not OBJ text"),
+        (bytes(range(256)), "not a text file"),
+        (b"v 0 0 0\0v 1 1 1\n", "not OBJ text"),
     ],
     ids=lambda value: value[-20:],
 )

@@ -10,11 +10,11 @@ from PIL import Image
 
 from sprue.core.diagnostics import Source
 from sprue.core.enums import BUILT_IN
+from sprue.core.png import encode_png
 from sprue.core.settings import Engine, LayerNames, Settings
 from sprue.model import Anim, ClipRef, Cut, Definition, DisabledMesh, Link, Override, VisibilitySidecar
 from sprue.pack import pack_model, unpack_model
 from sprue.pack.manifest import Fault, Manifest
-from sprue.rendering.sheets import png
 from sprue.rendering.sheets.atlas import Cel, arrange
 from sprue.rendering.sheets.document import About, Document, Size, describe
 
@@ -107,7 +107,7 @@ def test_a_sheet(frames, name, layers, channels):
     written = describe(frames, atlas, Size(32, 32), 0.1, name, "a.png", about)
     document = Document.decode(written.encode(), "a.json")
     assert document == written
-    data = png.encode(atlas.paint([cel.color[..., :channels] for cel in frames], 0))
+    data = encode_png(atlas.paint([cel.color[..., :channels] for cel in frames], 0), fast=True)
     Image.open(io.BytesIO(data)).verify()
     image = np.asarray(Image.open(io.BytesIO(data)))
     for cel, frame in zip(frames, document.frames.values(), strict=True):

@@ -1,104 +1,165 @@
-"""`sprue export`: a dressed model or an Object as one GLB or FBX file."""
+"""`sprue.export`: instances, entities and crowds as one GLB or FBX file."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
-from sprue.api.target import Target
 from sprue.assets import Asset
-from sprue.core.errors import SprueError, UsageError
+from sprue.core import arguments
+from sprue.core.diagnostics import Diagnostic, Finding, Source
+from sprue.core.enums import pair_name, pair_of
+from sprue.core.errors import ContentError, SprueError, UsageError
 from sprue.core.files import write_file
+from sprue.core.suggest import nearest_or_all
+from sprue.core.tree import FolderTree
 from sprue.core.wording import counted
+from sprue.entities import Entity
 from sprue.exporting import flatten
-from sprue.exporting.animations import AnimationKey
+from sprue.exporting.losses import Loss
 from sprue.formats.fbx_writer import unheld, write_fbx
 from sprue.formats.gltf_writer import write_glb
+from sprue.model import AnimationKey
 from sprue.runtime import Instance
 
+Subject = Any
+Anim = str | tuple[str | int, str | int]
+
 _WRITERS = {".glb": write_glb, ".fbx": write_fbx}
-_OBJECT_LOSS = "attributes, functions and collision meshes are left out"
 
 
-class Exported(NamedTuple):
-    """A finished file."""
+@dataclass(frozen=True)
+class ExportReport:
+    """What an exported file holds, and what it could not carry."""
 
-    data: bytes
-    asset: Asset
-    """What it holds."""
-    losses: tuple[str, ...]
-    """A sentence for each thing that it could not carry. Show them."""
+    triangles: int
+    materials: int
+    bones: int
+    clips: tuple[str, ...]
+    """The names of its animations."""
+    diagnostics: tuple[Diagnostic, ...]
+    """One for each loss. Their codes start with `export-`."""
+    data: bytes = field(repr=False)
+    """The file."""
 
-    @property
-    def summary(self) -> str:
-        """Its contents, counted."""
-        drawables = self.asset.drawables
-        counts = {
-            "triangle": self.asset.triangle_count,
-            "material": len({material for drawable in drawables for material in drawable.materials}),
-            "bone": len(drawables[0].joints),
-            "clip": len(self.asset.clips),
-        }
-        return ", ".join(counted(count, noun) for noun, count in counts.items())
+    def __str__(self) -> str:
+        counts = self.triangles, self.materials, self.bones, len(self.clips)
+        return ", ".join(map(counted, counts, ("triangle", "material", "bone", "clip")))
 
 
 def export(
-    subject: Target,
-    output: Path,
-    layers: dict[str, str] | None = None,
-    anim: str | None = None,
-    clip: str | None = None,
-) -> Exported:
-    """Write a subject with all its animations, or with just the one that is named."""
-    suffix = _format(output.suffix, output.name)
-    instance = subject.instance(layers, anim, clip)
-    _refuse_own_source(subject, instance, output)
-    only = subject.pair(anim) if anim else clip and _named(instance, clip)
-    exported = export_instance(instance, suffix, only)
-    write_file(output, exported.data)
-    return exported._replace(losses=(*exported.losses, _OBJECT_LOSS)) if subject.object else exported
+    subject: Subject, path: str | os.PathLike[str], *, anim: Anim | None = None, clip: str | None = None
+) -> ExportReport:
+    """Write a subject as one file, in the outfit and the pose that it has now, and report what was lost.
+
+    Args:
+        subject: An `Instance`, an `Entity`, a `Crowd`, or a list of them. It is left as it was.
+        path: The file to write. Its extension, `.glb` or `.fbx`, chooses the format.
+        anim: The only animation to write, as `"State:Action"` or `(state, action)`. By default, all are.
+        clip: The only clip to write, by name.
+
+    Raises:
+        SprueError: An argument is wrong, the subject shows nothing or lacks the animation, `sprue.toml` makes
+            one of the losses an error, or the file cannot be written. Any earlier file is then as it was.
+    """
+    file = arguments.output_file(path, "path", _WRITERS)
+    _refuse_own_source(_instances(subject), file)
+    report = encode(subject, file.suffix.lower(), anim=anim, clip=clip)
+    write_file(file, report.data)
+    return report
 
 
-def export_instance(instance: Instance, suffix: str = ".glb", only: AnimationKey | None = None) -> Exported:
-    """An instance and all that is joined to it, as the bytes of a `.glb` or `.fbx` file."""
-    suffix = _format(suffix, suffix)
-    asset, losses = flatten(instance.walk(), only)
+def encode(
+    subject: Subject, suffix: str = ".glb", *, anim: Anim | None = None, clip: str | None = None
+) -> ExportReport:
+    """Do as `export` does, but only return the file's bytes, in the report's `data`."""
+    write, instances = _WRITERS[arguments.one_of(suffix, "suffix", _WRITERS)], _instances(subject)
+    top, model = instances[0], instances[0].model
+    asset, losses = flatten(instances, _only(instances, anim, clip))
     if not asset.drawables:
-        raise SprueError(f"{instance.model.path} shows nothing in this look", "see why with `sprue explain`")
-    if instance.model.path == instance.model.definition.mesh and np.allclose(instance.matrices[0], np.eye(4)):
-        asset = replace(asset, unit_metres=instance.model.mesh.unit_metres, axes=instance.model.mesh.axes)
-    return Exported(_WRITERS[suffix](asset), asset, (*losses, *_format_losses(asset, suffix)))
+        raise SprueError(f"{model.path} shows nothing in this outfit", "see why with `sprue explain`")
+    if model.path == model.definition.mesh and np.allclose(top.matrices[0], np.eye(4)):
+        asset = replace(asset, unit_metres=model.mesh.unit_metres, axes=model.mesh.axes)
+    source = Source(model.path)
+    losses += _format_losses(asset, suffix, source)
+    if any(
+        isinstance(item, Entity) for item in (subject if isinstance(subject, list | tuple) else [subject])
+    ):
+        message = "an Entity's attributes, functions and collision meshes are left out"
+        losses.append(("export-entity-data", Finding(source, message, "`sprue spawn` prints the data")))
+    found = [top.context.settings.diagnose(*loss) for loss in dict.fromkeys(losses)]
+    if errors := [diagnostic for diagnostic in found if diagnostic.severity == "error"]:
+        raise ContentError(errors)
+    return ExportReport(
+        triangles=asset.triangle_count,
+        materials=len({material for drawable in asset.drawables for material in drawable.materials}),
+        bones=len(asset.drawables[0].joints),
+        clips=tuple(asset.clips),
+        diagnostics=tuple(diagnostic for diagnostic in found if diagnostic.severity != "off"),
+        data=write(asset),
+    )
 
 
-def _format(suffix: str, name: str) -> str:
-    if suffix.lower() not in _WRITERS:
-        raise UsageError(f"cannot export to {name}", "the file's name must end in .glb or .fbx")
-    return suffix.lower()
+def _instances(subject: Subject) -> list[Instance]:
+    return list((subject.instance if isinstance(subject, Entity) else subject).walk())
 
 
-def _named(instance: Instance, clip: str) -> str:
-    """As the file spells it, since letter case does not matter to a request."""
-    models = (other.model for other in instance.walk())
-    return next((m.clip_names[index] for m in models if (index := m.find_clip(clip)) is not None), clip)
+def _only(instances: Sequence[Instance], anim: Anim | None, clip: str | None) -> AnimationKey | None:
+    """Return the animation that `anim` or `clip` names, which one of the instances must have."""
+    models, enums = [instance.model for instance in instances], instances[0].context.settings.enums
+    if anim is not None and clip is not None:
+        raise UsageError("give either `anim` or `clip`, not both")
+    if clip is not None:
+        for model in models:
+            if (index := model.find_clip(arguments.text(clip, "clip"))) is not None:
+                return model.clip_names[index]
+        known = [name for model in models for name in model.clip_names]
+        raise SprueError(f"{models[0].path} has no `clip` {clip!r}", nearest_or_all(clip, known))
+    if anim is None:
+        return None
+    try:
+        pair = pair_of(enums, anim)
+    except SprueError as error:
+        raise UsageError(f"`anim` is wrong: {error.message}", error.hint) from None
+    if not any(model.lookup(pair) for model in models):
+        name, known = pair_name(enums, pair), [pair_name(enums, p) for model in models for p in model.anims]
+        raise SprueError(f"{models[0].path} has no animation {name} for `anim`", nearest_or_all(name, known))
+    return pair
 
 
-def _refuse_own_source(subject: Target, instance: Instance, output: Path) -> None:
-    for part in (part for other in instance.walk() for part in other.outfit.parts):
-        for path in (part.model.definition.mesh, *(ref.file for ref in part.model.definition.clip_refs)):
-            source = subject.library.root / path
-            if output.exists() and source.exists() and output.samefile(source):
-                raise UsageError(f"{output} is one of the files being exported", "choose another name")
+def _refuse_own_source(instances: Sequence[Instance], file: Path) -> None:
+    sources = {
+        tree.root / path
+        for instance in instances
+        if isinstance(tree := instance.context.resources.tree, FolderTree)
+        for part in instance.outfit.parts
+        for path in (part.model.definition.mesh, *(ref.file for ref in part.model.definition.clip_refs))
+    }
+    if os.path.exists(file) and any(source.exists() and file.samefile(source) for source in sources):  # noqa: PTH110
+        raise UsageError(f"{file} is one of the files being exported", "choose another `path`")
 
 
-def _format_losses(asset: Asset, suffix: str) -> Iterator[str]:
+def _format_losses(asset: Asset, suffix: str, source: Source) -> Iterator[Loss]:
     if suffix == ".fbx":
-        yield from unheld(asset.drawables)
+        for message in unheld(asset.drawables):
+            yield "export-fbx-surface", Finding(source, message, "set that in the engine, or export a GLB")
         if asset.visible:
-            yield "visibility tracks are written as FBX Visibility curves, which many importers ignore"
+            message = "visibility tracks are written as FBX Visibility curves, which many importers ignore"
+            yield "export-fbx-visibility", Finding(source, message)
     elif asset.unit_metres != 1 or asset.axes[1] != "+Y":
-        yield (
+        message = (
             f"glTF is in metres with +Y up, but the mesh has units of {asset.unit_metres:g} m with "
-            f"{asset.axes[1]} up, and is written as it is; see [convert] in sprue.toml"
+            f"{asset.axes[1]} up, and is written as it is"
         )
+        yield "export-units", Finding(source, message, "see [convert] in sprue.toml")
+
+
+def export_instance(instance: Instance, suffix: str = ".glb") -> Any:
+    """Goes once the workbench uses `encode`."""
+    from types import SimpleNamespace
+
+    report = encode(instance, suffix)
+    return SimpleNamespace(data=report.data, losses=tuple(d.message for d in report.diagnostics))

@@ -8,15 +8,17 @@ from sprue.assets import Asset, Channel, Clip, Drawable, Skeleton
 from sprue.core.errors import SprueError
 from sprue.core.names import Names
 from sprue.exporting import losses, motion
-from sprue.exporting.animations import Animation, AnimationKey, list_animations
+from sprue.exporting.animations import Animation, list_animations
 from sprue.exporting.bones import Bones, choose_bones
 from sprue.exporting.hierarchy import SceneRig, merge_rigs
+from sprue.exporting.losses import Loss
 from sprue.exporting.materials import Materials
 from sprue.exporting.meshes import SceneMesh, scene_meshes
 from sprue.exporting.skin import share_skin
 from sprue.meshops.hierarchy import with_leaves
-from sprue.meshops.merge import merge, merge_materials
+from sprue.meshops.merge import concatenate, merge_materials
 from sprue.meshops.shear import without_shear
+from sprue.model import AnimationKey
 from sprue.runtime import Instance
 
 Group = tuple[SceneRig, int]
@@ -30,8 +32,7 @@ class Flattened(NamedTuple):
     """A scene as one asset."""
 
     asset: Asset
-    losses: tuple[str, ...]
-    """A sentence for each thing that it could not carry."""
+    losses: list[Loss]
 
 
 def flatten(instances: Sequence[Instance], only: AnimationKey | None = None) -> Flattened:
@@ -49,7 +50,7 @@ def flatten(instances: Sequence[Instance], only: AnimationKey | None = None) -> 
     bound = (joint for piece in pieces for joint in piece.mesh.joints.tolist())
     bones = choose_bones(nodes, roles, bound, (c.joint for each in channels.values() for c in each), names)
 
-    materials = Materials(instances[0].context.resources)
+    materials = Materials()
     groups = _meshes(pieces, bones, materials)
     titles = [names.claim(f"{g[0].name}_group{g[1]}" if g else f"{roles[0].name}_mesh") for g in groups]
     skeleton = with_leaves(bones.skeleton, titles, [0] * len(titles))
@@ -64,14 +65,10 @@ def flatten(instances: Sequence[Instance], only: AnimationKey | None = None) -> 
         {node: motion.shown_now(*group) for node, group in switched.items()},
         {node: number for node, (_, number) in switched.items()},
     )
-    said = [
-        *materials.problems,
-        *losses.losses_of_looks(roles, pieces),
-        *losses.losses_of_motion(roles, takes),
-    ]
-    said += [] if only else losses.clips_left_out(roles, takes)
     asset = _standing(asset)
-    return Flattened(asset, tuple(dict.fromkeys([*said, *losses.losses_of_winding(asset)])))
+    lost = [*materials.losses, *losses.surface_losses(roles, pieces), *losses.motion_losses(roles, takes)]
+    lost += () if only else losses.clips_left_out(roles, takes)
+    return Flattened(asset, [*lost, *losses.winding_losses(roles[0], asset)])
 
 
 def _ever_shows(piece: SceneMesh, takes: Sequence[Animation]) -> bool:
@@ -119,7 +116,7 @@ def _meshes(
 
 
 def _joined(meshes: Sequence[Drawable], skeleton: Skeleton, node: int) -> Drawable:
-    return replace(merge_materials(merge(meshes)), name=skeleton.names[node], joint=node)
+    return replace(merge_materials(concatenate(meshes, one_skin=True)), name=skeleton.names[node], joint=node)
 
 
 def _standing(asset: Asset) -> Asset:

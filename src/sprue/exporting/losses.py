@@ -1,57 +1,57 @@
-"""What a scene has that a mesh file cannot hold, in words."""
+"""Finds what a scene has that a mesh file cannot hold."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
 from sprue.assets import Asset, ChannelPath
 from sprue.assets.transforms import SCALE
+from sprue.core.diagnostics import Finding, Source
 from sprue.core.enums import pair_name
 from sprue.core.wording import abridged
-from sprue.exporting.animations import Animation, aliases
+from sprue.exporting.animations import Animation
 from sprue.exporting.hierarchy import SceneRig
 from sprue.exporting.meshes import SceneMesh
 
+Loss = tuple[str, Finding]
+"""A code of the rule table, and what was lost."""
+
 _MOST_LISTED = 6
+_IN_ENGINE = "set them up in the engine"
 
 
-def losses_of_looks(roles: Sequence[SceneRig], pieces: Sequence[SceneMesh]) -> Iterator[str]:
-    """Particles, effects, further textures, and what the mesh readers dropped."""
-    particles = (role.part.model.definition.links[n].child for role in roles for n in role.part.particles)
-    yield from _said("particles are left out: {}", particles)
-    effects = (piece.effect for piece in pieces if piece.effect)
-    yield from _said("effects are left out, and only name their materials: {}", effects)
-    further = (
-        key
-        for role in roles
-        for drawable, surface in enumerate(role.part.surfaces)
-        for slot, key in surface.overrides.items()
-        if slot and drawable not in role.part.hidden
-    )
-    yield from _said("textures in slots other than 0 are left out: {}", further)
-    models = [role.part.model for role in roles]
-    notes = ((model.definition.mesh, note) for model in models for note in model.mesh.notes)
-    yield from dict.fromkeys(
-        f"{mesh}: {note.message}" for mesh, note in notes if note.code.endswith("-dropped")
-    )
+def surface_losses(rigs: Sequence[SceneRig], meshes: Sequence[SceneMesh]) -> Iterator[Loss]:
+    """Yield the particles, effects and further textures that are left out, and what mesh readers dropped."""
+    particles = (rig.part.model.definition.links[n].child for rig in rigs for n in rig.part.particles)
+    yield from _listing("export-particles", rigs[0], "particles are left out", particles, _IN_ENGINE)
+    effects = (item.effect for item in meshes if item.effect)
+    message = "effects are left out, and only name their materials"
+    yield from _listing("export-effects", rigs[0], message, effects, _IN_ENGINE)
+    further = (key for item in meshes for key in item.textures[1:] if key)
+    message = "textures in slots other than 0 are left out"
+    yield from _listing("export-texture-slots", rigs[0], message, further, _IN_ENGINE)
+    for model in dict.fromkeys(rig.part.model for rig in rigs):
+        for note in model.mesh.notes:
+            if note.code.endswith("-dropped"):
+                yield "export-not-read", Finding(Source(model.definition.mesh), note.message, note.hint)
 
 
-def losses_of_motion(roles: Sequence[SceneRig], takes: Sequence[Animation]) -> Iterator[str]:
-    """Changes of outfit, and loops that do not fit."""
-    changing = (take.name for take in takes if any(_changes_outfit(role, take) for role in roles))
-    yield from _said(
-        "AnimLayerValue changes the outfit in {}, but the file has one outfit; export each with --anim",
-        changing,
-    )
+def motion_losses(rigs: Sequence[SceneRig], animations: Sequence[Animation]) -> Iterator[Loss]:
+    """Yield the changes of outfit that are left out, and the loops that do not fit their animation."""
+    changing = (each.name for each in animations if any(_changes_outfit(rig, each) for rig in rigs))
+    message = "the file has one outfit, but AnimLayerValue selects another in"
+    hint = "export each by itself with `anim`, while it plays"
+    yield from _listing("export-outfit-changes", rigs[0], message, changing, hint)
     uneven = (
-        f"{role.name} in {take.name}"
-        for take in takes
-        for role, playing in take.playing.items()
-        if playing.cycle and (role.driven >= 0).any() and 1e-3 < take.duration / playing.cycle % 1 < 1 - 1e-3
+        f"{rig.name} in {each.name}"
+        for each in animations
+        for rig, playing in each.playing.items()
+        if playing.cycle and (rig.driven >= 0).any() and 1e-3 < each.duration / playing.cycle % 1 < 1 - 1e-3
     )
-    yield from _said("these start again when the whole clip does, before their own loop ends: {}", uneven)
+    message = "these start again when the whole clip does, before their own loop ends"
+    yield from _listing("export-loop-cut", rigs[0], message, uneven)
 
 
-def losses_of_winding(asset: Asset) -> Iterator[str]:
-    """A skin's faces wind one way, whatever its joints do."""
+def winding_losses(top: SceneRig, asset: Asset) -> Iterator[Loss]:
+    """Yield the joints that a clip mirrors. A skin's faces wind one way, whatever its joints do."""
     names, signs = asset.skeleton.names, asset.skeleton.trs[:, SCALE].prod(1)
     mirroring = (
         f"{names[channel.joint]} in {clip.name}"
@@ -59,39 +59,41 @@ def losses_of_winding(asset: Asset) -> Iterator[str]:
         for channel in clip.channels()
         if channel.path == ChannelPath.SCALE and (channel.values.prod(1) * signs[channel.joint] < 0).any()
     )
-    yield from _said("faces turn inside out where a clip mirrors their joint: {}", mirroring)
+    message = "faces turn inside out where a clip mirrors their joint"
+    yield from _listing("export-joint-mirrored", top, message, mirroring, "make the material double-sided")
 
 
-def clips_left_out(roles: Sequence[SceneRig], takes: Sequence[Animation]) -> Iterator[str]:
-    """What an export of all animations does not have."""
-    names = {take.name for take in takes}
-    for role in roles:
-        model = role.part.model
-        played = {take.playing[role].clip for take in takes if role in take.playing}
+def clips_left_out(rigs: Sequence[SceneRig], animations: Sequence[Animation]) -> Iterator[Loss]:
+    """Yield the clips and aliases that an export of all animations does not have."""
+    names = {each.name for each in animations}
+    for rig in rigs:
+        model, code = rig.part.model, "export-clips-left-out"
+        played = {each.playing[rig].clip for each in animations if rig in each.playing}
         unplayed = [n for i, n in enumerate(model.clip_names) if i not in played and model.clips[i].duration]
-        if role.attachment is role.instance:
-            yield from _said(
-                f"clips of {role.name} that no Anim maps are left out (see --clip): {{}}", unplayed
+        if rig.part.link is None:
+            hint = "export each by itself with `clip`"
+            yield from _listing(code, rig, "clips that no Anim maps are left out", unplayed, hint)
+            aliases = (pair_name(rig.attachment.context.settings.enums, pair) for pair in model.aliases())
+            missing, hint = (
+                (name for name in aliases if name not in names),
+                "export each by itself with `anim`",
             )
-            others = (pair_name(role.attachment.context.settings.enums, pair) for pair in aliases(model))
-            yield from _said(
-                "aliases get no clip of their own (see --anim): {}", (n for n in others if n not in names)
-            )
-        elif role.part.link and role.part.link.bone:
-            yield from _said(
-                f"clips of {role.name} that nothing plays along with are left out: {{}}", unplayed
-            )
+            yield from _listing("export-aliases", rig, "aliases get no clip of their own", missing, hint)
+        elif rig.part.link.bone:
+            yield from _listing(code, rig, "clips that nothing plays along with are left out", unplayed)
 
 
-def _changes_outfit(role: SceneRig, take: Animation) -> bool:
-    if role.attachment is not role.instance or role not in take.playing:
+def _changes_outfit(rig: SceneRig, animation: Animation) -> bool:
+    if rig.part.link or rig not in animation.playing:
         return False
-    instance, pair = role.instance, None if isinstance(take.target, str) else take.target
+    instance, pair = rig.instance, None if isinstance(animation.target, str) else animation.target
     return instance.context.outfit(instance.model, instance.outfit.layers, pair).key != instance.outfit.key
 
 
-def _said(sentence: str, subjects: Iterable[str]) -> Iterator[str]:
-    """The sentence with its subjects in place of the last `{}`, if there are any."""
-    if names := list(dict.fromkeys(subjects)):
-        before, _, after = sentence.rpartition("{}")
-        yield before + abridged(names, _MOST_LISTED) + after
+def _listing(code: str, rig: SceneRig, message: str, names: Iterable[str], hint: str = "") -> Iterator[Loss]:
+    """Yield one loss of a rig's model that lists some names, unless there are none."""
+    if distinct := list(dict.fromkeys(names)):
+        yield (
+            code,
+            Finding(Source(rig.part.model.path), f"{message}: {abridged(distinct, _MOST_LISTED)}", hint),
+        )

@@ -1,28 +1,39 @@
 """The distinct materials of a scene, with their images."""
 
-import msgspec
+import posixpath
+from typing import NamedTuple
+
 import numpy as np
+from msgspec.structs import replace
 
 from sprue.assets import Material
 from sprue.core.arrays import Array
+from sprue.core.diagnostics import Finding, Source
 from sprue.core.errors import SprueError
 from sprue.core.names import Names
 from sprue.exporting.hierarchy import stem
+from sprue.exporting.losses import Loss
 from sprue.exporting.meshes import SceneMesh
 from sprue.model import Resources
 from sprue.model.resources import image_bytes
 
 
-class Materials:
-    """Pieces that look the same get one material, whatever their files call it."""
+class _Texture(NamedTuple):
+    key: str | None = None
+    """Among the scene's images."""
+    alphas: Array = np.ones(1)
+    """The values of alpha that occur, from 0 to 1."""
 
-    def __init__(self, resources: Resources) -> None:
-        self._resources = resources
-        self._names = Names()
+
+class Materials:
+    """Gives meshes that look the same one material, whatever their files call it."""
+
+    def __init__(self) -> None:
+        self._names, self._image_names = Names(), Names()
         self._materials: dict[tuple[Material, str | None], Material] = {}
-        self._textures: dict[str, tuple[str | None, Array]] = {}
+        self._textures: dict[tuple[Resources, str], _Texture] = {}
         self._keys: dict[bytes, str] = {}
-        self.problems: list[str] = []
+        self.losses: list[Loss] = []
         """The textures that could not be read."""
 
     @property
@@ -30,33 +41,36 @@ class Materials:
         """The files of the materials' textures."""
         return {key: data for data, key in self._keys.items()}
 
-    def of(self, piece: SceneMesh) -> Material:
-        """An effect keeps materials apart and is part of their name, so that a shader can be assigned."""
-        (source,), colors = piece.mesh.materials, piece.mesh.vertices.values("colors")
-        look = source.with_keys(lambda key: self._texture(key)[0])
-        look = msgspec.structs.replace(look, name="", alpha="opaque", alpha_cutoff=Material().alpha_cutoff)
-        texture, alphas = self._texture(source.texture) if source.texture else (None, np.ones(1))
-        alphas = alphas * source.color[3] * colors[:, 3].min()
-        if source.alpha == "mask":
-            look = msgspec.structs.replace(look, alpha="mask", alpha_cutoff=source.alpha_cutoff)
-        elif source.alpha == "blend" and alphas.min() < 1:
+    def of(self, item: SceneMesh) -> Material:
+        """Return a mesh's material. An effect is part of its name, so that a shader can be assigned by it."""
+        (source,), resources = item.mesh.materials, item.rig.instance.context.resources
+        base = self._texture(resources, source.texture) if source.texture else _Texture()
+        alphas = base.alphas * source.color[3] * item.mesh.vertices.values("colors")[:, 3].min()
+        plain = replace(source.with_keys(lambda key: self._texture(resources, key).key), name="")
+        if source.alpha != "mask":
             # Engines sort blended faces poorly, so blending is asked for only where something half shows.
+            solid = source.alpha == "opaque" or alphas.min() >= 1
             cut_out = alphas.max() == 1 and np.isin(alphas, (0, 1)).all()
-            look = msgspec.structs.replace(look, alpha="mask" if cut_out else "blend")
-        if (look, piece.effect) not in self._materials:
-            embedded = texture is None or not self._resources.tree.exists(texture)
-            name = source.name or "material" if embedded else stem(texture or "")
-            name = self._names.claim(f"{name}_{stem(piece.effect)}" if piece.effect else name)
-            self._materials[look, piece.effect] = msgspec.structs.replace(look, name=name)
-        return self._materials[look, piece.effect]
+            alpha = "opaque" if solid else "mask" if cut_out else "blend"
+            plain = replace(plain, alpha=alpha, alpha_cutoff=Material().alpha_cutoff)
+        if (plain, item.effect) not in self._materials:
+            name = (
+                stem(base.key) if base.key and resources.tree.exists(base.key) else source.name or "material"
+            )
+            name = self._names.claim(f"{name}_{stem(item.effect)}" if item.effect else name)
+            self._materials[plain, item.effect] = replace(plain, name=name)
+        return self._materials[plain, item.effect]
 
-    def _texture(self, key: str) -> tuple[str | None, Array]:
-        """The first key that had the same bytes, and the values of alpha that occur, from 0 to 1."""
-        if key not in self._textures:
+    def _texture(self, resources: Resources, key: str) -> _Texture:
+        """Read a texture once. Equal files share a key, and two trees' files of one name get two."""
+        if (resources, key) not in self._textures:
             try:
-                alphas = np.flatnonzero(np.bincount(self._resources.texture(key)[..., 3].ravel())) / 255
-                self._textures[key] = self._keys.setdefault(image_bytes(self._resources, key), key), alphas
+                alphas = np.flatnonzero(np.bincount(resources.texture(key)[..., 3].ravel())) / 255
+                if (data := image_bytes(resources, key)) not in self._keys:
+                    self._keys[data] = self._image_names.claim(*posixpath.splitext(key))
+                self._textures[resources, key] = _Texture(self._keys[data], alphas)
             except SprueError as error:
-                self._textures[key] = None, np.ones(1)
-                self.problems.append(f"a texture is left out: {error.message}")
-        return self._textures[key]
+                self._textures[resources, key] = _Texture()
+                finding = Finding(Source(key), f"a texture is left out: {error.message}", error.hint)
+                self.losses.append(("export-texture-unreadable", finding))
+        return self._textures[resources, key]

@@ -12,6 +12,7 @@ from sprue.exporting.hierarchy import SceneRig
 from sprue.meshops.select import split_by_material
 from sprue.meshops.transform import rewound
 from sprue.outfit.cache import OutfitCache
+from sprue.outfit.overrides import Textures
 
 
 class SceneMesh(NamedTuple):
@@ -19,6 +20,7 @@ class SceneMesh(NamedTuple):
 
     rig: SceneRig
     group: int | None
+    textures: Textures
     effect: str | None
     mesh: Drawable
     """Bound to the scene's nodes. Its faces wind anticlockwise once it is posed."""
@@ -45,4 +47,6 @@ def scene_meshes(rigs: Sequence[SceneRig]) -> Iterator[SceneMesh]:
                 }
                 vertices, joints = mesh.vertices.replace(**idle), rig.joints[mesh.joints]
                 mesh = replace(mesh, vertices=vertices, materials=(material,), joints=joints)
-                yield SceneMesh(rig, rig.part.model.visibility.groups[item.drawable], item.effect, mesh)
+                yield SceneMesh(
+                    rig, rig.part.model.visibility.groups[item.drawable], item.textures, item.effect, mesh
+                )

@@ -10,12 +10,14 @@ from sprue.assets import Drawable, Vertices
 from sprue.core.arrays import Array
 
 
-def concatenate(parts: Sequence[Drawable], least_width: int = 1) -> Drawable:
+def concatenate(parts: Sequence[Drawable], least_width: int = 1, *, one_skin: bool = False) -> Drawable:
     """Lay the vertices, faces, materials and bindings of drawables end to end, under the first one's name.
 
-    Each vertex gets room for at least `least_width` influences.
+    Each vertex gets room for at least `least_width` influences. With `one_skin`, the parts all have the same
+    bindings, which are kept once.
     """
-    bindings = accumulate((len(part.joints) for part in parts[:-1]), initial=0)
+    skins = parts[:1] if one_skin else parts
+    bindings = accumulate((0 if one_skin else len(part.joints) for part in parts[:-1]), initial=0)
     vertices = accumulate((len(part.vertices) for part in parts), initial=0)
     materials = accumulate((len(part.materials) for part in parts), initial=0)
     return replace(
@@ -24,8 +26,8 @@ def concatenate(parts: Sequence[Drawable], least_width: int = 1) -> Drawable:
         triangles=np.concatenate([part.triangles + next(vertices) for part in parts]),
         materials=tuple(material for part in parts for material in part.materials),
         triangle_materials=np.concatenate([part.triangle_materials + next(materials) for part in parts]),
-        joints=np.concatenate([part.joints for part in parts]),
-        offsets=np.concatenate([part.offsets for part in parts]),
+        joints=np.concatenate([part.joints for part in skins]),
+        offsets=np.concatenate([part.offsets for part in skins]),
     )
 
 

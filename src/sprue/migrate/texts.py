@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping
 
-from sprue.core.text import decode_limited
+from sprue.core.text import ODD_SPACE, decode_limited
 from sprue.core.tree import Tree
-from sprue.fo3d.words import ODD_SPACE, without_comment
+from sprue.fo3d.words import without_comment
 from sprue.migrate.report import Report
 
 

@@ -1,13 +1,12 @@
 """`sprue export`."""
 
-import logging
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from sprue.cli import options
-from sprue.cli.output import out
+from sprue.cli.output import err, out, print_diagnostics
 
 
 def register(app: typer.Typer) -> None:
@@ -32,12 +31,10 @@ def export(
     It has every animation, or just the one that --anim or --clip names.
     """
     from sprue.api.export import export
-    from sprue.api.target import Target, assignments
+    from sprue.cli import target
 
-    subject = Target.locate(
-        model, object=object, seed=seed, values=values, root=root, dialect=dialect, enums=enums
-    )
-    exported = export(subject, output, assignments("--layer", layer), anim, clip)
-    for loss in exported.losses:
-        logging.getLogger("sprue").warning("%s", loss)
-    out.print(f"{output}: {exported.summary}")
+    subject = target.open_subject(model, object, seed, values, root, dialect, enums)
+    target.dress(subject, layer, anim, clip)
+    report = export(subject, output, anim=anim, clip=clip)
+    print_diagnostics(err, report.diagnostics)
+    out.print(f"{output}: {report}")

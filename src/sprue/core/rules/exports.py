@@ -1,0 +1,21 @@
+"""Rules about what an exported file cannot carry."""
+
+from sprue.core.rules.table import WARN, Rule
+
+_ROWS = (
+    ("export-not-read", "What a mesh reader dropped is not in the export either."),
+    ("export-texture-unreadable", "A texture that cannot be read is left out."),
+    ("export-texture-slots", "Textures in slots other than 0 are left out."),
+    ("export-effects", "An effect only adds its name to its material's."),
+    ("export-particles", "Particles are left out."),
+    ("export-entity-data", "An Entity's attributes, functions and collision meshes are left out."),
+    ("export-clips-left-out", "Clips that no exported animation plays are left out."),
+    ("export-aliases", "The aliases of a pair get no clip of their own."),
+    ("export-outfit-changes", "A file has one outfit, though an `AnimLayerValue` selects another."),
+    ("export-loop-cut", "An attachment's loop starts again when the whole clip does."),
+    ("export-joint-mirrored", "Faces turn inside out where a clip mirrors their joint."),
+    ("export-units", "A GLB is written in the mesh's own units and axes, though glTF has fixed ones."),
+    ("export-fbx-surface", "Some properties of materials and vertices are not written to FBX."),
+    ("export-fbx-visibility", "Many importers ignore FBX's Visibility curves."),
+)
+RULES = tuple(Rule(code, WARN, WARN, WARN, summary) for code, summary in _ROWS)
