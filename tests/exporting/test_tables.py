@@ -11,7 +11,7 @@ from tests.exporting.reading import assert_plays_alike, gltf_json, read_back
 from tests.formats.test_gltf import accessor, document
 from tests.formats.written import image
 from tests.peers import validate_gltf
-from tests.support import write_tree
+from tests.support import run_sprue, write_tree
 
 RED, GREEN = image("PNG", (255, 0, 0)), image("PNG", (0, 255, 0))
 BALL = "o Ball\nv -.5 0 0\nv .5 0 0\nv 0 .5 0\nv 0 -.5 0\nf 1 2 3\nf 1 2 4\n"
@@ -157,9 +157,9 @@ def test_a_dropped_map_is_a_warning_of_check_and_of_export(tmp_path, dialect):
     library = opened(
         tmp_path, a_gltf=sail({"name": "Cloth", "normalTexture": {"index": 0}}), a_fo3d="Model a.gltf"
     )
-    (found,) = sprue.check(tmp_path, dialect=dialect).diagnostics
-    assert (found.severity, found.code) == ("warning", "mesh-content-dropped")
-    assert "the normalTexture of 'Cloth' is not read" in found.message
+    done = run_sprue("check", tmp_path, "--dialect", dialect)
+    assert done.returncode == 0 and "warning[mesh-content-dropped]" in done.stdout
+    assert "the normalTexture of 'Cloth' is not read" in done.stdout
     assert codes(encode(library.instance("a.fo3d"))) == ["export-not-read"]
 
 
