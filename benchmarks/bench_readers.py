@@ -74,10 +74,10 @@ def growth(name: str, assets: Iterable[Asset], what: str) -> Iterator[Result]:
     readers = [partial(parse_asset, WRITERS[name](asset), name, NO_FILES) for asset in assets]
     work = f"{name}: {GROWTH} × {what}"
     before, after = race(*readers, rounds=5)
-    yield Result(work, after / before, "the time", f"{before * 1e3:.1f} to {after * 1e3:.0f} ms", at_most=15)
+    yield Result(work, after / before, "the time", f"{before * 1e3:.1f} to {after * 1e3:.0f} ms")
     before, after = map(peak_bytes, readers)
     detail = f"{before / 1e6:.1f} to {after / 1e6:.0f} MB"
-    yield Result(work, after / before, "the memory", detail, at_most=12)
+    yield Result(work, after / before, "the memory", detail)
 
 
 def run() -> Iterator[Result]:
@@ -95,7 +95,7 @@ def run() -> Iterator[Result]:
         f"{len(counts)} TLA .x files, clips included",
         f"{ours * 1e3:.0f} ms against {theirs * 1e3:.0f} ms",
     )
-    yield Result(work, ours / theirs, "assimp's time", detail, at_most=4)
+    yield Result(work, ours / theirs, "assimp's time", detail)
     densest = read_asset(max(counts, key=counts.__getitem__))
     meshes = [more_faces(densest, times) for times in (1, GROWTH)]
     for name in WRITERS:

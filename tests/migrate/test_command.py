@@ -143,4 +143,6 @@ def test_it_says_when_the_new_tree_still_needs_the_enums_that_it_was_given(old, 
     write_tree(old, {"sprue.toml": "enums.CritterStateAnim.Club = 5"})
     write_tree(tmp_path, {"enums.json": '{"CritterStateAnim": {"Knife": 4}}'})
     assert "--enums" not in migrate(old, tmp_path / "new").report.text()
-    assert "the same enums file" in migrate(old, tmp_path / "new", enums=tmp_path / "enums.json").report.text()
+    assert (
+        "the same enums file" in migrate(old, tmp_path / "new", enums=tmp_path / "enums.json").report.text()
+    )
