@@ -43,12 +43,12 @@ class Atlas(NamedTuple):
 
 def covered(color: Pixels) -> tuple[slice, slice]:
     """Return the rows and columns that are not clear, and at least one pixel, since engines need one."""
-    alpha = color[..., 3]
-    rows = alpha.max(1).nonzero()[0]
+    words = color.view("<u4")[..., 0]  # alpha is the high byte, and whole words are searched much faster
+    rows = (words.max(1) >> 24).nonzero()[0]
     if not len(rows):
         return slice(0, 1), slice(0, 1)
     down = slice(int(rows[0]), int(rows[-1]) + 1)
-    columns = alpha[down].max(0).nonzero()[0]
+    columns = (words[down].max(0) >> 24).nonzero()[0]
     return down, slice(int(columns[0]), int(columns[-1]) + 1)
 
 
