@@ -1,133 +1,250 @@
-"""Rows of one rig: their state, and the matrices that the pose kernel makes of it."""
+"""The mixer: it plays clips on rows of one rig, and poses them.
 
+Track 0 gives a row its pose, and each further track replaces that as far as its weight and mask say. A row
+has one track until another is asked for. Only this package reads the records of `kernels.clock`.
+"""
+
+import copy
 from collections.abc import Callable
 from functools import partial
+from typing import Literal, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from sprue.animation.packed_clips import Mask
 from sprue.animation.packed_rig import PackedRig
-from sprue.core.arguments import switch
 from sprue.core.arrays import Array, Doubles, Floats, aligned
 from sprue.kernels import clock
-from sprue.kernels.clock import NO_CLIP, ONCE, ROW, Request
-from sprue.kernels.pose import TURN, clip_times, pose
+from sprue.kernels.clock import FROZEN, NO_CLIP, NO_PAIR, ONCE, REVERSED, ROW, SLACK, TRACK, ClipRequest
+from sprue.kernels.hierarchy import OVERRIDE
+from sprue.kernels.place import place
+from sprue.kernels.pose import pose
 
 ONLY_ROW = np.zeros(1, np.int64)
 """Selects the row of a single instance."""
-
-NO_LEGS, NO_TURNS = np.zeros(0, ROW), np.zeros(0, TURN)
 _NO_PARENTS, _NO_SHARING = np.zeros((0, 1, 4, 4), np.float32), np.zeros(0, np.int32)
+
+_NEW_ROW, _NEW_TRACK = np.zeros(1, ROW), np.zeros((1, 1), TRACK)
+_NEW_ROW["base"], _NEW_ROW["visibility"] = np.eye(4).ravel(), NO_CLIP
+_NEW_ROW["link_speed"] = _NEW_ROW["speed"] = _NEW_TRACK["anim_speed"] = _NEW_TRACK["speed"] = 1
+_NEW_TRACK["current"]["clip"] = _NEW_TRACK["outgoing"]["clip"] = NO_CLIP
+_NEW_TRACK["weight"], _NEW_TRACK["phase"], (_NEW_TRACK["state"], _NEW_TRACK["action"]) = 1, -1, NO_PAIR
 
 
 class Mixer:
-    """An instance has one row for each of its parts; a crowd has many."""
+    """An instance has a mixer of one row for each of its parts. A crowd has one of many rows for each link.
 
-    __slots__ = ("_bone", "_buffer", "_parent", "_shared", "legs", "matrices", "state", "tables", "turns")
+    `which` is always a (k,) array of rows. Arguments have been checked by whoever calls.
+    """
 
-    def __init__(self, tables: PackedRig, count: int) -> None:
-        self.tables = tables
-        self.state: Array = tables.opening.repeat(count)
+    def __init__(self, rig: PackedRig) -> None:
+        """Create a mixer of one row, frozen at the start of the model's first `Anim`, or else at rest."""
+        self.rig, self.model = rig, rig.model
+        self.rows: Array = _NEW_ROW.copy()
+        self.tracks: Array = _NEW_TRACK.copy()
+        self.overrides: Array = np.zeros((1, 0), OVERRIDE)
         self.matrices: Floats = _NO_PARENTS
-        """(n, J, 4, 4), as of the last `pose`."""
+        """(n, J, 4, 4), as of the last `step`."""
         self._buffer = self.matrices
-        self.legs, self.turns = NO_LEGS, NO_TURNS
-        self.set_parent(None, None)
+        self.parent: Mixer | None = None
+        self.parent_joint, self.shared_joints = 0, _NO_SHARING
+        for anim in self.model.definition.anims[:1]:
+            clip, track = self.model.clip_index[anim.clip], self.tracks[0, 0]
+            track["current"] = 0.0, clip, FROZEN | REVERSED * anim.reversed
+            track["state"], track["action"] = anim.pair
 
-    def set_parent(self, parent: "Mixer | None", bone: str | None) -> None:
-        """Put the roots on a joint of the parent rows ("" is their root), or share their skeleton."""
-        self._bone = parent.tables.model.joint_named(bone) if parent and bone else 0
-        self._shared = self.tables.shared_with(parent.tables) if parent and bone is None else _NO_SHARING
-        self._parent = parent
+    def copy(self, parent: "Mixer | None") -> Self:
+        """An independent mixer in the same state, which hangs on a copy of its parent."""
+        other = copy.copy(self)
+        other.rows, other.tracks, other.overrides = (
+            self.rows.copy(),
+            self.tracks.copy(),
+            self.overrides.copy(),
+        )
+        other.parent, other._buffer = parent, _NO_PARENTS
+        other.reserve()
+        return other
 
-    @property
-    def seat(self) -> tuple[int, Array]:
-        """The parent's joint that the roots hang on, and (J,) or (0,) the joints that they share with it."""
-        return self._bone, self._shared
+    def take(self, which: Array) -> None:
+        """Keep only some rows, in this order. A row may be taken more than once."""
+        self.rows, self.tracks, self.overrides = (
+            _taken(records, which) for records in (self.rows, self.tracks, self.overrides)
+        )
 
-    def start(self, which: Array, request: Request, phases: Doubles, restart: Array) -> Array:
-        """Play on some rows. See `clock.start`."""
-        self.tables.prepare(request[0])
-        return clock.start(self.state, which, phases, restart, request)
+    def insert(self, before: Array) -> None:
+        """Insert a new row before each of some rows."""
+        new = Mixer(self.rig)
+        new._add_tracks(self.tracks.shape[1])
+        new.overrides = np.zeros((1, self.overrides.shape[1]), OVERRIDE)
+        new.overrides["lane"] = self.overrides["lane"][:1] if len(self.rows) else 0
+        self.rows, self.tracks, self.overrides = (
+            np.insert(_opaque(old), before, _opaque(added), 0).view(old.dtype)
+            for old, added in (
+                (self.rows, new.rows),
+                (self.tracks, new.tracks),
+                (self.overrides, new.overrides),
+            )
+        )
 
-    def join(self, which: Array, request: Request, leaders: "Mixer", theirs: Array) -> None:
-        """Start in step with some leading rows, with no fade, as if they had had their request together."""
-        self.start(which, request, leaders.phases(theirs), np.ones(len(which), bool))
-        self.state["phase"][which] = leaders.state["phase"][theirs]
-        self.state["faded"][which] = self.state["fade"][which] = leaders.state["fade"][theirs]
-
-    def snap(self, which: Array, bone: str) -> None:
-        """If `bone` is a fast-transition joint, take it out of the running cross-fade."""
-        fast = self.tables.model.definition.fast_transition_bones
-        if bone in fast:
-            self.state["snapped"][which] |= np.uint64(1 << min(fast.index(bone), 63))
-
-    def fit(self) -> None:
+    def reserve(self) -> None:
         """Give `matrices` a place for each row. A crowd that grows gets room to grow further."""
-        count, joints = len(self.state), len(self.tables.model.rig)
+        count, joints = len(self.rows), len(self.model.rig)
         if not count <= len(self._buffer) <= count * 5 // 4:
             room = count + (count // 8 if len(self._buffer) else 0)
             self._buffer = aligned(room * joints * 16).reshape(room, joints, 4, 4)
         self.matrices = self._buffer[:count].reshape(count, joints, 4, 4)
 
-    def advance(self, seconds: float | None) -> None:
-        """Run the clocks, unless `seconds` is `None`."""
-        if seconds is not None and self.tables.model.clips:
-            clock.advance(self.state, seconds)
+    def set_parent(self, parent: "Mixer | None", bone: str | None) -> None:
+        """Put the roots on a joint of the parent's rows ("" is their root), or share their skeleton."""
+        self.parent_joint = parent.model.joint_named(bone) if parent and bone else 0
+        self.shared_joints = self.rig.shared_with(parent.rig) if parent and bone is None else _NO_SHARING
+        self.parent = parent
 
-    def posing(self, span: slice | None = None) -> Callable[[], None]:
-        """A call that poses some rows, or all, once their parent rows are posed. It runs no Python."""
-        state, out = (self.state, self.matrices) if span is None else (self.state[span], self.matrices[span])
-        parents = self._parent.matrices if self._parent else _NO_PARENTS
-        rig, clips = self.tables.rig, self.tables.clips
-        return partial(pose, state, out, rig, clips, parents, self._bone, self._shared, self.legs, self.turns)
+    def set_parent_rows(self, rows: Array) -> None:
+        """Say on which of the parent's rows each row hangs."""
+        self.rows["parent"] = rows
 
-    def step(self, seconds: float | None) -> None:
-        """Advance and pose."""
-        self.advance(seconds)
-        self.posing()()
+    def set_links(self, which: Array, matrix: Doubles, speed: float | None = None) -> None:
+        """Give some rows the (4, 4) transform of their links, and their `Speed` unless that is `None`."""
+        self.rows["base"][which] = matrix.ravel()
+        if speed is not None:
+            self.rows["link_speed"][which] = speed
 
-    def durations(self, which: Array) -> Doubles:
-        """Of each row's clip; 0 where none plays."""
-        return np.asarray(self.tables.durations[self.state["clip"][which]])
+    def place(self, which: Array, placements: Array, links: Doubles, outer: Doubles) -> None:
+        """Set the roots of some rows from the `PLACEMENT` of each. See `kernels.place`."""
+        place(self.rows, placements, which, links, outer)
 
-    def times(self, which: Array) -> Doubles:
-        """Where in its clip each row is."""
-        return clip_times(self.state, which, self.tables.clips[0])
+    def set_speed(self, which: Array, speeds: ArrayLike) -> None:
+        """Multiply the clocks of all tracks of some rows."""
+        self.rows["speed"][which] = speeds
 
-    def phases(self, which: Array) -> Doubles:
-        """How far through its cycle each row is, from 0 to 1."""
-        durations = self.durations(which)
-        cycles = self.state["position"][which] / np.where(durations > 0, durations, np.inf)
-        once = self.state["flags"][which] & ONCE
-        return np.asarray(np.where(once, np.minimum(cycles, 1), (cycles + clock.SLACK) % 1))
+    def play(
+        self, which: Array, request: ClipRequest, phases: Doubles, restart: Array, track: int = 0
+    ) -> Array:
+        """Start a clip on one track, and return (k,) bool: the rows that were not looping it already."""
+        self.rig.clips.prepare(request.clip)
+        self._add_tracks(track + 1)
+        return clock.start(self.tracks, which, track, phases, restart, request)
 
-    def authored_rates(self, which: Array) -> Doubles:
-        """The part of each clock's rate that descriptions decide: `AnimSpeed` times the links' `Speed`."""
-        return np.asarray(self.state["anim_speed"][which] * self.state["link_speed"][which])
+    def join(self, which: Array, request: ClipRequest, leaders: "Mixer", theirs: Array) -> None:
+        """Start a clip in step with some leading rows, with no fade, as if all had started together."""
+        self.play(which, request, leaders.phases(theirs), np.ones(len(which), bool))
+        self.tracks["phase"][which, 0] = leaders.tracks["phase"][theirs, 0]
+        self.tracks["faded"][which, 0] = self.tracks["fade"][which, 0] = leaders.tracks["fade"][theirs, 0]
+
+    def set_track(self, which: Array, track: int, **values: ArrayLike) -> None:
+        """Set the `weight`, `speed` or `phase` of one track. A phase of -1 lets any request restart it."""
+        self._add_tracks(track + 1)
+        for name, value in values.items():
+            self.tracks[name][which, track] = value
+
+    def set_mask(self, which: Array, track: int, mask: Mask | None) -> None:
+        """Limit a track to some joints, or with `None` give it all."""
+        self.set_track(which, track, mask=self.rig.clips.mask_number(mask))
 
     def seek(self, which: Array, positions: Doubles) -> None:
-        """Jump, and end any cross-fade."""
-        state = self.state
-        state["position"][which] = state["previous"][which] = positions
-        state["faded"][which] = state["fade"][which]
+        """Move track 0 to so many clip seconds after its start, and end its cross-fade."""
+        tracks = self.tracks[:, 0]
+        tracks["current"]["position"][which] = tracks["previous"][which] = positions
+        tracks["faded"][which] = tracks["fade"][which]
 
-    def force_group(self, which: Array, group: int, visible: bool | None) -> None:
-        """Show or hide a visibility group whatever its track says; `None` hands it back to the track."""
-        bit, field = np.uint64(1 << group), "shown" if switch(visible, "visible") else "hidden"
-        self.state["shown"][which] &= ~bit
-        self.state["hidden"][which] &= ~bit
-        if visible is not None:
-            self.state[field][which] |= bit
+    def snap(self, which: Array, bone: str) -> None:
+        """If `bone` is a fast-transition joint, take it out of track 0's cross-fade."""
+        fast = self.model.definition.fast_transition_bones
+        if bone in fast:
+            self.tracks["snapped"][which, 0] |= np.uint64(1 << min(fast.index(bone), 63))
 
-    def masks(self, which: Array) -> Array:
-        """(k,) uint64: a bit for each visibility group that shows now."""
-        state, visibility = self.state, self.tables.model.visibility
-        masks = np.full(len(which), visibility.rest, np.uint64)
-        if visibility.animations:
-            chosen, times = state["visibility"][which], self.times(which)
-            chosen = np.where(chosen == NO_CLIP, state["clip"][which], chosen)
-            for animation in set(chosen.tolist()):
-                if 0 <= animation < len(visibility.animations):
-                    same = chosen == animation
-                    masks[same] = visibility.animations[animation].at(times[same])
-        return np.asarray((masks | state["shown"][which]) & ~state["hidden"][which])
+    def override(
+        self, which: Array, joint: int, kind: Literal["twist", "turn"], rotations: ArrayLike
+    ) -> None:
+        """Set the quaternions that apply before or after a joint's local matrix. Zeros undo them."""
+        lane, known = self.rig.lanes[joint], self.overrides
+        if not (known["lane"][:1] == lane).any():
+            known = np.pad(known, ((0, 0), (0, 1)))
+            known["lane"][:, -1] = lane
+        known[kind][which, (known["lane"][:1] == lane).any(0).argmax()] = rotations
+        used = known["twist"].any((0, 2)) | known["turn"].any((0, 2))
+        self.overrides = known if used.all() else np.ascontiguousarray(known[:, used])
+
+    def step(self, seconds: float) -> None:
+        """Let time pass, and pose every row. The parent must have been posed."""
+        self.stepping(seconds)()
+
+    def stepping(self, seconds: float, span: slice | None = None) -> Callable[[], None]:
+        """A call that does `step` for some rows, or for all. It runs no Python."""
+        arrays = [self.rows, self.tracks, self.overrides, self.matrices]
+        rows, tracks, overrides, out = arrays if span is None else (array[span] for array in arrays)
+        parent = self.parent.matrices if self.parent else _NO_PARENTS, self.parent_joint, self.shared_joints
+        return partial(
+            pose, rows, tracks, overrides, out, self.rig.arrays, self.rig.clips.arrays, *parent, seconds
+        )
+
+    @property
+    def seat(self) -> tuple[int, Array]:
+        return self.parent_joint, self.shared_joints
+
+    def clips(self, which: Array, track: int = 0) -> Array:
+        """(k,): the clip that each row plays, or `NO_CLIP`."""
+        return np.asarray(self.tracks["current"]["clip"][which, track])
+
+    def flags(self, which: Array, track: int = 0) -> Array:
+        """(k,): the flags of each row's clip."""
+        return np.asarray(self.tracks["current"]["flags"][which, track])
+
+    def durations(self, which: Array, track: int = 0) -> Doubles:
+        """(k,): the seconds of each row's clip; 0 where none plays."""
+        return np.asarray(self.rig.clips.durations[self.clips(which, track)])
+
+    def finished(self, which: Array, track: int = 0) -> Array:
+        """(k,) bool: whether each row plays its clip once, and has reached the end."""
+        ended = self.tracks["current"]["position"][which, track] + SLACK >= self.durations(which, track)
+        return np.asarray(ended & (self.flags(which, track) & ONCE > 0))
+
+    def times(self, which: Array) -> Doubles:
+        """(k,): where in its clip each row is, in seconds."""
+        return clock.clip_times(self.tracks, which, self.rig.clips.durations)
+
+    def phases(self, which: Array) -> Doubles:
+        """(k,): how far through its cycle each row is, from 0 to 1."""
+        durations = self.durations(which)
+        cycles = self.tracks["current"]["position"][which, 0] / np.where(durations > 0, durations, np.inf)
+        return np.asarray(np.where(self.flags(which) & ONCE, np.minimum(cycles, 1), (cycles + SLACK) % 1))
+
+    def states(self, which: Array) -> Array:
+        """(k,): the state of the pair that each row was asked for; 0 for a clip by name."""
+        states = self.tracks["state"][which, 0]
+        return np.where(states == NO_PAIR[0], 0, states)
+
+    def bases(self, which: Array) -> Floats:
+        """(k, 4, 4): the matrix of each row's root, under its parent's joint if it has one."""
+        return np.asarray(self.rows["base"][which].reshape(-1, 4, 4))
+
+    def fades(self, which: Array) -> Doubles:
+        """(k,): how long each row's last cross-fade takes in all, in clip seconds."""
+        return np.asarray(self.tracks["fade"][which, 0])
+
+    def speeds(self, which: Array) -> Doubles:
+        """(k,): what `set_speed` has set."""
+        return np.asarray(self.rows["speed"][which])
+
+    def authored_rates(self, which: Array) -> Doubles:
+        """(k,): the rate of each clock as descriptions decide it: `AnimSpeed` × the links' `Speed`."""
+        return np.asarray(self.tracks["anim_speed"][which, 0] * self.rows["link_speed"][which])
+
+    def passing(self, at: float, state: int, action: int, clip: int) -> Array:
+        """The rows whose last step passed a phase of a matching request. See `clock.passing`."""
+        return clock.passing(self.tracks, self.rig.clips.durations, at, state, action, clip)
+
+    def _add_tracks(self, count: int) -> None:
+        if (more := count - self.tracks.shape[1]) > 0:
+            self.tracks = np.hstack([self.tracks, np.tile(_NEW_TRACK, (len(self.tracks), more))], dtype=TRACK)
+
+
+def _opaque(records: Array) -> Array:
+    """View records as plain bytes, which NumPy copies ten times as fast as field by field."""
+    return records.view(f"V{records.itemsize}")
+
+
+def _taken(records: Array, which: Array) -> Array:
+    return np.asarray(_opaque(records).take(which, 0).view(records.dtype))

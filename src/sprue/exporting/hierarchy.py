@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sprue.assets import Skeleton
-from sprue.assets.transforms import decompose
+from sprue.assets.transforms import decompose, quaternion_matrix
 from sprue.core.arrays import Array, Doubles
 from sprue.outfit.compose import Part
 from sprue.runtime import Attachment, Instance
@@ -46,8 +46,7 @@ def merge_rigs(instances: Sequence[Instance]) -> tuple[list[SceneRig], Skeleton]
         for attachment, part in zip(instance.parts, instance.outfit.parts, strict=True):
             carrier = roles.get(attachment.parent or instance.host or attachment)
             if carrier:
-                bone, shared = attachment.mixer.seat
-                base = attachment.mixer.state["base"][0].reshape(4, 4)
+                base, bone, shared = attachment.mounting
                 root = nodes.add(stem(part.model.path), carrier.joints[bone], base)
                 borrowed = {joint: carrier.joints[own] for joint, own in enumerate(shared) if own >= 0}
             else:
@@ -75,26 +74,25 @@ class _Nodes:
 
     def add_rig(self, attachment: Attachment, root: int, borrowed: dict[int, int]) -> tuple[Array, Array]:
         """Return `joints` and `driven`. A joint turned on top of its clip lies between two more."""
-        rig, lanes = attachment.model.rig, list(attachment.mixer.tables.lanes)
-        turns = {lanes.index(turn["lane"]): turn for turn in attachment.mixer.turns}
+        rig, state = attachment.model.rig, attachment.snapshot()
         joints, driven = np.full(len(rig), root), np.full(len(rig), -1)
         for joint in range(1, len(rig)):
             if joint in borrowed:
                 joints[joint] = borrowed[joint]
                 continue
             name, node = rig.names[joint], joints[rig.parents[joint]]
-            if joint in turns:
-                node = self._turn(f"{name}_twist", node, turns[joint]["before"])
+            turnable = rig.index.get(name) == joint
+            node = self._turn(f"{name}_twist", node, state.twists.get(name) if turnable else None)
             node = driven[joint] = self.add(name, node, rig.rest[joint], rig.trs[joint])
-            joints[joint] = (
-                self._turn(f"{name}_turn", node, turns[joint]["after"]) if joint in turns else node
-            )
+            joints[joint] = self._turn(f"{name}_turn", node, state.turns.get(name) if turnable else None)
         return joints, driven
 
     def skeleton(self) -> Skeleton:
         names, parents, rest, trs = zip(*self._rows, strict=True)
         return Skeleton(names, np.array(parents), np.array(rest), np.array(trs))
 
-    def _turn(self, name: str, parent: int, flat: Array) -> int:
-        matrix = flat.reshape(4, 4)
+    def _turn(self, name: str, parent: int, quaternion: tuple[float, ...] | None) -> int:
+        if quaternion is None:
+            return parent
+        matrix = quaternion_matrix(quaternion)
         return parent if np.allclose(matrix, np.eye(4), atol=1e-7) else self.add(name, parent, matrix)

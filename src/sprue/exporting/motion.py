@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from sprue.animation.mixer import ONLY_ROW
 from sprue.assets import Asset, Channel, ChannelPath, Clip, Interpolation, Skeleton, VisibilityTrack
 from sprue.clipops.linearize import constant, spanning
 from sprue.core import limits
@@ -44,16 +43,16 @@ def played_channels(role: SceneRig, playing: Playing, take: Animation) -> list[C
 
 def shown_now(role: SceneRig, group: int) -> bool:
     """Whether a visibility group shows at the moment."""
-    return bool(int(role.attachment.mixer.masks(ONLY_ROW)[0]) >> group & 1)
+    return bool(role.attachment.visible_groups >> group & 1)
 
 
 def visibility_track(role: SceneRig, group: int, take: Animation) -> VisibilityTrack:
     """When a group shows during a take. One that the instance forces on or off stays so."""
-    state, visibility = role.attachment.mixer.state[0], role.part.model.visibility
+    state, visibility = role.attachment.snapshot(), role.part.model.visibility
     playing = take.playing.get(role)
-    if playing is None or int(state["shown"] | state["hidden"]) >> group & 1:
+    if playing is None or group in state.groups:
         return ((0.0, shown_now(role, group)),)
-    animation = playing.clip if state["visibility"] < 0 else int(state["visibility"])
+    animation = playing.clip if state.visibility is None else state.visibility
     if animation >= len(visibility.animations):
         return ((0.0, bool(visibility.rest >> group & 1)),)
     switches, length = visibility.animations[animation], role.part.model.clips[playing.clip].duration

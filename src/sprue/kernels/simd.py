@@ -25,7 +25,7 @@ _FLAGS = ("nsz", "arcp", "contract", "afn")
 
 
 class _VectorType(types.Type):  # type: ignore[misc]
-    """Numba's name for it."""
+    """The vector as Numba's type system knows it."""
 
 
 class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
@@ -38,7 +38,7 @@ register_model(_VectorType)(_VectorModel)
 
 
 def _lowered(result: Any, *parameters: Any) -> Callable[[Callable[..., Any]], Any]:
-    """Makes a function of compiled code from one that emits its LLVM.
+    """Turn a function that emits LLVM into one that compiled code can call.
 
     Arguments are cast to `parameters`. `None` stands for a contiguous array, which arrives as a pointer.
     """
@@ -88,20 +88,20 @@ def _call(builder: Any, name: str, *vectors: Any) -> Any:
 
 @_lowered(_vector, None, types.intp)
 def load(builder: Any, floats: Any, offset: Any) -> Any:
-    """Sixteen floats."""
+    """Read sixteen floats."""
     return builder.load(_at(builder, floats, offset, _VECTOR), align=4)
 
 
 @_lowered(_vector, None, types.intp)
 def load_quad(builder: Any, floats: Any, offset: Any) -> Any:
-    """Four floats, four times over."""
+    """Read four floats, and repeat them four times."""
     quad = builder.load(_at(builder, floats, offset, _QUAD), align=4)
     return _pick(builder, quad, quad, [0, 1, 2, 3] * 4)
 
 
 @_lowered(types.void, None, types.intp, _vector)
 def store(builder: Any, floats: Any, offset: Any, value: Any) -> None:
-    """Sixteen floats."""
+    """Write sixteen floats."""
     builder.store(value, _at(builder, floats, offset, _VECTOR), align=4)
 
 
@@ -116,14 +116,20 @@ def prefetch(builder: Any, floats: Any, offset: Any) -> None:
 
 @_lowered(types.float32, _vector, types.int32)
 def lane(builder: Any, value: Any, index: Any) -> Any:
-    """One of the sixteen."""
+    """The number in one lane."""
     return builder.extract_element(value, index)
 
 
 @_lowered(_vector, _vector)
 def magnitude(builder: Any, value: Any) -> Any:
-    """The absolute values."""
+    """The absolute value of each lane."""
     return _call(builder, "fabs", value)
+
+
+@_lowered(_vector, _vector)
+def square_root(builder: Any, value: Any) -> Any:
+    """The square root of each lane."""
+    return _call(builder, "sqrt", value)
 
 
 @_lowered(_vector, _vector, _vector)
@@ -156,7 +162,7 @@ def shuffle(*pattern: int) -> Any:
 
 
 def _arithmetic(operation: Callable[[Any, Any], Any], instruction: str) -> None:
-    """Lets vectors meet each other, and plain numbers, which become float32."""
+    """Define an operator between two vectors, and between a vector and a number, which becomes float32."""
     both = _lowered(_vector, _vector, _vector)(lambda b, x, y: getattr(b, instruction)(x, y, flags=_FLAGS))
     forms: dict[tuple[bool, bool], Callable[..., Any]] = {
         (True, True): lambda a, b: both(a, b),
@@ -181,7 +187,7 @@ def lesser(builder: Any, a: Any, b: Any) -> Any:
 
 @_lowered(_vector, _vector)
 def floor(builder: Any, value: Any) -> Any:
-    """Rounded down."""
+    """Round each lane down."""
     return _call(builder, "floor", value)
 
 

@@ -1,4 +1,4 @@
-"""Live models: composition, cuts, batches, timelines, `Instance` and `Crowd`."""
+"""Live models: `Instance` and `Crowd`, which join an outfit to mixers and offer batches to draw."""
 
 from typing import TYPE_CHECKING
 

@@ -1,144 +1,144 @@
-"""One posed rig: the top model of an instance, or one of its attachments."""
+"""One posed rig: something that an instance wears, or the instance's own top model."""
 
-from typing import TYPE_CHECKING
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sprue.animation.mixer import NO_TURNS, ONLY_ROW, Mixer
-from sprue.assets.transforms import quaternion_matrix
-from sprue.core import limits
-from sprue.core.arguments import number, numbers, whole
-from sprue.core.arrays import Doubles, Floats
+from sprue.animation import snapshot, visibility
+from sprue.animation.mixer import ONLY_ROW, Mixer
+from sprue.animation.state import MixerState
+from sprue.core.arguments import number, per_member
+from sprue.core.arrays import Array, Doubles, Floats, Ints
 from sprue.core.errors import SprueError
-from sprue.kernels.clock import NO_CLIP, ONCE, SLACK
-from sprue.kernels.pose import TURN
-from sprue.model import Link, Model
-
-if TYPE_CHECKING:
-    from sprue.runtime.context import Context
-
-_IDENTITY = np.eye(4)
+from sprue.model import Model
+from sprue.outfit.compose import Part
+from sprue.runtime.context import Context
 
 
 class Attachment:
-    """Its joints, its clock and its visibility groups."""
+    """The joints, the clock and the visibility groups of one model. `Instance.children` lists them."""
 
-    def __init__(
-        self, context: "Context", model: Model, link: Link | None = None, parent: "Attachment | None" = None
-    ) -> None:
+    def __init__(self, context: Context, part: Part, parent: "Attachment | None") -> None:
         self.context = context
-        self._model = model
-        self.link = link
-        """The `Attach` that brought it."""
         self.parent = parent
-        """What that attached it to."""
-        self.mixer = Mixer(context.tables(model), 1)
-        self.mixer.fit()
-        self._twists: dict[int, Doubles] = {}
-        self._turns: dict[int, Doubles] = {}
-        if parent and link:
-            self.mixer.set_parent(parent.mixer, link.bone or None)
+        """What it is attached to, or `None` for an instance."""
+        self.mixer = Mixer(context.packed_rig(part.model))
+        self.mixer.reserve()
+        if parent and part.link:
+            self.mixer.set_parent(parent.mixer, part.link.bone or None)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.model.path}>"
 
     @property
     def model(self) -> Model:
-        """The baked form that it shares with others."""
-        return self._model
+        """The baked form, which it shares with all others of its file."""
+        return self.mixer.model
 
     @property
     def joint_names(self) -> tuple[str, ...]:
-        """In the order of `matrices`. The first is the unnamed root."""
+        """The names of the joints, in the order of `matrices`. The first is the unnamed root."""
         return self.model.rig.names
 
     @property
     def matrices(self) -> Floats:
-        """(J, 4, 4): from each joint to the space that the instance is placed in. A copy."""
+        """(J, 4, 4): a copy of the matrices from each joint to the space that the instance is placed in."""
         self._ensure_posed()
         return np.array(self.mixer.matrices[0])
 
     def joint(self, name: str) -> Floats:
-        """(4, 4), for column vectors: the joint's position is `[:3, 3]`."""
+        """Return a copy of one joint's (4, 4) matrix. Its position is `[:3, 3]`. An unknown name raises."""
         index = self.model.joint_named(name)
         self._ensure_posed()
         return np.array(self.mixer.matrices[0, index])
 
     def turn_joint(self, name: str, rotation: ArrayLike | None) -> None:
         """Turn a joint about its own axes, after its clip, by a quaternion (x, y, z, w); `None` undoes it."""
-        index = self.model.joint_named(name)
-        if rotation is None:
-            self._turns.pop(index, None)
-        else:
-            quaternion = numbers(rotation, "a quaternion", (4,))
-            if np.linalg.norm(quaternion) < 1e-6:
-                raise SprueError(f"the quaternion {rotation} has no length", "(0, 0, 0, 1) turns nothing")
-            self._turns[index] = quaternion
-        self._apply_turns()
-
-    @property
-    def turned_joints(self) -> dict[str, tuple[float, ...]]:
-        """What `turn_joint` has set."""
-        return {self.joint_names[joint]: tuple(rotation.tolist()) for joint, rotation in self._turns.items()}
+        turn_joint(self.mixer, ONLY_ROW, name, rotation)
+        self._mark_dirty()
 
     @property
     def clip(self) -> str | None:
         """The name of the clip that plays, or `None` at rest."""
-        clip = int(self.mixer.state["clip"][0])
-        return None if clip == NO_CLIP else self.model.clip_names[clip]
+        clip = int(self.mixer.clips(ONLY_ROW)[0])
+        return None if clip < 0 else self.model.clip_names[clip]
 
     @property
     def duration(self) -> float:
-        """Of that clip, in its own seconds."""
+        """The length of the clip that plays, in its own seconds."""
         return float(self.mixer.durations(ONLY_ROW)[0])
 
     @property
     def time(self) -> float:
-        """Where in that clip the pose comes from. It runs backwards in a reversed one."""
+        """Where in its clip the pose comes from, in seconds. It runs backwards in a reversed clip."""
         return float(self.mixer.times(ONLY_ROW)[0])
+
+    @property
+    def phase(self) -> float:
+        """How far it is through a cycle of its clip, from 0 to 1. It runs forwards in a reversed clip too."""
+        return float(self.mixer.phases(ONLY_ROW)[0])
 
     @property
     def finished(self) -> bool:
         """Whether a clip that plays once has reached its end."""
-        row = self.mixer.state[0]
-        return bool(row["flags"] & ONCE and row["position"] + SLACK >= self.duration)
+        return bool(self.mixer.finished(ONLY_ROW)[0])
 
     @property
     def rate(self) -> float:
-        """Clip seconds to a second of `update`: `AnimSpeed` × the links' `Speed` × `speed` × the global."""
+        """Clip seconds to a second of `update`: `AnimSpeed` × the links' `Speed` × `speed` × `lib.speed`."""
         return float(self.mixer.authored_rates(ONLY_ROW)[0]) * self.speed * self.context.speed
 
     @property
     def speed(self) -> float:
-        """Multiplies its own clock. Attachments do not inherit it."""
-        return float(self.mixer.state["speed"][0])
+        """The factor on its own clock. Attachments do not inherit it."""
+        return float(self.mixer.speeds(ONLY_ROW)[0])
 
     @speed.setter
     def speed(self, value: float) -> None:
-        self.mixer.state["speed"] = number(value, "speed", 0)
+        self.mixer.set_speed(ONLY_ROW, number(value, "speed", 0))
 
     def show_group(self, group: int, visible: bool | None) -> None:
-        """Force a visibility group on or off. `None` hands it back to its track."""
-        self.mixer.force_group(ONLY_ROW, group_number(group), visible)
+        """Force a visibility group on or off. `None` hands it back to its animation."""
+        visibility.show_group(self.mixer, ONLY_ROW, group, visible)
 
     def choose_visibility(self, animation: int | None) -> None:
-        """Follow this visibility animation, on the clip's clock. `None` follows the clip's own."""
-        self.mixer.state["visibility"] = animation_number(self.model, animation)
+        """Follow the visibility animation of this number, on the clip's clock. `None` follows the clip's."""
+        visibility.choose_animation(self.mixer, ONLY_ROW, animation)
 
-    def _apply_turns(self) -> None:
-        joints = sorted({*self._twists, *self._turns})
-        after = {joint: quaternion_matrix(rotation) for joint, rotation in self._turns.items()}
-        turns = [
-            (
-                self.mixer.tables.lanes[j],
-                self._twists.get(j, _IDENTITY).ravel(),
-                after.get(j, _IDENTITY).ravel(),
-            )
-            for j in joints
-        ]
-        self.mixer.turns = np.array(turns, TURN) if turns else NO_TURNS
+    @property
+    def visible_groups(self) -> int:
+        """A bit for each visibility group that shows now."""
+        return int(visibility.visible_groups(self.mixer, ONLY_ROW)[0])
+
+    @property
+    def mounting(self) -> tuple[Floats, int, Ints]:
+        """Its root's (4, 4) matrix under its parent's joint, that joint, and the joints that it shares."""
+        return self.mixer.bases(ONLY_ROW)[0], self.mixer.parent_joint, self.mixer.shared_joints
+
+    @property
+    def turned_joints(self) -> dict[str, tuple[float, float, float, float]]:
+        return self.snapshot().turns
+
+    def snapshot(self) -> MixerState:
+        """Return what it plays and what has been set on it, as immutable data."""
+        return snapshot.snapshot(self.mixer, 0)
+
+    def restore(self, state: MixerState) -> list[str]:
+        """Take up a snapshot, perhaps of another mesh. Returns what this mesh lacks: "the clip 'Run'"."""
         self._mark_dirty()
+        return snapshot.restore(self.mixer, 0, state)
+
+    def preview_link(self, matrix: Doubles) -> None:
+        """Use a (4, 4) matrix in place of its links' transform, until the outfit next changes."""
+        self.mixer.set_links(ONLY_ROW, matrix)
+        self._mark_dirty()
+
+    def _copy(self, parent: "Attachment | None") -> Self:
+        other = object.__new__(type(self))
+        vars(other).update(vars(self), parent=parent)
+        other.mixer = self.mixer.copy(parent.mixer if parent else self.mixer.parent)
+        return other
 
     def _ensure_posed(self) -> None:
         """Pose again if anything has changed since the last time."""
@@ -151,17 +151,11 @@ class Attachment:
             self.parent._mark_dirty()
 
 
-def group_number(group: int) -> int:
-    """Check the number of a visibility group."""
-    return whole(group, "a visibility group", 0, limits.VISIBILITY_GROUPS.most - 1)
-
-
-def animation_number(model: Model, animation: int | None) -> int:
-    """Check the number of a visibility animation."""
-    if animation is None:
-        return NO_CLIP
-    if not model.visibility.animations:
-        raise SprueError(f"{model.path} has no visibility animation {animation!r}", "it has none")
-    return whole(
-        animation, f"a visibility animation of {model.path}", 0, len(model.visibility.animations) - 1
-    )
+def turn_joint(mixer: Mixer, which: Array, name: str, rotation: ArrayLike | None) -> None:
+    """Check a caller's joint and quaternions, one for all rows or one for each, and give them to a mixer."""
+    joint = mixer.model.joint_named(name)
+    quaternions = per_member((0, 0, 0, 0) if rotation is None else rotation, "a quaternion", len(which), (4,))
+    if rotation is not None and (short := np.linalg.norm(quaternions, axis=1) < 1e-6).any():
+        first = tuple(quaternions[short][0].tolist())
+        raise SprueError(f"the quaternion {first} has no length", "(0, 0, 0, 1) turns nothing")
+    mixer.override(which, joint, "turn", quaternions)

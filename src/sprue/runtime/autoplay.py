@@ -6,10 +6,13 @@ These functions keep nothing, log nothing and read no file. They change only wha
 import copy
 import operator
 import string
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Protocol, SupportsIndex, TypeVar
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Protocol, SupportsIndex, TypeVar
 
 from sprue.core.errors import SprueError
+
+if TYPE_CHECKING:
+    from sprue.model import Model
 
 PHASE_BUCKETS = 1000
 
@@ -30,7 +33,7 @@ class Player(Protocol):
 
     @property
     def duration(self) -> float:
-        """Seconds, of the clip that is playing."""
+        """The seconds of the clip that is playing."""
 
     def loop_clips(self) -> None:
         """Make every clip loop."""
@@ -50,6 +53,42 @@ class Animator(Protocol):
     length: Any
 
     def set_phase(self, phase: float, /) -> object: ...
+
+
+class _ModelField:
+    """One of the five fields that playback copies between animators. Instances of one model share them."""
+
+    def __init__(self, read: Callable[["Model"], Any]) -> None:
+        self._read = read
+
+    def __get__(self, instance: Any, owner: type) -> Any:
+        return self if instance is None else self._read(instance.model)
+
+    def __set__(self, instance: Any, value: Any) -> None:
+        if value != self._read(instance.model):
+            raise SprueError(f"an instance of {instance.model.path} cannot take the data of another model")
+
+
+class AnimatorFields:
+    """The mixin that lets an `Instance` serve as a `Player` and as an `Animator`."""
+
+    mesh = _ModelField(lambda model: model.mesh)
+    bones = _ModelField(lambda model: model.rig)
+    surfaces = _ModelField(lambda model: model.mesh.drawables)
+    tracks = _ModelField(lambda model: model.clips)
+    length = _ModelField(lambda model: max((clip.duration for clip in model.clips), default=0.0))
+
+    def loop_clips(self) -> None:
+        """Do nothing, since every clip loops unless a request says `once`."""
+
+    def runtime_state(self: Any) -> dict[str, Any]:
+        """Return a summary for diagnostics."""
+        counts = {
+            "mesh": self.model.definition.mesh,
+            "bones": len(self.bones),
+            "surfaces": len(self.surfaces),
+        }
+        return counts | {"clip": self.clip, "length": self.duration, "time": self.time}
 
 
 A = TypeVar("A")
@@ -140,7 +179,7 @@ def _state(animator: Animator) -> Mapping[str, Any]:
 
 
 def _clip_names(player: Any) -> Sequence[str]:
-    """In order of code point."""
+    """The clip names of a player or a list, in order of code point."""
     names = () if player is None else getattr(player, "clip_names", player)
     listed = [*names] if isinstance(names, Iterable) and not isinstance(names, str) else [None]
     if not all(isinstance(name, str) for name in listed):

@@ -4,21 +4,20 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from sprue.animation.mixer import Mixer
+from sprue.animation.visibility import visible_groups
 from sprue.assets.transforms import normal_matrices, normalised
 from sprue.core.arrays import Array, Floats, Ints, aligned, frozen
 from sprue.kernels.skin import fill_palettes, skin
 from sprue.outfit.geometry import BatchGeometry, Range
-
-PartRows = Sequence[tuple[Mixer, Array]]
-"""Where k wearers of one outfit are: for each part, its posed rows and the (k,) that are theirs."""
+from sprue.runtime.request import PartRows
 
 
-class BindPose:
-    """What a batch offers whoever wears it. Kernels index by its arrays, which are shared and read-only."""
+class BaseBatch:
+    """The geometry of a batch as its k wearers see it. Its arrays are shared, and so read-only."""
 
-    def __init__(self, geometry: BatchGeometry, seats: Callable[[], PartRows]) -> None:
-        self._geometry, self._seats = geometry, seats
+    def __init__(self, geometry: BatchGeometry, parts: Callable[[], Sequence[PartRows]]) -> None:
+        """`parts` poses the wearers, and returns their rows for each part of the outfit."""
+        self._geometry, self._parts = geometry, parts
         self.effect = geometry.effect
         """The name of an effect file, or `None` for the host's default."""
         self.textures = geometry.textures
@@ -26,22 +25,27 @@ class BindPose:
 
     @property
     def geometry(self) -> BatchGeometry:
-        """One object for all who wear the outfit."""
+        """The vertices and faces, which are one object for all who wear the outfit."""
         return self._geometry
 
     @property
     def bind_positions(self) -> Floats:
-        """(V, 3)."""
+        """(V, 3): the positions in the bind pose."""
         return self._geometry.positions.view()
 
     @property
     def bind_normals(self) -> Floats:
-        """(V, 3)."""
+        """(V, 3): the normals in the bind pose."""
         return self._geometry.normals.view()
 
     @property
+    def tangents(self) -> Floats:
+        """(V, 4): the tangents in the bind pose. The last number is the sign of the bitangent."""
+        return self._geometry.tangents.view()
+
+    @property
     def uvs(self) -> Floats:
-        """(V, 2), with the origin at the top left of the image."""
+        """(V, 2): texture coordinates, with the origin at the top left of the image."""
         return self._geometry.atlas_uvs.view()
 
     @property
@@ -51,121 +55,120 @@ class BindPose:
 
     @property
     def joint_indices(self) -> Ints:
-        """(V, 4) places in the palette; wider if the tree allows more bones per vertex."""
+        """(V, 4): each vertex's places in the palette; wider if the tree allows more bones per vertex."""
         return self._geometry.joint_indices.view()
 
     @property
     def weights(self) -> Floats:
-        """One for each of `joint_indices`."""
+        """The weight of each of `joint_indices`."""
         return self._geometry.weights.view()
-
-    @property
-    def tangents(self) -> Floats:
-        """(V, 4) in the bind pose; the last number is the sign of the bitangent."""
-        return self._geometry.tangents.view()
 
     @property
     def cull(self) -> bool:
         """Whether the backs of faces may be left out."""
         return not self.geometry.cut and not any(span.material.double_sided for span in self.geometry.ranges)
 
-    def _faces(self, ranges: Sequence[Range], palette: Floats) -> Ints:
-        """The faces of some ranges, anticlockwise however they are mirrored."""
-        triangles = self.geometry.triangles
-        mirrored = np.linalg.det(palette[[span.binding for span in ranges], :3, :3].astype(float)) < 0
-        if len(ranges) == len(self.geometry.ranges) and not mirrored.any():
-            return triangles.view()
-        faces = [
-            triangles[r.faces, (0, 2, 1)] if m else triangles[r.faces]
-            for r, m in zip(ranges, mirrored, strict=True)
-        ]
-        return frozen(np.concatenate([triangles[:0], *faces]), np.int32)
+    @property
+    def palettes(self) -> Floats:
+        """(k, B, 4, 4): the matrices from the bind pose to each wearer's posed joints, made on reading."""
+        return _palettes(self._geometry, self._parts())
+
+    @property
+    def visible(self) -> Array:
+        """(k, R) bool: which of the geometry's ranges show on each wearer."""
+        parts, ranges = self._parts(), self._geometry.ranges
+        shown = np.ones((len(parts[0].rows), len(ranges)), bool)
+        switched = {span.part for span in ranges if span.group is not None}
+        groups = {part: visible_groups(parts[part].mixer, parts[part].rows) for part in switched}
+        for index, span in enumerate(ranges):
+            if span.group is not None:
+                shown[:, index] = groups[span.part] >> np.uint64(span.group) & np.uint64(1)
+        return shown
 
 
-class Batch(BindPose):
-    """An instance's view of shared geometry. What is posed follows the instance, and is made on reading."""
+class Batch(BaseBatch):
+    """One draw call of an instance. What is posed follows the instance, and is made on reading."""
 
     @property
     def palette(self) -> Floats:
         """(B, 4, 4): a posed vertex is `Σ weights · palette[joint_indices] · bind position`."""
-        return np.asarray(palettes(self.geometry, self._seats())[0])
+        return np.asarray(self.palettes[0])
 
     @property
     def positions(self) -> Floats:
-        """(V, 3), posed."""
-        return self._skinned(self.palette, self.geometry.points)
+        """(V, 3): the posed positions."""
+        return posed_positions(self.geometry, self.palette)
 
     @property
     def normals(self) -> Floats:
-        """(V, 3), posed and of unit length."""
-        palette = self.palette
-        palette[:, :3, :3] = normal_matrices(palette.astype(float))
-        return normalised(self._skinned(palette, self.geometry.directions))
+        """(V, 3): the posed normals, of unit length."""
+        return posed_normals(self.geometry, self.palette)
 
     @property
     def ranges(self) -> list[Range]:
-        """Those that show now."""
-        shown = visible(self.geometry, self._seats())[0]
-        return [span for span, shows in zip(self.geometry.ranges, shown, strict=True) if shows]
+        """The ranges that show now."""
+        return [span for span, shows in zip(self.geometry.ranges, self.visible[0], strict=True) if shows]
 
     @property
     def triangles(self) -> Ints:
         """(T, 3): the faces that show now, anticlockwise seen from outside."""
-        return self._faces(self.ranges, self.palette)
+        return outward_faces(self.geometry, self.ranges, self.palette)
 
     def faces(self, *spans: Range) -> Ints:
-        """(T, 3): the faces of some of its ranges, in their order."""
-        return self._faces(spans, self.palette)
-
-    def _skinned(self, palette: Floats, points: Floats) -> Floats:
-        out = np.empty((1, len(points), 3), np.float32)
-        skin(palette[None], self.joint_indices, self.weights, points, out, 0)
-        return np.asarray(out[0])
+        """Return (T, 3): the faces of some of its ranges, in their order."""
+        return outward_faces(self.geometry, spans, self.palette)
 
 
-class GroupBatch(BindPose):
-    """The view that the k wearers of an outfit have of its geometry, for instanced drawing."""
-
-    @property
-    def palettes(self) -> Floats:
-        """(k, B, 4, 4), made when it is read."""
-        return palettes(self.geometry, self._seats())
+class GroupBatch(BaseBatch):
+    """One instanced draw call, for the members of a crowd who wear one outfit."""
 
     @property
     def ranges(self) -> tuple[Range, ...]:
-        """All of them."""
+        """All the ranges, shown or not."""
         return self.geometry.ranges
-
-    @property
-    def visible(self) -> Array:
-        """(k, R) bool: which ranges show on each wearer."""
-        return visible(self.geometry, self._seats())
 
     @property
     def triangles(self) -> Ints:
         """(T, 3): every face, anticlockwise seen from outside."""
-        first = [(rows, which[:1]) for rows, which in self._seats()]
-        return self._faces(self.ranges, palettes(self.geometry, first)[0])
+        first = [PartRows(mixer, rows[:1]) for mixer, rows, _ in self._parts()]
+        return outward_faces(self.geometry, self.ranges, _palettes(self.geometry, first)[0])
 
 
-def palettes(geometry: BatchGeometry, seats: PartRows) -> Floats:
-    """(k, B, 4, 4): from the bind pose to each wearer's posed joints."""
-    shape = (len(seats[0][1]), len(geometry.bindings), 4, 4)
+def posed_positions(geometry: BatchGeometry, palette: Floats) -> Floats:
+    """(V, 3): the positions under one (B, 4, 4) palette."""
+    return _skinned(geometry, palette, geometry.points)
+
+
+def posed_normals(geometry: BatchGeometry, palette: Floats) -> Floats:
+    """(V, 3): the unit normals under one (B, 4, 4) palette."""
+    palette = palette.copy()
+    palette[:, :3, :3] = normal_matrices(palette.astype(float))
+    return normalised(_skinned(geometry, palette, geometry.directions))
+
+
+def outward_faces(geometry: BatchGeometry, ranges: Sequence[Range], palette: Floats) -> Ints:
+    """(T, 3): the faces of some ranges, anticlockwise however a (B, 4, 4) palette mirrors them."""
+    triangles = geometry.triangles
+    mirrored = np.linalg.det(palette[[span.binding for span in ranges], :3, :3].astype(float)) < 0
+    if len(ranges) == len(geometry.ranges) and not mirrored.any():
+        return triangles.view()
+    faces = [
+        triangles[r.faces, (0, 2, 1)] if m else triangles[r.faces]
+        for r, m in zip(ranges, mirrored, strict=True)
+    ]
+    return frozen(np.concatenate([triangles[:0], *faces]), np.int32)
+
+
+def _skinned(geometry: BatchGeometry, palette: Floats, points: Floats) -> Floats:
+    out = np.empty((1, len(points), 3), np.float32)
+    skin(frozen(palette[None], np.float32), geometry.joint_indices, geometry.weights, points, out, 0)
+    return np.asarray(out[0])
+
+
+def _palettes(geometry: BatchGeometry, parts: Sequence[PartRows]) -> Floats:
+    shape = (len(parts[0].rows), len(geometry.bindings), 4, 4)
     out = aligned(shape[0] * shape[1] * 16, zeroed=False).reshape(shape)
     for run in geometry.runs:
-        rows, which = seats[run.part]
-        fill_palettes(rows.matrices, which, run.joints, run.offsets, out, run.first)
+        mixer, rows, _ = parts[run.part]
+        fill_palettes(mixer.matrices, rows, run.joints, run.offsets, out, run.first)
     return out
-
-
-def visible(geometry: BatchGeometry, seats: PartRows) -> Array:
-    """(k, R) bool."""
-    shown = np.ones((len(seats[0][1]), len(geometry.ranges)), bool)
-    masks = {
-        part: seats[part][0].masks(seats[part][1])
-        for part in {r.part for r in geometry.ranges if r.group is not None}
-    }
-    for index, span in enumerate(geometry.ranges):
-        if span.group is not None:
-            shown[:, index] = masks[span.part] >> np.uint64(span.group) & np.uint64(1)
-    return shown

@@ -1,27 +1,33 @@
-"""Many live copies of one model, driven as arrays."""
+"""Many live copies of one model, driven as arrays. Python runs for each outfit, never for each member."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+import copy
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sprue.animation import snapshot, visibility
 from sprue.core import limits
 from sprue.core.arguments import number, per_member, whole
-from sprue.core.arrays import Array, Doubles, Floats
+from sprue.core.arrays import Array, Doubles, Floats, frozen
 from sprue.core.errors import SprueError
-from sprue.core.layers import LayerChoice, resolve_layers
+from sprue.core.layers import LayerChoice, Layers, resolve_layers
+from sprue.kernels.place import IDENTITY
 from sprue.model import Model
-from sprue.runtime.attachment import animation_number, group_number
+from sprue.outfit.compose import Outfit
+from sprue.runtime import request as requests
+from sprue.runtime.attachment import turn_joint
 from sprue.runtime.autoplay import PHASE_BUCKETS, choose_default_animation, phase_for_instance
-from sprue.runtime.company import Company, ParticleListener
-from sprue.runtime.events import Cancel, Listener, subscribe
+from sprue.runtime.context import Context
+from sprue.runtime.events import Cancel, Event, Listener, Outbox, subscribe
 from sprue.runtime.group import Group
+from sprue.runtime.instance import Instance
+from sprue.runtime.link_rows import Change, CrowdRows, parts_only_in
 from sprue.runtime.markers import Marker, passed
-from sprue.runtime.request import PlayRequest, make_request, pair_of
-
-if TYPE_CHECKING:
-    from sprue.runtime.context import Context
+from sprue.runtime.members import Look, MemberTable
+from sprue.runtime.particles import ParticleEvent, differences, particle_names
+from sprue.runtime.request import PartRows, Playing, PlayRequest, make_request, pair_of
 
 _MOST_THREADS = 256
 
@@ -30,66 +36,74 @@ Ids = ArrayLike | None
 
 
 class Crowd:
-    """Each member has its own clip, time, speed, fade, placement and outfit. `Library.crowd` makes one.
+    """Members that each have their own clip, time, speed, placement and outfit. `Library.crowd` makes one.
 
-    Members behave as instances do, without the movement overlay and the substitution hook. A call that
-    raises a `SprueError` changes nothing.
+    `which` is an id or ids, and `None` is everyone. A value may be one for all of those, or an array with one
+    for each. A wrong argument to any call raises a `SprueError`, and changes nothing.
     """
 
-    def __init__(
-        self, context: "Context", model: Model, count: int, layers: LayerChoice | None = None
-    ) -> None:
+    def __init__(self, context: Context, model: Model, count: int, layers: LayerChoice | None = None) -> None:
         self.context = context
         self.model = model
-        self._company = Company(context, model)
-        self._roster, self._top = self._company.roster, self._company.sections.top
+        self._members, self._rows = MemberTable(), CrowdRows(context, model)
+        self._threads = 1
+        self._groups: tuple[object, list[Group]] | None = None
         self._markers: list[Marker] = []
+        self._outbox = Outbox()
         self.add(count, layers)
 
     def __repr__(self) -> str:
         return f"<Crowd of {len(self)} {self.model.path}>"
 
     def __len__(self) -> int:
-        return len(self._roster.ids)
+        return len(self._members.ids)
 
     @property
     def ids(self) -> Array:
-        """(n,) int64, rising. An id is never used again."""
-        return self._roster.ids.copy()
+        """(n,) int64: the members' ids, rising. An id is never used again."""
+        return self._members.ids.copy()
 
     @property
     def joint_names(self) -> tuple[str, ...]:
-        """In the order of `matrices`. The first is the unnamed root."""
+        """The names of the joints, in the order of `matrices`. The first is the unnamed root."""
         return self.model.rig.names
 
     @property
     def matrices(self) -> Floats:
-        """(n, J, 4, 4): each member's joints, placed. A view, valid until the next `add` or `remove`."""
-        self._company.ensure_posed()
-        return self._top.matrices.view()
+        """(n, J, 4, 4): each member's joints, placed. A read-only view, valid until `add` or `remove`."""
+        self._ensure_posed()
+        return frozen(self._rows.top.matrices, np.float32)
 
     @property
     def threads(self) -> int:
         """How many threads `update` uses; 1 at first."""
-        return self._company.threads
+        return self._threads
 
     @threads.setter
     def threads(self, value: int) -> None:
-        self._company.threads = whole(value, "threads", 1, _MOST_THREADS)
+        self._threads = whole(value, "threads", 1, _MOST_THREADS)
 
     def add(self, count: int = 1, layers: LayerChoice | None = None) -> Array:
-        """Add members, frozen at the first `Anim`, and return their ids."""
+        """Add members who wear `layers`, frozen at the first `Anim`, and return their ids."""
         count = whole(count, "the number of members", 0, 2**31 - 1)
         limits.CROWD_JOINTS.check((len(self) + count) * len(self.model.rig), self.model.path)
-        return self._company.add(
-            count, () if layers is None else resolve_layers(self.context.settings, layers)
-        )
+        look = self._look(() if layers is None else resolve_layers(self.context.settings, layers), None)
+        ids = self._members.add(count, look)
+        changes = [Change(ids, None, look.outfit)] if count else []
+        self._dress(changes)
+        self._outbox.announce(_particle_events(changes))
+        return ids
 
     def remove(self, which: ArrayLike) -> None:
-        """Remove members. The others keep their ids and their playback."""
+        """Remove members and their attachments. The others keep their ids and their playback."""
         if which is None:
             raise SprueError("`remove` needs ids", "to remove everyone, give `crowd.ids`")
-        self._company.remove(self._roster.places(which))
+        places = self._members.places(which)
+        ids = self._members.ids[places]
+        changes = [Change(ids[same], look.outfit, None) for same, look in self._members.by_look(places)]
+        self._members.remove(places)
+        self._dress(changes)
+        self._outbox.announce(_particle_events(changes))
 
     def play(
         self,
@@ -103,11 +117,9 @@ class Crowd:
         freeze: bool = False,
         fade: float | None = None,
     ) -> bool:
-        """As `Instance.play`. `phase` may have a value for each member."""
+        """Play a mapped pair, with the options of `Instance.play`. `phase` may differ by member."""
         pair = pair_of(self.context.settings, state, action)
-        return self._request(
-            make_request(self.context.settings, pair, fade, once, freeze), which, layers, phase
-        )
+        return self._play(make_request(self.context.settings, pair, fade, once, freeze), which, layers, phase)
 
     def play_clip(
         self,
@@ -120,15 +132,13 @@ class Crowd:
         freeze: bool = False,
         fade: float | None = None,
     ) -> bool:
-        """As `Instance.play_clip`."""
+        """Play a clip by name, with the options of `play`."""
         name = self.model.clip_names[self.model.clip_named(name)]
-        return self._request(
-            make_request(self.context.settings, name, fade, once, freeze), which, layers, phase
-        )
+        return self._play(make_request(self.context.settings, name, fade, once, freeze), which, layers, phase)
 
     def autoplay(self, *, which: Ids = None) -> str | None:
-        """As `Instance.autoplay`, with each member's id for its index."""
-        ids = self._roster.ids[self._roster.places(which)]
+        """Loop a sensible clip, at a phase that each member's id fixes. Returns its name, if any."""
+        ids = self._members.ids[self._members.places(which)]
         name = choose_default_animation(self.model.clip_names, self.model.path)
         if name:
             duration = self.model.clips[self.model.clip_named(name)].duration
@@ -138,18 +148,19 @@ class Crowd:
         return name or None
 
     def set_layers(self, layers: LayerChoice, *, which: Ids = None) -> None:
-        """As `Instance.set_layers`."""
-        self._company.apply(self._roster.places(which), resolve_layers(self.context.settings, layers))
+        """Replace all the layer values of some members. Clips go on, and new attachments join in step."""
+        self._apply(self._members.places(which), resolve_layers(self.context.settings, layers))
 
     def set_speed(self, speed: ArrayLike, *, which: Ids = None) -> None:
-        """Multiply members' clocks, as `Instance.speed` does."""
-        places = self._roster.places(which)
-        self._top.state["speed"][places] = per_member(speed, "speed", len(places), low=0)
+        """Set the factor on some members' clocks. Their attachments do not inherit it."""
+        places = self._members.places(which)
+        self._rows.top.set_speed(places, per_member(speed, "speed", len(places), low=0))
 
     def seek(self, seconds: ArrayLike, *, which: Ids = None) -> None:
-        """As `Instance.seek`."""
-        places = self._roster.places(which)
-        self._company.seek(places, per_member(seconds, "the time", len(places), low=0))
+        """Move some members to so many seconds after the start of their clips, and end their fades."""
+        ids = self._members.ids[self._members.places(which)]
+        requests.seek(self._rows.of(ids), per_member(seconds, "the time", len(ids), low=0))
+        self._rows.dirty = True
 
     def place(
         self,
@@ -160,38 +171,41 @@ class Crowd:
         tilt: ArrayLike | None = None,
         scale: ArrayLike | None = None,
     ) -> None:
-        """Set what an instance has as attributes: one value for all, or one each. `None` keeps a value."""
-        places = self._roster.places(which)
+        """Set where some members stand, as an instance's attributes do. `None` keeps a value."""
+        places = self._members.places(which)
         values = {
             "position": None if position is None else per_member(position, "position", len(places), (3,)),
-            "facing": None if facing is None else per_member(facing, "facing", len(places)) % 360,
-            "tilt": None if tilt is None else per_member(tilt, "tilt", len(places)) % 360,
+            "facing": None if facing is None else per_member(facing, "facing", len(places)),
+            "tilt": None if tilt is None else per_member(tilt, "tilt", len(places)),
             "scale": None if scale is None else per_member(scale, "scale", len(places), low=0),
         }
         for name, value in values.items():
             if value is not None:
-                self._roster.members[name][places] = value
-        self._company.place(places)
+                self._members.placements[name][places] = value
+        self._place(places)
+
+    def turn_joint(self, name: str, rotation: ArrayLike | None, *, which: Ids = None) -> None:
+        """Turn a joint about its own axes, after its clip, by quaternions (x, y, z, w); `None` undoes it."""
+        turn_joint(self._rows.top, self._members.places(which), name, rotation)
+        self._rows.dirty = True
 
     def show_group(self, group: int, visible: bool | None, *, which: Ids = None) -> None:
-        """As `Instance.show_group`."""
-        self._top.force_group(self._roster.places(which), group_number(group), visible)
+        """Force a visibility group on or off. `None` hands it back to its animation."""
+        visibility.show_group(self._rows.top, self._members.places(which), group, visible)
 
     def choose_visibility(self, animation: int | None, *, which: Ids = None) -> None:
-        """As `Instance.choose_visibility`."""
-        self._top.state["visibility"][self._roster.places(which)] = animation_number(self.model, animation)
+        """Follow the visibility animation of this number, on the clip's clock. `None` follows the clip's."""
+        visibility.choose_animation(self._rows.top, self._members.places(which), animation)
 
     def update(self, seconds: float) -> None:
         """Let time pass and pose everyone. Then call back for the markers that were passed."""
-        self._company.step(number(seconds, "the time step", 0) * self.context.speed)
-        outbox = self._company.outbox
+        self._rows.step(number(seconds, "the time step", 0) * self.context.speed, self._threads)
         if self._markers:
-            ids, removals = self._roster.ids, self._roster.removals
-            outbox.due += [
-                (self._tell, (m, ids[rows], removals)) for m, rows in passed(self._markers, self._top)
-            ]
-        if outbox.due:
-            outbox.deliver()
+            ids, removals = self._members.ids, self._members.removals
+            passings = passed(self._markers, self._rows.top)
+            self._outbox.due += [(self._tell, (marker, ids[rows], removals)) for marker, rows in passings]
+        if self._outbox.due:
+            self._outbox.deliver()
 
     def on(
         self,
@@ -202,54 +216,151 @@ class Crowd:
         action: str | int | None = None,
         clip: str | None = None,
     ) -> Cancel:
-        """As `Instance.on`. The callback gets the ids of all who passed the marker, once in an update."""
+        """Call back, once in an update, with the ids of all who passed the phase `at`. See `Instance.on`."""
         return subscribe(
             self._markers, Marker(self.context.settings, self.model, callback, at, (state, action), clip)
         )
 
-    def on_particles(self, callback: ParticleListener) -> Cancel:
-        """As `Instance.on_particles`, with the event, the particle system's path, and the members' ids."""
-        return self._company.listen(Listener(callback))
+    def on_particles(self, callback: Callable[[ParticleEvent, str, Array], Any]) -> Cancel:
+        """Call back with "created" or "removed", a particle system's path and ids, as particles change."""
+        wearing = [Change(group.ids, None, group.outfit) for group in self.groups]
+        return self._outbox.listen(Listener(callback), _particle_events(wearing))
 
     def times(self, which: Ids = None) -> Doubles:
-        """(k,): where in its clip each member is, in seconds."""
-        return self._top.times(self._roster.places(which, repeats=True))
+        """Return (k,): where in its clip each member is, in seconds."""
+        return self._rows.top.times(self._members.places(which, repeats=True))
 
     def joint(self, name: str, which: Ids = None) -> Floats:
-        """(k, 4, 4): one joint of each member. A copy."""
-        places = self._roster.places(which, repeats=True)
+        """Return (k, 4, 4): a copy of one joint's matrix for each member."""
+        places = self._members.places(which, repeats=True)
         return np.asarray(self.matrices[places, self.model.joint_named(name)])
 
     @property
     def groups(self) -> list[Group]:
-        """For each outfit that is worn: its ids, batches and palettes."""
-        return self._company.groups()
+        """A `Group` for each outfit that is worn, with its ids, batches and palettes."""
+        if self._groups is None or self._groups[0] is not self.context.outfits.options:
+            self._groups = (
+                self.context.outfits.options,
+                [group for _, group in self._split(self._members.places(None))],
+            )
+        return list(self._groups[1])
 
     def skin(self, which: Ids = None) -> Floats:
-        """(k, V, 3): the posed vertices of members who wear one outfit, with its batches end to end."""
-        groups = self._company.split(self._roster.places(which, repeats=True))
+        """Return (k, V, 3): the posed vertices of members of one outfit, with its batches end to end."""
+        groups = self._split(self._members.places(which, repeats=True))
         if len(groups) > 1:
             hint = "skin the `ids` of each of `crowd.groups` in turn"
             raise SprueError(f"these members of {self.model.path} wear {len(groups)} different outfits", hint)
         return groups[0][1].skin() if groups else np.zeros((0, 0, 3), np.float32)
 
     def bounds(self, which: Ids = None) -> Floats:
-        """(k, 2, 3): for culling, a box around each member and all that it wears. It needs no skinning."""
-        places = self._roster.places(which, repeats=True)
+        """Return (k, 2, 3): for culling, a box around each member and all it wears, with no skinning."""
+        places = self._members.places(which, repeats=True)
         boxes = np.empty((len(places), 2, 3), np.float32)
-        for chosen, group in self._company.split(places):
+        for chosen, group in self._split(places):
             boxes[chosen] = group.bounds()
         return boxes
 
+    def playing(self) -> Iterator[Playing]:
+        """Yield the timing of each distinct thing that members and their attachments play."""
+        return requests.playing(self._rows.of(self._members.ids), self.context.speed)
+
+    def copy(self) -> "Crowd":
+        """Return an independent crowd in the same state, with no callbacks."""
+        other = copy.copy(self)
+        other._members, other._rows = self._members.copy(), self._rows.copy()
+        other._groups, other._markers, other._outbox = None, [], Outbox()
+        return other
+
+    def instances(self, which: Ids = None) -> list[Instance]:
+        """Return a new instance for each of some members, which is dressed, posed and placed as that is."""
+        places, made = self._members.places(which, repeats=True), {}
+        for same, look in self._members.by_look(places):
+            parts = self._rows.of_outfit(look.outfit, self._members.ids[places[same]])
+            for wearer, index in enumerate(same.tolist()):
+                instance = made[index] = Instance(self.context, self.model)
+                instance.dress(look.layers, look.request, 0.0)
+                for attachment, (mixer, rows, _) in zip(instance.parts, parts, strict=True):
+                    attachment.restore(snapshot.snapshot(mixer, rows[wearer]))
+                placed = self._members.placements[places[index]]
+                instance.position, instance.facing, instance.tilt, instance.scale = placed.item()
+        return [made[index] for index in range(len(places))]
+
+    def _play(self, request: PlayRequest, which: Ids, layers: LayerChoice | None, phase: ArrayLike) -> bool:
+        places = self._members.places(which)
+        chosen = None if layers is None else resolve_layers(self.context.settings, layers)
+        self._apply(places, chosen, request, per_member(phase, "phase", len(places), low=0, high=1))
+        return request.resolve(self.model) is not None
+
+    def _apply(
+        self,
+        places: Array,
+        layers: Layers | None,
+        request: PlayRequest | None = None,
+        phases: Doubles | None = None,
+    ) -> None:
+        """Dress some members, and start a request on them. With none, new parts join the last one in step."""
+        steps = [
+            (same, old, self._look(old.layers if layers is None else layers, request or old.request))
+            for same, old in self._members.by_look(places)
+        ]
+        ids, restart = self._members.ids[places], np.zeros(len(places), bool)
+        moves = [(same, old.outfit, new) for same, old, new in steps if old.outfit.key != new.outfit.key]
+        changes = [Change(ids[same], old, new.outfit) for same, old, new in moves]
+        for same, old_look, new in steps:
+            restart[same] = old_look.outfit.parts[0].layers != new.outfit.parts[0].layers
+        self._members.assign([(places[same], new) for same, _, new in steps])
+        if changes:
+            self._dress(changes)
+            self._place(np.concatenate([places[same] for same, _, _ in moves]))
+        if request and phases is not None:
+            requests.start(self._rows.of(ids), request, phases, restart)
+        for same, old, new in moves:
+            for part in parts_only_in(new.outfit, old):
+                own, parent = (self._rows.links[path].find(ids[same]) for path in (part.path, part.path[:-1]))
+                top = PartRows(self._rows.top, places[same])
+                requests.start_new_part(part, own, parent, top, None if request else new.request)
+        self._rows.dirty = True
+        self._outbox.announce(_particle_events(changes))
+
+    def _look(self, layers: Layers, request: PlayRequest | None) -> Look:
+        outfit = requests.prepare(self.context, self.model, layers, request)
+        return Look(layers, request and request._replace(fade=0.0), outfit)
+
+    def _dress(self, changes: list[Change]) -> None:
+        self._rows.dress(changes)
+        self._groups = None
+
+    def _place(self, places: Array) -> None:
+        for same, look in self._members.by_look(places):
+            self._rows.top.place(
+                places[same], self._members.placements, look.outfit.parts[0].matrix, IDENTITY
+            )
+        self._rows.dirty = True
+
+    def _split(self, places: Array) -> list[tuple[Array, Group]]:
+        return [
+            (same, Group(self.context, outfit, self._members.ids[places[same]], self._posed_rows))
+            for same, outfit in self._members.by_outfit(places)
+        ]
+
+    def _ensure_posed(self) -> None:
+        if self._rows.dirty:
+            self._rows.step(0.0, self._threads)
+
+    def _posed_rows(self, outfit: Outfit, ids: Array) -> list[PartRows]:
+        self._ensure_posed()
+        return self._rows.of_outfit(outfit, ids)
+
     def _tell(self, marker: Marker, ids: Array, removals: int) -> None:
-        """An earlier callback may have removed some of those who passed the marker."""
-        if removals != self._roster.removals:
-            ids = ids[self._top.find(ids)[0]]
+        """Call a marker with those who passed it, less any whom an earlier callback has removed."""
+        if removals != self._members.removals:
+            ids = ids[self._rows.top.find(ids).wearers]
         if len(ids):
             marker(ids)
 
-    def _request(self, cue: PlayRequest, which: Ids, layers: LayerChoice | None, phase: ArrayLike) -> bool:
-        places = self._roster.places(which)
-        chosen = None if layers is None else resolve_layers(self.context.settings, layers)
-        self._company.apply(places, chosen, cue, per_member(phase, "phase", len(places), low=0, high=1))
-        return cue.request(self.model) is not None
+
+def _particle_events(changes: list[Change]) -> Iterator[Event]:
+    for ids, old, new in changes:
+        for event, name in differences(particle_names(old), particle_names(new)):
+            yield event, name, frozen(ids.copy(), np.int64)

@@ -28,7 +28,7 @@ AnyListener = TypeVar("AnyListener", bound=Listener)
 
 
 def subscribe(listeners: list[AnyListener], listener: AnyListener) -> Cancel:
-    """Add to a list, and return what takes it out again."""
+    """Add a listener to a list, and return a function that takes it out again."""
 
     def cancel() -> None:
         if not listener.cancelled:
@@ -40,7 +40,7 @@ def subscribe(listeners: list[AnyListener], listener: AnyListener) -> Cancel:
 
 
 class Outbox:
-    """The calls that are due. They keep their order when one causes more; one that raises delays the rest."""
+    """The callbacks that are due. They keep their order, and one that raises delays the rest."""
 
     __slots__ = ("due", "listeners")
 
@@ -60,13 +60,13 @@ class Outbox:
         return cancel
 
     def announce(self, events: Iterable[Event]) -> None:
-        """Tell every listener."""
+        """Tell every listener of some events."""
         if self.listeners and (events := list(events)):
             self.due += [(listener, event) for listener in self.listeners for event in events]
             self.deliver()
 
     def deliver(self) -> None:
-        """Make the calls."""
+        """Make the calls that are due."""
         while self.due:
             call, event = self.due.pop(0)
             call(*event)

@@ -1,48 +1,59 @@
-"""One live model."""
+"""One live model, with everything that it wears."""
 
-import copy
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any, Self
 
 import numpy as np
 
 from sprue.animation.mixer import ONLY_ROW
+from sprue.assets.transforms import box_of
 from sprue.core.arguments import number, switch
+from sprue.core.arrays import Doubles
 from sprue.core.errors import SprueError
 from sprue.core.layers import LayerChoice, Layers, resolve_layers
 from sprue.model import Model, Pair
-from sprue.runtime.animator import Animator
-from sprue.runtime.autoplay import start_instance_playback
+from sprue.outfit.compose import LinkPath, Outfit
+from sprue.runtime import request as requests
+from sprue.runtime.attachment import Attachment
+from sprue.runtime.autoplay import AnimatorFields, start_instance_playback
+from sprue.runtime.batch import Batch
+from sprue.runtime.context import Context
 from sprue.runtime.events import Cancel, Listener, Outbox, subscribe
 from sprue.runtime.fonline import sprite_rects
 from sprue.runtime.fonline.locomotion import Locomotion
 from sprue.runtime.markers import Marker, passed
+from sprue.runtime.node import Node
 from sprue.runtime.particles import Particle, ParticleEvent, differences
-from sprue.runtime.request import PlayRequest, make_request, pair_of
-
-if TYPE_CHECKING:
-    from sprue.runtime.context import Context
+from sprue.runtime.request import PartRows, Playing, PlayRequest, make_request, pair_of
 
 _RESTART = {False: np.zeros(1, bool), True: np.ones(1, bool)}
 _MOST_SUBSTITUTIONS = 256
 
 
-class Instance(Animator):
+class Instance(Node, AnimatorFields):
     """Plays animations, changes outfits, and offers its joints and batches. `Library.instance` makes one.
 
-    A call that raises a `SprueError` leaves it as it was.
+    A wrong argument to any call raises a `SprueError`, and leaves the instance as it was.
     """
 
-    def __init__(self, context: "Context", model: Model, layers: LayerChoice | None = None) -> None:
-        super().__init__(
-            context, context.outfit(model, () if layers is None else resolve_layers(context.settings, layers))
+    def __init__(self, context: Context, model: Model, layers: LayerChoice | None = None) -> None:
+        outfit = context.outfits.outfit(
+            model, () if layers is None else resolve_layers(context.settings, layers)
         )
+        super().__init__(context, outfit)
         self.substitute: Callable[[int, int], tuple[Any, Any] | None] | None = None
         """Called with a state and an action that are not mapped. It may return another pair to try."""
-        self._cue: PlayRequest | None = None
-        self._overlay: Locomotion | None = None
+        self.request: PlayRequest | None = None
+        """The last call of `play` or `play_clip`."""
+        self._worn: dict[LinkPath, Attachment] = {(): self}
+        self._particles: dict[LinkPath, Particle] = {}
+        self._batches: tuple[object, list[Batch]] | None = None
+        self._locomotion: Locomotion | None = None
         self._markers: list[Marker] = []
         self._outbox = Outbox()
+        self._shadow = True
+        self._wear(outfit)
 
     def play(
         self,
@@ -65,8 +76,10 @@ class Instance(Animator):
         Returns false if the pair is not mapped. The current clip then goes on, though layers still change.
         """
         pair = pair_of(self.context.settings, state, action)
-        cue = make_request(self.context.settings, self._resolve(pair), fade, once, freeze, no_rotate)
-        return self._request(cue._replace(requested=pair), layers, phase)
+        request = make_request(self.context.settings, self._substituted(pair), fade, once, freeze, no_rotate)
+        return self._play(
+            request if request.target == pair else request._replace(requested=pair), layers, phase
+        )
 
     def play_clip(
         self,
@@ -79,19 +92,11 @@ class Instance(Animator):
         fade: float | None = None,
         no_rotate: bool = False,
     ) -> bool:
-        """As `play`, for a clip by name. Attachments that have a clip of that name play along."""
+        """Play a clip by name, with the options of `play`. Attachments that have that clip play along."""
         name = self.model.clip_names[self.model.clip_named(name)]
-        return self._request(
+        return self._play(
             make_request(self.context.settings, name, fade, once, freeze, no_rotate), layers, phase
         )
-
-    def has_animation(self, state: str | int, action: str | int) -> bool:
-        """Whether an `Anim` maps exactly this pair. As in the engine, aliases do not count."""
-        return pair_of(self.context.settings, state, action) in self.model.anims
-
-    def set_layers(self, layers: LayerChoice) -> None:
-        """Replace all the layer values. The clip goes on, and new attachments join it in step."""
-        self._apply(self._cue, resolve_layers(self.context.settings, layers), None)
 
     def autoplay(self, index: int = 0) -> str | None:
         """Loop a sensible clip, at a phase that the path and `index` fix. Returns its name, if any."""
@@ -99,16 +104,25 @@ class Instance(Animator):
         return self.clip
 
     @property
-    def request(self) -> PlayRequest | None:
-        """The last request."""
-        return self._cue
+    def clip_names(self) -> tuple[str, ...]:
+        """The names that `play_clip` takes."""
+        return self.model.clip_names
 
-    def drop_request(self) -> None:
-        """Forget the last request, and what it put on. Clocks go on as they were."""
-        self._apply(None, self.outfit.layers, None)
+    def has_animation(self, state: str | int, action: str | int) -> bool:
+        """Whether an `Anim` maps exactly this pair. As in the engine, aliases do not count."""
+        return pair_of(self.context.settings, state, action) in self.model.anims
+
+    def seek(self, seconds: float) -> None:
+        """Jump to so many clip seconds after the start, and end any fade. Attachments keep in step."""
+        requests.seek(self._part_rows(), np.array([number(seconds, "the time", 0)]))
+        self._mark_dirty()
+
+    def set_phase(self, phase: float) -> None:
+        """Jump to a part of the clip from 0 to 1, as `seek` does."""
+        self.seek(number(phase, "phase", 0, 1) * self.duration)
 
     def update(self, seconds: float) -> None:
-        """Let time pass and pose, for joined instances too. Then call back for the markers that it passed."""
+        """Let time pass and pose, for joined instances too. Then call back for the markers passed."""
         self._update(number(seconds, "the time step", 0), self._outbox)
         if self._outbox.due:
             self._outbox.deliver()
@@ -122,18 +136,100 @@ class Instance(Animator):
         action: str | int | None = None,
         clip: str | None = None,
     ) -> Cancel:
-        """Call back when an update passes the phase `at` of a matching request. Returns what cancels it."""
-        marker = Marker(self.context.settings, self.model, callback, at, (state, action), clip)
-        return subscribe(self._markers, marker)
+        """Call back when an update passes the phase `at`, and return a function that cancels that.
+
+        `state`, `action` and `clip` limit it to the requests that match them.
+        """
+        return subscribe(
+            self._markers, Marker(self.context.settings, self.model, callback, at, (state, action), clip)
+        )
+
+    @property
+    def layers(self) -> dict[int, int]:
+        """The layer values that are not zero, as they were given."""
+        return dict(self.outfit.layers)
+
+    def set_layers(self, layers: LayerChoice) -> None:
+        """Replace all the layer values. The clip goes on, and new attachments join it in step."""
+        self.dress(resolve_layers(self.context.settings, layers), self.request)
+
+    def dress(self, layers: Layers, request: PlayRequest | None, phase: float | None = None) -> None:
+        """Put on the outfit of some layers and a request. With a `phase`, start the request there too."""
+        outfit = requests.prepare(self.context, self.model, layers, request)
+        restart = _RESTART[outfit.parts[0].layers != self.outfit.parts[0].layers]
+        worn, particles = self._worn, self._particles
+        if outfit is not self.outfit:
+            self._wear(outfit)
+        if request and phase is not None:
+            requests.start(self._part_rows(), request, np.array([phase]), restart)
+        if worn is not self._worn:
+            rows = self._part_rows()
+            for part, own in zip(outfit.parts, rows, strict=True):
+                if part.parent is not None and worn.get(part.path) is not self._worn[part.path]:
+                    requests.start_new_part(
+                        part, own, rows[part.parent], rows[0], request if phase is None else None
+                    )
+        self.request = request
+        self._mark_dirty()
+        if self._locomotion:
+            self._steer(self._locomotion)
+        if self._outbox.listeners:
+            self._outbox.announce(differences(particles, self._particles))
+
+    @property
+    def parts(self) -> list[Attachment]:
+        """The instance itself and all its attachments, in the order of `outfit.parts`."""
+        return list(self._worn.values())
+
+    @property
+    def children(self) -> list[Attachment]:
+        """The attachments that its own links have brought."""
+        return [part for part in self._worn.values() if part.parent is self]
+
+    @property
+    def particles(self) -> list[Particle]:
+        """The active particle attachments, its own and those of what it wears."""
+        return list(self._particles.values())
 
     def on_particles(self, callback: Callable[[ParticleEvent, Particle], Any]) -> Cancel:
         """Call back with "created" or "removed" and a particle, starting with those that it has now."""
         return self._outbox.listen(Listener(callback), differences({}, self._particles))
 
+    @property
+    def batches(self) -> list[Batch]:
+        """What to draw for it and its attachments. They are rebuilt only when the outfit changes."""
+        if self._batches is None or self._batches[0] is not self.context.outfits.options:
+            rows = self._part_rows()
+
+            def posed() -> list[PartRows]:
+                self._ensure_posed()
+                return rows
+
+            self._batches = (
+                self.context.outfits.options,
+                [Batch(each, posed) for each in self.context.outfits.geometry(self.outfit)],
+            )
+        return list(self._batches[1])
+
+    def bounds(self) -> Doubles:
+        """Return the (2, 3) box that is tight around the faces that show now; zeros if none does."""
+        posed = ((batch.positions, batch.ranges) for batch in self.batches)
+        return box_of(
+            np.array([box_of(positions[span.vertices]) for positions, spans in posed for span in spans])
+        )
+
+    @property
+    def shadow(self) -> bool:
+        """Whether it casts a shadow. It can be set, though `DisableShadow` overrules that."""
+        return self._shadow and self.model.definition.shadow
+
+    @shadow.setter
+    def shadow(self, value: bool) -> None:
+        self._shadow = switch(value, "shadow")
+
     def look(self, direction: float) -> None:
         """Look in one of the engine's directions, in degrees. From then on, they decide `facing`."""
-        direction = number(direction, "direction")
-        self._steer(lambda overlay: overlay.set_look(direction), copy.copy(self._overlay))
+        self._steer(replace(self._directions(), deferred_look=180 - number(direction, "direction")))
 
     def move(
         self,
@@ -145,32 +241,52 @@ class Instance(Animator):
     ) -> None:
         """Head in one of the engine's directions, at a speed; 0 stops. `None` leaves a value as it is.
 
-        The legs walk, run and turn only while the pose is a `standing` one, as it is at first.
+        Without `smooth` it turns at once. The legs walk, run and turn only while the pose is a `standing`
+        one, as it is at first.
         """
-        direction = None if direction is None else number(direction, "direction")
-        speed = None if speed is None else number(speed, "speed", 0)
-        smooth, standing = (
+        locomotion = replace(self._directions())
+        locomotion.set_move(
+            None if direction is None else number(direction, "direction"),
+            None if speed is None else number(speed, "speed", 0),
             switch(smooth, "smooth"),
             None if standing is None else switch(standing, "standing"),
         )
-        self._steer(
-            lambda overlay: overlay.set_move(direction, speed, smooth, standing), copy.copy(self._overlay)
-        )
+        self._steer(locomotion)
 
     @property
     def look_angle(self) -> float:
         """Where it looks, measured as `facing` is."""
-        return self._overlay.look if self._overlay else self.facing
+        return self._locomotion.look if self._locomotion else self.facing
 
     def frame_rectangle(self) -> sprite_rects.Rectangle:
-        """The sprite frame that holds it at every facing, from baked boxes and with no skinning."""
+        """Return the sprite frame that holds it at every facing, from baked boxes and with no skinning."""
         return sprite_rects.frame_rectangle(self)
 
     def view_rectangle(self) -> sprite_rects.Rectangle:
-        """The part of the screen in which the engine takes clicks on it."""
+        """Return the part of the screen in which the engine takes clicks on it."""
         return sprite_rects.view_rectangle(self)
 
-    def _resolve(self, pair: Pair) -> Pair:
+    @property
+    def steered(self) -> bool:
+        """Whether `look` or `move` has been called."""
+        return self._locomotion is not None
+
+    def playing(self) -> Iterator[Playing]:
+        """Yield the timing of what it and its attachments play."""
+        return requests.playing(self._part_rows(), self.context.speed)
+
+    def copy(self) -> Self:
+        """Return a copy of it and of all that is joined to it, with no callbacks and no `substitute`."""
+        other = super().copy()
+        other.substitute, other._markers, other._outbox = None, [], Outbox()
+        other._worn, other._particles, other._batches = {(): other}, {}, None
+        for path, part in list(self._worn.items())[1:]:
+            other._worn[path] = part._copy(other._worn[path[:-1]])
+        other._find_particles()
+        other._locomotion = self._locomotion and replace(self._locomotion, mixer=other.mixer)
+        return other
+
+    def _substituted(self, pair: Pair) -> Pair:
         """Ask the hook until a pair is mapped. If none is, the request stays as it was."""
         tried = [pair]
         while self.substitute and self.model.lookup(tried[-1]) is None:
@@ -183,60 +299,69 @@ class Instance(Animator):
             tried.append(next_pair)
         return tried[-1]
 
-    def _request(self, cue: PlayRequest, layers: LayerChoice | None, phase: float) -> bool:
+    def _play(self, request: PlayRequest, layers: LayerChoice | None, phase: float) -> bool:
         chosen = self.outfit.layers if layers is None else resolve_layers(self.context.settings, layers)
-        self._apply(cue, chosen, number(phase, "phase", 0, 1))
-        return cue.request(self.model) is not None
+        self.dress(chosen, request, number(phase, "phase", 0, 1))
+        return request.resolve(self.model) is not None
 
-    def _apply(self, cue: PlayRequest | None, layers: Layers, phase: float | None) -> None:
-        """Dress, and give the cue to every part; or, with no phase, only to those that are new."""
-        outfit = self.context.outfit(self.model, layers, cue and cue.requested, cue and cue.pair)
-        cast = self._build_attachments(outfit)
-        new = [attachment for path, attachment in cast.items() if self._worn.get(path) is not attachment]
-        starts = []
-        if cue:
-            child_cue = cue.for_children()
-            for attachment in new if phase is None else cast.values():
-                if attachment.model.clips and (
-                    request := (cue if attachment is self else child_cue).request(attachment.model)
-                ):
-                    attachment.mixer.tables.prepare(request[0])  # the last thing that can fail
-                    starts.append((attachment.mixer, request))
+    def _wear(self, outfit: Outfit) -> None:
+        """Keep the attachments whose link stays active, unless a file was loaded anew. Make the rest."""
+        worn: dict[LinkPath, Attachment] = {(): self}
+        for part in outfit.parts[1:]:
+            old, parent = self._worn.get(part.path), worn[part.path[:-1]]
+            kept = old and old.model is part.model and old.parent is parent
+            worn[part.path] = old if old and kept else Attachment(self.context, part, parent)
+        if outfit.key != self.outfit.key:
+            self._batches = None
+        self._outfit, self._worn = outfit, worn
+        for part, attachment in zip(outfit.parts, worn.values(), strict=True):
+            attachment.mixer.set_links(ONLY_ROW, part.matrix, part.transform.speed)
+        self._find_particles()
+        self._place()
 
-        restart, before = _RESTART[outfit.parts[0].layers != self.outfit.parts[0].layers], self._particles
-        if outfit is not self.outfit:
-            self._wear(outfit, cast)
-        for rows, request in starts:
-            if phase is None:
-                rows.join(ONLY_ROW, request, self.mixer, ONLY_ROW)
-            else:
-                started = rows.start(ONLY_ROW, request, np.array([phase]), restart)
-                restart = started if rows is self.mixer else restart  # attachments start when it does
-        for attachment in new:
-            if attachment.parent and attachment.link:
-                attachment.parent.mixer.snap(ONLY_ROW, attachment.link.bone)
-        self._cue = cue
-        self._mark_dirty()
-        if self._overlay:
-            self._steer(Locomotion.refresh, self._overlay)
-        if self._outbox.listeners:
-            self._outbox.announce(differences(before, self._particles))
+    def _find_particles(self) -> None:
+        old, self._particles = self._particles, {}
+        for part in self.outfit.parts:
+            for index in part.particles:
+                path, link = (*part.path, index), part.model.definition.links[index]
+                self._particles[path] = old.get(path) or Particle(link, self._worn[part.path])
+
+    def _part_rows(self) -> list[PartRows]:
+        return [PartRows(part.mixer, ONLY_ROW) for part in self._worn.values()]
 
     def _update(self, seconds: float, outbox: Outbox) -> None:
-        if self._overlay:
-            self._steer(lambda overlay: overlay.step(seconds, self.context.speed), self._overlay)
-        self._pose(seconds * self.context.speed)
+        if locomotion := self._locomotion:
+            locomotion.step(seconds)
+            self._face(locomotion)
+        self._step(seconds * self.context.speed)
         if self._markers:
             outbox.due += [(marker, ()) for marker, _ in passed(self._markers, self.mixer)]
+        if locomotion and locomotion.turn_has_ended:
+            self._steer(locomotion)
         for other in self.joined:
             other._update(seconds, outbox)
 
-    def _steer(self, change: Callable[[Locomotion], None], overlay: Locomotion | None) -> None:
-        """Change an overlay, and then adopt it. Given a copy, a hook that fails leaves no trace."""
-        overlay = overlay or Locomotion(self.mixer, self.context.settings.engine, self._resolve)
-        change(overlay)
-        self._overlay = overlay
-        if overlay.facing % 360 != self._facing:
-            self.facing = overlay.facing % 360
-        self._twists = overlay.twists
-        self._apply_turns()
+    def _step(self, seconds: float) -> None:
+        if self.host:
+            self.host._ensure_posed()
+        for part in self._worn.values():
+            part.mixer.step(seconds)
+        self._dirty = False
+
+    def _ensure_posed(self) -> None:
+        if self._dirty:
+            self._step(0.0)
+
+    def _directions(self) -> Locomotion:
+        return self._locomotion or Locomotion.begin(self.mixer, self.context.settings.engine)
+
+    def _steer(self, locomotion: Locomotion) -> None:
+        """Put some directions into effect, and then adopt them, so that a failing hook leaves no trace."""
+        locomotion.refresh(self._substituted)
+        self._locomotion = locomotion
+        self._face(locomotion)
+
+    def _face(self, locomotion: Locomotion) -> None:
+        if locomotion.facing != self.facing:
+            self.facing = locomotion.facing
+        self._mark_dirty()

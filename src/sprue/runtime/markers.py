@@ -8,13 +8,13 @@ from sprue.core import enums
 from sprue.core.arguments import number
 from sprue.core.arrays import Array
 from sprue.core.settings import Settings
-from sprue.kernels.clock import NO_CLIP, passing
+from sprue.kernels.clock import NO_CLIP
 from sprue.model import Model
 from sprue.runtime.events import Listener
 
 
 class Marker(Listener):
-    """A state or action of 0, which is the engine's `None`, matches any, and so does `NO_CLIP`."""
+    """A callback at a phase of matching requests. A state or action of 0, or no clip, matches any."""
 
     def __init__(
         self,
@@ -32,11 +32,8 @@ class Marker(Listener):
         self.clip = NO_CLIP if clip is None else model.clip_named(clip)
 
 
-def passed(markers: list[Marker], rows: Mixer) -> Iterator[tuple[Marker, Array]]:
-    """The markers that the last step passed, each with the rows on which it did."""
+def passed(markers: list[Marker], mixer: Mixer) -> Iterator[tuple[Marker, Array]]:
+    """Yield the markers that the last step passed, each with the rows on which it did."""
     for marker in markers:
-        which = passing(
-            rows.state, rows.tables.durations, marker.at, marker.state, marker.action, marker.clip
-        )
-        if len(which):
-            yield marker, which
+        if len(rows := mixer.passing(marker.at, marker.state, marker.action, marker.clip)):
+            yield marker, rows

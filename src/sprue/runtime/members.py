@@ -1,5 +1,6 @@
 """Who is in a crowd, where they stand, and what they have been asked to wear and play."""
 
+import copy
 import reprlib
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -10,55 +11,57 @@ from sprue.core.arguments import array_of
 from sprue.core.arrays import Array
 from sprue.core.errors import SprueError
 from sprue.core.layers import Layers
+from sprue.kernels.place import UNPLACED
 from sprue.outfit.compose import Outfit
 from sprue.runtime.request import PlayRequest
 
-MEMBER = np.dtype(
-    [
-        ("look", np.int32),
-        ("position", np.float32, (3,)),
-        *((name, np.float32) for name in ("facing", "tilt", "scale")),
-    ]
-)
-
 
 class Look(NamedTuple):
-    """The layers and the last request of any number of members, and the outfit that they make."""
+    """The layers and the last request of any number of members, and the outfit that those make."""
 
     layers: Layers
-    cue: PlayRequest | None
+    request: PlayRequest | None
     outfit: Outfit
 
 
 class MemberTable:
-    """Members in the order of their ids. An id is never given out twice."""
+    """The members in the order of their ids. A member's *place* is its index in these arrays."""
 
     def __init__(self) -> None:
         self.ids: Array = np.zeros(0, np.int64)
-        self.members: Array = np.zeros(0, MEMBER)
+        self.placements: Array = UNPLACED[:0]
         self.removals = 0
         """How often members have been removed."""
         self._next_id = 0
+        self._look_numbers: Array = np.zeros(0, np.int32)
         self._looks: list[Look] = []
         self._numbers: dict[tuple[Layers, PlayRequest | None], int] = {}
 
+    def copy(self) -> "MemberTable":
+        """Return an independent table of the same members."""
+        other = copy.copy(self)
+        vars(other).update({name: copy.copy(value) for name, value in vars(self).items()})
+        return other
+
     def add(self, count: int, look: Look) -> Array:
-        """Returns the new members' places."""
-        places = len(self.ids) + np.arange(count)
-        self.ids = np.concatenate([self.ids, self._next_id + np.arange(count)])
-        self.members = np.concatenate([self.members, np.zeros(count, MEMBER)])
-        self.members["scale"][places] = 1
+        """Add members, and return their ids. An id is never given out twice."""
+        ids = self._next_id + np.arange(count)
+        self.ids = np.concatenate([self.ids, ids])
+        self.placements = np.concatenate([self.placements, UNPLACED.repeat(count)])
+        self._look_numbers = np.concatenate([self._look_numbers, np.zeros(count, np.int32)])
         self._next_id += count
-        self.assign([(places, look)])
-        return places
+        self.assign([(np.arange(len(self.ids) - count, len(self.ids)), look)])
+        return ids
 
     def remove(self, places: Array) -> None:
-        """The others keep their order."""
-        self.ids, self.members = np.delete(self.ids, places), np.delete(self.members, places)
+        """Remove the members at some places. The others keep their order."""
+        self.ids, self.placements, self._look_numbers = (
+            np.delete(column, places) for column in (self.ids, self.placements, self._look_numbers)
+        )
         self.removals += 1
 
     def places(self, which: Any, *, repeats: bool = False) -> Array:
-        """Where some ids are. `None` is everyone."""
+        """Check a caller's ids, and return their places. `None` is everyone."""
         if which is None:
             return np.arange(len(self.ids))
         unordered = isinstance(which, set | frozenset)
@@ -80,11 +83,19 @@ class MemberTable:
         return places
 
     def by_look(self, places: Array) -> Iterator[tuple[Array, Look]]:
-        """Splits members by their look. Yields indices into `places`."""
-        numbers = self.members["look"][places]
+        """Split some members by their look. Yields each look with its wearers' indices into `places`."""
+        numbers = self._look_numbers[places]
         order = np.argsort(numbers, kind="stable")
         for same in np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1) if len(places) else ():
             yield same, self._looks[numbers[same[0]]]
+
+    def by_outfit(self, places: Array) -> list[tuple[Array, Outfit]]:
+        """Split some members by their outfit, in the order of first wearers, with indices into `places`."""
+        wearers: dict[object, tuple[Outfit, list[Array]]] = {}
+        for same, look in self.by_look(places):
+            wearers.setdefault(look.outfit.key, (look.outfit, []))[1].append(same)
+        found = [(np.sort(np.concatenate(runs)), outfit) for outfit, runs in wearers.values()]
+        return sorted(found, key=lambda item: int(item[0][0]))
 
     def assign(self, looks: list[tuple[Array, Look]]) -> None:
         """Give looks to the members at some places."""
@@ -92,8 +103,8 @@ class MemberTable:
             if look[:2] not in self._numbers:
                 self._numbers[look[:2]] = len(self._looks)
                 self._looks.append(look)
-            self.members["look"][places] = self._numbers[look[:2]]
+            self._look_numbers[places] = self._numbers[look[:2]]
         if len(self._looks) > 2 * len(self.ids) + 64:
-            used, self.members["look"] = np.unique(self.members["look"], return_inverse=True)
+            used, self._look_numbers[:] = np.unique(self._look_numbers, return_inverse=True)
             self._looks = [self._looks[number] for number in used]
             self._numbers = {look[:2]: number for number, look in enumerate(self._looks)}

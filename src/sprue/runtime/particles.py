@@ -8,7 +8,7 @@ import numpy as np
 from sprue.assets.transforms import translation
 from sprue.core.arrays import Floats
 from sprue.model import Link
-from sprue.outfit.compose import LinkPath
+from sprue.outfit.compose import LinkPath, Outfit
 from sprue.runtime.attachment import Attachment
 
 ParticleEvent = Literal["created", "removed"]
@@ -30,7 +30,7 @@ class Particle:
 
     @property
     def matrix(self) -> Floats:
-        """(4, 4): where it is now."""
+        """(4, 4): where the emitter is now."""
         return on_bone(self.link, self._attachment.joint(self.bone))
 
     def yaw(self, look: float) -> float:
@@ -41,11 +41,17 @@ class Particle:
 def differences(
     before: Mapping[LinkPath, Value], after: Mapping[LinkPath, Value]
 ) -> Iterator[tuple[ParticleEvent, Value]]:
-    """Between the particles of two outfits: first those that go, then those that come."""
+    """Yield the events between the particles of two outfits: first those that go, then those that come."""
     yield from (("removed", particle) for path, particle in before.items() if path not in after)
     yield from (("created", particle) for path, particle in after.items() if path not in before)
 
 
 def on_bone(link: Link, joints: Floats) -> Floats:
-    """(..., 4, 4) joints to emitters. Unlike a model's, a particle's `MoveZ` is not negated."""
+    """The (..., 4, 4) emitters on some joints. Unlike a model's, a particle's `MoveZ` is not negated."""
     return joints @ translation(*link.move).astype(np.float32)
+
+
+def particle_names(outfit: Outfit | None) -> dict[LinkPath, str]:
+    """The particle system of each active `AttachParticles` of an outfit."""
+    parts = outfit.parts if outfit else ()
+    return {(*part.path, i): part.model.definition.links[i].child for part in parts for i in part.particles}

@@ -1,73 +1,138 @@
-"""A request to play something, as it passes from a model to its attachments."""
+"""A request to play something, and the one way in which it reaches the parts of instances and of crowds."""
 
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+import numpy as np
+
+from sprue.animation.mixer import Mixer
 from sprue.core import enums
 from sprue.core.arguments import number, switch
+from sprue.core.arrays import Array, Doubles
+from sprue.core.layers import Layers
 from sprue.core.settings import Settings
-from sprue.kernels.clock import FROZEN, NO_PAIR, NO_ROTATE, ONCE, REVERSED, Request
-from sprue.model import Model, Pair
+from sprue.kernels.clock import FROZEN, NO_PAIR, NO_ROTATE, ONCE, REVERSED, ClipRequest
+from sprue.model import AnimationKey, Model, Pair
+from sprue.outfit.compose import Outfit, Part
+from sprue.runtime.context import Context
 
 
 class PlayRequest(NamedTuple):
-    """A pair or the name of a clip, with its options. Each model looks it up in its own tables."""
+    """A pair or the name of a clip, with the options of `play`. Each model looks it up for itself."""
 
-    target: Pair | str
-    flags: int = 0
+    target: AnimationKey
     fade: float = 0.0
+    once: bool = False
+    freeze: bool = False
+    no_rotate: bool = False
     requested: Pair | None = None
-    """The pair that was asked for, which the substitution hook may have changed into `target`."""
+    """The pair that was asked for, if the substitution hook has changed it into `target`."""
 
     @property
     def pair(self) -> Pair | None:
-        """The target, unless that is a name."""
+        """The target, unless that is the name of a clip."""
         return None if isinstance(self.target, str) else self.target
 
-    @property
-    def once(self) -> bool:
-        """Whether it stops at its end."""
-        return bool(self.flags & ONCE)
+    def resolve(self, model: Model, *, top: bool = True) -> ClipRequest | None:
+        """What the request means to a model, or `None` if that has no such animation.
 
-    @property
-    def freeze(self) -> bool:
-        """Whether it holds its start."""
-        return bool(self.flags & FROZEN)
-
-    def for_children(self) -> "PlayRequest":
-        """They never hear of a pair that was substituted."""
-        return PlayRequest(self.target, self.flags, self.fade)
-
-    def request(self, model: Model) -> Request | None:
-        """What the cue means to a model, or `None` if it has no such animation."""
-        if isinstance(self.target, str):
-            clip = model.find_clip(self.target)
-            if clip is None:
-                return None
-            return clip, self.flags, *NO_PAIR, float(model.clips[clip].duration), 1.0, self.fade
-        anim = model.lookup(self.target)
-        if anim is None:
+        Only the `top` model hears of a pair that was substituted.
+        """
+        if (animation := model.animation(self.target)) is None:
             return None
-        clip, flags = model.clip_index[anim.clip], self.flags | (REVERSED if anim.reversed else 0)
-        state, action = self.requested or self.target
-        return clip, flags, state, action, float(model.clips[clip].duration), float(anim.speed), self.fade
+        clip, speed, backwards = animation
+        flags = ONCE * self.once | FROZEN * self.freeze | NO_ROTATE * self.no_rotate | REVERSED * backwards
+        state, action = (top and self.requested) or self.pair or NO_PAIR
+        return ClipRequest(
+            clip, flags, state, action, float(model.clips[clip].duration), float(speed), self.fade
+        )
+
+
+class Playing(NamedTuple):
+    """The timing of what one part plays, in seconds of `update`."""
+
+    cycle: float
+    """How long its clip takes; 0 if it stands still."""
+    fade: float
+    once: bool
+    leads: bool
+    """Whether the part is a top model, and not an attachment."""
+
+
+class PartRows(NamedTuple):
+    """The rows that one part has, among some k wearers."""
+
+    mixer: Mixer
+    rows: Array
+    wearers: Array | slice = slice(None)
+    """Which of the k wearers have the part."""
 
 
 def make_request(
     settings: Settings,
-    target: Pair | str,
+    target: AnimationKey,
     fade: float | None,
     once: bool,
     freeze: bool,
     no_rotate: bool = False,
 ) -> PlayRequest:
-    """From a caller's options."""
+    """Check a caller's options, and fill in the configured fade."""
     seconds = settings.engine.smooth_time_ms / 1000 if fade is None else number(fade, "fade", 0)
-    flags = ONCE * switch(once, "once") | FROZEN * switch(freeze, "freeze")
-    flags |= NO_ROTATE * switch(no_rotate, "no_rotate")
-    return PlayRequest(target, flags, 0.0 if freeze else seconds)
+    once, freeze = switch(once, "once"), switch(freeze, "freeze")
+    return PlayRequest(target, 0.0 if freeze else seconds, once, freeze, switch(no_rotate, "no_rotate"))
 
 
 def pair_of(settings: Settings, state: str | int, action: str | int) -> Pair:
-    """From names or numbers."""
+    """Return the numbers of a state and an action, which may be names or numbers."""
     known = settings.enums
     return enums.value_of(known, enums.STATE, state), enums.value_of(known, enums.ACTION, action)
+
+
+def prepare(context: Context, model: Model, layers: Layers, request: PlayRequest | None) -> Outfit:
+    """Compose the outfit of a request, and pack its clips. All that can fail does so here."""
+    pair = request and request.pair
+    outfit = context.outfits.outfit(model, layers, (request and request.requested) or pair, pair)
+    for part in outfit.parts:
+        rig = context.packed_rig(part.model)
+        if request and part.model.clips and (clip := request.resolve(part.model)):
+            rig.clips.prepare(clip.clip)
+    return outfit
+
+
+def start(parts: Iterable[PartRows], request: PlayRequest, phases: Doubles, restart: Array) -> None:
+    """Start a request on k wearers, whose top model comes first. Attachments start whenever that does.
+
+    `phases` and `restart` are (k,). A wearer that loops this very request goes on, unless it must `restart`.
+    """
+    for index, (mixer, rows, wearers) in enumerate(parts):
+        if mixer.model.clips and len(rows) and (clip := request.resolve(mixer.model, top=not index)):
+            started = mixer.play(rows, clip, phases[wearers], restart[wearers])
+            restart = restart if index else started
+
+
+def start_new_part(
+    part: Part, own: PartRows, parent: PartRows, top: PartRows, running: PlayRequest | None
+) -> None:
+    """Let a new part join the `running` request in step, and snap the joint that carries it."""
+    if running and (clip := running.resolve(part.model, top=False)):
+        own.mixer.join(own.rows, clip, top.mixer, top.rows)
+    parent.mixer.snap(parent.rows, part.link.bone if part.link else "")
+
+
+def seek(parts: list[PartRows], seconds: Doubles) -> None:
+    """Move k wearers to (k,) seconds of their top model's clip. Attachments keep in step."""
+    top_rates = parts[0].mixer.authored_rates(parts[0].rows)
+    for mixer, rows, wearers in parts:
+        mixer.seek(rows, np.asarray(seconds[wearers] * (mixer.authored_rates(rows) / top_rates[wearers])))
+
+
+def playing(parts: Iterable[PartRows], speed: float) -> Iterator[Playing]:
+    """Yield each distinct thing that the parts of some wearers play. `speed` is the library's."""
+    for index, (mixer, rows, _) in enumerate(parts):
+        rates, flags = mixer.authored_rates(rows) * mixer.speeds(rows) * speed, mixer.flags(rows)
+        rates[rates == 0] = np.inf
+        cycles, fades = mixer.durations(rows) * (flags & FROZEN == 0) / rates, mixer.fades(rows) / rates
+        for cycle, fade, once in {
+            *zip(cycles.tolist(), fades.tolist(), (flags & ONCE).tolist(), strict=True)
+        }:
+            yield Playing(cycle, fade, bool(once), leads=not index)

@@ -135,7 +135,7 @@ class Fitter:
         self._dragged = fields
         if (chosen := self._chosen()) and self._viewer.preview:
             member, fitting = chosen
-            member.attachment.mixer.state["base"] = fitting.transform(fields).matrix.ravel()
+            member.attachment.preview_link(fitting.transform(fields).matrix)
             self._viewer.preview.top.update(0)
 
     def _edit(self, label: str, fields: Mapping[str, float | str]) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sprue.animation.mixer import ONLY_ROW
 from sprue.api.render import stand_upright
 from sprue.api.target import Target
 from sprue.core.enums import ACTION, BUILT_IN, pair_name
@@ -128,7 +127,7 @@ class Preview:
     @property
     def is_animated(self) -> bool:
         """Whether time would change the picture."""
-        return len(self.top.mixer.legs) > 0 or any(
+        return any(track.weight for track in self.top.snapshot().tracks[1:]) or any(
             player.request and not player.request.freeze and attachment.duration and not attachment.finished
             for player in self.players.values()
             for attachment in player.parts
@@ -153,4 +152,4 @@ class Preview:
 
 def _progress(instance: Instance) -> float:
     """Unlike `Instance.time`, this runs forwards in a reversed clip."""
-    return float(instance.mixer.phases(ONLY_ROW)[0]) * instance.duration
+    return instance.phase * instance.duration

@@ -4,18 +4,20 @@ They hold for every facing. Pixels count from the model's position, with y downw
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from sprue.assets.transforms import box_corners, transform_points
+from sprue.animation.state import MixerState
+from sprue.assets.transforms import box_corners, rotation, transform_points
 from sprue.core.arrays import Array, Doubles
 from sprue.core.errors import LimitError
 from sprue.core.settings import Engine
-from sprue.kernels.clock import NO_CLIP, SLACK
+from sprue.kernels.clock import SLACK
+from sprue.model import Model
 from sprue.model.links import Transform
-from sprue.runtime.figure import Figure
-from sprue.runtime.placement import root_matrices
+from sprue.outfit.compose import Outfit
+from sprue.runtime.context import Context
 
 PADDING = 2
 SIZE_STEP = 16
@@ -23,12 +25,14 @@ LARGEST_FRAME = 2048
 _VIEW_DEPTH = 8
 """Pixels. A view rectangle reaches at least so far below the origin."""
 
-_SHADOW_DROP = 0.79054 * np.array([0, 0.90108, 0.43366])
+SHADOW_DROP, SHADOW_UP = 0.79054, (0.0, 0.90108, 0.43366)
+"""The engine's shadow: a point drops by this part of its height, measured along this tilted direction."""
+_SHADOW_DROP = SHADOW_DROP * np.array(SHADOW_UP)
 """How far a point's shadow lies below it, for each unit that the point is from the model's origin."""
 
 
 class Rectangle(NamedTuple):
-    """In pixels. The model's position is at (−left, −top) within it."""
+    """A rectangle in pixels. The model's position is at (−left, −top) within it."""
 
     left: int
     top: int
@@ -36,31 +40,47 @@ class Rectangle(NamedTuple):
     height: int
 
 
-def tight_rectangle(figure: Figure) -> Rectangle:
-    """Around the clips that play, the attachments and the shadow."""
-    bounds, clips = figure.context.resources.bounds(figure.model), _active_clips(figure)
-    links = [part.path[0] for part in figure.outfit.parts if len(part.path) == 1]
+class Wearer(Protocol):
+    """What these functions read of an `Instance`."""
+
+    context: Context
+
+    @property
+    def model(self) -> Model: ...
+    @property
+    def outfit(self) -> Outfit: ...
+    @property
+    def scale(self) -> float: ...
+    @property
+    def shadow(self) -> bool: ...
+    def snapshot(self) -> MixerState: ...
+
+
+def tight_rectangle(wearer: Wearer) -> Rectangle:
+    """The rectangle around the clips that play, the attachments and the shadow."""
+    bounds, clips = wearer.context.resources.bounds(wearer.model), _active_clips(wearer)
+    links = [part.path[0] for part in wearer.outfit.parts if len(part.path) == 1]
     boxes = [bounds.link(link, clip) for link in links for clip in clips] or [*map(bounds.link, links)]
-    boxes += _active_boxes(figure)
-    return padded(_extent(figure, boxes, figure.shadow))
+    boxes += _active_boxes(wearer)
+    return padded(_extent(wearer, boxes, wearer.shadow))
 
 
-def frame_rectangle(figure: Figure) -> Rectangle:
+def frame_rectangle(wearer: Wearer) -> Rectangle:
     """The tight rectangle, with its sides rounded up to multiples of 16."""
-    left, top, width, height = tight_rectangle(figure)
+    left, top, width, height = tight_rectangle(wearer)
     width, height = (-(-side // SIZE_STEP) * SIZE_STEP for side in (width, height))
     if max(width, height) > LARGEST_FRAME:
         raise LimitError(
-            f"{figure.model.path} needs a frame of {width}×{height} pixels; the limit is {LARGEST_FRAME}",
+            f"{wearer.model.path} needs a frame of {width}×{height} pixels; the limit is {LARGEST_FRAME}",
             "scale it down: one unit should be about a metre",
         )
     return Rectangle(left, top, width, height)
 
 
-def view_rectangle(figure: Figure) -> Rectangle:
-    """Where it can be clicked: around the idle clip, or around the playing one if that is lower."""
-    view = _extent(figure, [figure.context.resources.bounds(figure.model).view], False)
-    active = _extent(figure, _active_boxes(figure), False)
+def view_rectangle(wearer: Wearer) -> Rectangle:
+    """The rectangle that takes clicks: around the idle clip, or around the playing one if that is lower."""
+    view = _extent(wearer, [wearer.context.resources.bounds(wearer.model).view], False)
+    active = _extent(wearer, _active_boxes(wearer), False)
     left, top, width, height = padded(active if active[0, 1] > view[0, 1] else view)
     return Rectangle(left, top, width, max(height, _VIEW_DEPTH - top))
 
@@ -79,10 +99,18 @@ def swept_extent(points: Array, transform: Transform, scale: float, engine: Engi
     return np.array([(centre - reach).min(0), (centre + reach).max(0)])
 
 
-def _extent(figure: Figure, boxes: list[Doubles], shadow: bool) -> Doubles:
+def root_matrices(transform: Transform, position: Any, facing: Any, tilt: Any, scale: Any) -> Doubles:
+    """(..., 4, 4): `position · T · Rx(tilt) · Ry(facing) · R · scale · S`, so `Move` does not turn."""
+    matrices = rotation(0, tilt) @ rotation(1, facing) @ (transform.rotation @ transform.scale)
+    matrices[..., :3, :3] *= np.asarray(scale)[..., None, None]
+    matrices[..., :3, 3] = transform.translation[:3, 3] + position
+    return matrices
+
+
+def _extent(wearer: Wearer, boxes: list[Doubles], shadow: bool) -> Doubles:
     corners = box_corners(np.array(boxes)).reshape(-1, 3)
     return swept_extent(
-        corners, figure.outfit.parts[0].transform, figure.scale, figure.context.settings.engine, shadow
+        corners, wearer.outfit.parts[0].transform, wearer.scale, wearer.context.settings.engine, shadow
     )
 
 
@@ -93,16 +121,12 @@ def padded(extent: Doubles) -> Rectangle:
     return Rectangle(left, top, right - left, bottom - top)
 
 
-def _active_clips(figure: Figure) -> list[int]:
-    row = figure.mixer.state[0]
-    clips = [
-        row["clip"],
-        *([row["old_clip"]] if row["faded"] + SLACK < row["fade"] else []),
-        *figure.mixer.legs["clip"],
-    ]
-    return [int(clip) for clip in clips if clip != NO_CLIP]
+def _active_clips(wearer: Wearer) -> list[int]:
+    tracks = [track for track in wearer.snapshot().tracks if track.weight]
+    playheads = [t.current for t in tracks] + [t.outgoing for t in tracks if t.faded + SLACK < t.fade]
+    return [wearer.model.clip_named(playhead.clip) for playhead in playheads if playhead]
 
 
-def _active_boxes(figure: Figure) -> list[Doubles]:
-    bounds = figure.context.resources.bounds(figure.model)
-    return [bounds.clip(clip) for clip in _active_clips(figure)] or [bounds.aggregate]
+def _active_boxes(wearer: Wearer) -> list[Doubles]:
+    bounds = wearer.context.resources.bounds(wearer.model)
+    return [bounds.clip(clip) for clip in _active_clips(wearer)] or [bounds.aggregate]

@@ -1,0 +1,94 @@
+"""A model's clips and masks, laid out for the pose kernel. Each is added when it is first used."""
+
+import threading
+
+import numpy as np
+
+from sprue.assets import ChannelPath
+from sprue.assets.transforms import IDENTITY_TRS
+from sprue.clipops.resample import resample
+from sprue.core.arrays import Array, Doubles, Floats, aligned
+from sprue.kernels.clock import NO_CLIP
+from sprue.kernels.sample import TABLE, Clips
+from sprue.kernels.simd import LANES
+from sprue.model import Model
+
+Mask = tuple[tuple[str, float], ...]
+"""Joints by name, each with a weight from 0 to 1. A joint that is not named has 0."""
+EVERY_JOINT = 0
+"""The number of the mask that gives every joint a weight of 1."""
+
+_GROWING = threading.Lock()
+"""Crowds on separate threads share clips. Those only grow, so reading them needs no lock."""
+
+
+class PackedClips:
+    """The clips of one model, on the `joints` that any of them moves."""
+
+    def __init__(self, model: Model, joints: Array) -> None:
+        self._model, self.joints = model, joints
+        self.blocks = -(-len(joints) // LANES)
+        self.durations = np.array([*(clip.duration for clip in model.clips), 0.0])
+        """The seconds of each clip. The last is what `NO_CLIP` selects."""
+        self.arrays = Clips(np.zeros(len(self.durations), TABLE), np.zeros(0), aligned(0))
+        self.masks: dict[int, Mask] = {}
+        """The masks that have been added, by their numbers."""
+        self._ready: set[int] = set()
+        self._used = 0
+        if model.clips:
+            self._append(np.ones(self.blocks * LANES))  # EVERY_JOINT
+            self._add(NO_CLIP, joints[:0], np.array([0.0, 1.0]), np.array([model.rig.trs] * 2))
+
+    def prepare(self, clip: int) -> None:
+        """Make one of `Model.clips` playable, or raise a `LimitError` if it is too long."""
+        if clip != NO_CLIP and clip not in self._ready:
+            model, source = self._model, self._model.clips[clip]
+            times, trs = resample(
+                source, model.rig, interpolate=model.definition.interpolate, name=model.path
+            )
+            with _GROWING:
+                if clip not in self._ready:
+                    self._add(clip, source.joints, times, trs)
+
+    def mask_number(self, mask: Mask | None) -> int:
+        """The number by which a track refers to a mask. Names that the rig lacks count for nothing."""
+        if mask is None or not self._model.clips:
+            return EVERY_JOINT
+        with _GROWING:
+            number = next((number for number, known in self.masks.items() if known == mask), None)
+            if number is None:
+                by_joint = {self._model.rig.index.get(name): weight for name, weight in mask}
+                number = self._append(self._in_lanes([by_joint.get(joint, 0) for joint in self.joints]))
+                self.masks[number] = mask
+        return number
+
+    def _add(self, clip: int, animated: Array, times: Doubles, trs: Doubles) -> None:
+        parts = [self._frames(trs[:, self.joints], path) for path in ChannelPath]
+        starts = [self._append(values) for values in (self._in_lanes(np.isin(self.joints, animated)), *parts)]
+        strides = [frames[0].size if len(frames) > 1 else 0 for frames in parts]
+        tables, all_times, _ = self.arrays
+        tables[clip] = self.durations[clip], len(times), len(all_times), starts[0], starts[1:], strides
+        self.arrays = self.arrays._replace(times=np.concatenate([all_times, times]))
+        self._ready.add(clip)
+
+    def _in_lanes(self, values: Array | list[float]) -> Array:
+        return np.append(values, np.zeros(self.blocks * LANES - len(values)))
+
+    def _frames(self, trs: Doubles, path: ChannelPath) -> Floats:
+        """(F or 1, blocks, channels, 16): one part of the (F, joints, 10) `trs`."""
+        lanes = np.tile(np.array(IDENTITY_TRS[path.columns], np.float32), (len(trs), self.blocks * LANES, 1))
+        lanes[:, : trs.shape[1]] = trs[..., path.columns]
+        # Exporters leave noise in the last bits of channels that do not move.
+        if (np.abs(lanes - lanes[0]) <= 2e-6 * np.abs(lanes[0]).max(-1, keepdims=True)).all():
+            lanes = lanes[:1]
+        return lanes.reshape(len(lanes), self.blocks, LANES, lanes.shape[2]).swapaxes(2, 3)
+
+    def _append(self, values: Array) -> int:
+        """Add values to the keys, and return where they start."""
+        start, self._used = self._used, self._used + values.size
+        if self._used > len(self.arrays.keys):
+            keys = aligned(self._used * 3 // 2)
+            keys[:start] = self.arrays.keys[:start]
+            self.arrays = self.arrays._replace(keys=keys)
+        self.arrays.keys[start : self._used] = values.ravel()
+        return start

@@ -1,0 +1,112 @@
+"""From the TRS of each joint to its local matrix, and from local matrices to the model's space."""
+
+from typing import Any
+
+import numpy as np
+
+from sprue.core.arrays import Doubles, Floats, Ints
+from sprue.kernels.blend import dot
+from sprue.kernels.jit import helper
+from sprue.kernels.matrix import times, transpose_quads
+from sprue.kernels.sample import Pose
+from sprue.kernels.simd import LANES, Vector, lane, load, store
+
+LOCAL_ROW = 4 * LANES
+LOCAL_BLOCK = 3 * LOCAL_ROW
+"""Local matrices lie as the transposition leaves them: a joint's three rows are `LOCAL_ROW` floats apart."""
+
+OVERRIDE = np.dtype([("lane", np.int64), ("twist", np.float64, (4,)), ("turn", np.float64, (4,))])
+"""Makes one joint's local matrix `twist · local · turn`. Both are quaternions, and zeros turn nothing."""
+
+
+def local_offset(place: Any) -> Any:
+    """Where the first row of a lane's local matrix lies."""
+    return place // LANES * LOCAL_BLOCK + place % 4 * LANES + place % LANES // 4 * 4
+
+
+_local_offset = helper(local_offset)
+
+
+@helper
+def compose(trs: Pose, local: Floats, offset: int) -> None:
+    """Write the local matrices of sixteen joints. The rotations may have any length."""
+    tx, ty, tz, x, y, z, w, sx, sy, sz = trs
+    two = 2.0 / dot(trs, trs)
+    x2, y2, z2 = x * two, y * two, z * two
+    xx, yy, zz, xy, xz, yz, wx, wy, wz = (
+        x * x2,
+        y * y2,
+        z * z2,
+        x * y2,
+        x * z2,
+        y * z2,
+        w * x2,
+        w * y2,
+        w * z2,
+    )
+    _store_row(local, offset, sx - (yy + zz) * sx, (xy - wz) * sy, (xz + wy) * sz, tx)
+    _store_row(local, offset + LOCAL_ROW, (xy + wz) * sx, sy - (xx + zz) * sy, (yz - wx) * sz, ty)
+    _store_row(local, offset + 2 * LOCAL_ROW, (xz - wy) * sx, (yz + wx) * sy, sz - (xx + yy) * sz, tz)
+
+
+@helper
+def _store_row(local: Floats, offset: int, a: Vector, b: Vector, c: Vector, d: Vector) -> None:
+    first, second, third, fourth = transpose_quads(a, b, c, d)
+    store(local, offset, first)
+    store(local, offset + LANES, second)
+    store(local, offset + 2 * LANES, third)
+    store(local, offset + 3 * LANES, fourth)
+
+
+@helper
+def copy_local(source: Floats, local: Floats, place: int) -> None:
+    """Copy the local matrix of one lane."""
+    for k in range(12):
+        at = _local_offset(place) + k // 4 * LOCAL_ROW + k % 4
+        local[at] = source[at]
+
+
+@helper
+def apply_override(local: Floats, override: Any, spare: Floats) -> None:
+    """Apply an `OVERRIDE` to its joint's local matrix. `spare` has room for one matrix."""
+    offset = _local_offset(override.lane)
+    _write_rotation(override.twist, spare)
+    twisted = times(load(spare, 0), local, offset, LOCAL_ROW)
+    _write_rotation(override.turn, spare)
+    turned = times(twisted, spare, 0, 4)
+    for k in range(12):
+        local[offset + k // 4 * LOCAL_ROW + k % 4] = lane(turned, k)
+
+
+@helper
+def _write_rotation(quaternion: Doubles, out: Floats) -> None:
+    x, y, z, w = quaternion[0], quaternion[1], quaternion[2], quaternion[3]
+    square = x * x + y * y + z * z + w * w
+    two = 2 / square if square > 1e-30 else 0.0
+    out[0], out[1], out[2] = 1 - two * (y * y + z * z), two * (x * y - z * w), two * (x * z + y * w)
+    out[4], out[5], out[6] = two * (x * y + z * w), 1 - two * (x * x + z * z), two * (y * z - x * w)
+    out[8], out[9], out[10] = two * (x * z - y * w), two * (y * z + x * w), 1 - two * (x * x + y * y)
+    out[3] = out[7] = out[11] = out[12] = out[13] = out[14] = 0
+    out[15] = 1
+
+
+@helper
+def to_model_space(plan: Ints, local: Floats, out: Floats, own: int) -> None:
+    """Multiply local matrices down from the root, which lies in `out` at `own`."""
+    for k in range(len(plan)):
+        above = load(out, own + plan[k, 1] * 16)
+        store(out, own + plan[k, 0] * 16, times(above, local, plan[k, 2], LOCAL_ROW))
+
+
+@helper
+def follow_parent(
+    plan: Ints, local: Floats, out: Floats, own: int, shared: Ints, parents: Floats, parent: int
+) -> None:
+    """As `to_model_space`, but a `shared` joint takes the matrix of the parent's joint."""
+    for k in range(len(plan)):
+        followed = shared[np.uint32(plan[k, 0])]
+        if followed >= 0:
+            matrix = load(parents, parent + followed * 16)
+        else:
+            matrix = times(load(out, own + plan[k, 1] * 16), local, plan[k, 2], LOCAL_ROW)
+        store(out, own + plan[k, 0] * 16, matrix)
