@@ -12,7 +12,7 @@ from sprue.core.diagnostics import Diagnostic, Finding
 from sprue.core.dialects import is_template
 from sprue.fo3d import is_description
 from sprue.fo3d.directives import FIELDS
-from sprue.fo3d.words import Fault
+from sprue.fo3d.words import CodedFinding
 
 Wanted = Callable[[str], bool]
 """Whether the rule with this code is to be run."""
@@ -53,7 +53,9 @@ def check_mesh(context: BakeContext, path: str) -> CheckResult:
     )
 
 
-def _faults(model: ResolvedDescription, uses: dict[str, list[MeshUse]], wanted: Wanted) -> Iterator[Fault]:
+def _faults(
+    model: ResolvedDescription, uses: dict[str, list[MeshUse]], wanted: Wanted
+) -> Iterator[CodedFinding]:
     model.context.meshes.preload(uses)
     yield from (fault for fault in model.description.faults if wanted(fault[0]))
     for code, check in MODEL_RULES:
@@ -64,7 +66,7 @@ def _faults(model: ResolvedDescription, uses: dict[str, list[MeshUse]], wanted: 
         yield from _mesh_faults(model.context, path, kinds, wanted)
 
 
-def _link_faults(model: ResolvedDescription, wanted: Wanted) -> Iterator[Fault]:
+def _link_faults(model: ResolvedDescription, wanted: Wanted) -> Iterator[CodedFinding]:
     """The engine's bake does not check the modifiers of an attached description, so those only warn."""
     severity = model.settings.severity
     plain = [(code, check) for code, check in LINK_RULES if wanted(code)]
@@ -103,7 +105,9 @@ def _uses(model: ResolvedDescription, *, children: bool) -> dict[str, list[MeshU
     return {path: list(kinds) for path, kinds in uses.items()}
 
 
-def _mesh_faults(context: BakeContext, path: str, kinds: list[MeshUse], wanted: Wanted) -> Iterator[Fault]:
+def _mesh_faults(
+    context: BakeContext, path: str, kinds: list[MeshUse], wanted: Wanted
+) -> Iterator[CodedFinding]:
     mesh = context.meshes.get(path)
     if not isinstance(mesh, SourceMesh):
         yield "file-unreadable", unreadable(path, mesh.error)
@@ -119,9 +123,9 @@ def _mesh_faults(context: BakeContext, path: str, kinds: list[MeshUse], wanted: 
                 yield from mesh.faults[code]
 
 
-def _diagnose(context: BakeContext, faults: Iterable[Fault]) -> list[Diagnostic]:
+def _diagnose(context: BakeContext, faults: Iterable[CodedFinding]) -> list[Diagnostic]:
     """Each once. Past the limit on faults, one more says so and no further rule is run."""
-    distinct: dict[Fault, None] = {}
+    distinct: dict[CodedFinding, None] = {}
     for fault in faults:
         distinct[fault] = None
         if len(distinct) > limits.FAULTS.most:

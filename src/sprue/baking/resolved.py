@@ -133,12 +133,14 @@ class ResolvedDescription:
         return owner.mesh if owner else None
 
     @cached_property
-    def painted(self) -> set[tuple[int | None, str]]:
+    def overridden(self) -> set[tuple[int | None, str]]:
         """The slot and the drawables ("" for all) of each `Texture` and `Effect` on its own mesh."""
         own = (
             (link, item) for link in self.links if link.kind in ("default", "root") for item in link.overrides
         )
         return {(item.slot, name) for link, item in own for name in self.selected_on(link, item.mesh)}
+
+    painted = property(lambda self: self.overridden)  # SHIM
 
     def selected_on(self, link: Link, selector: str) -> list[str]:
         """The drawables of a link's target that a selector stands for. One that finds none stays as it is."""

@@ -11,7 +11,7 @@ from sprue.fo3d.arguments import Arguments, Report
 from sprue.fo3d.description import Alias, AnimLine, Description, Speed, Statement
 from sprue.fo3d.link_builder import LinkBuilder
 from sprue.fo3d.numbers import single
-from sprue.fo3d.words import Fault, Word
+from sprue.fo3d.words import CodedFinding, Word
 from sprue.model import LayerOverride, Pair
 
 MODEL_FILE = "ModelFile"
@@ -34,7 +34,11 @@ class Builder(LinkBuilder):
         self._flags: set[str] = set()
 
     def build(
-        self, statements: Iterable[Statement], files: Iterable[str], faults: Iterable[Fault], complete: bool
+        self,
+        statements: Iterable[Statement],
+        files: Iterable[str],
+        faults: Iterable[CodedFinding],
+        complete: bool,
     ) -> Description:
         """The description so far."""
         return Description(

@@ -10,7 +10,7 @@ import msgspec
 from sprue.core.diagnostics import Source
 from sprue.core.tree import suffix
 from sprue.fo3d.directives import Directive
-from sprue.fo3d.words import Fault, Word
+from sprue.fo3d.words import CodedFinding, Word
 from sprue.model import LayerOverride, Link, Pair
 
 SUFFIX = ".fo3d"
@@ -91,7 +91,7 @@ class Description:
     """In the order of reading: an `Include` comes before what it includes. Every word is in one of them."""
     files: frozenset[str]
     """Itself and all that it includes, or tries to."""
-    faults: tuple[Fault, ...]
+    faults: tuple[CodedFinding, ...]
     """What is wrong with the text alone."""
     complete: bool
     """False if some of its text could not be read at all, so that what it lacks means nothing."""

@@ -15,7 +15,7 @@ from sprue.fo3d.builder import Builder
 from sprue.fo3d.description import LEGACY_HINT, Description, Statement
 from sprue.fo3d.directives import DIRECTIVES, FAULTY, Directive
 from sprue.fo3d.numbers import parse_float
-from sprue.fo3d.words import PLACEHOLDER, Fault, Page, Word, misspelling, substitute
+from sprue.fo3d.words import PLACEHOLDER, CodedFinding, Page, Word, misspelling, substitute
 
 _FOLDED = {name.lower(): directive for name, directive in DIRECTIVES.items()}
 _SELECTORS = ("layer", "value")
@@ -60,7 +60,7 @@ class _Run:
         self._arguments = Arguments(path, parser.tree, parser.settings, self._report)
         self._builder = Builder(path, parser.settings, self._arguments, self._report)
         self._statements: list[Statement] = []
-        self._faults: list[Fault] = []
+        self._faults: list[CodedFinding] = []
         self._files = {path}
         self._open: list[str] = []
         self._bytes = self._words = self._includes = 0

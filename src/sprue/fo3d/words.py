@@ -11,7 +11,7 @@ from sprue.core.errors import SprueError
 from sprue.core.text import ODD_SPACE as ODD_SPACE
 from sprue.core.text import ODD_SPACES, Lines, decode
 
-Fault = tuple[str, Finding]
+CodedFinding = tuple[str, Finding]
 """A code of the rule table, and what was found."""
 
 _SPACES = r" \t\r\n\v\f"
@@ -52,7 +52,7 @@ class Page:
         )
         limits.WORDS.check(len(self._spans), path)
         spacing = islice(self._spacing_faults(), limits.FAULTS.most + 1) if strict else ()
-        self.faults: list[Fault] = [*self._encoding_faults(), *spacing]
+        self.faults: list[CodedFinding] = [*self._encoding_faults(), *spacing]
 
     def words(self, included_from: Source | None = None) -> list[Word]:
         """Every word outside comments, in order."""
@@ -74,7 +74,7 @@ class Page:
                 offset, done = start + size(match[0]), last
                 yield match[0], line, first + 1, start, offset
 
-    def _encoding_faults(self) -> Iterator[Fault]:
+    def _encoding_faults(self) -> Iterator[CodedFinding]:
         text = self.lines.text
         wide = text.encoding.startswith(("utf-16", "utf-32"))
         if wide or text.mark:
@@ -82,7 +82,7 @@ class Page:
             message = f"{self.path} {what}, which the engine cannot read"
             yield "text-encoding", Finding(Source(self.path, 1), message, "save it as UTF-8 without a BOM")
 
-    def _spacing_faults(self) -> Iterator[Fault]:
+    def _spacing_faults(self) -> Iterator[CodedFinding]:
         for line, text in enumerate(self.lines.texts, 1):
             if match := ODD_SPACE.search(without_comment(text)):
                 message = f"the engine reads {space_name(match[0])} as part of a word"
@@ -144,3 +144,6 @@ def items(word: Word) -> list[Word]:
             source = Source(whole.file, whole.line, whole.column + first, start, end, whole.included_from)
             found.append(Word(match[0], source, match[0]))
     return found
+
+
+Fault = CodedFinding  # SHIM

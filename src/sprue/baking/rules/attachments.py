@@ -9,8 +9,8 @@ from sprue.baking.rules.registry import rule
 from sprue.baking.source_mesh import SourceMesh
 from sprue.core import limits
 from sprue.core.diagnostics import Finding
+from sprue.core.dialects import is_template
 from sprue.core.settings import Engine
-from sprue.fo3d import is_template
 from sprue.model import Link
 from sprue.model.bounds import padded
 

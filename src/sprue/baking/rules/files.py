@@ -7,9 +7,10 @@ from sprue.baking.lookup import PARTICLE_SOURCES
 from sprue.baking.resolved import ResolvedDescription, child_source
 from sprue.baking.rules.registry import link_rule, rule
 from sprue.core.diagnostics import Finding, Source
+from sprue.core.dialects import is_template
 from sprue.core.errors import SprueError
 from sprue.core.tree import join, suffix
-from sprue.fo3d import LEGACY_HINT, is_template
+from sprue.fo3d import LEGACY_HINT
 from sprue.fo3d.parser import wrong_case
 from sprue.fo3d.words import misspelling
 from sprue.model import Link
