@@ -12,7 +12,7 @@ POWER_ARMOUR = {1: 30, 3: 2, 4: 2, 5: 2, 6: 2, 7: 10, 12: 2}
 
 
 class Result(NamedTuple):
-    """One ratio, with the target that it is held to."""
+    """One row of a benchmark's table."""
 
     work: str
     ratio: float
@@ -23,19 +23,9 @@ class Result(NamedTuple):
     at_least: float | None = None
     at_most: float | None = None
 
-    @property
-    def target(self) -> str:
-        if self.at_least is not None:
-            return f"≥ {self.at_least:g}"
-        return "" if self.at_most is None else f"≤ {self.at_most:g}"
-
-    @property
-    def met(self) -> bool:
-        return (self.at_least or 0) <= self.ratio <= (self.at_most or float("inf"))
-
 
 def race(*contenders: Callable[[], object], rounds: int = 7, calls: int = 1) -> list[float]:
-    """The best seconds per call of each contender. They take turns, so that all meet the same noise."""
+    """Return each contender's best seconds per call. They take turns, so that all meet the same noise."""
     best = [float("inf")] * len(contenders)
     for _ in range(rounds):
         for index, contender in enumerate(contenders):
@@ -54,7 +44,7 @@ def has_avx512() -> bool:
 
 
 def peak_memory() -> int:
-    """The most bytes that this process has had in memory. Only Linux says; elsewhere, what it has now."""
+    """Return this process's peak memory in bytes on Linux, and its present memory elsewhere."""
     status = Path("/proc/self/status")
     if status.exists():
         return int(status.read_text().partition("VmHWM:")[2].split()[0]) * 1024

@@ -5,6 +5,9 @@ import re
 import msgspec
 import pytest
 
+from benchmarks import page as performance
+from benchmarks.chart import chart
+from benchmarks.harness import Result
 from docs.generate import PAGES, current
 from sprue.core.rules import RULES
 from sprue.core.settings import Convert, Engine, LayerNames, ModelLimits, Settings, Sidecar
@@ -55,3 +58,14 @@ def test_every_setting_is_described_with_its_default(section):
     for field in msgspec.structs.fields(section):
         default = rf"` \| {field.default:g} \|" if type(field.default) in (int, float) else r"\b"
         assert re.search(rf"(?m)(^|[`\[]){field.name}{default}", page("project.md")), field.name
+
+
+def test_a_run_of_the_benchmarks_fills_the_performance_page_and_its_chart():
+    results = [Result("posing", 12.345, "faster than Panda3D", "1 ms"), Result("reading", 2500, "the time")]
+    for name in performance.BENCHMARKS:
+        text = performance.with_tables(page("performance.md"), {name: performance.table(results)})
+        assert "| posing | 12.3× faster than Panda3D | 1 ms |\n| reading | 2,500× the time |  |\n" in text, (
+            name
+        )
+        assert ">12.3× Panda3D<" in chart(text) and ">reading<" not in chart(text)
+    assert performance.CHART.read_text("utf-8") == chart(page("performance.md"))
