@@ -23,7 +23,7 @@ BLOCK = re.compile(r"^```(\w*) *(\S*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
 def run_line(line):
-    """What it prints."""
+    """Run one line of a shell block, and return what it prints."""
     program, *arguments = shlex.split(line, comments=True) or [""]
     if program == "mkdir":
         Path(*arguments).mkdir()

@@ -1,4 +1,4 @@
-"""NNL visibility animations: recognise, read, write, and convert to and from simple tracks."""
+"""NNL visibility animations: recognise, read and write their files, and convert them to and from tracks."""
 
 from sprue.formats.nnl import (
     Animation,

@@ -1,4 +1,4 @@
-"""Default playback: start many copies of a model on a sensible clip, out of step, the same in every run."""
+"""Default playback: start copies of a model on a sensible clip, at phases that differ but are repeatable."""
 
 from sprue.runtime.autoplay import (
     choose_default_animation,

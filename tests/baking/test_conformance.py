@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import sprue
-from sprue.api.check import check_folder
+from sprue.api.check import check
 from sprue.fo3d import DIRECTIVES
 from tests.baking.trees import errors, found, image, obj
 from tests.support import CONFORMANCE, SHARED, needs_shared, write_tree
@@ -17,7 +17,7 @@ CASES = json.loads((CONFORMANCE / "fo3d-cases.json").read_bytes())
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 def test_a_conformance_case(case, tmp_path):
     write_tree(tmp_path, {path: image() if text is None else text for path, text in case["files"].items()})
-    faults = check_folder(tmp_path, [Path(case["target"])], "fonline").errors
+    faults = check(tmp_path, [Path(case["target"])], "fonline").errors
     assert bool(faults) == (case["expect"] == "error"), faults
     if case["error_at"]:
         assert [faults[0].source.file, faults[0].source.line] == case["error_at"]

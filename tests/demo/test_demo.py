@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import sprue
-from sprue.api.check import check_folder
+from sprue.api.check import check
 from sprue.demo import write_project
 from sprue.demo.pictures import party
 from sprue.demo.project import project_files
@@ -35,7 +35,7 @@ def test_the_command_ends_by_naming_its_pictures(tmp_path):
         assert (len(frames) > 1) == (path.suffix != ".png")
         assert len(np.unique(frames[0].view(np.uint32))) > 200
     assert sprue.open(tmp_path / "demo" / "baked").instance("hero.fo3d").clip == "Idle"
-    assert not check_folder(tmp_path / "demo").diagnostics
+    assert not check(tmp_path / "demo").diagnostics
 
 
 def test_a_second_run_keeps_edits_and_restores_what_is_missing(demo_root, tmp_path, caplog):

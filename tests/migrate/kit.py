@@ -3,7 +3,7 @@
 import numpy as np
 
 import sprue
-from sprue.api.check import check_folder
+from sprue.api.check import check
 from sprue.migrate import REPORT_FILE, migrate
 from tests.likeness import faces_of_instance, mismatch
 from tests.support import write_tree
@@ -18,7 +18,7 @@ class Migration:
         self.source, self.output = write_tree(folder / "old", stock | files), folder / "new"
         self.result = migrate(self.source, self.output, dialect, enums)
         self.report = self.text(REPORT_FILE)
-        assert check_folder(self.output, dialect="fonline", enums=enums).errors == []
+        assert check(self.output, dialect="fonline", enums=enums).errors == []
         assert self.result.errors == []
         self.old, self.new = (
             sprue.open(self.source, dialect, enums),
