@@ -1,8 +1,14 @@
 """The library names parameters, and only the command line names flags."""
 
+import ast
+import re
+from pathlib import Path
+
 import pytest
 
+import sprue
 from sprue.cli import flags
+from tests.compatibility.surface import COMMANDS
 from tests.support import run_sprue, write_tree
 
 FLAGS = ["--fps", "--max-size", "--layer", "--output", "--dialect", "--enums"]
@@ -51,3 +57,23 @@ def test_a_command_shows_its_own_flags(tmp_path):
     assert "lower --fps, --directions or --scale, or raise --max-size" in result.stderr
     result = run_sprue("sprites", tmp_path / "`fps`.obj", "--clip", "`fps`", "--dry-run")
     assert "`fps`.obj has no clip '`fps`'" in result.stderr
+
+
+def strings(file):
+    """Every string in a module, docstrings included."""
+    nodes = ast.walk(ast.parse(file.read_text("utf-8")))
+    return [node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)]
+
+
+def test_no_string_below_the_command_line_names_a_flag():
+    """A whole command in backticks, such as `sprue check --all`, means the same to a caller in Python."""
+    source = Path(sprue.__file__).parent
+    known = "|".join({*re.findall(r" (--[\w-]+)", "\n".join(COMMANDS))})
+    named = [
+        (file.relative_to(source).as_posix(), flag)
+        for file in source.rglob("*.py")
+        if not file.is_relative_to(source / "cli")
+        for text in strings(file)
+        for flag in re.findall(rf"(?:{known})\b|--$", re.sub(r"`sprue [^`]*`", "", text))
+    ]
+    assert named == []
