@@ -6,8 +6,13 @@ from sprue.core.errors import SprueError
 from sprue.core.lazy import lazy_names
 
 if TYPE_CHECKING:
+    from sprue.api.bake import bake
+    from sprue.api.check import check
+    from sprue.api.export import ExportReport, export
     from sprue.api.sprites import SpriteReport, sprites
     from sprue.assets import Asset
+    from sprue.baking.incremental import BakeReport
+    from sprue.baking.tree_check import CheckReport
     from sprue.entities import Entity
     from sprue.formats import read_asset
     from sprue.library import Library, open
@@ -16,13 +21,19 @@ if TYPE_CHECKING:
 __version__ = "1.0.0"
 __all__ = [
     "Asset",
+    "BakeReport",
     "Batch",
+    "CheckReport",
     "Crowd",
     "Entity",
+    "ExportReport",
     "Instance",
     "Library",
     "SpriteReport",
     "SprueError",
+    "bake",
+    "check",
+    "export",
     "open",
     "read_asset",
     "sprites",
@@ -31,8 +42,13 @@ __all__ = [
 # Imported on first use, so that `sprue --help` and `sprue.nnl` do not wait for Numba.
 # No module of this package may have one of these names, since importing it would replace the name.
 _HOMES = {
+    "api.bake": ["bake"],
+    "api.check": ["check"],
+    "api.export": ["export", "ExportReport"],
     "api.sprites": ["sprites", "SpriteReport"],
     "assets": ["Asset"],
+    "baking.incremental": ["BakeReport"],
+    "baking.tree_check": ["CheckReport"],
     "entities": ["Entity"],
     "formats": ["read_asset"],
     "library": ["open", "Library"],

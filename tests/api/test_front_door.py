@@ -24,7 +24,16 @@ NO_NUMBER = ["1", True, nan, inf, [1], 1j, np.zeros(2)]
 NO_COUNT = [*NO_NUMBER, 1.5, 0, -1, 10**30]
 NO_SWITCH = ["no", 0.5, [True], np.ones(2, bool)]
 NO_SUBJECT = [None, "flag.fo3d", 3, [], (), [None], {}, sprue.SprueError]
-NO_PAIR = [3, "Wave", ("Unarmed",), ("Unarmed", "Wave", 1), ("Unarmed", "Wvae"), ("Unarmed", "Limp"), (nan, 1)]
+NO_PAIR = [
+    3,
+    "Wave",
+    ("Unarmed",),
+    ("Unarmed", "Wave", 1),
+    ("Unarmed", "Wvae"),
+    ("Unarmed", "Limp"),
+    (nan, 1),
+]
+NO_VALUE = [[], None, nan, 1.5, "balde", {}]
 TREE = {
     "root": [*NO_PATH, "missing", FILE],
     "dialect": ["classic", 3, ["legacy"]],
@@ -45,7 +54,7 @@ WRONG = {
     "sprites": {
         "subject": NO_SUBJECT,
         "out": [*NO_PATH, FILE, f"{FILE}/below"],
-        "layers": [3, "tool", ["1=1"], {"toll": 1}, {1: []}, {1: None}, {1: nan}, {1: "balde"}, {99: 1}, {9: "all"}],
+        "layers": [3, "tool", ["1=1"], {"toll": 1}, {99: 1}, {9: "all"}, *({1: v} for v in NO_VALUE)],
         "anims": [3, [], {}, *([pair] for pair in NO_PAIR)],
         "clips": [3, [], [3], [None], ["Wvae"]],
         "once": [3, [3], ["Die"]],
@@ -68,7 +77,7 @@ WRONG = {
         "anim": NO_PAIR,
         "clip": [3, "Wvae", ["Wave"]],
     },
-}  # fmt: skip
+}
 
 
 @pytest.fixture(scope="module")
@@ -133,7 +142,12 @@ class Busy:
 
 def global_state():
     logger = logging.getLogger("sprue")
-    return gc.isenabled(), gc.get_threshold(), dict(os.environ), [*logger.handlers, *logger.filters, logger.level]
+    return (
+        gc.isenabled(),
+        gc.get_threshold(),
+        dict(os.environ),
+        [*logger.handlers, *logger.filters, logger.level],
+    )
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -158,7 +172,8 @@ def test_a_call_prints_nothing_and_leaves_its_tree_as_it_was(name, tmp_path, cap
 
 
 @pytest.mark.parametrize(
-    ("name", "parameter"), [(name, parameter) for name, parameters in WRONG.items() for parameter in parameters]
+    ("name", "parameter"),
+    [(name, parameter) for name, parameters in WRONG.items() for parameter in parameters],
 )
 def test_a_wrong_argument_is_refused_by_name_and_nothing_is_written(name, parameter, root):
     before, faults = sorted(Path().rglob("*")), []

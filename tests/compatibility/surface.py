@@ -10,7 +10,9 @@ import sprue.entities
 import sprue.nnl
 import sprue.playback
 from sprue.cli.app import build
+from tests.pack.kit import TRIANGLE
 from tests.runtime.kit import Kit, described, link, prop
+from tests.support import write_tree
 
 PROMISED = [
     line
@@ -22,16 +24,25 @@ NAMES = [line for line in PROMISED if not line.startswith("$")]
 COMMANDS = [line for line in PROMISED if line.startswith("$")]
 
 
-def samples(root):
-    """Something of each kind, by the name that the promise gives that kind."""
+def samples(root, folder):
+    """Something of each kind, by the name that the promise gives that kind. Files go into `folder`."""
     library = sprue.open(root)
     hero, crowd = library.instance("hero.fo3d", {"weapon": "sword"}), library.crowd("hero.fo3d", 1)
     ship, fox = library.spawn("shuttle"), sprue.read_asset(root / "art/fox.glb")
     torch = Kit({"body.glb": prop()}, described(link("particles", 1, 1, "fire.spk", bone="Prop")))
     sheets = sprue.sprites(hero, None, anims=["Unarmed:Walk"], dry_run=True)
+    faulty = write_tree(
+        folder / "faulty", {"a.fo3d": "Include TEMPLATE_b.fo3d", "TEMPLATE_b.fo3d": "Model no.obj"}
+    )
+    checked, sound = sprue.check(faulty), write_tree(folder / "sound", {"a.obj": TRIANGLE.format(1)})
     modules = [sprue, sprue.entities, sprue.nnl, sprue.playback]
     return {module.__name__: module for module in modules} | {
         "SprueError": sprue.SprueError(""),
+        "CheckReport": checked,
+        "Diagnostic": checked.diagnostics[0],
+        "Source": checked.diagnostics[0].included_from[0],
+        "BakeReport": sprue.bake(sound, folder / "baked", workers=1),
+        "ExportReport": sprue.export(hero, folder / "hero.glb", clip="Idle"),
         "SpriteReport": sheets,
         "JobSize": sheets.plan,
         "Library": library,

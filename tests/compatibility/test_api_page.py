@@ -21,8 +21,8 @@ def test_the_page_lists_each_promised_name_once_and_no_other():
     assert sorted(split(line)[:2] for line in documented()) == sorted({split(line)[:2] for line in NAMES})
 
 
-def test_each_call_on_the_page_has_its_real_signature(demo_root):
-    things, page, live = samples(demo_root), list(documented()), []
+def test_each_call_on_the_page_has_its_real_signature(demo_root, tmp_path):
+    things, page, live = samples(demo_root, tmp_path), list(documented()), []
     for line in page:
         owner, name, written = split(line)
         value = getattr(things[owner], name)

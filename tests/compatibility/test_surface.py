@@ -12,8 +12,8 @@ from tests.compatibility.surface import COMMANDS, NAMES, accepts, commands, para
 from tests.support import REPOSITORY
 
 
-def test_every_promised_name_still_takes_its_arguments(demo_root):
-    things, broken = samples(demo_root), []
+def test_every_promised_name_still_takes_its_arguments(demo_root, tmp_path):
+    things, broken = samples(demo_root, tmp_path), []
     for line in NAMES:
         owner, name, promised = split(line)
         if not hasattr(things[owner], name):

@@ -115,6 +115,31 @@ def test_a_crowd_gives_each_outfit_that_is_worn(library, out, tmp_path):
     assert names(sprites(crowd, out, layers={1: 0}, **FRONT)) == ["cube"]
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda crowd: crowd.place(which=299, scale=2),
+        lambda crowd: crowd.set_speed(2, which=299),
+        lambda crowd: crowd.show_group(0, False, which=299),
+        lambda crowd: crowd.turn_joint("Cube", (0, 1, 0, 0), which=299),
+    ],
+)
+def test_what_sheets_leave_out_of_a_crowd_is_warned_of(library, change):
+    crowd = library.crowd("cube.fo3d", 300)
+    crowd.play("Unarmed", "Walk")
+    crowd.place((1, 2, 3), facing=40)
+    assert not sprites(crowd, None, dry_run=True).warnings
+    change(crowd)
+    assert "without its members' scale" in sprites(crowd, None, dry_run=True).warnings[0]
+
+
+def test_a_twist_is_left_out_with_a_warning(library, out):
+    box = library.instance("cube.fo3d")
+    box.look(40)
+    report = sprites(box, out, **FRONT)
+    assert extents(report)[0] == (0, -8, 8, 0) and "`look` and `move`" in report.warnings[0]
+
+
 def test_members_of_a_list_never_take_each_others_names(library, out):
     plain, large, dressed = (library.instance("cube.fo3d", layers) for layers in ({}, {}, {1: 1}))
     large.scale = 2

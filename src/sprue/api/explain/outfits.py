@@ -29,7 +29,7 @@ class _Explainer:
         self._numbers = {part.path: number for number, part in enumerate(outfit.parts)}
         self._triangles: Counter[tuple[int, int]] = Counter()
         """How many each drawable of each part has, after cuts."""
-        for geometry in wearer.context.geometry(outfit):
+        for geometry in wearer.context.outfits.geometry(outfit):
             for span in geometry.ranges:
                 self._triangles[span.part, span.drawable] += span.faces.stop - span.faces.start
         self._showing = {(span.part, span.drawable) for batch in wearer.batches for span in batch.ranges}

@@ -9,9 +9,9 @@ from itertools import islice
 from typing import Any
 
 from sprue.api.sprites import drawing
+from sprue.core.digests import digest
 from sprue.core.errors import SprueError, UsageError
 from sprue.core.workers import Results
-from sprue.pack.digests import digest
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_WITHOUT_WORKERS = 120

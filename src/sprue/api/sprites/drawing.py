@@ -8,13 +8,13 @@ import msgspec
 
 from sprue.api.sprites.request import Animation
 from sprue.api.sprites.subjects import Models, StoredInstance, StoredModels
+from sprue.core.digests import code_digest, digest
 from sprue.core.errors import SprueError
 from sprue.core.layers import Layers
 from sprue.core.names import Names
 from sprue.core.output_folder import safe_name
 from sprue.core.png import encode_png
 from sprue.core.workers import Work
-from sprue.pack.digests import code_digest, digest
 from sprue.rendering.sheets.atlas import Cel, arrange, too_large
 from sprue.rendering.sheets.document import About, Size, describe
 from sprue.rendering.sheets.turntable import Contents, Reach, Style, Turntable, timing

@@ -6,10 +6,10 @@ from itertools import groupby
 from sprue.api.sprites.drawing import Task
 from sprue.api.sprites.plan import Member
 from sprue.core.damage import NewerFormatError
+from sprue.core.digests import digest
 from sprue.core.errors import SprueError
 from sprue.core.files import read_file
 from sprue.core.output_folder import OutputFolder
-from sprue.pack.digests import digest
 from sprue.rendering.sheets.document import Document
 from sprue.rendering.sheets.godot import sprite_frames
 

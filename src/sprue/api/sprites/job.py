@@ -1,7 +1,6 @@
 """`sprites`: plans a job, hands out its tasks, and writes what comes back. Workers touch no file."""
 
 import logging
-import os
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -18,8 +17,10 @@ from sprue.api.sprites.request import SheetRequest
 from sprue.core import arguments
 from sprue.core import workers as pool
 from sprue.core.arguments import Progress
+from sprue.core.files import AnyPath
 from sprue.core.output_folder import output_folder
 from sprue.core.wording import counted
+from sprue.scene import Subject
 
 Name = str | int
 
@@ -45,8 +46,8 @@ class SpriteReport(NamedTuple):
 
 
 def sprites(
-    subject: Any,
-    out: str | os.PathLike[str] | None,
+    subject: Subject,
+    out: AnyPath | None,
     *,
     layers: Mapping[Any, Name | Iterable[Name]] | Literal["all"] | None = None,
     anims: Iterable[tuple[Name, Name] | str] | None = None,

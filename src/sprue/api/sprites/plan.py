@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -15,16 +15,17 @@ from sprue.api.sprites.request import Animation, SheetRequest
 from sprue.api.sprites.subjects import ModelRecorder, Named, StoredInstance, named_instances
 from sprue.assets.transforms import box_corners
 from sprue.core import limits
+from sprue.core.digests import code_digest, digest
 from sprue.core.errors import LimitError, SprueError
 from sprue.core.layers import Layers, value_names
 from sprue.core.names import Names
 from sprue.core.output_folder import safe_name
 from sprue.core.settings import Settings
 from sprue.core.wording import counted
-from sprue.pack.digests import code_digest, digest
 from sprue.rendering.sheets.turntable import Reach
 from sprue.runtime import Instance
 from sprue.runtime.fonline import sprite_rects
+from sprue.scene import Subject
 
 _SHEETS_WORTH_A_NOTICE = 2000
 _log = logging.getLogger("sprue")
@@ -71,7 +72,7 @@ class Member(NamedTuple):
 class Plan:
     """Dresses every outfit in every animation as it is made, so that faults show before anything is drawn."""
 
-    def __init__(self, subject: Any, request: SheetRequest) -> None:
+    def __init__(self, subject: Subject, request: SheetRequest) -> None:
         instances = list(named_instances(subject))
         self.style = request.style(instances[0].instance.context.settings.engine)
         self.models = ModelRecorder(self.style)
@@ -125,7 +126,7 @@ class Plan:
                 continue  # a crowd's outfits may differ only in the layers that are varied
             owners.add(id(owner))
             if (key := (title, len(owners))) not in names:
-                names[key] = taken.claim(stem)
+                names[key] = taken.claim(safe_name(stem))
             choices = dict(sorted(({layer: [value] for layer, value in kept} | varied).items()))
             animations, model = request.animations(title, instance), instance.model
             if model.path == model.definition.mesh and (up := model.mesh.axes[1]) != "+Y":
@@ -190,7 +191,7 @@ def _outgrows_boxes(top: Instance) -> bool:
         len(part.path) > 1 or part.roots or any(clip.duration for clip in part.model.clips)
         for part in top.outfit.parts[1:]
     )
-    return bool(top.joined) or any(changing) or any(part.turned_joints for part in top.parts)
+    return bool(top.joined) or any(changing) or any(part.snapshot().turns for part in top.parts)
 
 
 def _posed_rectangle(top: Instance) -> sprite_rects.Rectangle:

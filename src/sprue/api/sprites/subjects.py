@@ -4,25 +4,26 @@ An Entity is stored as the instances of its parts, so drawing runs no Lua and fi
 """
 
 import logging
+import math
 from collections.abc import Iterator, Sequence
-from pathlib import Path, PurePosixPath
-from typing import Any, NamedTuple
+from pathlib import PurePosixPath
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
 from sprue import entities
-from sprue.core.arguments import wrong
+from sprue.core.arrays import Doubles
 from sprue.core.errors import UsageError
-from sprue.core.output_folder import safe_name
+from sprue.core.layers import Layers
 from sprue.entities import poses
-from sprue.entities.variants import empty_variant
-from sprue.library import Library
-from sprue.model import Definition, Model, Resources
+from sprue.model import Definition, Model
 from sprue.pack.bundle import Bundle, Bundler
 from sprue.rendering.sheets.turntable import Style
 from sprue.runtime import Context, Crowd, Instance
+from sprue.scene import Subject, members_of
 
+_MEMBERS_AT_ONCE = 256
 _log = logging.getLogger("sprue")
 
 
@@ -48,8 +49,10 @@ class StoredModels(msgspec.Struct, frozen=True):
 
     def open(self) -> "Models":
         """Load the models, each in a context of its bundle."""
-        contexts = [_context(bundle.open()) for bundle in self.bundles]
-        return Models([(contexts[n], _model(found, contexts[n].resources)) for n, found in self.definitions])
+        contexts = [Context(bundle.open()) for bundle in self.bundles]
+        return Models(
+            [(contexts[n], Model(found, contexts[n].resources.asset)) for n, found in self.definitions]
+        )
 
 
 class Models:
@@ -61,7 +64,7 @@ class Models:
     def build(self, stored: StoredInstance) -> Instance:
         """Return a new copy of a stored instance."""
         context, model = self._models[stored.model]
-        instance = context.instance(model)
+        instance = Instance(context, model)
         poses.apply(stored.pose, instance)
         instance.shadow = stored.shadow
         if stored.placement:
@@ -73,7 +76,7 @@ class Models:
     def forget_outfits(self) -> None:
         """Free the memory of the outfits that have been worn."""
         for context in {context for context, _ in self._models}:
-            context.forget_outfits()
+            context.outfits.clear()
 
 
 class ModelRecorder(Models):
@@ -88,11 +91,12 @@ class ModelRecorder(Models):
     def store(self, instance: Instance, *, top: bool = True) -> StoredInstance:
         """Return an instance as data. The `top` one is put upright at the origin, facing the front."""
         pose, placement = poses.capture(instance), instance.placement
+        if instance.steered:
+            _log.warning(
+                "sheets show %s without the twist and steps of `look` and `move`", instance.model.path
+            )
         if top:
-            turn = placement[:3, :3]
-            if not np.allclose(
-                [*(turn.T @ turn - np.eye(3)).flat, turn[1, 1] - 1, np.linalg.det(turn) - 1], 0, atol=1e-4
-            ):
+            if not _only_turns(placement[:3, :3]):
                 _log.warning("sheets show %s without the lean or scale of its placement", instance.model.path)
             pose = msgspec.structs.replace(pose, position=(0.0, 0.0, 0.0), facing=0.0, tilt=0.0)
         drawn = instance.walk()
@@ -101,7 +105,7 @@ class ModelRecorder(Models):
             pose,
             instance.shadow,
             None if top or np.array_equal(placement, np.eye(4)) else placement.tolist(),
-            [(_bone(other), self.store(other, top=False)) for other in instance.joined if other in drawn],
+            [(other.host_bone, self.store(other, top=False)) for other in instance.joined if other in drawn],
         )
 
     def record(self, copy: Instance) -> None:
@@ -124,7 +128,7 @@ class ModelRecorder(Models):
         return StoredModels([bundler.bundle() for bundler in self._bundlers.values()], definitions)
 
     def _index(self, instance: Instance) -> int:
-        theirs, definition = instance.context, instance.model.definition
+        theirs = instance.context
         if theirs not in self._contexts:
             camera = {
                 "camera_angle": self._style.camera_angle,
@@ -133,13 +137,10 @@ class ModelRecorder(Models):
             engine = msgspec.structs.replace(theirs.settings.engine, **camera)
             settings = msgspec.structs.replace(theirs.settings, engine=engine)
             self._bundlers[theirs] = Bundler(theirs.resources, settings)
-            self._contexts[theirs] = _context(self._bundlers[theirs])
+            self._contexts[theirs] = Context(self._bundlers[theirs])
         if (entry := (self._contexts[theirs], instance.model)) not in self._models:
             self._models.append(entry)
-            for file in {definition.mesh, *(ref.file for ref in definition.clip_refs)} - {
-                empty_variant().model.path
-            }:
-                self._bundlers[theirs].asset(file)
+            self._bundlers[theirs].add_meshes(instance.model)
         return self._models.index(entry)
 
 
@@ -149,44 +150,46 @@ class Named(NamedTuple):
     title: str
     """Its model's path, or its Object's name."""
     stem: str
-    """The title as file names start with it."""
+    """What its files are named after."""
     instance: Instance
     owner: object
     """The Instance, Entity or Crowd that it stands for."""
 
 
-def named_instances(subject: Any) -> Iterator[Named]:
-    """Yield the instances that a subject stands for."""
-    members = subject if isinstance(subject, list | tuple) else [subject]
-    if not members:
-        raise UsageError("`subject` is an empty list")
+def named_instances(subject: Subject) -> Iterator[Named]:
+    """Check a caller's `subject`, and yield the instances that it stands for."""
+    members, given = members_of(subject), subject if isinstance(subject, Sequence) else [subject]
+    others = (item for item in given if not isinstance(item, Instance | Crowd))
+    objects = {item.instance: item.name for item in others if isinstance(item, entities.Entity)}
     for member in members:
-        if isinstance(member, Instance):
-            yield _named(member, member)
-        elif isinstance(member, Crowd):
-            if not len(member):
-                raise UsageError("`subject` has a crowd with no members")
-            for layers in sorted({group.outfit.layers for group in member.groups}):
-                yield _named(member.context.instance(member.model, dict(layers)), member)
-        elif isinstance(member, entities.Entity):  # last, since it imports Lua
-            yield Named(member.name, safe_name(member.name), member.instance, member)
+        title, stem = member.model.path, PurePosixPath(member.model.path).stem
+        if isinstance(member, Crowd):
+            for layers in _outfits(member):
+                yield Named(title, stem, Instance(member.context, member.model, dict(layers)), member)
         else:
-            raise wrong(member, "subject", "an Instance, an Entity, a Crowd or a list of them")
+            yield Named(objects.get(member, title), objects.get(member, stem), member, member)
 
 
-def _named(instance: Instance, owner: object) -> Named:
-    return Named(instance.model.path, safe_name(PurePosixPath(instance.model.path).stem), instance, owner)
+def _outfits(crowd: Crowd) -> list[Layers]:
+    """List the outfits that a crowd wears, and warn if its members have more that would show."""
+    if not len(crowd):
+        raise UsageError("`subject` has a crowd with no members")
+    chunks = np.array_split(crowd.ids, len(crowd) // _MEMBERS_AT_ONCE + 1)
+    if any(_is_customised(member) for ids in chunks for member in crowd.instances(ids)):
+        message = (
+            "sheets show the outfits of a crowd of %s, without its members' scale, speed, turns or groups"
+        )
+        _log.warning(message, crowd.model.path)
+    return sorted({group.outfit.layers for group in crowd.groups})
 
 
-def _bone(instance: Instance) -> str | None:
-    joint, shared = instance.mixer.seat
-    return None if len(shared) or not instance.host else instance.host.joint_names[joint]
+def _is_customised(member: Instance) -> bool:
+    state = msgspec.structs.replace(member.snapshot(), tracks=())
+    return member.scale != 1 or state != type(state)()
 
 
-def _context(resources: Resources) -> Context:
-    return Library(Path(), resources).context
-
-
-def _model(definition: Definition, resources: Resources) -> Model:
-    empty = empty_variant().model
-    return Model(definition, lambda path: empty.mesh if path == empty.path else resources.asset(path))
+def _only_turns(matrix: Doubles) -> bool:
+    """Return whether a (3, 3) matrix is a rotation about Y."""
+    cos, sin = matrix[0, 0], matrix[0, 2]
+    turn = [[cos, 0, sin], [0, 1, 0], [-sin, 0, cos]]
+    return np.allclose(matrix, turn, atol=1e-4) and abs(math.hypot(cos, sin) - 1) < 1e-4

@@ -115,7 +115,10 @@ class Turntable:
         return self._reach or reach
 
     def _around(self, clouds: Sequence[Floats]) -> Reach:
-        """Return a frame that holds some (n, 3) points and their shadow, whichever way they face."""
+        """Return a frame that holds some (n, 3) points and their shadow, whichever way they face.
+
+        `swept_extent` cannot serve here: it has the engine's shadow, which is ours only at the engine's tilt.
+        """
         points = np.concatenate([np.zeros((0, 3), np.float32), *clouds])
         if not len(points):
             return Reach(0, 0, 1, 1)
