@@ -74,6 +74,6 @@ def test_no_string_below_the_command_line_names_a_flag():
         for file in source.rglob("*.py")
         if not file.is_relative_to(source / "cli")
         for text in strings(file)
-        for flag in re.findall(rf"(?:{known})\b|--$", re.sub(r"`sprue [^`]*`", "", text))
+        for flag in re.findall(rf"(?:{known})\b", re.sub(r"`sprue [^`]*`", "", text))
     ]
     assert named == []

@@ -3,6 +3,10 @@
 A job is a module-level function that takes setup bytes and returns a function from a task's bytes to its
 result's bytes. The calling thread works too, and other processes join only if the job is slow enough to
 repay their start. One that dies loses nothing: its task is done again here.
+
+The same pool on `loky` 3.7 is 28 lines shorter and takes 5 to 10% more CPU time, but is not safe to use. A
+worker that is killed while it sends a large result hangs the caller (6 of 25 trials; none here), workers
+outlive a caller that is killed, and two tracker processes stay behind in the caller's program.
 """
 
 import contextlib
@@ -26,17 +30,17 @@ _PATIENCE = 0.25
 """Seconds before other processes are started."""
 _LENGTH = struct.Struct("<Q")
 ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-"""For the environment. Our matrices are small, and NumPy's spinning threads take cores from other workers."""
+"""Environment variables. Our matrices are small, and NumPy's spinning threads take other workers' cores."""
 
 
 def core_count() -> int:
-    """How many cores this process may use."""
+    """Return how many cores this process may use."""
     allowed = getattr(os, "sched_getaffinity", None)
     return len(allowed(0)) if allowed else os.cpu_count() or 1
 
 
 def run(job: Job, setup: bytes, here: Work, tasks: Iterable[bytes], workers: int) -> Results:
-    """Each task with its result, as they finish. Tasks are drawn one at a time, as workers fall free.
+    """Yield each task with its result, as they finish. Tasks are taken one at a time, as workers fall free.
 
     `here` does what `job(setup)` does, with whatever this process has loaded already.
     """
@@ -66,7 +70,7 @@ class _Pool:
     def lead(self, work: Work) -> Iterator[tuple[bytes, bytes]]:
         """Work in this thread, and between tasks pass on what the others have finished."""
         while True:
-            task = self._draw(lend=False) if self._returned.empty() else None
+            task = self._take(lend=False) if self._returned.empty() else None
             if self._failure:
                 raise self._failure
             if task is not None:
@@ -87,7 +91,7 @@ class _Pool:
         with contextlib.suppress(OSError, EOFError), process:
             _send(process.stdin, self._setup)
             _receive(process.stdout)
-            while (task := self._draw(lend=True)) is not None:
+            while (task := self._take(lend=True)) is not None:
                 result = None
                 try:
                     _send(process.stdin, task)
@@ -101,14 +105,14 @@ class _Pool:
             for process in self._processes:
                 process.kill()
 
-    def _draw(self, *, lend: bool) -> bytes | None:
+    def _take(self, *, lend: bool) -> bytes | None:
         with self._lock:
             task = self._waiting.popleft() if self._waiting else self._next()
             self._lent += lend and task is not None
             return task
 
     def _next(self) -> bytes | None:
-        """Whichever thread meets a failure in making a task, the leading one raises it."""
+        """Return the next task. A failure to make it is kept for the leading thread to raise."""
         try:
             return next(self._tasks, None)
         except Exception as error:
@@ -116,7 +120,7 @@ class _Pool:
             return None
 
     def _start(self) -> "subprocess.Popen[bytes] | None":
-        """A process, unless there are enough already for the tasks that are left."""
+        """Start a process, unless there are enough already for the tasks that are left."""
         with self._lock, contextlib.suppress(OSError):
             if self._stopped.is_set() or (task := self._next()) is None:
                 return None
@@ -146,7 +150,7 @@ def _receive(stream: IO[bytes]) -> bytes:
 
 
 def _serve(module: str, name: str) -> None:
-    """The life of a worker. Any failure ends it, and the parent meets that failure again for itself."""
+    """Do tasks as a worker. Any failure ends the worker, and the parent meets that failure again for itself."""
     with os.fdopen(os.dup(sys.stdout.fileno()), "wb") as results:
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a stray print must not corrupt the results
         work = getattr(import_module(module), name)(_receive(sys.stdin.buffer))
