@@ -19,7 +19,7 @@ from sprue.core.suggest import nearest_or_all
 
 
 class Note(msgspec.Struct, frozen=True):
-    """Something that a reader repaired or dropped. The rule table says how much a dialect minds."""
+    """Something that a reader repaired or dropped. The rule table gives its severity in each dialect."""
 
     code: str
     message: str
@@ -32,7 +32,7 @@ class Asset:
 
     skeleton: Skeleton
     drawables: tuple[Drawable, ...]
-    """One for each node that has faces, hidden or not, in file order."""
+    """One drawable for each node that has faces, hidden or not, in file order."""
     clips: Mapping[str, Clip] = field(default_factory=dict)
     """By name, in file order."""
     images: Mapping[str, bytes] = field(default_factory=dict)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from sprue.core.arrays import Array, frozen
-from sprue.core.damage import MalformedError as MalformedError
+from sprue.core.damage import MalformedError
 
 _UNSIGNED = {1: np.uint8, 2: np.uint16, 4: np.uint32, 8: np.uint64}
 

@@ -118,7 +118,7 @@ class Clip:
     tangents: Floats | None = None
     """(K, 2, 4), if any channel is cubic."""
     visibility: Mapping[int, VisibilityTrack] = field(default_factory=dict)
-    """By joint. Hiding a node hides its descendants."""
+    """The visibility track of each joint that has one. Hiding a node hides its descendants."""
     start: float = 0.0
     """Where time 0 lay on the file's own timeline."""
     curves: tuple[Curve, ...] = ()

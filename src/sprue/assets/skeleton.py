@@ -15,12 +15,12 @@ from sprue.core.damage import MalformedError
 
 @dataclass(frozen=True, eq=False, init=False)
 class Skeleton:
-    """Every node of a file is a joint. Joint 0 is an unnamed identity root, and parents come first."""
+    """A file's nodes, each as a joint. Joint 0 is an unnamed identity root, and parents come first."""
 
     names: tuple[str, ...]
-    """They may be empty, and may repeat."""
+    """Names may be empty, and may repeat."""
     parents: Ints
-    """(J,); -1 for the root."""
+    """(J,) the parent of each joint; -1 for the root."""
     rest: Doubles
     """(J, 4, 4) local matrices. They may have shear, which `trs` cannot hold."""
 
@@ -38,7 +38,7 @@ class Skeleton:
 
     @classmethod
     def from_matrices(cls, names: Sequence[str], parents: ArrayLike, rest: ArrayLike) -> "Skeleton":
-        """For files that store each node as a matrix."""
+        """Make a skeleton from (J, 4, 4) local matrices."""
         matrices = np.asarray(rest, float)
         if np.count_nonzero(np.abs(matrices) < 1e30) < matrices.size:
             raise MalformedError("a number in a node's matrix is not finite")
@@ -46,7 +46,7 @@ class Skeleton:
 
     @classmethod
     def from_trs(cls, names: Sequence[str], parents: ArrayLike, trs: ArrayLike) -> "Skeleton":
-        """For files that store each node as translation, rotation and scale."""
+        """Make a skeleton from (J, 10) local translations, rotations and scales."""
         parts = np.asarray(trs, float)
         if not (np.abs(parts) < 1e30).all():
             raise MalformedError("a number in a node's transform is not finite")
@@ -57,7 +57,7 @@ class Skeleton:
 
     @cached_property
     def trs(self) -> Doubles:
-        """(J, 10): the rest pose in parts, for a clip that animates only some parts of a joint."""
+        """The (J, 10) rest pose as TRS, for a clip that animates only some parts of a joint."""
         return frozen(decompose(self.rest), np.float64)
 
     @cached_property
@@ -75,18 +75,18 @@ class Skeleton:
 
     @cached_property
     def rest_world(self) -> Doubles:
-        """(J, 4, 4) joint to model, at rest."""
+        """The (J, 4, 4) joint-to-model matrices of the rest pose."""
         return self.world(self.rest)
 
     def world(self, local: Array) -> Doubles:
-        """(..., J, 4, 4) local matrices to joint-to-model matrices."""
+        """Turn (..., J, 4, 4) local matrices into joint-to-model matrices."""
         world = np.array(local, float)
         for joint, parent in enumerate(self.parents[1:], 1):
             world[..., joint, :, :] = world[..., parent, :, :] @ world[..., joint, :, :]
         return world
 
     def with_ancestors(self, joints: Iterable[int]) -> Array:
-        """(J,) bool: the root, some joints, and all that lie between."""
+        """Return a (J,) mask of some joints and all their ancestors, the root included."""
         marked: Array = np.arange(len(self)) == 0
         for joint in joints:
             while not marked[joint]:
@@ -94,7 +94,7 @@ class Skeleton:
         return marked
 
     def subtree(self, joint: int) -> Array:
-        """(J,) bool: `joint` and its descendants."""
+        """Return a (J,) mask of a joint and its descendants."""
         inside: Array = np.arange(len(self)) == joint
         for child in range(joint + 1, len(self)):
             inside[child] = inside[self.parents[child]]

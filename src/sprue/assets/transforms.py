@@ -15,23 +15,23 @@ from sprue.core.arrays import Array, Doubles
 TRANSLATION, ROTATION, SCALE = slice(0, 3), slice(3, 7), slice(7, 10)
 IDENTITY_TRS = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0)
 CUBE_CORNERS = (np.arange(8)[:, None] >> np.arange(3)) & 1
-"""(8, 3): of the cube from 0 to 1. Bit k of a corner's number is its place on axis k."""
+"""The (8, 3) corners of the cube from 0 to 1. Bit k of a corner's number is its place on axis k."""
 
 
 def translation(x: float, y: float, z: float) -> Doubles:
-    """(4, 4)."""
+    """Return the (4, 4) matrix that moves by a vector."""
     matrix = np.eye(4)
     matrix[:3, 3] = x, y, z
     return matrix
 
 
 def scaling(x: float, y: float, z: float) -> Doubles:
-    """(4, 4)."""
+    """Return the (4, 4) matrix that scales along the axes."""
     return np.diag((x, y, z, 1.0))
 
 
 def rotation(axis: int, degrees: Any) -> Doubles:
-    """(..., 4, 4): a right-handed turn about axis 0, 1 or 2."""
+    """Return the (..., 4, 4) matrices of right-handed turns about axis 0, 1 or 2."""
     radians = np.radians(degrees)
     matrix = np.zeros((*np.shape(radians), 4, 4))
     a, b = (axis + 1) % 3, (axis + 2) % 3
@@ -43,19 +43,19 @@ def rotation(axis: int, degrees: Any) -> Doubles:
 
 
 def axis_angle(axis: ArrayLike, degrees: float) -> Doubles:
-    """(4,): the quaternion of a right-handed turn about `axis`."""
+    """Return the (4,) quaternion of a right-handed turn about `axis`."""
     half = math.radians(degrees) / 2
     return np.append(normalised(np.asarray(axis, float)) * math.sin(half), math.cos(half))
 
 
 def normalised(vectors: Array) -> Array:
-    """Unit vectors along the last axis. A zero vector stays zero."""
+    """Scale vectors, along the last axis, to unit length. A zero vector stays zero."""
     length = np.sqrt((vectors * vectors).sum(-1, keepdims=True))
     return np.asarray(vectors / np.where(length > 0, length, 1))
 
 
 def compose(trs: ArrayLike) -> Doubles:
-    """(..., 10) TRS to (..., 4, 4)."""
+    """Turn (..., 10) TRS into (..., 4, 4) matrices."""
     trs = np.asarray(trs, float)
     x, y, z, w = np.moveaxis(normalised(trs[..., ROTATION]), -1, 0)
     matrix = np.zeros((*trs.shape[:-1], 4, 4))
@@ -73,14 +73,14 @@ def compose(trs: ArrayLike) -> Doubles:
 
 
 def quaternion_matrix(quaternions: ArrayLike) -> Doubles:
-    """(..., 4) to (..., 4, 4)."""
+    """Turn (..., 4) quaternions into (..., 4, 4) matrices."""
     trs = np.tile(IDENTITY_TRS, (*np.shape(quaternions)[:-1], 1))
     trs[..., ROTATION] = quaternions
     return compose(trs)
 
 
 def decompose(matrices: ArrayLike) -> Doubles:
-    """(..., 4, 4) to (..., 10) TRS. Shear is lost, and a mirror becomes a negative scale on every axis."""
+    """Turn (..., 4, 4) matrices into (..., 10) TRS. Shear is lost, and a mirror negates every scale."""
     matrices = np.asarray(matrices, float)
     entries = np.ascontiguousarray(matrices.reshape(-1, 4, 4)[:, :3].transpose(1, 2, 0))  # (3, 4, n)
     basis, count = entries[:, :3], entries.shape[2]
@@ -94,7 +94,7 @@ def decompose(matrices: ArrayLike) -> Doubles:
 
 
 def _outer_table() -> Doubles:
-    """(16, 9): takes a rotation matrix to 4·q·qᵀ − I, whose largest row gives the quaternion most exactly."""
+    """Return the (16, 9) map from a rotation matrix to 4·q·qᵀ − I, whose largest row gives q most exactly."""
     m = np.eye(9).reshape(9, 3, 3)
     trace = np.trace(m, axis1=1, axis2=2)
     outer = np.empty((9, 4, 4))
@@ -108,7 +108,7 @@ _OUTER = _outer_table()
 
 
 def multiply(a: Array, b: Array) -> Array:
-    """The quaternions that turn by `b`, then by `a`."""
+    """Return the quaternions that turn by `b`, then by `a`."""
     av, aw, bv, bw = a[..., :3], a[..., 3:], b[..., :3], b[..., 3:]
     return np.concatenate(
         [aw * bv + bw * av + np.cross(av, bv), aw * bw - (av * bv).sum(-1, keepdims=True)], -1
@@ -116,7 +116,7 @@ def multiply(a: Array, b: Array) -> Array:
 
 
 def slerp(a: Array, b: Array, weight: Any) -> Array:
-    """From unit quaternions `a` (..., 4) towards `b` by `weight` (...), the short way round."""
+    """Interpolate from (..., 4) unit quaternions `a` towards `b` by (...) `weight`, the short way round."""
     weight = np.asarray(weight, float)[..., None]
     cosine = (a * b).sum(-1, keepdims=True)
     # sinc keeps the ratio of sines finite where the two are equal; the common factor is normalised away.
@@ -126,12 +126,12 @@ def slerp(a: Array, b: Array, weight: Any) -> Array:
 
 
 def transform_points(matrix: Array, points: Array) -> Array:
-    """Carry (..., n, 3) points through a (..., 4, 4) matrix."""
+    """Apply a (..., 4, 4) matrix to (..., n, 3) points."""
     return np.asarray(points @ np.swapaxes(matrix[..., :3, :3], -1, -2) + matrix[..., None, :3, 3])
 
 
 def normal_matrices(matrices: Array) -> Array:
-    """(..., 3, 3): what carries normals where `matrices` carry points, with their scale taken out."""
+    """Return the (..., 3, 3) matrices for the normals of (..., 4, 4) matrices, with the scale taken out."""
     basis = matrices[..., :3, :3]
     cofactors = np.cross(basis[..., (1, 2, 0), :], basis[..., (2, 0, 1), :])
     sign = np.where((cofactors[..., 0, :] * basis[..., 0, :]).sum(-1) < 0, -1, 1)
@@ -140,11 +140,11 @@ def normal_matrices(matrices: Array) -> Array:
 
 
 def box_of(points: Array) -> Doubles:
-    """(2, 3): the least and greatest of (..., 3) points; zeros if there are none."""
+    """Return the (2, 3) box around (..., 3) points, or zeros if there are none."""
     points = points.reshape(-1, 3)
     return np.array([points.min(0), points.max(0)], float) if len(points) else np.zeros((2, 3))
 
 
 def box_corners(box: Array) -> Array:
-    """(..., 2, 3) boxes to their (..., 8, 3) corners."""
+    """Return the (..., 8, 3) corners of (..., 2, 3) boxes."""
     return box[..., CUBE_CORNERS, np.arange(3)]

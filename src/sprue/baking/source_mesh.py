@@ -26,13 +26,13 @@ class Texture(NamedTuple):
     """Where a texture that a mesh file names was found."""
 
     wanted: str
-    """The path that its name stands for."""
+    """The path that the texture's name stands for."""
     key: str | None
     """The true path, `mesh#name` for an embedded image, or `None` if it is missing."""
 
 
 class SourceMesh:
-    """What the rules ask about a mesh file. Each answer is worked out once, when it is first needed."""
+    """A mesh file with what the rules ask about it. Each answer is worked out once, on first use."""
 
     def __init__(
         self, path: str, read: Asset, files: Iterable[str], settings: Settings, lookup: Lookup
@@ -42,13 +42,13 @@ class SourceMesh:
         self.files = {path, *files}
         """Its side files, and every place where one of its textures was sought."""
         self.textures = {name: self._find_texture(name) for name in self._texture_names()}
-        """By the name in the file, for the materials that show."""
+        """The textures of the materials that show, by their names in the file."""
         self.faults: dict[str, list[Fault]] = {}
         """What the rules about meshes have found, by code."""
 
     @cached_property
     def asset(self) -> Asset:
-        """As `Resources.asset` promises it."""
+        """The baked asset, as `Resources.asset` promises it."""
         asset = convert(self.read, metres=self.settings.convert.metres, y_up=self.settings.convert.y_up)
         parts = [self._baked(drawable) for drawable in asset.drawables]
         if self._has_material_parts:
@@ -65,7 +65,7 @@ class SourceMesh:
 
     @cached_property
     def nodes(self) -> dict[str, str]:
-        """What a description may call a node, and that joint's own name. A material part is on its mesh's."""
+        """The joint's own name for each name that a description may give a node or a material part."""
         names = self.read.skeleton.names
         parts = {name: names[drawable.joint] for name, drawable in self.drawables.items()}
         return {name: joint for name, joint in parts.items() if joint} | {
@@ -74,23 +74,23 @@ class SourceMesh:
 
     @cached_property
     def box(self) -> Doubles:
-        """(2, 3), tight around the rest pose."""
+        """The exact (2, 3) box of the rest pose."""
         return self.asset.bounds()
 
     @cached_property
     def size(self) -> float:
-        """The longest side of its box."""
+        """The longest side of the mesh's box."""
         return float(np.ptp(self.box, axis=0).max())
 
     def selected(self, selector: str) -> list[str]:
-        """The drawables that a `Mesh` or a disabled mesh stands for: one by name, or old ones by number."""
+        """Return the drawables that a `Mesh` or `DisableMesh` selects: one by name, or old ones by number."""
         subset, name = Subset.parse(selector), selector.removesuffix(f"#{EVERY}")
         if name in self.drawables:  # even if its name is a number
             return [name]
         return [part for part, mesh, used in self._numbered if subset.covers(mesh, used)] if subset else []
 
     def clip(self, name: str) -> Clip | None:
-        """The clip that an `Anim` means: `Base` is the first, and letter case only breaks ties."""
+        """Return the clip that an `Anim` means. `Base` is the first, and letter case only breaks ties."""
         clips = self.read.clips
         exact = next(iter(clips), "") if name == BASE_CLIP else name
         return clips.get(exact if exact in clips else self._folded_clips.get(name.lower(), name))
@@ -114,7 +114,7 @@ class SourceMesh:
         return [entry for entry in found if entry[0]]
 
     def _shown(self, drawable: Drawable) -> list[Material]:
-        """The engine takes a node's first material, and never reads an OBJ's."""
+        """Return the materials that show. The engine takes a node's first, and never reads an OBJ's."""
         if self.settings.flags.first_material_only:
             return [Material() if suffix(self.path) == ".obj" else drawable.materials[0]]
         if len(drawable.materials) == 1:

@@ -16,7 +16,7 @@ class Bones(NamedTuple):
 
     skeleton: Skeleton
     kept: Array
-    """(N,) bool."""
+    """(N,) bool: which nodes are bones."""
     numbers: Array
     """(N,) the bone that each node is, or else rides on."""
     folds: Doubles
@@ -26,7 +26,7 @@ class Bones(NamedTuple):
 def choose_bones(
     nodes: Skeleton, roles: Sequence[SceneRig], bound: Iterable[int], moving: Iterable[int], names: Names
 ) -> Bones:
-    """Keep what others may want to attach things to, and whatever moves a vertex.
+    """Choose the bones: the nodes that a game may attach things to, and those that move a vertex.
 
     The rest is fixed to its parent, so that a sword or a helmet is bound straight to a bone of its wearer.
     """
@@ -49,7 +49,7 @@ def choose_bones(
 
 
 def _sockets(role: SceneRig) -> list[int]:
-    """The named joints that are more than a mesh's node, unless the model only borrows a skeleton."""
+    """List the named joints that are more than a mesh's node, unless the model borrows its skeleton."""
     rig, mesh = role.part.model.rig, role.part.model.mesh
     if role.part.link and not role.part.link.bone:
         return []

@@ -15,7 +15,7 @@ _TOLERANCE = 1e-4
 
 
 def share_skin(meshes: Sequence[Drawable], skeleton: Skeleton) -> list[Drawable]:
-    """The same meshes in one bind space, with the same bindings: every bone from joint 2 on, in order.
+    """Move meshes into one bind space, with the same bindings: every bone from joint 2 on, in order.
 
     A mesh that was bound to the same joints in another pose needs further bindings to them, which follow.
     """
@@ -47,7 +47,7 @@ class _Skin:
         """From the bind space to each joint."""
 
     def bind(self, mesh: Drawable) -> tuple[Doubles, list[tuple[int, int]]]:
-        """The (4, 4) matrix into the bind space, and for each binding its joint and which of its offsets."""
+        """Return the (4, 4) matrix into the bind space, and each binding's joint and offset number."""
         joints, corners = mesh.joints.tolist(), box_corners(box_of(mesh.positions))
         heaviest = np.argsort(-np.bincount(mesh.influences.ravel(), mesh.weights.ravel()), kind="stable")
         anchor = next((binding for binding in heaviest if joints[binding] in self.offsets), heaviest[0])
@@ -61,7 +61,7 @@ class _Skin:
         return space, list(zip(joints, turns, strict=True))
 
     def complete(self) -> None:
-        """A bone that no mesh binds stands in the bind pose as it rests on its parent."""
+        """Give each bone that no mesh binds an offset, by which it rests on its parent in the bind pose."""
         skeleton = self._skeleton
         standing = skeleton.rest_world.copy()
         for joint in range(2, len(skeleton)):
@@ -84,5 +84,5 @@ def _is_invertible(matrix: Doubles) -> bool:
 
 
 def _inverse(matrix: Doubles) -> Doubles:
-    """The identity for a joint that is scaled to nothing: any bind pose will do for it."""
+    """Invert a matrix. A joint that is scaled to nothing gets the identity, since any bind pose will do."""
     return np.asarray(np.linalg.inv(matrix), float) if _is_invertible(matrix) else np.eye(4)

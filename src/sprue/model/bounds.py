@@ -1,4 +1,4 @@
-"""The boxes of a model: around each clip, around them all, and around what it may wear."""
+"""The swept boxes of a model: around each clip, around them all, and around what it may wear."""
 
 import contextlib
 import math
@@ -29,14 +29,14 @@ _UNARMED, _IDLE = BUILT_IN[STATE]["Unarmed"], BUILT_IN[ACTION]["Idle"]
 
 
 def padded(box: Doubles) -> Doubles:
-    """(2, 3): a box with the engine's margin on every side. An empty one stands at the origin."""
+    """Add the engine's margin to every side of a (2, 3) box. An empty box stands at the origin."""
     box = box if (box[0] <= box[1]).all() else np.zeros((2, 3))
     margin = max(0.01, 0.001 * float(np.abs(box).max()))
     return np.array([box[0] - margin, box[1] + margin])
 
 
 def sample_times(clip: Clip) -> Doubles:
-    """Every key, every midpoint between keys, and sixty equal steps a second."""
+    """Return the times at which a clip is measured: each key, each midpoint, and sixty steps a second."""
     steps = math.ceil(_SAMPLES_PER_SECOND * clip.duration)
     limits.MEASURED_POSES.check(steps, f"clip {clip.name!r}")
     keys = np.unique(clip.times)
@@ -52,12 +52,12 @@ def sample_times(clip: Clip) -> Doubles:
 
 
 class MeasuredBounds:
-    """Each box is measured when it is first asked for, and rounded to float32 as the engine's are."""
+    """Measures each of a model's boxes on first use, and rounds it to float32 as the engine does."""
 
     def __init__(
         self, model: Model, resources: Resources, known: Mapping[BoxKey, Doubles] | None = None
     ) -> None:
-        """`known` holds boxes that were measured before, as `table` gives them."""
+        """Start from the `known` boxes, which an earlier `table` gave."""
         self._model = model
         self._resources = resources
         self._boxes = dict(known or {})
@@ -67,33 +67,33 @@ class MeasuredBounds:
 
     @property
     def aggregate(self) -> Doubles:
-        """Around every mapped clip, or the rest pose if there is none."""
+        """The box around every mapped clip, or around the rest pose if there is none."""
         return self._box(WHOLE, WHOLE)
 
     @property
     def view(self) -> Doubles:
-        """Around `Unarmed:Idle`, else the first `Idle`, else the first mapping, else the rest pose."""
+        """The box of `Unarmed:Idle`, else of the first `Idle`, the first mapping, or the rest pose."""
         anims = self._model.definition.anims
         idles = [anim for anim in anims if anim.pair[1] == _IDLE]
         choices = [*(anim for anim in idles if anim.pair[0] == _UNARMED), *idles, *anims]
         return self.clip(self._model.clip_index[choices[0].clip]) if choices else self.aggregate
 
     def clip(self, clip: int) -> Doubles:
-        """Around one of `Model.clips`."""
+        """Return the box around one of `Model.clips`."""
         return self._box(WHOLE, clip)
 
     def link(self, link: int, clip: int | None = None) -> Doubles:
-        """Around the child of an `Attach` link, through one of the parent's clips or through all."""
+        """Return the box around an `Attach` link's child, through one of the parent's clips or all."""
         return self._box(link, WHOLE if clip is None else clip)
 
     def table(self) -> dict[BoxKey, Doubles]:
-        """The boxes that a bake keeps: the mesh's and each attachment's, by mapped clip and in all."""
+        """Return the boxes that a bake keeps: the mesh's and each attachment's, by clip and in all."""
         links = [index for index, link in enumerate(self._model.definition.links) if self._attaches(link)]
         keys = [(link, clip) for clip in (*self._mapped, WHOLE) for link in (WHOLE, *links)]
         return {key: self._box(*key) for key in keys}
 
     def _attaches(self, link: Link) -> bool:
-        """A child that cannot be loaded, such as a template, stops only the outfits that wear it."""
+        """Whether a link attaches a child that loads. One that does not stops only its own outfits."""
         if link.kind == "attach":
             with contextlib.suppress(SprueError):
                 return self._resources.model(link.child) is not None
@@ -112,7 +112,7 @@ class MeasuredBounds:
         return self._boxes[link, clip]
 
     def _poses(self, clip: int) -> Iterable[Doubles]:
-        """The last clip is kept if it is short, since every link is measured through it in turn."""
+        """Return a clip's poses. A short clip's are kept, since every link is measured through them."""
         if self._posed is None or self._posed[0] != clip:
             if self._model.clips[clip].duration * len(self._model.rig) > 2000:
                 return _poses(self._model, clip)
@@ -136,7 +136,7 @@ class MeasuredBounds:
         return padded(box_of(transform_points(matrix, box_corners(box))))
 
     def _child_box(self, child: Model, link: Link) -> Doubles:
-        """A child's aggregate box, without what the attaching link hides."""
+        """Return a child's aggregate box, without what the attaching link hides."""
         drawables = _shown(child, link)
         if drawables == _shown(child):
             return self._resources.bounds(child).aggregate
@@ -149,13 +149,13 @@ def _mapped_clips(model: Model) -> list[int]:
 
 
 def _shown(model: Model, *attaching: Link) -> list[Drawable]:
-    """The drawables that no link hides, or all of them if that leaves none."""
+    """Return the drawables that no link hides, or all of them if that leaves none."""
     links, drawables = (model.definition.default, *attaching), list(model.mesh.drawables)
     return [d for d in drawables if not any(link.hides(d.name) for link in links)] or drawables
 
 
 def _poses(model: Model, index: int) -> Iterator[Doubles]:
-    """(n, J, 4, 4) at a clip's sample times, a few at a time."""
+    """Yield (n, J, 4, 4) joint-to-model matrices at a clip's sample times, a few at a time."""
     clip = model.clips[index]
     times = sample_times(clip)
     step = max(_POSES_AT_ONCE, (1 << 16) // len(model.rig))

@@ -18,18 +18,18 @@ class ClipRef(msgspec.Struct, frozen=True, order=True, array_like=True):
 
 
 class Anim(msgspec.Struct, frozen=True):
-    """The first `Anim` of a pair."""
+    """The mapping of a pair to a clip, from the pair's first `Anim`."""
 
     pair: Pair
     clip: ClipRef
     source: Source
     reversed: bool = False
     speed: float = 1.0
-    """Its `AnimSpeed`."""
+    """The pair's `AnimSpeed`."""
 
 
 class LayerOverride(msgspec.Struct, frozen=True):
-    """An `AnimLayerValue`."""
+    """An `AnimLayerValue`: a layer's value while a pair plays."""
 
     pair: Pair
     layer: int
@@ -56,7 +56,7 @@ class VisibilitySidecar(msgspec.Struct, frozen=True):
 
 
 class Skipped(msgspec.Struct, frozen=True):
-    """Something faulty that baking left out, for whoever wears it and wonders where it is."""
+    """A faulty line that baking left out. It is logged when an outfit would have used it."""
 
     layer: int
     value: int
@@ -66,7 +66,7 @@ class Skipped(msgspec.Struct, frozen=True):
 
 
 class Definition(msgspec.Struct, frozen=True, omit_defaults=True):
-    """What is left of a description once it is checked: every path is true, and what was faulty is gone."""
+    """A checked description: every path is the file's true one, and what was faulty is gone."""
 
     path: str
     mesh: str
@@ -91,10 +91,10 @@ class Definition(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @classmethod
     def bare(cls, mesh: str) -> "Definition":
-        """A mesh file stands for a description of one `Model` line."""
+        """Return the definition of a mesh file alone, as if it were described by one `Model` line."""
         return cls(mesh, mesh, Link("default", Source(mesh)))
 
     @property
     def clip_refs(self) -> list[ClipRef]:
-        """The clips that it selects, in the order in which the rig takes them in."""
+        """The clips that the definition selects, in the order in which the rig takes them in."""
         return sorted({*(anim.clip for anim in self.anims), *self.extra_clips})

@@ -15,7 +15,7 @@ _SIDES = [f"{side}{axis}" for side in ("Min", "Max") for axis in "XYZ"]
 
 
 def section(model: Model, bounds: Bounds) -> str:
-    """One description's lines, with the blank one that follows them. The file has them sorted by path."""
+    """Return one description's lines, and a blank one. The file has its sections sorted by path."""
     rows: list[tuple[str, Iterable[object]]] = [("BoundsVersion", [2])]
     rows += _box_rows("ModelBounds", [bounds.aggregate])
     rows += _box_rows("ViewBounds", [bounds.view])
@@ -31,7 +31,7 @@ def section(model: Model, bounds: Bounds) -> str:
 
 
 def _durations(model: Model) -> Iterator[tuple[int, int, int]]:
-    """Every pair that reaches a mapping, with its milliseconds. Halves round up, as they do in C++."""
+    """Yield every pair that reaches a mapping, with its milliseconds. Halves round up, as in C++."""
     definition = model.definition
     for anim in definition.anims:
         milliseconds = math.floor(1000 * model.clips[model.clip_index[anim.clip]].duration / anim.speed + 0.5)
@@ -41,7 +41,7 @@ def _durations(model: Model) -> Iterator[tuple[int, int, int]]:
 
 
 def _inputs(aliases: Mapping[int, int], value: int) -> list[int]:
-    """What stands for a value: itself unless it is aliased away, then its aliases."""
+    """List the values that reach a value: itself unless it is aliased away, then its aliases."""
     itself = [value] if aliases.get(value, value) == value else []
     return itself + [source for source, target in aliases.items() if target == value != source]
 
@@ -52,7 +52,7 @@ def _box_rows(prefix: str, boxes: list[Doubles]) -> list[tuple[str, Iterable[obj
 
 
 def _shortest(number: np.float32) -> str:
-    """The fewest characters that read back as the same float32; plain digits win a tie."""
+    """Spell a float32 in the fewest characters that read back the same; plain digits win a tie."""
     number += np.float32(0)  # no negative zero
     plain = np.format_float_positional(number, trim="-")
     return min(plain, np.format_float_scientific(number, trim="-", exp_digits=2), key=len)

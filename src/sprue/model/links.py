@@ -33,7 +33,7 @@ class DisabledMesh(msgspec.Struct, frozen=True, array_like=True):
 
 
 class Override(msgspec.Struct, frozen=True, array_like=True):
-    """A `Texture` or an `Effect`."""
+    """A `Texture` or an `Effect` line."""
 
     mesh: str
     """The drawable that `Mesh` selected, or "" for all."""
@@ -82,12 +82,12 @@ class Link(msgspec.Struct, frozen=True, omit_defaults=True):
     """For "Link", "Speed", "MoveX" and the like: the argument of each statement that set it, in order."""
 
     def hides(self, drawable: str) -> DisabledMesh | None:
-        """The `DisableMesh` item that names a drawable, if there is one."""
+        """Return the `DisableMesh` item that names a drawable, if there is one."""
         return next((item for item in self.disabled_meshes if item.mesh in ("", drawable)), None)
 
 
 class Transform(NamedTuple):
-    """The three accumulators of an instance, each (4, 4), and its speed."""
+    """The translation, rotation and scale that links add up to, each (4, 4), and their speed."""
 
     translation: Doubles
     rotation: Doubles
@@ -96,7 +96,7 @@ class Transform(NamedTuple):
 
     @property
     def matrix(self) -> Doubles:
-        """T · R · S."""
+        """The (4, 4) product T · R · S."""
         return self.translation @ self.rotation @ self.scale
 
 
@@ -115,5 +115,5 @@ def accumulate(links: Iterable[Link]) -> Transform:
 
 
 def parent_reference(name: str) -> str | None:
-    """The drawable that `Parent_name` refers to, "" for a bare `Parent`, and `None` for any other name."""
+    """Return the drawable that `Parent_name` means, "" for a bare `Parent`, or `None` for other names."""
     return name.removeprefix("Parent").removeprefix("_") if name.startswith("Parent") else None

@@ -43,7 +43,7 @@ class Model:
 
         self.rig: Skeleton = builder.build()
         self.clips: tuple[Clip, ...] = tuple(clips.values())
-        """On the rig: the mesh's own in file order, then those of other files."""
+        """The clips on the rig: the mesh's own in file order, then those of other files."""
         self.clip_index: dict[ClipRef, int] = {ref: index for index, ref in enumerate(clips)}
         self.clip_names: tuple[str, ...] = _unique_names(list(clips))
         """A clip whose name is taken already goes by `file:name`."""

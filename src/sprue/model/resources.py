@@ -14,17 +14,17 @@ class Bounds(Protocol):
 
     @property
     def aggregate(self) -> Doubles:
-        """Around every mapped clip, or the rest pose if there is none."""
+        """The box around every mapped clip, or around the rest pose if there is none."""
 
     @property
     def view(self) -> Doubles:
-        """Around the clip that the model idles in."""
+        """The box around the clip that the model idles in."""
 
     def clip(self, clip: int) -> Doubles:
-        """Around one of `Model.clips`."""
+        """Return the box around one of `Model.clips`."""
 
     def link(self, link: int, clip: int | None = None) -> Doubles:
-        """Around the child of one of `Definition.links`, through one of the parent's clips or through all."""
+        """Return the box around a link's child, through one of the parent's clips or through all."""
 
 
 class Resources(Protocol):
@@ -38,24 +38,24 @@ class Resources(Protocol):
         """Every resource path, and the bytes of those that are not converted, such as Lua files."""
 
     def model(self, path: str) -> Model:
-        """A description, or a bare mesh file."""
+        """Return the model of a description, or of a bare mesh file."""
 
     def asset(self, path: str) -> Asset:
-        """A mesh file as the dialect and settings have it.
+        """Return a mesh file as the dialect and settings have it.
 
         Drawables are ordered by depth and then by file order, have at most `bones_per_vertex` influences,
         and name their textures by key.
         """
 
     def texture(self, key: str) -> Pixels:
-        """(height, width, 4) RGBA. A key is a resource path, or `mesh#name` for an embedded image."""
+        """Return (height, width, 4) RGBA. A key is a resource path, or `mesh#name` if it is embedded."""
 
     def bounds(self, model: Model) -> Bounds:
-        """The boxes of a model."""
+        """Return the boxes of a model."""
 
 
 def image_bytes(resources: Resources, key: str) -> bytes:
-    """The image file behind a texture key. Paths and names may have a `#` of their own."""
+    """Return the image file behind a texture key. Paths and names may have a `#` of their own."""
     if not resources.tree.exists(key):
         for cut in (index for index, character in enumerate(key) if character == "#"):
             mesh, name = key[:cut], key[cut + 1 :]

@@ -27,7 +27,7 @@ class Switches(NamedTuple):
     """(K,) uint64."""
 
     def at(self, times: Array) -> Array:
-        """The masks at some times, which are not negative."""
+        """Return the masks at some times, which must not be negative."""
         return np.asarray(self.masks[np.searchsorted(self.times, times + _SLACK, "right") - 1])
 
 
@@ -42,7 +42,7 @@ class Visibility(NamedTuple):
 
 
 def from_sidecar(sidecar: VisibilitySidecar, mesh: Asset) -> Visibility:
-    """The sidecar's groups, by the names of their drawables."""
+    """Build visibility animations from a sidecar, which knows drawables by name."""
     by_name = {name: group for group, names in sidecar.groups.items() for name in names}
     animations = tuple(
         _switches(
@@ -56,7 +56,7 @@ def from_sidecar(sidecar: VisibilitySidecar, mesh: Asset) -> Visibility:
 
 
 def from_nodes(mesh: Asset, clips: Sequence[Clip], name: str) -> Visibility:
-    """Each node whose visibility is controlled is a group, and shows only while those above it do."""
+    """Build visibility animations in which each controlled node is a group, hidden with its ancestors."""
     controlled = {*mesh.visible, *(joint for clip in clips for joint in clip.visibility)}
     if not controlled:
         return Visibility((None,) * len(mesh.drawables), ALL_GROUPS, ())
@@ -78,7 +78,7 @@ def from_nodes(mesh: Asset, clips: Sequence[Clip], name: str) -> Visibility:
 
 
 def _group_numbers(nodes: Sequence[int], wanted: Mapping[int, int]) -> dict[int, int]:
-    """A node keeps the number that its file gives it, if that is free. The rest take the lowest left."""
+    """Number the groups. A node keeps its file's number if that is free; the rest take the lowest left."""
     owners = {wanted[n]: n for n in reversed(nodes) if 0 <= wanted.get(n, -1) < limits.VISIBILITY_GROUPS.most}
     numbers = {node: number for number, node in owners.items()}
     free = (number for number in count() if number not in owners)
@@ -86,7 +86,7 @@ def _group_numbers(nodes: Sequence[int], wanted: Mapping[int, int]) -> dict[int,
 
 
 def _switches(groups: Mapping[int, Sequence[VisibilityTrack]]) -> Switches:
-    """A group shows while all of its tracks do."""
+    """Combine tracks into masks, in which a group shows while all of its tracks do."""
     times = np.unique(
         [0.0, *(max(t, 0.0) for tracks in groups.values() for track in tracks for t, _ in track)]
     )

@@ -28,9 +28,9 @@ class Part:
     model: Model
     path: LinkPath
     link: Link | None
-    """The `Attach` that brought it."""
+    """The `Attach` that brought the part; `None` for the top model."""
     parent: int | None
-    """Among the outfit's parts."""
+    """An index into `Outfit.parts`."""
     layers: dict[int, int]
     """The values that are not zero, after `overrides`."""
     overrides: tuple[LayerOverride, ...]
@@ -38,13 +38,13 @@ class Part:
     roots: tuple[int, ...]
     """The `Root` links that match, on suppressed layers too."""
     suppressed: dict[int, DisabledLayer]
-    """By layer."""
+    """The `DisableLayer` item that switches off each layer."""
     hidden: dict[int, DisabledMesh]
-    """By drawable."""
+    """The `DisableMesh` item that hides each drawable."""
     transform: Transform
     cuts: tuple[Cut, ...]
     surfaces: list[Surface]
-    """For each drawable."""
+    """The textures and the effect of each drawable."""
     particles: list[int] = field(default_factory=list)
     """The active `AttachParticles` links."""
     skipped: list[Finding] = field(default_factory=list)
@@ -52,27 +52,27 @@ class Part:
 
     @cached_property
     def matrix(self) -> Doubles:
-        """(4, 4): T · R · S."""
+        """The (4, 4) product T · R · S of the part's links."""
         return self.transform.matrix
 
     @property
     def tag(self) -> int:
-        """The layer by which cuts know its drawables."""
+        """The layer by which cuts know the part's drawables."""
         return self.link.layer if self.link else 0
 
 
 @dataclass(frozen=True, eq=False)
 class Outfit:
-    """One composition. Instances share it, and nothing changes it."""
+    """A model with all that it wears for some layer values. Instances share it, and nothing changes it."""
 
     parts: tuple[Part, ...]
-    """Depth first, from the top model."""
+    """The parts depth first, from the top model."""
     layers: Layers
-    """As the caller gave them."""
+    """The layer values as the caller gave them."""
 
     @cached_property
     def key(self) -> tuple[object, ...]:
-        """Equal for outfits that look the same, whatever layer values led to them."""
+        """A key that is equal for outfits that look the same, whatever layer values led to them."""
         return tuple((part.model, part.path, part.roots, tuple(part.particles)) for part in self.parts)
 
     @property
@@ -132,7 +132,7 @@ def _part(
     pair: Pair | None,
     slots: int,
 ) -> tuple[Part, list[int]]:
-    """A part without its attachments, and the links that attach them."""
+    """Return a part without its attachments, and the links that attach them."""
     definition, links = model.definition, model.definition.links
     overrides = tuple(override for override in definition.layer_overrides if override.pair == pair)
     values = dict(given) | {override.layer: override.value for override in overrides}
@@ -170,7 +170,7 @@ def _part(
 
 
 def _transform(links: list[Link]) -> Transform:
-    """Each number fits a float32, but their products may not."""
+    """Accumulate links, and refuse a product that overflows float32 though each number fits."""
     with np.errstate(over="ignore", invalid="ignore"):
         transform = accumulate(links)
         size, speed = np.abs(transform.matrix).max(), abs(transform.speed)
@@ -191,7 +191,7 @@ def _hidden(model: Model, links: list[Link]) -> Mapping[int, DisabledMesh]:
 
 
 def _obstacle(resources: Resources, model: Model, link: Link) -> str:
-    """Why the engine would fail to attach a child, if it would."""
+    """Return why the engine would fail to attach a child, or "" if it would not."""
     if link.kind == "particles":
         return "particles need a bone, and there is no Link"
     if is_template(link.child):

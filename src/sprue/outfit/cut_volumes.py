@@ -15,17 +15,17 @@ _ENGINE_BOX_VERTICES = 36
 
 
 class Sphere(NamedTuple):
-    """In the space of the drawable that it cuts."""
+    """A sphere, in the space of the drawable that it cuts."""
 
     centre: Doubles
     radius: float
 
     def contains(self, points: Array) -> Array:
-        """(n,) bool; the surface is outside."""
+        """Return an (n,) mask of the points inside. The surface is outside."""
         return np.asarray(((points - self.centre) ** 2).sum(-1) < self.radius**2)
 
     def crossings(self, starts: Array, ends: Array) -> tuple[Array, Array]:
-        """Where each line enters and leaves it, from 0 at the start to 1 at the end; NaN for a miss."""
+        """Return where each line enters and leaves, from 0 at its start to 1 at its end; NaN for a miss."""
         step, offset = ends - starts.astype(float), starts - self.centre
         a, b, c = (step * step).sum(-1), (step * offset).sum(-1), (offset * offset).sum(-1) - self.radius**2
         with np.errstate(invalid="ignore", divide="ignore"):
@@ -34,20 +34,20 @@ class Sphere(NamedTuple):
 
 
 class Box(NamedTuple):
-    """In the space of the drawable that it cuts."""
+    """A box, in the space of the drawable that it cuts."""
 
     matrix: Doubles
-    """(4, 4): takes the cube from 0 to 1 onto it."""
+    """(4, 4): takes the cube from 0 to 1 onto the box."""
 
     def contains(self, points: Array) -> Array:
-        """(n,) bool; the surface is outside, to within rounding."""
+        """Return an (n,) mask of the points inside. The surface is outside, to within rounding."""
         unit = transform_points(np.linalg.pinv(self.matrix), points)
         solid = np.linalg.matrix_rank(self.matrix[:3, :3]) == 3
         return np.asarray(((unit > 1e-6) & (unit < 1 - 1e-6)).all(-1) & solid)
 
 
 def cut_shapes(asset: Asset, name: str, file: str, space: Doubles) -> list[Sphere | Box]:
-    """The drawables of a cut file that have a name, which may be "" or a repeated one.
+    """Return the volume of each drawable of a cut file that has a name, which may be "" or repeat.
 
     `space` takes the model's space to that of the drawable being cut.
     """
@@ -55,12 +55,12 @@ def cut_shapes(asset: Asset, name: str, file: str, space: Doubles) -> list[Spher
 
 
 def sphere_of(asset: Asset, name: str, file: str, space: Doubles) -> Sphere:
-    """The first drawable of a name, as a sphere whatever its vertices."""
+    """Return the first drawable of a name as a sphere, whatever its vertices."""
     return _sphere(asset, _named(asset, name, file)[0], space)
 
 
 def _shape(asset: Asset, shape: Drawable, space: Doubles) -> Sphere | Box:
-    """A box if its vertices are the corners of one, or number 36."""
+    """Return a box if a shape's vertices are the corners of one, or number 36; else a sphere."""
     frame = _corner_frame(np.unique(shape.positions.astype(float), axis=0))
     if frame is None and len(shape.positions) == _ENGINE_BOX_VERTICES:
         low, high = box_of(shape.positions)
@@ -71,7 +71,7 @@ def _shape(asset: Asset, shape: Drawable, space: Doubles) -> Sphere | Box:
 
 
 def _sphere(asset: Asset, shape: Drawable, space: Doubles) -> Sphere:
-    """Centred on a drawable's vertices, and as wide as they are along its X axis."""
+    """Return the sphere that is centred on a drawable's vertices, and as wide as they are along X."""
     matrix, box = space @ asset.skeleton.rest_world[shape.joint], box_of(shape.positions)
     radius = (box[1, 0] - box[0, 0]) / 2 * np.linalg.norm(matrix[:3, 0])
     return Sphere(transform_points(matrix, box.mean(0)[None])[0], float(radius))
@@ -84,7 +84,7 @@ def _named(asset: Asset, name: str, file: str) -> list[Drawable]:
 
 
 def _corner_frame(points: Doubles) -> Doubles | None:
-    """The box that has these points for corners, however it is turned."""
+    """Return the matrix of the box that has these points for corners, however it is turned."""
     if len(points) != 8:
         return None
     size = np.ptp(points, axis=0).max()

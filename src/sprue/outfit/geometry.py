@@ -33,7 +33,7 @@ class Range(NamedTuple):
     """An index into the drawables of that part's mesh."""
     tag: int
     group: int | None
-    """Its visibility group."""
+    """The drawable's visibility group."""
     material: Material
     """It shows the texture that the description has left in slot 0."""
     vertices: slice
@@ -86,7 +86,7 @@ class BatchGeometry:
         self.triangles = sealed(joined.triangles, np.int32)
         owners = [item.part for item in plan.meshes for _ in range(len(item.mesh.joints))]
         self.bindings = frozen(np.column_stack([owners, joined.joints]), np.int32)
-        """(B, 2): the part and the joint of each."""
+        """(B, 2): the part and the joint of each binding."""
         self.offsets = frozen(joined.offsets, np.float32)
         """(B, 4, 4): from the bind pose to each joint."""
 
@@ -106,17 +106,17 @@ class BatchGeometry:
 
     @cached_property
     def points(self) -> Floats:
-        """(V, 4): the positions as the skin kernel takes them."""
+        """The (V, 4) positions, as the skin kernel takes them."""
         return frozen(np.pad(self.positions, ((0, 0), (0, 1)), constant_values=1), np.float32)
 
     @cached_property
     def directions(self) -> Floats:
-        """(V, 4): the normals as the skin kernel takes them."""
+        """The (V, 4) normals, as the skin kernel takes them."""
         return frozen(np.pad(self.normals, ((0, 0), (0, 1))), np.float32)
 
     @cached_property
     def runs(self) -> tuple[PaletteRange, ...]:
-        """The bindings, part by part."""
+        """The bindings, in runs that each belong to one part."""
         runs, first = [], 0
         for part, same in groupby(self.bindings[:, 0].tolist()):
             span = slice(first, first + len(list(same)))

@@ -8,7 +8,7 @@ from sprue.core.diagnostics import Finding
 from sprue.model import Link, Model, Override, parent_reference
 
 Textures = tuple[str | None, ...]
-"""A key for each slot."""
+"""A texture key for each slot."""
 
 
 @dataclass
@@ -21,18 +21,18 @@ class Surface:
 
     @property
     def effect(self) -> str | None:
-        """`None` is the host's default."""
+        """The effect's path, or `None` for the host's default."""
         return self.overrides.get(None)
 
     def textures(self, material: Material) -> Textures:
-        """For one of the drawable's materials, whose own texture is the default of slot 0."""
+        """Return the textures of one of the drawable's materials, whose own is the default of slot 0."""
         return (self.overrides.get(0, material.texture), *map(self.overrides.get, range(1, self.slots)))
 
 
 def apply_overrides(
     model: Model, links: Iterable[Link], parent: tuple[Model, Sequence[Surface]] | None, slots: int
 ) -> tuple[list[Surface], list[Finding]]:
-    """Apply the `Texture` and `Effect` lines of some links; later ones win. Also says what was skipped."""
+    """Apply the `Texture` and `Effect` lines of links, later ones last. Also return what was skipped."""
     surfaces = [Surface(slots) for _ in model.mesh.drawables]
     skipped = []
     for override in (override for link in links for override in link.overrides):
@@ -50,7 +50,7 @@ def apply_overrides(
 
 
 def _inherited(override: Override, parent: tuple[Model, Sequence[Surface]] | None) -> str | None:
-    """What the parent's drawable has now, even if it is hidden."""
+    """Return the texture or effect that the parent's drawable has now, even if it is hidden."""
     if parent is None:
         return None
     wanted = parent_reference(override.name)

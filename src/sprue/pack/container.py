@@ -15,10 +15,7 @@ import numpy as np
 
 from sprue.core import limits
 from sprue.core.arrays import Array
-from sprue.core.damage import MalformedError
-from sprue.core.damage import NewerFormatError as NewerFormatError
-from sprue.core.damage import damage_in as damage_in
-from sprue.core.damage import refuse_newer as refuse_newer
+from sprue.core.damage import MalformedError, damage_in, refuse_newer
 from sprue.core.errors import SprueError
 from sprue.core.text import refuse_lfs_pointer
 
@@ -62,12 +59,12 @@ class Writer:
         self._arrays: list[Array] = []
 
     def add(self, array: Array) -> int:
-        """The number that stands for an array."""
+        """Add an array, and return the number that stands for it."""
         self._arrays.append(np.ascontiguousarray(array, array.dtype.newbyteorder("<")))
         return len(self._arrays) - 1
 
     def finish(self, kind: str, dialect: str, content: object) -> bytes:
-        """The whole pack. The same content always gives the same bytes."""
+        """Return the whole pack. The same content always gives the same bytes."""
         shapes = [(array.dtype.str, array.shape) for array in self._arrays]
         header = to_json({"kind": kind, "dialect": dialect, "arrays": shapes, "content": content}, "sorted")
         data = bytearray(_PREAMBLE.pack(MAGIC, VERSION, 0, len(header)) + header)
@@ -100,13 +97,13 @@ class Reader:
         self.kind, self.dialect, self._content = header.kind, header.dialect, header.content
 
     def content(self, kind: str, shape: type[Content]) -> Content:
-        """The header's content, checked against a type."""
+        """Return the header's content, checked against a type."""
         if kind != self.kind:
             raise MalformedError(f"its kind is {self.kind!r}, not {kind!r}")
         return msgspec.json.decode(self._content, type=shape)
 
     def take(self, number: int, dtype: Any) -> Array:
-        """An array, which can be taken only once: a small pack cannot pose as a huge one."""
+        """Return an array. Each can be taken only once, so that a small pack cannot pose as a huge one."""
         array = self._arrays.pop(number, None)
         if array is None or array.dtype != np.dtype(dtype).newbyteorder("<"):
             raise MalformedError(f"array {number} is missing, or has the wrong type")
@@ -114,7 +111,7 @@ class Reader:
 
 
 def to_json(content: object, order: Literal["sorted"] | None = None) -> bytes:
-    """Compact JSON, with every object's keys as they stand or sorted."""
+    """Encode compact JSON, with every object's keys as they stand or sorted."""
     try:
         return msgspec.json.encode(msgspec.to_builtins(content, str_keys=True), order=order)
     except UnicodeEncodeError as error:
@@ -122,7 +119,7 @@ def to_json(content: object, order: Literal["sorted"] | None = None) -> bytes:
 
 
 def load(path: Path) -> Buffer:
-    """The bytes of a file, read-only and starting on a cache line. Large files are mapped."""
+    """Return a file's bytes, read-only and starting on a cache line. Large files are mapped."""
     try:
         if not path.is_file():
             raise SprueError(f"{path} does not exist", "bake the tree again, and open it anew")
@@ -142,7 +139,7 @@ def load(path: Path) -> Buffer:
 
 
 def _views(view: memoryview, offset: int, shapes: list[_Shape]) -> Iterator[Array]:
-    """Each array starts at the first multiple of the alignment after the one before it."""
+    """Yield the arrays. Each starts at the first multiple of the alignment after the one before it."""
     for entry in shapes:
         offset += -offset % _ALIGNMENT
         size = math.prod(entry.shape) * int(entry.dtype[-1])

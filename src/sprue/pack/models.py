@@ -1,4 +1,4 @@
-"""Baked descriptions, with their boxes, to and from packs. Their meshes are packs of their own."""
+"""Writes baked descriptions, with their boxes, as packs and reads them back. Meshes have their own."""
 
 from collections.abc import Mapping
 
@@ -25,7 +25,7 @@ class _Model(msgspec.Struct):
 
 
 def pack_model(definition: Definition, boxes: Mapping[BoxKey, Doubles], dialect: str) -> bytes:
-    """`boxes` is what `MeasuredBounds.table` gives."""
+    """Return the pack of a definition, and of the boxes that `MeasuredBounds.table` gives."""
     writer, keys = Writer(), sorted(boxes)
     content = _Model(
         definition,
@@ -36,7 +36,7 @@ def pack_model(definition: Definition, boxes: Mapping[BoxKey, Doubles], dialect:
 
 
 def unpack_model(data: Buffer, name: str) -> tuple[Definition, dict[BoxKey, Doubles]]:
-    """A definition and its boxes."""
+    """Return the definition and the boxes in a pack."""
     reader = Reader(data, name)
     with damage_in(name):
         content = reader.content(KIND, _Model)
@@ -49,7 +49,7 @@ def unpack_model(data: Buffer, name: str) -> tuple[Definition, dict[BoxKey, Doub
 
 
 def check_ranges(definition: Definition, most: ModelLimits) -> None:
-    """Hold a stored definition to what a bake would have let through, where the runtime relies on it."""
+    """Refuse a stored definition whose numbers no bake would pass, where the runtime relies on them."""
     links = (definition.default, *definition.links)
     layers = [
         *(link.layer for link in links),

@@ -19,7 +19,7 @@ from sprue.model import Link, Override, parent_reference
 
 @link_rule("mesh-selector-unknown")
 def selected_mesh_exists(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
-    """On an `Attach`, `Mesh` names a drawable of the child."""
+    """`Mesh` must name a drawable. On an `Attach`, that is one of the child's."""
     for name, source in dict.fromkeys((override.mesh, override.mesh_source) for override in link.overrides):
         if source and (target := model.target(link)):
             yield from _selects_nothing(target, name, source)
@@ -27,7 +27,7 @@ def selected_mesh_exists(model: ResolvedDescription, link: Link) -> Iterator[Fin
 
 @link_rule("disabled-mesh-unknown")
 def disabled_meshes_exist(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
-    """On an `Attach`, `DisableMesh` hides drawables of the child, not of the body under it."""
+    """`DisableMesh` must name drawables. On an `Attach`, those are the child's, not the body's."""
     for item in link.disabled_meshes:
         if item.mesh and (target := model.target(link)):
             for finding in _selects_nothing(target, item.mesh, item.source):
@@ -39,7 +39,7 @@ def disabled_meshes_exist(model: ResolvedDescription, link: Link) -> Iterator[Fi
 
 @link_rule("parent-without-parent")
 def parent_is_on_attachment(_: ResolvedDescription, link: Link) -> Iterator[Finding]:
-    """Any name that starts with `Parent` is a reference, even a file's."""
+    """`Parent` works only on an `Attach`. Any name that starts with it is a reference, even a file's."""
     for override in link.overrides:
         if override.from_parent and link.kind != "attach":
             hint = "it works only after Attach; a file whose name starts with Parent must be renamed"
@@ -48,7 +48,7 @@ def parent_is_on_attachment(_: ResolvedDescription, link: Link) -> Iterator[Find
 
 @link_rule("parent-mesh-unknown")
 def parent_mesh_exists(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
-    """The suffix names a drawable of this model."""
+    """The suffix of `Parent_name` must name a drawable of this model."""
     for override in _inherited(link):
         if model.mesh and (name := parent_reference(override.name)):
             yield from _no_such_drawable(model.mesh, name, override.source)
@@ -72,7 +72,7 @@ def parent_has_material(model: ResolvedDescription, link: Link) -> Iterator[Find
 
 @link_rule("cut-list-empty")
 def cut_lists_have_items(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
-    """A hyphen alone is an empty list."""
+    """A `Cut` needs layers and shapes. A hyphen alone is an empty list."""
     for cut in link.cuts:
         for index, what, items in ((1, "layers", cut.layers), (2, "shapes", cut.shapes)):
             if not items:
@@ -83,7 +83,7 @@ def cut_lists_have_items(model: ResolvedDescription, link: Link) -> Iterator[Fin
 
 @link_rule("cut-file-empty")
 def cut_files_have_shapes(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
-    """The bake does not look behind `All`."""
+    """A file whose shapes are `All` used must have some, though the engine's bake does not look."""
     for cut in link.cuts:
         if "" in cut.shapes and (mesh := model.open(cut.file)) and not mesh.drawables:
             yield Finding(model.argument(cut.source, 2), f"{mesh.path} has no drawables to cut with")
@@ -91,7 +91,7 @@ def cut_files_have_shapes(model: ResolvedDescription, link: Link) -> Iterator[Fi
 
 @link_rule("cut-shape-missing")
 def cut_shapes_exist(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
-    """Shapes, the unskin shape too, are drawables of the cut's file."""
+    """A cut's shapes, and its unskin shape, must be drawables of its file."""
     for cut in link.cuts:
         if mesh := model.open(cut.file):
             for index, name in (*((2, shape) for shape in cut.shapes), (-1, cut.unskin_shape)):
@@ -101,7 +101,7 @@ def cut_shapes_exist(model: ResolvedDescription, link: Link) -> Iterator[Finding
 
 @link_rule("cut-unskin-incomplete")
 def unskin_has_two_bones(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
-    """Bones come in pairs, and an unskin shape needs them."""
+    """Unskin bones must come as a pair, and an unskin shape needs them."""
     for cut in link.cuts:
         if bool(cut.bone1) != bool(cut.bone2):
             message = f"{cut.bone1 or cut.bone2!r} is the only unskin bone"
@@ -115,7 +115,7 @@ def unskin_has_two_bones(model: ResolvedDescription, link: Link) -> Iterator[Fin
 
 @link_rule("cut-bone-missing")
 def cut_bones_exist(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
-    """Unskin bones are nodes of the link's target."""
+    """Unskin bones must be nodes of the link's target."""
     for cut in link.cuts:
         for bone, index in {cut.bone2: 4, cut.bone1: 3}.items():
             if bone and (target := model.target(link)):

@@ -27,7 +27,7 @@ _HALF_FLOAT_MAX = 65_504
 
 @mesh_rule("mesh-format")
 def format_suits_engine(mesh: SourceMesh) -> Iterator[Finding]:
-    """The engine imports FBX and OBJ."""
+    """A mesh must be FBX or OBJ, which are all that the engine imports."""
     if suffix(mesh.path) not in ENGINE_MESHES:
         convert = "convert it with `sprue export FILE --dialect standard -o NAME.fbx`"
         hint = LEGACY_HINT if suffix(mesh.path) == ".x" else convert
@@ -36,7 +36,7 @@ def format_suits_engine(mesh: SourceMesh) -> Iterator[Finding]:
 
 @mesh_rule("node-mirrored")
 def drawables_are_not_mirrored(mesh: SourceMesh) -> Iterator[Finding]:
-    """A negative determinant from geometry to world inverts winding and normals."""
+    """A drawable must not be mirrored at rest, which would invert its winding and normals."""
     world = mesh.read.skeleton.rest_world
     for drawable in mesh.read.drawables:
         matrix = world[drawable.joint] @ drawable.offsets[0] if drawable.is_rigid else world[drawable.joint]
@@ -47,7 +47,7 @@ def drawables_are_not_mirrored(mesh: SourceMesh) -> Iterator[Finding]:
 
 @mesh_rule("vertices-too-many")
 def vertices_fit_indices(mesh: SourceMesh) -> Iterator[Finding]:
-    """The engine's indices have 16 bits. Identical vertices merge."""
+    """A drawable's distinct vertices must fit the engine's 16-bit indices."""
     for drawable in mesh.read.drawables:
         if len(drawable.positions) > MOST_VERTICES and (count := _distinct(drawable)) > MOST_VERTICES:
             message = f"{drawable.name!r} in {mesh.path} has {count:,} vertices, more than {MOST_VERTICES:,}"
@@ -56,7 +56,7 @@ def vertices_fit_indices(mesh: SourceMesh) -> Iterator[Finding]:
 
 @mesh_rule("bones-too-many")
 def skins_fit_batch(mesh: SourceMesh) -> Iterator[Finding]:
-    """The engine never splits a drawable."""
+    """A drawable's bones must fit one batch, since the engine never splits it."""
     most = mesh.settings.limits.bones
     for drawable in mesh.read.drawables:
         if len(drawable.joints) > most:
@@ -68,7 +68,7 @@ def skins_fit_batch(mesh: SourceMesh) -> Iterator[Finding]:
 
 @mesh_rule("materials-merged")
 def drawables_have_one_material(mesh: SourceMesh) -> Iterator[Finding]:
-    """All the material groups of a node are one drawable, with the first one's texture."""
+    """A node should have one material, since the engine draws all its faces with the first."""
     for drawable in mesh.read.drawables if suffix(mesh.path) != ".obj" else ():
         if drawable.triangle_materials.any():
             message = f"{drawable.name!r} in {mesh.path} has {len(drawable.materials)} materials"
@@ -77,7 +77,7 @@ def drawables_have_one_material(mesh: SourceMesh) -> Iterator[Finding]:
 
 @mesh_rule("node-name-invalid", "skeleton")
 def nodes_have_own_names(mesh: SourceMesh) -> Iterator[Finding]:
-    """Descriptions and clips know nodes by name."""
+    """Each node needs a name of its own, by which descriptions and clips know it."""
     for name, count in Counter(mesh.read.skeleton.names[1:]).items():
         if not name:
             hint = "give each object a name, with an `o` line in OBJ"
@@ -88,7 +88,7 @@ def nodes_have_own_names(mesh: SourceMesh) -> Iterator[Finding]:
 
 @mesh_rule("hierarchy-too-large", "skeleton")
 def hierarchy_fits(mesh: SourceMesh) -> Iterator[Finding]:
-    """The root counts as a node."""
+    """The nodes, with the root, must stay within the engine's limits on number and depth."""
     skeleton = mesh.read.skeleton
     if len(skeleton) > _MOST_NODES:
         yield Finding(mesh.source, f"{mesh.path} has {len(skeleton):,} nodes, more than {_MOST_NODES:,}")
@@ -98,7 +98,7 @@ def hierarchy_fits(mesh: SourceMesh) -> Iterator[Finding]:
 
 @mesh_rule("file-unreadable", "skeleton")
 def visibility_fits_masks(mesh: SourceMesh) -> Iterator[Finding]:
-    """Each node that is shown and hidden takes a bit of a mask."""
+    """The nodes that are shown and hidden must fit the bits of a visibility mask."""
     try:
         visibility.from_nodes(mesh.read, list(mesh.read.clips.values()), mesh.path)
     except LimitError as error:
@@ -107,7 +107,7 @@ def visibility_fits_masks(mesh: SourceMesh) -> Iterator[Finding]:
 
 @mesh_rule("zero-length-clip", "clips")
 def clips_have_length(mesh: SourceMesh) -> Iterator[Finding]:
-    """Every clip of a file must be valid, selected or not."""
+    """Every clip of a file must have a length, whether or not it is selected."""
     for clip in mesh.read.clips.values():
         if clip.duration <= 0:
             yield Finding(
@@ -117,7 +117,7 @@ def clips_have_length(mesh: SourceMesh) -> Iterator[Finding]:
 
 @mesh_rule("clip-name-ambiguous", "clips")
 def clips_differ_beyond_case(mesh: SourceMesh) -> Iterator[Finding]:
-    """The engine finds a clip whatever its letter case."""
+    """Clip names must differ in more than letter case, which the engine ignores."""
     firsts: dict[str, str] = {}
     for name in mesh.read.clips:
         if (first := firsts.setdefault(name.lower(), name)) != name:
@@ -126,7 +126,7 @@ def clips_differ_beyond_case(mesh: SourceMesh) -> Iterator[Finding]:
 
 @mesh_rule("keys-invalid", "clips")
 def keys_fit_engine(mesh: SourceMesh) -> Iterator[Finding]:
-    """The engine counts keys in 16 bits, and stores values as half floats."""
+    """Keys must fit the engine's 16-bit counts and half floats, and have distinct times."""
     for clip in mesh.read.clips.values():
         counts, where = clip.headers[:, 3], f"clip {clip.name!r} of {mesh.path}"
         repeated = clip.times[1:] == clip.times[:-1]
@@ -143,7 +143,7 @@ def keys_fit_engine(mesh: SourceMesh) -> Iterator[Finding]:
 
 @mesh_rule("mesh-texture-missing", "surface")
 def mesh_textures_exist(mesh: SourceMesh) -> Iterator[Finding]:
-    """The bake does not look for a direct child's textures; the client does."""
+    """A mesh's textures must exist. The engine's bake does not seek a direct child's, but its client does."""
     for wanted, key in mesh.textures.values():
         if key is None:
             yield missing_texture(mesh, wanted)
@@ -153,13 +153,13 @@ def mesh_textures_exist(mesh: SourceMesh) -> Iterator[Finding]:
 
 @mesh_rule("path-case", "surface")
 def mesh_textures_match_case(mesh: SourceMesh) -> Iterator[Finding]:
-    """Under `fonline` these are missing, which has another rule."""
+    """A mesh should spell its textures in their files' case. Where that is required, they count as missing."""
     return iter(()) if mesh.settings.flags.exact_texture_case else _miscased_textures(mesh)
 
 
 @mesh_rule("texture-unreadable")
 def mesh_textures_are_images(mesh: SourceMesh) -> Iterator[Finding]:
-    """A clone without Git LFS has every file, and no picture."""
+    """A mesh's textures must be images, which they are not in a clone without Git LFS."""
     for name, (_, key) in mesh.textures.items():
         if key and name not in mesh.read.images and (error := mesh.lookup.image_fault(key)):
             yield unreadable(key, error)
@@ -175,7 +175,7 @@ def model_has_faces(model: ResolvedDescription) -> Iterator[Finding]:
 
 @rule("rest-pose-invalid")
 def rest_pose_decomposes(model: ResolvedDescription) -> Iterator[Finding]:
-    """The engine's rig holds a translation, a rotation and a scale for each joint."""
+    """A node must have no shear or zero scale, since the engine's rig holds it as a TRS."""
     if mesh := _described_mesh(model):
         skeleton = mesh.read.skeleton
         flat = (np.abs(skeleton.rest[:, :3, :3]).max(1) == 0).any(1)
@@ -187,21 +187,21 @@ def rest_pose_decomposes(model: ResolvedDescription) -> Iterator[Finding]:
 
 @rule("model-texture-missing")
 def model_textures_exist(model: ResolvedDescription) -> Iterator[Finding]:
-    """Even if a `Texture` always takes its place."""
+    """The textures of a description's mesh must exist, even if a `Texture` always replaces them."""
     if mesh := _described_mesh(model):
         yield from (missing_texture(mesh, wanted) for wanted, key in mesh.textures.values() if key is None)
 
 
 @rule("path-case")
 def model_textures_match_case(model: ResolvedDescription) -> Iterator[Finding]:
-    """Letter case counts in the names that a mesh file holds, too."""
+    """The mesh of a description should spell its textures in their files' letter case."""
     if mesh := _described_mesh(model):
         yield from _miscased_textures(mesh)
 
 
 @rule("texture-format")
 def model_textures_suit_engine(model: ResolvedDescription) -> Iterator[Finding]:
-    """The engine bakes three image formats."""
+    """The textures of a description's mesh must be in a format that the engine bakes."""
     if mesh := _described_mesh(model):
         for _, key in mesh.textures.values():
             if key and suffix(key) not in ENGINE_TEXTURES:
@@ -209,7 +209,7 @@ def model_textures_suit_engine(model: ResolvedDescription) -> Iterator[Finding]:
 
 
 def missing_texture(mesh: SourceMesh, wanted: str) -> Finding:
-    """What to say of a texture that a mesh names."""
+    """Return the finding for a missing texture that a mesh names."""
     hint = mesh.lookup.hint(wanted) or "put it beside the mesh"
     if any(texture.wanted == wanted for name, texture in mesh.textures.items() if name in mesh.read.images):
         hint = "the engine does not read an embedded image; save it beside the mesh"
