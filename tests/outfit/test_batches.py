@@ -7,7 +7,7 @@ from sprue import SprueError
 from sprue.assets import Material
 from sprue.core.settings import ModelLimits
 from sprue.model import Override
-from sprue.runtime import context
+from sprue.outfit import cache
 from tests.runtime.kit import (
     HERE,
     TRIANGLE,
@@ -117,7 +117,7 @@ def test_geometry_is_shared_and_rebuilt_only_when_the_composition_changes():
 
 
 def test_the_cache_of_geometry_is_bounded(monkeypatch):
-    monkeypatch.setattr(context, "_GEOMETRIES_KEPT", 3)
+    monkeypatch.setattr(cache, "_GEOMETRIES_KEPT", 3)
     hero, first = armed().instance(), {}
     for value in (1, 2, 3, 4):
         hero.set_layers({1: value})
@@ -164,7 +164,9 @@ def test_textures_on_one_atlas_page_share_a_batch_with_their_uvs_remapped():
     made = armed()
     hero = made.instance({1: 1})
     assert len(hero.batches) == 2
-    made.context.set_atlas({"a.png": ("page", (0, 0, 0.5, 0.5)), "b.png": ("page", (0.5, 0.25, 0.25, 0.75))})
+    made.context.outfits.set_atlas(
+        {"a.png": ("page", (0, 0, 0.5, 0.5)), "b.png": ("page", (0.5, 0.25, 0.25, 0.75))}
+    )
     (batch,) = hero.batches
     assert batch.textures[0] == "page"
     close(batch.uvs, [(0, 0), (0.5, 0), (0, 0.5), (0.5, 0.25), (0.75, 0.25), (0.5, 1)])
@@ -173,4 +175,4 @@ def test_textures_on_one_atlas_page_share_a_batch_with_their_uvs_remapped():
 @pytest.mark.parametrize("places", [["a.png"], {"a.png": "page"}, {"a.png": ("page", (0, 0, 64, 64))}])
 def test_a_wrong_atlas_is_refused(places):
     with pytest.raises(SprueError, match=r"atlas.*a\.png"):
-        armed().context.set_atlas(places)
+        armed().context.outfits.set_atlas(places)

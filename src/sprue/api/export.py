@@ -1,5 +1,6 @@
 """`sprue.export`: instances, entities and crowds as one GLB or FBX file."""
 
+import contextlib
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -17,15 +18,14 @@ from sprue.core.files import write_file
 from sprue.core.suggest import nearest_or_all
 from sprue.core.tree import FolderTree
 from sprue.core.wording import counted
-from sprue.entities import Entity
 from sprue.exporting import flatten
 from sprue.exporting.losses import Loss
 from sprue.formats.fbx_writer import unheld, write_fbx
 from sprue.formats.gltf_writer import write_glb
 from sprue.model import AnimationKey
-from sprue.runtime import Instance
+from sprue.runtime import Crowd, Instance
+from sprue.scene import PosedRig, Subject, capture_rigs
 
-Subject = Any
 Anim = str | tuple[str | int, str | int]
 
 _WRITERS = {".glb": write_glb, ".fbx": write_fbx}
@@ -66,8 +66,8 @@ def export(
             one of the losses an error, or the file cannot be written. Any earlier file is then as it was.
     """
     file = arguments.output_file(path, "path", _WRITERS)
-    _refuse_own_source(_instances(subject), file)
     report = encode(subject, file.suffix.lower(), anim=anim, clip=clip)
+    _refuse_own_source(capture_rigs(subject), file)
     write_file(file, report.data)
     return report
 
@@ -76,18 +76,17 @@ def encode(
     subject: Subject, suffix: str = ".glb", *, anim: Anim | None = None, clip: str | None = None
 ) -> ExportReport:
     """Do as `export` does, but only return the file's bytes, in the report's `data`."""
-    write, instances = _WRITERS[arguments.one_of(suffix, "suffix", _WRITERS)], _instances(subject)
-    top, model = instances[0], instances[0].model
-    asset, losses = flatten(instances, _only(instances, anim, clip))
+    write, rigs = _WRITERS[arguments.one_of(suffix, "suffix", _WRITERS)], capture_rigs(subject)
+    top, model = rigs[0], rigs[0].part.model
+    asset, losses = flatten(rigs, _only(rigs, anim, clip))
     if not asset.drawables:
         raise SprueError(f"{model.path} shows nothing in this outfit", "see why with `sprue explain`")
     if model.path == model.definition.mesh and np.allclose(top.matrices[0], np.eye(4)):
         asset = replace(asset, unit_metres=model.mesh.unit_metres, axes=model.mesh.axes)
     source = Source(model.path)
     losses += _format_losses(asset, suffix, source)
-    if any(
-        isinstance(item, Entity) for item in (subject if isinstance(subject, list | tuple) else [subject])
-    ):
+    given = subject if isinstance(subject, list | tuple) else [subject]
+    if not all(isinstance(item, Instance | Crowd) for item in given):
         message = "an Entity's attributes, functions and collision meshes are left out"
         losses.append(("export-entity-data", Finding(source, message, "`sprue spawn` prints the data")))
     found = [top.context.settings.diagnose(*loss) for loss in dict.fromkeys(losses)]
@@ -103,13 +102,9 @@ def encode(
     )
 
 
-def _instances(subject: Subject) -> list[Instance]:
-    return list((subject.instance if isinstance(subject, Entity) else subject).walk())
-
-
-def _only(instances: Sequence[Instance], anim: Anim | None, clip: str | None) -> AnimationKey | None:
+def _only(rigs: Sequence[PosedRig], anim: Anim | None, clip: str | None) -> AnimationKey | None:
     """Return the animation that `anim` or `clip` names, which one of the instances must have."""
-    models, enums = [instance.model for instance in instances], instances[0].context.settings.enums
+    models, enums = [rig.part.model for rig in rigs if rig.part.link is None], rigs[0].context.settings.enums
     if anim is not None and clip is not None:
         raise UsageError("give either `anim` or `clip`, not both")
     if clip is not None:
@@ -117,7 +112,7 @@ def _only(instances: Sequence[Instance], anim: Anim | None, clip: str | None) ->
             if (index := model.find_clip(arguments.text(clip, "clip"))) is not None:
                 return model.clip_names[index]
         known = [name for model in models for name in model.clip_names]
-        raise SprueError(f"{models[0].path} has no `clip` {clip!r}", nearest_or_all(clip, known))
+        raise UsageError(f"{models[0].path} has no clip {clip!r} for `clip`", nearest_or_all(clip, known))
     if anim is None:
         return None
     try:
@@ -126,20 +121,20 @@ def _only(instances: Sequence[Instance], anim: Anim | None, clip: str | None) ->
         raise UsageError(f"`anim` is wrong: {error.message}", error.hint) from None
     if not any(model.lookup(pair) for model in models):
         name, known = pair_name(enums, pair), [pair_name(enums, p) for model in models for p in model.anims]
-        raise SprueError(f"{models[0].path} has no animation {name} for `anim`", nearest_or_all(name, known))
+        raise UsageError(f"{models[0].path} has no animation {name} for `anim`", nearest_or_all(name, known))
     return pair
 
 
-def _refuse_own_source(instances: Sequence[Instance], file: Path) -> None:
+def _refuse_own_source(rigs: Sequence[PosedRig], file: Path) -> None:
     sources = {
         tree.root / path
-        for instance in instances
-        if isinstance(tree := instance.context.resources.tree, FolderTree)
-        for part in instance.outfit.parts
-        for path in (part.model.definition.mesh, *(ref.file for ref in part.model.definition.clip_refs))
+        for tree, definition in ((rig.context.resources.tree, rig.part.model.definition) for rig in rigs)
+        if isinstance(tree, FolderTree)
+        for path in (definition.mesh, *(ref.file for ref in definition.clip_refs))
     }
-    if os.path.exists(file) and any(source.exists() and file.samefile(source) for source in sources):  # noqa: PTH110
-        raise UsageError(f"{file} is one of the files being exported", "choose another `path`")
+    with contextlib.suppress(OSError):  # a file that does not exist yet is no source
+        if any(source.exists() and file.samefile(source) for source in sources):
+            raise UsageError(f"{file} is one of the files being exported", "choose another `path`")
 
 
 def _format_losses(asset: Asset, suffix: str, source: Source) -> Iterator[Loss]:

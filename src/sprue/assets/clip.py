@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from sprue.assets.checks import check_indices, freeze_field
 from sprue.assets.skeleton import Skeleton
 from sprue.assets.transforms import ROTATION, SCALE, TRANSLATION, compose, normalised, slerp
-from sprue.core.arrays import Array, Doubles, Floats, Ints
+from sprue.core.arrays import Array, Doubles, Floats, Ints, frozen
 from sprue.core.damage import MalformedError
 
 VisibilityTrack = tuple[tuple[float, bool], ...]
@@ -186,7 +186,7 @@ class Clip:
     @property
     def joints(self) -> Ints:
         """The joints whose transforms the clip animates, ascending."""
-        return np.unique(self.headers[:, 0])
+        return frozen(np.unique(self.headers[:, 0]), np.int32)
 
     @property
     def nodes(self) -> set[int]:

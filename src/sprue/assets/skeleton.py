@@ -76,7 +76,7 @@ class Skeleton:
     @cached_property
     def rest_world(self) -> Doubles:
         """The (J, 4, 4) joint-to-model matrices of the rest pose."""
-        return self.world(self.rest)
+        return frozen(self.world(self.rest), np.float64)
 
     def world(self, local: Array) -> Doubles:
         """Turn (..., J, 4, 4) local matrices into joint-to-model matrices."""

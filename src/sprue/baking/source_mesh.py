@@ -15,7 +15,7 @@ from sprue.core.diagnostics import Source
 from sprue.core.settings import Settings
 from sprue.core.tree import suffix
 from sprue.fo3d.subsets import EVERY, Subset
-from sprue.fo3d.words import Fault
+from sprue.fo3d.words import CodedFinding
 from sprue.meshops.convert import convert
 from sprue.meshops.select import with_heaviest_weights, with_material
 
@@ -43,7 +43,7 @@ class SourceMesh:
         """Its side files, and every place where one of its textures was sought."""
         self.textures = {name: self._find_texture(name) for name in self._texture_names()}
         """The textures of the materials that show, by their names in the file."""
-        self.faults: dict[str, list[Fault]] = {}
+        self.faults: dict[str, list[CodedFinding]] = {}
         """What the rules about meshes have found, by code."""
 
     @cached_property

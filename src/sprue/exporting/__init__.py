@@ -1,4 +1,4 @@
-"""Placed instances as one asset, which the glTF and FBX writers can save."""
+"""Joins the rigs of a scene into one asset, which the glTF and FBX writers can save."""
 
 from sprue.exporting.flatten import Flattened, flatten
 

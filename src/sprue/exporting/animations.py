@@ -1,52 +1,47 @@
-"""Which animations a scene has, and what each of its models plays during them."""
+"""Lists the animations of a scene, and what each of its rigs plays during them."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from sprue.clipops.retime import Timing
 from sprue.core.enums import pair_name
 from sprue.exporting.hierarchy import SceneRig
 from sprue.model import AnimationKey
 
 
 class Playing(NamedTuple):
-    """One of `Model.clips`, as a model plays it."""
+    """One of `Model.clips`, as a rig plays it."""
 
     clip: int
-    rate: float
-    """Clip seconds to a real one."""
-    reversed: bool
-    cycle: float
-    """Real seconds."""
+    timing: Timing
 
 
-class Animation(NamedTuple):
+class SceneAnimation(NamedTuple):
     """One animation of the whole scene."""
 
     name: str
-    target: AnimationKey
+    key: AnimationKey
     duration: float
     playing: dict[SceneRig, Playing]
-    """A role that is not here holds the pose that it has now."""
+    """A rig that is not here holds the pose that it has now."""
 
 
-def list_animations(roles: Sequence[SceneRig], only: AnimationKey | None) -> list[Animation]:
-    """One for each thing that any of the instances can be asked to play, or for `only`."""
-    leads = [role for role in roles if role.attachment is role.instance]
-    targets = [only] if only else [target for role in leads for target in role.part.model.animation_keys()]
-    enums = roles[0].attachment.context.settings.enums
-    takes: dict[str, Animation] = {}
-    for target in targets:
-        name = target if isinstance(target, str) else pair_name(enums, target)
-        asked = {role.instance: playing for role in leads if (playing := _playing(role, target))}
-        if asked and name not in takes:
-            found = {role: p for role in roles if role.instance in asked and (p := _playing(role, target))}
-            takes[name] = Animation(name, target, max(playing.cycle for playing in asked.values()), found)
-    return list(takes.values())
+def list_animations(rigs: Sequence[SceneRig], only: AnimationKey | None) -> list[SceneAnimation]:
+    """List each animation that any of the scene's instances can be asked to play, or just `only`."""
+    wearers = [rig for rig in rigs if rig.part.link is None]
+    keys = [only] if only else dict.fromkeys(key for rig in wearers for key in rig.model.animation_keys())
+    animations: dict[str, SceneAnimation] = {}
+    for key in keys:
+        name = key if isinstance(key, str) else pair_name(rigs[0].posed.context.settings.enums, key)
+        cycles = {rig.posed.top: playing.timing.cycle for rig in wearers if (playing := _playing(rig, key))}
+        if cycles and name not in animations:
+            found = {rig: p for rig in rigs if rig.posed.top in cycles and (p := _playing(rig, key))}
+            animations[name] = SceneAnimation(name, key, max(cycles.values()), found)
+    return list(animations.values())
 
 
-def _playing(role: SceneRig, target: AnimationKey) -> Playing | None:
-    model = role.part.model
-    if (found := model.animation(target)) is None:
+def _playing(rig: SceneRig, key: AnimationKey) -> Playing | None:
+    if (found := rig.model.animation(key)) is None:
         return None
-    rate = role.part.transform.speed * (role.attachment.speed or 1) * found.speed
-    return Playing(found.clip, rate, found.reversed, model.clips[found.clip].duration / rate)
+    rate = rig.part.transform.speed * (rig.posed.state.speed or 1) * found.speed
+    return Playing(found.clip, Timing(rig.model.clips[found.clip].duration, rate, found.reversed))

@@ -24,7 +24,7 @@ class Bones(NamedTuple):
 
 
 def choose_bones(
-    nodes: Skeleton, roles: Sequence[SceneRig], bound: Iterable[int], moving: Iterable[int], names: Names
+    nodes: Skeleton, rigs: Sequence[SceneRig], bound: Iterable[int], moving: Iterable[int], names: Names
 ) -> Bones:
     """Choose the bones: the nodes that a game may attach things to, and those that move a vertex.
 
@@ -32,7 +32,7 @@ def choose_bones(
     """
     carrying = nodes.with_ancestors(bound)
     moves = np.isin(np.arange(len(nodes)), list(moving))
-    wanted = [1, *np.flatnonzero(carrying & moves), *(node for role in roles for node in _sockets(role))]
+    wanted = [1, *np.flatnonzero(carrying & moves), *(node for rig in rigs for node in _sockets(rig))]
     # Importers make the top node the armature itself, which cannot carry vertices.
     wanted += [*np.flatnonzero(carrying & (nodes.parents == 1))]
     kept = nodes.with_ancestors(wanted)
@@ -48,10 +48,11 @@ def choose_bones(
     return Bones(skeleton, kept, numbers, folds)
 
 
-def _sockets(role: SceneRig) -> list[int]:
+def _sockets(rig: SceneRig) -> list[int]:
     """List the named joints that are more than a mesh's node, unless the model borrows its skeleton."""
-    rig, mesh = role.part.model.rig, role.part.model.mesh
-    if role.part.link and not role.part.link.bone:
+    if rig.part.link and not rig.part.link.bone:
         return []
-    meshes = {drawable.joint for drawable in mesh.drawables}
-    return [role.joints[joint] for joint, name in enumerate(rig.names) if name and joint not in meshes]
+    meshes = {drawable.joint for drawable in rig.model.mesh.drawables}
+    return [
+        rig.joints[joint] for joint, name in enumerate(rig.model.rig.names) if name and joint not in meshes
+    ]

@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from sprue.assets import Asset, Channel, Clip, Drawable, Skeleton
-from sprue.core.errors import SprueError
+from sprue.core import limits
 from sprue.core.names import Names
 from sprue.exporting import losses, motion
-from sprue.exporting.animations import Animation, list_animations
+from sprue.exporting.animations import SceneAnimation, list_animations
 from sprue.exporting.bones import Bones, choose_bones
 from sprue.exporting.hierarchy import SceneRig, merge_rigs
 from sprue.exporting.losses import Loss
@@ -19,7 +19,7 @@ from sprue.meshops.hierarchy import with_leaves
 from sprue.meshops.merge import concatenate, merge_materials
 from sprue.meshops.shear import without_shear
 from sprue.model import AnimationKey
-from sprue.runtime import Instance
+from sprue.scene import PosedRig
 
 Group = tuple[SceneRig, int]
 """A visibility group of one model."""
@@ -35,28 +35,30 @@ class Flattened(NamedTuple):
     losses: list[Loss]
 
 
-def flatten(instances: Sequence[Instance], only: AnimationKey | None = None) -> Flattened:
-    """One skeleton in the pose that the instances have now, one skin, and all their animations or `only` one.
+def flatten(posed_rigs: Sequence[PosedRig], only: AnimationKey | None = None) -> Flattened:
+    """Join rigs into one skeleton in their present pose, one skin, and all animations or `only` one.
 
     Faces that always show are one drawable, and each visibility group is another.
     """
-    if not instances:
-        raise SprueError("there is nothing to export")
-    roles, nodes = merge_rigs(instances)
-    takes = list_animations(roles, only)
-    pieces = [piece for piece in scene_meshes(roles) if _ever_shows(piece, takes)]
-    channels = _channels(roles, takes)
+    rigs, nodes = merge_rigs(posed_rigs)
+    animations = list_animations(rigs, only)
+    items = [item for item in scene_meshes(rigs) if _ever_shows(item, animations)]
+    channels = _channels(rigs, animations)
     names = Names()
-    bound = (joint for piece in pieces for joint in piece.mesh.joints.tolist())
-    bones = choose_bones(nodes, roles, bound, (c.joint for each in channels.values() for c in each), names)
+    bound = (joint for item in items for joint in item.mesh.joints.tolist())
+    bones = choose_bones(nodes, rigs, bound, (c.joint for each in channels.values() for c in each), names)
+    limits.NODES.check(len(bones.skeleton), "the export")
 
     materials = Materials()
-    groups = _meshes(pieces, bones, materials)
-    titles = [names.claim(f"{g[0].name}_group{g[1]}" if g else f"{roles[0].name}_mesh") for g in groups]
+    groups = _meshes(items, bones, materials)
+    titles = [names.claim(f"{g[0].name}_group{g[1]}" if g else f"{rigs[0].name}_mesh") for g in groups]
     skeleton = with_leaves(bones.skeleton, titles, [0] * len(titles))
     homes = dict(zip(groups, range(len(bones.skeleton), len(skeleton)), strict=True))
     switched = {node: group for group, node in homes.items() if group}
-    clips = {take.name: _clip(take, channels[take.name], bones, switched) for take in takes}
+    clips = {
+        animation.name: _clip(animation, channels[animation.name], bones, switched)
+        for animation in animations
+    }
     asset = Asset(
         skeleton,
         tuple(_joined(meshes, skeleton, homes[group]) for group, meshes in groups.items()),
@@ -66,24 +68,26 @@ def flatten(instances: Sequence[Instance], only: AnimationKey | None = None) -> 
         {node: number for node, (_, number) in switched.items()},
     )
     asset = _standing(asset)
-    lost = [*materials.losses, *losses.surface_losses(roles, pieces), *losses.motion_losses(roles, takes)]
-    lost += () if only else losses.clips_left_out(roles, takes)
-    return Flattened(asset, [*lost, *losses.winding_losses(roles[0], asset)])
+    lost = [*materials.losses, *losses.surface_losses(rigs, items), *losses.motion_losses(rigs, animations)]
+    lost += () if only else losses.clips_left_out(rigs, animations)
+    return Flattened(asset, [*lost, *losses.winding_losses(rigs[0], asset)])
 
 
-def _ever_shows(piece: SceneMesh, takes: Sequence[Animation]) -> bool:
-    if piece.group is None or motion.shown_now(piece.rig, piece.group):
+def _ever_shows(item: SceneMesh, animations: Sequence[SceneAnimation]) -> bool:
+    if item.group is None or motion.shown_now(item.rig, item.group):
         return True
-    return any(on for take in takes for _, on in motion.visibility_track(piece.rig, piece.group, take))
+    return any(
+        on for animation in animations for _, on in motion.visibility_track(item.rig, item.group, animation)
+    )
 
 
-def _channels(roles: Sequence[SceneRig], takes: Sequence[Animation]) -> dict[str, list[Channel]]:
-    """For each take and for the present pose, on the scene's nodes."""
-    held = {role: motion.held_channels(role) for role in roles}
-    channels = {_NOW: [channel for role in roles for channel in held[role]]}
-    for take in takes:
-        played = {role: motion.played_channels(role, playing, take) for role, playing in take.playing.items()}
-        channels[take.name] = [channel for each in (held | played).values() for channel in each]
+def _channels(rigs: Sequence[SceneRig], animations: Sequence[SceneAnimation]) -> dict[str, list[Channel]]:
+    """Return the channels on the scene's nodes, for each animation and for the present pose."""
+    held = {rig: motion.held_channels(rig) for rig in rigs}
+    channels = {_NOW: [channel for rig in rigs for channel in held[rig]]}
+    for animation in animations:
+        played = {rig: motion.played_channels(rig, animation) for rig in animation.playing}
+        channels[animation.name] = [channel for each in (held | played).values() for channel in each]
     return channels
 
 
@@ -91,27 +95,31 @@ def _on_bones(channels: Iterable[Channel], bones: Bones) -> list[Channel]:
     return [c._replace(joint=int(bones.numbers[c.joint])) for c in channels if bones.kept[c.joint]]
 
 
-def _clip(take: Animation, channels: Iterable[Channel], bones: Bones, groups: Mapping[int, Group]) -> Clip:
-    tracks = {node: motion.visibility_track(*group, take) for node, group in groups.items()}
-    return Clip.from_channels(take.name, take.duration, _on_bones(channels, bones), visibility=tracks)
+def _clip(
+    animation: SceneAnimation, channels: Iterable[Channel], bones: Bones, groups: Mapping[int, Group]
+) -> Clip:
+    tracks = {node: motion.visibility_track(*group, animation) for node, group in groups.items()}
+    return Clip.from_channels(
+        animation.name, animation.duration, _on_bones(channels, bones), visibility=tracks
+    )
 
 
 def _meshes(
-    pieces: Sequence[SceneMesh], bones: Bones, materials: Materials
+    items: Sequence[SceneMesh], bones: Bones, materials: Materials
 ) -> dict[Group | None, list[Drawable]]:
-    """In the shared skin, by visibility group."""
+    """Return the meshes in the shared skin, by visibility group."""
     on_bones = [
         replace(
-            piece.mesh,
-            materials=(materials.of(piece),),
-            joints=bones.numbers[piece.mesh.joints],
-            offsets=bones.folds[piece.mesh.joints] @ piece.mesh.offsets,
+            item.mesh,
+            materials=(materials.of(item),),
+            joints=bones.numbers[item.mesh.joints],
+            offsets=bones.folds[item.mesh.joints] @ item.mesh.offsets,
         )
-        for piece in pieces
+        for item in items
     ]
     groups: dict[Group | None, list[Drawable]] = {}
-    for piece, mesh in zip(pieces, share_skin(on_bones, bones.skeleton), strict=True):
-        groups.setdefault(None if piece.group is None else (piece.rig, piece.group), []).append(mesh)
+    for item, mesh in zip(items, share_skin(on_bones, bones.skeleton), strict=True):
+        groups.setdefault(None if item.group is None else (item.rig, item.group), []).append(mesh)
     return groups
 
 

@@ -1,4 +1,4 @@
-"""Every rig of a scene, laid into one hierarchy of nodes."""
+"""Lays every rig of a scene into one hierarchy of nodes."""
 
 import posixpath
 from collections.abc import Sequence
@@ -9,58 +9,54 @@ import numpy as np
 from sprue.assets import Skeleton
 from sprue.assets.transforms import decompose, quaternion_matrix
 from sprue.core.arrays import Array, Doubles
+from sprue.model import Model
 from sprue.outfit.compose import Part
-from sprue.runtime import Attachment, Instance
+from sprue.scene import PosedRig
 
 
 @dataclass(frozen=True, eq=False)
 class SceneRig:
-    """One model in the scene: an instance, or something that it wears."""
+    """A posed rig, with its place among the scene's nodes."""
 
-    instance: Instance
-    attachment: Attachment
-    part: Part
+    posed: PosedRig
     joints: Array
     """(J,) the node whose matrix each joint of its rig has."""
     driven: Array
     """(J,) the node that each joint's keys move; -1 where they move none, as for a shared joint."""
 
     @property
+    def part(self) -> Part:
+        return self.posed.part
+
+    @property
+    def model(self) -> Model:
+        return self.posed.part.model
+
+    @property
     def name(self) -> str:
-        return stem(self.part.model.path)
+        return stem(self.model.path)
 
 
 def stem(path: str) -> str:
-    """A file's name without its folder and extension, and with `?` for any byte that is not UTF-8."""
+    """Return a file's name without its folder and extension, and with `?` for any byte that is not UTF-8."""
     return posixpath.splitext(posixpath.basename(path))[0].encode(errors="replace").decode()
 
 
-def merge_rigs(instances: Sequence[Instance]) -> tuple[list[SceneRig], Skeleton]:
-    """The roles, parents first, and their nodes at rest. All nodes lie under node 1."""
+def merge_rigs(posed_rigs: Sequence[PosedRig]) -> tuple[list[SceneRig], Skeleton]:
+    """Return the rigs in their places, and the nodes at rest. All nodes lie under node 1."""
     nodes = _Nodes()
-    tops = [instance for instance in instances if instance.host not in instances]
-    scene_root = 0 if len(tops) == 1 else nodes.add("Scene", 0, np.eye(4))
-    roles: dict[Attachment, SceneRig] = {}
-
-    def add(instance: Instance) -> None:
-        for attachment, part in zip(instance.parts, instance.outfit.parts, strict=True):
-            carrier = roles.get(attachment.parent or instance.host or attachment)
-            if carrier:
-                base, bone, shared = attachment.mounting
-                root = nodes.add(stem(part.model.path), carrier.joints[bone], base)
-                borrowed = {joint: carrier.joints[own] for joint, own in enumerate(shared) if own >= 0}
-            else:
-                root, borrowed = nodes.add(stem(part.model.path), scene_root, attachment.matrices[0]), {}
-            roles[attachment] = SceneRig(
-                instance, attachment, part, *nodes.add_rig(attachment, root, borrowed)
-            )
-        for other in instance.joined:
-            if other in instances:
-                add(other)
-
-    for top in tops:
-        add(top)
-    return list(roles.values()), nodes.skeleton()
+    alone = sum(posed.parent is None for posed in posed_rigs) == 1
+    scene_root = 0 if alone else nodes.add("Scene", 0, np.eye(4))
+    rigs: list[SceneRig] = []
+    for posed in posed_rigs:
+        parent, borrowed = scene_root, {}
+        if posed.parent is not None:
+            carrier = rigs[posed.parent].joints
+            parent = carrier[posed.parent_joint]
+            borrowed = {joint: carrier[own] for joint, own in enumerate(posed.shared_joints) if own >= 0}
+        root = nodes.add(stem(posed.part.model.path), parent, posed.base)
+        rigs.append(SceneRig(posed, *nodes.add_rig(posed, root, borrowed)))
+    return rigs, nodes.skeleton()
 
 
 class _Nodes:
@@ -72,9 +68,9 @@ class _Nodes:
         self._rows.append((name, parent, rest.astype(float), decompose(rest) if trs is None else trs))
         return len(self._rows) - 1
 
-    def add_rig(self, attachment: Attachment, root: int, borrowed: dict[int, int]) -> tuple[Array, Array]:
-        """Return `joints` and `driven`. A joint turned on top of its clip lies between two more."""
-        rig, state = attachment.model.rig, attachment.snapshot()
+    def add_rig(self, posed: PosedRig, root: int, borrowed: dict[int, int]) -> tuple[Array, Array]:
+        """Add a rig's nodes, and return its `joints` and `driven`. Each twist or turn is a further node."""
+        rig, state = posed.part.model.rig, posed.state
         joints, driven = np.full(len(rig), root), np.full(len(rig), -1)
         for joint in range(1, len(rig)):
             if joint in borrowed:

@@ -7,7 +7,7 @@ from sprue.assets.transforms import SCALE
 from sprue.core.diagnostics import Finding, Source
 from sprue.core.enums import pair_name
 from sprue.core.wording import abridged
-from sprue.exporting.animations import Animation
+from sprue.exporting.animations import SceneAnimation
 from sprue.exporting.hierarchy import SceneRig
 from sprue.exporting.meshes import SceneMesh
 
@@ -20,7 +20,7 @@ _IN_ENGINE = "set them up in the engine"
 
 def surface_losses(rigs: Sequence[SceneRig], meshes: Sequence[SceneMesh]) -> Iterator[Loss]:
     """Yield the particles, effects and further textures that are left out, and what mesh readers dropped."""
-    particles = (rig.part.model.definition.links[n].child for rig in rigs for n in rig.part.particles)
+    particles = (rig.model.definition.links[n].child for rig in rigs for n in rig.part.particles)
     yield from _listing("export-particles", rigs[0], "particles are left out", particles, _IN_ENGINE)
     effects = (item.effect for item in meshes if item.effect)
     message = "effects are left out, and only name their materials"
@@ -28,13 +28,13 @@ def surface_losses(rigs: Sequence[SceneRig], meshes: Sequence[SceneMesh]) -> Ite
     further = (key for item in meshes for key in item.textures[1:] if key)
     message = "textures in slots other than 0 are left out"
     yield from _listing("export-texture-slots", rigs[0], message, further, _IN_ENGINE)
-    for model in dict.fromkeys(rig.part.model for rig in rigs):
+    for model in dict.fromkeys(rig.model for rig in rigs):
         for note in model.mesh.notes:
             if note.code.endswith("-dropped"):
                 yield "export-not-read", Finding(Source(model.definition.mesh), note.message, note.hint)
 
 
-def motion_losses(rigs: Sequence[SceneRig], animations: Sequence[Animation]) -> Iterator[Loss]:
+def motion_losses(rigs: Sequence[SceneRig], animations: Sequence[SceneAnimation]) -> Iterator[Loss]:
     """Yield the changes of outfit that are left out, and the loops that do not fit their animation."""
     changing = (each.name for each in animations if any(_changes_outfit(rig, each) for rig in rigs))
     message = "the file has one outfit, but AnimLayerValue selects another in"
@@ -43,8 +43,8 @@ def motion_losses(rigs: Sequence[SceneRig], animations: Sequence[Animation]) -> 
     uneven = (
         f"{rig.name} in {each.name}"
         for each in animations
-        for rig, playing in each.playing.items()
-        if playing.cycle and (rig.driven >= 0).any() and 1e-3 < each.duration / playing.cycle % 1 < 1 - 1e-3
+        for rig, (_, timing) in each.playing.items()
+        if timing.cycle and (rig.driven >= 0).any() and 1e-3 < each.duration / timing.cycle % 1 < 1 - 1e-3
     )
     message = "these start again when the whole clip does, before their own loop ends"
     yield from _listing("export-loop-cut", rigs[0], message, uneven)
@@ -63,17 +63,17 @@ def winding_losses(top: SceneRig, asset: Asset) -> Iterator[Loss]:
     yield from _listing("export-joint-mirrored", top, message, mirroring, "make the material double-sided")
 
 
-def clips_left_out(rigs: Sequence[SceneRig], animations: Sequence[Animation]) -> Iterator[Loss]:
+def clips_left_out(rigs: Sequence[SceneRig], animations: Sequence[SceneAnimation]) -> Iterator[Loss]:
     """Yield the clips and aliases that an export of all animations does not have."""
     names = {each.name for each in animations}
     for rig in rigs:
-        model, code = rig.part.model, "export-clips-left-out"
+        model, code = rig.model, "export-clips-left-out"
         played = {each.playing[rig].clip for each in animations if rig in each.playing}
         unplayed = [n for i, n in enumerate(model.clip_names) if i not in played and model.clips[i].duration]
         if rig.part.link is None:
             hint = "export each by itself with `clip`"
             yield from _listing(code, rig, "clips that no Anim maps are left out", unplayed, hint)
-            aliases = (pair_name(rig.attachment.context.settings.enums, pair) for pair in model.aliases())
+            aliases = (pair_name(rig.posed.context.settings.enums, pair) for pair in model.aliases())
             missing, hint = (
                 (name for name in aliases if name not in names),
                 "export each by itself with `anim`",
@@ -83,11 +83,11 @@ def clips_left_out(rigs: Sequence[SceneRig], animations: Sequence[Animation]) ->
             yield from _listing(code, rig, "clips that nothing plays along with are left out", unplayed)
 
 
-def _changes_outfit(rig: SceneRig, animation: Animation) -> bool:
+def _changes_outfit(rig: SceneRig, animation: SceneAnimation) -> bool:
     if rig.part.link or rig not in animation.playing:
         return False
-    instance, pair = rig.instance, None if isinstance(animation.target, str) else animation.target
-    return instance.context.outfit(instance.model, instance.outfit.layers, pair).key != instance.outfit.key
+    outfit, pair = rig.posed.outfit, None if isinstance(animation.key, str) else animation.key
+    return rig.posed.context.outfits.outfit(rig.model, outfit.layers, pair).key != outfit.key
 
 
 def _listing(code: str, rig: SceneRig, message: str, names: Iterable[str], hint: str = "") -> Iterator[Loss]:
@@ -95,5 +95,5 @@ def _listing(code: str, rig: SceneRig, message: str, names: Iterable[str], hint:
     if distinct := list(dict.fromkeys(names)):
         yield (
             code,
-            Finding(Source(rig.part.model.path), f"{message}: {abridged(distinct, _MOST_LISTED)}", hint),
+            Finding(Source(rig.model.path), f"{message}: {abridged(distinct, _MOST_LISTED)}", hint),
         )

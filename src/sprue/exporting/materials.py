@@ -43,7 +43,7 @@ class Materials:
 
     def of(self, item: SceneMesh) -> Material:
         """Return a mesh's material. An effect is part of its name, so that a shader can be assigned by it."""
-        (source,), resources = item.mesh.materials, item.rig.instance.context.resources
+        (source,), resources = item.mesh.materials, item.rig.posed.context.resources
         base = self._texture(resources, source.texture) if source.texture else _Texture()
         alphas = base.alphas * source.color[3] * item.mesh.vertices.values("colors")[:, 3].min()
         plain = replace(source.with_keys(lambda key: self._texture(resources, key).key), name="")

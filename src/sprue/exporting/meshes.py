@@ -11,7 +11,6 @@ from sprue.assets import ATTRIBUTES, Drawable
 from sprue.exporting.hierarchy import SceneRig
 from sprue.meshops.select import split_by_material
 from sprue.meshops.transform import rewound
-from sprue.outfit.cache import OutfitCache
 from sprue.outfit.overrides import Textures
 
 
@@ -28,25 +27,26 @@ class SceneMesh(NamedTuple):
 
 def scene_meshes(rigs: Sequence[SceneRig]) -> Iterator[SceneMesh]:
     """Yield every mesh that the rigs wear, including those of hidden visibility groups."""
-    for instance in dict.fromkeys(rig.instance for rig in rigs):
-        parts = [rig for rig in rigs if rig.instance is instance]
-        for item in OutfitCache(instance.context.resources).meshes(instance.outfit):
-            rig = parts[item.part]
+    for wearer in (rig.posed for rig in rigs if rig.part.link is None):
+        for item in wearer.context.outfits.meshes(wearer.outfit):
+            rig = rigs[wearer.top + item.part]
+            group = rig.model.visibility.groups[item.drawable]
             for mesh in split_by_material(item.mesh):
-                main = np.bincount(mesh.influences[:, 0]).argmax()
-                if np.linalg.det(rig.attachment.matrices[mesh.joints[main]] @ mesh.offsets[main]) < 0:
-                    mesh = rewound(mesh)
-                (material,) = mesh.materials
-                if instance.outfit.has_cuts:
-                    material = msgspec.structs.replace(material, double_sided=True)
-                # An optional attribute that is its default throughout says nothing.
-                idle = {
-                    name: None
-                    for name, values in mesh.vertices.attributes.items()
-                    if np.allclose(values, ATTRIBUTES[name].default) and not ATTRIBUTES[name].always
-                }
-                vertices, joints = mesh.vertices.replace(**idle), rig.joints[mesh.joints]
-                mesh = replace(mesh, vertices=vertices, materials=(material,), joints=joints)
-                yield SceneMesh(
-                    rig, rig.part.model.visibility.groups[item.drawable], item.textures, item.effect, mesh
-                )
+                yield SceneMesh(rig, group, item.textures, item.effect, _on_nodes(mesh, rig))
+
+
+def _on_nodes(mesh: Drawable, rig: SceneRig) -> Drawable:
+    main = np.bincount(mesh.influences[:, 0]).argmax()
+    if np.linalg.det(rig.posed.matrices[mesh.joints[main]] @ mesh.offsets[main]) < 0:
+        mesh = rewound(mesh)
+    (material,) = mesh.materials
+    if rig.posed.outfit.has_cuts:
+        material = msgspec.structs.replace(material, double_sided=True)
+    # An optional attribute that has its default throughout says nothing, and is left out.
+    idle = {
+        name: None
+        for name, values in mesh.vertices.attributes.items()
+        if not ATTRIBUTES[name].always and np.allclose(values, ATTRIBUTES[name].default)
+    }
+    vertices = mesh.vertices.replace(**idle)
+    return replace(mesh, vertices=vertices, materials=(material,), joints=rig.joints[mesh.joints])

@@ -1,73 +1,66 @@
-"""Keys and visibility on the scene's own clock: speed, reversal and looping are worked in."""
+"""The keys and visibility tracks of a scene's rigs, on the scene's nodes and on its clock."""
 
-import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from sprue.assets import Asset, Channel, ChannelPath, Clip, Interpolation, Skeleton, VisibilityTrack
-from sprue.clipops.linearize import constant, spanning
+from sprue.assets import Asset, Channel, ChannelPath, Clip, Skeleton, VisibilityTrack
+from sprue.clipops.linearize import constant
+from sprue.clipops.retime import retimed, retimed_visibility, stepped
 from sprue.core import limits
 from sprue.core.arrays import Array
-from sprue.exporting.animations import Animation, Playing
+from sprue.exporting.animations import SceneAnimation
 from sprue.exporting.hierarchy import SceneRig
-from sprue.meshops.rebuild import with_channels
 
 _STILL = 1e-6
 """A channel whose values differ by no more than this part of their size does not move."""
 
 
-def held_channels(role: SceneRig) -> list[Channel]:
-    """One key each, for the pose that a role has now."""
-    model, name = role.part.model, role.attachment.clip
+def held_channels(rig: SceneRig) -> list[Channel]:
+    """Return channels of one key each, for the pose that a rig has now."""
+    model, name = rig.model, rig.posed.clip
     if name is None:
         return []
-    now = np.array([role.attachment.time])
+    now = np.array([rig.posed.time])
     return [
         Channel(c.joint, c.path, np.zeros(1), c.sample(now, nearest=not model.definition.interpolate))
-        for c in _own_channels(role, model.clip_named(name))
+        for c in _own_channels(rig, model.clip_named(name))
     ]
 
 
-def played_channels(role: SceneRig, playing: Playing, take: Animation) -> list[Channel]:
-    """The keys of a clip, looped or cut off to last as long as the take."""
-    model = role.part.model
-    clip = model.clips[playing.clip]
-    limits.KEYS.check(len(clip.times) * _cycles(playing, take), f"{model.path}, looping in {take.name}")
-    channels = _own_channels(role, playing.clip)
+def played_channels(rig: SceneRig, animation: SceneAnimation) -> list[Channel]:
+    """Return the channels of the clip that a rig plays, looped or cut off to fill the animation."""
+    model, (clip, timing) = rig.model, animation.playing[rig]
+    keys = len(model.clips[clip].times) * timing.cycles(animation.duration)
+    limits.KEYS.check(keys, f"{model.path}, looping in {animation.name}")
+    channels = _own_channels(rig, clip)
     if not model.definition.interpolate:
-        channels = map(_nearest_key, channels)
-    return [_retimed(channel, clip.duration, playing, take) for channel in channels]
+        channels = map(stepped, channels)
+    return [retimed(channel, timing, animation.duration) for channel in channels]
 
 
-def shown_now(role: SceneRig, group: int) -> bool:
+def shown_now(rig: SceneRig, group: int) -> bool:
     """Whether a visibility group shows at the moment."""
-    return bool(role.attachment.visible_groups >> group & 1)
+    return bool(rig.posed.visible_groups >> group & 1)
 
 
-def visibility_track(role: SceneRig, group: int, take: Animation) -> VisibilityTrack:
-    """When a group shows during a take. One that the instance forces on or off stays so."""
-    state, visibility = role.attachment.snapshot(), role.part.model.visibility
-    playing = take.playing.get(role)
+def visibility_track(rig: SceneRig, group: int, animation: SceneAnimation) -> VisibilityTrack:
+    """Return when a group shows during an animation. One that is forced on or off stays so."""
+    state, visibility = rig.posed.state, rig.model.visibility
+    playing = animation.playing.get(rig)
     if playing is None or group in state.groups:
-        return ((0.0, shown_now(role, group)),)
-    animation = playing.clip if state.visibility is None else state.visibility
-    if animation >= len(visibility.animations):
+        return ((0.0, shown_now(rig, group)),)
+    chosen = playing.clip if state.visibility is None else state.visibility
+    if chosen >= len(visibility.animations):
         return ((0.0, bool(visibility.rest >> group & 1)),)
-    switches, length = visibility.animations[animation], role.part.model.clips[playing.clip].duration
-    starts = switches.times[switches.times < length] if length else np.zeros(1)
-    shown = switches.masks[: len(starts)] >> np.uint64(group) & np.uint64(1)
-    if playing.reversed:
-        starts, shown = length - np.append(starts[1:], length)[::-1], shown[::-1]
-    cycles = _cycles(playing, take)
-    times, shown = _looped(starts / playing.rate, playing, cycles), np.tile(shown, cycles)
-    changes = np.append(True, (shown[1:] != shown[:-1]) & (times[1:] < take.duration))
-    return tuple(zip(times[changes].tolist(), shown[changes].astype(bool).tolist(), strict=True))
+    times, masks = visibility.animations[chosen]
+    shown = masks >> np.uint64(group) & np.uint64(1)
+    return retimed_visibility(times, shown, playing.timing, animation.duration)
 
 
 def standing_in(asset: Asset, pose: Clip) -> Asset:
-    """With a pose as the nodes' own transforms, and every clip keying just the parts that any clip changes.
+    """Make a pose the nodes' own transforms, and have every clip key just the parts that any clip changes.
 
     Players differ over what a joint without keys does when the clip changes; this way it makes no difference.
     """
@@ -86,45 +79,15 @@ def standing_in(asset: Asset, pose: Clip) -> Asset:
         if not all(_holds(channel, trs[joint, path.columns]) for channel in each.values()):
             for name, channel in each.items():
                 channels[name].append(channel)
-    clips: Mapping[str, Clip] = {n: with_channels(clip, channels[n]) for n, clip in asset.clips.items()}
+    clips = {name: clip.with_channels(channels[name]) for name, clip in asset.clips.items()}
     return replace(asset, skeleton=Skeleton.from_trs(skeleton.names, skeleton.parents, trs), clips=clips)
 
 
-def _own_channels(role: SceneRig, clip: int) -> Iterator[Channel]:
-    """On the scene's nodes, without those of joints that follow the parent's skeleton."""
-    for channel in role.part.model.clips[clip].channels():
-        if role.driven[channel.joint] >= 0:
-            yield channel._replace(joint=int(role.driven[channel.joint]))
-
-
-def _nearest_key(channel: Channel) -> Channel:
-    times = np.append(channel.times[0], (channel.times[1:] + channel.times[:-1]) / 2)
-    return Channel(channel.joint, channel.path, times, channel.values, Interpolation.STEP)
-
-
-def _retimed(channel: Channel, length: float, playing: Playing, take: Animation) -> Channel:
-    inside = channel.times[0] >= 0 and channel.times[-1] <= length
-    if inside and not playing.reversed and playing.cycle == take.duration:
-        tangents = None if channel.tangents is None else channel.tangents * playing.rate
-        return channel._replace(times=channel.times / playing.rate, tangents=tangents)
-    channel = spanning(channel, length)
-    times, values = channel.times, channel.values
-    if playing.reversed:
-        times, values = length - times[::-1], values[::-1]
-    cycles = _cycles(playing, take)
-    looped = channel._replace(
-        times=_looped(times / playing.rate, playing, cycles), values=np.tile(values, (cycles, 1))
-    )
-    return spanning(looped, take.duration)
-
-
-def _cycles(playing: Playing, take: Animation) -> int:
-    return max(math.ceil(take.duration / playing.cycle - 1e-6), 1) if playing.cycle else 1
-
-
-def _looped(times: Array, playing: Playing, cycles: int) -> Array:
-    """Rounding must not let a cycle start before the last has ended."""
-    return np.maximum.accumulate((np.arange(cycles)[:, None] * playing.cycle + times).ravel())
+def _own_channels(rig: SceneRig, clip: int) -> Iterator[Channel]:
+    """Yield a clip's channels on the scene's nodes, except for joints that follow the parent's."""
+    for channel in rig.model.clips[clip].channels():
+        if rig.driven[channel.joint] >= 0:
+            yield channel._replace(joint=int(rig.driven[channel.joint]))
 
 
 def _simplified(channel: Channel) -> Channel:

@@ -8,7 +8,7 @@ import numpy as np
 
 from sprue.assets import Asset, Clip, VisibilityTrack
 from sprue.core import limits
-from sprue.core.arrays import Array, Doubles
+from sprue.core.arrays import Array, Doubles, frozen
 from sprue.model.definition import VisibilitySidecar
 
 TICKS_PER_SECOND = 30
@@ -96,4 +96,4 @@ def _switches(groups: Mapping[int, Sequence[VisibilityTrack]]) -> Switches:
             keys, values = np.array(track, float).T
             hidden = values[np.maximum(np.searchsorted(keys, times, "right") - 1, 0)] == 0
             masks[hidden] &= np.uint64(ALL_GROUPS & ~(1 << group))
-    return Switches(times, masks)
+    return Switches(frozen(times, np.float64), frozen(masks, np.uint64))

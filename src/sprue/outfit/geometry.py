@@ -13,12 +13,9 @@ from sprue.meshops.bounds import binding_boxes
 from sprue.meshops.merge import concatenate
 from sprue.meshops.select import sorted_by_material
 from sprue.meshops.tangents import generate_tangents
-from sprue.model import Resources
-from sprue.outfit.batching import BatchPlan, plan_batches
+from sprue.outfit.batching import BatchPlan
 from sprue.outfit.compose import Outfit
-from sprue.outfit.meshes import AtlasPlace as AtlasPlace
-from sprue.outfit.meshes import OutfitOptions, PassContext
-from sprue.outfit.passes import run_passes
+from sprue.outfit.meshes import AtlasPlace
 
 _LEAST_INFLUENCES = 4
 """Engines expect room for four weights a vertex, even where a mesh needs fewer."""
@@ -145,16 +142,6 @@ class BatchGeometry:
             if place := atlas.get(span.material.texture or ""):
                 uvs[span.vertices] = uvs[span.vertices] * place.rectangle[2:] + place.rectangle[:2]
         return sealed(uvs, np.float32)
-
-
-def build_geometry(
-    outfit: Outfit, resources: Resources, atlas: Mapping[str, AtlasPlace]
-) -> tuple[BatchGeometry, ...]:
-    """Goes once the runtime and `explain` use `OutfitCache`."""
-    meshes = run_passes(PassContext(outfit, resources, OutfitOptions(atlas)))
-    return tuple(
-        BatchGeometry(p, outfit, atlas) for p in plan_batches(meshes, resources.settings.limits.bones, atlas)
-    )
 
 
 def _shifted(span: slice, by: int) -> slice:

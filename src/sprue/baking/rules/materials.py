@@ -64,7 +64,7 @@ def parent_has_material(model: ResolvedDescription, link: Link) -> Iterator[Find
             override.slot == 0 and any(m.texture for m in drawables[name].materials)
         ):
             continue
-        if model.painted.isdisjoint([(override.slot, ""), (override.slot, name)]):
+        if model.overridden.isdisjoint([(override.slot, ""), (override.slot, name)]):
             what = "effect" if override.slot is None else f"texture in slot {override.slot}"
             message = f"{override.name} copies nothing: the parent's {name!r} has no {what}"
             yield Finding(override.source, message, "set it on the parent, or name a file here")

@@ -153,7 +153,7 @@ def mesh_textures_exist(mesh: SourceMesh) -> Iterator[Finding]:
 
 @mesh_rule("path-case", "surface")
 def mesh_textures_match_case(mesh: SourceMesh) -> Iterator[Finding]:
-    """A mesh should spell its textures in their files' case. Where that is required, they count as missing."""
+    """A mesh should spell its textures in their files' case. Where it must, others count as missing."""
     return iter(()) if mesh.settings.flags.exact_texture_case else _miscased_textures(mesh)
 
 

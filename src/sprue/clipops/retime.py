@@ -1,0 +1,66 @@
+"""Works a clip's speed, reversal and looping into its keys, so that they play once, forwards, at speed 1."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from sprue.assets import Channel, Interpolation, VisibilityTrack
+from sprue.clipops.linearize import spanning
+from sprue.core.arrays import Array
+
+
+class Timing(NamedTuple):
+    """How a clip is played."""
+
+    length: float
+    """The clip's own seconds."""
+    rate: float
+    """Clip seconds to a real one."""
+    reversed: bool
+
+    @property
+    def cycle(self) -> float:
+        """The real seconds of one loop."""
+        return self.length / self.rate
+
+    def cycles(self, duration: float) -> int:
+        """Return how many loops start within `duration` real seconds."""
+        return max(math.ceil(duration / self.cycle - 1e-6), 1) if self.cycle else 1
+
+
+def retimed(channel: Channel, timing: Timing, duration: float) -> Channel:
+    """Return a channel on the real clock, looped or cut off to last for `duration`."""
+    inside = channel.times[0] >= 0 and channel.times[-1] <= timing.length
+    if inside and not timing.reversed and timing.cycle == duration:
+        tangents = None if channel.tangents is None else channel.tangents * timing.rate
+        return channel._replace(times=channel.times / timing.rate, tangents=tangents)
+    channel = spanning(channel, timing.length)
+    times, values = channel.times, channel.values
+    if timing.reversed:
+        times, values = timing.length - times[::-1], values[::-1]
+    values = np.tile(values, (timing.cycles(duration), 1))
+    return spanning(channel._replace(times=_looped(times, timing, duration), values=values), duration)
+
+
+def retimed_visibility(times: Array, shown: Array, timing: Timing, duration: float) -> VisibilityTrack:
+    """Return (K,) stepped keys, whose times rise from 0, on the real clock. Only the changes are kept."""
+    starts = times[times < timing.length] if timing.length else np.zeros(1)
+    shown = shown[: len(starts)]
+    if timing.reversed:
+        starts, shown = timing.length - np.append(starts[1:], timing.length)[::-1], shown[::-1]
+    times, shown = _looped(starts, timing, duration), np.tile(shown, timing.cycles(duration))
+    changes = np.append(True, (shown[1:] != shown[:-1]) & (times[1:] < duration))
+    return tuple(zip(times[changes].tolist(), shown[changes].astype(bool).tolist(), strict=True))
+
+
+def stepped(channel: Channel) -> Channel:
+    """Return the stepped channel that always has the value of the nearest key."""
+    times = np.append(channel.times[0], (channel.times[1:] + channel.times[:-1]) / 2)
+    return Channel(channel.joint, channel.path, times, channel.values, Interpolation.STEP)
+
+
+def _looped(times: Array, timing: Timing, duration: float) -> Array:
+    starts = np.arange(timing.cycles(duration))[:, None] * timing.cycle
+    # Rounding must not let a cycle start before the last has ended.
+    return np.maximum.accumulate((starts + times / timing.rate).ravel())
