@@ -31,7 +31,7 @@ def assert_shows(report, instances, clip=None, time=0.0):
 def test_a_crowd_in_mixed_outfits_stands_and_plays_as_its_members_would(library, tmp_path):
     crowd, twins = library.crowd("hero.fo3d", 0), []
     for number, value in enumerate((0, 2, 3)):
-        crowd.place(positions=(5 * number, 0, 0), which=crowd.add(1, {1: value}))
+        crowd.place((5 * number, 0, 0), which=crowd.add(1, {1: value}))
         twins.append(library.instance("hero.fo3d", {1: value}))
         twins[-1].position = (5 * number, 0, 0)
     report = export(crowd, str(tmp_path / "crowd.glb"))
@@ -62,7 +62,7 @@ def test_an_entity_says_that_its_data_is_left_out(tmp_path):
 def test_the_subject_is_left_as_it_was_and_nothing_is_printed(library, tmp_path, capsys):
     hero, fired = library.instance("hero.fo3d", {1: 8}), []
     hero.play(1, 5, phase=0.25)
-    hero.on(lambda *_: fired.append(1), phase=0.5)
+    hero.on(lambda *_: fired.append(1), 0.5)
     before = hero.snapshot(), hero.matrices.tolist()
     assert export(hero, tmp_path / "a.fbx", anim="Unarmed:Walk").clips == ("Unarmed:Walk",)
     assert (hero.snapshot(), hero.matrices.tolist()) == before

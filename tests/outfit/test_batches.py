@@ -1,5 +1,8 @@
 """How drawables are combined, and what a batch offers."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -7,7 +10,7 @@ from sprue import SprueError
 from sprue.assets import Material
 from sprue.core.settings import ModelLimits
 from sprue.model import Override
-from sprue.outfit import cache
+from sprue.outfit import cache, passes
 from tests.runtime.kit import (
     HERE,
     TRIANGLE,
@@ -114,6 +117,31 @@ def test_geometry_is_shared_and_rebuilt_only_when_the_composition_changes():
     assert hero.batches == batches
     hero.set_layers({})
     assert len(hero.batches) == 1
+
+
+def test_colours_are_the_vertices_times_the_materials_and_the_meshes_keep_their_own():
+    made = Kit({"p.glb": prop(colors=np.full((3, 4), 0.5), materials=(Material(color=(1, 0.5, 0, 1)),))})
+    hero = made.instance(path="p.glb")
+    close(hero.batches[0].colors, [(0.5, 0.25, 0, 0.5)] * 3)
+    assert not hero.batches[0].colors.flags.writeable
+    (item,) = made.context.outfits.meshes(hero.outfit)
+    close(item.mesh.vertices.attributes["colors"], np.full((3, 4), 0.5))
+
+
+def test_a_pass_in_the_list_decides_both_the_meshes_and_the_batches(monkeypatch):
+    def bare(meshes, context):
+        return [item for item in meshes if context.outfit.parts[item.part].link is None]
+
+    monkeypatch.setattr(passes, "PASSES", [*passes.PASSES, bare])
+    made = armed()
+    hero = made.instance({1: 1})
+    assert [item.textures[0] for item in made.context.outfits.meshes(hero.outfit)] == ["a.png"]
+    assert [batch.textures[0] for batch in hero.batches] == ["a.png"]
+
+
+def test_building_an_outfit_needs_no_numba():
+    code = "import sys, sprue.outfit.cache; assert 'numba' not in sys.modules"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
 def test_the_cache_of_geometry_is_bounded(monkeypatch):

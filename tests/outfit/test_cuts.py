@@ -157,3 +157,21 @@ ARM, CHEST = {"Arm": 0.75, "Hand": 0.25}, {"Chest": 1}
 )
 def test_unskin_keeps_the_influences_on_each_vertexs_own_side(skin, fields, weights):
     assert unskinned(skin, **fields) == weights
+
+
+@pytest.mark.parametrize(
+    ("texture", "weights"), [("skin.png", [[1, 0]] * 3), ("steel.png", [[0.5, 0.5]] * 3)]
+)
+def test_unskin_needs_both_bones_in_the_batch_though_not_in_the_mesh_as_in_the_engine(texture, weights):
+    """The sleeve does not bind `Leg`. The boot does, and shares its batch only if it has its texture."""
+    rig = skeleton(Body=("", (0, 0, 0)), Chest=("", Y), Arm=("Chest", X), Leg=("", -Y))
+    sleeve = drawable(rig, "Body", texture="skin.png", skin=[{"Chest": 0.5, "Arm": 0.5}] * 3)
+    assets = {
+        "body.glb": asset(rig, sleeve, drawable(rig, "Leg", texture=texture)),
+        "cut.glb": shapes(Shape=BALL),
+    }
+    made = Kit(assets, described(default=link("default", cuts=(cut(bone1="Arm", bone2="Leg"),))))
+    close(made.instance().batches[0].weights[:3, :2], weights)
+    made.context.outfits.set_atlas(dict.fromkeys(("skin.png", "steel.png"), ("page", (0, 0, 1, 1))))
+    (batch,) = made.instance().batches
+    close(batch.weights[:3, :2], weights)  # an atlas joins the batches, and must not change the skin

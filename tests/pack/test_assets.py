@@ -66,6 +66,24 @@ def test_a_crafted_index_is_refused_though_the_checksum_is_right(field, index):
         unpack_asset(pack_asset(asset), "a.pack")
 
 
+def test_a_material_of_version_1_has_its_texture_as_the_base_colour_map():
+    header = header_of(PACK)
+    header["content"]["drawables"][0]["materials"] = [{"name": "skin", "texture": "a.png"}]
+    data = resealed(PACK[:8] + b"\1" + PACK[9:], header)
+    (material,) = unpack_asset(data, "a.pack").drawables[0].materials
+    assert (material.texture, material.texture_keys(), material.metallic) == ("a.png", ["a.png"], 0)
+
+
+def test_an_attribute_or_a_map_that_has_no_row_is_refused_not_dropped():
+    with_map, with_array = header_of(PACK), header_of(PACK)
+    with_map["content"]["drawables"][0]["materials"][0]["maps"] = {"rust": {"key": "a.png"}}
+    first, second = (drawable["arrays"] for drawable in with_array["content"]["drawables"])
+    first["wind"] = second["uvs"]
+    for header, words in ((with_map, "material map 'rust'"), (with_array, "vertex attribute 'wind'")):
+        with pytest.raises(SprueError, match=f"damaged: there is no {words}"):
+            unpack_asset(resealed(PACK, header), "a.pack")
+
+
 def test_one_array_cannot_serve_twice():
     header = header_of(PACK)
     header["content"]["drawables"] *= 2

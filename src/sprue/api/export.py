@@ -66,8 +66,8 @@ def export(
             one of the losses an error, or the file cannot be written. Any earlier file is then as it was.
     """
     file = arguments.output_file(path, "path", _WRITERS)
-    report = encode(subject, file.suffix.lower(), anim=anim, clip=clip)
-    _refuse_own_source(capture_rigs(subject), file)
+    _refuse_own_source(rigs := capture_rigs(subject), file)
+    report = _encoded(subject, rigs, file.suffix.lower(), _only(rigs, anim, clip))
     write_file(file, report.data)
     return report
 
@@ -76,9 +76,15 @@ def encode(
     subject: Subject, suffix: str = ".glb", *, anim: Anim | None = None, clip: str | None = None
 ) -> ExportReport:
     """Do as `export` does, but only return the file's bytes, in the report's `data`."""
-    write, rigs = _WRITERS[arguments.one_of(suffix, "suffix", _WRITERS)], capture_rigs(subject)
+    suffix, rigs = arguments.one_of(suffix, "suffix", _WRITERS), capture_rigs(subject)
+    return _encoded(subject, rigs, suffix, _only(rigs, anim, clip))
+
+
+def _encoded(
+    subject: Subject, rigs: Sequence[PosedRig], suffix: str, only: AnimationKey | None
+) -> ExportReport:
     top, model = rigs[0], rigs[0].part.model
-    asset, losses = flatten(rigs, _only(rigs, anim, clip))
+    asset, losses = flatten(rigs, only)
     if not asset.drawables:
         raise SprueError(f"{model.path} shows nothing in this outfit", "see why with `sprue explain`")
     if model.path == model.definition.mesh and np.allclose(top.matrices[0], np.eye(4)):
@@ -98,12 +104,14 @@ def encode(
         bones=len(asset.drawables[0].joints),
         clips=tuple(asset.clips),
         diagnostics=tuple(diagnostic for diagnostic in found if diagnostic.severity != "off"),
-        data=write(asset),
+        data=_WRITERS[suffix](asset),
     )
 
 
 def _only(rigs: Sequence[PosedRig], anim: Anim | None, clip: str | None) -> AnimationKey | None:
     """Return the animation that `anim` or `clip` names, which one of the instances must have."""
+    if not rigs:
+        raise UsageError("`subject` is a crowd with no members, so there is nothing to export")
     models, enums = [rig.part.model for rig in rigs if rig.part.link is None], rigs[0].context.settings.enums
     if anim is not None and clip is not None:
         raise UsageError("give either `anim` or `clip`, not both")
@@ -112,16 +120,16 @@ def _only(rigs: Sequence[PosedRig], anim: Anim | None, clip: str | None) -> Anim
             if (index := model.find_clip(arguments.text(clip, "clip"))) is not None:
                 return model.clip_names[index]
         known = [name for model in models for name in model.clip_names]
-        raise UsageError(f"{models[0].path} has no clip {clip!r} for `clip`", nearest_or_all(clip, known))
+        raise UsageError(f"`clip`: {models[0].path} has no clip {clip!r}", nearest_or_all(clip, known))
     if anim is None:
         return None
     try:
         pair = pair_of(enums, anim)
     except SprueError as error:
-        raise UsageError(f"`anim` is wrong: {error.message}", error.hint) from None
+        raise UsageError(f"`anim`: {error.message}", error.hint) from None
     if not any(model.lookup(pair) for model in models):
         name, known = pair_name(enums, pair), [pair_name(enums, p) for model in models for p in model.anims]
-        raise UsageError(f"{models[0].path} has no animation {name} for `anim`", nearest_or_all(name, known))
+        raise UsageError(f"`anim`: {models[0].path} has no animation {name}", nearest_or_all(name, known))
     return pair
 
 
