@@ -150,7 +150,7 @@ def _receive(stream: IO[bytes]) -> bytes:
 
 
 def _serve(module: str, name: str) -> None:
-    """Do tasks as a worker. Any failure ends the worker, and the parent meets that failure again for itself."""
+    """Do tasks as a worker. Any failure ends it, and the parent then meets that failure for itself."""
     with os.fdopen(os.dup(sys.stdout.fileno()), "wb") as results:
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a stray print must not corrupt the results
         work = getattr(import_module(module), name)(_receive(sys.stdin.buffer))
