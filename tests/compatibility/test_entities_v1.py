@@ -1,18 +1,20 @@
 """A save and the builders' Lua, as release 1 wrote them. The files in `entities_v1` never change."""
 
+import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import sprue
 from sprue.entities import lua_diagnostics, wiring
 from sprue.entities.writer import LuaFile
-from tests.entities.kit import place
+from tests.entities.kit import place, poses
 
 ROOT = Path(__file__).parent / "entities_v1"
 
 
-def test_the_builders_lua_spawns_with_the_same_draws():
+def test_the_builders_lua_spawns_with_the_same_random_values():
     library = sprue.open(ROOT)
     tug = library.spawn("tug", seed=7)
     assert lua_diagnostics(library.resources) == []
@@ -53,3 +55,16 @@ def test_the_save_restores():
 
     tug["alert"] = 0
     assert tug.parts["gun"].instance.clip == "Stow"
+
+
+def test_the_saves_cross_fade_runs_to_its_end_and_survives_version_2():
+    library = sprue.open(ROOT)
+    tug = library.restore((ROOT / "save.json").read_bytes())
+    upgraded = json.loads(tug.save())
+    motion = upgraded["parts"][2]["pose"]["motions"][0]
+    assert upgraded["version"] == 2 and len(motion["tracks"]) == 1 and not {"track", "fading"} & {*motion}
+    again = library.restore(upgraded)
+    assert np.array_equal(poses(again), poses(tug))
+    for entity in (tug, again):
+        entity.update(0.25)  # the rest of the fade, which leaves only the reversed Deploy, half played
+        assert place(entity.parts["sentry"], "Barrel") == pytest.approx((120, 3 - 2 * 0.5, 0))

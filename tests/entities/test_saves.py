@@ -203,7 +203,7 @@ def test_a_save_that_no_longer_fits_is_refused_with_what_differs(kit):
 def test_a_newer_version_and_other_things_are_refused_by_name(library, ship):
     text = ship.save()
     for save, words in [
-        (text.replace('"version":1', '"version":2,"new":0'), "format version 2.*up to version 1"),
+        (text.replace('"version":2', '"version":3,"new":0'), "format version 3.*up to version 2"),
         (text.replace("sprue-entity", "sprue-pack"), "not the save of an Entity"),
         (text[:-40], "damaged"),
         (text.replace('{"integer":0}', "{}"), "no type"),

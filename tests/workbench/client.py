@@ -6,7 +6,7 @@ import queue
 import numpy as np
 
 import sprue
-from sprue.api.check import check_folder
+from sprue.api.check import check
 from sprue.workbench.session import Session
 from sprue.workbench.wire import pack
 from sprue.workspace.project import Project
@@ -102,5 +102,5 @@ def replaced(path, old, new):
 
 def checked(root):
     """The library of a tree that `sprue check` accepts."""
-    assert check_folder(root).errors == []
+    assert check(root).ok
     return sprue.open(root)

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import sprue
+from sprue.scene import capture
 from sprue.workbench.view_state import ViewState
 from tests.support import CORPUS, needs_shared, write_tree
 from tests.workbench.client import Client, points_of, replaced
@@ -233,7 +234,7 @@ def test_checking_the_whole_tree_finds_what_is_not_open(client):
 
 
 @pytest.mark.parametrize("query", [WALKING, "object=shuttle&set.alert=1", "type=beacon&set.alert=1"])
-def test_exports_hold_the_look_and_leave_the_root_alone(client, kit, tmp_path, query):
+def test_exports_hold_what_is_shown_and_leave_the_root_alone(client, kit, tmp_path, query):
     def exported(kind):
         client.do("jobs.export", kind=kind, azimuth=0, elevation=10)
         message = client.finish_jobs()
@@ -262,3 +263,23 @@ def test_the_tla_human_can_wear_something_on_every_layer():
     )
     assert len(client["layers"]) > 12 and client["parts"]["triangles"] > 1.5 * bare
     assert client["problems"]["errors"] == 0 < client["problems"]["warnings"]
+
+
+def test_each_range_has_the_alpha_and_culling_that_the_scene_resolved(tmp_path):
+    """One batch holds both materials, and only the glass lets anything show through."""
+    faces = "mtllib two.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl wall\nf 1 2 3\nusemtl glass\nf 3 2 1\n"
+    write_tree(tmp_path, {"two.obj": faces, "two.mtl": "newmtl wall\nd 1\nnewmtl glass\nd 0.5\n"})
+    batches = Client(tmp_path).go("model=two.obj").last["scene"]["batches"]
+    sent = [(span["alpha"], span["cull"]) for batch in batches for span in batch["ranges"]]
+    items = capture(sprue.open(tmp_path).instance("two.obj")).items
+    assert sent == [(material.alpha, material.cull) for item in items for material in item.materials]
+    assert sorted(alpha for alpha, _ in sent) == ["blend", "opaque"]
+
+
+def test_joints_are_named_once_and_say_which_part_of_an_entity_has_them(client, kit):
+    names = [joint["name"] for joint in client.go("model=hero.fo3d&layer.1=1").last["scene"]["joints"]]
+    assert len(names) > len(sprue.open(kit).instance("hero.fo3d").joint_names) and names.count("Spine") == 1
+    joints = client.go("object=freighter").last["scene"]["joints"]
+    parts = sprue.open(kit).spawn("freighter").parts.values()
+    expected = {(part.name, name) for part in parts for name in part.instance.joint_names}
+    assert {(joint["part"], joint["name"]) for joint in joints} == expected

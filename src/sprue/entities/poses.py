@@ -18,7 +18,7 @@ class SavedRequest(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=Tru
 
 
 class SavedMixer(MixerState, frozen=True):
-    """The state of one rig. Version 1 had the fields below in place of `tracks`, and they are only read."""
+    """The state of one rig. The fields below are version 1's form of `tracks`, and are never written."""
 
     track: Playhead | None = None
     fading: Playhead | None = None
@@ -34,12 +34,12 @@ class SavedMixer(MixerState, frozen=True):
 
 
 class Pose(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
-    """All that has been done to an instance, but for `look`, `move` and callbacks."""
+    """An instance's layers, animation and placement, without `look`, `move` and callbacks."""
 
     layers: dict[int, int] = {}
     request: SavedRequest | None = None
     motions: list[SavedMixer] = []
-    """In the order of `Instance.parts`."""
+    """The state of each of `Instance.parts`, in order."""
     position: tuple[float, float, float] = (0.0, 0.0, 0.0)
     facing: float = 0.0
     tilt: float = 0.0
@@ -55,7 +55,7 @@ def capture(instance: Instance) -> Pose:
 
 
 def apply(pose: Pose, instance: Instance) -> list[str]:
-    """Pose an instance, perhaps of another mesh. Returns what that mesh lacks, such as "the clip 'Run'"."""
+    """Pose an instance, perhaps of another mesh. Return what that mesh lacks, such as "the clip 'Run'"."""
     instance.dress(instance.outfit.layers, None)
     instance.set_layers(pose.layers)
     lost = _repeat(pose.request, instance) if pose.request else []
@@ -68,7 +68,7 @@ def apply(pose: Pose, instance: Instance) -> list[str]:
 
 
 def _stance(instance: Instance) -> tuple[tuple[float, float, float], float, float, float]:
-    """The position, facing, tilt and scale. Adding zero turns -0.0 into 0.0, so equal stances save alike."""
+    """Return the position, facing, tilt and scale. Adding zero turns -0.0 into 0.0, so equals save alike."""
     x, y, z, facing, tilt, scale = (
         float(value) + 0.0 for value in (*instance.position, instance.facing, instance.tilt, instance.scale)
     )
@@ -76,7 +76,7 @@ def _stance(instance: Instance) -> tuple[tuple[float, float, float], float, floa
 
 
 def _repeat(request: SavedRequest, instance: Instance) -> list[str]:
-    """Make the request again, since it decides what is worn, and what later attachments play."""
+    """Repeat the saved request, since it decides what is worn and what later attachments play."""
     target, fade, once, freeze, no_rotate = astuple(request)
     if not isinstance(target, str):
         instance.play(*target, fade=fade, once=once, freeze=freeze, no_rotate=no_rotate)

@@ -19,7 +19,7 @@ from sprue.entities.object_type import ObjectType
 from sprue.entities.values import TYPE_NAMES, Flag, Flagged, Value, as_value
 
 FORMAT = "sprue-entity"
-VERSION = 1
+VERSION = 2
 
 Triple = tuple[float, float, float]
 Quadruple = tuple[float, float, float, float]

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from sprue.api.export import export_instance
+from sprue.api.export import encode
 from sprue.api.render import picture
 from sprue.api.sprites import sprites
 from sprue.core.errors import SprueError
@@ -44,11 +44,11 @@ def download(
         )
     preview.top.placement = np.eye(4)  # the commands keep a bare mesh in its file's own axes
     if kind == "glb":
-        exported = export_instance(preview.top, ".glb")
-        return Download(f"{stem}.glb", exported.data, exported.losses)
-    anim, clip = (state.anim, state.clip) if preview.lead is preview.top else (None, None)
+        exported = encode(preview.subject, ".glb")
+        return Download(f"{stem}.glb", exported.data, tuple(loss.message for loss in exported.diagnostics))
+    anim, clip = (state.anim, state.clip) if preview.timed is preview.top else (None, None)
     with tempfile.TemporaryDirectory() as folder:
-        report = sprites(preview.entity or preview.top, folder, anims=anim, clips=clip, workers=1)
+        report = sprites(preview.subject, folder, anims=anim, clips=clip, workers=1)
         return Download(f"{stem}-sprites.zip", _zipped(Path(folder)), (str(report.plan), *report.warnings))
 
 

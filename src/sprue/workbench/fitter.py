@@ -1,17 +1,16 @@
 """The Fit tab: which attachment is being placed, and the actions that place it."""
 
 import posixpath
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
 from msgspec import Meta
 
 from sprue.core.errors import SprueError
-from sprue.outfit.compose import LinkPath
+from sprue.outfit.compose import LinkPath, Part
 from sprue.workbench.actions import action
 from sprue.workbench.edits import Edits
 from sprue.workbench.panels.excerpts import excerpt, place
-from sprue.workbench.preview import Member
 from sprue.workbench.viewer import Viewer
 from sprue.workspace.fitting import UNMOVED, WORDS, Fields, Fitting, Tool
 
@@ -19,7 +18,7 @@ Axis = Annotated[int, Meta(ge=0, le=2)]
 
 
 class Fitter:
-    """A drag moves only the part on show. Letting go edits the text, and the model is made from that."""
+    """Places an attachment. A drag moves only the preview, and releasing it edits the text."""
 
     def __init__(self, viewer: Viewer, edits: Edits) -> None:
         self._viewer, self._edits = viewer, edits
@@ -28,8 +27,8 @@ class Fitter:
 
     @action
     def choose(self, part: int) -> None:
-        members = self._members()
-        self._path = (self._viewer.look.name, members[part].part.path) if 0 < part < len(members) else None
+        parts = self._parts()
+        self._path = (self._viewer.state.name, parts[part].path) if 0 < part < len(parts) else None
 
     @action
     def link(self, bone: str) -> None:
@@ -42,69 +41,67 @@ class Fitter:
     @action
     def reset(self) -> None:
         locked = self._require()[1].locked
-        self._edit(
-            "Reset the placement", {name: value for name, value in UNMOVED.items() if name not in locked}
-        )
+        self._edit("Reset the placement", {name: UNMOVED[name] for name in UNMOVED if name not in locked})
 
     @action
     def drag(self, tool: Tool, axis: Axis | None, amount: float) -> None:
-        """`amount` is the whole drag so far."""
-        if self._viewer.look.time is None and self._viewer.preview and self._viewer.preview.is_animated:
+        """Preview a drag of a handle. `amount` is the whole drag so far."""
+        if self._viewer.state.time is None and self._viewer.preview and self._viewer.preview.is_animated:
             self._viewer.pause(True)
         self._preview(self._require()[1].dragged(tool, axis, amount))
 
     @action
     def drop(self, keep: bool) -> None:
-        """End a drag."""
+        """End a drag, and write it into the text if `keep` is set."""
         fields = self._dragged
         self._preview({})
         if keep and fields:
             self._edit(", ".join(f"{name} {value:g}" for name, value in fields.items()), fields)
 
     def panel(self) -> dict[str, Any]:
-        """The attachments, and the fields and the line of the chosen one."""
-        members, chosen = self._members(), self._chosen()
+        """Return the attachments, with the fields and the source line of the chosen one."""
+        parts, chosen = self._parts(), self._chosen()
         attachments = [
             {
-                "part": number,
+                "part": n,
                 "name": posixpath.basename(link.child),
                 "bone": link.bone,
-                "depth": len(path) - 1,
+                "depth": len(part.path) - 1,
             }
-            for number, (path, link) in enumerate((member.part.path, member.part.link) for member in members)
-            if link
+            for n, part in enumerate(parts)
+            if (link := part.link)
         ]
         if self._viewer.failure:
             note = "Fitting waits until the problems are fixed."
-        elif not any(link.child for member in members for link in member.part.model.definition.links):
+        elif not any(link.child for part in parts for link in part.model.definition.links):
             note = "There is nothing to fit. Open a description that has an Attach line."
         elif not attachments:
-            note = "Nothing is attached in this look. Choose a layer in the Look tab."
+            note = "Nothing is attached in this outfit. Choose a layer in the Look tab."
         else:
             note = "" if chosen else "Choose one here, or click it in the viewport."
         return {"attachments": attachments, "note": note, "chosen": chosen and self._details(*chosen)}
 
     def gizmo(self) -> dict[Tool, Any] | None:
-        """For each tool, where its handles stand in this frame."""
-        chosen = self._chosen()
-        if not chosen or not chosen[1].link.bone or not chosen[0].attachment.parent:
+        """Return where each tool's handles stand in this frame."""
+        chosen, preview = self._chosen(), self._viewer.preview
+        if not (preview and chosen and chosen[1].link.bone):
             return None
-        fitting = chosen[1]
-        bone = chosen[0].attachment.parent.joint(fitting.link.bone).astype(float)
+        number, fitting = chosen
+        bone = preview.top.parts[self._parts()[number].parent or 0].joint(fitting.link.bone).astype(float)
         return {
             tool: {"matrix": fitting.handles(tool, bone, self._dragged).T, "free": fitting.free_axes(tool)}
             for tool in WORDS
         }
 
-    def _details(self, member: Member, fitting: Fitting) -> dict[str, Any]:
-        members, tree, source = self._members(), self._viewer.workspace.tree, fitting.link.source
+    def _details(self, number: int, fitting: Fitting) -> dict[str, Any]:
+        parts, tree, source = self._parts(), self._viewer.workspace.tree, fitting.link.source
         others = self._edits.sharers(source.file)
         shared = f"{source.file} is shared: a change here also moves the part on {_listed(others)}."
         return {
-            "part": members.index(member),
-            "parent": member.parent,
+            "part": number,
+            "parent": parts[number].parent,
             "bone": fitting.link.bone,
-            "bones": list(filter(None, members[member.parent or 0].attachment.model.rig.index)),
+            "bones": list(filter(None, parts[parts[number].parent or 0].model.rig.index)),
             "values": fitting.fields | self._dragged,
             "locked": {name: str(fitting.source(name)) for name in sorted(fitting.locked)},
             "place": place(source),
@@ -112,21 +109,20 @@ class Fitter:
             "shared": shared if others else "",
         }
 
-    def _members(self) -> list[Member]:
-        """None while the preview is older than the text."""
-        viewer = self._viewer
-        is_fit = viewer.preview and viewer.look.kind == "model" and not viewer.failure
-        return list(viewer.preview.members()) if viewer.preview and is_fit else []
+    def _parts(self) -> Sequence[Part]:
+        """Return the parts of the open description's outfit, or none while the preview is out of date."""
+        preview = self._viewer.preview
+        return preview.top.outfit.parts if preview and not (preview.entity or self._viewer.failure) else ()
 
-    def _chosen(self) -> tuple[Member, Fitting] | None:
-        members, workspace = self._members(), self._viewer.workspace
-        member = next((m for m in members if (self._viewer.look.name, m.part.path) == self._path), None)
-        if member is None:
-            return None
-        parent = members[member.parent or 0].part
-        return member, Fitting(workspace.baker, member.part, parent)
+    def _chosen(self) -> tuple[int, Fitting] | None:
+        """Return the chosen attachment's number in the outfit, and its fitting."""
+        parts = self._parts()
+        for number, part in enumerate(parts):
+            if (self._viewer.state.name, part.path) == self._path:
+                return number, Fitting(self._viewer.workspace.baker, part, parts[part.parent or 0])
+        return None
 
-    def _require(self) -> tuple[Member, Fitting]:
+    def _require(self) -> tuple[int, Fitting]:
         if chosen := self._chosen():
             return chosen
         raise SprueError("no attachment is chosen")
@@ -134,9 +130,8 @@ class Fitter:
     def _preview(self, fields: Fields) -> None:
         self._dragged = fields
         if (chosen := self._chosen()) and self._viewer.preview:
-            member, fitting = chosen
-            member.attachment.preview_link(fitting.transform(fields).matrix)
-            self._viewer.preview.top.update(0)
+            number, fitting = chosen
+            self._viewer.preview.top.parts[number].preview_link(fitting.transform(fields).matrix)
 
     def _edit(self, label: str, fields: Mapping[str, float | str]) -> None:
         self._edits.apply(label, self._require()[1].edit(fields))

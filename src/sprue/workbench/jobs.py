@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from sprue.api.check import check
+from sprue.baking.tree_check import check_tree
 from sprue.core.errors import SprueError
 from sprue.workbench.actions import Notice, action
 from sprue.workbench.downloads import Format, download
@@ -45,7 +45,7 @@ class Jobs:
     @action
     def check(self) -> None:
         def work(workspace: Workspace) -> Step:
-            found = check(workspace.baker).diagnostics
+            found = check_tree(workspace.baker).diagnostics
             return partial(self._problems.show, found, "the whole tree")
 
         self._start("check", work)

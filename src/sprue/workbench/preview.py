@@ -1,155 +1,127 @@
-"""A look, brought to life by the runtime."""
+"""The live instance or Entity that a tab shows, and how a view state is applied to it."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
-
-from sprue.api.render import stand_upright
-from sprue.api.target import Target
-from sprue.core.enums import ACTION, BUILT_IN, pair_name
+from sprue.core.enums import pair_name, pair_of
 from sprue.core.errors import SprueError
 from sprue.entities.entity import Entity
-from sprue.outfit.compose import Part
 from sprue.runtime import Instance
-from sprue.runtime.attachment import Attachment
+from sprue.scene.subjects import default_animation, stand_upright
 from sprue.workbench.view_state import ViewState
 from sprue.workspace.workspace import Workspace
 
 FRONT = 180.0
-"""The engine's direction towards the viewer."""
+"""The direction towards the viewer, in the engine's degrees."""
 
 _JUST_BEFORE_THE_END = 1 - 1e-4
-
-
-class Member(NamedTuple):
-    """One rig on show. The page knows it by its place in `Preview.members`."""
-
-    attachment: Attachment
-    part: Part
-    parent: int | None
-    """The member that wears it."""
-    holder: str | None
-    """Its name, if it is a part of an Entity."""
 
 
 class Preview:
     """An instance, or an Entity with all its parts."""
 
-    def __init__(self, workspace: Workspace, look: ViewState) -> None:
-        """The subject as it is spawned, with nothing else of the look."""
+    def __init__(self, workspace: Workspace, state: ViewState) -> None:
+        """Spawn the subject that `state` names. Its layers, animation and directions are not applied yet."""
         self.library = workspace.library
-        self.subject = look.kind, look.name
-        self.entity: Entity | None = None
-        if look.kind == "model":
-            self._instance = workspace.library.instance(look.name)
-            stand_upright(self._instance)
+        self.key = f"{state.kind}/{state.name}"
+        self.subject: Instance | Entity
+        if state.kind == "model":
+            self.subject = workspace.library.instance(state.name)
+            stand_upright(self.subject)
         else:
-            spawn = workspace.catalog.preview if look.kind == "type" else workspace.catalog.spawn
-            self.entity = spawn(look.name, look.seed)
-        self._leader: str | None = None
+            spawn = workspace.catalog.preview if state.kind == "type" else workspace.catalog.spawn
+            self.subject = spawn(state.name, state.seed)
+        self.entity = self.subject if isinstance(self.subject, Entity) else None
+        self._played_part: str | None = None
 
     @property
     def top(self) -> Instance:
-        return self.entity.instance if self.entity is not None else self._instance
+        """The instance that carries all the others."""
+        return self.subject.instance if isinstance(self.subject, Entity) else self.subject
 
     @property
-    def players(self) -> dict[str | None, Instance]:
-        """Whatever has a clock of its own: each part of an Entity by name, or the one instance."""
+    def instances(self) -> dict[str | None, Instance]:
+        """The instance of each part of an Entity by name, or a lone instance under `None`."""
         if self.entity is None:
             return {None: self.top}
         return {name: part.instance for name, part in self.entity.parts.items()}
 
     @property
-    def lead(self) -> Instance:
-        """The instance whose clock the timeline shows."""
-        players = self.players
-        if self._leader in players:
-            return players[self._leader]
-        return next((player for player in players.values() if player.request), self.top)
+    def timed(self) -> Instance:
+        """The instance whose clock the page shows: the one last played, or else the first that plays."""
+        instances = self.instances
+        if self._played_part in instances:
+            return instances[self._played_part]
+        return next((instance for instance in instances.values() if instance.request), self.top)
 
-    def members(self) -> Iterator[Member]:
-        """Instance by instance, each followed by what it wears."""
-        holders, first = {instance: name for name, instance in self.players.items()}, 0
-        for instance in self.top.walk():
-            for attachment, part in zip(instance.parts, instance.outfit.parts, strict=True):
-                parent = None if part.parent is None else first + part.parent
-                yield Member(attachment, part, parent, holders.get(instance) if parent is None else None)
-            first += len(instance.parts)
+    def dress(self, state: ViewState) -> None:
+        """Put on the state's layers, over those that an Entity's scripts have chosen."""
+        self.library.context.forget()  # keeps memory flat however many outfits are tried
+        self.top.set_layers(state.layers if self.entity is None else self.top.layers | state.layers)
 
-    def dress(self, look: ViewState) -> None:
-        """Put on the look's layers, over those that an Entity's scripts have chosen."""
-        self.library.context.forget()  # an artist tries outfits without end, and each is quickly made again
-        self.top.set_layers(look.layers if self.entity is None else self.top.layers | look.layers)
-
-    def play(self, look: ViewState) -> None:
-        """Start the look's animation, if it has one."""
-        player = self.players.get(look.part, self.top)
-        if look.anim:
-            if not player.play(*Target(self.library).pair(look.anim), fade=0):
-                raise SprueError(f"{player.model.path} has no animation {look.anim}")
-        elif look.clip:
-            player.play_clip(look.clip, fade=0)
+    def play(self, state: ViewState) -> None:
+        """Start the state's animation, if it has one."""
+        instance = self.instances.get(state.part, self.top)
+        if state.anim:
+            if not instance.play(*pair_of(self.library.settings.enums, state.anim), fade=0):
+                raise SprueError(f"{instance.model.path} has no animation {state.anim}")
+        elif state.clip:
+            instance.play_clip(state.clip, fade=0)
         else:
             return
-        player.seek(0)
-        self._leader = look.part
+        instance.seek(0)
+        self._played_part = state.part
 
-    def steer(self, look: ViewState) -> None:
-        """Look and move in the look's directions, if it has any."""
-        if look.look is None and look.move is None and look.gait == "stand":
+    def steer(self, state: ViewState) -> None:
+        """Apply the state's look and move directions and its gait, if it has any."""
+        if state.look is None and state.move is None and state.gait == "stand":
             return
         engine = self.library.settings.engine
-        speed = {"stand": 0, "walk": engine.walk_base_speed, "run": engine.run_base_speed}[look.gait]
-        self.top.look(FRONT if look.look is None else look.look)
-        self.top.move(FRONT if look.move is None else look.move, speed, smooth=False)
+        speed = {"stand": 0, "walk": engine.walk_base_speed, "run": engine.run_base_speed}[state.gait]
+        self.top.look(FRONT if state.look is None else state.look)
+        self.top.move(FRONT if state.move is None else state.move, speed, smooth=False)
 
     def assign(self, path: str, text: str) -> None:
         """Set an attribute of the Entity, which fires its watches."""
         if self.entity is not None:
             self.entity.set_text(path, text)
-            self._leader = None
+            self._played_part = None
 
-    def with_opening(self, look: ViewState) -> ViewState:
-        """The look with an idle, or whatever else suits. An Entity is left to its watches."""
-        if look.anim or look.clip or self.entity is not None:
-            return look
-        pairs = [pair for pair in self.top.model.anims if self.top.model.lookup(pair)]
-        if not pairs:
-            idles = (name for name in self.top.clip_names if name.lower() == "idle")
-            return look.but(clip=next(idles, None) or self.top.autoplay())
-        pair = min(pairs, key=lambda pair: pair[1] != BUILT_IN[ACTION]["Idle"])
-        return look.but(anim=pair_name(self.library.settings.enums, pair))
+    def with_default_animation(self, state: ViewState) -> ViewState:
+        """Return the state with the model's default animation, unless it has one or shows an Entity."""
+        if state.anim or state.clip or self.entity is not None:
+            return state
+        key = default_animation(self.top.model)
+        if isinstance(key, tuple):
+            return state.but(anim=pair_name(self.library.settings.enums, key))
+        return state.but(clip=key)
 
     @property
     def time(self) -> float:
-        """How far the lead is through its clip."""
-        return _progress(self.lead)
+        """The seconds that the page's clock shows. They run forwards in a reversed clip too."""
+        timed = self.timed
+        return timed.phase * timed.duration
 
     @property
     def is_animated(self) -> bool:
         """Whether time would change the picture."""
         return any(track.weight for track in self.top.snapshot().tracks[1:]) or any(
-            player.request and not player.request.freeze and attachment.duration and not attachment.finished
-            for player in self.players.values()
-            for attachment in player.parts
+            instance.request
+            and not instance.request.freeze
+            and attachment.duration
+            and not attachment.finished
+            for instance in self.instances.values()
+            for attachment in instance.parts
         )
 
     def seek(self, seconds: float) -> None:
-        """Set every clock. The very end of a loop stays its end."""
-        for player in self.players.values():
-            if player.request:
-                last = player.duration * _JUST_BEFORE_THE_END
-                player.seek(
-                    last if last < seconds <= player.duration and not player.request.once else seconds
-                )
+        """Set every clock to a time. The very end of a loop does not wrap around to its start."""
+        for instance in self.instances.values():
+            if instance.request:
+                last = instance.duration * _JUST_BEFORE_THE_END
+                is_at_end = last < seconds <= instance.duration and not instance.request.once
+                instance.seek(last if is_at_end else seconds)
 
     def keep_time(self, before: "Preview") -> None:
-        """Go on from where an earlier preview of the subject has got to."""
-        for name, old in before.players.items():
-            new = self.players.get(name)
+        """Take over the times of an earlier preview, wherever the same animation plays."""
+        for name, old in before.instances.items():
+            new = self.instances.get(name)
             if new and new.request and old.request and new.request.target == old.request.target:
-                new.seek(_progress(old))
-
-
-def _progress(instance: Instance) -> float:
-    """Unlike `Instance.time`, this runs forwards in a reversed clip."""
-    return instance.phase * instance.duration
+                new.seek(old.phase * old.duration)

@@ -54,7 +54,7 @@ class Problems:
         }
 
     def _state(self) -> tuple[object, ...]:
-        return self._workspace.generation, self._viewer.state.kind, self._viewer.look.name
+        return self._workspace.generation, self._viewer.state.kind, self._viewer.state.name
 
     def _all(self) -> Iterator[Diagnostic]:
         workspace, viewer = self._workspace, self._viewer

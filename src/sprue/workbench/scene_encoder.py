@@ -1,52 +1,50 @@
-"""The preview as the viewport takes it: a scene when its make-up changes, and a frame for each pose."""
+"""Turns a captured `Scene` into messages for the viewport, and leaves out what the page has already."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from PIL import Image
 
 from sprue.core.arrays import Ints, Pixels
 from sprue.core.errors import SprueError
-from sprue.library import Library
-from sprue.runtime.batch import Batch
-from sprue.workbench.preview import Member, Preview
+from sprue.scene import DrawItem, DrawMaterial, PosedRig, Scene, capture, capture_rigs
+from sprue.workbench.preview import Preview
 
 _WHITE = 0
 _LONGEST_SIDE = 4096
-"""What every WebGL driver can take."""
+"""The largest texture, in pixels, that every WebGL driver can take."""
 _SPARE_TEXTURES = 24
-"""So many that are not in use stay in the page, for the outfit that comes back."""
+"""How many unused textures stay in the page, in case their outfit comes back."""
 
 
 class Textures:
-    """Numbers the textures that the page holds, so that each crosses once."""
+    """Numbers the textures that the page holds, so that each is sent once."""
 
     def __init__(self) -> None:
         self.failures: dict[str, SprueError] = {}
-        """Those in use that cannot be read. Each shows as it last did, or white."""
+        """Why some textures in use cannot be read. Each shows as it last did, or white."""
         self._held: dict[str, tuple[int, Pixels]] = {}
         self._numbers = count(_WHITE + 1)
 
     def number(self, key: str | None) -> int:
         return self._held[key][0] if key in self._held else _WHITE
 
-    def update(self, library: Library, keys: list[str]) -> list[dict[str, Any]]:
-        """Returns those that the page lacks."""
-        new, self.failures = [], {}
-        for key in keys:
-            try:
-                pixels = library.texture(key)
-            except SprueError as error:
-                self.failures[key] = error
+    def update(self, materials: Iterable[DrawMaterial]) -> list[dict[str, Any]]:
+        """Take the materials that are now in use, and return the textures that the page lacks."""
+        used = {key: material for material in materials if (key := material.source.texture)}
+        self.failures = {key: material.failure for key, material in used.items() if material.failure}
+        new = []
+        for key, material in used.items():
+            if (pixels := material.texture) is None:
                 continue
             held = self._held.pop(key, None)
             if held is None or held[1] is not pixels:
                 held = next(self._numbers), pixels
                 new.append({"number": held[0], **_image(pixels)})
             self._held[key] = held
-        for key in [key for key in self._held if key not in keys][:-_SPARE_TEXTURES]:
+        for key in [key for key in self._held if key not in used][:-_SPARE_TEXTURES]:
             del self._held[key]
         return new
 
@@ -55,92 +53,73 @@ class Textures:
         return [number for number, _ in self._held.values()]
 
 
-class _Drawn(NamedTuple):
-    first_member: int
-    batch: Batch
-    triangles: Ints
-
-
 class SceneEncoder:
-    """Remembers what the page has, and sends only what it lacks."""
+    """Sends a `frame` for every pose, and a `scene` only when the meshes or the rigs have changed."""
 
     def __init__(self) -> None:
         self.textures = Textures()
-        self._make_up: object = None
+        self._sent: object = None
 
     def encode(self, preview: Preview | None) -> dict[str, Any]:
-        """The `frame` of a message, and its `scene` if that is new."""
-        drawn = list(_drawn(preview)) if preview else []
-        members = list(preview.members()) if preview else []
-        make_up = (
-            [member.attachment for member in members],
-            [(batch.geometry, triangles.tobytes()) for _, batch, triangles in drawn],
+        """Return the `frame` of a message, and its `scene` if that is new."""
+        scene, rigs = (
+            (capture(preview.subject), capture_rigs(preview.subject)) if preview else (Scene(()), ())
         )
-        message = {"frame": _frame(preview, drawn, members)}
-        if make_up != self._make_up:
-            message["scene"] = self._scene(preview, drawn, members)
-            self._make_up = make_up
-        return message
-
-    def _scene(self, preview: Preview | None, drawn: list[_Drawn], members: list[Member]) -> dict[str, Any]:
-        keys = dict.fromkeys(span.material.texture for _, batch, _ in drawn for span in batch.ranges)
-        return {
-            "subject": preview and "/".join(map(str, preview.subject)),
-            "textures": self.textures.update(preview.library, list(filter(None, keys))) if preview else [],
-            "kept": self.textures.kept,
-            "batches": [self._batch(*entry) for entry in drawn],
-            "joints": list(_joints(members)),
+        wearers = list(scene.wearers())
+        frame = {
+            "clock": _clock(preview),
+            "poses": [{"positions": item.positions(n), "normals": item.normals(n)} for item, n in wearers],
+            "joints": np.concatenate([np.zeros((0, 3)), *(rig.matrices[:, :3, 3] for rig in rigs)]),
         }
+        faces = [item.faces(n, item.shown(n)) for item, n in wearers]
+        geometries = [item.geometry for item, _ in wearers]
+        contents = preview, [rig.outfit.key for rig in rigs], geometries, [each.tobytes() for each in faces]
+        if contents == self._sent:
+            return {"frame": frame}
+        encoded = {
+            "subject": preview and preview.key,
+            "textures": self.textures.update(item.materials[i] for item, n in wearers for i in item.shown(n)),
+            "kept": self.textures.kept,
+            "batches": [self._batch(item, n, each) for (item, n), each in zip(wearers, faces, strict=True)],
+            "joints": list(_joints(preview, rigs)) if preview else [],
+        }
+        self._sent = contents
+        return {"frame": frame, "scene": encoded}
 
-    def _batch(self, first_member: int, batch: Batch, triangles: Ints) -> dict[str, Any]:
+    def _batch(self, item: DrawItem, wearer: int, faces: Ints) -> dict[str, Any]:
+        geometry = item.geometry
         ranges = [
             {
-                "part": first_member + span.part,
+                "rig": item.rigs[wearer] + span.part,
                 "triangles": span.faces.stop - span.faces.start,
-                "texture": self.textures.number(span.material.texture),
-                "alpha": span.material.alpha,
-                "cutoff": span.material.alpha_cutoff,
-                "cull": batch.cull,
+                "texture": self.textures.number(material.source.texture),
+                "alpha": material.alpha,
+                "cutoff": material.source.alpha_cutoff,
+                "cull": material.cull,
             }
-            for span in batch.ranges
+            for span, material in ((geometry.ranges[i], item.materials[i]) for i in item.shown(wearer))
         ]
-        return {"uvs": batch.uvs, "colors": batch.colors, "triangles": triangles, "ranges": ranges}
+        return {"uvs": geometry.uvs, "colors": geometry.colors, "triangles": faces, "ranges": ranges}
 
 
-def _drawn(preview: Preview) -> Iterator[_Drawn]:
-    first = 0
-    for instance in preview.top.walk():
-        yield from (_Drawn(first, batch, batch.triangles) for batch in instance.batches)
-        first += len(instance.parts)
+def _clock(preview: Preview | None) -> dict[str, Any]:
+    if preview is None:
+        return {"time": 0, "duration": 0, "clip": None}
+    return {"time": preview.time, "duration": preview.timed.duration, "clip": preview.timed.clip}
 
 
-def _frame(preview: Preview | None, drawn: list[_Drawn], members: list[Member]) -> dict[str, Any]:
-    time, duration, clip = (
-        (preview.time, preview.lead.duration, preview.lead.clip) if preview else (0, 0, None)
-    )
-    return {
-        "clock": {"time": time, "duration": duration, "clip": clip},
-        "poses": [{"positions": batch.positions, "normals": batch.normals} for _, batch, _ in drawn],
-        "joints": np.concatenate(
-            [np.zeros((0, 3)), *(member.attachment.matrices[:, :3, 3] for member in members)]
-        ),
-    }
-
-
-def _joints(members: list[Member]) -> Iterator[dict[str, Any]]:
-    """A joint that a part shares with its wearer goes without a name, so that it is drawn once."""
-    first = 0
-    for number, (attachment, part, wearer, holder) in enumerate(members):
-        shares = wearer is not None and part.link and not part.link.bone
-        shared = members[wearer].attachment.model.rig.index if wearer is not None and shares else {}
-        for name, parent in zip(attachment.joint_names, attachment.model.rig.parents.tolist(), strict=True):
-            yield {
-                "name": "" if name in shared else name,
-                "parent": first + parent if parent > 0 else -1,
-                "part": number,
-                "holder": holder,
-            }
-        first += len(attachment.joint_names)
+def _joints(preview: Preview, rigs: Sequence[PosedRig]) -> Iterator[dict[str, Any]]:
+    """Yield the joints of every rig. One that follows its wearer's joint gets no name, and is not drawn."""
+    names = {instance: name for name, instance in preview.instances.items()}
+    part_names, first = (names.get(instance) for instance in preview.top.walk()), 0
+    for number, rig in enumerate(rigs):
+        skeleton, is_top = rig.part.model.rig, rig.top == number
+        part = next(part_names) if is_top else None
+        shared = () if is_top else np.flatnonzero(rig.shared_joints >= 0).tolist()
+        for joint, (name, parent) in enumerate(zip(skeleton.names, skeleton.parents.tolist(), strict=True)):
+            above = first + parent if parent > 0 else -1
+            yield {"name": "" if joint in shared else name, "parent": above, "rig": number, "part": part}
+        first += len(skeleton.names)
 
 
 def _image(pixels: Pixels) -> dict[str, Any]:

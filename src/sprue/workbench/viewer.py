@@ -81,7 +81,7 @@ class Viewer:
     @action
     def seek(self, seconds: float) -> None:
         """Pause at a time. A time beyond either end of the clip wraps around."""
-        if self.preview and (duration := self.preview.lead.duration):
+        if self.preview and (duration := self.preview.timed.duration):
             self.preview.seek(seconds if 0 <= seconds <= duration else seconds % duration)
             self.pause(True)
 
@@ -150,15 +150,11 @@ class Viewer:
             "move": FRONT if state.move is None else state.move,
             "is_shown": preview is not None,
             "is_playing": is_animated and state.time is None,
-            "can_play": is_animated or bool(preview and preview.lead.finished),
+            "can_play": is_animated or bool(preview and preview.timed.finished),
             "can_twist": self._can_twist,
             "camera_angle": self.workspace.library.settings.engine.camera_angle,
             "banner": f"{trouble}: see the problems below." if self.failure else "",
         }
-
-    @property
-    def look(self) -> ViewState:  # TEMPORARY
-        return self.state
 
     @property
     def _can_twist(self) -> bool:
@@ -174,7 +170,7 @@ class Viewer:
     def _arrange(self, preview: Preview) -> list[SprueError]:
         """Apply the state to a new preview, and return the errors of any clip or attribute that is gone."""
         preview.dress(self.state)
-        state = self.state = preview.with_opening(self.state)
+        state = self.state = preview.with_default_animation(self.state)
         steps = [partial(preview.assign, path, text) for path, text in state.values.items()]
         unmet = []
         for step in (*steps, partial(preview.play, state), partial(preview.steer, state)):

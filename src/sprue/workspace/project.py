@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from sprue.core.config import find_root, load_settings
+from sprue.core.config import find_root, is_baked, load_settings
 from sprue.core.errors import UsageError
 from sprue.core.settings import Settings
 from sprue.core.tree import FolderTree, Tree
-from sprue.library.opening import is_baked
 
 
 @dataclass(frozen=True)

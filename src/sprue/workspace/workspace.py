@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from sprue.baking import source_baker
 from sprue.core.errors import SprueError
 from sprue.core.settings import Settings
 from sprue.entities.catalog import Catalog
 from sprue.entities.registry import Registry
 from sprue.library import Library
-from sprue.library.opening import source_baker
 from sprue.workspace.overlay_tree import Draft, OverlayTree
 from sprue.workspace.project import Project
 from sprue.workspace.undo import UndoStack

@@ -42,9 +42,9 @@ def first_outfit(preview: Preview) -> dict[int, int]:
 
 def animations(preview: Preview) -> Iterator[dict[str, Any]]:
     """Yield the mapped pairs of each instance, and then its clips that no pair maps."""
-    players = preview.players
-    for part, player in players.items():
-        model, note = player.model, part if len(players) > 1 else None
+    instances = preview.instances
+    for part, instance in instances.items():
+        model, note = instance.model, part if len(instances) > 1 else None
         for pair, anim in model.anims.items():
             name = pair_name(preview.library.settings.enums, pair)
             yield {

@@ -5,6 +5,7 @@ from typing import Any
 
 from sprue.api.explain import Entry, explain
 from sprue.core.tree import Tree
+from sprue.scene import Scene, capture
 from sprue.workbench.panels.excerpts import excerpt, place
 from sprue.workbench.preview import Preview
 
@@ -13,21 +14,19 @@ def panel(preview: Preview | None) -> dict[str, Any]:
     """Return the batches of every instance that is shown, and the rows of the explanation."""
     if preview is None:
         return {"batches": [], "triangles": 0, "rows": []}
-    resources, top = preview.library.resources, preview.top
-    batches = [batch for instance in top.walk() for batch in instance.batches]
-    entry = explain(top if preview.entity is None else preview.entity)
+    scene = capture(preview.subject)
     return {
         "batches": [
             {
-                "textures": list(filter(None, batch.textures)),
-                "effect": batch.effect,
-                "bones": len(batch.geometry.bindings),
-                "triangles": len(batch.triangles),
+                "textures": list(filter(None, item.geometry.textures)),
+                "effect": item.geometry.effect,
+                "bones": len(item.geometry.bindings),
+                "triangles": Scene((item,)).triangle_count,
             }
-            for batch in batches
+            for item in scene.items
         ],
-        "triangles": sum(len(batch.triangles) for batch in batches),
-        "rows": list(_rows(resources.tree, entry, 0)),
+        "triangles": scene.triangle_count,
+        "rows": list(_rows(preview.library.resources.tree, explain(preview.subject), 0)),
     }
 
 

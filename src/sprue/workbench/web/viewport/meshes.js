@@ -1,10 +1,10 @@
-// The subject's triangles. They arrive posed: nothing is animated or skinned here.
+// The subject's triangles. They arrive posed, with each material's alpha mode and culling already decided.
 import { THREE } from "nicegui-scene";
 
 const WHITE = 0;
 
 export class Meshes extends THREE.Group {
-  /** By number: the texture, and the materials that use it. */
+  /** Each texture by its number, with the materials that use it. */
   #textures = new Map();
 
   constructor() {
@@ -12,7 +12,7 @@ export class Meshes extends THREE.Group {
     this.#addTexture({ number: WHITE, width: 1, height: 1, pixels: new Uint8Array(4).fill(255) });
   }
 
-  /** Replace every batch. The session says which textures it still counts on us to have. */
+  /** Replaces every batch. `kept` has the numbers of the textures that the session expects to stay. */
   setScene({ batches, textures, kept }) {
     const old = [...this.children];
     for (const number of this.#textures.keys()) {
@@ -24,7 +24,7 @@ export class Meshes extends THREE.Group {
     old.forEach((mesh) => mesh.geometry.dispose());
   }
 
-  /** Returns whether anything has moved. */
+  /** Sets the posed vertices of every batch, and returns whether any has moved. */
   setPose(poses) {
     let hasMoved = false;
     poses.forEach(({ positions, normals }, index) => {
@@ -37,20 +37,20 @@ export class Meshes extends THREE.Group {
     return hasMoved;
   }
 
-  /** The corners of the faces that show: all, or those of one part. */
-  corners(part = null) {
+  /** Returns the corners of the faces that show: all of them, or those of one rig. */
+  corners(rig = null) {
     return this.children.flatMap(({ geometry: { index, attributes, groups }, userData }) =>
       groups
-        .filter((_, i) => part === null || userData.parts[i] === part)
+        .filter((_, i) => rig === null || userData.rigs[i] === rig)
         .flatMap(({ start, count }) => [...new Set(index.array.subarray(start, start + count))])
         .map((vertex) => new THREE.Vector3().fromBufferAttribute(attributes.position, vertex)),
     );
   }
 
-  /** The part that a ray meets first, or null. */
-  partAt(raycaster) {
+  /** Returns the number of the rig that a ray meets first, or null. */
+  rigAt(raycaster) {
     const [hit] = raycaster.intersectObjects(this.children);
-    return hit ? hit.object.userData.parts[hit.face.materialIndex] : null;
+    return hit ? hit.object.userData.rigs[hit.face.materialIndex] : null;
   }
 
   #mesh({ uvs, colors, triangles, ranges }) {
@@ -67,7 +67,7 @@ export class Meshes extends THREE.Group {
       start += range.triangles * 3;
     });
     const materials = ranges.map((range) => this.#material(range));
-    const userData = { parts: ranges.map((range) => range.part) };
+    const userData = { rigs: ranges.map((range) => range.rig) };
     return Object.assign(new THREE.Mesh(geometry, materials), {
       userData,
       frustumCulled: false,

@@ -66,5 +66,5 @@ export function jointAt(camera, joints, pointer) {
 
 /** Sorts a wearer's joints before its attachments', and tips first, since things are attached to tips. */
 function byImportance(joints) {
-  return joints.toReversed().sort((a, b) => a.part - b.part);
+  return joints.toReversed().sort((a, b) => a.rig - b.rig);
 }

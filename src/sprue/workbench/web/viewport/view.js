@@ -9,7 +9,7 @@ import { SceneRenderer } from "./renderer.js";
 
 const CLICK_PIXELS = 4;
 
-const spotOf = ({ holder, name }) => `${holder}.${name}`;
+const spotOf = ({ part, name }) => `${part}.${name}`;
 
 export class View {
   #element;
@@ -125,7 +125,7 @@ export class View {
     drawSkeleton(this.#pen, this.#joints, skeleton);
     drawJoints(this.#pen, offered.length ? offered : skeleton);
     [chosen, hovered].forEach(
-      (joint) => joint && drawChosen(this.#pen, joint, joint.holder ? spotOf(joint) : joint.name),
+      (joint) => joint && drawChosen(this.#pen, joint, joint.part ? spotOf(joint) : joint.name),
     );
     if (overlays.includes("names")) drawNames(this.#pen, store.onBone ? offered : named);
     this.#gizmo.place(
@@ -139,7 +139,7 @@ export class View {
   #offered() {
     const isBuilding = store.tab === "build" && store.view.kind === "object";
     const fits = (joint) =>
-      store.onBone ? joint.part === store.fit.chosen?.parent : isBuilding && joint.holder !== null;
+      store.onBone ? joint.rig === store.fit.chosen?.parent : isBuilding && joint.part !== null;
     return this.#joints.filter((joint) => joint.name && fits(joint));
   }
 
@@ -177,7 +177,7 @@ export class View {
     } else if (joint) {
       store.spot = spotOf(joint);
     } else if (store.tab === "fit" && !store.onBone) {
-      const part = this.#renderer.meshes.partAt(this.camera.raycaster(pointer));
+      const part = this.#renderer.meshes.rigAt(this.camera.raycaster(pointer));
       if (store.fit.attachments.some((attachment) => attachment.part === part)) send("fit.choose", { part });
     }
   }
