@@ -1,4 +1,4 @@
-"""GLB files and packs as JSON, a zero and binary data: a form in which no length or checksum can go stale."""
+"""Converts GLB files and packs to and from JSON, a zero and binary data, which has no length or checksum."""
 
 import struct
 import zlib

@@ -1,4 +1,4 @@
-"""Changes that keep an input's syntax whole. Changes of single bytes seldom get past the first check."""
+"""Mutations that keep an input's syntax valid. Changes of single bytes seldom get past the first check."""
 
 import copy
 import json
@@ -19,7 +19,7 @@ _FOUR_BYTES = [
 
 
 def mutate(data: bytes, words: Sequence[str], chance: Random) -> bytes:
-    """A changed copy of JSON, of other text or of binary data. After JSON may come a zero and binary data."""
+    """Return a changed copy of JSON, other text or binary data. A zero and binary data may follow JSON."""
     head, zero, tail = data.partition(b"\0")
     try:
         document = json.loads(head)
@@ -36,7 +36,7 @@ def _binary(data: bytes, chance: Random) -> bytes:
 
 
 def _text(data: bytes, words: Sequence[str], chance: Random) -> bytes:
-    """A word or a line is replaced, repeated elsewhere or removed."""
+    """Replace, repeat or remove one word or line."""
     pieces = re.split(rb"([\s;,/]+)" if chance.random() < 0.7 else rb"(\n)", data)
     at = chance.randrange(0, len(pieces), 2)
     other, word = chance.choice(pieces[::2]), chance.choice([*words, ""]).encode()
@@ -45,7 +45,7 @@ def _text(data: bytes, words: Sequence[str], chance: Random) -> bytes:
 
 
 def _json(document: Any, words: Sequence[str], chance: Random) -> Any:
-    """A value is replaced by another of its type, copied from elsewhere, or removed."""
+    """Replace one value by another of its type, copy one from elsewhere, or remove one."""
     places = [*_places(document)]
     if not places:
         return document

@@ -71,7 +71,7 @@ def _asset(path: str) -> Asset | SprueError:
 
 
 def baker(dialect: str = "standard", text: bytes = DESCRIPTION, template: bytes = TEMPLATE) -> Baker:
-    """A source tree around a description. Its meshes are read only once."""
+    """Open a small source tree that holds a description and its template. Its meshes are read only once."""
     tree = MemoryTree(_files() | {MODEL: text, "TEMPLATE_wear.fo3d": template})
     settings = Settings(
         dialect=dialect, visibility={"flag.glb": Sidecar(file="flag.nnl", groups={1: "Cloth"})}
@@ -80,7 +80,7 @@ def baker(dialect: str = "standard", text: bytes = DESCRIPTION, template: bytes 
 
 
 def bundle() -> Bundle:
-    """That tree, baked."""
+    """Return the tree of `baker`, baked."""
     source = baker()
     bundler = Bundler(source, source.settings)
     play(bundler)
@@ -92,7 +92,7 @@ def baked(manifest: bytes, stored: Mapping[str, bytes]) -> BakedResources:
 
 
 def ships() -> Library:
-    """The sample project."""
+    """Open the sample project, for its Objects."""
     tree = MemoryTree(project_files())
     return Library(Path(), Baker(tree, load_settings(tree)))
 

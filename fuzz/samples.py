@@ -24,7 +24,7 @@ class X(NamedTuple):
 
 
 def flag() -> Asset:
-    """A unit square on two joints. Over the second of `Wave`, its top edge moves 2 along Z and turns."""
+    """Build a unit square on two joints. In the one-second `Wave`, its top edge moves 2 along Z and turns."""
     trs = [IDENTITY_TRS, IDENTITY_TRS, (0, 1, 0, *IDENTITY_TRS[3:]), IDENTITY_TRS]
     skeleton = Skeleton.from_trs(["", "Pole", "Tip", "Cloth"], [-1, 0, 1, 0], trs)
     positions = np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]])
@@ -55,7 +55,7 @@ def flag() -> Asset:
 
 
 def obj_text(asset: Asset) -> bytes:
-    """The drawables as they are stored, without their joints."""
+    """Write an asset's drawables as OBJ, as they are stored and without their joints."""
     lines, base = ["mtllib flag.mtl"], 1
     for drawable in asset.drawables:
         lines += [f"o {drawable.name}", f"usemtl {drawable.materials[0].name}"]
@@ -69,7 +69,7 @@ def obj_text(asset: Asset) -> bytes:
 
 
 def x_objects(asset: Asset) -> list[X]:
-    """The frames and animation sets of an asset, left-handed."""
+    """Return the frames and animation sets of an asset, left-handed."""
     skeleton = asset.skeleton
 
     def frames(parent: int) -> Iterator[X]:
@@ -128,7 +128,7 @@ def x_binary(objects: Iterable[X], float_bits: int = 32) -> bytes:
 
 
 def x_compressed(plain: bytes, block_size: int = 32_768) -> bytes:
-    """MSZIP, in which each block may refer back to those before it."""
+    """Compress an `.x` file with MSZIP, in which each block may refer back to those before it."""
     header, body = plain[:16].replace(b"txt ", b"tzip").replace(b"bin ", b"bzip"), plain[16:]
     blocks = []
     for at in range(0, len(body), block_size):

@@ -1,4 +1,4 @@
-"""One target under atheris, which takes over the process: `python -m fuzz.session NAME FOLDER SECONDS`."""
+"""Runs one target under atheris, which takes over the process: `python -m fuzz.session NAME DIR SECONDS`."""
 
 import logging
 import pkgutil

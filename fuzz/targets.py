@@ -1,4 +1,4 @@
-"""What each fuzzer feeds. An input that is accepted is also put to use, since that must not fail either."""
+"""The fuzz targets. An input that is accepted is also put to use, since that must not fail either."""
 
 import contextlib
 from collections.abc import Callable, Sequence
@@ -20,14 +20,16 @@ from sprue.pack import pack_asset, unpack_asset
 
 
 class Target(NamedTuple):
+    """A parser to fuzz: a function that parses and uses an input, and what to build inputs from."""
+
     use: Callable[[bytes], None]
     seeds: Sequence[bytes]
-    """Sound inputs."""
+    """Valid inputs to start from."""
     words: Sequence[str] = ()
-    """What the format knows, beyond the words of the seeds."""
+    """Words of the format that the seeds lack, for mutations to insert."""
 
     def run(self, data: bytes) -> bool:
-        """Whether the input is accepted."""
+        """Try one input, and return whether it is accepted."""
         # Huge numbers that are each finite may overflow when they are multiplied. That is still a result.
         with contextlib.suppress(SprueError), np.errstate(all="ignore"):
             self.use(data)
@@ -84,7 +86,7 @@ def visibility() -> Target:
 
 
 def description() -> Target:
-    """The first byte chooses the dialect. A form feed parts the description from its template."""
+    """Fuzz descriptions. The first byte chooses the dialect, and a form feed starts the template."""
 
     def use(data: bytes) -> None:
         text, _, template = data[1:].partition(b"\f")
@@ -101,7 +103,7 @@ def description() -> Target:
 
 
 def pack() -> Target:
-    """An input stands in for a pack or the manifest of a baked tree, with its checksum made right."""
+    """Fuzz a baked tree. An input replaces a pack or the manifest, and is given a correct checksum."""
     bundle = project.bundle()
     manifest = bundle.open().manifest
     model, mesh = manifest.models[project.MODEL], manifest.meshes["flag.glb"]

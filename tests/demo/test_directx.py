@@ -4,12 +4,12 @@ import numpy as np
 
 import sprue
 from sprue.demo.directx import write_x
-from sprue.demo.rigging import Joint, Rig
+from sprue.demo.rigging import Armature, Joint
 from sprue.demo.shapes import box, turn
 
 
 def test_frames_faces_and_keys_come_back(tmp_path):
-    rig = Rig({"Arm": Joint("", (1, 2, 3), (10, 20, 30)), "Hand": Joint("Arm", (0, 0, 2))})
+    rig = Armature({"Arm": Joint("", (1, 2, 3), (10, 20, 30)), "Hand": Joint("Arm", (0, 0, 2))})
     times = np.linspace(0, 1, 5)
     swing = rig.clip("Swing", times, {"Arm": turn(40 * times, 50 * times, -30 * times)})
     asset = rig.asset({"Hand": box("red", 1, 2, 3).moved(z=1)}, "palette.png", [swing])

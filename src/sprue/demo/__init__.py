@@ -1,4 +1,4 @@
-"""The sample project, a kit that is generated here, and the command that shows it off."""
+"""The sample project, whose meshes are generated here, and the command that draws it."""
 
 from sprue.demo.project import write_project
 

@@ -14,7 +14,7 @@ _KEY_TYPES = {ChannelPath.ROTATION: 0, ChannelPath.SCALE: 1, ChannelPath.TRANSLA
 
 
 def write_x(asset: Asset) -> bytes:
-    """Every joint is a frame. Each drawable must be rigid on its joint, and have one material."""
+    """Return an asset as a text `.x` file. Each drawable must be rigid on its joint, with one material."""
     blocks = [
         _block("AnimTicksPerSecond", f"{_TICKS_PER_SECOND};"),
         *_frames(asset, 0),

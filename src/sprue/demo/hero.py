@@ -3,13 +3,13 @@
 from collections.abc import Callable
 
 from sprue.demo.palette import Swatch
-from sprue.demo.rigging import Joint, Rig
+from sprue.demo.rigging import Armature, Joint
 from sprue.demo.shapes import Shape, ball, lathe, slab, tube
 
 SIDES = {"L": 1, "R": -1}
 THIGH = SHIN = 0.16
 ANKLE = 0.09
-"""Its height over the sole."""
+"""The ankle's height over the sole."""
 
 FURS: dict[str, dict[str, Swatch]] = {
     "arctic": {
@@ -40,7 +40,7 @@ def _limbs(side: str, x: int) -> dict[str, Joint]:
     }
 
 
-RIG = Rig(
+RIG = Armature(
     {
         "Hips": Joint("", (0, ANKLE + SHIN + THIGH + 0.04, 0)),
         "Spine": Joint("Hips", (0, 0.1, 0)),
@@ -56,7 +56,7 @@ RIG = Rig(
 
 
 def on_torso(shape: Shape) -> Shape:
-    """Bind what was modelled around the hips. The neck is at 0.37."""
+    """Bind a shape that was modelled around the hips. The neck is at a height of 0.37."""
     return RIG.bind(shape.scaled(z=0.86), "Hips", {"Hips": 0.04, "Spine": 0.2})
 
 
@@ -76,7 +76,7 @@ def on_both(shape: Shape, joint: str) -> Shape:
 
 
 def foot(colour: str, size: float = 1.0) -> Shape:
-    """Around the ankle."""
+    """Model a foot, with the ankle at the origin."""
     profile = [(0, 0), (0.9, 0), (0.9, 0), (1, 0.25), (0.86, 0.68), (0.5, 0.94), (0, 1)]
     return lathe(colour, profile, 10).scaled(0.074 * size, 0.105 * size, 0.115 * size).moved(0, -ANKLE, 0.035)
 
@@ -87,7 +87,7 @@ def _both(shape: Shape, joint: str, blend: Callable[[str], dict[str, float] | No
 
 
 def body() -> dict[str, Shape]:
-    """The drawables, split so that garments and hats can hide what they cover."""
+    """Model the body's drawables, which are split so that garments and hats can hide what they cover."""
     trunk = [(0, -0.1), (0.11, -0.085), (0.172, -0.02), (0.18, 0.08), (0.158, 0.22), (0.125, 0.32), (0, 0.4)]
     arm = [(0.05, -0.19), (0.052, -0.15), (0.054, -0.11), (0.058, 0), (0.04, 0.04), (0, 0.055)]
     leg = [(0.05, -0.35), (0.056, -0.2), (0.062, -0.16), (0.068, -0.12), (0.082, 0), (0, 0.06)]
@@ -149,7 +149,7 @@ def _fist() -> Shape:
 
 
 def _open_paw() -> Shape:
-    """Its pads face the body."""
+    """Model an open paw whose pads face the body."""
     paw = ball("socks", 0.04, 0.068, 0.066).moved(y=-0.05) + ball("pink", 0.012, 0.03, 0.034, 8).moved(
         -0.033, -0.052
     )

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from sprue.demo.rigging import Joint, Rig
+from sprue.demo.rigging import Armature, Joint
 from sprue.demo.shapes import Shape, ball, box, hoop, lathe, slab
 
-FREIGHTER = Rig(
+FREIGHTER = Armature(
     {
         "Hull": Joint(""),
         "Mount1": Joint("Hull", (0, 0.78, 1.72)),
@@ -21,7 +21,7 @@ FREIGHTER = Rig(
         "Engine2": Joint("Hull", (-1.32, 0, -2.3)),
     }
 )
-SHUTTLE = Rig(
+SHUTTLE = Armature(
     {
         "Hull": Joint(""),
         "Mount1": Joint("Hull", (0, 0.78, -0.28)),
@@ -32,14 +32,14 @@ SHUTTLE = Rig(
 
 
 def lengthwise(shape: Shape) -> Shape:
-    """Lay something that was made along Y along Z, with its gradient running downwards again."""
+    """Turn a shape that was modelled along Y to lie along Z, and make its gradient run downwards again."""
     laid = shape.turned(90)
     heights = laid.points[:, 1]
     return replace(laid, shades=(heights.max() - heights) / np.ptp(heights))
 
 
 def _cabin() -> Shape:
-    """The nose, from its bulkhead at Z = 0 forwards."""
+    """Model the nose, from its bulkhead at Z = 0 forwards."""
     profile = [(0, 0), (0.6, 0), (0.6, 0), (0.74, 0.14), (0.78, 0.5), (0.78, 0.72), (0.77, 0.92)]
     nose = [(0.7, 1.3), (0.55, 1.66), (0.38, 1.88), (0.2, 1.99), (0, 2.02)]
     shell = lengthwise(lathe("white", [*profile, *nose], 20)).scaled(1.08, 0.92)
@@ -58,14 +58,14 @@ def _cabin() -> Shape:
 
 
 def _wings() -> Shape:
-    """They carry the engines, 1.32 from the middle."""
+    """Model the wings, which carry the engines 1.32 from the middle."""
     wing = slab("steel", [(0.3, -0.42), (1.3, -0.36), (1.3, 0.2), (0.3, 0.6)], 0.16, 0.25)
     tip = slab("fur", [(1.6, -0.42), (2.25, -0.72), (2.25, -0.34), (1.6, 0.26)], 0.09, 0.3)
     return ((wing + tip).turned(90) + ball("gold", 0.05, 0.05, 0.22, sides=6).moved(2.25, 0, -0.52)).paired()
 
 
 def freighter() -> Shape:
-    """A cabin and an engine room, with the bays along the keel between them."""
+    """Model a cabin and an engine room, with the bays along the keel between them."""
     keel = box("navy", 0.5, 0.5, 3.0, 0.08).moved(z=-0.12)
     keel += lengthwise(lathe("gold", [(0.04, -1.5), (0.04, 1.4)], 6)).moved(0.12, 0.28).paired()
     for z in (0.56, -0.8):
@@ -81,7 +81,7 @@ def freighter() -> Shape:
 
 
 def shuttle() -> Shape:
-    """The freighter's cabin, on its own."""
+    """Model the freighter's cabin, on its own."""
     tail = lengthwise(lathe("iron", [(0, -0.45), (0.3, -0.42), (0.55, -0.2), (0.62, 0)], 20)).scaled(
         1.08, 0.92
     )
@@ -89,13 +89,13 @@ def shuttle() -> Shape:
 
 
 def freighter_collision() -> Shape:
-    """Three blocks."""
+    """Model the freighter's collision mesh as three blocks."""
     cabin, room = box("iron", 1.6, 1.4, 2, 0.3).moved(z=2.25), box("iron", 1.4, 1.2, 1.25, 0.2).moved(z=-2.14)
     return cabin + box("iron", 0.6, 0.6, 2.8).moved(z=-0.12) + room
 
 
 def crate(colour: str) -> Shape:
-    """A ribbed container."""
+    """Model a ribbed container."""
     shape = box(colour, 0.8, 0.8, 1.16, 0.04)
     for z in (-0.28, 0, 0.28):
         shape += box(colour, 0.85, 0.85, 0.1, 0.03).moved(z=z)
@@ -107,7 +107,7 @@ def crate(colour: str) -> Shape:
 
 
 def tank(colour: str) -> Shape:
-    """A pressure vessel in two hoops."""
+    """Model a pressure vessel in two hoops."""
     end = [(0.42, 0.34), (0.38, 0.48), (0.24, 0.58), (0, 0.61)]
     shape = lathe(colour, [*((r, -y) for r, y in reversed(end)), *end], 16)
     for y in (-0.27, 0.27):

@@ -14,7 +14,7 @@ from sprue.demo.shapes import turn
 from sprue.model.visibility import TICKS_PER_SECOND
 
 Pose = dict[str, Array]
-"""(K, 4, 4) or (4, 4) for each joint."""
+"""(K, 4, 4) or (4, 4) matrices for each joint."""
 
 FIST, PALM = 0, 1
 """The visibility groups of the left hand."""
@@ -29,12 +29,12 @@ class Motion(NamedTuple):
     """Which of the left hand's groups shows from each tick on."""
 
     def clip(self) -> Clip:
-        """With a key on every tick."""
+        """Build the clip, with a key on every tick."""
         ticks = np.arange(self.ticks + 1)
         return RIG.clip(self.pose.__name__.title(), ticks / TICKS_PER_SECOND, self.pose(ticks / self.ticks))
 
     def tracks(self) -> dict[int, list[tuple[int, bool]]]:
-        """As `sprue.nnl.from_tracks` takes them."""
+        """Return the hand's visibility tracks, as `sprue.nnl.from_tracks` takes them."""
         return {
             group: [(tick, shown == group) for tick, shown in self.hand.items()] for group in (FIST, PALM)
         }
@@ -45,7 +45,7 @@ def _sway(phase: Array, lag: float = 0.0) -> Array:
 
 
 def _eased(phase: Array, times: ArrayLike, values: ArrayLike) -> Array:
-    """Through keys, slowing into each."""
+    """Interpolate between keys, slowing into each."""
     times, values = np.asarray(times), np.asarray(values)
     place = np.interp(phase, times, np.arange(len(times)))
     part = place % 1
@@ -53,7 +53,7 @@ def _eased(phase: Array, times: ArrayLike, values: ArrayLike) -> Array:
 
 
 def _move(x: ArrayLike = 0, y: ArrayLike = 0, z: ArrayLike = 0, height: ArrayLike = 1) -> Doubles:
-    """(..., 4, 4): a translation, and a scale along Y."""
+    """Return (..., 4, 4) matrices of a translation, and a scale along Y."""
     columns = np.stack(np.broadcast_arrays(x, y, z, height), -1)
     trs = np.tile(IDENTITY_TRS, (*columns.shape[:-1], 1))
     trs[..., [0, 1, 2, 8]] = columns
@@ -78,7 +78,7 @@ def _stance(hips: Array, left: Array, right: Array) -> Pose:
 
 
 def _tail(phase: Array, swing: float, lift: ArrayLike = 0) -> Pose:
-    """Each joint lags behind the one before."""
+    """Swing the tail, with each joint lagging behind the one before."""
     return {
         "Tail1": turn(np.add(-84, lift), 26 + swing * _sway(phase)),
         "Tail2": turn(26, 0, -swing * _sway(phase, 0.14)),
@@ -94,13 +94,13 @@ def _face(ears: ArrayLike, open_eyes: ArrayLike = 1, flick: ArrayLike = 0) -> Po
 
 
 def _wield(arm: Array, forearm: Array, aim: Array) -> Pose:
-    """The right wrist turns so that its weapon has this aim from the chest. With no turn it points up."""
+    """Pose the right arm so that its weapon has the rotation `aim` from the chest. Unturned, it points up."""
     hand = np.linalg.inv(arm @ forearm) @ aim @ np.linalg.inv(turn(*RIG.joints["R_Grip"].angles))
     return {"R_Arm": arm, "R_Forearm": forearm, "R_Hand": hand}
 
 
 def _guard(swing: ArrayLike) -> Pose:
-    """The right arm holds its weapon up, clear of the head."""
+    """Pose the right arm to hold its weapon up, clear of the head."""
     aim = turn(18 + 0.4 * np.asarray(swing), -30, 16) @ turn(y=-60)
     return _wield(turn(swing, -38, -46), turn(-52), aim)
 
@@ -131,7 +131,7 @@ def idle(phase: Doubles) -> Pose:
 
 
 def _step(phase: Array) -> Doubles:
-    """A foot lands on its heel at 0, slides back at an even pace, and leaves at one half."""
+    """Move a foot through a stride: it lands at phase 0, slides back evenly, and lifts at phase 0.5."""
     phase = phase % 1
     swing = (2 * phase - 1).clip(0)
     ahead = np.where(phase < 0.5, 1 - 4 * phase, -np.cos(np.pi * swing))
@@ -142,7 +142,7 @@ def _step(phase: Array) -> Doubles:
 
 
 def walk(phase: Doubles) -> Pose:
-    """A jaunty march on the spot."""
+    """March on the spot."""
     stride, bounce = _sway(phase, -0.25), _sway(2 * phase, 0.3)
     hips = _move(0.016 * _sway(phase), -0.022 + 0.018 * bounce) @ turn(3, -9 * stride, 3 * _sway(phase))
     return {

@@ -34,7 +34,7 @@ def _boots(colour: str, cuff: str, trousers: str) -> Shape:
 
 
 def ranger() -> Shape:
-    """A tunic with a scarf and a pouch."""
+    """Model a tunic with a scarf and a pouch."""
     scarf = hoop("red", 0.135, 0.05, 0.048).turned(8).moved(y=0.345)
     point = slab("red", [(0, -0.15), (0.11, 0), (-0.11, 0)], 0.04, 0.6).turned(-17).moved(0, 0.33, 0.168)
     pouch = box("leather", 0.1, 0.1, 0.07, 0.02) + ball("gold", 0.014, sides=6).moved(0, 0.012, 0.036)
@@ -44,7 +44,7 @@ def ranger() -> Shape:
 
 
 def knight() -> Shape:
-    """Plate over mail, with a tabard."""
+    """Model plate armour over mail, with a tabard."""
     plate = lathe("steel", [(0.19, 0.07), (0.212, 0.16), (0.198, 0.25), (0.15, 0.335), (0.08, 0.38)], 16)
     flap = slab("blue", [(-0.075, 0), (-0.085, -0.17), (0, -0.22), (0.085, -0.17), (0.075, 0)], 0.03, 0.15)
     trunk = _tunic("iron", -0.1, 0.23) + hoop("steel", 0.226, 0.014, 0.024, 16).moved(y=-0.09) + plate
@@ -69,7 +69,7 @@ def knight() -> Shape:
 
 
 def wizard() -> Shape:
-    """A robe with wide sleeves, a mantle and a clasp."""
+    """Model a robe with wide sleeves, a mantle and a clasp."""
     mantle = lathe("navy", [(0.1, 0.25), (0.222, 0.235), (0.222, 0.235), (0.195, 0.31), (0.1, 0.385)], 16)
     trunk = _tunic("purple", -0.2, 0.3) + hoop("gold", 0.296, 0.014, 0.022, 16).moved(y=-0.19)
     trunk += mantle + hoop("gold", 0.222, 0.011, sides=16).moved(y=0.235) + _belt("navy")
@@ -82,7 +82,7 @@ def wizard() -> Shape:
 
 
 def pirate() -> Shape:
-    """A coat that hangs open over a striped shirt."""
+    """Model a coat that hangs open over a striped shirt."""
     stripes = [
         (0.17, -0.09),
         (0.186, 0.04),

@@ -9,7 +9,7 @@ from sprue.core.arrays import Array, Doubles, Pixels
 from sprue.core.png import encode_png
 
 Swatch = tuple[str, str]
-"""The colours at its top and at its bottom."""
+"""The colours at the top and at the bottom of a gradient."""
 
 SWATCHES: dict[str, Swatch] = {
     "fur": ("#ff9d3c", "#e85d1c"),
@@ -38,19 +38,19 @@ SWATCHES: dict[str, Swatch] = {
 
 _COLUMNS, _ROWS = 8, 4
 _CELL = 16, 32
-"""Pixels across and down."""
+"""A swatch's width and height in pixels."""
 _INSET = 0.2
-"""Of a cell's height. The gradient stops short of its ends, so that mipmaps do not bleed."""
+"""The share of a cell's height at each end that the gradient leaves flat, so that mipmaps do not bleed."""
 
 
 def swatch_uvs(swatches: Array, shades: Array) -> Doubles:
-    """(n, 2) for (n,) swatch numbers, and (n,) shades from 0 at the top to 1 at the bottom."""
+    """Return (n, 2) UVs for (n,) swatch numbers, and (n,) shades from 0 at the top to 1 at the bottom."""
     row, column = np.divmod(swatches, _COLUMNS)
     return np.column_stack([(column + 0.5) / _COLUMNS, (row + _INSET + shades * (1 - 2 * _INSET)) / _ROWS])
 
 
 def palette_png(changes: Mapping[str, Swatch] | None = None) -> bytes:
-    """The texture, with some swatches recoloured."""
+    """Return the texture as a PNG file, with the swatches in `changes` recoloured."""
     width, height = _CELL
     pixels: Pixels = np.full((_ROWS * height, _COLUMNS * width, 4), 255, np.uint8)
     shades = (((np.arange(height) + 0.5) / height - _INSET) / (1 - 2 * _INSET)).clip(0, 1)[:, None, None]

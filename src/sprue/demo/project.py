@@ -1,4 +1,4 @@
-"""The files of the sample project."""
+"""Writes the files of the sample project."""
 
 import logging
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from sprue.demo.motions import MOTIONS
 from sprue.demo.outfits import OUTFITS
 from sprue.demo.palette import palette_png
 from sprue.demo.props import GEAR, HATS
-from sprue.demo.rigging import Rig
+from sprue.demo.rigging import Armature
 from sprue.demo.ships import ship_files
 from sprue.formats import nnl
 from sprue.formats.gltf_writer import write_glb
@@ -48,7 +48,7 @@ def _claim(folder: Path) -> None:
 
 
 def project_files() -> dict[str, bytes]:
-    """By resource path. Text is copied from the `files` folder, and everything else is generated."""
+    """Return every file by resource path. Text is copied from the `files` folder, and the rest generated."""
     return dict(_copied(files(__package__) / "files", "")) | _character() | ship_files()
 
 
@@ -62,7 +62,11 @@ def _copied(folder: Traversable, prefix: str) -> Iterator[tuple[str, bytes]]:
 
 def _character() -> dict[str, bytes]:
     assets = {"fox": RIG.asset(body(), "palette.png", [motion.clip() for motion in MOTIONS])}
-    for kind, rig, makers in (("outfit", RIG, OUTFITS), ("hat", Rig(), HATS), ("gear", Rig(), GEAR)):
+    for kind, rig, makers in (
+        ("outfit", RIG, OUTFITS),
+        ("hat", Armature(), HATS),
+        ("gear", Armature(), GEAR),
+    ):
         for make in makers:
             assets[f"{kind}_{make.__name__}"] = rig.asset({make.__name__.title(): make()}, "palette.png")
     return {

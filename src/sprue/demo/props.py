@@ -20,7 +20,7 @@ def _feather(colour: str, length: float) -> Shape:
 
 
 def cap() -> Shape:
-    """It sits between the ears."""
+    """Model a feathered cap that sits between the ears."""
     crown = tube(
         "green",
         [(0, -0.02, 0, 0.17), (0, 0.07, -0.01, 0.14), (0, 0.15, -0.05, 0.085), (0, 0.2, -0.14, 0)],
@@ -33,7 +33,7 @@ def cap() -> Shape:
 
 
 def helmet() -> Shape:
-    """With a crest and a plume."""
+    """Model a helmet with a crest and a plume."""
     dome = lathe("steel", [(0.305, -0.1), (0.285, -0.02), (0.225, 0.055), (0.125, 0.105), (0, 0.125)], 16)
     shell = dome + hoop("gold", 0.305, 0.018, 0.028, 16).moved(y=-0.1)
     spike = lathe("gold", [(0.055, 0.11), (0.03, 0.15), (0.042, 0.18), (0, 0.19)], 8)
@@ -48,7 +48,7 @@ def helmet() -> Shape:
 
 
 def pointed() -> Shape:
-    """A wizard's, with a drooping tip."""
+    """Model a wizard's hat with a drooping tip."""
     brim = lathe("purple", [(0, 0), (0.4, -0.035), (0.43, -0.03), (0.41, -0.008), (0.22, 0.03)], 18)
     base = [(0, 0, 0, 0.235), (0, 0.12, 0, 0.195), (0, 0.25, -0.02, 0.135), (0, 0.37, -0.07, 0.088)]
     cone = tube("purple", [*base, (0, 0.44, -0.16, 0.055), (0, 0.43, -0.26, 0.03), (0, 0.37, -0.33, 0)], 12)
@@ -58,7 +58,7 @@ def pointed() -> Shape:
 
 
 def tricorne() -> Shape:
-    """Its brim is turned up on three sides."""
+    """Model a hat whose brim is turned up on three sides."""
     brim = lathe(
         "navy", [(0, 0), (0.22, 0), (0.32, 0.02), (0.37, 0.05), (0.37, 0.05), (0.3, 0.04), (0.2, 0.02)], 24
     )
@@ -77,7 +77,7 @@ def _hilt() -> Shape:
 
 
 def sword() -> Shape:
-    """Its edges face along Z, the way that the fist strikes."""
+    """Model a sword. Its edges face along Z, the way that the fist strikes."""
     blade = slab("steel", [(-0.045, 0.1), (0.045, 0.1), (0.062, 0.53), (0, 0.66), (-0.062, 0.53)], 0.036, 0.8)
     guard = box("gold", 0.2, 0.042, 0.055, 0.012) + ball("gold", 0.034, sides=6).moved(0.105, 0.008).paired()
     gem = ball("blue", 0.026, 0.026, 0.04, sides=6).faceted()
@@ -85,7 +85,7 @@ def sword() -> Shape:
 
 
 def staff() -> Shape:
-    """A crooked stick with a crystal."""
+    """Model a crooked stick with a crystal."""
     lower = [
         (0, -0.4, 0, 0),
         (0, -0.39, 0, 0.02),
@@ -103,7 +103,7 @@ def staff() -> Shape:
 
 
 def cutlass() -> Shape:
-    """A broad, curved blade with a knuckle bow."""
+    """Model a broad, curved blade with a knuckle bow."""
     edge = [(0.035, 0.1), (0.068, 0.27), (0.078, 0.42), (0.035, 0.55), (-0.075, 0.64)]
     blade = slab("steel", [*edge, (-0.05, 0.45), (-0.022, 0.28), (-0.03, 0.1)], 0.03, 0.6).turned(y=-90)
     bow = [(0, -0.1, 0, 0.014), (0, -0.08, 0.075, 0.016), (0, 0, 0.108, 0.018), (0, 0.08, 0.075, 0.02)]
@@ -111,7 +111,7 @@ def cutlass() -> Shape:
 
 
 def axe() -> Shape:
-    """A woodcutter's."""
+    """Model a woodcutter's axe."""
     haft = lathe("leather", [(0, -0.16), (0.034, -0.15), (0.024, -0.1), (0.026, 0.53), (0, 0.54)], 6)
     bit = [
         (0, -0.045),
@@ -127,7 +127,7 @@ def axe() -> Shape:
 
 
 def shield() -> Shape:
-    """It faces +Z."""
+    """Model a shield that faces +Z."""
     half = [(0, -0.25), (0.115, -0.17), (0.18, -0.04), (0.19, 0.16)]
     outline = [*half, (0, 0.21), *((-x, y) for x, y in half[:0:-1])]
     field = slab("blue", outline, 0.05, 0.12).scaled(0.8, 0.8).moved(0, -0.005, 0.012)

@@ -1,4 +1,4 @@
-"""Shapes and poses to the assets that are written as mesh files."""
+"""Binds shapes to joints, and builds the assets that the demo writes as mesh files."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -25,7 +25,7 @@ class Joint(NamedTuple):
     angles: Point = (0, 0, 0)
 
 
-class Rig:
+class Armature:
     """Named joints, to bind shapes to and to animate."""
 
     def __init__(self, joints: Mapping[str, Joint] | None = None) -> None:
@@ -33,9 +33,10 @@ class Rig:
         self.skeleton = _skeleton(self.joints)
 
     def bind(self, shape: Shape, joint: str, blend: Mapping[str, float] | None = None) -> Shape:
-        """Put a shape that was modelled around a joint in its place, moved by that joint.
+        """Move a shape that was modelled around the origin to a joint, and weight it to that joint.
 
-        Or by several: `blend` gives the Y at which each has all the weight, from the bottom up.
+        `blend` weights it to several joints instead. From the bottom up, it gives the Y at which each has
+        all the weight.
         """
         stops = blend or {joint: 0.0}
         weights = {
@@ -47,7 +48,7 @@ class Rig:
         )
 
     def clip(self, name: str, times: Doubles, pose: Mapping[str, Array]) -> Clip:
-        """From (K,) times and each joint's (K, 4, 4) or (4, 4) move, in place of its rest angles."""
+        """Build a clip from (K,) times, and (K, 4, 4) or (4, 4) matrices that replace joints' rest angles."""
         channels = []
         for joint, move in pose.items():
             trs = decompose(
@@ -67,7 +68,7 @@ class Rig:
         return Clip.from_channels(name, float(times[-1]), channels)
 
     def asset(self, shapes: Mapping[str, Shape], texture: str, clips: Sequence[Clip] = ()) -> Asset:
-        """A drawable for each shape. An unbound one is rigid, on the joint of its name if there is one."""
+        """Build an asset with a drawable for each shape. An unbound shape follows the joint of its name."""
         skeleton = _skeleton(self.joints | {name: Joint("") for name in shapes if name not in self.joints})
         material = Material("Palette", alpha="opaque").with_texture(texture)
         drawables = tuple(_drawable(name, shape, skeleton, material) for name, shape in shapes.items())
@@ -82,7 +83,7 @@ def _skeleton(joints: Mapping[str, Joint]) -> Skeleton:
 
 
 def _drawable(name: str, shape: Shape, skeleton: Skeleton, material: Material) -> Drawable:
-    """A vertex is split where two colours meet, and keeps one normal."""
+    """Build a shape's drawable. A vertex is split where two colours meet, and keeps one normal."""
     corners = np.column_stack([shape.faces.ravel(), shape.swatches.repeat(3)])
     unique, triangles = np.unique(corners, axis=0, return_inverse=True)
     vertices, swatches = unique.T

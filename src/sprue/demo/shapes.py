@@ -17,24 +17,24 @@ Point = tuple[float, float, float]
 
 
 def turn(x: ArrayLike = 0, y: ArrayLike = 0, z: ArrayLike = 0) -> Doubles:
-    """(..., 4, 4): about Z, then X, then Y."""
+    """Return (..., 4, 4) rotations about Z, then X, then Y."""
     return np.asarray(rotation(1, y) @ rotation(0, x) @ rotation(2, z))
 
 
 @dataclass(frozen=True)
 class Shape:
-    """Faces are smooth across the vertices that they share."""
+    """A painted mesh. Its faces are shaded smoothly across the vertices that they share."""
 
     points: Doubles
-    """(V, 3)."""
+    """(V, 3) positions."""
     faces: Array
-    """(T, 3), anticlockwise."""
+    """(T, 3) indices of points, anticlockwise."""
     swatches: Array
     """(T,) numbers in the palette."""
     shades: Doubles
     """(V,) places in the swatch's gradient, from 0 to 1."""
     weights: Mapping[str, Doubles] = field(default_factory=dict)
-    """(V,) for each joint that moves it."""
+    """(V,) weights for each joint that moves the shape."""
 
     def __add__(self, other: "Shape") -> "Shape":
         weights = {
@@ -50,24 +50,24 @@ class Shape:
         )
 
     def transformed(self, matrix: Array) -> "Shape":
-        """Through a (4, 4) matrix, without turning inside out."""
+        """Apply a (4, 4) matrix. If it mirrors, the faces are reversed so that they still face outwards."""
         faces = self.faces[:, ::-1] if np.linalg.det(matrix) < 0 else self.faces
         return replace(self, points=transform_points(matrix, self.points), faces=faces)
 
     def moved(self, x: float = 0, y: float = 0, z: float = 0) -> "Shape":
-        """Along the axes."""
+        """Translate the shape."""
         return self.transformed(translation(x, y, z))
 
     def turned(self, x: float = 0, y: float = 0, z: float = 0) -> "Shape":
-        """About the origin: around Z, then X, then Y."""
+        """Rotate the shape about the origin: around Z, then X, then Y."""
         return self.transformed(turn(x, y, z))
 
     def scaled(self, x: float = 1, y: float = 1, z: float = 1) -> "Shape":
-        """From the origin."""
+        """Scale the shape about the origin."""
         return self.transformed(scaling(x, y, z))
 
     def paired(self) -> "Shape":
-        """With its mirror image across X."""
+        """Add the shape's mirror image across X."""
         return self + self.scaled(x=-1)
 
     def painted(self, colour: str, where: Callable[[Array, Array, Array], Array]) -> "Shape":
@@ -81,7 +81,7 @@ class Shape:
         return replace(self, faces=self.faces[kept], swatches=self.swatches[kept])
 
     def faceted(self) -> "Shape":
-        """With every edge sharp."""
+        """Make every edge sharp."""
         corners = self.faces.ravel()
         weights = {joint: weight[corners] for joint, weight in self.weights.items()}
         faces = np.arange(len(corners)).reshape(-1, 3)
@@ -89,9 +89,9 @@ class Shape:
 
 
 def loft(colour: str, rings: Array) -> Shape:
-    """A skin over (R, S, 3) rings, each anticlockwise seen from the next.
+    """Stretch a surface over (R, S, 3) rings, each anticlockwise when seen from the next.
 
-    A ring that is given twice makes a crease, and one that has shrunk to a point closes the skin.
+    A ring that is given twice makes a crease, and one that has shrunk to a point closes the surface.
     """
     count, sides = rings.shape[:2]
     points, index = rings.reshape(-1, 3), np.arange(count * sides).reshape(count, sides)
@@ -112,7 +112,7 @@ def lathe(colour: str, profile: Sequence[tuple[float, float]], sides: int = 12) 
 
 
 def ball(colour: str, x: float, y: float | None = None, z: float | None = None, sides: int = 10) -> Shape:
-    """An ellipsoid with these radii; one makes a sphere."""
+    """Make an ellipsoid with these radii, or a sphere if only one is given."""
     angles = np.linspace(0, np.pi, sides * 2 // 3 + 1)
     return lathe(colour, list(zip(np.sin(angles), -np.cos(angles), strict=True)), sides).scaled(
         x, y or x, z or x
@@ -120,14 +120,14 @@ def ball(colour: str, x: float, y: float | None = None, z: float | None = None, 
 
 
 def hoop(colour: str, radius: float, thickness: float, height: float | None = None, sides: int = 12) -> Shape:
-    """A ring about Y, whose section has a radius of `thickness` across and of `height` upwards."""
+    """Make a ring about Y, whose section has a radius of `thickness` across and of `height` upwards."""
     angles = np.radians([150, 210, 270, 330, 30, 90, 150])
     profile = zip(radius + thickness * np.cos(angles), (height or thickness) * np.sin(angles), strict=True)
     return lathe(colour, list(profile), sides)
 
 
 def tube(colour: str, path: Sequence[tuple[float, float, float, float]], sides: int = 8) -> Shape:
-    """Follow (x, y, z, radius) points, in a direction that is never along X."""
+    """Make a tube through (x, y, z, radius) points. Its direction must never be along X."""
     centres, radii = np.array(path, float)[:, :3], np.array(path, float)[:, 3, None, None]
     ahead = normalised(np.gradient(centres, axis=0))
     first = normalised(np.cross([1.0, 0, 0], ahead))
@@ -137,7 +137,7 @@ def tube(colour: str, path: Sequence[tuple[float, float, float, float]], sides: 
 
 
 def slab(colour: str, outline: Sequence[tuple[float, float]], depth: float, bevel: float = 0.2) -> Shape:
-    """A plate `depth` thick along Z, from anticlockwise (x, y) points that can all be seen from their mean.
+    """Make a plate `depth` thick along Z, from anticlockwise (x, y) points all visible from their mean.
 
     It thins to an edge over the outer `bevel` of the way to its centre; 1 makes a gem or a blade.
     """
@@ -151,7 +151,7 @@ def slab(colour: str, outline: Sequence[tuple[float, float]], depth: float, beve
 
 
 def box(colour: str, x: float, y: float, z: float, bevel: float = 0.01) -> Shape:
-    """A block of this size, centred on the origin, with its edges cut off."""
+    """Make a block of this size, centred on the origin, with its edges cut off."""
 
     def ring(inset: float, height: float) -> list[Point]:
         a, b, cut = x / 2 - inset, z / 2 - inset, bevel - inset
@@ -164,6 +164,6 @@ def box(colour: str, x: float, y: float, z: float, bevel: float = 0.01) -> Shape
 
 
 def star(colour: str, radius: float, depth: float) -> Shape:
-    """Five points, facing Z."""
+    """Make a five-pointed star that faces Z."""
     angles, radii = np.radians(90 + 36 * np.arange(10)), np.tile([radius, radius / 2], 5)
     return slab(colour, list(zip(radii * np.cos(angles), radii * np.sin(angles), strict=True)), depth, 1)

@@ -9,11 +9,11 @@ from sprue.demo import hulls
 from sprue.demo.directx import write_x
 from sprue.demo.hulls import lengthwise
 from sprue.demo.palette import palette_png
-from sprue.demo.rigging import Joint, Rig
+from sprue.demo.rigging import Armature, Joint
 from sprue.demo.shapes import Shape, ball, box, hoop, lathe, turn
 from sprue.formats.gltf_writer import write_glb
 
-TURRET = Rig(
+TURRET = Armature(
     {
         "Base": Joint(""),
         "Lift": Joint("Base"),
@@ -22,17 +22,17 @@ TURRET = Rig(
         "Barrel": Joint("Pitch"),
     }
 )
-ENGINE = Rig({"Engine": Joint(""), "Flame": Joint("Engine", (0, 0, -0.68))})
-BEACON = Rig({"Base": Joint(""), "Lamp": Joint("Base", (0, 0.1, 0))})
+ENGINE = Armature({"Engine": Joint(""), "Flame": Joint("Engine", (0, 0, -0.68))})
+BEACON = Armature({"Base": Joint(""), "Lamp": Joint("Base", (0, 0.1, 0))})
 
 _TEXTURE = "palette.png"
 
 
 def ship_files() -> dict[str, bytes]:
-    """By resource path. The heavy turrets have no clips: they inherit the light one's."""
+    """Return the ships' files by resource path. The heavy turrets inherit the light one's clips."""
     in_x = {
         "freighter": hulls.FREIGHTER.asset({"Hull": hulls.freighter()}, _TEXTURE),
-        "freighter_collision": Rig().asset({"Hull": hulls.freighter_collision()}, _TEXTURE),
+        "freighter_collision": Armature().asset({"Hull": hulls.freighter_collision()}, _TEXTURE),
         "turret": TURRET.asset(_light_turret(), _TEXTURE, [_raising("Deploy", 1), _raising("Stow", -1)]),
         "turret_collision": TURRET.asset(_turret_collision(), _TEXTURE),
         "heavy_twin": TURRET.asset(_twin_turret(), _TEXTURE),
@@ -42,9 +42,9 @@ def ship_files() -> dict[str, bytes]:
         "shuttle": hulls.SHUTTLE.asset({"Hull": hulls.shuttle()}, _TEXTURE),
         "engine": ENGINE.asset(_engine(), _TEXTURE, [_flame("Idle", 1), _flame("Burn", 2.4)]),
         "beacon": BEACON.asset(_beacon(), _TEXTURE, [_spin("Off", 0), _spin("Flash", 360)]),
-        "pod_red": Rig().asset({"Pod": hulls.crate("red")}, _TEXTURE),
-        "pod_blue": Rig().asset({"Pod": hulls.crate("blue")}, _TEXTURE),
-        "pod_tank": Rig().asset({"Pod": hulls.tank("gold")}, _TEXTURE),
+        "pod_red": Armature().asset({"Pod": hulls.crate("red")}, _TEXTURE),
+        "pod_blue": Armature().asset({"Pod": hulls.crate("blue")}, _TEXTURE),
+        "pod_tank": Armature().asset({"Pod": hulls.tank("gold")}, _TEXTURE),
     }
     return {
         **{f"ships/art/{name}.x": write_x(asset) for name, asset in in_x.items()},
@@ -54,7 +54,7 @@ def ship_files() -> dict[str, bytes]:
 
 
 def _turret(head: Shape, mantlet: Shape, barrels: Shape) -> dict[str, Shape]:
-    """A shape for each joint. At rest the column is sunk in the hull, and the barrels in the head."""
+    """Return a turret's shape for each joint. At rest the column and the barrels are drawn in."""
     return {
         "Base": lathe("navy", [(0.37, 0), (0.34, 0.06), (0.34, 0.06), (0, 0.06)], 16),
         "Lift": lathe("gold", [(0.15, -0.3), (0.15, 0.07)], 10),
@@ -109,7 +109,7 @@ def _turret_collision() -> dict[str, Shape]:
 
 
 def _raising(name: str, direction: int) -> Clip:
-    """The column rises, then the barrels slide out and tilt up. A direction of -1 undoes that."""
+    """Build a clip that raises the column, then extends and tilts the barrels. Direction -1 reverses it."""
     times = np.linspace(0, 1, 21)
     progress = times[::direction]
     lift, slide = _eased(progress / 0.6), _eased((progress - 0.4) / 0.6)

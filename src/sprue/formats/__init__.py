@@ -1,4 +1,4 @@
-"""Bytes to and from assets."""
+"""Readers and writers of mesh, image and visibility files."""
 
 from sprue.formats.loading import MESH_SUFFIXES, parse_asset, parse_assets, read_asset
 

@@ -1,4 +1,4 @@
-"""Vertex data to drawables: the steps that all the mesh readers share."""
+"""The steps from vertex data to a drawable, which all the mesh readers share."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -60,20 +60,20 @@ def take(attributes: Attributes, rows: Array) -> dict[str, Array]:
 
 
 def check_range(indices: Array, count: int, what: str) -> Array:
-    """`indices`, once all are known to lie in `range(count)`."""
+    """Return `indices`, after checking that all lie in `range(count)`."""
     check_indices(indices, count, what)
     return indices
 
 
 def smooth_normals(positions: Array, triangles: Array) -> Array:
-    """(V, 3) unit normals, weighted by area."""
+    """Return (V, 3) unit normals, weighted by area."""
     a, b, c = positions[triangles.T].astype(float)
     areas = np.repeat(np.cross(b - a, c - a), 3, axis=0)
     return normalised(np.column_stack([np.bincount(triangles.ravel(), x, len(positions)) for x in areas.T]))
 
 
 def clamped_colors(colors: Array, name: str, reading: Reading) -> Array:
-    """Vertex colours within 0..1."""
+    """Return vertex colours clamped to 0..1, and note if any lay outside."""
     if not np.isfinite(colors).all():
         raise MalformedError(f"a vertex colour of {name!r} is not finite")
     if ((colors < 0) | (colors > 1)).any():
@@ -82,7 +82,7 @@ def clamped_colors(colors: Array, name: str, reading: Reading) -> Array:
 
 
 def plain_material(name: str, color: Sequence[float], texture: str | None) -> Material:
-    """A material of a format in which a texture replaces the colour.
+    """Build a material for a format in which a texture replaces the colour.
 
     An opacity of 0 is read as 1: several exporters write it for materials that are not transparent at all.
     """

@@ -1,4 +1,4 @@
-"""Image files to pixels."""
+"""Decodes image files to pixels."""
 
 import io
 import struct
@@ -19,7 +19,7 @@ _DAMAGE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, IndexError,
 
 
 def decode_image(data: bytes, name: str) -> Pixels:
-    """(height, width, 4) RGBA, top row first. The bytes decide the format; `name` is for messages."""
+    """Return (height, width, 4) RGBA, top row first. The bytes decide the format. Errors quote `name`."""
     refuse_lfs_pointer(data, name)
     try:
         with _open(data, name) as image:
@@ -37,7 +37,7 @@ def decode_image(data: bytes, name: str) -> Pixels:
 
 
 def _open(data: bytes, name: str) -> Image.Image:
-    """Read the header only. Pillow's own size guard lies above our limit, and gives way to it."""
+    """Read an image's header. Pillow's size limit is higher than ours, so its error is reported as ours."""
     try:
         with warnings.catch_warnings(action="ignore"):
             return Image.open(io.BytesIO(data), formats=_FORMATS)

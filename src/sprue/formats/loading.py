@@ -1,4 +1,4 @@
-"""Chooses the reader for a mesh file, and names the file in whatever goes wrong."""
+"""Chooses the reader for a mesh file, and puts the file's name in any error."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -46,7 +46,15 @@ _SIGNATURES = {
 
 
 def read_asset(path: str | os.PathLike[str], root: str | os.PathLike[str] | None = None) -> Asset:
-    """Read a mesh file. Its side files (`.bin`, `.mtl`) must lie under `root`, by default its own folder."""
+    """Read an FBX, DirectX `.x`, glTF or OBJ file, and keep its own axes and units.
+
+    Args:
+        path: The mesh file.
+        root: The folder that its side files (`.bin`, `.mtl`) must lie under. By default, the file's own.
+
+    Raises:
+        SprueError: If the file is missing, damaged, outside `root` or past a limit.
+    """
     file = path if isinstance(path, Path) else Path(path)
     data = read_file(file)
     if root is None:
@@ -63,12 +71,12 @@ def parse_asset(data: bytes, path: str, tree: Tree) -> Asset:
 
 
 def parse_assets(paths: Iterable[str], tree: Tree) -> dict[str, Asset | SprueError]:
-    """Read many mesh files, each to an asset or to what is wrong with it. FBX files share processes."""
+    """Read many mesh files, and return an asset or an error for each. FBX files share child processes."""
     paths = [*dict.fromkeys(paths)]
     results: dict[str, Asset | SprueError] = {}
 
     def fbx_files() -> Iterator[tuple[str, bytes]]:
-        """The other files are read on the way."""
+        """Yield each FBX file, and read the files of other formats into `results` meanwhile."""
         for path in paths:
             try:
                 data = tree.read(path)
@@ -110,7 +118,7 @@ def _run(reader: Callable[[T, Reading], Asset], data: T, reading: Reading) -> As
 
 
 def _checked_suffix(data: bytes, path: str) -> str:
-    """The file's extension, unless it is no mesh file's, or `data` plainly is something else."""
+    """Return a mesh file's extension, and refuse a file that is plainly not a mesh of that format."""
     limits.FILE_BYTES.check(len(data), path)
     refuse_lfs_pointer(data, path)
     refuse_misnamed(data, path)

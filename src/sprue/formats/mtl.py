@@ -1,4 +1,4 @@
-"""Wavefront material libraries."""
+"""Reads Wavefront material libraries."""
 
 import re
 from dataclasses import dataclass, field
@@ -21,7 +21,7 @@ _MAP_OPTIONS = re.compile(
 
 
 @dataclass
-class _Entry:
+class _Definition:
     color: list[float] = field(default_factory=lambda: [1.0, 1.0, 1.0])
     opacity: float | None = None
     transparency: float = 0.0
@@ -33,7 +33,7 @@ class _Entry:
 
 
 class Libraries:
-    """The materials that the `mtllib` lines of one OBJ file bring. The first of a name counts."""
+    """The materials from the `mtllib` lines of one OBJ file. The first material of each name is used."""
 
     def __init__(self, reading: Reading) -> None:
         self._reading = reading
@@ -42,7 +42,7 @@ class Libraries:
         self._unreadable = False
 
     def load(self, names: str) -> None:
-        """Read what a line names: several files, or one with spaces in its name. A failure is a note."""
+        """Read the files of an `mtllib` line: several, or one with spaces in its name. Failures are noted."""
         several = all(name.lower().endswith(".mtl") for name in names.split())
         for name in names.split() if several else [names]:
             if name not in self._names:
@@ -51,7 +51,7 @@ class Libraries:
                 self._load(name.strip('"'))
 
     def find(self, name: str) -> Material:
-        """The material of a `usemtl`, or else a plain one of that name."""
+        """Return the material that a `usemtl` names, or a plain one of that name if no library has it."""
         if name in self._materials:
             return self._materials[name]
         if name not in ("", "(null)") and self._names and not self._unreadable:
@@ -71,35 +71,37 @@ class Libraries:
 
 
 def _parse(text: str, path: str, reading: Reading) -> list[Material]:
-    entries: dict[str, _Entry] = {}
-    entry = _Entry()
+    definitions: dict[str, _Definition] = {}
+    definition = _Definition()
     for number, statement in statements(text, path):
         keyword, *rest = statement.split(None, 1)
         argument = "".join(rest).strip()
         try:
             if keyword == "newmtl":
-                entry = entries[" ".join(argument.split())] = _Entry()
+                definition = definitions[" ".join(argument.split())] = _Definition()
             else:
-                _apply(keyword.lower(), argument, entry, reading)
+                _apply(keyword.lower(), argument, definition, reading)
         except MalformedError as error:
             raise SprueError(f"{path}:{number}: {error.message}", error.hint) from error
-    return [entry.material(name) for name, entry in entries.items()]
+    return [definition.material(name) for name, definition in definitions.items()]
 
 
-def _apply(keyword: str, argument: str, entry: _Entry, reading: Reading) -> None:
+def _apply(keyword: str, argument: str, definition: _Definition, reading: Reading) -> None:
     if keyword in ("kd", "d", "tr"):
         numbers = parse_numbers(argument.removeprefix("-halo").split()).tolist()
         if not numbers:
             raise MalformedError("a number is missing")
         if keyword == "kd":
-            entry.color = (numbers * 3)[:3]
+            definition.color = (numbers * 3)[:3]
         elif keyword == "d":
-            entry.opacity = numbers[0]
+            definition.opacity = numbers[0]
         else:
-            entry.transparency = numbers[0]
+            definition.transparency = numbers[0]
     elif keyword == "map_kd":
-        entry.texture = _MAP_OPTIONS.sub("", argument, 1).strip('"')
+        definition.texture = _MAP_OPTIONS.sub("", argument, 1).strip('"')
         if re.search(r"(^|\s)-[os]\s", argument):
-            reading.note("mesh-content-dropped", "the offset and scale of {} are not read", entry.texture)
+            reading.note(
+                "mesh-content-dropped", "the offset and scale of {} are not read", definition.texture
+            )
     elif keyword.startswith(("map_", "bump", "norm", "disp")):
         reading.note("mesh-content-dropped", "maps other than the colour's are not read: {}", keyword)

@@ -1,4 +1,4 @@
-"""Numbers in text files."""
+"""Parses the numbers in text mesh files."""
 
 import re
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
 
 
 def parse_numbers(words: Sequence[str]) -> Doubles:
-    """(n,) numbers, or an error that names the first word that is not one."""
+    """Return (n,) numbers, or raise an error that names the first word that is not a number."""
     try:
         return np.fromiter(map(float, words), float, len(words))
     except ValueError:
@@ -23,7 +23,7 @@ def parse_numbers(words: Sequence[str]) -> Doubles:
 
 
 def decimal_comma(word: str) -> MalformedError:
-    """The error for a number that was written in the exporting computer's own locale."""
+    """Return the error for a number that was written in the exporting computer's own locale."""
     return MalformedError(f"{word!r} has a decimal comma", f"write {word.replace(',', '.')}")
 
 

@@ -1,4 +1,4 @@
-"""Wavefront OBJ. Each `o`, or each `g` outside any, is a child of the root."""
+"""Reads Wavefront OBJ. Each `o`, and each `g` outside any `o`, becomes a child of the root."""
 
 import re
 from array import array
@@ -15,7 +15,7 @@ from sprue.core.text import Text, decode
 from sprue.formats.geometry import Faces, clamped_colors, make_drawable, present
 from sprue.formats.mtl import Libraries
 from sprue.formats.numbers import parse_numbers
-from sprue.formats.polygons import Triangulation, face_normals, note_lines, triangulate
+from sprue.formats.polygons import Triangulation, face_normals, group_sums, note_lines, triangulate
 from sprue.formats.reading import Reading
 from sprue.formats.skins import Binding, rigid
 from sprue.formats.statements import statements
@@ -36,7 +36,7 @@ class _Object:
 
 
 def read_obj(data: bytes, reading: Reading) -> Asset:
-    """The asset in an OBJ file."""
+    """Read the asset in an OBJ file."""
     text = decode(data, reading.path)
     if "\0" in text.text.rstrip("\0"):
         raise MalformedError("this is not OBJ text")
@@ -59,7 +59,7 @@ def read_obj(data: bytes, reading: Reading) -> Asset:
 
 
 def _note_encoding(text: Text, reading: Reading) -> None:
-    """The engine loses the statement that follows a byte-order mark, and splits on ASCII spaces only."""
+    """Note text that the engine misreads: it drops a statement after a BOM, and knows only ASCII spaces."""
     if text.encoding.startswith(("utf-16", "utf-32")):
         cause = f"it is saved as {text.encoding[:6].upper()}"
     elif text.mark and text.text.startswith(("v", "o", "g")):
@@ -83,7 +83,7 @@ class _Parser:
         self._object = self._group = self._material = ""
         self._smoothing = self._triangles = 0
         self._smoothing_groups = {"off": 0, "0": 0, "": 0}
-        self._palette: Array | None = None
+        self._vertex_colors: Array | None = None
 
     def take(self, keyword: str, words: list[str]) -> None:
         """Apply one statement."""
@@ -140,7 +140,7 @@ class _Parser:
         self._open.faces.extend((len(words), material, self._smoothing))
 
     def drawable(self, item: _Object, joint: int) -> Drawable:
-        """The faces of one object, with identical vertices merged."""
+        """Build the drawable of one object, with identical vertices merged."""
         corners = np.frombuffer(item.corners, np.int64).reshape(-1, 3)
         sizes, materials, smoothing = np.frombuffer(item.faces, np.int64).reshape(-1, 3).T
         if not corners[:, 0].all():
@@ -165,11 +165,11 @@ class _Parser:
     def _colors(self, vertices: Array, name: str) -> Array | None:
         if not self.colors:
             return None
-        if self._palette is None:
+        if self._vertex_colors is None:
             rows = np.frombuffer(self.colors).reshape(-1, 5)
-            self._palette = np.ones((len(self.positions) // 3, 4))
-            self._palette[rows[:, 0].astype(int)] = rows[:, 1:]
-        return clamped_colors(self._palette[vertices], name, self.reading)
+            self._vertex_colors = np.ones((len(self.positions) // 3, 4))
+            self._vertex_colors[rows[:, 0].astype(int)] = rows[:, 1:]
+        return clamped_colors(self._vertex_colors[vertices], name, self.reading)
 
 
 def _numbers(words: list[str], least: int) -> list[float]:
@@ -182,7 +182,7 @@ def _numbers(words: list[str], least: int) -> list[float]:
 
 
 def _look_up(values: "array[float]", width: int, corners: Array, attribute: int) -> Array:
-    """(C, width): one attribute of each corner, zero where it has none."""
+    """Return (C, width): one attribute of each corner, or zero where the corner has none."""
     table, numbers = np.frombuffer(values).reshape(-1, width), corners[:, attribute]
     if not len(table) and attribute:
         numbers[:] = 0  # some exporters leave the indices of an attribute that they did not write
@@ -197,10 +197,9 @@ def _look_up(values: "array[float]", width: int, corners: Array, attribute: int)
 def _generated_normals(
     points: Array, vertices: Array, split: Triangulation, sizes: Array, groups: Array
 ) -> Array:
-    """(C, 3): a face is flat unless it is in a smoothing group."""
+    """Return (C, 3) normals for the corners. A face is flat unless it is in a smoothing group."""
     flat = np.zeros(points.shape)
     flat[split.corners] = face_normals(points, split)[:, None]
     groups = np.repeat(groups, sizes)
     _, shared = weld(vertices, groups)
-    smooth = np.column_stack([np.bincount(shared, column)[shared] for column in flat.T])
-    return normalised(np.where(groups[:, None] > 0, smooth, flat))
+    return normalised(np.where(groups[:, None] > 0, group_sums(flat, shared), flat))

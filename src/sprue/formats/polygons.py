@@ -1,4 +1,4 @@
-"""Polygons to triangles. A face of n corners always gives n − 2, with its winding kept."""
+"""Splits polygons into triangles. A face of n corners always gives n − 2, with its winding kept."""
 
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ class Triangulation(NamedTuple):
 
 
 def runs(counts: Array) -> tuple[Array, Array]:
-    """For runs of these lengths laid end to end: each item's run, and its place in that run."""
+    """Return each item's run and its place in that run, for runs of these lengths laid end to end."""
     owners = np.repeat(np.arange(len(counts)), counts)
     return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
 
@@ -42,28 +42,29 @@ def triangulate(points: Array, sizes: Array, name: str, reading: Reading) -> Tri
 
 
 def note_lines(name: str, reading: Reading) -> None:
-    """Say that a drawable's lines and points were left out."""
+    """Note that a drawable's lines and points were left out."""
     reading.note("mesh-lines", "{} has lines or points, which are not drawn", name, "delete the loose edges")
 
 
 def face_normals(points: Array, triangulation: Triangulation) -> Array:
-    """(T, 3): the normal of the whole face that each triangle came from, twice as long as its area."""
-    return _summed_by_face(_areas(points[triangulation.corners]), triangulation.faces)
+    """Return (T, 3): for each triangle, its whole face's normal, with a length of twice the face's area."""
+    return group_sums(_areas(points[triangulation.corners]), triangulation.faces)
 
 
 def _areas(triangles: Array) -> Array:
     return np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
 
 
-def _summed_by_face(vectors: Array, faces: Array) -> Array:
-    return np.column_stack([np.bincount(faces, column)[faces] for column in vectors.T])
+def group_sums(vectors: Array, groups: Array) -> Array:
+    """Return (n, 3): for each vector, the sum of all those with the same number in (n,) `groups`."""
+    return np.column_stack([np.bincount(groups, column)[groups] for column in vectors.T])
 
 
 def _mend_fans(points: Array, fans: Triangulation, sizes: Array, path: str) -> None:
-    """A fan covers its face unless one of its triangles lies backwards or flat. Split those faces anew."""
+    """Split again, in place, each face whose fan has a triangle that lies backwards or flat."""
     corners, faces = fans
     areas = _areas(points[corners].astype(float))
-    normals = _summed_by_face(areas, faces)
+    normals = group_sums(areas, faces)
     wrong = np.unique(faces[(np.einsum("ij,ij->i", areas, normals) <= 0) & (sizes[faces] > 3)])
     rows = np.searchsorted(faces, wrong)
     quads = rows[sizes[wrong] == 4]
@@ -78,19 +79,19 @@ def _mend_fans(points: Array, fans: Triangulation, sizes: Array, path: str) -> N
 
 
 def _flattened(points: Array, normal: Array) -> Array:
-    """(n,) complex: the outline seen along its main axis, running anticlockwise."""
+    """Project an outline along its normal's main axis, to (n,) complex points that run anticlockwise."""
     axis = int(np.abs(normal).argmax())
     across, up = points[:, (axis + 1) % 3].astype(float), points[:, (axis + 2) % 3]
     return np.asarray(across + 1j * (up if normal[axis] >= 0 else -up))
 
 
 def _turn(a: complex, b: complex, c: Array | complex) -> Array:
-    """Positive where `c` lies left of the line from `a` to `b`."""
+    """Return a number that is positive where `c` lies left of the line from `a` to `b`."""
     return np.asarray(((b - a).conjugate() * (c - a)).imag)
 
 
 def _clip_ears(outline: Array) -> list[tuple[int, int, int]]:
-    """Cut off corners that hold no other corner. What is left of a tangled outline becomes a fan."""
+    """Triangulate an outline by ear clipping. What is left of a tangled outline becomes a fan."""
     points: list[complex] = outline.tolist()
     ring = list(range(len(points)))
     remaining = np.ones(len(points), bool)
@@ -110,6 +111,9 @@ def _clip_ears(outline: Array) -> list[tuple[int, int, int]]:
 
 
 def _holds_any(a: complex, b: complex, c: complex, others: Array) -> bool:
-    """Corners that coincide with the triangle's own do not count: they bridge an outline to its holes."""
+    """Return whether a triangle holds any of `others`, apart from copies of its own corners.
+
+    Such copies are where an outline is bridged to one of its holes.
+    """
     inside = others[(_turn(a, b, others) >= 0) & (_turn(b, c, others) >= 0) & (_turn(c, a, others) >= 0)]
     return bool(((inside != a) & (inside != b) & (inside != c)).any())

@@ -1,4 +1,4 @@
-"""What every mesh reader keeps while it works: its notes, and its totals against the limits."""
+"""The state that every mesh reader keeps while it works: its notes, and its totals against the limits."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -19,17 +19,17 @@ _ONES = np.ones(4, np.float32)
 
 
 class Reading:
-    """One pass over one mesh file."""
+    """The state of one pass over one mesh file."""
 
     def __init__(self, path: str, tree: Tree | Path) -> None:
-        """`tree` holds the side files. If it is a folder, it is opened only once one is needed."""
+        """Start on the file at `path`. `tree` holds its side files, and a folder is opened only if needed."""
         self.path = path
         self._tree = tree
         self._subjects: dict[tuple[str, str, str], dict[str, None]] = {}
         self._totals: dict[Limit, int] = {}
 
     def note(self, code: str, message: str, subject: str | None = None, hint: str = "") -> None:
-        """Say what was repaired or dropped. Repeats make one note, with their subjects in place of `{}`."""
+        """Note what was repaired or dropped. Repeats make one note, with their subjects in place of `{}`."""
         subjects = self._subjects.setdefault((code, message, hint), {})
         if subject is not None and len(subjects) < _MOST_COUNTED:
             subjects[subject] = None
@@ -42,12 +42,12 @@ class Reading:
         )
 
     def spend(self, limit: Limit, amount: int) -> None:
-        """Count towards a limit on the whole file. Call it before the memory is taken."""
+        """Add `amount` to the file's total for a limit, and check it. Call this before taking the memory."""
         total = self._totals[limit] = self._totals.get(limit, 0) + amount
         limit.check(total, self.path)
 
     def side_file(self, name: str) -> tuple[str, bytes]:
-        """The path and bytes of a file that this one names. Failing that path, it is sought alongside."""
+        """Return the path and bytes of a file that this one names: at that path, or else beside this one."""
         tree = self._tree = self._tree if isinstance(self._tree, Tree) else FolderTree(self._tree)
         path = beside(self.path, name)
         alongside = beside(self.path, name.replace("\\", "/").rpartition("/")[2])
@@ -58,7 +58,7 @@ class Reading:
         return found, tree.read(found)
 
     def clip_names(self, stored: Sequence[str]) -> list[str]:
-        """A distinct name for each clip: `clip0` if the first has none, `Walk_2` for a second `Walk`."""
+        """Return distinct clip names: `clip0` for an unnamed first clip, `Walk_2` for a second `Walk`."""
         names: list[str] = []
         taken, repeats = set(stored), dict[str, int]()
         for index, name in enumerate(stored):
@@ -77,7 +77,7 @@ class Reading:
         return names
 
     def unit_rotations(self, quaternions: Array, subject: str) -> Array:
-        """(K, 4) rotation keys at unit length. One of no length becomes no rotation."""
+        """Return (K, 4) rotation keys at unit length. A key of zero length becomes the identity."""
         lengths = np.sqrt((quaternions * quaternions) @ _ONES)
         if (np.abs(lengths - 1) > _UNIT_TOLERANCE).any():
             if not all_finite(lengths):
@@ -90,7 +90,7 @@ class Reading:
 
 
 def by_name(clips: Iterable[Clip]) -> dict[str, Clip]:
-    """Clips as an asset holds them."""
+    """Return clips keyed by name, as an asset holds them."""
     return {clip.name: clip for clip in clips}
 
 

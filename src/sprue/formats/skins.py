@@ -1,4 +1,4 @@
-"""Weights as files list them, to a fixed number for each vertex."""
+"""Converts the weights that files list into a fixed number of influences for each vertex."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -19,7 +19,7 @@ class Binding(NamedTuple):
 
     joint: int
     offset: Array = IDENTITY
-    """(4, 4) geometry to joint."""
+    """(4, 4): from the geometry's space to the joint's."""
 
 
 class Bindings(NamedTuple):
@@ -30,7 +30,7 @@ class Bindings(NamedTuple):
 
 
 class Skin(NamedTuple):
-    """The four fields of a `Drawable` that bind it."""
+    """How vertices are bound: (B,) joints, their (B, 4, 4) offsets, and (V, K) influences and weights."""
 
     joints: Array
     offsets: Array
@@ -38,12 +38,12 @@ class Skin(NamedTuple):
     weights: Array
 
     def take(self, vertices: Array) -> "Skin":
-        """The skin of these vertices."""
+        """Return the skin of some of the vertices."""
         return Skin(self.joints, self.offsets, self.influences[vertices], self.weights[vertices])
 
 
 class Weights(NamedTuple):
-    """Three (n,) columns: each row weighs one vertex to one binding."""
+    """Three (n,) columns. Each row gives the weight of one vertex for one binding."""
 
     vertices: Array
     bindings: Array
@@ -51,7 +51,7 @@ class Weights(NamedTuple):
 
 
 def rigid(count: int, own: Binding) -> Skin:
-    """`count` vertices that all follow their own node."""
+    """Return the skin of `count` vertices that all follow their own node."""
     influences, weights = np.zeros((count, 1), np.int32), np.ones((count, 1), np.float32)
     return Skin(np.array([own.joint], np.int32), own.offset[None], influences, weights)
 
@@ -80,7 +80,7 @@ def weighted(
 
 
 def _tabulated(weights: Weights, per_vertex: Array, name: str, reading: Reading) -> tuple[Array, Array]:
-    """(V, K) bindings and shares, heaviest first."""
+    """Return (V, K) bindings and normalised weights, heaviest first."""
     vertices, slots, amounts = weights
     fractions = amounts / np.bincount(vertices, amounts).take(vertices)
     order = (vertices - fractions / 2).argsort(kind="stable")
@@ -98,12 +98,13 @@ def _tabulated(weights: Weights, per_vertex: Array, name: str, reading: Reading)
 
 
 def note_missing_bone(bone: str, reading: Reading) -> None:
-    """Say that a bone's weights went to the mesh's own node."""
+    """Note that a missing bone's weights were given to the mesh's own node."""
     message = "there are weights for {}, but no such bone; they follow the mesh's own node"
     reading.note("skin-bone-missing", message, bone, "export the skeleton with the mesh")
 
 
 def _usable(weights: Weights, count: int, name: str, reading: Reading) -> Weights:
+    """Return the weights that are positive and that name one of the `count` vertices."""
     vertices, _, amounts = weights
     if not all_finite(amounts):
         raise MalformedError(f"a skin weight of {name!r} is not finite")

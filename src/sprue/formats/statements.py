@@ -1,4 +1,4 @@
-"""The lines of Wavefront's two formats, OBJ and MTL."""
+"""Splits the text of Wavefront's two formats, OBJ and MTL, into statements."""
 
 import re
 from collections.abc import Iterator
@@ -8,12 +8,12 @@ from sprue.core import limits
 
 _COMMENT = re.compile(r"(?:^|\s)#")
 _WITH_NAMES = ("o", "g", "u", "m", "n")
-"""How the statements start in which a `#` may be part of a name."""
+"""The first letters of the statements whose names may hold a `#`."""
 _PIECE = re.compile(r".{1,65536}[^\n]*+\n?", re.DOTALL)
 
 
 def statements(text: str, path: str) -> Iterator[tuple[int, str]]:
-    """Each statement without its comment, with the number of its last line. A backslash continues a line."""
+    """Yield each statement's last line number and its text, less comments. A backslash continues a line."""
     text = text.rstrip("\0\x1a").replace("\r\n", "\n").replace("\r", "\n")
     limits.OBJ_LINES.check(text.count("\n"), path)
     lines = (line for piece in _PIECE.finditer(text) for line in piece[0].removesuffix("\n").split("\n"))

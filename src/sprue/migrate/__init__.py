@@ -1,4 +1,4 @@
-"""`sprue migrate`: an old game's tree, written again as one that today's FOnline bakes."""
+"""`sprue migrate`: converts an old game's tree to one that today's FOnline engine bakes."""
 
 from sprue.migrate.migration import Migrated, migrate
 from sprue.migrate.report import REPORT_FILE

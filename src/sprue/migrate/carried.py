@@ -7,7 +7,7 @@ from sprue.migrate.report import Report
 
 
 class CarriedFiles(FolderTree):
-    """Dot files stay behind, so whatever names one must find it missing. Any other gap is a loss."""
+    """The old tree without its dot files, which stay behind. Other files that it cannot list are losses."""
 
     def __init__(self, root: Path, report: Report) -> None:
         super().__init__(root)

@@ -1,4 +1,4 @@
-"""Clips that the engine accepts."""
+"""Edits clips into those that the engine accepts."""
 
 import math
 from collections.abc import Mapping
@@ -10,11 +10,11 @@ from sprue.assets import Channel, ChannelPath, Clip, Skeleton
 from sprue.migrate.nodes import Say
 
 _FRAME = 1 / 30
-"""Seconds. The engine's importer adds keys to curves whose own lie farther apart."""
+"""Seconds. The engine's importer adds keys to a curve whose keys lie farther apart."""
 
 
 def with_length(clips: Mapping[str, Clip], mapped: set[str], say: Say) -> dict[str, Clip]:
-    """Zero-length clips are dropped, but for those that an `Anim` maps: these hold their pose for a frame."""
+    """Drop zero-length clips, except those in `mapped`, which are made to last one frame."""
     kept = {}
     for name, clip in clips.items():
         if clip.duration:
@@ -28,7 +28,7 @@ def with_length(clips: Mapping[str, Clip], mapped: set[str], say: Say) -> dict[s
 
 
 def on_one_timeline(clip: Clip, skeleton: Skeleton) -> Clip:
-    """For a model that takes the nearest key. Every part of each joint that it moves has the same keys.
+    """Give every channel of a clip the same key times, for a model that takes the nearest key.
 
     Each interval is cut into an odd number of pieces, which keeps its midpoint, where the pose changes.
     """

@@ -1,11 +1,11 @@
-"""Drafts to edits of a file, in which a `%name%` stays wherever it can."""
+"""Applies rewrites to the text of a file, and keeps each `%name%` wherever it can."""
 
 import re
 from collections.abc import Sequence
 
 from sprue.fo3d import Editor, Word
 from sprue.fo3d.words import substitute
-from sprue.migrate.revision import Draft, Revision
+from sprue.migrate.revision import Revision, Rewrite
 
 Pairs = Sequence[tuple[str, str]]
 """The names and values of an `Include`."""
@@ -16,15 +16,15 @@ MARK = "MIGRATE"
 _PLACEHOLDER = re.compile(r"(%[^%]+%)")
 
 
-def edit(editor: Editor, revision: Revision, draft: Draft, pairs: Pairs) -> None:
-    """Change a statement as its draft says, and report it. Words on later lines move up to the keyword's."""
-    statement = draft.statement
-    if draft.disabled:
-        editor.comment_out(statement, f"{MARK} {draft.disabled}")
+def edit(editor: Editor, revision: Revision, rewrite: Rewrite, pairs: Pairs) -> None:
+    """Apply a rewrite to its statement, and report it. Words on later lines move up to the keyword's line."""
+    statement = rewrite.statement
+    if rewrite.disabled:
+        editor.comment_out(statement, f"{MARK} {rewrite.disabled}")
         return
-    spelt = [respell(word, text, pairs) for word, text in zip(statement.words, draft.texts, strict=True)]
+    spelt = [respell(word, text, pairs) for word, text in zip(statement.words, rewrite.texts, strict=True)]
     first_line = [word for word in statement.words if word.source.line == statement.keyword.source.line]
-    following = [*filter(None, spelt[len(first_line) :]), *draft.added]
+    following = [*filter(None, spelt[len(first_line) :]), *rewrite.added]
     for index, (word, written) in enumerate(zip(statement.words, spelt, strict=True)):
         if not written or index >= len(first_line):
             editor.remove(word.source)
@@ -32,7 +32,7 @@ def edit(editor: Editor, revision: Revision, draft: Draft, pairs: Pairs) -> None
             editor.replace(word.source, written)
     if following:
         editor.insert_after(first_line[-1].source, " ".join(following))
-    before, after = [word.written for word in statement.words], [*filter(None, spelt), *draft.added]
+    before, after = [word.written for word in statement.words], [*filter(None, spelt), *rewrite.added]
     if before != after:
         revision.say("change", statement.source, f"{' '.join(before)} → {' '.join(after)}")
     if len(first_line) < len(statement.words):
@@ -40,7 +40,7 @@ def edit(editor: Editor, revision: Revision, draft: Draft, pairs: Pairs) -> None
 
 
 def respell(word: Word, wanted: str, pairs: Pairs) -> str:
-    """What to write so that a word comes to `wanted`. Only the text around its placeholders changes."""
+    """Return the text to write so that a word becomes `wanted`, with its placeholders kept if possible."""
 
     def filled(written: str) -> str:
         return substitute(Word(written, word.source, written), pairs).text

@@ -1,4 +1,4 @@
-"""The links of one model: what works is pointed at the new files, and what does not becomes a comment."""
+"""Revises the links of one model: those that work name the new files, and the others become comments."""
 
 import posixpath
 from collections import Counter, defaultdict
@@ -12,22 +12,22 @@ from sprue.core.diagnostics import Source
 from sprue.core.tree import suffix
 from sprue.fo3d.arguments import ALL
 from sprue.fo3d.subsets import MESH_NUMBER, selector_name
-from sprue.migrate.meshes import Meshes
+from sprue.migrate.meshes import NewMeshes
 from sprue.migrate.new_tree import NewTree, spelling
 from sprue.migrate.old_tree import OldTree
 from sprue.migrate.parts import Parts
 from sprue.migrate.report import explained
-from sprue.migrate.revision import Draft, Revision
+from sprue.migrate.revision import Revision, Rewrite
 from sprue.model import Cut, Link, Override, parent_reference
 
 _BAKED_PARTICLES = {source: baked for baked, source in PARTICLE_SOURCES.items()}
 
 
-class Links:
-    """Compares each link as it is written with what the old dialect makes of it."""
+class LinkReviser:
+    """Revises each link by comparing it as written with the part of it that works under the old dialect."""
 
     def __init__(
-        self, model: ResolvedDescription, revision: Revision, old: OldTree, new: NewTree, meshes: Meshes
+        self, model: ResolvedDescription, revision: Revision, old: OldTree, new: NewTree, meshes: NewMeshes
     ) -> None:
         self._model, self._revision, self._old, self._new, self._meshes = model, revision, old, new, meshes
         definition = old.definitions[model.path]
@@ -35,12 +35,12 @@ class Links:
         self._working = {link.source: link for link in (definition.default, *definition.links)}
         self._faults = {item.source: item.message for item in definition.skipped}
         self._faults |= {finding.source: finding.message for finding in attachments_end(model)}
-        self._drafts: defaultdict[Source | None, list[Draft]] = defaultdict(list)
-        for draft in revision.drafts:
-            self._drafts[draft.statement.link].append(draft)
+        self._rewrites: defaultdict[Source | None, list[Rewrite]] = defaultdict(list)
+        for rewrite in revision.rewrites:
+            self._rewrites[rewrite.statement.link].append(rewrite)
 
     def revise(self) -> None:
-        """All of them."""
+        """Revise every link of the model."""
         for link in self._model.links:
             fault = self._fault(link)
             if fault or link.source not in self._working:
@@ -58,15 +58,15 @@ class Links:
                     self._cut(cut, cuts.get(cut.source))
 
     def _disable(self, link: Link, fault: str) -> None:
-        """Its modifiers go with it, or they would reach the link before."""
+        """Turn a link into comments, with its modifiers, which would otherwise reach the link before it."""
         first, start = self._revision.at(link.source), Source(link.source.file, link.source.line)
         self._revision.disable(first, "missing", fault)
-        for draft in self._drafts[link.source]:
-            apart = Source(draft.statement.source.file, draft.statement.source.line) != start
-            self._revision.disable(draft, first.disabled, f"it goes with the link at {start}" * apart)
+        for rewrite in self._rewrites[link.source]:
+            apart = Source(rewrite.statement.source.file, rewrite.statement.source.line) != start
+            self._revision.disable(rewrite, first.disabled, f"it goes with the link at {start}" * apart)
 
     def _fault(self, link: Link) -> str:
-        """Why an attachment cannot appear, or ""."""
+        """Return why an attachment cannot appear, or ""."""
         places = [*link.set_by.get("Attach", ()), *link.set_by.get("Link", ())]
         if fault := next(filter(None, map(self._faults.get, places)), ""):
             return fault
@@ -83,7 +83,7 @@ class Links:
         revision = self._revision
         if link.kind == "attach":
             mesh = self._old.meshes.get(working.child)
-            revision.at(child_source(link)).point(self._meshes.attachable(mesh) if mesh else working.child)
+            revision.at(child_source(link)).point_at(self._meshes.attachable(mesh) if mesh else working.child)
         elif link.kind == "particles":
             stem, extension = posixpath.splitext(working.child)
             revision.at(link.source).texts[1] = stem + _BAKED_PARTICLES.get(suffix(working.child), extension)
@@ -96,7 +96,7 @@ class Links:
             revision.disable(revision.at(place), "faulty", f"Speed ends at {link.speed:g}, below zero")
 
     def _repeated_names(self, working: Link, target: SourceMesh) -> None:
-        """A garment follows its wearer's nodes by name, and only the first of a name keeps it."""
+        """Report a garment's repeated node names. Only the first keeps the name, and follows its wearer."""
         if working.kind == "attach" and not working.bone:
             for name, count in Counter(target.read.skeleton.names).items():
                 if count > 1 and name in self._body.read.skeleton.index:
@@ -105,30 +105,34 @@ class Links:
 
     def _hidden(self, link: Link, target: SourceMesh) -> None:
         for finding in disabled_meshes_exist(self._model, link):
-            self._revision.say("warning", finding.source, explained(finding.message, finding.hint))
-        for draft in self._drafts[link.source]:
-            if draft.statement.directive.name == "DisableMesh":
-                draft.texts[1] = self._listed(draft.texts[1].split("-"), target.path)
-            elif draft.statement.directive.name == "DisableSubset" and not draft.disabled:
-                self._hidden_subsets(draft, link, target)
+            self._revision.say("warning", finding.source, explained(finding))
+        for rewrite in self._rewrites[link.source]:
+            if rewrite.statement.directive.name == "DisableMesh":
+                rewrite.texts[1] = self._listed(rewrite.texts[1].split("-"), target.path)
+            elif rewrite.statement.directive.name == "DisableSubset" and not rewrite.disabled:
+                self._hidden_subsets(rewrite, link, target)
 
-    def _hidden_subsets(self, draft: Draft, link: Link, target: SourceMesh) -> None:
-        items = (item for item in link.disabled_meshes if item.source == draft.statement.arguments[0].source)
+    def _hidden_subsets(self, rewrite: Rewrite, link: Link, target: SourceMesh) -> None:
+        items = (
+            item for item in link.disabled_meshes if item.source == rewrite.statement.arguments[0].source
+        )
         if names := [name for item in items for name in target.selected(item.mesh)]:
-            draft.texts[1] = self._listed(names, target.path)
+            rewrite.texts[1] = self._listed(names, target.path)
         else:
-            self._revision.disable(draft, "missing", "this DisableSubset hides nothing", "change")
+            self._revision.disable(rewrite, "missing", "this DisableSubset hides nothing", "change")
 
     def _materials(self, link: Link, working: Link, target: SourceMesh) -> None:
         revision, kept = self._revision, {override.source: override for override in working.overrides}
         selections: dict[Source | None, list[str]] = {}
         for override in link.overrides:
-            draft = revision.at(override.source)
-            name = override.source in kept and self._material(kept[override.source], draft.texts[-1], target)
+            rewrite = revision.at(override.source)
+            name = override.source in kept and self._material(
+                kept[override.source], rewrite.texts[-1], target
+            )
             if not name:
-                revision.disable(draft, "missing", self._faults.get(override.source, "it cannot be read"))
+                revision.disable(rewrite, "missing", self._faults.get(override.source, "it cannot be read"))
                 continue
-            draft.texts[-1] = name
+            rewrite.texts[-1] = name
             if override.mesh_source:
                 if override.mesh_source not in selections:
                     became = self._meshes.of[target.path].parts
@@ -136,7 +140,7 @@ class Links:
                     selections[override.mesh_source] = parts
                     revision.at(override.mesh_source).texts[:] = "Mesh", parts[0]
                 parts = selections[override.mesh_source]
-                draft.added = [word for part in parts[1:] for word in ("Mesh", part, *draft.texts)]
+                rewrite.added = [word for part in parts[1:] for word in ("Mesh", part, *rewrite.texts)]
                 parts.reverse()  # the last one stays selected
         for override in link.overrides:
             if override.mesh_source and override.mesh_source not in selections:
@@ -144,14 +148,14 @@ class Links:
                 revision.disable(revision.at(override.mesh_source), "missing", message, "change")
 
     def _spent_numbers(self, link: Link, target: SourceMesh) -> None:
-        """A numbered `Mesh` that only led up to a `Subset` or a `DisableSubset`."""
-        for draft in self._drafts[link.source]:
-            keyword, argument = draft.texts[0], draft.texts[-1]
+        """Disable each numbered `Mesh` that was only there for a `Subset` or a `DisableSubset`."""
+        for rewrite in self._rewrites[link.source]:
+            keyword, argument = rewrite.texts[0], rewrite.texts[-1]
             if keyword == "Mesh" and MESH_NUMBER.fullmatch(argument) and argument not in target.drawables:
-                self._revision.disable(draft, "removed", "drawables are now selected by name", "change")
+                self._revision.disable(rewrite, "removed", "drawables are now selected by name", "change")
 
     def _material(self, override: Override, written: str, target: SourceMesh) -> str | None:
-        """The last word of a working `Texture` or `Effect`."""
+        """Return the new last word of a working `Texture` or `Effect`, or `None` if it cannot be read."""
         if override.from_parent:
             body, named = self._meshes.of[self._body.path], parent_reference(override.name)
             part = body.parts[named or next(iter(self._body.drawables))][0]
@@ -162,9 +166,9 @@ class Links:
         return path and spelling(written, posixpath.dirname(target.path), path)
 
     def _cut(self, cut: Cut, working: Cut | None) -> None:
-        revision, draft = self._revision, self._revision.at(cut.source)
+        revision, rewrite = self._revision, self._revision.at(cut.source)
         if working is None or not (working.shapes or working.unskin_shape):
-            revision.disable(draft, "missing", self._faults.get(cut.source, "this Cut has no shape"))
+            revision.disable(rewrite, "missing", self._faults.get(cut.source, "this Cut has no shape"))
             return
         mesh, unskin = self._meshes.of[working.file], ["-"] * 3
         if working.bone1:
@@ -174,10 +178,10 @@ class Links:
             revision.say("loss", cut.source, "the unskinning of this Cut lacks a bone or its shape")
         for missing in set(cut.shapes) - {"", *mesh.parts}:
             revision.say("loss", cut.source, f"no shape {missing!r} in {working.file}")
-        draft.point(mesh.path)
+        rewrite.point_at(mesh.path)
         words = [_cut_shapes(cut, working, mesh.parts), *unskin]
-        count = len(draft.texts) - 3  # an old cut has one word fewer
-        draft.texts[3:], draft.added = words[:count], words[count:]
+        count = len(rewrite.texts) - 3  # an old cut has one word fewer
+        rewrite.texts[3:], rewrite.added = words[:count], words[count:]
 
     def _listed(self, names: list[str], mesh: str) -> str:
         parts = self._meshes.of[mesh].parts
@@ -185,7 +189,7 @@ class Links:
 
 
 def _cut_shapes(cut: Cut, working: Cut, parts: Parts) -> str:
-    """No drawable of the unskin shape's name cuts. `All` stays only if it still leaves them all out."""
+    """Return a `Cut`'s list of shapes. `All` is kept only if it still leaves out the whole unskin shape."""
     spared = parts.get(cut.unskin_shape, []) if cut.unskin_shape else []
     if "" in cut.shapes and len(spared) <= bool(working.bone1):
         return ALL

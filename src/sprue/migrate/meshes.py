@@ -1,4 +1,4 @@
-"""Mesh files as the engine wants them."""
+"""Converts mesh files to what the engine accepts."""
 
 import posixpath
 from dataclasses import replace
@@ -25,7 +25,7 @@ from sprue.migrate.uses import uses_of
 from sprue.model.rig import RigBuilder
 
 _LOSING = ("-dropped", "-missing", "-garbled", "-unreadable", "-lines", "-extra", "-quaternion")
-"""How the codes end of those notes of a reader that tell of something left out."""
+"""The endings of the codes by which a reader notes that it left something out."""
 
 
 class NewMesh(NamedTuple):
@@ -38,12 +38,12 @@ class NewMesh(NamedTuple):
 
     @property
     def first_drawable(self) -> str:
-        """The one that a bare `Parent` means."""
+        """The name of the drawable that a bare `Parent` means."""
         return by_depth(sorted(self.asset.drawables, key=lambda d: d.joint), self.asset.skeleton)[0].name
 
 
-class Meshes:
-    """Carries every mesh over: as it is if the engine takes it so, and otherwise as FBX."""
+class NewMeshes:
+    """Adds every mesh to the new tree: unchanged if the engine accepts it, and otherwise as FBX."""
 
     def __init__(self, old: OldTree, new: NewTree, report: Report) -> None:
         self._new, self._report, self._settings = new, report, old.settings
@@ -51,10 +51,10 @@ class Meshes:
         self._fitted: dict[tuple[str, str, bool], NewMesh] = {}
         self._wrappers: dict[str, str] = {}
         self.of = {path: self._carried(mesh) for path, mesh in old.meshes.items()}
-        """By the old path."""
+        """Each new mesh, by its old path."""
 
     def attachable(self, mesh: SourceMesh) -> str:
-        """The path to attach: the mesh's own, or a description's where the engine insists on one."""
+        """Return the path to attach: the mesh's own, or a new description's if the engine needs one."""
         new = self.of[mesh.path]
         if mesh.path not in self._wrappers:
             self._wrappers[mesh.path] = new.path
@@ -66,7 +66,7 @@ class Meshes:
         return self._wrappers[mesh.path]
 
     def clip_file(self, model: ResolvedDescription, body: SourceMesh, source: SourceMesh) -> NewMesh:
-        """The file from which a model is to take the clips that it took from `source`."""
+        """Return the file from which a model is to take the clips that it took from `source`."""
         new, stepped = self.of[source.path], NO_INTERPOLATION in model.description.flags
         chosen = [new.asset.clips[clip.name] for _, mesh, clip in model.selected if mesh is source]
         rig = RigBuilder(self.of[body.path].asset.skeleton)
@@ -104,7 +104,7 @@ class Meshes:
         return nodes.unmirrored(asset, say), parts
 
     def _fit(self, body: SourceMesh, source: SourceMesh, stepped: bool) -> NewMesh:
-        """A file of clips alone, on the nodes of one model."""
+        """Add a file that holds only the clips of `source`, on the nodes of `body`."""
         rig = RigBuilder(body.asset.skeleton)
         taken = clips.with_length(source.asset.clips, self._uses[source.path].clips, _unsaid)
         if source is not body:
@@ -171,7 +171,7 @@ class Meshes:
 
 
 def _unsaid(_: str) -> None:
-    """For what has been reported already."""
+    """Ignore a change that has been reported already."""
 
 
 def _stem(path: str) -> str:

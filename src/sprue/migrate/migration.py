@@ -1,12 +1,12 @@
-"""The steps of a migration, in order."""
+"""Runs the steps of a migration, in order."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from sprue.api.check import check
+from sprue.core.arguments import Progress
 from sprue.core.config import load_settings
 from sprue.core.diagnostics import Diagnostic
 from sprue.core.errors import SprueError, UsageError
@@ -18,22 +18,19 @@ from sprue.formats import MESH_SUFFIXES
 from sprue.library.opening import is_baked, source_baker
 from sprue.migrate import tokens
 from sprue.migrate.carried import CarriedFiles
-from sprue.migrate.links import Links
-from sprue.migrate.meshes import Meshes
+from sprue.migrate.links import LinkReviser
+from sprue.migrate.meshes import NewMeshes
 from sprue.migrate.models import revise_anims, revise_body
 from sprue.migrate.new_tree import NewTree
 from sprue.migrate.old_tree import OldTree
 from sprue.migrate.project import carry_project
 from sprue.migrate.report import REPORT_FILE, Report, explained
 from sprue.migrate.revision import Revision
-from sprue.migrate.templates import Descriptions
-
-Progress = Callable[[int, int], None]
-"""Told how many files are written, and of how many."""
+from sprue.migrate.templates import DescriptionWriter
 
 
 class Migrated(NamedTuple):
-    """How a migration went."""
+    """The result of a migration: how many models and mesh files it converted, and its report."""
 
     models: int
     meshes: int
@@ -53,7 +50,7 @@ def migrate(
     enums: Path | None = None,
     progress: Progress | None = None,
 ) -> Migrated:
-    """Write the tree at `source`, read as `legacy` unless `dialect` says otherwise, again for today's engine.
+    """Convert the tree at `source` for today's engine. It is read as `legacy` unless `dialect` is given.
 
     The new tree is checked, and its report is written last: a folder without one is unfinished.
     """
@@ -80,15 +77,15 @@ def _source_tree(source: Path, output: Path, report: Report) -> FolderTree:
 
 def _converted(old: OldTree, report: Report) -> NewTree:
     new = NewTree(old, report)
-    meshes = Meshes(old, new, report)
-    descriptions = Descriptions(old, new, meshes, report)
+    meshes = NewMeshes(old, new, report)
+    descriptions = DescriptionWriter(old, new, meshes, report)
     for model in sorted(old.models.values(), key=lambda model: len(model.description.files)):
         revision, body = Revision(model.description, report), old.meshes[old.definitions[model.path].mesh]
         tokens.disable_faulty(revision)
         tokens.modernise(revision, old.settings)
         revise_body(model, body, revision, meshes)
         revise_anims(model, body, revision, meshes)
-        Links(model, revision, old, new, meshes).revise()
+        LinkReviser(model, revision, old, new, meshes).revise()
         descriptions.add_model(revision)
     descriptions.add_unused_templates()
     carry_project(old, new, meshes, report)
@@ -103,7 +100,7 @@ def _write(new: NewTree, folder: OutputFolder, report: Report, progress: Progres
         try:
             data = make()
         except SprueError as error:
-            report.add("loss", path, f"omitted: {explained(error.message, error.hint)}")
+            report.add("loss", path, f"omitted: {explained(error)}")
         else:
             folder.write(path, data)
         if progress:
@@ -115,6 +112,6 @@ def _check(old: OldTree, output: Path, report: Report) -> list[Diagnostic]:
     settings = replace(load_settings(tree), enums=old.settings.enums, rules=old.settings.rules)
     checked = check(source_baker(tree, settings))
     for found in checked.diagnostics:
-        if found.code != "disabled-mesh-unknown":  # it is there already, with the old line and a better hint
+        if found.code != "disabled-mesh-unknown":  # reported already, with the old line and a better hint
             report.add_checked(found)
     return checked.errors

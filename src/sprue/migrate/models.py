@@ -1,4 +1,4 @@
-"""The mesh, bones and animations that one model names."""
+"""Revises the mesh, bones and animations that one model names."""
 
 import posixpath
 
@@ -8,45 +8,45 @@ from sprue.core.enums import pair_name
 from sprue.core.tree import beside
 from sprue.fo3d import AnimLine
 from sprue.fo3d.builder import MODEL_FILE
-from sprue.migrate.meshes import Meshes, NewMesh
+from sprue.migrate.meshes import NewMesh, NewMeshes
 from sprue.migrate.new_tree import spelling
 from sprue.migrate.revision import Revision
 
 
-def revise_body(model: ResolvedDescription, body: SourceMesh, revision: Revision, meshes: Meshes) -> None:
-    """`Model`, `RotationBone` and `FastTransitionBone`."""
-    for draft in revision.live("model"):
-        if mesh := model.open(draft.statement.values[0].text):
-            draft.point(meshes.of[mesh.path].path)
+def revise_body(model: ResolvedDescription, body: SourceMesh, revision: Revision, meshes: NewMeshes) -> None:
+    """Revise the `Model`, `RotationBone` and `FastTransitionBone` lines."""
+    for rewrite in revision.live("model"):
+        if mesh := model.open(rewrite.statement.values[0].text):
+            rewrite.point_at(meshes.of[mesh.path].path)
     last = model.description.rotation_bone
-    for draft in revision.live("rotation_bone", "fast_transition_bone"):
-        bone = draft.texts[1]
-        counts = last.text if last and draft.statement.directive.action == "rotation_bone" else bone
+    for rewrite in revision.live("rotation_bone", "fast_transition_bone"):
+        bone = rewrite.texts[1]
+        counts = last.text if last and rewrite.statement.directive.action == "rotation_bone" else bone
         if counts in body.nodes:
-            draft.texts[1] = body.nodes.get(bone, bone)
+            rewrite.texts[1] = body.nodes.get(bone, bone)
         else:
-            revision.disable(draft, "missing", f"no bone {counts!r} in {body.path}")
+            revision.disable(rewrite, "missing", f"no bone {counts!r} in {body.path}")
 
 
-def revise_anims(model: ResolvedDescription, body: SourceMesh, revision: Revision, meshes: Meshes) -> None:
-    """`Anim`, and the exceptions for clip files that have faces."""
+def revise_anims(model: ResolvedDescription, body: SourceMesh, revision: Revision, meshes: NewMeshes) -> None:
+    """Revise the `Anim` lines, and add `AllowAnimationGeometry` for clip files that have faces."""
     sources = dict.fromkeys(
         m for line, m, _ in model.mapped.values() if not revision.at(line.source).disabled
     )
     files = {mesh: meshes.clip_file(model, body, mesh) for mesh in sources}
     firsts, folder = {line.pair: line for line in model.description.anims}, posixpath.dirname(model.path)
     own = meshes.of[body.path]
-    for draft in revision.live("anim", "old_anim"):
-        line = firsts[draft.statement.values[0], draft.statement.values[1]]
+    for rewrite in revision.live("anim", "old_anim"):
+        line = firsts[rewrite.statement.values[0], rewrite.statement.values[1]]
         if line.pair not in model.mapped:
-            # A later mapping of the pair goes too, or it would come into force.
-            revision.disable(draft, "missing", _fault(model, line))
-        elif line.source == draft.statement.keyword.source:
+            # Later mappings of the pair are disabled too, or one of them would come into force.
+            revision.disable(rewrite, "missing", _fault(model, line))
+        elif line.source == rewrite.statement.keyword.source:
             file = files[model.mapped[line.pair].mesh]
-            if draft.texts[3] != MODEL_FILE or file is not own:
-                draft.texts[3] = spelling(draft.texts[3], folder, file.path)
-        elif draft.texts[3] != MODEL_FILE and (mesh := model.open(beside(model.path, draft.texts[3]))):
-            draft.texts[3] = spelling(draft.texts[3], folder, meshes.of[mesh.path].path)
+            if rewrite.texts[3] != MODEL_FILE or file is not own:
+                rewrite.texts[3] = spelling(rewrite.texts[3], folder, file.path)
+        elif rewrite.texts[3] != MODEL_FILE and (mesh := model.open(beside(model.path, rewrite.texts[3]))):
+            rewrite.texts[3] = spelling(rewrite.texts[3], folder, meshes.of[mesh.path].path)
     needed = {mesh: file for mesh, file in files.items() if file is not own and file.asset.drawables}
     _allow_geometry(model, revision, needed)
 
@@ -63,10 +63,10 @@ def _allow_geometry(
     model: ResolvedDescription, revision: Revision, needed: dict[SourceMesh, NewMesh]
 ) -> None:
     folder = posixpath.dirname(model.path)
-    for draft in revision.live("allow_geometry"):
-        mesh = model.open(beside(model.path, draft.texts[1]))
+    for rewrite in revision.live("allow_geometry"):
+        mesh = model.open(beside(model.path, rewrite.texts[1]))
         if mesh in needed:
-            draft.texts[1] = spelling(draft.texts[1], folder, needed.pop(mesh).path)
+            rewrite.texts[1] = spelling(rewrite.texts[1], folder, needed.pop(mesh).path)
         else:
-            revision.disable(draft, "no effect", f"{draft.texts[1]} needs no exception", "change")
+            revision.disable(rewrite, "no effect", f"{rewrite.texts[1]} needs no exception", "change")
     revision.last_lines += [f"AllowAnimationGeometry {spelling('', folder, f.path)}" for f in needed.values()]

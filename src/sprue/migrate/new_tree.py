@@ -1,4 +1,4 @@
-"""The files of the new tree, and where those of the old one go."""
+"""The files of the new tree, and the new paths of the old tree's files."""
 
 import posixpath
 from collections.abc import Callable, Iterator
@@ -19,7 +19,7 @@ from sprue.migrate.report import Report, explained
 
 
 class NewTree:
-    """Starts with copies of all but meshes and descriptions. No file is made until it is written."""
+    """The files to write. It starts with a copy of each file that is neither a mesh nor a description."""
 
     def __init__(self, old: OldTree, report: Report) -> None:
         self._old, self._report = old, report
@@ -27,35 +27,36 @@ class NewTree:
         self._renamed = dict(_spelt_by_placeholders(old))
         self._textures: dict[tuple[str, str], str | None] = {}
         self.files: dict[str, Callable[[], bytes]] = {}
-        """What makes each file, by its new path."""
+        """By new path, a function that makes the file's bytes. It is called when the file is written."""
         for path in old.tree.paths():
             if not is_description(path) and suffix(path) not in MESH_SUFFIXES:
                 self.copy(path)
         for path, spelt in self._renamed.items():
-            report.add("change", path, f"renamed to {_name(spelt)}, as it is spelt through a %name%")
+            name = posixpath.basename(spelt)
+            report.add("change", path, f"renamed to {name}, as it is spelt through a %name%")
 
     def place(self, path: str) -> str:
-        """The new path of a file that keeps its format."""
+        """Return the new path of a file that keeps its format."""
         return self._renamed.get(path, path)
 
     def claim(self, stem: str, extension: str) -> str:
-        """A path that no other file has, on any disk."""
+        """Reserve and return a path that no other file has, even on a disk that ignores letter case."""
         return self._names.claim(stem, extension)
 
     def copy(self, path: str) -> str:
-        """Carry a file over as it is."""
+        """Add a file of the old tree unchanged, and return its new path."""
         self.files[self.place(path)] = partial(self._old.tree.read, path)
         return self.place(path)
 
     def put(self, path: str, data: bytes) -> str:
-        """Add a file, or replace one."""
+        """Add or replace a file, and return its path."""
         self.files[path] = lambda: data
         return path
 
     def texture(self, key: str, folder: str | None = None) -> str | None:
-        """The new path of a texture in a format that the engine reads, and in `folder` if that is given.
+        """Return a texture's new path, in a format that the engine reads, and in `folder` if given.
 
-        `None` if it would have to be converted, and cannot be read.
+        Returns `None` if the texture would have to be converted, and cannot be read.
         """
         path = self.place(key)
         folder = posixpath.dirname(path) if folder is None else folder
@@ -66,11 +67,11 @@ class NewTree:
                 self._textures[key, folder] = self._added_texture(key, folder)
             except SprueError as error:
                 self._textures[key, folder] = None
-                self._report.add("loss", key, explained(error.message, error.hint))
+                self._report.add("loss", key, explained(error))
         return self._textures[key, folder]
 
     def _added_texture(self, key: str, folder: str) -> str:
-        stem, extension = posixpath.splitext(_name(key))
+        stem, extension = posixpath.splitext(posixpath.basename(key))
         if embedded := not self._old.tree.exists(key):
             mesh = next(mesh for path, mesh in self._old.meshes.items() if key.startswith(f"{path}#"))
             data, stem = mesh.read.images[key[len(mesh.path) + 1 :]], safe_name(stem)
@@ -84,32 +85,31 @@ class NewTree:
 
 
 def spelling(written: str, folder: str, path: str) -> str:
-    """How to name `path` from `folder`, as near as can be to how it was written."""
+    """Return the path from `folder` to `path`, spelt as nearly as possible like the `written` one."""
     start = max(written.rfind("/"), written.rfind("\\")) + 1
-    near = written[:start] + _name(path)
+    near = written[:start] + posixpath.basename(path)
     if beside(f"{folder}/.", near) == path:
         return near
     return posixpath.relpath(f"/{path}", f"/{folder}")
 
 
-def _name(path: str) -> str:
-    return posixpath.basename(path)
-
-
 def _spelt_by_placeholders(old: OldTree) -> Iterator[tuple[str, str]]:
-    """A file that a template names in another letter case takes that case, so the template stays shared."""
+    """Yield the old and new path of each file that a `%name%` spells in another letter case.
+
+    The file takes that case, so that the models can go on sharing their template.
+    """
     spellings: dict[str, set[str]] = {}
     for model in old.models.values():
         for word, wanted in _references(model):
             if word.replaced and (path := model.find(wanted)) and not is_description(path):
-                spellings.setdefault(path, set()).add(_name(wanted))
+                spellings.setdefault(path, set()).add(posixpath.basename(wanted))
     for path, (name, *others) in spellings.items():
-        if not others and name != _name(path):
+        if not others and name != posixpath.basename(path):
             yield path, beside(path, name)
 
 
 def _references(model: ResolvedDescription) -> Iterator[tuple[Word, str]]:
-    """Each word that names a mesh, a texture or an effect, with the path that it stands for."""
+    """Yield each word that names a mesh, a texture or an effect, with the path that it stands for."""
     description = model.description
     for statement in description.statements:
         if statement.directive.action in ("model", "attach", "cut") and statement.values:

@@ -1,4 +1,4 @@
-"""Hierarchies that the engine accepts. No vertex moves, in any pose."""
+"""Edits hierarchies into those that the engine accepts. No vertex moves, in any pose."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,14 +14,14 @@ from sprue.meshops.shear import is_sheared, without_shear
 from sprue.meshops.transform import transformed
 
 Say = Callable[[str], None]
-"""Takes a sentence for the report."""
+"""A function that adds a change to the report."""
 
 _LEAST_SCALE = 1e-6
 _THROUGH_ORIGIN = np.diag([-1.0, -1, -1, 1])
 
 
 def plain_nodes(asset: Asset, stem: str, say: Say) -> Asset:
-    """Every node has a name of its own, and neither shear nor a scale of zero."""
+    """Return the asset with a distinct name for every node, and with no shear or scale of zero."""
     asset = with_parent(asset, 0, "") if uses_root(asset) else asset
     asset = _without_zero_scale(_named(_without_idle_nodes(asset, say), stem, say), say)
     for joint in np.flatnonzero(is_sheared(asset.skeleton.rest)):
@@ -30,17 +30,17 @@ def plain_nodes(asset: Asset, stem: str, say: Say) -> Asset:
 
 
 def is_flat(skeleton: Skeleton) -> Array:
-    """(J,) bool: which nodes have a scale of zero."""
+    """Return (J,) bool: which nodes have a scale of zero."""
     return np.asarray((skeleton.trs[:, SCALE] == 0).any(1))
 
 
 def is_mirrored(skeleton: Skeleton) -> Array:
-    """(J,) bool, at rest and in the model's space."""
+    """Return (J,) bool: which nodes are mirrored at rest, in the model's space."""
     return np.asarray(np.linalg.det(skeleton.rest_world) < 0)
 
 
 def unmirrored(asset: Asset, say: Say) -> Asset:
-    """Each mirrored node that has a drawable is reflected through its origin, and what it carries back again.
+    """Reflect each mirrored node that has a drawable through its origin, and reflect what it carries back.
 
     That reflection commutes with every rotation, so only translations and scales change, and only in sign.
     """
@@ -52,12 +52,8 @@ def unmirrored(asset: Asset, say: Say) -> Asset:
         say(f"the node {skeleton.names[joint]!r} is no longer mirrored")
     own = np.where(flipped, -1.0, 1.0)
     above = np.append(1, own[skeleton.parents[1:]])
-    signs = np.empty((len(skeleton), len(ChannelPath)))
-    signs[:, ChannelPath.TRANSLATION], signs[:, ChannelPath.ROTATION], signs[:, ChannelPath.SCALE] = (
-        above,
-        1,
-        above * own,
-    )
+    signs = np.ones((len(skeleton), len(ChannelPath)))
+    signs[:, ChannelPath.TRANSLATION], signs[:, ChannelPath.SCALE] = above, above * own
     trs = skeleton.trs.copy()
     trs[:, TRANSLATION] *= signs[:, ChannelPath.TRANSLATION, None]
     trs[:, SCALE] *= signs[:, ChannelPath.SCALE, None]
@@ -70,7 +66,7 @@ def unmirrored(asset: Asset, say: Say) -> Asset:
 
 
 def _without_idle_nodes(asset: Asset, say: Say) -> Asset:
-    """An unnamed identity that carries nothing but other nodes is no node at all."""
+    """Remove the unnamed identity nodes that carry nothing but other nodes."""
     old = asset.skeleton
     idle = np.array([not name for name in old.names]) & np.isclose(old.rest, np.eye(4), 0, 1e-7).all((1, 2))
     for drawable in asset.drawables:
@@ -94,7 +90,7 @@ def _without_idle_nodes(asset: Asset, say: Say) -> Asset:
 
 
 def _named(asset: Asset, stem: str, say: Say) -> Asset:
-    """New names carry the file's, since an attachment follows its parent's nodes of the same name."""
+    """Name unnamed and repeated nodes. New names end in `stem`, or a garment would follow its wearer's."""
     skeleton = asset.skeleton
     names, taken = list(skeleton.names), Names([*skeleton.names, *(d.name for d in asset.drawables)])
     for joint, name in enumerate(skeleton.names[1:], 1):
@@ -115,7 +111,7 @@ def _without_zero_scale(asset: Asset, say: Say) -> Asset:
 
 
 def _rebound(drawable: Drawable, flipped: Array, world: Doubles) -> Drawable:
-    """Where the pose itself is a mirror, faces are stored as they show, since engines do not turn them."""
+    """Rebind to `flipped` nodes. A skin posed in a mirror is stored as it shows: engines turn no faces."""
     offsets = np.where(
         flipped[drawable.joints, None, None], _THROUGH_ORIGIN @ drawable.offsets, drawable.offsets
     )
@@ -126,7 +122,7 @@ def _rebound(drawable: Drawable, flipped: Array, world: Doubles) -> Drawable:
 
 
 def _signed(clip: Clip, signs: Doubles) -> Clip:
-    """`signs` is (J, 3): a factor for each joint and `ChannelPath`."""
+    """Multiply a clip's keys by (J, 3) `signs`, which has a factor for each joint and `ChannelPath`."""
     keys = np.repeat(signs[clip.headers[:, 0], clip.headers[:, 1]], clip.headers[:, 3]).astype(np.float32)
     tangents = None if clip.tangents is None else clip.tangents * keys[:, None, None]
     return replace(clip, values=clip.values * keys[:, None], tangents=tangents)

@@ -25,7 +25,7 @@ _FIRST_MADE_UP = 1_000_000
 
 
 class OldTree:
-    """What cannot be carried over at all is reported here, and is in none of its tables."""
+    """The meshes, models and templates that can be migrated. Any others are reported as losses."""
 
     def __init__(self, tree: Tree, dialect: str, enums: Path | None, report: Report) -> None:
         self.tree, self.texts = tree, PlainTexts(tree, report)
@@ -33,19 +33,19 @@ class OldTree:
         self.knows_enums = enums is not None or self.settings.enums != BUILT_IN
         if not self.knows_enums:
             self.settings = _trusting(self.texts, self.settings)
-        self.workshop = BakeContext(tree, self.settings, parse_assets)
-        self.workshop.parser = Parser(self.texts, self.settings)
+        self.context = BakeContext(tree, self.settings, parse_assets)
+        self.context.parser = Parser(self.texts, self.settings)
         self.meshes = dict(self._readable_meshes(report))
 
-        candidates = [self.workshop.candidate(path) for path in tree.paths(SUFFIX)]
-        included = {path for model in candidates for path in model.description.files - {model.path}}
-        attached = {child.path for model in candidates for _, child in model.children}
+        descriptions = [self.context.resolve(path) for path in tree.paths(SUFFIX)]
+        included = {path for model in descriptions for path in model.description.files - {model.path}}
+        attached = {child.path for model in descriptions for _, child in model.children}
         self.templates: list[str] = []
         """The descriptions that are only there to be included."""
         self.models: dict[str, ResolvedDescription] = {}
         self.definitions: dict[str, Definition] = {}
-        """What works of each model."""
-        for model in candidates:
+        """For each model, the links and animations that work under the old dialect."""
+        for model in descriptions:
             if _is_template(model, model.path in included, model.path in attached):
                 self.templates.append(model.path)
             elif fault := _fault(model):
@@ -55,17 +55,17 @@ class OldTree:
 
     def _readable_meshes(self, report: Report) -> Iterator[tuple[str, SourceMesh]]:
         paths = self.tree.paths(*MESH_SUFFIXES)
-        self.workshop.meshes.preload(paths)
+        self.context.meshes.preload(paths)
         for path in paths:
-            mesh = self.workshop.meshes.get(path)
+            mesh = self.context.meshes.get(path)
             if isinstance(mesh, SourceMesh):
                 yield path, mesh
             else:
-                report.add("loss", path, f"omitted: {explained(mesh.error.message, mesh.error.hint)}")
+                report.add("loss", path, f"omitted: {explained(mesh.error)}")
 
 
 def _is_template(model: ResolvedDescription, included: bool, attached: bool) -> bool:
-    """Old engines loaded files on demand, so the `_` before a template's name was only a habit."""
+    """Return whether a description is only for including. In old engines a leading `_` was only a habit."""
     if is_template(model.path):
         return True
     if attached and model.mesh:
@@ -76,11 +76,11 @@ def _is_template(model: ResolvedDescription, included: bool, attached: bool) -> 
 
 
 def _fault(model: ResolvedDescription) -> str:
-    """Why a description makes no model, or ""."""
+    """Return why a description makes no model, or ""."""
     description = model.description
     for code, finding in description.faults:
         if code == "file-unreadable":
-            return explained(finding.message, finding.hint)
+            return explained(finding)
     if description.model is None:
         return "it has no Model line"
     if model.mesh is None:
@@ -90,7 +90,10 @@ def _fault(model: ResolvedDescription) -> str:
 
 
 def _trusting(texts: Tree, settings: Settings) -> Settings:
-    """Without the game's enums, any state or action is taken to exist. No made-up number is ever written."""
+    """Return settings under which every state and action that the texts name exists.
+
+    This stands in for the game's enums. The numbers are made up, and are never written.
+    """
     enums = {kind: dict(members) for kind, members in settings.enums.items()}
     parser = Parser(texts, settings)
     for path in texts.paths(SUFFIX):

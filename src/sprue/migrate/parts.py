@@ -1,4 +1,4 @@
-"""Drawables that the engine accepts: one node, one name and one material each, within its limits."""
+"""Splits drawables so that each has one node, name and material, and is within the engine's limits."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -13,14 +13,14 @@ from sprue.meshops.hierarchy import skin_bones
 from sprue.meshops.select import select, split_by_bindings, with_material
 from sprue.meshops.writable import for_writing
 from sprue.migrate.nodes import Say, is_mirrored
-from sprue.migrate.uses import Use
+from sprue.migrate.uses import MeshUse
 
 Parts = dict[str, list[str]]
 """For each name that a description could give a drawable, the drawables that it has become."""
 
 
-def separated(asset: Asset, use: Use, most_bones: int, say: Say) -> tuple[Asset, Parts]:
-    """A drawable keeps its name where it can. The asset's nodes must have names of their own."""
+def separated(asset: Asset, use: MeshUse, most_bones: int, say: Say) -> tuple[Asset, Parts]:
+    """Return the asset, whose nodes must have distinct names, with its drawables split, and their names."""
     skeleton = asset.skeleton
     # Faces move to a node of their own from a bone, and from a mirror that another file relies on.
     vacated = skin_bones(asset) | (is_mirrored(skeleton) & [name in use.joints for name in skeleton.names])
@@ -49,8 +49,8 @@ def separated(asset: Asset, use: Use, most_bones: int, say: Say) -> tuple[Asset,
     return for_writing(replace(asset, drawables=tuple(given.values()))), parts
 
 
-def _pieces(drawable: Drawable, use: Use, most_bones: int) -> Iterator[Drawable]:
-    """The shape of a cut is measured as a whole, so its materials do not split it."""
+def _pieces(drawable: Drawable, use: MeshUse, most_bones: int) -> Iterator[Drawable]:
+    """Split a drawable by bones and vertices, and by material unless it is a cut's shape."""
     for part in [drawable] if use.cuts else material_parts(drawable):
         material = part.materials[part.triangle_materials.min()]
         for piece in split_by_bindings(with_material(part, material), most_bones):

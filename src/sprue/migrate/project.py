@@ -1,4 +1,4 @@
-"""Sprue's own files in the new tree: `sprue.toml`, and any Lua that names a converted mesh."""
+"""Converts Sprue's own files: `sprue.toml`, and any Lua that names a converted mesh."""
 
 import json
 import posixpath
@@ -10,7 +10,7 @@ from sprue.core.enums import BUILT_IN, Enums
 from sprue.core.errors import SprueError
 from sprue.core.text import decode_limited
 from sprue.core.tree import beside
-from sprue.migrate.meshes import Meshes
+from sprue.migrate.meshes import NewMeshes
 from sprue.migrate.new_tree import NewTree, spelling
 from sprue.migrate.old_tree import OldTree
 from sprue.migrate.report import Report
@@ -20,8 +20,8 @@ _OLD_DIALECT = re.compile(r"""^[^\S\n]*["']?dialect["']?\s*=\s*["']+\w+["']+""",
 _QUOTED = re.compile(r"""(?<=["'])[^"'\n]+\.\w+(?=["'])""")
 
 
-def carry_project(old: OldTree, new: NewTree, meshes: Meshes, report: Report) -> None:
-    """The new tree always has a `sprue.toml`, so that commands find its root, its dialect and its enums."""
+def carry_project(old: OldTree, new: NewTree, meshes: NewMeshes, report: Report) -> None:
+    """Add the Lua files, and always a `sprue.toml`, so that commands find the root, dialect and enums."""
 
     def repointed(path: str) -> str:
         def renamed(match: re.Match[str]) -> str:

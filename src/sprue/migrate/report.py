@@ -1,9 +1,10 @@
-"""Every change and every loss of a migration, as text."""
+"""The report of a migration: every error, loss, warning and change."""
 
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from sprue.core.diagnostics import Diagnostic, Source
+from sprue.core.diagnostics import Diagnostic, Finding, Source
+from sprue.core.errors import SprueError
 from sprue.core.wording import counted
 
 REPORT_FILE = "migration-report.txt"
@@ -18,7 +19,7 @@ _HEADINGS: dict[Kind, str] = {
 }
 
 
-class Entry(NamedTuple):
+class ReportLine(NamedTuple):
     """One line of the report."""
 
     file: str
@@ -27,29 +28,29 @@ class Entry(NamedTuple):
 
 
 class Report:
-    """What several models have in common is said once, with their names."""
+    """Collects the lines of the report. A line that several models share appears once, with their names."""
 
     def __init__(self) -> None:
-        self.entries: dict[Kind, dict[Entry, set[str]]] = {kind: {} for kind in _HEADINGS}
+        self.entries: dict[Kind, dict[ReportLine, set[str]]] = {kind: {} for kind in _HEADINGS}
 
     def add(self, kind: Kind, where: Source | str, message: str, models: Iterable[str] = ()) -> None:
-        """`where` is a place or a path."""
+        """Add a line for the `models` concerned. `where` is a place in a file, or a whole file's path."""
         source = Source(where) if isinstance(where, str) else where
-        self.entries[kind].setdefault(Entry(source.file, source.line, message), set()).update(models)
+        self.entries[kind].setdefault(ReportLine(source.file, source.line, message), set()).update(models)
 
     def add_checked(self, found: Diagnostic) -> None:
-        """Add what `check` says of the new tree."""
+        """Add a diagnostic from the check of the new tree."""
         kind: Kind = "error" if found.severity == "error" else "warning"
-        message = f"{explained(found.message, found.hint)} [{found.code}, in the new tree]"
+        message = f"{explained(found)} [{found.code}, in the new tree]"
         self.add(kind, found.source, message, found.models)
 
     @property
     def tally(self) -> str:
-        """How many entries it has of each kind."""
+        """The number of lines of each kind, as a phrase."""
         return ", ".join(counted(len(entries), kind) for kind, entries in self.entries.items())
 
     def text(self) -> str:
-        """One line for each entry, under the heading of its kind."""
+        """Return the report, with each line under the heading of its kind."""
         lines = [
             f"Migration report: {self.tally}.",
             "Places are files and lines of the old tree, unless it is said otherwise.",
@@ -62,12 +63,12 @@ class Report:
         return "\n".join([*lines, ""])
 
 
-def explained(message: str, hint: str) -> str:
-    """A message with its hint, if there is one."""
-    return f"{message} ({hint})" if hint else message
+def explained(fault: SprueError | Finding | Diagnostic) -> str:
+    """Return a fault's message, followed by its hint in brackets if it has one."""
+    return f"{fault.message} ({fault.hint})" if fault.hint else fault.message
 
 
-def _line(entry: Entry, models: set[str]) -> str:
+def _line(entry: ReportLine, models: set[str]) -> str:
     names = sorted(model.rpartition("/")[2] for model in models - {entry.file})
     users = f" [for {', '.join(names)}]" if names else ""
     return " ".join(f"{Source(entry.file, entry.line)}: {entry.message}{users}".splitlines())

@@ -1,4 +1,4 @@
-"""What is to become of each statement of one model, before any text is changed."""
+"""Plans the changes to each statement of one model, before any text is edited."""
 
 import posixpath
 from collections import defaultdict
@@ -14,53 +14,53 @@ Line = tuple[Source | None, int]
 
 
 @dataclass
-class Draft:
-    """One statement."""
+class Rewrite:
+    """The planned changes to one statement."""
 
     statement: Statement
     texts: list[str]
-    """What each of its words is to come to after `%name%` replacement; "" for none."""
+    """What each word is to be after `%name%` replacement. "" removes the word."""
     added: list[str] = field(default_factory=list)
-    """Words to follow it."""
+    """Words to add after the statement."""
     disabled: str = ""
-    """Why it is to become a comment, in a word: models go on sharing a line only if theirs agree."""
+    """Why it becomes a comment, or "". It is brief, since models share a line only if their reasons agree."""
 
-    def point(self, path: str) -> None:
-        """Make its first argument name a file, from the folder of the statement's own."""
+    def point_at(self, path: str) -> None:
+        """Make the first argument name the file at `path`, relative to the file that has the statement."""
         self.texts[1] = spelling(self.texts[1], posixpath.dirname(self.statement.source.file), path)
 
 
 class Revision:
-    """The drafts of a description, with all that it includes."""
+    """The rewrites for every statement of a description, and of all that it includes."""
 
     def __init__(self, description: Description, report: Report) -> None:
         self.description, self._report = description, report
-        self.drafts = [Draft(s, [word.text for word in s.words]) for s in description.statements]
+        self.rewrites = [Rewrite(s, [word.text for word in s.words]) for s in description.statements]
         self.last_lines: list[str] = []
-        """For the end of the description's own file."""
-        self._by_line: defaultdict[Line, list[tuple[Source, Draft]]] = defaultdict(list)
-        for draft in self.drafts:
-            for word in draft.statement.words:
-                self._by_line[_line(word.source)].append((word.source, draft))
+        """Lines to add at the end of the description's own file."""
+        self._by_line: defaultdict[Line, list[tuple[Source, Rewrite]]] = defaultdict(list)
+        for rewrite in self.rewrites:
+            for word in rewrite.statement.words:
+                self._by_line[_line(word.source)].append((word.source, rewrite))
 
-    def at(self, source: Source) -> Draft:
-        """The draft that has the word in which a place starts."""
-        return next(draft for word, draft in self._by_line[_line(source)] if source.start < word.end)
+    def at(self, source: Source) -> Rewrite:
+        """Return the rewrite of the statement that has the word in which `source` starts."""
+        return next(rewrite for word, rewrite in self._by_line[_line(source)] if source.start < word.end)
 
-    def live(self, *actions: str) -> list[Draft]:
-        """Those that are still statements, or only those with one of these `Directive.action`s."""
-        live = (draft for draft in self.drafts if not draft.disabled)
-        return [draft for draft in live if not actions or draft.statement.directive.action in actions]
+    def live(self, *actions: str) -> list[Rewrite]:
+        """Return the rewrites that are not disabled, or only those with one of these `Directive.action`s."""
+        live = (rewrite for rewrite in self.rewrites if not rewrite.disabled)
+        return [rewrite for rewrite in live if not actions or rewrite.statement.directive.action in actions]
 
-    def disable(self, draft: Draft, reason: str, message: str = "", kind: Kind = "loss") -> None:
-        """Make a comment of a statement. Without a message, another entry of the report accounts for it."""
-        if not draft.disabled:
-            draft.disabled = reason
+    def disable(self, rewrite: Rewrite, reason: str, message: str = "", kind: Kind = "loss") -> None:
+        """Turn a statement into a comment. Give no `message` if another line of the report explains it."""
+        if not rewrite.disabled:
+            rewrite.disabled = reason
             if message:
-                self.say(kind, draft.statement.source, f"commented out: {message}")
+                self.say(kind, rewrite.statement.source, f"commented out: {message}")
 
     def say(self, kind: Kind, source: Source, message: str) -> None:
-        """Add to the report, in this model's name."""
+        """Add a line to the report, for this model."""
         self._report.add(kind, source, message, [self.description.path])
 
 

@@ -1,4 +1,4 @@
-"""The text of the new descriptions. A template has one copy for each way in which its users need it."""
+"""Writes the text of the new descriptions. A template gets a copy for each text that its users need."""
 
 import posixpath
 from collections import defaultdict
@@ -11,17 +11,17 @@ from sprue.fo3d import TEMPLATE_PREFIX, Editor, is_description
 from sprue.fo3d.arguments import Arguments
 from sprue.migrate import tokens
 from sprue.migrate.editing import Pairs, edit
-from sprue.migrate.meshes import Meshes
+from sprue.migrate.meshes import NewMeshes
 from sprue.migrate.new_tree import NewTree
 from sprue.migrate.old_tree import OldTree
 from sprue.migrate.report import Report, explained
-from sprue.migrate.revision import Draft, Revision
+from sprue.migrate.revision import Revision, Rewrite
 
 
-class Descriptions:
-    """Writes models, and whatever they include."""
+class DescriptionWriter:
+    """Writes models, and the files that they include, into the new tree."""
 
-    def __init__(self, old: OldTree, new: NewTree, meshes: Meshes, report: Report) -> None:
+    def __init__(self, old: OldTree, new: NewTree, meshes: NewMeshes, report: Report) -> None:
         self._old, self._new, self._report = old, new, report
         self._converted = {
             suffix(path) for path, mesh in meshes.of.items() if suffix(mesh.path) != suffix(path)
@@ -31,20 +31,20 @@ class Descriptions:
         self._plain_names: dict[str, str] = {}
 
     def add_model(self, revision: Revision) -> None:
-        """A model that others include must come before them, so that they can share its file."""
+        """Write one model. Add a model that others include before them, so that they can share its file."""
         model = revision.description.path
-        by_include: defaultdict[Source | None, list[Draft]] = defaultdict(list)
-        for draft in revision.drafts:
-            by_include[draft.statement.keyword.source.included_from].append(draft)
+        by_include: defaultdict[Source | None, list[Rewrite]] = defaultdict(list)
+        for rewrite in revision.rewrites:
+            by_include[rewrite.statement.keyword.source.included_from].append(rewrite)
 
         def text(path: str, included_from: Source | None, pairs: Pairs) -> bytes:
             data = self._old.texts.read(path)
             editor = Editor(path, data)
-            for draft in by_include[included_from]:
-                if not draft.disabled and (included := self._included(model, draft)):
-                    inner = text(included, draft.statement.keyword.source, self._pairs(draft))
-                    draft.point(self._copy(included, inner, model))
-                edit(editor, revision, draft, pairs)
+            for rewrite in by_include[included_from]:
+                if not rewrite.disabled and (included := self._included(model, rewrite)):
+                    inner = text(included, rewrite.statement.keyword.source, self._pairs(rewrite))
+                    rewrite.point_at(self._copy(included, inner, model))
+                edit(editor, revision, rewrite, pairs)
             for line in () if included_from else revision.last_lines:
                 editor.insert_line(data.count(b"\n") + 2, line)
                 revision.say("change", Source(path), f"added {line}")
@@ -54,33 +54,33 @@ class Descriptions:
         self._copies[model][data] = self._new.put(model, data)
 
     def add_unused_templates(self) -> None:
-        """With no model to resolve them for, only their old words and the names of files are changed."""
+        """Write the templates that no model includes. Only old directives and file names change."""
         for path in [path for path in self._old.templates if path not in self._copies]:
             try:
                 editor = Editor(path, self._old.texts.read(path))
             except SprueError as error:
-                self._report.add("loss", path, f"omitted: {explained(error.message, error.hint)}")
+                self._report.add("loss", path, f"omitted: {explained(error)}")
                 continue
-            revision = Revision(self._old.workshop.candidate(path).description, self._report)
-            revision.drafts = [d for d in revision.drafts if not d.statement.keyword.source.included_from]
+            revision = Revision(self._old.context.resolve(path).description, self._report)
+            revision.rewrites = [d for d in revision.rewrites if not d.statement.keyword.source.included_from]
             tokens.modernise(revision, self._old.settings)
-            for draft in revision.drafts:
-                draft.texts = [self._with_new_suffix(text) for text in draft.texts]
-                if (included := self._included(path, draft)) in self._old.templates:
-                    draft.point(self._plain_name(included))
-                edit(editor, revision, draft, ())
+            for rewrite in revision.rewrites:
+                rewrite.texts = [self._with_new_suffix(text) for text in rewrite.texts]
+                if (included := self._included(path, rewrite)) in self._old.templates:
+                    rewrite.point_at(self._plain_name(included))
+                edit(editor, revision, rewrite, ())
             self._new.put(self._plain_name(path), editor.result())
             self._report.add("warning", path, "no model includes it, so what it names was not looked up")
 
-    def _included(self, model: str, draft: Draft) -> str:
-        """The old path of the file that a statement includes, or ""."""
-        if draft.statement.directive.name != "Include":
+    def _included(self, model: str, rewrite: Rewrite) -> str:
+        """Return the old path of the file that a statement includes, or ""."""
+        if rewrite.statement.directive.name != "Include":
             return ""
         arguments = Arguments(model, self._old.tree, self._old.settings, lambda *_: None)
-        return self._old.tree.find(arguments.path(draft.statement.arguments[0]).text) or ""
+        return self._old.tree.find(arguments.path(rewrite.statement.arguments[0]).text) or ""
 
-    def _pairs(self, include: Draft) -> Pairs:
-        """Where a value is a mesh's whole name, it is changed here, so that the template need not be."""
+    def _pairs(self, include: Rewrite) -> Pairs:
+        """Return an `Include`'s names and values. A mesh's file name is updated here, not in the template."""
         include.texts[3::2] = map(self._with_new_suffix, include.texts[3::2])
         return list(zip(include.texts[2::2], include.texts[3::2], strict=False))
 
@@ -101,7 +101,7 @@ class Descriptions:
         return copies[data]
 
     def _plain_name(self, path: str) -> str:
-        """The engine bakes every description whose name does not mark it as a template."""
+        """Return a template's new path. The engine bakes any description that lacks the template prefix."""
         if path not in self._plain_names:
             name = posixpath.basename(path)
             self._plain_names[path] = path

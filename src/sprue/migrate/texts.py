@@ -1,4 +1,4 @@
-"""Description files in an encoding, and with spaces and line ends, that the engine reads."""
+"""Gives description files an encoding, spaces and line ends that the engine reads."""
 
 import re
 from collections.abc import Mapping
@@ -10,7 +10,7 @@ from sprue.migrate.report import Report
 
 
 class PlainTexts(Tree):
-    """A view of a tree for the parser. Every word stays on its line."""
+    """A view of a tree whose text files are normalised for the engine. Every word stays on its line."""
 
     def __init__(self, tree: Tree, report: Report) -> None:
         super().__init__()
@@ -26,7 +26,10 @@ class PlainTexts(Tree):
         return self._files[path]
 
     def _plain(self, path: str) -> bytes:
-        """A code page stays if only comments use it, since it is a guess. Names in FBX files are UTF-8."""
+        """Return a file's normalised bytes. They are UTF-8, as names in FBX files are.
+
+        A code page is kept if only comments use it, since which code page it is can only be guessed.
+        """
         text = decode_limited(self._tree.read(path), path)
         lines = re.sub(r"\r(?!\n)", "\n", text.text).split("\n")
         codes = [ODD_SPACE.sub(" ", without_comment(line)) for line in lines]

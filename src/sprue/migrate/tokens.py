@@ -1,4 +1,4 @@
-"""The old dialect's words in today's terms. Nothing here looks at another file."""
+"""Rewrites the old dialect's words in today's terms. Nothing here looks at another file."""
 
 import re
 
@@ -9,7 +9,7 @@ from sprue.fo3d.arguments import ALL
 from sprue.fo3d.directives import FAULTY
 from sprue.fo3d.numbers import parse_int
 from sprue.migrate.report import explained
-from sprue.migrate.revision import Draft, Revision
+from sprue.migrate.revision import Revision, Rewrite
 
 _MENDED = (
     "directive-case",
@@ -19,7 +19,7 @@ _MENDED = (
     "name-undefined",
     "path-case",
 )
-"""The faults of a text that a statement survives."""
+"""The faults that migration mends, so that the statement need not become a comment."""
 _ENUMS = {"state": STATE, "action": ACTION, "int": "", "layer": "", "slot": ""}
 """The kinds of argument that are whole numbers, each with the enum in which a bare name is sought first."""
 _ALIASES = {1: ("StateAnimEqual", STATE), 2: ("ActionAnimEqual", ACTION)}
@@ -33,10 +33,10 @@ def disable_faulty(revision: Revision) -> None:
         if code == "modifier-lost":  # it might reach another link, once a faulty line before it has gone
             revision.disable(revision.at(finding.source), "no effect", finding.message, "change")
         elif RULES[code].fonline == "error" and code not in _MENDED:
-            revision.disable(revision.at(finding.source), "faulty", explained(finding.message, finding.hint))
-    for draft in revision.live():
-        if draft.statement.directive is FAULTY or None in draft.statement.values:
-            revision.disable(draft, "faulty")
+            revision.disable(revision.at(finding.source), "faulty", explained(finding))
+    for rewrite in revision.live():
+        if rewrite.statement.directive is FAULTY or None in rewrite.statement.values:
+            revision.disable(rewrite, "faulty")
 
 
 def modernise(revision: Revision, settings: Settings) -> None:
@@ -47,9 +47,9 @@ def modernise(revision: Revision, settings: Settings) -> None:
     }
     for code, finding in description.faults:
         if code == "name-undefined":
-            revision.say("loss", finding.source, explained(finding.message, finding.hint))
-    for draft in revision.live():
-        directive, texts = draft.statement.directive, draft.texts
+            revision.say("loss", finding.source, explained(finding))
+    for rewrite in revision.live():
+        directive, texts = rewrite.statement.directive, rewrite.texts
         texts[0] = (
             "Speed*"
             if flags.speed_plus_multiplies and directive.name == "Speed+"
@@ -67,30 +67,30 @@ def modernise(revision: Revision, settings: Settings) -> None:
             texts[1] = ALL
         elif directive.name == "Include" and len(texts) % 2:
             texts[-1] = ""
-        elif directive.name == "DisableSubset" and draft.statement.arguments[0].source in hiding:
+        elif directive.name == "DisableSubset" and rewrite.statement.arguments[0].source in hiding:
             texts[0] = "DisableMesh"  # its numbers become names when its link is revised
         elif directive.successor:
-            _replace_removed(revision, draft, settings)
+            _replace_removed(revision, rewrite, settings)
 
 
-def _replace_removed(revision: Revision, draft: Draft, settings: Settings) -> None:
-    directive, texts = draft.statement.directive, draft.texts
+def _replace_removed(revision: Revision, rewrite: Rewrite, settings: Settings) -> None:
+    directive, texts = rewrite.statement.directive, rewrite.texts
     if directive.name in _PLAIN_FORMS:
         texts[0], count = _PLAIN_FORMS[directive.name]
-        revision.say("loss", draft.statement.source, f"the combat variant, {' '.join(texts[count + 1 :])}")
+        revision.say("loss", rewrite.statement.source, f"the combat variant, {' '.join(texts[count + 1 :])}")
         texts[count + 1 :] = [""] * len(texts[count + 1 :])
     elif directive.name == "AnimEqual" and (kind := _value(texts[1], settings)) in _ALIASES:
         name, enum = _ALIASES[kind]
         texts[:] = name, "", *(_integer(text, enum, settings) for text in texts[2:])
     elif directive.action in ("", "nothing"):
-        revision.disable(draft, "removed", f"{directive.name} is no longer needed", "change")
+        revision.disable(rewrite, "removed", f"{directive.name} is no longer needed", "change")
     else:
         words = " ".join(texts)
-        revision.disable(draft, "removed", f"{words} has no counterpart ({directive.summary.rstrip('.')})")
+        revision.disable(rewrite, "removed", f"{words} has no counterpart ({directive.summary.rstrip('.')})")
 
 
 def _integer(text: str, enum: str, settings: Settings) -> str:
-    """A name gets its enum's before it. One that nothing defines counted as 0."""
+    """Return a whole-number argument with any name as `Type::Member`. An undefined name becomes 0."""
     member = _MEMBER.fullmatch(text)
     if not member or parse_int(text) is not None:
         return text

@@ -1,4 +1,4 @@
-"""What the models of a tree need of each mesh file, and so what must not change about it."""
+"""Finds what the models of a tree need of each mesh file, and so what must not change about it."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -11,22 +11,22 @@ from sprue.migrate.old_tree import OldTree
 
 
 @dataclass
-class Use:
-    """Of one mesh file."""
+class MeshUse:
+    """What the models need of one mesh file."""
 
     clips: set[str] = field(default_factory=set)
-    """Those that an `Anim` maps."""
+    """The clips that an `Anim` maps."""
     joints: set[str] = field(default_factory=set)
-    """Those whose matrices pass between it and another file."""
+    """The joints that another file follows, is attached to, or animates."""
     cuts: bool = False
     """Whether its drawables are the shapes of a `Cut`."""
     hyphenated: set[str] = field(default_factory=set)
     """Drawables that a list may have to name, and cannot: in a list, `-` separates names."""
 
 
-def uses_of(old: OldTree) -> defaultdict[str, Use]:
-    """By the path of the mesh."""
-    uses: defaultdict[str, Use] = defaultdict(Use)
+def uses_of(old: OldTree) -> defaultdict[str, MeshUse]:
+    """Return the use of each mesh file, by its path."""
+    uses: defaultdict[str, MeshUse] = defaultdict(MeshUse)
 
     def share(joints: set[str], *paths: str) -> None:
         for path in paths:
@@ -53,7 +53,7 @@ def uses_of(old: OldTree) -> defaultdict[str, Use]:
 
 
 def _listed(model: ResolvedDescription) -> Iterator[tuple[str, str]]:
-    """The file and name of each drawable that is chosen by number, or by an `All` that may be spelt out."""
+    """Yield the file and name of each drawable that is chosen by number, or by an `All` to be spelt out."""
     for link in model.links:
         if target := model.target(link):
             for item in link.disabled_meshes:

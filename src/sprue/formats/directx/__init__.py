@@ -1,4 +1,4 @@
-"""DirectX `.x` files: text or binary, plain or compressed. Z is mirrored, to make them right-handed."""
+"""Reads DirectX `.x` files: text or binary, plain or compressed. Z is mirrored, to make them right-handed."""
 
 from sprue.formats.directx.scene import read_x
 

@@ -1,4 +1,4 @@
-"""`AnimationSet` objects to clips. The keys of all the sets in a file are converted together."""
+"""Converts `AnimationSet` objects to clips. The keys of all the sets in a file are converted together."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from sprue.assets.transforms import decompose
 from sprue.core import limits
 from sprue.core.arrays import Array
 from sprue.core.damage import MalformedError
-from sprue.formats.directx.objects import NUMBER_BYTES, REFERENCE, Cursor, DataObject, Document, text
+from sprue.formats.directx.objects import NUMBER_BYTES, REFERENCE, Cursor, DataObject, XFile, text
 from sprue.formats.polygons import runs
 from sprue.formats.reading import Reading
 
@@ -19,9 +19,9 @@ DEFAULT_TICKS_PER_SECOND = 4800
 _MATRIX = 3
 _PATHS = np.array([ChannelPath.ROTATION, ChannelPath.SCALE, ChannelPath.TRANSLATION, _MATRIX, _MATRIX])
 _WIDTHS = np.array([4, 3, 3, 16, 16])
-"""Both by the stored type of key."""
+"""`_PATHS` and `_WIDTHS` are indexed by the stored type of a key."""
 _Z_SIGNS = np.array([-1, -1, 1], np.float32)
-"""By path."""
+"""The factor that mirrors a key's Z, indexed by `ChannelPath`."""
 
 
 class _Lists(NamedTuple):
@@ -33,27 +33,27 @@ class _Lists(NamedTuple):
     types: Array
     counts: Array
     starts: Array
-    """With `strides`, where each key lies among the document's numbers."""
+    """The index of each list's first key among the file's numbers. Later keys lie `strides` apart."""
     strides: Array
     gaps: Array
 
 
-def read_clips(document: Document, joints: Mapping[bytes, int], reading: Reading) -> list[Clip]:
-    """The clips in file order. Keys find their frames by name alone."""
-    sets = [item for item in document.objects if item.kind == b"animationset" and item.children]
+def read_clips(file: XFile, joints: Mapping[bytes, int], reading: Reading) -> list[Clip]:
+    """Return the clips in file order. Keys find their frames by name alone."""
+    sets = [item for item in file.objects if item.kind == b"animationset" and item.children]
     if not sets:
         return []
     limits.CLIPS.check(len(sets), reading.path)
     names = reading.clip_names([text(item.name) for item in sets])
-    lists = _checked(document, _key_lists(sets, joints, reading), reading)
-    times, offsets = _keys(document, lists, reading)
+    lists = _checked(file, _key_lists(sets, joints, reading), reading)
+    times, offsets = _keys(file, lists, reading)
     durations = np.zeros(len(sets))
     np.maximum.at(durations, lists.clips, times[lists.counts.cumsum() - 1])
 
     sources, paths, rows = _channels(lists)
     times, counts = times[rows], lists.counts[sources]
     whole = _PATHS[lists.types[sources]] == _MATRIX
-    values = _values(document, offsets[rows], paths.repeat(counts), whole.repeat(counts))
+    values = _values(file, offsets[rows], paths.repeat(counts), whole.repeat(counts))
     headers = np.array([lists.joints[sources], paths, paths * 0 + Interpolation.LINEAR, counts], np.int32).T
     edges = lists.clips[sources].searchsorted(np.arange(len(sets) + 1)).tolist()
     key_edges = np.concatenate([[0], counts.cumsum()])[edges].tolist()
@@ -69,7 +69,7 @@ def read_clips(document: Document, joints: Mapping[bytes, int], reading: Reading
 
 
 def _key_lists(sets: list[DataObject], joints: Mapping[bytes, int], reading: Reading) -> Array:
-    """(5, n): the clip and joint of each `AnimationKey`, the span of its numbers, and its gap."""
+    """Return (5, n): the clip and joint of each `AnimationKey`, the span of its numbers, and its gap."""
     rows: list[int] = []
     for clip, item in enumerate(sets):
         for animation in item.children:
@@ -87,12 +87,12 @@ def _key_lists(sets: list[DataObject], joints: Mapping[bytes, int], reading: Rea
     return np.array(rows, int).reshape(-1, 5).T
 
 
-def _checked(document: Document, table: Array, reading: Reading) -> _Lists:
-    """Those of the lists that have keys, once each is known to hold all that it claims."""
+def _checked(file: XFile, table: Array, reading: Reading) -> _Lists:
+    """Return the key lists that have keys, after checking that each holds all that it claims."""
     clips, joints, firsts, lasts, gaps = table
     if (lasts - firsts < 2).any():
         raise MalformedError("an AnimationKey is empty")
-    types, counts = document.integers[firsts], document.integers[firsts + 1].astype(int)
+    types, counts = file.integers[firsts], file.integers[firsts + 1].astype(int)
     if ((types < 0) | (types >= len(_PATHS))).any():
         raise MalformedError("an AnimationKey is of an unknown type")
     spare = gaps * 2 // NUMBER_BYTES
@@ -103,14 +103,14 @@ def _checked(document: Document, table: Array, reading: Reading) -> _Lists:
     return _Lists(*np.array([clips, joints, types, counts, firsts + 2, strides, gaps])[:, counts > 0])
 
 
-def _keys(document: Document, lists: _Lists, reading: Reading) -> tuple[Array, Array]:
-    """The time of every key, and the byte offset of its value. Each list's keys are put in order."""
+def _keys(file: XFile, lists: _Lists, reading: Reading) -> tuple[Array, Array]:
+    """Return the time of every key and the byte offset of its value, with each list sorted by time."""
     counts, strides = lists.counts, lists.strides
     before = counts.cumsum() - counts
     keys = np.arange(counts.sum()) * strides.repeat(counts) + (lists.starts - before * strides).repeat(counts)
-    if (document.integers[1:].take(keys) != _WIDTHS[lists.types].repeat(counts)).any():
+    if (file.integers[1:].take(keys) != _WIDTHS[lists.types].repeat(counts)).any():
         raise MalformedError("an animation key has the wrong number of values for its type")
-    times = document.integers.take(keys) / _tick_rates(document)[lists.clips].repeat(counts)
+    times = file.integers.take(keys) / _tick_rates(file)[lists.clips].repeat(counts)
     offsets = keys * NUMBER_BYTES + (lists.gaps + 2 * NUMBER_BYTES).repeat(counts)
     falling = times[1:] < times[:-1]
     falling[before[1:] - 1] = False
@@ -122,7 +122,7 @@ def _keys(document: Document, lists: _Lists, reading: Reading) -> tuple[Array, A
 
 
 def _channels(lists: _Lists) -> tuple[Array | slice, Array, Array | slice]:
-    """The list and path of each channel, and the rows of all their keys.
+    """Return the list and path of each channel, and the rows of all their keys.
 
     A list of matrices gives three channels, and a list for a missing frame gives none.
     """
@@ -136,27 +136,27 @@ def _channels(lists: _Lists) -> tuple[Array | slice, Array, Array | slice]:
     return sources, np.where(copies[sources] == 3, parts, paths[sources]), rows
 
 
-def _tick_rates(document: Document) -> Array:
-    """For each set, the last rate before it, or else the file's first."""
+def _tick_rates(file: XFile) -> Array:
+    """Return each set's ticks per second: the last rate before the set, or else the file's first."""
     rates: list[int] = []
     latest: list[int] = []
-    for item in document.objects:
-        if item.kind == b"animtickspersecond" and (rate := Cursor(document, item).count()) > 0:
+    for item in file.objects:
+        if item.kind == b"animtickspersecond" and (rate := Cursor(file, item).count()) > 0:
             rates.append(rate)
         elif item.kind == b"animationset" and item.children:
             latest.append(max(len(rates) - 1, 0))
     return np.array(rates or [DEFAULT_TICKS_PER_SECOND])[latest]
 
 
-def _values(document: Document, offsets: Array, paths: Array, whole: Array) -> Array:
-    """(K, 4) right-handed values. `whole` marks the keys that are one part of a matrix."""
+def _values(file: XFile, offsets: Array, paths: Array, whole: Array) -> Array:
+    """Return (K, 4) right-handed values. `whole` marks the keys that are one part of a matrix."""
     turning = paths == ChannelPath.ROTATION
-    values = document.rows(offsets + turning * NUMBER_BYTES, 4)  # a rotation is stored with w first
+    values = file.rows(offsets + turning * NUMBER_BYTES, 4)  # a rotation is stored with w first
     values[:, 2] *= _Z_SIGNS.take(paths)
-    values[:, 3] = document.rows(offsets, 1)[:, 0] * turning
+    values[:, 3] = file.rows(offsets, 1)[:, 0] * turning
     if whole.any():
         for path in ChannelPath:
             rows = np.flatnonzero(whole & (paths == path))
-            part = decompose(document.matrices(offsets[rows]))[:, path.columns]
+            part = decompose(file.matrices(offsets[rows]))[:, path.columns]
             values[rows, : part.shape[1]] = part
     return values

@@ -1,4 +1,4 @@
-"""The binary encoding of `.x` files: 16-bit tokens, some followed by a size and data."""
+"""Parses the binary encoding of `.x` files: 16-bit tokens, some followed by a size and data."""
 
 import struct
 
@@ -7,7 +7,7 @@ import numpy as np
 from sprue.core import limits
 from sprue.core.damage import MalformedError
 from sprue.formats.directx import shortcuts
-from sprue.formats.directx.objects import IDENTITY_NUMBERS, REFERENCE, DataObject, Document, cut_short
+from sprue.formats.directx.objects import IDENTITY_NUMBERS, REFERENCE, DataObject, XFile, cut_short
 
 _NAME, _STRING, _INTEGER, _GUID, _INTEGERS, _FLOATS, _OPEN, _CLOSE = 1, 2, 3, 5, 6, 7, 10, 11
 _TEMPLATE, _LAST_TOKEN = 31, 52
@@ -15,13 +15,13 @@ _TOKEN_AND_SIZE = struct.Struct("<HI")
 _DEEPEST, _MOST_OBJECTS = limits.NESTING.most, limits.DATA_OBJECTS.most
 
 
-def parse_binary(data: bytes, start: int, float_size: int, path: str) -> Document:
-    """The objects from byte `start` on. Floats of 8 bytes are narrowed to 4."""
+def parse_binary(data: bytes, start: int, float_size: int, path: str) -> XFile:
+    """Parse the objects from byte `start` on. Floats of 8 bytes are narrowed to 4."""
     return _Parser(data, float_size, path).run(start)
 
 
 class _Parser:
-    """Each step takes the place of a token, and gives the place of the next that is still unread."""
+    """Reads tokens into objects. Each method takes a token's offset, and returns the next unread one's."""
 
     def __init__(self, data: bytes, float_size: int, path: str) -> None:
         self._data = data
@@ -33,7 +33,7 @@ class _Parser:
         """The kind and name that the next opening brace will take."""
         self._objects = self._tokens = 0
 
-    def run(self, at: int) -> Document:
+    def run(self, at: int) -> XFile:
         data, stack, end = self._data, self._stack, len(self._data)
         while at < end - 1:
             if data[at] == _CLOSE and len(stack) > 1:
@@ -49,7 +49,7 @@ class _Parser:
             raise cut_short()
         numbers = self._numbers
         numbers += IDENTITY_NUMBERS
-        return Document(stack[0].children, np.frombuffer(numbers, "<i4"), np.frombuffer(numbers, "<f4"))
+        return XFile(stack[0].children, np.frombuffer(numbers, "<i4"), np.frombuffer(numbers, "<f4"))
 
     def _shortcut(self, at: int) -> int | None:
         data, numbers = self._data, self._numbers

@@ -1,4 +1,4 @@
-"""The header of an `.x` file, and its MSZIP compression."""
+"""Reads the header of an `.x` file, and undoes its MSZIP compression."""
 
 import re
 import struct
@@ -8,7 +8,7 @@ from sprue.core import limits
 from sprue.core.damage import MalformedError
 from sprue.core.text import decode
 from sprue.formats.directx.binary import parse_binary
-from sprue.formats.directx.objects import Document
+from sprue.formats.directx.objects import XFile
 from sprue.formats.directx.text import parse_text
 
 _HEADER = re.compile(rb"xof \d{4}(txt |bin |tzip|bzip)(0032|0064)")
@@ -16,8 +16,8 @@ _TEXT_HEADER = re.compile(r"\s*xof\s+\d{4}txt\s+00(?:32|64)")
 _BLOCK_BYTES = 32_768
 
 
-def parse(data: bytes, path: str) -> Document:
-    """The data objects of a file in any of the four encodings."""
+def parse(data: bytes, path: str) -> XFile:
+    """Parse a file in any of the four encodings into its data objects."""
     header = _HEADER.match(data)
     if header is None or header[1] == b"txt ":
         text = _text(data, path)
@@ -36,7 +36,10 @@ def _text(data: bytes, path: str) -> str:
 
 
 def _inflate(data: bytes, path: str) -> bytes:
-    """After the total size come blocks: two sizes, `CK`, and a deflate stream that may refer back."""
+    """Decompress MSZIP: the total size, then blocks of two sizes, `CK` and a deflate stream.
+
+    Each stream may refer back into the block before it.
+    """
     limits.DECOMPRESSED_BYTES.check(int.from_bytes(data[:4], "little"), path)
     body, at, blocks = bytearray(), 4, 0
     try:

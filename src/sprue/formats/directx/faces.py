@@ -1,4 +1,4 @@
-"""The lists of faces in an `.x` mesh, to triangles that wind the other way."""
+"""Converts the face lists of an `.x` mesh to triangles, and reverses their winding."""
 
 import numpy as np
 
@@ -13,7 +13,7 @@ _THREE = (3).to_bytes(4, "little")
 
 
 class FaceList:
-    """The faces of a mesh. As stored, they are their number, then the size and the corners of each."""
+    """The faces of a mesh. The stored list is the number of faces, then the size and corners of each."""
 
     def __init__(
         self, listed: Array, mesh: DataObject, positions: Array, name: str, reading: Reading
@@ -30,7 +30,7 @@ class FaceList:
             self._split = triangulate(points, sizes, name, reading)
             triangles = self._arranged(corners)
         self.triangles = triangles
-        """(T, 3) vertices."""
+        """(T, 3) indices of vertices."""
 
     @property
     def sources(self) -> Array:
@@ -38,7 +38,10 @@ class FaceList:
         return np.arange(len(self.triangles)) if self._split is None else self._split.faces
 
     def matching(self, listed: Array, item: DataObject, count: int) -> Array | None:
-        """(T, 3): another list, of indices below `count`, split the same way; `None` if it does not fit."""
+        """Split a parallel list, such as the normals' faces, into the same (T, 3) triangles.
+
+        Returns `None` if its faces differ in size from the mesh's, or it has an index outside `range(count)`.
+        """
         if count >= self._vertex_count and listed.tobytes() == self._listed.tobytes():
             return self.triangles
         sizes, corners = _polygons(listed, item)
@@ -55,7 +58,7 @@ def _only_triangles(listed: Array) -> bool:
 
 
 def _polygons(listed: Array, item: DataObject) -> tuple[Array, Array]:
-    """The size of each face, and the corners of all."""
+    """Return the size of each face, and the corners of all the faces end to end."""
     if _only_triangles(listed):
         return listed[1::4], listed[1:].reshape(-1, 4)[:, 1:].ravel()
     numbers = np.ascontiguousarray(listed, np.int32).data

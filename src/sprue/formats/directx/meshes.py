@@ -1,4 +1,4 @@
-"""`Mesh` objects to drawables."""
+"""Converts `Mesh` objects to drawables."""
 
 from collections.abc import Mapping
 
@@ -17,7 +17,7 @@ from sprue.formats.directx.objects import (
     REFERENCE,
     Cursor,
     DataObject,
-    Document,
+    XFile,
     text,
     too_short,
 )
@@ -44,23 +44,23 @@ _DECLARED_NORMAL, _DECLARED_UV = (2, 3, 0), (1, 5, 0)
 
 
 class Meshes:
-    """Makes drawables. `joints` gives the joint of each frame's name."""
+    """Builds the drawables of one file. `joints` gives the joint for each frame's name."""
 
-    def __init__(self, document: Document, joints: Mapping[bytes, int], reading: Reading) -> None:
-        self._document = document
+    def __init__(self, file: XFile, joints: Mapping[bytes, int], reading: Reading) -> None:
+        self._file = file
         self._joints = joints
         self._reading = reading
-        self._named = {item.name: item for item in document.objects if item.kind == b"material"}
-        """What a reference may mean: a material at the top level, or one within an earlier mesh."""
+        self._named = {item.name: item for item in file.objects if item.kind == b"material"}
+        """The materials that a reference may name: those at the top level, and those of earlier meshes."""
         self._made: set[DataObject] = set()
         self._material_of: dict[DataObject, Material] = {}
 
     def drawable(self, mesh: DataObject, name: str, joint: int) -> Drawable | None:
-        """One mesh, in the frame of this name; `None` if it has no triangle."""
+        """Build the drawable of a mesh in the frame called `name`, or return `None` if it has no triangle."""
         if mesh in self._made:
             self._spend_again(mesh)
         self._made.add(mesh)
-        cursor = Cursor(self._document, mesh)
+        cursor = Cursor(self._file, mesh)
         positions = _mirrored_vectors(cursor)
         count, listed = len(positions), cursor.rest()
         self._reading.spend(limits.VERTICES, count)
@@ -88,7 +88,7 @@ class Meshes:
         return make_drawable(name, joint, vertices, Faces(triangles, materials, slots), skin)
 
     def _spend_again(self, item: DataObject) -> None:
-        """Each instance of a mesh is read anew, so a small file could stand for a huge one."""
+        """Count a mesh against the limits again, since repeated instances could make a small file huge."""
         self._reading.spend(limits.DATA_OBJECTS, 1)
         self._reading.spend(limits.DECOMPRESSED_BYTES, (item.last - item.first) * NUMBER_BYTES)
         for child in item.children:
@@ -97,11 +97,11 @@ class Meshes:
     def _normals(
         self, item: DataObject | None, faces: FaceList, declared: Mapping[tuple[int, ...], Array], name: str
     ) -> tuple[Array | None, Array]:
-        """The normals, if there are any, and the (T, 3) numbers of those at the triangles' corners."""
+        """Return the normals, if there are any, and the (T, 3) numbers of those at the triangles' corners."""
         if item is None:
             stored = declared.get(_DECLARED_NORMAL)
             return None if stored is None else stored * _MIRROR, faces.triangles
-        cursor = Cursor(self._document, item)
+        cursor = Cursor(self._file, item)
         normals = _mirrored_vectors(cursor)
         numbers = faces.matching(cursor.rest(), item, len(normals)) if len(normals) else None
         if numbers is None or not all_finite(normals):
@@ -114,7 +114,7 @@ class Meshes:
     ) -> Array | None:
         if item is None:
             return declared.get(_DECLARED_UV)
-        cursor = Cursor(self._document, item)
+        cursor = Cursor(self._file, item)
         if (stored := cursor.count()) != count:
             raise MalformedError(f"{name!r} has {count} vertices but {stored} texture coordinates")
         return cursor.floats(count * 2).reshape(-1, 2).copy()
@@ -122,17 +122,17 @@ class Meshes:
     def _colors(self, item: DataObject | None, count: int, name: str) -> Array | None:
         if item is None:
             return None
-        numbers, values = Cursor(self._document, item), Cursor(self._document, item)
+        numbers, values = Cursor(self._file, item), Cursor(self._file, item)
         rows = check_range(numbers.integers(numbers.count() * 5)[::5], count, "coloured vertex")
         colors = np.ones((count, 4), np.float32)
         colors[rows] = values.floats(values.count() * 5).reshape(-1, 5)[:, 1:]
         return clamped_colors(colors, name, self._reading)
 
     def _declared(self, item: DataObject | None, count: int) -> dict[tuple[int, ...], Array]:
-        """The attributes in a `DeclData`, which stores the bits of interleaved floats as integers."""
+        """Return the attributes in a `DeclData`, which stores the bits of interleaved floats as integers."""
         if item is None:
             return {}
-        cursor = Cursor(self._document, item)
+        cursor = Cursor(self._file, item)
         elements = cursor.integers(cursor.count() * 4).reshape(-1, 4)[:, (0, 2, 3)]
         widths = np.take(_DECLARED_WIDTHS, check_range(elements[:, 0], len(_DECLARED_WIDTHS), "vertex type"))
         if cursor.count() != count * int(widths.sum()):
@@ -144,7 +144,7 @@ class Meshes:
     def _skin(self, mesh: DataObject, count: int, name: str, joint: int) -> skins.Skin:
         joints, sizes, vertices, amounts, offsets = [], [], [], [], []
         for item in mesh.children:
-            if item.kind == b"skinweights" and (size := (cursor := Cursor(self._document, item)).count()):
+            if item.kind == b"skinweights" and (size := (cursor := Cursor(self._file, item)).count()):
                 bone = item.strings[0] if item.strings else b""
                 if bone not in self._joints:
                     skins.note_missing_bone(text(bone), self._reading)
@@ -159,14 +159,14 @@ class Meshes:
         self._reading.spend(limits.WEIGHTS, sum(sizes))
         slots = np.arange(len(joints)).repeat(sizes)
         weights = skins.Weights(np.concatenate(vertices), slots, np.concatenate(amounts))
-        bindings = skins.Bindings(joints, self._document.matrices(offsets))
+        bindings = skins.Bindings(joints, self._file.matrices(offsets))
         return skins.weighted(count, weights, bindings, skins.Binding(joint), name, self._reading)
 
     def _materials(self, item: DataObject | None, faces: FaceList) -> tuple[list[Material], Array | None]:
-        """The materials, and the number of each triangle's. The last number holds for the faces after it."""
+        """Return the materials, and each triangle's index in them. A short list repeats its last index."""
         if item is None:
             return [DEFAULT_MATERIAL], None
-        cursor = Cursor(self._document, item)
+        cursor = Cursor(self._file, item)
         cursor.count()
         numbers = cursor.integers(cursor.count())
         materials = [
@@ -195,17 +195,17 @@ class Meshes:
             message = f"the texture of material {name!r} is named by the bytes {texture[:16].hex(' ')}"
             self._reading.note("texture-name-garbled", message, hint="assign the texture and export it again")
             texture = b""
-        color = Cursor(self._document, item).floats(4).tolist()
+        color = Cursor(self._file, item).floats(4).tolist()
         return plain_material(name, color, text(texture).replace("\\\\", "\\"))
 
 
 def _mirrored_vectors(cursor: Cursor) -> Array:
-    """(n, 3), from a count and that many vectors."""
+    """Read a count and that many vectors, and return them as (n, 3) with Z negated."""
     vectors = cursor.floats(cursor.count() * 3).copy()
     vectors[2::3] *= -1
     return vectors.reshape(-1, 3)
 
 
 def _is_file_name(name: bytes) -> bool:
-    """Some exporters write uninitialised memory where a material has no texture."""
+    """Return false for the uninitialised memory that some exporters write in place of a texture's name."""
     return min(name) >= 0x20 and (name.isascii() or b"." in name)

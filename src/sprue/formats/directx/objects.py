@@ -1,4 +1,4 @@
-"""The data objects of an `.x` file, whichever way they were written."""
+"""The data objects of an `.x` file, in the form that both parsers produce."""
 
 from typing import NamedTuple
 
@@ -14,16 +14,16 @@ REFERENCE = b""
 """The kind of `{ name }`, which stands for the object of that name."""
 NUMBER_BYTES = 4
 IDENTITY_NUMBERS = np.eye(4, dtype="<f4").tobytes()
-"""What the numbers of every document end with: the matrix of a frame that has none."""
+"""The identity matrix, which is appended to every file's numbers for frames that have no matrix."""
 NO_MATRIX = -1
-"""The last offset at which a matrix can start, where that identity lies."""
+"""The offset of the appended identity, since it is the last place at which a matrix can start."""
 
 _MIRROR = np.outer((1, 1, -1, 1), (1.0, 1.0, -1.0, 1.0))
 _LAST_ROW = np.array([0.0, 0.0, 0.0, 1.0])
 
 
 class DataObject(msgspec.Struct, eq=False, gc=False):
-    """`Kind name { numbers strings children }`. Its numbers are `first:last` of the document's."""
+    """One `Kind name { numbers strings children }`. Its numbers are `first:last` of its `XFile`'s."""
 
     kind: bytes
     """In lower case."""
@@ -36,25 +36,25 @@ class DataObject(msgspec.Struct, eq=False, gc=False):
     children: list["DataObject"] = []
 
 
-class Document(NamedTuple):
-    """All the numbers of a file lie end to end, so that many objects can be read in one step."""
+class XFile(NamedTuple):
+    """A parsed file. All its numbers lie end to end, so that many objects can be read in one step."""
 
     objects: list[DataObject]
-    """Those at the top level."""
+    """The objects at the top level."""
     integers: Array
     """(N,) int32: every number, read as an integer."""
     floats: Array
     """(N,) float32: the same numbers, read as floats. Each object's template says which is meant."""
 
     def rows(self, offsets: ArrayLike, width: int) -> Array:
-        """(n, width): the floats that start at each of these offsets, which count bytes."""
+        """Return (n, width): the floats that start at each of these byte offsets."""
         size = width * NUMBER_BYTES
         windows = np.ndarray(self.floats.nbytes - size + 1, f"V{size}", self.floats, strides=(1,))
         rows: Array = windows[np.asarray(offsets)]
         return rows.view("<f4").reshape(-1, width)
 
     def matrices(self, offsets: ArrayLike) -> Array:
-        """(n, 4, 4): the matrices at these byte offsets, right-handed and for column vectors."""
+        """Return the (n, 4, 4) matrices at these byte offsets, right-handed and for column vectors."""
         matrices = np.multiply(self.rows(offsets, 16).reshape(-1, 4, 4).swapaxes(1, 2), _MIRROR, order="C")
         matrices[:, 3] = _LAST_ROW
         return np.asarray(matrices)
@@ -63,31 +63,31 @@ class Document(NamedTuple):
 class Cursor:
     """Reads one object's numbers in order."""
 
-    __slots__ = ("_at", "_document", "_item")
+    __slots__ = ("_at", "_file", "_item")
 
-    def __init__(self, document: Document, item: DataObject) -> None:
-        self._document = document
+    def __init__(self, file: XFile, item: DataObject) -> None:
+        self._file = file
         self._item = item
         self._at = item.first
 
     def count(self) -> int:
-        """One integer."""
-        return int(self._document.integers.item(self.skip(1)))
+        """Read one integer."""
+        return int(self._file.integers.item(self.skip(1)))
 
     def integers(self, count: int) -> Array:
-        """(count,)."""
-        return self._document.integers[self.skip(count) : self._at]
+        """Read `count` integers."""
+        return self._file.integers[self.skip(count) : self._at]
 
     def floats(self, count: int) -> Array:
-        """(count,)."""
-        return self._document.floats[self.skip(count) : self._at]
+        """Read `count` floats."""
+        return self._file.floats[self.skip(count) : self._at]
 
     def rest(self) -> Array:
-        """The integers that are left."""
+        """Read all the remaining numbers as integers."""
         return self.integers(self._item.last - self._at)
 
     def skip(self, count: int) -> int:
-        """Pass some numbers, and say where they start."""
+        """Pass over `count` numbers, and return the index of the first."""
         first = self._at
         if not 0 <= count <= self._item.last - first:
             raise too_short(self._item)
@@ -96,21 +96,21 @@ class Cursor:
 
 
 def cut_short() -> MalformedError:
-    """The error for a file that stops before its braces close."""
+    """Return the error for a file that stops before its braces close."""
     return MalformedError("the file ends in the middle of an object", "it may be cut short")
 
 
 def too_short(item: DataObject) -> MalformedError:
-    """The error for an object that lacks some of its numbers."""
+    """Return the error for an object that lacks some of its numbers."""
     return MalformedError(f"{described(item)} holds fewer numbers than it claims")
 
 
 def described(item: DataObject) -> str:
-    """Its kind and name, for a message."""
+    """Return an object's kind and name, for a message."""
     return f"the {text(item.kind)}" + (f" {text(item.name)!r}" if item.name else "")
 
 
 def text(name: bytes) -> str:
-    """A name or string, which is in the code page of the computer that wrote it."""
+    """Decode a name or string, which is in the code page of the computer that wrote it."""
     # The spaces keep the first bytes from being taken for a byte-order mark.
     return name.decode() if name.isascii() else decode(b"  " + name, "a name").text[2:]

@@ -1,4 +1,4 @@
-"""The frames of an `.x` file, to an asset."""
+"""Builds an asset from the frames of an `.x` file."""
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from sprue.formats.directx.objects import (
     NUMBER_BYTES,
     REFERENCE,
     DataObject,
-    Document,
+    XFile,
     text,
     too_short,
 )
@@ -23,14 +23,14 @@ from sprue.meshops.merge import merge
 
 
 class _Frames:
-    """The root, then every frame depth first. A mesh that no frame holds gets a frame of its own name."""
+    """A file's joints: the root, then each frame depth first. A mesh outside any frame gets its own frame."""
 
     def __init__(self, objects: list[DataObject], reading: Reading) -> None:
         self.names, self.parents = [b""], [-1]
         self.matrices = [NO_MATRIX]
         """The byte at which each joint's matrix starts among the numbers."""
         self.folded: dict[int, int] = {}
-        """The same, by joint, for a lone unnamed child with a mesh, which is folded into its parent."""
+        """By joint, the matrix's offset of a lone unnamed child with a mesh, which is folded into it."""
         self.meshes: dict[int, list[DataObject]] = {}
         self._named = {item.name: item for item in objects if item.kind == b"mesh"}
         self._reading = reading
@@ -44,10 +44,10 @@ class _Frames:
         limits.NODES.check(len(self.names) - 1, reading.path)
         limits.MESH_PARTS.check(sum(map(len, self.meshes.values())), reading.path)
 
-    def skeleton(self, document: Document) -> Skeleton:
-        rest = document.matrices(self.matrices)
+    def skeleton(self, file: XFile) -> Skeleton:
+        rest = file.matrices(self.matrices)
         if self.folded:
-            rest[[*self.folded]] @= document.matrices([*self.folded.values()])
+            rest[[*self.folded]] @= file.matrices([*self.folded.values()])
         return Skeleton.from_matrices([*map(text, self.names)], np.array(self.parents, np.int32), rest)
 
     def _visit(self, frame: DataObject, parent: int) -> None:
@@ -63,7 +63,7 @@ class _Frames:
                 self.folded[joint], _ = self._contents(child, joint)
 
     def _contents(self, frame: DataObject, joint: int) -> tuple[int, list[DataObject]]:
-        """Record a frame's meshes, and give its matrix and its child frames."""
+        """Record a frame's meshes, and return its matrix's offset and its child frames."""
         matrix, children = frame.first * NUMBER_BYTES if frame.last - frame.first == 16 else NO_MATRIX, []
         for child in frame.children:
             if child.kind == b"frame":
@@ -85,19 +85,19 @@ class _Frames:
 
 
 def read_x(data: bytes, reading: Reading) -> Asset:
-    """The asset in an `.x` file. Every frame is a joint, and a drawable takes its frame's name."""
-    document = parse(data, reading.path)
-    note_unread(document.objects, reading)
-    frames = _Frames(document.objects, reading)
+    """Read the asset in an `.x` file. Every frame is a joint, and a drawable takes its frame's name."""
+    file = parse(data, reading.path)
+    note_unread(file.objects, reading)
+    frames = _Frames(file.objects, reading)
     joints = dict(zip(frames.names[::-1], range(len(frames.names))[::-1], strict=True))
     del joints[b""]
-    skeleton = frames.skeleton(document)
-    meshes, drawables = Meshes(document, joints, reading), []
+    skeleton = frames.skeleton(file)
+    meshes, drawables = Meshes(file, joints, reading), []
     for joint, items in frames.meshes.items():
         name = skeleton.names[joint]
         if parts := [part for mesh in items if (part := meshes.drawable(mesh, name, joint))]:
             drawables.append(merge(parts))
-    clips = by_name(read_clips(document, joints, reading))
+    clips = by_name(read_clips(file, joints, reading))
     if len(skeleton) == 1 and not clips:
         raise MalformedError("there is no frame, mesh or animation", "the file may be cut short")
     return Asset(skeleton, tuple(drawables), clips, notes=reading.notes)

@@ -1,13 +1,13 @@
-"""Patterns that take in one step the runs of tokens that make up most of a binary file.
+"""Patterns that match, in one step each, the runs of tokens that make up most of a binary file.
 
-Each stands for several turns of the loop in `binary`, which reads whatever they do not match.
+They exist for speed. The loop in `binary` reads whatever they do not match, one token at a time.
 """
 
 import re
 import struct
 
 KEY_GAP = 6
-"""The token and size that start each list of numbers in a key."""
+"""The bytes of the token and size that start each list of numbers in a key."""
 
 # A name holds no zero, so it ends just before the next token, whose second byte is one.
 _NAME = rb"\x01\0.\0\0\0[^\0]+"
@@ -40,7 +40,7 @@ _KEY_LIST = _optional(_opening(b"AnimationKey"), _FOUR_INTEGERS, b"(.{16}(?:%b)%
 templates = _pattern(rb"(?:\x1f\0%b%b(?:%b)*+%b)++" % (_NAME, _OPEN, _MEMBER, _CLOSE)).match
 
 heading = _pattern(_KEPT_NAME, _optional(_KEPT_NAME), _OPEN).match
-"""The kind and name of any object."""
+"""Matches the opening of any object, and captures its kind and name."""
 
 frame = _pattern(
     _opening(b"Frame", _KEPT_NAME),
@@ -48,7 +48,7 @@ frame = _pattern(
     b"%b(.{64})%b" % (_MATRIX, _CLOSE),
     _optional(_opening(b"ObjectMatrixComment"), _MATRIX, b".{64}", _CLOSE),
 ).match
-"""The name and matrix of a frame, which stays open."""
+"""Matches the opening of a frame without its closing brace, and captures its name and matrix."""
 
 animation = _pattern(
     _opening(b"Animation"),
@@ -57,7 +57,7 @@ animation = _pattern(
     _KEY_LIST * 3,
     _CLOSE,
 ).match
-"""A whole animation: its frame's name, and up to three lists of keys.
+"""Matches a whole animation, and captures its frame's name and up to three lists of keys.
 
-Each list keeps its tokens. With the closing one, they make it a whole count of numbers long.
+Each captured list keeps its tokens. With the closing token, its length is a multiple of four bytes.
 """

@@ -1,4 +1,4 @@
-"""The text encoding of `.x` files."""
+"""Parses the text encoding of `.x` files."""
 
 import re
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from sprue.formats.directx.objects import (
     IDENTITY_NUMBERS,
     REFERENCE,
     DataObject,
-    Document,
+    XFile,
     cut_short,
     described,
 )
@@ -29,8 +29,8 @@ _PIECE = re.compile(r"\S.{0,65535}\S*+", re.DOTALL)
 _SEPARATORS = str.maketrans(";,", "  ")
 
 
-def parse_text(text: str, path: str) -> Document:
-    """The objects after the header. Exporters disagree on commas and semicolons, so both are spaces."""
+def parse_text(text: str, path: str) -> XFile:
+    """Parse the text after the header. Exporters disagree on commas and semicolons, so both are spaces."""
     text = _GUID.sub(" ", _COMMENT_OR_STRING.sub(_only_strings, text.rstrip("\0\x1a")))
     if not _DECIMAL_POINT.search(text) and (comma := _DECIMAL_COMMA.search(text)):
         raise decimal_comma(comma[0])
@@ -63,7 +63,7 @@ def parse_text(text: str, path: str) -> Document:
     if len(stack) > 1 or text[at:].translate(_SEPARATORS).strip():
         raise cut_short()
     values = np.concatenate([*numbers, np.frombuffer(IDENTITY_NUMBERS, "<f4")])
-    return Document(stack[0].children, values.astype(np.int64).astype("<i4"), values.astype("<f4"))
+    return XFile(stack[0].children, values.astype(np.int64).astype("<i4"), values.astype("<f4"))
 
 
 def _only_strings(match: re.Match[str]) -> str:
@@ -71,7 +71,7 @@ def _only_strings(match: re.Match[str]) -> str:
 
 
 def _numbers(text: str, owner: DataObject) -> Iterator[Array]:
-    """In pieces, to bound memory. Microsoft's spellings of "not a number" are 0, as in other readers."""
+    """Yield a text's numbers in pieces, to bound memory. Microsoft's NaNs are 0, as in other readers."""
     if "#" in text:
         text = _NOT_A_NUMBER.sub("0", text)
     try:

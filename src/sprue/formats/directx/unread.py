@@ -1,4 +1,4 @@
-"""The standard kinds of object that are passed over. Those that an exporter makes up go without a word."""
+"""Notes the standard kinds of object that are not read. Kinds that an exporter makes up get no note."""
 
 from collections.abc import Iterable
 
@@ -24,7 +24,7 @@ _NOTES = {
 
 
 def note_unread(objects: Iterable[DataObject], reading: Reading) -> None:
-    """Say which of these are of such a kind. An `Animation` is read only within an `AnimationSet`."""
+    """Note each object of a standard kind that is not read, such as an `Animation` outside any set."""
     for item in objects:
         if item.kind in _NOTES:
             code, kind = _NOTES[item.kind]

@@ -1,4 +1,4 @@
-"""FBX, binary or ASCII, read by ufbx in a child process."""
+"""Reads binary and ASCII FBX, with ufbx in a child process."""
 
 from sprue.formats.fbx.process import extract_all
 from sprue.formats.fbx.scene import build_asset, read_fbx

@@ -167,7 +167,7 @@ def _scene(data: bytes) -> dict[str, Any]:
 
 
 def _cap_memory() -> None:
-    """Where the system allows it. The parent has already checked the sizes that the file claims."""
+    """Limit this process's memory where the system allows. The parent has checked the sizes in the file."""
     with contextlib.suppress(ImportError, ValueError, OSError):
         import resource
 
@@ -176,7 +176,7 @@ def _cap_memory() -> None:
 
 
 def main() -> None:
-    """Each file and each answer follows its size. An answer is a scene, or the reason why there is none."""
+    """Answer each file with its scene or an error's text. Every file and answer is preceded by its size."""
     gc.disable()
     _cap_memory()
     while size := int.from_bytes(sys.stdin.buffer.read(_SIZE_BYTES), "little"):

@@ -1,4 +1,4 @@
-"""FBX meshes to drawables."""
+"""Converts FBX meshes to drawables."""
 
 from collections.abc import Sequence
 
@@ -17,14 +17,14 @@ from sprue.meshops.merge import weld
 
 
 def matrix(columns: bytes) -> Array:
-    """(4, 4)."""
+    """Return the (4, 4) matrix of ufbx's four columns of three."""
     return np.vstack([np.frombuffer(columns).reshape(4, 3).T, (0, 0, 0, 1)])
 
 
 def read_drawable(
     mesh: records.Mesh, name: str, own: skins.Binding, materials: Sequence[Material], reading: Reading
 ) -> Drawable | None:
-    """One instance of a mesh, with identical vertices merged; `None` if it has no triangle."""
+    """Build one instance of a mesh, with identical vertices merged. Returns `None` if it has no triangle."""
     reading.spend(limits.MESH_PARTS, 1)
     if mesh.position is None:
         return None
@@ -49,7 +49,7 @@ def read_drawable(
 
 
 def _values(attribute: records.Attribute, width: int, corners: Array) -> Array:
-    """(C, width)."""
+    """Return an attribute's (C, width) values at some corners."""
     table = np.frombuffer(attribute.values).reshape(-1, width)
     if not len(table):
         return np.zeros((len(corners), width))
@@ -77,7 +77,7 @@ def _vertices(
 
 
 def _skin(mesh: records.Mesh, sources: Array, name: str, own: skins.Binding, reading: Reading) -> skins.Skin:
-    """The skin of each corner. `sources` gives the corners' vertices as the file counts them."""
+    """Return the skin of each corner. `sources` gives the corners' vertices as the file counts them."""
     if mesh.skins > 1:
         reading.note("skin-extra", "{} has more than one skin; only the first is read", name)
     if not mesh.clusters:

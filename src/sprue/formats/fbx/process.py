@@ -14,7 +14,7 @@ from sprue.formats.fbx.records import Scene
 from sprue.formats.fbx.vetting import HINT, vetted
 
 _BATCH_BYTES, _BATCH_FILES = 8 * MIB, 128
-"""The child frees nothing, so each takes only so much."""
+"""The most that one child process is given, since it frees no memory."""
 _SECONDS, _SECONDS_PER_MIB = 60, 10
 _SIZE_BYTES = 8
 
@@ -23,7 +23,7 @@ File = tuple[str, bytes]
 
 
 def extract_all(files: Iterable[File]) -> Iterator[tuple[str, Scene | SprueError]]:
-    """What each FBX file holds, or what is wrong with it, in no fixed order. Many files share a process."""
+    """Yield each FBX file's path with its scene or its error, in no fixed order. Files share processes."""
     batch: list[File] = []
     for path, stored in files:
         try:
@@ -39,7 +39,7 @@ def extract_all(files: Iterable[File]) -> Iterator[tuple[str, Scene | SprueError
 
 
 def _extract(batch: list[File]) -> Iterator[tuple[str, Scene | SprueError]]:
-    """A file is blamed for the end of a process only if it was the first in it."""
+    """Read files in child processes. A crash is blamed on a file only if it was the first in its process."""
     while batch:
         output, cause = _run_child([data for _, data in batch])
         answers = [*_answers(output)] or [cause]
@@ -52,7 +52,7 @@ def _extract(batch: list[File]) -> Iterator[tuple[str, Scene | SprueError]]:
 
 
 def _run_child(files: list[bytes]) -> tuple[bytes, str]:
-    """What the child wrote, and why it would have stopped early."""
+    """Run one child process. Returns its output, and the cause to report if that output is incomplete."""
     request = b"".join(len(data).to_bytes(_SIZE_BYTES, "little") + data for data in files)
     command = [sys.executable, "-P", str(Path(__file__).with_name("child.py"))]
     paths = os.pathsep.join(path for path in sys.path if Path(path).is_absolute())

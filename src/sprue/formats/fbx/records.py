@@ -1,4 +1,4 @@
-"""What the child process says of a file. Bytes are arrays: uint32 for indices, float64 for the rest."""
+"""The child process's description of a file. Bytes are arrays: uint32 for indices, float64 for the rest."""
 
 import msgspec
 
@@ -8,18 +8,18 @@ class Node(msgspec.Struct):
     parent: int | None
     trs: bytes
     geometry_to_node: bytes
-    """Four columns of three."""
+    """A matrix, as four columns of three."""
     mesh: int | None
     materials: list[int]
     visible: bool
     is_helper: bool
-    """Added by ufbx, to hold the scale that some of its parent's children do not inherit."""
+    """Whether ufbx added it, to hold the scale that some of its parent's children do not inherit."""
 
 
 class Attribute(msgspec.Struct):
     values: bytes
     indices: bytes
-    """One for each corner."""
+    """An index into `values` for each corner."""
 
 
 class Cluster(msgspec.Struct):
@@ -32,7 +32,7 @@ class Cluster(msgspec.Struct):
 
 class Mesh(msgspec.Struct):
     faces: bytes
-    """The first corner and the size of each, as float64."""
+    """The first corner and the size of each face, as float64."""
     face_materials: bytes
     position: Attribute | None
     normal: Attribute | None
@@ -42,7 +42,7 @@ class Mesh(msgspec.Struct):
     bitangent: Attribute | None
     skins: int
     clusters: list[Cluster]
-    """Those of the first skin."""
+    """The clusters of the first skin."""
     dual_quaternion: bool
     morphs: int
 
@@ -66,7 +66,7 @@ class Channel(msgspec.Struct):
     node: int
     path: int
     keys: bytes
-    """Each is a time and a value."""
+    """For each key, its time and then its value."""
 
 
 class Stack(msgspec.Struct):
@@ -75,7 +75,7 @@ class Stack(msgspec.Struct):
     end: float
     channels: list[Channel]
     properties: list[str]
-    """The names of all that it animates."""
+    """The names of all the properties that it animates."""
 
 
 class Scene(msgspec.Struct):

@@ -1,4 +1,4 @@
-"""What ufbx found in a file, to an asset."""
+"""Builds an asset from what ufbx found in a file."""
 
 import re
 
@@ -19,17 +19,17 @@ HELPER_SUFFIX = ":scale"
 
 _AXES = ("+X", "-X", "+Y", "-Y", "+Z", "-Z")
 _TRANSFORM = re.compile(r"Lcl |(Pre|Post)Rotation|(Rotation|Scaling)(Offset|Pivot|Order)")
-_SEEN = frozenset({"Visibility", "DiffuseColor", "TransparencyFactor"})
+_VISIBLE_PROPERTIES = frozenset({"Visibility", "DiffuseColor", "TransparencyFactor"})
 
 
 def read_fbx(data: bytes, reading: Reading) -> Asset:
-    """The asset in one FBX file, which gets a process to itself."""
+    """Read the asset in one FBX file, in a child process of its own."""
     ((_, scene),) = extract_all([(reading.path, data)])
     return build_asset(scene, reading)
 
 
 def build_asset(scene: records.Scene | SprueError, reading: Reading) -> Asset:
-    """From what `extract_all` gave. Every node is a joint, and every animation stack a clip."""
+    """Build an asset from a result of `extract_all`. Each node is a joint, and each stack a clip."""
     if isinstance(scene, SprueError):
         raise scene
     skeleton = _skeleton(scene.nodes, reading)
@@ -106,7 +106,7 @@ def _clip(stack: records.Stack, name: str, reading: Reading) -> Clip:
             channels.append(Channel(channel.node, path, keys[:, 0] - stack.start, values))
     for animated in stack.properties:
         if not _TRANSFORM.match(animated):
-            code = "mesh-content-dropped" if animated in _SEEN else "mesh-extras-dropped"
+            code = "mesh-content-dropped" if animated in _VISIBLE_PROPERTIES else "mesh-extras-dropped"
             reading.note(code, "the animation of {} is not read", animated)
     return Clip.from_channels(name, max(stack.end - stack.start, 0.0), channels, start=stack.start)
 

@@ -1,4 +1,4 @@
-"""What ufbx does not check: the decompressed size of a binary file, and that a text file is whole."""
+"""Checks what ufbx does not: the decompressed size of a binary file, and that a text file is whole."""
 
 import codecs
 import re
@@ -21,7 +21,7 @@ _HAS_CONNECTIONS = re.compile(rb"FBXVersion:\s*+[67]")
 
 
 def vetted(data: bytes, path: str) -> bytes:
-    """A file's bytes as ufbx takes them: text has line feeds, and no byte-order mark."""
+    """Check a file, and return its bytes as ufbx takes them: text has line feeds, and no byte-order mark."""
     if data.startswith(_SIGNATURE):
         _check_claims(data, path)
         return data
@@ -34,7 +34,7 @@ def vetted(data: bytes, path: str) -> bytes:
 
 
 def _check_claims(data: bytes, path: str) -> None:
-    """Add up the arrays that the records claim to hold. Damage is left for ufbx to report."""
+    """Check the total size of the arrays that the records claim to hold. ufbx reports any damage."""
     if len(data) < _FIRST_RECORD:
         return
     order = ">" if data[len(_SIGNATURE)] else "<"

@@ -1,4 +1,4 @@
-"""An asset as one binary FBX 7.4 file."""
+"""Writes an asset as one binary FBX 7.4 file."""
 
 from sprue.formats.fbx_writer.scene import unheld, write_fbx
 

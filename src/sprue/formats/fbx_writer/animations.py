@@ -1,4 +1,4 @@
-"""Clips as FBX animation stacks."""
+"""Writes clips as FBX animation stacks."""
 
 from collections.abc import Mapping, Sequence
 
@@ -7,7 +7,7 @@ import numpy as np
 from sprue.assets import ChannelPath, Clip, Skeleton
 from sprue.clipops.linearize import missing_channels, rising, spanning, visibility_keys
 from sprue.core.arrays import Array
-from sprue.formats.fbx_writer.document import Document, prop, properties
+from sprue.formats.fbx_writer.builder import FbxBuilder, prop, properties
 from sprue.formats.fbx_writer.euler import euler_curves
 from sprue.formats.fbx_writer.records import Long, Record, fields
 
@@ -23,29 +23,29 @@ _NODE_NAMES = {"Lcl Translation": "T", "Lcl Rotation": "R", "Lcl Scaling": "S"}
 
 
 def add_stack(
-    document: Document, clip: Clip, skeleton: Skeleton, models: Sequence[Long], interpolated: bool
+    fbx: FbxBuilder, clip: Clip, skeleton: Skeleton, models: Sequence[Long], interpolated: bool
 ) -> Record:
-    """`models` has the id of each joint's node. The result is the clip's entry in the list of takes."""
+    """Add a clip, and return its record for the file's `Takes`. `models` has the id of each joint's node."""
     span = Long(0), Long(round(clip.duration * _TICKS_PER_SECOND))
     ends = [
         prop(f"{kind}{end}", "KTime", time)
         for kind in ("Local", "Reference")
         for end, time in zip(("Start", "Stop"), span, strict=True)
     ]
-    layer = document.add("AnimationLayer", clip.name, "")
-    document.connect(layer, document.add("AnimationStack", clip.name, "", properties(*ends)))
+    layer = fbx.add("AnimationLayer", clip.name, "")
+    fbx.connect(layer, fbx.add("AnimationStack", clip.name, "", properties(*ends)))
 
     def animate(joint: int, target: str, times: Array, curves: Mapping[str, Array], flags: int) -> None:
         defaults = [prop(f"d|{name}", "Number", float(values[0])) for name, values in curves.items()]
-        node = document.add("AnimationCurveNode", _NODE_NAMES.get(target, target), "", properties(*defaults))
-        document.connect(node, layer)
-        document.connect(node, models[joint], target)
+        node = fbx.add("AnimationCurveNode", _NODE_NAMES.get(target, target), "", properties(*defaults))
+        fbx.connect(node, layer)
+        fbx.connect(node, models[joint], target)
         for name, values in curves.items():
             still = interpolated and len(times) > 2 and np.ptp(values.astype(np.float32)) == 0
             keys = [0, -1] if still else slice(None)
-            document.connect(_add_curve(document, times[keys], values[keys], flags), node, f"d|{name}")
+            fbx.connect(_add_curve(fbx, times[keys], values[keys], flags), node, f"d|{name}")
 
-    # Blender takes what a clip leaves out of a node from the clip that it read before.
+    # Every path of an animated node is keyed, or Blender fills it in from the clip that it read before.
     keyed = (*clip.channels(), *missing_channels(clip, skeleton))
     channels = list({(c.joint, c.path): spanning(c, clip.duration) for c in keyed}.values())
     rotations = iter(
@@ -65,7 +65,7 @@ def add_stack(
     return Record("Take", (clip.name,), [*fields(FileName=""), *times_of_take])
 
 
-def _add_curve(document: Document, times: Array, values: Array, flags: int) -> Long:
+def _add_curve(fbx: FbxBuilder, times: Array, values: Array, flags: int) -> Long:
     values = values.astype(np.float32)
     keys = fields(
         Default=float(values[0]),
@@ -76,4 +76,4 @@ def _add_curve(document: Document, times: Array, values: Array, flags: int) -> L
         KeyAttrDataFloat=_DEFAULT_TANGENT_WEIGHTS,
         KeyAttrRefCount=np.array([len(times)], np.int32),
     )
-    return document.add("AnimationCurve", "", "", *keys)
+    return fbx.add("AnimationCurve", "", "", *keys)

@@ -1,4 +1,4 @@
-"""Rotation keys as curves of Euler angles, X first, which is all that FBX can animate."""
+"""Converts rotation keys to curves of Euler angles, X first, which is all that FBX can animate."""
 
 from collections.abc import Sequence
 
@@ -8,15 +8,16 @@ from sprue.assets import Channel
 from sprue.assets.transforms import normalised, slerp
 from sprue.clipops.linearize import STEP_SECONDS
 from sprue.core.arrays import Array, Doubles
+from sprue.formats.polygons import runs
 
 _TOLERANCE = 1e-4
-"""Radians between the curve and slerp. A chain of ten joints then stays within 1e-3 of its length."""
+"""The most radians between a curve and slerp. A chain of ten joints then stays within 1e-3 of its length."""
 _PROBES = np.array([0.25, 0.5, 0.75])
 _MOST_PIECES = 8
 
 
 def euler_angles(quaternions: Array) -> Doubles:
-    """(..., 4) to (..., 3) radians, such that the rotation is Rz · Ry · Rx.
+    """Convert (..., 4) quaternions to (..., 3) radians, such that the rotation is Rz · Ry · Rx.
 
     The half sum and half difference of X and Z come straight from the quaternion, which keeps
     the rotation exact at gimbal lock, where only one of the two means anything.
@@ -31,9 +32,9 @@ def euler_angles(quaternions: Array) -> Doubles:
 
 
 def euler_curves(channels: Sequence[Channel], dense: bool = True) -> list[tuple[Doubles, Doubles]]:
-    """For each linear rotation channel, (K,) times and (K, 3) degrees, `dense` enough to follow slerp.
+    """Return (K,) times and (K, 3) degrees for each linear rotation channel.
 
-    All channels are worked on at once, end to end.
+    With `dense`, keys are added until the curves follow slerp. All channels are worked on at once.
     """
     if not channels:
         return []
@@ -45,8 +46,8 @@ def euler_curves(channels: Sequence[Channel], dense: bool = True) -> list[tuple[
     while len(starts := np.flatnonzero(doubtful)):
         pieces = np.ones(len(times), int)
         pieces[starts] = _pieces(turns[starts], turns[starts + 1], times[starts + 1] - times[starts])
-        key = np.repeat(np.arange(len(times)), pieces)
-        fraction = (np.arange(len(key)) - (np.cumsum(pieces) - pieces)[key]) / pieces[key]
+        key, steps = runs(pieces)
+        fraction = steps / pieces[key]
         new, before = fraction > 0, key[fraction > 0]
         added = slerp(turns[before], turns[before + 1], fraction[new])
         times = times[key] + fraction * np.diff(times, append=0)[key]
@@ -58,7 +59,7 @@ def euler_curves(channels: Sequence[Channel], dense: bool = True) -> list[tuple[
 
 
 def _pieces(a: Array, b: Array, seconds: Array) -> Array:
-    """(n,): into how many pieces to cut each interval between (n, 4) quaternions."""
+    """Return (n,): the number of pieces to cut each interval into, between (n, 4) quaternions."""
     start = euler_angles(a)
     step, _ = _step(start, euler_angles(b))
     straight = _quaternions(start[:, None] + _PROBES[:, None] * step[:, None])
@@ -71,19 +72,20 @@ def _pieces(a: Array, b: Array, seconds: Array) -> Array:
 
 
 def _step(start: Array, end: Array) -> tuple[Array, Array]:
-    """The shortest (n, 3) change of angles to a rotation, and whether it leads to its other set of angles."""
+    """Return the shortest (n, 3) change from `start` to `end`, and whether it ends at the other angles."""
     direct, other = _wrapped(end - start), _wrapped(_other_angles(end) - start)
     flipped = np.abs(other).sum(-1) < np.abs(direct).sum(-1)
     return np.where(flipped[:, None], other, direct), flipped
 
 
 def _continuous(angles: Array) -> Array:
-    """(K, 3): the same rotations, each in the form that is nearest to the one before."""
+    """Return the same (K, 3) rotations, each with the angles that are nearest to those before it."""
     flipped = np.append(False, np.logical_xor.accumulate(_step(angles[:-1], angles[1:])[1]))
     return np.unwrap(np.where(flipped[:, None], _other_angles(angles), angles), axis=0)
 
 
 def _other_angles(angles: Array) -> Array:
+    """Return the second set of Euler angles that gives the same rotation."""
     return np.asarray(angles * (1, -1, 1) + np.pi)
 
 
@@ -92,10 +94,8 @@ def _wrapped(angles: Array) -> Doubles:
 
 
 def _quaternions(angles: Array) -> Array:
-    (cx, cy, cz), (sx, sy, sz) = (
-        np.moveaxis(np.cos(angles / 2), -1, 0),
-        np.moveaxis(np.sin(angles / 2), -1, 0),
-    )
+    halves = np.moveaxis(angles / 2, -1, 0)
+    (cx, cy, cz), (sx, sy, sz) = np.cos(halves), np.sin(halves)
     parts = (
         sx * cy * cz - cx * sy * sz,
         cx * sy * cz + sx * cy * sz,

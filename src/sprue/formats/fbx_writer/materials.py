@@ -1,20 +1,20 @@
-"""Materials and their textures."""
+"""Writes FBX materials and their textures."""
 
 import posixpath
 import re
 from collections.abc import Mapping
 
 from sprue.assets import Material
-from sprue.formats.fbx_writer.document import Document, prop, properties
+from sprue.formats.fbx_writer.builder import FbxBuilder, prop, properties
 from sprue.formats.fbx_writer.records import Long, fields
 from sprue.formats.portable_images import portable_image
 
 
 class Materials:
-    """Adds materials to a document. Meshes share equal ones."""
+    """Adds materials to an FBX file. Meshes share equal materials."""
 
-    def __init__(self, document: Document, images: Mapping[str, bytes]) -> None:
-        self._document = document
+    def __init__(self, fbx: FbxBuilder, images: Mapping[str, bytes]) -> None:
+        self._fbx = fbx
         self._images = images
         self._materials: dict[Material, list[Long]] = {}
         self._assigned: set[tuple[Long, Long]] = set()
@@ -22,13 +22,13 @@ class Materials:
         self._file_names: set[str] = set()
 
     def assign(self, material: Material, model: Long) -> None:
-        """Fill a node's next material slot. One object cannot fill two of them, even if they are equal."""
+        """Fill a node's next material slot. A material that fills two slots of one node is written twice."""
         copies = self._materials.setdefault(material, [])
         free = next((copy for copy in copies if (copy, model) not in self._assigned), None)
         if free is None:
             copies.append(free := self._material(material))
         self._assigned.add((free, model))
-        self._document.connect(free, model)
+        self._fbx.connect(free, model)
 
     def _material(self, material: Material) -> Long:
         *color, alpha = map(float, material.color)
@@ -40,11 +40,11 @@ class Materials:
             prop("Opacity", "double", alpha),
         )
         header = fields(Version=102, ShadingModel="lambert", MultiLayer=0)
-        identity = self._document.add("Material", material.name, "", *header, surface)
+        identity = self._fbx.add("Material", material.name, "", *header, surface)
         if material.texture:
             if material.texture not in self._textures:
                 self._textures[material.texture] = self._texture(material.texture)
-            self._document.connect(self._textures[material.texture], identity, "DiffuseColor")
+            self._fbx.connect(self._textures[material.texture], identity, "DiffuseColor")
         return identity
 
     def _texture(self, path: str) -> Long:
@@ -54,8 +54,8 @@ class Materials:
             path, content = self._file_name(path, kind), fields(Content=data)
         name = posixpath.basename(path)
         files = fields(Type="Clip", UseMipMap=0, Filename=path, RelativeFilename=path)
-        video = self._document.add("Video", name, "Clip", *files, *content)
-        texture = self._document.add(
+        video = self._fbx.add("Video", name, "Clip", *files, *content)
+        texture = self._fbx.add(
             "Texture",
             name,
             "",
@@ -63,11 +63,11 @@ class Materials:
             properties(prop("UseMaterial", "bool", 1)),
             *fields(Media=f"{name}\0\1Video", FileName=path, RelativeFilename=path),
         )
-        self._document.connect(video, texture)
+        self._fbx.connect(video, texture)
         return texture
 
     def _file_name(self, path: str, kind: str) -> str:
-        """Importers unpack an embedded image under this name, so it is a plain one, and unique."""
+        """Return a plain and unique name for an embedded image, which importers unpack under that name."""
         stem = re.sub(r"[^\w.-]+", "_", posixpath.splitext(posixpath.basename(path))[0]).strip(".") or "image"
         name, number = f"{stem}.{kind}", 1
         while name.lower() in self._file_names:

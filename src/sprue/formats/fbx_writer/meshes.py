@@ -1,4 +1,4 @@
-"""Drawables as FBX geometry, with their skins."""
+"""Writes drawables as FBX geometry, with their skins."""
 
 from collections.abc import Sequence
 
@@ -6,19 +6,19 @@ import numpy as np
 
 from sprue.assets import Asset, Drawable, Skeleton
 from sprue.core.arrays import Array, Doubles
-from sprue.formats.fbx_writer.document import Document
+from sprue.formats.fbx_writer.builder import FbxBuilder
 from sprue.formats.fbx_writer.records import Long, Record, fields
 
 WRITTEN_ATTRIBUTES = {"positions", "normals", "uvs", "colors", "tangents"}
 
 
-def add_geometry(document: Document, drawable: Drawable, skeleton: Skeleton, models: Sequence[Long]) -> None:
-    """`models` has the id of each joint's node."""
+def add_geometry(fbx: FbxBuilder, drawable: Drawable, skeleton: Skeleton, models: Sequence[Long]) -> None:
+    """Add a drawable and its skin. `models` has the id of each joint's node."""
     corners = drawable.triangles.copy()
     corners[:, 2] = ~corners[:, 2]  # which marks the end of a face
     elements = _layer_elements(drawable)
     listed = [Record("LayerElement", (), fields(Type=element.name, TypedIndex=0)) for element in elements]
-    geometry = document.add(
+    geometry = fbx.add(
         "Geometry",
         drawable.name,
         "Mesh",
@@ -26,13 +26,13 @@ def add_geometry(document: Document, drawable: Drawable, skeleton: Skeleton, mod
         *elements,
         Record("Layer", (0,), [*fields(Version=100), *listed]),
     )
-    document.connect(geometry, models[drawable.joint])
+    fbx.connect(geometry, models[drawable.joint])
     if not drawable.is_rigid:
-        document.connect(_add_skin(document, drawable, skeleton, models), geometry)
+        fbx.connect(_add_skin(fbx, drawable, skeleton, models), geometry)
 
 
-def add_bind_pose(document: Document, asset: Asset, models: Sequence[Long]) -> None:
-    """Say again what the clusters say, for importers that look for it here."""
+def add_bind_pose(fbx: FbxBuilder, asset: Asset, models: Sequence[Long]) -> None:
+    """Add a bind pose that repeats the clusters' matrices, for importers that look for them there."""
     matrices: dict[int, Doubles] = {}
     for drawable in asset.drawables:
         if not drawable.is_rigid:
@@ -43,9 +43,7 @@ def add_bind_pose(document: Document, asset: Asset, models: Sequence[Long]) -> N
             )
     nodes = [Record("PoseNode", (), fields(Node=models[j], Matrix=matrices[j].T)) for j in sorted(matrices)]
     if nodes:
-        document.add(
-            "Pose", "", "BindPose", *fields(Type="BindPose", Version=100, NbPoseNodes=len(nodes)), *nodes
-        )
+        fbx.add("Pose", "", "BindPose", *fields(Type="BindPose", Version=100, NbPoseNodes=len(nodes)), *nodes)
 
 
 def _layer_elements(drawable: Drawable) -> list[Record]:
@@ -75,13 +73,13 @@ def _layer_elements(drawable: Drawable) -> list[Record]:
     return elements
 
 
-def _add_skin(document: Document, drawable: Drawable, skeleton: Skeleton, models: Sequence[Long]) -> Long:
-    skin = document.add("Deformer", drawable.name, "Skin", *fields(Version=101, Link_DeformAcuracy=50.0))
+def _add_skin(fbx: FbxBuilder, drawable: Drawable, skeleton: Skeleton, models: Sequence[Long]) -> Long:
+    skin = fbx.add("Deformer", drawable.name, "Skin", *fields(Version=101, Link_DeformAcuracy=50.0))
     bound_at = _bound_at(drawable, skeleton)
     for binding, joint in enumerate(drawable.joints.tolist()):
         weights = (drawable.weights * (drawable.influences == binding)).sum(1, dtype=float)
         vertices = np.flatnonzero(weights).astype(np.int32)
-        cluster = document.add(
+        cluster = fbx.add(
             "Deformer",
             skeleton.names[joint],
             "Cluster",
@@ -90,11 +88,11 @@ def _add_skin(document: Document, drawable: Drawable, skeleton: Skeleton, models
             *(fields(Indexes=vertices, Weights=weights[vertices]) if len(vertices) else ()),
             *fields(Transform=drawable.offsets[binding].T, TransformLink=bound_at[binding].T),
         )
-        document.connect(cluster, skin)
-        document.connect(models[joint], cluster)
+        fbx.connect(cluster, skin)
+        fbx.connect(models[joint], cluster)
     return skin
 
 
 def _bound_at(drawable: Drawable, skeleton: Skeleton) -> Doubles:
-    """(B, 4, 4): where each joint stood when it was bound, given that the mesh stood where it rests."""
+    """Return (B, 4, 4): each joint's world matrix when it was bound, taking the mesh to be at rest."""
     return np.asarray(skeleton.rest_world[drawable.joint] @ np.linalg.pinv(drawable.offsets))

@@ -39,12 +39,12 @@ class Record(NamedTuple):
 
 
 def fields(**values: Value) -> list[Record]:
-    """Records of one value each."""
+    """Return a record of one value for each keyword argument."""
     return [Record(name, (value,)) for name, value in values.items()]
 
 
 def encode(records: Sequence[Record]) -> bytes:
-    """The whole file."""
+    """Return the whole file that holds these top-level records."""
     out = bytearray(b"Kaydara FBX Binary  \0\x1a\0" + struct.pack("<I", VERSION))
     for record in records:
         _append(out, record)

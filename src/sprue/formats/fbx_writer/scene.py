@@ -1,4 +1,4 @@
-"""The nodes and settings of an FBX file. Joint 0 of the asset is the file's own root."""
+"""Writes the nodes and settings of an FBX file. Joint 0 of the asset is the file's own root."""
 
 from collections.abc import Iterator, Sequence
 
@@ -9,7 +9,7 @@ from sprue.assets.material import BASE_COLOR
 from sprue.assets.transforms import ROTATION, SCALE, TRANSLATION
 from sprue.core.arrays import Array
 from sprue.formats.fbx_writer.animations import add_stack
-from sprue.formats.fbx_writer.document import ROOT, Document, prop, properties
+from sprue.formats.fbx_writer.builder import ROOT, FbxBuilder, prop, properties
 from sprue.formats.fbx_writer.euler import euler_angles
 from sprue.formats.fbx_writer.materials import Materials
 from sprue.formats.fbx_writer.meshes import WRITTEN_ATTRIBUTES, add_bind_pose, add_geometry
@@ -22,22 +22,22 @@ _THIRTY_FRAMES_A_SECOND = 6
 
 
 def write_fbx(asset: Asset, *, interpolated: bool = True) -> bytes:
-    """The same bytes for the same asset, in its own units and axes, which the file declares.
+    """Return an asset as an FBX file, always with the same bytes. The file declares the units and axes.
 
     A texture that is one of `asset.images` is embedded, and any other is a path relative to the file.
-    Clips that will not be `interpolated` get no key more or fewer than they have.
+    If the clips will not be `interpolated` when they play, no key is added or removed.
     """
     asset = for_writing(asset, bare_bones=True)  # a node is a mesh or a bone, not both
-    document = Document()
-    models = _add_models(document, asset)
-    materials = Materials(document, asset.images)
+    fbx = FbxBuilder()
+    models = _add_models(fbx, asset)
+    materials = Materials(fbx, asset.images)
     for drawable in asset.drawables:
         for material in drawable.materials:
             materials.assign(material, models[drawable.joint])
-        add_geometry(document, drawable, asset.skeleton, models)
-    add_bind_pose(document, asset, models)
-    takes = [add_stack(document, clip, asset.skeleton, models, interpolated) for clip in asset.clips.values()]
-    return document.encode(_settings(asset), takes)
+        add_geometry(fbx, drawable, asset.skeleton, models)
+    add_bind_pose(fbx, asset, models)
+    takes = [add_stack(fbx, clip, asset.skeleton, models, interpolated) for clip in asset.clips.values()]
+    return fbx.encode(_settings(asset), takes)
 
 
 def unheld(drawables: Sequence[Drawable]) -> Iterator[str]:
@@ -53,8 +53,8 @@ def unheld(drawables: Sequence[Drawable]) -> Iterator[str]:
         yield f"these vertex attributes are not written to FBX: {', '.join(sorted(attributes))}"
 
 
-def _add_models(document: Document, asset: Asset) -> list[Long]:
-    """The id of each joint's node."""
+def _add_models(fbx: FbxBuilder, asset: Asset) -> list[Long]:
+    """Add a node for each joint, and return their ids."""
     skeleton, models = asset.skeleton, [ROOT]
     kinds = np.where(_bones(asset), "LimbNode", "Null").tolist()
     for drawable in asset.drawables:
@@ -70,22 +70,23 @@ def _add_models(document: Document, asset: Asset) -> list[Long]:
             prop("Lcl Scaling", "Lcl Scaling", *trs[SCALE].tolist()),
             prop("Visibility", "Visibility", float(asset.visible.get(joint, True))),
         )
-        model = document.add(
+        model = fbx.add(
             "Model", name, kind, *fields(Version=232), placement, *fields(Shading=True, Culling="CullingOff")
         )
-        document.connect(model, models[skeleton.parents[joint]])
+        fbx.connect(model, models[skeleton.parents[joint]])
         if kind != "Mesh":
             flags = fields(TypeFlags="Skeleton" if kind == "LimbNode" else "Null")
-            document.connect(document.add("NodeAttribute", name, kind, *flags), model)
+            fbx.connect(fbx.add("NodeAttribute", name, kind, *flags), model)
         models.append(model)
     return models
 
 
 def _bones(asset: Asset) -> Array:
-    """(J,) bool: each top node that holds a skin's joint, with all below it. Importers make it an armature.
+    """Return (J,) bool: the joints to write as bones, which importers make an armature of.
 
-    A lone top node is the armature itself rather than a bone, unless a skin binds it. It has to be a top
-    node, since Blender misplaces the meshes of an armature whose parent is turned.
+    They are each top node that holds a skin's joint, with all below it. It has to be a top node, since
+    Blender misplaces the meshes of an armature whose parent is turned. A lone top node is the armature
+    itself rather than a bone, unless a skin binds it.
     """
     skeleton = asset.skeleton
     bound = np.zeros(len(skeleton), bool)
@@ -101,10 +102,10 @@ def _bones(asset: Asset) -> Array:
 
 def _settings(asset: Asset) -> list[Record]:
     axes = []
-    for role, (sign, letter) in zip(("Coord", "Up", "Front"), map(tuple, asset.axes), strict=True):
+    for direction, (sign, letter) in zip(("Coord", "Up", "Front"), map(tuple, asset.axes), strict=True):
         axes += [
-            prop(f"{role}Axis", "int", "XYZ".index(letter)),
-            prop(f"{role}AxisSign", "int", int(f"{sign}1")),
+            prop(f"{direction}Axis", "int", "XYZ".index(letter)),
+            prop(f"{direction}AxisSign", "int", int(f"{sign}1")),
         ]
     centimetres = float(asset.unit_metres * 100)
     return [

@@ -1,4 +1,4 @@
-"""glTF 2.0, as JSON or as GLB."""
+"""Reads glTF 2.0, as JSON or as GLB."""
 
 from sprue.formats.gltf.scene import read_gltf
 

@@ -1,4 +1,4 @@
-"""glTF animations to clips."""
+"""Converts glTF animations to clips."""
 
 import re
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from sprue.core import limits
 from sprue.core.arrays import Array
 from sprue.core.damage import MalformedError
 from sprue.formats.gltf import schema
-from sprue.formats.gltf.document import Document, pick
+from sprue.formats.gltf.file import GltfFile, pick
 from sprue.model.visibility import TICKS_PER_SECOND
 
 _PATHS = {
@@ -27,25 +27,23 @@ _VISIBLE = "extensions/KHR_node_visibility/visible"
 _NODE_POINTER = re.compile(r"/nodes/([0-9]{1,9})/(.*)")
 
 
-def read_clip(document: Document, animation: schema.Animation, name: str, joints: Sequence[int]) -> Clip:
-    """One animation. It starts at 0 and ends at its last key, whatever that key drives."""
+def read_clip(gltf: GltfFile, animation: schema.Animation, name: str, joints: Sequence[int]) -> Clip:
+    """Convert one animation to a clip, which starts at 0 and ends at the last key of any channel."""
     channels, visibility, duration = [], {}, 0.0
     for channel in animation.channels:
         sampler = pick(animation.samplers, channel.sampler, "animation sampler")
-        document.reading.spend(limits.KEYS, len(document.stored(sampler.input, "SCALAR")))
-        times = document.floats(sampler.input, "SCALAR")[:, 0].astype(float)
+        gltf.reading.spend(limits.KEYS, len(gltf.stored(sampler.input, "SCALAR")))
+        times = gltf.floats(sampler.input, "SCALAR")[:, 0].astype(float)
         if not len(times) or not np.isfinite(times).all() or (np.diff(times) < 0).any():
             raise MalformedError(f"the key times of clip {name!r} are missing, not finite or out of order")
         duration = max(duration, float(times[-1]))
         node, path = _target(channel.target)
         if node is not None and path in _PATHS:
-            channels.append(
-                _channel(document, sampler, times, pick(joints, node, "node"), _PATHS[path], name)
-            )
+            channels.append(_channel(gltf, sampler, times, pick(joints, node, "node"), _PATHS[path], name))
         elif node is not None and path == _VISIBLE:
-            visibility[pick(joints, node, "node")] = _track(document, sampler, times)
-        elif path != "weights":  # the mesh has said that its morph targets are dropped
-            document.reading.note("mesh-content-dropped", "the animation of {} is not read", path)
+            visibility[pick(joints, node, "node")] = _track(gltf, sampler, times)
+        elif path != "weights":  # dropped morph targets are noted with their mesh
+            gltf.reading.note("mesh-content-dropped", "the animation of {} is not read", path)
     return Clip.from_channels(name, duration, channels, visibility=visibility)
 
 
@@ -57,30 +55,30 @@ def _target(target: schema.Target) -> tuple[int | None, str]:
     return (int(match[1]), match[2]) if match else (None, pointer)
 
 
-def _output(document: Document, sampler: schema.Sampler, keys: int, kind: str) -> Array:
-    """(K, 1, width) values, or (K, 3, width) with each cubic key between its two slopes."""
+def _output(gltf: GltfFile, sampler: schema.Sampler, keys: int, kind: str) -> Array:
+    """Return (K, 1, width) values, or (K, 3, width) with each cubic key between its two slopes."""
     rows = 3 if sampler.interpolation == "CUBICSPLINE" else 1
-    if (count := len(document.stored(sampler.output, kind))) != keys * rows:
+    if (count := len(gltf.stored(sampler.output, kind))) != keys * rows:
         raise MalformedError(f"an animation sampler has {keys} times but {count} values")
-    return document.floats(sampler.output, kind).reshape(keys, rows, -1)
+    return gltf.floats(sampler.output, kind).reshape(keys, rows, -1)
 
 
 def _channel(
-    document: Document, sampler: schema.Sampler, times: Array, joint: int, path: ChannelPath, clip: str
+    gltf: GltfFile, sampler: schema.Sampler, times: Array, joint: int, path: ChannelPath, clip: str
 ) -> Channel:
-    output = _output(document, sampler, len(times), "VEC4" if path == ChannelPath.ROTATION else "VEC3")
+    output = _output(gltf, sampler, len(times), "VEC4" if path == ChannelPath.ROTATION else "VEC3")
     interpolation = _INTERPOLATIONS[sampler.interpolation]
     values, slopes = (
         (output[:, 1], output[:, ::2]) if interpolation == Interpolation.CUBIC else (output[:, 0], None)
     )
     if path == ChannelPath.ROTATION:
-        values = document.reading.unit_rotations(values, clip)
+        values = gltf.reading.unit_rotations(values, clip)
     return Channel(joint, path, times, values, interpolation, slopes)
 
 
-def _track(document: Document, sampler: schema.Sampler, times: Array) -> VisibilityTrack:
-    """A time that is a tick, as nearly as float32 can say, becomes exactly that tick."""
-    output = _output(document, sampler, len(times), "SCALAR")
+def _track(gltf: GltfFile, sampler: schema.Sampler, times: Array) -> VisibilityTrack:
+    """Read a visibility track. A time within float32's rounding of a tick becomes exactly that tick."""
+    output = _output(gltf, sampler, len(times), "SCALAR")
     ticks = np.round(times * TICKS_PER_SECOND) / TICKS_PER_SECOND
     exact = np.where(np.isclose(ticks, times, rtol=2e-7, atol=0), ticks, times)
     return tuple(zip(exact.tolist(), (output[:, output.shape[1] // 2, 0] != 0).tolist(), strict=True))

@@ -1,4 +1,4 @@
-"""glTF materials, and the images that they embed."""
+"""Reads glTF materials, and the images that they embed."""
 
 import re
 from collections.abc import Container, Iterator
@@ -14,7 +14,7 @@ from sprue.core import limits
 from sprue.core.arrays import Array
 from sprue.core.damage import MalformedError
 from sprue.formats.gltf import schema
-from sprue.formats.gltf.document import Document, embedded, file_name, pick
+from sprue.formats.gltf.file import GltfFile, embedded, file_name, pick
 
 _ALPHA: dict[str, Literal["opaque", "mask", "blend"]] = {"OPAQUE": "opaque", "MASK": "mask", "BLEND": "blend"}
 _EXTENSIONS = {b"\xff\xd8": ".jpg", b"RI": ".webp", b"DD": ".dds"}
@@ -25,8 +25,8 @@ _DEEPEST_MAP = 3
 T = TypeVar("T")
 
 
-class Surface(NamedTuple):
-    """A material, with the texture coordinates that it wants."""
+class PlacedMaterial(NamedTuple):
+    """A material, with the UV set and the UV transform that its maps use."""
 
     material: Material
     uv_set: int = 0
@@ -42,21 +42,21 @@ class Surface(NamedTuple):
 
 
 class Materials:
-    """The materials of a document, each read when first used."""
+    """The materials of one file, each read when first used."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, gltf: GltfFile) -> None:
         self.images: dict[str, bytes] = {}
-        self._document = document
-        self._surfaces: dict[int | None, Surface] = {None: Surface(Material(alpha="opaque"))}
+        self._gltf = gltf
+        self._materials: dict[int | None, PlacedMaterial] = {None: PlacedMaterial(Material(alpha="opaque"))}
         self._names: dict[int, str] = {}
-        self._taken = {image.uri for image in document.root.images}
+        self._taken = {image.uri for image in gltf.root.images}
 
-    def __getitem__(self, index: int | None) -> Surface:
-        if index is not None and index not in self._surfaces:
-            self._surfaces[index] = self._surface(pick(self._document.root.materials, index, "material"))
-        return self._surfaces[index]
+    def __getitem__(self, index: int | None) -> PlacedMaterial:
+        if index is not None and index not in self._materials:
+            self._materials[index] = self._read(pick(self._gltf.root.materials, index, "material"))
+        return self._materials[index]
 
-    def _surface(self, json: dict[str, Any]) -> Surface:
+    def _read(self, json: dict[str, Any]) -> PlacedMaterial:
         source = _typed(json, schema.Material)
         uses = {path: _typed(use, schema.TextureUse) for path, use in _map_uses(json)}
         color = source.pbr_metallic_roughness.base_color_factor
@@ -78,11 +78,11 @@ class Materials:
                 material = material.with_texture(self._texture(uses.pop(path).index), name)
         for path in uses:
             message = f"the {path.rpartition('/')[2][:80]} of {{}} is not read"
-            self._document.reading.note("mesh-content-dropped", message, source.name)
-        return Surface(_with_factors(material, source, dropped=uses), *placement)
+            self._gltf.reading.note("mesh-content-dropped", message, source.name)
+        return PlacedMaterial(_with_factors(material, source, dropped=uses), *placement)
 
     def _texture(self, index: int) -> str | None:
-        root, reading = self._document.root, self._document.reading
+        root, reading = self._gltf.root, self._gltf.reading
         texture = pick(root.textures, index, "texture")
         choices = (texture, texture.extensions.webp, texture.extensions.dds)
         image = next((choice.source for choice in choices if choice and choice.source is not None), None)
@@ -98,17 +98,17 @@ class Materials:
         return self._names[image]
 
     def _image(self, index: int) -> str:
-        """The name of an image's file. An embedded one is given a name that is safe as a file's."""
-        image = pick(self._document.root.images, index, "image")
+        """Return the name of an image's file. An embedded image is given a name that is safe for a file."""
+        image = pick(self._gltf.root.images, index, "image")
         if image.buffer_view is not None:
-            data = bytes(self._document.view(image.buffer_view))
+            data = bytes(self._gltf.view(image.buffer_view))
         elif image.uri is None:
             raise MalformedError(f"image {index} has neither a URI nor a buffer view")
         elif (inline := embedded(image.uri)) is not None:
             data = inline
         else:
             return file_name(image.uri)
-        self._document.reading.spend(limits.DECOMPRESSED_BYTES, len(data))
+        self._gltf.reading.spend(limits.DECOMPRESSED_BYTES, len(data))
         stem = re.sub(r"[^\w-]+", "_", re.sub(r"\.\w{3,4}$", "", image.name))[:80] or f"image{index}"
         extension = _EXTENSIONS.get(data[:2], ".png")
         while stem + extension in self._taken:

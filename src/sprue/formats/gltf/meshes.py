@@ -1,4 +1,4 @@
-"""glTF primitives and skins to drawables."""
+"""Converts glTF primitives and skins to drawables."""
 
 from collections.abc import Sequence
 from itertools import count, takewhile
@@ -14,8 +14,8 @@ from sprue.core.damage import MalformedError
 from sprue.formats import skins
 from sprue.formats.geometry import Faces, check_range, clamped_colors, make_drawable, take
 from sprue.formats.gltf import schema
-from sprue.formats.gltf.document import Document, pick
-from sprue.formats.gltf.materials import Materials, Surface
+from sprue.formats.gltf.file import GltfFile, pick
+from sprue.formats.gltf.materials import Materials, PlacedMaterial
 from sprue.formats.polygons import note_lines
 from sprue.meshops.merge import merge, weld
 
@@ -24,23 +24,21 @@ _TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4"}
 
 
 class Meshes:
-    """Makes the drawable of each node. `joints` gives the joint of every node."""
+    """Builds the drawables of one file. `joints` gives the joint of every node."""
 
-    def __init__(self, document: Document, joints: Sequence[int]) -> None:
-        self.materials = Materials(document)
-        self._document = document
-        self._reading = document.reading
+    def __init__(self, gltf: GltfFile, joints: Sequence[int]) -> None:
+        self.materials = Materials(gltf)
+        self._gltf = gltf
+        self._reading = gltf.reading
         self._joints = joints
-        drawn = [
-            pick(document.root.meshes, n.mesh, "mesh") for n in document.root.nodes if n.mesh is not None
-        ]
+        drawn = [pick(gltf.root.meshes, n.mesh, "mesh") for n in gltf.root.nodes if n.mesh is not None]
         limits.MESH_PARTS.check(sum(len(mesh.primitives) for mesh in drawn), self._reading.path)
 
     def drawable(self, node: schema.Node, joint: int) -> Drawable | None:
-        """All the primitives of a node's mesh; `None` if it has no triangle."""
+        """Merge the primitives of a node's mesh into a drawable, or return `None` if it has no triangle."""
         if node.mesh is None:
             return None
-        primitives = pick(self._document.root.meshes, node.mesh, "mesh").primitives
+        primitives = pick(self._gltf.root.meshes, node.mesh, "mesh").primitives
         parts = [part for primitive in primitives if (part := self._part(primitive, node, joint))]
         return merge(parts) if parts else None
 
@@ -54,8 +52,8 @@ class Meshes:
             return None
         rows, triangles = np.unique(corners, return_inverse=True)
         self._reading.spend(limits.VERTICES, len(rows))
-        surface = self.materials[primitive.material]
-        vertices = self._vertices(primitive, rows, surface, node.name)
+        placed = self.materials[primitive.material]
+        vertices = self._vertices(primitive, rows, placed, node.name)
         skin = self._skin(primitive, rows, node, joint)
         if "NORMAL" not in primitive.attributes:  # the format then asks for flat shading
             a, b, c = vertices["positions"][triangles.reshape(-1, 3).T].astype(float)
@@ -65,12 +63,12 @@ class Meshes:
             vertices = take(vertices, sources[firsts]) | {"normals": normals[firsts]}
             vertices.pop("tangents", None)
             skin = skin.take(sources[firsts])
-        faces = Faces(triangles.reshape(-1, 3), [surface.material])
+        faces = Faces(triangles.reshape(-1, 3), [placed.material])
         return make_drawable(node.name, joint, vertices, faces, skin)
 
     def _corners(self, primitive: schema.Primitive) -> Array:
-        """(T, 3) rows of the attributes, from a list, a strip or a fan."""
-        accessors = self._document.root.accessors
+        """Return a primitive's (T, 3) triangles, from a list, a strip or a fan."""
+        accessors = self._gltf.root.accessors
         counts = {pick(accessors, index, "accessor").count for index in primitive.attributes.values()}
         if len(counts) > 1:
             raise MalformedError("the attributes of a primitive differ in length")
@@ -82,9 +80,7 @@ class Meshes:
         if primitive.indices is None:
             order = np.arange(length)
         else:
-            order = check_range(
-                self._document.integers(primitive.indices, "SCALAR")[:, 0], vertices, "vertex"
-            )
+            order = check_range(self._gltf.integers(primitive.indices, "SCALAR")[:, 0], vertices, "vertex")
         if primitive.mode == _TRIANGLES:
             if length % 3:
                 raise MalformedError(f"{length} corners do not make whole triangles")
@@ -95,22 +91,22 @@ class Meshes:
         return order[np.column_stack([step + 1, step + 2, step * 0])]
 
     def _vertices(
-        self, primitive: schema.Primitive, rows: Array, surface: Surface, node: str
+        self, primitive: schema.Primitive, rows: Array, placed: PlacedMaterial, node: str
     ) -> dict[str, Array]:
         """Read some rows of each attribute in `ATTRIBUTES` that the primitive has."""
         found = {}
         for name, row in ATTRIBUTES.items():
-            index = primitive.attributes.get(f"TEXCOORD_{surface.uv_set}" if name == "uvs" else row.gltf)
+            index = primitive.attributes.get(f"TEXCOORD_{placed.uv_set}" if name == "uvs" else row.gltf)
             if index is None:
                 continue
             types = ("VEC3", "VEC4") if row.kind == "color" else (_TYPES[len(row.default)],)
-            values = self._document.floats(index, *types, rows=rows)
+            values = self._gltf.floats(index, *types, rows=rows)
             if row.kind == "color":
                 opaque = np.pad(values, ((0, 0), (0, 4 - values.shape[1])), constant_values=1)
                 values = to_srgb(clamped_colors(opaque, node, self._reading))
             elif row.kind == "normal":
                 values = normalised(values)
-            found[name] = surface.place(values) if name == "uvs" else values
+            found[name] = placed.place(values) if name == "uvs" else values
         return found
 
     def _skin(self, primitive: schema.Primitive, rows: Array, node: schema.Node, joint: int) -> skins.Skin:
@@ -119,13 +115,11 @@ class Meshes:
         if node.skin is None or not sets:
             return skins.rigid(len(rows), own)
         self._reading.spend(limits.WEIGHTS, len(rows) * len(sets) * 4)
-        slots = np.hstack([self._document.integers(attributes[f"JOINTS_{n}"], "VEC4")[rows] for n in sets])
-        amounts = np.hstack(
-            [self._document.floats(attributes[f"WEIGHTS_{n}"], "VEC4", rows=rows) for n in sets]
-        )
+        slots = np.hstack([self._gltf.integers(attributes[f"JOINTS_{n}"], "VEC4")[rows] for n in sets])
+        amounts = np.hstack([self._gltf.floats(attributes[f"WEIGHTS_{n}"], "VEC4", rows=rows) for n in sets])
         vertices, columns = np.nonzero(amounts)
         used, numbers = np.unique(slots[vertices, columns], return_inverse=True)
-        bindings = self._bindings(pick(self._document.root.skins, node.skin, "skin"), used)
+        bindings = self._bindings(pick(self._gltf.root.skins, node.skin, "skin"), used)
         weights = skins.Weights(vertices, numbers, amounts[vertices, columns])
         return skins.weighted(len(rows), weights, bindings, own, node.name, self._reading)
 
@@ -134,7 +128,7 @@ class Meshes:
         joints = [pick(self._joints, node, "node") for node in nodes]
         if (index := skin.inverse_bind_matrices) is None:
             return skins.Bindings(joints, np.tile(skins.IDENTITY, (len(joints), 1, 1)))
-        check_range(used, len(self._document.stored(index, "MAT4")), "inverse bind matrix")
-        offsets = self._document.floats(index, "MAT4", rows=used).reshape(-1, 4, 4).transpose(0, 2, 1)
+        check_range(used, len(self._gltf.stored(index, "MAT4")), "inverse bind matrix")
+        offsets = self._gltf.floats(index, "MAT4", rows=used).reshape(-1, 4, 4).transpose(0, 2, 1)
         offsets[:, 3] = 0, 0, 0, 1  # as the format demands, and as a shader would take it
         return skins.Bindings(joints, offsets)

@@ -1,4 +1,4 @@
-"""A glTF file's nodes, to an asset."""
+"""Builds an asset from a glTF file's nodes."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ from sprue.core.damage import MalformedError
 from sprue.formats.geometry import check_range
 from sprue.formats.gltf import schema
 from sprue.formats.gltf.animations import read_clip
-from sprue.formats.gltf.document import Document, pick
+from sprue.formats.gltf.file import GltfFile, pick
 from sprue.formats.gltf.meshes import Meshes
 from sprue.formats.reading import Reading, by_name
 
@@ -19,14 +19,14 @@ _LONGEST_ROTATION = 1e18
 
 
 def read_gltf(data: bytes, reading: Reading) -> Asset:
-    """The asset in a `.gltf` or `.glb` file. Every node is a joint, and the default scene is drawn."""
-    document = Document(data, reading)
-    root, nodes = document.root, document.root.nodes
+    """Read the asset in a `.gltf` or `.glb` file. Every node is a joint, and the default scene is drawn."""
+    gltf = GltfFile(data, reading)
+    root, nodes = gltf.root, gltf.root.nodes
     limits.NODES.check(len(nodes), reading.path)
     order, parents = _hierarchy(nodes, reading.path)
     joints = (np.argsort(order) + 1).tolist()
     skeleton = _skeleton([nodes[index] for index in order], parents)
-    meshes, shown = Meshes(document, joints), _in_scene(root, skeleton, joints)
+    meshes, shown = Meshes(gltf, joints), _in_scene(root, skeleton, joints)
     drawables, visible, groups = [], {}, {}
     for node, joint in zip(nodes, joints, strict=True):
         if node.mesh is not None and not shown[joint]:
@@ -44,14 +44,12 @@ def read_gltf(data: bytes, reading: Reading) -> Asset:
             groups[joint] = group
     limits.CLIPS.check(len(root.animations), reading.path)
     names = reading.clip_names([animation.name for animation in root.animations])
-    clips = by_name(
-        read_clip(document, a, name, joints) for a, name in zip(root.animations, names, strict=True)
-    )
+    clips = by_name(read_clip(gltf, a, name, joints) for a, name in zip(root.animations, names, strict=True))
     return Asset(skeleton, tuple(drawables), clips, meshes.materials.images, visible, groups, reading.notes)
 
 
 def _hierarchy(nodes: Sequence[schema.Node], path: str) -> tuple[list[int], list[int]]:
-    """The nodes depth first, and the parent of each joint, the root included."""
+    """Return the nodes depth first, and the parent of each joint, the root included."""
     children = [child for node in nodes for child in node.children]
     check_range(np.array(children, int), len(nodes), "node")
     if len(set(children)) < len(children):
@@ -88,7 +86,7 @@ def _skeleton(nodes: Sequence[schema.Node], parents: Sequence[int]) -> Skeleton:
 
 
 def _in_scene(root: schema.Root, skeleton: Skeleton, joints: Sequence[int]) -> list[bool]:
-    """For each joint, whether the default scene holds it. A file without scenes shows everything."""
+    """Return whether the default scene holds each joint. A file without scenes shows everything."""
     shown = [not root.scenes] * len(skeleton)
     for node in pick(root.scenes, root.scene, "scene").nodes if root.scenes else ():
         shown[pick(joints, node, "node")] = True

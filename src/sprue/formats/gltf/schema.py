@@ -13,11 +13,11 @@ ComponentType = Literal[5120, 5121, 5122, 5123, 5125, 5126]
 
 
 class Property(msgspec.Struct, frozen=True, kw_only=True, rename="camel"):
-    """Any JSON object of the format."""
+    """The base of every JSON object of the format."""
 
 
 def extension(name: str) -> Any:
-    """A field of an `extensions` object."""
+    """Declare the field of an `extensions` object that has this name."""
     return msgspec.field(default=None, name=name)
 
 
@@ -203,7 +203,7 @@ class About(Property, frozen=True):
 
 
 class Preamble(Property, frozen=True):
-    """What must be understood before the rest is worth reading."""
+    """The version and the extensions, which are checked before the rest of the file is read."""
 
     asset: About
     extensions_used: tuple[str, ...] = ()

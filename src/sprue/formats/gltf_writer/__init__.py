@@ -1,4 +1,4 @@
-"""An asset as one binary glTF 2.0 file."""
+"""Writes an asset as one binary glTF 2.0 file."""
 
 from sprue.formats.gltf_writer.scene import write_glb
 

@@ -1,4 +1,4 @@
-"""Clips as glTF animations."""
+"""Writes clips as glTF animations."""
 
 import numpy as np
 
@@ -6,38 +6,38 @@ from sprue.assets import Channel, ChannelPath, Clip, Interpolation, Skeleton
 from sprue.assets.transforms import normalised
 from sprue.clipops.linearize import constant, rising, spanning, visibility_keys
 from sprue.core.arrays import Array
-from sprue.formats.gltf_writer.document import Document, Json
+from sprue.formats.gltf_writer.builder import GlbBuilder, Json
 
 VISIBILITY = "KHR_node_visibility"
 _POINTER = "KHR_animation_pointer"
 _INTERPOLATIONS = ("LINEAR", "STEP", "CUBICSPLINE")
 
 
-def add_animation(document: Document, clip: Clip, skeleton: Skeleton) -> None:
-    """glTF has no duration but its last key's time, so one channel is made to last as long as the clip."""
+def add_animation(glb: GlbBuilder, clip: Clip, skeleton: Skeleton) -> None:
+    """Add a clip. In glTF it ends at its last key, so one channel is extended to the clip's duration."""
     animation: Json = {"name": clip.name, "channels": [], "samplers": []}
 
     def add(target: Json, times: Array, output: int, interpolation: Interpolation) -> None:
         animation["channels"].append({"sampler": len(animation["samplers"]), "target": target})
-        keys = document.accessor(times, "f4", box=True)
+        keys = glb.accessor(times, "f4", box=True)
         sampler = {"input": keys, "output": output, "interpolation": _INTERPOLATIONS[interpolation]}
         animation["samplers"].append(sampler)
 
     for channel in _channels(clip, skeleton):
         target = {"node": channel.joint - 1, "path": channel.path.name.lower()}
-        add(target, rising(channel.times), document.accessor(_output(channel), "f4"), channel.interpolation)
+        add(target, rising(channel.times), glb.accessor(_output(channel), "f4"), channel.interpolation)
     for joint, track in sorted(clip.visibility.items()):
         if track:
-            document.use(_POINTER)
+            glb.use(_POINTER)
             times, shown = visibility_keys(track, clip.duration)
             pointer = {_POINTER: {"pointer": f"/nodes/{joint - 1}/extensions/{VISIBILITY}/visible"}}
-            output = document.accessor(shown, "u1")
+            output = glb.accessor(shown, "u1")
             add({"path": "pointer", "extensions": pointer}, times, output, Interpolation.STEP)
-    document.add("animations", animation)
+    glb.add("animations", animation)
 
 
 def _channels(clip: Clip, skeleton: Skeleton) -> list[Channel]:
-    """At least one, at most one for each target, and with no key outside the clip."""
+    """Return a clip's channels for glTF: at least one, one for each target, and no key outside the clip."""
     latest = {(channel.joint, channel.path): channel for channel in clip.channels()}
     channels = [
         spanning(c, clip.duration) if c.times[0] < 0 or c.times[-1] > clip.duration + 1e-6 else c
@@ -61,8 +61,7 @@ def _output(channel: Channel) -> Array:
     if channel.tangents is not None:
         rows = np.stack([channel.tangents[:, 0], values, channel.tangents[:, 1]], axis=1)
         return rows.reshape(-1, values.shape[1])
-    if (
-        channel.path == ChannelPath.ROTATION
-    ):  # importers that interpolate by component need neighbours of one sign
+    if channel.path == ChannelPath.ROTATION:
+        # Importers that interpolate by component need neighbouring keys of one sign.
         values[1:] *= np.cumprod(np.where((values[1:] * values[:-1]).sum(1) < 0, -1, 1))[:, None]
     return values

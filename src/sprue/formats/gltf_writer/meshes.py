@@ -1,4 +1,4 @@
-"""Drawables as glTF meshes, with their materials and images."""
+"""Writes drawables as glTF meshes, with their materials and images."""
 
 import posixpath
 from collections.abc import Mapping
@@ -11,16 +11,16 @@ from sprue.assets import ATTRIBUTES, MAPS, Drawable, Material
 from sprue.assets.color import to_linear
 from sprue.assets.transforms import normalised
 from sprue.core.arrays import Array
-from sprue.formats.gltf_writer.document import INDICES, VERTICES, Document, Json
+from sprue.formats.gltf_writer.builder import INDICES, VERTICES, GlbBuilder, Json
 from sprue.formats.portable_images import portable_image
 from sprue.meshops.select import compacted
 
 
 class Meshes:
-    """Adds meshes to a document. They share equal materials and images."""
+    """Adds meshes to a GLB file. The meshes share equal materials and images."""
 
-    def __init__(self, document: Document, images: Mapping[str, bytes]) -> None:
-        self._document = document
+    def __init__(self, glb: GlbBuilder, images: Mapping[str, bytes]) -> None:
+        self._glb = glb
         self._images = images
         self._textures: dict[str, int] = {}
 
@@ -32,10 +32,10 @@ class Meshes:
         with_tangents = drawable.vertices.values("tangents")[drawable.triangles, 3].all(1)
         kinds = drawable.triangle_materials * 2 + with_tangents
         primitives = [self._primitive(drawable, kinds == kind) for kind in np.unique(kinds)]
-        return self._document.share("meshes", {"name": drawable.name, "primitives": primitives})
+        return self._glb.share("meshes", {"name": drawable.name, "primitives": primitives})
 
     def _primitive(self, drawable: Drawable, faces: Array) -> Json:
-        store, attributes = self._document.accessor, {}
+        store, attributes = self._glb.accessor, {}
         used, indices = compacted(drawable.triangles[faces])
         for name, values in drawable.vertices.attributes.items():
             row, values = ATTRIBUTES[name], values[used]
@@ -71,10 +71,10 @@ class Meshes:
         for name, ref in material.maps:
             *above, key = MAPS[name].split("/")
             if above[:1] == ["extensions"]:
-                self._document.use(above[1])
+                self._glb.use(above[1])
             place = reduce(lambda json, step: json.setdefault(step, {}), above, item)
             place[key] = {"index": self._texture(ref.key)}
-        return self._document.share("materials", item)
+        return self._glb.share("materials", item)
 
     def _texture(self, name: str) -> int:
         if name not in self._textures:
@@ -84,11 +84,9 @@ class Meshes:
                 image = {
                     "name": posixpath.basename(name).encode(errors="replace").decode(),
                     "mimeType": f"image/{kind}",
-                    "bufferView": self._document.view(data),
+                    "bufferView": self._glb.view(data),
                 }
-            self._textures[name] = self._document.add(
-                "textures", {"source": self._document.add("images", image)}
-            )
+            self._textures[name] = self._glb.add("textures", {"source": self._glb.add("images", image)})
         return self._textures[name]
 
 

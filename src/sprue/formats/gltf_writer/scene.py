@@ -1,46 +1,46 @@
-"""The nodes of a glTF file. Joint j of the asset is node j − 1, since joint 0 is the scene."""
+"""Writes the nodes of a glTF file. Joint j of the asset is node j − 1, since joint 0 is the scene."""
 
 import numpy as np
 
 from sprue.assets import Asset, ChannelPath, Drawable
 from sprue.assets.transforms import IDENTITY_TRS, normalised
 from sprue.formats.gltf_writer.animations import VISIBILITY, add_animation
-from sprue.formats.gltf_writer.document import Document, Json
+from sprue.formats.gltf_writer.builder import GlbBuilder, Json
 from sprue.formats.gltf_writer.meshes import Meshes
 from sprue.meshops.hierarchy import top_nodes, with_parent
 from sprue.meshops.writable import for_writing
 
 
 def write_glb(asset: Asset) -> bytes:
-    """The same bytes for the same asset. Its numbers are written as they are, whatever its units and axes.
+    """Return an asset as a GLB file, always with the same bytes. Units and axes are not converted.
 
     A texture that is one of `asset.images` is embedded, and any other is a URI relative to the file.
     """
     asset = for_writing(asset)
     if _skins_span_top_nodes(asset):  # glTF wants the joints of a skin under one node
         asset = with_parent(asset, 0, "")
-    document = Document()
+    glb = GlbBuilder()
     scene: Json = {}
-    document.json["scene"] = document.add("scenes", scene)
+    glb.json["scene"] = glb.add("scenes", scene)
     nodes = [scene, *(_node(asset, joint) for joint in range(1, len(asset.skeleton)))]
     for node, parent in zip(nodes[1:], asset.skeleton.parents[1:], strict=True):
-        nodes[parent].setdefault("children" if parent else "nodes", []).append(document.add("nodes", node))
+        nodes[parent].setdefault("children" if parent else "nodes", []).append(glb.add("nodes", node))
 
     for joint in {*asset.visible, *(joint for clip in asset.clips.values() for joint in clip.visibility)}:
-        document.use(VISIBILITY)
+        glb.use(VISIBILITY)
         nodes[joint]["extensions"] = {VISIBILITY: {"visible": bool(asset.visible.get(joint, True))}}
     for joint, group in asset.mesh_groups.items():
         nodes[joint]["extras"] = {"mesh_group": int(group)}
 
-    meshes = Meshes(document, asset.images)
+    meshes = Meshes(glb, asset.images)
     for drawable in asset.drawables:
         nodes[drawable.joint]["mesh"] = meshes.add(drawable)
         if not drawable.is_rigid:
-            nodes[drawable.joint]["skin"] = _skin(document, drawable)
+            nodes[drawable.joint]["skin"] = _skin(glb, drawable)
     if len(nodes) > 1:
         for clip in asset.clips.values():
-            add_animation(document, clip, asset.skeleton)
-    return document.glb()
+            add_animation(glb, clip, asset.skeleton)
+    return glb.encode()
 
 
 def _skins_span_top_nodes(asset: Asset) -> bool:
@@ -60,10 +60,8 @@ def _node(asset: Asset, joint: int) -> Json:
     return node
 
 
-def _skin(document: Document, drawable: Drawable) -> int:
+def _skin(glb: GlbBuilder, drawable: Drawable) -> int:
     offsets = drawable.offsets.copy()
     offsets[:, 3] = 0, 0, 0, 1
-    matrices = document.accessor(offsets.transpose(0, 2, 1), "f4")
-    return document.share(
-        "skins", {"joints": (drawable.joints - 1).tolist(), "inverseBindMatrices": matrices}
-    )
+    matrices = glb.accessor(offsets.transpose(0, 2, 1), "f4")
+    return glb.share("skins", {"joints": (drawable.joints - 1).tolist(), "inverseBindMatrices": matrices})

@@ -39,21 +39,21 @@ _REMOTE = re.compile(r"[a-z][a-z\d+.-]+://", re.IGNORECASE)
 
 
 def pick(items: Sequence[T], index: int, what: str) -> T:
-    """The item that an index of the file refers to."""
+    """Return the item at an index from the file. `what` names the kind of item if there is none."""
     if index >= len(items):
         raise MalformedError(f"{what} {index} is referred to, but there are only {len(items)}")
     return items[index]
 
 
 def file_name(uri: str) -> str:
-    """The path that a URI spells. Nothing is ever fetched."""
+    """Return the path that a URI spells, and refuse one on the network. Nothing is ever fetched."""
     if _REMOTE.match(uri) and not uri.lower().startswith("file:"):
         raise MalformedError(f"{uri[:200]!r} is on the network", "put the file beside the model")
     return unquote(uri)
 
 
 def embedded(uri: str) -> bytes | None:
-    """The bytes of a `data:` URI; `None` for any other."""
+    """Return the bytes of a `data:` URI, or `None` for any other URI."""
     if uri[:5].lower() != "data:":
         return None
     kind, _, body = uri.partition(",")
@@ -68,8 +68,8 @@ def embedded(uri: str) -> bytes | None:
         raise MalformedError("a data URI is not valid Base64") from error
 
 
-class Document:
-    """One file. Buffers are loaded when first used."""
+class GltfFile:
+    """A parsed glTF or GLB file. Its buffers are loaded when first used."""
 
     def __init__(self, data: bytes, reading: Reading) -> None:
         self.reading = reading
@@ -82,7 +82,7 @@ class Document:
         self._accessors: dict[int, Array] = {}
 
     def view(self, index: int) -> memoryview:
-        """The bytes of a buffer view."""
+        """Return the bytes of a buffer view."""
         view = pick(self.root.buffer_views, index, "buffer view")
         data = self._buffer(view.buffer)[view.byte_offset : view.byte_offset + view.byte_length]
         if len(data) < view.byte_length:
@@ -90,7 +90,7 @@ class Document:
         return data
 
     def stored(self, index: int, *types: str) -> Array:
-        """(count, width): an accessor of one of these types, as stored. It is a view unless it is sparse."""
+        """Return an accessor's (count, width) values as stored. Its type must be one of `types`."""
         accessor = pick(self.root.accessors, index, "accessor")
         if accessor.type not in types:
             raise MalformedError(f"accessor {index} is {accessor.type} where {' or '.join(types)} is needed")
@@ -99,14 +99,14 @@ class Document:
         return self._accessors[index]
 
     def integers(self, index: int, *types: str) -> Array:
-        """Like `stored`, for indices."""
+        """Return an accessor's (count, width) values, which must be unsigned integers."""
         values = self.stored(index, *types)
         if values.dtype.kind != "u":
             raise MalformedError(f"accessor {index} must hold unsigned integers")
         return values
 
     def floats(self, index: int, *types: str, rows: Array | slice = slice(None)) -> Array:
-        """(rows, width) float32, with normalised integers scaled."""
+        """Return (rows, width) float32, with normalised integers scaled."""
         stored = self.stored(index, *types)
         values = stored[rows].astype(np.float32)
         if self.root.accessors[index].normalized and stored.dtype.kind != "f":
@@ -155,7 +155,7 @@ class Document:
 
 
 def _chunks(data: bytes) -> tuple[bytes, bytes | None]:
-    """The JSON and the binary chunk of a GLB file."""
+    """Return the JSON and the binary chunk of a GLB file."""
     version, length = struct.unpack("<II", data[4:12].ljust(8, b"\xff"))
     if version != 2 and len(data) >= 20:
         raise MalformedError(f"this is GLB version {version}", "export it as glTF 2.0")

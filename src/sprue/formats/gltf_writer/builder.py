@@ -1,4 +1,4 @@
-"""The JSON and the buffer of a GLB file, as they grow."""
+"""Collects the JSON and the buffer of a GLB file."""
 
 import struct
 from typing import Any
@@ -17,8 +17,8 @@ _COMPONENTS = {"u1": 5121, "u2": 5123, "u4": 5125, "f4": 5126}
 _TYPES = {(): "SCALAR", (1,): "SCALAR", (2,): "VEC2", (3,): "VEC3", (4,): "VEC4", (4, 4): "MAT4"}
 
 
-class Document:
-    """Things are known by their index in a top-level list. What is added twice is stored once."""
+class GlbBuilder:
+    """A GLB file under construction. Items are known by their indices, and equal data is stored once."""
 
     def __init__(self) -> None:
         self.json: Json = {"asset": {"version": "2.0", "generator": "Sprue"}}
@@ -27,13 +27,13 @@ class Document:
         self._views: dict[tuple[bytes, int | None], int] = {}
 
     def add(self, kind: str, item: Json) -> int:
-        """Append to a top-level list."""
+        """Append an item to the top-level list called `kind`, and return its index."""
         items = self.json.setdefault(kind, [])
         items.append(item)
         return len(items) - 1
 
     def share(self, kind: str, item: Json) -> int:
-        """As `add`, unless the list has an equal item already."""
+        """Return the index of an equal item in the top-level list `kind`. Add the item if there is none."""
         key = kind, msgspec.json.encode(item)
         if key not in self._shared:
             self._shared[key] = self.add(kind, item)
@@ -44,7 +44,7 @@ class Document:
         self.json["extensionsUsed"] = sorted({*self.json.get("extensionsUsed", ()), extension})
 
     def view(self, data: bytes, target: int | None = None, stride: int | None = None) -> int:
-        """Put bytes in the buffer."""
+        """Store bytes in the buffer, and return the index of their buffer view."""
         if (data, stride or target) not in self._views:
             view = {"buffer": 0, "byteOffset": len(self._buffer), "byteLength": len(data)}
             view |= {key: value for key, value in (("target", target), ("byteStride", stride)) if value}
@@ -53,7 +53,7 @@ class Document:
         return self._views[data, stride or target]
 
     def accessor(self, values: Array, dtype: str, target: int | None = None, *, box: bool = False) -> int:
-        """Store (n, ...) values as `dtype`, such as "f4". `box` records their least and greatest."""
+        """Store (n, ...) values as `dtype`, such as "f4", and return their accessor. `box` adds bounds."""
         stored = np.ascontiguousarray(values, f"<{dtype}")
         accessor = {
             "bufferView": self.view(stored.tobytes(), target, stored[0].nbytes * (target == VERTICES)),
@@ -66,8 +66,8 @@ class Document:
             accessor |= {"min": rows.min(0).tolist(), "max": rows.max(0).tolist()}
         return self.share("accessors", accessor)
 
-    def glb(self) -> bytes:
-        """The finished file."""
+    def encode(self) -> bytes:
+        """Return the finished file."""
         buffers = {"buffers": [{"byteLength": len(self._buffer)}]} if self._buffer else {}
         text = _padded(msgspec.json.encode(self.json | buffers), b" ")
         chunks = {b"JSON": text, b"BIN\0": bytes(self._buffer)}

@@ -1,4 +1,4 @@
-"""The objects of an FBX file, and the connections between them, as they grow."""
+"""Collects the objects of an FBX file, and the connections between them."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ _CLASSES = {
     "AnimationCurveNode": "AnimCurveNode",
     "AnimationCurve": "AnimCurve",
 }
-"""Where the class in an object's name differs from the name of its record."""
+"""The class in an object's name, for the kinds of record whose own name differs from it."""
 
 _LABELS = {"int": "Integer", "double": "Number", "KTime": "Time", "ColorRGB": "Color"}
 _FIXED = {*_LABELS, "enum", "KString", "bool"}
@@ -31,24 +31,24 @@ _FIXED = {*_LABELS, "enum", "KString", "bool"}
 
 
 def prop(name: str, kind: str, *values: Value) -> Record:
-    """One typed property of an object."""
+    """Return the record of one typed property of an object."""
     return Record("P", (name, kind, _LABELS.get(kind, ""), "" if kind in _FIXED else "A", *values))
 
 
 def properties(*items: Record) -> Record:
-    """The block that holds an object's properties."""
+    """Return the block that holds an object's properties."""
     return Record("Properties70", (), items)
 
 
-class Document:
-    """Objects are numbered as they are added, so the same scene gives the same bytes."""
+class FbxBuilder:
+    """An FBX file under construction. Objects are numbered in order, so one scene always gives one file."""
 
     def __init__(self) -> None:
         self._objects: list[Record] = []
         self._connections: list[Record] = []
 
     def add(self, kind: str, name: str, subtype: str, *children: Record) -> Long:
-        """Add an object, and give its id."""
+        """Add an object, and return its id."""
         identity = Long(_DOCUMENT + 1 + len(self._objects))
         category = "SubDeformer" if subtype == "Cluster" else _CLASSES.get(kind, kind)
         label = name.replace("\0", "") + f"\0\1{category}"
@@ -56,12 +56,12 @@ class Document:
         return identity
 
     def connect(self, child: Long, parent: Long, target: str = "") -> None:
-        """Give one object to another, or to the `target` property of another."""
+        """Connect an object to its parent, or to the parent's `target` property."""
         values = ("OP", child, parent, target) if target else ("OO", child, parent)
         self._connections.append(Record("C", values))
 
     def encode(self, settings: Sequence[Record], takes: Sequence[Record]) -> bytes:
-        """The finished file, with the properties of the whole scene and a summary of each clip."""
+        """Return the finished file, with the properties of the whole scene and a summary of each clip."""
         stamp = fields(Version=1000, Year=1970, Month=1, Day=1, Hour=10, Minute=0, Second=0, Millisecond=0)
         header = [
             *fields(FBXHeaderVersion=1003, FBXVersion=VERSION, EncryptionType=0),
