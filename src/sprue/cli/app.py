@@ -49,7 +49,7 @@ def run() -> None:
         sys.exit(2 if isinstance(error, UsageError) else 1)
     except MemoryError:
         report_failure(
-            SprueError("this computer ran out of memory", "try a smaller size, or fewer `workers`")
+            SprueError("this computer ran out of memory", "try a smaller size, or fewer --workers")
         )
         sys.exit(1)
     except BrokenPipeError:  # the reader has gone, as `head` does

@@ -14,12 +14,14 @@ from sprue.api.sprites.drawing import BASE, Files, Task
 from sprue.api.sprites.folder import is_finished, refuse_namesakes, write_for_godot
 from sprue.api.sprites.plan import JobSize, Plan
 from sprue.api.sprites.request import SheetRequest
-from sprue.core import arguments
+from sprue.api.sprites.subjects import named_instances
+from sprue.core import arguments, limits
 from sprue.core import workers as pool
-from sprue.core.arguments import Progress
+from sprue.core.arguments import Progress, real, switch, whole
 from sprue.core.files import AnyPath
 from sprue.core.output_folder import output_folder
 from sprue.core.wording import counted
+from sprue.rendering.sheets.turntable import Style
 from sprue.scene import Subject
 
 Name = str | int
@@ -96,26 +98,26 @@ def sprites(
         LimitError: The job or one of its sheets is too large.
         SprueError: A name is unknown, the content is faulty, or `out` cannot take the sheets.
     """
-    dry_run = arguments.switch(dry_run, "dry_run")
+    dry_run = switch(dry_run, "dry_run")
     folder = None if dry_run and out is None else arguments.folder(out, "out", existing=False)
     workers, progress = arguments.worker_count(workers), arguments.progress_callback(progress)
     scheduler = None if scheduler is None else arguments.text(scheduler, "scheduler")
-    request = SheetRequest(
-        layers=layers,
-        anims=_listed(anims, "anims"),
-        clips=_listed(clips, "clips"),
-        once=["*"] * once if isinstance(once, bool) else _listed(once, "once") or [],
-        directions=directions,
-        first_direction=first_direction,
-        fps=fps,
-        camera_angle=camera_angle,
-        scale=scale,
-        shadow=shadow,
-        split=split,
-        max_size=max_size,
-    )
+    once = ["*"] * once if isinstance(once, bool) else _listed(once, "once") or []
+    request = SheetRequest(layers, _listed(anims, "anims"), _listed(clips, "clips"), once)
     with collected_warnings() as warnings:
-        plan = Plan(subject, request)
+        instances = list(named_instances(subject))
+        engine = instances[0].instance.context.settings.engine
+        angle = engine.camera_angle if camera_angle is None else camera_angle
+        style = Style(
+            directions=_directions(directions, first_direction),
+            camera_angle=real(angle, "camera_angle", -90, 90),
+            pixels_per_unit=real(engine.pixels_per_unit if scale is None else scale, "scale", 1e-6, 1e6),
+            fps=real(fps, "fps", 0.01, 1000),
+            shadow=switch(shadow, "shadow"),
+            split=switch(split, "split"),
+            max_size=whole(max_size, "max_size", 1, limits.IMAGE_SIDE.most),
+        )
+        plan = Plan(instances, request, style)
         if folder is None or dry_run:
             return SpriteReport(None, (), 0, 0, plan.size, tuple(warnings))
         logging.getLogger("sprue").info("%s", plan.size)
@@ -161,3 +163,10 @@ def _main_file(plan: Plan, task: Task) -> str:
 
 def _listed(value: Any, name: str) -> list[Any] | None:
     return None if value is None else arguments.several(value, name)
+
+
+def _directions(count: int, first: float | None) -> tuple[float, ...]:
+    """Return evenly spaced angles. They start towards the viewer, or for six at the first side of a hex."""
+    count = whole(count, "directions", 1, 360)
+    first = (30 if count == 6 else 180) if first is None else real(first, "first_direction", -360, 360)
+    return tuple((first + 360 * n / count) % 360 for n in range(count))

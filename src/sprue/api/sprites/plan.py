@@ -12,7 +12,7 @@ import numpy as np
 
 from sprue.api.sprites.drawing import Job, Task, start_playing
 from sprue.api.sprites.request import Animation, SheetRequest
-from sprue.api.sprites.subjects import ModelRecorder, Named, StoredInstance, named_instances
+from sprue.api.sprites.subjects import ModelRecorder, Named, StoredInstance
 from sprue.assets.transforms import box_corners
 from sprue.core import limits
 from sprue.core.digests import code_digest, digest
@@ -22,10 +22,9 @@ from sprue.core.names import Names
 from sprue.core.output_folder import safe_name
 from sprue.core.settings import Settings
 from sprue.core.wording import counted
-from sprue.rendering.sheets.turntable import Reach
+from sprue.rendering.sheets.turntable import Reach, Style
 from sprue.runtime import Instance
 from sprue.runtime.fonline import sprite_rects
-from sprue.scene import Subject
 
 _SHEETS_WORTH_A_NOTICE = 2000
 _log = logging.getLogger("sprue")
@@ -72,10 +71,8 @@ class Member(NamedTuple):
 class Plan:
     """Dresses every outfit in every animation as it is made, so that faults show before anything is drawn."""
 
-    def __init__(self, subject: Subject, request: SheetRequest) -> None:
-        instances = list(named_instances(subject))
-        self.style = request.style(instances[0].instance.context.settings.engine)
-        self.models = ModelRecorder(self.style)
+    def __init__(self, instances: list[Named], request: SheetRequest, style: Style) -> None:
+        self.style, self.models = style, ModelRecorder(style)
         self.members = list(self._members(instances, request))
         names = list(dict.fromkeys(found.name for member in self.members for found in member.animations))
         request.check_once(names)

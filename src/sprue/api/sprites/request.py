@@ -1,28 +1,23 @@
-"""Checks the arguments of `sprites`, and turns them into outfits, animations and a style."""
+"""Turns the arguments of `sprites` into outfits and animations."""
 
 import contextlib
 import logging
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
-from sprue.core import enums, limits
-from sprue.core.arguments import about, real, several, switch, text, whole, wrong
+from sprue.core import enums
+from sprue.core.arguments import about, several, text, wrong
 from sprue.core.errors import SprueError, UsageError
 from sprue.core.layers import layer_index, layer_value
 from sprue.core.names import Names
 from sprue.core.output_folder import safe_name
-from sprue.core.settings import Engine
 from sprue.core.suggest import nearest_or_all
 from sprue.model import Model, Pair, Resources
-from sprue.rendering.sheets.turntable import Style
 from sprue.runtime import Instance
 
-_TOWARDS_THE_VIEWER = 180.0
-_FIRST_HEX_SIDE = 30.0
 _ALL = "all"
 
 
@@ -37,40 +32,13 @@ class Animation(msgspec.Struct, frozen=True):
     once: bool = False
 
 
-@dataclass(frozen=True, kw_only=True)
-class SheetRequest:
-    """The arguments of `sprites` that decide what is drawn, as the caller gave them."""
+class SheetRequest(NamedTuple):
+    """The arguments of `sprites` that choose outfits and animations, as the caller gave them."""
 
     layers: Any
     anims: list[Any] | None
     clips: list[Any] | None
     once: list[Any]
-    directions: int
-    first_direction: float | None
-    fps: float
-    camera_angle: float | None
-    scale: float | None
-    shadow: bool
-    split: bool
-    max_size: int
-
-    def style(self, engine: Engine) -> Style:
-        """Check the numbers, and take those that were left out from the project's settings."""
-        count, first = whole(self.directions, "directions", 1, 360), self.first_direction
-        if first is None:
-            first = _FIRST_HEX_SIDE if count == 6 else _TOWARDS_THE_VIEWER
-        first = real(first, "first_direction", -360, 360)
-        angle = engine.camera_angle if self.camera_angle is None else self.camera_angle
-        scale = engine.pixels_per_unit if self.scale is None else self.scale
-        return Style(
-            directions=tuple((first + 360 * n / count) % 360 for n in range(count)),
-            camera_angle=real(angle, "camera_angle", -90, 90),
-            pixels_per_unit=real(scale, "scale", 1e-6, 1e6),
-            fps=real(self.fps, "fps", 0.01, 1000),
-            shadow=switch(self.shadow, "shadow"),
-            split=switch(self.split, "split"),
-            max_size=whole(self.max_size, "max_size", 1, limits.IMAGE_SIDE.most),
-        )
 
     def varied_layers(self, instance: Instance) -> dict[int, list[int]]:
         """Return the values to draw for each layer that `layers` names."""

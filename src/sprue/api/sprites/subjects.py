@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from sprue import entities
 from sprue.core.arrays import Doubles
@@ -92,13 +93,11 @@ class ModelRecorder(Models):
         """Return an instance as data. The `top` one is put upright at the origin, facing the front."""
         pose, placement = poses.capture(instance), instance.placement
         if instance.steered:
-            _log.warning(
-                "sheets show %s without the twist and steps of `look` and `move`", instance.model.path
-            )
+            _log.warning("sheets show %s without the effects of `look` and `move`", instance.model.path)
         if top:
             if not _only_turns(placement[:3, :3]):
                 _log.warning("sheets show %s without the lean or scale of its placement", instance.model.path)
-            pose = msgspec.structs.replace(pose, position=(0.0, 0.0, 0.0), facing=0.0, tilt=0.0)
+            pose = replace(pose, position=(0.0, 0.0, 0.0), facing=0.0, tilt=0.0)
         drawn = instance.walk()
         return StoredInstance(
             self._index(instance),
@@ -130,13 +129,9 @@ class ModelRecorder(Models):
     def _index(self, instance: Instance) -> int:
         theirs = instance.context
         if theirs not in self._contexts:
-            camera = {
-                "camera_angle": self._style.camera_angle,
-                "pixels_per_unit": self._style.pixels_per_unit,
-            }
-            engine = msgspec.structs.replace(theirs.settings.engine, **camera)
-            settings = msgspec.structs.replace(theirs.settings, engine=engine)
-            self._bundlers[theirs] = Bundler(theirs.resources, settings)
+            angle, scale = self._style.camera_angle, self._style.pixels_per_unit
+            engine = replace(theirs.settings.engine, camera_angle=angle, pixels_per_unit=scale)
+            self._bundlers[theirs] = Bundler(theirs.resources, replace(theirs.settings, engine=engine))
             self._contexts[theirs] = Context(self._bundlers[theirs])
         if (entry := (self._contexts[theirs], instance.model)) not in self._models:
             self._models.append(entry)
@@ -176,15 +171,13 @@ def _outfits(crowd: Crowd) -> list[Layers]:
         raise UsageError("`subject` has a crowd with no members")
     chunks = np.array_split(crowd.ids, len(crowd) // _MEMBERS_AT_ONCE + 1)
     if any(_is_customised(member) for ids in chunks for member in crowd.instances(ids)):
-        message = (
-            "sheets show the outfits of a crowd of %s, without its members' scale, speed, turns or groups"
-        )
+        message = "sheets show a crowd of %s without its members' scale, speed, turned joints or groups"
         _log.warning(message, crowd.model.path)
     return sorted({group.outfit.layers for group in crowd.groups})
 
 
 def _is_customised(member: Instance) -> bool:
-    state = msgspec.structs.replace(member.snapshot(), tracks=())
+    state = replace(member.snapshot(), tracks=())
     return member.scale != 1 or state != type(state)()
 
 
