@@ -53,7 +53,7 @@ class Preview:
 
     def dress(self, state: ViewState) -> None:
         """Put on the state's layers, over those that an Entity's scripts have chosen."""
-        self.library.context.forget()  # keeps memory flat however many outfits are tried
+        self.library.context.outfits.clear()  # keeps memory flat however many outfits are tried
         self.top.set_layers(state.layers if self.entity is None else self.top.layers | state.layers)
 
     def play(self, state: ViewState) -> None:
