@@ -5,7 +5,6 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -158,11 +157,3 @@ def _format_losses(asset: Asset, suffix: str, source: Source) -> Iterator[Loss]:
             f"{asset.axes[1]} up, and is written as it is"
         )
         yield "export-units", Finding(source, message, "see [convert] in sprue.toml")
-
-
-def export_instance(instance: Instance, suffix: str = ".glb") -> Any:
-    """Goes once the workbench uses `encode`."""
-    from types import SimpleNamespace
-
-    report = encode(instance, suffix)
-    return SimpleNamespace(data=report.data, losses=tuple(d.message for d in report.diagnostics))

@@ -73,7 +73,7 @@ class Drawable:
     @property
     def used_materials(self) -> list[int]:
         """The indices of the materials that have a face, ascending."""
-        return np.flatnonzero(np.bincount(self.triangle_materials)).tolist()
+        return [index for index, faces in enumerate(np.bincount(self.triangle_materials).tolist()) if faces]
 
     def posed(self, world: Array) -> Doubles:
         """Return the exact (..., V, 3) positions under (..., J, 4, 4) joint-to-model matrices."""

@@ -115,6 +115,12 @@ def multiply(a: Array, b: Array) -> Array:
     )
 
 
+def continuous(quaternions: Array) -> Array:
+    """Negate some of (K, ..., 4) quaternions, so that neighbours along the first axis agree in sign."""
+    flips = np.where((quaternions[1:] * quaternions[:-1]).sum(-1, keepdims=True) < 0, -1, 1)
+    return np.concatenate([quaternions[:1], quaternions[1:] * np.cumprod(flips, 0)])
+
+
 def slerp(a: Array, b: Array, weight: Any) -> Array:
     """Interpolate from (..., 4) unit quaternions `a` towards `b` by (...) `weight`, the short way round."""
     weight = np.asarray(weight, float)[..., None]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sprue.assets import Channel, Clip, Interpolation, Skeleton
-from sprue.assets.transforms import ROTATION, normalised, slerp
+from sprue.assets.transforms import ROTATION, continuous, normalised, slerp
 from sprue.clipops.linearize import linear_times
 from sprue.core import limits
 from sprue.core.arrays import Array, Doubles
@@ -35,11 +35,10 @@ def resample(clip: Clip, rig: Skeleton, *, interpolate: bool, name: str) -> tupl
 
     rotations = normalised(trs[..., ROTATION])
     rotations[~rotations.any(-1), 3] = 1
-    cosines = (rotations[1:] * rotations[:-1]).sum(-1)
-    rotations[1:] *= np.cumprod(np.where(cosines < 0, -1, 1), 0)[..., None]
-    trs[..., ROTATION] = rotations
+    trs[..., ROTATION] = rotations = continuous(rotations)
 
-    widest = 2 * np.arccos(np.abs(cosines).min(1).clip(0, 1))
+    cosines = (rotations[1:] * rotations[:-1]).sum(-1)
+    widest = 2 * np.arccos(cosines.min(1).clip(0, 1))
     pieces = np.where(np.diff(times) > 1e-7, np.ceil(widest / _WIDEST_TURN).clip(1), 1).astype(int)
     limits.RESAMPLED_KEYS.check(int(pieces.sum()) * len(rig), where)
     return _subdivided(times, trs, pieces) if pieces.max() > 1 else (times, trs)

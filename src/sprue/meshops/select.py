@@ -58,17 +58,20 @@ def split_by_material(mesh: Drawable) -> Iterator[Drawable]:
 
 def sorted_by_material(mesh: Drawable) -> tuple[Drawable, list[MaterialSpan]]:
     """Give each material a run of faces and a run of vertices of its own. Unused vertices are dropped."""
+    materials, count = mesh.used_materials, len(mesh.vertices)
+    if len(materials) == 1 and np.count_nonzero(np.bincount(mesh.triangles.ravel())) == count:
+        return mesh, [
+            MaterialSpan(mesh.materials[materials[0]], slice(0, count), slice(0, len(mesh.triangles)))
+        ]
     rows, triangles, spans = [], [], []
     vertices = faces = slice(0, 0)
-    for index in mesh.used_materials:
+    for index in materials:
         used, own = compacted(mesh.triangles[mesh.triangle_materials == index])
         vertices = slice(vertices.stop, vertices.stop + len(used))
         faces = slice(faces.stop, faces.stop + len(own))
         rows.append(used)
         triangles.append(own + vertices.start)
         spans.append(MaterialSpan(mesh.materials[index], vertices, faces))
-    if len(spans) == 1 and vertices.stop == len(mesh.vertices):
-        return mesh, spans
     return replace(
         mesh,
         vertices=mesh.vertices.take(np.concatenate(rows)),
