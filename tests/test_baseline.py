@@ -10,15 +10,18 @@ from benchmarks.baseline.contents import differences
 from tests.support import run_sprue
 
 
-def test_one_changed_pixel_is_a_difference_and_another_compression_is_not(tmp_path):
-    pixels = np.full((4, 5, 4), 200, np.uint8)
+@pytest.mark.parametrize(("count", "levels", "is_rounding"), [(1, 2, True), (1, 3, False), (2, 1, False)])
+def test_only_a_faint_change_of_under_a_thousandth_of_the_pixels_is_rounding(
+    count, levels, is_rounding, tmp_path
+):
+    pixels = np.full((40, 50, 4), 200, np.uint8)
     Image.fromarray(pixels).save(tmp_path / "old.png", compress_level=0)
     Image.fromarray(pixels).save(tmp_path / "same.png", compress_level=9)
-    pixels[1, 2, 0] = 199
+    pixels[1, :count, :3] -= levels
     Image.fromarray(pixels).save(tmp_path / "new.png")
     assert [*differences(tmp_path / "old.png", tmp_path / "same.png")] == []
     assert [*differences(tmp_path / "old.png", tmp_path / "new.png")] == [
-        "/pixels differs in 1 of 80 numbers, by up to 1"
+        (f"/pixels differs in {count} of 2,000 pixels, by up to {levels}", is_rounding)
     ]
 
 
@@ -35,4 +38,4 @@ def test_an_export_differs_only_where_the_description_was_changed(suffix, demo_r
     old, new = export("old", "art/hat_cap.glb"), export("new", "art/hat_cap.glb MoveY 0.01")
     assert [*differences(old, old)] == []
     found = [*differences(old, new)]
-    assert found and not [line for line in found if "Torso" in line]
+    assert found and not [text for text, is_rounding in found if "Torso" in text or is_rounding]

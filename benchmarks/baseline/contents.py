@@ -6,7 +6,7 @@ import struct
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image, ImageSequence
@@ -14,19 +14,29 @@ from PIL import Image, ImageSequence
 import sprue
 
 _TOLERANCE = 1e-5
-"""For real numbers, as a share of an array's largest value. Pixels and indices must be equal."""
+"""For real numbers, as a share of an array's largest value. Whole numbers must be equal."""
+_ROUNDING_LEVELS, _ROUNDING_SHARE = 2, 1e-3
+"""A change in a matrix's last bit may move this share of the pixels, by this many levels of 255."""
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 _MATERIAL_FIELDS = "name", "color", "texture", "alpha", "alpha_cutoff", "double_sided"
 
 
-def differences(old: Path, new: Path) -> Iterator[str]:
-    """Yield a line for each place where two files of one format differ."""
+class Difference(NamedTuple):
+    """One place where two files differ."""
+
+    text: str
+    is_rounding: bool = False
+    """Whether it is too small to count as a change."""
+
+
+def differences(old: Path, new: Path) -> Iterator[Difference]:
+    """Yield each place where two files of one format differ."""
     read = _READERS[old.suffix]
     return _differences(read(old), read(new), "")
 
 
-def _differences(old: Any, new: Any, place: str) -> Iterator[str]:
+def _differences(old: Any, new: Any, place: str) -> Iterator[Difference]:
     if isinstance(old, list) and isinstance(new, list) and any(isinstance(item, dict) for item in old):
         old, new = dict(enumerate(old)), dict(enumerate(new))
     if isinstance(old, dict) and isinstance(new, dict):
@@ -34,20 +44,26 @@ def _differences(old: Any, new: Any, place: str) -> Iterator[str]:
             if key in old and key in new:
                 yield from _differences(old[key], new[key], f"{place}/{key}")
             else:
-                yield f"{place}/{key} is {'gone' if key in old else 'new'}"
+                yield Difference(f"{place}/{key} is {'gone' if key in old else 'new'}")
         return
     old, new = np.asarray(old), np.asarray(new)
     if old.shape != new.shape:
-        yield f"{place} had the shape {old.shape}, and has {new.shape}"
+        yield Difference(f"{place} had the shape {old.shape}, and has {new.shape}")
         return
     is_real = old.dtype.kind in "fiu" and new.dtype.kind in "fiu" and "f" in old.dtype.kind + new.dtype.kind
     margin = _TOLERANCE * max(1, np.abs(old).max(initial=0)) if is_real else 0
     unequal = ~(np.abs(old - new) <= margin) if is_real else old != new
-    if unequal.any() and (old.size <= 4 or old.dtype.kind not in "fiu"):
-        yield f"{place} was {old.tolist()}, and is {new.tolist()}"
-    elif unequal.any():
-        most = np.abs(old.astype(float) - new).max()
-        yield f"{place} differs in {unequal.sum():,} of {old.size:,} numbers, by up to {most:.3g}"
+    if not unequal.any():
+        return
+    if old.size <= 4 or old.dtype.kind not in "fiu":
+        yield Difference(f"{place} was {old.tolist()}, and is {new.tolist()}")
+        return
+    most, is_picture = np.abs(old.astype(float) - new).max(), place.endswith("/pixels")
+    changed, what = (unequal.any(-1), "pixels") if is_picture else (unequal, "numbers")
+    is_rounding = is_picture and most <= _ROUNDING_LEVELS and changed.mean() < _ROUNDING_SHARE
+    yield Difference(
+        f"{place} differs in {changed.sum():,} of {changed.size:,} {what}, by up to {most:.3g}", is_rounding
+    )
 
 
 def _picture(file: Path | io.BytesIO) -> dict[str, Any]:

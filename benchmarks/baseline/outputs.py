@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.baseline.contents import differences
+from benchmarks.baseline.contents import Difference, differences
 from benchmarks.baseline.versions import Version
 from benchmarks.harness import CORPUS, POWER_ARMOUR
 
@@ -42,20 +42,22 @@ _CUT_FILES = {
 
 
 def compare(name: str, old: Version, new: Version) -> bool:
-    """Run a job with both versions, and print how their files differ. Returns false if they do."""
+    """Run a job with both versions, and print how their files differ. Returns false if they changed."""
     commands = (PICTURES | EXPORTS)[name]
     if "{corpus}" in commands[0] and not CORPUS.is_dir():
         print(f"{name}: skipped, since ../shared/corpus is absent")
         return True
     before, after = (_run(name, commands, version) for version in (old, new))
     found = list(_compare_folders(before, after))
+    changed = not all(difference.is_rounding for difference in found)
+    outcome = "DIFFERENT" if changed else "the same but for rounding" if found else "the same"
     print(
-        f"{name}: {'DIFFERENT' if found else 'the same'} (files: {len(_results(before))})",
-        *found,
+        f"{name}: {outcome} (files: {len(_results(before))})",
+        *(text for text, _ in found),
         sep="\n  ",
         flush=True,
     )
-    return not found
+    return not changed
 
 
 def _run(name: str, commands: list[str], version: Version) -> Path:
@@ -75,9 +77,10 @@ def _results(folder: Path) -> set[str]:
     return {path.name for path in folder.iterdir() if not path.name.startswith(".")}
 
 
-def _compare_folders(before: Path, after: Path) -> Iterator[str]:
+def _compare_folders(before: Path, after: Path) -> Iterator[Difference]:
     old_names, new_names = _results(before), _results(after)
-    yield from (f"{name}: no longer written" for name in sorted(old_names - new_names))
-    yield from (f"{name}: a new file" for name in sorted(new_names - old_names))
+    yield from (Difference(f"{name}: no longer written") for name in sorted(old_names - new_names))
+    yield from (Difference(f"{name}: a new file") for name in sorted(new_names - old_names))
     for name in sorted(old_names & new_names):
-        yield from (f"{name}: {line}" for line in differences(before / name, after / name))
+        for text, is_rounding in differences(before / name, after / name):
+            yield Difference(f"{name}: {text}", is_rounding)

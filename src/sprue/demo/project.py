@@ -1,9 +1,6 @@
 """Writes the files of the sample project."""
 
 import logging
-from collections.abc import Iterator
-from importlib.resources import files
-from importlib.resources.abc import Traversable
 from pathlib import Path
 
 from sprue.core.errors import SprueError
@@ -19,6 +16,7 @@ from sprue.formats import nnl
 from sprue.formats.gltf_writer import write_glb
 
 _MARK = ".sprue-demo"
+_TEXTS = Path(__file__).with_name("files")
 
 
 def write_project(folder: Path) -> Path:
@@ -49,15 +47,8 @@ def _claim(folder: Path) -> None:
 
 def project_files() -> dict[str, bytes]:
     """Return every file by resource path. Text is copied from the `files` folder, and the rest generated."""
-    return dict(_copied(files(__package__) / "files", "")) | _character() | ship_files()
-
-
-def _copied(folder: Traversable, prefix: str) -> Iterator[tuple[str, bytes]]:
-    for entry in sorted(folder.iterdir(), key=lambda entry: entry.name):
-        if entry.is_dir():
-            yield from _copied(entry, f"{prefix}{entry.name}/")
-        else:
-            yield prefix + entry.name, entry.read_bytes()
+    texts = {p.relative_to(_TEXTS).as_posix(): p.read_bytes() for p in sorted(_TEXTS.rglob("*.*"))}
+    return texts | _character() | ship_files()
 
 
 def _character() -> dict[str, bytes]:

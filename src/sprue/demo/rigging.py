@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sprue.assets import Asset, Channel, ChannelPath, Clip, Drawable, Material, Skeleton, Vertices
+from sprue.assets import Asset, Channel, ChannelPath, Clip, Drawable, Material, Skeleton
 from sprue.assets.transforms import decompose, translation
 from sprue.core.arrays import Array, Doubles
 from sprue.demo.palette import swatch_uvs
 from sprue.demo.shapes import Point, Shape, turn
-from sprue.formats.geometry import smooth_normals
+from sprue.formats.geometry import Faces, make_drawable, smooth_normals
+from sprue.formats.skins import Skin
 
 _INFLUENCES = 4
 
@@ -91,21 +92,12 @@ def _drawable(name: str, shape: Shape, skeleton: Skeleton, material: Material) -
     joints = np.array([skeleton.index[joint] for joint in bound], np.int32)
     weights = np.column_stack(list(bound.values()))[vertices]
     influences = np.argsort(-weights, kind="stable")[:, :_INFLUENCES]
-    return Drawable(
-        name=name,
-        joint=skeleton.index[name],
-        vertices=Vertices(
-            positions=shape.points[vertices],
-            normals=smooth_normals(shape.points, shape.faces)[vertices],
-            uvs=swatch_uvs(swatches, shape.shades[vertices]),
-            influences=influences,
-            weights=np.take_along_axis(weights, influences, 1),
-        ),
-        triangles=triangles.reshape(-1, 3).astype(np.int32),
-        materials=(material,),
-        triangle_materials=np.zeros(len(shape.faces), np.int32),
-        joints=joints,
-        offsets=np.linalg.inv(skeleton.rest_world[joints]).astype(float)
-        if shape.weights
-        else np.eye(4)[None],
-    )
+    offsets = np.linalg.inv(skeleton.rest_world[joints]) if shape.weights else np.eye(4)[None]
+    skin = Skin(joints, offsets, influences, np.take_along_axis(weights, influences, 1))
+    attributes = {
+        "positions": shape.points[vertices],
+        "normals": smooth_normals(shape.points, shape.faces)[vertices],
+        "uvs": swatch_uvs(swatches, shape.shades[vertices]),
+    }
+    faces = Faces(triangles.reshape(-1, 3), [material])
+    return make_drawable(name, skeleton.index[name], attributes, faces, skin)

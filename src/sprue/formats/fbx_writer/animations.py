@@ -14,12 +14,8 @@ from sprue.formats.fbx_writer.records import Long, Record, fields
 _TICKS_PER_SECOND = 46_186_158_000
 _STEPPED, _LINEAR = 0x2, 0x4
 _DEFAULT_TANGENT_WEIGHTS = np.array([0, 0, 0x0D050D05, 0], np.uint32).view(np.float32)
-_TARGETS = {
-    ChannelPath.TRANSLATION: "Lcl Translation",
-    ChannelPath.ROTATION: "Lcl Rotation",
-    ChannelPath.SCALE: "Lcl Scaling",
-}
 _NODE_NAMES = {"Lcl Translation": "T", "Lcl Rotation": "R", "Lcl Scaling": "S"}
+_TARGETS = dict(zip(ChannelPath, _NODE_NAMES, strict=True))
 
 
 def add_stack(

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 
 from sprue.assets import Material
+from sprue.core.names import Names
 from sprue.formats.fbx_writer.builder import FbxBuilder, prop, properties
 from sprue.formats.fbx_writer.records import Long, fields
 from sprue.formats.portable_images import portable_image
@@ -19,7 +20,7 @@ class Materials:
         self._materials: dict[Material, list[Long]] = {}
         self._assigned: set[tuple[Long, Long]] = set()
         self._textures: dict[str, Long] = {}
-        self._file_names: set[str] = set()
+        self._file_names = Names()
 
     def assign(self, material: Material, model: Long) -> None:
         """Fill a node's next material slot. A material that fills two slots of one node is written twice."""
@@ -69,9 +70,4 @@ class Materials:
     def _file_name(self, path: str, kind: str) -> str:
         """Return a plain and unique name for an embedded image, which importers unpack under that name."""
         stem = re.sub(r"[^\w.-]+", "_", posixpath.splitext(posixpath.basename(path))[0]).strip(".") or "image"
-        name, number = f"{stem}.{kind}", 1
-        while name.lower() in self._file_names:
-            number += 1
-            name = f"{stem}_{number}.{kind}"
-        self._file_names.add(name.lower())
-        return name
+        return self._file_names.claim(stem, f".{kind}")

@@ -13,16 +13,7 @@ from sprue.formats.gltf import schema
 from sprue.formats.gltf.file import GltfFile, pick
 from sprue.model.visibility import TICKS_PER_SECOND
 
-_PATHS = {
-    "translation": ChannelPath.TRANSLATION,
-    "rotation": ChannelPath.ROTATION,
-    "scale": ChannelPath.SCALE,
-}
-_INTERPOLATIONS = {
-    "LINEAR": Interpolation.LINEAR,
-    "STEP": Interpolation.STEP,
-    "CUBICSPLINE": Interpolation.CUBIC,
-}
+_PATHS = {path.name.lower(): path for path in ChannelPath}
 _VISIBLE = "extensions/KHR_node_visibility/visible"
 _NODE_POINTER = re.compile(r"/nodes/([0-9]{1,9})/(.*)")
 
@@ -67,7 +58,7 @@ def _channel(
     gltf: GltfFile, sampler: schema.Sampler, times: Array, joint: int, path: ChannelPath, clip: str
 ) -> Channel:
     output = _output(gltf, sampler, len(times), "VEC4" if path == ChannelPath.ROTATION else "VEC3")
-    interpolation = _INTERPOLATIONS[sampler.interpolation]
+    interpolation = Interpolation(schema.INTERPOLATIONS.index(sampler.interpolation))
     values, slopes = (
         (output[:, 1], output[:, ::2]) if interpolation == Interpolation.CUBIC else (output[:, 0], None)
     )

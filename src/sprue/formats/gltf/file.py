@@ -16,6 +16,7 @@ from sprue.core.damage import MalformedError
 from sprue.core.text import decode, plain_spaces
 from sprue.formats.geometry import check_range
 from sprue.formats.gltf import schema
+from sprue.formats.gltf.schema import DTYPES, WIDTHS
 from sprue.formats.reading import Reading
 
 T = TypeVar("T")
@@ -32,8 +33,6 @@ _UNDERSTOOD = frozenset(
     }
 )
 _SHADING_ONLY = frozenset({"KHR_lights_punctual", "KHR_materials_unlit"})
-_DTYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
-_WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 _JSON_CHUNK, _BINARY_CHUNK = b"JSON", b"BIN\0"
 _REMOTE = re.compile(r"[a-z][a-z\d+.-]+://", re.IGNORECASE)
 
@@ -114,7 +113,7 @@ class GltfFile:
         return values
 
     def _load(self, accessor: schema.Accessor) -> Array:
-        dtype, shape = np.dtype(_DTYPES[accessor.component_type]), (accessor.count, _WIDTHS[accessor.type])
+        dtype, shape = np.dtype(DTYPES[accessor.component_type]), (accessor.count, WIDTHS[accessor.type])
         if accessor.buffer_view is None or accessor.sparse:
             self.reading.spend(limits.DECOMPRESSED_BYTES, shape[0] * shape[1] * dtype.itemsize)
         if accessor.buffer_view is None:
@@ -124,7 +123,7 @@ class GltfFile:
         if sparse := accessor.sparse:
             self.reading.spend(limits.DECOMPRESSED_BYTES, sparse.count * dtype.itemsize)
             where, what = sparse.indices, sparse.values
-            kind = np.dtype(_DTYPES[where.component_type])
+            kind = np.dtype(DTYPES[where.component_type])
             rows = self._rows(where.buffer_view, where.byte_offset, (sparse.count, 1), kind)[:, 0]
             values = values.copy()
             changes = self._rows(what.buffer_view, what.byte_offset, (sparse.count, shape[1]), dtype)

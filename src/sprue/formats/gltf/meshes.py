@@ -20,7 +20,6 @@ from sprue.formats.polygons import note_lines
 from sprue.meshops.merge import merge, weld
 
 _TRIANGLES, _STRIP = 4, 5
-_TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4"}
 
 
 class Meshes:
@@ -99,7 +98,7 @@ class Meshes:
             index = primitive.attributes.get(f"TEXCOORD_{placed.uv_set}" if name == "uvs" else row.gltf)
             if index is None:
                 continue
-            types = ("VEC3", "VEC4") if row.kind == "color" else (_TYPES[len(row.default)],)
+            types = ("VEC3", "VEC4") if row.kind == "color" else (schema.TYPE_OF_WIDTH[len(row.default)],)
             values = self._gltf.floats(index, *types, rows=rows)
             if row.kind == "color":
                 opaque = np.pad(values, ((0, 0), (0, 4 - values.shape[1])), constant_values=1)

@@ -1,4 +1,4 @@
-"""The parts of glTF's JSON that are read, as types that msgspec validates."""
+"""The parts of glTF's JSON that are read, as types that msgspec validates, and the format's constants."""
 
 from typing import Annotated, Any, Literal
 
@@ -10,6 +10,12 @@ Vector2 = tuple[float, float]
 Vector3 = tuple[float, float, float]
 Vector4 = tuple[float, float, float, float]
 ComponentType = Literal[5120, 5121, 5122, 5123, 5125, 5126]
+
+DTYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
+WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
+TYPE_OF_WIDTH = {width: name for name, width in WIDTHS.items()}
+INTERPOLATIONS = ("LINEAR", "STEP", "CUBICSPLINE")
+"""Indexed by `Interpolation`."""
 
 
 class Property(msgspec.Struct, frozen=True, kw_only=True, rename="camel"):

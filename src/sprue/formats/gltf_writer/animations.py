@@ -6,11 +6,11 @@ from sprue.assets import Channel, ChannelPath, Clip, Interpolation, Skeleton
 from sprue.assets.transforms import normalised
 from sprue.clipops.linearize import constant, rising, spanning, visibility_keys
 from sprue.core.arrays import Array
+from sprue.formats.gltf.schema import INTERPOLATIONS
 from sprue.formats.gltf_writer.builder import GlbBuilder, Json
 
 VISIBILITY = "KHR_node_visibility"
 _POINTER = "KHR_animation_pointer"
-_INTERPOLATIONS = ("LINEAR", "STEP", "CUBICSPLINE")
 
 
 def add_animation(glb: GlbBuilder, clip: Clip, skeleton: Skeleton) -> None:
@@ -20,7 +20,7 @@ def add_animation(glb: GlbBuilder, clip: Clip, skeleton: Skeleton) -> None:
     def add(target: Json, times: Array, output: int, interpolation: Interpolation) -> None:
         animation["channels"].append({"sampler": len(animation["samplers"]), "target": target})
         keys = glb.accessor(times, "f4", box=True)
-        sampler = {"input": keys, "output": output, "interpolation": _INTERPOLATIONS[interpolation]}
+        sampler = {"input": keys, "output": output, "interpolation": INTERPOLATIONS[interpolation]}
         animation["samplers"].append(sampler)
 
     for channel in _channels(clip, skeleton):

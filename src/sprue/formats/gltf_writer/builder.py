@@ -7,14 +7,14 @@ import msgspec
 import numpy as np
 
 from sprue.core.arrays import Array
+from sprue.formats.gltf.schema import DTYPES, TYPE_OF_WIDTH
 
 Json = dict[str, Any]
 
 VERTICES, INDICES = 34962, 34963
 """The targets of a buffer view."""
 
-_COMPONENTS = {"u1": 5121, "u2": 5123, "u4": 5125, "f4": 5126}
-_TYPES = {(): "SCALAR", (1,): "SCALAR", (2,): "VEC2", (3,): "VEC3", (4,): "VEC4", (4, 4): "MAT4"}
+_COMPONENTS = {dtype.lstrip("<"): code for code, dtype in DTYPES.items()}
 
 
 class GlbBuilder:
@@ -59,7 +59,7 @@ class GlbBuilder:
             "bufferView": self.view(stored.tobytes(), target, stored[0].nbytes * (target == VERTICES)),
             "componentType": _COMPONENTS[dtype],
             "count": len(stored),
-            "type": _TYPES[stored.shape[1:]],
+            "type": TYPE_OF_WIDTH[stored[0].size],
         }
         if box:
             rows = stored.reshape(len(stored), -1)
