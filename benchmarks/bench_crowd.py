@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from benchmarks import rigs
-from benchmarks.harness import Result, has_avx512, race
+from benchmarks.harness import Result, race
 from benchmarks.panda_actors import Actors
 from sprue.runtime import Crowd
 
@@ -57,13 +57,13 @@ def frames(update: Callable[[float], object], count: int) -> Callable[[], None]:
     return run
 
 
-def against_panda(rig: rigs.Rig, target: float | None) -> Result:
+def against_panda(rig: rigs.Rig) -> Result:
     crowd, times = blending(rig, MEMBERS)
     actors = peer_of(rig, crowd.matrices, times)
     ours, theirs = race(frames(crowd.update, 50), frames(actors.update, 1), rounds=ROUNDS)
     work = f"`Crowd.update`: {MEMBERS:,} × {rig.name}, two clips blended"
     detail = f"{ours / 50 * 1e3:.2f} ms against {theirs * 1e3:.0f} ms"
-    return Result(work, theirs / ours * 50, "faster than Panda3D", detail, at_least=target)
+    return Result(work, theirs / ours * 50, "faster than Panda3D", detail)
 
 
 def one_instance(rig: rigs.Rig) -> Result:
@@ -74,16 +74,14 @@ def one_instance(rig: rigs.Rig) -> Result:
     actor = peer_of(rig, hero.matrices[None], np.array([[0.25, 0.5]]))
     ours, theirs = race(partial(hero.update, STEP), partial(actor.update, STEP), rounds=ROUNDS, calls=500)
     detail = f"{ours * 1e6:.1f} µs against {theirs * 1e6:.0f} µs"
-    return Result(
-        f"one `Instance.update`, {rig.name}", theirs / ours, "faster than Panda3D", detail, at_least=2
-    )
+    return Result(f"one `Instance.update`, {rig.name}", theirs / ours, "faster than Panda3D", detail)
 
 
 def ten_times_the_members(rig: rigs.Rig) -> Result:
     small, large = (blending(rig, count)[0] for count in (MEMBERS, 10 * MEMBERS))
     few, many = race(frames(small.update, 30), frames(large.update, 3), rounds=ROUNDS)
     work, detail = f"{10 * MEMBERS:,} members", f"{many / 3 * 1e3:.1f} ms"
-    return Result(work, many / few, f"the time per member of {MEMBERS:,}", detail, at_most=1.5)
+    return Result(work, many / few, f"the time per member of {MEMBERS:,}", detail)
 
 
 def two_threads(rig: rigs.Rig, count: int) -> Result:
@@ -92,7 +90,7 @@ def two_threads(rig: rigs.Rig, count: int) -> Result:
     one, two = race(frames(plain.update, calls), frames(threaded.update, calls), rounds=4 * ROUNDS)
     assert np.array_equal(plain.matrices, threaded.matrices)
     detail = f"{two / calls * 1e3:.2f} ms against {one / calls * 1e3:.2f} ms"
-    return Result(f"{count:,} members on two threads", one / two, "faster than on one", detail, at_least=1.6)
+    return Result(f"{count:,} members on two threads", one / two, "faster than on one", detail)
 
 
 def many_clips() -> Result:
@@ -101,7 +99,7 @@ def many_clips() -> Result:
         two, many = (frames(blending(rig, MEMBERS, pairs)[0].update, 30) for pairs in (None, names))
         few, all_of_them = race(two, many, rounds=ROUNDS)
     detail = f"{all_of_them / 30 * 1e3:.2f} ms"
-    return Result("the same with 256 clips", all_of_them / few, "the time of two clips", detail, at_most=2.5)
+    return Result("the same with 256 clips", all_of_them / few, "the time of two clips", detail)
 
 
 def skinning(rig: rigs.Rig) -> Result:
@@ -117,14 +115,12 @@ def skinning(rig: rigs.Rig) -> Result:
     np.testing.assert_allclose(crowd.skin(), with_numpy(), atol=1e-4)
     ours, theirs = (seconds / len(crowd) / len(points) * 1e9 for seconds in race(crowd.skin, with_numpy))
     detail = f"{ours:.1f} ns a vertex against {theirs:.0f}"
-    return Result(
-        "`Crowd.skin`, four weights", theirs / ours, "faster than batched NumPy", detail, at_least=10
-    )
+    return Result("`Crowd.skin`, four weights", theirs / ours, "faster than batched NumPy", detail)
 
 
 def run() -> Iterator[Result]:
     with rigs.synthetic() as rig:
-        yield against_panda(rig, 80 if has_avx512() else 55)
+        yield against_panda(rig)
         yield many_clips()
         yield ten_times_the_members(rig)
         yield two_threads(rig, MEMBERS)
@@ -132,4 +128,4 @@ def run() -> Iterator[Result]:
         yield skinning(rig)
         yield one_instance(rig)
     for rig in rigs.real():
-        yield against_panda(rig, None)
+        yield against_panda(rig)

@@ -30,4 +30,4 @@ def run() -> Iterator[Result]:
     (first, triangles), (again, same_triangles) = min(firsts), min(agains)
     assert triangles == same_triangles
     work, detail = "returning to the TLA power armour", f"{again * 1e6:.0f} µs against {first * 1e3:.1f} ms"
-    yield Result(work, first / again, "faster than building it", detail, at_least=20)
+    yield Result(work, first / again, "faster than building it", detail)

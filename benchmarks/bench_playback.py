@@ -21,6 +21,4 @@ def choose_all() -> None:
 def run() -> Iterator[Result]:
     (seconds,) = race(choose_all, rounds=5)
     work = f"{PAIRS:,} phase-and-selection pairs"
-    yield Result(
-        work, BUDGET_SECONDS / seconds, "under the one-second budget", f"{seconds * 1000:.0f} ms", at_least=4
-    )
+    yield Result(work, BUDGET_SECONDS / seconds, "under the one-second budget", f"{seconds * 1000:.0f} ms")

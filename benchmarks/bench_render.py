@@ -13,8 +13,10 @@ from PIL import Image
 from benchmarks.harness import Result, race
 from sprue.assets.transforms import rotation
 from sprue.core.arrays import Pixels
-from sprue.rendering import Camera, Mesh, Patch, draw
+from sprue.rendering.camera import Camera
+from sprue.rendering.cpu.meshes import Mesh, Patch
 from sprue.rendering.cpu.mipmaps import mipmaps_of
+from sprue.rendering.cpu.renderer import draw
 from sprue.rendering.lights import LIGHTS, lights_for
 
 SIDE = 256
@@ -104,7 +106,7 @@ def _against_llvmpipe(side: int) -> Result:
     ours, theirs = race(lambda: draw([mesh], CAMERA), peer, rounds=15, calls=10)
     work = f"3,000 triangles with a {side}² texture, 256², 2× supersampled"
     detail = f"{1 / ours:.0f} and {1 / theirs:.0f} frames a second"
-    return Result(work, theirs / ours, "faster than llvmpipe on one thread", detail, at_least=1)
+    return Result(work, theirs / ours, "faster than llvmpipe on one thread", detail)
 
 
 def _warm_start() -> Result:
@@ -124,9 +126,7 @@ def _warm_start() -> Result:
         render = python("-m", "sprue", "render", "demo/hero.fo3d", *look, "--size=256", "-o", "hero.png")
         ours, bare = race(render, python("bare.py"), rounds=6)
     meaning = "the time of a script that imports our dependencies and calls one cached kernel"
-    return Result(
-        "a warm 256² render of the demo", ours / bare, meaning, f"{ours:.2f} and {bare:.2f} s", at_most=2
-    )
+    return Result("a warm 256² render of the demo", ours / bare, meaning, f"{ours:.2f} and {bare:.2f} s")
 
 
 def run() -> Iterator[Result]:

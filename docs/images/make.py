@@ -1,30 +1,27 @@
 """Draws the demo's pictures for the README and the manual: `python docs/images/make.py`."""
 
-import io
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
-from PIL import Image, ImageSequence
+from PIL import Image
 
 import sprue
 from sprue.demo import write_project
-from sprue.demo.pictures import PARTY_SHOT, party
-from sprue.rendering import shoot
+from sprue.demo.pictures import party
 
 HERE = Path(__file__).parent
+FPS = 20
 PAPER = 244, 240, 230
 
 
 def draw(project: Path) -> None:
-    film = party(sprue.open(project))
-    (HERE / "demo.png").write_bytes(shoot(film, PARTY_SHOT, ".png"))
+    foxes = party(sprue.open(project))
+    sprue.render(foxes, (1500, 500), facing=0, pitch=11).save(HERE / "demo.png")
 
-    # `sprue render` writes WebP without loss, which is too heavy for a front page.
-    shot = replace(PARTY_SHOT, width=900, height=300, fps=20, background=PAPER)
-    loop = Image.open(io.BytesIO(shoot(film, shot, ".webp")))
-    first, *rest = (frame.convert("RGB") for frame in ImageSequence.Iterator(loop))
-    options = {"duration": round(1000 / shot.fps), "quality": 70, "method": 4}
+    # `Picture.save` writes WebP without loss, which is too heavy for a front page.
+    loop = sprue.render(foxes, (900, 300), facing=0, pitch=11, animated=True, fps=FPS, background=PAPER)
+    first, *rest = (Image.fromarray(frame).convert("RGB") for frame in loop.frames)
+    options = {"duration": round(1000 / FPS), "quality": 70, "method": 4}
     first.save(HERE / "demo.webp", save_all=True, append_images=rest, **options)
 
 

@@ -11,7 +11,8 @@ from PIL import Image
 import sprue
 from examples import panda3d_crowd as example
 from sprue.assets.transforms import rotation
-from sprue.rendering import Camera, render
+from sprue.rendering.camera import Camera
+from tests.rendering.scenes import render
 from tests.support import program
 
 COUNT, TIME = 16, 1.3

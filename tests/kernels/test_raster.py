@@ -6,8 +6,8 @@ from hypothesis.extra.numpy import arrays
 
 from sprue.assets.transforms import normalised
 from sprue.core.arrays import frozen
-from sprue.rendering import Mesh, Patch
 from sprue.rendering.cpu.canvas import Canvas
+from sprue.rendering.cpu.meshes import Mesh, Patch
 from sprue.rendering.cpu.mipmaps import UNTEXTURED, mipmaps_of
 from tests.kernels import raster_twin as twin
 

@@ -5,9 +5,16 @@ import io
 import numpy as np
 from PIL import Image, ImageSequence
 
-from sprue.rendering import Mesh, Patch
+from sprue.rendering.cpu.meshes import Mesh, Meshes, Patch
+from sprue.rendering.cpu.renderer import draw
+from sprue.scene import capture
 
 QUAD = np.array([[0, 1, 2], [0, 2, 3]], np.int32)
+
+
+def render(subject, camera, **options):
+    """A subject through a camera of the test's own choice."""
+    return draw(Meshes(capture(subject)), camera, **options)
 
 
 def quad(corner, across, up, colour=(1, 1, 1, 1), origin=None, **patch):

@@ -6,10 +6,11 @@ import pytest
 from sprue import SprueError
 from sprue.assets import Material
 from sprue.assets.transforms import rotation, scaling
-from sprue.rendering import Camera, Shadow, draw, render
+from sprue.rendering.camera import Camera, Shadow
 from sprue.rendering.cpu.mipmaps import mipmaps_of
+from sprue.rendering.cpu.renderer import draw
 from sprue.rendering.cpu.shadow_map import sunlit
-from tests.rendering.scenes import card, extent, quad
+from tests.rendering.scenes import card, extent, quad, render
 from tests.runtime import kit
 
 CAMERA = Camera(40, 40, (20, 20), 10)

@@ -154,6 +154,27 @@ class CrowdBesideInstances(RuleBasedStateMachine):
         for i in self.chosen(some):
             self.instances[i].show_group(0, visible)
 
+    @rule(some=SOME, joint=st.sampled_from(["j5", "j7", "j9"]), undo=st.booleans())
+    def turn_joint(self, some, joint, undo):
+        which = self.chosen(some)
+        rotations = np.array([(i, 1, -2, 3) for i in which]).reshape(-1, 4)
+        self.crowd.turn_joint(joint, None if undo else rotations, which=which)
+        for i, rotation in zip(which, rotations, strict=True):
+            self.instances[i].turn_joint(joint, None if undo else rotation)
+
+    @rule(seconds=st.sampled_from([0, 0.31]))
+    def copy_and_play_on(self, seconds):
+        """Copies of both kinds go on alike. The invariant then shows that nobody heard of it."""
+        crowd, singled_out = self.crowd.copy(), self.crowd.instances()
+        crowd.update(seconds)
+        for matrices, hero, member in zip(crowd.matrices, self.instances.values(), singled_out, strict=True):
+            hero = hero.copy()
+            hero.update(seconds)
+            member.update(seconds)
+            close(matrices, hero.matrices)
+            for ours, theirs in zip(member.parts, hero.parts, strict=True):
+                close(ours.matrices, theirs.matrices)
+
     @rule()
     def autoplay(self):
         name = self.crowd.autoplay()
@@ -200,7 +221,7 @@ def test_matrices_are_a_float32_view_that_updates_and_outfits_keep_current():
     view = crowd.matrices
     crowd.play(*WALK, layers={1: 2})
     crowd.update(0.3)
-    assert view.dtype == np.float32 and view.shape == (5, 20, 4, 4)
+    assert not view.flags.writeable and view.dtype == np.float32 and view.shape == (5, 20, 4, 4)
     assert np.shares_memory(view, crowd.matrices) and np.array_equal(view, crowd.matrices)
 
 
@@ -267,6 +288,9 @@ def test_a_row_costs_its_matrices_and_at_most_256_bytes():
         (lambda crowd: crowd.remove(None), "needs ids"),
         (lambda crowd: crowd.skin(), "2 different outfits"),
         (lambda crowd: crowd.skin([2**63]), "id 9223372036854775808"),
+        (lambda crowd: crowd.turn_joint("j55", (0, 0, 0, 1)), "'j55'.*'j5'"),
+        (lambda crowd: crowd.turn_joint("j5", [(0, 1, 0, 1), (0, 0, 0, 0)]), "no length"),
+        (lambda crowd: crowd.turn_joint("j5", [(0, 1, 0, 1)] * 3), r"shape \(3, 4\)"),
         (lambda crowd: crowd.choose_visibility(3), "not 3"),
         (lambda crowd: setattr(crowd, "threads", 0), "not 0"),
     ],

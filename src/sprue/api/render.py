@@ -1,114 +1,136 @@
-"""`sprue render`: a dressed model or an Object as a still picture or a loop."""
+"""`sprue.render`: a subject as a still picture or a loop."""
 
-import contextlib
 import logging
-import re
+import math
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
-from PIL import ImageColor
 
-from sprue.api.target import Target
-from sprue.core.errors import SprueError, UsageError
-from sprue.core.files import write_file
-from sprue.core.suggest import nearest
-from sprue.core.wording import counted
-from sprue.meshops.convert import basis
-from sprue.rendering import RenderOptions, Timeline, shoot
-from sprue.rendering.encoding import ENCODERS
-from sprue.rendering.options import Progress
-from sprue.runtime import Batch, Instance
-from sprue.runtime.autoplay import choose_default_animation
+from sprue.api.logged import collected_warnings
+from sprue.core import arguments, limits
+from sprue.core.arguments import Progress
+from sprue.core.errors import LimitError, SprueError
+from sprue.core.tree import FolderTree
+from sprue.rendering.cpu.meshes import Meshes
+from sprue.rendering.cpu.shadow_map import sunlit
+from sprue.rendering.encoding import MOST_FPS, over
+from sprue.rendering.framing import FACING, PITCH, steady_camera
+from sprue.rendering.picture import Picture
+from sprue.runtime import Crowd, Instance
+from sprue.scene import Subject, Timeline
+from sprue.scene.subjects import stand_upright
 
+_SAMPLES_ACROSS = 1536
+"""Small pictures take up to 3 × 3 samples to a pixel, and none takes fewer than 2 × 2."""
 _log = logging.getLogger("sprue")
 
 
 def render(
-    subject: Target,
-    output: Path,
-    shot: RenderOptions,
-    layers: dict[str, str] | None = None,
-    anim: str | None = None,
-    clip: str | None = None,
+    subject: Subject,
+    size: int | tuple[int, int] = 512,
+    facing: float = FACING,
+    pitch: float = PITCH,
+    shadow: bool = True,
+    device: str = "cpu",
+    *,
+    time: float | None = 0.0,
+    animated: bool = False,
+    fps: float = 25,
+    background: str | Sequence[int] | None = None,
     progress: Progress | None = None,
-) -> str:
-    """Write a picture in the format that its name asks for, and say in a few words what it shows."""
-    suffix = output.suffix.lower()
-    if suffix not in ENCODERS:
-        raise UsageError(f"cannot render to {output}", "the file's name must end in .png, .gif or .webp")
-    instance = subject.instance(layers, anim, clip)
-    _refuse_own_texture(subject, instance, output)
-    wants_motion = suffix != ".png" or bool(shot.time)
-    if subject.model:
-        stand_upright(instance)
-        if wants_motion and not (anim or clip):
-            _play_something(instance)
-    film = Timeline([instance])
-    if wants_motion and not film.seconds:
-        _log.warning("nothing moves in this look of %s, so the picture is a still", subject.name)
-    write_file(output, picture(instance, suffix, shot, progress))
-    frames = len(shot.times(film, suffix))
-    loop = f", {frames} frames in {film.seconds:.3g} s" if frames > 1 else ""
-    triangles = sum(len(batch.triangles) for batch in _batches(instance))
-    return f"{shot.width} × {shot.height}, {counted(triangles, 'triangle')}{loop}"
+) -> Picture:
+    """Draw an instance, an Entity, a crowd or a list of them, without changing it or firing a callback.
+
+    Args:
+        size: The side of a square in pixels, or (width, height).
+        facing: Degrees. At 0 the subject's +Z side faces the viewer, and at 90 it faces right.
+        pitch: How many degrees the camera looks down, from -90 to 90.
+        shadow: Whether to draw the shadow on the ground.
+        device: Where to draw. There is only "cpu".
+        time: Seconds from now to the moment of a still, or to the start of a loop. With `None`, a still
+            waits until fades and clips that play once have ended.
+        animated: Whether to draw a loop of the longest clip, at about `fps` frames a second.
+        background: A CSS colour, or RGB or RGBA from 0 to 255. By default it is transparent.
+        progress: Is told how many frames are done, and of how many.
+
+    Raises:
+        SprueError: An argument is wrong, nothing shows, or a texture cannot be read.
+    """
+    sides = size if isinstance(size, tuple | list) and len(size) == 2 else (size, size)
+    width, height = (arguments.whole(side, "size", 1, limits.PICTURE_SIDE.most) for side in sides)
+    facing, pitch = arguments.real(facing, "facing", -1e6, 1e6), arguments.real(pitch, "pitch", -90, 90)
+    shadow, animated = arguments.switch(shadow, "shadow"), arguments.switch(animated, "animated")
+    arguments.one_of(device, "device", ["cpu"])
+    time = None if time is None else arguments.real(time, "time", 0, 1e6)
+    fps, advance = arguments.real(fps, "fps", 1, MOST_FPS), arguments.progress_callback(progress)
+    colour = None if background is None else arguments.colour(background, "background")
+
+    timeline = Timeline(subject)
+    first = timeline.members[0]
+    if isinstance(subject, Instance) and isinstance(first, Instance):
+        stand_upright(first)
+    if not timeline.at(0).items:
+        raise SprueError(f"{first.model.path} shows nothing in this look", _why_empty(first))
+    if animated:
+        times = [(time or 0.0) + moment for moment in _loop_times(timeline, fps, width * height)]
+    else:
+        times = [timeline.settled if time is None else time]
+
+    with collected_warnings() as warnings:
+        if (animated or time) and not timeline.seconds:
+            _log.warning("nothing moves in this look of %s, so the picture is a still", first.model.path)
+        camera = steady_camera(timeline, times, width, height, facing=facing, pitch=pitch, shadow=shadow)
+        samples = min(max(_SAMPLES_ACROSS // max(width, height), 2), 3)
+        frames, triangles, seen = [], [], False
+        for scene in map(timeline.at, times):
+            pixels = sunlit(Meshes(scene), camera, samples)
+            seen = seen or bool(pixels[..., :3].any() or pixels[..., 3].max() == 255)
+            frames.append(pixels if colour is None else over(pixels, colour))
+            triangles.append(scene.triangle_count)
+            advance(len(frames), len(times))
+        if not seen:
+            _log.warning("no face shows from this side; try another `facing` or `pitch`")
+    seconds = timeline.seconds if animated else 0.0
+    return Picture(tuple(frames), seconds, triangles[0], tuple(warnings), frozenset(_texture_files(timeline)))
 
 
-def picture(
-    instance: Instance, suffix: str, shot: RenderOptions | None = None, progress: Progress | None = None
-) -> bytes:
-    """An instance and all that is joined to it, playing on from now, as a ".png", ".gif" or ".webp" file."""
-    if not _batches(instance):
-        raise SprueError(f"{instance.model.path} shows nothing in this look", "see why with `sprue explain`")
-    return shoot(Timeline([instance]), shot or RenderOptions(), suffix, progress)
+def _why_empty(member: Instance | Crowd) -> str:
+    return (
+        "the crowd has no members"
+        if isinstance(member, Crowd) and not len(member)
+        else "see why with `sprue explain`"
+    )
 
 
-def parse_size(text: str) -> tuple[int, int]:
-    """Width and height from `512` or `800x450`."""
-    match = re.fullmatch(r"(\d{1,9})(?:[x×](\d{1,9}))?", text.strip(), re.IGNORECASE)
-    if not match:
-        raise UsageError(f"--size takes a number of pixels, not {text!r}", "write 512, or 800x450")
-    return int(match[1]), int(match[2] or match[1])
-
-
-def parse_colour(text: str | None) -> tuple[int, ...] | None:
-    """RGB or RGBA from a CSS colour. A shell takes `#` for a comment, so it may be left out."""
-    if text is None:
-        return None
+def _loop_times(timeline: Timeline, fps: float, pixels: int) -> list[float]:
+    """When each frame is taken. A loop stops one step short of its end, which is its start again."""
+    count = max(1, min(round(timeline.seconds * fps), math.floor(timeline.seconds * MOST_FPS)))
     try:
-        return ImageColor.getrgb(f"#{text}" if re.fullmatch(r"[\da-fA-F]+", text) else text)
-    except ValueError:
-        hint = nearest(text, ImageColor.colormap) or "give a name such as white, or digits such as e8edf4"
-        raise UsageError(f"--background takes a colour, not {text!r}", hint) from None
+        limits.ANIMATION_PIXELS.check(count * pixels, f"{count:,} frames")
+    except LimitError as error:
+        raise LimitError(error.message, "lower `size` or `fps`, or take one moment as a PNG") from None
+    return [float(moment) for moment in np.linspace(0, timeline.seconds, count, endpoint=not timeline.loops)]
 
 
-def stand_upright(instance: Instance) -> None:
-    """A bare mesh may declare another axis to be up. A description turns its mesh for itself."""
-    if instance.model.path == instance.model.definition.mesh:
-        _, up, front = basis(instance.model.mesh.axes)
-        placement = np.eye(4)
-        placement[:3, :3] = np.cross(up, front), up, front
-        instance.placement = placement
+def _texture_files(timeline: Timeline) -> Iterator[Path]:
+    keys = {key for item in timeline.at(0).items for key in item.geometry.textures if key}
+    for tree in {getattr(member.context.resources, "tree", None) for member in timeline.members}:
+        if isinstance(tree, FolderTree):
+            yield from (tree.root / key for key in keys)
 
 
-def _refuse_own_texture(subject: Target, instance: Instance, output: Path) -> None:
-    """`crate.png` is a likely name both for the picture of `crate.obj` and for its texture."""
-    for key in {key for batch in _batches(instance) for key in batch.textures if key}:
-        with contextlib.suppress(OSError, ValueError):  # one of the two is no file
-            if output.samefile(subject.library.root / key):
-                raise UsageError(f"{output} is a texture of {subject.name}", "choose another name")
+def picture(instance: Instance, suffix: str, options: "RenderOptions") -> bytes:
+    return render(
+        instance,
+        (options.width, options.height),
+        options.facing,
+        options.pitch,
+        animated=True,
+        background=options.background,
+    ).encode(suffix)
 
 
-def _play_something(instance: Instance) -> None:
-    """The `Anim` that it stands frozen in, or else a clip named Idle, or else the default one."""
-    if instance.model.anims:
-        instance.play(*next(iter(instance.model.anims)), fade=0)
-    elif instance.model.find_clip("Idle") is not None:
-        instance.play_clip("Idle", fade=0)
-    elif name := choose_default_animation(instance.clip_names, instance.model.path):
-        instance.play_clip(name, fade=0)
-    if instance.duration:
-        _log.info("Playing %s. Choose another with --anim or --clip.", instance.clip)
+from sprue.rendering import RenderOptions  # noqa: E402
 
-
-def _batches(instance: Instance) -> list[Batch]:
-    return [batch for other in instance.walk() for batch in other.batches]
+__all__ = ["picture", "render", "stand_upright"]

@@ -6,12 +6,10 @@ from pathlib import Path
 from sprue.api.bake import bake
 from sprue.api.check import check
 from sprue.core.errors import ContentError
-from sprue.core.files import write_file
 from sprue.core.wording import counted
 from sprue.demo.pictures import PICTURES
 from sprue.demo.project import write_project
 from sprue.library import open
-from sprue.rendering import shoot
 
 _log = logging.getLogger("sprue")
 
@@ -33,9 +31,9 @@ def run_demo(folder: Path) -> list[Path]:
     baked = bake(folder, folder / "baked", workers=1)
     _log.info("%s", baked)
     library, paths = open(baked.folder), []
-    for name, (film, shot) in PICTURES.items():
+    for name, draw in PICTURES.items():
         _log.info("Drawing %s", name)
         path = folder / "pictures" / name
-        write_file(path, shoot(film(library), shot, path.suffix))
+        draw(library).save(path)
         paths.append(path)
     return paths

@@ -3,8 +3,11 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from sprue.api.render import render
+from sprue.entities import Entity
 from sprue.library import Library
-from sprue.rendering import RenderOptions, Timeline
+from sprue.rendering.picture import Picture
+from sprue.runtime import Instance
 
 _PARTY_SECONDS = 2.4
 """Every member of the party plays a whole number of cycles in this time."""
@@ -31,8 +34,8 @@ PIRATE = Member(
 CUB = Member({}, "Wave", 0.04, -22, "cub.fo3d")
 
 
-def party(library: Library) -> Timeline:
-    """Five foxes in a row, from one mesh and one template."""
+def party(library: Library) -> list[Instance]:
+    """Place five foxes in a row, from one mesh and one template."""
     instances = []
     for place, member in enumerate((RANGER, WIZARD, KNIGHT, PIRATE, CUB)):
         instance = library.instance(member.model, member.layers)
@@ -41,31 +44,26 @@ def party(library: Library) -> Timeline:
         instance.speed = round(cycles - 0.1) / cycles
         instance.position, instance.facing = (1.22 * place - 0.2 * (member is CUB), 0, 0), member.facing
         instances.append(instance)
-    return Timeline(instances)
+    return instances
 
 
-def _solo(member: Member) -> Callable[[Library], Timeline]:
-    def film(library: Library) -> Timeline:
-        instance = library.instance(member.model, member.layers)
-        instance.play("Unarmed", member.action, fade=0)
-        return Timeline([instance])
-
-    return film
+def _solo(library: Library, member: Member) -> Instance:
+    instance = library.instance(member.model, member.layers)
+    instance.play("Unarmed", member.action, fade=0)
+    return instance
 
 
-def _freighter(library: Library) -> Timeline:
+def _freighter(library: Library) -> Entity:
     ship = library.spawn("freighter", seed=7)
     ship["alert"], ship["throttle"] = 1, 1.0
-    return Timeline([ship.instance])
+    return ship
 
 
-PARTY_SHOT = RenderOptions(width=1500, height=500, facing=0, pitch=11)
-
-PICTURES: dict[str, tuple[Callable[[Library], Timeline], RenderOptions]] = {
-    "party.png": (party, PARTY_SHOT),
-    "walk.gif": (_solo(RANGER), RenderOptions(width=360, height=360, background=(244, 240, 230))),
-    "attack.webp": (_solo(KNIGHT), RenderOptions(width=360, height=360, facing=40)),
-    "wave.webp": (_solo(Member({}, "Wave")), RenderOptions(width=360, height=360, facing=-12, fps=20)),
-    "freighter.png": (_freighter, RenderOptions(width=900, height=600, facing=50, pitch=26)),
+PICTURES: dict[str, Callable[[Library], Picture]] = {
+    "party.png": lambda lib: render(party(lib), (1500, 500), facing=0, pitch=11),
+    "walk.gif": lambda lib: render(_solo(lib, RANGER), 360, animated=True, background=(244, 240, 230)),
+    "attack.webp": lambda lib: render(_solo(lib, KNIGHT), 360, facing=40, animated=True),
+    "wave.webp": lambda lib: render(_solo(lib, Member({}, "Wave")), 360, facing=-12, animated=True, fps=20),
+    "freighter.png": lambda lib: render(_freighter(lib), (900, 600), facing=50, pitch=26, time=None),
 }
-"""By file name."""
+"""What draws each picture, by its file name."""

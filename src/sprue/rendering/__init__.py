@@ -1,24 +1,22 @@
-"""Pictures of placed instances, drawn on the CPU."""
+"""Pictures and sprite sheets of a scene."""
 
-from sprue.rendering.camera import Camera, Shadow
-from sprue.rendering.capture import Mesh, Patch, Selection, capture
-from sprue.rendering.cpu.renderer import Picture, draw, render
-from sprue.rendering.framing import frame
-from sprue.rendering.options import RenderOptions, shoot
-from sprue.rendering.timeline import Timeline
+from dataclasses import dataclass
+from typing import Any
 
-__all__ = [
-    "Camera",
-    "Mesh",
-    "Patch",
-    "Picture",
-    "RenderOptions",
-    "Selection",
-    "Shadow",
-    "Timeline",
-    "capture",
-    "draw",
-    "frame",
-    "render",
-    "shoot",
-]
+from sprue.rendering.camera import Camera as Camera
+from sprue.rendering.cpu.meshes import Meshes
+from sprue.rendering.cpu.renderer import draw
+from sprue.scene import capture as _capture
+
+
+def render(subject: Any, camera: Camera) -> Any:
+    return draw(Meshes(_capture(subject)), camera)
+
+
+@dataclass
+class RenderOptions:
+    width: int = 512
+    height: int = 512
+    facing: float = 30
+    pitch: float = 16
+    background: Any = None

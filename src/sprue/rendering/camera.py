@@ -11,6 +11,7 @@ from sprue.assets.transforms import rotation
 from sprue.core import limits
 from sprue.core.arrays import Array, Doubles
 from sprue.core.errors import UsageError
+from sprue.runtime.fonline.sprite_rects import SHADOW_DROP, SHADOW_UP
 
 
 class Shadow(NamedTuple):
@@ -21,13 +22,13 @@ class Shadow(NamedTuple):
     """How far right, and how far from the viewer, falls the shadow of a point that is one unit high."""
     opacity: float
     blur: float = 0.0
-    """A standard deviation across the picture, in units."""
+    """The standard deviation of its blur across the picture, in units."""
     reach: float = math.inf
     """The height at which a point's shadow has faded to nothing."""
 
 
-GAME_SHADOW = Shadow(0.0, (0.90108 - 0.79054) / 0.43366, 0.3)
-"""At its own tilt, whose cosine and sine these are, the engine drops a point by 0.79054 of its height."""
+GAME_SHADOW = Shadow(0.0, (SHADOW_UP[1] - SHADOW_DROP) / SHADOW_UP[2], 0.3)
+"""The shadow that FOnline's engine draws."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +79,7 @@ class Camera:
         return np.asarray(eye @ self.view)
 
     def shadow_matrix(self, shadow: Shadow, origin: Array) -> Doubles:
-        """(4, 4): as `matrix`, to the shadow of an instance at (3,) `origin`. Its Z is minus the height."""
+        """(4, 4): from the world to the pixels of a shadow cast from (3,) `origin`. Z is minus the height."""
         up, ground = self.level[1], origin if self.ground is None else self.ground
         height = np.append(up, -up @ ground)
         fall = np.append(np.array([shadow.right, -1, -shadow.away]) @ self.level, 0)

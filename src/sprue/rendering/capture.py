@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-from sprue.core.arrays import Array, Floats, Ints
+from sprue.core.arrays import Array
+from sprue.rendering.cpu.meshes import Mesh as Mesh
+from sprue.rendering.cpu.meshes import Patch as Patch
 from sprue.rendering.cpu.mipmaps import UNTEXTURED, Mipmaps, mipmaps_of
 
 if TYPE_CHECKING:
@@ -13,31 +15,6 @@ if TYPE_CHECKING:
 
 Selection = Callable[["Instance", "Range"], bool]
 """Whether to draw one of the visible ranges of an instance's batches."""
-
-
-class Patch(NamedTuple):
-    """Faces of one material."""
-
-    faces: Ints
-    """(T, 3)."""
-    texture: Mipmaps = UNTEXTURED
-    cull: bool = True
-    cutoff: int = 0
-    """The alpha, out of 255, from which a sample is solid."""
-    blend: bool = False
-    """Whether fainter samples are blended, rather than left out."""
-
-
-class Mesh(NamedTuple):
-    """Posed vertices in the world, and the faces between them."""
-
-    positions: Floats
-    normals: Floats
-    uvs: Floats
-    colors: Floats
-    patches: list[Patch]
-    origin: Array | None = None
-    """(3,) where its instance stands, if it throws a shadow."""
 
 
 def capture(instances: Iterable["Instance"], select: Selection | None = None) -> list[Mesh]:

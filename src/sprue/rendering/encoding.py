@@ -1,4 +1,4 @@
-"""Frames to PNG, GIF and WebP."""
+"""Encodes frames as PNG, GIF and WebP files."""
 
 import io
 from collections.abc import Callable, Sequence
@@ -7,9 +7,10 @@ import numpy as np
 from PIL import Image
 
 from sprue.core.arrays import Pixels
+from sprue.core.png import encode_png
 
 MOST_FPS = 50
-"""Viewers slow down a frame that is shorter."""
+"""Viewers slow down a loop that has more frames a second."""
 
 _CLEAR = 255
 """The transparent entry of a GIF's palette."""
@@ -18,25 +19,20 @@ _BAYER = (np.array([[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]
 
 
 def over(pixels: Pixels, colour: tuple[int, ...]) -> Pixels:
-    """(H, W, 4) RGBA laid over a plain background."""
+    """Lay (H, W, 4) RGBA over a plain background."""
     image = Image.fromarray(pixels)
-    return np.asarray(Image.alpha_composite(Image.new("RGBA", image.size, colour), image))
-
-
-def encode_png(frames: Sequence[Pixels], seconds: float) -> bytes:
-    """The first frame."""
-    return _save([Image.fromarray(frames[0])], "PNG")
+    return np.array(Image.alpha_composite(Image.new("RGBA", image.size, colour), image))
 
 
 def encode_webp(frames: Sequence[Pixels], seconds: float) -> bytes:
-    """A loop that lasts `seconds`, with full alpha and without loss."""
+    """Encode a loop that lasts `seconds`, with full alpha and without loss."""
     images = [Image.fromarray(frame) for frame in frames]
     durations = _durations(len(frames), seconds, 1)
     return _save(images, "WEBP", duration=durations, loop=0, lossless=True, quality=25, method=1)
 
 
 def encode_gif(frames: Sequence[Pixels], seconds: float) -> bytes:
-    """A loop that lasts `seconds`. All frames share one palette, so that nothing flickers.
+    """Encode a loop that lasts `seconds`. All frames share one palette, so that nothing flickers.
 
     A GIF's pixel is either clear or solid. Edges are cut at half alpha, and shadows become a stipple.
     """
@@ -59,14 +55,14 @@ def encode_gif(frames: Sequence[Pixels], seconds: float) -> bytes:
 
 
 ENCODERS: dict[str, Callable[[Sequence[Pixels], float], bytes]] = {
-    ".png": encode_png,
+    ".png": lambda frames, seconds: encode_png(frames[0]),
     ".gif": encode_gif,
     ".webp": encode_webp,
 }
 
 
 def _solid(frame: Pixels) -> Pixels:
-    """(H, W) bool. What is pure black and not solid is a shadow."""
+    """(H, W) bool: the pixels that a GIF keeps. What is pure black and not solid is a shadow."""
     height, width = frame.shape[:2]
     stipple = _BAYER[np.arange(height)[:, None] % 4, np.arange(width) % 4]
     black = (frame[..., 0] | frame[..., 1] | frame[..., 2]) == 0
@@ -74,7 +70,7 @@ def _solid(frame: Pixels) -> Pixels:
 
 
 def _durations(count: int, seconds: float, tick: int) -> list[int]:
-    """Milliseconds in whole ticks, whose rounding does not add up."""
+    """Each frame's milliseconds, in whole ticks whose rounding does not add up."""
     ends = np.rint(np.linspace(0, seconds * 1000 / tick, count + 1)).astype(int) * tick
     return [max(1000 // MOST_FPS, int(duration)) for duration in np.diff(ends)]
 

@@ -6,38 +6,65 @@ from dataclasses import replace
 import numpy as np
 
 from sprue.assets.transforms import box_of, rotation, translation
-from sprue.core.arrays import Doubles
+from sprue.core.arrays import Array, Doubles
 from sprue.rendering.camera import Camera, Shadow
-from sprue.rendering.capture import Mesh
+from sprue.runtime import Crowd
+from sprue.scene import Scene, Timeline
 
 FACING = 30.0
 PITCH = 16.0
 
 _DISTANCE = 2.6
-"""From the subject's centre, in diagonals of its box: a long lens, which distorts little."""
+"""How far the eye is from the subject's centre, in diagonals of its box. A long lens distorts little."""
 _MARGIN = 0.04
-"""Of the picture, on each side."""
+"""The part of the picture that is left clear on each side."""
 _ON_THE_GROUND = 0.15
 """A subject whose lowest point is this near to height 0, as a part of its height, stands at 0."""
 
 _SHADOWS = (Shadow(0.24, 0.3, 0.3, 0.008, 0.9), Shadow(0.0, 0.0, 0.55, 0.016, 0.22))
-"""One from the key light and one from the sky, with blur and reach as parts of the `stature`."""
+"""The shadows: one from the key light and one from the sky, with blur and reach as parts of `stature`."""
 
 
-def frame(
-    moments: Callable[[], Iterable[Sequence[Mesh]]],
+_FRAMING_MOMENTS = 24
+"""A camera is chosen from this many, spread over the clip, whichever of them are drawn."""
+
+
+def steady_camera(
+    timeline: Timeline,
+    times: Sequence[float],
     width: int,
     height: int,
     *,
-    facing: float = FACING,
-    pitch: float = PITCH,
-    shadow: bool = True,
+    facing: float,
+    pitch: float,
+    shadow: bool,
 ) -> Camera:
-    """The closest perspective view of some moments and their shadows. `moments` is called twice.
+    """The closest perspective view of a timeline and its shadows.
 
-    At a `facing` of 0 the camera sees the side that faces +Z; more turns that side to the right.
+    It is the same for any of its `times`, unless one of those would be cut off. At a `facing` of 0 it sees
+    the side that faces +Z; more turns that side to the right.
     """
-    box = box_around(moments())
+
+    def fitting(moments: Sequence[float]) -> Camera:
+        return _fit(lambda: map(timeline.at, moments), width, height, facing, pitch, shadow)
+
+    members = sum(len(member) for member in timeline.members if isinstance(member, Crowd))
+    count = _FRAMING_MOMENTS // max(members, 1) if timeline.seconds else 1  # a crowd's outline varies little
+    spread = np.linspace(0, timeline.seconds, max(count, 1)).tolist()
+    camera = fitting(spread)
+    return camera if _holds(camera, map(timeline.at, times)) else fitting([*spread, *times])
+
+
+def _fit(
+    scenes: Callable[[], Iterable[Scene]],
+    width: int,
+    height: int,
+    facing: float,
+    pitch: float,
+    shadow: bool,
+) -> Camera:
+    """The closest view of some scenes. `scenes` is called twice, so that they need not all be kept."""
+    box = box_around(points for points, _ in _shown(scenes()))
     diagonal, centre = float(np.linalg.norm(box[1] - box[0])) or 1.0, box.mean(0)
     low, high = box[:, 1]
     shadows, scale = _SHADOWS if shadow and pitch >= 0 else (), stature(box)
@@ -52,7 +79,7 @@ def frame(
         ground=np.array([0, 0 if abs(low) < _ON_THE_GROUND * (high - low) else low, 0]),
         shadows=tuple(cast._replace(blur=cast.blur * scale, reach=cast.reach * scale) for cast in shadows),
     )
-    extents = [extent for mesh, points in _drawn(moments()) for extent in _extents(camera, mesh, points)]
+    extents = [extent for points, origin in _shown(scenes()) for extent in _extents(camera, points, origin)]
     least, most = (np.min(extents, (0, 1)), np.max(extents, (0, 1))) if extents else np.zeros((2, 2))
     size = np.array([width, height])
     zoom = float((size * (1 - 2 * _MARGIN) / np.maximum(most - least, 1e-6 * diagonal)).min())
@@ -60,15 +87,15 @@ def frame(
     return replace(camera, origin=(x, y), zoom=zoom)
 
 
-def holds(camera: Camera, moments: Iterable[Sequence[Mesh]]) -> bool:
+def _holds(camera: Camera, scenes: Iterable[Scene]) -> bool:
     """Whether nothing is cut off, shadows aside."""
-    extents = np.array([_extent(camera.matrix, points) for _, points in _drawn(moments)]).reshape(-1, 2)
+    extents = np.array([_extent(camera.matrix, points) for points, _ in _shown(scenes)]).reshape(-1, 2)
     return bool(((extents >= 0) & (extents <= (camera.width, camera.height))).all())
 
 
-def box_around(moments: Iterable[Sequence[Mesh]]) -> Doubles:
-    """(2, 3): around all that is drawn."""
-    return box_of(np.array([box_of(points) for _, points in _drawn(moments)]))
+def box_around(clouds: Iterable[Array]) -> Doubles:
+    """The (2, 3) box around several (n, 3) arrays of points."""
+    return box_of(np.array([box_of(points) for points in clouds if len(points)]))
 
 
 def stature(box: Doubles) -> float:
@@ -77,23 +104,21 @@ def stature(box: Doubles) -> float:
     return float(np.clip(1.5 * (box[1, 1] - box[0, 1]), diagonal / 3, diagonal))
 
 
-def _drawn(moments: Iterable[Sequence[Mesh]]) -> Iterator[tuple[Mesh, Doubles]]:
-    """Each mesh, with the (n, 3) finite positions that its faces use."""
-    for mesh in (mesh for meshes in moments for mesh in meshes):
-        used = np.zeros(len(mesh.positions), bool)
-        for patch in mesh.patches:
-            used[patch.faces] = True
-        points = mesh.positions[used & np.isfinite(mesh.positions).all(1)]
-        if len(points):
-            yield mesh, points.astype(float)
+def _shown(scenes: Iterable[Scene]) -> Iterator[tuple[Doubles, Array | None]]:
+    """Yield the (n, 3) finite positions that show on each wearer, and where its shadow is cast from."""
+    for item, wearer in (each for scene in scenes for each in scene.wearers()):
+        positions = item.positions(wearer)
+        points = np.concatenate([positions[item.geometry.ranges[i].vertices] for i in item.shown(wearer)])
+        if len(points := points if np.isfinite(points).all() else points[np.isfinite(points).all(1)]):
+            yield points.astype(float), None if item.origins is None else item.origins[wearer]
 
 
-def _extents(camera: Camera, mesh: Mesh, points: Doubles) -> Iterator[Doubles]:
-    """(2, 2) boxes in the picture: of the points, and of as much of each shadow as can be seen."""
+def _extents(camera: Camera, points: Doubles, origin: Array | None) -> Iterator[Doubles]:
+    """Yield (2, 2) boxes in the picture: of the points, and of as much of each shadow as can be seen."""
     yield _extent(camera.matrix, points)
-    if mesh.origin is not None:
+    if origin is not None:
         for shadow in camera.shadows:
-            matrix = camera.shadow_matrix(shadow, mesh.origin)
+            matrix = camera.shadow_matrix(shadow, origin)
             casting = points[points @ matrix[2, :3] + matrix[2, 3] > -shadow.reach]
             if len(casting):
                 yield _extent(matrix, casting) + np.array([[-shadow.blur, 0], [shadow.blur, 0]])

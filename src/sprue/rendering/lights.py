@@ -14,7 +14,7 @@ class Light(NamedTuple):
     """A distant light."""
 
     direction: tuple[float, float, float]
-    """Towards it: right, up, and to the viewer."""
+    """The way to the light: right, up, and to the viewer."""
     wrap: float
     """0 lights one half of a ball, 1 reaches all the way round, and a negative one makes a rim."""
     colour: tuple[float, float, float]
@@ -37,7 +37,7 @@ DARKNESS: Floats = frozen(np.zeros((0, 7)), np.float32)
 
 @lru_cache(maxsize=256)
 def lights_for(camera: Camera) -> Floats:
-    """(L, 7) in the world, as the rasteriser takes them."""
+    """The (L, 7) lights of a camera, in the world and as the rasteriser takes them."""
     directions, wraps, colours = (np.array(column) for column in zip(*LIGHTS, strict=True))
     rows = np.column_stack([normalised(directions) @ camera.level, wraps, colours / (1 + wraps[:, None])])
     return frozen(rows, np.float32)

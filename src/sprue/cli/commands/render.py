@@ -1,5 +1,6 @@
 """`sprue render`."""
 
+import logging
 from pathlib import Path
 from typing import Annotated
 
@@ -39,25 +40,42 @@ def render(
     enums: options.Enums = None,
 ) -> None:
     """Draw a model as a PNG, or as a GIF or WebP loop."""
-    from sprue.api.render import parse_colour, parse_size, render
-    from sprue.api.target import Target, assignments
-    from sprue.rendering import RenderOptions
+    from sprue.api.render import render
+    from sprue.cli import target
+    from sprue.core.arguments import output_file
+    from sprue.rendering.encoding import ENCODERS
 
-    width, height = parse_size(size)
-    shot = RenderOptions(
-        width=width,
-        height=height,
-        facing=facing,
-        pitch=pitch,
-        time=time,
-        fps=fps,
-        shadow=not no_shadow,
-        background=parse_colour(background),
-    )
-    layers = assignments("--layer", layer)
-    subject = Target.locate(
-        model, object=object, seed=seed, values=values, root=root, dialect=dialect, enums=enums
-    )
+    animated, sides = output_file(output, "path", ENCODERS).suffix.lower() != ".png", target.parse_size(size)
+    subject = target.open_subject(model, object, seed, values, root, dialect, enums)
+    target.dress(subject, layer, anim, clip)
+    if (animated or time) and not (anim or clip):
+        _play_default(subject)
     with progress("Drawing") as advance:
-        summary = render(subject, output, shot, layers, anim, clip, advance)
-    out.print(f"{output}: {summary}")
+        picture = render(
+            subject,
+            sides,
+            facing,
+            pitch,
+            not no_shadow,
+            time=time,
+            animated=animated,
+            fps=fps,
+            background=background,
+            progress=advance,
+        )
+    picture.save(output)
+    out.print(f"{output}: {picture}")
+
+
+def _play_default(subject: object) -> None:
+    """Start a model's default animation, and say which that is. An Object plays what its scripts start."""
+    from sprue.runtime import Instance
+    from sprue.scene.subjects import default_animation
+
+    if isinstance(subject, Instance) and (key := default_animation(subject.model)):
+        if isinstance(key, str):
+            subject.play_clip(key, fade=0)
+        else:
+            subject.play(*key, fade=0)
+        if subject.duration:
+            logging.getLogger("sprue").info("Playing %s. Choose another with --anim or --clip.", subject.clip)

@@ -7,7 +7,7 @@ import numpy as np
 from sprue.core.arrays import Doubles, Floats, Ints, Pixels, frozen
 from sprue.kernels import raster
 from sprue.kernels.raster_shade import NEARNESS
-from sprue.rendering.capture import Mesh, Patch
+from sprue.rendering.cpu.meshes import Mesh, Patch
 
 
 class Vertices(NamedTuple):
@@ -18,7 +18,7 @@ class Vertices(NamedTuple):
     uvs: Floats
 
     def nearness(self, faces: Ints) -> Floats:
-        """(T,) of the centres of (T, 3) faces."""
+        """(T,): how near the centre of each of (T, 3) faces is."""
         with np.errstate(all="ignore"):
             return np.asarray(self.attributes[faces, 0, NEARNESS].mean(1))
 
@@ -33,7 +33,7 @@ class Canvas:
         self._scale = np.array([[samples], [samples], [1], [1]], float)
 
     def transform(self, mesh: Mesh, matrix: Doubles, lights: Floats) -> Vertices:
-        """`matrix` is in pixels, like `Camera.matrix`."""
+        """Project and light a mesh's vertices. `matrix` leads to pixels, as `Camera.matrix` does."""
         count = len(mesh.positions)
         # Read-only and writable arrays are different types to Numba, and each mix would be compiled anew.
         positions, normals, uvs, colors, lights = (frozen(array, np.float32) for array in (*mesh[:4], lights))
@@ -58,14 +58,14 @@ class Canvas:
         raster.draw(faces, *vertices, texels, levels, patch.cull, cutoff, blend, *buffers)
 
     def pixels(self, shadow: Pixels | None = None) -> Pixels:
-        """(H, W, 4) RGBA, not premultiplied, over a black shadow of (H, W) alpha."""
+        """Return (H, W, 4) RGBA, not premultiplied, over a black shadow of (H, W) alpha."""
         packed = np.empty(self._size, np.uint32)
         shadow = np.zeros(self._size, np.uint8) if shadow is None else shadow
         raster.resolve(self._colours, frozen(shadow, np.uint8), packed)
         return packed.view(np.uint8).reshape(*self._size, 4)
 
     def nearness(self) -> Floats:
-        """(H, W): of the nearest sample in each pixel; minus infinity where nothing was drawn."""
+        """(H, W): how near the nearest sample of each pixel is; minus infinity where nothing was drawn."""
         step = self._samples
         rows = self._nearest.reshape(-1, step, self._nearest.shape[1]).max(1)
         nearest = rows[:, ::step].copy()

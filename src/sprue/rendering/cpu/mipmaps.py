@@ -25,7 +25,7 @@ _made: dict[tuple[int, bool], Mipmaps] = {}
 
 
 def mipmaps_of(pixels: Pixels, *, alpha: bool = True) -> Mipmaps:
-    """From (H, W, 4) RGBA, with or without its alpha. They are kept for as long as the array lives."""
+    """Make the mipmaps of (H, W, 4) RGBA, with or without its alpha. They are kept while the array lives."""
     key = id(pixels), alpha
     if key not in _made:
         _made[key] = _build(pixels, alpha)

@@ -1,8 +1,8 @@
-"""Instances and a camera to pixels."""
+"""Draws meshes as a camera sees them, over their shadows on the ground."""
 
 import math
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageFilter
@@ -11,19 +11,16 @@ from sprue.core import limits
 from sprue.core.arrays import Array, Floats, Pixels
 from sprue.core.errors import UsageError
 from sprue.rendering.camera import Camera, Shadow
-from sprue.rendering.capture import Mesh, Patch, Selection, capture
 from sprue.rendering.cpu.canvas import Canvas
+from sprue.rendering.cpu.meshes import Mesh, Patch
 from sprue.rendering.cpu.mipmaps import UNTEXTURED
 from sprue.rendering.lights import DARKNESS, lights_for
-
-if TYPE_CHECKING:
-    from sprue.runtime import Instance
 
 MOST_SAMPLES = 16
 
 
-class Picture(NamedTuple):
-    """One frame."""
+class Frame(NamedTuple):
+    """What one camera sees."""
 
     pixels: Pixels
     """(H, W, 4) RGBA. Alpha is not premultiplied, and edges keep their own colour."""
@@ -31,37 +28,25 @@ class Picture(NamedTuple):
     """(H, W) eye-space −Z, in units, of each pixel's nearest sample; infinity for none, or only shadow."""
 
 
-def render(
-    instances: Iterable["Instance"],
-    camera: Camera,
-    *,
-    select: Selection | None = None,
-    samples: int = 2,
-    depth: bool = False,
-) -> Picture:
-    """Draw instances as they stand, with `samples` × `samples` samples to a pixel."""
-    return draw(capture(instances, select), camera, samples=samples, depth=depth)
-
-
 def draw(
-    meshes: Sequence[Mesh],
+    meshes: Iterable[Mesh],
     camera: Camera,
     *,
-    casters: Sequence[Mesh] | None = None,
+    casters: Iterable[Mesh] | None = None,
     samples: int = 2,
     depth: bool = False,
-) -> Picture:
-    """Draw captured meshes, over the shadows of `casters`, which by default are the meshes themselves."""
+) -> Frame:
+    """Draw meshes with `samples` × `samples` samples to a pixel, over their shadows or those of `casters`."""
     if not 1 <= samples <= MOST_SAMPLES:
         raise UsageError(f"a pixel's side takes 1 to {MOST_SAMPLES} samples, not {samples}")
     limits.PICTURE_SIDE.check(max(camera.width, camera.height) * samples / 2, "the size, at 2 × 2 samples")
     canvas = paint(meshes, camera, lights_for(camera), samples)
     pixels = canvas.pixels(_shadows(meshes if casters is None else casters, camera, samples))
-    return Picture(pixels, _depth(canvas.nearness(), camera) if depth else None)
+    return Frame(pixels, _depth(canvas.nearness(), camera) if depth else None)
 
 
-def paint(meshes: Sequence[Mesh], camera: Camera, lights: Floats, samples: int) -> Canvas:
-    """A new canvas with all that is solid, and then what is translucent, from the back to the front."""
+def paint(meshes: Iterable[Mesh], camera: Camera, lights: Floats, samples: int) -> Canvas:
+    """Draw on a new canvas all that is solid, and then what is translucent, from the back to the front."""
     canvas, translucent = Canvas(camera.width, camera.height, samples), []
     for mesh in meshes:
         vertices = canvas.transform(mesh, camera.matrix, lights)
@@ -75,15 +60,15 @@ def paint(meshes: Sequence[Mesh], camera: Camera, lights: Floats, samples: int) 
 
 
 def _depth(nearness: Floats, camera: Camera) -> Floats:
-    """Nearness is Z / w."""
+    """Turn nearness, which is Z / w, into distance behind the eye space's origin."""
     if camera.distance == math.inf:
         return -nearness
     with np.errstate(invalid="ignore"):
         return np.where(np.isinf(nearness), np.inf, -nearness / (1 + nearness / camera.distance))
 
 
-def _shadows(meshes: Sequence[Mesh], camera: Camera, samples: int) -> Pixels | None:
-    """(H, W) alpha."""
+def _shadows(meshes: Iterable[Mesh], camera: Camera, samples: int) -> Pixels | None:
+    """The (H, W) alpha of all the shadows on the ground, if there are any."""
     if not camera.shadows or all(mesh.origin is None for mesh in meshes):
         return None
     light: Array = np.ones((camera.height, camera.width), np.float32)
@@ -92,7 +77,7 @@ def _shadows(meshes: Sequence[Mesh], camera: Camera, samples: int) -> Pixels | N
     return np.asarray(255.5 - 255 * light, np.uint8)
 
 
-def _coverage(meshes: Sequence[Mesh], camera: Camera, shadow: Shadow, samples: int) -> Pixels:
+def _coverage(meshes: Iterable[Mesh], camera: Camera, shadow: Shadow, samples: int) -> Pixels:
     """(H, W): how much of each pixel one shadow covers, out of 255."""
     blur = shadow.blur * camera.zoom
     canvas = Canvas(camera.width, camera.height, 1 if blur >= 1 else samples)
@@ -112,6 +97,6 @@ def _coverage(meshes: Sequence[Mesh], camera: Camera, shadow: Shadow, samples: i
 
 
 def silhouette(patch: Patch) -> Patch:
-    """Both sides stop light, except in holes and where they are more than half clear."""
+    """A patch as it stops light: on both sides, except in holes and where it is more than half clear."""
     cutoff = 128 if patch.blend else patch.cutoff
     return Patch(patch.faces, patch.texture if cutoff else UNTEXTURED, False, cutoff)

@@ -1,21 +1,21 @@
 """The shadows that a subject throws on itself, such as a brim's on a face."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
 from sprue.assets.transforms import box_corners, normalised, transform_points
 from sprue.core.arrays import Array, Doubles, Floats, Pixels
 from sprue.rendering.camera import Camera
-from sprue.rendering.capture import Mesh
+from sprue.rendering.cpu.meshes import Mesh
 from sprue.rendering.cpu.renderer import draw, paint, silhouette
 from sprue.rendering.framing import box_around, stature
 from sprue.rendering.lights import DARKNESS, KEY, lights_for
 
 _MAP_PIXELS = 560
-"""To the subject's stature, in the picture that the key light takes."""
+"""How many pixels of the shadow map the subject's stature takes."""
 _SOFTNESS = 5.0
-"""The radius of a shadow's blur, in pixels of that picture."""
+"""The radius of a shadow's blur, in pixels of the shadow map."""
 _TAPS = 16
 _SLOPE = 2.5
 """A surface shadows itself only where it is steeper to the light than this, and has little light to lose."""
@@ -23,8 +23,8 @@ _BOUNCE = 0.12
 """The part of the key light that is left in a shadow."""
 
 
-def sunlit(meshes: Sequence[Mesh], camera: Camera, samples: int) -> Pixels:
-    """(H, W, 4): as `draw`, with the key light only where it reaches.
+def sunlit(meshes: Iterable[Mesh], camera: Camera, samples: int) -> Pixels:
+    """Draw (H, W, 4) pixels as `draw` does, with the key light only where it reaches.
 
     The meshes are drawn with it and without it, and each pixel is a mix of the two.
     """
@@ -45,16 +45,16 @@ def sunlit(meshes: Sequence[Mesh], camera: Camera, samples: int) -> Pixels:
 
 
 def _eye_points(camera: Camera, rows: Array, columns: Array, depths: Floats) -> Doubles:
-    """(n, 3) in eye space: what some pixels show."""
+    """The (n, 3) points in eye space that some pixels show."""
     units = (1 + depths.astype(float) / camera.distance) / camera.zoom
     x, y = camera.origin
     return np.column_stack([(columns + 0.5 - x) * units, (y - rows - 0.5) * units, -depths])
 
 
-def _reached(meshes: Sequence[Mesh], camera: Camera, points: Doubles) -> Floats:
+def _reached(meshes: Iterable[Mesh], camera: Camera, points: Doubles) -> Floats:
     """(n,): how much of the key light gets to each of (n, 3) points in eye space, from 0 to 1."""
     sun = _sun(meshes, camera)
-    blockers = [mesh._replace(patches=list(map(silhouette, mesh.patches))) for mesh in meshes]
+    blockers = (mesh._replace(patches=list(map(silhouette, mesh.patches))) for mesh in meshes)
     nearest = paint(blockers, sun, DARKNESS, 1).nearness().ravel() * np.float32(sun.zoom)
     x, y, z = transform_points(sun.matrix @ np.linalg.inv(camera.view), points).T.astype(np.float32)
     z *= np.float32(sun.zoom)
@@ -68,13 +68,21 @@ def _reached(meshes: Sequence[Mesh], camera: Camera, points: Doubles) -> Floats:
     return reached / np.float32(_TAPS)
 
 
-def _sun(meshes: Sequence[Mesh], camera: Camera) -> Camera:
+def _sun(meshes: Iterable[Mesh], camera: Camera) -> Camera:
     """An orthographic view of everything, from the key light."""
     towards = lights_for(camera)[KEY, :3].astype(float)
     right = normalised(np.cross(camera.level[1], towards))
-    box, view = box_around([meshes]), np.eye(4)
+    box, view = box_around(map(_drawn, meshes)), np.eye(4)
     view[:3, :3] = right, np.cross(towards, right), towards
     view[:3, 3] = -view[:3, :3] @ box.mean(0)
     zoom = _MAP_PIXELS / stature(box)
     x, y, _ = (int(half * zoom) + 1 for half in transform_points(view, box_corners(box)).max(0))
     return Camera(2 * x, 2 * y, (x, y), zoom, view)
+
+
+def _drawn(mesh: Mesh) -> Floats:
+    """The (n, 3) finite positions that a mesh's faces use."""
+    used = np.zeros(len(mesh.positions), bool)
+    for patch in mesh.patches:
+        used[patch.faces] = True
+    return np.asarray(mesh.positions[used & np.isfinite(mesh.positions).all(1)])

@@ -1,15 +1,15 @@
-"""Films, their framing, and their timing."""
+"""How a picture is framed, and when its frames are taken."""
 
 import numpy as np
 import pytest
 
 from sprue import SprueError
+from sprue.api.render import render
 from sprue.assets import Material
-from sprue.rendering import RenderOptions, Timeline, shoot
 from tests.rendering.scenes import decoded, extent
 from tests.runtime import kit
 
-FLAT = {"width": 100, "height": 100, "facing": 0, "pitch": 0, "shadow": False}
+FLAT = {"size": 100, "facing": 0, "pitch": 0, "shadow": False}
 
 
 def slider(*keys, speed=1.0, **play):
@@ -27,7 +27,7 @@ def slider(*keys, speed=1.0, **play):
 
 
 def frames_of(instance, suffix, **options):
-    return decoded(shoot(Timeline([instance]), RenderOptions(**FLAT | options), suffix))
+    return decoded(render(instance, animated=suffix != ".png", **FLAT | options).encode(suffix))
 
 
 def left_edge(frame, channel):
@@ -43,11 +43,16 @@ def test_the_camera_holds_still_and_fits_the_whole_clip():
 
 
 def test_a_loop_does_not_repeat_its_first_frame():
-    assert RenderOptions(fps=2).times(Timeline([slider()]), ".gif") == [0, 0.5, 1, 1.5]
+    frames, _ = frames_of(slider(), ".webp", fps=2)
+    # The cart is 0, 0.75, 1.5 and 2.25 along, and the camera fits 3 × 22 / 23 + 1 units into 92 pixels.
+    steps = np.diff([left_edge(frame, 1) for frame in frames])
+    assert steps.tolist() == pytest.approx([0.75 * 92 / (3 * 22 / 23 + 1)] * 3, abs=1)
 
 
 def test_speed_shortens_a_loop_and_time_shifts_it():
-    assert RenderOptions(fps=4, time=3).times(Timeline([slider(speed=4)]), ".gif") == [3, 3.25]
+    loop = render(slider(speed=4), animated=True, fps=4, time=3.125, **FLAT)
+    stills = [render(slider(), time=time, **FLAT).pixels for time in (0.5, 1.5)]
+    assert loop.seconds == 0.5 and np.array_equal(loop.frames, stills)
 
 
 def test_a_still_is_the_loop_s_frame_of_that_moment():
@@ -60,36 +65,6 @@ def test_a_brief_leap_is_not_cut_off():
     leap = slider((0, (0, 2, 0)), (0.999, (0, 2, 0)), (1, (0, 9, 0)), (1.001, (0, 2, 0)), (2, (0, 2, 0)))
     (still,), _ = frames_of(leap, ".png", time=1)
     assert extent(still[..., 1])[1] == pytest.approx(4, abs=1)
-
-
-@pytest.mark.parametrize(
-    ("play", "seconds", "settled"),
-    [
-        ({}, 2, 0),
-        ({"once": True}, 2, 2),
-        ({"freeze": True}, 0, 0),
-        ({"fade": 0.25}, 2, 0.25),
-        ({"speed": 0}, 0, 0),
-    ],
-)
-def test_a_film_knows_its_length(play, seconds, settled):
-    film = Timeline([slider(**play)])
-    assert (film.seconds, film.settled) == (seconds, settled)
-
-
-def test_what_is_joined_plays_too():
-    host = slider(freeze=True)
-    host.attach(slider(speed=2), "Post")
-    film = Timeline([host])
-    (meshes,) = film.moments([0.5])
-    assert film.seconds == 1 and [mesh.positions[:, 0].max() for mesh in meshes] == pytest.approx([1, 2.5])
-
-
-def test_filming_leaves_an_instance_as_it_was():
-    instance = slider(phase=0.25)
-    frames_of(instance, ".gif", fps=1)
-    assert instance.time == 0.5
-    kit.close(kit.at(instance, "Cart"), (0.75, 2, 0))
 
 
 def test_a_turn_to_the_right_brings_the_front_to_the_right():
@@ -115,5 +90,5 @@ def test_an_empty_picture_is_pointed_out(caplog):
 
 
 def test_too_many_pixels_are_refused_before_any_is_drawn():
-    with pytest.raises(SprueError, match=r"50 frames.*lower --size"):
-        frames_of(slider(), ".gif", width=4096, height=4096)
+    with pytest.raises(SprueError, match=r"50 frames.*lower `size`"):
+        frames_of(slider(), ".gif", size=4096)
