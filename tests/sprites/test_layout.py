@@ -9,8 +9,9 @@ import pytest
 
 import sprue
 from sprue.api.sprites import sprites
-from sprue.rendering import Camera, render
+from sprue.rendering.camera import GAME_SHADOW, Camera
 from tests.pack.kit import TRIANGLE
+from tests.rendering.scenes import render
 from tests.sprites.sheets import Sheet, draw
 from tests.support import write_tree
 
@@ -101,7 +102,9 @@ def test_frames_are_what_the_engines_camera_sees_trimmed_and_apart(demo_root, tm
     for index, frame in enumerate(sheet.frames):
         cub.facing = 180 - sheet.about["directions"][index // count]
         cub.set_phase(index % count / count)
-        expected = render([cub], Camera.game(*size, (-left, -top), 40, 25.6589)).pixels
+        expected = render(
+            [cub], Camera(*size, (-left, -top), 40, pitch=25.6589, shadows=(GAME_SHADOW,))
+        ).pixels
         assert (np.abs(sheet.whole(index).astype(int) - expected).max(2) > 8).sum() < 10
         x, y, w, h = frame["frame"].values()
         alpha = sheet.color[y : y + h, x : x + w, 3]

@@ -149,11 +149,11 @@ class Mixer:
         tracks["current"]["position"][which] = tracks["previous"][which] = positions
         tracks["faded"][which] = tracks["fade"][which]
 
-    def snap(self, which: Array, bone: str) -> None:
-        """If `bone` is a fast-transition joint, take it out of track 0's cross-fade."""
+    def snap(self, which: Array, bone: str, track: int = 0) -> None:
+        """If `bone` is a fast-transition joint, take it out of a track's cross-fade."""
         fast = self.model.definition.fast_transition_bones
         if bone in fast:
-            self.tracks["snapped"][which, 0] |= np.uint64(1 << min(fast.index(bone), 63))
+            self.tracks["snapped"][which, track] |= np.uint64(1 << min(fast.index(bone), 63))
 
     def override(
         self, which: Array, joint: int, kind: Literal["twist", "turn"], rotations: ArrayLike
@@ -179,10 +179,6 @@ class Mixer:
         return partial(
             pose, rows, tracks, overrides, out, self.rig.arrays, self.rig.clips.arrays, *parent, seconds
         )
-
-    @property
-    def seat(self) -> tuple[int, Array]:
-        return self.parent_joint, self.shared_joints
 
     def clips(self, which: Array, track: int = 0) -> Array:
         """(k,): the clip that each row plays, or `NO_CLIP`."""

@@ -28,8 +28,13 @@ def snapshot(mixer: Mixer, number: int) -> MixerState:
         mask = mixer.rig.clips.masks.get(int(record["mask"]))
         outgoing = playhead(record["outgoing"]) if record["faded"] < record["fade"] else None
         numbers = {name: float(record[name]) for name in _NUMBERS}
+        fast, bits = mixer.model.definition.fast_transition_bones, int(record["snapped"]) if outgoing else 0
         return TrackState(
-            playhead(record["current"]), outgoing, mask=None if mask is None else dict(mask), **numbers
+            playhead(record["current"]),
+            outgoing,
+            mask=None if mask is None else dict(mask),
+            snapped=tuple(bone for bit, bone in enumerate(fast) if bits >> min(bit, 63) & 1),
+            **numbers,
         )
 
     def rotations(kind: str) -> Quaternions:
@@ -69,11 +74,13 @@ def restore(mixer: Mixer, number: int, state: MixerState) -> list[str]:
 
     stopped = [TrackState()] * (mixer.tracks.shape[1] - len(state.tracks))
     for index, track in enumerate([*state.tracks, *stopped]):
-        mixer.set_track(which, index, **{name: getattr(track, name) for name in _NUMBERS})
+        mixer.set_track(which, index, snapped=0, **{name: getattr(track, name) for name in _NUMBERS})
         mixer.set_mask(which, index, None if track.mask is None else tuple(track.mask.items()))
         record = mixer.tracks[number, index]
         put(record["current"], track.current)
         put(record["outgoing"], track.outgoing)
+        for bone in track.snapped:
+            mixer.snap(which, bone, index)
 
     mixer.set_speed(which, state.speed)
     mixer.rows["shown"][number] = mixer.rows["hidden"][number] = 0

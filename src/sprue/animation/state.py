@@ -42,6 +42,8 @@ class TrackState(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown
     speed: Amount = 1.0
     weight: Weight = 1.0
     mask: dict[str, Weight] | None = None
+    snapped: tuple[str, ...] = ()
+    """The fast-transition joints that have left the outgoing clip."""
 
 
 class MixerState(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):

@@ -118,19 +118,3 @@ def _texture_files(timeline: Timeline) -> Iterator[Path]:
     for tree in {getattr(member.context.resources, "tree", None) for member in timeline.members}:
         if isinstance(tree, FolderTree):
             yield from (tree.root / key for key in keys)
-
-
-def picture(instance: Instance, suffix: str, options: "RenderOptions") -> bytes:
-    return render(
-        instance,
-        (options.width, options.height),
-        options.facing,
-        options.pitch,
-        animated=True,
-        background=options.background,
-    ).encode(suffix)
-
-
-from sprue.rendering import RenderOptions  # noqa: E402
-
-__all__ = ["picture", "render", "stand_upright"]

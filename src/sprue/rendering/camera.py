@@ -56,13 +56,6 @@ class Camera:
             raise UsageError(f"a picture cannot be {self.width} × {self.height} pixels")
         limits.PICTURE_SIDE.check(max(self.width, self.height), "the size")
 
-    @classmethod
-    def game(
-        cls, width: int, height: int, origin: tuple[float, float], pixels_per_unit: float, angle: float
-    ) -> "Camera":
-        """The engine's camera. It looks straight down Z while instances lean: set their `tilt` to `angle`."""
-        return cls(width, height, origin, pixels_per_unit, pitch=angle, shadows=(GAME_SHADOW,))
-
     @cached_property
     def level(self) -> Doubles:
         """(3, 3): its rows are right, straight up and towards the viewer along the ground, in the world."""

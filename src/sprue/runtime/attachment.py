@@ -116,10 +116,6 @@ class Attachment:
         """Its root's (4, 4) matrix under its parent's joint, that joint, and the joints that it shares."""
         return self.mixer.bases(ONLY_ROW)[0], self.mixer.parent_joint, self.mixer.shared_joints
 
-    @property
-    def turned_joints(self) -> dict[str, tuple[float, float, float, float]]:
-        return self.snapshot().turns
-
     def snapshot(self) -> MixerState:
         """Return what it plays and what has been set on it, as immutable data."""
         return snapshot.snapshot(self.mixer, 0)

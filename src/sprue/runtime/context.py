@@ -1,15 +1,9 @@
 """What the live models of one tree share."""
 
-from typing import TYPE_CHECKING, Any
-
 from sprue.animation.packed_rig import PackedRig
 from sprue.core.arguments import number
 from sprue.model import Model, Resources
 from sprue.outfit.cache import OutfitCache
-
-if TYPE_CHECKING:
-    from sprue.outfit.compose import Outfit
-    from sprue.runtime.instance import Instance
 
 
 class Context:
@@ -41,18 +35,3 @@ class Context:
         if model not in self._rigs:
             self._rigs.setdefault(model, PackedRig(model))  # another thread may have been quicker
         return self._rigs[model]
-
-    # These go once their callers have moved.
-    def instance(self, model: Model, layers: Any = None) -> "Instance":
-        from sprue.runtime.instance import Instance
-
-        return Instance(self, model, layers)
-
-    def outfit(self, *arguments: Any) -> "Outfit":
-        return self.outfits.outfit(*arguments)
-
-    def forget_outfits(self) -> None:
-        self.outfits.clear()
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.outfits, name)

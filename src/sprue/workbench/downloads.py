@@ -9,11 +9,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from sprue.api.export import encode
-from sprue.api.render import picture
+from sprue.api.render import render
 from sprue.api.sprites import sprites
 from sprue.core.errors import SprueError
 from sprue.core.output_folder import safe_name
-from sprue.rendering import RenderOptions
 from sprue.workbench.view_state import ViewState
 from sprue.workbench.viewer import Viewer
 from sprue.workspace.workspace import Workspace
@@ -40,7 +39,8 @@ def download(
         raise viewer.failure or SprueError("nothing is open")
     if kind == "gif":
         return Download(
-            f"{stem}.gif", picture(preview.top, ".gif", RenderOptions(facing=-azimuth, pitch=elevation))
+            f"{stem}.gif",
+            render(preview.subject, facing=-azimuth, pitch=elevation, animated=True).encode(".gif"),
         )
     preview.top.placement = np.eye(4)  # the commands keep a bare mesh in its file's own axes
     if kind == "glb":

@@ -19,6 +19,7 @@ from sprue.rendering.sheets.atlas import Cel, arrange, too_large
 from sprue.rendering.sheets.document import About, Size, describe
 from sprue.rendering.sheets.turntable import Contents, Reach, Style, Turntable, timing
 from sprue.runtime import Instance
+from sprue.scene import Scene, capture, capture_rigs
 
 Files = dict[str, bytes]
 
@@ -117,8 +118,9 @@ def _draw(job: Job, instance: Instance, task: Task) -> Files:
     }
     for step in range(count):
         instance.update(seconds if step else 0.0)
+        scene = capture(instance)
         for sheet in sheets.values():
-            sheet.add_moment()
+            sheet.add_moment(scene)
     # No pixel is ever cut off, even if a pose between the measured ones leaves the job's frame.
     frame = job.frame
     for sheet in sheets.values():
@@ -143,16 +145,11 @@ def _draw(job: Job, instance: Instance, task: Task) -> Files:
 
 def _split(top: Instance, style: Style) -> dict[str | None, Contents]:
     """Return what each part's sheet shows, by the part's name."""
-
-    def only(owner: Instance, part: int) -> Contents:
-        return Contents(lambda instance, span: instance is owner and span.part == part)
-
     names = Names([BASE, "shadow"])
     parts: dict[str | None, Contents] = {}
-    for instance in top.walk():
-        for index, part in enumerate(instance.outfit.parts):
-            stem = safe_name(PurePosixPath(part.model.path).stem)
-            parts[names.claim(stem) if parts else BASE] = only(instance, index)
+    for number, rig in enumerate(capture_rigs(top)):
+        stem = safe_name(PurePosixPath(rig.part.model.path).stem)
+        parts[names.claim(stem) if parts else BASE] = Contents(number)
     return parts | ({"shadow": Contents(body=False, shadow=True)} if style.shadow else {})
 
 
@@ -164,8 +161,8 @@ class _Sheet:
         self._moments: list[list[Cel]] = []
         self._area = 0
 
-    def add_moment(self) -> None:
-        cels = self._turntable.draw()
+    def add_moment(self, scene: Scene) -> None:
+        cels = self._turntable.draw(scene)
         self._moments.append(cels)
         self._area += sum(cel.color.size // 4 for cel in cels)
         if self._area > 4 * self._most**2:  # repeated frames share a place, but memory must have a bound

@@ -53,7 +53,7 @@ class Canvas:
         self._draw(vertices, patch._replace(faces=patch.faces[order]), 1, True)
 
     def _draw(self, vertices: Vertices, patch: Patch, cutoff: int, blend: bool) -> None:
-        faces, (texels, levels, _) = frozen(patch.faces, np.int32), patch.texture
+        faces, (texels, levels) = frozen(patch.faces, np.int32), patch.texture
         buffers = self._colours, self._solid, self._nearest
         raster.draw(faces, *vertices, texels, levels, patch.cull, cutoff, blend, *buffers)
 

@@ -16,10 +16,9 @@ class Mipmaps(NamedTuple):
     """uint32 RGBA: the levels end to end, each inside a border of one wrapped texel."""
     levels: Ints
     """(L, 3): each level's start, width and height."""
-    opaque: bool
 
 
-UNTEXTURED = Mipmaps(frozen([], np.uint32), frozen(np.zeros((0, 3)), np.int32), True)
+UNTEXTURED = Mipmaps(frozen([], np.uint32), frozen(np.zeros((0, 3)), np.int32))
 
 _made: dict[tuple[int, bool], Mipmaps] = {}
 
@@ -44,5 +43,4 @@ def _build(pixels: Pixels, alpha: bool) -> Mipmaps:
     bordered = [np.pad(level, 1, "wrap").ravel() for level in words]
     starts = np.cumsum([0, *map(len, bordered[:-1])])
     levels = [(start, *image.size) for start, image in zip(starts, images, strict=True)]
-    opaque = not alpha or bool(pixels[..., 3].min() == 255)
-    return Mipmaps(frozen(np.concatenate(bordered), np.uint32), frozen(levels, np.int32), opaque)
+    return Mipmaps(frozen(np.concatenate(bordered), np.uint32), frozen(levels, np.int32))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -11,13 +11,12 @@ from sprue.assets.transforms import rotation
 from sprue.core import limits
 from sprue.core.arrays import Doubles, Floats
 from sprue.rendering.camera import GAME_SHADOW, Camera
-from sprue.rendering.capture import Mesh, Selection, capture
+from sprue.rendering.cpu.meshes import Mesh, Meshes
 from sprue.rendering.cpu.renderer import draw
 from sprue.rendering.sheets import depth
 from sprue.rendering.sheets.atlas import Cel, covered
-
-if TYPE_CHECKING:
-    from sprue.runtime import Instance
+from sprue.runtime import Instance
+from sprue.scene import Scene
 
 _STEP = 4
 """Canvases grow by this many pixels at a time."""
@@ -57,7 +56,8 @@ class Reach(NamedTuple):
 class Contents(NamedTuple):
     """What one sheet shows."""
 
-    select: Selection | None = None
+    rig: int | None = None
+    """One model of the scene, by its number, or `None` for all."""
     body: bool = True
     shadow: bool = False
 
@@ -81,16 +81,16 @@ class Turntable:
     large as what they show, and their pixels line up with the model's origin, so the pivot cannot jitter.
     """
 
-    def __init__(self, instance: "Instance", style: Style, contents: Contents) -> None:
+    def __init__(self, instance: Instance, style: Style, contents: Contents) -> None:
         self._instance, self._style, self._contents = instance, style, contents
         # The engine turns and tilts a model about the point that its links move it to.
         self._move = instance.outfit.parts[0].transform.translation
         self._reach: Reach | None = None
         self._cameras: list[Camera] = []
 
-    def draw(self) -> list[Cel]:
-        """Draw the present moment from each direction. Cels are placed relative to the origin."""
-        meshes = capture(self._instance.walk(), self._contents.select)
+    def draw(self, scene: Scene) -> list[Cel]:
+        """Draw one moment of the instance from each direction. Cels are placed relative to the origin."""
+        meshes = list(Meshes(scene if self._contents.rig is None else scene.only(self._contents.rig)))
         reach = self._widen(meshes)
         drawn, cels = meshes if self._contents.body else [], []
         for camera in self._cameras:
