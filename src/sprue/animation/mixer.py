@@ -16,20 +16,16 @@ from sprue.animation.packed_clips import Mask
 from sprue.animation.packed_rig import PackedRig
 from sprue.core.arrays import Array, Doubles, Floats, aligned
 from sprue.kernels import clock
-from sprue.kernels.clock import FROZEN, NO_CLIP, NO_PAIR, ONCE, REVERSED, ROW, SLACK, TRACK, ClipRequest
+from sprue.kernels.clock import NEW_ROW, NEW_TRACK, NO_PAIR, ONCE, SLACK, TRACK, ClipRequest
 from sprue.kernels.hierarchy import OVERRIDE
 from sprue.kernels.place import place
-from sprue.kernels.pose import pose
+from sprue.kernels.pose import Constants, pose
 
 ONLY_ROW = np.zeros(1, np.int64)
 """Selects the row of a single instance."""
 _NO_PARENTS, _NO_SHARING = np.zeros((0, 1, 4, 4), np.float32), np.zeros(0, np.int32)
 
-_NEW_ROW, _NEW_TRACK = np.zeros(1, ROW), np.zeros((1, 1), TRACK)
-_NEW_ROW["base"], _NEW_ROW["visibility"] = np.eye(4).ravel(), NO_CLIP
-_NEW_ROW["link_speed"] = _NEW_ROW["speed"] = _NEW_TRACK["anim_speed"] = _NEW_TRACK["speed"] = 1
-_NEW_TRACK["current"]["clip"] = _NEW_TRACK["outgoing"]["clip"] = NO_CLIP
-_NEW_TRACK["weight"], _NEW_TRACK["phase"], (_NEW_TRACK["state"], _NEW_TRACK["action"]) = 1, -1, NO_PAIR
+_NO_OVERRIDES = np.zeros((1, 0), OVERRIDE)
 
 
 class Mixer:
@@ -41,27 +37,17 @@ class Mixer:
     def __init__(self, rig: PackedRig) -> None:
         """Create a mixer of one row, frozen at the start of the model's first `Anim`, or else at rest."""
         self.rig, self.model = rig, rig.model
-        self.rows: Array = _NEW_ROW.copy()
-        self.tracks: Array = _NEW_TRACK.copy()
-        self.overrides: Array = np.zeros((1, 0), OVERRIDE)
+        self.rows, self.tracks, self.overrides = _copied(NEW_ROW), _copied(rig.first_tracks), _NO_OVERRIDES
         self.matrices: Floats = _NO_PARENTS
         """(n, J, 4, 4), as of the last `step`."""
         self._buffer = self.matrices
         self.parent: Mixer | None = None
         self.parent_joint, self.shared_joints = 0, _NO_SHARING
-        for anim in self.model.definition.anims[:1]:
-            clip, track = self.model.clip_index[anim.clip], self.tracks[0, 0]
-            track["current"] = 0.0, clip, FROZEN | REVERSED * anim.reversed
-            track["state"], track["action"] = anim.pair
 
     def copy(self, parent: "Mixer | None") -> Self:
         """An independent mixer in the same state, which hangs on a copy of its parent."""
         other = copy.copy(self)
-        other.rows, other.tracks, other.overrides = (
-            self.rows.copy(),
-            self.tracks.copy(),
-            self.overrides.copy(),
-        )
+        other.rows, other.tracks, other.overrides = map(_copied, (self.rows, self.tracks, self.overrides))
         other.parent, other._buffer = parent, _NO_PARENTS
         other.reserve()
         return other
@@ -125,19 +111,19 @@ class Mixer:
         """Start a clip on one track, and return (k,) bool: the rows that were not looping it already."""
         self.rig.clips.prepare(request.clip)
         self._add_tracks(track + 1)
-        return clock.start(self.tracks, which, track, phases, restart, request)
+        return clock.start(self.tracks, which, track, phases, restart, request[:])
 
     def join(self, which: Array, request: ClipRequest, leaders: "Mixer", theirs: Array) -> None:
         """Start a clip in step with some leading rows, with no fade, as if all had started together."""
         self.play(which, request, leaders.phases(theirs), np.ones(len(which), bool))
-        self.tracks["phase"][which, 0] = leaders.tracks["phase"][theirs, 0]
-        self.tracks["faded"][which, 0] = self.tracks["fade"][which, 0] = leaders.tracks["fade"][theirs, 0]
+        self.tracks["phase"][:, 0][which] = leaders.tracks["phase"][:, 0][theirs]
+        self.tracks["faded"][:, 0][which] = self.tracks["fade"][:, 0][which] = leaders.tracks["fade"][:, 0][theirs]
 
     def set_track(self, which: Array, track: int, **values: ArrayLike) -> None:
         """Set the `weight`, `speed` or `phase` of one track. A phase of -1 lets any request restart it."""
         self._add_tracks(track + 1)
         for name, value in values.items():
-            self.tracks[name][which, track] = value
+            self.tracks[name][:, track][which] = value
 
     def set_mask(self, which: Array, track: int, mask: Mask | None) -> None:
         """Limit a track to some joints, or with `None` give it all."""
@@ -153,7 +139,7 @@ class Mixer:
         """If `bone` is a fast-transition joint, take it out of a track's cross-fade."""
         fast = self.model.definition.fast_transition_bones
         if bone in fast:
-            self.tracks["snapped"][which, track] |= np.uint64(1 << min(fast.index(bone), 63))
+            self.tracks["snapped"][:, track][which] |= np.uint64(1 << min(fast.index(bone), 63))
 
     def override(
         self, which: Array, joint: int, kind: Literal["twist", "turn"], rotations: ArrayLike
@@ -169,24 +155,20 @@ class Mixer:
 
     def step(self, seconds: float) -> None:
         """Let time pass, and pose every row. The parent must have been posed."""
-        self.stepping(seconds)()
+        pose(self.rows, self.tracks, self.overrides, self.matrices, seconds, self._constants())
 
-    def stepping(self, seconds: float, span: slice | None = None) -> Callable[[], None]:
-        """A call that does `step` for some rows, or for all. It runs no Python."""
-        arrays = [self.rows, self.tracks, self.overrides, self.matrices]
-        rows, tracks, overrides, out = arrays if span is None else (array[span] for array in arrays)
-        parent = self.parent.matrices if self.parent else _NO_PARENTS, self.parent_joint, self.shared_joints
-        return partial(
-            pose, rows, tracks, overrides, out, self.rig.arrays, self.rig.clips.arrays, *parent, seconds
-        )
+    def stepping(self, seconds: float, span: slice) -> Callable[[], None]:
+        """A call that does `step` for some rows. It runs no Python."""
+        arrays = self.rows[span], self.tracks[span], self.overrides[span], self.matrices[span]
+        return partial(pose, *arrays, seconds, self._constants())
 
     def clips(self, which: Array, track: int = 0) -> Array:
         """(k,): the clip that each row plays, or `NO_CLIP`."""
-        return np.asarray(self.tracks["current"]["clip"][which, track])
+        return np.asarray(self.tracks["current"]["clip"][:, track][which])
 
     def flags(self, which: Array, track: int = 0) -> Array:
         """(k,): the flags of each row's clip."""
-        return np.asarray(self.tracks["current"]["flags"][which, track])
+        return np.asarray(self.tracks["current"]["flags"][:, track][which])
 
     def durations(self, which: Array, track: int = 0) -> Doubles:
         """(k,): the seconds of each row's clip; 0 where none plays."""
@@ -194,8 +176,9 @@ class Mixer:
 
     def finished(self, which: Array, track: int = 0) -> Array:
         """(k,) bool: whether each row plays its clip once, and has reached the end."""
-        ended = self.tracks["current"]["position"][which, track] + SLACK >= self.durations(which, track)
-        return np.asarray(ended & (self.flags(which, track) & ONCE > 0))
+        playheads = self.tracks["current"][:, track]
+        ended = playheads["position"][which] + SLACK >= self.rig.clips.durations[playheads["clip"][which]]
+        return np.logical_and(ended, playheads["flags"][which] & ONCE)
 
     def times(self, which: Array) -> Doubles:
         """(k,): where in its clip each row is, in seconds."""
@@ -204,12 +187,12 @@ class Mixer:
     def phases(self, which: Array) -> Doubles:
         """(k,): how far through its cycle each row is, from 0 to 1."""
         durations = self.durations(which)
-        cycles = self.tracks["current"]["position"][which, 0] / np.where(durations > 0, durations, np.inf)
+        cycles = self.tracks["current"]["position"][:, 0][which] / np.where(durations > 0, durations, np.inf)
         return np.asarray(np.where(self.flags(which) & ONCE, np.minimum(cycles, 1), (cycles + SLACK) % 1))
 
     def states(self, which: Array) -> Array:
         """(k,): the state of the pair that each row was asked for; 0 for a clip by name."""
-        states = self.tracks["state"][which, 0]
+        states = self.tracks["state"][:, 0][which]
         return np.where(states == NO_PAIR[0], 0, states)
 
     def bases(self, which: Array) -> Floats:
@@ -218,7 +201,7 @@ class Mixer:
 
     def fades(self, which: Array) -> Doubles:
         """(k,): how long each row's last cross-fade takes in all, in clip seconds."""
-        return np.asarray(self.tracks["fade"][which, 0])
+        return np.asarray(self.tracks["fade"][:, 0][which])
 
     def speeds(self, which: Array) -> Doubles:
         """(k,): what `set_speed` has set."""
@@ -226,20 +209,28 @@ class Mixer:
 
     def authored_rates(self, which: Array) -> Doubles:
         """(k,): the rate of each clock as descriptions decide it: `AnimSpeed` × the links' `Speed`."""
-        return np.asarray(self.tracks["anim_speed"][which, 0] * self.rows["link_speed"][which])
+        return np.asarray(self.tracks["anim_speed"][:, 0][which] * self.rows["link_speed"][which])
 
     def passing(self, at: float, state: int, action: int, clip: int) -> Array:
         """The rows whose last step passed a phase of a matching request. See `clock.passing`."""
         return clock.passing(self.tracks, self.rig.clips.durations, at, state, action, clip)
 
+    def _constants(self) -> Constants:
+        parents = self.parent.matrices if self.parent else _NO_PARENTS
+        return self.rig.arrays[:], self.rig.clips.arrays[:], parents, self.parent_joint, self.shared_joints
+
     def _add_tracks(self, count: int) -> None:
         if (more := count - self.tracks.shape[1]) > 0:
-            self.tracks = np.hstack([self.tracks, np.tile(_NEW_TRACK, (len(self.tracks), more))], dtype=TRACK)
+            self.tracks = np.hstack([self.tracks, np.tile(NEW_TRACK, (len(self.tracks), more))], dtype=TRACK)
 
 
 def _opaque(records: Array) -> Array:
     """View records as plain bytes, which NumPy copies ten times as fast as field by field."""
     return records.view(f"V{records.itemsize}")
+
+
+def _copied(records: Array) -> Array:
+    return np.ndarray(records.shape, records.dtype, bytearray(records.tobytes()))
 
 
 def _taken(records: Array, which: Array) -> Array:

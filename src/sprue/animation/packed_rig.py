@@ -7,6 +7,7 @@ import numpy as np
 from sprue.animation.packed_clips import PackedClips
 from sprue.assets.transforms import compose
 from sprue.core.arrays import Ints, aligned
+from sprue.kernels.clock import FROZEN, NEW_TRACK, REVERSED
 from sprue.kernels.hierarchy import LOCAL_BLOCK, LOCAL_ROW, local_offset
 from sprue.kernels.pose import Rig
 from sprue.kernels.simd import LANES
@@ -26,8 +27,13 @@ class PackedRig:
         self.lanes = np.where(moves, np.cumsum(moves), self.clips.blocks * LANES + np.cumsum(~moves)) - 1
         """(J,): the lane of each joint. Those that no clip moves lie past the blocks that are sampled."""
         self.arrays = self._pack()
-        for anim in model.definition.anims[:1]:  # new rows stand in it
-            self.clips.prepare(model.clip_index[anim.clip])
+        self.first_tracks = NEW_TRACK.copy()
+        """(1, 1): the tracks of a new row, which is frozen at the start of the first `Anim`."""
+        for anim in model.definition.anims[:1]:
+            clip, track = model.clip_index[anim.clip], self.first_tracks[0, 0]
+            self.clips.prepare(clip)
+            track["current"] = 0.0, clip, FROZEN | REVERSED * anim.reversed
+            track["state"], track["action"] = anim.pair
         self._shared: WeakKeyDictionary[PackedRig, Ints] = WeakKeyDictionary()
 
     def shared_with(self, parent: "PackedRig") -> Ints:

@@ -59,6 +59,12 @@ TRACK = np.dtype(
     ],
     align=True,
 )
+NEW_ROW, NEW_TRACK = np.zeros(1, ROW), np.zeros((1, 1), TRACK)
+"""A row and a track on which nothing has been played or set."""
+NEW_ROW["base"], NEW_ROW["visibility"] = np.eye(4).ravel(), NO_CLIP
+NEW_ROW["link_speed"] = NEW_ROW["speed"] = NEW_TRACK["anim_speed"] = NEW_TRACK["speed"] = 1
+NEW_TRACK["current"]["clip"] = NEW_TRACK["outgoing"]["clip"] = NO_CLIP
+NEW_TRACK["weight"], NEW_TRACK["phase"], (NEW_TRACK["state"], NEW_TRACK["action"]) = 1, -1, NO_PAIR
 
 
 class ClipRequest(NamedTuple):
@@ -75,11 +81,12 @@ class ClipRequest(NamedTuple):
 
 @kernel
 def start(
-    tracks: Array, which: Array, number: int, phases: Doubles, restart: Array, request: ClipRequest
+    tracks: Array, which: Array, number: int, phases: Doubles, restart: Array, request: tuple[Any, ...]
 ) -> Array:
     """Start a clip on one track of some rows, unless that loops this very request and needs no `restart`.
 
-    `which`, `phases` and `restart` are all (n,), as is the result, which says who started.
+    `which`, `phases` and `restart` are all (n,), as is the result, which says who started. `request` has the
+    fields of a `ClipRequest`.
     """
     clip, flags, state, action, duration, anim_speed, fade = request
     started = np.zeros(len(which), np.bool_)

@@ -41,6 +41,15 @@ class Rig(NamedTuple):
     interpolate: bool
 
 
+Constants = tuple[tuple[Any, ...], tuple[Any, ...], Floats, int, Ints]
+"""What all rows share. Numba takes four times as long to receive a named tuple, so these are plain ones.
+
+- the fields of a `Rig`, and those of its `Clips`
+- the (p, K, 4, 4) matrices of the parent's rows, or none, and the joint among them that roots hang on
+- (J,) or empty: the parent's joint that each joint follows instead of its own parent, or -1
+"""
+
+
 class _Scratch(NamedTuple):
     local: Floats
     below: Floats
@@ -52,23 +61,10 @@ class _Scratch(NamedTuple):
 
 
 @kernel
-def pose(
-    rows: Array,
-    tracks: Array,
-    overrides: Array,
-    out: Floats,
-    rig: Rig,
-    clips: Clips,
-    parents: Floats,
-    bone: int,
-    shared: Ints,
-    seconds: float,
-) -> None:
-    """Advance (n,) `rows` with their (n, k) `tracks` and (n, m) `overrides`, and fill `out`, (n, J, 4, 4).
-
-    A row's root hangs on joint `bone` of its parent among the (p, K, 4, 4) `parents`, if there are any.
-    `shared`, (J,) or empty, names the joint of the parent that each joint follows instead, or is -1.
-    """
+def pose(rows: Array, tracks: Array, overrides: Array, out: Floats, seconds: float, constants: Constants) -> None:
+    """Advance (n,) `rows` with their (n, k) `tracks` and (n, m) `overrides`, and fill `out`, (n, J, 4, 4)."""
+    rig_fields, clip_fields, parents, bone, shared = constants
+    rig, clips = Rig(*rig_fields), Clips(*clip_fields)
     plan, rest, room = rig.plan, rig.rest, len(rig.rest)
     spare = np.empty(4 * room + LANES, np.float32)
     spare = spare[-np.intp(spare.ctypes.data) % 64 // 4 :]

@@ -290,7 +290,7 @@ class Crowd:
         places = self._members.places(which)
         chosen = None if layers is None else resolve_layers(self.context.settings, layers)
         self._apply(places, chosen, request, per_member(phase, "phase", len(places), low=0, high=1))
-        return request.resolve(self.model) is not None
+        return self.model.animation(request.target) is not None
 
     def _apply(
         self,

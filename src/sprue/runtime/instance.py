@@ -47,6 +47,7 @@ class Instance(Node, AnimatorFields):
         self.request: PlayRequest | None = None
         """The last call of `play` or `play_clip`."""
         self._worn: dict[LinkPath, Attachment] = {(): self}
+        self._rows: list[PartRows] = []
         self._particles: dict[LinkPath, Particle] = {}
         self._batches: tuple[object, list[Batch]] | None = None
         self._locomotion: Locomotion | None = None
@@ -114,7 +115,7 @@ class Instance(Node, AnimatorFields):
 
     def seek(self, seconds: float) -> None:
         """Jump to so many clip seconds after the start, and end any fade. Attachments keep in step."""
-        requests.seek(self._part_rows(), np.array([number(seconds, "the time", 0)]))
+        requests.seek(self._rows, np.array([number(seconds, "the time", 0)]))
         self._mark_dirty()
 
     def set_phase(self, phase: float) -> None:
@@ -161,9 +162,9 @@ class Instance(Node, AnimatorFields):
         if outfit is not self.outfit:
             self._wear(outfit)
         if request and phase is not None:
-            requests.start(self._part_rows(), request, np.array([phase]), restart)
+            requests.start(self._rows, request, np.array([phase]), restart)
         if worn is not self._worn:
-            rows = self._part_rows()
+            rows = self._rows
             for part, own in zip(outfit.parts, rows, strict=True):
                 if part.parent is not None and worn.get(part.path) is not self._worn[part.path]:
                     requests.start_new_part(
@@ -199,7 +200,7 @@ class Instance(Node, AnimatorFields):
     def batches(self) -> list[Batch]:
         """What to draw for it and its attachments. They are rebuilt only when the outfit changes."""
         if self._batches is None or self._batches[0] is not self.context.outfits.options:
-            rows = self._part_rows()
+            rows = self._rows
 
             def posed() -> list[PartRows]:
                 self._ensure_posed()
@@ -273,7 +274,7 @@ class Instance(Node, AnimatorFields):
 
     def playing(self) -> Iterator[Playing]:
         """Yield the timing of what it and its attachments play."""
-        return requests.playing(self._part_rows(), self.context.speed)
+        return requests.playing(self._rows, self.context.speed)
 
     def copy(self) -> Self:
         """Return a copy of it and of all that is joined to it, with no callbacks and no `substitute`."""
@@ -282,7 +283,7 @@ class Instance(Node, AnimatorFields):
         other._worn, other._particles, other._batches = {(): other}, {}, None
         for path, part in list(self._worn.items())[1:]:
             other._worn[path] = part._copy(other._worn[path[:-1]])
-        other._find_particles()
+        other._index_parts()
         other._locomotion = self._locomotion and replace(self._locomotion, mixer=other.mixer)
         return other
 
@@ -302,7 +303,7 @@ class Instance(Node, AnimatorFields):
     def _play(self, request: PlayRequest, layers: LayerChoice | None, phase: float) -> bool:
         chosen = self.outfit.layers if layers is None else resolve_layers(self.context.settings, layers)
         self.dress(chosen, request, number(phase, "phase", 0, 1))
-        return request.resolve(self.model) is not None
+        return self.model.animation(request.target) is not None
 
     def _wear(self, outfit: Outfit) -> None:
         """Keep the attachments whose link stays active, unless a file was loaded anew. Make the rest."""
@@ -316,18 +317,17 @@ class Instance(Node, AnimatorFields):
         self._outfit, self._worn = outfit, worn
         for part, attachment in zip(outfit.parts, worn.values(), strict=True):
             attachment.mixer.set_links(ONLY_ROW, part.matrix, part.transform.speed)
-        self._find_particles()
+        self._index_parts()
         self._place()
 
-    def _find_particles(self) -> None:
+    def _index_parts(self) -> None:
+        """List the rows and the particles of what is worn. A particle whose link stays active is kept."""
+        self._rows = [PartRows(part.mixer, ONLY_ROW) for part in self._worn.values()]
         old, self._particles = self._particles, {}
         for part in self.outfit.parts:
             for index in part.particles:
                 path, link = (*part.path, index), part.model.definition.links[index]
                 self._particles[path] = old.get(path) or Particle(link, self._worn[part.path])
-
-    def _part_rows(self) -> list[PartRows]:
-        return [PartRows(part.mixer, ONLY_ROW) for part in self._worn.values()]
 
     def _update(self, seconds: float, outbox: Outbox) -> None:
         if locomotion := self._locomotion:

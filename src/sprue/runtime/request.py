@@ -94,8 +94,8 @@ def prepare(context: Context, model: Model, layers: Layers, request: PlayRequest
     outfit = context.outfits.outfit(model, layers, (request and request.requested) or pair, pair)
     for part in outfit.parts:
         rig = context.packed_rig(part.model)
-        if request and part.model.clips and (clip := request.resolve(part.model)):
-            rig.clips.prepare(clip.clip)
+        if request and part.model.clips and (animation := part.model.animation(request.target)):
+            rig.clips.prepare(animation.clip)
     return outfit
 
 
