@@ -9,8 +9,8 @@ from sprue.api.check import check
 from sprue.demo import write_project
 from sprue.demo.pictures import party
 from sprue.demo.project import project_files
-from sprue.rendering import Camera, render
-from tests.rendering.scenes import decoded, extent
+from sprue.rendering.camera import Camera
+from tests.rendering.scenes import decoded, extent, render
 from tests.support import run_sprue, write_tree
 
 

@@ -17,9 +17,10 @@ from sprue.meshops.select import with_faces
 from sprue.pack import pack_asset, unpack_asset
 from sprue.pack.manifest import Manifest
 from sprue.pack.resources import BakedResources
-from sprue.rendering import Camera, render
+from sprue.rendering.camera import Camera
 from tests.pack.kit import contents, write_kit
 from tests.pack.samples import header_of, mutated, resealed, with_crafted_numbers
+from tests.rendering.scenes import render
 
 # Numbers that are finite but absurd may overflow. What matters is that no index does.
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")

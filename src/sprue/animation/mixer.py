@@ -117,7 +117,9 @@ class Mixer:
         """Start a clip in step with some leading rows, with no fade, as if all had started together."""
         self.play(which, request, leaders.phases(theirs), np.ones(len(which), bool))
         self.tracks["phase"][:, 0][which] = leaders.tracks["phase"][:, 0][theirs]
-        self.tracks["faded"][:, 0][which] = self.tracks["fade"][:, 0][which] = leaders.tracks["fade"][:, 0][theirs]
+        self.tracks["faded"][:, 0][which] = self.tracks["fade"][:, 0][which] = leaders.tracks["fade"][:, 0][
+            theirs
+        ]
 
     def set_track(self, which: Array, track: int, **values: ArrayLike) -> None:
         """Set the `weight`, `speed` or `phase` of one track. A phase of -1 lets any request restart it."""
@@ -178,7 +180,7 @@ class Mixer:
         """(k,) bool: whether each row plays its clip once, and has reached the end."""
         playheads = self.tracks["current"][:, track]
         ended = playheads["position"][which] + SLACK >= self.rig.clips.durations[playheads["clip"][which]]
-        return np.logical_and(ended, playheads["flags"][which] & ONCE)
+        return np.asarray(np.logical_and(ended, playheads["flags"][which] & ONCE))
 
     def times(self, which: Array) -> Doubles:
         """(k,): where in its clip each row is, in seconds."""

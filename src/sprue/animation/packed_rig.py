@@ -30,9 +30,9 @@ class PackedRig:
         self.first_tracks = NEW_TRACK.copy()
         """(1, 1): the tracks of a new row, which is frozen at the start of the first `Anim`."""
         for anim in model.definition.anims[:1]:
-            clip, track = model.clip_index[anim.clip], self.first_tracks[0, 0]
-            self.clips.prepare(clip)
-            track["current"] = 0.0, clip, FROZEN | REVERSED * anim.reversed
+            first, track = model.clip_index[anim.clip], self.first_tracks[0, 0]
+            self.clips.prepare(first)
+            track["current"] = 0.0, first, FROZEN | REVERSED * anim.reversed
             track["state"], track["action"] = anim.pair
         self._shared: WeakKeyDictionary[PackedRig, Ints] = WeakKeyDictionary()
 

@@ -61,7 +61,9 @@ class _Scratch(NamedTuple):
 
 
 @kernel
-def pose(rows: Array, tracks: Array, overrides: Array, out: Floats, seconds: float, constants: Constants) -> None:
+def pose(
+    rows: Array, tracks: Array, overrides: Array, out: Floats, seconds: float, constants: Constants
+) -> None:
     """Advance (n,) `rows` with their (n, k) `tracks` and (n, m) `overrides`, and fill `out`, (n, J, 4, 4)."""
     rig_fields, clip_fields, parents, bone, shared = constants
     rig, clips = Rig(*rig_fields), Clips(*clip_fields)

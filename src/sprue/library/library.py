@@ -82,7 +82,7 @@ class Library:
 
         Batches then merge by page, and their UVs point into it. An empty mapping undoes that.
         """
-        self.context.set_atlas(places)
+        self.context.outfits.set_atlas(places)
 
     def texture(self, key: str) -> Pixels:
         """(height, width, 4) RGBA pixels of one of a batch's `textures`."""
