@@ -28,7 +28,7 @@ Object "deep" {{ parts = {{ {{ "level{DEPTH}", name = "body" }} }} }}
 
 
 def spawning(library: sprue.Library) -> Result:
-    """The freighter has variants, a random value, five totals, five watches and an `on_spawn`."""
+    """Time the freighter, which has variants, a random value, five totals, five watches and an `on_spawn`."""
     meshes = [part.mesh for part in library.spawn("freighter", seed=7).parts.values()]
     assert len(meshes) == 10 and [library.instance(mesh).model.path for mesh in meshes] == meshes
     spawned, made = race(
@@ -42,7 +42,7 @@ def spawning(library: sprue.Library) -> Result:
 
 
 def scripting(library: sprue.Library) -> Result:
-    """The dearest case: every part has a script of its own."""
+    """Time the slowest kind of spawn, in which every part has a script of its own."""
     mesh = library.spawn("battery").parts["gun1"].mesh
     assert [part.clip for part in library.spawn("battery").instance.walk()] == ["Deploy"] * 10
     spawned, made = race(

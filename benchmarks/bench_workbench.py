@@ -87,7 +87,7 @@ def _latencies(tab: Tab, template: Path) -> Iterator[Result]:
 
 
 def _memory(tab: Tab, server: psutil.Process, choices: dict[str, list[int]]) -> Result:
-    """Each value is worn once first, since the meshes and textures that have been read stay loaded."""
+    """Measure growth over 500 changes. Each value is worn once first, since what is read stays loaded."""
     # Software WebGL would take minutes to draw every outfit, so the page gets a frame every two seconds.
     tab.page.evaluate("() => { window.requestAnimationFrame = (draw) => setTimeout(draw, 2000); }")
     devtools, dice = tab.page.context.new_cdp_session(tab.page), random.Random(0)

@@ -46,7 +46,7 @@ def test_a_clip_that_ends_elsewhere_than_it_starts_plays_once(gunner, call, heig
 def test_scripts_set_layers(gunner):
     gunner.call("wear", 1, 1)
     gunner.call("wear", 2, 1)
-    assert [actor.model.path for actor in gunner.instance.children] == ["pod.x", "stump.x"]
+    assert [child.model.path for child in gunner.instance.children] == ["pod.x", "stump.x"]
     gunner.call("only", 2, 1)
     assert gunner.instance.layers == {2: 1}
 

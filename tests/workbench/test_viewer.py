@@ -283,3 +283,10 @@ def test_joints_are_named_once_and_say_which_part_of_an_entity_has_them(client, 
     parts = sprue.open(kit).spawn("freighter").parts.values()
     expected = {(part.name, name) for part in parts for name in part.instance.joint_names}
     assert {(joint["part"], joint["name"]) for joint in joints} == expected
+
+
+def test_a_model_opens_with_its_first_anim_and_a_bare_mesh_with_its_idle(client):
+    lines = "Model art/fox.glb\nAnim 1 CritterActionAnim::Walk ModelFile Walk\nAnim 1 1 ModelFile Idle\n"
+    client.go("").save_file("walker.fo3d", lines)
+    assert client.go("model=walker.fo3d")["view"]["anim"] == "Unarmed:Walk"
+    assert client.go("model=art/fox.glb")["view"]["clip"] == "Idle"

@@ -25,7 +25,7 @@ class PartType(NamedTuple):
     name: str
     model: ModelType
     at: str | None
-    """`part.Bone`; or `part`, to share its skeleton; or `None`, for the origin."""
+    """The place: `part.Bone`; or `part`, to share that part's skeleton; or `None`, for the origin."""
     source: Source
 
     @property

@@ -74,10 +74,10 @@ def _cuts(preview: Preview) -> Iterator[Outline]:
                     yield transform_points(placed, edges.reshape(-1, 3)).reshape(edges.shape), name
 
 
-def _edges(shape: Box | Sphere) -> Doubles:
-    if isinstance(shape, Sphere):
-        return np.asarray(shape.centre + shape.radius * _RINGS)
-    return np.asarray(_CUBE @ shape.matrix[:3, :3].T + shape.matrix[:3, 3])
+def _edges(volume: Box | Sphere) -> Doubles:
+    if isinstance(volume, Sphere):
+        return np.asarray(volume.centre + volume.radius * _RINGS)
+    return np.asarray(_CUBE @ volume.matrix[:3, :3].T + volume.matrix[:3, 3])
 
 
 def _collision(preview: Preview) -> Iterator[Outline]:

@@ -57,7 +57,7 @@ class Written(NamedTuple):
     """The declared name, or `None` if it is computed."""
     first: int
     table: int | None
-    """The opening brace, if the body is written out there."""
+    """The opening brace of the body, if the body is written out there."""
 
 
 class Outline:
