@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from sprue.api.bake import bake
     from sprue.api.check import check
     from sprue.api.export import ExportReport, export
+    from sprue.api.render import render
     from sprue.api.sprites import SpriteReport, sprites
     from sprue.assets import Asset
     from sprue.baking.incremental import BakeReport
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from sprue.entities import Entity
     from sprue.formats import read_asset
     from sprue.library import Library, open
+    from sprue.rendering.picture import Picture
     from sprue.runtime import Batch, Crowd, Instance
 
 __version__ = "1.0.0"
@@ -29,6 +31,7 @@ __all__ = [
     "ExportReport",
     "Instance",
     "Library",
+    "Picture",
     "SpriteReport",
     "SprueError",
     "bake",
@@ -36,6 +39,7 @@ __all__ = [
     "export",
     "open",
     "read_asset",
+    "render",
     "sprites",
 ]
 
@@ -45,6 +49,7 @@ _HOMES = {
     "api.bake": ["bake"],
     "api.check": ["check"],
     "api.export": ["export", "ExportReport"],
+    "api.render": ["render"],
     "api.sprites": ["sprites", "SpriteReport"],
     "assets": ["Asset"],
     "baking.incremental": ["BakeReport"],
@@ -52,6 +57,7 @@ _HOMES = {
     "entities": ["Entity"],
     "formats": ["read_asset"],
     "library": ["open", "Library"],
+    "rendering.picture": ["Picture"],
     "runtime": ["Batch", "Crowd", "Instance"],
 }
 __getattr__ = lazy_names(__name__, {name: home for home, names in _HOMES.items() for name in names})

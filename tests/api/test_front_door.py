@@ -50,6 +50,11 @@ WRONG = {
         "pitch": [*NO_NUMBER, None, 91],
         "shadow": NO_SWITCH,
         "device": ["tpu", 3, None],
+        "time": [*NO_NUMBER, -1],
+        "animated": NO_SWITCH,
+        "fps": [*NO_NUMBER, None, 0],
+        "background": ["whte", "", 3, (1, 2), (0, 0, 256), (0.5, 0.5, 0.5), "rgb(300,0,0)"],
+        "progress": [3, "bar"],
     },
     "sprites": {
         "subject": NO_SUBJECT,
@@ -160,6 +165,23 @@ def test_a_call_prints_nothing_and_leaves_its_subject_as_it_was(name, kind, root
     for busy in (used, untouched):
         busy.update(0.4)
     assert used.calls.count("marker") == 3 and used.state() == untouched.state()
+
+
+@pytest.mark.parametrize(
+    ("name", "changes", "words"),
+    [("render", {"animated": True}, "nothing moves"), ("sprites", {"layers": {1: 9}}, "nothing for value 9")],
+)
+def test_a_warning_is_returned_and_not_printed(name, changes, words, root, capfd):
+    [warning] = call(name, root, sprue.open(root).instance("art/blade.obj"), **changes).warnings
+    assert words in warning and capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("path", [*NO_PATH, "new/out.jpg", "new/out", f"{FILE}/below.png"])
+def test_a_picture_refuses_a_wrong_path(path, root):
+    picture = call("render", root, sprue.open(root).instance("art/blade.obj"))
+    with pytest.raises(sprue.SprueError, match="`path`"):
+        picture.save(path)
+    assert not Path("new").exists()
 
 
 @pytest.mark.parametrize("name", ["check", "bake"])

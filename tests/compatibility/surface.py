@@ -43,6 +43,7 @@ def samples(root, folder):
         "Source": checked.diagnostics[0].included_from[0],
         "BakeReport": sprue.bake(sound, folder / "baked", workers=1),
         "ExportReport": sprue.export(hero, folder / "hero.glb", clip="Idle"),
+        "Picture": sprue.render(hero, 16),
         "SpriteReport": sheets,
         "JobSize": sheets.plan,
         "Library": library,
