@@ -16,7 +16,7 @@ def instance_of(file, root=None):
     return sprue.open(root).instance(file.relative_to(root).as_posix())
 
 
-def test_a_look_and_one_animation(demo_root, tmp_path):
+def test_an_outfit_and_one_animation(demo_root, tmp_path):
     output = tmp_path / "new folder" / "Héro.GLB"
     done = run_sprue(
         "export", demo_root / "hero.fo3d", "--layer", "hat=cap", "--anim", "Unarmed:Walk", "-o", output
@@ -40,11 +40,11 @@ def test_an_unknown_format_is_a_wrong_call(demo_root, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("look", "message"), [({"anim": "Unarmed:Run"}, "no animation"), ({"clip": "Wlak"}, "Walk")]
+    ("options", "message"), [({"anim": "Unarmed:Run"}, "no animation"), ({"clip": "Wlak"}, "Walk")]
 )
-def test_an_animation_that_the_model_lacks(demo_root, tmp_path, look, message):
+def test_an_animation_that_the_model_lacks(demo_root, tmp_path, options, message):
     with pytest.raises(sprue.SprueError, match=message):
-        export(instance_of(demo_root / "hero.fo3d"), tmp_path / "a.glb", **look)
+        export(instance_of(demo_root / "hero.fo3d"), tmp_path / "a.glb", **options)
     assert not list(tmp_path.iterdir())
 
 

@@ -83,7 +83,7 @@ def test_clips_are_named_by_their_pairs_and_last_as_long_as_they_play(exports):
 
 
 @pytest.mark.parametrize(("value", "primitives"), [(0, 3), (1, 3), (2, 3), (6, 1), (10, 3)])
-def test_one_skin_and_one_primitive_for_each_look_with_its_texture_inside(exports, value, primitives):
+def test_one_skin_and_one_primitive_for_each_material_with_its_texture_inside(exports, value, primitives):
     document = gltf_json(exports[value].data)
     assert len(document["skins"]) == len(document["meshes"]) == 1
     assert len(document["meshes"][0]["primitives"]) == len(document["images"]) == primitives
@@ -142,10 +142,10 @@ def test_placement_turned_joints_and_the_present_pose_are_kept(library):
     assert np.array_equal(hero.matrices, before)
 
 
-def test_the_same_look_gives_the_same_bytes(library, exports):
+def test_the_same_outfit_gives_the_same_bytes(library, exports):
     assert encode(sprue.open(library.root, "legacy").instance("hero.fo3d", {1: 5})).data == exports[5].data
 
 
-def test_a_look_that_shows_nothing_is_refused(library):
+def test_an_outfit_that_shows_nothing_is_refused(library):
     with pytest.raises(sprue.SprueError, match="shows nothing"):
         encode(library.instance("hero.fo3d", {1: 11}))

@@ -1,5 +1,6 @@
 """The checks that make an asset safe to hand to a kernel, whichever file or pack it came from."""
 
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -36,8 +37,8 @@ def all_finite(values: Array) -> bool:
 
 
 def _fits(shape: tuple[int, ...], wanted: tuple[int | None, ...]) -> bool:
-    return len(shape) == len(wanted) and all(
-        want in (None, got) for got, want in zip(shape, wanted, strict=True)
+    return shape == tuple(
+        [got if want is None else want for got, want in zip_longest(shape, wanted, fillvalue=-1)]
     )
 
 

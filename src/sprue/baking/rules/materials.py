@@ -83,7 +83,7 @@ def cut_lists_have_items(model: ResolvedDescription, link: Link) -> Iterator[Fin
 
 @link_rule("cut-file-empty")
 def cut_files_have_shapes(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
-    """A file whose shapes are `All` used must have some, though the engine's bake does not look."""
+    """A cut by `All` shapes needs a file that has some, though the engine's bake does not check."""
     for cut in link.cuts:
         if "" in cut.shapes and (mesh := model.open(cut.file)) and not mesh.drawables:
             yield Finding(model.argument(cut.source, 2), f"{mesh.path} has no drawables to cut with")
