@@ -141,10 +141,6 @@ def test_the_items_of_a_report_have_the_fields_of_the_json(root):
     assert rows[0]["included_from"] == [{"file": "hero.fo3d", "line": 2, "column": 1}]
 
 
-def test_an_empty_list_checks_nothing(root):
-    assert check(root, only=[]) == ([], 0, 0, 0)
-
-
 def test_a_check_prints_nothing_and_leaves_the_collector_running(root):
     script = """if True:
         import gc, sys
@@ -163,7 +159,7 @@ def test_a_check_prints_nothing_and_leaves_the_collector_running(root):
 NOT_PATHS = [3, b"hero.fo3d", "", "a\0b", object()]
 WRONG = {
     "root": [*NOT_PATHS, None, ["."], "absent", "hero.fo3d", "x" * 300],
-    "only": [*NOT_PATHS, [None], [["npc"]], {"npc": 1}, "absent.fo3d", "../other.fo3d", "x" * 300],
+    "only": [*NOT_PATHS, [], [None], [["npc"]], {"npc": 1}, "absent.fo3d", "../other.fo3d", "x" * 300],
     "dialect": [3, ["legacy"], "Legacy", "", True],
     "enums": [*NOT_PATHS, {"CritterStateAnim": {}}, "absent.json", "npc", "x" * 300],
     "progress": [3, "yes"],

@@ -15,7 +15,7 @@ from sprue.core.tree import FolderTree, join
 
 
 def check(
-    root: Any,  # SHIM AnyPath
+    root: AnyPath,
     only: AnyPath | Iterable[AnyPath] | None = None,
     dialect: str | None = None,
     enums: AnyPath | None = None,
@@ -35,8 +35,6 @@ def check(
     Raises:
         UsageError: An argument is wrong. Faults of the content, `sprue.toml` included, are never raised.
     """
-    if hasattr(root, "results"):  # SHIM
-        return check_tree(root, only, progress)  # type: ignore[arg-type]
     tree = FolderTree(arguments.folder(root, "root", existing=True))
     progress = arguments.progress_callback(progress)
     if is_baked(tree):
@@ -44,6 +42,8 @@ def check(
     paths = None
     if only is not None:
         places = [arguments.path(place, "only") for place in arguments.several(only, "only")]
+        if not places:
+            raise UsageError("`only` is an empty list", "leave it out to check the whole tree")
         paths = {path for place in places for path in _resource_paths(tree, place)}
     try:
         settings = load_settings(tree, dialect, enums)
@@ -54,10 +54,6 @@ def check(
     baker = source_baker(tree, settings)
     with cached_results(baker, tree):
         return check_tree(baker, paths, progress)
-
-
-def check_folder(root: Path, only: Any = (), dialect: Any = None, enums: Any = None) -> CheckReport:  # SHIM
-    return check(root, only or None, dialect, enums)
 
 
 def _resource_paths(tree: FolderTree, place: Path) -> list[str]:

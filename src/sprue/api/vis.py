@@ -14,7 +14,7 @@ _INNERMOST = re.compile(r"[\[{]\s+[^\[\]{}]*[\]}]")
 
 
 def decode_file(path: Path, *, tracks: bool = False, zero_key_both: bool = False) -> str:
-    """JSON with one key a line: the container as it is stored, or the simple tracks that it plays."""
+    """Return a visibility file as JSON, one key a line: as it is stored, or as the `tracks` it plays."""
     container = nnl.decode(read_file(path), str(path))
     content = nnl.to_tracks(container, zero_key_both) if tracks else container
     text = msgspec.json.format(msgspec.json.encode(content)).decode()
@@ -22,7 +22,7 @@ def decode_file(path: Path, *, tracks: bool = False, zero_key_both: bool = False
 
 
 def encode_file(path: Path) -> bytes:
-    """The visibility file for JSON of either form."""
+    """Return the bytes of the visibility file that a JSON file of either form describes."""
     text = plain_spaces(decode_limited(read_file(path), str(path)).text)
     try:
         content = msgspec.json.decode(text, type=nnl.AnimationContainer | list[dict[int, nnl.Track]])

@@ -29,7 +29,7 @@ from sprue.model.resources import image_bytes
 
 
 class Baker:
-    """Implements `Resources`. A faulty file stops only the models that need it."""
+    """Implements `Resources` for a source tree. A faulty file stops only the models that need it."""
 
     def __init__(
         self, tree: Tree, settings: Settings, load: Loader = parse_assets, cache: MeshCache | None = None
@@ -43,7 +43,7 @@ class Baker:
         self._textures: dict[str, Pixels] = {}
 
     def model(self, path: str) -> Model:
-        """A description or a bare mesh file. One that has errors raises a `ContentError`."""
+        """Return the model of a description or a mesh file. One with errors raises a `ContentError`."""
         if path not in self._models:
             path = self._true_path(path)
         if path not in self._models:
@@ -51,7 +51,7 @@ class Baker:
         return self._models[path]
 
     def definition(self, path: str) -> Definition:
-        """As `model`, without joining it to its meshes."""
+        """Return a model's definition, which is not joined to its meshes. Errors raise `ContentError`."""
         model = self._resolve(path)
         if is_template(model.path):
             message, hint = f"{path} is a template, not a model", "open a description that includes it"
@@ -65,49 +65,49 @@ class Baker:
         return define(model, model.mesh)
 
     def asset(self, path: str) -> Asset:
-        """A mesh file as the dialect and the settings have it."""
+        """Return a mesh file, converted as the dialect and the settings ask."""
         return self._mesh(path).asset
 
     def texture(self, key: str) -> Pixels:
-        """(height, width, 4) RGBA, by resource path or as `mesh#name`."""
+        """Return read-only (height, width, 4) RGBA pixels, by resource path or as `mesh#name`."""
         if key not in self._textures:
             self._textures[key] = frozen(decode_image(image_bytes(self, key), key), np.uint8)
         return self._textures[key]
 
     def bounds(self, model: Model) -> Bounds:
-        """The boxes of a model, each measured when it is first asked for."""
+        """Return the boxes of a model, each measured when it is first asked for."""
         if model not in self._bounds:
             self._bounds[model] = MeasuredBounds(model, self)
         return self._bounds[model]
 
     def descriptions(self) -> list[str]:
-        """The tree's descriptions without its templates, sorted."""
+        """List the tree's descriptions without its templates, sorted."""
         return [path for path in self.tree.paths(SUFFIX) if not is_template(path, self.settings.dialect)]
 
     def mesh_files(self) -> list[str]:
-        """The tree's files in the mesh formats that the dialect reads, sorted."""
+        """List the tree's files in the mesh formats that the dialect reads, sorted."""
         return self.tree.paths(*(ENGINE_MESHES if self.settings.flags.engine_meshes_only else MESH_SUFFIXES))
 
     def description(self, path: str) -> Description:
-        """A description as it is written."""
+        """Return a description as it is written."""
         return self._resolve(path).description
 
     def preload(self, meshes: Iterable[str]) -> None:
-        """Read mesh files together, which is quicker than one by one. Those with a result are left."""
+        """Read mesh files together, which is quicker than one by one. Checked ones are skipped."""
         checked = {path for result in self.results.values() for path in result.meshes}
         self._context.meshes.preload(path for path in meshes if path not in checked)
 
     def check(self, path: str) -> CheckResult:
-        """Run the rules on one model, unless that has been done."""
+        """Run the rules on one model, or return the result of an earlier run that still holds."""
         key = f"model:{self._true_path(path)}"
         if key not in self.results:
             self.results[key] = checking.check_model(self._resolve(path))
         return self.results[key]
 
     def diagnostics(self, *paths: str, unused: Iterable[str] = ()) -> list[Diagnostic]:
-        """Every fault of these models and of all that they use, once each, with its excerpt.
+        """Return every fault of these models and of all that they use, once each, with its excerpt.
 
-        Those of the mesh files in `unused` that no model has used are judged on their own.
+        Each mesh file in `unused` that none of the models uses is checked on its own.
         """
         results = self._reachable(paths)
         used = {path for result in results for path in result.meshes}
@@ -119,11 +119,11 @@ class Baker:
         return with_excerpts(merged(results), self.tree.read)
 
     def dependencies(self, path: str) -> set[str]:
-        """Every path whose content or presence bears on a model or its children. Some may not exist."""
+        """Return every path whose content or presence affects a model or its children."""
         return {file for result in self._reachable([path]) for file in result.files}
 
     def forget(self, paths: Iterable[str]) -> None:
-        """Notice that these files have changed, come or gone. All that does not depend on them is kept."""
+        """Drop whatever depends on these files, which have changed, come or gone."""
         changed = set(paths)
         changed |= self._context.forget(changed)
         self.results = {key: old for key, old in self.results.items() if changed.isdisjoint(old.files)}
@@ -135,7 +135,7 @@ class Baker:
         }
 
     def _reachable(self, paths: Iterable[str]) -> list[CheckResult]:
-        """On these models, and on the descriptions that they attach to any depth."""
+        """Return the results of these models, and of the descriptions that they attach to any depth."""
         found = list({result.model: result for result in map(self.check, paths)}.values())
         seen = {result.model for result in found}
         for result in found:

@@ -1,4 +1,4 @@
-"""What the rules found in one file, and how many such verdicts make one report."""
+"""The faults that the rules found in one file, and the merging of many such results."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -10,24 +10,24 @@ from sprue.core.diagnostics import Diagnostic
 from sprue.fo3d import Description
 
 Faults = dict[str, Diagnostic]
-"""By a key that is the same in every model that has the fault."""
+"""Diagnostics, by a key that is the same in every model that has the fault."""
 
 
 class CheckResult(msgspec.Struct, frozen=True, array_like=True):
-    """It holds until one of its `files` changes, comes or goes."""
+    """The faults of one model or mesh file. They hold until one of `files` changes, comes or goes."""
 
     model: str
-    """The description or bare mesh that was judged; "" for a mesh file that was judged apart from any."""
+    """The description or bare mesh that was checked, or "" for a mesh file that no model uses."""
     faults: Faults
     files: frozenset[str] = frozenset()
     meshes: tuple[str, ...] = ()
-    """The mesh files that were judged with it."""
+    """The mesh files that were checked with the model."""
     children: tuple[str, ...] = ()
-    """What it attaches that has a verdict of its own: descriptions, and meshes with a sidecar."""
+    """The attachments that have results of their own: descriptions, and meshes with a sidecar."""
 
 
 def keyed(diagnostics: Iterable[Diagnostic], description: Description | None = None) -> Faults:
-    """A fault in a template has one key, though in each model its message may name another mesh."""
+    """Key diagnostics so that a template's fault has one key, whichever mesh its message names."""
     faults: Faults = {}
     seen: Counter[object] = Counter()
     for diagnostic in diagnostics:
@@ -44,7 +44,7 @@ def keyed(diagnostics: Iterable[Diagnostic], description: Description | None = N
 
 
 def merged(results: Iterable[CheckResult]) -> list[Diagnostic]:
-    """Each fault once, with the models that have it, by file and place."""
+    """Return each fault once, with the models that have it, sorted by file and place."""
     faults: dict[str, tuple[Diagnostic, set[str]]] = {}
     for result in results:
         for key, diagnostic in result.faults.items():
@@ -54,6 +54,6 @@ def merged(results: Iterable[CheckResult]) -> list[Diagnostic]:
 
 
 def _place(diagnostic: Diagnostic) -> tuple[str, bool, int, int, str, str]:
-    """What is said of a whole file often follows from one of its lines, so it comes after them."""
+    """Return a sort key. A fault of a whole file often follows from one of its lines, so it comes last."""
     source = diagnostic.source
     return source.file, not source.line, source.line, source.column, diagnostic.code, diagnostic.message

@@ -15,14 +15,13 @@ from sprue.fo3d.directives import FIELDS
 from sprue.fo3d.words import CodedFinding
 
 Wanted = Callable[[str], bool]
-"""Whether the rule with this code is to be run."""
+"""Tells whether the rule with a given code is to be run."""
 
 
 def refusal(model: ResolvedDescription) -> CheckResult:
-    """What stops a model from being baked. Rules that only warn are not run, and so open no files.
+    """Return the errors that stop a model from being baked. Warning rules are not run, and open no files.
 
-    The engine bakes a direct child's bounds into its parent, so under `fonline` the child's faults count.
-    Otherwise they stop only the outfits that wear it.
+    The engine bakes a direct child's bounds into its parent, so under `fonline` the child's errors count.
     """
     severity = model.settings.severity
     uses = _uses(model, children=model.settings.flags.children_baked_with_parent)
@@ -31,7 +30,7 @@ def refusal(model: ResolvedDescription) -> CheckResult:
 
 
 def check_model(model: ResolvedDescription) -> CheckResult:
-    """Everything about a model and the meshes that it names."""
+    """Run every rule on a model and on the meshes that it names."""
     severity, uses = model.settings.severity, _uses(model, children=True)
     found = _diagnose(model.context, _faults(model, uses, lambda code: severity(code) != "off"))
     children = [
@@ -44,7 +43,7 @@ def check_model(model: ResolvedDescription) -> CheckResult:
 
 
 def check_mesh(context: BakeContext, path: str) -> CheckResult:
-    """Everything about a mesh file that no description names. The engine bakes those too, but no more."""
+    """Run the rules on a mesh file that no description names. The engine bakes such files too."""
     settings = context.settings
     kinds: list[MeshUse] = ["file"] if settings.flags.skips_unused_content else list(MESH_RULES)
     faults = _mesh_faults(context, path, kinds, lambda code: settings.severity(code) != "off")
@@ -67,7 +66,7 @@ def _faults(
 
 
 def _link_faults(model: ResolvedDescription, wanted: Wanted) -> Iterator[CodedFinding]:
-    """The engine's bake does not check the modifiers of an attached description, so those only warn."""
+    """Run the link rules. On an attached description they only warn, as the engine's bake skips them."""
     severity = model.settings.severity
     plain = [(code, check) for code, check in LINK_RULES if wanted(code)]
     softened = [("child-link-faulty" if severity(c) == "error" else c, check) for c, check in LINK_RULES]
@@ -81,7 +80,7 @@ def _link_faults(model: ResolvedDescription, wanted: Wanted) -> Iterator[CodedFi
 
 
 def _uses(model: ResolvedDescription, *, children: bool) -> dict[str, list[MeshUse]]:
-    """The true path of each mesh file that a model names, with what it is used for."""
+    """Return the true path of each mesh file that a model names, with what it is used for."""
     uses: dict[str, dict[MeshUse, None]] = {}
 
     def use(written: str | None, *kinds: MeshUse) -> None:
@@ -124,7 +123,7 @@ def _mesh_faults(
 
 
 def _diagnose(context: BakeContext, faults: Iterable[CodedFinding]) -> list[Diagnostic]:
-    """Each once. Past the limit on faults, one more says so and no further rule is run."""
+    """Return a diagnostic for each distinct fault. At the limit on faults, say so and run no more rules."""
     distinct: dict[CodedFinding, None] = {}
     for fault in faults:
         distinct[fault] = None

@@ -1,4 +1,4 @@
-"""A candidate without errors becomes a `Definition`. Whatever is faulty but tolerated is left out."""
+"""Builds a `Definition` from a resolved description, leaving out whatever is faulty but tolerated."""
 
 from typing import Any, TypeVar
 
@@ -27,7 +27,7 @@ Selecting = TypeVar("Selecting", Override, DisabledMesh)
 
 
 def define(model: ResolvedDescription, mesh: SourceMesh) -> Definition:
-    """`mesh` is the candidate's own."""
+    """Build the `Definition` of a description that has no errors. `mesh` is its model file."""
     description, links = model.description, _Links(model, mesh)
     default = links.baked(description.default)
     kept = [baked for link in description.links if (baked := links.child(link))]
@@ -71,7 +71,7 @@ class _Links:
         self.skipped: list[Skipped] = []
 
     def child(self, link: Link) -> Link | None:
-        """A link of a layer, or `None` if it cannot work."""
+        """Return a layer's link in its baked form, or `None` if it cannot work."""
         if link.layer == NO_LAYER:
             return None
         if link.kind == "root":
@@ -90,7 +90,7 @@ class _Links:
         return None
 
     def baked(self, link: Link, **changes: Any) -> Link:
-        """With the modifiers that work."""
+        """Return a link with `changes` applied, and with only those of its modifiers that work."""
         if link.overrides:
             working = filter(None, (self._override(link, item) for item in self._named(link, link.overrides)))
             changes["overrides"] = tuple(working)
@@ -101,7 +101,7 @@ class _Links:
         return replace(link, speed=max(link.speed, 0.0), **changes)
 
     def _named(self, link: Link, items: tuple[Selecting, ...]) -> tuple[Selecting, ...]:
-        """An item that selects by number becomes one for each of its drawables."""
+        """Replace each item that selects by number with one item for each drawable that it selects."""
         selected = self._model.selected_on
         return tuple(replace(item, mesh=name) for item in items for name in selected(link, item.mesh))
 

@@ -1,4 +1,4 @@
-"""Finds what is out of date, has it made, and commits the result. Only this process writes."""
+"""Bakes a tree: finds what is out of date, has workers make it, and commits all of it or nothing."""
 
 import os
 from collections.abc import Iterator
@@ -28,13 +28,13 @@ from sprue.pack.store import Store, writing
 
 _ATTEMPTS = 3
 _MESHES_PER_TASK = 16
-"""Enough for FBX files to share a child process."""
+"""The most mesh files in a task: enough for FBX files to share a child process."""
 _REST = ""
 """The unit that stands for what belongs to no one model, such as the Lua files."""
 
 
 class BakeReport(NamedTuple):
-    """What a baked tree holds, and what it took."""
+    """What a baked tree holds, and how much of it this bake made."""
 
     folder: Path
     manifest: Manifest
@@ -44,6 +44,7 @@ class BakeReport(NamedTuple):
     written: int
     """How many files were added."""
     warnings: bool
+    """Whether the tree has warnings, which `sprue.check` lists."""
 
     def __str__(self) -> str:
         meshes = sum(isinstance(entry, str) for entry in self.manifest.meshes.values())
@@ -71,7 +72,7 @@ def bake_tree(
 
 
 class _Run:
-    """One attempt. It adds files to the store, which nothing refers to until it commits."""
+    """One attempt at a bake. It adds files to the store, which nothing refers to until it commits."""
 
     def __init__(
         self, tree: FolderTree, settings: Settings, store: Store, workers: int | None, progress: Progress
@@ -84,7 +85,7 @@ class _Run:
         self._units: dict[str, Unit] = {}
         self._made: list[str] = []
         self.has_read = False
-        """Whether it has made anything of a source file's bytes."""
+        """Whether the attempt has used the bytes of any source file."""
 
     def make(self) -> BakeReport:
         sources = self.sources
@@ -127,7 +128,7 @@ class _Run:
         return path in self._units
 
     def _make(self, paths: list[str]) -> None:
-        """Meshes come first, so that whoever bakes a description finds them in the cache."""
+        """Bake these paths. Meshes come first, so that the descriptions find them in the cache."""
         meshes = [path for path in paths if not is_description(path)]
         size = max(1, min(_MESHES_PER_TASK, len(meshes) // self._workers))
         groups = [meshes[first : first + size] for first in range(0, len(meshes), size)]
@@ -149,20 +150,20 @@ class _Run:
         self._units[path], self.has_read = unit, True
 
     def _counting(self) -> Iterator[Unit]:
-        """The units whose faults count. A mesh file that a description uses is judged as that uses it."""
+        """Return the units whose faults count. A used mesh file is checked with its description."""
         used = {file for path, unit in self._units.items() if is_description(path) for file in unit.inputs}
         unused = set(self._baker.mesh_files()) - (used - self._settings.visibility.keys())
         return (u for path, u in self._units.items() if u.mesh is None or path in unused)
 
     def _refuse_errors(self) -> None:
-        """The whole check gives each error once, however many models have it."""
+        """Raise the errors of a whole check, which gives each once however many models have it."""
         faulty = [path for path, unit in self._units.items() if is_description(path) and unit.errors]
         found = check_tree(self._baker).errors or self._baker.diagnostics(*faulty)
         if errors := [diagnostic for diagnostic in found if diagnostic.severity == "error"]:
             raise ContentError(errors)
 
     def _carry(self) -> dict[str, str | Fault]:
-        """A file that cannot be read stops the bake only if something needs it."""
+        """Store the files that go along unchanged. An unreadable one stops the bake only if needed."""
         needed = {path for unit in self._units.values() for path in unit.carries}
         files: dict[str, str | Fault] = {}
         for path in sorted({*self.sources.carried, *needed}):
@@ -181,7 +182,7 @@ class _Run:
 
 
 def _refuse_overlap(sources: Sources, output: Path) -> None:
-    """A manifest among the sources would make them look like a baked tree."""
+    """Refuse an output folder among the sources, where a manifest would make them look baked."""
     root, output = sources.tree.root, output.resolve()
     inside = f"{output.relative_to(root).as_posix()}/" if output.is_relative_to(root) else None
     models = (*sources.descriptions, *sources.meshes)

@@ -12,7 +12,7 @@ PARTICLE_SOURCES = {".spk": ".spark", ".efk": ".efkproj"}
 """The extension of each baked particle format, and that of its authoring file."""
 
 SMALL_IMAGE = 256
-"""Bytes. A Git LFS pointer has about 130."""
+"""The size in bytes below which a check opens an image. A Git LFS pointer has about 130."""
 _ABSOLUTE = re.compile(r"[/\\]|[A-Za-z]:|file:")
 
 
@@ -26,19 +26,19 @@ class Lookup:
         self._images: dict[str, SprueError | None] = {}
 
     def find(self, path: str) -> str | None:
-        """The true path of a file, whatever the letter case."""
+        """Return the true path of a file, whatever the letter case, or `None`."""
         if path not in self._found:
             self._found[path] = self._tree.find(path)
         return self._found[path]
 
     def hint(self, path: str) -> str:
-        """What to try in place of a path that names nothing."""
+        """Return a hint for a path that names no file."""
         if path not in self._hints:
             self._hints[path] = self._tree.hint(path)
         return self._hints[path]
 
     def image_fault(self, path: str) -> SprueError | None:
-        """What is wrong with a texture that is suspiciously small. Others are opened only when drawn."""
+        """Return the error of a texture that is suspiciously small. Others are opened only when drawn."""
         if path not in self._images:
             self._images[path] = None
             try:
@@ -49,7 +49,7 @@ class Lookup:
         return self._images[path]
 
     def refresh(self, changed: set[str]) -> bool:
-        """Look at the tree again, and say whether any of these files came or went, as opposed to changing."""
+        """List the tree again, and return whether any of these files came or went."""
         before = all(self._tree.exists(path) and self._found.get(path, path) == path for path in changed)
         self._tree.refresh()
         for path in changed:
@@ -62,26 +62,26 @@ class Lookup:
 
 
 def particle_paths(path: str) -> list[str]:
-    """A baked particle file, and the authoring file that stands for it in a source tree."""
+    """Return the path of a baked particle file, and that of its authoring file."""
     source = PARTICLE_SOURCES.get(suffix(path))
     return [path, posixpath.splitext(path)[0] + source] if source else [path]
 
 
 def particle_source(tree: Tree, path: str) -> str | None:
-    """The file of the tree that holds a link's particle system."""
+    """Return the file of the tree that holds a link's particle system, or `None`."""
     return next(filter(None, map(tree.find, particle_paths(path))), None)
 
 
 def is_absolute(name: str) -> bool:
-    """Whether a path starts at a drive or at the top of a disk, as on an artist's own computer."""
+    """Return whether a path starts at a drive or at the top of a disk, as on an artist's computer."""
     return bool(_ABSOLUTE.match(name))
 
 
 def texture_paths(mesh: str, name: str, *, strict: bool) -> Iterator[str]:
-    """Where a texture that a mesh file names may lie, likeliest first.
+    """Yield the paths where a texture that a mesh file names may lie, likeliest first.
 
-    The engine looks only beside the mesh. Failing a relative path as it is written, we try ever longer ends
-    of it, which finds the file that an artist's absolute path once meant.
+    The engine looks only beside the mesh. Unless `strict`, the relative path is tried as it is written, and
+    then ever longer ends of it, which finds the file that an artist's absolute path once meant.
     """
     name = name.replace("\\", "/")
     steps = name.split("/")

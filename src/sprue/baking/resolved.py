@@ -1,4 +1,4 @@
-"""A description with what it names looked up. The rules judge it, and a `Definition` is made from it."""
+"""A description with the files that it names looked up. Rules check it, and it becomes a `Definition`."""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -18,7 +18,7 @@ from sprue.model.rig import RigBuilder
 
 
 class BakeContext:
-    """What the candidates of one tree share."""
+    """The parser, lookups and meshes that the descriptions of one tree share."""
 
     def __init__(self, tree: Tree, settings: Settings, load: Loader, cache: MeshCache | None = None) -> None:
         self.tree, self.settings = tree, settings
@@ -28,22 +28,20 @@ class BakeContext:
         self.resolved: dict[str, ResolvedDescription] = {}
 
     def resolve(self, path: str) -> "ResolvedDescription":
-        """A description or a bare mesh file, by its true path."""
+        """Return the resolved form of a description or a bare mesh file, by its true path."""
         if path not in self.resolved:
             description = self.parser.parse(path) if is_description(path) else self.parser.bare(path)
             self.resolved[path] = ResolvedDescription(self, description)
         return self.resolved[path]
 
-    candidate = resolve  # SHIM
-
     def files_behind(self, files: set[str]) -> frozenset[str]:
-        """These paths, and all that has been sought so far for the models and meshes among them."""
+        """Return these paths, and all that has been sought so far for the models and meshes among them."""
         files = files.union(*(self.resolved[path].files for path in files & self.resolved.keys()))
         meshes = self.meshes.entries
         return frozenset(files.union(*(meshes[path].files for path in files & meshes.keys())))
 
     def forget(self, changed: set[str]) -> set[str]:
-        """Drop what was made from these files, or from what was made from them, and return its paths."""
+        """Drop the meshes and descriptions that depend on these files, and return their paths."""
         came_or_went = self.lookup.refresh(changed)
         self.parser.forget(changed)
         dropped: set[str] = set()
@@ -80,7 +78,7 @@ class Mapped(NamedTuple):
 
 
 class ResolvedDescription:
-    """Nothing is opened until it is asked for. What is missing or unreadable is `None`."""
+    """A description that opens the files it names on demand. A missing or unreadable one is `None`."""
 
     def __init__(self, context: BakeContext, description: Description) -> None:
         self.context, self.description = context, description
@@ -88,10 +86,10 @@ class ResolvedDescription:
         self.links = (description.default, *description.links)
         self.is_bare = not is_description(self.path)
         self.files = set(description.files)
-        """Every path that it has looked for so far."""
+        """Every path that has been looked for so far on behalf of this description."""
 
     def find(self, path: str) -> str | None:
-        """The true path of a file, whatever the letter case."""
+        """Return the true path of a file, whatever the letter case, and record the dependency."""
         found = self.context.lookup.find(path)
         self.files.add(path)
         if found:
@@ -99,14 +97,14 @@ class ResolvedDescription:
         return found
 
     def open(self, path: str | None) -> SourceMesh | None:
-        """A mesh file, whatever the letter case."""
+        """Return a mesh file, whatever the letter case, and record the dependency."""
         found = path and self.find(path)
         entry = self.context.meshes.get(found) if found else None
         return entry if isinstance(entry, SourceMesh) else None
 
     @cached_property
     def mesh_path(self) -> str | None:
-        """The true path of its model file."""
+        """The true path of the model file."""
         return self.find(self.description.model.text) if self.description.model else None
 
     @cached_property
@@ -114,41 +112,39 @@ class ResolvedDescription:
         return self.open(self.mesh_path)
 
     def child(self, link: Link) -> "ResolvedDescription | None":
-        """What an `Attach` attaches."""
+        """Return the model that an `Attach` link attaches."""
         path = self.find(link.child) if link.kind == "attach" else None
         return self.context.resolve(path) if path else None
 
     @cached_property
     def children(self) -> list[tuple[Link, "ResolvedDescription"]]:
-        """Each `Attach` whose file exists."""
+        """Each `Attach` link whose file exists, with the model that it attaches."""
         return [(link, child) for link in self.description.links if (child := self.child(link))]
 
     def owner(self, link: Link) -> "ResolvedDescription | None":
-        """The model that a link's modifiers change: the child for an `Attach`, and otherwise this one."""
+        """Return the model that a link's modifiers change: the child for an `Attach`, else this one."""
         return self if link.kind in ("default", "root") else self.child(link)
 
     def target(self, link: Link) -> SourceMesh | None:
-        """The mesh that a link's modifiers change."""
+        """Return the mesh that a link's modifiers change."""
         owner = self.owner(link)
         return owner.mesh if owner else None
 
     @cached_property
     def overridden(self) -> set[tuple[int | None, str]]:
-        """The slot and the drawables ("" for all) of each `Texture` and `Effect` on its own mesh."""
+        """The slot and the drawable ("" for all) of each `Texture` and `Effect` on the model's own mesh."""
         own = (
             (link, item) for link in self.links if link.kind in ("default", "root") for item in link.overrides
         )
         return {(item.slot, name) for link, item in own for name in self.selected_on(link, item.mesh)}
 
-    painted = property(lambda self: self.overridden)  # SHIM
-
     def selected_on(self, link: Link, selector: str) -> list[str]:
-        """The drawables of a link's target that a selector stands for. One that finds none stays as it is."""
+        """Return the drawables of a link's target that a selector stands for, or else the selector."""
         target = self.target(link) if Subset.parse(selector) else None
         return (target and target.selected(selector)) or [selector]
 
     def material_path(self, link: Link, override: Override) -> str | None:
-        """The path that a `Texture` or `Effect` asks for; `None` for `Parent`, or if there is no mesh."""
+        """Return the path that a `Texture` or `Effect` asks for; `None` for `Parent` or with no mesh."""
         if override.from_parent:
             return None
         if override.slot is None:
@@ -162,11 +158,11 @@ class ResolvedDescription:
         return next(filter(self.find, places), places[0])
 
     def from_root(self, written: str) -> str:
-        """The path of an effect or a particle system, which the engine takes verbatim."""
+        """Return the resource path of an effect or a particle system, which starts at the root."""
         return written if self.settings.flags.verbatim_root_paths else join("", written)
 
     def particles(self, link: Link) -> str | None:
-        """The true path of a link's particle system in its baked form, if the tree has it in either form."""
+        """Return the true path of a link's baked particle system, if the tree has it in either form."""
         baked, *authored = particle_paths(self.from_root(link.child))
         if found := self.find(baked):
             return found
@@ -174,12 +170,12 @@ class ResolvedDescription:
         return source and f"{source.rpartition('.')[0]}.{baked.rpartition('.')[2]}"
 
     def clip_file(self, line: AnimLine) -> SourceMesh | None:
-        """The file of an `Anim`."""
+        """Return the mesh file that holds the clip of an `Anim`."""
         return self.open(line.file.text) if line.file else self.mesh
 
     @cached_property
     def mapped(self) -> dict[Pair, Mapped]:
-        """The mappings that work, in file order."""
+        """The `Anim` lines whose clips were found, by pair, in file order."""
         found = {}
         for line in self.description.anims:
             if (mesh := self.clip_file(line)) and (clip := mesh.clip(line.clip.text)):
@@ -194,7 +190,7 @@ class ResolvedDescription:
 
     @cached_property
     def joints(self) -> frozenset[str]:
-        """The names in its rig: its mesh's nodes, and the joints that its clips add."""
+        """The names in the model's rig: its mesh's nodes, and the joints that its clips add."""
         if self.mesh is None:
             return frozenset()
         rig = RigBuilder(self.mesh.read.skeleton)
@@ -204,10 +200,10 @@ class ResolvedDescription:
         return frozenset(rig.build().index)
 
     def argument(self, keyword: Source, index: int) -> Source:
-        """The place of an argument of the statement that starts at `keyword`."""
+        """Return the place of an argument of the statement that starts at `keyword`."""
         return self.description.statement(keyword).arguments[index].source
 
 
 def child_source(link: Link) -> Source:
-    """The place of the path that an attachment names."""
+    """Return the place of the path that an attachment names."""
     return link.set_by["Attach"][0]

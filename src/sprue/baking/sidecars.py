@@ -14,13 +14,13 @@ class Declared(NamedTuple):
     """An entry of `[visibility]`, and what its file holds."""
 
     owner: str
-    """The mesh or the description that it is declared for."""
+    """The mesh or the description that the entry is declared for."""
     file: str
     content: VisibilitySidecar | SprueError
 
 
 def declared_sidecar(model: ResolvedDescription) -> Declared | None:
-    """A description's own entry, or else that of its mesh."""
+    """Return a description's own entry of `[visibility]`, or else that of its mesh."""
     entries = model.settings.visibility
     owner = model.path if model.path in entries else model.mesh_path
     if owner is None or owner not in entries:

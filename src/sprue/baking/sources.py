@@ -1,4 +1,6 @@
-"""A source tree at one moment: what there is to bake, and a name for the state of any part of it."""
+"""A snapshot of a source tree: what there is to bake, and the state of each file."""
+
+from functools import cache
 
 from sprue.baking.lookup import PARTICLE_SOURCES, SMALL_IMAGE
 from sprue.core.cache import FileDigests
@@ -13,14 +15,14 @@ from sprue.pack.container import to_json
 from sprue.pack.manifest import DATA_FOLDER
 
 LISTING = "/"
-"""As an input, stands for the names of all the source files."""
+"""The dependency that stands for the names of all the source files."""
 
 _CARRIED = {*IMAGE_SUFFIXES, *PARTICLE_SOURCES, *PARTICLE_SOURCES.values(), ".fofx", ".lua", ".nnl"}
 _KNOWN = {*_CARRIED, *MESH_SUFFIXES, ".fo3d", ".mtl", ".bin"}
 
 
 class Sources:
-    """Files are named by their content before any is baked, so an edit during the bake is noticed."""
+    """The files of a tree, digested before any is baked, so that an edit during the bake is noticed."""
 
     def __init__(self, tree: FolderTree, settings: Settings) -> None:
         self.tree = tree
@@ -32,29 +34,29 @@ class Sources:
         self.meshes = [path for path in self.paths if suffix(path) in MESH_SUFFIXES]
         sidecars = filter(None, (tree.find(join("", entry.file)) for entry in settings.visibility.values()))
         self.carried = [*sidecars, *(path for path in self.paths if suffix(path) in _CARRIED)]
-        """Taken along even if no description names them, since a particle system or the game may."""
+        """The files that go along even if no description names them, since the game may."""
         self._digests = FileDigests(tree)
         self._contents = {path: self._digests.of(path) for path in self.paths}
-        self._states = {LISTING: digest("\0".join(self.paths))}
+        self.state = cache(self._state)
         self._digests.save()
 
     def content(self, path: str) -> str:
-        """The digest of a file; "" if it cannot be read."""
+        """Return the digest of a file, or "" if it cannot be read."""
         if path not in self._contents:
             self._contents[path] = self._digests.of(path)
         return self._contents[path]
 
-    def state(self, path: str) -> str:
+    def _state(self, path: str) -> str:
         """Return a string that changes when a path comes, goes, or holds something else that baking reads."""
-        if path not in self._states:
-            found = path if path in self._contents else self.tree.find(path) or ""
-            # Baking opens no image unless it is suspiciously small, so repainting one rebakes no model.
-            is_image = suffix(found) in IMAGE_SUFFIXES and self.content(found)
-            unread = is_image and self.tree.size(found) >= SMALL_IMAGE
-            self._states[path] = f"{found}:{'image' if unread else self.content(found)}"
-        return self._states[path]
+        if path == LISTING:
+            return digest("\0".join(self.paths))
+        found = path if path in self._contents else self.tree.find(path) or ""
+        # Baking opens no image unless it is suspiciously small, so repainting one rebakes no model.
+        is_image = suffix(found) in IMAGE_SUFFIXES and self.content(found)
+        unread = is_image and self.tree.size(found) >= SMALL_IMAGE
+        return f"{found}:{'image' if unread else self.content(found)}"
 
     def edited(self) -> str | None:
-        """A file that is no longer what it was."""
+        """Return a file that has changed since the snapshot, or `None`."""
         self.tree.refresh()
         return next((path for path, was in self._contents.items() if self._digests.of(path) != was), None)

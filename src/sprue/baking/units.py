@@ -1,4 +1,4 @@
-"""The units of a bake. Any process can make any of them, and says what it was made from."""
+"""The units of a bake. Any process can make any unit, and records what it was made from."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -25,61 +25,61 @@ from sprue.pack.store import stored_name
 
 
 class Unit(msgspec.Struct, omit_defaults=True):
-    """What became of one description or one mesh file. Packs go by their stored names."""
+    """The result of baking one description or one mesh file. Packs go by their stored names."""
 
     inputs: list[str] = field(default_factory=list)
-    """Every path whose content or presence bears on it."""
+    """Every path whose content or presence affects the unit."""
     errors: bool = False
     warnings: bool = False
     model: str | Fault | None = None
     mesh: str | Fault | None = None
     section: str = ""
-    """Its share of the animation metadata."""
+    """The unit's section of the animation metadata."""
     needs: list[str] = field(default_factory=list)
-    """The descriptions and mesh files that it names."""
+    """The descriptions and mesh files that the unit names."""
     carries: list[str] = field(default_factory=list)
-    """Its textures, effects and particle systems."""
+    """The unit's textures, effects and particle systems."""
 
     @classmethod
     def with_faults(cls, diagnostics: Sequence[Diagnostic]) -> "Unit":
-        """One of which nothing is known yet but its faults."""
+        """Return a unit that records only whether there are errors and warnings."""
         severities = {diagnostic.severity for diagnostic in diagnostics}
         return cls(errors="error" in severities, warnings="warning" in severities)
 
     @property
     def packs(self) -> list[str]:
-        """The stored files that it stands for."""
+        """The stored names of the unit's packs."""
         return [name for name in (self.model, self.mesh) if isinstance(name, str)]
 
 
 class TaskResult(msgspec.Struct):
-    """What a task gives back."""
+    """The units that one task made, and their packs by stored name."""
 
     units: dict[str, Unit] = field(default_factory=dict)
     packs: dict[str, bytes] = field(default_factory=dict)
 
     def add(self, pack: bytes) -> str:
-        """Keep a pack, and give its stored name."""
+        """Keep a pack, and return its stored name."""
         name = stored_name(pack, ".pack")
         self.packs[name] = pack
         return name
 
 
 class Setup(msgspec.Struct):
-    """What every task shares."""
+    """The root and the settings that every task shares."""
 
     root: bytes
     settings: Settings
 
 
 def start(setup: bytes) -> Work:
-    """Open a `Setup` in another process."""
+    """Open the tree of an encoded `Setup` in a worker, and return the function that runs its tasks."""
     shared = msgspec.msgpack.decode(setup, type=Setup)
     return working(source_baker(FolderTree(Path(os.fsdecode(shared.root))), shared.settings))
 
 
 def working(baker: Baker) -> Work:
-    """What takes a list of paths, and gives their `TaskResult`."""
+    """Return the function that bakes an encoded list of paths into an encoded `TaskResult`."""
 
     def work(task: bytes) -> bytes:
         result, paths = TaskResult(), msgspec.msgpack.decode(task, type=list[str])
@@ -105,7 +105,7 @@ def _description(baker: Baker, path: str, result: TaskResult) -> Unit:
 
 
 def _mesh(baker: Baker, path: str, result: TaskResult) -> Unit:
-    """Its faults are those that it has if no description uses it. With a sidecar, it counts as a model."""
+    """Bake a mesh file, with the faults that it has when unused. With a sidecar it counts as a model."""
     models = [path] if path in baker.settings.visibility else []
     unit = Unit.with_faults(baker.diagnostics(*models, unused=[path]))
     try:

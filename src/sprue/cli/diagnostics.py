@@ -15,16 +15,16 @@ from sprue.core.wording import counted
 
 _COLOURS = {"error": "bold red", "warning": "bold yellow"}
 _MOST_IN_FULL = 5
-"""A cause with more faults shows one in full, and gives the others a line each."""
+"""The most faults of one code that are all shown in full. Past that, the others get a line each."""
 _MOST_LISTED = 12
-"""A cause with more faults shows a sample."""
+"""The most faults of one code that are all listed. Past that, a sample is shown."""
 _SAMPLE = 3
 _SHORT_HINT = 60
-"""Characters. A longer hint has a line of its own."""
+"""The most characters in a hint that stands beside the marks. A longer one has a line of its own."""
 
 
 def as_text(diagnostics: Iterable[Diagnostic], *, grouped: bool = True) -> Iterator[Text]:
-    """Paragraphs, with the errors last. Those of one code stand together, abridged if they are `grouped`."""
+    """Yield a paragraph for each diagnostic, by code and with errors last. `grouped` abridges repeats."""
     causes: dict[tuple[str, str], list[Diagnostic]] = {}
     for found in sorted(diagnostics, key=lambda found: found.severity == "error"):
         causes.setdefault((found.severity, found.code), []).append(found)
@@ -36,7 +36,7 @@ def as_text(diagnostics: Iterable[Diagnostic], *, grouped: bool = True) -> Itera
 
 
 def tally(diagnostics: Iterable[Diagnostic]) -> str:
-    """As "2 errors, 1 warning"."""
+    """Count diagnostics by severity, as in "2 errors, 1 warning"."""
     counts = Counter(found.severity for found in diagnostics)
     return (
         ", ".join(counted(counts[kind], kind) for kind in ("error", "warning") if counts[kind]) or "no faults"
@@ -44,7 +44,7 @@ def tally(diagnostics: Iterable[Diagnostic]) -> str:
 
 
 def as_json(diagnostics: Iterable[Diagnostic]) -> str:
-    """One object. A line or a column of 0 stands for the whole file or line."""
+    """Return diagnostics as one JSON object. A line or a column of 0 stands for the whole file or line."""
     rows = [
         {
             "severity": found.severity,
@@ -61,7 +61,7 @@ def as_json(diagnostics: Iterable[Diagnostic]) -> str:
 
 
 def as_annotation(found: Diagnostic, root: PurePosixPath) -> str:
-    """A workflow command. GitHub takes paths from the top of the repository, where the tree is at `root`."""
+    """Return a GitHub workflow command. `root` is the tree's path from the top of the repository."""
     source = found.source
     fields = {"file": root / source.file, "line": source.line, "col": source.column, "title": found.code}
     written = ",".join(f"{key}={_escaped(str(value), ':,')}" for key, value in fields.items() if value)
@@ -71,12 +71,12 @@ def as_annotation(found: Diagnostic, root: PurePosixPath) -> str:
 
 
 def where(source: Source) -> str:
-    """A place, with the includes that led to it."""
+    """Return a place as text, with the includes that led to it."""
     return ", ".join([str(source), *(f"included from {_line(place)}" for place in source.chain)])
 
 
 def printable(text: str) -> str:
-    """One character for each: a file cannot send codes to the terminal, or hide what is wrong with it."""
+    """Replace each unprintable character by a visible one, so that a file cannot send terminal codes."""
     return (
         text
         if text.isprintable()
@@ -124,7 +124,7 @@ def _abridged(group: Sequence[Diagnostic]) -> Iterator[Text]:
 
 
 def _by_turns(group: Sequence[Diagnostic]) -> list[Diagnostic]:
-    """One for each offending word in turn, so that a sample is varied."""
+    """Reorder faults to take each offending word in turn, so that a sample is varied."""
     alike: dict[str, list[Diagnostic]] = {}
     for found in group:
         alike.setdefault(found.excerpt.marked if found.excerpt else "", []).append(found)

@@ -1,1 +1,1 @@
-"""Diagnostics and the rule table, settings, the resource tree, enums and limits."""
+"""What every package may use: diagnostics, settings, the resource tree, text, the disk cache and limits."""

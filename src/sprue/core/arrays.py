@@ -14,19 +14,19 @@ Pixels = NDArray[np.uint8]
 
 
 def frozen(values: Any, dtype: Any) -> Array:
-    """A contiguous, read-only array of `values`. It is a view where no conversion is needed."""
+    """Return a contiguous, read-only array of `values`. It is a view where no conversion is needed."""
     array = np.ascontiguousarray(values, dtype=dtype).view()
     array.setflags(write=False)
     return array
 
 
 def sealed(values: Array, dtype: Any) -> Array:
-    """As `frozen`, but a copy that nobody can make writable again."""
+    """Return a read-only copy of `values` that nobody can make writable again."""
     return np.frombuffer(values.astype(dtype, copy=False).tobytes(), dtype).reshape(values.shape)
 
 
 def aligned(size: int, *, zeroed: bool = True) -> Floats:
-    """`size` float32s that start on a cache line, which vector loads need for full speed."""
+    """Return `size` float32s that start on a cache line, which vector loads need for full speed."""
     spare = np.zeros(size + 16, np.float32) if zeroed else np.empty(size + 16, np.float32)
     start = -ctypes.addressof(ctypes.c_char.from_buffer(spare.data)) % 64 // 4
     return spare[start : start + size]

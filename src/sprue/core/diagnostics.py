@@ -1,4 +1,4 @@
-"""What is wrong with content, and where."""
+"""Diagnostics: what is wrong with content, and where."""
 
 from typing import Literal, NamedTuple
 
@@ -13,14 +13,14 @@ class Source(msgspec.Struct, frozen=True, array_like=True):
     file: str
     """The resource path."""
     line: int = 0
-    """From 1; 0 stands for the whole file."""
+    """The line, from 1. It is 0 for the whole file."""
     column: int = 0
-    """From 1, in characters; 0 stands for the whole line."""
+    """The column in characters, from 1. It is 0 for the whole line."""
     start: int = 0
     """With `end`, the byte span in the file as it lies on disk, before any `%name%` replacement."""
     end: int = 0
     included_from: "Source | None" = None
-    """The `Include` that led here, which may have been included in its turn."""
+    """The `Include` that led to this file, which may itself lie in an included file."""
 
     def __str__(self) -> str:
         return ":".join([self.file, *(str(number) for number in (self.line, self.column) if number)])
@@ -32,7 +32,7 @@ class Source(msgspec.Struct, frozen=True, array_like=True):
 
 
 class Finding(NamedTuple):
-    """What a rule sees. The rule table gives it a severity."""
+    """A fault as a rule reports it, before the rule table gives it a severity."""
 
     source: Source
     message: str
@@ -40,7 +40,7 @@ class Finding(NamedTuple):
 
 
 class Excerpt(msgspec.Struct, frozen=True, array_like=True):
-    """A line of a file, in three pieces."""
+    """A line of a file, split into the marked text and what comes before and after it."""
 
     before: str
     marked: str
@@ -59,7 +59,7 @@ class Diagnostic(msgspec.Struct, frozen=True):
     models: tuple[str, ...] = ()
     """The descriptions that have this fault."""
     excerpt: Excerpt | None = None
-    """Its line, once `with_excerpts` has fetched it."""
+    """The line of the fault, once `with_excerpts` has fetched it."""
 
     @property
     def file(self) -> str:

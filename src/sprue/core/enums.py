@@ -34,7 +34,7 @@ BUILT_IN: Enums = {
 
 
 def value_of(enums: Enums, kind: str, member: str | int) -> int:
-    """The number that a caller means by `3`, `"3"`, `"Walk"` or `"CritterActionAnim::Walk"`."""
+    """Return the number that a caller means by `3`, `"3"`, `"Walk"` or `"CritterActionAnim::Walk"`."""
     name = str(member).removeprefix(f"{kind}::")
     if name in enums[kind]:
         return enums[kind][name]
@@ -53,10 +53,10 @@ def pair_of(enums: Enums, pair: object) -> tuple[int, int]:
 
 
 def name_of(enums: Enums, kind: str, value: int) -> str:
-    """The member that has this value, or else the number itself."""
+    """Return the name of the member that has this value, or else the number as text."""
     return next((name for name, number in enums[kind].items() if number == value), str(value))
 
 
 def pair_name(enums: Enums, pair: tuple[int, int]) -> str:
-    """A state and an action as users write them: `Unarmed:Walk`."""
+    """Return a state and an action as users write them: `Unarmed:Walk`."""
     return f"{name_of(enums, STATE, pair[0])}:{name_of(enums, ACTION, pair[1])}"

@@ -1,4 +1,4 @@
-"""The lines that diagnostics point at, fetched while their files are at hand."""
+"""Fetches the lines that diagnostics point at."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
@@ -13,11 +13,11 @@ from sprue.core.text import Lines, decode_limited
 _REACH = 160
 """The most characters that are kept of each piece of a line."""
 _LONGEST_LINE = 50_000
-"""A longer one is not quoted, since finding a place in it takes time for each of its faults."""
+"""The longest line that is quoted, since finding a place in a line takes time for each of its faults."""
 
 
 def with_excerpts(diagnostics: Iterable[Diagnostic], read: Callable[[str], bytes]) -> list[Diagnostic]:
-    """`read` gives the bytes of a file. A diagnostic whose line cannot be had stays as it is."""
+    """Return diagnostics with their lines, where these can be had. `read` returns the bytes of a file."""
 
     @cache
     def lines_of(file: str) -> Lines | None:
@@ -35,7 +35,7 @@ def with_excerpts(diagnostics: Iterable[Diagnostic], read: Callable[[str], bytes
 
 
 def excerpt_at(lines: Lines, source: Source) -> Excerpt | None:
-    """Bytes decide where there are any, since the dialects disagree about what ends a line."""
+    """Return the line at a place. Byte offsets come first, since dialects disagree on what ends a line."""
     spans = source.end > source.start
     index = bisect_right(lines.starts, source.start) - 1 if spans else source.line - 1
     if not 0 <= index < len(lines.texts) or len(lines.texts[index]) > _LONGEST_LINE:

@@ -19,12 +19,12 @@ PARTIAL_SUFFIX = ".sprue-partial"
 
 
 def cache_dir() -> Path:
-    """Where disposable results live. It may not exist yet."""
+    """Return the folder for disposable results, which may not exist yet."""
     return Path(os.environ.get("SPRUE_CACHE_DIR") or platformdirs.user_cache_dir("sprue", appauthor=False))
 
 
 def read_file(path: Path, name: str | None = None) -> bytes:
-    """The bytes of a regular file within the size limit. Messages call it `name`."""
+    """Return the bytes of a regular file within the size limit. Messages call the file `name`."""
     name = name or str(path)
     try:
         if not path.is_file():
@@ -45,12 +45,12 @@ def nearest_file(path: Path) -> str:
 
 
 def write_file(path: Path, data: bytes) -> None:
-    """Write beside `path` and rename, so that neither a kill nor a full disk leaves half a file."""
+    """Write a file under a temporary name and rename it, so that a kill or a full disk leaves no half."""
     write_files({path: data})
 
 
 def write_files(files: Mapping[Path, bytes]) -> None:
-    """As `write_file`. None is renamed until all are written, and then they are renamed in order."""
+    """Write several files under temporary names, and rename them in order once all are written."""
     partials = {path: path.with_name(f".{secrets.token_hex(6)}{PARTIAL_SUFFIX}") for path in files}
     try:
         for path, partial in partials.items():

@@ -11,7 +11,7 @@ Layers = tuple[tuple[int, int], ...]
 """The layers that are not zero, each with its value, in ascending order."""
 
 LayerChoice = Mapping[Any, Any]
-"""Layer to value, each a number or a name."""
+"""A mapping from layer to value, each a number or a name."""
 
 
 def resolve_layers(settings: Settings, choice: LayerChoice) -> Layers:
@@ -26,7 +26,7 @@ def resolve_layers(settings: Settings, choice: LayerChoice) -> Layers:
 
 
 def layer_index(settings: Settings, layer: int | str) -> int:
-    """The number of a layer, which must be in range."""
+    """Return the number of a layer that is given by name or number. It must be in range."""
     named = settings.layers.get(layer) if isinstance(layer, str) else None
     index = named.index if named else _integer(layer)
     if index is None:
@@ -40,7 +40,7 @@ def layer_index(settings: Settings, layer: int | str) -> int:
 
 
 def layer_value(settings: Settings, layer: int, value: int | str) -> int:
-    """The number of one of a layer's values."""
+    """Return the number of a layer's value that is given by name or number."""
     names = value_names(settings, layer) if isinstance(value, str) else {}
     number = names[value] if isinstance(value, str) and value in names else _integer(value)
     if number is None:
@@ -50,7 +50,7 @@ def layer_value(settings: Settings, layer: int, value: int | str) -> int:
 
 
 def value_names(settings: Settings, layer: int) -> dict[str, int]:
-    """The named values of a layer."""
+    """Return the named values of a layer."""
     return next((names.values for names in settings.layers.values() if names.index == layer), {})
 
 

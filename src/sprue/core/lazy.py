@@ -6,7 +6,7 @@ from typing import Any
 
 
 def lazy_names(package: str, homes: Mapping[str, str]) -> Callable[[str], Any]:
-    """A module's `__getattr__`. `homes` gives each name's module, relative to the package."""
+    """Return a `__getattr__` for a package. `homes` gives each name's module, relative to the package."""
 
     def find(name: str) -> Any:
         if name not in homes:

@@ -8,7 +8,7 @@ MIB = 1 << 20
 
 
 class Limit(NamedTuple):
-    """The most of something that is accepted."""
+    """The largest amount of something that is accepted."""
 
     what: str
     most: int

@@ -11,7 +11,7 @@ class Names:
         self._last: dict[str, int] = {}
 
     def claim(self, stem: str, suffix: str = "") -> str:
-        """The stem with its suffix, or if that is taken, with `_2`, `_3` and so on between them."""
+        """Return `stem + suffix`, or if that is taken, the same with `_2`, `_3` and so on after the stem."""
         wanted = name = stem + suffix
         while name.casefold() in self._taken:
             self._last[wanted] = self._last.get(wanted, 1) + 1

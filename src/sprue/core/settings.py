@@ -83,7 +83,7 @@ class Settings(Section, frozen=True):
     layers: dict[str, LayerNames] = field(default_factory=dict)
     rules: dict[str, Severity] = field(default_factory=dict)
     visibility: dict[str, Sidecar] = field(default_factory=dict)
-    """By the resource path of the mesh or the description."""
+    """The sidecars, by the resource path of their mesh or description."""
     convert: Convert = Convert()
 
     @property
@@ -92,10 +92,10 @@ class Settings(Section, frozen=True):
         return DIALECTS[self.dialect]
 
     def severity(self, code: str) -> Severity:
-        """How grave a rule is in this tree."""
+        """Return the severity of a rule in this tree."""
         by_dialect: Severity = getattr(RULES[code], self.dialect)
         return self.rules.get(code, by_dialect)
 
     def diagnose(self, code: str, finding: Finding) -> Diagnostic:
-        """Give a finding its code and severity. That may be "off"."""
+        """Return a finding as a diagnostic with its code and severity, which may be "off"."""
         return Diagnostic(self.severity(code), code, finding.source, finding.message, finding.hint)

@@ -14,7 +14,7 @@ _NEIGHBOURS = 24
 
 
 def nearest(name: str, known: Iterable[str]) -> str:
-    """A "did you mean" hint, or "" if nothing is close. Letter case counts for nothing."""
+    """Return a "did you mean" hint, or "" if no known name is close. Letter case is ignored."""
     by_lower = {candidate.lower(): candidate for candidate in known if candidate}
     # difflib is slow, so it sees only the names that have the most pairs of letters in common.
     pairs = _letter_pairs(name.lower())
@@ -28,7 +28,7 @@ def nearest(name: str, known: Iterable[str]) -> str:
 
 
 def nearest_or_all(name: str, known: Iterable[str]) -> str:
-    """A "did you mean" hint if something is close, else the start of the list of choices."""
+    """Return a "did you mean" hint if a known name is close, and otherwise list the first choices."""
     names = [candidate for candidate in dict.fromkeys(known) if candidate]
     if not names:
         return "there are none"
@@ -36,14 +36,14 @@ def nearest_or_all(name: str, known: Iterable[str]) -> str:
 
 
 class Shortlist:
-    """Many names, of which only a few are worth comparing: a misspelt name keeps its start or its end."""
+    """An index that picks the few names worth comparing: a misspelt name keeps its start or its end."""
 
     def __init__(self, names: Iterable[str]) -> None:
         self._forwards = sorted((name.lower(), name) for name in names)
         self._backwards = sorted((lower[::-1], name) for lower, name in self._forwards)
 
     def near(self, name: str) -> list[str]:
-        """Its neighbours in the order of the names, and in that of the names read backwards."""
+        """Return the names that sort next to `name`, read forwards and read backwards."""
         found = []
         for ordered, key in ((self._forwards, name.lower()), (self._backwards, name.lower()[::-1])):
             at = bisect_left(ordered, (key, ""))
@@ -53,5 +53,5 @@ class Shortlist:
 
 @lru_cache(maxsize=8192)
 def _letter_pairs(name: str) -> frozenset[str]:
-    """Single letters count too, so that a short name with two letters swapped is still found."""
+    """Return a name's letter pairs, and its letters, which find a short name with two of them swapped."""
     return frozenset([*name, *(f" {name} "[i : i + 2] for i in range(len(name) + 1))])

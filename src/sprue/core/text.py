@@ -1,4 +1,4 @@
-"""Text files as people save them."""
+"""Decodes text files, and maps places in their text back to their bytes."""
 
 import codecs
 import re
@@ -14,7 +14,7 @@ from sprue.core.diagnostics import Source
 from sprue.core.errors import SprueError
 
 ODD_SPACES = "\u00a0\u1680\u2000-\u200b\u202f\u205f\u2060\u3000\ufeff\x1a"
-"""For a character class: what looks like a space, or like nothing, but is not ASCII white space."""
+"""The inside of a character class: what looks like a space or like nothing, but is not ASCII space."""
 ODD_SPACE = re.compile(f"[{ODD_SPACES}]")
 JSON_STRING = r'"(?:[^"\\]++|\\.)*+"?'
 
@@ -40,7 +40,7 @@ class Text(NamedTuple):
     """The byte-order mark, if there was one."""
 
     def encode(self, text: str) -> bytes:
-        """The bytes of `text`, saved as this file was."""
+        """Return the bytes of `text` in this file's encoding, with its byte-order mark."""
         return self.mark + text.encode(self.encoding)
 
 
@@ -65,44 +65,44 @@ def decode(data: bytes, name: str) -> Text:
 
 
 def decode_limited(data: bytes, name: str) -> Text:
-    """As `decode`, for a file that is held to the limit on text."""
+    """Decode a file that is held to the size limit on text."""
     limits.TEXT_BYTES.check(len(data), name)
     return decode(data, name)
 
 
 class Lines:
-    """The lines of a file, and the way from a place in them back to its bytes."""
+    """The lines of a file, with the byte offset of each."""
 
     def __init__(self, file: str, text: Text, ends: str = r"\r\n|\n|\r") -> None:
-        """`ends` is the pattern of a line end."""
+        """Split a text into lines at each match of the pattern `ends`."""
         self.file = file
         self.text = text
         pieces = re.split(f"({ends})", text.text)
         self.texts: list[str] = pieces[::2]
-        """Without their ends."""
+        """The lines, without their line ends."""
         self.starts = array("q", accumulate(map(self.size, pieces), initial=len(text.mark)))[::2]
         """The offset of each line's first byte."""
 
     def size(self, text: str) -> int:
-        """How many bytes some text takes in this file."""
+        """Return how many bytes some text takes in this file's encoding."""
         return len(text.encode(self.text.encoding))
 
     def source(self, line: int, first: int, last: int) -> Source:
-        """The place of characters `first:last` of a line. Lines count from 1."""
+        """Return the place of characters `first:last` of a line. Lines count from 1."""
         text, start = self.texts[line - 1], self.starts[line - 1]
         return Source(
             self.file, line, first + 1, start + self.size(text[:first]), start + self.size(text[:last])
         )
 
     def column(self, line: int, offset: int) -> int:
-        """How many characters of a line come before a byte of the file."""
+        """Return how many characters of a line come before a byte offset of the file."""
         encoding = self.text.encoding
         return len(
             self.texts[line - 1].encode(encoding)[: offset - self.starts[line - 1]].decode(encoding, "ignore")
         )
 
     def seek(self, patterns: Sequence[str], comment: str = "\0") -> Source:
-        """The last of some patterns that is found when each is sought after the one before."""
+        """Search for each pattern after the match of the one before, and return the last place found."""
         found, line, column = Source(self.file), 0, 0
         for pattern in map(re.compile, patterns):
             for index in range(line, len(self.texts)):

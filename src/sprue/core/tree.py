@@ -15,23 +15,23 @@ from sprue.core.suggest import Shortlist, nearest
 
 @lru_cache(maxsize=4096)
 def join(folder: str, argument: str) -> str:
-    """The resource path of `argument` seen from `folder`. A leading `/` does not restart at the root."""
+    """Return the resource path of `argument` seen from `folder`. A leading `/` does not mean the root."""
     return posixpath.normpath(f"./{folder}/{argument}".replace("\\", "/"))
 
 
 def beside(path: str, argument: str) -> str:
-    """The resource path of `argument`, written in the file at `path`."""
+    """Return the resource path that `argument` names when it is written in the file at `path`."""
     return join(posixpath.dirname(path), argument)
 
 
 @lru_cache(maxsize=4096)
 def suffix(path: str) -> str:
-    """The extension, in lower case and with its dot."""
+    """Return a path's extension, in lower case and with its dot."""
     return posixpath.splitext(path)[1].lower()
 
 
 def is_outside(path: str) -> bool:
-    """Whether a joined path climbs out of the root."""
+    """Return whether a joined path climbs out of the root."""
     return path.partition("/")[0] == ".."
 
 
@@ -40,28 +40,28 @@ class Tree(ABC):
 
     @abstractmethod
     def entries(self, folder: str) -> Mapping[str, bool]:
-        """The names in `folder` ("" for the root), each with whether it is a folder itself."""
+        """Return the names in `folder` ("" for the root), each with whether it is a folder itself."""
 
     @abstractmethod
     def _read(self, path: str) -> bytes:
-        """The bytes of a file that exists."""
+        """Return the bytes of a file that exists."""
 
     def __init__(self) -> None:
         self._folded: dict[str, dict[str, str]] = {}
         self._shortlists: dict[tuple[str, str], Shortlist] = {}
 
     def exists(self, path: str) -> bool:
-        """Whether there is a file with exactly this path."""
+        """Return whether there is a file with exactly this path."""
         folder = ""
         *folders, name = path.split("/")
         for step in folders:
             if not self.entries(folder).get(step):
                 return False
-            folder = posixpath.join(folder, step)
+            folder = f"{folder}/{step}" if folder else step
         return self.entries(folder).get(name) is False
 
     def find(self, path: str) -> str | None:
-        """The true path of the file that `path` names when letter case is ignored."""
+        """Return the true path of the file that `path` names when letter case is ignored, or `None`."""
         if self.exists(path):
             return path
         found = ""
@@ -76,22 +76,22 @@ class Tree(ABC):
         return found if self.exists(found) else None
 
     def read(self, path: str) -> bytes:
-        """The bytes of a file, or a `SprueError` that suggests the nearest name."""
+        """Return the bytes of a file. A missing file raises a `SprueError` that suggests the nearest name."""
         if not self.exists(path):
             raise SprueError(f"{path} does not exist", self.hint(path))
         return self._read(path)
 
     def size(self, path: str) -> int:
-        """How many bytes a file has."""
+        """Return the size of a file in bytes."""
         return len(self.read(path))
 
     def refresh(self) -> None:
-        """Notice files that have come or gone."""
+        """Forget the folder listings, so that files which have come or gone are noticed."""
         self._folded.clear()
         self._shortlists.clear()
 
     def hint(self, path: str) -> str:
-        """What to try in place of a path that names nothing."""
+        """Return a hint for a path that names no file."""
         if is_outside(path):
             return "it lies outside the root; choose a higher one with `root`"
         if found := self.find(path):
@@ -103,13 +103,13 @@ class Tree(ABC):
         return nearest(name, self._shortlists[kind].near(name))
 
     def paths(self, *suffixes: str) -> list[str]:
-        """Every file, or those with one of these extensions, sorted. Dot files and folders are left out."""
+        """List every file, or those with one of these extensions, sorted. Dot names are left out."""
         return sorted(path for path in self._walk("") if not suffixes or suffix(path) in suffixes)
 
     def _walk(self, folder: str) -> Iterator[str]:
         for name, is_folder in self.entries(folder).items():
             if not name.startswith("."):
-                path = posixpath.join(folder, name)
+                path = f"{folder}/{name}" if folder else name
                 yield from self._walk(path) if is_folder else [path]
 
 
@@ -132,7 +132,7 @@ class FolderTree(Tree):
         return read_file(self.locate(path), path)
 
     def locate(self, path: str) -> Path:
-        """Where a resource lies, or would lie, on disk. A place outside the root is refused."""
+        """Return where a resource lies, or would lie, on disk. A place outside the root is refused."""
         place = (self.root / path).resolve()
         if not place.is_relative_to(self.root):
             raise SprueError(f"{path} lies outside the root, {self.root}")
@@ -159,7 +159,7 @@ class FolderTree(Tree):
             return {}
 
     def _is_safe(self, link: Path) -> bool:
-        """A link is followed if it stays inside the root and does not lead back up to itself."""
+        """Return whether a link stays inside the root and does not lead to a folder above itself."""
         target = Path(os.path.realpath(link))
         return target.exists() and target.is_relative_to(self.root) and not link.is_relative_to(target)
 

@@ -1,6 +1,5 @@
-"""`.fo3d` text to a `Description`, from one table of directives, and edits that keep layout and comments."""
+"""Parses `.fo3d` text to a `Description`, and edits that text while keeping its layout and comments."""
 
-from sprue.core.dialects import TEMPLATE_PREFIX, is_template
 from sprue.fo3d.description import (
     LEGACY_HINT,
     NO_LAYER,
@@ -22,7 +21,6 @@ __all__ = [
     "LEGACY_HINT",
     "NO_LAYER",
     "SUFFIX",
-    "TEMPLATE_PREFIX",
     "AnimLine",
     "Description",
     "Directive",
@@ -32,7 +30,6 @@ __all__ = [
     "Word",
     "format_float",
     "is_description",
-    "is_template",
     "link_fields",
     "placeholder_fields",
     "set_link_fields",

@@ -15,7 +15,7 @@ from sprue.fo3d.numbers import number_hint, parse_float, parse_int
 from sprue.fo3d.words import Word, items, misspelling
 
 Report = Callable[[str, Source, str, str], None]
-"""Takes a code, a place, a message and a hint."""
+"""Reports a fault, given its code, place, message and hint."""
 
 ALL = "All"
 
@@ -24,7 +24,7 @@ _ENUMS_HINT = "name the game's enums with `enums`, or in sprue.toml"
 
 
 class Arguments:
-    """Reads arguments for one description. A faulty one is reported, and has the value `None`."""
+    """Reads the arguments of one description. A faulty argument is reported, and has the value `None`."""
 
     def __init__(self, path: str, tree: Tree, settings: Settings, report: Report) -> None:
         self._path, self._tree, self._settings, self._report = path, tree, settings, report
@@ -47,7 +47,7 @@ class Arguments:
         }
 
     def path(self, word: Word) -> Word:
-        """Joined to the folder of its line's file. Old engines took the concrete description's."""
+        """Join a path to the folder of its line's file, or to the description's as old engines did."""
         key = word.source.file, word.text
         if key not in self._joined:
             path = beside(*key)
@@ -64,7 +64,7 @@ class Arguments:
         return value
 
     def integer(self, word: Word, enum: str = "") -> int | None:
-        """`enum` is the type in which a bare name is sought first."""
+        """Read a whole number or an enum member. A bare name is sought first in `enum`."""
         if (value := parse_int(word.text)) is not None:
             return value
         if not (match := _MEMBER.fullmatch(word.text)):
@@ -86,7 +86,7 @@ class Arguments:
         return (members or {}).get(name)
 
     def member(self, word: Word, enum: str) -> int | None:
-        """A state or an action."""
+        """Read a state or an action, which must be a value of `enum`."""
         value = self.integer(word, enum)
         if value is not None and value not in self._values[enum]:
             hint = f"it is {value}, a member of another enum" if "::" in word.text else _ENUMS_HINT
@@ -100,7 +100,7 @@ class Arguments:
         return self._below(word, self._settings.limits.textures, "slot", "limits.textures")
 
     def layers(self, word: Word, *, allow_all: bool) -> list[tuple[int | None, Word]] | None:
-        """Each item with its layer, which is `None` for `All`."""
+        """Read a list of layers, and return each layer with its item. The layer is `None` for `All`."""
         named = [(item, allow_all and item.text == ALL) for item in items(word)]
         layers = [(None if is_all else self.layer(item), item) for item, is_all in named]
         faulty = any(
@@ -117,7 +117,7 @@ class Arguments:
         return None
 
     def _bare_name(self, word: Word, enum: str) -> int | None:
-        """Old engines looked a name up among the game's defines, and took 0 for one that they lacked."""
+        """Read a name without `Type::`. Old engines sought it among the defines, and else took 0."""
         enums = self._settings.enums
         owners = sorted((kind for kind in enums if word.text in enums[kind]), key=lambda kind: kind != enum)
         allowed = self._settings.flags.bare_enum_members

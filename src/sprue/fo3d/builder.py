@@ -18,7 +18,7 @@ MODEL_FILE = "ModelFile"
 
 
 class Builder(LinkBuilder):
-    """Adds a method for each directive that speaks of the description as a whole."""
+    """Builds a description, with a method for each directive that does not concern a link."""
 
     def __init__(self, path: str, settings: Settings, arguments: Arguments, report: Report) -> None:
         super().__init__(path, settings, report)
@@ -40,7 +40,7 @@ class Builder(LinkBuilder):
         faults: Iterable[CodedFinding],
         complete: bool,
     ) -> Description:
-        """The description so far."""
+        """Return the description that has been read so far."""
         return Description(
             self._path,
             self._model,
@@ -129,7 +129,7 @@ class Builder(LinkBuilder):
         self._report("directive-ignored", statement.source, f"{statement.directive.name} has no effect", hint)
 
     def nothing(self, _: Statement) -> None:
-        """For a directive that asks for what happens anyway."""
+        """Accept a directive that asks for what happens anyway."""
 
     def _combat_variant(self, statement: Statement) -> None:
         message = f"the combat variant of {statement.directive.name} is dropped"
@@ -142,7 +142,7 @@ class Builder(LinkBuilder):
     def _declare(
         self, table: dict[Any, Any], key: Any, entry: Any, statement: Statement, verb: str, enum: str = ""
     ) -> None:
-        """The first declaration wins."""
+        """Add an entry to a table, or report a duplicate. The first declaration wins."""
         if (first := table.setdefault(key, entry)) is not entry:
             name = name_of(self._settings.enums, enum, key) if enum else pair_name(self._settings.enums, key)
             message = f"{name} {verb} already, at {_line(first.source)}"

@@ -15,7 +15,7 @@ from sprue.model import LayerOverride, Link, Pair
 
 SUFFIX = ".fo3d"
 NO_LAYER = -1
-"""The layer of a link that nothing can select. It is kept only so that its own faults are reported too."""
+"""The layer of a link that nothing can select. Such a link is kept so that its faults are reported."""
 LEGACY_HINT = 'for an old game\'s files, use `dialect="legacy"`, or convert them with `sprue migrate`'
 
 
@@ -26,9 +26,9 @@ class Statement(NamedTuple):
     keyword: Word
     arguments: tuple[Word, ...]
     values: Sequence[Any] = ()
-    """What each argument came to: a number, a list, or a `Word` (for a path, joined). `None` if faulty."""
+    """The value of each argument: a number, a list or a `Word` (a path is joined). `None` if faulty."""
     link: Source | None = None
-    """The `source` of the link that it starts or modifies, if there is one."""
+    """The `source` of the link that the statement starts or modifies, if there is one."""
 
     @property
     def words(self) -> tuple[Word, ...]:
@@ -36,7 +36,7 @@ class Statement(NamedTuple):
 
     @property
     def source(self) -> Source:
-        """From its first byte to its last."""
+        """The place of the whole statement, from its first byte to its last."""
         return msgspec.structs.replace(self.keyword.source, end=self.words[-1].source.end)
 
 
@@ -45,9 +45,9 @@ class AnimLine(NamedTuple):
 
     pair: Pair
     file: Word | None
-    """Its text is the resource path. `None` stands for `ModelFile`."""
+    """The clip file, whose text is its resource path. `None` stands for `ModelFile`."""
     clip: Word
-    """Without the `~`."""
+    """The clip's name, without a leading `~`."""
     reversed: bool
     source: Source
 
@@ -68,7 +68,7 @@ class Alias(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Description:
-    """Paths are joined to their folders, except those of textures, but may name nothing.
+    """A parsed description. Paths other than textures' are joined to their folders, but may name nothing.
 
     The source of a link or a cut is its keyword. `set_by` also has an attachment's path, as "Attach".
     """
@@ -86,26 +86,26 @@ class Description:
     fast_transition_bones: tuple[Word, ...]
     geometry_exceptions: tuple[Word, ...]
     flags: frozenset[str]
-    """Which of the three `Disable…` directives without arguments it has."""
+    """The names of the `Disable…` directives without arguments that the description has."""
     statements: tuple[Statement, ...]
-    """In the order of reading: an `Include` comes before what it includes. Every word is in one of them."""
+    """The statements in reading order, an `Include` before what it includes. They hold every word."""
     files: frozenset[str]
-    """Itself and all that it includes, or tries to."""
+    """The description's own path, and every path that it includes or tries to include."""
     faults: tuple[CodedFinding, ...]
-    """What is wrong with the text alone."""
+    """The faults that show in the text alone."""
     complete: bool
-    """False if some of its text could not be read at all, so that what it lacks means nothing."""
+    """Whether all the text could be read. If not, a missing directive is not reported."""
 
     def statement(self, source: Source) -> Statement:
-        """The statement that has a word at this place."""
+        """Return the statement that has a word at this place."""
         return self._by_word[source][0]
 
     def text(self, source: Source) -> str:
-        """The word at a place after replacement, or "" if no word is exactly there."""
+        """Return the word at a place after replacement, or "" if no word is exactly there."""
         return self._by_word[source][1].text if source in self._by_word else ""
 
     def replacements(self, source: Source) -> tuple[str, ...]:
-        """The words within a span to which a `%name%` contributes, after replacement."""
+        """Return the words within a span to which a `%name%` contributes, after replacement."""
         on_line = self._replaced.get((source.file, source.line, source.included_from), ())
         return tuple(w.text for w in on_line if w.source.start < source.end and source.start < w.source.end)
 
@@ -122,5 +122,5 @@ class Description:
 
 
 def is_description(path: str) -> bool:
-    """Whether a path has the extension of a description or a template."""
+    """Return whether a path has the extension of a description or a template."""
     return suffix(path) == SUFFIX

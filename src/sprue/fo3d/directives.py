@@ -11,13 +11,13 @@ FIELDS = (*(f"{kind}{axis}" for kind in ("Rot", "Move", "Scale") for axis in AXE
 
 
 class Directive(NamedTuple):
-    """One row of the table."""
+    """A directive's syntax, its handler and its summary."""
 
     name: str
     arguments: tuple[tuple[str, Kind], ...]
-    """The name and the kind of each."""
+    """The name and the kind of each argument."""
     action: str
-    """The method of the description's builder that it calls, or "" if the parser handles it."""
+    """The name of the `Builder` method that handles the directive, or "" if the parser does."""
     summary: str
     modifies_link: bool = False
     successor: str | None = None
@@ -25,12 +25,12 @@ class Directive(NamedTuple):
 
     @property
     def syntax(self) -> str:
-        """How it is written, as `Texture <slot> <file>`."""
+        """The directive with its arguments, as in `Texture <slot> <file>`."""
         return " ".join([self.name, *(f"<{name}>" for name, _ in self.arguments)])
 
     @property
     def fields(self) -> tuple[str, ...]:
-        """The numbers of a link that it sets."""
+        """The names of the link's numbers that the directive sets."""
         stem = self.name.rstrip("+*")
         return tuple(f"Scale{axis}" for axis in AXES) if stem == "Scale" else (stem,) * (stem in FIELDS)
 

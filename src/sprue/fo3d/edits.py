@@ -10,7 +10,7 @@ from sprue.fo3d.words import Page
 
 
 class Editor:
-    """Collects edits to one file. Places are those of its original bytes, so their order does not matter.
+    """Collects edits to one file. Places refer to the original bytes, so edits may come in any order.
 
     An edit that is asked for twice, as happens when many models include one template, is made once.
     """
@@ -25,7 +25,7 @@ class Editor:
         self._commented: dict[int, str] = {}
 
     def replace(self, source: Source, text: str) -> None:
-        """Put text in the place of a word, or of a statement's whole `source`."""
+        """Replace a word, or a whole statement, with text."""
         self._edits[source.start, source.end, text] = None
 
     def insert_after(self, source: Source, text: str) -> None:
@@ -33,13 +33,13 @@ class Editor:
         self._edits[source.end, source.end, f" {text}"] = None
 
     def remove(self, source: Source) -> None:
-        """Delete a word or a statement, with the white space that parts it from the word before."""
+        """Delete a word or a statement, with the white space between it and the word before."""
         before = self._lines.texts[source.line - 1][: source.column - 1]
         gap = before[len(before.rstrip()) :] if before.strip() else ""
         self._edits[source.start - self._lines.size(gap), source.end, ""] = None
 
     def insert_line(self, line: int, text: str) -> None:
-        """Add a line before the one with this number. One past the last line adds it at the end."""
+        """Add a line before the line with this number. One past the last line adds it at the end."""
         if line <= len(self._lines.starts):
             start = self._lines.starts[line - 1]
             self._edits[start, start, text + self._newline] = None
@@ -53,7 +53,7 @@ class Editor:
             self._commented.setdefault(word.source.start, note)
 
     def result(self) -> bytes:
-        """The file's new bytes, in its own encoding."""
+        """Return the file's new bytes, in its own encoding."""
         pieces, done = [], 0
         for start, end, text in sorted([*self._edits, *self._comment_marks()], key=lambda edit: edit[:2]):
             if start < done:

@@ -57,7 +57,7 @@ class _Draft:
 
 
 class LinkBuilder:
-    """Has a method for each directive that selects, starts or modifies a link."""
+    """Builds links, with a method for each directive that selects, starts or modifies one."""
 
     def __init__(self, path: str, settings: Settings, report: Report) -> None:
         self._settings, self._report = settings, report
@@ -69,7 +69,7 @@ class LinkBuilder:
         self._mesh: Word | None = None
         self._mesh_used = True
         self._numbered: Subset | None = None
-        """What is selected, if an old `Mesh` was given a number."""
+        """The selected mesh and material, if `Mesh` was given a number."""
 
     @property
     def current(self) -> Source | None:
@@ -77,7 +77,7 @@ class LinkBuilder:
         return None if self._current.kind == "dummy" else self._current.source
 
     def finish(self) -> tuple[Link, tuple[Link, ...]]:
-        """The default link, and the others."""
+        """Return the default link and the other links."""
         self._select_mesh(None)
         return self._default.link(), tuple(draft.link() for draft in self._drafts)
 
@@ -135,7 +135,7 @@ class LinkBuilder:
             self._select_mesh(None if drawable.text == ALL else drawable)
 
     def subset(self, statement: Statement, word: Word) -> None:
-        """Later engines ignored it, so it counts only where a numbered `Mesh` shows the file's age."""
+        """Select a material by number. Later engines ignored `Subset`, so it needs a numbered `Mesh`."""
         material = parse_int(word.text)
         if self._numbered and material is not None:
             self._select_subset(Subset(self._numbered.mesh, material), word)
@@ -216,5 +216,5 @@ def _or_all(word: Word) -> str:
 
 
 def _exact(value: float) -> float:
-    """The 32-bit float that a short decimal stands for, so that sums cancel just where the engine's do."""
+    """Round to a 32-bit float, so that sums cancel exactly where the engine's do."""
     return float(np.float32(value))

@@ -16,7 +16,7 @@ _SCALES = DIRECTIVES["Scale"].fields
 
 
 def link_fields(link: Link) -> dict[str, float | str]:
-    """`Link`, `RotX` and the rest as they finally stand, with the signs that a description uses."""
+    """Return the final values of `Link`, `RotX` and the other fields, signed as in a description."""
     return {
         "Link": link.bone,
         **dict(zip(FIELDS, (*link.rot, *link.move, *link.scale, link.speed), strict=True)),
@@ -24,7 +24,7 @@ def link_fields(link: Link) -> dict[str, float | str]:
 
 
 def placeholder_fields(description: Description, link: Link) -> set[str]:
-    """The fields of a link to which a `%name%` contributes. They belong to whoever includes the file."""
+    """Return the fields of a link to which a `%name%` contributes. They are set by an `Include`."""
     return {
         field
         for field in link_fields(link)
@@ -35,7 +35,7 @@ def placeholder_fields(description: Description, link: Link) -> set[str]:
 def set_link_fields(
     tree: Tree, description: Description, link: Link, fields: Mapping[str, float | str]
 ) -> dict[str, bytes]:
-    """The new bytes of each file that must change for a link's fields to end at these values.
+    """Return the new bytes of each file that must change for a link's fields to end at these values.
 
     A plain assignment gets a new argument. After a `+` or `*` form, or a `Scale` whose axes part ways, an
     assignment is added. A `Link` of "" is removed. Nothing is written to disk.
@@ -61,7 +61,7 @@ def set_link_fields(
 
 
 def _changes(description: Description, link: Link, fields: Mapping[str, float | str]) -> dict[str, str]:
-    """By directive, the arguments that differ from what stands. Three equal scales become one `Scale`."""
+    """Return the arguments that must change, by directive. Three equal scales become one `Scale`."""
     now = {field: _argument(field, value) for field, value in link_fields(link).items() if field != "Link"}
     now["Link"] = link.bone
     for field in fields.keys() - now.keys():
@@ -92,7 +92,7 @@ def _setters(description: Description, link: Link, field: str) -> list[Statement
 
 
 def _end_of_line(description: Description, link: Link) -> Statement:
-    """The last of the link's statements on the line that starts it."""
+    """Return the last of a link's statements on the line that starts the link."""
     own = [statement for statement in description.statements if statement.link == link.source]
     if not own:
         raise SprueError(f"{description.path} has no statement for this link", "add a Root line to it")

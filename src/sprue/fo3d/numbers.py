@@ -22,35 +22,35 @@ _HINTS = (
 
 @lru_cache(maxsize=4096)
 def parse_float(text: str) -> float | None:
-    """The value of a float argument, or `None` if it is not one."""
+    """Return the value of a float argument, or `None` if the text is not one."""
     value = _number(text)
     return None if value is None else single(value)
 
 
 @lru_cache(maxsize=4096)
 def parse_int(text: str) -> int | None:
-    """The value of an int argument other than an enum member, or `None` if it is not one."""
+    """Return the value of an integer argument other than an enum member, or `None` if it is not one."""
     value = _BOOLEANS.get(text.lower(), _number(text))
     return int(value) if value is not None and -(2**31) - 1 < value < 2**31 else None
 
 
 def single(value: float) -> float | None:
-    """The shortest decimal that is the same 32-bit float, or `None` on overflow."""
+    """Return the shortest decimal that is the same 32-bit float, or `None` on overflow."""
     return saturated(value) if abs(value) < _OVERFLOW else None
 
 
 def saturated(value: float) -> float:
-    """As `single`, but what overflows becomes the largest float of its sign."""
+    """Return the shortest decimal that is the same 32-bit float, clamped to that type's range."""
     return float(str(np.float32(min(max(value, -_LARGEST), _LARGEST))))
 
 
 def format_float(value: float) -> str:
-    """The shortest way to write a float argument."""
+    """Return the shortest way to write a float argument."""
     return np.format_float_positional(np.float32(value + 0.0), trim="-")
 
 
 def number_hint(text: str) -> str:
-    """Why a word that looks like a number is refused, or ""."""
+    """Return why a word that looks like a number is refused, or ""."""
     if len(text) > _LONGEST:
         return f"a number has at most {_LONGEST} characters"
     if _number(text) is not None:

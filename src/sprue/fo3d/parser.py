@@ -1,4 +1,4 @@
-"""Words to statements, through includes."""
+"""Parses words into statements, following includes."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -30,29 +30,29 @@ class Parser:
         self._pages: dict[str, Page] = {}
 
     def parse(self, path: str) -> Description:
-        """Whatever is wrong with the text is in the result's `faults`; nothing is raised."""
+        """Parse a description. Faults of the text are in the result's `faults`, and are never raised."""
         run = _Run(self, path)
         run.read()
         return run.description()
 
     def bare(self, mesh: str) -> Description:
-        """A mesh file stands for a description of one `Model` line."""
+        """Return the description that a mesh file stands for: one `Model` line."""
         return replace(_Run(self, mesh).description(), model=Word(mesh, Source(mesh), mesh))
 
     def page(self, path: str) -> Page:
-        """The words of one file."""
+        """Return one file split into words."""
         if path not in self._pages:
             self._pages[path] = Page(path, self.tree.read(path), strict=self.settings.flags.ascii_spacing)
         return self._pages[path]
 
     def forget(self, paths: Iterable[str]) -> None:
-        """Read these files again when they are next needed."""
+        """Drop these files, so that they are read again when they are next needed."""
         for path in paths:
             self._pages.pop(path, None)
 
 
 class _Run:
-    """The reading of one description."""
+    """The state of the parser while it reads one description."""
 
     def __init__(self, parser: Parser, path: str) -> None:
         self._parser, self._path = parser, path
@@ -133,7 +133,7 @@ class _Run:
         return end
 
     def _end(self, words: list[Word], at: int, directive: Directive) -> int:
-        """Where a directive's arguments end. Only old engines read them from later lines."""
+        """Return the index of the word after a directive's arguments."""
         if directive.name == "StopParsing":
             return next((i for i in range(at, len(words)) if words[i].text == "ContinueParsing"), len(words))
         if directive.name == "Include":
@@ -239,7 +239,7 @@ class _Run:
 
 
 def wrong_case(source: Source, written: str, true: str) -> Finding:
-    """What to say of a path that names its file only if letter case is ignored."""
+    """Return the finding for a path that names its file only if letter case is ignored."""
     return Finding(source, f"{written} differs from its file in letter case", f"did you mean {true!r}?")
 
 

@@ -1,4 +1,4 @@
-"""The earliest engines knew meshes and their materials by number, not by name."""
+"""Selection of meshes and their materials by number, as in the earliest engines."""
 
 import re
 from typing import NamedTuple
@@ -8,24 +8,24 @@ MESH_NUMBER = re.compile("-1|0|[1-9][0-9]{0,8}")
 
 
 class Subset(NamedTuple):
-    """Each number counts from 0, or is `EVERY`."""
+    """The number of a mesh and of one of its materials. Each counts from 0, or is `EVERY`."""
 
     mesh: int
     material: int = EVERY
 
     @classmethod
     def parse(cls, selector: str) -> "Subset | None":
-        """Read a `selector` back. The name of a drawable gives `None`."""
+        """Return the subset that a `selector` stands for, or `None` for the name of a drawable."""
         match = re.fullmatch(r"(-?[0-9]+)#(-?[0-9]+)", selector) if "#" in selector else None
         return cls(int(match[1]), int(match[2])) if match else None
 
     @property
     def selector(self) -> str:
-        """What stands for it in a link until that is baked. No name that is written can hold a `#`."""
+        """The subset's name in a link that is not yet baked. No written name can hold its `#`."""
         return f"{self.mesh}#{self.material}"
 
     def covers(self, mesh: int, materials: list[int]) -> bool:
-        """Whether it has all the faces of a drawable, which is of this mesh and uses these materials."""
+        """Return whether the subset has every face of a drawable of this mesh with these materials."""
         return self.mesh in (EVERY, mesh) and (self.material == EVERY or materials == [self.material])
 
     def __str__(self) -> str:
@@ -34,5 +34,5 @@ class Subset(NamedTuple):
 
 
 def selector_name(selector: str) -> str:
-    """What to call the choice of a `Mesh` in a message."""
+    """Return what a message calls the selection of a `Mesh` directive."""
     return str(Subset.parse(selector) or f"drawable {selector!r}")

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from sprue.core import limits
 from sprue.core.diagnostics import Finding, Source
 from sprue.core.errors import SprueError
-from sprue.core.text import ODD_SPACE as ODD_SPACE
-from sprue.core.text import ODD_SPACES, Lines, decode
+from sprue.core.text import ODD_SPACE, ODD_SPACES, Lines, decode
 
 CodedFinding = tuple[str, Finding]
 """A code of the rule table, and what was found."""
@@ -27,11 +26,11 @@ class Word(NamedTuple):
     text: str
     source: Source
     written: str
-    """As it stands in the file, before `%name%` replacement."""
+    """The word as it stands in the file, before `%name%` replacement."""
 
     @property
     def replaced(self) -> bool:
-        """Whether some of it comes from an `Include`."""
+        """Whether some of the word comes from an `Include`."""
         return self.text != self.written
 
 
@@ -39,7 +38,7 @@ class Page:
     """One file split into words. It is the same whichever description includes it."""
 
     def __init__(self, path: str, data: bytes, *, strict: bool) -> None:
-        """`strict` splits as the engine does: lines at LF alone, and words at ASCII white space."""
+        """Split a file. `strict` ends lines only at LF and words only at ASCII space, as the engine does."""
         limits.INCLUDE_BYTES.check(len(data), path)
         text = decode(data, path)
         if "\0" in text.text and "\0" in _COMMENT.sub("", text.text):
@@ -55,7 +54,7 @@ class Page:
         self.faults: list[CodedFinding] = [*self._encoding_faults(), *spacing]
 
     def words(self, included_from: Source | None = None) -> list[Word]:
-        """Every word outside comments, in order."""
+        """Return every word outside comments, in order."""
         path = self.path
         return [
             Word(text, Source(path, line, column, start, end, included_from), text)
@@ -94,19 +93,19 @@ class Page:
 
 
 def without_comment(line: str) -> str:
-    """A line up to its first `#` or `;`."""
+    """Return a line up to its first `#` or `;`."""
     comment = _COMMENT.search(line)
     return line[: comment.start()] if comment else line
 
 
 def space_name(character: str) -> str:
-    """What to call one of the odd spaces."""
+    """Return what a message calls an odd space."""
     kind = "a no-break space" if character in "\u00a0\u202f" else "an invisible character"
     return f"{kind} (U+{ord(character):04X})"
 
 
 def misspelling(text: str) -> str:
-    """The hint for a word whose trouble is how it was typed, or ""."""
+    """Return a hint for a word with an odd space, quotes or an unreplaced `%name%`, or ""."""
     if match := ODD_SPACE.search(text):
         return f"it holds {space_name(match[0])}; type a plain space"
     if text.startswith(('"', "'", "“", "«")):
@@ -117,7 +116,7 @@ def misspelling(text: str) -> str:
 
 
 def substitute(word: Word, pairs: Sequence[tuple[str, str]]) -> Word:
-    """Apply an include's pairs, in order.
+    """Replace each `%name%` in a word by its value among an include's pairs, in order.
 
     The engine replaces in the raw text. Neither names nor values can hold a space or a comment mark, so
     replacing word by word gives the same result, and each word keeps its place.
@@ -131,7 +130,7 @@ def substitute(word: Word, pairs: Sequence[tuple[str, str]]) -> Word:
 
 
 def items(word: Word) -> list[Word]:
-    """The items of a list, which hyphens join. Each has its own place where that can be told."""
+    """Split a list at its hyphens. Each item has its own place where that can be told."""
     whole = word.source
     width, odd = divmod(whole.end - whole.start, len(word.written))
     found = []
@@ -144,6 +143,3 @@ def items(word: Word) -> list[Word]:
             source = Source(whole.file, whole.line, whole.column + first, start, end, whole.included_from)
             found.append(Word(match[0], source, match[0]))
     return found
-
-
-Fault = CodedFinding  # SHIM

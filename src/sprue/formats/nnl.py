@@ -21,7 +21,7 @@ _MOST = 0xFFFF
 
 
 class KeyFrame(msgspec.Struct, forbid_unknown_fields=True):
-    """From `time_tick` on, a channel shows these groups. Flags of 0 show the lowest group of its mask."""
+    """The groups that a channel shows from `time_tick` on. Flags of 0 show the lowest group of its mask."""
 
     time_tick: int = 0
     flags_enable_groups: int = 0
@@ -35,7 +35,7 @@ class Animation(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class AnimationContainer(msgspec.Struct, forbid_unknown_fields=True):
-    """One file. Each channel's mask holds the groups that it hides; a group in neither always shows."""
+    """A visibility file. A channel's mask holds the groups it hides; a group in neither always shows."""
 
     flags_disable_left_channel: int = 0
     flags_disable_right_channel: int = 0
@@ -43,7 +43,7 @@ class AnimationContainer(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def is_of_type(data: bytes) -> bool:
-    """Whether these bytes have the layout of a visibility file."""
+    """Return whether these bytes have the layout of a visibility file."""
     try:
         _entries(data)
     except SprueError:
@@ -52,7 +52,7 @@ def is_of_type(data: bytes) -> bool:
 
 
 def decode(data: bytes, name: str = "the data") -> AnimationContainer:
-    """Read a file's bytes. `name` is for messages."""
+    """Parse a visibility file's bytes, or raise a `SprueError` that calls the file `name`."""
     try:
         entries = _entries(data)
     except SprueError as error:
@@ -69,7 +69,7 @@ def decode(data: bytes, name: str = "the data") -> AnimationContainer:
 
 
 def encode(container: AnimationContainer) -> bytes:
-    """The bytes that NNL writes. There must be an animation, and each channel's ticks must rise."""
+    """Return a container's bytes. No animation, or ticks that do not rise, raise a `SprueError`."""
     masks, animations = _masks(container), container.animations
     if not animations:
         raise SprueError("a visibility file needs at least one animation")
@@ -89,7 +89,7 @@ def encode(container: AnimationContainer) -> bytes:
 
 
 def to_tracks(container: AnimationContainer, zero_key_both: bool = False) -> list[dict[int, Track]]:
-    """For each animation, a track for every group in a mask, with a key at tick 0 and at each change.
+    """Return each animation as a track for every masked group, with keys at tick 0 and at each change.
 
     With `zero_key_both`, flags of 0 show the lowest group of both masks, not only of their own channel's.
     """
@@ -115,14 +115,14 @@ def to_tracks(container: AnimationContainer, zero_key_both: bool = False) -> lis
 
 
 def from_tracks(animations: Iterable[Mapping[int, Sequence[tuple[int, bool]]]]) -> AnimationContainer:
-    """A container that plays these tracks, on its left channel. A group without a track shows."""
+    """Return a container that plays these tracks on its left channel. A group without a track shows."""
     checked = [_tracks(tracks) for tracks in animations]
     mask = sum({1 << group for tracks in checked for group in tracks})
     return AnimationContainer(mask, 0, [Animation(_keys(tracks, mask)) for tracks in checked])
 
 
 def _keys(tracks: Mapping[int, Mapping[int, bool]], mask: int) -> list[KeyFrame]:
-    """Flags of 0 would show a group, so group 0 is set unless it is hidden, and failing that a spare one."""
+    """Merge tracks into keys. Flags of 0 would show a group, so group 0 or else a spare one is set."""
     shown = {group: track[min(track)] for group, track in tracks.items()}
     keys: list[KeyFrame] = []
     for tick in sorted({0}.union(*tracks.values())):
@@ -148,7 +148,7 @@ def _tracks(tracks: Mapping[int, Sequence[tuple[int, bool]]]) -> dict[int, dict[
 
 
 def _entries(data: bytes) -> list[tuple[int, int, int]]:
-    """The offset and the two numbers of keys of each animation."""
+    """Return the offset and the two numbers of keys of each animation."""
     if not isinstance(data, bytes | bytearray | memoryview):
         raise SprueError(f"it is a {type(data).__name__}, not bytes")
     if len(data) < _HEADER.size:
@@ -176,7 +176,7 @@ def _masks(container: AnimationContainer) -> tuple[int, int]:
 
 
 def _channels(animation: Animation) -> list[list[tuple[int, int]]]:
-    """The (tick, flags) keys of the left channel and of the right."""
+    """Return the (tick, flags) keys of the left channel and of the right."""
     try:
         return [
             [(_u16(key.time_tick, "a tick"), _u16(key.flags_enable_groups, "a key's flags")) for key in keys]

@@ -1,4 +1,4 @@
-"""The front door: opens a tree, caches, and hands out instances, crowds and entities."""
+"""Opens a tree, and creates instances, crowds and entities that share what has been loaded from it."""
 
 from sprue.library.library import Library
 from sprue.library.opening import open

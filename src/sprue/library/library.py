@@ -1,4 +1,4 @@
-"""An open tree."""
+"""An open tree, and the instances, crowds and entities that are made from it."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -6,8 +6,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sprue.core.arguments import wrong
 from sprue.core.arrays import Pixels
-from sprue.core.errors import SprueError
+from sprue.core.files import AnyPath
 from sprue.core.layers import LayerChoice
 from sprue.core.tree import join
 from sprue.model import Model, Resources
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class Library:
-    """Hands out live things, which share whatever it has loaded. `sprue.open` makes one."""
+    """An open tree, as `sprue.open` returns it. All that it creates shares the files it has loaded."""
 
     def __init__(self, root: Path, resources: Resources) -> None:
         self.root = root
@@ -30,47 +31,59 @@ class Library:
 
     @cached_property
     def context(self) -> "Context":
-        """What its instances and crowds share. Checking a tree needs none, nor Numba."""
+        """The caches that instances and crowds share. It is made on first use, as it imports Numba."""
         from sprue.runtime import Context
 
         return Context(self.resources)
 
     @cached_property
     def catalog(self) -> "Catalog":
-        """Its Lua files, which are all run on first use, in one Lua state."""
+        """The tree's Lua Models and Objects. Its Lua files are all run on first use, in one Lua state."""
         from sprue.entities import Catalog
 
         return Catalog(self.context)
 
-    def model(self, path: str | os.PathLike[str]) -> Model:
-        """The baked form of a description or a mesh file, by its path within the root."""
+    def model(self, path: AnyPath) -> Model:
+        """Return the baked form of a description or a mesh file, by its `path` within the root.
+
+        Raises `SprueError` if the file is missing, and `ContentError` if it has errors.
+        """
         if not isinstance(path, str | os.PathLike):
-            raise SprueError(f"{path!r} is not the path of a model")
+            raise wrong(path, "path", "the path of a model")
         return self.resources.model(join("", os.fspath(path)))
 
-    def instance(self, path: str | os.PathLike[str], layers: LayerChoice | None = None) -> "Instance":
-        """A live model, frozen at the start of its first `Anim`."""
+    def instance(self, path: AnyPath, layers: LayerChoice | None = None) -> "Instance":
+        """Create an instance of the model at `path`, stopped at the start of its first `Anim`.
+
+        `layers` maps layers to values, each by name or number. A wrong path or layer raises `SprueError`.
+        """
         from sprue.runtime import Instance
 
         return Instance(self.context, self.model(path), layers)
 
-    def crowd(self, path: str | os.PathLike[str], count: int, layers: LayerChoice | None = None) -> "Crowd":
-        """Many instances of one model, driven as arrays."""
+    def crowd(self, path: AnyPath, count: int, layers: LayerChoice | None = None) -> "Crowd":
+        """Create a crowd of `count` members of the model at `path`, all wearing `layers`.
+
+        A wrong path, count or layer raises `SprueError`.
+        """
         from sprue.runtime import Crowd
 
         return Crowd(self.context, self.model(path), count, layers)
 
     def spawn(self, name: str, seed: int = 0) -> "Entity":
-        """An Entity of a Lua Object. One seed always gives the same variants and random values."""
+        """Create an Entity of the Lua Object `name`. One `seed` always gives the same random choices.
+
+        An unknown name or a faulty script raises `SprueError`.
+        """
         return self.catalog.spawn(name, seed)
 
     def restore(self, save: str | bytes) -> "Entity":
-        """The Entity that `Entity.save` wrote."""
+        """Create the Entity that `Entity.save` wrote. A damaged or newer `save` raises `SprueError`."""
         return self.catalog.restore(save)
 
     @property
     def speed(self) -> float:
-        """Multiplies the clock of everything that it has handed out."""
+        """The factor on the clock of every instance, crowd and entity of this library."""
         return self.context.speed
 
     @speed.setter
@@ -78,16 +91,14 @@ class Library:
         self.context.speed = value
 
     def set_atlas(self, places: Mapping[str, tuple[str, Sequence[float]]]) -> None:
-        """Say where textures lie: for each key, its page and its (left, top, width, height) from 0 to 1.
+        """Map texture keys to an atlas: a page, and (left, top, width, height) from 0 to 1.
 
         Batches then merge by page, and their UVs point into it. An empty mapping undoes that.
         """
         self.context.outfits.set_atlas(places)
 
     def texture(self, key: str) -> Pixels:
-        """(height, width, 4) RGBA pixels of one of a batch's `textures`."""
+        """Return the read-only (height, width, 4) RGBA pixels of a `key` from a batch's `textures`."""
         if not isinstance(key, str):
-            raise SprueError(
-                f"{key!r} is not the key of a texture", "a batch has None in a slot that is empty"
-            )
+            raise wrong(key, "key", "the key of a texture", "a batch has None in a slot that is empty")
         return self.resources.texture(key)

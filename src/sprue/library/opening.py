@@ -2,9 +2,9 @@
 
 from msgspec.structs import replace
 
-from sprue.baking import source_baker as source_baker
+from sprue.baking import source_baker
 from sprue.core import arguments
-from sprue.core.config import is_baked as is_baked
+from sprue.core.config import is_baked
 from sprue.core.config import load_settings
 from sprue.core.errors import UsageError
 from sprue.core.files import AnyPath
@@ -15,16 +15,23 @@ from sprue.pack.resources import BakedResources
 
 
 def open(root: AnyPath, dialect: str | None = None, enums: AnyPath | None = None) -> Library:
-    """Open a source tree or a baked one. Nothing is read until it is needed.
+    """Open a source tree or a baked one, and return its `Library`. Files are read when they are needed.
 
-    `dialect` and `enums`, the path of a file, take the place of what `sprue.toml` says.
-    A baked tree keeps the dialect that it was baked under.
+    Args:
+        root: The folder of the tree.
+        dialect: "standard", "fonline" or "legacy", in place of the one in `sprue.toml`. A baked tree
+            keeps the dialect that it was baked under.
+        enums: A file of enums, in place of those in `sprue.toml`.
+
+    Raises:
+        UsageError: An argument is wrong.
+        SprueError: `sprue.toml`, the enums or a baked tree's manifest is faulty.
     """
     return open_tree(FolderTree(arguments.folder(root, "root", existing=True)), dialect, enums)
 
 
 def open_tree(tree: FolderTree, dialect: str | None = None, enums: AnyPath | None = None) -> Library:
-    """As `open`, on a view of a folder, which may serve other bytes than those on disk."""
+    """Open a view of a folder, which may serve other bytes than those on disk."""
     if is_baked(tree):
         return Library(tree.root, _open_baked(tree, dialect, enums))
     return Library(tree.root, source_baker(tree, load_settings(tree, dialect, enums)))

@@ -1,4 +1,4 @@
-"""Assets and models to and from bytes, the baked tree that holds them, and the cache of parsed meshes."""
+"""Assets and models to and from bytes, and the baked tree that holds them."""
 
 from sprue.pack.assets import pack_asset, unpack_asset
 from sprue.pack.models import pack_model, unpack_model

@@ -20,12 +20,12 @@ class Bundle(msgspec.Struct, frozen=True):
     stored: dict[str, bytes]
 
     def open(self) -> BakedResources:
-        """Its resources."""
+        """Return the bundle as resources."""
         return BakedResources(Manifest.decode(self.manifest), self.stored.__getitem__)
 
 
 class Bundler:
-    """Implements `model.Resources` on top of others, and remembers what it is asked for."""
+    """Implements `model.Resources` on top of other resources, and records what it is asked for."""
 
     def __init__(self, resources: Resources, settings: Settings) -> None:
         self._resources = resources
@@ -36,7 +36,7 @@ class Bundler:
         self._files: set[str] = set()
 
     def model(self, path: str) -> Model:
-        """A description, or a bare mesh file."""
+        """Return the model of a description or a mesh file, and take it along with its meshes."""
         model = self._resources.model(path)
         if model.path not in self._models:
             self._models[model.path] = model
@@ -50,22 +50,22 @@ class Bundler:
             self.asset(ref.file)
 
     def asset(self, path: str) -> Asset:
-        """A mesh file."""
+        """Return a mesh file, and take it along."""
         asset = self._assets[self.tree.find(path) or path] = self._resources.asset(path)
         return asset
 
     def texture(self, key: str) -> Pixels:
-        """(height, width, 4) RGBA."""
+        """Return (height, width, 4) RGBA pixels, and take their file along."""
         self.carry(key)
         return self._resources.texture(key)
 
     def bounds(self, model: Model) -> Bounds:
-        """The boxes of a model. They are not bundled."""
+        """Return the boxes of a model, which are not bundled."""
         return self._resources.bounds(model)
 
     def carry(self, path: str) -> None:
         """Take a file along as it is. The key of an embedded image is ignored, since its mesh has it."""
-        if found := self.tree.find(path):
+        if path not in self._files and (found := self.tree.find(path)):
             self._files.add(found)
 
     def bundle(self) -> Bundle:

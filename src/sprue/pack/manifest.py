@@ -19,7 +19,7 @@ from sprue.pack.container import to_json
 VERSION = 1
 DATA_FOLDER = "sprue-data"
 STORED_NAME = r"^[0-9a-f]{32}\.(pack|bin)\Z"
-"""A digest of the file's bytes. No extension is kept, so a bake inside a source tree adds nothing to it."""
+"""The name of a stored file: a digest of its bytes, with an extension that no source file has."""
 
 Stored = Annotated[str, msgspec.Meta(pattern=STORED_NAME)]
 
@@ -33,16 +33,16 @@ class Fault(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @classmethod
     def of(cls, error: SprueError) -> "Fault":
-        """What there is to keep of an error."""
+        """Return the parts of an error that a manifest keeps."""
         return cls(error.message, error.hint, error.diagnostics if isinstance(error, ContentError) else ())
 
     def error(self) -> SprueError:
-        """The error again."""
+        """Return the error that this fault was made from."""
         return ContentError(self.diagnostics) if self.diagnostics else SprueError(self.message, self.hint)
 
 
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):
-    """Each mapping leads from a resource path to a file in `DATA_FOLDER`."""
+    """The contents of a baked tree. Each mapping leads from a resource path to a file in `DATA_FOLDER`."""
 
     format: Literal["sprue-bake"] = "sprue-bake"
     version: int = VERSION
@@ -51,16 +51,16 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     """Descriptions, and those mesh files that are more than `Definition.bare` when they stand alone."""
     meshes: dict[str, Stored | Fault] = field(default_factory=dict)
     files: dict[str, Stored | Fault] = field(default_factory=dict)
-    """What is carried along unchanged."""
+    """The files that are carried along unchanged."""
 
     @property
     def stored(self) -> set[str]:
-        """Every file that it refers to."""
+        """The names of all the stored files that the manifest refers to."""
         names = (*self.models.values(), *self.meshes.values(), *self.files.values())
         return {name for name in names if isinstance(name, str)}
 
     def encode(self) -> bytes:
-        """JSON with a line for each entry, sorted, so that two bakes can be compared.
+        """Return JSON with a line for each entry, sorted, so that two bakes can be compared.
 
         The settings keep their order, since the first of two names for a number is the one that is shown.
         """
@@ -69,12 +69,12 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
-        """The generation that is in a folder now."""
+        """Read the manifest of a baked tree."""
         return cls.decode(read_file(folder / MANIFEST_FILE), str(folder / MANIFEST_FILE))
 
     @classmethod
     def decode(cls, data: bytes, name: str = MANIFEST_FILE) -> "Manifest":
-        """Check every field's type. A newer version is refused before anything else is looked at."""
+        """Parse a manifest and check every field's type. A newer version is refused first."""
         text = decode(data, name).text
         with damage_in(name):
             refuse_newer(msgspec.json.decode(text, type=_Versioned).version, VERSION, name)

@@ -1,4 +1,4 @@
-"""A baked tree, answering to the resource paths of its source."""
+"""The resources of a baked tree, under the resource paths of its source."""
 
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
@@ -25,7 +25,7 @@ class BakedResources:
     """Implements `model.Resources`. Each pack is opened and checked when it is first needed."""
 
     def __init__(self, manifest: Manifest, fetch: Callable[[str], Buffer]) -> None:
-        """`fetch` gives the bytes of one of the manifest's stored files."""
+        """Open a manifest. `fetch` returns the bytes of one of its stored files."""
         self.manifest = manifest
         self.settings: Settings = manifest.settings
         self._fetch = fetch
@@ -37,11 +37,11 @@ class BakedResources:
 
     @classmethod
     def in_folder(cls, manifest: Manifest, folder: Path) -> "BakedResources":
-        """A generation whose stored files lie under a folder."""
+        """Open a manifest whose stored files lie under a folder."""
         return cls(manifest, lambda name: load(folder / DATA_FOLDER / name))
 
     def model(self, path: str) -> Model:
-        """A description, or a bare mesh file."""
+        """Return the model of a description or a bare mesh file."""
         path = self._true(path)
         if path not in self._models:
             if path in self.manifest.meshes and path not in self.manifest.models:
@@ -58,7 +58,7 @@ class BakedResources:
         return self._models[path]
 
     def asset(self, path: str) -> Asset:
-        """A mesh file as it was baked."""
+        """Return a mesh file as it was baked."""
         path = self._true(path)
         if path not in self._assets:
             data, name = self._pack(self.manifest.meshes, path, "a mesh file")
@@ -70,14 +70,14 @@ class BakedResources:
         return self._assets[path]
 
     def texture(self, key: str) -> Pixels:
-        """(height, width, 4) RGBA. A key is a resource path, or `mesh#name` for an embedded image."""
+        """Return read-only (height, width, 4) RGBA pixels, by resource path or as `mesh#name`."""
         if key not in self._textures:
             self._textures[key] = decode_image(image_bytes(self, key), key)
             self._textures[key].flags.writeable = False
         return self._textures[key]
 
     def bounds(self, model: Model) -> MeasuredBounds:
-        """The boxes that were baked. Any other is measured on demand."""
+        """Return the boxes of a model. Those that were not baked are measured on demand."""
         if model not in self._bounds:
             self._bounds[model] = MeasuredBounds(model, self)
         return self._bounds[model]

@@ -20,12 +20,12 @@ _STORED = re.compile(STORED_NAME)
 
 
 def stored_name(data: bytes, extension: str) -> str:
-    """What a file with these bytes is called: `extension` is ".pack" or ".bin"."""
+    """Return the name of a stored file with these bytes. `extension` is ".pack" or ".bin"."""
     return digest(data) + extension
 
 
 class Store:
-    """Files are named by their content, so adding one never disturbs the generation that readers see."""
+    """Writes a baked tree. Files are named by content, so adding one never disturbs what readers see."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -39,11 +39,11 @@ class Store:
             raise SprueError(f"{folder} has a {foinfo.FILE_NAME} that Sprue did not write", hint)
 
     def has(self, name: str) -> bool:
-        """Whether a stored file is there, and undamaged."""
+        """Return whether a stored file is there, and undamaged."""
         return name in self._added or self._digests.of(f"{DATA_FOLDER}/{name}") == name.partition(".")[0]
 
     def add(self, data: bytes, extension: str) -> str:
-        """Store some bytes unless they are there already, and give their name."""
+        """Store some bytes unless they are there already, and return their name."""
         name = stored_name(data, extension)
         if not self.has(name):
             self._added.add(name)
@@ -64,7 +64,7 @@ class Store:
         self._committed = manifest
 
     def sweep(self) -> None:
-        """Remove our files that the current generation does not need. One that is in use can wait."""
+        """Remove the stored files that the current generation does not need, unless they are in use."""
         self._digests.save()
         # After a failure only the disk knows whether the manifest was renamed.
         current = self._committed or self._current()
@@ -83,7 +83,7 @@ class Store:
             self._data.rmdir()
 
     def _current(self) -> Manifest | None:
-        """The generation that is in the folder, unless its manifest is missing or damaged."""
+        """Return the folder's manifest, or `None` if it is missing or damaged."""
         try:
             return Manifest.read(self.folder)
         except NewerFormatError:

@@ -16,12 +16,12 @@ from sprue.model.rig import RigBuilder
 NO_INTERPOLATION = "DisableAnimationInterpolation"
 
 _SLACK = 1e-6
-"""Seconds. Times that differ by less are one time, stored twice."""
+"""The seconds by which two key times may differ and still count as one."""
 
 
 @rule("anim-clip-missing")
 def clips_exist(model: ResolvedDescription) -> Iterator[Finding]:
-    """Only the first `Anim` of a pair is resolved."""
+    """The first `Anim` of each pair must name a clip of its file."""
     for line in model.description.anims:
         if line.pair not in model.mapped and (mesh := model.clip_file(line)):
             name, clips = line.clip.text, mesh.read.clips
@@ -31,7 +31,7 @@ def clips_exist(model: ResolvedDescription) -> Iterator[Finding]:
 
 @rule("anim-duration")
 def durations_fit(model: ResolvedDescription) -> Iterator[Finding]:
-    """The engine keeps whole milliseconds in 32 bits. A clip of no length has a rule of its own."""
+    """A clip at its speed must last whole milliseconds that fit in 32 bits, as the engine keeps them."""
     for pair, (line, _, clip) in model.mapped.items():
         speed = model.description.speeds.get(pair)
         milliseconds = 1000 * clip.duration / (speed.value if speed else 1)
@@ -44,7 +44,7 @@ def durations_fit(model: ResolvedDescription) -> Iterator[Finding]:
 
 @rule("anim-unmapped")
 def speeds_have_clips(model: ResolvedDescription) -> Iterator[Finding]:
-    """A speed belongs to the pair that is mapped, not to one that is an alias of it."""
+    """`AnimSpeed` must name a pair that is mapped, not an alias of one."""
     declared = {line.pair for line in model.description.anims}
     for pair, speed in model.description.speeds.items():
         if pair not in declared:
@@ -54,7 +54,7 @@ def speeds_have_clips(model: ResolvedDescription) -> Iterator[Finding]:
 
 @rule("anim-unmapped")
 def layer_values_have_clips(model: ResolvedDescription) -> Iterator[Finding]:
-    """A layer value belongs to the pair that is requested, which may reach a clip through aliases."""
+    """`AnimLayerValue` must name a pair that reaches a clip, directly or through aliases."""
     description = model.description
     declared = {line.pair for line in description.anims}
     for override in description.layer_overrides:
@@ -67,7 +67,7 @@ def layer_values_have_clips(model: ResolvedDescription) -> Iterator[Finding]:
 
 @rule("anim-unmapped")
 def aliases_have_clips(model: ResolvedDescription) -> Iterator[Finding]:
-    """An alias applies once, so it must lead straight to a mapping."""
+    """An alias must lead straight to a mapping, since it applies only once."""
     description = model.description
     for side, enum, aliases in (
         (0, STATE, description.state_aliases),
@@ -83,7 +83,7 @@ def aliases_have_clips(model: ResolvedDescription) -> Iterator[Finding]:
 
 @rule("anim-file-has-geometry")
 def clip_files_are_bare(model: ResolvedDescription) -> Iterator[Finding]:
-    """A clip file other than the model may have drawables only by exception."""
+    """A clip file other than the model's must have no drawables, unless it has an exception."""
     seen = {model.mesh_path, *(model.find(word.text) for word in model.description.geometry_exceptions)}
     for line in model.description.anims:
         if line.file and (mesh := model.clip_file(line)) and mesh.path not in seen and mesh.read.drawables:
@@ -95,7 +95,7 @@ def clip_files_are_bare(model: ResolvedDescription) -> Iterator[Finding]:
 
 @rule("geometry-exception-stale")
 def exceptions_are_needed(model: ResolvedDescription) -> Iterator[Finding]:
-    """An exception must go once its file is repaired."""
+    """`AllowAnimationGeometry` must name a clip file that still has drawables."""
     external = {line.file.text.casefold() for line in model.description.anims if line.file}
     external.discard((model.mesh_path or "").casefold())
     for word in model.description.geometry_exceptions:
@@ -108,7 +108,7 @@ def exceptions_are_needed(model: ResolvedDescription) -> Iterator[Finding]:
 
 @rule("skeleton-mismatch")
 def skeletons_agree(model: ResolvedDescription) -> Iterator[Finding]:
-    """Joints match by their path of names below the root. One finding for each file is enough."""
+    """A clip's joints must have the same parents as in the rig. Each file is reported once."""
     if model.mesh is None:
         return
     rig, seen = RigBuilder(model.mesh.read.skeleton), {model.mesh.path}
@@ -126,7 +126,7 @@ def skeletons_agree(model: ResolvedDescription) -> Iterator[Finding]:
 
 @rule("keys-start-late")
 def keys_start_with_clip(model: ResolvedDescription) -> Iterator[Finding]:
-    """The engine cannot interpolate before a channel's first key."""
+    """Keys must start with their clip, since the engine cannot interpolate before the first."""
     for line, mesh, clip in model.selected if NO_INTERPOLATION not in model.description.flags else ():
         counts = clip.headers[:, 3]
         starts = clip.times[np.cumsum(counts) - counts]
@@ -140,7 +140,7 @@ def keys_start_with_clip(model: ResolvedDescription) -> Iterator[Finding]:
 
 @rule("keys-not-aligned")
 def keys_share_timeline(model: ResolvedDescription) -> Iterator[Finding]:
-    """Without interpolation the engine picks one frame for all channels."""
+    """Without interpolation, all channels must have the same key times: the engine picks one frame."""
     for line, mesh, clip in model.selected if NO_INTERPOLATION in model.description.flags else ():
         if not has_one_timeline(clip):
             message = f"the channels of clip {clip.name!r} in {mesh.path} do not share one timeline"

@@ -20,29 +20,29 @@ _LARGEST, _SMALLEST = 6, 1 / 150
 
 @rule("attachment-cycle")
 def attachments_end(model: ResolvedDescription) -> Iterator[Finding]:
-    """The engine does not notice a cycle until it has run out of memory."""
-    told = set()
-    for first, way in _ways(model):
-        if way[-1] == model.path and first.source not in told:
-            told.add(first.source)
-            message = f"{model.path} is attached to itself: {' → '.join(way)}"
+    """A model must not be attached to itself, which makes the engine run out of memory."""
+    reported = set()
+    for first, chain in _chains(model):
+        if chain[-1] == model.path and first.source not in reported:
+            reported.add(first.source)
+            message = f"{model.path} is attached to itself: {' → '.join(chain)}"
             yield Finding(child_source(first), message, "remove one Attach")
 
 
 @rule("attachment-depth")
 def attachments_are_shallow(model: ResolvedDescription) -> Iterator[Finding]:
-    """The search for a cycle stops at this depth, and so does the runtime."""
+    """Attachments must not nest deeper than the runtime and the search for cycles go."""
     most = limits.ATTACHMENT_DEPTH.most
-    for first, way in _ways(model):
-        if len(way) - 1 > most:
-            message = f"{way[-1]} is attached more than {most} levels below {model.path}"
+    for first, chain in _chains(model):
+        if len(chain) - 1 > most:
+            message = f"{chain[-1]} is attached more than {most} levels below {model.path}"
             yield Finding(child_source(first), message, "attach it to a model nearer the top")
             return
 
 
 @rule("attachment-is-template")
 def attachments_are_models(model: ResolvedDescription) -> Iterator[Finding]:
-    """A template is never baked, so the client cannot load it."""
+    """`Attach` must not name a template, which is never baked and so cannot be loaded."""
     for link, child in _descriptions(model):
         if is_template(child.path):
             hint = "attach a description that includes it"
@@ -51,7 +51,7 @@ def attachments_are_models(model: ResolvedDescription) -> Iterator[Finding]:
 
 @rule("attachment-unmeasurable")
 def described_children_have_meshes(model: ResolvedDescription) -> Iterator[Finding]:
-    """The bake parses a child description and measures its mesh. Its other faults are its own."""
+    """An attached description must parse and have a mesh, since the engine's bake measures it."""
     for link, child in _descriptions(model):
         severity, word = model.settings.severity, child.description.model
         parses = not any(severity(code) == "error" for code, _ in child.description.faults)
@@ -64,7 +64,7 @@ def described_children_have_meshes(model: ResolvedDescription) -> Iterator[Findi
 
 @rule("attachment-empty")
 def direct_children_have_faces(model: ResolvedDescription) -> Iterator[Finding]:
-    """There is nothing to measure, and nothing to see."""
+    """A directly attached mesh must have faces."""
     for link, mesh in _direct(model):
         if not mesh.read.drawables:
             yield Finding(child_source(link), f"{mesh.path} has no faces")
@@ -72,7 +72,7 @@ def direct_children_have_faces(model: ResolvedDescription) -> Iterator[Finding]:
 
 @rule("attachment-has-clips")
 def direct_children_are_still(model: ResolvedDescription) -> Iterator[Finding]:
-    """Only a description can map a child's clips."""
+    """A directly attached mesh must have no clips, since only a description can map them."""
     for link, mesh in _direct(model):
         if mesh.read.clips:
             message = f"{mesh.path} has the clip {next(iter(mesh.read.clips))!r}, and is attached directly"
@@ -81,7 +81,7 @@ def direct_children_are_still(model: ResolvedDescription) -> Iterator[Finding]:
 
 @rule("attachment-extent")
 def direct_children_fit_limits(model: ResolvedDescription) -> Iterator[Finding]:
-    """The link's own `Scale` is no excuse."""
+    """A directly attached mesh must lie within the engine's limits on size, before the link's `Scale`."""
     for link, mesh in _direct(model):
         if fault := extent_fault(mesh, model.settings.engine):
             hint = "export it in metres, or attach a .fo3d that gives it a Scale"
@@ -90,7 +90,7 @@ def direct_children_fit_limits(model: ResolvedDescription) -> Iterator[Finding]:
 
 @rule("model-extent")
 def model_fits_limits(model: ResolvedDescription) -> Iterator[Finding]:
-    """Later revisions hold a description to the same limits, before its `Scale`."""
+    """A model's mesh must lie within the same limits on size, which later engines apply to it."""
     word = model.description.model
     if (
         word
@@ -103,7 +103,7 @@ def model_fits_limits(model: ResolvedDescription) -> Iterator[Finding]:
 
 @rule("attachment-units")
 def attachments_are_in_proportion(model: ResolvedDescription) -> Iterator[Finding]:
-    """A weapon in centimetres on a body in metres may well lie within the engine's limits."""
+    """An attachment must not be so large or small beside its parent that their units seem to differ."""
     for link, child in model.children:
         if not (model.mesh and model.mesh.size and child.mesh and child.mesh.size):
             continue
@@ -120,7 +120,7 @@ def attachments_are_in_proportion(model: ResolvedDescription) -> Iterator[Findin
 
 @rule("skeleton-not-shared")
 def garments_share_a_joint(model: ResolvedDescription) -> Iterator[Finding]:
-    """Without `Link`, a child follows the parent's joints of the same name."""
+    """An attachment without `Link` must have a joint of the same name as one of its parent's."""
     for link, child in model.children:
         if not link.bone and model.mesh and child.mesh and model.joints.isdisjoint(child.joints):
             message = f"{child.path} has no joint in common with {model.mesh.path}, so it never appears"
@@ -129,7 +129,7 @@ def garments_share_a_joint(model: ResolvedDescription) -> Iterator[Finding]:
 
 @rule("joints-left-behind")
 def garment_joints_are_shared(model: ResolvedDescription) -> Iterator[Finding]:
-    """The engine does not move a joint that the parent lacks, even if the one above it moves."""
+    """A garment's bound joints must all be in its parent, since the engine moves no others."""
     for link, child in model.children:
         if link.bone or child.mesh is None:
             continue
@@ -155,25 +155,25 @@ def _direct(model: ResolvedDescription) -> Iterator[tuple[Link, SourceMesh]]:
     return ((link, child.mesh) for link, child in model.children if child.is_bare and child.mesh)
 
 
-def _ways(top: ResolvedDescription) -> Iterator[tuple[Link, tuple[str, ...]]]:
-    """A shortest chain of attachments to each description below a model, with the first link of that chain.
+def _chains(top: ResolvedDescription) -> Iterator[tuple[Link, tuple[str, ...]]]:
+    """Yield a shortest chain of attachments to each description below a model, with its first link.
 
     The model itself is the end of one for every link that leads back to it.
     """
     seen = {top.path}
     queue: list[tuple[Link | None, tuple[str, ...], ResolvedDescription]] = [(None, (top.path,), top)]
-    for first, way, parent in queue:
+    for first, chain, parent in queue:
         for link, child in _descriptions(parent):
             top.files |= {link.child, child.path}
             if child.path not in seen or child.path == top.path:
-                yield first or link, (*way, child.path)
-            if child.path not in seen and len(way) <= limits.ATTACHMENT_DEPTH.most:
-                queue.append((first or link, (*way, child.path), child))
+                yield first or link, (*chain, child.path)
+            if child.path not in seen and len(chain) <= limits.ATTACHMENT_DEPTH.most:
+                queue.append((first or link, (*chain, child.path), child))
             seen.add(child.path)
 
 
 def extent_fault(mesh: SourceMesh, engine: Engine) -> str:
-    """The greatest coordinate. Padding alone would meet the minimum, so that is measured without it."""
+    """Return how a mesh breaks the engine's limits on size, or "". The minimum ignores padding."""
     reach = float(np.abs(mesh.box).max())
     if np.abs(padded(mesh.box)).max() > engine.attachment_max_extent:
         return f"{mesh.path} reaches {reach:g} units, past the limit of {engine.attachment_max_extent:g}"

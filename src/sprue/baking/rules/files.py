@@ -37,7 +37,7 @@ def has_model(model: ResolvedDescription) -> Iterator[Finding]:
 
 @rule("model-file-missing")
 def model_file_exists(model: ResolvedDescription) -> Iterator[Finding]:
-    """Only the last `Model` is looked up."""
+    """The last `Model` must name a file."""
     if word := model.description.model:
         yield from _missing(model, [(word.text, word.source)], "model file")
 
@@ -56,13 +56,13 @@ def clip_files_exist(model: ResolvedDescription) -> Iterator[Finding]:
 
 @link_rule("texture-missing")
 def textures_exist(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
-    """A texture lies beside the mesh that it is put on."""
+    """`Texture` must name a file beside the mesh that it is put on."""
     return _missing(model, _materials(model, link, effects=False), "texture", "it is sought beside the mesh")
 
 
 @link_rule("effect-missing")
 def effects_exist(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
-    """An effect's path starts at the root."""
+    """`Effect` must name a file, by its path from the root."""
     return _missing(model, _materials(model, link, effects=True), "effect", "its path starts at the root")
 
 
@@ -74,7 +74,7 @@ def cut_files_exist(model: ResolvedDescription, link: Link) -> Iterator[Finding]
 
 @rule("particles-missing")
 def particles_exist(model: ResolvedDescription) -> Iterator[Finding]:
-    """In a source tree, the authoring file stands for the baked one."""
+    """`AttachParticles` must name a file. In a source tree, the authoring file stands for the baked one."""
     for link in _particles(model):
         if suffix(link.child) not in _BAKED_PARTICLES and not model.particles(link):
             reference = model.from_root(link.child), child_source(link)
@@ -83,7 +83,7 @@ def particles_exist(model: ResolvedDescription) -> Iterator[Finding]:
 
 @rule("particles-authoring-file")
 def particles_are_baked(model: ResolvedDescription) -> Iterator[Finding]:
-    """The engine loads only `.spk` and `.efk`."""
+    """`AttachParticles` must name the baked form, since the engine loads only `.spk` and `.efk`."""
     for link in _particles(model):
         if baked := _BAKED_PARTICLES.get(suffix(link.child)):
             hint = f"name its baked form, {posixpath.splitext(link.child)[0]}{baked}"
@@ -92,7 +92,7 @@ def particles_are_baked(model: ResolvedDescription) -> Iterator[Finding]:
 
 @rule("path-case")
 def paths_match_case(model: ResolvedDescription) -> Iterator[Finding]:
-    """Letter case counts in the engine's resource tree."""
+    """Paths of models, attachments, clip files and particles must have their files' letter case."""
     words = model.description.model, *model.description.geometry_exceptions
     own = [(word.text, word.source) for word in words if word]
     yield from _miscased(model, [*own, *_attachments(model), *_clip_files(model)])
@@ -103,14 +103,14 @@ def paths_match_case(model: ResolvedDescription) -> Iterator[Finding]:
 
 @link_rule("path-case")
 def modifier_paths_match_case(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
-    """So it does for textures, effects and cuts."""
+    """Paths of textures, effects and cuts must have their files' letter case."""
     materials = [*_materials(model, link, effects=False), *_materials(model, link, effects=True)]
     return _miscased(model, [*materials, *_cut_files(model, link)])
 
 
 @link_rule("texture-format")
 def textures_suit_engine(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
-    """The engine bakes three image formats."""
+    """`Texture` must name a PNG, TGA or DDS file, the formats that the engine bakes."""
     for path, source in _materials(model, link, effects=False):
         if suffix(path) not in ENGINE_TEXTURES and model.find(path):
             yield foreign_texture(source, path)
@@ -118,7 +118,7 @@ def textures_suit_engine(model: ResolvedDescription, link: Link) -> Iterator[Fin
 
 @link_rule("resource-kind")
 def effects_are_effects(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
-    """The bake asks only that the file exists."""
+    """`Effect` must name a `.fofx` file, though the engine's bake asks only that it exists."""
     for path, source in _materials(model, link, effects=True):
         if suffix(path) != ".fofx" and model.find(path):
             yield Finding(source, f"{path} is not a .fofx effect")
@@ -126,7 +126,7 @@ def effects_are_effects(model: ResolvedDescription, link: Link) -> Iterator[Find
 
 @rule("resource-kind")
 def particles_are_particles(model: ResolvedDescription) -> Iterator[Finding]:
-    """The bake asks only that the file exists."""
+    """`AttachParticles` must name a particle system, though the engine's bake asks only that it exists."""
     for link in _particles(model):
         if suffix(link.child) not in (*PARTICLE_SOURCES, *_BAKED_PARTICLES) and model.particles(link):
             yield Finding(child_source(link), f"{link.child} is not a .spk or .efk particle system")
@@ -134,19 +134,19 @@ def particles_are_particles(model: ResolvedDescription) -> Iterator[Finding]:
 
 @link_rule("texture-unreadable")
 def textures_are_images(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
-    """A clone without Git LFS has every file, and no picture."""
+    """`Texture` must name an image, and not a stand-in such as a Git LFS pointer."""
     for path, _ in _materials(model, link, effects=False):
         if (found := model.find(path)) and (error := model.context.lookup.image_fault(found)):
             yield unreadable(found, error)
 
 
 def foreign_texture(source: Source, path: str) -> Finding:
-    """What to say of an image that the engine does not bake."""
+    """Return the finding for an image that the engine does not bake."""
     return Finding(source, f"the engine does not read {path}", "save it as PNG, TGA or DDS")
 
 
 def unreadable(path: str, error: SprueError) -> Finding:
-    """What to say of a file that a reader refused."""
+    """Return the finding for a file that a reader refused."""
     return Finding(Source(path), error.message, error.hint)
 
 

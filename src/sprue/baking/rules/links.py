@@ -25,7 +25,7 @@ def link_bone_exists(model: ResolvedDescription) -> Iterator[Finding]:
 
 @rule("bone-missing")
 def marked_bones_exist(model: ResolvedDescription) -> Iterator[Finding]:
-    """So must the last `RotationBone`, and every `FastTransitionBone`."""
+    """The last `RotationBone` and every `FastTransitionBone` must name a node of the model's mesh."""
     for word in (model.description.rotation_bone, *model.description.fast_transition_bones):
         if word and model.mesh:
             yield from no_such_bone(model.mesh, word.text, word.source)
@@ -33,7 +33,7 @@ def marked_bones_exist(model: ResolvedDescription) -> Iterator[Finding]:
 
 @rule("disabled-layer-ignored")
 def disabled_layers_reach_links(model: ResolvedDescription) -> Iterator[Finding]:
-    """Everything on an `Attach` goes to the child, and a mesh file has no layers."""
+    """`DisableLayer` must not follow the `Attach` of a mesh file: it goes to the child, which has none."""
     for link, child in model.children:
         if link.disabled_layers and child.is_bare:
             message = f"this DisableLayer applies to {child.path}, which has no layers"
@@ -43,7 +43,7 @@ def disabled_layers_reach_links(model: ResolvedDescription) -> Iterator[Finding]
 
 @link_rule("speed-negative")
 def speed_is_not_negative(_: ResolvedDescription, link: Link) -> Iterator[Finding]:
-    """Only the final value counts."""
+    """A link's final `Speed` must not be negative."""
     if link.speed < 0:
         hint = "to play backwards, write ~ before the clip of an Anim"
         yield Finding(link.set_by["Speed"][-1], f"Speed ends at {link.speed:g}, below zero", hint)
@@ -51,7 +51,7 @@ def speed_is_not_negative(_: ResolvedDescription, link: Link) -> Iterator[Findin
 
 @link_rule("number-extreme")
 def numbers_can_be_used(_: ResolvedDescription, link: Link) -> Iterator[Finding]:
-    """The bake takes any finite number, and the runtime refuses a pose that it cannot hold."""
+    """A link's moves, scales and speed must lie within the range that the runtime can pose."""
     fields = [f"{stem}{axis}" for stem in ("Move", "Scale") for axis in AXES]
     for field, value in zip([*fields, "Speed"], [*link.move, *link.scale, link.speed], strict=True):
         if abs(value) > LARGEST or (field == "Speed" and 0 < value < 1 / LARGEST):
@@ -62,7 +62,7 @@ def numbers_can_be_used(_: ResolvedDescription, link: Link) -> Iterator[Finding]
 
 @link_rule("scale-negative")
 def scale_does_not_mirror(_: ResolvedDescription, link: Link) -> Iterator[Finding]:
-    """Two negative axes make a turn; one or three make a mirror."""
+    """A link's scale must not mirror the part, as one or three negative axes do."""
     negative = [(f"Scale{axis}", value) for axis, value in zip(AXES, link.scale, strict=True) if value < 0]
     if len(negative) % 2:
         field, value = negative[0]
@@ -72,7 +72,7 @@ def scale_does_not_mirror(_: ResolvedDescription, link: Link) -> Iterator[Findin
 
 @rule("particles-without-bone")
 def particles_have_bone(model: ResolvedDescription) -> Iterator[Finding]:
-    """The bake accepts them, and the client then cannot place them."""
+    """`AttachParticles` needs a `Link`, without which the engine's client cannot place it."""
     for link in model.links:
         if link.kind == "particles" and not link.bone:
             yield Finding(link.source, f"{link.child} has no bone, so it never appears", "add Link <node>")
@@ -80,7 +80,7 @@ def particles_have_bone(model: ResolvedDescription) -> Iterator[Finding]:
 
 @rule("particles-modifier-ignored")
 def particle_modifiers_apply(model: ResolvedDescription) -> Iterator[Finding]:
-    """Particles are only placed."""
+    """A particle link must have no modifiers other than its bone, its moves and `RotY`."""
     particles = {link.source for link in model.links if link.kind == "particles"}
     for statement in model.description.statements if particles else ():
         name = statement.directive.name
@@ -90,7 +90,7 @@ def particle_modifiers_apply(model: ResolvedDescription) -> Iterator[Finding]:
 
 
 def no_such_bone(mesh: SourceMesh, bone: str, source: Source) -> Iterator[Finding]:
-    """A finding, unless the mesh has this node."""
+    """Yield a finding unless the mesh has this node."""
     if bone not in mesh.nodes:
         hint = misspelling(bone) or nearest_or_all(bone, mesh.nodes)
         yield Finding(source, f"no bone {bone!r} in {mesh.path}", hint)

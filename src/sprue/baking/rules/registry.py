@@ -1,4 +1,4 @@
-"""How a rule is declared. Its code is a row of the rule table, which says how grave a finding is."""
+"""Decorators that declare rules. A rule's code is a row of the rule table, which gives its severity."""
 
 from collections.abc import Callable, Iterable
 from typing import Literal, TypeVar
@@ -32,12 +32,12 @@ def rule(code: str) -> Callable[[ModelCheck], ModelCheck]:
 
 
 def link_rule(code: str) -> Callable[[LinkCheck], LinkCheck]:
-    """Declare a rule about the modifiers of each link but those of particles."""
+    """Declare a rule about the modifiers of a link. It is not run on particle links."""
     return _adder(LINK_RULES, code)
 
 
 def mesh_rule(code: str, use: MeshUse = "file") -> Callable[[MeshCheck], MeshCheck]:
-    """Declare a rule about each mesh file that has this role."""
+    """Declare a rule about each mesh file that has this use."""
     return _adder(MESH_RULES[use], code)
 
 

@@ -20,12 +20,12 @@ class _Pairing(NamedTuple):
     sidecar: VisibilitySidecar
     mesh: SourceMesh
     clips: list[Clip]
-    """Animation i accompanies clip i."""
+    """The clips in order: animation i of the sidecar accompanies clip i."""
 
 
 @rule("sidecar-faulty")
 def sidecar_is_readable(model: ResolvedDescription) -> Iterator[Finding]:
-    """It must exist, and be an NNL visibility file."""
+    """A sidecar must exist, and be an NNL visibility file."""
     declared = declared_sidecar(model)
     if declared and isinstance(error := declared.content, SprueError):
         yield Finding(Source(declared.file), f"the sidecar of {declared.owner}: {error.message}", error.hint)
@@ -33,7 +33,7 @@ def sidecar_is_readable(model: ResolvedDescription) -> Iterator[Finding]:
 
 @rule("sidecar-drawable-unknown")
 def groups_name_drawables(model: ResolvedDescription) -> Iterator[Finding]:
-    """A group with no drawable shows and hides nothing."""
+    """Each group of a sidecar must name drawables of the mesh."""
     for source, sidecar, mesh, _ in _pairings(model):
         for group, name in ((group, name) for group, names in sidecar.groups.items() for name in names):
             if name not in mesh.drawables:
@@ -43,7 +43,7 @@ def groups_name_drawables(model: ResolvedDescription) -> Iterator[Finding]:
 
 @rule("sidecar-animation-count")
 def each_clip_has_an_animation(model: ResolvedDescription) -> Iterator[Finding]:
-    """They are paired by position."""
+    """A sidecar must have one animation for each clip, since they are paired by position."""
     for source, sidecar, mesh, clips in _pairings(model):
         if len(sidecar.animations) != len(clips):
             count = len(sidecar.animations)
@@ -53,7 +53,7 @@ def each_clip_has_an_animation(model: ResolvedDescription) -> Iterator[Finding]:
 
 @rule("sidecar-tick-late")
 def keys_lie_within_clips(model: ResolvedDescription) -> Iterator[Finding]:
-    """A later key never fires."""
+    """A sidecar's keys must lie within their clip, since a later key never takes effect."""
     for source, sidecar, _, clips in _pairings(model):
         for index, (tracks, clip) in enumerate(zip(sidecar.animations, clips, strict=False)):
             last = max((tick for keys in tracks.values() for tick, _ in keys), default=0)
@@ -65,7 +65,7 @@ def keys_lie_within_clips(model: ResolvedDescription) -> Iterator[Finding]:
 
 
 def _pairings(model: ResolvedDescription) -> Iterator[_Pairing]:
-    """A mesh's sidecar goes with its own clips; a description's, with those of other files after them."""
+    """Yield a model's sidecar with its clips: the mesh's own, then for a description those of other files."""
     declared = declared_sidecar(model)
     if declared and model.mesh and isinstance(declared.content, VisibilitySidecar):
         clips = list(model.mesh.read.clips.values())

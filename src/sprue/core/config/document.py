@@ -27,8 +27,8 @@ _SYNTAX_HINTS = (
 )
 
 
-class Document:
-    """Parsed TOML that collects its faults in place of stopping at the first."""
+class TomlFile:
+    """A parsed TOML file that collects its faults in place of stopping at the first."""
 
     def __init__(self, lines: Lines, data: dict[str, Any]) -> None:
         self._lines = lines
@@ -36,8 +36,8 @@ class Document:
         self.faults: list[Diagnostic] = []
 
     @classmethod
-    def read(cls, tree: Tree, path: str | None) -> "Document":
-        """Parse a file of the tree. No file is an empty document."""
+    def read(cls, tree: Tree, path: str | None) -> "TomlFile":
+        """Parse a file of the tree. A `path` of `None` gives an empty document."""
         name = path or ""
         try:
             lines = Lines(name, decode_limited(tree.read(path) if path else b"", name))
@@ -51,7 +51,7 @@ class Document:
             raise ContentError(with_excerpts([_syntax_fault(lines, error)], tree.read)) from error
 
     def convert(self, kind: type[S]) -> S:
-        """The document as a struct, in which whatever is faulty has its default."""
+        """Return the document as a struct, in which each faulty value has its default."""
         return self._convert(self.data, kind, ())  # type: ignore[no-any-return]
 
     def fault(self, code: str, keys: Keys, message: str, hint: str = "") -> None:
@@ -59,7 +59,7 @@ class Document:
         self.faults.append(Diagnostic("error", code, self.locate(keys), message, hint))
 
     def locate(self, keys: Keys) -> Source:
-        """Where a key is written. `tomllib` keeps no positions, so each step is sought after the last."""
+        """Return where a key is written. `tomllib` keeps no positions, so the text is searched."""
         return self._lines.seek([rf"""(?<![\w-]){re.escape(key)}(?=["']?\s*[=.\]])""" for key in keys], "#")
 
     def _convert(self, value: Any, kind: Any, keys: Keys) -> Any:

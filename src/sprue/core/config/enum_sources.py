@@ -35,7 +35,7 @@ class EnumReader:
         self._names = {kind: {v: name for name, v in members.items()} for kind, members in BUILT_IN.items()}
 
     def read_file(self, data: bytes, name: str, *, may_lack: bool = False) -> None:
-        """Read JSON if it looks like JSON, and otherwise a script. One of many scripts `may_lack` enums."""
+        """Read a JSON file or a script. With `may_lack`, a script without enums is not a fault."""
         try:
             lines = Lines(name, decode_limited(data, name))
         except SprueError as error:
@@ -50,7 +50,7 @@ class EnumReader:
             self._fault(Source(name), f"{name} is not JSON, and has no ///@ Enum line", hint)
 
     def read_table(self, table: Any, locate: Callable[..., Source]) -> None:
-        """Read enum to member to value. `locate` gives the place of a path of keys."""
+        """Read a table of enums, each a table of members. `locate` returns the place of a path of keys."""
         if not isinstance(table, dict | _Pairs):
             self._fault(locate(), "enums must be a table of tables", _SHAPE)
             return
@@ -91,7 +91,7 @@ class EnumReader:
                 self._fault(source, fault)
 
     def _add(self, kind: str, member: str, value: Any) -> str:
-        """Add a member, or say why not. Restating a built-in member is harmless."""
+        """Add a member and return "", or return why it is refused. A built-in member may be restated."""
         members, names = self.enums.setdefault(kind, {}), self._names.setdefault(kind, {})
         if type(value) is not int or not -(2**31) <= value < 2**31:
             return f"{kind}::{member} must be a 32-bit integer, not {value!r}"

@@ -1,4 +1,4 @@
-"""From a tree and a caller's choices to `Settings`."""
+"""Loads a tree's `Settings` from its `sprue.toml` and the caller's overrides."""
 
 import fnmatch
 import os
@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from sprue.core import arguments
-from sprue.core.config.document import Document, Keys
+from sprue.core.config.document import Keys, TomlFile
 from sprue.core.config.enum_sources import EnumReader
 from sprue.core.diagnostics import Diagnostic, Finding
 from sprue.core.dialects import DIALECTS
@@ -26,7 +26,7 @@ MANIFEST_FILE = "sprue-bake.json"
 
 
 def find_root(folder: Path) -> Path:
-    """The nearest folder at or above `folder` that has a `sprue.toml` or a bake, or else `folder`."""
+    """Return the nearest folder at or above `folder` with a `sprue.toml` or a bake, or else `folder`."""
     folder = folder.resolve()
     marks = (above / name for above in (folder, *folder.parents) for name in (CONFIG_FILE, MANIFEST_FILE))
     return next((mark.parent for mark in marks if mark.is_file()), folder)
@@ -53,7 +53,7 @@ def load_settings(tree: Tree, dialect: str | None = None, enums: AnyPath | None 
     All that is wrong with the file and its enums is raised as one `ContentError`.
     """
     dialect, enums = checked_overrides(dialect, enums)
-    document = Document.read(tree, tree.find(CONFIG_FILE))
+    document = TomlFile.read(tree, tree.find(CONFIG_FILE))
     declared = document.data.pop("enums", {})
     settings = document.convert(Settings)
     _check_rules(document, settings)
@@ -78,11 +78,11 @@ def load_settings(tree: Tree, dialect: str | None = None, enums: AnyPath | None 
 
 
 def stray_sidecars(tree: Tree, settings: Settings) -> list[Diagnostic]:
-    """The entries of `[visibility]` whose mesh or description does not exist. They stop no model."""
+    """Report each entry of `[visibility]` whose mesh or description does not exist."""
     strays = [owner for owner in settings.visibility if not tree.exists(owner)]
     if not strays or settings.severity("sidecar-faulty") == "off":
         return []
-    document = Document.read(tree, tree.find(CONFIG_FILE))
+    document = TomlFile.read(tree, tree.find(CONFIG_FILE))
     written = {_true_path(tree, key): key for key in document.data.get("visibility", ())}
     return [
         settings.diagnose(
@@ -97,7 +97,7 @@ def stray_sidecars(tree: Tree, settings: Settings) -> list[Diagnostic]:
     ]
 
 
-def _check_rules(document: Document, settings: Settings) -> None:
+def _check_rules(document: TomlFile, settings: Settings) -> None:
     for code, severity in settings.rules.items():
         keys = ("rules", code)
         if code not in RULES:
@@ -107,7 +107,7 @@ def _check_rules(document: Document, settings: Settings) -> None:
             document.fault("config-value", keys, f"the rule {code!r} is always an error", hint)
 
 
-def _check_layers(document: Document, settings: Settings) -> None:
+def _check_layers(document: TomlFile, settings: Settings) -> None:
     owners: dict[int, str] = {}
     for name, layer in settings.layers.items():
         keys = ("layers", name, "index")
@@ -119,8 +119,8 @@ def _check_layers(document: Document, settings: Settings) -> None:
             document.fault("config-value", keys, message, "give each layer one name")
 
 
-def _check_names(document: Document, settings: Settings) -> None:
-    """A name that reads as another number would make the layer choice `{3: 2}` mean something else."""
+def _check_names(document: TomlFile, settings: Settings) -> None:
+    """Refuse a name that reads as another number, which would change the meaning of `{3: 2}`."""
     for name, layer in settings.layers.items():
         named: list[tuple[Keys, int]] = [(("layers", name), layer.index)]
         named += [(("layers", name, "values", key), value) for key, value in layer.values.items()]
@@ -130,7 +130,7 @@ def _check_names(document: Document, settings: Settings) -> None:
                 document.fault("config-value", keys, message, "a name must not be another number")
 
 
-def _check_extents(document: Document, settings: Settings) -> None:
+def _check_extents(document: TomlFile, settings: Settings) -> None:
     least, most = settings.engine.attachment_min_extent, settings.engine.attachment_max_extent
     if least > most:
         message = f"no attachment can reach at least {least:g} units and at most {most:g}"
@@ -139,7 +139,7 @@ def _check_extents(document: Document, settings: Settings) -> None:
         document.fault("config-value", ("engine", key), message, hint)
 
 
-def _read_declared_enums(reader: EnumReader, tree: Tree, document: Document, declared: Any) -> None:
+def _read_declared_enums(reader: EnumReader, tree: Tree, document: TomlFile, declared: Any) -> None:
     if isinstance(declared, dict):
         reader.read_table(declared, lambda *keys: document.locate(("enums", *keys)))
         return
@@ -166,7 +166,7 @@ def _true_path(tree: Tree, written: str) -> str:
 
 
 def _shown(path: Path, tree: Tree) -> str:
-    """A file inside the root goes by its resource path, so that its faults are shown with their lines."""
+    """Return a file's resource path if it lies in the root, so that its faults are shown with lines."""
     root = getattr(tree, "root", None)
     inside = root and path.resolve().is_relative_to(root)
     return path.resolve().relative_to(root).as_posix() if root and inside else str(path)

@@ -10,7 +10,7 @@ OFF: Severity = "off"
 
 
 class Rule(NamedTuple):
-    """A kind of fault, and how grave each dialect finds it."""
+    """A kind of fault, with its severity in each dialect."""
 
     code: str
     fonline: Severity

@@ -1,2 +1,0 @@
-from sprue.core.digests import code_digest as code_digest
-from sprue.core.digests import digest as digest
