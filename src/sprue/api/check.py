@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from sprue.baking import source_baker
 from sprue.baking.tree_check import CheckReport, cached_results, check_tree
