@@ -35,7 +35,7 @@ bake(Path(sys.argv[1]), Path(sys.argv[2]), workers=1, progress=stall)
 
 
 @pytest.fixture
-def stage(tmp_path):
+def generations(tmp_path):
     """A changed source, the bake from before the change, and the files of both generations."""
     source, out = write_kit(tmp_path / "source"), tmp_path / "out"
     (source / "mast.lua").unlink()
@@ -71,8 +71,8 @@ def generation(folder, *candidates):
     return index
 
 
-def test_a_kill_at_any_moment_leaves_one_whole_generation(stage, tmp_path, monkeypatch):
-    source, out, old, new = stage
+def test_a_kill_at_any_moment_leaves_one_whole_generation(generations, tmp_path, monkeypatch):
+    source, out, old, new = generations
     moments = []
     with monkeypatch.context() as patch:
         around_each_change(patch, out, lambda _: moments.append(contents(out)))
@@ -87,8 +87,8 @@ def test_a_kill_at_any_moment_leaves_one_whole_generation(stage, tmp_path, monke
 
 
 @pytest.mark.parametrize("failure", [KeyboardInterrupt(), OSError(errno.ENOSPC, "No space left on device")])
-def test_a_failure_at_any_step_cleans_up_after_itself(stage, tmp_path, monkeypatch, failure):
-    source, out, old, new = stage
+def test_a_failure_at_any_step_cleans_up_after_itself(generations, tmp_path, monkeypatch, failure):
+    source, out, old, new = generations
     steps = ("write_bytes",) if isinstance(failure, OSError) else ("write_bytes", "replace")
     for fatal in itertools.count():
         shutil.rmtree(out)
@@ -113,8 +113,8 @@ def test_a_failure_at_any_step_cleans_up_after_itself(stage, tmp_path, monkeypat
     assert fatal >= 10 and contents(out) == new
 
 
-def test_bakes_wait_for_each_other_and_not_for_one_that_was_killed(stage):
-    source, out, old, new = stage
+def test_bakes_wait_for_each_other_and_not_for_one_that_was_killed(generations):
+    source, out, old, new = generations
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     command = [sys.executable, "-m", "sprue", "bake", source, "-o", out]
     with subprocess.Popen([sys.executable, "-c", STALLED_BAKE, source, out], **pipes) as first:
@@ -131,8 +131,8 @@ def test_bakes_wait_for_each_other_and_not_for_one_that_was_killed(stage):
     assert sum("up to date" in report for report in reports) == 1
 
 
-def test_a_library_outlives_its_generation_as_far_as_it_has_loaded(stage):
-    source, out, _, _ = stage
+def test_a_library_outlives_its_generation_as_far_as_it_has_loaded(generations):
+    source, out, _, _ = generations
     library = sprue.open(out)
     blade = library.model("art/blade.obj")
     bake(source, out, workers=1)
