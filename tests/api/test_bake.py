@@ -266,3 +266,10 @@ def test_the_arrays_that_a_library_shares_are_read_only(source, out, baked):
     kept = [array for array in first if any(array is other for other in second)]
     assert len(kept) > 20 and kept[0] is library.texture("art/blue.png")
     assert [array.shape for array in kept if array.flags.writeable] == []
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "cp1251"])
+def test_a_manifest_that_an_editor_saved_again_opens(source, tmp_path, encoding):
+    out = bake(write_tree(source, {"меч.obj": TRIANGLE.format(3)}), tmp_path / "out", workers=1).folder
+    (out / MANIFEST).write_text((out / MANIFEST).read_text("utf-8"), encoding, newline="\r\n")
+    assert sprue.open(out).model("меч.obj").mesh.bounds()[1, 1] == 3

@@ -133,8 +133,10 @@ def refuse_lfs_pointer(data: bytes, name: str) -> None:
 def _likelier_code_page_first(data: bytes) -> tuple[str, ...]:
     """Break the tie that the library cannot: one name in a file of numbers is too little for its statistics.
 
-    Cyrillic letters stand beside each other, and accented ones beside ASCII letters.
+    Cyrillic letters stand beside each other, and accented ones beside ASCII letters. In `kinds`, a letter
+    of the code page is 2, an ASCII letter is 1, and anything else is 0.
     """
-    cyrillic = len(re.findall(rb"[\xc0-\xff]{2}", data))
-    western = len(re.findall(rb"[\xc0-\xff](?:(?<=[A-Za-z].)|(?=[A-Za-z]))", data))
-    return _CODE_PAGES if 2 * cyrillic > western else _CODE_PAGES[::-1]
+    kinds = data.translate(bytes(2 if byte >= 0xC0 else bytes([byte]).isalpha() for byte in range(256)))
+    kinds = kinds[max(kinds.find(2) - 1, 0) : kinds.rfind(2) + 2]
+    cyrillic = 2 * kinds.count(b"\2\2") > kinds.count(b"\1\2") + kinds.count(b"\2\1")
+    return _CODE_PAGES if cyrillic else _CODE_PAGES[::-1]
