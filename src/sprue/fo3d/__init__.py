@@ -1,5 +1,6 @@
 """Parses `.fo3d` text to a `Description`, and edits that text while keeping its layout and comments."""
 
+from sprue.core.dialects import TEMPLATE_PREFIX as TEMPLATE_PREFIX
 from sprue.fo3d.description import (
     LEGACY_HINT,
     NO_LAYER,
