@@ -144,6 +144,16 @@ def _glb(file: Path) -> dict[str, Any]:
     return {"nodes": nodes, "clips": clips, "extensions": sorted(gltf.get("extensionsUsed", ()))}
 
 
+def _mesh(drawable: Any) -> dict[str, Any]:
+    """Return a drawable's materials, and the corners of its faces, sorted so that order does not count."""
+    corners = np.hstack([drawable.positions, drawable.normals, drawable.uvs])[drawable.triangles]
+    faces = np.dstack([corners, drawable.triangle_materials.repeat(3).reshape(-1, 3)]).reshape(
+        len(corners), -1
+    )
+    materials = [{field: getattr(m, field) for field in _MATERIAL_FIELDS} for m in drawable.materials]
+    return {"faces": faces[np.lexsort(faces.round(3).T)], "materials": materials}
+
+
 def _fbx(file: Path) -> dict[str, Any]:
     """Read an FBX file's nodes, meshes, materials and sampled clips, with the working tree's reader."""
     asset = sprue.read_asset(file)
@@ -152,15 +162,7 @@ def _fbx(file: Path) -> dict[str, Any]:
         name: {"parent": names[parent], "matrix": matrix}
         for name, parent, matrix in zip(names, skeleton.parents, skeleton.rest_world, strict=True)
     }
-    meshes = {
-        name: {field: getattr(drawable, field) for field in ("positions", "normals", "uvs", "triangles")}
-        | {
-            "materials": [
-                {field: getattr(m, field) for field in _MATERIAL_FIELDS} for m in drawable.materials
-            ]
-        }
-        for name, drawable in zip(_unique(d.name for d in asset.drawables), asset.drawables, strict=True)
-    }
+    meshes = dict(zip(_unique(d.name for d in asset.drawables), map(_mesh, asset.drawables), strict=True))
     clips = {}
     for name, clip in asset.clips.items():
         times = np.linspace(0, clip.duration, 7)

@@ -21,7 +21,7 @@ _KNIGHT = "{corpus}/kaykit/characters/Knight.glb"
 PICTURES = {
     "demo": ["demo ."],
     "armour": [f"render {_ARMOUR} -o front.png", f"render {_ARMOUR} --facing=200 --pitch=40 -o back.png"],
-    "deathclaw": [f"render {_DEATHCLAW} --size=192 --fps=10 -o walk.gif"],
+    "deathclaw": [f"render {_DEATHCLAW} --size=192 --fps=10 -o walk.webp"],
     "cut": ["render ../demo/cut.fo3d --layer=1=1 --clip=Walk --time=0.2 -o cut.png"],
     "knight": [f"render {_KNIGHT} --clip=Walking_A --fps=10 --size=256 -o walk.webp"],
     "sheets": [f"sprites {_HERO} --anim=Unarmed:Walk --anim=Unarmed:Attack --once=Unarmed:Attack -o ."],

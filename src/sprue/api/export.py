@@ -19,7 +19,7 @@ from sprue.core.tree import FolderTree
 from sprue.core.wording import counted
 from sprue.exporting import flatten
 from sprue.exporting.losses import Loss
-from sprue.formats.fbx_writer import unheld, write_fbx
+from sprue.formats.fbx_writer import fbx_losses, write_fbx
 from sprue.formats.gltf_writer import write_glb
 from sprue.model import AnimationKey
 from sprue.runtime import Crowd, Instance
@@ -146,7 +146,7 @@ def _refuse_own_source(rigs: Sequence[PosedRig], file: Path) -> None:
 
 def _format_losses(asset: Asset, suffix: str, source: Source) -> Iterator[Loss]:
     if suffix == ".fbx":
-        for message in unheld(asset.drawables):
+        for message in fbx_losses(asset.drawables):
             yield "export-fbx-surface", Finding(source, message, "set that in the engine, or export a GLB")
         if asset.visible:
             message = "visibility tracks are written as FBX Visibility curves, which many importers ignore"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sprue.assets import Asset, Channel, ChannelPath, Clip, Drawable, Material, Skeleton
-from sprue.assets.transforms import decompose, translation
+from sprue.assets.transforms import ROTATION, continuous, decompose, translation
 from sprue.core.arrays import Array, Doubles
 from sprue.demo.palette import swatch_uvs
 from sprue.demo.shapes import Point, Shape, turn
@@ -55,10 +55,7 @@ class Armature:
             trs = decompose(
                 np.broadcast_to(translation(*self.joints[joint].offset) @ move, (len(times), 4, 4))
             )
-            quaternions = trs[:, ChannelPath.ROTATION.columns]
-            quaternions[1:] *= np.cumprod(np.where((quaternions[1:] * quaternions[:-1]).sum(1) < 0, -1, 1))[
-                :, None
-            ]
+            trs[:, ROTATION] = continuous(trs[:, ROTATION])
             index = self.skeleton.index[joint]
             channels += [
                 Channel(index, path, times, trs[:, path.columns])

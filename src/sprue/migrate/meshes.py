@@ -14,7 +14,7 @@ from sprue.baking.rules.registry import MESH_RULES
 from sprue.baking.source_mesh import SourceMesh
 from sprue.core.rules import RULES
 from sprue.core.tree import suffix
-from sprue.formats.fbx_writer import unheld, write_fbx
+from sprue.formats.fbx_writer import fbx_losses, write_fbx
 from sprue.meshops.shear import is_sheared
 from sprue.migrate import clips, nodes
 from sprue.migrate.new_tree import NewTree
@@ -164,7 +164,7 @@ class NewMeshes:
         most = self._settings.limits.bones_per_vertex
         if any(drawable.weights[:, most:].any() for drawable in mesh.read.drawables):
             add("loss", f"each vertex keeps only its {most} heaviest weights, as it would in the engine")
-        for loss in unheld(mesh.read.drawables):
+        for loss in fbx_losses(mesh.read.drawables):
             add("loss", loss)
         if mesh.read.visible or any(clip.visibility for clip in mesh.read.clips.values()):
             add("loss", "the engine has no node visibility, so every node now shows")

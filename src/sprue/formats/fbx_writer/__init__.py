@@ -1,5 +1,5 @@
 """Writes an asset as one binary FBX 7.4 file."""
 
-from sprue.formats.fbx_writer.scene import unheld, write_fbx
+from sprue.formats.fbx_writer.scene import fbx_losses, write_fbx
 
-__all__ = ["unheld", "write_fbx"]
+__all__ = ["fbx_losses", "write_fbx"]

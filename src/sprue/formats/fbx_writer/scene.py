@@ -40,7 +40,7 @@ def write_fbx(asset: Asset, *, interpolated: bool = True) -> bytes:
     return fbx.encode(_settings(asset), takes)
 
 
-def unheld(drawables: Sequence[Drawable]) -> Iterator[str]:
+def fbx_losses(drawables: Sequence[Drawable]) -> Iterator[str]:
     """Yield a sentence for each thing in the drawables' materials and vertices that is not written to FBX."""
     materials = [material for drawable in drawables for material in drawable.materials]
     if any(m.double_sided or m.alpha == "mask" for m in materials):

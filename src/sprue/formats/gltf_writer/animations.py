@@ -3,7 +3,7 @@
 import numpy as np
 
 from sprue.assets import Channel, ChannelPath, Clip, Interpolation, Skeleton
-from sprue.assets.transforms import normalised
+from sprue.assets.transforms import continuous, normalised
 from sprue.clipops.linearize import constant, rising, spanning, visibility_keys
 from sprue.core.arrays import Array
 from sprue.formats.gltf.schema import INTERPOLATIONS
@@ -61,7 +61,5 @@ def _output(channel: Channel) -> Array:
     if channel.tangents is not None:
         rows = np.stack([channel.tangents[:, 0], values, channel.tangents[:, 1]], axis=1)
         return rows.reshape(-1, values.shape[1])
-    if channel.path == ChannelPath.ROTATION:
-        # Importers that interpolate by component need neighbouring keys of one sign.
-        values[1:] *= np.cumprod(np.where((values[1:] * values[:-1]).sum(1) < 0, -1, 1))[:, None]
-    return values
+    # Importers that interpolate by component need neighbouring rotation keys of one sign.
+    return continuous(values) if channel.path == ChannelPath.ROTATION else values
