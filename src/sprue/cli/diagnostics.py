@@ -11,7 +11,7 @@ from rich.text import Text
 
 from sprue.core.diagnostics import Diagnostic, Excerpt, Source
 from sprue.core.rules import RULES
-from sprue.core.wording import counted
+from sprue.core.wording import abridged, counted
 
 _COLOURS = {"error": "bold red", "warning": "bold yellow"}
 _MOST_IN_FULL = 5
@@ -52,7 +52,7 @@ def as_json(diagnostics: Iterable[Diagnostic]) -> str:
             **_place(found.source),
             "message": found.message,
             "hint": found.hint,
-            "included_from": [_place(source) for source in found.source.chain],
+            "included_from": [_place(source) for source in found.included_from],
             "models": found.models,
         }
         for found in diagnostics
@@ -95,7 +95,7 @@ def _in_full(found: Diagnostic) -> Iterator[Text]:
         yield from _quoted(found.source.line, found.excerpt, hint if beside_marks else "", colour)
     if hint and not beside_marks:
         yield _note("hint", hint)
-    if found.models and found.models != ((found.source, *found.source.chain)[-1].file,):
+    if found.models and found.models != ((found.source, *found.included_from)[-1].file,):
         yield _note(f"in {counted(len(found.models), 'model')}", _some(found.models))
 
 
@@ -136,9 +136,7 @@ def _note(label: str, text: str) -> Text:
 
 
 def _some(paths: Sequence[str]) -> str:
-    shown = paths if len(paths) <= _MOST_LISTED else paths[:_SAMPLE]
-    more = f" and {len(paths) - len(shown):,} more" if len(paths) > len(shown) else ""
-    return printable(", ".join(shown)) + more
+    return printable(abridged(paths, _MOST_LISTED if len(paths) <= _MOST_LISTED else _SAMPLE))
 
 
 def _line(source: Source) -> str:

@@ -16,5 +16,5 @@ def listed(items: Iterable[object]) -> str:
 
 def abridged(names: Sequence[str], most: int) -> str:
     """List the first `most` names and count the rest, as in `a, b and 7 more`."""
-    more = f" and {len(names) - most} more" if len(names) > most else ""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more

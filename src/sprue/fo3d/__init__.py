@@ -10,7 +10,7 @@ from sprue.fo3d.description import (
     Statement,
     is_description,
 )
-from sprue.fo3d.directives import DIRECTIVES, Directive
+from sprue.fo3d.directives import DIRECTIVES
 from sprue.fo3d.edits import Editor
 from sprue.fo3d.link_edits import link_fields, placeholder_fields, set_link_fields
 from sprue.fo3d.numbers import format_float
@@ -24,7 +24,6 @@ __all__ = [
     "SUFFIX",
     "AnimLine",
     "Description",
-    "Directive",
     "Editor",
     "Parser",
     "Statement",
