@@ -1,9 +1,11 @@
+import json
 import shutil
 
 import numpy as np
 import pytest
 from typer.testing import CliRunner
 
+import sprue
 from sprue.cli.app import build
 from sprue.core.errors import SprueError, UsageError
 from tests.rendering.scenes import decoded, extent
@@ -85,17 +87,17 @@ def test_a_still_of_an_object_waits_for_its_guns_to_rise(render, demo_root):
         ("hero.fo3d --clip Wlak", SprueError, "'Wlak'.*'Walk'"),
         ("hero.fo3d --anim Unarmed:Run", SprueError, "no animation Unarmed:Run"),
         ("hero.fo3d --size big", UsageError, "--size.*'big'"),
-        ("hero.fo3d --size 9x0", UsageError, "--size.*not 0"),
-        ("hero.fo3d --size 5000", UsageError, "--size.*4,096"),
-        ("hero.fo3d --time nan", UsageError, "--time.*nan"),
-        ("hero.fo3d --time -1", UsageError, "--time.*-1"),
-        ("hero.fo3d --facing inf", UsageError, "--facing.*inf"),
-        ("hero.fo3d --pitch 91", UsageError, "--pitch.*91"),
-        ("hero.fo3d --fps 0", UsageError, "--fps.*0"),
+        ("hero.fo3d --size 9x0", UsageError, "`size`.*not 0"),
+        ("hero.fo3d --size 5000", UsageError, "`size`.*4,096"),
+        ("hero.fo3d --time nan", UsageError, "`time`.*nan"),
+        ("hero.fo3d --time -1", UsageError, "`time`.*-1"),
+        ("hero.fo3d --facing inf", UsageError, "`facing`.*inf"),
+        ("hero.fo3d --pitch 91", UsageError, "`pitch`.*91"),
+        ("hero.fo3d --fps 0", UsageError, "`fps`.*0"),
         ("hero.fo3d --background whte", UsageError, "'whte'.*'white'"),
-        ("hero.fo3d -o out.jpg", UsageError, "out.jpg.*.png"),
-        ("hero.fo3d -o art/palette.png", UsageError, "palette.png is a texture of hero.fo3d"),
-        ("hero.fo3d -o hero.fo3d/out.png", SprueError, "cannot write"),
+        ("hero.fo3d -o out.jpg", UsageError, r"\.png.*out\.jpg"),
+        ("hero.fo3d -o art/palette.png", UsageError, "palette.png, a texture"),
+        ("hero.fo3d -o hero.fo3d/out.png", UsageError, "hero.fo3d is a file"),
         ("--object freigter", SprueError, "'freigter'.*'freighter'"),
         ("", UsageError, "MODEL"),
     ],
@@ -125,7 +127,14 @@ def test_power_armour_leaves_no_skin(render):
 
     layers = [f"--layer={value}" for value in ("1=30", "3=2", "4=2", "5=2", "6=2", "7=10", "12=2")]
     printed, (armoured,), _ = render(CRITTERS / "VbMaleStrong.fo3d", *TLA, *layers)
-    assert "3,284 triangles" in printed
+    # Its parts show whole, and of the body only the two drawables that the layers' Root lines leave.
+    counts = json.loads((CORPUS / "expected.json").read_text("utf-8"))["files"]
+    parts = ["WP_Crowbar", *(f"ATR_HumMStr_{part}PowerArmor" for part in ("Bod", "Fee", "Han", "Hea", "Sho"))]
+    body = sprue.read_asset(CRITTERS / "CR_HumanMaleStrong.x")
+    assert body.triangle_count == counts["tla/art/critters/CR_HumanMaleStrong.x"]["triangles"]
+    total = sum(counts[f"tla/art/critters/{part}.x"]["triangles"] for part in parts)
+    total += np.isin(body.drawables[0].triangle_materials, (1, 4)).sum()  # Object01_2 and Object01_5
+    assert f"{total:,} triangles" in printed
     assert skin(armoured) < 0.005 and skin(render(CRITTERS / "VbMaleStrong.fo3d", *TLA)[1][0]) > 0.5
 
 

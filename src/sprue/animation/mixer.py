@@ -23,6 +23,7 @@ from sprue.kernels.pose import Constants, pose
 
 ONLY_ROW = np.zeros(1, np.int64)
 """Selects the row of a single instance."""
+EVERY_ROW = slice(None)
 _NO_PARENTS, _NO_SHARING = np.zeros((0, 1, 4, 4), np.float32), np.zeros(0, np.int32)
 
 _NO_OVERRIDES = np.zeros((1, 0), OVERRIDE)
@@ -53,25 +54,13 @@ class Mixer:
         return other
 
     def take(self, which: Array) -> None:
-        """Keep only some rows, in this order. A row may be taken more than once."""
-        self.rows, self.tracks, self.overrides = (
-            _taken(records, which) for records in (self.rows, self.tracks, self.overrides)
-        )
-
-    def insert(self, before: Array) -> None:
-        """Insert a new row before each of some rows."""
-        new = Mixer(self.rig)
-        new._add_tracks(self.tracks.shape[1])
-        new.overrides = np.zeros((1, self.overrides.shape[1]), OVERRIDE)
-        new.overrides["lane"] = self.overrides["lane"][:1] if len(self.rows) else 0
-        self.rows, self.tracks, self.overrides = (
-            np.insert(_opaque(old), before, _opaque(added), 0).view(old.dtype)
-            for old, added in (
-                (self.rows, new.rows),
-                (self.tracks, new.tracks),
-                (self.overrides, new.overrides),
-            )
-        )
+        """Replace the rows by some of them, in this order. Each -1 among `which` stands for a new row."""
+        tracks = self.rig.first_tracks.tobytes() + NEW_TRACK.tobytes() * (self.tracks.shape[1] - 1)
+        overrides = np.zeros(self.overrides.shape[1], OVERRIDE)
+        overrides["lane"] = self.overrides["lane"].max(0, initial=0)
+        self.rows = _taken(self.rows, NEW_ROW.tobytes(), which)
+        self.tracks = _taken(self.tracks, tracks, which)
+        self.overrides = _taken(self.overrides, overrides.tobytes(), which)
 
     def reserve(self) -> None:
         """Give `matrices` a place for each row. A crowd that grows gets room to grow further."""
@@ -79,7 +68,7 @@ class Mixer:
         if not count <= len(self._buffer) <= count * 5 // 4:
             room = count + (count // 8 if len(self._buffer) else 0)
             self._buffer = aligned(room * joints * 16).reshape(room, joints, 4, 4)
-        self.matrices = self._buffer[:count].reshape(count, joints, 4, 4)
+        self.matrices = self._buffer[:count]
 
     def set_parent(self, parent: "Mixer | None", bone: str | None) -> None:
         """Put the roots on a joint of the parent's rows ("" is their root), or share their skeleton."""
@@ -91,7 +80,7 @@ class Mixer:
         """Say on which of the parent's rows each row hangs."""
         self.rows["parent"] = rows
 
-    def set_links(self, which: Array, matrix: Doubles, speed: float | None = None) -> None:
+    def set_links(self, which: Array | slice, matrix: Doubles, speed: float | None = None) -> None:
         """Give some rows the (4, 4) transform of their links, and their `Speed` unless that is `None`."""
         self.rows["base"][which] = matrix.ravel()
         if speed is not None:
@@ -226,14 +215,12 @@ class Mixer:
             self.tracks = np.hstack([self.tracks, np.tile(NEW_TRACK, (len(self.tracks), more))], dtype=TRACK)
 
 
-def _opaque(records: Array) -> Array:
-    """View records as plain bytes, which NumPy copies ten times as fast as field by field."""
-    return records.view(f"V{records.itemsize}")
-
-
 def _copied(records: Array) -> Array:
+    """Copy records as plain bytes, which is several times as fast as NumPy's way, field by field."""
     return np.ndarray(records.shape, records.dtype, bytearray(records.tobytes()))
 
 
-def _taken(records: Array, which: Array) -> Array:
-    return np.asarray(_opaque(records).take(which, 0).view(records.dtype))
+def _taken(records: Array, last: bytes, which: Array) -> Array:
+    """Take some rows of records, after one more row has been put at their end."""
+    longer = np.ndarray((len(records) + 1, *records.shape[1:]), records.dtype, records.tobytes() + last)
+    return np.asarray(longer.take(which, 0))

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from sprue.animation.mixer import ONLY_ROW
+from sprue.animation.mixer import EVERY_ROW, ONLY_ROW
 from sprue.assets.transforms import box_of
 from sprue.core.arguments import number, switch
 from sprue.core.arrays import Doubles
@@ -159,8 +159,9 @@ class Instance(Node, AnimatorFields):
         outfit = requests.prepare(self.context, self.model, layers, request)
         restart = _RESTART[outfit.parts[0].layers != self.outfit.parts[0].layers]
         worn, particles = self._worn, self._particles
-        if outfit is not self.outfit:
+        if outfit is not self._outfit and outfit.key != self._outfit.key:
             self._wear(outfit)
+        self._outfit = outfit
         if request and phase is not None:
             requests.start(self._rows, request, np.array([phase]), restart)
         if worn is not self._worn:
@@ -312,11 +313,9 @@ class Instance(Node, AnimatorFields):
             old, parent = self._worn.get(part.path), worn[part.path[:-1]]
             kept = old and old.model is part.model and old.parent is parent
             worn[part.path] = old if old and kept else Attachment(self.context, part, parent)
-        if outfit.key != self.outfit.key:
-            self._batches = None
-        self._outfit, self._worn = outfit, worn
+        self._outfit, self._worn, self._batches = outfit, worn, None
         for part, attachment in zip(outfit.parts, worn.values(), strict=True):
-            attachment.mixer.set_links(ONLY_ROW, part.matrix, part.transform.speed)
+            attachment.mixer.set_links(EVERY_ROW, part.matrix, part.transform.speed)
         self._index_parts()
         self._place()
 

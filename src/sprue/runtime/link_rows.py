@@ -39,24 +39,23 @@ class LinkRows(Mixer):
 
     def find(self, ids: Array) -> PartRows:
         """Return the rows of those among some members who have this link."""
-        rows = np.searchsorted(self.owners, ids)
+        rows = self.owners.searchsorted(ids)
         has = rows < len(self.owners)
         has[has] = self.owners[rows[has]] == ids[has]
         return PartRows(self, rows[has], has)
 
     def change(self, leaving: list[Array], joining: list[Array]) -> None:
         """Remove the rows of some members, and add rows for others."""
+        owners, rows = self.owners, np.arange(len(self.owners))
         if leaving:
-            kept = np.delete(
-                np.arange(len(self.owners)), np.searchsorted(self.owners, np.concatenate(leaving))
-            )
-            self.take(kept)
-            self.owners = self.owners[kept]
+            rows = np.delete(rows, owners.searchsorted(np.concatenate(leaving)))
+            owners = owners[rows]
         if joining:
-            ids = np.sort(np.concatenate(joining))
-            rows = np.searchsorted(self.owners, ids)
-            self.insert(rows)
-            self.owners = np.insert(self.owners, rows, ids)
+            owners = np.concatenate([owners, *joining])
+            order = owners.argsort(kind="stable")
+            owners, rows = owners[order], np.append(rows, np.full(len(owners) - len(rows), -1))[order]
+        self.take(rows)
+        self.owners = owners
 
 
 class CrowdRows:
@@ -102,8 +101,8 @@ class CrowdRows:
         self.dirty = True
 
     def of(self, ids: Array) -> list[PartRows]:
-        """Return the rows that some members have for each link, starting with the top model."""
-        return [link.find(ids) for link in self.links.values()]
+        """Return the rows of some members for the top model, and then for each link that has clips."""
+        return [link.find(ids) for link in self.links.values() if link is self.top or link.model.clips]
 
     def of_outfit(self, outfit: Outfit, ids: Array) -> list[PartRows]:
         """Return the rows of some wearers of an outfit, for each of its parts."""
