@@ -10,7 +10,7 @@ import numpy as np
 from sprue.api.logged import collected_warnings
 from sprue.core import arguments, limits
 from sprue.core.arguments import Progress
-from sprue.core.errors import LimitError, SprueError
+from sprue.core.errors import LimitError, SprueError, UsageError
 from sprue.core.tree import FolderTree
 from sprue.rendering.cpu.meshes import Meshes
 from sprue.rendering.cpu.shadow_map import sunlit
@@ -71,7 +71,9 @@ def render(
     if isinstance(subject, Instance) and isinstance(first, Instance):
         stand_upright(first)
     if not timeline.at(0).items:
-        raise SprueError(f"{first.model.path} shows nothing in this look", _why_empty(first))
+        if isinstance(first, Crowd) and not len(first):
+            raise UsageError("`subject` has a crowd with no members")
+        raise SprueError(f"{first.model.path} shows nothing in this outfit", "see why with `sprue explain`")
     if animated:
         times = [(time or 0.0) + moment for moment in _loop_times(timeline, fps, width * height)]
     else:
@@ -79,7 +81,7 @@ def render(
 
     with collected_warnings() as warnings:
         if (animated or time) and not timeline.seconds:
-            _log.warning("nothing moves in this look of %s, so the picture is a still", first.model.path)
+            _log.warning("nothing moves in this outfit of %s, so the picture is a still", first.model.path)
         camera = steady_camera(timeline, times, width, height, facing=facing, pitch=pitch, shadow=shadow)
         samples = min(max(_SAMPLES_ACROSS // max(width, height), 2), 3)
         frames, triangles, seen = [], [], False
@@ -93,14 +95,6 @@ def render(
             _log.warning("no face shows from this side; try another `facing` or `pitch`")
     seconds = timeline.seconds if animated else 0.0
     return Picture(tuple(frames), seconds, triangles[0], tuple(warnings), frozenset(_texture_files(timeline)))
-
-
-def _why_empty(member: Instance | Crowd) -> str:
-    return (
-        "the crowd has no members"
-        if isinstance(member, Crowd) and not len(member)
-        else "see why with `sprue explain`"
-    )
 
 
 def _loop_times(timeline: Timeline, fps: float, pixels: int) -> list[float]:
