@@ -131,9 +131,11 @@ def _command(line: str, *, cold: bool = False) -> Trial:
         with tempfile.TemporaryDirectory() as new, tempfile.TemporaryDirectory() as cache:
             command = [sys.executable, "-m", "sprue", *(word.format(new=new) for word in line.split())]
             environment = os.environ | ({"SPRUE_CACHE_DIR": cache} if cold else {})
-            return _timed(
-                partial(subprocess.run, command, env=environment, capture_output=True, check=True)
-            )()
+            start = perf_counter()
+            result = subprocess.run(command, env=environment, capture_output=True, text=True)
+            if result.returncode:
+                raise RuntimeError(result.stdout + result.stderr)
+            return perf_counter() - start
 
     return trial
 

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from sprue.api.check import check
+from sprue.baking import source_baker
+from sprue.baking.tree_check import check_tree
 from sprue.core.arguments import Progress
-from sprue.core.config import load_settings
+from sprue.core.config import is_baked, load_settings
 from sprue.core.diagnostics import Diagnostic
 from sprue.core.errors import SprueError, UsageError
 from sprue.core.output_folder import OutputFolder, output_folder
@@ -15,7 +16,6 @@ from sprue.core.tree import FolderTree
 from sprue.core.wording import counted
 from sprue.fo3d import SUFFIX
 from sprue.formats import MESH_SUFFIXES
-from sprue.library.opening import is_baked, source_baker
 from sprue.migrate import tokens
 from sprue.migrate.carried import CarriedFiles
 from sprue.migrate.links import LinkReviser
@@ -110,7 +110,7 @@ def _write(new: NewTree, folder: OutputFolder, report: Report, progress: Progres
 def _check(old: OldTree, output: Path, report: Report) -> list[Diagnostic]:
     tree = FolderTree(output)
     settings = replace(load_settings(tree), enums=old.settings.enums, rules=old.settings.rules)
-    checked = check(source_baker(tree, settings))
+    checked = check_tree(source_baker(tree, settings))
     for found in checked.diagnostics:
         if found.code != "disabled-mesh-unknown":  # reported already, with the old line and a better hint
             report.add_checked(found)

@@ -4,10 +4,11 @@ import posixpath
 from collections import defaultdict
 
 from sprue.core.diagnostics import Source
+from sprue.core.dialects import TEMPLATE_PREFIX
 from sprue.core.errors import SprueError
 from sprue.core.output_folder import safe_name
 from sprue.core.tree import beside, suffix
-from sprue.fo3d import TEMPLATE_PREFIX, Editor, is_description
+from sprue.fo3d import Editor, is_description
 from sprue.fo3d.arguments import Arguments
 from sprue.migrate import tokens
 from sprue.migrate.editing import Pairs, edit
