@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 import sprue
-from sprue.entities import lua_diagnostics, wiring
+from sprue.entities import wiring
+from sprue.entities.audit import lua_diagnostics
 from sprue.entities.writer import LuaFile
 from tests.entities.kit import place, poses
 

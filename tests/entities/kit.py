@@ -5,7 +5,7 @@ import logging
 import numpy as np
 
 import sprue
-from sprue.entities import lua_diagnostics
+from sprue.entities.audit import lua_diagnostics
 from tests.support import write_tree
 
 TRIANGLE = "Mesh { 3; 0;0;0;, 1;0;0;, 0;1;0;; 1; 3;0,1,2;; }"

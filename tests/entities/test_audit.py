@@ -13,7 +13,8 @@ from sprue.baking import Baker
 from sprue.core.rules.entities import RULES
 from sprue.core.settings import Settings
 from sprue.core.tree import MemoryTree
-from sprue.entities import lua_diagnostics, lua_meshes, wiring
+from sprue.entities import wiring
+from sprue.entities.audit import lua_diagnostics, lua_meshes
 from sprue.entities.forking import fork
 from sprue.entities.lua.syntax import Outline
 from sprue.entities.writer import LuaFile

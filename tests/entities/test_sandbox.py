@@ -10,7 +10,7 @@ import pytest
 
 from sprue import SprueError
 from sprue.core import limits
-from sprue.entities import lua_diagnostics
+from sprue.entities.audit import lua_diagnostics
 from sprue.entities.lua.sandbox import Sandbox
 from tests.entities.kit import KIT, faults
 from tests.support import write_tree

@@ -31,7 +31,8 @@ def lua_diagnostics(resources: Resources, only: Collection[str] | None = None) -
     for declared in _declared(registry, only):
         faults = registry.faults(declared)
         found += faults
-        if isinstance(declared, ObjectType) and _has_on_spawn(declared) and not errors(faults):
+        has_script = declared.on_spawn or any(model.on_spawn for model in declared.models)
+        if isinstance(declared, ObjectType) and has_script and not errors(faults):
             scripted.append(declared)
     if scripted:
         from sprue.entities.catalog import Catalog  # imports Numba, which only a spawn needs
@@ -82,10 +83,6 @@ def _unknown_watches(registry: Registry) -> Iterator[Diagnostic]:
                 message = f"nothing has the attribute {path!r}, so this watch never fires"
                 hint = nearest(path, known) or "add it to the data of an Object"
                 yield fault("watch-unknown", model.own_watches[path], message, hint)
-
-
-def _has_on_spawn(declared: ObjectType) -> bool:
-    return bool(declared.on_spawn) or any(model.on_spawn for model in declared.models)
 
 
 def spawn_errors(catalog: "Catalog", declared: ObjectType) -> Iterable[Diagnostic]:

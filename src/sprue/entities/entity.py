@@ -13,15 +13,14 @@ from sprue.core.errors import SprueError
 from sprue.entities import poses, saves, seeded_random
 from sprue.entities.aggregation import aggregate
 from sprue.entities.assembly import Assembly
-from sprue.entities.attach_flags import checked_flags
-from sprue.entities.attributes import EntityData
+from sprue.entities.attributes import EntityData, checked_flags
 from sprue.entities.lua.marshal import Function
 from sprue.entities.object_type import ObjectType
 from sprue.entities.part import Part
 from sprue.entities.registry import Registry
 from sprue.entities.scripting import Scripts
 from sprue.entities.values import Quaternion, Value, Vector, as_typed
-from sprue.entities.watches import Change, PythonWatch
+from sprue.entities.watches import Change, Watch
 from sprue.runtime import Context, Instance
 
 _log = logging.getLogger("sprue")
@@ -90,9 +89,13 @@ class Entity(EntityData):
         """
         if not callable(callback):
             raise SprueError(f"a watch needs something to call, not {callback!r}")
-        watch = PythonWatch(callback)
-        self.watches.add(self.watchable(path), watch)
-        return lambda: self.watches.drop(watch)
+
+        def deliver(value: Value, _fresh: bool) -> bool:
+            callback(value)
+            return False
+
+        self.watches.add(self.watchable(path), Watch(deliver, owner=deliver))
+        return lambda: self.watches.drop(deliver)
 
     def attach(
         self,

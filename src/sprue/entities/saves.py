@@ -1,7 +1,7 @@
 """The stored form of an Entity: JSON, with a format version."""
 
 import builtins
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Annotated, Any
 
 import msgspec
@@ -121,7 +121,9 @@ def declared(made: ObjectType, models: list[ModelType]) -> dict[str, str]:
             value if flag is Flag.OVERRIDE and value is not None else Flagged(flag, value)
         )
     for model in dict.fromkeys(models):
-        lines.update(_model_lines(model))
+        lines[f"mesh of Model {model.name}"] = ", ".join(mesh.path for mesh in model.meshes) or "none"
+        for path, variable in model.variables.items():
+            lines[f"attribute {path} of Model {model.name}"] = brief(variable.value)
     return lines
 
 
@@ -133,27 +135,15 @@ def decode(save: Any) -> Save:
         if not isinstance(save, str | bytes | bytearray | memoryview):
             raise SprueError(f"a save is the text that Entity.save gave, not {type(save).__name__}")
         limits.FILE_BYTES.check(len(save), "the save")
-        text = (
-            save.removeprefix("\ufeff")
-            if isinstance(save, str)
-            else texts.decode(bytes(save), "the save").text
-        )
+        text = save if isinstance(save, str) else texts.decode(bytes(save), "the save").text
+        text = text.removeprefix("\ufeff")
         header = msgspec.json.decode(text, type=_Header, strict=False)
-        if header.format != FORMAT or header.version < 1:
-            raise SprueError(
-                f"this is not the save of an Entity: it is {header.format!r}, version {header.version}"
-            )
-        if header.version > VERSION:
-            message = (
-                f"the save has format version {header.version}, and this Sprue reads up to version {VERSION}"
-            )
+        name, version = header.format, header.version
+        if name != FORMAT or version < 1:
+            raise SprueError(f"this is not the save of an Entity: it is {name!r}, version {version}")
+        if version > VERSION:
+            message = f"the save has format version {version}, and this Sprue reads up to version {VERSION}"
             raise SprueError(message, "upgrade Sprue")
         return msgspec.json.decode(text, type=Save, strict=False)  # some tools write every number as 1.0
     except (msgspec.MsgspecError, RecursionError, TypeError, ValueError) as error:
         raise SprueError(f"the save is damaged: {error}") from error
-
-
-def _model_lines(model: ModelType) -> Iterator[tuple[str, str]]:
-    yield f"mesh of Model {model.name}", ", ".join(mesh.path for mesh in model.meshes) or "none"
-    for path, variable in model.variables.items():
-        yield f"attribute {path} of Model {model.name}", brief(variable.value)

@@ -14,6 +14,7 @@ from sprue.entities.faults import fault
 from sprue.entities.lua.marshal import Function, plain
 from sprue.entities.part import Part
 from sprue.entities.values import Value, as_typed, as_value
+from sprue.entities.watches import Watch
 
 HOLDER_REQUESTS = ("get", "set", "has")
 ENTITY_REQUESTS = (*HOLDER_REQUESTS, "watch", "part", "has_part")
@@ -21,23 +22,6 @@ _ANIMATING = ("play", "set_layer", "set_layers", "turn_joint")
 PART_REQUESTS = (*HOLDER_REQUESTS, *_ANIMATING, "entity", "variant", "set_variant")
 
 _handles = count(1)
-
-
-class LuaWatch:
-    """A Lua function that watches an attribute. One in a Model's `watch` table takes `self` first."""
-
-    __slots__ = ("_function", "_scripts", "_takes_self", "owner")
-
-    def __init__(self, scripts: "Scripts", owner: Part | None, function: Function, takes_self: bool) -> None:
-        self._scripts, self._function, self._takes_self = scripts, function, takes_self
-        self.owner = owner
-
-    def deliver(self, value: Value, fresh: bool) -> bool:
-        if self.owner and self.owner.detached:  # an earlier watch of the same change detached it
-            return False
-        arguments = (self._scripts.proxy(self.owner), value) if self._takes_self else (value,)
-        self._scripts.run(self.owner, self._function, arguments, fresh=fresh)
-        return True
 
 
 class Scripts:
@@ -56,7 +40,7 @@ class Scripts:
         scripted = [part for part in parts if part.model.watches or part.model.on_spawn]
         for part in scripted:
             for path, function in part.model.watches.items():
-                self._entity.watches.add(path, LuaWatch(self, part, function, True))
+                self._watch(path, part, function, takes_self=True)
         for part in scripted:
             if part.model.on_spawn:
                 self.run(part, part.model.on_spawn, (self.proxy(part),))
@@ -98,6 +82,17 @@ class Scripts:
         if part in self._proxies:
             del self._targets[self._proxies.pop(part)[0]]
 
+    def _watch(self, path: str, owner: Part | None, function: Function, takes_self: bool) -> None:
+        """Add a Lua watch. One from a Model's `watch` table takes `self` before the value."""
+
+        def deliver(value: Value, fresh: bool) -> bool:
+            if owner and owner.detached:  # an earlier watch of the same change detached it
+                return False
+            self.run(owner, function, (self.proxy(owner), value) if takes_self else (value,), fresh=fresh)
+            return True
+
+        self._entity.watches.add(path, Watch(deliver, owner))
+
     def _answer(self, owner: Part | None, request: str, handle: Any, arguments: list[Any]) -> Any:
         if request == "random":
             return self.random.next(*arguments)
@@ -134,14 +129,13 @@ class Scripts:
         return True
 
     def _of_entity(self, owner: Part | None, request: str, name: Any, function: Any) -> Any:
-        entity = self._entity
         if request == "part":
             return self.proxy(self._assembly.named(name))
         if request == "has_part":
             return isinstance(name, str) and name in self._assembly.parts
         if not isinstance(function, Function):
             raise SprueError("the form is entity:watch(name, function(value) ... end)")
-        entity.watches.add(entity.watchable(name), LuaWatch(self, owner, function, False))
+        self._watch(self._entity.watchable(name), owner, function, takes_self=False)
         return None
 
     def _of_part(self, part: Part, request: str, first: Any, second: Any, third: Any) -> Any:

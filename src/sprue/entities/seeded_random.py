@@ -15,9 +15,9 @@ _BLAKE2B = blake2b(digest_size=16)
 class Stream:
     """The sequence of numbers that `math.random` gives."""
 
-    def __init__(self, seed: int, label: str, count: int = 0) -> None:
+    def __init__(self, seed: int, label: str) -> None:
         self._seed, self._label = seed, label
-        self.count = count
+        self.count = 0
         """How many numbers have been given."""
 
     def next(self, *ends: object) -> int | float:

@@ -3,7 +3,8 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple, Protocol
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from sprue.core import limits
 from sprue.core.errors import ContentError, LimitError, SprueError
@@ -12,27 +13,14 @@ from sprue.entities.values import Value
 Change = tuple[str, Value]
 
 
-class Watch(Protocol):
+@dataclass(eq=False, slots=True)
+class Watch:
     """A function that is called with each new value of an attribute."""
 
-    @property
-    def owner(self) -> object:
-        """The object whose removal ends the watch, such as a part."""
-
-    def deliver(self, value: Value, fresh: bool) -> bool:
-        """Call the function, and return whether Lua ran. `fresh` starts a new budget of time for Lua."""
-
-
-class PythonWatch:
-    """A watch that calls a Python function."""
-
-    def __init__(self, callback: Callable[[Value], object]) -> None:
-        self._callback = callback
-        self.owner = self
-
-    def deliver(self, value: Value, fresh: bool) -> bool:
-        self._callback(value)
-        return False
+    deliver: Callable[[Value, bool], bool]
+    """Takes the value and whether Lua gets a new budget of time, and returns whether Lua ran."""
+    owner: object
+    """The object whose removal ends the watch, such as a part."""
 
 
 class _Pending(NamedTuple):

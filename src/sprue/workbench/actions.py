@@ -1,7 +1,8 @@
 """The actions that the page can call, and the notices and questions that can come back."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, Literal, TypeVar, get_type_hints
 
 import msgspec
@@ -46,17 +47,18 @@ class Notice(msgspec.Struct):
         return cls(error.message, error.hint, "error")
 
 
+@dataclass(eq=False)
 class Question(Exception):
     """Raised by an action that needs an answer from the user before it can go on."""
 
-    def __init__(self, title: str, text: str, answers: list[Answer], items: list[str] | None = None) -> None:
-        super().__init__(title)
-        self._title, self._text, self._answers, self._items = title, text, answers, items or []
+    title: str
+    text: str
+    answers: list[Answer]
+    items: Sequence[str] = ()
 
     def dialog(self, asked: ActionCall) -> dict[str, Any]:
         """Return the data of the dialog that the page shows."""
-        answers = [answer.after(asked) for answer in self._answers]
-        return {"title": self._title, "text": self._text, "answers": answers, "items": self._items}
+        return vars(self) | {"answers": [answer.after(asked) for answer in self.answers]}
 
 
 def action(method: _Method) -> _Method:

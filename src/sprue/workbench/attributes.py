@@ -1,14 +1,13 @@
-"""Converts the values of attributes to and from the text of an input field."""
+"""Attributes as the page's inputs show them, and the "Try it" panel of the open Entity's watched ones."""
 
 import base64
-from typing import Literal
+from typing import Any, Literal
 
 from sprue.core.errors import SprueError
-from sprue.entities.values import TYPE_NAMES, Random, Value, Vector, parse
+from sprue.entities.values import TYPE_NAMES, ZEROS, Flag, Random, Value, Vector, parse
+from sprue.workbench.preview import Preview
 
 TypeName = Literal["integer", "float", "Vector", "Quaternion", "string", "Blob"]
-TYPES = {name: kind for kind, name in TYPE_NAMES.items()}
-
 _RANGE = ".."
 
 
@@ -31,3 +30,26 @@ def parse_declared(text: str, kind: type) -> Value | Random:
     if not isinstance(low, int | float | Vector) or not isinstance(high, int | float | Vector):
         raise SprueError("only integers, floats and Vectors can be random")
     return Random(low, high)
+
+
+def parse_new(text: str, type_name: TypeName) -> Value | Random:
+    """Read the value of a new attribute. No text gives the zero of its type."""
+    kind = next(kind for kind, name in TYPE_NAMES.items() if name == type_name)
+    return parse_declared(text, kind) if text else ZEROS[kind]
+
+
+def panel(preview: Preview | None) -> list[dict[str, Any]]:
+    """Return a row for each watched attribute. A total cannot be set, so its parts' values are listed."""
+    if preview is None or (entity := preview.entity) is None:
+        return []
+    paths = []
+    for path in (path for path in entity.watches.paths if path in entity.values):
+        is_total = entity.flags.get(path, Flag.OVERRIDE) is not Flag.OVERRIDE
+        paths += [f"{part.name}.{path}" for part in entity.holders(path)] if is_total else [path]
+    return [
+        {"path": path, "text": text_of(entity[path]), "is_switch": _is_switch(entity[path])} for path in paths
+    ]
+
+
+def _is_switch(value: object) -> bool:
+    return isinstance(value, int) and value in (0, 1)

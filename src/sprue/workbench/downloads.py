@@ -38,10 +38,8 @@ def download(
     if (preview := viewer.preview) is None:
         raise viewer.failure or SprueError("nothing is open")
     if kind == "gif":
-        return Download(
-            f"{stem}.gif",
-            render(preview.subject, facing=-azimuth, pitch=elevation, animated=True).encode(".gif"),
-        )
+        picture = render(preview.subject, facing=-azimuth, pitch=elevation, animated=True)
+        return Download(f"{stem}.gif", picture.encode(".gif"), picture.warnings)
     preview.top.placement = np.eye(4)  # the commands keep a bare mesh in its file's own axes
     if kind == "glb":
         exported = encode(preview.subject, ".glb")

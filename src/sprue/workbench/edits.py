@@ -6,7 +6,6 @@ from typing import Any
 from sprue.core.wording import counted
 from sprue.workbench.actions import Answer, Notice, Question, action
 from sprue.workbench.viewer import Viewer
-from sprue.workspace.queries import includers
 from sprue.workspace.saving import ChangedOnDisk, conflicts
 from sprue.workspace.undo import Step
 
@@ -34,7 +33,7 @@ class Edits:
     def sharers(self, file: str) -> list[str]:
         """Return the descriptions, other than the open one, that include a file."""
         if file not in self._includers:  # no edit made here changes what includes what
-            self._includers[file] = includers(self._workspace.baker, file)
+            self._includers[file] = self._workspace.includers(file)
         return [path for path in self._includers[file] if path not in (self._viewer.state.name, file)]
 
     @action

@@ -8,10 +8,7 @@ from sprue.core.diagnostics import Diagnostic, Severity, Source
 from sprue.core.errors import ContentError, SprueError
 from sprue.workbench.panels.excerpts import excerpt, place
 from sprue.workbench.scene_encoder import Textures
-from sprue.workbench.view_state import ViewState
 from sprue.workbench.viewer import Viewer
-from sprue.workspace.queries import declaration_faults
-from sprue.workspace.workspace import Workspace
 
 _MOST_ROWS = 200
 
@@ -33,9 +30,13 @@ class Problems:
     def check(self) -> None:
         """Find the faults of what is open, if they are out of date."""
         if self.is_due:
-            self.show([], self._viewer.state.name)
+            workspace, state = self._workspace, self._viewer.state
+            self.show([], state.name)
             with suppress(SprueError):  # then it cannot be shown either, and the viewer says why
-                self._found = _diagnostics(self._workspace, self._viewer.state)
+                if state.kind == "model":
+                    self._found = workspace.baker.diagnostics(state.name)
+                elif declared := state.declaration(workspace.registry):
+                    self._found = workspace.faults(declared)
 
     def show(self, found: list[Diagnostic], scope: str) -> None:
         """List these diagnostics until the next change."""
@@ -78,13 +79,6 @@ class Problems:
             }
 
         return self._workspace.keep(diagnostic, make)
-
-
-def _diagnostics(workspace: Workspace, state: ViewState) -> list[Diagnostic]:
-    if state.kind == "model":
-        return workspace.baker.diagnostics(state.name)
-    declared = state.declaration(workspace.registry)
-    return declaration_faults(workspace, declared) if declared else []
 
 
 def _of(errors: Iterable[SprueError], severity: Severity) -> Iterator[Diagnostic]:

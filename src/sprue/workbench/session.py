@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from sprue.core.errors import SprueError
+from sprue.workbench import attributes
 from sprue.workbench.actions import ActionCall, Notice, Question, perform
 from sprue.workbench.builders.models import ModelBuilder
 from sprue.workbench.builders.objects import ObjectBuilder
@@ -14,7 +15,7 @@ from sprue.workbench.edits import Edits
 from sprue.workbench.fitter import Fitter
 from sprue.workbench.jobs import Jobs
 from sprue.workbench.overlays import outlines
-from sprue.workbench.panels import attributes, browser, layers, parts
+from sprue.workbench.panels import browser, layers, parts
 from sprue.workbench.problems import Problems
 from sprue.workbench.scene_encoder import SceneEncoder
 from sprue.workbench.viewer import Viewer

@@ -5,10 +5,14 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from sprue.baking import source_baker
+from sprue.core.diagnostics import Diagnostic
 from sprue.core.errors import SprueError
 from sprue.core.settings import Settings
 from sprue.entities.catalog import Catalog
+from sprue.entities.model_type import ModelType
+from sprue.entities.object_type import ObjectType
 from sprue.entities.registry import Registry
+from sprue.fo3d import is_description
 from sprue.library import Library
 from sprue.workspace.overlay_tree import Draft, OverlayTree
 from sprue.workspace.project import Project
@@ -57,6 +61,17 @@ class Workspace:
         else:
             self.baker.forget(paths)
             self.library.context.forget()
+
+    def includers(self, file: str) -> list[str]:
+        """Return the descriptions that an edit of a file would change: itself, and those that include it."""
+        paths = self.baker.descriptions() if is_description(file) else []
+        return [path for path in paths if file in self.baker.description(path).files]
+
+    def faults(self, declared: ModelType | ObjectType) -> list[Diagnostic]:
+        """Return the faults of a Model or an Object, and those of the descriptions that are its meshes."""
+        meshes = {mesh.path for model in declared.models for mesh in model.meshes}
+        described = [path for path in sorted(meshes) if is_description(path) and self.tree.exists(path)]
+        return [*self.registry.graded(self.registry.faults(declared)), *self.baker.diagnostics(*described)]
 
     @contextmanager
     def trying(self, files: Mapping[str, bytes]) -> Iterator[Catalog]:

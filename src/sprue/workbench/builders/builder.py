@@ -8,11 +8,16 @@ from typing import Any, ClassVar
 from sprue.core.errors import SprueError
 from sprue.entities.model_type import ModelType
 from sprue.entities.object_type import ObjectType
+from sprue.entities.values import Flag, Random, Value
 from sprue.entities.writer import Kind, LuaFile
-from sprue.workbench.builders.flags import Flags, flag_for
+from sprue.workbench.actions import Answer, Question
+from sprue.workbench.attributes import text_of
 from sprue.workbench.edits import Edits
 from sprue.workbench.viewer import Viewer
 from sprue.workspace.lua_edits import checked_edit, file_for
+
+Flags = dict[str, Flag]
+"""The user's answers so far, by attribute."""
 
 
 class Builder(ABC):
@@ -74,3 +79,18 @@ class Builder(ABC):
         """Drop the value that is being tried for an attribute, since it would hide the declared one."""
         state = self.viewer.state
         self.viewer.state = state.but(values={key: text for key, text in state.values.items() if key != path})
+
+
+def flag_for(declared: ObjectType, path: str, coming: Mapping[str, Value | Random], flags: Flags) -> Flag:
+    """Return the user's answer for an attribute, or raise the question. `coming` has the values to add."""
+    if path in flags:
+        return flags[path]
+    own = [(declared.name, declared.own[path].value)] if path in declared.own else []
+    shares = [(part.name, part.model.variables[path].value) for part in declared.sharers.get(path, ())]
+    kind = declared.variables[path].type
+    raise Question(
+        f"How should {path!r} be combined?",
+        f"Each of these has a value for it. Override takes {declared.name}'s own, or else the last part's.",
+        [Answer(flag, {"flags": flags | {path: flag}}) for flag in Flag if flag.suits(kind)],
+        [f"{holder}: {text_of(value)}" for holder, value in (*own, *shares, *coming.items())],
+    )

@@ -6,13 +6,12 @@ from typing import Any
 from sprue.core.errors import SprueError
 from sprue.entities import wiring
 from sprue.entities.model_type import ModelType
-from sprue.entities.values import TYPE_NAMES, ZEROS, parse
+from sprue.entities.values import TYPE_NAMES, parse
 from sprue.entities.wiring import ClipWatch
 from sprue.entities.writer import LuaFile
 from sprue.workbench.actions import action
-from sprue.workbench.attributes import TYPES, TypeName, parse_declared, text_of
-from sprue.workbench.builders.builder import Builder
-from sprue.workbench.builders.flags import Flags
+from sprue.workbench.attributes import TypeName, parse_declared, parse_new, text_of
+from sprue.workbench.builders.builder import Builder, Flags
 
 
 class ModelBuilder(Builder):
@@ -55,7 +54,7 @@ class ModelBuilder(Builder):
     def add_attribute(self, path: str, type_name: TypeName, text: str, flags: Flags | None = None) -> None:
         if path in self.model.variables:
             raise SprueError(f"{self.name} has {path!r} already", "change its value in the list")
-        value = parse_declared(text, TYPES[type_name]) if text else ZEROS[TYPES[type_name]]
+        value = parse_new(text, type_name)
         self.commit(f"Add {path}", self.file().set_value("Model", self.name, path, value), flags)
 
     @action
@@ -86,6 +85,7 @@ class ModelBuilder(Builder):
         watches = wiring.clip_watches(file, self.name) if file else []
         written = {watch.attribute for watch in watches}
         inherited_collision = parent and parent.collision
+        entity = self.viewer.preview and self.viewer.preview.entity
         return {
             "parent": parent and parent.name,
             "parents": [name for name, other in self.known.items() if model not in (other, *other.ancestors)],
@@ -93,7 +93,7 @@ class ModelBuilder(Builder):
             "inherited_meshes": [mesh.path for mesh in parent.meshes] if parent else [],
             "collision": model.collision.path if model.collision not in (None, inherited_collision) else None,
             "inherited_collision": inherited_collision and inherited_collision.path,
-            "shown_mesh": self._shown_mesh(),
+            "shown_mesh": next(part.mesh for part in entity.parts.values()) if entity else None,
             "attributes": [_attribute(model, path) for path in model.variables],
             "clips": list(self._clips()),
             "watches": watches,
@@ -106,11 +106,6 @@ class ModelBuilder(Builder):
                 if path not in written
             ],
         }
-
-    def _shown_mesh(self) -> str | None:
-        preview = self.viewer.preview
-        parts = preview.entity.parts.values() if preview and preview.entity is not None else ()
-        return next((part.mesh for part in parts), None)
 
     def _clips(self) -> Iterator[dict[str, Any]]:
         """Yield each clip once, with the bones that each variant lacks for it."""

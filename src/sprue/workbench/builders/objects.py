@@ -9,13 +9,12 @@ from sprue.entities import wiring
 from sprue.entities.entity import Entity
 from sprue.entities.forking import fork
 from sprue.entities.object_type import ObjectType
-from sprue.entities.values import TYPE_NAMES, ZEROS, Flag, Flagged, Random, Value
+from sprue.entities.values import TYPE_NAMES, Flag, Flagged, Random, Value
 from sprue.entities.wiring import Wire
 from sprue.entities.writer import LuaFile
 from sprue.workbench.actions import action
-from sprue.workbench.attributes import TYPES, TypeName, parse_declared, text_of
-from sprue.workbench.builders.builder import Builder
-from sprue.workbench.builders.flags import Flags, flag_for
+from sprue.workbench.attributes import TypeName, parse_declared, parse_new, text_of
+from sprue.workbench.builders.builder import Builder, Flags, flag_for
 from sprue.workbench.panels.browser import descend
 
 
@@ -71,8 +70,7 @@ class ObjectBuilder(Builder):
     def add_attribute(self, path: str, type_name: TypeName, text: str, flags: Flags | None = None) -> None:
         if path in self.declared.own:
             raise SprueError(f"{self.name} has {path!r} already", "change its value in the list")
-        value = parse_declared(text, TYPES[type_name]) if text else ZEROS[TYPES[type_name]]
-        self._give(path, value, flags or {})
+        self._give(path, parse_new(text, type_name), flags or {})
 
     @action
     def set_attribute(self, path: str, text: str | None, flags: Flags | None = None) -> None:
