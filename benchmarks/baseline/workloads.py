@@ -209,9 +209,21 @@ ON_THE_CORPUS: dict[str, Callable[[], Trial]] = {
 WORKLOADS = ON_THE_DEMO | ON_THE_CORPUS
 
 
+def _move_to_core(number: int) -> None:
+    """Move to a core, where the system allows it, and stay free to use the others.
+
+    Cores of a shared machine differ in speed, and a process tends to stay on one. So both versions try each.
+    """
+    if hasattr(os, "sched_setaffinity"):
+        cores = sorted(os.sched_getaffinity(0))
+        os.sched_setaffinity(0, [cores[number % len(cores)]])
+        os.sched_setaffinity(0, cores)
+
+
 if __name__ == "__main__":
     for name, requests in itertools.groupby(sys.stdin):
         trial = WORKLOADS[name.strip()]()
         gc.collect()
-        for _ in requests:
+        for number, _ in enumerate(requests):
+            _move_to_core(number // 2)  # twice on each, so that the second finds its caches warm
             print(trial(), flush=True)
