@@ -14,7 +14,7 @@ from sprue.core.tree import MemoryTree
 from sprue.formats import nnl, parse_assets
 from sprue.formats.fbx_writer import write_fbx
 from sprue.formats.gltf_writer import write_glb
-from sprue.runtime import Context
+from sprue.runtime import Context, Instance
 from tests.baking.trees import PARTS, baker, codes, found, image, obj
 from tests.runtime.kit import TRIANGLE, asset, close, drawable, prop, skeleton, slide
 from tests.support import write_tree
@@ -24,7 +24,7 @@ WEAR = "Model body.obj Layer 1 Value 1 "
 
 def instance(text, layers=None, files=None, dialect=None):
     resources = baker({"x.fo3d": text, **(files or {})}, dialect)
-    return Context(resources).instance(resources.model("x.fo3d"), layers)
+    return Instance(Context(resources), resources.model("x.fo3d"), layers)
 
 
 def triangles(hero):
@@ -51,7 +51,7 @@ def test_only_the_meshes_that_are_worn_are_read():
         files | {"x.fo3d": (WEAR + "Attach hat.obj Link Head Value 2 Attach coat.obj").encode()}
     )
     resources = Baker(tree, Settings(), lambda paths, tree: read.extend(paths) or parse_assets(paths, tree))
-    Context(resources).instance(resources.model("x.fo3d"), {1: 1})
+    Instance(Context(resources), resources.model("x.fo3d"), {1: 1})
     assert read == ["body.obj", "hat.obj"]
 
 

@@ -83,6 +83,8 @@ def test_one_odd_word_among_numbers_and_paths_is_read(word, encoding, filler, li
         (codecs.BOM_UTF8 + "Model главный.x".encode("cp1251"), "Model главный.x"),
         (b"Model a.x # caf\xe9 \x81\x98", "Model a.x # café \x81\x98"),  # bytes that neither code page has
         ('{"é": 1}'.encode() + bytes(4096), '{"é": 1}' + "\0" * 4096),
+        ("# \u200b\n".encode(), "# \u200b\n"),
+        ("# ГОЛОВА\nModel a.x\n".encode("utf-16-le"), "# ГОЛОВА\nModel a.x\n"),  # Л holds the byte of ESC
         (b"# coding: cp1252\n" + "нож".encode(), "# coding: cp1252\nнож"),
     ],
 )

@@ -8,7 +8,7 @@ from sprue.core.errors import ContentError
 from sprue.core.rules import RULES
 from sprue.fo3d import link_fields, set_link_fields
 from sprue.fo3d.directives import FIELDS
-from sprue.runtime import Context
+from sprue.runtime import Context, Instance
 from tests.baking.trees import DIALECTS, baker, errors
 from tests.fo3d.texts import meaning, numbers, parse, statements, tree_of
 
@@ -68,7 +68,7 @@ def test_whatever_passes_the_check_can_be_worn(written, dialect, config):
     resources = baker({"x.fo3d": text, "cap.fo3d": "Model hat.obj", "sprue.toml": config}, dialect)
     faulty = errors(resources.diagnostics("x.fo3d"))
     try:
-        hero = Context(resources).instance(resources.model("x.fo3d"), {0: 1, 1: 1, 2: 1})
+        hero = Instance(Context(resources), resources.model("x.fo3d"), {0: 1, 1: 1, 2: 1})
     except ContentError:
         assert faulty
     else:

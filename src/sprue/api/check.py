@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from sprue.baking import source_baker
 from sprue.baking.tree_check import CheckReport, cached_results, check_tree
@@ -15,7 +14,7 @@ from sprue.core.tree import FolderTree, join
 
 
 def check(
-    root: Any,
+    root: AnyPath,
     only: AnyPath | Iterable[AnyPath] | None = None,
     dialect: str | None = None,
     enums: AnyPath | None = None,
@@ -35,8 +34,6 @@ def check(
     Raises:
         UsageError: An argument is wrong. Faults of the content, `sprue.toml` included, are never raised.
     """
-    if hasattr(root, "results"):  # SHIM
-        return check_tree(root)
     tree = FolderTree(arguments.folder(root, "root", existing=True))
     progress = arguments.progress_callback(progress)
     if is_baked(tree):

@@ -7,7 +7,7 @@ import msgspec
 Severity = Literal["error", "warning", "off"]
 
 
-class Source(msgspec.Struct, frozen=True, array_like=True):
+class Source(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """A place in a file of the tree."""
 
     file: str

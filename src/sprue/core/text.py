@@ -1,9 +1,10 @@
 """Decodes text files, and maps places in their text back to their bytes."""
 
 import codecs
+import math
 import re
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -18,16 +19,8 @@ ODD_SPACES = "\u00a0\u1680\u2000-\u200b\u202f\u205f\u2060\u3000\ufeff\x1a"
 ODD_SPACE = re.compile(f"[{ODD_SPACES}]")
 JSON_STRING = r'"(?:[^"\\]++|\\.)*+"?'
 
-_CODE_PAGES = ("cp1251", "cp1252")
-_ENCODINGS = (
-    ("ascii", "utf_8", "utf_16", "utf_32"),
-    _CODE_PAGES,
-    ("utf_16_le", "utf_16_be"),
-    ("latin_1",),
-    ("cp437",),
-)
-"""The candidates, likeliest first. The last two define every byte, so text in any code page opens."""
-_RANKS = {encoding: rank for rank, group in enumerate(_ENCODINGS) for encoding in group}
+_CANDIDATES = {-1: ["utf_8", "cp1251", "cp1252", "latin_1"], 0: ["utf_16_be"], 1: ["utf_16_le"]}
+"""The encodings of a file without a mark, by where its first two bytes hold a zero. Latin-1 always fits."""
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
 
@@ -47,18 +40,19 @@ class Text(NamedTuple):
 def decode(data: bytes, name: str) -> Text:
     """Decode UTF-8, UTF-16, UTF-32, Windows-1251 or Windows-1252 text. `name` is for messages."""
     refuse_lfs_pointer(data, name)
-    # Model files are not prose: only control characters rule an encoding out, and no language counts.
+    # UTF-16 without a mark is valid UTF-8 too. Every format starts with ASCII, whose zero byte tells.
+    unmarked = _CANDIDATES[data[:2].find(0)]
+    # Numbers and paths look like a wrong encoding to the library, so no threshold may rule one out.
     matches = from_bytes(
-        data, cp_isolation=[*_RANKS], threshold=2.1, language_threshold=2, preemptive_behaviour=False
+        data, cp_isolation=["utf_16", "utf_32", *unmarked], threshold=math.inf, preemptive_behaviour=False
     )
-    match = min(matches, key=lambda match: _RANKS[match.encoding], default=None)
-    if match is None or (data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and not match.bom):
+    best = matches.best()
+    if best is None or (data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and not best.bom):
         raise SprueError(f"{name} is damaged UTF-16 text, or is not a text file", "save it as UTF-8")
-    encoding = match.encoding.replace("ascii", "utf_8").replace("_", "-")
-    if encoding in _CODE_PAGES:
-        fitting = {name for match in matches for name in match.could_be_from_charset}
-        encoding = next(page for page in _likelier_code_page_first(data) if page in fitting)
-    elif encoding in ("utf-16", "utf-32"):
+    # It ranks by language, and one name among numbers is too little for that.
+    fitting = {encoding for match in matches for encoding in match.could_be_from_charset}
+    encoding = next(filter(fitting.__contains__, _likeliest_first(data)), best.encoding).replace("_", "-")
+    if encoding in ("utf-16", "utf-32"):  # writing back needs the byte order
         encoding += "-le" if data.startswith(codecs.BOM_UTF16_LE) else "-be"
     mark = next(filter(data.startswith, (codecs.BOM_UTF8, "\ufeff".encode(encoding, "ignore"))), b"")
     return Text(data[len(mark) :].decode(encoding), encoding, mark)
@@ -130,13 +124,11 @@ def refuse_lfs_pointer(data: bytes, name: str) -> None:
         raise SprueError(f"{name} is a Git LFS pointer, not the file itself", "fetch it with `git lfs pull`")
 
 
-def _likelier_code_page_first(data: bytes) -> tuple[str, ...]:
-    """Break the tie that the library cannot: one name in a file of numbers is too little for its statistics.
-
-    Cyrillic letters stand beside each other, and accented ones beside ASCII letters. In `kinds`, a letter
-    of the code page is 2, an ASCII letter is 1, and anything else is 0.
-    """
+def _likeliest_first(data: bytes) -> Iterator[str]:
+    """Yield UTF-8, then the code pages. Cyrillic letters stand together, and accents beside ASCII letters."""
+    yield "utf_8"
+    # A letter of the code page becomes 2, an ASCII letter 1, and anything else 0.
     kinds = data.translate(bytes(2 if byte >= 0xC0 else bytes([byte]).isalpha() for byte in range(256)))
     kinds = kinds[max(kinds.find(2) - 1, 0) : kinds.rfind(2) + 2]
     cyrillic = 2 * kinds.count(b"\2\2") > kinds.count(b"\1\2") + kinds.count(b"\2\1")
-    return _CODE_PAGES if cyrillic else _CODE_PAGES[::-1]
+    yield from ("cp1251", "cp1252") if cyrillic else ("cp1252", "cp1251")

@@ -1,6 +1,5 @@
 """Parses `.fo3d` text to a `Description`, and edits that text while keeping its layout and comments."""
 
-from sprue.core.dialects import TEMPLATE_PREFIX as TEMPLATE_PREFIX
 from sprue.fo3d.description import (
     LEGACY_HINT,
     NO_LAYER,

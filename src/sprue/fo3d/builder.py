@@ -74,7 +74,7 @@ class Builder(LinkBuilder):
 
     def anim(self, statement: Statement, state: int, action: int, file: Word, clip: Word) -> None:
         path = None if file.text == MODEL_FILE else self._beside_description(file)
-        name = clip._replace(text=clip.text.removeprefix("~"))
+        name = Word(clip.text.removeprefix("~"), clip.source, clip.written)
         line = AnimLine((state, action), path, name, name.text != clip.text, statement.keyword.source)
         self._declare(self._anims, line.pair, line, statement, "is mapped")
 
@@ -149,7 +149,7 @@ class Builder(LinkBuilder):
             self._report("anim-duplicate", statement.source, message, "the first one wins")
 
     def _beside_description(self, word: Word) -> Word:
-        return word._replace(text=beside(self._path, word.text))
+        return Word(beside(self._path, word.text), word.source, word.written)
 
 
 def _line(source: Source) -> str:

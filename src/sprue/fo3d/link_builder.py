@@ -200,7 +200,9 @@ class LinkBuilder:
         self._current = draft
 
     def _select_subset(self, subset: Subset, word: Word) -> None:
-        self._select_mesh(None if subset == Subset(EVERY) else word._replace(text=subset.selector))
+        self._select_mesh(
+            None if subset == Subset(EVERY) else Word(subset.selector, word.source, word.written)
+        )
         self._numbered, self._mesh_used = subset, True  # it may be there only for a Subset or a DisableSubset
 
     def _select_mesh(self, drawable: Word | None) -> None:

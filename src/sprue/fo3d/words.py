@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
+
+import msgspec
 
 from sprue.core import limits
 from sprue.core.diagnostics import Finding, Source
@@ -20,7 +21,7 @@ _COMMENT = re.compile(r"[#;][^\r\n]*")
 PLACEHOLDER = re.compile(r"%\w+%")
 
 
-class Word(NamedTuple):
+class Word(msgspec.Struct, frozen=True, gc=False):
     """A directive or an argument."""
 
     text: str

@@ -2,10 +2,9 @@
 
 from msgspec.structs import replace
 
-from sprue.baking import source_baker as source_baker
+from sprue.baking import source_baker
 from sprue.core import arguments
-from sprue.core.config import is_baked as is_baked
-from sprue.core.config import load_settings
+from sprue.core.config import is_baked, load_settings
 from sprue.core.errors import UsageError
 from sprue.core.files import AnyPath
 from sprue.core.tree import FolderTree, MemoryTree
