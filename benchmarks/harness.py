@@ -1,6 +1,5 @@
 """Timing, and the form of a result."""
 
-import os
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -20,8 +19,6 @@ class Result(NamedTuple):
     """What the ratio compares, such as "faster than Panda3D"."""
     detail: str = ""
     """The measurements behind it."""
-    at_least: float | None = None
-    at_most: float | None = None
 
 
 def race(*contenders: Callable[[], object], rounds: int = 7, calls: int = 1) -> list[float]:
@@ -34,13 +31,6 @@ def race(*contenders: Callable[[], object], rounds: int = 7, calls: int = 1) -> 
                 contender()
             best[index] = min(best[index], (time.perf_counter() - start) / calls)
     return best
-
-
-def has_avx512() -> bool:
-    """Whether kernels are compiled for it, which `NUMBA_CPU_FEATURES` may forbid."""
-    from llvmlite.binding import get_host_cpu_features
-
-    return "+avx512f" in os.environ.get("NUMBA_CPU_FEATURES", get_host_cpu_features().flatten())
 
 
 def peak_memory() -> int:

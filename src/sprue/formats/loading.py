@@ -15,16 +15,17 @@ from sprue.core.files import read_file
 from sprue.core.suggest import nearest_or_all
 from sprue.core.text import refuse_lfs_pointer
 from sprue.core.tree import FolderTree, Tree, suffix
-from sprue.formats import fbx
-from sprue.formats.directx import read_x
-from sprue.formats.gltf import read_gltf
+from sprue.formats.directx.scene import read_x
+from sprue.formats.fbx.process import extract_all
+from sprue.formats.fbx.scene import build_asset, read_fbx
+from sprue.formats.gltf.scene import read_gltf
 from sprue.formats.obj import read_obj
 from sprue.formats.reading import Reading
 
 T = TypeVar("T")
 
 _READERS: dict[str, Callable[[bytes, Reading], Asset]] = {
-    ".fbx": fbx.read_fbx,
+    ".fbx": read_fbx,
     ".glb": read_gltf,
     ".gltf": read_gltf,
     ".obj": read_obj,
@@ -87,9 +88,9 @@ def parse_assets(paths: Iterable[str], tree: Tree) -> dict[str, Asset | SprueErr
             except SprueError as error:
                 results[path] = error
 
-    for path, scene in fbx.extract_all(fbx_files()):
+    for path, scene in extract_all(fbx_files()):
         try:
-            results[path] = _run(fbx.build_asset, scene, Reading(path, tree))
+            results[path] = _run(build_asset, scene, Reading(path, tree))
         except SprueError as error:
             results[path] = error
     return {path: results[path] for path in paths}

@@ -9,9 +9,8 @@ from sprue.core.damage import MalformedError
 from sprue.core.errors import LimitError, SprueError
 from sprue.core.text import decode_limited
 from sprue.formats.geometry import plain_material
-from sprue.formats.numbers import parse_numbers
 from sprue.formats.reading import Reading
-from sprue.formats.statements import statements
+from sprue.formats.text import parse_numbers, statements
 
 _MAP_OPTIONS = re.compile(
     r"""(?: -(?:o|s|t|mm) (?:\s+[-+]?[\d.]+(?:e[-+]?\d+)?(?=\s)){1,3} \s+

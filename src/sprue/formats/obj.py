@@ -14,11 +14,10 @@ from sprue.core.damage import MalformedError
 from sprue.core.text import Text, decode
 from sprue.formats.geometry import Faces, clamped_colors, make_drawable, present
 from sprue.formats.mtl import Libraries
-from sprue.formats.numbers import parse_numbers
 from sprue.formats.polygons import Triangulation, face_normals, group_sums, note_lines, triangulate
 from sprue.formats.reading import Reading
 from sprue.formats.skins import Binding, rigid
-from sprue.formats.statements import statements
+from sprue.formats.text import parse_numbers, statements
 from sprue.meshops.merge import weld
 
 _HARMLESS = frozenset({"vp", "mg", "usemap", "maplib", "lod", "bevel", "c_interp", "d_interp"})

@@ -17,7 +17,6 @@ from sprue.core.wording import counted
 from sprue.fo3d import SUFFIX
 from sprue.formats import MESH_SUFFIXES
 from sprue.migrate import tokens
-from sprue.migrate.carried import CarriedFiles
 from sprue.migrate.links import LinkReviser
 from sprue.migrate.meshes import NewMeshes
 from sprue.migrate.models import revise_anims, revise_body
@@ -27,6 +26,7 @@ from sprue.migrate.project import carry_project
 from sprue.migrate.report import REPORT_FILE, Report, explained
 from sprue.migrate.revision import Revision
 from sprue.migrate.templates import DescriptionWriter
+from sprue.migrate.views import CarriedFiles
 
 
 class Migrated(NamedTuple):

@@ -17,7 +17,7 @@ from sprue.core.tree import Tree
 from sprue.fo3d import SUFFIX, Description, Parser
 from sprue.formats import MESH_SUFFIXES, parse_assets
 from sprue.migrate.report import Report, explained
-from sprue.migrate.texts import PlainTexts
+from sprue.migrate.views import PlainTexts
 from sprue.model import Definition
 
 _MEMBER = re.compile(rf"({STATE}|{ACTION})(?:::|\.)([A-Za-z_]\w*)")

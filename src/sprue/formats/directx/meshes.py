@@ -18,10 +18,10 @@ from sprue.formats.directx.objects import (
     Cursor,
     DataObject,
     XFile,
+    note_unread,
     text,
     too_short,
 )
-from sprue.formats.directx.unread import note_unread
 from sprue.formats.geometry import (
     DEFAULT_MATERIAL,
     Faces,

@@ -1,5 +1,6 @@
 """The data objects of an `.x` file, in the form that both parsers produce."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import msgspec
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike
 from sprue.core.arrays import Array
 from sprue.core.damage import MalformedError
 from sprue.core.text import decode
+from sprue.formats.reading import Reading
 
 REFERENCE = b""
 """The kind of `{ name }`, which stands for the object of that name."""
@@ -20,6 +22,23 @@ NO_MATRIX = -1
 
 _MIRROR = np.outer((1, 1, -1, 1), (1.0, 1.0, -1.0, 1.0))
 _LAST_ROW = np.array([0.0, 0.0, 0.0, 1.0])
+_VISIBLE = (
+    "Animation",
+    "CompressedAnimationSet",
+    "FVFData",
+    "MeshFaceWraps",
+    "NormalmapFilename",
+    "Patch",
+    "PatchMesh",
+    "PatchMesh9",
+)
+_SHADING = ("EffectInstance", "PMInfo")
+_UNREAD = {
+    kind.lower().encode(): (code, kind)
+    for code, kinds in (("mesh-content-dropped", _VISIBLE), ("mesh-extras-dropped", _SHADING))
+    for kind in kinds
+}
+"""The standard kinds of object that are not read. Kinds that an exporter makes up get no note."""
 
 
 class DataObject(msgspec.Struct, eq=False, gc=False):
@@ -114,3 +133,11 @@ def text(name: bytes) -> str:
     """Decode a name or string, which is in the code page of the computer that wrote it."""
     # The spaces keep the first bytes from being taken for a byte-order mark.
     return name.decode() if name.isascii() else decode(b"  " + name, "a name").text[2:]
+
+
+def note_unread(objects: Iterable[DataObject], reading: Reading) -> None:
+    """Note each object of a standard kind that is not read, such as an `Animation` outside any set."""
+    for item in objects:
+        if item.kind in _UNREAD:
+            code, kind = _UNREAD[item.kind]
+            reading.note(code, "objects of the kind {} are not read", kind)

@@ -14,10 +14,10 @@ from sprue.formats.directx.objects import (
     REFERENCE,
     DataObject,
     XFile,
+    note_unread,
     text,
     too_short,
 )
-from sprue.formats.directx.unread import note_unread
 from sprue.formats.reading import Reading, by_name
 from sprue.meshops.merge import merge
 

@@ -16,7 +16,7 @@ from sprue.formats.directx.objects import (
     cut_short,
     described,
 )
-from sprue.formats.numbers import decimal_comma, parse_numbers
+from sprue.formats.text import decimal_comma, parse_numbers
 
 _COMMENT_OR_STRING = re.compile(r'"[^"\r\n]*"|//[^\r\n]*|#(?<![^\s;,{}]#)[^\r\n]*')
 _MARK = re.compile(r'"[^"\r\n]*"|\{|\}')

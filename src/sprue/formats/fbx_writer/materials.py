@@ -8,7 +8,7 @@ from sprue.assets import Material
 from sprue.core.names import Names
 from sprue.formats.fbx_writer.builder import FbxBuilder, prop, properties
 from sprue.formats.fbx_writer.records import Long, fields
-from sprue.formats.portable_images import portable_image
+from sprue.formats.images import portable_image
 
 
 class Materials:

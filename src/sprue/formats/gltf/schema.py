@@ -2,8 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-import msgspec
-from msgspec import Meta
+from msgspec import Meta, Struct, field
 
 Index = Annotated[int, Meta(ge=0, lt=2**40)]
 Vector2 = tuple[float, float]
@@ -18,13 +17,44 @@ INTERPOLATIONS = ("LINEAR", "STEP", "CUBICSPLINE")
 """Indexed by `Interpolation`."""
 
 
-class Property(msgspec.Struct, frozen=True, kw_only=True, rename="camel"):
+class Property(Struct, frozen=True, kw_only=True, rename="camel"):
     """The base of every JSON object of the format."""
 
 
-def extension(name: str) -> Any:
-    """Declare the field of an `extensions` object that has this name."""
-    return msgspec.field(default=None, name=name)
+class ImageSource(Property, frozen=True):
+    source: Index | None = None
+
+
+class TextureTransform(Property, frozen=True):
+    offset: Vector2 = (0.0, 0.0)
+    rotation: float = 0.0
+    scale: Vector2 = (1.0, 1.0)
+    tex_coord: Index | None = None
+
+
+class SpecularGlossiness(Property, frozen=True):
+    diffuse_factor: Vector4 = (1.0, 1.0, 1.0, 1.0)
+
+
+class NodeVisibility(Property, frozen=True):
+    visible: bool = True
+
+
+class Pointer(Property, frozen=True):
+    pointer: str
+
+
+class Extensions(Property, frozen=True):
+    """The `extensions` of any object, which has only those that apply to its kind."""
+
+    webp: ImageSource | None = field(default=None, name="EXT_texture_webp")
+    dds: ImageSource | None = field(default=None, name="MSFT_texture_dds")
+    transform: TextureTransform | None = field(default=None, name="KHR_texture_transform")
+    specular_glossiness: SpecularGlossiness | None = field(
+        default=None, name="KHR_materials_pbrSpecularGlossiness"
+    )
+    visibility: NodeVisibility | None = field(default=None, name="KHR_node_visibility")
+    pointer: Pointer | None = field(default=None, name="KHR_animation_pointer")
 
 
 class Buffer(Property, frozen=True):
@@ -67,19 +97,10 @@ class Image(Property, frozen=True):
     buffer_view: Index | None = None
 
 
-class ImageSource(Property, frozen=True):
-    source: Index | None = None
-
-
-class TextureExtensions(Property, frozen=True):
-    webp: ImageSource | None = extension("EXT_texture_webp")
-    dds: ImageSource | None = extension("MSFT_texture_dds")
-
-
 class Texture(Property, frozen=True):
     source: Index | None = None
     sampler: Index | None = None
-    extensions: TextureExtensions = TextureExtensions()
+    extensions: Extensions = Extensions()
 
 
 class TextureSampler(Property, frozen=True):
@@ -87,35 +108,16 @@ class TextureSampler(Property, frozen=True):
     wrap_t: int = 10497
 
 
-class TextureTransform(Property, frozen=True):
-    offset: Vector2 = (0.0, 0.0)
-    rotation: float = 0.0
-    scale: Vector2 = (1.0, 1.0)
-    tex_coord: Index | None = None
-
-
-class TextureUseExtensions(Property, frozen=True):
-    transform: TextureTransform | None = extension("KHR_texture_transform")
-
-
 class TextureUse(Property, frozen=True):
     index: Index
     tex_coord: Index = 0
-    extensions: TextureUseExtensions = TextureUseExtensions()
+    extensions: Extensions = Extensions()
 
 
 class MetallicRoughness(Property, frozen=True):
     base_color_factor: Vector4 = (1.0, 1.0, 1.0, 1.0)
     metallic_factor: float | None = None
     roughness_factor: float | None = None
-
-
-class SpecularGlossiness(Property, frozen=True):
-    diffuse_factor: Vector4 = (1.0, 1.0, 1.0, 1.0)
-
-
-class MaterialExtensions(Property, frozen=True):
-    specular_glossiness: SpecularGlossiness | None = extension("KHR_materials_pbrSpecularGlossiness")
 
 
 class Material(Property, frozen=True):
@@ -127,7 +129,7 @@ class Material(Property, frozen=True):
     alpha_mode: Literal["OPAQUE", "MASK", "BLEND"] = "OPAQUE"
     alpha_cutoff: float = 0.5
     double_sided: bool = False
-    extensions: MaterialExtensions = MaterialExtensions()
+    extensions: Extensions = Extensions()
 
 
 class Primitive(Property, frozen=True):
@@ -147,14 +149,6 @@ class Skin(Property, frozen=True):
     inverse_bind_matrices: Index | None = None
 
 
-class NodeVisibility(Property, frozen=True):
-    visible: bool = True
-
-
-class NodeExtensions(Property, frozen=True):
-    visibility: NodeVisibility | None = extension("KHR_node_visibility")
-
-
 class Node(Property, frozen=True):
     name: str = ""
     children: tuple[Index, ...] = ()
@@ -165,7 +159,7 @@ class Node(Property, frozen=True):
     translation: Vector3 = (0.0, 0.0, 0.0)
     rotation: Vector4 = (0.0, 0.0, 0.0, 1.0)
     scale: Vector3 = (1.0, 1.0, 1.0)
-    extensions: NodeExtensions = NodeExtensions()
+    extensions: Extensions = Extensions()
     extras: Any = None
 
 
@@ -173,18 +167,10 @@ class Scene(Property, frozen=True):
     nodes: tuple[Index, ...] = ()
 
 
-class Pointer(Property, frozen=True):
-    pointer: str
-
-
-class TargetExtensions(Property, frozen=True):
-    pointer: Pointer | None = extension("KHR_animation_pointer")
-
-
 class Target(Property, frozen=True):
     path: str
     node: Index | None = None
-    extensions: TargetExtensions = TargetExtensions()
+    extensions: Extensions = Extensions()
 
 
 class Channel(Property, frozen=True):

@@ -12,7 +12,7 @@ from sprue.assets.color import to_linear
 from sprue.assets.transforms import normalised
 from sprue.core.arrays import Array
 from sprue.formats.gltf_writer.builder import INDICES, VERTICES, GlbBuilder, Json
-from sprue.formats.portable_images import portable_image
+from sprue.formats.images import portable_image
 from sprue.meshops.select import compacted
 
 

@@ -1,10 +1,11 @@
-"""Gives description files an encoding, spaces and line ends that the engine reads."""
+"""Views of the old tree: the files that are carried over, and their text as the engine reads it."""
 
 import re
 from collections.abc import Mapping
+from pathlib import Path
 
 from sprue.core.text import ODD_SPACE, decode_limited
-from sprue.core.tree import Tree
+from sprue.core.tree import FolderTree, Tree
 from sprue.fo3d.words import without_comment
 from sprue.migrate.report import Report
 
@@ -41,3 +42,24 @@ class PlainTexts(Tree):
         if text.mark or encoding != text.encoding:
             self._report.add("change", path, f"saved as {encoding}, without a byte-order mark")
         return plain.encode(encoding)
+
+
+class CarriedFiles(FolderTree):
+    """The old tree without its dot files, which stay behind. Other files that it cannot list are losses."""
+
+    def __init__(self, root: Path, report: Report) -> None:
+        super().__init__(root)
+        self._report = report
+
+    def _list(self, folder: Path) -> dict[str, bool]:
+        listed = {name: kind for name, kind in super()._list(folder).items() if not name.startswith(".")}
+        try:
+            for path in folder.iterdir():
+                if path.name not in listed and not path.name.startswith("."):
+                    self._omit(path, "it is a symbolic link that is broken, loops or leaves the tree")
+        except OSError as error:
+            self._omit(folder, f"it cannot be listed: {error.strerror}")
+        return listed
+
+    def _omit(self, path: Path, reason: str) -> None:
+        self._report.add("loss", path.relative_to(self.root).as_posix(), f"omitted: {reason}")
