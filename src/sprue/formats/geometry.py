@@ -10,6 +10,7 @@ from sprue.assets.checks import check_indices
 from sprue.assets.transforms import normalised
 from sprue.core.arrays import Array
 from sprue.core.damage import MalformedError
+from sprue.formats.polygons import area_normals
 from sprue.formats.reading import Reading
 from sprue.formats.skins import Skin
 
@@ -67,8 +68,7 @@ def check_range(indices: Array, count: int, what: str) -> Array:
 
 def smooth_normals(positions: Array, triangles: Array) -> Array:
     """Return (V, 3) unit normals, weighted by area."""
-    a, b, c = positions[triangles.T].astype(float)
-    areas = np.repeat(np.cross(b - a, c - a), 3, axis=0)
+    areas = np.repeat(area_normals(positions[triangles].astype(float)), 3, axis=0)
     return normalised(np.column_stack([np.bincount(triangles.ravel(), x, len(positions)) for x in areas.T]))
 
 

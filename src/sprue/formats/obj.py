@@ -14,7 +14,7 @@ from sprue.core.damage import MalformedError
 from sprue.core.text import Text, decode
 from sprue.formats.geometry import Faces, clamped_colors, make_drawable, present
 from sprue.formats.mtl import Libraries
-from sprue.formats.polygons import Triangulation, face_normals, group_sums, note_lines, triangulate
+from sprue.formats.polygons import Triangulation, area_normals, group_sums, note_lines, triangulate
 from sprue.formats.reading import Reading
 from sprue.formats.skins import Binding, rigid
 from sprue.formats.text import parse_numbers, statements
@@ -198,7 +198,7 @@ def _generated_normals(
 ) -> Array:
     """Return (C, 3) normals for the corners. A face is flat unless it is in a smoothing group."""
     flat = np.zeros(points.shape)
-    flat[split.corners] = face_normals(points, split)[:, None]
+    flat[split.corners] = group_sums(area_normals(points[split.corners]), split.faces)[:, None]
     groups = np.repeat(groups, sizes)
     _, shared = weld(vertices, groups)
     return normalised(np.where(groups[:, None] > 0, group_sums(flat, shared), flat))

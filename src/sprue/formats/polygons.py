@@ -46,12 +46,8 @@ def note_lines(name: str, reading: Reading) -> None:
     reading.note("mesh-lines", "{} has lines or points, which are not drawn", name, "delete the loose edges")
 
 
-def face_normals(points: Array, triangulation: Triangulation) -> Array:
-    """Return (T, 3): for each triangle, its whole face's normal, with a length of twice the face's area."""
-    return group_sums(_areas(points[triangulation.corners]), triangulation.faces)
-
-
-def _areas(triangles: Array) -> Array:
+def area_normals(triangles: Array) -> Array:
+    """Return the (T, 3) normals of (T, 3, 3) triangles, each with a length of twice its area."""
     return np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
 
 
@@ -63,7 +59,7 @@ def group_sums(vectors: Array, groups: Array) -> Array:
 def _mend_fans(points: Array, fans: Triangulation, sizes: Array, path: str) -> None:
     """Split again, in place, each face whose fan has a triangle that lies backwards or flat."""
     corners, faces = fans
-    areas = _areas(points[corners].astype(float))
+    areas = area_normals(points[corners].astype(float))
     normals = group_sums(areas, faces)
     wrong = np.unique(faces[(np.einsum("ij,ij->i", areas, normals) <= 0) & (sizes[faces] > 3)])
     rows = np.searchsorted(faces, wrong)

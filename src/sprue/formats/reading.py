@@ -1,11 +1,11 @@
 """The state that every mesh reader keeps while it works: its notes, and its totals against the limits."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
-from sprue.assets import Clip, Note
+from sprue.assets import Note
 from sprue.assets.checks import all_finite
 from sprue.core.arrays import Array
 from sprue.core.damage import MalformedError
@@ -87,11 +87,6 @@ class Reading:
             quaternions = np.where(lengths[:, None] == 0, (0, 0, 0, 1), quaternions)
             lengths[lengths == 0] = 1
         return np.asarray(quaternions / lengths[:, None])
-
-
-def by_name(clips: Iterable[Clip]) -> dict[str, Clip]:
-    """Return clips keyed by name, as an asset holds them."""
-    return {clip.name: clip for clip in clips}
 
 
 def _listed(subjects: Sequence[str]) -> str:

@@ -38,11 +38,11 @@ class _Lists(NamedTuple):
     gaps: Array
 
 
-def read_clips(file: XFile, joints: Mapping[bytes, int], reading: Reading) -> list[Clip]:
-    """Return the clips in file order. Keys find their frames by name alone."""
+def read_clips(file: XFile, joints: Mapping[bytes, int], reading: Reading) -> dict[str, Clip]:
+    """Return the clips by name, in file order. Keys find their frames by name alone."""
     sets = [item for item in file.objects if item.kind == b"animationset" and item.children]
     if not sets:
-        return []
+        return {}
     limits.CLIPS.check(len(sets), reading.path)
     names = reading.clip_names([text(item.name) for item in sets])
     lists = _checked(file, _key_lists(sets, joints, reading), reading)
@@ -58,13 +58,13 @@ def read_clips(file: XFile, joints: Mapping[bytes, int], reading: Reading) -> li
     edges = lists.clips[sources].searchsorted(np.arange(len(sets) + 1)).tolist()
     key_edges = np.concatenate([[0], counts.cumsum()])[edges].tolist()
     turning = np.flatnonzero((paths == ChannelPath.ROTATION).repeat(counts))
-    clips = []
+    clips = {}
     for index, name in enumerate(names):
         own = slice(key_edges[index], key_edges[index + 1])
         turns = turning[slice(*turning.searchsorted((own.start, own.stop)))]
         values[turns] = reading.unit_rotations(values.take(turns, 0), name)
         own_headers = headers[edges[index] : edges[index + 1]]
-        clips.append(Clip(name, float(durations[index]), own_headers, times[own], values[own]))
+        clips[name] = Clip(name, float(durations[index]), own_headers, times[own], values[own])
     return clips
 
 

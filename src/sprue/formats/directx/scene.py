@@ -18,7 +18,7 @@ from sprue.formats.directx.objects import (
     text,
     too_short,
 )
-from sprue.formats.reading import Reading, by_name
+from sprue.formats.reading import Reading
 from sprue.meshops.merge import merge
 
 
@@ -97,7 +97,7 @@ def read_x(data: bytes, reading: Reading) -> Asset:
         name = skeleton.names[joint]
         if parts := [part for mesh in items if (part := meshes.drawable(mesh, name, joint))]:
             drawables.append(merge(parts))
-    clips = by_name(read_clips(file, joints, reading))
+    clips = read_clips(file, joints, reading)
     if len(skeleton) == 1 and not clips:
         raise MalformedError("there is no frame, mesh or animation", "the file may be cut short")
     return Asset(skeleton, tuple(drawables), clips, notes=reading.notes)

@@ -11,7 +11,7 @@ from sprue.formats.fbx import records
 from sprue.formats.fbx.meshes import matrix, read_drawable
 from sprue.formats.fbx.process import extract_all
 from sprue.formats.geometry import DEFAULT_MATERIAL, plain_material
-from sprue.formats.reading import Reading, by_name
+from sprue.formats.reading import Reading
 from sprue.formats.skins import Binding
 
 HELPER_SUFFIX = ":scale"
@@ -41,7 +41,7 @@ def build_asset(scene: records.Scene | SprueError, reading: Reading) -> Asset:
     ]
     limits.CLIPS.check(len(scene.stacks), reading.path)
     names = reading.clip_names([stack.name for stack in scene.stacks])
-    clips = by_name(_clip(stack, name, reading) for stack, name in zip(scene.stacks, names, strict=True))
+    clips = {name: _clip(stack, name, reading) for stack, name in zip(scene.stacks, names, strict=True)}
     _note_the_rest(scene, reading)
     known = sorted(axis // 2 for axis in scene.axes) == [0, 1, 2]
     right, up, front = (_AXES[axis] for axis in (scene.axes if known else (0, 2, 4)))

@@ -16,7 +16,7 @@ from sprue.formats.geometry import Faces, check_range, clamped_colors, make_draw
 from sprue.formats.gltf import schema
 from sprue.formats.gltf.file import GltfFile, pick
 from sprue.formats.gltf.materials import Materials, PlacedMaterial
-from sprue.formats.polygons import note_lines
+from sprue.formats.polygons import area_normals, note_lines
 from sprue.meshops.merge import merge, weld
 
 _TRIANGLES, _STRIP = 4, 5
@@ -55,8 +55,8 @@ class Meshes:
         vertices = self._vertices(primitive, rows, placed, node.name)
         skin = self._skin(primitive, rows, node, joint)
         if "NORMAL" not in primitive.attributes:  # the format then asks for flat shading
-            a, b, c = vertices["positions"][triangles.reshape(-1, 3).T].astype(float)
-            sources, normals = triangles.ravel(), np.repeat(normalised(np.cross(b - a, c - a)), 3, axis=0)
+            areas = area_normals(vertices["positions"][triangles.reshape(-1, 3)].astype(float))
+            sources, normals = triangles.ravel(), np.repeat(normalised(areas), 3, axis=0)
             firsts, triangles = weld(sources, normals)
             self._reading.spend(limits.VERTICES, len(firsts) - len(rows))
             vertices = take(vertices, sources[firsts]) | {"normals": normals[firsts]}

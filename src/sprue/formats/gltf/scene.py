@@ -13,7 +13,7 @@ from sprue.formats.gltf import schema
 from sprue.formats.gltf.animations import read_clip
 from sprue.formats.gltf.file import GltfFile, pick
 from sprue.formats.gltf.meshes import Meshes
-from sprue.formats.reading import Reading, by_name
+from sprue.formats.reading import Reading
 
 _LONGEST_ROTATION = 1e18
 
@@ -44,7 +44,7 @@ def read_gltf(data: bytes, reading: Reading) -> Asset:
             groups[joint] = group
     limits.CLIPS.check(len(root.animations), reading.path)
     names = reading.clip_names([animation.name for animation in root.animations])
-    clips = by_name(read_clip(gltf, a, name, joints) for a, name in zip(root.animations, names, strict=True))
+    clips = {name: read_clip(gltf, a, name, joints) for a, name in zip(root.animations, names, strict=True)}
     return Asset(skeleton, tuple(drawables), clips, meshes.materials.images, visible, groups, reading.notes)
 
 
