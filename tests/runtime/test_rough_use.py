@@ -63,7 +63,7 @@ def test_arguments_of_the_wrong_kind_are_named(lib):
         crowd.remove({1, "a"})
     with pytest.raises(sprue.SprueError, match="CritterActionAnim"):
         crowd.on(print, at=0, action=np.array([1, 3]))
-    with pytest.raises(sprue.SprueError, match="None is not the key"):
+    with pytest.raises(sprue.SprueError, match="`key` must be the key of a texture, not None"):
         lib.texture(lib.instance("knife.obj").batches[0].textures[0])
 
 

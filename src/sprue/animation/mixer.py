@@ -46,7 +46,7 @@ class Mixer:
         self.parent_joint, self.shared_joints = 0, _NO_SHARING
 
     def copy(self, parent: "Mixer | None") -> Self:
-        """An independent mixer in the same state, which hangs on a copy of its parent."""
+        """Return an independent mixer in the same state, which hangs on a copy of its parent."""
         other = copy.copy(self)
         other.rows, other.tracks, other.overrides = map(_copied, (self.rows, self.tracks, self.overrides))
         other.parent, other._buffer = parent, _NO_PARENTS
@@ -55,12 +55,15 @@ class Mixer:
 
     def take(self, which: Array) -> None:
         """Replace the rows by some of them, in this order. Each -1 among `which` stands for a new row."""
-        tracks = self.rig.first_tracks.tobytes() + NEW_TRACK.tobytes() * (self.tracks.shape[1] - 1)
-        overrides = np.zeros(self.overrides.shape[1], OVERRIDE)
-        overrides["lane"] = self.overrides["lane"].max(0, initial=0)
-        self.rows = _taken(self.rows, NEW_ROW.tobytes(), which)
-        self.tracks = _taken(self.tracks, tracks, which)
-        self.overrides = _taken(self.overrides, overrides.tobytes(), which)
+        before = self.rows, self.tracks, self.overrides
+        if not len(self.rows):
+            before = NEW_ROW, NEW_TRACK.repeat(self.tracks.shape[1], 1), _NO_OVERRIDES
+        self.rows, self.tracks, self.overrides = (records.take(which, 0) for records in before)
+        if len(new := np.flatnonzero(which < 0)):
+            tracks = self.rig.first_tracks.tobytes() + NEW_TRACK.tobytes() * (self.tracks.shape[1] - 1)
+            for records, blank in ((self.rows, NEW_ROW.tobytes()), (self.tracks, tracks)):
+                records.view(np.uint8).reshape(len(which), -1)[new] = np.frombuffer(blank, np.uint8)
+            self.overrides["twist"][new] = self.overrides["turn"][new] = 0
 
     def reserve(self) -> None:
         """Give `matrices` a place for each row. A crowd that grows gets room to grow further."""
@@ -202,6 +205,12 @@ class Mixer:
         """(k,): the rate of each clock as descriptions decide it: `AnimSpeed` × the links' `Speed`."""
         return np.asarray(self.tracks["anim_speed"][:, 0][which] * self.rows["link_speed"][which])
 
+    @property
+    def is_adjusted(self) -> bool:
+        """Whether any row has been given a speed, a turned joint or a visibility of its own."""
+        own = [self.rows[name] != NEW_ROW[name] for name in ("speed", "shown", "hidden", "visibility")]
+        return bool(np.any(own) or self.overrides["turn"].any())
+
     def passing(self, at: float, state: int, action: int, clip: int) -> Array:
         """The rows whose last step passed a phase of a matching request. See `clock.passing`."""
         return clock.passing(self.tracks, self.rig.clips.durations, at, state, action, clip)
@@ -218,9 +227,3 @@ class Mixer:
 def _copied(records: Array) -> Array:
     """Copy records as plain bytes, which is several times as fast as NumPy's way, field by field."""
     return np.ndarray(records.shape, records.dtype, bytearray(records.tobytes()))
-
-
-def _taken(records: Array, last: bytes, which: Array) -> Array:
-    """Take some rows of records, after one more row has been put at their end."""
-    longer = np.ndarray((len(records) + 1, *records.shape[1:]), records.dtype, records.tobytes() + last)
-    return np.asarray(longer.take(which, 0))

@@ -17,9 +17,9 @@ NO_PAIR = (-(2**31), -(2**31))
 ONCE, FROZEN, REVERSED, NO_ROTATE = 1, 2, 4, 8
 """The flags of a playhead."""
 SLACK = 1e-9
-"""Seconds. Steps that should add up to a key, a cycle or a fade must not fall just short of it."""
+"""The seconds by which steps that should add up to a key, a cycle or a fade may fall short of it."""
 _START_MARGIN = 0.001
-"""Seconds. The engine never starts a clip nearer to its end."""
+"""The engine never starts a clip nearer to its end than this many seconds."""
 
 ROW = np.dtype(
     [

@@ -23,7 +23,7 @@ _SOURCES = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(Path(__f
 
 
 class _DisposableCache(FunctionCache):  # type: ignore[misc]
-    """A damaged file or a full disk costs a compilation. Numba's own cache would fail the call."""
+    """A kernel cache in which a damaged file or a full disk only costs a compilation, and fails no call."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
@@ -67,7 +67,7 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
             logging.getLogger("sprue").info("Compiling kernels for this computer. Later runs start at once.")
 
     def on_end(self, ended: Any) -> None:
-        """There is nothing to add."""
+        """Do nothing."""
 
 
 event.register("numba:compile", _CompileNotice())

@@ -12,7 +12,7 @@ _join_low, _join_high = shuffle(0, 1, 4, 5), shuffle(2, 3, 6, 7)
 
 @helper
 def times(a: Vector, b: Floats, offset: int, stride: int) -> Vector:
-    """a · b, where the top three rows of b lie in memory, `stride` floats apart."""
+    """The product a · b, where the top three rows of b lie in memory, `stride` floats apart."""
     near = _column_0(a, a) * load_quad(b, offset) + last_column(a)
     far = _column_1(a, a) * load_quad(b, offset + stride) + near
     return _column_2(a, a) * load_quad(b, offset + 2 * stride) + far
@@ -27,7 +27,7 @@ def row_sums(matrix: Vector) -> Vector:
 
 @helper
 def transpose_quads(a: Vector, b: Vector, c: Vector, d: Vector) -> tuple[Vector, Vector, Vector, Vector]:
-    """Quad q of result k holds lane 4q + k of a, b, c and d."""
+    """Transpose four vectors: quad q of result k holds lane 4q + k of a, b, c and d."""
     ab_low, ab_high = _weave_low(a, b), _weave_high(a, b)
     cd_low, cd_high = _weave_low(c, d), _weave_high(c, d)
     return (

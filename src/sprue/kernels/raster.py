@@ -31,7 +31,7 @@ from sprue.kernels.simd import LANES, load, offsets, splat, store
 
 SUBSAMPLES = 256
 FARTHEST = 1e9
-"""Samples from the canvas's corner."""
+"""No vertex is placed farther from the canvas's corner than this many samples."""
 NEAREST = 1e-3
 """The least homogeneous w that counts as in front of the eye."""
 

@@ -31,7 +31,7 @@ def level_of_detail(levels: Ints, uv_per_sample: float) -> np.float32:
 
 @helper
 def shade(planes: Floats, x: Vector, y: Vector, texels: Array, levels: Ints, detail: np.float32) -> Vector:
-    """Packed colours whose alpha is not premultiplied."""
+    """Shade queued samples into packed colours, whose alpha is not premultiplied."""
     w = 1 / interpolate(planes, INVERSE_W, x, y)
     red = green = blue = alpha = w * 255
     if len(levels):
@@ -55,7 +55,7 @@ def shade(planes: Floats, x: Vector, y: Vector, texels: Array, levels: Ints, det
 
 @helper
 def _clamp(value: Vector, most: float) -> Vector:
-    """Between 0 and `most`; NaN gives 0."""
+    """Clamp each lane to the range from 0 to `most`. NaN gives 0."""
     return lesser(greater(value, splat(0)), splat(most))
 
 

@@ -12,7 +12,7 @@ from sprue.kernels.simd import Vector, greater, lane, load, load_quad, magnitude
 def fill_palettes(
     matrices: Floats, rows: Array, joints: Ints, offsets: Floats, out: Floats, first: int
 ) -> None:
-    """`out[i, first + b] = matrices[rows[i], joints[b]] · offsets[b]`, all of them 4×4."""
+    """Set `out[i, first + b] = matrices[rows[i], joints[b]] · offsets[b]`, all of them 4×4."""
     for i in range(len(rows)):
         source, target = rows[i] * matrices.shape[1] * 16, (i * out.shape[1] + first) * 16
         for b in range(len(joints)):
@@ -21,7 +21,7 @@ def fill_palettes(
 
 @kernel
 def skin(palettes: Floats, bindings: Ints, weights: Floats, points: Floats, out: Floats, first: int) -> None:
-    """`out[i, first + v] = Σ weights[v, k] · palettes[i, bindings[v, k]] · points[v]`.
+    """Set `out[i, first + v] = Σ weights[v, k] · palettes[i, bindings[v, k]] · points[v]`.
 
     `points` is (V, 4), ending in 1 for a position and 0 for a direction. `out` is (n, any, 3).
     """

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 PHASE_BUCKETS = 1000
 
 _INDEX_STRIDE = 703
-"""It shares no factor with the number of buckets, so consecutive indices fill them all."""
+"""The step from one index to the next. It shares no factor with 1,000, so indices fill every bucket."""
 _KEY = str.maketrans(string.ascii_uppercase + "\\", string.ascii_lowercase + "/")
 _ORDINARY = ("Stand", "Walk", "Run")
 _FISH = ("Swim", "SwimIdle", "Stand", "Walk")

@@ -11,6 +11,7 @@ from sprue.animation import snapshot, visibility
 from sprue.core import limits
 from sprue.core.arguments import number, per_member, whole
 from sprue.core.arrays import Array, Doubles, Floats, frozen
+from sprue.core.enums import pair_of
 from sprue.core.errors import SprueError
 from sprue.core.layers import LayerChoice, Layers, resolve_layers
 from sprue.kernels.place import IDENTITY
@@ -20,14 +21,13 @@ from sprue.runtime import request as requests
 from sprue.runtime.attachment import turn_joint
 from sprue.runtime.autoplay import PHASE_BUCKETS, choose_default_animation, phase_for_instance
 from sprue.runtime.context import Context
-from sprue.runtime.events import Cancel, Event, Listener, Outbox, subscribe
+from sprue.runtime.events import Cancel, Event, Listener, Marker, Outbox, passed, subscribe
 from sprue.runtime.group import Group
 from sprue.runtime.instance import Instance
 from sprue.runtime.link_rows import Change, CrowdRows, parts_only_in
-from sprue.runtime.markers import Marker, passed
 from sprue.runtime.members import Look, MemberTable
 from sprue.runtime.particles import ParticleEvent, differences, particle_names
-from sprue.runtime.request import PartRows, Playing, PlayRequest, make_request, pair_of
+from sprue.runtime.request import PartRows, Playing, PlayRequest, make_request
 
 _MOST_THREADS = 256
 
@@ -118,7 +118,7 @@ class Crowd:
         fade: float | None = None,
     ) -> bool:
         """Play a mapped pair, with the options of `Instance.play`. `phase` may differ by member."""
-        pair = pair_of(self.context.settings, state, action)
+        pair = pair_of(self.context.settings.enums, (state, action))
         return self._play(make_request(self.context.settings, pair, fade, once, freeze), which, layers, phase)
 
     def play_clip(
@@ -217,9 +217,7 @@ class Crowd:
         clip: str | None = None,
     ) -> Cancel:
         """Call back, once in an update, with the ids of all who passed the phase `at`. See `Instance.on`."""
-        return subscribe(
-            self._markers, Marker(self.context.settings, self.model, callback, at, (state, action), clip)
-        )
+        return subscribe(self._markers, Marker(self.context, self.model, callback, at, (state, action), clip))
 
     def on_particles(self, callback: Callable[[ParticleEvent, str, Array], Any]) -> Cancel:
         """Call back with "created" or "removed", a particle system's path and ids, as particles change."""
@@ -260,6 +258,11 @@ class Crowd:
         for chosen, group in self._split(places):
             boxes[chosen] = group.bounds()
         return boxes
+
+    @property
+    def customised(self) -> bool:
+        """Whether any member has a scale, a speed, a turned joint or a visibility of its own."""
+        return self._rows.top.is_adjusted or bool((self._members.placements["scale"] != 1).any())
 
     def playing(self) -> Iterator[Playing]:
         """Yield the timing of each distinct thing that members and their attachments play."""

@@ -1,9 +1,16 @@
-"""Calls of the host's functions. They are made when all else is done, and may do anything in turn."""
+"""Callbacks, such as a marker at a footstep. They are made when all else is done, and may do anything."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
+from sprue.animation.mixer import Mixer
+from sprue.core.arguments import number
+from sprue.core.arrays import Array
+from sprue.core.enums import pair_of
 from sprue.core.errors import SprueError
+from sprue.kernels.clock import NO_CLIP
+from sprue.model import Model
+from sprue.runtime.context import Context
 
 Cancel = Callable[[], None]
 Event = tuple[Any, ...]
@@ -22,6 +29,31 @@ class Listener:
     def __call__(self, *event: Any) -> None:
         if not self.cancelled:
             self.callback(*event)
+
+
+class Marker(Listener):
+    """A callback at a phase of matching requests. A state or action of 0, or no clip, matches any."""
+
+    def __init__(
+        self,
+        context: Context,
+        model: Model,
+        callback: Callable[..., Any],
+        at: float,
+        pair: tuple[str | int | None, str | int | None],
+        clip: str | None,
+    ) -> None:
+        super().__init__(callback)
+        self.at = number(at, "at", 0, 1)
+        self.pair = pair_of(context.settings.enums, [0 if item is None else item for item in pair])
+        self.clip = NO_CLIP if clip is None else model.clip_named(clip)
+
+
+def passed(markers: list[Marker], mixer: Mixer) -> Iterator[tuple[Marker, Array]]:
+    """Yield the markers that the last step passed, each with the rows on which it did."""
+    for marker in markers:
+        if len(rows := mixer.passing(marker.at, *marker.pair, marker.clip)):
+            yield marker, rows
 
 
 AnyListener = TypeVar("AnyListener", bound=Listener)

@@ -10,6 +10,7 @@ from sprue.animation.mixer import EVERY_ROW, ONLY_ROW
 from sprue.assets.transforms import box_of
 from sprue.core.arguments import number, switch
 from sprue.core.arrays import Doubles
+from sprue.core.enums import pair_of
 from sprue.core.errors import SprueError
 from sprue.core.layers import LayerChoice, Layers, resolve_layers
 from sprue.model import Model, Pair
@@ -19,13 +20,12 @@ from sprue.runtime.attachment import Attachment
 from sprue.runtime.autoplay import AnimatorFields, start_instance_playback
 from sprue.runtime.batch import Batch
 from sprue.runtime.context import Context
-from sprue.runtime.events import Cancel, Listener, Outbox, subscribe
+from sprue.runtime.events import Cancel, Listener, Marker, Outbox, passed, subscribe
 from sprue.runtime.fonline import sprite_rects
 from sprue.runtime.fonline.locomotion import Locomotion
-from sprue.runtime.markers import Marker, passed
 from sprue.runtime.node import Node
 from sprue.runtime.particles import Particle, ParticleEvent, differences
-from sprue.runtime.request import PartRows, Playing, PlayRequest, make_request, pair_of
+from sprue.runtime.request import PartRows, Playing, PlayRequest, make_request
 
 _RESTART = {False: np.zeros(1, bool), True: np.ones(1, bool)}
 _MOST_SUBSTITUTIONS = 256
@@ -76,7 +76,7 @@ class Instance(Node, AnimatorFields):
 
         Returns false if the pair is not mapped. The current clip then goes on, though layers still change.
         """
-        pair = pair_of(self.context.settings, state, action)
+        pair = pair_of(self.context.settings.enums, (state, action))
         request = make_request(self.context.settings, self._substituted(pair), fade, once, freeze, no_rotate)
         return self._play(
             request if request.target == pair else request._replace(requested=pair), layers, phase
@@ -111,7 +111,7 @@ class Instance(Node, AnimatorFields):
 
     def has_animation(self, state: str | int, action: str | int) -> bool:
         """Whether an `Anim` maps exactly this pair. As in the engine, aliases do not count."""
-        return pair_of(self.context.settings, state, action) in self.model.anims
+        return pair_of(self.context.settings.enums, (state, action)) in self.model.anims
 
     def seek(self, seconds: float) -> None:
         """Jump to so many clip seconds after the start, and end any fade. Attachments keep in step."""
@@ -141,9 +141,7 @@ class Instance(Node, AnimatorFields):
 
         `state`, `action` and `clip` limit it to the requests that match them.
         """
-        return subscribe(
-            self._markers, Marker(self.context.settings, self.model, callback, at, (state, action), clip)
-        )
+        return subscribe(self._markers, Marker(self.context, self.model, callback, at, (state, action), clip))
 
     @property
     def layers(self) -> dict[int, int]:
@@ -295,7 +293,7 @@ class Instance(Node, AnimatorFields):
             proposal = self.substitute(*tried[-1])
             if proposal and not (isinstance(proposal, tuple | list) and len(proposal) == 2):
                 raise SprueError(f"`substitute` must return a state and an action, or None, not {proposal!r}")
-            next_pair = pair_of(self.context.settings, *proposal) if proposal else pair
+            next_pair = pair_of(self.context.settings.enums, proposal) if proposal else pair
             if next_pair in tried or len(tried) > _MOST_SUBSTITUTIONS:
                 return pair
             tried.append(next_pair)

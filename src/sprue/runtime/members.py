@@ -11,7 +11,7 @@ from sprue.core.arguments import array_of
 from sprue.core.arrays import Array
 from sprue.core.errors import SprueError
 from sprue.core.layers import Layers
-from sprue.kernels.place import UNPLACED
+from sprue.kernels.place import PLACEMENT, UNPLACED
 from sprue.outfit.compose import Outfit
 from sprue.runtime.request import PlayRequest
 
@@ -47,7 +47,9 @@ class MemberTable:
         """Add members, and return their ids. An id is never given out twice."""
         ids = self._next_id + np.arange(count)
         self.ids = np.concatenate([self.ids, ids])
-        self.placements = np.concatenate([self.placements, UNPLACED.repeat(count)])
+        self.placements = np.append(self.placements.view(float), UNPLACED.repeat(count).view(float)).view(
+            PLACEMENT
+        )
         self._look_numbers = np.concatenate([self._look_numbers, np.zeros(count, np.int32)])
         self._next_id += count
         self.assign([(np.arange(len(self.ids) - count, len(self.ids)), look)])
@@ -55,9 +57,9 @@ class MemberTable:
 
     def remove(self, places: Array) -> None:
         """Remove the members at some places. The others keep their order."""
-        self.ids, self.placements, self._look_numbers = (
-            np.delete(column, places) for column in (self.ids, self.placements, self._look_numbers)
-        )
+        kept = np.delete(np.arange(len(self.ids)), places)
+        self.ids, self._look_numbers = self.ids[kept], self._look_numbers[kept]
+        self.placements = self.placements.take(kept)
         self.removals += 1
 
     def places(self, which: Any, *, repeats: bool = False) -> Array:

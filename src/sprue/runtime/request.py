@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from sprue.animation.mixer import Mixer
-from sprue.core import enums
 from sprue.core.arguments import number, switch
 from sprue.core.arrays import Array, Doubles
 from sprue.core.layers import Layers
@@ -82,12 +81,6 @@ def make_request(
     return PlayRequest(target, 0.0 if freeze else seconds, once, freeze, switch(no_rotate, "no_rotate"))
 
 
-def pair_of(settings: Settings, state: str | int, action: str | int) -> Pair:
-    """Return the numbers of a state and an action, which may be names or numbers."""
-    known = settings.enums
-    return enums.value_of(known, enums.STATE, state), enums.value_of(known, enums.ACTION, action)
-
-
 def prepare(context: Context, model: Model, layers: Layers, request: PlayRequest | None) -> Outfit:
     """Compose the outfit of a request, and pack its clips. All that can fail does so here."""
     pair = request and request.pair
@@ -114,7 +107,7 @@ def start_new_part(
     part: Part, own: PartRows, parent: PartRows, top: PartRows, running: PlayRequest | None
 ) -> None:
     """Let a new part join the `running` request in step, and snap the joint that carries it."""
-    if running and (clip := running.resolve(part.model, top=False)):
+    if running and part.model.clips and (clip := running.resolve(part.model, top=False)):
         own.mixer.join(own.rows, clip, top.mixer, top.rows)
     parent.mixer.snap(parent.rows, part.link.bone if part.link else "")
 

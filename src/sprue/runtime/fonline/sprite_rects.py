@@ -23,7 +23,7 @@ PADDING = 2
 SIZE_STEP = 16
 LARGEST_FRAME = 2048
 _VIEW_DEPTH = 8
-"""Pixels. A view rectangle reaches at least so far below the origin."""
+"""A view rectangle reaches at least this many pixels below the origin."""
 
 SHADOW_DROP, SHADOW_UP = 0.79054, (0.0, 0.90108, 0.43366)
 """The engine's shadow: a point drops by this part of its height, measured along this tilted direction."""
@@ -100,7 +100,7 @@ def swept_extent(points: Array, transform: Transform, scale: float, engine: Engi
 
 
 def root_matrices(transform: Transform, position: Any, facing: Any, tilt: Any, scale: Any) -> Doubles:
-    """(..., 4, 4): `position · T · Rx(tilt) · Ry(facing) · R · scale · S`, so `Move` does not turn."""
+    """The (..., 4, 4) roots of placed models: `position · T · Rx(tilt) · Ry(facing) · R · scale · S`."""
     matrices = rotation(0, tilt) @ rotation(1, facing) @ (transform.rotation @ transform.scale)
     matrices[..., :3, :3] *= np.asarray(scale)[..., None, None]
     matrices[..., :3, 3] = transform.translation[:3, 3] + position
