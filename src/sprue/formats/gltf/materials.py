@@ -20,6 +20,7 @@ _ALPHA: dict[str, Literal["opaque", "mask", "blend"]] = {"OPAQUE": "opaque", "MA
 _EXTENSIONS = {b"\xff\xd8": ".jpg", b"RI": ".webp", b"DD": ".dds"}
 _MIRRORED_REPEAT = 33648
 _DIFFUSE = "extensions/KHR_materials_pbrSpecularGlossiness/diffuseTexture"
+_OTHER_SHADING = frozenset({"KHR_materials_unlit", "KHR_materials_pbrSpecularGlossiness"})
 _DEEPEST_MAP = 3
 
 T = TypeVar("T")
@@ -59,6 +60,8 @@ class Materials:
     def _read(self, json: dict[str, Any]) -> PlacedMaterial:
         source = _typed(json, schema.Material)
         uses = {path: _typed(use, schema.TextureUse) for path, use in _map_uses(json)}
+        has_shading = bool(json.get("pbrMetallicRoughness") or source.emissive_factor or uses)
+        is_pbr = has_shading and _OTHER_SHADING.isdisjoint(json.get("extensions", ()))
         color = source.pbr_metallic_roughness.base_color_factor
         if older := source.extensions.specular_glossiness:
             color = older.diffuse_factor
@@ -79,7 +82,7 @@ class Materials:
         for path in uses:
             message = f"the {path.rpartition('/')[2][:80]} of {{}} is not read"
             self._gltf.reading.note("mesh-content-dropped", message, source.name)
-        return PlacedMaterial(_with_factors(material, source, dropped=uses), *placement)
+        return PlacedMaterial(_with_factors(material, source, is_pbr, dropped=uses), *placement)
 
     def _texture(self, index: int) -> str | None:
         root, reading = self._gltf.root, self._gltf.reading
@@ -140,15 +143,17 @@ def _placement(use: schema.TextureUse) -> tuple[int, schema.TextureTransform | N
     return use.tex_coord if override is None else override, transform
 
 
-def _with_factors(material: Material, source: schema.Material, dropped: Container[str]) -> Material:
+def _with_factors(
+    material: Material, source: schema.Material, is_pbr: bool, dropped: Container[str]
+) -> Material:
     """Add the metal, roughness and emission factors.
 
     A factor scales its map, so it is dropped with it: alone, it would make the whole surface glow or shine.
-    A material that states no factor stays plain, since such files seldom mean glTF's default of bare metal.
+    An unstated factor is 1, as in glTF, unless the material states no shading or uses another model of it.
     """
     pbr, emissive = source.pbr_metallic_roughness, source.emissive_factor
     factors = (pbr.metallic_factor, pbr.roughness_factor)
-    if factors != (None, None) and "pbrMetallicRoughness/metallicRoughnessTexture" not in dropped:
+    if (is_pbr or factors != (None, None)) and "pbrMetallicRoughness/metallicRoughnessTexture" not in dropped:
         metallic, roughness = (1.0 if factor is None else min(max(factor, 0.0), 1.0) for factor in factors)
         material = msgspec.structs.replace(material, metallic=metallic, roughness=roughness)
     if emissive and "emissiveTexture" not in dropped:
