@@ -6,7 +6,7 @@ import pytest
 
 from sprue import SprueError
 from sprue.baking import Baker
-from sprue.baking.mesh_cache import MeshCache
+from sprue.baking.mesh_store import MeshCache
 from sprue.core import cache
 from sprue.core.settings import Settings
 from sprue.core.tree import MemoryTree

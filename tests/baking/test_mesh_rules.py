@@ -12,7 +12,7 @@ from sprue.core.tree import MemoryTree
 from sprue.formats import parse_assets
 from sprue.formats.fbx_writer import write_fbx
 from sprue.formats.gltf_writer import write_glb
-from sprue.runtime import Context
+from sprue.runtime import Context, Instance
 from tests.baking.trees import codes, errors, image
 from tests.runtime.kit import TRIANGLE, Y, asset, at, close, drawable, prop, skeleton, slide, turn
 
@@ -203,7 +203,7 @@ def test_the_engine_bakes_it_and_gets_it_wrong(bakery, text, code):
 
 def test_a_clip_of_another_file_plays_on_the_models_rest_pose(bakery):
     baker = bakery(BODY + "Anim 1 1 tail.fbx Wag Anim 1 5 walk.fbx ~Run AnimSpeed 1 5 2")
-    hero = Context(baker).instance(baker.model("x.fo3d"))
+    hero = Instance(Context(baker), baker.model("x.fo3d"))
     hero.play(1, 1, phase=0.5, fade=0)
     close(at(hero, "Tail"), (0.5, 1, 0))
     hero.play(1, 5, fade=0)

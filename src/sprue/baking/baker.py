@@ -8,8 +8,7 @@ from sprue.assets import Asset
 from sprue.baking import checking
 from sprue.baking.check_result import CheckResult, merged
 from sprue.baking.definitions import define
-from sprue.baking.mesh_cache import MeshCache
-from sprue.baking.mesh_store import Loader
+from sprue.baking.mesh_store import Loader, MeshCache
 from sprue.baking.resolved import BakeContext, ResolvedDescription
 from sprue.baking.rules.meshes import ENGINE_MESHES
 from sprue.baking.source_mesh import SourceMesh

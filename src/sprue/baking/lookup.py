@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from sprue.core.errors import SprueError
 from sprue.core.tree import Tree, beside, suffix
@@ -17,25 +18,13 @@ _ABSOLUTE = re.compile(r"[/\\]|[A-Za-z]:|file:")
 
 
 class Lookup:
-    """Remembers what each path led to, since the models of a tree name the same files again and again."""
+    """A tree's `find` and `hint` with a memory, since its models name the same files again and again."""
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self._found: dict[str, str | None] = {}
-        self._hints: dict[str, str] = {}
+        self.find = cache(tree.find)
+        self.hint = cache(tree.hint)
         self._images: dict[str, SprueError | None] = {}
-
-    def find(self, path: str) -> str | None:
-        """Return the true path of a file, whatever the letter case, or `None`."""
-        if path not in self._found:
-            self._found[path] = self._tree.find(path)
-        return self._found[path]
-
-    def hint(self, path: str) -> str:
-        """Return a hint for a path that names no file."""
-        if path not in self._hints:
-            self._hints[path] = self._tree.hint(path)
-        return self._hints[path]
 
     def image_fault(self, path: str) -> SprueError | None:
         """Return the error of a texture that is suspiciously small. Others are opened only when drawn."""
@@ -50,14 +39,14 @@ class Lookup:
 
     def refresh(self, changed: set[str]) -> bool:
         """List the tree again, and return whether any of these files came or went."""
-        before = all(self._tree.exists(path) and self._found.get(path, path) == path for path in changed)
+        before = all(self._tree.exists(path) and self.find(path) == path for path in changed)
         self._tree.refresh()
         for path in changed:
             self._images.pop(path, None)
         if before and all(map(self._tree.exists, changed)):
             return False
-        self._found.clear()
-        self._hints.clear()
+        self.find.cache_clear()
+        self.hint.cache_clear()
         return True
 
 

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from sprue.assets import Clip
 from sprue.baking.lookup import Lookup, is_absolute, particle_paths, texture_paths
-from sprue.baking.mesh_cache import MeshCache
-from sprue.baking.mesh_store import Loader, MeshStore
+from sprue.baking.mesh_store import Loader, MeshCache, MeshStore
 from sprue.baking.source_mesh import SourceMesh
 from sprue.core.diagnostics import Source
 from sprue.core.settings import Settings

@@ -18,7 +18,7 @@ from sprue.core.diagnostics import Diagnostic
 from sprue.core.digests import digest, file_stamp
 from sprue.core.excerpts import with_excerpts
 from sprue.core.tree import FolderTree
-from sprue.entities import lua_diagnostics, lua_meshes
+from sprue.entities.audit import lua_diagnostics, lua_meshes
 
 
 class CheckReport(NamedTuple):

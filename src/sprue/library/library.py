@@ -14,7 +14,8 @@ from sprue.core.tree import join
 from sprue.model import Model, Resources
 
 if TYPE_CHECKING:
-    from sprue.entities import Catalog, Entity
+    from sprue.entities import Entity
+    from sprue.entities.catalog import Catalog
     from sprue.runtime import Context, Crowd, Instance
 
 
@@ -39,7 +40,7 @@ class Library:
     @cached_property
     def catalog(self) -> "Catalog":
         """The tree's Lua Models and Objects. Its Lua files are all run on first use, in one Lua state."""
-        from sprue.entities import Catalog
+        from sprue.entities.catalog import Catalog
 
         return Catalog(self.context)
 

@@ -1,6 +1,6 @@
 """The resources of a baked tree, under the resource paths of its source."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
@@ -29,7 +29,7 @@ class BakedResources:
         self.manifest = manifest
         self.settings: Settings = manifest.settings
         self._fetch = fetch
-        self.tree: Tree = MemoryTree(_Files(manifest, fetch))
+        self.tree: Tree = _BakedTree(manifest, fetch)
         self._models: dict[str, Model] = {}
         self._assets: dict[str, Asset] = {}
         self._textures: dict[str, Pixels] = {}
@@ -96,15 +96,15 @@ class BakedResources:
         return self._fetch(entry), _label(path, entry)
 
 
-class _Files(Mapping[str, bytes]):
+class _BakedTree(MemoryTree):
     """The bytes behind each resource path: a file as it was in the source, or else a pack."""
 
     def __init__(self, manifest: Manifest, fetch: Callable[[str], Buffer]) -> None:
-        self._entries = {**manifest.models, **manifest.meshes, **manifest.files}
-        self._fetch = fetch
+        self._stored, self._fetch = manifest.models | manifest.meshes | manifest.files, fetch
+        super().__init__(dict.fromkeys(self._stored, b""))
 
-    def __getitem__(self, path: str) -> bytes:
-        entry = self._entries[path]
+    def _read(self, path: str) -> bytes:
+        entry = self._stored[path]
         if isinstance(entry, Fault):
             raise entry.error()
         data = self._fetch(entry)
@@ -112,12 +112,6 @@ class _Files(Mapping[str, bytes]):
             if not entry.startswith(digest(data)):
                 raise MalformedError("its bytes do not match its name")
         return bytes(data)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._entries)
-
-    def __len__(self) -> int:
-        return len(self._entries)
 
 
 def _label(path: str, stored: str) -> str:
