@@ -7,7 +7,6 @@ from sprue.assets.transforms import (
     axis_angle,
     compose,
     decompose,
-    multiply,
     normalised,
     quaternion_matrix,
     rotation,
@@ -24,10 +23,6 @@ def test_turns_are_right_handed(axis, before, after):
 
 def test_a_trs_scales_then_turns_then_moves():
     close(compose([10, 0, 0, *axis_angle(Z, 90), 2, 3, 4]) @ (1, 1, 1, 1), (7, 2, 4, 1))
-
-
-def test_a_product_turns_by_its_right_factor_first():
-    close(quaternion_matrix(multiply(axis_angle(X, 90), axis_angle(Z, 90)))[:3, :3] @ X, Z)
 
 
 def test_decompose_undoes_compose_with_mirrors_and_half_turns():

@@ -1,13 +1,18 @@
 """`sprue.export` on each kind of subject, and with wrong arguments."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import sprue
 from sprue.api.export import encode, export
+from sprue.assets.transforms import rotation, scaling
 from sprue.core.errors import ContentError, UsageError
-from tests.exporting.reading import read_back
+from sprue.formats.fbx_writer import write_fbx
+from tests.exporting.reading import gltf_json, read_back
 from tests.exporting.test_scenes import FILES
+from tests.formats.test_gltf import document
 from tests.likeness import faces_of_asset, faces_of_instance, mismatch
 from tests.peers import validate_gltf
 from tests.support import write_tree
@@ -104,3 +109,56 @@ def test_a_wrong_argument_is_named_and_nothing_is_written(library, tmp_path, mon
     with pytest.raises(UsageError, match=f"`{next(iter(wrong))}`") as raised:
         export(**{"subject": library.instance("hero.fo3d"), "path": "new/a.glb"} | wrong)
     assert "--" not in str(raised.value) and not list(tmp_path.iterdir())
+
+
+def test_the_skins_of_a_crowd_grow_with_its_size_and_not_with_the_square(tmp_path):
+    hidden = {"name": "Sail", "mesh": 0, "extensions": {"KHR_node_visibility": {"visible": True}}}
+    library = opened(tmp_path, **{"a.gltf": document(nodes=[hidden], scenes=[{"nodes": [0]}])})
+    crowd = library.crowd("a.gltf", 6)
+    crowd.place([(3 * number, 0, 0) for number in range(6)])
+    report = export(crowd, tmp_path / "a.glb")
+    # The first member's mesh binds every bone, and each of the others just its own.
+    assert [len(skin["joints"]) for skin in gltf_json(report.data)["skins"]] == [report.bones, 1, 1, 1, 1, 1]
+    assert validate_gltf(tmp_path / "a.glb") == []
+    assert_shows(report, crowd.instances())
+
+
+@pytest.fixture
+def inches(tmp_path):
+    """A library whose `hat.fbx` is in inches, with +Z up."""
+    hat = replace(opened(tmp_path).instance("hat.x").model.mesh, unit_metres=0.0254, axes=("+X", "+Z", "-Y"))
+    return opened(tmp_path, **{"hat.fbx": write_fbx(hat)})
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "unit", "up"),
+    [
+        ("position", (5, 0, 0), 0.0254, "+Z"),
+        ("placement", rotation(2, 40), 0.0254, "+Z"),
+        ("placement", rotation(0, -90), 0.0254, "+Y"),
+        ("placement", scaling(0.0254, 0.0254, 0.0254), 1, "+Z"),
+    ],
+    ids=["moved", "turned about its up", "stood upright", "scaled"],
+)
+def test_a_bare_mesh_keeps_its_unit_until_it_is_scaled_and_its_axes_until_it_is_tipped(
+    inches, name, value, unit, up
+):
+    hat = inches.instance("hat.fbx")
+    setattr(hat, name, value)
+    asset = read_back(encode(hat, ".fbx").data, ".fbx")
+    assert (asset.unit_metres, asset.axes[1]) == (pytest.approx(unit), up)
+    assert [found.code for found in encode(hat).diagnostics] == ["export-units"]
+
+
+@pytest.mark.parametrize("paths", [("hat.fbx", "hat.x"), ("hat.x", "hat.fbx")])
+def test_meshes_of_different_units_are_reported_in_either_order(inches, paths):
+    report = encode([*map(inches.instance, paths)], ".fbx")
+    assert [found.code for found in report.diagnostics] == ["export-units"]
+    assert read_back(report.data, ".fbx").unit_metres == 1
+
+
+def test_a_clip_too_slow_for_a_file_to_time_is_refused(library):
+    hero = library.instance("hero.fo3d")
+    hero.speed = 1e-12
+    with pytest.raises(sprue.SprueError, match="too slowly"):
+        encode(hero, ".fbx")

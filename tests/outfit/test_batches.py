@@ -144,6 +144,13 @@ def test_building_an_outfit_needs_no_numba():
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
+def test_the_arrays_that_the_wearers_of_an_outfit_share_are_read_only():
+    hero = armed(scale=(2, 2, 2)).instance({1: 1})
+    arrays = [array for part in hero.outfit.parts for array in (part.matrix, *part.transform[:3])]
+    arrays += [array for batch in hero.batches for run in batch.geometry.joint_boxes for array in run[1:]]
+    assert len(arrays) == 12 and not any(array.flags.writeable for array in arrays)
+
+
 def test_the_cache_of_geometry_is_bounded(monkeypatch):
     monkeypatch.setattr(cache, "_GEOMETRIES_KEPT", 3)
     hero, first = armed().instance(), {}

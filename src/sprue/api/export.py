@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from sprue.assets import Asset
+from sprue.assets.transforms import normalised
 from sprue.core import arguments
 from sprue.core.diagnostics import Diagnostic, Finding, Source
 from sprue.core.enums import pair_name, pair_of
@@ -17,10 +18,11 @@ from sprue.core.files import write_file
 from sprue.core.suggest import nearest_or_all
 from sprue.core.tree import FolderTree
 from sprue.core.wording import counted
-from sprue.exporting import flatten
+from sprue.exporting.flatten import flatten
 from sprue.exporting.losses import Loss
 from sprue.formats.fbx_writer import fbx_losses, write_fbx
 from sprue.formats.gltf_writer import write_glb
+from sprue.meshops.convert import Y_UP, basis
 from sprue.model import AnimationKey
 from sprue.runtime import Crowd, Instance
 from sprue.scene import PosedRig, Subject, capture_rigs
@@ -28,6 +30,7 @@ from sprue.scene import PosedRig, Subject, capture_rigs
 Anim = str | tuple[str | int, str | int]
 
 _WRITERS = {".glb": write_glb, ".fbx": write_fbx}
+_CONVERT = "see [convert] in sprue.toml"
 
 
 @dataclass(frozen=True)
@@ -38,11 +41,11 @@ class ExportReport:
     materials: int
     bones: int
     clips: tuple[str, ...]
-    """The names of its animations."""
+    """The names of the file's animations."""
     diagnostics: tuple[Diagnostic, ...]
-    """One for each loss. Their codes start with `export-`."""
+    """A diagnostic for each loss, with a code that starts with `export-`."""
     data: bytes = field(repr=False)
-    """The file."""
+    """The bytes of the file."""
 
     def __str__(self) -> str:
         counts = self.triangles, self.materials, self.bones, len(self.clips)
@@ -74,7 +77,7 @@ def export(
 def encode(
     subject: Subject, suffix: str = ".glb", *, anim: Anim | None = None, clip: str | None = None
 ) -> ExportReport:
-    """Do as `export` does, but only return the file's bytes, in the report's `data`."""
+    """Export a subject without writing a file. The bytes are the report's `data`."""
     suffix, rigs = arguments.one_of(suffix, "suffix", _WRITERS), capture_rigs(subject)
     return _encoded(subject, rigs, suffix, _only(rigs, anim, clip))
 
@@ -86,9 +89,13 @@ def _encoded(
     asset, losses = flatten(rigs, only)
     if not asset.drawables:
         raise SprueError(f"{model.path} shows nothing in this outfit", "see why with `sprue explain`")
-    if model.path == model.definition.mesh and np.allclose(top.matrices[0], np.eye(4)):
-        asset = replace(asset, unit_metres=model.mesh.unit_metres, axes=model.mesh.axes)
-    source = Source(model.path)
+    source, spaces = Source(model.path), {_units_and_axes(rig) for rig in rigs if rig.parent is None}
+    if len(spaces) == 1:
+        unit, axes = spaces.pop()
+        asset = replace(asset, unit_metres=unit, axes=axes)
+    else:
+        message = "the meshes have different units or axes, and each is written as it is"
+        losses.append(("export-units", Finding(source, message, _CONVERT)))
     losses += _format_losses(asset, suffix, source)
     given = subject if isinstance(subject, list | tuple) else [subject]
     if not all(isinstance(item, Instance | Crowd) for item in given):
@@ -132,6 +139,14 @@ def _only(rigs: Sequence[PosedRig], anim: Anim | None, clip: str | None) -> Anim
     return pair
 
 
+def _units_and_axes(rig: PosedRig) -> tuple[float, tuple[str, str, str]]:
+    """Return a bare mesh's unit unless it has been scaled, and its axes unless it has been tipped over."""
+    model, turn = rig.part.model, rig.matrices[0, :3, :3]
+    bare, up = model.path == model.definition.mesh, basis(model.mesh.axes)[1]
+    unit = model.mesh.unit_metres if bare and np.isclose(abs(np.linalg.det(turn)), 1) else 1.0
+    return unit, model.mesh.axes if bare and np.allclose(normalised(turn @ up), up, atol=1e-6) else Y_UP
+
+
 def _refuse_own_source(rigs: Sequence[PosedRig], file: Path) -> None:
     sources = {
         tree.root / path
@@ -156,4 +171,4 @@ def _format_losses(asset: Asset, suffix: str, source: Source) -> Iterator[Loss]:
             f"glTF is in metres with +Y up, but the mesh has units of {asset.unit_metres:g} m with "
             f"{asset.axes[1]} up, and is written as it is"
         )
-        yield "export-units", Finding(source, message, "see [convert] in sprue.toml")
+        yield "export-units", Finding(source, message, _CONVERT)

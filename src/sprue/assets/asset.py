@@ -34,13 +34,13 @@ class Asset:
     drawables: tuple[Drawable, ...]
     """One drawable for each node that has faces, hidden or not, in file order."""
     clips: Mapping[str, Clip] = field(default_factory=dict)
-    """By name, in file order."""
+    """The clips by name, in file order."""
     images: Mapping[str, bytes] = field(default_factory=dict)
     """Embedded image files, by the key that materials give them."""
     visible: Mapping[int, bool] = field(default_factory=dict)
     """The joints whose visibility the file controls, each with its state when no clip says otherwise."""
     mesh_groups: Mapping[int, int] = field(default_factory=dict)
-    """The group numbers that the file gives to some of those joints."""
+    """The group numbers that the file gives to some of the joints in `visible`."""
     notes: tuple[Note, ...] = ()
     unit_metres: float = 1.0
     """The length of one unit, where the file says."""

@@ -82,7 +82,7 @@ class Curve:
     times: Doubles
     """(K,) seconds from the clip's start, never falling."""
     values: Floats
-    """(K,)."""
+    """(K,) the number at each key."""
     interpolation: Interpolation = Interpolation.LINEAR
     tangents: Floats | None = None
     """(K, 2): the slopes into and out of each key of a cubic curve, per second."""
@@ -112,7 +112,7 @@ class Clip:
     headers: Ints
     """(C, 4): each channel's joint, `ChannelPath`, `Interpolation` and number of keys."""
     times: Doubles
-    """(K,)."""
+    """(K,) seconds from the clip's start, channel after channel."""
     values: Floats
     """(K, 4); translations and scales leave the last column unused."""
     tangents: Floats | None = None

@@ -24,7 +24,7 @@ class Drawable:
     triangles: Ints
     """(T, 3) indices into `vertices`."""
     materials: tuple[Material, ...]
-    """At least one, in the file's order. Some may be unused."""
+    """The file's materials in its order. There is at least one, and some may be unused."""
     triangle_materials: Ints
     """(T,) indices into `materials`."""
     joints: Ints

@@ -28,13 +28,13 @@ class Material(msgspec.Struct, frozen=True):
     color: tuple[float, float, float, float] = (1.0, 1.0, 1.0, 1.0)
     """sRGB and alpha, from 0 to 1. It multiplies the base-colour map and the vertex colours."""
     alpha: Literal["opaque", "mask", "blend"] = "blend"
-    """What alpha means. Only glTF says; other formats blend."""
+    """How alpha is used. Only glTF files state it, and other formats blend."""
     alpha_cutoff: float = 0.5
     double_sided: bool = False
     metallic: float = 0.0
     roughness: float = 1.0
     emissive: tuple[float, float, float] = (0.0, 0.0, 0.0)
-    """Linear RGB. It and the two factors above run from 0 to 1, as in glTF."""
+    """Linear RGB. `metallic`, `roughness` and `emissive` run from 0 to 1, as in glTF."""
     maps: tuple[tuple[str, TextureRef], ...] = ()
     """Pairs of a name in `MAPS` and its texture, sorted by name. Unlike a dict, they can be hashed."""
 

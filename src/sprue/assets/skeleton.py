@@ -18,7 +18,7 @@ class Skeleton:
     """A file's nodes, each as a joint. Joint 0 is an unnamed identity root, and parents come first."""
 
     names: tuple[str, ...]
-    """Names may be empty, and may repeat."""
+    """The name of each joint. Names may be empty, and may repeat."""
     parents: Ints
     """(J,) the parent of each joint; -1 for the root."""
     rest: Doubles

@@ -107,14 +107,6 @@ def _outer_table() -> Doubles:
 _OUTER = _outer_table()
 
 
-def multiply(a: Array, b: Array) -> Array:
-    """Return the quaternions that turn by `b`, then by `a`."""
-    av, aw, bv, bw = a[..., :3], a[..., 3:], b[..., :3], b[..., 3:]
-    return np.concatenate(
-        [aw * bv + bw * av + np.cross(av, bv), aw * bw - (av * bv).sum(-1, keepdims=True)], -1
-    )
-
-
 def continuous(quaternions: Array) -> Array:
     """Negate some of (K, ..., 4) quaternions, so that neighbours along the first axis agree in sign."""
     flips = np.where((quaternions[1:] * quaternions[:-1]).sum(-1, keepdims=True) < 0, -1, 1)

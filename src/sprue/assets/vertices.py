@@ -15,15 +15,15 @@ class Attribute(NamedTuple):
     """One kind of vertex data: a (V, width) float32 array."""
 
     gltf: str
-    """Its name in a glTF primitive."""
+    """The attribute's name in a glTF primitive."""
     default: tuple[float, ...]
-    """Stands for the value of a vertex that has none. Its length is the attribute's width."""
+    """The value for a vertex that has none. Its length is the attribute's width."""
     kind: Literal["point", "normal", "tangent", "color", "plain"] = "plain"
-    """Decides how a matrix changes it, and how it is converted to and from a file."""
+    """How a matrix changes the attribute, and how it is converted to and from a file."""
     on_split: Literal["lerp", "copy"] = "copy"
-    """Whether a vertex that is added on an edge interpolates it, or copies it from the edge's start."""
+    """Whether a vertex that is added on an edge interpolates its value, or copies the edge's start."""
     always: bool = False
-    """Whether every mesh has it."""
+    """Whether every mesh has the attribute."""
 
 
 ATTRIBUTES = {
@@ -46,7 +46,7 @@ class Vertices:
     influences: Ints
     """(V, K) indices of a drawable's bindings, heaviest first."""
     weights: Floats
-    """(V, K); each row sums to 1."""
+    """(V, K) weights of the `influences`. Each row sums to 1."""
 
     def __init__(self, *, influences: Array, weights: Array, **attributes: Array | None) -> None:
         """Check and freeze the arrays. An attribute that every mesh has is its default if it is left out."""

@@ -9,7 +9,7 @@ from sprue.core import limits
 from sprue.core.arrays import Array, Doubles
 
 _TOLERANCE = 1e-4
-"""Radians, or a part of the largest value of a channel."""
+"""How far frames may stray from the source: in radians, or as a part of a channel's largest value."""
 
 # Between rotations θ apart, normalised lerp strays from slerp by θ³·√3 / 432.
 _WIDEST_TURN = (_TOLERANCE * 432 / 3**0.5) ** (1 / 3)

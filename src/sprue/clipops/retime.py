@@ -16,7 +16,7 @@ class Timing(NamedTuple):
     length: float
     """The clip's own seconds."""
     rate: float
-    """Clip seconds to a real one."""
+    """The clip's seconds that pass in one real second."""
     reversed: bool
 
     @property

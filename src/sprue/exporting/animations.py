@@ -5,8 +5,12 @@ from typing import NamedTuple
 
 from sprue.clipops.retime import Timing
 from sprue.core.enums import pair_name
+from sprue.core.errors import SprueError
 from sprue.exporting.hierarchy import SceneRig
 from sprue.model import AnimationKey
+
+_MOST_SECONDS = 1e8
+"""The longest clip that FBX's 64-bit ticks can count."""
 
 
 class Playing(NamedTuple):
@@ -23,7 +27,7 @@ class SceneAnimation(NamedTuple):
     key: AnimationKey
     duration: float
     playing: dict[SceneRig, Playing]
-    """A rig that is not here holds the pose that it has now."""
+    """What each rig plays. A rig that is not listed holds the pose that it has now."""
 
 
 def list_animations(rigs: Sequence[SceneRig], only: AnimationKey | None) -> list[SceneAnimation]:
@@ -43,5 +47,8 @@ def list_animations(rigs: Sequence[SceneRig], only: AnimationKey | None) -> list
 def _playing(rig: SceneRig, key: AnimationKey) -> Playing | None:
     if (found := rig.model.animation(key)) is None:
         return None
+    clip = rig.model.clips[found.clip]
     rate = rig.part.transform.speed * (rig.posed.state.speed or 1) * found.speed
-    return Playing(found.clip, Timing(rig.model.clips[found.clip].duration, rate, found.reversed))
+    if clip.duration > rate * _MOST_SECONDS:
+        raise SprueError(f"{rig.model.path} plays {clip.name!r} too slowly to export", "raise its `speed`")
+    return Playing(found.clip, Timing(clip.duration, rate, found.reversed))

@@ -1,8 +1,9 @@
 """Puts the nodes, faces and animations of a scene together."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+
+import numpy as np
 
 from sprue.assets import Asset, Channel, Clip, Drawable, Skeleton
 from sprue.core import limits
@@ -15,8 +16,9 @@ from sprue.exporting.losses import Loss
 from sprue.exporting.materials import Materials
 from sprue.exporting.meshes import SceneMesh, scene_meshes
 from sprue.exporting.skin import share_skin
-from sprue.meshops.hierarchy import with_leaves
+from sprue.meshops.hierarchy import Leaf, with_leaves
 from sprue.meshops.merge import concatenate, merge_materials
+from sprue.meshops.select import select
 from sprue.meshops.shear import without_shear
 from sprue.model import AnimationKey
 from sprue.scene import PosedRig
@@ -28,17 +30,10 @@ _NOW = ""
 """Names the clip that holds the present pose while the nodes are rearranged. No real clip is unnamed."""
 
 
-class Flattened(NamedTuple):
-    """A scene as one asset."""
-
-    asset: Asset
-    losses: list[Loss]
-
-
-def flatten(posed_rigs: Sequence[PosedRig], only: AnimationKey | None = None) -> Flattened:
+def flatten(posed_rigs: Sequence[PosedRig], only: AnimationKey | None = None) -> tuple[Asset, list[Loss]]:
     """Join rigs into one skeleton in their present pose, one skin, and all animations or `only` one.
 
-    Faces that always show are one drawable, and each visibility group is another.
+    Faces that always show are one drawable, and each visibility group is another. Also return the losses.
     """
     rigs, nodes = merge_rigs(posed_rigs)
     animations = list_animations(rigs, only)
@@ -52,25 +47,25 @@ def flatten(posed_rigs: Sequence[PosedRig], only: AnimationKey | None = None) ->
     materials = Materials()
     groups = _meshes(items, bones, materials)
     titles = [names.claim(f"{g[0].name}_group{g[1]}" if g else f"{rigs[0].name}_mesh") for g in groups]
-    skeleton = with_leaves(bones.skeleton, titles, [0] * len(titles))
+    skeleton = with_leaves(bones.skeleton, [Leaf(title, 0) for title in titles])
     homes = dict(zip(groups, range(len(bones.skeleton), len(skeleton)), strict=True))
     switched = {node: group for group, node in homes.items() if group}
-    clips = {
-        animation.name: _clip(animation, channels[animation.name], bones, switched)
-        for animation in animations
-    }
-    asset = Asset(
-        skeleton,
-        tuple(_joined(meshes, skeleton, homes[group]) for group, meshes in groups.items()),
-        {**clips, _NOW: Clip.from_channels(_NOW, 0, _on_bones(channels[_NOW], bones))},
-        materials.images,
-        {node: motion.shown_now(*group) for node, group in switched.items()},
-        {node: number for node, (_, number) in switched.items()},
-    )
-    asset = _standing(asset)
+    drawables = [_joined(meshes, skeleton, homes[group]) for group, meshes in groups.items()]
+    if sum(rig.part.link is None for rig in rigs) > 1:
+        # Only the first keeps every bone, or a crowd's file would grow with the square of its size.
+        drawables[1:] = (select(drawable, np.s_[:]) for drawable in drawables[1:])
+    clips = {_NOW: Clip.from_channels(_NOW, 0, _on_bones(channels[_NOW], bones))}
+    for each in animations:
+        tracks = {node: motion.visibility_track(*group, each) for node, group in switched.items()}
+        keys = _on_bones(channels[each.name], bones)
+        clips[each.name] = Clip.from_channels(each.name, each.duration, keys, visibility=tracks)
+    visible = {node: motion.shown_now(*group) for node, group in switched.items()}
+    numbers = {node: number for node, (_, number) in switched.items()}
+    asset = without_shear(Asset(skeleton, tuple(drawables), clips, materials.images, visible, numbers))
+    asset = motion.standing_in(asset, _NOW)
     lost = [*materials.losses, *losses.surface_losses(rigs, items), *losses.motion_losses(rigs, animations)]
     lost += () if only else losses.clips_left_out(rigs, animations)
-    return Flattened(asset, [*lost, *losses.winding_losses(rigs[0], asset)])
+    return asset, [*lost, *losses.winding_losses(rigs[0], asset)]
 
 
 def _ever_shows(item: SceneMesh, animations: Sequence[SceneAnimation]) -> bool:
@@ -95,15 +90,6 @@ def _on_bones(channels: Iterable[Channel], bones: Bones) -> list[Channel]:
     return [c._replace(joint=int(bones.numbers[c.joint])) for c in channels if bones.kept[c.joint]]
 
 
-def _clip(
-    animation: SceneAnimation, channels: Iterable[Channel], bones: Bones, groups: Mapping[int, Group]
-) -> Clip:
-    tracks = {node: motion.visibility_track(*group, animation) for node, group in groups.items()}
-    return Clip.from_channels(
-        animation.name, animation.duration, _on_bones(channels, bones), visibility=tracks
-    )
-
-
 def _meshes(
     items: Sequence[SceneMesh], bones: Bones, materials: Materials
 ) -> dict[Group | None, list[Drawable]]:
@@ -125,10 +111,3 @@ def _meshes(
 
 def _joined(meshes: Sequence[Drawable], skeleton: Skeleton, node: int) -> Drawable:
     return replace(merge_materials(concatenate(meshes, one_skin=True)), name=skeleton.names[node], joint=node)
-
-
-def _standing(asset: Asset) -> Asset:
-    asset = without_shear(asset)
-    clips = dict(asset.clips)
-    pose = clips.pop(_NOW)
-    return motion.standing_in(replace(asset, clips=clips), pose)

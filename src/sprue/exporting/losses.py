@@ -74,10 +74,8 @@ def clips_left_out(rigs: Sequence[SceneRig], animations: Sequence[SceneAnimation
             hint = "export each by itself with `clip`"
             yield from _listing(code, rig, "clips that no Anim maps are left out", unplayed, hint)
             aliases = (pair_name(rig.posed.context.settings.enums, pair) for pair in model.aliases())
-            missing, hint = (
-                (name for name in aliases if name not in names),
-                "export each by itself with `anim`",
-            )
+            missing = (name for name in aliases if name not in names)
+            hint = "export each by itself with `anim`"
             yield from _listing("export-aliases", rig, "aliases get no clip of their own", missing, hint)
         elif rig.part.link.bone:
             yield from _listing(code, rig, "clips that nothing plays along with are left out", unplayed)
@@ -93,7 +91,4 @@ def _changes_outfit(rig: SceneRig, animation: SceneAnimation) -> bool:
 def _listing(code: str, rig: SceneRig, message: str, names: Iterable[str], hint: str = "") -> Iterator[Loss]:
     """Yield one loss of a rig's model that lists some names, unless there are none."""
     if distinct := list(dict.fromkeys(names)):
-        yield (
-            code,
-            Finding(Source(rig.model.path), f"{message}: {abridged(distinct, _MOST_LISTED)}", hint),
-        )
+        yield code, Finding(Source(rig.model.path), f"{message}: {abridged(distinct, _MOST_LISTED)}", hint)

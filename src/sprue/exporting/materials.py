@@ -20,7 +20,7 @@ from sprue.model.resources import image_bytes
 
 class _Texture(NamedTuple):
     key: str | None = None
-    """Among the scene's images."""
+    """The texture's key among the scene's images."""
     alphas: Array = np.ones(1)
     """The values of alpha that occur, from 0 to 1."""
 
@@ -54,9 +54,8 @@ class Materials:
             alpha = "opaque" if solid else "mask" if cut_out else "blend"
             plain = replace(plain, alpha=alpha, alpha_cutoff=Material().alpha_cutoff)
         if (plain, item.effect) not in self._materials:
-            name = (
-                stem(base.key) if base.key and resources.tree.exists(base.key) else source.name or "material"
-            )
+            file = stem(base.key) if base.key and resources.tree.exists(base.key) else ""
+            name = file or source.name or "material"
             name = self._names.claim(f"{name}_{stem(item.effect)}" if item.effect else name)
             self._materials[plain, item.effect] = replace(plain, name=name)
         return self._materials[plain, item.effect]

@@ -22,7 +22,7 @@ class SceneMesh(NamedTuple):
     textures: Textures
     effect: str | None
     mesh: Drawable
-    """Bound to the scene's nodes. Its faces wind anticlockwise once it is posed."""
+    """The faces, bound to the scene's nodes. They wind anticlockwise once they are posed."""
 
 
 def scene_meshes(rigs: Sequence[SceneRig]) -> Iterator[SceneMesh]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sprue.assets import Asset, Channel, ChannelPath, Clip, Skeleton, VisibilityTrack
+from sprue.assets import Asset, Channel, ChannelPath, Skeleton, VisibilityTrack
 from sprue.clipops.linearize import constant
 from sprue.clipops.retime import retimed, retimed_visibility, stepped
 from sprue.core import limits
@@ -59,17 +59,15 @@ def visibility_track(rig: SceneRig, group: int, animation: SceneAnimation) -> Vi
     return retimed_visibility(times, shown, playing.timing, animation.duration)
 
 
-def standing_in(asset: Asset, pose: Clip) -> Asset:
-    """Make a pose the nodes' own transforms, and have every clip key just the parts that any clip changes.
+def standing_in(asset: Asset, pose_name: str) -> Asset:
+    """Turn one clip into the nodes' own transforms, and have the others key just what any of them changes.
 
     Players differ over what a joint without keys does when the clip changes; this way it makes no difference.
     """
-    skeleton = asset.skeleton
+    skeleton, clips = asset.skeleton, dict(asset.clips)
+    pose = clips.pop(pose_name)
     trs = pose.sample(skeleton.trs, [0])[0]
-    tables = {
-        name: {(c.joint, c.path): _simplified(c) for c in clip.channels()}
-        for name, clip in asset.clips.items()
-    }
+    tables = {name: {(c.joint, c.path): _simplified(c) for c in clips[name].channels()} for name in clips}
     keyed = {key for table in tables.values() for key in table}
     keyed |= {(joint, ChannelPath(path)) for joint, path in pose.headers[:, :2].tolist()}
     channels: dict[str, list[Channel]] = {name: [] for name in tables}
@@ -79,7 +77,7 @@ def standing_in(asset: Asset, pose: Clip) -> Asset:
         if not all(_holds(channel, trs[joint, path.columns]) for channel in each.values()):
             for name, channel in each.items():
                 channels[name].append(channel)
-    clips = {name: clip.with_channels(channels[name]) for name, clip in asset.clips.items()}
+    clips = {name: clip.with_channels(channels[name]) for name, clip in clips.items()}
     return replace(asset, skeleton=Skeleton.from_trs(skeleton.names, skeleton.parents, trs), clips=clips)
 
 

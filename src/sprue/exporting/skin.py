@@ -44,7 +44,7 @@ class _Skin:
     def __init__(self, skeleton: Skeleton) -> None:
         self._skeleton = skeleton
         self.offsets: dict[int, list[Doubles]] = {}
-        """From the bind space to each joint."""
+        """For each joint, the distinct matrices that lead to it from the bind space."""
 
     def bind(self, mesh: Drawable) -> tuple[Doubles, list[tuple[int, int]]]:
         """Return the (4, 4) matrix into the bind space, and each binding's joint and offset number."""
@@ -52,9 +52,8 @@ class _Skin:
         heaviest = np.argsort(-np.bincount(mesh.influences.ravel(), mesh.weights.ravel()), kind="stable")
         anchor = next((binding for binding in heaviest if joints[binding] in self.offsets), heaviest[0])
         known = self.offsets.get(joints[anchor])
-        space = (_inverse(known[0]) if known else self._skeleton.rest_world[joints[anchor]]) @ mesh.offsets[
-            anchor
-        ]
+        bound_at = _inverse(known[0]) if known else self._skeleton.rest_world[joints[anchor]]
+        space = bound_at @ mesh.offsets[anchor]
         space = space if _is_invertible(space) else np.eye(4)
         inverse, corners = np.linalg.inv(space), transform_points(space, corners)
         turns = [self._offset(j, own @ inverse, corners) for j, own in zip(joints, mesh.offsets, strict=True)]

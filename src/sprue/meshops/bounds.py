@@ -21,7 +21,7 @@ _NOTHING = np.array([[np.inf] * 3, [-np.inf] * 3])
 """The box that adds nothing to a union."""
 
 _PATCH_VERTICES = 384
-"""Few enough to be bound to a handful of joints, and for their posed coordinates to stay in the cache."""
+"""The size of a patch: few enough vertices to share a handful of joints, and to stay in the cache."""
 
 _Patch = tuple[Array, Doubles]
 """(k,) joints, and (4k, V): each vertex in the space of each of those joints, times its weight."""

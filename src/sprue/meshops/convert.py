@@ -1,10 +1,11 @@
 """Converts assets to metres and to Y-up, from the units and axes that their files declare."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from sprue.assets import Asset, ChannelPath, Clip, Drawable, Skeleton
+from sprue.assets import Asset, ChannelPath, Clip, Skeleton
 from sprue.core.arrays import Array, Doubles
 from sprue.meshops.transform import transformed
 
@@ -19,14 +20,16 @@ def convert(asset: Asset, *, metres: bool = False, y_up: bool = False) -> Asset:
     unit, axes = (1.0 if metres else asset.unit_metres), (Y_UP if y_up else asset.axes)
     if (unit, axes) == (asset.unit_metres, asset.axes):
         return asset
-    change = _Change(asset.unit_metres / unit, basis(axes).T @ basis(asset.axes))
-    skeleton = asset.skeleton
-    trs = np.hstack([skeleton.trs[:, path.columns] @ change.of_path(path).T for path in ChannelPath])
+    turn = basis(axes).T @ basis(asset.axes)  # it only swaps axes and their signs, and may be a mirror
+    matrix, quaternions = np.eye(4), np.eye(4)
+    matrix[:3, :3], quaternions[:3, :3] = turn * (asset.unit_metres / unit), turn * round(np.linalg.det(turn))
+    inverse, maps, old = np.linalg.inv(matrix), (matrix[:3, :3], quaternions, np.abs(turn)), asset.skeleton
+    trs = np.hstack([old.trs[:, path.columns] @ maps[path].T for path in ChannelPath])
     return replace(
         asset,
-        skeleton=Skeleton(skeleton.names, skeleton.parents, change.matrices(skeleton.rest), trs),
-        drawables=tuple(map(change.drawable, asset.drawables)),
-        clips={name: change.clip(clip) for name, clip in asset.clips.items()},
+        skeleton=Skeleton(old.names, old.parents, matrix @ old.rest @ inverse, trs),
+        drawables=tuple(transformed(d, matrix, matrix @ d.offsets @ inverse) for d in asset.drawables),
+        clips={name: _converted(clip, maps) for name, clip in asset.clips.items()},
         unit_metres=unit,
         axes=axes,
     )
@@ -39,38 +42,15 @@ def basis(axes: tuple[str, str, str]) -> Doubles:
     )
 
 
-class _Change:
-    """A uniform scale, and a (3, 3) `turn` that only swaps axes and their signs. It may be a mirror."""
+def _converted(clip: Clip, maps: Sequence[Doubles]) -> Clip:
+    """Return a clip whose keys have gone through the linear map of their `ChannelPath`."""
+    paths = np.repeat(clip.headers[:, 1], clip.headers[:, 3])
 
-    def __init__(self, scale: float, turn: Doubles) -> None:
-        self._turn = turn
-        self._sign = round(np.linalg.det(turn))
-        self._matrix = np.eye(4)
-        self._matrix[:3, :3] = turn * scale
+    def changed(keys: Array) -> Array:
+        result = keys.copy()
+        for path, linear in enumerate(maps):
+            result[paths == path, ..., : len(linear)] = keys[paths == path, ..., : len(linear)] @ linear.T
+        return result
 
-    def of_path(self, path: ChannelPath) -> Doubles:
-        """Return the linear map for one part of a TRS."""
-        if path == ChannelPath.ROTATION:
-            quaternions = np.eye(4)
-            quaternions[:3, :3] = self._turn * self._sign
-            return quaternions
-        return self._matrix[:3, :3] if path == ChannelPath.TRANSLATION else np.abs(self._turn)
-
-    def matrices(self, matrices: Array) -> Doubles:
-        return np.asarray(self._matrix @ matrices @ np.linalg.inv(self._matrix))
-
-    def drawable(self, drawable: Drawable) -> Drawable:
-        return transformed(drawable, self._matrix, self.matrices(drawable.offsets))
-
-    def clip(self, clip: Clip) -> Clip:
-        paths = np.repeat(clip.headers[:, 1], clip.headers[:, 3])
-
-        def changed(keys: Array) -> Array:
-            result = keys.copy()
-            for path in ChannelPath:
-                linear = self.of_path(path)
-                result[paths == path, ..., : len(linear)] = keys[paths == path, ..., : len(linear)] @ linear.T
-            return result
-
-        tangents = None if clip.tangents is None else changed(clip.tangents)
-        return replace(clip, values=changed(clip.values), tangents=tangents)
+    tangents = None if clip.tangents is None else changed(clip.tangents)
+    return replace(clip, values=changed(clip.values), tangents=tangents)

@@ -2,12 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from sprue.assets import Asset, Skeleton
 from sprue.assets.transforms import IDENTITY_TRS, compose
 from sprue.core.arrays import Array
+
+
+class Leaf(NamedTuple):
+    """A node that is to be appended to a skeleton."""
+
+    name: str
+    parent: int
+    trs: tuple[float, ...] = IDENTITY_TRS
 
 
 def renumbered(asset: Asset, skeleton: Skeleton, numbers: Array) -> Asset:
@@ -37,14 +46,16 @@ def with_parent(asset: Asset, joint: int, name: str) -> Asset:
     return renumbered(asset, skeleton, numbers)
 
 
-def with_leaves(skeleton: Skeleton, names: Sequence[str], parents: Sequence[int]) -> Skeleton:
-    """Append identity nodes to a skeleton."""
-    added = np.tile(IDENTITY_TRS, (len(names), 1))
+def with_leaves(skeleton: Skeleton, leaves: Sequence[Leaf]) -> Skeleton:
+    """Append nodes to a skeleton. A leaf's parent may be an earlier leaf."""
+    if not leaves:
+        return skeleton
+    names, parents, trs = zip(*leaves, strict=True)
     return Skeleton(
         (*skeleton.names, *names),
-        np.array([*skeleton.parents, *parents]),
-        np.concatenate([skeleton.rest, compose(added)]),
-        np.concatenate([skeleton.trs, added]),
+        np.concatenate([skeleton.parents, parents]),
+        np.concatenate([skeleton.rest, compose(trs)]),
+        np.concatenate([skeleton.trs, trs]),
     )
 
 
@@ -68,10 +79,6 @@ def uses_root(asset: Asset) -> bool:
 
 
 def skin_bones(asset: Asset) -> Array:
-    """Return a (J,) mask of the joints of every skin, and those above them."""
-    bones = np.zeros(len(asset.skeleton), bool)
-    for drawable in asset.drawables:
-        bones[drawable.joints] |= not drawable.is_rigid
-    for joint in range(len(bones) - 1, 0, -1):
-        bones[asset.skeleton.parents[joint]] |= bones[joint]
-    return bones
+    """Return a (J,) mask of the joints of every skin, and their ancestors."""
+    joints = {joint for d in asset.drawables if not d.is_rigid for joint in d.joints.tolist()}
+    return asset.skeleton.with_ancestors(joints) & bool(joints)

@@ -1,12 +1,12 @@
 """Rearranges an asset into the terms that the glTF and FBX writers share."""
 
-from collections.abc import Iterable
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 
-from sprue.assets import Asset, Drawable, Skeleton
-from sprue.meshops.hierarchy import skin_bones, uses_root, with_leaves, with_parent
+from sprue.assets import Asset, Drawable
+from sprue.meshops.hierarchy import Leaf, skin_bones, uses_root, with_leaves, with_parent
 from sprue.meshops.shear import without_shear
 from sprue.meshops.transform import transformed
 
@@ -21,9 +21,30 @@ def for_writing(asset: Asset, *, bare_bones: bool = False) -> Asset:
     asset = without_shear(replace(asset, drawables=tuple(d for d in asset.drawables if len(d.triangles))))
     if uses_root(asset):
         asset = with_parent(asset, 0, "")
-    nodes = _Leaves(asset.skeleton, np.flatnonzero(skin_bones(asset) & bare_bones).tolist())
-    drawables = tuple(nodes.place(_with_distinct_faces(drawable)) for drawable in asset.drawables)
-    return replace(asset, skeleton=nodes.skeleton(), drawables=drawables)
+    names = asset.skeleton.names
+    occupied = set(np.flatnonzero(skin_bones(asset)).tolist() if bare_bones else ())
+    leaves: dict[object, tuple[int, Leaf]] = {}
+
+    def leaf(key: object, name: str, parent: int) -> int:
+        """Return the identity node that stands in for `parent`, where that would have to serve twice."""
+        return leaves.setdefault(key, (len(names) + len(leaves), Leaf(name, parent)))[0]
+
+    drawables: list[Drawable] = []
+    for mesh in map(_with_distinct_faces, asset.drawables):
+        node = mesh.joint
+        if node in occupied or names[node] != mesh.name:
+            node = leaf(len(drawables), mesh.name, node)
+        occupied.add(node)
+        if mesh.is_rigid:
+            mesh, joints = transformed(mesh, mesh.offsets[0], np.eye(4)[None]), [node]
+        else:
+            joints, uses = [], Counter[int]()
+            for joint in mesh.joints.tolist():
+                uses[joint] = use = uses[joint] + 1
+                joints.append(joint if use == 1 else leaf((joint, use), f"{names[joint]}_bind{use}", joint))
+        drawables.append(replace(mesh, joint=node, joints=np.array(joints)))
+    skeleton = with_leaves(asset.skeleton, [added for _, added in leaves.values()])
+    return replace(asset, skeleton=skeleton, drawables=tuple(drawables))
 
 
 def _with_distinct_faces(drawable: Drawable) -> Drawable:
@@ -38,42 +59,3 @@ def _with_distinct_faces(drawable: Drawable) -> Drawable:
     vertices = np.append(np.arange(count), triangles[repeats])
     triangles[repeats] = np.arange(count, len(vertices)).reshape(-1, 3)
     return replace(drawable, triangles=triangles, vertices=drawable.vertices.take(vertices))
-
-
-class _Leaves:
-    """Adds identity nodes below others, where one node would have to serve twice."""
-
-    def __init__(self, skeleton: Skeleton, taken: Iterable[int]) -> None:
-        self._base = skeleton
-        self._names, self._parents = list(skeleton.names), skeleton.parents.tolist()
-        self._occupied = set(taken)
-        self._doubles: dict[tuple[int, int], int] = {}
-
-    def place(self, drawable: Drawable) -> Drawable:
-        node = drawable.joint
-        if node in self._occupied or self._names[node] != drawable.name:
-            node = self._add(drawable.name, node)
-        self._occupied.add(node)
-        if drawable.is_rigid:
-            drawable = transformed(drawable, drawable.offsets[0], np.eye(4)[None])
-            return replace(drawable, joint=node, joints=np.array([node]))
-        joints = drawable.joints.tolist()
-        uses: dict[int, int] = {}
-        for binding, joint in enumerate(joints):
-            uses[joint] = uses.get(joint, 0) + 1
-            if uses[joint] > 1:
-                joints[binding] = self._double(joint, uses[joint])
-        return replace(drawable, joint=node, joints=np.array(joints))
-
-    def skeleton(self) -> Skeleton:
-        return with_leaves(self._base, self._names[len(self._base) :], self._parents[len(self._base) :])
-
-    def _double(self, joint: int, use: int) -> int:
-        if (joint, use) not in self._doubles:
-            self._doubles[joint, use] = self._add(f"{self._names[joint]}_bind{use}", joint)
-        return self._doubles[joint, use]
-
-    def _add(self, name: str, parent: int) -> int:
-        self._names.append(name)
-        self._parents.append(parent)
-        return len(self._names) - 1

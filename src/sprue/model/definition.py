@@ -42,7 +42,7 @@ class Mount(msgspec.Struct, frozen=True):
 
     name: str
     parent: str
-    """A joint or an earlier mount; "" for the root."""
+    """The name of a joint or of an earlier mount; "" for the root."""
     trs: tuple[float, float, float, float, float, float, float, float, float, float]
 
 
@@ -60,21 +60,19 @@ class Skipped(msgspec.Struct, frozen=True):
 
     layer: int
     value: int
-    """0 for what applies whatever is worn."""
+    """The layer's value, or 0 for a line that applies whatever is worn."""
     source: Source
     message: str
 
 
 class Definition(msgspec.Struct, frozen=True, omit_defaults=True):
-    """A checked description: every path is the file's true one, and what was faulty is gone."""
+    """A checked description, in file order. Every path is the file's true one, and faulty lines are gone."""
 
     path: str
     mesh: str
     default: Link
     links: tuple[Link, ...] = ()
-    """In file order."""
     anims: tuple[Anim, ...] = ()
-    """In file order."""
     layer_overrides: tuple[LayerOverride, ...] = ()
     state_aliases: dict[int, int] = field(default_factory=dict)
     action_aliases: dict[int, int] = field(default_factory=dict)

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import field
 
 from sprue.assets.transforms import rotation, scaling, translation
-from sprue.core.arrays import Doubles
+from sprue.core.arrays import Doubles, frozen
 from sprue.core.diagnostics import Source
 
 Triple = tuple[float, float, float]
@@ -111,7 +111,7 @@ def accumulate(links: Iterable[Link]) -> Transform:
         if any(link.scale):
             scaled = scaled @ scaling(*(factor or 1.0 for factor in link.scale))
         speed *= link.speed or 1.0
-    return Transform(moved, turned, scaled, speed)
+    return Transform(frozen(moved, float), frozen(turned, float), frozen(scaled, float), speed)
 
 
 def parent_reference(name: str) -> str | None:

@@ -46,7 +46,7 @@ class Model:
         """The clips on the rig: the mesh's own in file order, then those of other files."""
         self.clip_index: dict[ClipRef, int] = {ref: index for index, ref in enumerate(clips)}
         self.clip_names: tuple[str, ...] = _unique_names(list(clips))
-        """A clip whose name is taken already goes by `file:name`."""
+        """The name of each clip. One whose name is taken already goes by `file:name`."""
         self.anims: dict[Pair, Anim] = {anim.pair: anim for anim in definition.anims}
         self.visibility = (
             visibility.from_sidecar(definition.sidecar, self.mesh)

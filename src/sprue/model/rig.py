@@ -1,15 +1,13 @@
 """The rig: a model's nodes, plus the joints that its clips add."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from sprue.assets import Clip, Skeleton
-from sprue.assets.transforms import IDENTITY_TRS, compose
 from sprue.clipops.linearize import missing_channels
 from sprue.core.arrays import Doubles, Ints
 from sprue.core.errors import SprueError
 from sprue.core.suggest import nearest_or_all
+from sprue.meshops.hierarchy import Leaf, with_leaves
 from sprue.model.definition import Mount
 
 
@@ -18,7 +16,7 @@ class RigBuilder:
 
     def __init__(self, skeleton: Skeleton) -> None:
         self._base = skeleton
-        self._added: list[_Joint] = []
+        self._added: list[Leaf] = []
         self._by_name = dict(skeleton.index)
         self._by_path = {path: joint for joint, path in reversed(list(enumerate(skeleton.paths)))}
         self._paths = list(skeleton.paths)
@@ -40,7 +38,7 @@ class RigBuilder:
                 joints[joint] = self._by_name[name]
                 self.conflicts.append((path, self._paths[joints[joint]]))
             else:
-                joints[joint] = self._add(name, joints[int(skeleton.parents[joint])], IDENTITY_TRS)
+                joints[joint] = self._add(Leaf(name, joints[int(skeleton.parents[joint])]))
         return joints
 
     def adopt(self, clip: Clip, skeleton: Skeleton) -> Clip:
@@ -54,27 +52,19 @@ class RigBuilder:
         if mount.parent and mount.parent not in self._by_name:
             hint = nearest_or_all(mount.parent, self._by_name)
             raise SprueError(f"the mount {mount.name!r} is on {mount.parent!r}, which is not a joint", hint)
-        self._add(mount.name, self._by_name.get(mount.parent, 0), mount.trs)
+        self._add(Leaf(mount.name, self._by_name.get(mount.parent, 0), mount.trs))
 
     def build(self) -> Skeleton:
         """Return the rig as it has grown so far."""
-        if not self._added:
-            return self._base
-        names, parents, trs = zip(*self._added, strict=True)
-        return Skeleton(
-            (*self._base.names, *names),
-            np.concatenate([self._base.parents, parents]),
-            np.concatenate([self._base.rest, compose(trs)]),
-            np.concatenate([self._base.trs, trs]),
-        )
+        return with_leaves(self._base, self._added)
 
-    def _add(self, name: str, parent: int, trs: tuple[float, ...]) -> int:
+    def _add(self, leaf: Leaf) -> int:
         joint = len(self._paths)
-        self._added.append(_Joint(name, parent, trs))
-        self._paths.append((*self._paths[parent], name))
+        self._added.append(leaf)
+        self._paths.append((*self._paths[leaf.parent], leaf.name))
         self._by_path[self._paths[joint]] = joint
-        if name:
-            self._by_name.setdefault(name, joint)
+        if leaf.name:
+            self._by_name.setdefault(leaf.name, joint)
         return joint
 
 
@@ -93,9 +83,3 @@ def shared_pose(child: Skeleton, parent: Skeleton, world: Doubles) -> Doubles:
     for joint in np.flatnonzero(shared < 0)[1:]:
         posed[:, joint] = posed[:, child.parents[joint]] @ child.rest[joint]
     return posed
-
-
-class _Joint(NamedTuple):
-    name: str
-    parent: int
-    trs: tuple[float, ...]

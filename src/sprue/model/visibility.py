@@ -15,16 +15,16 @@ TICKS_PER_SECOND = 30
 ALL_GROUPS = 2**64 - 1
 
 _SLACK = 1e-6
-"""Seconds. Steps of 1/30 that should add up to a tick must not fall just short of it."""
+"""Seconds added to a time, since steps of 1/30 that should add up to a tick can fall just short of it."""
 
 
 class Switches(NamedTuple):
     """One visibility animation, as stepped masks. Bit g is set while group g shows."""
 
     times: Doubles
-    """(K,) rising, from 0."""
+    """(K,) seconds, rising from 0."""
     masks: Array
-    """(K,) uint64."""
+    """(K,) uint64: the mask from each time on."""
 
     def at(self, times: Array) -> Array:
         """Return the masks at some times, which must not be negative."""

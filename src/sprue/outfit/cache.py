@@ -1,10 +1,10 @@
 """Builds outfits, their meshes and their batches, and keeps those that were used last."""
 
 import logging
-from collections import OrderedDict
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, Generic, TypeVar
+from functools import lru_cache
+from typing import Any
 
 from sprue.core.arguments import numbers
 from sprue.core.diagnostics import Finding
@@ -20,8 +20,6 @@ from sprue.outfit.passes import run_passes
 _OUTFITS_KEPT = 1024
 _GEOMETRIES_KEPT = 128
 
-Value = TypeVar("Value")
-
 
 class OutfitCache:
     """The outfits of one tree. Meshes and batches are kept by `(outfit.key, options)`."""
@@ -30,14 +28,15 @@ class OutfitCache:
         self._resources = resources
         self._logged: set[Finding] = set()
         self.options = OutfitOptions()
-        """Replaced, never changed, so that a holder of batches can tell that they are out of date."""
-        self.clear()
+        """The options are replaced, never changed, so a holder of batches can tell that they are stale."""
+        self._outfits = lru_cache(_OUTFITS_KEPT)(self._compose)
+        self._meshes = lru_cache(_GEOMETRIES_KEPT)(run_passes)
+        self._geometries = lru_cache(_GEOMETRIES_KEPT)(self._batch)
 
     def clear(self) -> None:
         """Drop everything that was built. Whoever holds an outfit or a batch keeps it."""
-        self._outfits = _Recent[Outfit](_OUTFITS_KEPT)
-        self._meshes = _Recent[tuple[OutfitMesh, ...]](_GEOMETRIES_KEPT)
-        self._geometries = _Recent[tuple[BatchGeometry, ...]](_GEOMETRIES_KEPT)
+        for cache in (self._outfits, self._meshes, self._geometries):
+            cache.cache_clear()
 
     def forget(self) -> None:
         """Clear the cache after the tree has changed, so that skipped links are logged anew too."""
@@ -59,43 +58,25 @@ class OutfitCache:
         self, model: Model, layers: Layers, pair: Pair | None = None, child_pair: Pair | None = None
     ) -> Outfit:
         """Return what `compose` makes of these arguments. Each link that it skips is logged once."""
-
-        def build() -> Outfit:
-            outfit = compose(self._resources, model, layers, pair, child_pair)
-            for finding in (finding for part in outfit.parts for finding in part.skipped):
-                if finding not in self._logged:
-                    self._logged.add(finding)
-                    logging.getLogger("sprue").warning("%s: %s", finding.source, finding.message)
-            return outfit
-
-        return self._outfits.get((model, layers, pair, child_pair or pair), build)
+        return self._outfits(model, layers, pair, child_pair or pair)
 
     def meshes(self, outfit: Outfit) -> tuple[OutfitMesh, ...]:
         """Return an outfit's meshes after the passes, before they are batched."""
-        context = PassContext(outfit, self._resources, self.options)
-        return self._meshes.get((outfit.key, self.options), lambda: run_passes(context))
+        return self._meshes(PassContext(outfit, self._resources, self.options, outfit.key))
 
     def geometry(self, outfit: Outfit) -> tuple[BatchGeometry, ...]:
         """Return the geometry of each of an outfit's batches."""
+        return self._geometries(PassContext(outfit, self._resources, self.options, outfit.key))
 
-        def build() -> tuple[BatchGeometry, ...]:
-            atlas, most = self.options.atlas, self._resources.settings.limits.bones
-            plans = plan_batches(self.meshes(outfit), most, atlas)
-            return tuple(BatchGeometry(plan, outfit, atlas) for plan in plans)
+    def _compose(self, model: Model, layers: Layers, pair: Pair | None, child_pair: Pair | None) -> Outfit:
+        outfit = compose(self._resources, model, layers, pair, child_pair)
+        for finding in (finding for part in outfit.parts for finding in part.skipped):
+            if finding not in self._logged:
+                self._logged.add(finding)
+                logging.getLogger("sprue").warning("%s: %s", finding.source, finding.message)
+        return outfit
 
-        return self._geometries.get((outfit.key, self.options), build)
-
-
-class _Recent(Generic[Value]):
-    """Keeps the values that were used last."""
-
-    def __init__(self, most: int) -> None:
-        self._most = most
-        self._values: OrderedDict[Hashable, Value] = OrderedDict()
-
-    def get(self, key: Hashable, build: Callable[[], Value]) -> Value:
-        value = self._values.pop(key, None)
-        self._values[key] = value = build() if value is None else value
-        if len(self._values) > self._most:
-            self._values.popitem(last=False)
-        return value
+    def _batch(self, context: PassContext) -> tuple[BatchGeometry, ...]:
+        atlas = context.options.atlas
+        plans = plan_batches(self._meshes(context), self._resources.settings.limits.bones, atlas)
+        return tuple(BatchGeometry(plan, context.outfit, atlas) for plan in plans)

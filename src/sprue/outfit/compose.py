@@ -1,13 +1,12 @@
 """Composition: what a model wears for some layer values, and the lines that decide it."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from sprue.core import limits
-from sprue.core.arrays import Doubles
+from sprue.core.arrays import Doubles, frozen
 from sprue.core.diagnostics import Finding
 from sprue.core.dialects import is_template
 from sprue.core.errors import SprueError
@@ -32,7 +31,7 @@ class Part:
     parent: int | None
     """An index into `Outfit.parts`."""
     layers: dict[int, int]
-    """The values that are not zero, after `overrides`."""
+    """The layer values that are not zero, after `overrides`."""
     overrides: tuple[LayerOverride, ...]
     """The `AnimLayerValue`s that apply."""
     roots: tuple[int, ...]
@@ -53,7 +52,7 @@ class Part:
     @cached_property
     def matrix(self) -> Doubles:
         """The (4, 4) product T · R · S of the part's links."""
-        return self.transform.matrix
+        return frozen(self.transform.matrix, float)
 
     @property
     def tag(self) -> int:
@@ -144,6 +143,12 @@ def _part(
     disabling = [*own, *(links[number] for number in roots)]
     suppressed = {item.layer: item for source in reversed(disabling) for item in source.disabled_layers}
     applied = [*own, *(links[number] for number in roots if links[number].layer not in suppressed)]
+    hidden = {
+        index: item
+        for index, drawable in enumerate(model.mesh.drawables)
+        for source in reversed(disabling)
+        if (item := source.hides(drawable.name))
+    }
     worn_by = None if parent is None else (parts[parent].model, parts[parent].surfaces)
     surfaces, skipped = apply_overrides(model, applied, worn_by, slots)
     skipped += [
@@ -160,7 +165,7 @@ def _part(
         overrides=overrides,
         roots=roots,
         suppressed=suppressed,
-        hidden=dict(_hidden(model, disabling)),
+        hidden=hidden,
         transform=_transform(applied),
         cuts=tuple(cut for source in applied for cut in source.cuts),
         surfaces=surfaces,
@@ -180,14 +185,6 @@ def _transform(links: list[Link]) -> Transform:
                 f"{lines}: Move, Scale or Speed is too extreme to use", "look for a stray exponent"
             )
     return transform
-
-
-def _hidden(model: Model, links: list[Link]) -> Mapping[int, DisabledMesh]:
-    reasons = (
-        (index, next(filter(None, (link.hides(drawable.name) for link in links)), None))
-        for index, drawable in enumerate(model.mesh.drawables)
-    )
-    return {index: reason for index, reason in reasons if reason}
 
 
 def _obstacle(resources: Resources, model: Model, link: Link) -> str:

@@ -32,11 +32,11 @@ class Range(NamedTuple):
     group: int | None
     """The drawable's visibility group."""
     material: Material
-    """It shows the texture that the description has left in slot 0."""
+    """The material, with the texture that the description has left in slot 0."""
     vertices: slice
     faces: slice
     binding: int
-    """The binding that moves most of it. While that is mirrored, its faces wind the other way."""
+    """The binding that moves most of the vertices. While it is mirrored, the faces wind the other way."""
 
 
 class PaletteRange(NamedTuple):
@@ -54,7 +54,7 @@ class BatchGeometry:
     def __init__(self, plan: BatchPlan, outfit: Outfit, atlas: Mapping[str, AtlasPlace]) -> None:
         self.effect, self.textures = plan.effect, plan.pages
         self.cut = outfit.has_cuts
-        """Cuts leave holes, through which the backs of faces must show."""
+        """Whether the outfit has cuts, whose holes show the backs of faces."""
 
         meshes, ranges = [], []
         vertices = faces = bindings = 0
@@ -117,9 +117,8 @@ class BatchGeometry:
         runs, first = [], 0
         for part, same in groupby(self.bindings[:, 0].tolist()):
             span = slice(first, first + len(list(same)))
-            runs.append(
-                PaletteRange(part, first, frozen(self.bindings[span, 1], np.int32), self.offsets[span])
-            )
+            joints = frozen(self.bindings[span, 1], np.int32)
+            runs.append(PaletteRange(part, first, joints, self.offsets[span]))
             first = span.stop
         return tuple(runs)
 
@@ -129,11 +128,10 @@ class BatchGeometry:
         boxes = binding_boxes(self.positions, self.joint_indices, self.weights, self.offsets)
         found = []
         for run in self.runs:
-            own = [binding for binding in boxes if 0 <= binding - run.first < len(run.joints)]
-            halves = [
-                [[*(high + low) / 2, 1], [*(high - low) / 2, 0]] for low, high in map(boxes.__getitem__, own)
-            ]
-            found.append((run.part, self.bindings[own, 1], np.array(halves, np.float32).reshape(-1, 2, 4)))
+            own = {b: box for b, box in boxes.items() if 0 <= b - run.first < len(run.joints)}
+            halves = [[[*(high + low) / 2, 1], [*(high - low) / 2, 0]] for low, high in own.values()]
+            joints = frozen(self.bindings[[*own], 1], np.int32)
+            found.append((run.part, joints, frozen(halves, np.float32).reshape(-1, 2, 4)))
         return tuple(found)
 
     def _on_pages(self, atlas: Mapping[str, AtlasPlace]) -> Floats:

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sprue.assets import Drawable, Material, TextureRef
-from sprue.assets.material import BASE_COLOR
+from sprue.assets import Drawable, TextureRef
 from sprue.meshops.select import select
 from sprue.model import Resources
 from sprue.outfit.compose import Outfit
@@ -25,10 +24,10 @@ class OutfitMesh(NamedTuple):
     """An index into the drawables of that part's mesh."""
     textures: Textures
     maps: Maps
-    """Its materials' maps other than the base colour, which is slot 0 of `textures`."""
+    """The materials' maps other than the base colour, which is slot 0 of `textures`."""
     effect: str | None
     mesh: Drawable
-    """Its materials show the texture that the description has left in slot 0."""
+    """The faces, whose materials show the texture that the description has left in slot 0."""
 
     @property
     def source(self) -> object:
@@ -49,15 +48,17 @@ class OutfitOptions:
     """What decides an outfit's meshes and batches, beside the outfit. Caches know options by identity."""
 
     atlas: Mapping[str, AtlasPlace] = field(default_factory=dict)
-    """By texture key."""
+    """The place of each texture, by its key."""
 
 
-class PassContext(NamedTuple):
-    """What a pass may read."""
+@dataclass(frozen=True)
+class PassContext:
+    """What a pass may read. Contexts whose `key` and `options` are equal share their results."""
 
-    outfit: Outfit
-    resources: Resources
+    outfit: Outfit = field(compare=False)
+    resources: Resources = field(compare=False)
     options: OutfitOptions
+    key: object
 
 
 def meshes_of(outfit: Outfit) -> list[OutfitMesh]:
@@ -72,12 +73,9 @@ def meshes_of(outfit: Outfit) -> list[OutfitMesh]:
             alike: dict[tuple[Textures, Maps], list[int]] = {}
             for used in mesh.used_materials:
                 material = mesh.materials[used]
-                alike.setdefault((surface.textures(material), _other_maps(material)), []).append(used)
+                other_maps = material.with_texture(None).maps
+                alike.setdefault((surface.textures(material), other_maps), []).append(used)
             for (textures, maps), materials in alike.items():
                 own = mesh if len(alike) == 1 else select(mesh, np.isin(mesh.triangle_materials, materials))
                 meshes.append(OutfitMesh(number, index, textures, maps, surface.effect, own))
     return meshes
-
-
-def _other_maps(material: Material) -> Maps:
-    return tuple((name, ref) for name, ref in material.maps if name != BASE_COLOR)

@@ -22,7 +22,7 @@ from sprue.core.text import refuse_lfs_pointer
 MAGIC = b"\x89SPRUE\r\n"
 """As in PNG, the first byte and the line end show up a transfer that took the file for text."""
 VERSION = 2
-"""What is written. Version 2 only added fields with defaults, so one reader serves both."""
+"""The version that is written. Version 2 only added fields with defaults, so one reader serves both."""
 
 Buffer = bytes | memoryview
 Content = TypeVar("Content")
@@ -71,9 +71,8 @@ class Writer:
         for array in self._arrays:
             data += bytes(-len(data) % _ALIGNMENT)
             data += array.tobytes()
-        _PREAMBLE.pack_into(
-            data, 0, MAGIC, VERSION, zlib.crc32(memoryview(data)[_CHECKED_FROM:]), len(header)
-        )
+        checksum = zlib.crc32(memoryview(data)[_CHECKED_FROM:])
+        _PREAMBLE.pack_into(data, 0, MAGIC, VERSION, checksum, len(header))
         return bytes(data)
 
 

@@ -19,9 +19,9 @@ KIND = "model"
 class _Model(msgspec.Struct):
     definition: Definition
     box_keys: int
-    """(n, 2): the link and the clip of each box."""
+    """The number of an (n, 2) array: the link and the clip of each box."""
     boxes: int
-    """(n, 2, 3)."""
+    """The number of the (n, 2, 3) array of boxes."""
 
 
 def pack_model(definition: Definition, boxes: Mapping[BoxKey, Doubles], dialect: str) -> bytes:

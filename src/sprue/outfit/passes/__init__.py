@@ -7,10 +7,8 @@ from sprue.outfit.passes.cuts import apply_cuts
 
 Pass = Callable[[list[OutfitMesh], PassContext], list[OutfitMesh]]
 
-PASSES: list[Pass] = [
-    apply_cuts,
-]
-"""In the order in which they run."""
+PASSES: list[Pass] = [apply_cuts]
+"""The passes, in the order in which they run."""
 
 
 def run_passes(context: PassContext) -> tuple[OutfitMesh, ...]:

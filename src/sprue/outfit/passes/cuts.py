@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from sprue.assets import Drawable, Skeleton
+from sprue.assets import Asset, Drawable, Skeleton
 from sprue.core.arrays import Array, Doubles
 from sprue.meshops.select import with_faces
-from sprue.model import Cut, Resources
+from sprue.model import Cut
 from sprue.outfit.batching import plan_batches
 from sprue.outfit.cut_volumes import Box, Sphere, cut_shapes, sphere_of
 from sprue.outfit.meshes import OutfitMesh, PassContext
@@ -28,7 +28,7 @@ def apply_cuts(meshes: list[OutfitMesh], context: PassContext) -> list[OutfitMes
             for shape in (shape for name in names for shape in cut_shapes(asset, name, cut.file, space)):
                 mesh = cut_by_box(mesh, shape) if isinstance(shape, Box) else cut_by_sphere(mesh, shape)
             if cut.bone1 and {cut.bone1, cut.bone2} <= bound[item.source]:
-                mesh = unskin(mesh, _unskinned(mesh, cut, resources, space), _below(rig, cut.bone1))
+                mesh = unskin(mesh, _unskinned(mesh, cut, asset, space), _below(rig, cut.bone1))
         done.append(item._replace(mesh=mesh))
     return done
 
@@ -99,13 +99,11 @@ def unskin(mesh: Drawable, vertices_in: Array, joints_in: Array) -> Drawable:
     return replace(mesh, vertices=mesh.vertices.replace(influences=influences, weights=weights))
 
 
-def _unskinned(mesh: Drawable, cut: Cut, resources: Resources, space: Doubles) -> Array:
+def _unskinned(mesh: Drawable, cut: Cut, asset: Asset, space: Doubles) -> Array:
     """Return a (V,) mask of the vertices on the side of bone1. Without a shape, the sphere has no size."""
     inside = np.zeros(len(mesh.positions), bool)
     if cut.unskin_shape:
-        inside = sphere_of(resources.asset(cut.file), cut.unskin_shape, cut.file, space).contains(
-            mesh.positions
-        )
+        inside = sphere_of(asset, cut.unskin_shape, cut.file, space).contains(mesh.positions)
     return np.asarray(inside != cut.unskin_inverted)
 
 
