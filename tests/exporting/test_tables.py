@@ -134,11 +134,29 @@ def pbr(**factors):
         ),
         (pbr(roughnessFactor=0.1), (1, 0.1, None)),
         (pbr(metallicFactor=9, roughnessFactor=-1), (1, 0, None)),
+        (pbr(baseColorFactor=[1, 0, 0, 1]), (1, None, None)),
+        (pbr(baseColorTexture={"index": 0}), (1, None, None)),
+        ({"emissiveFactor": [1, 0.5, 0]}, (1, None, [1, 0.5, 0])),
+        (pbr(baseColorFactor=[1, 0, 0, 1]) | {"extensions": {"KHR_materials_unlit": {}}}, (0, None, None)),
         ({}, (0, None, None)),
         (pbr(metallicFactor=1, metallicRoughnessTexture={"index": 0}), (0, None, None)),
-        ({"emissiveFactor": [1, 1, 1], "emissiveTexture": {"index": 0}}, (0, None, None)),
+        (
+            pbr(metallicFactor=0) | {"emissiveFactor": [1, 1, 1], "emissiveTexture": {"index": 0}},
+            (0, None, None),
+        ),
     ],
-    ids=["all", "glTF's default metal", "out of range", "none", "metal of a lost map", "glow of a lost map"],
+    ids=[
+        "all",
+        "glTF's default metal",
+        "out of range",
+        "only a colour",
+        "only a map",
+        "only a glow",
+        "unlit",
+        "none",
+        "metal of a lost map",
+        "glow of a lost map",
+    ],
 )
 def test_factors_reach_a_glb_and_are_reported_lost_in_fbx(tmp_path, material, expected):
     instance = opened(tmp_path, a_gltf=sail(material)).instance("a.gltf")
