@@ -5,8 +5,6 @@ from typing import TYPE_CHECKING
 from sprue.core.lazy import lazy_names
 
 if TYPE_CHECKING:
-    from sprue.entities.audit import lua_diagnostics, lua_meshes
-    from sprue.entities.catalog import Catalog
     from sprue.entities.data import DataHolder, DataVariable
     from sprue.entities.entity import Entity
     from sprue.entities.model_type import ModelType
@@ -15,7 +13,6 @@ if TYPE_CHECKING:
     from sprue.entities.values import Quaternion, Vector
 
 _HOMES = {
-    "Catalog": "catalog",
     "DataHolder": "data",
     "DataVariable": "data",
     "Entity": "entity",
@@ -24,22 +21,8 @@ _HOMES = {
     "Part": "part",
     "Quaternion": "values",
     "Vector": "values",
-    "lua_diagnostics": "audit",
-    "lua_meshes": "audit",
 }
-__all__ = [
-    "Catalog",
-    "DataHolder",
-    "DataVariable",
-    "Entity",
-    "ModelType",
-    "ObjectType",
-    "Part",
-    "Quaternion",
-    "Vector",
-    "lua_diagnostics",
-    "lua_meshes",
-]
+__all__ = ["DataHolder", "DataVariable", "Entity", "ModelType", "ObjectType", "Part", "Quaternion", "Vector"]
 
 # Live Entities need Numba. Reading, checking and writing Lua files do not.
 __getattr__ = lazy_names(__name__, _HOMES)
