@@ -45,10 +45,14 @@ def explained(resources, layers, *pair):
     return explain(hero)
 
 
+def walk(entry):
+    return [entry, *(below for child in entry.children for below in walk(child))]
+
+
 def hidden(entry):
     return {
         item.name: (item.source and item.source.line, item.detail)
-        for item in entry.walk()
+        for item in walk(entry)
         if item.state == "hidden"
     }
 
@@ -73,7 +77,7 @@ def test_what_is_hidden_has_the_line_that_did_it(resources, layers, name, line, 
 
 
 def test_a_garment_that_is_cut_away(resources):
-    coat = next(item for item in explained(resources, {1: 1, 4: 1}).walk() if item.name == "coat.obj")
+    coat = next(item for item in walk(explained(resources, {1: 1, 4: 1})) if item.name == "coat.obj")
     assert hidden(coat) == {"Torso": (9, "all of it is cut away")}
 
 
@@ -87,7 +91,7 @@ def test_an_animation_with_its_alias_and_the_layer_that_it_forces(resources):
 
 def test_the_tree_shows_what_is_attached(resources):
     entry = explained(resources, {3: 2, 5: 1, 6: 1})
-    assert [(item.name, item.detail) for item in entry.walk() if item.state == "shown"] == [
+    assert [(item.name, item.detail) for item in walk(entry) if item.state == "shown"] == [
         ("x.fo3d", "body.glb, 4 triangles in all"),
         ("Torso", "1 triangle, skin.png"),
         ("Head", "1 triangle, skin.png"),

@@ -4,7 +4,7 @@ from fuzz import project
 from fuzz.samples import flag
 from sprue import SprueError
 from sprue.api.bake import bake
-from sprue.api.inspect import inspect_file
+from sprue.api.inspect.files import inspect_file
 from sprue.formats.gltf_writer import write_glb
 from tests.support import run_sprue, write_tree
 

@@ -25,7 +25,11 @@ def build() -> typer.Typer:
     )
     app.callback()(_options)
     for module in pkgutil.iter_modules(commands.__path__):
-        import_module(f"{commands.__name__}.{module.name}").register(app)
+        command = getattr(import_module(f"{commands.__name__}.{module.name}"), module.name)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=module.name)
+        else:
+            app.command()(command)
     return app
 
 
@@ -48,9 +52,8 @@ def run() -> None:
         report_failure(error)
         sys.exit(2 if isinstance(error, UsageError) else 1)
     except MemoryError:
-        report_failure(
-            SprueError("this computer ran out of memory", "try a smaller size, or fewer --workers")
-        )
+        hint = "try a smaller size, or fewer --workers"
+        report_failure(SprueError("this computer ran out of memory", hint))
         sys.exit(1)
     except BrokenPipeError:  # the reader has gone, as `head` does
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

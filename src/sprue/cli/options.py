@@ -1,19 +1,11 @@
 """Arguments that several commands take."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-
-class DialectName(StrEnum):
-    """The choices of `--dialect`."""
-
-    FONLINE = "fonline"
-    STANDARD = "standard"
-    LEGACY = "legacy"
-
+from sprue.core.dialects import DialectName
 
 Root = Annotated[
     Path | None,

@@ -6,11 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sprue.api.model_files import open_model
-from sprue.core import enums as names
+from sprue.api.lookup import find_clip, find_pair, open_model
 from sprue.core.config import find_root
-from sprue.core.errors import SprueError, UsageError
-from sprue.core.suggest import nearest_or_all
+from sprue.core.errors import UsageError
 from sprue.library import open
 
 if TYPE_CHECKING:
@@ -65,18 +63,16 @@ def dress(subject: "Instance | Entity", layers: Words, anim: str | None, clip: s
         top.set_layers(assignments("--layer", layers))
         for layer, value in top.outfit.unused_layers:
             logging.getLogger("sprue").warning("%s has nothing for value %d of layer %d", name, value, layer)
-    parts = top.walk()
-    if anim and True not in [part.play(*parse_pair(anim), fade=0) for part in parts]:
-        pairs = (pair for part in parts for pair in part.model.anims)
-        known = [names.pair_name(top.context.settings.enums, pair) for pair in pairs]
-        raise SprueError(f"{name} has no animation {anim}", nearest_or_all(anim, known))
+    models = [part.model for part in top.walk()]
+    if anim:
+        pair = find_pair(parse_pair(anim), models, top.context.settings.enums, name)
+        for part in top.walk():
+            part.play(*pair, fade=0)
     if clip:
-        players = [part for part in parts if part.model.find_clip(clip) is not None]
-        if not players:
-            known = [other for part in parts for other in part.clip_names]
-            raise SprueError(f"{name} has no clip {clip!r}", nearest_or_all(clip, known))
-        for part in players:
-            part.play_clip(clip, fade=0)
+        find_clip(clip, models, name)
+        for part in top.walk():
+            if part.model.find_clip(clip) is not None:
+                part.play_clip(clip, fade=0)
 
 
 def parse_pair(text: str) -> tuple[str, str]:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from sprue.api.inspect.summary import Summary, Table, numbers, seconds
+from sprue.api.wording import layer_names
 from sprue.core.enums import ACTION, STATE, name_of, pair_name
-from sprue.core.layers import value_names
 from sprue.core.settings import Settings
 from sprue.core.wording import counted, listed
 from sprue.fo3d import NO_LAYER, Description
@@ -40,7 +40,7 @@ def summarise_definition(
         "groups": "; ".join(f"{group}: {listed(names)}" for group, names in groups.items()),
         "skipped": f"{skipped}, which `sprue check` lists" if definition.skipped else "",
     }
-    anims: list[tuple[str, ...]] = [
+    anims = [
         (
             pair_name(settings.enums, anim.pair),
             anim.clip.name,
@@ -64,13 +64,11 @@ def summarise_template(template: Description, title: str, settings: Settings) ->
         "mesh": template.model.text if template.model else "",
         "always": listed(_effects(template.default)),
     }
-    anims: list[tuple[str, ...]] = [
+    anims = [
         (pair_name(settings.enums, anim.pair), anim.clip.text, anim.file.text if anim.file else "")
         for anim in template.anims
     ]
-    faults: list[tuple[str, ...]] = [
-        (str(found.source), found.message) for _, found in template.faults if "%" not in found.message
-    ]
+    faults = [(str(found.source), found.message) for _, found in template.faults if "%" not in found.message]
     tables = [
         _layers(template.links, settings),
         Table(("animation", "clip", "from"), anims),
@@ -85,12 +83,10 @@ def _layers(links: Iterable[Link], settings: Settings) -> Table:
     for link in links:
         if link.layer != NO_LAYER:
             actions.setdefault((link.layer, link.value), []).append(_action(link))
-    layer_names = {names.index: name for name, names in settings.layers.items()}
-    rows: list[tuple[str, ...]] = []
-    for layer, value in sorted(actions):
-        names = {number: name for name, number in value_names(settings, layer).items()}
-        does = listed(actions[layer, value])
-        rows.append((f"{layer} {layer_names.get(layer, '')}", f"{value} {names.get(value, '')}", does))
+    rows = []
+    for (layer, value), does in sorted(actions.items()):
+        layer_name, value_name = layer_names(settings, layer, value)
+        rows.append((f"{layer} {layer_name or ''}", f"{value} {value_name or ''}", listed(does)))
     return Table(("layer", "value", "does"), rows)
 
 

@@ -3,12 +3,11 @@
 import contextlib
 from pathlib import Path
 
-from sprue.api.inspect.baked import summarise_manifest, summarise_pack
 from sprue.api.inspect.descriptions import summarise_definition, summarise_template
 from sprue.api.inspect.meshes import summarise_asset
-from sprue.api.inspect.summary import Summary
+from sprue.api.inspect.summary import Summary, Table
 from sprue.api.inspect.visibility import summarise_visibility
-from sprue.api.model_files import open_model
+from sprue.api.lookup import open_model
 from sprue.baking import Baker
 from sprue.core.config import MANIFEST_FILE, find_root
 from sprue.core.dialects import is_template
@@ -17,12 +16,13 @@ from sprue.core.files import read_file
 from sprue.core.settings import Settings
 from sprue.core.suggest import nearest
 from sprue.core.tree import suffix
+from sprue.core.wording import counted
 from sprue.fo3d import SUFFIX
 from sprue.formats import MESH_SUFFIXES, nnl, read_asset
 from sprue.formats.loading import refuse_misnamed
 from sprue.library import Library
-from sprue.pack import container
-from sprue.pack.manifest import Manifest
+from sprue.pack import container, models, unpack_asset, unpack_model
+from sprue.pack.manifest import DATA_FOLDER, Fault, Manifest
 
 _PACK, _VISIBILITY = ".pack", (".nnl", ".vis")
 _KNOWN = (*MESH_SUFFIXES, SUFFIX, _PACK, *_VISIBILITY)
@@ -36,7 +36,7 @@ def inspect_file(
         file = root / file
     if file.name == MANIFEST_FILE or (file / MANIFEST_FILE).is_file():
         folder = file if file.is_dir() else file.parent
-        return summarise_manifest(Manifest.read(folder), str(folder))
+        return _baked_tree(Manifest.read(folder), str(folder))
     if file.is_dir():
         raise SprueError(f"{file} is a folder", "name one of its files, or give the folder to `sprue check`")
     extension, tree = suffix(file.name), root or find_root(file.parent)
@@ -45,7 +45,7 @@ def inspect_file(
     if extension in MESH_SUFFIXES:
         return summarise_asset(read_asset(file, tree), f"{file}: a mesh file")
     if extension == _PACK and file.is_file():
-        return summarise_pack(container.load(file), str(file), _baked_settings(tree))
+        return _pack(container.load(file), str(file), _baked_settings(tree))
     return _by_content(read_file(file), str(file), extension)
 
 
@@ -65,7 +65,7 @@ def _resource(library: Library, path: str, file: Path) -> Summary:
 def _by_content(data: bytes, name: str, extension: str) -> Summary:
     """Summarise a file by its first bytes, since visibility files have no extension of their own."""
     if data.startswith(container.MAGIC):
-        return summarise_pack(data, name, Settings())
+        return _pack(data, name, Settings())
     refuse_misnamed(data, name)
     if extension in _VISIBILITY or nnl.is_of_type(data):
         return summarise_visibility(nnl.decode(data, name), f"{name}: an NNL visibility file")
@@ -78,3 +78,31 @@ def _baked_settings(root: Path) -> Settings:
     with contextlib.suppress(SprueError):
         return Manifest.read(root).settings
     return Settings()
+
+
+def _pack(data: container.Buffer, name: str, settings: Settings) -> Summary:
+    """Summarise a baked mesh or description on its own. `settings` give names to numbers."""
+    reader = container.Reader(data, name)
+    dialect = f", baked under {reader.dialect}" if reader.dialect else ""
+    if reader.kind != models.KIND:
+        return summarise_asset(unpack_asset(data, name), f"{name}: the pack of a mesh{dialect}")
+    definition, _ = unpack_model(data, name)
+    return summarise_definition(definition, f"{name}: the pack of {definition.path}{dialect}", settings)
+
+
+def _baked_tree(manifest: Manifest, name: str) -> Summary:
+    """List every resource path, with the file that holds it."""
+    kinds = {"model": manifest.models, "mesh": manifest.meshes, "file": manifest.files}
+    facts = {
+        "holds": ", ".join(counted(len(entries), kind) for kind, entries in kinds.items()),
+        "dialect": manifest.settings.dialect,
+    }
+    tables = [
+        Table((kind, "stored as"), [(path, _stored(entry)) for path, entry in entries.items()])
+        for kind, entries in kinds.items()
+    ]
+    return Summary(f"{name}: a baked tree", facts, tables)
+
+
+def _stored(entry: str | Fault) -> str:
+    return f"{DATA_FOLDER}/{entry}" if isinstance(entry, str) else f"unusable: {entry.message}"

@@ -31,7 +31,7 @@ def summarise_asset(asset: Asset, title: str) -> Summary:
         "unit": f"{asset.unit_metres:g} m" if asset.unit_metres != 1 else "",
         "axes": "right {}, up {}, front {}".format(*asset.axes) if asset.axes != Asset.axes else "",
     }
-    materials = dict.fromkeys(material for drawable in drawables for material in _used_materials(drawable))
+    materials = dict.fromkeys(each.materials[index] for each in drawables for index in each.used_materials)
     tables = [
         Table(("joint", "visibility"), [*_joints(asset)]),
         Table(("drawable", "triangles", "vertices", "skin", "materials"), [*map(_drawable, drawables)]),
@@ -59,10 +59,6 @@ def _joints(asset: Asset) -> Iterator[tuple[str, ...]]:
         pending += [(child, depth + 1) for child in reversed(children[joint])]
 
 
-def _used_materials(drawable: Drawable) -> list[Material]:
-    return [drawable.materials[index] for index in np.unique(drawable.triangle_materials)]
-
-
 def _drawable(drawable: Drawable) -> tuple[str, ...]:
     bones = set(drawable.joints[drawable.influences[drawable.weights > 0]].tolist())
     return (
@@ -70,7 +66,7 @@ def _drawable(drawable: Drawable) -> tuple[str, ...]:
         f"{len(drawable.triangles):,}",
         f"{len(drawable.positions):,}",
         counted(len(bones), "bone") if bones - {drawable.joint} else "",
-        listed(material.name for material in _used_materials(drawable)),
+        listed(drawable.materials[index].name for index in drawable.used_materials),
     )
 
 

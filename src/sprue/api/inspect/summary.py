@@ -1,6 +1,6 @@
-"""The form of an answer: a few facts, then tables. Every cell is text, ready to print."""
+"""The summary of a file: a few facts, then tables. Every cell is text, ready to print."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 
@@ -8,11 +8,11 @@ class Table(NamedTuple):
     """Rows under a line of column names. The first name says what each row is."""
 
     columns: tuple[str, ...]
-    rows: list[tuple[str, ...]]
+    rows: Sequence[tuple[str, ...]]
 
 
 class Summary(NamedTuple):
-    """All that is said of one file. Empty facts, columns and tables are not worth showing."""
+    """What one file holds. Empty facts, columns and tables are left out when it is printed."""
 
     title: str
     facts: dict[str, str]

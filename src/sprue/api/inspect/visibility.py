@@ -15,7 +15,7 @@ def summarise_visibility(container: nnl.AnimationContainer, title: str) -> Summa
         "left groups": _groups(container.flags_disable_left_channel),
         "right groups": _groups(container.flags_disable_right_channel),
     }
-    rows: list[tuple[str, ...]] = [
+    rows = [
         (str(index), str(group), _shown(track))
         for index, tracks in enumerate(nnl.to_tracks(container))
         for group, track in tracks.items()

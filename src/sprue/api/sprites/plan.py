@@ -13,6 +13,7 @@ import numpy as np
 from sprue.api.sprites.drawing import Job, Task, start_playing
 from sprue.api.sprites.request import Animation, SheetRequest
 from sprue.api.sprites.subjects import ModelRecorder, Named, StoredInstance
+from sprue.api.wording import layer_names
 from sprue.assets.transforms import box_corners
 from sprue.core import limits
 from sprue.core.digests import code_digest, digest
@@ -172,9 +173,8 @@ def _label(settings: Settings, layers: Layers) -> str:
     """Return `3-2_5-1`, or `weapon-sword` with the names of `sprue.toml`. A digest settles any doubt."""
     words = []
     for layer, value in layers:
-        layer_name = next((name for name, names in settings.layers.items() if names.index == layer), layer)
-        value_name = next((name for name, v in value_names(settings, layer).items() if v == value), value)
-        words.append(f"{layer_name}-{value_name}")
+        layer_name, value_name = layer_names(settings, layer, value)
+        words.append(f"{layer_name or layer}-{value_name or value}")
     label = "_".join(words)
     names = [name.casefold() for layer, _ in layers for name in value_names(settings, layer)]
     if not label or (label == safe_name(label) and len(set(names)) == len(names)):

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from sprue.core import enums
+from sprue.api.lookup import find_clip, find_pair
 from sprue.core.arguments import about, several, text, wrong
+from sprue.core.enums import pair_name
 from sprue.core.errors import SprueError, UsageError
 from sprue.core.layers import layer_index, layer_value
 from sprue.core.names import Names
@@ -61,8 +62,11 @@ class SheetRequest(NamedTuple):
     def animations(self, title: str, instance: Instance) -> list[Animation]:
         """Return those that are named; else each model's mapped pairs, or its clips; else a still pose."""
         models, known = [part.model for part in instance.walk()], instance.context.settings.enums
-        pairs = [_pair(anim, title, models, known) for anim in self.anims or ()]
-        clips = [_clip(name, title, models) for name in self.clips or ()]
+        names = [text(name, "clips") for name in self.clips or ()]
+        with about("anims"):
+            pairs = [find_pair(anim, models, known, title) for anim in self.anims or ()]
+        with about("clips"):
+            clips = [find_clip(name, models, title) for name in names]
         if self.anims is None and self.clips is None:
             keys = [key for model in models for key in model.animation_keys()]
             pairs = [key for key in keys if not isinstance(key, str)]
@@ -71,7 +75,7 @@ class SheetRequest(NamedTuple):
             empty = "clips" if self.anims is None else "anims"
             raise UsageError(f"`{empty}` is an empty list", "leave it out to draw every animation")
         wanted: list[tuple[str, Pair | None, str | None]] = [
-            *((enums.pair_name(known, pair), pair, None) for pair in dict.fromkeys(pairs)),
+            *((pair_name(known, pair), pair, None) for pair in dict.fromkeys(pairs)),
             *((clip, None, clip) for clip in dict.fromkeys(clips)),
         ] or [("still", None, None)]
         labels, patterns = Names(["depth"]), self._once_patterns()
@@ -110,27 +114,6 @@ def _values(
     if not values:
         raise UsageError(f"the list for layer {layer} is empty", "0 stands for nothing worn")
     return values
-
-
-def _pair(anim: Any, title: str, models: Sequence[Model], known: enums.Enums) -> Pair:
-    with about("anims"):
-        pair = enums.pair_of(known, anim)
-        if not any(model.lookup(pair) for model in models):
-            name = enums.pair_name(known, pair)
-            mapped = [enums.pair_name(known, other) for model in models for other in model.anims]
-            raise SprueError(f"{title} has no animation {name}", nearest_or_all(name, mapped))
-    return pair
-
-
-def _clip(name: Any, title: str, models: Sequence[Model]) -> str:
-    """Return a clip's name as its file spells it."""
-    if not isinstance(name, str):
-        raise wrong(name, "clips", "a list of names")
-    for model in models:
-        if (index := model.find_clip(name)) is not None:
-            return model.clip_names[index]
-    known = [clip for model in models for clip in model.clip_names]
-    raise SprueError(f"`clips`: {title} has no clip {name!r}", nearest_or_all(name, known))
 
 
 def _fits(name: str, pattern: str) -> bool:

@@ -1,1 +1,1 @@
-"""The commands, one in each module. Each imports its work lazily, so that `--help` stays quick."""
+"""The commands, each in a module of its name. They import their work lazily, so that `--help` stays quick."""

@@ -9,10 +9,6 @@ from sprue.cli import options
 from sprue.cli.output import err, out, progress
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(bake)
-
-
 def bake(
     output: Annotated[Path, typer.Option("-o", "--output", metavar="OUT", help="The folder for the packs.")],
     source: Annotated[Path | None, typer.Argument(metavar="ROOT", help="The source tree.")] = None,

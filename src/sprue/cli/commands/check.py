@@ -24,10 +24,6 @@ class Format(StrEnum):
     GITHUB = "github"
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(check)
-
-
 def check(
     target: Annotated[
         Path | None,

@@ -8,10 +8,6 @@ import typer
 from sprue.cli.output import err, out
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(demo)
-
-
 def demo(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")] = Path("demo"),
 ) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-import typer
 from rich.text import Text
 
 from sprue.cli import options
@@ -14,10 +13,6 @@ if TYPE_CHECKING:
     from sprue.api.explain import Entry
 
 _COLOURS = {"shown": "green", "hidden": "red", "note": "cyan"}
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(explain)
 
 
 def explain(

@@ -9,10 +9,6 @@ from sprue.cli import options
 from sprue.cli.output import err, out, print_diagnostics
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(export)
-
-
 def export(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="A .glb or .fbx file.")],
     model: options.Model = None,

@@ -8,18 +8,13 @@ import typer
 
 from sprue.cli import options
 from sprue.cli.output import err, out, print_diagnostics, progress
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(migrate)
+from sprue.core.dialects import DialectName
 
 
 def migrate(
     source: Annotated[Path, typer.Argument(metavar="SRC", help="The old tree. It is only read.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DST", help="A new or empty folder.")],
-    dialect: Annotated[
-        options.DialectName, typer.Option("--dialect", help="How to read SRC.")
-    ] = options.DialectName.LEGACY,
+    dialect: Annotated[DialectName, typer.Option("--dialect", help="How to read SRC.")] = "legacy",
     enums: options.Enums = None,
 ) -> None:
     """Convert an old FOnline game's models to the rules of today's engine.

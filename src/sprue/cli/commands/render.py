@@ -4,15 +4,10 @@ import logging
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Option
 
 from sprue.cli import options
 from sprue.cli.output import out, progress
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(render)
 
 
 def render(

@@ -1,7 +1,6 @@
 """`sprue spawn`."""
 
-from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 import typer
@@ -10,22 +9,11 @@ from sprue.cli import options
 from sprue.cli.output import out
 
 
-class Format(StrEnum):
-    """The choices of `--format`."""
-
-    TEXT = "text"
-    JSON = "json"
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(spawn)
-
-
 def spawn(
     name: Annotated[str, typer.Argument(metavar="OBJECT", help="The name of an Object in the Lua files.")],
     seed: options.Seed = 0,
     values: options.Set = None,
-    format: Annotated[Format, typer.Option("--format", help="How to print it.")] = Format.TEXT,
+    format: Annotated[Literal["text", "json"], typer.Option("--format", help="How to print it.")] = "text",
     root: options.Root = None,
     dialect: options.Dialect = None,
     enums: options.Enums = None,
@@ -35,7 +23,7 @@ def spawn(
     from sprue.cli import entity_text, target
 
     entity = target.spawn(name, seed, values, root, dialect, enums)
-    if format is Format.JSON:
+    if format == "json":
         out.print(msgspec.json.format(msgspec.json.encode(describe(entity))).decode())
     else:
         out.print(entity_text.as_text(entity))

@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Option
 
 from sprue.cli import options
@@ -11,10 +10,6 @@ from sprue.cli.output import out, progress
 from sprue.core.errors import UsageError
 
 Repeated = list[str] | None
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(sprites)
 
 
 def sprites(

@@ -10,16 +10,12 @@ from sprue.core.errors import UsageError
 
 Output = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Default: stdout.")]
 
-
-def register(app: typer.Typer) -> None:
-    vis = typer.Typer(
-        help="Turn NNL visibility files into JSON, and back.", no_args_is_help=True, rich_markup_mode=None
-    )
-    vis.command()(decode)
-    vis.command()(encode)
-    app.add_typer(vis, name="vis")
+vis = typer.Typer(
+    help="Turn NNL visibility files into JSON, and back.", no_args_is_help=True, rich_markup_mode=None
+)
 
 
+@vis.command()
 def decode(
     file: Annotated[Path, typer.Argument(help="An NNL visibility file.")],
     output: Output = None,
@@ -39,6 +35,7 @@ def decode(
     _deliver(decode_file(file, tracks=tracks or zero_key_both, zero_key_both=zero_key_both).encode(), output)
 
 
+@vis.command()
 def encode(
     file: Annotated[Path, typer.Argument(help="JSON, as decode prints it.")], output: Output = None
 ) -> None:

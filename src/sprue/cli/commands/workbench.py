@@ -9,10 +9,6 @@ from sprue.cli import options
 from sprue.cli.output import out
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(workbench)
-
-
 def workbench(
     root: Annotated[
         Path | None,

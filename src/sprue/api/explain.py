@@ -1,12 +1,14 @@
-"""Explains one outfit: its drawables, and what each layer brings or fails to bring."""
+"""Why each part of an outfit is shown or hidden, with the line that decides it."""
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import Literal
 
-import numpy as np
+import msgspec
+from msgspec.structs import replace
 
-from sprue.api.explain import wording
-from sprue.api.explain.entry import Entry, Kind, State
+from sprue import entities
+from sprue.api import wording
 from sprue.core.diagnostics import Finding, Source
 from sprue.core.enums import pair_name
 from sprue.core.wording import counted, listed
@@ -16,19 +18,64 @@ from sprue.runtime import Instance
 
 _MOST_VALUES = 24
 
+Kind = Literal[
+    "object", "part", "model", "animation", "drawable", "layer", "root", "particles", "cut", "skipped"
+]
+State = Literal["shown", "hidden", "note"]
 
-def explain_instance(instance: Instance) -> Entry:
-    """Return the tree of what an instance wears, what it plays, and what is hidden now."""
-    return _Explainer(instance).model(0)
+
+class Entry(msgspec.Struct, frozen=True):
+    """One thing in an outfit, and why it is as it is."""
+
+    kind: Kind
+    name: str
+    state: State
+    detail: str
+    source: Source | None = None
+    """The line that brings it or, if it is hidden, the one that hides it."""
+    children: tuple["Entry", ...] = ()
+
+
+def explain(subject: "Instance | entities.Entity") -> Entry:
+    """Return a tree of what is shown or hidden now, and why. An Entity's parts stand under their hosts."""
+    if isinstance(subject, Instance):
+        return _Explainer(subject).model(0)
+    detail = f"{counted(len(subject.parts), 'part')}, seed {subject.seed}"
+    return Entry("object", subject.name, "shown", detail, subject.type.source, _carried_by(subject, ""))
+
+
+def _carried_by(entity: "entities.Entity", host: str) -> tuple[Entry, ...]:
+    parts = (part for part in entity.parts.values() if (part.at or "").partition(".")[0] == host)
+    return tuple(_part(entity, part) for part in parts)
+
+
+def _part(entity: "entities.Entity", part: "entities.Part") -> Entry:
+    worn, declared = _Explainer(part.instance).model(0), entity.type.parts.get(part.name)
+    facts = [
+        f"Model {part.model.name}",
+        f"at {part.at}" if part.at else "",
+        part.mesh or "no mesh",
+        f"one of {len(part.variants)} variants" if len(part.variants) > 1 else "",
+    ]
+    return replace(
+        worn,
+        kind="part",
+        name=part.name,
+        detail=listed(facts),
+        source=declared.source if declared and not part.attached else None,
+        children=(*worn.children, *_carried_by(entity, part.name)),
+    )
 
 
 class _Explainer:
+    """Explains the outfit of one instance. A part goes by its number in that outfit."""
+
     def __init__(self, wearer: Instance) -> None:
         outfit = wearer.outfit
         self._settings, self._outfit, self._wearer = wearer.context.settings, outfit, wearer
         self._numbers = {part.path: number for number, part in enumerate(outfit.parts)}
         self._triangles: Counter[tuple[int, int]] = Counter()
-        """How many each drawable of each part has, after cuts."""
+        """The number of triangles in each drawable of each part, after cuts."""
         for geometry in wearer.context.outfits.geometry(outfit):
             for span in geometry.ranges:
                 self._triangles[span.part, span.drawable] += span.faces.stop - span.faces.start
@@ -56,7 +103,7 @@ class _Explainer:
         return Entry("model", definition.path, "shown", listed(facts), source, children)
 
     def _animation(self, number: int) -> Iterator[Entry]:
-        model = self._outfit.parts[number].model
+        model, enums = self._outfit.parts[number].model, self._settings.enums
         if not model.clips:
             return
         request, clip = self._wearer.request, self._wearer.parts[number].clip
@@ -69,14 +116,10 @@ class _Explainer:
                 f"AnimSpeed {anim.speed:g}" * (anim.speed != 1),
                 "" if request else "frozen at its start",
             ]
-            name = (
-                wording.route(self._settings, model, pair)
-                if request
-                else pair_name(self._settings.enums, pair)
-            )
-            yield Entry("animation", name, "note", listed(facts), anim.source)
+            alias = f", an alias of {pair_name(enums, anim.pair)}" if anim.pair != pair else ""
+            yield Entry("animation", pair_name(enums, pair) + alias, "note", listed(facts), anim.source)
         elif pair:
-            yield Entry("animation", pair_name(self._settings.enums, pair), "note", "has no Anim here")
+            yield Entry("animation", pair_name(enums, pair), "note", "has no Anim here")
         elif clip is not None:
             yield Entry("animation", clip, "note", "a clip, by name")
 
@@ -94,12 +137,11 @@ class _Explainer:
             if part.tag in cut.layers and cut.shapes and left != whole
         )
         if not left:
-            return Entry(
-                "drawable", name, "hidden", "all of it is cut away", cuts[0].source if cuts else None, cuts
-            )
+            source = cuts[0].source if cuts else None
+            return Entry("drawable", name, "hidden", "all of it is cut away", source, cuts)
         if (number, index) not in self._showing:
             return Entry("drawable", name, "hidden", *self._group_reason(number, index))
-        materials = (drawable.materials[used] for used in np.unique(drawable.triangle_materials))
+        materials = (drawable.materials[used] for used in drawable.used_materials)
         facts = [
             counted(left, "triangle") + f" after cuts, from {whole:,}" * bool(cuts),
             *(key for material in materials for key in surface.textures(material)),

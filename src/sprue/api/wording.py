@@ -1,20 +1,22 @@
-"""Layers, links and animations in the words of a description and its `sprue.toml`."""
+"""Layers and links in the words of a description and its `sprue.toml`."""
 
-from sprue.core.enums import pair_name
 from sprue.core.layers import value_names
 from sprue.core.settings import Settings
 from sprue.core.wording import listed
 from sprue.fo3d import format_float, link_fields
-from sprue.model import Link, Model, Pair
+from sprue.model import Link
+
+
+def layer_names(settings: Settings, layer: int, value: int) -> tuple[str | None, str | None]:
+    """Return the names of a layer and of one of its values, with `None` for one that has no name."""
+    name = next((name for name, names in settings.layers.items() if names.index == layer), None)
+    return name, next((key for key, number in value_names(settings, layer).items() if number == value), None)
 
 
 def layer_label(settings: Settings, layer: int, value: int) -> str:
     """Return `layer 2=1`, or `layer 2=1 (hat=cap)` if there are names."""
-    name = next((name for name, names in settings.layers.items() if names.index == layer), None)
-    if name is None:
-        return f"layer {layer}={value}"
-    named = next((key for key, number in value_names(settings, layer).items() if number == value), value)
-    return f"layer {layer}={value} ({name}={named})"
+    name, value_name = layer_names(settings, layer, value)
+    return f"layer {layer}={value}" + (f" ({name}={value_name or value})" if name else "")
 
 
 def link_label(settings: Settings, link: Link) -> str:
@@ -54,12 +56,4 @@ def changes(link: Link) -> str:
             *materials,
             *(f"Cut {cut.file}" for cut in link.cuts),
         ]
-    )
-
-
-def route(settings: Settings, model: Model, pair: Pair) -> str:
-    """Name a requested pair, and the pair that aliases turn it into."""
-    anim, name = model.lookup(pair), pair_name(settings.enums, pair)
-    return (
-        f"{name}, an alias of {pair_name(settings.enums, anim.pair)}" if anim and anim.pair != pair else name
     )
