@@ -2,7 +2,7 @@ import pytest
 
 from sprue.api.explain import explain
 from sprue.formats.gltf_writer import write_glb
-from sprue.runtime import Context
+from sprue.runtime import Context, Instance
 from tests.baking.trees import baker, obj
 from tests.runtime.kit import asset, drawable, skeleton, slide
 from tests.support import run_sprue
@@ -39,7 +39,7 @@ def resources():
 
 
 def explained(resources, layers, *pair):
-    hero = Context(resources).instance(resources.model("x.fo3d"), layers)
+    hero = Instance(Context(resources), resources.model("x.fo3d"), layers)
     if pair:
         hero.play(*pair)
     return explain(hero)

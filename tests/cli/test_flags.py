@@ -77,3 +77,19 @@ def test_no_string_below_the_command_line_names_a_flag():
         for flag in re.findall(rf"(?:{known})\b", re.sub(r"`sprue [^`]*`", "", text))
     ]
     assert named == []
+
+
+@pytest.mark.parametrize(
+    ("words", "shown"),
+    [
+        (["check", "gone"], "error: ROOT must be a folder"),
+        (["check", "gone.fo3d"], "error: ROOT names gone.fo3d"),
+        (["check", "--root=gone"], "error: --root must be a folder"),
+        (["check", "--only", "gone"], "error: --only names gone"),
+        (["bake", "gone", "-o", "baked"], "error: ROOT must be a folder"),
+        (["render", "a.obj", "-o", "a.png", "--time=-1"], "--time must be a number from 0 to 1,000,000, not"),
+    ],
+)
+def test_an_error_names_what_was_typed(words, shown, tmp_path):
+    write_tree(tmp_path, {"a.obj": "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"})
+    assert shown in run_sprue(*words, cwd=tmp_path).stderr

@@ -1,6 +1,7 @@
 """What sheets show of a live subject, by arithmetic on the unit cube at 8 pixels to a unit."""
 
 import math
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -153,3 +154,15 @@ def test_members_of_a_list_never_take_each_others_names(library, out):
 def test_a_dry_run_counts_and_writes_nothing(library, out):
     report = sprites(library.instance("cube.fo3d"), out, layers={1: "all"}, once=True, dry_run=True, **FRONT)
     assert report.plan[:4] == (2, 1, 1, 6) and not out.exists()
+
+
+def test_a_crowd_costs_an_instance_for_each_outfit_and_not_for_each_member(library):
+    counts = []
+    for members in (1, 10_000):
+        crowd = library.crowd("cube.fo3d", members)
+        with patch.object(
+            sprue.Instance, "__init__", autospec=True, side_effect=sprue.Instance.__init__
+        ) as made:
+            sprites(crowd, None, dry_run=True)
+        counts.append(made.call_count)
+    assert counts[0] == counts[1] > 0

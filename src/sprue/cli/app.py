@@ -74,4 +74,5 @@ def _options(
 ) -> None:
     """Take the options that stand before any command, and note that command's flags."""
     command = context.command.commands[context.invoked_subcommand]  # type: ignore[attr-defined]
-    flags.set_command((flag for option in command.params for flag in option.opts), sys.argv[1:])
+    arguments = [each.metavar for each in command.params if each.param_type_name == "argument"]
+    flags.set_command([*arguments, *(flag for each in command.params for flag in each.opts)], sys.argv[1:])

@@ -7,6 +7,8 @@ import re
 from collections.abc import Iterable, Sequence
 
 _RENAMED = {"out": "output", "path": "output"}
+_POSITIONAL = {"--root": "ROOT", "--only": "ROOT"}
+"""The arguments that stand for flags: `sprue check a.fo3d` gives both `root` and `only`."""
 _WORDS = re.compile(
     r"""
       (?<!\w) (?P<quote>['"]) (?:\\.|[^\\])*? (?P=quote) (?!\w)    # a name from a user's file
@@ -21,7 +23,7 @@ _typed: list[str] = []
 
 
 def set_command(flags: Iterable[str], typed: Sequence[str]) -> None:
-    """Record the flags that the running command has, and the arguments that its user typed."""
+    """Record the flags and the names of the running command's arguments, and the words that were typed."""
     _flags.clear()
     _flags.update(flags)
     _typed[:] = typed
@@ -35,6 +37,9 @@ def with_flags(text: str) -> str:
 def _flag(match: re.Match[str]) -> str:
     if match["name"] and not any(match[0] in argument.split() for argument in _typed):
         flag = "--" + _RENAMED.get(match["name"], match["name"]).replace("_", "-")
+        blamed = match.start() == 0 and not any(argument.startswith(flag) for argument in _typed)
+        if blamed and _POSITIONAL.get(flag) in _flags:
+            return _POSITIONAL[flag]
         for spelling in (flag, flag.removesuffix("s")):  # `layers` is a repeated --layer
             if spelling in _flags:
                 return f"{spelling} {match['value']}" if match["value"] else spelling

@@ -21,7 +21,7 @@ from sprue.core.errors import SprueError, UsageError
 from sprue.core.suggest import nearest
 
 Progress = Callable[[int, int], object]
-"""Is told how many things are done, and how many there are in all."""
+"""A function that is called with the number of things done, and their total."""
 
 MOST = 1e9
 """No time, speed, distance or angle is larger. Clocks and matrices then stay finite."""
@@ -49,7 +49,7 @@ def number(value: Any, name: str, low: float = -MOST, high: float = MOST) -> flo
     is_real = type(value) is float or isinstance(value, Real)  # the first test is many times quicker
     if is_real and low <= value <= high:
         return float(value)
-    raise wrong(value, name, f"a number from {low:g} to {high:g}")
+    raise wrong(value, name, f"a number from {low:,.10g} to {high:,.10g}")
 
 
 def real(value: Any, name: str, low: float = -MOST, high: float = MOST) -> float:
@@ -97,16 +97,16 @@ def several(value: Any, name: str) -> list[Any]:
     raise wrong(value, name, "a list")
 
 
-def progress_callback(value: Any, name: str = "progress") -> Progress:
+def progress_callback(value: Any) -> Progress:
     """Return a `Progress` function. For `None` it is one that does nothing."""
     if value is not None and not callable(value):
-        raise wrong(value, name, "a function of the number done and the total")
+        raise wrong(value, "progress", "a function of the number done and the total")
     return (lambda done, total: None) if value is None else value
 
 
-def worker_count(value: Any, name: str = "workers") -> int | None:
+def worker_count(value: Any) -> int | None:
     """Return a number of processes, or `None` for one on each core."""
-    return None if value is None else whole(value, name, 1, 4096)
+    return None if value is None else whole(value, "workers", 1, 4096)
 
 
 def colour(value: Any, name: str) -> tuple[int, ...]:
@@ -203,5 +203,5 @@ def _shaped(values: Any, name: str, *shapes: tuple[int, ...]) -> Doubles:
 def _in_range(array: Array, name: str, low: float, high: float) -> Array:
     fine = (array >= low) & (array <= high)
     if not fine.all():
-        raise wrong(array[~fine].flat[0].item(), name, f"from {low:g} to {high:g}")
+        raise wrong(array[~fine].flat[0].item(), name, f"from {low:,.10g} to {high:,.10g}")
     return array

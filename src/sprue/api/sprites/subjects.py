@@ -24,7 +24,6 @@ from sprue.rendering.sheets.turntable import Style
 from sprue.runtime import Context, Crowd, Instance
 from sprue.scene import Subject, members_of
 
-_MEMBERS_AT_ONCE = 256
 _log = logging.getLogger("sprue")
 
 
@@ -166,19 +165,13 @@ def named_instances(subject: Subject) -> Iterator[Named]:
 
 
 def _outfits(crowd: Crowd) -> list[Layers]:
-    """List the outfits that a crowd wears, and warn if its members have more that would show."""
+    """List the outfits that a crowd wears, and warn of what sheets leave out of its members."""
     if not len(crowd):
         raise UsageError("`subject` has a crowd with no members")
-    chunks = np.array_split(crowd.ids, len(crowd) // _MEMBERS_AT_ONCE + 1)
-    if any(_is_customised(member) for ids in chunks for member in crowd.instances(ids)):
+    if crowd.customised:
         message = "sheets show a crowd of %s without its members' scale, speed, turned joints or groups"
         _log.warning(message, crowd.model.path)
     return sorted({group.outfit.layers for group in crowd.groups})
-
-
-def _is_customised(member: Instance) -> bool:
-    state = replace(member.snapshot(), tracks=())
-    return member.scale != 1 or state != type(state)()
 
 
 def _only_turns(matrix: Doubles) -> bool:

@@ -1,17 +1,20 @@
-"""Trims frames, and packs them into one image."""
+"""Trims frames, encodes their depth, and packs them into one image."""
 
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from PIL import Image
 
-from sprue.core.arrays import Pixels
+from sprue.core.arrays import Floats, Pixels
 from sprue.core.errors import LimitError
 
 _GAP = 2
 """Clear pixels between frames, so that a filtering sampler never mixes two."""
 _OPEN_SHELVES = 8
+_STEPS_PER_PIXEL, _AT_ORIGIN, _NOTHING = 256, 1 << 23, (1 << 24) - 1
+"""Depth is the three bytes of an opaque pixel, which any browser and engine reads back exactly."""
 
 
 class Cel(NamedTuple):
@@ -23,7 +26,7 @@ class Cel(NamedTuple):
     color: Pixels
     """(height, width, 4) RGBA."""
     depth: Pixels | None = None
-    """(height, width, 3), as `depth.encode` gives it."""
+    """(height, width, 3), as `encode_depth` gives it."""
 
 
 class Atlas(NamedTuple):
@@ -43,13 +46,21 @@ class Atlas(NamedTuple):
 
 def covered(color: Pixels) -> tuple[slice, slice]:
     """Return the rows and columns that are not clear, and at least one pixel, since engines need one."""
-    words = color.view("<u4")[..., 0]  # alpha is the high byte, and whole words are searched much faster
-    rows = (words.max(1) >> 24).nonzero()[0]
-    if not len(rows):
-        return slice(0, 1), slice(0, 1)
-    down = slice(int(rows[0]), int(rows[-1]) + 1)
-    columns = (words[down].max(0) >> 24).nonzero()[0]
-    return down, slice(int(columns[0]), int(columns[-1]) + 1)
+    left, top, right, bottom = Image.fromarray(color).getbbox() or (0, 0, 1, 1)
+    return slice(top, bottom), slice(left, right)
+
+
+def encode_depth(depth: Floats) -> Pixels:
+    """Encode (h, w) depths, in pixels behind the origin, as (h, w, 3), red first. White is nothing."""
+    steps = np.rint(depth * np.float32(_STEPS_PER_PIXEL) + np.float32(_AT_ORIGIN)).clip(0, _NOTHING)
+    return steps.astype(">u4", order="C").view(np.uint8).reshape(*depth.shape, 4)[..., 1:]
+
+
+def mean_depth(encoded: Pixels) -> float:
+    """Return the mean depth of what is drawn, in pixels; or the greatest depth, if nothing is."""
+    steps = encoded @ np.array([1 << 16, 1 << 8, 1])
+    drawn = steps[steps != _NOTHING]
+    return round(((float(drawn.mean()) if len(drawn) else _NOTHING) - _AT_ORIGIN) / _STEPS_PER_PIXEL, 2)
 
 
 def arrange(cels: Sequence[Cel], most: int, name: str) -> Atlas:

@@ -8,8 +8,7 @@ from msgspec import field
 
 from sprue.core.damage import MalformedError, damage_in, refuse_newer
 from sprue.core.text import decode
-from sprue.rendering.sheets.atlas import Atlas, Cel
-from sprue.rendering.sheets.depth import middle
+from sprue.rendering.sheets.atlas import Atlas, Cel, mean_depth
 
 VERSION = 1
 
@@ -145,7 +144,7 @@ def describe(
     for index, (cel, (x, y)) in enumerate(zip(cels, atlas.places, strict=True)):
         h, w = cel.color.shape[:2]
         place, trim = Region(x, y, w, h), Region(cel.x, cel.y, w, h)
-        depth = None if cel.depth is None else middle(cel.depth)
+        depth = None if cel.depth is None else mean_depth(cel.depth)
         frames[str(index)] = Frame(
             place, False, True, trim, size, round(1000 * seconds, 4), pivot, pivot, depth
         )

@@ -2,19 +2,19 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
-from sprue.assets.transforms import rotation
+from sprue.assets.transforms import rotation, translation
 from sprue.core import limits
-from sprue.core.arrays import Doubles, Floats
+from sprue.core.arrays import Floats
 from sprue.rendering.camera import GAME_SHADOW, Camera
 from sprue.rendering.cpu.meshes import Mesh, Meshes
 from sprue.rendering.cpu.renderer import draw
-from sprue.rendering.sheets import depth
-from sprue.rendering.sheets.atlas import Cel, covered
+from sprue.rendering.sheets.atlas import Cel, covered, encode_depth
 from sprue.runtime import Instance
 from sprue.scene import Scene
 
@@ -84,35 +84,33 @@ class Turntable:
     def __init__(self, instance: Instance, style: Style, contents: Contents) -> None:
         self._instance, self._style, self._contents = instance, style, contents
         # The engine turns and tilts a model about the point that its links move it to.
-        self._move = instance.outfit.parts[0].transform.translation
+        self._centre = instance.outfit.parts[0].transform.translation[:3, 3]
         self._reach: Reach | None = None
-        self._cameras: list[Camera] = []
 
     def draw(self, scene: Scene) -> list[Cel]:
         """Draw one moment of the instance from each direction. Cels are placed relative to the origin."""
         meshes = list(Meshes(scene if self._contents.rig is None else scene.only(self._contents.rig)))
         reach = self._widen(meshes)
         drawn, cels = meshes if self._contents.body else [], []
-        for camera in self._cameras:
+        for camera in _cameras(self._style, tuple(self._centre), reach, self._contents.shadow):
             picture = draw(drawn, camera, casters=meshes, depth=self._style.split)
             rows, columns = covered(picture.pixels)
             color = picture.pixels[rows, columns].copy()
-            far = None if picture.depth is None else depth.encode(picture.depth[rows, columns] * camera.zoom)
+            far = None if picture.depth is None else encode_depth(picture.depth[rows, columns] * camera.zoom)
             clear = color.size == 4 and not color[0, 0, 3]
             x, y = (0, 0) if clear else (columns.start - reach.left, rows.start - reach.up)
             cels.append(Cel(x, y, color, far))
         return cels
 
     def _widen(self, meshes: Sequence[Mesh]) -> Reach:
+        """Return the canvas for a moment, which is that of the last moment unless it must grow."""
         needed = self._around([mesh.positions for mesh in meshes])
         if max(needed.size) > limits.FRAME_SIDE.most:  # perhaps only because of what is hidden
             needed = self._around([m.positions[p.faces.ravel()] for m in meshes for p in m.patches])
             limits.FRAME_SIDE.check(max(needed.size), self._instance.model.path)
         reach = needed.joined(self._reach or needed)
-        if reach != self._reach:
-            self._reach = reach if max(reach.size) <= limits.FRAME_SIDE.most else needed
-            self._cameras = [self._camera(self._reach, direction) for direction in self._style.directions]
-        return self._reach or reach
+        self._reach = reach if max(reach.size) <= limits.FRAME_SIDE.most else needed
+        return self._reach
 
     def _around(self, clouds: Sequence[Floats]) -> Reach:
         """Return a frame that holds some (n, 3) points and their shadow, whichever way they face.
@@ -122,7 +120,7 @@ class Turntable:
         points = np.concatenate([np.zeros((0, 3), np.float32), *clouds])
         if not len(points):
             return Reach(0, 0, 1, 1)
-        centre, tilt = self._move[:3, 3], math.radians(self._style.camera_angle)
+        centre, tilt = self._centre, math.radians(self._style.camera_angle)
         x, y, z = np.subtract(points.T, centre[:, None], dtype=np.float32, order="C")
         radius = np.sqrt(x * x + z * z)
         height, lean = y * math.cos(tilt), radius * abs(math.sin(tilt))
@@ -134,11 +132,12 @@ class Turntable:
         pixels = np.nan_to_num(sides * self._style.pixels_per_unit, nan=1e9).clip(-1e9, 1e9)
         return Reach(*(_STEP * math.ceil((side + 1) / _STEP) for side in pixels))
 
-    def _camera(self, reach: Reach, direction: float) -> Camera:
-        angle = self._style.camera_angle
-        view: Doubles = (
-            self._move @ rotation(0, angle) @ rotation(1, 180 - direction) @ np.linalg.inv(self._move)
-        )
-        shadows = (GAME_SHADOW,) if self._contents.shadow else ()
-        origin = reach.left, reach.up
-        return Camera(*reach.size, origin, self._style.pixels_per_unit, view, pitch=angle, shadows=shadows)
+
+@lru_cache(maxsize=32)
+def _cameras(style: Style, centre: tuple[float, ...], reach: Reach, shadow: bool) -> tuple[Camera, ...]:
+    """Return a camera for each direction. Sheets share them, and with them their matrices and lights."""
+    pitch, move, turns = style.camera_angle, translation(*centre), 180 - np.array(style.directions)
+    views = move @ rotation(0, pitch) @ rotation(1, turns) @ np.linalg.inv(move)
+    lens = *reach.size, (reach.left, reach.up), style.pixels_per_unit
+    shadows = (GAME_SHADOW,) if shadow else ()
+    return tuple(Camera(*lens, view, pitch=pitch, shadows=shadows) for view in views)
