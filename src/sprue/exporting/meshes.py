@@ -1,5 +1,6 @@
 """The outfits' meshes, bound to the scene's nodes with one material each."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from sprue.assets import ATTRIBUTES, Drawable
 from sprue.exporting.hierarchy import SceneRig
 from sprue.meshops.select import split_by_material
 from sprue.meshops.transform import rewound
+from sprue.outfit.batching import plan_batches
 from sprue.outfit.overrides import Textures
 
 
@@ -28,7 +30,9 @@ class SceneMesh(NamedTuple):
 def scene_meshes(rigs: Sequence[SceneRig]) -> Iterator[SceneMesh]:
     """Yield every mesh that the rigs wear, including those of hidden visibility groups."""
     for wearer in (rig.posed for rig in rigs if rig.part.link is None):
-        for item in wearer.context.outfits.meshes(wearer.outfit):
+        # Meshes that could share a batch are written together. With no limit on bindings, none is split.
+        plans = plan_batches(wearer.context.outfits.meshes(wearer.outfit), sys.maxsize, {})
+        for item in (item for plan in plans for item in plan.meshes):
             rig = rigs[wearer.top + item.part]
             group = rig.model.visibility.groups[item.drawable]
             for mesh in split_by_material(item.mesh):
