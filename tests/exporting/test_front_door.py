@@ -162,3 +162,16 @@ def test_a_clip_too_slow_for_a_file_to_time_is_refused(library):
     hero.speed = 1e-12
     with pytest.raises(sprue.SprueError, match="too slowly"):
         encode(hero, ".fbx")
+
+
+def test_a_cross_fade_is_reported_until_it_has_ended(library):
+    def blended():
+        return "export-pose-blended" in [found.code for found in encode(hero).diagnostics]
+
+    hero = library.instance("hero.fo3d")
+    hero.play(1, 3, fade=0)
+    hero.play(1, 5, fade=1)
+    hero.update(0.1)
+    assert blended()
+    hero.update(5)
+    assert not blended()

@@ -35,7 +35,12 @@ def surface_losses(rigs: Sequence[SceneRig], meshes: Sequence[SceneMesh]) -> Ite
 
 
 def motion_losses(rigs: Sequence[SceneRig], animations: Sequence[SceneAnimation]) -> Iterator[Loss]:
-    """Yield the changes of outfit that are left out, and the loops that do not fit their animation."""
+    """Yield the blends and changes of outfit that are left out, and the loops that do not fit their clip."""
+    blending = (rig.name for rig in rigs if _blends(rig))
+    message = "these blend several clips now, and are written in the pose of their main clip alone"
+    yield from _listing(
+        "export-pose-blended", rigs[0], message, blending, "play one clip with `fade` 0 first"
+    )
     changing = (each.name for each in animations if any(_changes_outfit(rig, each) for rig in rigs))
     message = "the file has one outfit, but AnimLayerValue selects another in"
     hint = "export each by itself with `anim`, while it plays"
@@ -79,6 +84,11 @@ def clips_left_out(rigs: Sequence[SceneRig], animations: Sequence[SceneAnimation
             yield from _listing("export-aliases", rig, "aliases get no clip of their own", missing, hint)
         elif rig.part.link.bone:
             yield from _listing(code, rig, "clips that nothing plays along with are left out", unplayed)
+
+
+def _blends(rig: SceneRig) -> bool:
+    main, *others = rig.posed.state.tracks
+    return bool(main.outgoing or any(track.weight and (track.current or track.outgoing) for track in others))
 
 
 def _changes_outfit(rig: SceneRig, animation: SceneAnimation) -> bool:

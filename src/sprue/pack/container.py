@@ -80,7 +80,6 @@ class Reader:
     """A pack whose checksum and layout are sound. Its arrays are views of the bytes that it was given."""
 
     def __init__(self, data: Buffer, name: str) -> None:
-        self.name = name
         view = memoryview(data)
         if view[: len(MAGIC)] != MAGIC or len(view) < _PREAMBLE.size:
             refuse_lfs_pointer(bytes(view[:64]), name)
