@@ -33,7 +33,7 @@ NO_PAIR = [
     ("Unarmed", "Limp"),
     (nan, 1),
 ]
-NO_VALUE = [[], None, nan, 1.5, "balde", {}]
+NO_VALUE = [[], None, nan, 1.5, "balde", {}, 10**30]
 TREE = {
     "root": [*NO_PATH, "missing", FILE],
     "dialect": ["classic", 3, ["legacy"]],
@@ -222,3 +222,13 @@ def test_a_crowd_without_members_is_refused(name, root):
     with pytest.raises(sprue.SprueError, match="`subject`"):
         call(name, root, sprue.open(root).crowd("flag.fo3d", 0))
     assert not Path("new").exists()
+
+
+@pytest.mark.parametrize("name", ON_SUBJECTS)
+def test_a_crowd_without_members_adds_nothing_to_a_list(name, root):
+    library = sprue.open(root)
+    flag, results = library.instance("flag.fo3d"), []
+    for subject in ([library.crowd("flag.fo3d", 0), flag], [flag]):
+        result = call(name, root, subject)
+        results.append(result.pixels.tobytes() if name == "render" else contents(Path("new")))
+    assert results[0] == results[1]

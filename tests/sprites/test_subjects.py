@@ -166,3 +166,9 @@ def test_a_crowd_costs_an_instance_for_each_outfit_and_not_for_each_member(libra
             sprites(crowd, None, dry_run=True)
         counts.append(made.call_count)
     assert counts[0] == counts[1] > 0
+
+
+def test_a_worn_layer_value_that_no_worker_could_be_sent_is_refused(library, out):
+    with pytest.raises(sprue.SprueError, match="a layer value of `subject`"):
+        sprites(library.instance("cube.fo3d", {1: 2**64}), out, **FRONT)
+    assert not out.exists()

@@ -1,21 +1,19 @@
 """`sprue.export`: instances, entities and crowds as one GLB or FBX file."""
 
 import contextlib
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
+from sprue.api.lookup import find_clip, find_pair
 from sprue.assets import Asset
 from sprue.assets.transforms import normalised
 from sprue.core import arguments
 from sprue.core.diagnostics import Diagnostic, Finding, Source
-from sprue.core.enums import pair_name, pair_of
 from sprue.core.errors import ContentError, SprueError, UsageError
-from sprue.core.files import write_file
-from sprue.core.suggest import nearest_or_all
+from sprue.core.files import AnyPath, write_file
 from sprue.core.tree import FolderTree
 from sprue.core.wording import counted
 from sprue.exporting.flatten import flatten
@@ -53,7 +51,7 @@ class ExportReport:
 
 
 def export(
-    subject: Subject, path: str | os.PathLike[str], *, anim: Anim | None = None, clip: str | None = None
+    subject: Subject, path: AnyPath, *, anim: Anim | None = None, clip: str | None = None
 ) -> ExportReport:
     """Write a subject as one file, in the outfit and the pose that it has now, and report what was lost.
 
@@ -121,22 +119,13 @@ def _only(rigs: Sequence[PosedRig], anim: Anim | None, clip: str | None) -> Anim
     models, enums = [rig.part.model for rig in rigs if rig.part.link is None], rigs[0].context.settings.enums
     if anim is not None and clip is not None:
         raise UsageError("give either `anim` or `clip`, not both")
-    if clip is not None:
-        for model in models:
-            if (index := model.find_clip(arguments.text(clip, "clip"))) is not None:
-                return model.clip_names[index]
-        known = [name for model in models for name in model.clip_names]
-        raise UsageError(f"`clip`: {models[0].path} has no clip {clip!r}", nearest_or_all(clip, known))
-    if anim is None:
-        return None
+    clip = None if clip is None else arguments.text(clip, "clip")
     try:
-        pair = pair_of(enums, anim)
+        if clip is not None:
+            return find_clip(clip, models, models[0].path)
+        return None if anim is None else find_pair(anim, models, enums, models[0].path)
     except SprueError as error:
-        raise UsageError(f"`anim`: {error.message}", error.hint) from None
-    if not any(model.lookup(pair) for model in models):
-        name, known = pair_name(enums, pair), [pair_name(enums, p) for model in models for p in model.anims]
-        raise UsageError(f"`anim`: {models[0].path} has no animation {name}", nearest_or_all(name, known))
-    return pair
+        raise UsageError(f"`{'anim' if clip is None else 'clip'}`: {error.message}", error.hint) from None
 
 
 def _units_and_axes(rig: PosedRig) -> tuple[float, tuple[str, str, str]]:

@@ -40,9 +40,10 @@ def render(
     background: str | Sequence[int] | None = None,
     progress: Progress | None = None,
 ) -> Picture:
-    """Draw an instance, an Entity, a crowd or a list of them, without changing it or firing a callback.
+    """Draw a subject as a still picture or a loop, without changing it or firing a callback.
 
     Args:
+        subject: An `Instance`, an `Entity`, a `Crowd`, or a list of them.
         size: The side of a square in pixels, or (width, height).
         facing: Degrees. At 0 the subject's +Z side faces the viewer, and at 90 it faces right.
         pitch: How many degrees the camera looks down, from -90 to 90.
@@ -50,9 +51,10 @@ def render(
         device: Where to draw. There is only "cpu".
         time: Seconds from now to the moment of a still, or to the start of a loop. With `None`, a still
             waits until fades and clips that play once have ended.
-        animated: Whether to draw a loop of the longest clip, at about `fps` frames a second.
+        animated: Whether to draw a loop of the longest clip.
+        fps: Frames a second in a loop. It is adjusted slightly, so that whole frames fill the clip.
         background: A CSS colour, or RGB or RGBA from 0 to 255. By default it is transparent.
-        progress: Is told how many frames are done, and of how many.
+        progress: Called with the number of frames that are done, and their total.
 
     Raises:
         SprueError: An argument is wrong, nothing shows, or a texture cannot be read.
@@ -98,7 +100,7 @@ def render(
 
 
 def _loop_times(timeline: Timeline, fps: float, pixels: int) -> list[float]:
-    """When each frame is taken. A loop stops one step short of its end, which is its start again."""
+    """Return the time of each frame. A loop stops one step short of its end, which is its start again."""
     count = max(1, min(round(timeline.seconds * fps), math.floor(timeline.seconds * MOST_FPS)))
     try:
         limits.ANIMATION_PIXELS.check(count * pixels, f"{count:,} frames")

@@ -8,7 +8,7 @@ from sprue.entities.lua.literals import brief
 from sprue.entities.values import Flag
 
 _WIDEST = 32
-"""A longer cell does not widen its column."""
+"""The most characters in a column. A longer cell does not widen it."""
 
 
 def as_text(entity: Entity) -> str:

@@ -24,7 +24,7 @@ Progress = Callable[[int, int], object]
 """A function that is called with the number of things done, and their total."""
 
 MOST = 1e9
-"""No time, speed, distance or angle is larger. Clocks and matrices then stay finite."""
+"""The largest time, speed, distance or angle, which keeps clocks and matrices finite."""
 
 
 def wrong(value: Any, name: str, wanted: str, hint: str = "") -> UsageError:

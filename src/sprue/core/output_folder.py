@@ -14,11 +14,11 @@ from sprue.core.locks import locked
 from sprue.core.wording import abridged
 
 _COMPANIONS = (".import", ".meta", ".uid")
-"""Godot and Unity put these beside each file that they see."""
+"""The endings of the files that Godot and Unity put beside each file that they see."""
 _LITTER = ("thumbs.db", "desktop.ini")
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)", re.IGNORECASE)
 _LONGEST_NAME = 56
-"""In bytes of UTF-8. A sheet is named after four things, which with their endings must fit in 255."""
+"""The most bytes of UTF-8 in a name. A sheet's file has four names and an ending, in 255 bytes."""
 
 
 def safe_name(name: str) -> str:

@@ -4,7 +4,7 @@ A job is a module-level function that takes setup bytes and returns a function f
 result's bytes. The calling thread works too, and other processes join only if the job is slow enough to
 repay their start. One that dies loses nothing: its task is done again here.
 
-The same pool on `loky` 3.7 is 28 lines shorter and takes 5 to 10% more CPU time, but is not safe to use. A
+The same pool on `loky` 3.7 takes 5 to 10% more CPU time, and is not safe to use. A
 worker that is killed while it sends a large result hangs the caller (6 of 25 trials; none here), workers
 outlive a caller that is killed, and two tracker processes stay behind in the caller's program.
 """
@@ -24,13 +24,13 @@ from typing import IO
 Work = Callable[[bytes], bytes]
 Job = Callable[[bytes], Work]
 Results = Generator[tuple[bytes, bytes], None, None]
-"""Each task with its result. Closing it ends the work."""
+"""A generator of each task with its result. Closing it ends the work."""
 
 _PATIENCE = 0.25
 """Seconds before other processes are started."""
 _LENGTH = struct.Struct("<Q")
 ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-"""Environment variables. Our matrices are small, and NumPy's spinning threads take other workers' cores."""
+"""Environment variables that hold NumPy to one thread, since its idle threads take other workers' cores."""
 
 
 def core_count() -> int:

@@ -10,7 +10,7 @@ from sprue.core.wording import counted, listed
 
 _UNNAMED = "(unnamed)"
 _NOISE = 1e-6
-"""Less than this part of the largest coordinate is rounding, and is shown as 0."""
+"""The fraction of the largest coordinate below which a value is rounding, and is shown as 0."""
 
 
 def summarise_asset(asset: Asset, title: str) -> Summary:

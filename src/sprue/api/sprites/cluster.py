@@ -16,7 +16,7 @@ from sprue.core.workers import Results
 _SECONDS_TO_CONNECT = 10
 _SECONDS_WITHOUT_WORKERS = 120
 _TASKS_PER_THREAD = 3
-"""Enough to keep a thread busy, and few enough that finished sheets do not pile up on the cluster."""
+"""Enough tasks to keep a thread busy, and few enough that finished sheets do not pile up."""
 
 _opened = threading.local()
 

@@ -27,7 +27,7 @@ BASE = "base"
 """The name of the part that everything else is attached to."""
 
 _OUTFITS_PER_COLLECTION = 16
-"""Instances refer to themselves, and Python's collector goes by how many objects wait, not by their size."""
+"""How often to collect old instances. They are large, and Python's collector only counts objects."""
 
 
 class Job(msgspec.Struct, frozen=True):
@@ -49,7 +49,7 @@ class Task(msgspec.Struct, frozen=True):
     title: str
     """The model's path, or the Object's name."""
     stem: str
-    """The model's and the outfit's share of the file names."""
+    """The start of each file's name, which stands for the model and the outfit."""
     layers: Layers
     animation: Animation
     recipe: str

@@ -18,6 +18,7 @@ from sprue.api.sprites.subjects import named_instances
 from sprue.core import arguments, limits
 from sprue.core import workers as pool
 from sprue.core.arguments import Progress, real, switch, whole
+from sprue.core.errors import UsageError
 from sprue.core.files import AnyPath
 from sprue.core.output_folder import output_folder
 from sprue.core.wording import counted
@@ -31,7 +32,7 @@ class SpriteReport(NamedTuple):
     """What a sprite job did. The parts of one outfit in one animation count as one sheet."""
 
     folder: Path | None
-    """`None` after a dry run."""
+    """The folder of the sheets, or `None` after a dry run."""
     sheets: tuple[Path, ...]
     """The JSON file of each sheet; with `split`, that of its base."""
     drawn: int
@@ -76,8 +77,8 @@ def sprites(
         out: A folder that is new, empty, or holds only sheets. A dry run needs none.
         layers: For each layer to vary, a value, a list of values or "all"; or "all" for every layer. Each
             combination is an outfit. Other layers stay as the subject wears them.
-        anims: Mapped pairs, as `("Unarmed", "Walk")`. With neither `anims` nor `clips`, every mapped pair
-            is drawn, or else every clip.
+        anims: Mapped pairs, as `[("Unarmed", "Walk")]`. With neither `anims` nor `clips`, every mapped
+            pair is drawn, or else every clip.
         clips: Clips by name.
         once: The names of the animations that do not loop, with wildcards; or `True` for all.
         directions: How many, evenly spaced and clockwise.
@@ -105,7 +106,8 @@ def sprites(
     once = ["*"] * once if isinstance(once, bool) else _listed(once, "once") or []
     request = SheetRequest(layers, _listed(anims, "anims"), _listed(clips, "clips"), once)
     with collected_warnings() as warnings:
-        instances = list(named_instances(subject))
+        if not (instances := list(named_instances(subject))):
+            raise UsageError("`subject` has a crowd with no members")
         engine = instances[0].instance.context.settings.engine
         angle = engine.camera_angle if camera_angle is None else camera_angle
         style = Style(

@@ -51,9 +51,9 @@ class Member(NamedTuple):
     """One instance of the subject, with what is drawn of it."""
 
     title: str
-    """Its model's path, or its Object's name."""
+    """The model's path, or the Object's name."""
     name: str
-    """The start of its files' names."""
+    """The start of each file's name."""
     instance: StoredInstance
     choices: dict[int, list[int]]
     """The values of each layer, in ascending order of layer. Every combination is an outfit."""
@@ -70,7 +70,7 @@ class Member(NamedTuple):
 
 
 class Plan:
-    """Dresses every outfit in every animation as it is made, so that faults show before anything is drawn."""
+    """A measured job. Making one tries every outfit in every animation, so faults show before drawing."""
 
     def __init__(self, instances: list[Named], request: SheetRequest, style: Style) -> None:
         self.style, self.models = style, ModelRecorder(style)
@@ -170,7 +170,7 @@ class Plan:
 
 
 def _label(settings: Settings, layers: Layers) -> str:
-    """Return `3-2_5-1`, or `weapon-sword` with the names of `sprue.toml`. A digest settles any doubt."""
+    """Name an outfit, as `3-2_5-1` or `weapon-sword`. A digest is added if two might share a name."""
     words = []
     for layer, value in layers:
         layer_name, value_name = layer_names(settings, layer, value)
@@ -183,7 +183,7 @@ def _label(settings: Settings, layers: Layers) -> str:
 
 
 def _outgrows_boxes(top: Instance) -> bool:
-    """The engine's boxes leave out joined instances, turned joints, and nested or changing attachments."""
+    """Return whether anything is joined, turned, nested or changing, which the engine's boxes leave out."""
     changing = (
         len(part.path) > 1 or part.roots or any(clip.duration for clip in part.model.clips)
         for part in top.outfit.parts[1:]

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import msgspec
 
 from sprue.api.lookup import find_clip, find_pair
-from sprue.core.arguments import about, several, text, wrong
+from sprue.api.sprites.subjects import MOST_LAYER_VALUE
+from sprue.core.arguments import about, several, text, whole, wrong
 from sprue.core.enums import pair_name
 from sprue.core.errors import SprueError, UsageError
 from sprue.core.layers import layer_index, layer_value
@@ -27,7 +28,7 @@ class Animation(msgspec.Struct, frozen=True):
 
     name: str
     label: str
-    """The name as files and tags have it."""
+    """The name as it is spelt in files and tags."""
     pair: Pair | None = None
     clip: str | None = None
     once: bool = False
@@ -60,7 +61,7 @@ class SheetRequest(NamedTuple):
         return {layer: list(values) for layer, values in varied.items()}
 
     def animations(self, title: str, instance: Instance) -> list[Animation]:
-        """Return those that are named; else each model's mapped pairs, or its clips; else a still pose."""
+        """Return the named animations; by default each model's mapped pairs or clips, or else a still."""
         models, known = [part.model for part in instance.walk()], instance.context.settings.enums
         names = [text(name, "clips") for name in self.clips or ()]
         with about("anims"):
@@ -102,7 +103,8 @@ def _values(
     known, values = sorted(offered.get(layer, ())), []
     for item in several(given, "its values") if isinstance(given, Iterable) else [given]:
         if not (isinstance(item, str) and item == _ALL):
-            values.append(value := layer_value(resources.settings, layer, item))
+            value = layer_value(resources.settings, layer, item)
+            values.append(whole(value, "a layer's value", -MOST_LAYER_VALUE, MOST_LAYER_VALUE))
             if value and value not in known:
                 message = "%s has nothing for value %d of layer %d"
                 logging.getLogger("sprue").warning(message, model.path, value, layer)

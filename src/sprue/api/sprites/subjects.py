@@ -14,9 +14,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from sprue import entities
+from sprue.core.arguments import whole
 from sprue.core.arrays import Doubles
-from sprue.core.errors import UsageError
-from sprue.core.layers import Layers
 from sprue.entities import poses
 from sprue.model import Definition, Model
 from sprue.pack.bundle import Bundle, Bundler
@@ -24,6 +23,8 @@ from sprue.rendering.sheets.turntable import Style
 from sprue.runtime import Context, Crowd, Instance
 from sprue.scene import Subject, members_of
 
+MOST_LAYER_VALUE = 2**63 - 1
+"""The largest layer value that MessagePack can carry to a worker."""
 _log = logging.getLogger("sprue")
 
 
@@ -35,9 +36,9 @@ class StoredInstance(msgspec.Struct, frozen=True):
     pose: poses.Pose
     shadow: bool
     placement: list[list[float]] | None
-    """(4, 4), or `None` for the identity."""
+    """A (4, 4) matrix, or `None` for the identity."""
     joined: list[tuple[str | None, "StoredInstance"]]
-    """Each with the bone that it sits on, as `Instance.attach` takes it."""
+    """The joined instances, each with the bone that it sits on."""
 
 
 class StoredModels(msgspec.Struct, frozen=True):
@@ -45,7 +46,7 @@ class StoredModels(msgspec.Struct, frozen=True):
 
     bundles: list[Bundle]
     definitions: list[tuple[int, Definition]]
-    """Each with the index of its bundle. An Entity's models are in no file, so a path would not do."""
+    """Each model's bundle, by index, and its definition. An Entity's models have no path to go by."""
 
     def open(self) -> "Models":
         """Load the models, each in a context of its bundle."""
@@ -91,6 +92,8 @@ class ModelRecorder(Models):
     def store(self, instance: Instance, *, top: bool = True) -> StoredInstance:
         """Return an instance as data. The `top` one is put upright at the origin, facing the front."""
         pose, placement = poses.capture(instance), instance.placement
+        for value in instance.layers.values():
+            whole(value, "a layer value of `subject`", -MOST_LAYER_VALUE, MOST_LAYER_VALUE)
         if instance.steered:
             _log.warning("sheets show %s without the effects of `look` and `move`", instance.model.path)
         if top:
@@ -142,36 +145,29 @@ class Named(NamedTuple):
     """An instance to draw."""
 
     title: str
-    """Its model's path, or its Object's name."""
+    """The model's path, or the Object's name."""
     stem: str
-    """What its files are named after."""
+    """What the sheets' files are named after."""
     instance: Instance
     owner: object
-    """The Instance, Entity or Crowd that it stands for."""
+    """The caller's Instance or Crowd that `instance` stands for."""
 
 
 def named_instances(subject: Subject) -> Iterator[Named]:
-    """Check a caller's `subject`, and yield the instances that it stands for."""
+    """Check a caller's `subject`, and yield its instances, with one for each outfit of a crowd."""
     members, given = members_of(subject), subject if isinstance(subject, Sequence) else [subject]
     others = (item for item in given if not isinstance(item, Instance | Crowd))
     objects = {item.instance: item.name for item in others if isinstance(item, entities.Entity)}
     for member in members:
         title, stem = member.model.path, PurePosixPath(member.model.path).stem
-        if isinstance(member, Crowd):
-            for layers in _outfits(member):
-                yield Named(title, stem, Instance(member.context, member.model, dict(layers)), member)
-        else:
+        if isinstance(member, Instance):
             yield Named(objects.get(member, title), objects.get(member, stem), member, member)
-
-
-def _outfits(crowd: Crowd) -> list[Layers]:
-    """List the outfits that a crowd wears, and warn of what sheets leave out of its members."""
-    if not len(crowd):
-        raise UsageError("`subject` has a crowd with no members")
-    if crowd.customised:
-        message = "sheets show a crowd of %s without its members' scale, speed, turned joints or groups"
-        _log.warning(message, crowd.model.path)
-    return sorted({group.outfit.layers for group in crowd.groups})
+            continue
+        if member.customised:
+            message = "sheets show a crowd of %s without its members' scale, speed, turned joints or groups"
+            _log.warning(message, title)
+        for layers in sorted({group.outfit.layers for group in member.groups}):
+            yield Named(title, stem, Instance(member.context, member.model, dict(layers)), member)
 
 
 def _only_turns(matrix: Doubles) -> bool:

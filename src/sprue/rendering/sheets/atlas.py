@@ -22,7 +22,7 @@ class Cel(NamedTuple):
 
     x: int
     y: int
-    """With `x`, where the cel's top left corner lay in the whole frame."""
+    """The cel's top left corner lay at (`x`, `y`) in the whole frame."""
     color: Pixels
     """(height, width, 4) RGBA."""
     depth: Pixels | None = None

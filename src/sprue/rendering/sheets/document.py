@@ -40,7 +40,7 @@ class Frame(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
     rotated: bool
     trimmed: bool
     sprite_source_size: Region
-    """The same pixels in the untrimmed frame."""
+    """Where the trimmed pixels lie in the untrimmed frame."""
     source_size: Size
     duration: float
     """How long the frame shows, in milliseconds."""
