@@ -40,26 +40,25 @@ def job(model: Path, request: Options, workers: int = 1, **options: Any) -> tupl
 
 
 def kernel_share(work: str, model: Path, request: Options, **options: Any) -> Result:
-    inside = 0.0
+    inside = {name: 0.0 for names in KERNELS.values() for name in names}
 
-    def timed(kernel: Callable[..., None]) -> Callable[..., None]:
+    def timed(name: str, kernel: Callable[..., None]) -> Callable[..., None]:
         def call(*arguments: object) -> None:
-            nonlocal inside
             start = time.perf_counter()
             kernel(*arguments)
-            inside += time.perf_counter() - start
+            inside[name] += time.perf_counter() - start
 
         return call
 
-    job(
-        model, {"directions": 1, "fps": 1, "clips": request.get("clips")}, **options
-    )  # compiles, and fills the caches
+    warm_up = {"directions": 1, "fps": 1, "clips": request.get("clips")}
+    job(model, warm_up, **options)
     with ExitStack() as stack:
         for module, name in ((module, name) for module, names in KERNELS.items() for name in names):
-            stack.enter_context(patch.object(module, name, timed(getattr(module, name))))
+            stack.enter_context(patch.object(module, name, timed(name, getattr(module, name))))
         seconds, plan, _ = job(model, request, **options)
+    assert all(inside.values()), f"a kernel is no longer looked up where KERNELS says: {inside}"
     detail = f"{plan}; {plan.frames / seconds:,.0f} frames/s"
-    return Result(f"{work}: time in kernels", inside / seconds, "the whole job's", detail)
+    return Result(f"{work}: time in kernels", sum(inside.values()) / seconds, "the whole job's", detail)
 
 
 def two_workers(hero: Path) -> Result:

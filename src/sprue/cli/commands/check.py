@@ -2,9 +2,8 @@
 
 import logging
 import os
-from enum import StrEnum
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -15,13 +14,7 @@ from sprue.core.wording import counted
 if TYPE_CHECKING:
     from sprue.baking.tree_check import CheckReport
 
-
-class Format(StrEnum):
-    """The choices of `--format`."""
-
-    TEXT = "text"
-    JSON = "json"
-    GITHUB = "github"
+Format = Literal["text", "json", "github"]
 
 
 def check(
@@ -35,7 +28,7 @@ def check(
             "--only", metavar="PATH", help="Just this file or folder, and what it uses. Repeatable."
         ),
     ] = None,
-    format: Annotated[Format, typer.Option("--format", help="How to print the diagnostics.")] = Format.TEXT,
+    format: Annotated[Format, typer.Option("--format", help="How to print the diagnostics.")] = "text",
     every: Annotated[bool, typer.Option("--all", help="Show every repeat of a fault in full.")] = False,
     root: options.Root = None,
     dialect: options.Dialect = None,
@@ -51,15 +44,15 @@ def check(
     with progress("Checking") as advance:
         report = check(root, [*named, *(only or ())] or None, dialect, enums, progress=advance)
     _warn_of_unread_settings(root)
-    if format is Format.TEXT:
+    if format == "text":
         print_diagnostics(out, report.diagnostics, grouped=not every)
-    elif format is Format.JSON:
+    elif format == "json":
         print(diagnostics.as_json(flags_in_hints(report.diagnostics)))
     else:
         folder = _in_repository(root)
         for found in sorted(flags_in_hints(report.diagnostics), key=lambda found: found.severity != "error"):
             print(diagnostics.as_annotation(found, folder))
-    (out if format is Format.TEXT else err).print(_summary(report, root))
+    (out if format == "text" else err).print(_summary(report, root))
     raise typer.Exit(0 if report.ok else 1)
 
 
