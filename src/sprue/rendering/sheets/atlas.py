@@ -46,7 +46,8 @@ class Atlas(NamedTuple):
 
 def covered(color: Pixels) -> tuple[slice, slice]:
     """Return the rows and columns that are not clear, and at least one pixel, since engines need one."""
-    left, top, right, bottom = Image.fromarray(color).getbbox() or (0, 0, 1, 1)
+    image = Image.frombuffer("RGBA", color.shape[1::-1], color, "raw", "RGBA", 0, 1)
+    left, top, right, bottom = image.getbbox() or (0, 0, 1, 1)
     return slice(top, bottom), slice(left, right)
 
 
