@@ -10,6 +10,7 @@ from sprue.demo import write_project
 from sprue.demo.pictures import party
 from sprue.demo.project import project_files
 from sprue.rendering.camera import Camera
+from sprue.scene import Timeline
 from tests.rendering.scenes import decoded, extent, render
 from tests.support import run_sprue, write_tree
 
@@ -121,6 +122,6 @@ def test_clips_loop_without_a_jump_and_keep_a_foot_on_the_ground(demo_root, clip
 
 
 def test_the_party_loops(library):
-    film = party(library)
-    for start, end in zip(*film.moments([0, 2.4]), strict=True):
-        np.testing.assert_allclose(start.positions, end.positions, atol=1e-3)
+    timeline = Timeline(party(library))
+    for start, end in zip(timeline.at(0).items, timeline.at(2.4).items, strict=True):
+        np.testing.assert_allclose(start.positions(0), end.positions(0), atol=1e-3)

@@ -39,7 +39,8 @@ class Mixer:
         """Create a mixer of one row, frozen at the start of the model's first `Anim`, or else at rest."""
         self.rig, self.model = rig, rig.model
         self.rows, self.tracks, self.overrides = _copied(NEW_ROW), _copied(rig.first_tracks), _NO_OVERRIDES
-        self.matrices: Floats = _NO_PARENTS
+        joints = len(rig.model.rig.names)
+        self.matrices: Floats = aligned(joints * 16, zeroed=False).reshape(1, joints, 4, 4)
         """(n, J, 4, 4), as of the last `step`."""
         self._buffer = self.matrices
         self.parent: Mixer | None = None
@@ -69,7 +70,7 @@ class Mixer:
         """Give `matrices` a place for each row. A crowd that grows gets room to grow further."""
         count, joints = len(self.rows), len(self.model.rig)
         if not count <= len(self._buffer) <= count * 5 // 4:
-            room = count + (count // 8 if len(self._buffer) else 0)
+            room = count + (count // 8 if len(self._buffer) > 1 else 0)
             self._buffer = aligned(room * joints * 16).reshape(room, joints, 4, 4)
         self.matrices = self._buffer[:count]
 

@@ -20,7 +20,7 @@ def code_digest(package: Path = Path(__file__).parents[1]) -> str:
         os.path.join(folder, name)  # noqa: PTH118 (building a Path costs more than reading the file)
         for folder, _, names in os.walk(package)
         for name in names
-        if name.endswith((".py", ".lua"))
+        if name.endswith((".py", ".pyi", ".lua"))
     )
     hasher = hashlib.sha256()
     for source in sources:

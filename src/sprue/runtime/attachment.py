@@ -24,7 +24,6 @@ class Attachment:
         self.parent = parent
         """What it is attached to, or `None` for an instance."""
         self.mixer = Mixer(context.packed_rig(part.model))
-        self.mixer.reserve()
         if parent and part.link:
             self.mixer.set_parent(parent.mixer, part.link.bone or None)
 

@@ -47,7 +47,7 @@ class Instance(Node, AnimatorFields):
         self.request: PlayRequest | None = None
         """The last call of `play` or `play_clip`."""
         self._worn: dict[LinkPath, Attachment] = {(): self}
-        self._rows: list[PartRows] = []
+        self._part_rows: list[PartRows] = []
         self._particles: dict[LinkPath, Particle] = {}
         self._batches: tuple[object, list[Batch]] | None = None
         self._locomotion: Locomotion | None = None
@@ -163,12 +163,10 @@ class Instance(Node, AnimatorFields):
         if request and phase is not None:
             requests.start(self._rows, request, np.array([phase]), restart)
         if worn is not self._worn:
-            rows = self._rows
+            rows, running = self._rows, request if phase is None else None
             for part, own in zip(outfit.parts, rows, strict=True):
                 if part.parent is not None and worn.get(part.path) is not self._worn[part.path]:
-                    requests.start_new_part(
-                        part, own, rows[part.parent], rows[0], request if phase is None else None
-                    )
+                    requests.start_new_part(part, own, rows[part.parent], rows[0], running)
         self.request = request
         self._mark_dirty()
         if self._locomotion:
@@ -309,7 +307,7 @@ class Instance(Node, AnimatorFields):
         worn: dict[LinkPath, Attachment] = {(): self}
         for part in outfit.parts[1:]:
             old, parent = self._worn.get(part.path), worn[part.path[:-1]]
-            kept = old and old.model is part.model and old.parent is parent
+            kept = old and old.mixer.model is part.model and old.parent is parent
             worn[part.path] = old if old and kept else Attachment(self.context, part, parent)
         self._outfit, self._worn, self._batches = outfit, worn, None
         for part, attachment in zip(outfit.parts, worn.values(), strict=True):
@@ -318,13 +316,18 @@ class Instance(Node, AnimatorFields):
         self._place()
 
     def _index_parts(self) -> None:
-        """List the rows and the particles of what is worn. A particle whose link stays active is kept."""
-        self._rows = [PartRows(part.mixer, ONLY_ROW) for part in self._worn.values()]
-        old, self._particles = self._particles, {}
-        for part in self.outfit.parts:
+        """List the particles of what is worn. A particle whose link stays active is kept."""
+        old, self._particles, self._part_rows = self._particles, {}, []
+        for part in self._outfit.parts:
             for index in part.particles:
                 path, link = (*part.path, index), part.model.definition.links[index]
                 self._particles[path] = old.get(path) or Particle(link, self._worn[part.path])
+
+    @property
+    def _rows(self) -> list[PartRows]:
+        if not self._part_rows:
+            self._part_rows = [PartRows(part.mixer, ONLY_ROW) for part in self._worn.values()]
+        return self._part_rows
 
     def _update(self, seconds: float, outbox: Outbox) -> None:
         if locomotion := self._locomotion:
