@@ -77,6 +77,8 @@ WRONG = {
         "progress": [3, "bar"],
     },
     "export": {
+        "atlas": [2048, "yes"],
+        "lod": [[1, 0.3]],
         "subject": NO_SUBJECT,
         "path": [*NO_PATH, "new/out.obj", "new/out", FOLDER, f"{FILE}/below.glb"],
         "anim": NO_PAIR,

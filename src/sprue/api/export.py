@@ -51,13 +51,20 @@ class ExportReport:
 
 
 def export(
-    subject: Subject, path: AnyPath, *, anim: Anim | None = None, clip: str | None = None
+    subject: Subject,
+    path: AnyPath,
+    atlas: None = None,
+    lod: None = None,
+    *,
+    anim: Anim | None = None,
+    clip: str | None = None,
 ) -> ExportReport:
     """Write a subject as one file, in the outfit and the pose that it has now, and report what was lost.
 
     Args:
         subject: An `Instance`, an `Entity`, a `Crowd`, or a list of them. It is left as it was.
         path: The file to write. Its extension, `.glb` or `.fbx`, chooses the format.
+        atlas, lod: Only `None`: textures and triangles are written as they are.
         anim: The only animation to write, as `"State:Action"` or `(state, action)`. By default, all are.
         clip: The only clip to write, by name.
 
@@ -65,6 +72,9 @@ def export(
         SprueError: An argument is wrong, the subject shows nothing or lacks the animation, `sprue.toml` makes
             one of the losses an error, or the file cannot be written. Any earlier file is then as it was.
     """
+    for name, value in (("atlas", atlas), ("lod", lod)):
+        if value is not None:
+            raise arguments.wrong(value, name, "None", "textures and triangles are written as they are")
     file = arguments.output_file(path, "path", _WRITERS)
     _refuse_own_source(rigs := capture_rigs(subject), file)
     report = _encoded(subject, rigs, file.suffix.lower(), _only(rigs, anim, clip))

@@ -70,11 +70,6 @@ def as_annotation(found: Diagnostic, root: PurePosixPath) -> str:
     return f"::{found.severity} {written}::{body}"
 
 
-def where(source: Source) -> str:
-    """Return a place as text, with the includes that led to it."""
-    return ", ".join([str(source), *(f"included from {_line(place)}" for place in source.chain)])
-
-
 def printable(text: str) -> str:
     """Replace each unprintable character by a visible one, so that a file cannot send terminal codes."""
     return (
@@ -89,7 +84,7 @@ def _in_full(found: Diagnostic) -> Iterator[Text]:
     yield Text.assemble(
         (f"{found.severity}[{found.code}]", colour), (f": {printable(found.message)}", "bold")
     )
-    yield Text(f"  {printable(where(found.source))}")
+    yield Text(f"  {printable(found.source.in_full)}")
     beside_marks = found.excerpt and found.excerpt.marked and len(hint) <= _SHORT_HINT
     if found.excerpt:
         yield from _quoted(found.source.line, found.excerpt, hint if beside_marks else "", colour)

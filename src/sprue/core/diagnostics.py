@@ -30,6 +30,11 @@ class Source(msgspec.Struct, frozen=True, array_like=True, gc=False):
         """The includes that led here, innermost first."""
         return (self.included_from, *self.included_from.chain) if self.included_from else ()
 
+    @property
+    def in_full(self) -> str:
+        """The place as text, with the includes that led to it."""
+        return ", included from ".join([str(self), *(f"{step.file}:{step.line}" for step in self.chain)])
+
 
 class Finding(NamedTuple):
     """A fault as a rule reports it, before the rule table gives it a severity."""

@@ -22,6 +22,8 @@ _DAMAGE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, IndexError,
 
 def decode_image(data: bytes, name: str) -> Pixels:
     """Return (height, width, 4) RGBA, top row first. The bytes decide the format. Errors quote `name`."""
+    from PIL import DdsImagePlugin, TgaImagePlugin, WebPImagePlugin  # noqa: F401 (or Pillow imports them all)
+
     refuse_lfs_pointer(data, name)
     try:
         with warnings.catch_warnings(action="ignore"):  # Pillow warns of sizes that our own limits refuse

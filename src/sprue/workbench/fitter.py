@@ -10,7 +10,7 @@ from sprue.core.errors import SprueError
 from sprue.outfit.compose import LinkPath, Part
 from sprue.workbench.actions import action
 from sprue.workbench.edits import Edits
-from sprue.workbench.panels.excerpts import excerpt, place
+from sprue.workbench.panels.excerpts import excerpt
 from sprue.workbench.viewer import Viewer
 from sprue.workspace.fitting import UNMOVED, WORDS, Fields, Fitting, Tool
 
@@ -104,7 +104,7 @@ class Fitter:
             "bones": list(filter(None, parts[parts[number].parent or 0].model.rig.index)),
             "values": fitting.fields | self._dragged,
             "locked": {name: str(fitting.source(name)) for name in sorted(fitting.locked)},
-            "place": place(source),
+            "place": source.in_full,
             "excerpt": excerpt(tree, source),
             "shared": shared if others else "",
         }

@@ -6,7 +6,7 @@ from typing import Any
 
 from sprue.core.diagnostics import Diagnostic, Severity, Source
 from sprue.core.errors import ContentError, SprueError
-from sprue.workbench.panels.excerpts import excerpt, place
+from sprue.workbench.panels.excerpts import excerpt
 from sprue.workbench.scene_encoder import Textures
 from sprue.workbench.viewer import Viewer
 
@@ -74,7 +74,7 @@ class Problems:
         def make() -> dict[str, Any]:
             return {
                 **{name: getattr(diagnostic, name) for name in ("severity", "code", "message", "hint")},
-                "place": place(diagnostic.source),
+                "place": diagnostic.source.in_full,
                 "excerpt": excerpt(self._workspace.tree, diagnostic.source),
             }
 

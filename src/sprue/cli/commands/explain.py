@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from sprue.cli import options
-from sprue.cli.diagnostics import printable, where
+from sprue.cli.diagnostics import printable
 from sprue.cli.output import out
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def _lines(entry: "Entry", branch: str = "", trunk: str = "") -> Iterator[Text]:
         (branch, "dim"),
         (printable(entry.name), _COLOURS[entry.state]),
         printable(f"  {detail}") if detail else "",
-        (printable(f"  [{where(entry.source)}]") if entry.source else "", "dim"),
+        (printable(f"  [{entry.source.in_full}]") if entry.source else "", "dim"),
     )
     fork, end, stem = ("|- ", "`- ", "|  ") if out.options.ascii_only else ("├─ ", "└─ ", "│  ")
     for number, child in enumerate(entry.children, 1):

@@ -12,11 +12,6 @@ from sprue.core.text import Lines, decode_limited
 from sprue.core.tree import Tree
 
 
-def place(source: Source) -> str:
-    """Return a position as text, with the chain of includes that leads to it."""
-    return ", included from ".join([str(source), *(f"{step.file}:{step.line}" for step in source.chain)])
-
-
 def excerpt(tree: Tree, source: Source | None) -> dict[str, Any] | None:
     """Return the line at a position, split around the marked words, or `None` if there is no such line."""
     try:

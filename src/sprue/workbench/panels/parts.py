@@ -6,7 +6,7 @@ from typing import Any
 from sprue.api.explain import Entry, explain
 from sprue.core.tree import Tree
 from sprue.scene import Scene, capture
-from sprue.workbench.panels.excerpts import excerpt, place
+from sprue.workbench.panels.excerpts import excerpt
 from sprue.workbench.preview import Preview
 
 
@@ -35,7 +35,7 @@ def _rows(tree: Tree, entry: Entry, depth: int) -> Iterator[dict[str, Any]]:
     yield {
         **{name: getattr(entry, name) for name in ("kind", "name", "state", "detail")},
         "depth": depth,
-        "place": entry.source and place(entry.source),
+        "place": entry.source and entry.source.in_full,
         "excerpt": excerpt(tree, entry.source) if entry.state == "hidden" else None,
     }
     for child in entry.children:
