@@ -117,3 +117,10 @@ def test_a_snapshot_names_what_another_mesh_lacks():
     state = MixerState((TrackState(Playhead("Fly")),), turns={"Wing": (0, 0, 0, 1)}, visibility=3)
     lost = playing(BODY).restore(state)
     assert lost == ["the clip 'Fly'", "visibility animation 3", "the joint 'Wing'"]
+
+
+def test_a_restored_clock_that_stands_still_can_be_moved():
+    hero = playing(BODY, TrackState(Playhead("Up"), anim_speed=0))
+    hero.seek(2)
+    assert (hero.time, hero.phase) == pytest.approx((2, 0.25))
+    close(at(hero, "Arm"), 3 * Y)

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from sprue import SprueError
+from sprue.animation.state import MixerState
 from sprue.model import DisabledLayer, DisabledMesh, LayerOverride, VisibilitySidecar
 from tests.runtime.kit import (
     HERE,
@@ -304,3 +305,21 @@ def test_bad_input_is_refused_and_changes_nothing(call, said):
         call(crowd)
     crowd.update(0.3)
     assert np.array_equal(crowd.matrices, before)
+
+
+def test_a_copy_of_an_empty_crowd_has_all_its_joints():
+    copy = KIT.crowd(0).copy()
+    assert copy.matrices.shape == (0, 20, 4, 4) and copy.joint("j3").shape == (0, 4, 4)
+
+
+def test_the_joints_that_a_garment_shares_are_read_only():
+    (coat,) = KIT.instance({1: 1}).children
+    with pytest.raises(ValueError, match="read-only"):
+        coat.mounting[2][1] = 10**6
+
+
+def test_a_restored_visibility_animation_that_is_lost_gives_way_to_the_clips_own():
+    hero = KIT.instance()
+    hero.choose_visibility(1)
+    assert hero.restore(MixerState(visibility=3)) == ["visibility animation 3"]
+    assert hero.snapshot().visibility is None

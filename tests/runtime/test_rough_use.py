@@ -239,3 +239,14 @@ def test_a_forked_process_gets_threads_of_its_own(lib):
     child.join(10)
     child.kill()
     assert child.exitcode == 0
+
+
+def test_particles_are_announced_even_if_the_hook_raises_for_the_legs(lib):
+    hero, heard = lib.instance("hero.fo3d"), []
+    hero.look(0)
+    hero.move(180, speed=1000)  # it runs backwards, which is not mapped
+    hero.on_particles(lambda event, particle: heard.append((event, particle.name)))
+    hero.substitute = lambda state, action: 1 / 0
+    with pytest.raises(ZeroDivisionError):
+        hero.set_layers({3: 1})
+    assert heard == [("created", each.name) for each in hero.particles] == [("created", "smoke.spk")]

@@ -18,6 +18,7 @@ def rightmost(scene):
         ({"freeze": True}, 0, 0, True),
         ({"fade": 0.25}, 2, 0.25, True),
         ({"speed": 0}, 0, 0, True),
+        ({"speed": 1e-12}, 0, 0, True),  # as after many frames of `speed *= 0.9`
     ],
 )
 def test_it_knows_its_length(play, seconds, settled, loops):

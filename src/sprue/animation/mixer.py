@@ -30,9 +30,9 @@ _NO_OVERRIDES = np.zeros((1, 0), OVERRIDE)
 
 
 class Mixer:
-    """An instance has a mixer of one row for each of its parts. A crowd has one of many rows for each link.
+    """Plays clips on rows of one rig. Each part of an instance has one row, and each link of a crowd many.
 
-    `which` is always a (k,) array of rows. Arguments have been checked by whoever calls.
+    `which` is always a (k,) array of rows. The caller has checked the arguments.
     """
 
     def __init__(self, rig: PackedRig) -> None:
@@ -47,10 +47,10 @@ class Mixer:
         self.parent_joint, self.shared_joints = 0, _NO_SHARING
 
     def copy(self, parent: "Mixer | None") -> Self:
-        """Return an independent mixer in the same state, which hangs on a copy of its parent."""
+        """Return an independent mixer in the same state, which hangs on `parent` and is not yet posed."""
         other = copy.copy(self)
         other.rows, other.tracks, other.overrides = map(_copied, (self.rows, self.tracks, self.overrides))
-        other.parent, other._buffer = parent, _NO_PARENTS
+        other.parent, other._buffer = parent, self._buffer[:0]
         other.reserve()
         return other
 
@@ -153,7 +153,7 @@ class Mixer:
         pose(self.rows, self.tracks, self.overrides, self.matrices, seconds, self._constants())
 
     def stepping(self, seconds: float, span: slice) -> Callable[[], None]:
-        """A call that does `step` for some rows. It runs no Python."""
+        """Return a call that does `step` for some rows, and goes straight into the kernel."""
         arrays = self.rows[span], self.tracks[span], self.overrides[span], self.matrices[span]
         return partial(pose, *arrays, seconds, self._constants())
 

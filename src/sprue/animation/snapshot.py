@@ -15,7 +15,7 @@ _NUMBERS = ("fade", "faded", "phase", "anim_speed", "speed", "weight")
 
 
 def snapshot(mixer: Mixer, number: int) -> MixerState:
-    """The state of one row."""
+    """Return the state of one row."""
     row, names = mixer.rows[number], mixer.model.clip_names
     shown, forced = int(row["shown"]), int(row["shown"] | row["hidden"])
 
@@ -89,6 +89,7 @@ def restore(mixer: Mixer, number: int, state: MixerState) -> list[str]:
     try:
         visibility.choose_animation(mixer, which, state.visibility)
     except SprueError:
+        visibility.choose_animation(mixer, which, None)
         lost.append(f"visibility animation {state.visibility}")
 
     mixer.overrides["twist"][number] = mixer.overrides["turn"][number] = 0

@@ -26,7 +26,7 @@ _SHADOWS = (Shadow(0.24, 0.3, 0.3, 0.008, 0.9), Shadow(0.0, 0.0, 0.55, 0.016, 0.
 
 
 _FRAMING_MOMENTS = 24
-"""A camera is chosen from this many, spread over the clip, whichever of them are drawn."""
+"""How many moments, spread over the clip, a camera is fitted to, whichever moments are then drawn."""
 
 
 def steady_camera(

@@ -9,7 +9,7 @@ from sprue.animation import snapshot, visibility
 from sprue.animation.mixer import ONLY_ROW, Mixer
 from sprue.animation.state import MixerState
 from sprue.core.arguments import number, per_member
-from sprue.core.arrays import Array, Doubles, Floats, Ints
+from sprue.core.arrays import Array, Doubles, Floats, Ints, frozen
 from sprue.core.errors import SprueError
 from sprue.model import Model
 from sprue.outfit.compose import Part
@@ -113,7 +113,8 @@ class Attachment:
     @property
     def mounting(self) -> tuple[Floats, int, Ints]:
         """Its root's (4, 4) matrix under its parent's joint, that joint, and the joints that it shares."""
-        return self.mixer.bases(ONLY_ROW)[0], self.mixer.parent_joint, self.mixer.shared_joints
+        mixer = self.mixer
+        return mixer.bases(ONLY_ROW)[0], mixer.parent_joint, frozen(mixer.shared_joints, np.int32)
 
     def snapshot(self) -> MixerState:
         """Return what it plays and what has been set on it, as immutable data."""

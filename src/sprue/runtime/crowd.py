@@ -276,7 +276,7 @@ class Crowd:
         return other
 
     def instances(self, which: Ids = None) -> list[Instance]:
-        """Return a new instance for each of some members, which is dressed, posed and placed as that is."""
+        """Return new instances that are dressed, posed and placed as some members are."""
         places, made = self._members.places(which, repeats=True), {}
         for same, look in self._members.by_look(places):
             parts = self._rows.of_outfit(look.outfit, self._members.ids[places[same]])
@@ -302,7 +302,7 @@ class Crowd:
         request: PlayRequest | None = None,
         phases: Doubles | None = None,
     ) -> None:
-        """Dress some members, and start a request on them. With none, new parts join the last one in step."""
+        """Dress some members, and start a request. Without one, new parts join the running one in step."""
         steps = [
             (same, old, self._look(old.layers if layers is None else layers, request or old.request))
             for same, old in self._members.by_look(places)

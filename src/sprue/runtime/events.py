@@ -72,7 +72,7 @@ def subscribe(listeners: list[AnyListener], listener: AnyListener) -> Cancel:
 
 
 class Outbox:
-    """The callbacks that are due. They keep their order, and one that raises delays the rest."""
+    """The callbacks that are due. They keep their order. If one raises, the rest wait for `deliver`."""
 
     __slots__ = ("due", "listeners")
 

@@ -25,7 +25,7 @@ class Emitters(NamedTuple):
 
 
 class Group:
-    """What instanced drawing needs. It follows the crowd's updates, until members or their outfits change."""
+    """The members who wear one outfit. It follows the crowd's updates, until they or their outfit change."""
 
     def __init__(
         self, context: Context, outfit: Outfit, ids: Array, parts: Callable[[Outfit, Array], list[PartRows]]

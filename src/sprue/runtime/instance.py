@@ -169,10 +169,12 @@ class Instance(Node, AnimatorFields):
                     requests.start_new_part(part, own, rows[part.parent], rows[0], running)
         self.request = request
         self._mark_dirty()
-        if self._locomotion:
-            self._steer(self._locomotion)
-        if self._outbox.listeners:
-            self._outbox.announce(differences(particles, self._particles))
+        try:
+            if self._locomotion:
+                self._steer(self._locomotion)
+        finally:  # the outfit has changed, even if `substitute` raises for the legs
+            if self._outbox.listeners:
+                self._outbox.announce(differences(particles, self._particles))
 
     @property
     def parts(self) -> list[Attachment]:
@@ -195,7 +197,7 @@ class Instance(Node, AnimatorFields):
 
     @property
     def batches(self) -> list[Batch]:
-        """What to draw for it and its attachments. They are rebuilt only when the outfit changes."""
+        """What to draw for it and its attachments. Only a new outfit or atlas rebuilds them."""
         if self._batches is None or self._batches[0] is not self.context.outfits.options:
             rows = self._rows
 

@@ -125,7 +125,10 @@ class Node(Attachment):
         return [self, *(node for other in self.joined if other._drawn for node in other.walk())]
 
     def copy(self) -> Self:
-        """Return a copy of it and of all that is joined to it. The copy follows the same host."""
+        """Return a copy of it and of all that is joined to it.
+
+        The copy hangs on the same host, which does not list it, and so follows that only on its own `update`.
+        """
         other = self._copy(None)
         other.joined, other._dirty = tuple(node.copy() for node in self.joined), True
         for node in other.joined:

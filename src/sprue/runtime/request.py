@@ -15,6 +15,9 @@ from sprue.model import AnimationKey, Model, Pair
 from sprue.outfit.compose import Outfit, Part
 from sprue.runtime.context import Context
 
+_STILL = 1e-6
+"""A clock whose rate is below this counts as standing still."""
+
 
 class PlayRequest(NamedTuple):
     """A pair or the name of a clip, with the options of `play`. Each model looks it up for itself."""
@@ -82,7 +85,7 @@ def make_request(
 
 
 def prepare(context: Context, model: Model, layers: Layers, request: PlayRequest | None) -> Outfit:
-    """Compose the outfit of a request, and pack its clips. All that can fail does so here."""
+    """Compose the outfit of a request, and pack its clips. Nothing after this step can fail."""
     pair = request and request.pair
     outfit = context.outfits.outfit(model, layers, (request and request.requested) or pair, pair)
     for part in outfit.parts:
@@ -114,8 +117,11 @@ def start_new_part(
 
 def seek(parts: list[PartRows], seconds: Doubles) -> None:
     """Move k wearers to (k,) seconds of their top model's clip. Attachments keep in step."""
-    top_rates = parts[0].mixer.authored_rates(parts[0].rows)
-    for mixer, rows, wearers in parts:
+    top, *attachments = parts
+    top.mixer.seek(top.rows, seconds)
+    top_rates = top.mixer.authored_rates(top.rows)
+    top_rates[top_rates < _STILL] = np.inf
+    for mixer, rows, wearers in attachments:
         mixer.seek(rows, np.asarray(seconds[wearers] * (mixer.authored_rates(rows) / top_rates[wearers])))
 
 
@@ -123,7 +129,7 @@ def playing(parts: Iterable[PartRows], speed: float) -> Iterator[Playing]:
     """Yield each distinct thing that the parts of some wearers play. `speed` is the library's."""
     for index, (mixer, rows, _) in enumerate(parts):
         rates, flags = mixer.authored_rates(rows) * mixer.speeds(rows) * speed, mixer.flags(rows)
-        rates[rates == 0] = np.inf
+        rates[rates < _STILL] = np.inf
         cycles, fades = mixer.durations(rows) * (flags & FROZEN == 0) / rates, mixer.fades(rows) / rates
         for cycle, fade, once in {
             *zip(cycles.tolist(), fades.tolist(), (flags & ONCE).tolist(), strict=True)

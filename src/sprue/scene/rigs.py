@@ -60,7 +60,7 @@ def capture_rigs(subject: Subject) -> tuple[PosedRig, ...]:
                     top=numbers[instance],
                     parent=parent,
                     parent_joint=parent_joint,
-                    shared_joints=frozen(shared[:0] if parent is None else shared, np.int32),
+                    shared_joints=shared[:0] if parent is None else shared,
                     base=matrices[0] if parent is None else frozen(base, np.float32),
                     matrices=matrices,
                     state=each.snapshot(),
