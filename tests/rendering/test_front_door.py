@@ -90,7 +90,9 @@ def test_a_picture_is_saved_and_shown_as_its_pixels(library, tmp_path):
 )
 def test_a_picture_is_not_saved_where_something_would_be_lost(demo_root, tmp_path, name, said):
     root = shutil.copytree(demo_root, tmp_path / "demo")
-    hero = sprue.open(root).instance("hero.fo3d")
+    library = sprue.open(root)
+    library.set_atlas({"art/palette.png": ("page", (0, 0, 1, 1))})
+    hero = library.instance("hero.fo3d")
     hero.play("Unarmed", "Attack")
     loop, before = render(hero, 16, animated=True, fps=3), {f: f.read_bytes() for f in root.rglob("*.*")}
     with pytest.raises(sprue.SprueError, match=said):
