@@ -19,7 +19,7 @@ NO_LAYER = -1
 LEGACY_HINT = 'for an old game\'s files, use `dialect="legacy"`, or convert them with `sprue migrate`'
 
 
-class Statement(NamedTuple):
+class Statement(msgspec.Struct, frozen=True, gc=False):
     """A directive with its arguments."""
 
     directive: Directive

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from msgspec.structs import replace
+
 from sprue.core import limits
 from sprue.core.diagnostics import Finding, Source
 from sprue.core.dialects import is_template
@@ -161,7 +163,9 @@ class _Run:
             message = f"{directive.name} is lost: there is no link for it to change"
             hint = "after Layer or Value, write Root or Attach first"
             self._report("modifier-lost", statement.source, message, hint)
-        self._statements.append(Statement(directive, statement.keyword, statement.arguments, values, link))
+        self._statements.append(
+            Statement(directive, statement.keyword, statement.arguments, (*values,), link)
+        )
 
     def _include(self, statement: Statement) -> None:
         file, *rest = statement.arguments
@@ -221,7 +225,7 @@ class _Run:
             hint += f" on one line; {LEGACY_HINT}"
         hint = next(filter(None, (misspelling(word.text) for word in statement.arguments)), hint)
         self._report("argument-missing", statement.source, f"{directive.name} lacks its <{lacking}>", hint)
-        self._statements.append(statement._replace(directive=FAULTY))
+        self._statements.append(replace(statement, directive=FAULTY))
         if directive.action in _SELECTORS:
             getattr(self._builder, directive.action)(statement, None)
 

@@ -59,7 +59,7 @@ class Cut(msgspec.Struct, frozen=True):
     unskin_inverted: bool = False
 
 
-class Link(msgspec.Struct, frozen=True, omit_defaults=True):
+class Link(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """A `Root`, `Attach` or `AttachParticles` with its modifiers. A zero field changes nothing."""
 
     kind: Literal["default", "root", "attach", "particles"]
