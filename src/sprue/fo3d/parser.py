@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from msgspec.structs import replace
-
 from sprue.core import limits
 from sprue.core.diagnostics import Finding, Source
 from sprue.core.dialects import is_template
@@ -225,7 +223,7 @@ class _Run:
             hint += f" on one line; {LEGACY_HINT}"
         hint = next(filter(None, (misspelling(word.text) for word in statement.arguments)), hint)
         self._report("argument-missing", statement.source, f"{directive.name} lacks its <{lacking}>", hint)
-        self._statements.append(replace(statement, directive=FAULTY))
+        self._statements.append(Statement(FAULTY, statement.keyword, statement.arguments))
         if directive.action in _SELECTORS:
             getattr(self._builder, directive.action)(statement, None)
 
