@@ -109,10 +109,8 @@ class Mixer:
     def join(self, which: Array, request: ClipRequest, leaders: "Mixer", theirs: Array) -> None:
         """Start a clip in step with some leading rows, with no fade, as if all had started together."""
         self.play(which, request, leaders.phases(theirs), np.ones(len(which), bool))
-        self.tracks["phase"][:, 0][which] = leaders.tracks["phase"][:, 0][theirs]
-        self.tracks["faded"][:, 0][which] = self.tracks["fade"][:, 0][which] = leaders.tracks["fade"][:, 0][
-            theirs
-        ]
+        fades = leaders.fades(theirs)
+        self.set_track(which, 0, phase=leaders.tracks["phase"][:, 0][theirs], fade=fades, faded=fades)
 
     def set_track(self, which: Array, track: int, **values: ArrayLike) -> None:
         """Set the `weight`, `speed` or `phase` of one track. A phase of -1 lets any request restart it."""

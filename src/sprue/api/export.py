@@ -141,7 +141,7 @@ def _only(rigs: Sequence[PosedRig], anim: Anim | None, clip: str | None) -> Anim
 def _units_and_axes(rig: PosedRig) -> tuple[float, tuple[str, str, str]]:
     """Return a bare mesh's unit unless it has been scaled, and its axes unless it has been tipped over."""
     model, turn = rig.part.model, rig.matrices[0, :3, :3]
-    bare, up = model.path == model.definition.mesh, basis(model.mesh.axes)[1]
+    bare, up = model.is_bare, basis(model.mesh.axes)[1]
     unit = model.mesh.unit_metres if bare and np.isclose(abs(np.linalg.det(turn)), 1) else 1.0
     return unit, model.mesh.axes if bare and np.allclose(normalised(turn @ up), up, atol=1e-6) else Y_UP
 

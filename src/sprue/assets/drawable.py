@@ -75,6 +75,11 @@ class Drawable:
         """The indices of the materials that have a face, ascending."""
         return [index for index, faces in enumerate(np.bincount(self.triangle_materials).tolist()) if faces]
 
+    def is_mirrored(self, world: Array) -> bool:
+        """Whether (J, 4, 4) joint-to-model matrices mirror the binding that moves most of the vertices."""
+        main = np.bincount(self.influences[:, 0]).argmax()
+        return bool(np.linalg.det(world[self.joints[main]] @ self.offsets[main]) < 0)
+
     def posed(self, world: Array) -> Doubles:
         """Return the exact (..., V, 3) positions under (..., J, 4, 4) joint-to-model matrices."""
         palette = (world[..., self.joints, :, :] @ self.offsets)[..., :3, :]

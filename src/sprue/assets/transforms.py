@@ -5,6 +5,7 @@ numbers: translation, rotation, scale.
 """
 
 import math
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -141,6 +142,11 @@ def box_of(points: Array) -> Doubles:
     """Return the (2, 3) box around (..., 3) points, or zeros if there are none."""
     points = points.reshape(-1, 3)
     return np.array([points.min(0), points.max(0)], float) if len(points) else np.zeros((2, 3))
+
+
+def box_around(clouds: Iterable[Array]) -> Doubles:
+    """Return the (2, 3) box around several (n, 3) arrays of points, or zeros if there are none."""
+    return box_of(np.array([box_of(points) for points in clouds if len(points)]))
 
 
 def box_corners(box: Array) -> Array:

@@ -7,7 +7,7 @@ from sprue.core.suggest import nearest_or_all
 from sprue.entities import poses
 from sprue.entities.attributes import EntityData
 from sprue.entities.model_type import ModelType
-from sprue.entities.object_type import ObjectType, check_part_name
+from sprue.entities.object_type import ObjectType, bone_of, check_part_name, host_of
 from sprue.entities.part import Part, RunFunction
 from sprue.entities.registry import Registry
 from sprue.entities.values import IDENTITY, ORIGIN, Quaternion, Vector, unit
@@ -53,13 +53,13 @@ class Assembly:
 
     def children(self, host: Part) -> list[Part]:
         """Return the parts that hang directly from `host`."""
-        return [part for part in self.parts.values() if part.at and part.at.partition(".")[0] == host.name]
+        return [part for part in self.parts.values() if host_of(part.at) == host.name]
 
     def above(self, part: Part) -> list[Part]:
         """Return a part, its host, that host's host, and so on."""
         found = [part]
-        while at := found[-1].at:
-            found.append(self.parts[at.partition(".")[0]])
+        while host := host_of(found[-1].at):
+            found.append(self.parts[host])
         return found
 
     def below(self, part: Part) -> list[Part]:
@@ -102,7 +102,7 @@ class Assembly:
     def swap(self, part: Part, variant: Variant) -> None:
         """Give a part a new instance of another variant, with as much of the old pose as fits it."""
         children = self.children(part)
-        for bone in filter(None, ((child.at or "").partition(".")[2] for child in children)):
+        for bone in filter(None, (bone_of(child.at) for child in children)):
             variant.model.joint_named(bone)
         old, new = part.instance, Instance(self.context, variant.model)
         poses.apply(poses.capture(old), new)
@@ -119,8 +119,7 @@ class Assembly:
             self._join(child)
 
     def _join(self, part: Part) -> None:
-        if part.at:
-            host, _, bone = part.at.partition(".")
-            self.parts[host].instance.carry(part.instance, bone or None)
+        if host := host_of(part.at):
+            self.parts[host].instance.carry(part.instance, bone_of(part.at))
         elif part.instance is not self.top:
             self.top.carry(part.instance, _ROOT_JOINT)

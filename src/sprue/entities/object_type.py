@@ -19,6 +19,16 @@ from sprue.entities.values import Flag, Flagged, Random, alike
 KEYS = ("forked_from", "parts", "data", "on_spawn")
 
 
+def host_of(at: str | None) -> str | None:
+    """Return the name of the part in a place such as `hull.Bay1`, or `None` for the origin."""
+    return at and at.partition(".")[0]
+
+
+def bone_of(at: str | None) -> str | None:
+    """Return the bone in a place such as `hull.Bay1`, or `None` if the place names none."""
+    return (at or "").partition(".")[2] or None
+
+
 class PartType(NamedTuple):
     """A part as an Object declares it: a named Model and its place."""
 
@@ -30,11 +40,11 @@ class PartType(NamedTuple):
 
     @property
     def host(self) -> str | None:
-        return self.at and self.at.partition(".")[0]
+        return host_of(self.at)
 
     @property
     def bone(self) -> str | None:
-        return (self.at or "").partition(".")[2] or None
+        return bone_of(self.at)
 
 
 class ObjectType:

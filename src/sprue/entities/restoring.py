@@ -8,7 +8,7 @@ from sprue.core.errors import SprueError
 from sprue.entities import poses, saves
 from sprue.entities.data import DataVariable, Variables
 from sprue.entities.entity import Entity
-from sprue.entities.object_type import needs_flag
+from sprue.entities.object_type import host_of, needs_flag
 from sprue.entities.part import Part
 from sprue.entities.saves import Save, SavedPart, SavedValue
 from sprue.entities.values import Flag, fitted
@@ -71,7 +71,7 @@ def _restore_parts(entity: Entity, save: Save) -> list[Part]:
     added: dict[str, Part] = {}
     waiting = [part for part in save.parts if part.name not in parts]
     while waiting:
-        ready = [part for part in waiting if part.at is None or part.at.partition(".")[0] in parts]
+        ready = [part for part in waiting if part.at is None or host_of(part.at) in parts]
         added |= {part.name: _add(entity, part) for part in ready or waiting}  # with none ready, it raises
         waiting = [part for part in waiting if part.name not in added]
     ordered = {name: parts[name] for name in (*saved, *parts)}

@@ -9,6 +9,7 @@ from msgspec import Meta
 
 from sprue.core import limits
 from sprue.core import text as texts
+from sprue.core.damage import refuse_newer
 from sprue.core.errors import SprueError
 from sprue.entities import poses
 from sprue.entities.assembly import Assembly
@@ -141,9 +142,7 @@ def decode(save: Any) -> Save:
         name, version = header.format, header.version
         if name != FORMAT or version < 1:
             raise SprueError(f"this is not the save of an Entity: it is {name!r}, version {version}")
-        if version > VERSION:
-            message = f"the save has format version {version}, and this Sprue reads up to version {VERSION}"
-            raise SprueError(message, "upgrade Sprue")
+        refuse_newer(version, VERSION, "the save")
         return msgspec.json.decode(text, type=Save, strict=False)  # some tools write every number as 1.0
     except (msgspec.MsgspecError, RecursionError, TypeError, ValueError) as error:
         raise SprueError(f"the save is damaged: {error}") from error

@@ -10,7 +10,7 @@ from sprue.entities.lua import edits
 from sprue.entities.lua.literals import key_text, literal, unquote
 from sprue.entities.lua.script import Script
 from sprue.entities.lua.syntax import Field, Key, Written
-from sprue.entities.object_type import check_part_name
+from sprue.entities.object_type import check_part_name, host_of
 
 Kind = Literal["Model", "Object"]
 
@@ -103,9 +103,7 @@ class LuaFile:
             message = f"{self.path} does not write out a part {part!r} of Object {name!r}"
             raise SprueError(message, "edit it by hand")
         made = self.edited(edits.remove_field(self.outline, field))
-        while hanging := [
-            known for known, at, _ in made._parts(name) if known and at.partition(".")[0] == part
-        ]:
+        while hanging := [known for known, at, _ in made._parts(name) if known and host_of(at) == part]:
             made = made.remove_part(name, hanging[0])
         return made
 

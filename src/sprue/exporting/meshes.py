@@ -40,8 +40,7 @@ def scene_meshes(rigs: Sequence[SceneRig]) -> Iterator[SceneMesh]:
 
 
 def _on_nodes(mesh: Drawable, rig: SceneRig) -> Drawable:
-    main = np.bincount(mesh.influences[:, 0]).argmax()
-    if np.linalg.det(rig.posed.matrices[mesh.joints[main]] @ mesh.offsets[main]) < 0:
+    if mesh.is_mirrored(rig.posed.matrices):
         mesh = rewound(mesh)
     (material,) = mesh.materials
     if rig.posed.outfit.has_cuts:

@@ -115,8 +115,7 @@ def _rebound(drawable: Drawable, flipped: Array, world: Doubles) -> Drawable:
     offsets = np.where(
         flipped[drawable.joints, None, None], _THROUGH_ORIGIN @ drawable.offsets, drawable.offsets
     )
-    main = np.bincount(drawable.influences[:, 0]).argmax()
-    if not drawable.is_rigid and np.linalg.det(world[drawable.joints[main]] @ drawable.offsets[main]) < 0:
+    if not drawable.is_rigid and drawable.is_mirrored(world):
         return transformed(drawable, _THROUGH_ORIGIN, offsets @ _THROUGH_ORIGIN)
     return replace(drawable, offsets=offsets)
 

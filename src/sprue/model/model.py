@@ -62,6 +62,11 @@ class Model:
     def __repr__(self) -> str:
         return f"<Model {self.path}>"
 
+    @property
+    def is_bare(self) -> bool:
+        """Whether the model is a mesh file alone, with no description."""
+        return self.path == self.definition.mesh
+
     def links_of(self, layer: int, value: int) -> list[int]:
         """Return the indices of the `definition.links` that a layer value selects, in file order."""
         return self._by_layer.get((layer, value), [])

@@ -45,7 +45,7 @@ class AtlasPlace(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class OutfitOptions:
-    """What decides an outfit's meshes and batches, beside the outfit. Caches know options by identity."""
+    """What decides an outfit's meshes and batches, apart from the outfit. Caches compare it by identity."""
 
     atlas: Mapping[str, AtlasPlace] = field(default_factory=dict)
     """The place of each texture, by its key."""

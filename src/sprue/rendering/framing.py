@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sprue.assets.transforms import box_of, rotation, translation
+from sprue.assets.transforms import box_around, rotation, translation
 from sprue.core.arrays import Array, Doubles
 from sprue.rendering.camera import Camera, Shadow
 from sprue.runtime import Crowd
@@ -91,11 +91,6 @@ def _holds(camera: Camera, scenes: Iterable[Scene]) -> bool:
     """Whether nothing is cut off, shadows aside."""
     extents = np.array([_extent(camera.matrix, points) for points, _ in _shown(scenes)]).reshape(-1, 2)
     return bool(((extents >= 0) & (extents <= (camera.width, camera.height))).all())
-
-
-def box_around(clouds: Iterable[Array]) -> Doubles:
-    """The (2, 3) box around several (n, 3) arrays of points."""
-    return box_of(np.array([box_of(points) for points in clouds if len(points)]))
 
 
 def stature(box: Doubles) -> float:

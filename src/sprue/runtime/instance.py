@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from sprue.animation.mixer import EVERY_ROW, ONLY_ROW
-from sprue.assets.transforms import box_of
+from sprue.assets.transforms import box_around
 from sprue.core.arguments import number, switch
 from sprue.core.arrays import Doubles
 from sprue.core.enums import pair_of
@@ -214,9 +214,7 @@ class Instance(Node, AnimatorFields):
     def bounds(self) -> Doubles:
         """Return the (2, 3) box that is tight around the faces that show now; zeros if none does."""
         posed = ((batch.positions, batch.ranges) for batch in self.batches)
-        return box_of(
-            np.array([box_of(positions[span.vertices]) for positions, spans in posed for span in spans])
-        )
+        return box_around(positions[span.vertices] for positions, spans in posed for span in spans)
 
     @property
     def shadow(self) -> bool:

@@ -54,7 +54,7 @@ class Playing(NamedTuple):
     """The timing of what one part plays, in seconds of `update`."""
 
     cycle: float
-    """How long its clip takes; 0 if it stands still."""
+    """How long the part's clip takes; 0 if it stands still."""
     fade: float
     once: bool
     leads: bool

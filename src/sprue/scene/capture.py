@@ -80,10 +80,8 @@ def capture(subject: Subject) -> Scene:
     items, first = list[DrawItem](), 0
     for member in members_of(subject):
         if isinstance(member, Crowd):
-            groups, parts = (
-                [(g, np.searchsorted(member.ids, g.ids)) for g in member.groups],
-                np.zeros(len(member), int),
-            )
+            ids, parts = member.ids, np.zeros(len(member), int)
+            groups = [(group, np.searchsorted(ids, group.ids)) for group in member.groups]
             for group, places in groups:
                 parts[places] = len(group.outfit.parts)
             rigs, first = first + np.cumsum(parts) - parts, first + int(parts.sum())

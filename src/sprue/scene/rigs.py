@@ -20,7 +20,7 @@ class PosedRig:
     """What its wearer has on. `part` is one of its parts."""
     part: Part
     top: int
-    """Its wearer's own rig among all of them. An instance's is its own number."""
+    """The index, in `capture_rigs`, of the instance that wears it. For an instance, that is its own index."""
     parent: int | None
     """The rig that carries it."""
     parent_joint: int

@@ -53,7 +53,7 @@ def default_animation(model: Model) -> AnimationKey | None:
 def stand_upright(instance: Instance) -> None:
     """Turn a bare mesh that declares another axis to be up, unless it has been given a `placement`."""
     model, turn = instance.model, np.eye(4)
-    if model.path == model.definition.mesh and np.array_equal(instance.placement, turn):
+    if model.is_bare and np.array_equal(instance.placement, turn):
         _, up, front = basis(model.mesh.axes)
         turn[:3, :3] = np.cross(up, front), up, front
         if not np.array_equal(instance.placement, turn):

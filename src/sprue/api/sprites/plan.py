@@ -127,7 +127,7 @@ class Plan:
                 names[key] = taken.claim(safe_name(stem))
             choices = dict(sorted(({layer: [value] for layer, value in kept} | varied).items()))
             animations, model = request.animations(title, instance), instance.model
-            if model.path == model.definition.mesh and (up := model.mesh.axes[1]) != "+Y":
+            if model.is_bare and (up := model.mesh.axes[1]) != "+Y":
                 message = "%s has %s up, and is drawn with +Y up; see [convert] in sprue.toml"
                 _log.warning(message, model.path, up)
             stored = self.models.store(instance)

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from sprue.assets.transforms import box_corners, normalised, transform_points
+from sprue.assets.transforms import box_around, box_corners, normalised, transform_points
 from sprue.core.arrays import Array, Doubles, Floats, Pixels
 from sprue.rendering.camera import Camera
 from sprue.rendering.cpu.meshes import Mesh
 from sprue.rendering.cpu.renderer import draw, paint, silhouette
-from sprue.rendering.framing import box_around, stature
+from sprue.rendering.framing import stature
 from sprue.rendering.lights import DARKNESS, KEY, lights_for
 
 _MAP_PIXELS = 560

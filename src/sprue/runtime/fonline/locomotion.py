@@ -20,7 +20,7 @@ _LEG_TRACK = 1
 _ACTIONS = BUILT_IN[ACTION]
 _BACKWARD_FROM, _BACKWARD_UNTIL = 95, 85
 _TURN_RATE = 10
-"""The part of the way to its target that the body turns in a second, at that rate."""
+"""How fast the body turns: a step of 0.01 seconds takes it a tenth of the way to its target."""
 
 
 def wrap(degrees: float) -> float:
