@@ -124,7 +124,6 @@ ALLOW = " AllowAnimationGeometry "
     [
         BODY + "Anim 1 1 ModelFile Base Anim 1 3 walk.fbx wALK Anim 1 5 walk.fbx ~Base",
         BODY + "Anim 1 1 body.fbx Idle",
-        BODY + "Anim 1 1 tail.fbx Wag",
         BODY + "Anim 1 1 stray.fbx Walk",
         BODY + "Anim 1 1 walk_with_body.fbx Idle" + ALLOW + "./walk_with_body.fbx",
         BODY + "Anim 1 1 uneven.fbx Walk",
@@ -192,6 +191,7 @@ def test_the_engine_refuses(bakery, text, code, also_standard):
         ("Model two_materials.fbx", "materials-merged"),
         (WEAR + "untextured.fbx Link Hips", "mesh-texture-missing"),
         (WEAR + "skirt.fbx", "joints-left-behind"),
+        (BODY + "Anim 1 1 tail.fbx Wag", "clip-moves-nothing"),
         (BODY + "Anim 1 1 ModelFile Idle Anim 1 1 moved.fbx Walk", "anim-duplicate"),
     ],
 )

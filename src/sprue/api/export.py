@@ -1,6 +1,7 @@
 """`sprue.export`: instances, entities and crowds as one GLB or FBX file."""
 
 import contextlib
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -9,7 +10,7 @@ import numpy as np
 
 from sprue.api.lookup import find_clip, find_pair
 from sprue.assets import Asset
-from sprue.assets.transforms import normalised
+from sprue.assets.transforms import normalised, uniform_scale
 from sprue.core import arguments
 from sprue.core.diagnostics import Diagnostic, Finding, Source
 from sprue.core.errors import ContentError, SprueError, UsageError
@@ -20,7 +21,7 @@ from sprue.exporting.flatten import flatten
 from sprue.exporting.losses import Loss
 from sprue.formats.fbx_writer import fbx_losses, write_fbx
 from sprue.formats.gltf_writer import write_glb
-from sprue.meshops.convert import Y_UP, basis
+from sprue.meshops.convert import Y_UP, basis, convert
 from sprue.model import AnimationKey
 from sprue.runtime import Crowd, Instance
 from sprue.scene import PosedRig, Subject, capture_rigs
@@ -28,7 +29,7 @@ from sprue.scene import PosedRig, Subject, capture_rigs
 Anim = str | tuple[str | int, str | int]
 
 _WRITERS = {".glb": write_glb, ".fbx": write_fbx}
-_CONVERT = "see [convert] in sprue.toml"
+_CONVERT = "set metres = true and y_up = true under [convert] in sprue.toml"
 
 
 @dataclass(frozen=True)
@@ -97,10 +98,12 @@ def _encoded(
     asset, losses = flatten(rigs, only)
     if not asset.drawables:
         raise SprueError(f"{model.path} shows nothing in this outfit", "see why with `sprue explain`")
-    source, spaces = Source(model.path), {_units_and_axes(rig) for rig in rigs if rig.parent is None}
-    if len(spaces) == 1:
+    source, tops = Source(model.path), [rig for rig in rigs if rig.parent is None]
+    if len(spaces := set(map(_units_and_axes, tops))) == 1:
         unit, axes = spaces.pop()
         asset = replace(asset, unit_metres=unit, axes=axes)
+        if suffix == ".glb" and not all(rig.part.model.is_bare for rig in tops):
+            asset = convert(asset, metres=True, y_up=True)
     else:
         message = "the meshes have different units or axes, and each is written as it is"
         losses.append(("export-units", Finding(source, message, _CONVERT)))
@@ -139,11 +142,15 @@ def _only(rigs: Sequence[PosedRig], anim: Anim | None, clip: str | None) -> Anim
 
 
 def _units_and_axes(rig: PosedRig) -> tuple[float, tuple[str, str, str]]:
-    """Return a bare mesh's unit unless it has been scaled, and its axes unless it has been tipped over."""
-    model, turn = rig.part.model, rig.matrices[0, :3, :3]
-    bare, up = model.is_bare, basis(model.mesh.axes)[1]
-    unit = model.mesh.unit_metres if bare and np.isclose(abs(np.linalg.det(turn)), 1) else 1.0
-    return unit, model.mesh.axes if bare and np.allclose(normalised(turn @ up), up, atol=1e-6) else Y_UP
+    """Return the unit and the axes that a model's mesh declares, unless it is scaled to metres or tipped."""
+    model, root = rig.part.model, rig.matrices[0]
+    if rig.context.settings.flags.units_are_hexes and not model.is_bare:
+        return 1.0, Y_UP
+    unit, up, scale = model.mesh.unit_metres, basis(model.mesh.axes)[1], float(uniform_scale(root))
+    # A scale nearer to the unit than to 1 is there to convert it, and any other only sizes the model.
+    is_converted = unit == 1 or not scale or math.log(scale, unit) > 0.5
+    is_upright = np.allclose(normalised(root[:3, :3] @ up), up, atol=1e-6)
+    return 1.0 if is_converted else unit, model.mesh.axes if is_upright else Y_UP
 
 
 def _refuse_own_source(rigs: Sequence[PosedRig], file: Path) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -51,6 +52,11 @@ class Channel(NamedTuple):
     interpolation: Interpolation = Interpolation.LINEAR
     tangents: Array | None = None
     """(K, 2, 3 or 4): the slopes into and out of each key of a cubic channel, per second."""
+
+    @property
+    def moves(self) -> bool:
+        """Whether the keys differ from each other by more than rounding."""
+        return not np.allclose(self.values, self.values[0], rtol=1e-5, atol=1e-6)
 
     def sample(self, times: Doubles, *, nearest: bool = False) -> Array:
         """Return (n, 3 or 4) values at (n,) times. `nearest` takes the closest key, the later on a tie."""
@@ -192,6 +198,26 @@ class Clip:
     def nodes(self) -> set[int]:
         """Every joint that has a channel, a visibility track or a curve."""
         return {*self.headers[:, 0].tolist(), *self.visibility, *(curve.joint for curve in self.curves)}
+
+    @property
+    def delay(self) -> float:
+        """The seconds before the first key of anything that has several keys."""
+        counts = self.headers[:, 3]
+        firsts = self.times[(np.cumsum(counts) - counts)[counts > 1]].tolist()
+        firsts += (curve.times[0] for curve in self.curves if len(curve.times) > 1)
+        firsts += (track[0][0] for track in self.visibility.values() if len(track) > 1)
+        return max(min(firsts, default=0.0), 0.0)
+
+    @cached_property
+    def loops(self) -> bool:
+        """Whether the clip ends in the pose that it starts in, and so can repeat without a jump."""
+        for channel in self.channels():
+            first, last = channel.values[0], channel.values[-1]
+            if channel.path == ChannelPath.ROTATION and first @ last < 0:
+                last = -last
+            if np.abs(first - last).max() > 1e-3 * np.abs(channel.values).max():
+                return False
+        return True
 
     def channels(self) -> Iterator[Channel]:
         """Yield each channel, with views of its keys."""

@@ -78,6 +78,13 @@ class Skeleton:
         """The (J, 4, 4) joint-to-model matrices of the rest pose."""
         return frozen(self.world(self.rest), np.float64)
 
+    @cached_property
+    def has_length(self) -> Array:
+        """A (J,) mask of the joints that rest away from their parents, as bones do. Top nodes never count."""
+        origins = self.rest_world[:, :3, 3]
+        lengths = np.linalg.norm(origins - origins[self.parents], axis=1) * (self.parents > 0)
+        return frozen(lengths > max(0.01 * lengths.max(), 1e-6), bool)
+
     def world(self, local: Array) -> Doubles:
         """Turn (..., J, 4, 4) local matrices into joint-to-model matrices."""
         world = np.array(local, float)

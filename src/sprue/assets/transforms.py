@@ -129,6 +129,11 @@ def transform_points(matrix: Array, points: Array) -> Array:
     return np.asarray(points @ np.swapaxes(matrix[..., :3, :3], -1, -2) + matrix[..., None, :3, 3])
 
 
+def uniform_scale(matrices: Array) -> Array:
+    """Return the (...) factors by which (..., 4, 4) matrices scale lengths, on average."""
+    return np.asarray(np.cbrt(np.abs(np.linalg.det(matrices[..., :3, :3]))))
+
+
 def normal_matrices(matrices: Array) -> Array:
     """Return the (..., 3, 3) matrices for the normals of (..., 4, 4) matrices, with the scale taken out."""
     basis = matrices[..., :3, :3]

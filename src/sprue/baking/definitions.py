@@ -54,6 +54,7 @@ def define(model: ResolvedDescription, mesh: SourceMesh) -> Definition:
         interpolate=NO_INTERPOLATION not in description.flags,
         backward="DisableBackwardAnim" not in description.flags,
         sidecar=sidecar if isinstance(sidecar, VisibilitySidecar) else None,
+        exact_hierarchy=model.settings.flags.exact_hierarchy and bool(model.mapped),
         skipped=(*_absent_textures(mesh), *links.skipped),
     )
 

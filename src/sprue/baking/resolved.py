@@ -1,12 +1,15 @@
 """A description with the files that it names looked up. Rules check it, and it becomes a `Definition`."""
 
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from sprue.assets import Clip
+from sprue.assets import Clip, Skeleton
+from sprue.assets.transforms import IDENTITY_TRS
 from sprue.baking.lookup import Lookup, is_absolute, particle_paths, texture_paths
 from sprue.baking.mesh_store import Loader, MeshCache, MeshStore
 from sprue.baking.source_mesh import SourceMesh
+from sprue.clipops.rewrap import rewrapped
 from sprue.core.diagnostics import Source
 from sprue.core.settings import Settings
 from sprue.core.tree import Tree, beside, join
@@ -14,6 +17,8 @@ from sprue.fo3d import AnimLine, Description, Parser, is_description
 from sprue.fo3d.subsets import Subset
 from sprue.model import ClipRef, Link, Override, Pair
 from sprue.model.rig import RigBuilder
+
+_NO_NODES = Skeleton.from_trs([""], [-1], [IDENTITY_TRS])
 
 
 class BakeContext:
@@ -74,6 +79,19 @@ class Mapped(NamedTuple):
     @property
     def ref(self) -> ClipRef:
         return ClipRef(self.mesh.path, self.clip.name)
+
+
+class Match(NamedTuple):
+    """A mapped clip, as the model's rig takes it in."""
+
+    mapped: Mapped
+    clip: Clip
+    skeleton: Skeleton
+    """The skeleton of the clip's file, moved with the clip under the wrappers of the model."""
+    joints: Mapping[int, int] | Sequence[int]
+    """The rig's number for each joint of `skeleton` that the clip needs."""
+    conflicts: list[tuple[tuple[str, ...], tuple[str, ...]]]
+    """The joints that have other parents in the rig: the path in the clip's file, and that in the rig."""
 
 
 class ResolvedDescription:
@@ -188,15 +206,46 @@ class ResolvedDescription:
         return [first[ref] for ref in sorted(first)]
 
     @cached_property
-    def joints(self) -> frozenset[str]:
-        """The names in the model's rig: its mesh's nodes, and the joints that its clips add."""
+    def rig(self) -> Skeleton:
+        """The nodes of the model's mesh, and the joints that its clips add."""
+        return self._matched[0]
+
+    @property
+    def matches(self) -> list[Match]:
+        """How the rig takes in each of the `selected` clips."""
+        return self._matched[1]
+
+    @cached_property
+    def _matched(self) -> tuple[Skeleton, list[Match]]:
         if self.mesh is None:
-            return frozenset()
-        rig = RigBuilder(self.mesh.read.skeleton)
-        for _, mesh, clip in self.selected:
-            if mesh is not self.mesh:
-                rig.match(clip, mesh.read.skeleton)
-        return frozenset(rig.build().index)
+            return _NO_NODES, []
+        own, matches = self.mesh.asset.skeleton, []
+        rig, exact = RigBuilder(own), self.settings.flags.exact_hierarchy
+        for mapped in self.selected:
+            if mapped.mesh is self.mesh:
+                matches.append(Match(mapped, mapped.clip, own, range(len(own)), []))
+                continue
+            wrappers, known = () if exact else self.mesh.rigging.wrappers, len(rig.conflicts)
+            fitted = rewrapped(mapped.clip, mapped.mesh.asset.skeleton, own, wrappers)
+            matches.append(Match(mapped, *fitted, rig.match(*fitted), rig.conflicts[known:]))
+        return rig.build(), matches
+
+    @cached_property
+    def joints(self) -> frozenset[str]:
+        """The names in the model's rig."""
+        return frozenset(self.rig.index)
+
+    @cached_property
+    def garments(self) -> list[tuple[Link, "ResolvedDescription"]]:
+        """The `children` that have no `Link`, and so share the model's skeleton."""
+        return [(link, child) for link, child in self.children if not link.bone]
+
+    @cached_property
+    def carriers(self) -> frozenset[str]:
+        """The joints that move some attachment: those that are linked to or weighted, and their ancestors."""
+        linked = {self.rig.index.get(link.bone, 0) for link in self.links}
+        worn = {child.mesh for _, child in self.garments if child.mesh}
+        return frozenset().union(*(self.rig.paths[j] for j in linked), *(m.rigging.movers for m in worn))
 
     def argument(self, keyword: Source, index: int) -> Source:
         """Return the place of an argument of the statement that starts at `keyword`."""

@@ -10,6 +10,8 @@ import numpy as np
 from sprue.assets import Asset, Clip, Drawable, Material
 from sprue.baking import drawables
 from sprue.baking.lookup import Lookup, texture_paths
+from sprue.baking.rigging import Rigging
+from sprue.clipops.retime import trimmed
 from sprue.core.arrays import Doubles
 from sprue.core.diagnostics import Source
 from sprue.core.settings import Settings
@@ -18,6 +20,7 @@ from sprue.fo3d.subsets import EVERY, Subset
 from sprue.fo3d.words import CodedFinding
 from sprue.meshops.convert import convert
 from sprue.meshops.select import with_heaviest_weights, with_material
+from sprue.meshops.unscale import without_scale
 
 BASE_CLIP = "Base"
 
@@ -49,7 +52,12 @@ class SourceMesh:
     @cached_property
     def asset(self) -> Asset:
         """The baked asset, as `Resources.asset` promises it."""
-        asset = convert(self.read, metres=self.settings.convert.metres, y_up=self.settings.convert.y_up)
+        wanted = self.settings.convert
+        asset = convert(self.read, metres=wanted.metres, y_up=wanted.y_up)
+        if wanted.metres:
+            asset = without_scale(asset)
+        if wanted.trim_clips:
+            asset = replace(asset, clips={name: trimmed(clip) for name, clip in asset.clips.items()})
         parts = [self._baked(drawable) for drawable in asset.drawables]
         if self._has_material_parts:
             parts = [part for drawable in parts for part in drawables.material_parts(drawable)]
@@ -73,6 +81,11 @@ class SourceMesh:
         }
 
     @cached_property
+    def rigging(self) -> Rigging:
+        """The weights, wrappers and scales of the baked asset's joints."""
+        return Rigging(self.asset)
+
+    @cached_property
     def box(self) -> Doubles:
         """The exact (2, 3) box of the rest pose."""
         return self.asset.bounds()
@@ -91,7 +104,7 @@ class SourceMesh:
 
     def clip(self, name: str) -> Clip | None:
         """Return the clip that an `Anim` means. `Base` is the first, and letter case only breaks ties."""
-        clips = self.read.clips
+        clips = self.asset.clips
         exact = next(iter(clips), "") if name == BASE_CLIP else name
         return clips.get(exact if exact in clips else self._folded_clips.get(name.lower(), name))
 

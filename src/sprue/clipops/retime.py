@@ -1,11 +1,12 @@
 """Works a clip's speed, reversal and looping into its keys, so that they play once, forwards, at speed 1."""
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from sprue.assets import Channel, Interpolation, VisibilityTrack
+from sprue.assets import Channel, Clip, Interpolation, VisibilityTrack
 from sprue.clipops.linearize import spanning
 from sprue.core.arrays import Array
 
@@ -52,6 +53,20 @@ def retimed_visibility(times: Array, shown: Array, timing: Timing, duration: flo
     times, shown = _looped(starts, timing, duration), np.tile(shown, timing.cycles(duration))
     changes = np.append(True, (shown[1:] != shown[:-1]) & (times[1:] < duration))
     return tuple(zip(times[changes].tolist(), shown[changes].astype(bool).tolist(), strict=True))
+
+
+def trimmed(clip: Clip) -> Clip:
+    """Return a clip that starts at its first keys, without the time for which it holds them before."""
+    if not (delay := min(clip.delay, clip.duration)):
+        return clip
+    return replace(
+        clip,
+        duration=clip.duration - delay,
+        start=clip.start + delay,
+        times=np.maximum(clip.times - delay, 0),
+        visibility={j: tuple((max(t - delay, 0), on) for t, on in v) for j, v in clip.visibility.items()},
+        curves=tuple(replace(curve, times=np.maximum(curve.times - delay, 0)) for curve in clip.curves),
+    )
 
 
 def stepped(channel: Channel) -> Channel:

@@ -26,6 +26,10 @@ class Dialect(NamedTuple):
     """An error in an attached mesh stops the parent, and not only the outfits that wear it."""
     skips_unused_content: bool = False
     """The skeleton, clips and textures of a mesh file are checked only where a description uses them."""
+    exact_hierarchy: bool = False
+    """A clip's file must have the same wrapper nodes above its skeleton as the model's mesh has."""
+    units_are_hexes: bool = False
+    """A description's unit counts as a metre and its +Y as up, whatever its mesh file declares."""
     multiline_arguments: bool = False
     """A directive's arguments may continue on later lines."""
     bare_enum_members: bool = False
@@ -54,9 +58,12 @@ DIALECTS: dict[DialectName, Dialect] = {
         first_material_only=True,
         children_baked_with_parent=True,
         skips_unused_content=True,
+        exact_hierarchy=True,
+        units_are_hexes=True,
     ),
     "standard": Dialect(),
     "legacy": Dialect(
+        units_are_hexes=True,
         multiline_arguments=True,
         bare_enum_members=True,
         one_bone_cuts=True,

@@ -69,6 +69,7 @@ class Convert(Section, frozen=True):
 
     metres: bool = False
     y_up: bool = False
+    trim_clips: bool = False
 
 
 class Settings(Section, frozen=True):

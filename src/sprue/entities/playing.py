@@ -1,11 +1,7 @@
 """Carries out a script's requests to animate a part."""
 
-from functools import lru_cache
 from typing import Any
 
-import numpy as np
-
-from sprue.assets import ChannelPath, Clip
 from sprue.assets.transforms import axis_angle
 from sprue.core.errors import SprueError
 from sprue.core.suggest import nearest_or_all
@@ -25,7 +21,7 @@ def play(part: Part, first: Any, second: Any, third: Any) -> bool:
     if isinstance(first, str) and model.find_clip(first) is None and _is_known(part, first):
         return False
     if "once" not in options:
-        options["once"] = not _ends_as_it_starts(model.clips[model.clip_named(first)])
+        options["once"] = not model.clips[model.clip_named(first)].loops
     part.instance.play_clip(first, **options)
     return True
 
@@ -59,15 +55,3 @@ def _is_known(part: Part, clip: str) -> bool:
     """Return whether a clip that the mesh lacks is an ancestor's or another variant's, and so no typo."""
     blocked = any(name.lower() == clip.lower() for name in part.variant.unplayable)
     return blocked or any(variant.model.find_clip(clip) is not None for variant in part.variants)
-
-
-@lru_cache(1024)
-def _ends_as_it_starts(clip: Clip) -> bool:
-    """Return whether a clip can loop without a jump. One that cannot is a transition, and plays once."""
-    for channel in clip.channels():
-        first, last = channel.values[0], channel.values[-1]
-        if channel.path == ChannelPath.ROTATION and first @ last < 0:
-            last = -last
-        if np.abs(first - last).max() > 1e-3 * np.abs(channel.values).max():
-            return False
-    return True

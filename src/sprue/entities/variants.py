@@ -7,7 +7,7 @@ from functools import cache
 import msgspec
 import numpy as np
 
-from sprue.assets import Asset, Skeleton
+from sprue.assets import Asset, Clip, Skeleton
 from sprue.core.diagnostics import Diagnostic
 from sprue.core.errors import ContentError, SprueError
 from sprue.core.suggest import nearest_or_all
@@ -132,7 +132,7 @@ class _InheritedClips:
             own = base.find_clip(name)
             if own is not None and ref.file == ancestor.definition.mesh:
                 usable[ref] = list(base.clip_index)[own]
-            elif missing := _missing_bones(resources.asset(ref.file), ref.name, base.mesh.skeleton):
+            elif missing := _missing_bones(*base.fitted(resources.asset(ref.file), ref.name), base.mesh):
                 if own is None:
                     self.lacking.setdefault(name, missing)
             else:
@@ -144,10 +144,9 @@ class _InheritedClips:
                 self.anims.setdefault(pair, msgspec.structs.replace(anim, clip=usable[anim.clip]))
 
 
-def _missing_bones(asset: Asset, clip_name: str, skeleton: Skeleton) -> tuple[str, ...]:
-    clip = asset.clip(clip_name)
-    named = (asset.skeleton.names[joint] for joint in sorted({*clip.joints.tolist(), *clip.visibility}))
-    return tuple(dict.fromkeys(name for name in named if name and name not in skeleton.index))
+def _missing_bones(clip: Clip, skeleton: Skeleton, mesh: Asset) -> tuple[str, ...]:
+    named = (skeleton.names[joint] for joint in sorted({*clip.joints.tolist(), *clip.visibility}))
+    return tuple(dict.fromkeys(name for name in named if name and name not in mesh.skeleton.index))
 
 
 def _mounts(base: Model, model: ModelType, faults: list[Diagnostic]) -> Iterator[Mount]:

@@ -5,17 +5,19 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from sprue.assets import Asset, Drawable, Material
+from sprue.assets import Asset, Clip, Drawable, Material
 from sprue.baking.drawables import by_depth
 from sprue.baking.resolved import ResolvedDescription
 from sprue.baking.rules.animations import NO_INTERPOLATION, has_one_timeline
 from sprue.baking.rules.attachments import extent_fault
 from sprue.baking.rules.registry import MESH_RULES
 from sprue.baking.source_mesh import SourceMesh
+from sprue.clipops.rewrap import rewrapped
 from sprue.core.rules import RULES
 from sprue.core.tree import suffix
 from sprue.formats.fbx_writer import fbx_losses, write_fbx
 from sprue.meshops.shear import is_sheared
+from sprue.meshops.weights import wrappers
 from sprue.migrate import clips, nodes
 from sprue.migrate.new_tree import NewTree
 from sprue.migrate.old_tree import OldTree
@@ -69,10 +71,8 @@ class NewMeshes:
         """Return the file from which a model is to take the clips that it took from `source`."""
         new, stepped = self.of[source.path], NO_INTERPOLATION in model.description.flags
         chosen = [new.asset.clips[clip.name] for _, mesh, clip in model.selected if mesh is source]
-        rig = RigBuilder(self.of[body.path].asset.skeleton)
-        for clip in chosen if source is not body else ():
-            rig.match(clip, new.asset.skeleton)
-        if not rig.conflicts and not (stepped and (new.rewritten or not all(map(has_one_timeline, chosen)))):
+        fits = source is body or _plays_as_it_is(chosen, new.asset, self.of[body.path].asset)
+        if fits and not (stepped and (new.rewritten or not all(map(has_one_timeline, chosen)))):
             return new
         key = body.path, source.path, stepped
         if key not in self._fitted:
@@ -108,7 +108,8 @@ class NewMeshes:
         rig = RigBuilder(body.asset.skeleton)
         taken = clips.with_length(source.asset.clips, self._uses[source.path].clips, _unsaid)
         if source is not body:
-            taken = {name: rig.adopt(clip, source.asset.skeleton) for name, clip in taken.items()}
+            skeletons = source.asset.skeleton, body.asset.skeleton, body.rigging.wrappers
+            taken = {name: rig.adopt(*rewrapped(clip, *skeletons)) for name, clip in taken.items()}
         asset = replace(body.asset, skeleton=rig.build(), clips=taken)
         if stepped:
             asset = replace(
@@ -142,7 +143,7 @@ class NewMeshes:
             any(drawable.triangle_materials.any() for drawable in read.drawables)
             or self._uses[mesh.path].hyphenated
             or (is_sheared(read.skeleton.rest) | nodes.is_flat(read.skeleton)).any()
-            or (mesh.asset.unit_metres, mesh.asset.axes) != (read.unit_metres, read.axes)
+            or (mesh.asset.skeleton, mesh.asset.clips) != (read.skeleton, read.clips)  # by [convert]
             or any(
                 key is None or self._new.texture(key, folder) != posixpath.join(folder, _last_step(name))
                 for name, (_, key) in mesh.textures.items()
@@ -180,3 +181,13 @@ def _stem(path: str) -> str:
 
 def _last_step(name: str) -> str:
     return name.replace("\\", "/").rpartition("/")[2]
+
+
+def _plays_as_it_is(chosen: list[Clip], file: Asset, body: Asset) -> bool:
+    """Return whether the engine, which fits no clip to a model, plays these clips of a file as Sprue does."""
+    rig, above = RigBuilder(body.skeleton), wrappers(body)
+    for clip in chosen:
+        rig.match(clip, file.skeleton)
+    return not rig.conflicts and all(
+        rewrapped(c, file.skeleton, body.skeleton, above)[0] is c for c in chosen
+    )

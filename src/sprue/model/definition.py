@@ -86,6 +86,8 @@ class Definition(msgspec.Struct, frozen=True, omit_defaults=True):
     """Clips of other files that play by name, though no `Anim` maps them."""
     mounts: tuple[Mount, ...] = ()
     skipped: tuple[Skipped, ...] = ()
+    exact_hierarchy: bool = False
+    """Whether clips of other files keep their own wrapper nodes, as they do in the engine."""
 
     @classmethod
     def bare(cls, mesh: str) -> "Definition":

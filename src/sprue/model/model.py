@@ -1,12 +1,15 @@
 """A definition joined with its meshes."""
 
 from collections.abc import Callable
+from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
 from sprue.assets import Asset, Clip, Skeleton
+from sprue.clipops.rewrap import rewrapped
 from sprue.core.errors import SprueError
 from sprue.core.suggest import nearest_or_all
+from sprue.meshops.weights import wrappers
 from sprue.model import visibility
 from sprue.model.definition import Anim, ClipRef, Definition, Pair
 from sprue.model.rig import RigBuilder
@@ -37,7 +40,7 @@ class Model:
         clips = {ClipRef(definition.mesh, name): clip for name, clip in self.mesh.clips.items()}
         for ref in definition.clip_refs:
             if ref not in clips:
-                clips[ref] = builder.adopt(asset(ref.file).clip(ref.name), asset(ref.file).skeleton)
+                clips[ref] = builder.adopt(*self.fitted(asset(ref.file), ref.name))
         for mount in definition.mounts:
             builder.mount(mount)
 
@@ -66,6 +69,14 @@ class Model:
     def is_bare(self) -> bool:
         """Whether the model is a mesh file alone, with no description."""
         return self.path == self.definition.mesh
+
+    def fitted(self, file: Asset, clip: str) -> tuple[Clip, Skeleton]:
+        """Return a clip of another file with its skeleton, both moved under the wrappers of this mesh."""
+        return rewrapped(file.clip(clip), file.skeleton, self.mesh.skeleton, self._wrappers)
+
+    @cached_property
+    def _wrappers(self) -> frozenset[int]:
+        return frozenset() if self.definition.exact_hierarchy else wrappers(self.mesh)
 
     def links_of(self, layer: int, value: int) -> list[int]:
         """Return the indices of the `definition.links` that a layer value selects, in file order."""

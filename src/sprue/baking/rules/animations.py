@@ -11,7 +11,6 @@ from sprue.core.diagnostics import Finding
 from sprue.core.enums import ACTION, STATE, name_of, pair_name
 from sprue.core.suggest import nearest_or_all
 from sprue.fo3d.words import misspelling
-from sprue.model.rig import RigBuilder
 
 NO_INTERPOLATION = "DisableAnimationInterpolation"
 
@@ -109,19 +108,11 @@ def exceptions_are_needed(model: ResolvedDescription) -> Iterator[Finding]:
 @rule("skeleton-mismatch")
 def skeletons_agree(model: ResolvedDescription) -> Iterator[Finding]:
     """A clip's joints must have the same parents as in the rig. Each file is reported once."""
-    if model.mesh is None:
-        return
-    rig, seen = RigBuilder(model.mesh.read.skeleton), {model.mesh.path}
-    for line, mesh, clip in model.selected:
-        if mesh.path in seen:
-            continue
-        known = len(rig.conflicts)
-        rig.match(clip, mesh.read.skeleton)
-        if conflicts := rig.conflicts[known:]:
-            seen.add(mesh.path)
-            theirs, ours = ("/".join(path) for path in conflicts[0])
-            message = f"clip {clip.name!r} of {mesh.path} has the joint {theirs}, where the rig has {ours}"
-            yield Finding(line.clip.source, message, "export both from the same hierarchy")
+    faulty = {match.mapped.mesh: match for match in reversed(model.matches) if match.conflicts}
+    for (line, mesh, clip), *_, conflicts in faulty.values():
+        theirs, ours = ("/".join(path) for path in conflicts[0])
+        message = f"clip {clip.name!r} of {mesh.path} has the joint {theirs}, where the rig has {ours}"
+        yield Finding(line.clip.source, message, "export both from the same hierarchy")
 
 
 @rule("keys-start-late")

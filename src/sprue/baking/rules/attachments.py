@@ -14,9 +14,6 @@ from sprue.core.settings import Engine
 from sprue.model import Link
 from sprue.model.bounds import padded
 
-_LARGEST, _SMALLEST = 6, 1 / 150
-"""The sizes, as multiples of its parent's, past which an attachment looks like a mistake of units."""
-
 
 @rule("attachment-cycle")
 def attachments_end(model: ResolvedDescription) -> Iterator[Finding]:
@@ -101,37 +98,11 @@ def model_fits_limits(model: ResolvedDescription) -> Iterator[Finding]:
         yield Finding(word.source, fault, "later engines refuse this whatever its Scale; export it in metres")
 
 
-@rule("attachment-units")
-def attachments_are_in_proportion(model: ResolvedDescription) -> Iterator[Finding]:
-    """An attachment must not be so large or small beside its parent that their units seem to differ."""
-    for link, child in model.children:
-        if not (model.mesh and model.mesh.size and child.mesh and child.mesh.size):
-            continue
-        scale = _scale(link) * _scale(child.description.default) * _bone_scale(model.mesh, link.bone)
-        ratio = child.mesh.size * scale / model.mesh.size
-        if ratio and not _SMALLEST <= ratio <= _LARGEST:
-            size = f"{ratio:.0f} times" if ratio > 1 else f"1/{1 / ratio:.0f} of"
-            message = f"{child.path} is {size} the size of {model.mesh.path}"
-            hint = (
-                f"if one is in centimetres and the other in metres, add Scale* {0.01 if ratio > 1 else 100}"
-            )
-            yield Finding(child_source(link), message, hint)
-
-
-@rule("skeleton-not-shared")
-def garments_share_a_joint(model: ResolvedDescription) -> Iterator[Finding]:
-    """An attachment without `Link` must have a joint of the same name as one of its parent's."""
-    for link, child in model.children:
-        if not link.bone and model.mesh and child.mesh and model.joints.isdisjoint(child.joints):
-            message = f"{child.path} has no joint in common with {model.mesh.path}, so it never appears"
-            yield Finding(child_source(link), message, "add Link <node>, or skin it to the same skeleton")
-
-
 @rule("joints-left-behind")
 def garment_joints_are_shared(model: ResolvedDescription) -> Iterator[Finding]:
     """A garment's bound joints must all be in its parent, since the engine moves no others."""
-    for link, child in model.children:
-        if link.bone or child.mesh is None:
+    for link, child in model.garments:
+        if child.mesh is None:
             continue
         paths = child.mesh.read.skeleton.paths
         bound = {paths[joint] for drawable in child.mesh.read.drawables for joint in drawable.joints.tolist()}
@@ -180,14 +151,3 @@ def extent_fault(mesh: SourceMesh, engine: Engine) -> str:
     if mesh.read.drawables and np.float32(reach) < np.float32(engine.attachment_min_extent):
         return f"{mesh.path} reaches {reach:g} units, short of the least, {engine.attachment_min_extent:g}"
     return ""
-
-
-def _scale(link: Link) -> float:
-    return max(abs(factor or 1.0) for factor in link.scale)
-
-
-def _bone_scale(mesh: SourceMesh, bone: str) -> float:
-    if bone not in mesh.nodes:
-        return 1.0
-    skeleton = mesh.asset.skeleton
-    return float(np.linalg.norm(skeleton.rest_world[skeleton.index[mesh.nodes[bone]], :3, :3], axis=0).max())

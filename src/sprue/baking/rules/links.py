@@ -1,6 +1,7 @@
 """Rules about bones, numbers and particles on links."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from sprue.baking.resolved import ResolvedDescription
 from sprue.baking.rules.registry import link_rule, rule
@@ -39,6 +40,34 @@ def disabled_layers_reach_links(model: ResolvedDescription) -> Iterator[Finding]
             message = f"this DisableLayer applies to {child.path}, which has no layers"
             hint = "to switch off a layer of the body, write it after a Root"
             yield Finding(link.disabled_layers[0].source, message, hint)
+
+
+@rule("disabled-layer-still-hides")
+def disabled_layers_hide_nothing(model: ResolvedDescription) -> Iterator[Finding]:
+    """A layer that is switched off should hide no mesh: its garments go, but its `DisableMesh` stays."""
+    switches = [link for link in model.links if link.disabled_layers and link.kind in ("default", "root")]
+    worn = {(link.layer, link.value) for link in model.links if switches and link.kind == "attach"}
+    hidden: dict[int, dict[int, set[str]]] = {}
+    for link in model.links if model.mesh and worn else ():
+        for item in link.disabled_meshes if model.mesh and link.kind in ("default", "root") else ():
+            names = model.selected_on(link, item.mesh) if item.mesh else model.mesh.drawables
+            hidden.setdefault(link.layer, {}).setdefault(link.value, set()).update(names)
+    default = model.description.default
+    for link in switches:
+        anyway = set().union(*(hidden.get(own.layer, {}).get(own.value, ()) for own in (link, default)))
+        for layer, source in ((item.layer, item.source) for item in link.disabled_layers):
+            values = hidden.get(layer, {}).items() if layer != link.layer else ()
+            holes = (
+                (value, name)
+                for value, names in values
+                if (layer, value) in worn
+                for name in sorted(names - anyway)
+                if model.mesh and name in model.mesh.drawables
+            )
+            for value, name in islice(holes, 1):
+                message = f"this takes off value {value} of layer {layer}, which then still hides {name!r}"
+                hint = f"set layer {layer} to 0 in the game, or if the hole is meant, add DisableMesh {name}"
+                yield Finding(source, message, hint)
 
 
 @link_rule("speed-negative")
