@@ -55,7 +55,7 @@ class Rigging:
         """Return the name of the node, at or above a joint, that gives it most of its scale."""
         chain = np.flatnonzero(self.skeleton.with_ancestors([joint]))
         own = uniform_scale(self.skeleton.rest[chain])
-        return self.skeleton.names[chain[np.abs(np.log(own + 1e-30)).argmax()]]
+        return self.skeleton.names[int(chain[np.abs(np.log(own + 1e-30)).argmax()])]
 
     def lookalike(self, name: str) -> str | None:
         """Return the joint that has this name but for a prefix, letter case or punctuation."""

@@ -108,7 +108,7 @@ def _is_seam(head: int, source: Skeleton, target: Skeleton) -> bool:
 def _frame_change(head: int, source: Skeleton, target: Skeleton) -> Doubles:
     """Return the (4, 4) matrix from the frame of a head's parent in `source` to that in `target`."""
     home = target.parents[target.index[source.names[head]]]
-    return np.linalg.pinv(target.rest_world[home]) @ source.rest_world[source.parents[head]]
+    return np.asarray(np.linalg.pinv(target.rest_world[home]) @ source.rest_world[source.parents[head]])
 
 
 def _best_change(head: int, source: Skeleton, target: Skeleton) -> Doubles:

@@ -1,5 +1,6 @@
 """Rules about bones, numbers and particles on links."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
@@ -45,29 +46,20 @@ def disabled_layers_reach_links(model: ResolvedDescription) -> Iterator[Finding]
 @rule("disabled-layer-still-hides")
 def disabled_layers_hide_nothing(model: ResolvedDescription) -> Iterator[Finding]:
     """A layer that is switched off should hide no mesh: its garments go, but its `DisableMesh` stays."""
-    switches = [link for link in model.links if link.disabled_layers and link.kind in ("default", "root")]
-    worn = {(link.layer, link.value) for link in model.links if switches and link.kind == "attach"}
-    hidden: dict[int, dict[int, set[str]]] = {}
-    for link in model.links if model.mesh and worn else ():
-        for item in link.disabled_meshes if model.mesh and link.kind in ("default", "root") else ():
-            names = model.selected_on(link, item.mesh) if item.mesh else model.mesh.drawables
-            hidden.setdefault(link.layer, {}).setdefault(link.value, set()).update(names)
-    default = model.description.default
-    for link in switches:
-        anyway = set().union(*(hidden.get(own.layer, {}).get(own.value, ()) for own in (link, default)))
-        for layer, source in ((item.layer, item.source) for item in link.disabled_layers):
-            values = hidden.get(layer, {}).items() if layer != link.layer else ()
-            holes = (
-                (value, name)
-                for value, names in values
-                if (layer, value) in worn
-                for name in sorted(names - anyway)
-                if model.mesh and name in model.mesh.drawables
-            )
+    own = [link for link in model.links if link.kind in ("default", "root")]
+    if not (model.mesh and any(link.disabled_layers for link in own)):
+        return
+    hidden = _hidden_drawables(model, model.mesh, own)
+    dressed = {(link.layer, link.value) for link in model.links if link.kind == "attach"}
+    for link in own:
+        anyway = hidden[link.layer, link.value] | hidden[own[0].layer, own[0].value]
+        for item in link.disabled_layers:
+            values = sorted(value for layer, value in dressed if layer == item.layer != link.layer)
+            holes = ((value, name) for value in values for name in sorted(hidden[item.layer, value] - anyway))
             for value, name in islice(holes, 1):
-                message = f"this takes off value {value} of layer {layer}, which then still hides {name!r}"
-                hint = f"set layer {layer} to 0 in the game, or if the hole is meant, add DisableMesh {name}"
-                yield Finding(source, message, hint)
+                message = f"this takes off value {value} of layer {item.layer}, which still hides {name!r}"
+                hint = f"set that layer to 0 in the game, or if the hole is meant, add DisableMesh {name}"
+                yield Finding(item.source, message, hint)
 
 
 @link_rule("speed-negative")
@@ -123,3 +115,15 @@ def no_such_bone(mesh: SourceMesh, bone: str, source: Source) -> Iterator[Findin
     if bone not in mesh.nodes:
         hint = misspelling(bone) or nearest_or_all(bone, mesh.nodes)
         yield Finding(source, f"no bone {bone!r} in {mesh.path}", hint)
+
+
+def _hidden_drawables(
+    model: ResolvedDescription, mesh: SourceMesh, links: list[Link]
+) -> defaultdict[tuple[int, int], set[str]]:
+    """Return the drawables of the model's own mesh that these links hide, by layer and value."""
+    hidden: defaultdict[tuple[int, int], set[str]] = defaultdict(set)
+    for link in links:
+        for item in link.disabled_meshes:
+            names = model.selected_on(link, item.mesh) if item.mesh else mesh.drawables
+            hidden[link.layer, link.value] |= mesh.drawables.keys() & names
+    return hidden
