@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-import secrets
+import time
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -10,12 +10,14 @@ import platformdirs
 
 from sprue.core import limits
 from sprue.core.errors import SprueError
+from sprue.core.partials import PARTIAL_SUFFIX as PARTIAL_SUFFIX
+from sprue.core.partials import partial_file
 from sprue.core.suggest import nearest
 from sprue.core.text import refuse_lfs_pointer
 
 AnyPath = str | os.PathLike[str]
-PARTIAL_SUFFIX = ".sprue-partial"
-"""Ends the name of a file that is still being written, or that a kill left behind."""
+_PAUSES = (0.01, 0.02, 0.05, 0.1, *[0.25] * 20)
+"""The seconds between attempts to rename a file: about five in all."""
 
 
 def cache_dir() -> Path:
@@ -51,16 +53,28 @@ def write_file(path: Path, data: bytes) -> None:
 
 def write_files(files: Mapping[Path, bytes]) -> None:
     """Write several files under temporary names, and rename them in order once all are written."""
-    partials = {path: path.with_name(f".{secrets.token_hex(6)}{PARTIAL_SUFFIX}") for path in files}
-    try:
-        for path, partial in partials.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            partial.write_bytes(files[path])
-        for path, partial in partials.items():
+    partials = {}
+    with contextlib.ExitStack() as stack:
+        try:
+            for path, data in files.items():
+                path.parent.mkdir(parents=True, exist_ok=True)
+                partials[path] = stack.enter_context(partial_file(path.parent))
+                partials[path].write_bytes(data)
+            for path, partial in partials.items():
+                _rename(partial, path)
+        except OSError as error:
+            raise SprueError(f"cannot write {path}: {error.strerror}") from error
+
+
+def _rename(partial: Path, path: Path) -> None:
+    """Put a file in another's place. Windows refuses that while a virus scanner or an editor holds either."""
+    for pause in _PAUSES:
+        with contextlib.suppress(PermissionError):
             partial.replace(path)
-    except OSError as error:
-        raise SprueError(f"cannot write {path}: {error.strerror}") from error
-    finally:
-        for partial in partials.values():
-            with contextlib.suppress(OSError):
-                partial.unlink(missing_ok=True)
+            return
+        time.sleep(pause)
+    try:
+        partial.replace(path)
+    except PermissionError as error:
+        hint = "close any program that has it open, and see that it is not read-only"
+        raise SprueError(f"cannot write {path}: {error.strerror}", hint) from error
