@@ -50,6 +50,17 @@ def test_a_change_of_any_byte_empties_the_table(folder):
         assert values(a="1", b="1") == {}
 
 
+def test_a_table_that_lies_in_anothers_file_is_not_read(folder):
+    save_three(a="1", b="1")
+    (first,) = folder.iterdir()
+    other = Cache(["other"], int, str)
+    other.put("none", 7, [])
+    other.save()
+    (second,) = {*folder.iterdir()} - {first}
+    first.write_bytes(second.read_bytes())
+    assert values(a="1", b="1") == {} and values("other") == {"none": 7}
+
+
 def test_a_full_table_drops_its_oldest_entry(monkeypatch):
     monkeypatch.setattr(cache, "_MOST_ENTRIES", 2)
     save_three(a="1", b="1")

@@ -40,7 +40,7 @@ class Entry(msgspec.Struct, Generic[T], array_like=True):
 
 
 class Cache(Generic[T]):
-    """One table of entries, stored in one file as a CRC-32 followed by MessagePack."""
+    """One table of entries, stored in one checked file as MessagePack."""
 
     def __init__(self, name: Iterable[object], kind: type[T], state: State) -> None:
         """Load the table that this version of Sprue saved under `name`. `kind` is the type of its values."""
@@ -48,9 +48,8 @@ class Cache(Generic[T]):
         self._state, self._changed = state, False
         self._entries: dict[str, Entry[T]] = {}
         with contextlib.suppress(OSError, ValueError):
-            data = memoryview(self._file.read_bytes())
-            if data[:4] == _checksum(data[4:]):
-                self._entries = msgspec.msgpack.decode(data[4:], type=dict[str, Entry[kind]])  # type: ignore[valid-type]
+            if body := read_checked(self._file):
+                self._entries = msgspec.msgpack.decode(body, type=dict[str, Entry[kind]])  # type: ignore[valid-type]
                 os.utime(self._file)
 
     def get(self, key: str) -> Entry[T] | None:
@@ -75,7 +74,7 @@ class Cache(Generic[T]):
                 body = msgspec.msgpack.encode(dict([*self._entries.items()][-_MOST_ENTRIES:]))
                 if not self._file.exists():
                     _make_room(self._file.parent, len(body))
-                write_file(self._file, _checksum(body) + body)
+                write_checked(self._file, body)
 
     def _basis(self, dependencies: list[str]) -> str:
         states = [*map(self._state, dependencies)]
@@ -111,8 +110,22 @@ class FileDigests:
         return file_stamp(self._root, path, time.time()) if self._root else ""
 
 
-def _checksum(body: bytes | memoryview) -> bytes:
-    return zlib.crc32(body).to_bytes(4)
+def read_checked(file: Path) -> memoryview | None:
+    """Return what `write_checked` put in a file, or `None` if that is missing, damaged or another file's."""
+    try:
+        data = memoryview(file.read_bytes())
+    except OSError:
+        return None
+    return data[4:] if data[:4] == _checksum(file, data[4:]) else None
+
+
+def write_checked(file: Path, body: bytes) -> None:
+    """Write a file of the cache, which starts with a CRC-32 of its name and of `body`."""
+    write_file(file, _checksum(file, body) + body)
+
+
+def _checksum(file: Path, body: bytes | memoryview) -> bytes:
+    return zlib.crc32(body, zlib.crc32(file.name.encode())).to_bytes(4)
 
 
 def _make_room(folder: Path, size: int) -> None:

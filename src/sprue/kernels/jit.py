@@ -1,16 +1,24 @@
-"""How kernels are compiled and cached."""
+"""How kernels are compiled and cached. Nothing here touches Numba's settings, events or own cache."""
 
 import contextlib
-import hashlib
 import logging
+import pickle
+import sys
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import llvmlite
 import numba
-from numba.core import event
-from numba.core.caching import FunctionCache
+import numpy as np
+from numba.core import serialize
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
 
+from sprue.core.cache import read_checked, write_checked
+from sprue.core.digests import code_digest, digest
+from sprue.core.errors import SprueError
 from sprue.core.files import cache_dir
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -18,35 +26,43 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # All of fastmath except the licence to assume that no NaN or infinity occurs, which would void range checks.
 _OPTIONS = {"fastmath": {"nsz", "arcp", "contract", "afn", "reassoc"}, "error_model": "numpy", "nogil": True}
 
-# Numba's cache notices edits to a kernel's own file only, so the folder is named after all of them.
-_SOURCES = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
+# A kernel holds code from other files than its own, so its cache is named after all of them.
+_SOURCES = code_digest(Path(__file__).parent)
 
 
-class _DisposableCache(FunctionCache):  # type: ignore[misc]
-    """A kernel cache in which a damaged file or a full disk only costs a compilation, and fails no call."""
+class _CheckedCache(NullCache):  # type: ignore[misc]
+    """Keeps a kernel's machine code in one checked file for each signature.
+
+    Numba's own cache runs whatever it finds. Here a damaged file or a full disk only costs a compilation.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._name = f"{function.__module__.rpartition('.')[2]}.{function.__name__}"
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            return super().load_overload(signature, context)
-        except Exception:  # a damaged file can raise anything
-            with contextlib.suppress(OSError):
-                self.flush()
-            return None
+        context.refresh()
+        if stored := read_checked(self._file(signature, context.codegen())):
+            with contextlib.suppress(Exception):  # a sound pickle may name a class that has since moved
+                return CompileResult._rebuild(context, *pickle.loads(stored))
+        _announce_compiling()
+        return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        with contextlib.suppress(Exception):  # it reads the index again, which may still be damaged
-            super().save_overload(signature, compiled)
+        if not compiled.library.has_dynamic_globals:  # those are addresses in this process
+            with contextlib.suppress(SprueError):
+                write_checked(self._file(signature, compiled.codegen), serialize.dumps(compiled._reduce()))
+
+    def _file(self, signature: Any, codegen: Any) -> Path:
+        """Return a path that is named after everything that the machine code depends on."""
+        versions = sys.version, numba.__version__, llvmlite.__version__, np.__version__
+        key = digest(_SOURCES, *versions, *codegen.magic_tuple(), *map(str, signature))
+        return cache_dir() / "kernels" / _SOURCES[:16] / f"{self._name}-{key}.nbc"
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL, and its code is cached on disk."""
-    compiled, usual = numba.njit(**_OPTIONS)(function), numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(cache_dir() / "kernels" / _SOURCES.hexdigest()[:16])
-    try:
-        with contextlib.suppress(RuntimeError):  # no folder can be written to
-            compiled._cache = _DisposableCache(function)
-    finally:
-        numba.config.CACHE_DIR = usual
+    compiled = numba.njit(**_OPTIONS)(function)
+    compiled._cache = _CheckedCache(function)
     return cast(Function, compiled)
 
 
@@ -56,18 +72,7 @@ def helper(function: Function) -> Function:
     return cast(Function, numba.njit(**options, **_OPTIONS)(function))
 
 
-class _CompileNotice(event.Listener):  # type: ignore[misc]
-    """Says once why the first run is slow."""
-
-    said = False
-
-    def on_start(self, started: Any) -> None:
-        if not self.said and started.data["dispatcher"].py_func.__module__.startswith(__package__):
-            self.said = True
-            logging.getLogger("sprue").info("Compiling kernels for this computer. Later runs start at once.")
-
-    def on_end(self, ended: Any) -> None:
-        """Do nothing."""
-
-
-event.register("numba:compile", _CompileNotice())
+@cache
+def _announce_compiling() -> None:
+    """Say once why the first run is slow."""
+    logging.getLogger("sprue").info("Compiling kernels for this computer. Later runs start at once.")
