@@ -63,3 +63,12 @@ def test_a_second_run_waits_for_the_first(tmp_path):
 )
 def test_safe_names(name, safe):
     assert safe_name(name) == safe
+
+
+def test_replacing_a_file_that_was_edited_gives_a_warning(tmp_path, caplog):
+    for edits in ({}, {}, {"b.png": "touched up"}):
+        write_tree(tmp_path, edits)
+        with output_folder(tmp_path, "sprites") as folder:
+            folder.write("a.png", b"1")
+            folder.write("b.png", b"2")
+    assert caplog.messages == [f"replacing {tmp_path / 'b.png'}, which has been edited or damaged"]

@@ -1,5 +1,7 @@
 """Runs the steps of a migration, in order."""
 
+import copy
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +19,7 @@ from sprue.core.wording import counted
 from sprue.fo3d import SUFFIX
 from sprue.formats import MESH_SUFFIXES
 from sprue.migrate import tokens
+from sprue.migrate.destination import origin, refuse_losses
 from sprue.migrate.links import LinkReviser
 from sprue.migrate.meshes import NewMeshes
 from sprue.migrate.models import revise_anims, revise_body
@@ -49,18 +52,29 @@ def migrate(
     dialect: str | None = None,
     enums: Path | None = None,
     progress: Progress | None = None,
+    *,
+    force: bool = False,
 ) -> Migrated:
     """Convert the tree at `source` for today's engine. It is read as `legacy` unless `dialect` is given.
 
     The new tree is checked, and its report is written last: a folder without one is unfinished.
+
+    Raises:
+        SprueError: `output` holds work that would be lost, and `force` is not given. Nothing is written.
     """
     report = Report()
     tree = _source_tree(source, output, report)
-    with output_folder(output, "migrate") as folder:
+    with output_folder(output, "migrate", shared=True) as folder:
+        if not force and not folder.names:
+            folder.refuse_others("choose a new or empty folder, or give `force` to write among them")
         old = OldTree(tree, dialect or "legacy", enums, report)
-        _write(_converted(old, report), folder, report, progress)
+        new = _converted(old, report)
+        new.files.pop(REPORT_FILE, None)
+        if not force:
+            refuse_losses(folder, source, new.files | {REPORT_FILE: partial(_preview, old, output, report)})
+        _write(new, folder, source, report, progress)
         errors = _check(old, output, report)
-        folder.write(REPORT_FILE, report.text().encode(errors="backslashreplace"))
+        folder.write(REPORT_FILE, report.encode())
     return Migrated(len(old.models), len(old.meshes), report, errors, old.knows_enums)
 
 
@@ -92,10 +106,19 @@ def _converted(old: OldTree, report: Report) -> NewTree:
     return new
 
 
-def _write(new: NewTree, folder: OutputFolder, report: Report, progress: Progress | None) -> None:
-    new.files.pop(REPORT_FILE, None)
-    for stale in folder.names - new.files.keys():
+def _preview(old: OldTree, output: Path, report: Report) -> bytes:
+    """Return the report that a migration would write if it changed no other file."""
+    report = copy.deepcopy(report)
+    _check(old, output, report)
+    return report.encode()
+
+
+def _write(
+    new: NewTree, folder: OutputFolder, source: Path, report: Report, progress: Progress | None
+) -> None:
+    for stale in sorted(folder.names - new.files.keys(), key=lambda name: name != REPORT_FILE):
         folder.remove(stale)
+    folder.set_origin(origin(source, folder.root))
     for done, (path, make) in enumerate(new.files.items(), 1):
         try:
             data = make()

@@ -62,6 +62,10 @@ class Report:
                 lines += [_line(entry, entries[entry]) for entry in sorted(entries)]
         return "\n".join([*lines, ""])
 
+    def encode(self) -> bytes:
+        """Return the bytes of the report's file."""
+        return self.text().encode(errors="backslashreplace")
+
 
 def explained(fault: SprueError | Finding | Diagnostic) -> str:
     """Return a fault's message, followed by its hint in brackets if it has one."""

@@ -13,9 +13,12 @@ from sprue.core.dialects import DialectName
 
 def migrate(
     source: Annotated[Path, typer.Argument(metavar="SRC", help="The old tree. It is only read.")],
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="DST", help="A new or empty folder.")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="DST", help="The new tree.")],
     dialect: Annotated[DialectName, typer.Option("--dialect", help="How to read SRC.")] = "legacy",
     enums: options.Enums = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Replace edited files in DST, and those of another source.")
+    ] = False,
 ) -> None:
     """Convert an old FOnline game's models to the rules of today's engine.
 
@@ -24,7 +27,7 @@ def migrate(
     from sprue.migrate import REPORT_FILE, migrate
 
     with progress("Migrating") as advance:
-        migrated = migrate(source, output, dialect, enums, advance)
+        migrated = migrate(source, output, dialect, enums, advance, force=force)
     if not migrated.knew_enums:
         logging.getLogger("sprue").warning(
             "without --enums, states and actions were taken on trust, and other names count as unknown"
