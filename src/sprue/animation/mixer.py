@@ -54,6 +54,16 @@ class Mixer:
         other.reserve()
         return other
 
+    def checkpoint(self, which: Array) -> Callable[[], None]:
+        """Return a call that undoes `take`, `reserve`, and whatever is played or set on some rows."""
+        attributes, rows, tracks = vars(self).copy(), self.rows.take(which), self.tracks.take(which, 0)
+
+        def restore() -> None:
+            vars(self).update(attributes)
+            self.rows[which], self.tracks[which] = rows, tracks
+
+        return restore
+
     def take(self, which: Array) -> None:
         """Replace the rows by some of them, in this order. Each -1 among `which` stands for a new row."""
         before = self.rows, self.tracks, self.overrides
@@ -71,7 +81,11 @@ class Mixer:
         count, joints = len(self.rows), len(self.model.rig)
         if not count <= len(self._buffer) <= count * 5 // 4:
             room = count + (count // 8 if len(self._buffer) > 1 else 0)
-            self._buffer = aligned(room * joints * 16).reshape(room, joints, 4, 4)
+            try:
+                self._buffer = aligned(room * joints * 16).reshape(room, joints, 4, 4)
+            except MemoryError:
+                if count > len(self._buffer):  # a buffer that is too large still serves
+                    raise
         self.matrices = self._buffer[:count]
 
     def set_parent(self, parent: "Mixer | None", bone: str | None) -> None:

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,8 @@ from sprue.core.arrays import Array, Doubles, Floats, frozen
 from sprue.core.enums import pair_of
 from sprue.core.errors import SprueError
 from sprue.core.layers import LayerChoice, Layers, resolve_layers
+from sprue.core.memory import memory_to
+from sprue.core.wording import counted
 from sprue.kernels.place import IDENTITY
 from sprue.model import Model
 from sprue.outfit.compose import Outfit
@@ -24,12 +27,13 @@ from sprue.runtime.context import Context
 from sprue.runtime.events import Cancel, Event, Listener, Marker, Outbox, passed, subscribe
 from sprue.runtime.group import Group
 from sprue.runtime.instance import Instance
-from sprue.runtime.link_rows import Change, CrowdRows, parts_only_in
+from sprue.runtime.link_rows import NOBODY, Change, CrowdRows, parts_only_in
 from sprue.runtime.members import Look, MemberTable
 from sprue.runtime.particles import ParticleEvent, differences, particle_names
 from sprue.runtime.request import PartRows, Playing, PlayRequest, make_request
 
 _MOST_THREADS = 256
+_MEMORY_HINT = "the crowd is as it was; use fewer members or attachments"
 
 Ids = ArrayLike | None
 """Ids, or one id; `None` is everyone. Arrays that go with it, and results, are in its order."""
@@ -39,7 +43,8 @@ class Crowd:
     """Members that each have their own clip, time, speed, placement and outfit. `Library.crowd` makes one.
 
     `which` is an id or ids, and `None` is everyone. A value may be one for all of those, or an array with one
-    for each. A wrong argument to any call raises a `SprueError`, and changes nothing.
+    for each. A wrong argument to any call raises a `SprueError`, and changes nothing. So does a lack of
+    memory for members or their attachments, whose error is also a `MemoryError`.
     """
 
     def __init__(self, context: Context, model: Model, count: int, layers: LayerChoice | None = None) -> None:
@@ -88,22 +93,23 @@ class Crowd:
         count = whole(count, "the number of members", 0, 2**31 - 1)
         limits.CROWD_JOINTS.check((len(self) + count) * len(self.model.rig), self.model.path)
         look = self._look(() if layers is None else resolve_layers(self.context.settings, layers), None)
-        ids = self._members.add(count, look)
-        changes = [Change(ids, None, look.outfit)] if count else []
-        self._dress(changes)
-        self._outbox.announce(_particle_events(changes))
+        with self._all_or_nothing(f"add {counted(count, 'member')} to") as undo:
+            ids = self._members.add(count, look)
+            events = self._dress([Change(ids, None, look.outfit)] if count else [], undo)
+        self._outbox.announce(events)
         return ids
 
     def remove(self, which: ArrayLike) -> None:
         """Remove members and their attachments. The others keep their ids and their playback."""
         if which is None:
             raise SprueError("`remove` needs ids", "to remove everyone, give `crowd.ids`")
-        places = self._members.places(which)
-        ids = self._members.ids[places]
-        changes = [Change(ids[same], look.outfit, None) for same, look in self._members.by_look(places)]
-        self._members.remove(places)
-        self._dress(changes)
-        self._outbox.announce(_particle_events(changes))
+        with self._all_or_nothing("remove members from") as undo:
+            places = self._members.places(which)
+            ids = self._members.ids[places]
+            changes = [Change(ids[same], look.outfit, None) for same, look in self._members.by_look(places)]
+            self._members.remove(places)
+            events = self._dress(changes, undo)
+        self._outbox.announce(events)
 
     def play(
         self,
@@ -149,7 +155,10 @@ class Crowd:
 
     def set_layers(self, layers: LayerChoice, *, which: Ids = None) -> None:
         """Replace all the layer values of some members. Clips go on, and new attachments join in step."""
-        self._apply(self._members.places(which), resolve_layers(self.context.settings, layers))
+        with self._all_or_nothing("dress") as undo:
+            places = self._members.places(which)
+            events = self._apply(undo, places, resolve_layers(self.context.settings, layers))
+        self._outbox.announce(events)
 
     def set_speed(self, speed: ArrayLike, *, which: Ids = None) -> None:
         """Set the factor on some members' clocks. Their attachments do not inherit it."""
@@ -186,7 +195,8 @@ class Crowd:
 
     def turn_joint(self, name: str, rotation: ArrayLike | None, *, which: Ids = None) -> None:
         """Turn a joint about its own axes, after its clip, by quaternions (x, y, z, w); `None` undoes it."""
-        turn_joint(self._rows.top, self._members.places(which), name, rotation)
+        with self._memory_to("turn a joint of"):
+            turn_joint(self._rows.top, self._members.places(which), name, rotation)
         self._rows.dirty = True
 
     def show_group(self, group: int, visible: bool | None, *, which: Ids = None) -> None:
@@ -271,7 +281,8 @@ class Crowd:
     def copy(self) -> "Crowd":
         """Return an independent crowd in the same state, with no callbacks."""
         other = copy.copy(self)
-        other._members, other._rows = self._members.copy(), self._rows.copy()
+        with self._memory_to("copy"):
+            other._members, other._rows = self._members.copy(), self._rows.copy()
         other._groups, other._markers, other._outbox = None, [], Outbox()
         return other
 
@@ -290,18 +301,33 @@ class Crowd:
         return [made[index] for index in range(len(places))]
 
     def _play(self, request: PlayRequest, which: Ids, layers: LayerChoice | None, phase: ArrayLike) -> bool:
-        places = self._members.places(which)
-        chosen = None if layers is None else resolve_layers(self.context.settings, layers)
-        self._apply(places, chosen, request, per_member(phase, "phase", len(places), low=0, high=1))
+        with self._all_or_nothing("start a clip on") as undo:
+            places = self._members.places(which)
+            chosen = None if layers is None else resolve_layers(self.context.settings, layers)
+            phases = per_member(phase, "phase", len(places), low=0, high=1)
+            events = self._apply(undo, places, chosen, request, phases)
+        self._outbox.announce(events)
         return self.model.animation(request.target) is not None
+
+    def _memory_to(self, verb: str) -> AbstractContextManager[None]:
+        return memory_to(f"{verb} a crowd of {len(self):,} {self.model.path}", _MEMORY_HINT)
+
+    @contextmanager
+    def _all_or_nothing(self, verb: str) -> Iterator[ExitStack]:
+        """Undo what a block has done to the members if it fails, and make the calls that it has stacked."""
+        with self._memory_to(verb), ExitStack() as undo:
+            undo.callback(self._members.checkpoint())
+            yield undo
+            undo.pop_all()
 
     def _apply(
         self,
+        undo: ExitStack,
         places: Array,
         layers: Layers | None,
         request: PlayRequest | None = None,
         phases: Doubles | None = None,
-    ) -> None:
+    ) -> list[Event]:
         """Dress some members, and start a request. Without one, new parts join the running one in step."""
         steps = [
             (same, old, self._look(old.layers if layers is None else layers, request or old.request))
@@ -313,8 +339,9 @@ class Crowd:
         for same, old_look, new in steps:
             restart[same] = old_look.outfit.parts[0].layers != new.outfit.parts[0].layers
         self._members.assign([(places[same], new) for same, _, new in steps])
+        events = []
         if changes:
-            self._dress(changes)
+            events = self._dress(changes, undo, ids)
             self._place(np.concatenate([places[same] for same, _, _ in moves]))
         if request and phases is not None:
             requests.start(self._rows.of(ids), request, phases, restart)
@@ -324,15 +351,18 @@ class Crowd:
                 top = PartRows(self._rows.top, places[same])
                 requests.start_new_part(part, own, parent, top, None if request else new.request)
         self._rows.dirty = True
-        self._outbox.announce(_particle_events(changes))
+        return events
 
     def _look(self, layers: Layers, request: PlayRequest | None) -> Look:
         outfit = requests.prepare(self.context, self.model, layers, request)
         return Look(layers, request and request._replace(fade=0.0), outfit)
 
-    def _dress(self, changes: list[Change]) -> None:
+    def _dress(self, changes: list[Change], undo: ExitStack, edited: Array = NOBODY) -> list[Event]:
+        """Add and remove rows, and return the particle events. `undo` also resets the `edited` members."""
+        undo.callback(self._rows.checkpoint(edited))
         self._rows.dress(changes)
         self._groups = None
+        return list(_particle_events(changes))
 
     def _place(self, places: Array) -> None:
         for same, look in self._members.by_look(places):

@@ -18,7 +18,7 @@ from sprue.outfit.compose import LinkPath, Outfit, Part
 from sprue.runtime.context import Context
 from sprue.runtime.request import PartRows
 
-_NOBODY = np.zeros(0, np.int64)
+NOBODY = np.zeros(0, np.int64)
 
 
 class Change(NamedTuple):
@@ -34,8 +34,9 @@ class LinkRows(Mixer):
 
     def __init__(self, rig: PackedRig) -> None:
         super().__init__(rig)
-        self.take(_NOBODY)
-        self.owners: Array = _NOBODY
+        self.take(NOBODY)
+        self.reserve()
+        self.owners: Array = NOBODY
 
     def find(self, ids: Array) -> PartRows:
         """Return the rows of those among some members who have this link."""
@@ -55,6 +56,7 @@ class LinkRows(Mixer):
             order = owners.argsort(kind="stable")
             owners, rows = owners[order], np.append(rows, np.full(len(owners) - len(rows), -1))[order]
         self.take(rows)
+        self.reserve()
         self.owners = owners
 
 
@@ -77,6 +79,17 @@ class CrowdRows:
             other.links[path] = link.copy(other.links[path[:-1]] if path else None)
         other.top = other.links[()]
         return other
+
+    def checkpoint(self, ids: Array) -> Callable[[], None]:
+        """Return a call that undoes `dress`, and whatever is played or set on the rows of some members."""
+        links = self.links.copy()
+        restores = [link.checkpoint(link.find(ids).rows if len(ids) else ids) for link in links.values()]
+
+        def restore() -> None:
+            self.links, self._linked, self.dirty = links, False, True
+            _call_each(restores)
+
+        return restore
 
     def dress(self, changes: list[Change]) -> None:
         """Add and remove rows as outfits change. Rows whose link stays active keep their playback."""
@@ -116,7 +129,6 @@ class CrowdRows:
         if not self._linked:
             for path, link in self.links.items():
                 link.set_parent_rows(np.searchsorted(self.links[path[:-1]].owners, link.owners))
-                link.reserve()
             self._linked = True
         if threads == 1 or len(self.top.owners) < threads:
             for link in self.links.values():

@@ -2,7 +2,8 @@
 
 import copy
 import reprlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,6 +43,11 @@ class MemberTable:
         other = copy.copy(self)
         vars(other).update({name: copy.copy(value) for name, value in vars(self).items()})
         return other
+
+    def checkpoint(self) -> Callable[[], None]:
+        """Return a call that undoes `add`, `remove` and `assign`."""
+        edited = {name: vars(self)[name].copy() for name in ("_look_numbers", "_looks", "_numbers")}
+        return partial(vars(self).update, vars(self) | edited)
 
     def add(self, count: int, look: Look) -> Array:
         """Add members, and return their ids. An id is never given out twice."""
