@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from sprue import SprueError
-from sprue.animation import mixer
+from sprue.animation import mixer, packed_clips
 from tests.runtime.kit import RUN, WALK
 from tests.runtime.test_crowd import make_kit
 
@@ -117,3 +117,12 @@ def test_members_can_be_removed_when_there_is_no_memory_for_a_smaller_buffer(mon
     monkeypatch.setattr(mixer, "aligned", no_memory)
     crowd.remove([1, 2, 3, 4])
     assert np.array_equal(crowd.matrices, kept)
+
+
+def test_a_clip_that_did_not_fit_in_memory_plays_once_it_does(monkeypatch):
+    crowd, twin = make_kit().crowd(2), make_kit().crowd(2)
+    with monkeypatch.context() as patch:
+        patch.setattr(packed_clips, "aligned", no_memory)
+        with pytest.raises(SprueError, match="not enough memory to start a clip"):
+            crowd.play(*RUN)
+    assert crowd.play(*RUN) and twin.play(*RUN) and state(crowd) == state(twin)

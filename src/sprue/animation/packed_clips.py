@@ -85,10 +85,11 @@ class PackedClips:
 
     def _append(self, values: Array) -> int:
         """Add values to the keys, and return where they start."""
-        start, self._used = self._used, self._used + values.size
-        if self._used > len(self.arrays.keys):
-            keys = aligned(self._used * 3 // 2)
+        start, end = self._used, self._used + values.size
+        if end > len(self.arrays.keys):
+            keys = aligned(end * 3 // 2)
             keys[:start] = self.arrays.keys[:start]
             self.arrays = self.arrays._replace(keys=keys)
-        self.arrays.keys[start : self._used] = values.ravel()
+        self.arrays.keys[start:end] = values.ravel()
+        self._used = end
         return start

@@ -10,7 +10,6 @@ import platformdirs
 
 from sprue.core import limits
 from sprue.core.errors import SprueError
-from sprue.core.partials import PARTIAL_SUFFIX as PARTIAL_SUFFIX
 from sprue.core.partials import partial_file
 from sprue.core.suggest import nearest
 from sprue.core.text import refuse_lfs_pointer

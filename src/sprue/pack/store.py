@@ -10,8 +10,9 @@ from sprue.core.config import CONFIG_FILE, MANIFEST_FILE
 from sprue.core.damage import NewerFormatError
 from sprue.core.digests import digest
 from sprue.core.errors import SprueError, UsageError
-from sprue.core.files import PARTIAL_SUFFIX, write_file, write_files
+from sprue.core.files import write_file, write_files
 from sprue.core.locks import locked
+from sprue.core.partials import clear_partials
 from sprue.core.tree import FolderTree
 from sprue.model import foinfo
 from sprue.pack.manifest import DATA_FOLDER, STORED_NAME, Manifest
@@ -74,11 +75,11 @@ class Store:
             stale -= current.stored
         elif self._tree.exists(MANIFEST_FILE):
             stale = set()  # nobody can tell what a damaged manifest needs
-        for folder in ("", DATA_FOLDER):
-            for name in self._tree.entries(folder):
-                if (folder and name in stale) or name.endswith(PARTIAL_SUFFIX):
-                    with contextlib.suppress(OSError):
-                        (self.folder / folder / name).unlink()
+        for name in stale:
+            with contextlib.suppress(OSError):
+                (self._data / name).unlink()
+        clear_partials(self.folder)
+        clear_partials(self._data)
         with contextlib.suppress(OSError):
             self._data.rmdir()
 
