@@ -2,71 +2,45 @@
 
 The binding gives away references that it does not own, so the garbage collector is off, every object that it
 returns gets one more reference each time, nothing is freed, and the process leaves without cleaning up.
-This file is run as a script, and imports nothing of Sprue's. Its answers have the shape of `records.Scene`.
+This file is run as a script, and imports only its neighbours. Its answers have the shape of `records.Scene`.
 """
 
 import contextlib
 import gc
 import os
 import sys
-from collections.abc import Iterator
-from itertools import chain
+from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import msgspec
-import numpy as np
 import ufbx
+
+if __name__ == "__main__":
+    # With this package already in place, its parents are not imported. They would load every other reader.
+    sys.modules["sprue.formats.fbx"] = ModuleType("sprue.formats.fbx")
+    sys.modules["sprue.formats.fbx"].__path__ = [str(Path(__file__).parent)]
+
+from sprue.formats.fbx.child_objects import hold, indices, numbers, stated
+from sprue.formats.fbx.child_takes import Take, frame_rate, sampling_rates
 
 _MOST_MEMORY = 2 << 30
 _SIZE_BYTES = 8
-
-_kept: list[object] = []
-
-
-class _Held:
-    """A ufbx object whose attributes and items are all kept alive."""
-
-    def __init__(self, target: Any) -> None:
-        self.target = target
-
-    def __getattr__(self, name: str) -> Any:
-        return _hold(getattr(self.target, name))
-
-    def __len__(self) -> int:
-        return len(self.target)
-
-    def __iter__(self) -> Iterator[Any]:
-        return (_hold(self.target[index]) for index in range(len(self)))
-
-    def __bool__(self) -> bool:
-        return True
-
-
-def _hold(value: Any) -> Any:
-    _kept.append(value)
-    return _Held(value) if type(value).__module__ in ("ufbx", "ufbx._native") else value
-
-
-def _indices(items: _Held) -> bytes:
-    return np.fromiter(items.target, np.uint32, len(items)).tobytes()
-
-
-def _numbers(rows: Any) -> bytes:
-    return np.fromiter(chain.from_iterable(rows), np.float64).tobytes()
+_ROTATION_SPACE = "PreRotation", "PostRotation", "RotationOrder"
 
 
 def _attribute(attribute: Any) -> dict[str, bytes] | None:
     if not attribute.exists:
         return None
-    return {"values": _numbers(attribute.values), "indices": _indices(attribute.indices)}
+    return {"values": numbers(attribute.values), "indices": indices(attribute.indices)}
 
 
-def _node(node: Any) -> dict[str, Any]:
+def _node(node: Any, placed: Any) -> dict[str, Any]:
     return {
         "name": node.name,
         "parent": node.parent.typed_id if node.parent else None,
-        "trs": _numbers(node.local_transform),
-        "geometry_to_node": _numbers(node.geometry_to_node),
+        "trs": numbers(placed.local_transform),
+        "geometry_to_node": numbers(node.geometry_to_node),
         "mesh": node.mesh.typed_id if node.mesh else None,
         "materials": [material.typed_id for material in node.materials],
         "visible": node.visible,
@@ -74,21 +48,37 @@ def _node(node: Any) -> dict[str, Any]:
     }
 
 
+def _lod_groups(scene: Any) -> dict[int, list[int]]:
+    """Return each group's children, in the order of their connections. ufbx lists them in another."""
+    holders = [node for group in scene.lod_groups for node in group.instances]
+    groups: dict[int, list[int]] = {node.typed_id: [] for node in holders if not node.is_scale_helper}
+    for link in scene.connections_dst if groups else ():
+        ends = link.src, link.dst
+        if all(isinstance(end.target, ufbx.Node) for end in ends) and not link.dst_prop:
+            groups.get(link.dst.typed_id, []).append(link.src.typed_id)
+    # A helper has some of the children, so only the order of the objects is left.
+    for helper in (node for node in holders if node.is_scale_helper):
+        children = sorted([*helper.parent.children, *helper.children], key=lambda node: node.element_id)
+        groups[helper.parent.typed_id] = [node.typed_id for node in children if not node.is_scale_helper]
+    return groups
+
+
 def _cluster(cluster: Any) -> dict[str, Any]:
     return {
         "name": cluster.name,
         "bone": cluster.bone_node.typed_id if cluster.bone_node else None,
-        "geometry_to_bone": _numbers(cluster.geometry_to_bone),
-        "vertices": _indices(cluster.vertices),
-        "weights": _numbers([cluster.weights]),
+        "node_to_bone": numbers(cluster.mesh_node_to_bone),
+        "bone_to_world": numbers(cluster.bind_to_world),
+        "vertices": indices(cluster.vertices),
+        "weights": numbers([cluster.weights]),
     }
 
 
 def _mesh(mesh: Any) -> dict[str, Any]:
     skins = [*mesh.skin_deformers]
     return {
-        "faces": _numbers(mesh.faces),
-        "face_materials": _indices(mesh.face_material),
+        "faces": numbers(mesh.faces),
+        "face_materials": indices(mesh.face_material),
         **{
             name: _attribute(getattr(mesh, f"vertex_{name}"))
             for name in ("position", "normal", "uv", "color", "tangent", "bitangent")
@@ -103,8 +93,8 @@ def _mesh(mesh: Any) -> dict[str, Any]:
 def _material(material: Any) -> dict[str, Any]:
     base, opacity = material.pbr.base_color, material.pbr.opacity
     texture = material.fbx.diffuse_color.texture or base.texture
-    stated = _hold(material.props.target.find_prop("Opacity"))
-    alpha = opacity.value_vec4.x if opacity.has_value else stated.value_vec4.x if stated else 1.0
+    given = hold(material.props.target.find_prop("Opacity"))
+    alpha = opacity.value_vec4.x if opacity.has_value else given.value_vec4.x if given else 1.0
     return {
         "name": material.name,
         "color": [*(base.value_vec4[:3] if base.has_value else (1.0, 1.0, 1.0)), alpha],
@@ -122,40 +112,82 @@ def _texture(texture: Any) -> dict[str, Any]:
     }
 
 
-def _stack(scene: Any, stack: Any) -> dict[str, Any]:
-    baked = _hold(ufbx.bake_anim(scene.target, stack.anim.target, resample_rate=30.0))
-    channels = [
-        {"node": node.typed_id, "path": path, "keys": _numbers((key.time, *key.value) for key in keys)}
-        for node in baked.nodes
-        for path, keys in enumerate((node.translation_keys, node.rotation_keys, node.scale_keys))
-    ]
-    return {
-        "name": stack.name,
-        "start": stack.time_begin,
-        "end": stack.time_end,
-        "channels": channels,
-        "properties": sorted({prop.name for element in baked.elements for prop in element.props}),
-    }
+def _stacks(scene: Any, plain: Any, turned_plainly: set[int], extrapolates: bool) -> list[dict[str, Any]]:
+    """Return the scene's takes. The nodes that are `turned_plainly` get their keys from the `plain` scene."""
+    rates, stacks = sampling_rates(scene), []
+    others = set(range(len(scene.nodes))) - turned_plainly
+    for stack, plain_stack in zip(scene.anim_stacks, plain.anim_stacks, strict=True):
+        take = Take(scene, stack, rates, extrapolates)
+        channels = [*take.channels(others)]
+        if turned_plainly:
+            channels += Take(plain, plain_stack, rates, extrapolates).channels(turned_plainly)
+        stacks.append(
+            {
+                "name": stack.name,
+                "start": stack.time_begin,
+                "end": stack.time_end,
+                "channels": channels,
+                "properties": take.properties,
+                "reduced_rate": rates.frames if rates.frames < frame_rate(scene) else None,
+            }
+        )
+    return stacks
+
+
+def _has_idle_rotation_space(node: Any) -> bool:
+    """Whether a node has a pre-rotation, post-rotation or order that is switched off, which ufbx ignores."""
+    if stated(node, "RotationActive", 1) and not stated(node, "RotationSpaceForLimitOnly", 0):
+        return False
+    props = (hold(node.props.target.find_prop(name)) for name in _ROTATION_SPACE)
+    return any(prop and (any(prop.value_vec4[:3]) or prop.flags & ufbx.PropFlags.ANIMATED) for prop in props)
+
+
+def _without_rotation_spaces(data: bytes) -> Any:
+    """Load a file's nodes and takes as if no node had a pre-rotation, a post-rotation or an order.
+
+    The binding cannot override a property, so those three are given names of equal length that mean nothing.
+    """
+    for name in _ROTATION_SPACE:
+        data = data.replace(name.encode(), name.swapcase().encode())
+    return _load(data, ignore_geometry=True, ignore_embedded=True)
+
+
+def _load(data: bytes, **options: Any) -> Any:
+    return hold(
+        ufbx.load_memory(
+            hold(data),
+            file_format=ufbx.FileFormat.FBX,
+            connect_broken_elements=True,
+            inherit_mode_handling=ufbx.InheritModeHandling.HELPER_NODES,
+            **options,
+        )
+    )
 
 
 def _scene(data: bytes) -> dict[str, Any]:
-    scene = _hold(
-        ufbx.load_memory(
-            data,
-            file_format=ufbx.FileFormat.FBX,
-            generate_missing_normals=True,
-            connect_broken_elements=True,
-            inherit_mode_handling=ufbx.InheritModeHandling.HELPER_NODES,
-        )
-    )
+    scene = _load(data, generate_missing_normals=True)
+    turned_plainly = {node.typed_id for node in scene.nodes if _has_idle_rotation_space(node)}
+    plain = _without_rotation_spaces(data) if turned_plainly else scene
     materials = [_material(material) for material in scene.materials]
     used = {material["texture"] for material in materials}
     return {
-        "nodes": [_node(node) for node in scene.nodes],
+        "nodes": [
+            _node(node, twin if node.typed_id in turned_plainly else node)
+            for node, twin in zip(scene.nodes, plain.nodes, strict=True)
+        ],
         "meshes": [_mesh(mesh) for mesh in scene.meshes],
         "materials": materials,
         "textures": {t.typed_id: _texture(t) for t in scene.textures if t.typed_id in used},
-        "stacks": [_stack(scene, stack) for stack in scene.anim_stacks],
+        "stacks": _stacks(scene, plain, turned_plainly, b"-Extrapolation" in data),
+        "lod_groups": _lod_groups(scene),
+        "bind_poses": {
+            bone.bone_node.typed_id: numbers(bone.bone_to_world)
+            for pose in scene.poses
+            if pose.is_bind_pose
+            for bone in pose.bone_poses
+        },
+        "creator": scene.metadata.creator,
+        "application": scene.metadata.latest_application.name or scene.metadata.original_application.name,
         "unit_metres": scene.settings.unit_meters,
         "axes": [int(axis) for axis in scene.settings.axes],
         "warnings": [warning.description for warning in scene.metadata.warnings],
@@ -180,13 +212,13 @@ def main() -> None:
     gc.disable()
     _cap_memory()
     while size := int.from_bytes(sys.stdin.buffer.read(_SIZE_BYTES), "little"):
-        data = _hold(sys.stdin.buffer.read(size))
+        data = sys.stdin.buffer.read(size)
         try:
             answer = msgspec.msgpack.encode(_scene(data))
         except (ufbx.UfbxError, MemoryError, UnicodeError) as error:
-            _hold(error)
+            hold(error)
             answer = msgspec.msgpack.encode(str(error) or "it needs too much memory")
-        sys.stdout.buffer.write(len(answer).to_bytes(_SIZE_BYTES, "little") + answer)
+        sys.stdout.buffer.writelines([len(answer).to_bytes(_SIZE_BYTES, "little"), answer])
         sys.stdout.buffer.flush()
     os._exit(0)
 

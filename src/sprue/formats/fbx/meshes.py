@@ -64,7 +64,7 @@ def _vertices(
 ) -> Attributes:
     normals = _values(mesh.normal, 3, corners) if mesh.normal else np.zeros((len(corners), 3))
     uvs = _values(mesh.uv, 2, corners) * (1, -1) + (0, 1) if mesh.uv else None
-    colors = clamped_colors(_values(mesh.color, 4, corners), name, reading) if mesh.color else None
+    colors = _colors(mesh.color, corners, name, reading) if mesh.color else None
     tangents = None
     if mesh.tangent and mesh.bitangent:
         along, across = _values(mesh.tangent, 3, corners), _values(mesh.bitangent, 3, corners)
@@ -74,6 +74,16 @@ def _vertices(
     return present(
         positions=positions, normals=normalised(normals), uvs=uvs, colors=colors, tangents=tangents
     )
+
+
+def _colors(attribute: records.Attribute, corners: Array, name: str, reading: Reading) -> Array:
+    """Return (C, 4) vertex colours. An alpha that is 0 throughout is a mask or unpainted, and becomes 1."""
+    colors = clamped_colors(_values(attribute, 4, corners), name, reading)
+    if not colors[:, 3].any():
+        message = "the vertex colours of {} have an alpha of 0 throughout, which is read as solid"
+        reading.note("mesh-repaired", message, name, "paint the alpha, or export without that colour set")
+        colors[:, 3] = 1
+    return colors
 
 
 def _skin(mesh: records.Mesh, sources: Array, name: str, own: skins.Binding, reading: Reading) -> skins.Skin:
@@ -90,9 +100,9 @@ def _skin(mesh: records.Mesh, sources: Array, name: str, own: skins.Binding, rea
     for cluster in mesh.clusters:
         if cluster.bone is None:
             skins.note_missing_bone(cluster.name, reading)
-        bindings.append(
-            own if cluster.bone is None else skins.Binding(cluster.bone, matrix(cluster.geometry_to_bone))
-        )
+            bindings.append(own)
+        else:
+            bindings.append(skins.Binding(cluster.bone, matrix(cluster.node_to_bone) @ own.offset))
     amounts = [np.frombuffer(cluster.weights) for cluster in mesh.clusters]
     reading.spend(limits.WEIGHTS, sum(map(len, amounts)))
     vertices = np.concatenate([np.frombuffer(cluster.vertices, np.uint32) for cluster in mesh.clusters])

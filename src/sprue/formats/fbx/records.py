@@ -1,6 +1,11 @@
 """The child process's description of a file. Bytes are arrays: uint32 for indices, float64 for the rest."""
 
+import re
+
 import msgspec
+
+TRANSFORM_PROPERTIES = re.compile(r"Lcl |(Pre|Post)Rotation|(Rotation|Scaling)(Offset|Pivot|Order)")
+"""Matches the names of the properties that place a node."""
 
 
 class Node(msgspec.Struct):
@@ -25,7 +30,10 @@ class Attribute(msgspec.Struct):
 class Cluster(msgspec.Struct):
     name: str
     bone: int | None
-    geometry_to_bone: bytes
+    node_to_bone: bytes
+    """The matrix from the mesh's node to the bone, when they were bound."""
+    bone_to_world: bytes
+    """The bone's matrix at that time."""
     vertices: bytes
     weights: bytes
 
@@ -67,6 +75,8 @@ class Channel(msgspec.Struct):
     path: int
     keys: bytes
     """For each key, its time and then its value."""
+    extrapolated: bool
+    """Whether it follows a curve past that curve's own keys."""
 
 
 class Stack(msgspec.Struct):
@@ -76,6 +86,8 @@ class Stack(msgspec.Struct):
     channels: list[Channel]
     properties: list[str]
     """The names of all the properties that it animates."""
+    reduced_rate: float | None
+    """The samples a second, if the file's takes are too long to be sampled at every frame."""
 
 
 class Scene(msgspec.Struct):
@@ -85,6 +97,14 @@ class Scene(msgspec.Struct):
     materials: list[Material]
     textures: dict[int, Texture]
     stacks: list[Stack]
+    lod_groups: dict[int, list[int]]
+    """For each group's node, the top node of each level of detail, finest first."""
+    bind_poses: dict[int, bytes]
+    """The node-to-world matrix of each node that is in a bind pose."""
+    creator: str
+    """The library that wrote the file. It may be empty."""
+    application: str
+    """The program that used the library. It may be empty."""
     unit_metres: float
     axes: tuple[int, int, int]
     warnings: list[str]

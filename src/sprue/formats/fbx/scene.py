@@ -1,6 +1,6 @@
 """Builds an asset from what ufbx found in a file."""
 
-import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from sprue.core import limits
 from sprue.core.errors import SprueError
 from sprue.formats.fbx import records
 from sprue.formats.fbx.meshes import matrix, read_drawable
+from sprue.formats.fbx.moved_skins import with_moved_skins
 from sprue.formats.fbx.process import extract_all
 from sprue.formats.geometry import DEFAULT_MATERIAL, plain_material
 from sprue.formats.reading import Reading
@@ -18,7 +19,6 @@ HELPER_SUFFIX = ":scale"
 """Ends the name of a joint that holds the scale of its parent, for the children that inherit it."""
 
 _AXES = ("+X", "-X", "+Y", "-Y", "+Z", "-Z")
-_TRANSFORM = re.compile(r"Lcl |(Pre|Post)Rotation|(Rotation|Scaling)(Offset|Pivot|Order)")
 _VISIBLE_PROPERTIES = frozenset({"Visibility", "DiffuseColor", "TransparencyFactor"})
 
 
@@ -34,26 +34,30 @@ def build_asset(scene: records.Scene | SprueError, reading: Reading) -> Asset:
         raise scene
     skeleton = _skeleton(scene.nodes, reading)
     materials = [_material(material, scene, reading) for material in scene.materials]
+    coarse = _coarse_levels(scene, skeleton, reading)
     drawables = [
         drawable
         for joint in range(len(scene.nodes))
-        if (drawable := _drawable(scene, joint, materials, reading))
+        if joint not in coarse and (drawable := _drawable(scene, joint, materials, reading))
     ]
     limits.CLIPS.check(len(scene.stacks), reading.path)
     names = reading.clip_names([stack.name for stack in scene.stacks])
-    clips = {name: _clip(stack, name, reading) for stack, name in zip(scene.stacks, names, strict=True)}
+    clips = {
+        name: _clip(stack, name, skeleton, reading) for stack, name in zip(scene.stacks, names, strict=True)
+    }
     _note_the_rest(scene, reading)
     known = sorted(axis // 2 for axis in scene.axes) == [0, 1, 2]
     right, up, front = (_AXES[axis] for axis in (scene.axes if known else (0, 2, 4)))
-    return Asset(
+    asset = Asset(
         skeleton,
         tuple(drawables),
         clips,
         {texture.file: texture.content for texture in scene.textures.values() if texture.content},
-        notes=reading.notes,
         unit_metres=scene.unit_metres if 1e-9 < scene.unit_metres < 1e9 else 1.0,
         axes=(right, up, front),
     )
+    asset = with_moved_skins(asset, scene, reading)
+    return replace(asset, notes=reading.notes)
 
 
 def _skeleton(nodes: list[records.Node], reading: Reading) -> Skeleton:
@@ -68,6 +72,23 @@ def _skeleton(nodes: list[records.Node], reading: Reading) -> Skeleton:
     limits.NESTING.check(max(depths.values()), reading.path)
     parents = [-1, *(node.parent or 0 for node in nodes[1:])]
     return Skeleton.from_trs(names, parents, [np.frombuffer(node.trs) for node in nodes])
+
+
+def _coarse_levels(scene: records.Scene, skeleton: Skeleton, reading: Reading) -> set[int]:
+    """Return the nodes of every level of detail but the finest that has a mesh, in each group."""
+    if not scene.lod_groups:
+        return set()
+    filled = skeleton.with_ancestors(joint for joint, node in enumerate(scene.nodes) if node.mesh is not None)
+    coarse = set()
+    for group, levels in scene.lod_groups.items():
+        for level in [level for level in levels if filled[level]][1:]:
+            coarse.add(level)
+            message = "only the finest level of detail of {} is read"
+            reading.note("mesh-lod-dropped", message, skeleton.names[group], "export one level to a file")
+    for joint, parent in enumerate(skeleton.parents.tolist()):
+        if parent in coarse:
+            coarse.add(joint)
+    return coarse
 
 
 def _drawable(
@@ -95,7 +116,7 @@ def _material(material: records.Material, scene: records.Scene, reading: Reading
     return plain_material(material.name, material.color, texture.file if texture else None)
 
 
-def _clip(stack: records.Stack, name: str, reading: Reading) -> Clip:
+def _clip(stack: records.Stack, name: str, skeleton: Skeleton, reading: Reading) -> Clip:
     channels = []
     for channel in stack.channels:
         path = ChannelPath(channel.path)
@@ -104,8 +125,16 @@ def _clip(stack: records.Stack, name: str, reading: Reading) -> Clip:
         values = reading.unit_rotations(keys[:, 1:], name) if path == ChannelPath.ROTATION else keys[:, 1:]
         if len(keys):
             channels.append(Channel(channel.node, path, keys[:, 0] - stack.start, values))
+        if channel.extrapolated:
+            message = "the curves of {} go on past their keys, where the engine holds them still"
+            reading.note("clip-extrapolated", message, skeleton.names[channel.node], "bake the animation")
+    if stack.reduced_rate:
+        message = (
+            f"the takes are so long that curves are sampled only {stack.reduced_rate:.3g} times a second"
+        )
+        reading.note("mesh-content-dropped", message, hint="export fewer or shorter takes to a file")
     for animated in stack.properties:
-        if not _TRANSFORM.match(animated):
+        if not records.TRANSFORM_PROPERTIES.match(animated):
             code = "mesh-content-dropped" if animated in _VISIBLE_PROPERTIES else "mesh-extras-dropped"
             reading.note(code, "the animation of {} is not read", animated)
     return Clip.from_channels(name, max(stack.end - stack.start, 0.0), channels, start=stack.start)
