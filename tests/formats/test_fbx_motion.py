@@ -155,6 +155,50 @@ def test_a_take_within_the_keys_is_not_said_to_extrapolate():
     assert not loaded(fbx).notes
 
 
+VERSION_6 = """\
+; FBX 6.1.0 project file
+FBXHeaderExtension: {
+ FBXVersion: 6100
+}
+Objects: {
+ Model: "Model::Node", "Null" {
+  Properties60: {
+   Property: "RotationActive", "bool", "",0
+   Property: "PreRotation", "Vector3D", "",90,0,0
+  }
+ }
+}
+Connections: {
+ Connect: "OO", "Model::Node", "Model::Scene"
+}
+Takes: {
+ Take: "Move" {
+  LocalTime: 0,138558474000
+  Model: "Model::Node" {
+   Channel: "Transform" {
+    Channel: "T" {
+     Channel: "Y" {
+      Default: 0
+      KeyVer: 4005
+      KeyCount: 2
+      Key: 0,0,L,46186158000,2,L
+      Post-Extrapolation: {
+       Type: A
+       Repetition: -1
+      }
+     }
+    }
+   }
+  }
+ }
+}
+"""
+
+
+def test_version_6_has_the_same_rules():
+    close(posed(read("old.fbx", VERSION_6), "Node", [2.5])[0], translation(0, 5, 0))
+
+
 RATES = {
     24: {"TimeMode": 11},
     25: {"TimeMode": 10},
@@ -207,6 +251,15 @@ def test_straight_lines_and_keys_on_every_frame_get_no_more_keys():
     fbx.animate(node, "Lcl Translation", X=curve({0: 0, 0.3: 5, 2: 1}))
     fbx.animate(node, "Lcl Rotation", X=curve({frame / 24: frame**2 for frame in range(49)}))
     assert [len(channel.times) for channel in loaded(fbx).clips["Move"].channels()] == [3, 49, 2]
+
+
+def test_keys_that_an_exporter_sampled_at_another_rate_stay_aligned():
+    fbx, times = Fbx(TimeMode=3), np.arange(26) / 25
+    fbx.take(0, 1)
+    node, keys = fbx.node("Node"), curve(dict(zip(times, 1 + 900 * times**2, strict=True)))
+    for target in ("Lcl Translation", "Lcl Rotation", "Lcl Scaling"):
+        fbx.animate(node, target, X=keys, Y=keys, Z=keys)
+    close(loaded(fbx).clips["Move"].times, np.tile(times, 3))
 
 
 @pytest.mark.parametrize("rate", [0.0, -5.0, 1e30])

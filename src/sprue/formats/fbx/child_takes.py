@@ -26,8 +26,6 @@ _FEW_SAMPLES = 2_000_000
 """Frames are not subdivided past this many samples, over all the animated properties of a file."""
 _MOST_SAMPLES = 12_000_000
 """Frames are skipped past this many."""
-_BAKED_RATE = 19.5
-"""Keys that come faster than this were baked by the exporter. The figure is ufbx's default."""
 _STEP_SECONDS = 0.001
 """How long a jump takes, as in ufbx's baked keys."""
 _SAME_FRAME = 1e-3
@@ -78,7 +76,6 @@ class Take:
             scene.target,
             self._anim,
             resample_rate=rates.samples,
-            minimum_sample_rate=max(_BAKED_RATE, rates.frames / 1.5),
             max_keyframe_segments=min(int((self._end - self._start) * rates.samples), _MOST_SAMPLES) + 32,
         )
         self._baked = hold(baked)
@@ -100,7 +97,8 @@ class Take:
             if curves := self._curves_behind(node):
                 tables = self._resampled(node, curves, [table[:, 0] for table in tables])
             else:
-                tables = [self._with_frames(node, path, lists[path], tables[path]) for path in range(3)]
+                aligned = all(np.array_equal(table[:, 0], tables[0][:, 0]) for table in tables[1:])
+                tables = [self._with_frames(node, p, lists[p], tables[p], aligned) for p in range(3)]
             for path, table in enumerate(tables):
                 yield {"node": node.typed_id, "path": path, "keys": table.data, "extrapolated": bool(curves)}
 
@@ -117,15 +115,19 @@ class Take:
             poses[:, :3] *= evaluated(node.parent.scale_helper.target, 0)[:, 7:]
         return poses
 
-    def _with_frames(self, node: Any, path: int, baked: Any, table: _Floats) -> _Floats:
-        """Add the frames between two keys, wherever one of them shows that a straight line is wrong."""
+    def _with_frames(self, node: Any, path: int, baked: Any, table: _Floats, aligned: bool) -> _Floats:
+        """Add the frames between two keys, wherever one of them shows that a straight line is wrong.
+
+        Keys that the file itself has `aligned` on a node's three channels stay as they are. The exporter
+        sampled them, and a model that plays without interpolation needs just those.
+        """
         if (table[1:, 1:] == table[:1, 1:]).all():
             return table
         rate, at = self._rates.frames, table[:, 0] * self._rates.frames
         firsts = np.maximum(np.floor(at[:-1] + _SAME_FRAME) + 1, math.ceil(self._start * rate - _SAME_FRAME))
         lasts = np.minimum(np.ceil(at[1:] - _SAME_FRAME) - 1, math.floor(self._end * rate + _SAME_FRAME))
         gaps = firsts <= lasts
-        if not gaps.any():
+        if not gaps.any() or (aligned and all(key.flags & ufbx.BakedKeyFlags.KEYFRAME for key in baked)):
             return table
         firsts, lasts = firsts[gaps], lasts[gaps]
         probes = (firsts + (lasts - firsts) // 3) / rate  # not the middle, where an ease crosses the line
@@ -209,8 +211,8 @@ class Take:
         phases = np.append(phases, np.add.outer(jumps, (-_STEP_SECONDS, _STEP_SECONDS)))
         if ufbx.ExtrapolationMode.MIRROR in modes:
             phases = np.append(phases, period - phases)
-        times: _Floats = curve.min_time + np.add.outer(np.arange(low, high + 1) * period, phases).ravel()
-        return times[(times > self._start) & (times < self._end)]
+        times = curve.min_time + np.add.outer(np.arange(low, high + 1) * period, phases).ravel()
+        return np.extract((times > self._start) & (times < self._end), times)
 
 
 def _table(keys: Any, path: int) -> _Floats:
@@ -222,4 +224,4 @@ def _table(keys: Any, path: int) -> _Floats:
 def _without_holds(table: _Floats) -> _Floats:
     """Drop each key that has the value of both its neighbours."""
     changes = (table[1:, 1:] != table[:-1, 1:]).any(1)
-    return table[np.append(True, changes) | np.append(changes, True)]
+    return table.compress(np.append(True, changes) | np.append(changes, True), axis=0)
