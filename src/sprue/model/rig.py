@@ -3,6 +3,7 @@
 import numpy as np
 
 from sprue.assets import Clip, Skeleton
+from sprue.clipops.copied_bones import copied_bones, with_copied_bones
 from sprue.clipops.linearize import missing_channels
 from sprue.core.arrays import Doubles, Ints
 from sprue.core.errors import SprueError
@@ -45,7 +46,7 @@ class RigBuilder:
         """Return a clip of another file, moved onto this rig."""
         # Keys are absolute: what the clip leaves out of a joint that it animates comes from its own file.
         complete = clip.with_channels([*clip.channels(), *missing_channels(clip, skeleton)])
-        return complete.remapped(self.match(clip, skeleton))
+        return with_copied_bones(complete.remapped(self.match(clip, skeleton)), copied_bones(self._base))
 
     def mount(self, mount: Mount) -> None:
         """Add a named joint."""
