@@ -18,6 +18,9 @@ SCENES = {
     "larger and turned": {"size": 1.2, "turn": 30},
     "under an empty": {"nested": True, "unit": 0.01},
     "travelling as an object": {"travels": True},
+    "written with Z up": {"fbx": {"axis_up": "Z", "axis_forward": "Y"}},
+    "written with its transform applied": {"fbx": {"bake_space_transform": True}},
+    "written in metres": {"fbx": {"apply_scale_options": "FBX_SCALE_ALL"}},
 }
 FORMATS = ("fbx", "glb")
 CONVERT = "[convert]\nmetres = true\ny_up = true\n"
@@ -39,6 +42,7 @@ def described(body, shirt, sword, clip):
         Anim 1 3 clip.{clip} Base
         Layer 1 Value 1 Attach shirt.{shirt}
         Layer 2 Value 1 Attach sword.{sword} Link Hand
+        Layer 2 Value 2 Attach sword.{sword} Link Socket
     """
 
 
@@ -65,8 +69,20 @@ def test_with_convert_every_mix_of_formats_is_as_in_blender(kits, scene):
         hero = posed(library, path)
         for part, triangles in (("body", 36), ("shirt", 24), ("sword", 12)):
             np.testing.assert_allclose(box_of(hero, triangles), expected[part], atol=2e-3, err_msg=path)
+        hero.set_layers({2: 2})
+        np.testing.assert_allclose(box_of(hero, 12), expected["sheathed"], atol=2e-3, err_msg=path)
         hero.play(1, 3, fade=0)  # under an empty, the GLB's first clip only holds that still
         assert box_of(hero, 36)[1, 1] == pytest.approx(1.8 * SCENES[scene].get("size", 1), abs=2e-3)
+
+
+@pytest.mark.parametrize("scene", ["plain", "written with Z up"])
+def test_with_convert_a_rigid_object_plays_a_clip_of_either_format(kits, scene):
+    folder, expected = kits[scene]
+    for door, swing in product(FORMATS, repeat=2):
+        write_tree(
+            folder, {"sprue.toml": CONVERT, "door.fo3d": f"Model door.{door} Anim 1 1 swing.{swing} Base"}
+        )
+        close(box_of(posed(sprue.open(folder), "door.fo3d", {}), 12), expected["door"], 2e-3)
 
 
 @pytest.mark.parametrize(("scene", "suffix"), [*product(SCENES, FORMATS)])
@@ -101,7 +117,7 @@ def test_without_convert_check_names_the_cause_of_just_the_mixes_that_do_not_fit
     folder, expected = kits["plain"]
     write_tree(folder, {"sprue.toml": '[rules]\nattachment-extent = "off"', "mix.fo3d": described(*mix)})
     found = sprue.check(folder, ["mix.fo3d"]).diagnostics
-    assert [fault.code for fault in found] == [*causes]
+    assert {fault.code for fault in found} == causes.keys()
     for fault in found:
         assert causes[fault.code] in fault.message and "metres = true" in fault.hint
     hero, unit = posed(sprue.open(folder), "mix.fo3d"), 0.01 if mix[0] == "fbx" else 1

@@ -72,10 +72,10 @@ def animate(rig, unit, travels):
     bpy.context.scene.frame_set(0)
 
 
-def export(stem, *items):
+def export(stem, items, fbx_options):
     for item in bpy.data.objects:
         item.select_set(item in items)
-    bpy.ops.export_scene.fbx(filepath=f"{stem}.fbx", use_selection=True)
+    bpy.ops.export_scene.fbx(filepath=f"{stem}.fbx", use_selection=True, **fbx_options)
     bpy.ops.export_scene.gltf(filepath=f"{stem}.glb", use_selection=True)
 
 
@@ -87,7 +87,7 @@ def box(item, matrix=None):
     return [points.min(0).tolist(), points.max(0).tolist()]
 
 
-def build(folder, unit=1, size=1, turn=0, nested=False, travels=False):
+def build(folder, unit=1, size=1, turn=0, nested=False, travels=False, fbx=()):
     """`unit` is the length of the armature's own unit, and `size` how much larger than life it stands."""
     bpy.ops.wm.read_homefile(use_empty=True)
     above = [added("Character")] if nested else []
@@ -97,15 +97,36 @@ def build(folder, unit=1, size=1, turn=0, nested=False, travels=False):
     sleeves = {"Spine": ((-0.25, -0.15, 1.1), (0.25, 0.15, 1.6)), "Arm": ((0.2, -0.1, 1.3), (0.5, 0.1, 1.5))}
     shirt = boxes("Shirt", sleeves, rig, unit)
     sword = boxes("Sword", {"": ((-0.02, -0.04, 0), (0.02, 0.04, 1))})
-    for stem, items in (("body", [*above, rig, body]), ("shirt", [*above, rig, shirt]), ("sword", [sword])):
-        export(Path(folder, stem), *items)
+    socket = added("Socket", parent=rig)
+    socket.parent_type, socket.parent_bone, socket.scale = "BONE", "Leg", [1 / (unit * size)] * 3
+    socket.rotation_euler = 0.3, 0.2, 0.1
+    door = boxes("Door", {"": ((0, 0, 0), (1, 0.1, 2))})
+    files = {
+        "body": [*above, rig, body, socket],
+        "shirt": [*above, rig, shirt],
+        "sword": [sword],
+        "door": [door],
+    }
+    for stem, items in files.items():
+        export(Path(folder, stem), items, dict(fbx))
     animate(rig, unit, travels)
-    export(Path(folder, "clip"), *above, rig)
+    export(Path(folder, "clip"), [*above, rig], dict(fbx))
+    for frame in (0, LAST_FRAME):
+        door.rotation_euler.z, door.location.z = frame / 20, frame / 100
+        door.keyframe_insert("rotation_euler", frame=frame), door.keyframe_insert("location", frame=frame)
+    bpy.context.scene.frame_set(0)
+    export(Path(folder, "swing"), [door], dict(fbx))
     bpy.context.scene.frame_set(SHOWN_FRAME)
     # A linked file's +Y lies along the bone, and it takes the bone's posed scale but not the armature's.
     hand = rig.matrix_world @ rig.pose.bones["Hand"].matrix @ Matrix.Scale(1 / (unit * size), 4)
     held = box(sword, hand @ Matrix.Rotation(-math.pi / 2, 4, "X"))
-    return {"body": box(body), "shirt": box(shirt), "sword": held}
+    return {
+        "body": box(body),
+        "shirt": box(shirt),
+        "sword": held,
+        "sheathed": box(sword, socket.matrix_world),
+        "door": box(door),
+    }
 
 
 for scene in json.load(sys.stdin):

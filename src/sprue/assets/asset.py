@@ -46,10 +46,13 @@ class Asset:
     """The length of one unit, where the file says."""
     axes: tuple[str, str, str] = ("+X", "+Y", "+Z")
     """Which ways are right, up and front, where the file says."""
+    z_up_joints: tuple[int, ...] | None = None
+    """If the joints' own axes are not the file's: those that have +Z up. The others have glTF's axes."""
 
     def __post_init__(self) -> None:
         joints: list[Array] = [drawable.joints for drawable in self.drawables]
         nodes = [*self.visible, *self.mesh_groups, *[drawable.joint for drawable in self.drawables]]
+        nodes += self.z_up_joints or ()
         for clip in self.clips.values():
             joints.append(clip.headers[:, 0])
             nodes += [*clip.visibility, *(curve.joint for curve in clip.curves)]

@@ -29,6 +29,7 @@ def renumbered(asset: Asset, skeleton: Skeleton, numbers: Array) -> Asset:
         clips={name: clip.remapped(new) for name, clip in asset.clips.items()},
         visible={new[joint]: on for joint, on in asset.visible.items()},
         mesh_groups={new[joint]: group for joint, group in asset.mesh_groups.items()},
+        z_up_joints=asset.z_up_joints and tuple(new[joint] for joint in asset.z_up_joints),
     )
 
 

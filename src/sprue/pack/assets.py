@@ -95,6 +95,7 @@ class _Asset(msgspec.Struct):
     notes: tuple[Note, ...]
     unit_metres: Annotated[float, msgspec.Meta(gt=0)]
     axes: tuple[str, str, str]
+    z_up_joints: tuple[_Index, ...] | None = None
 
 
 def pack_asset(asset: Asset, dialect: str = "") -> bytes:
@@ -124,6 +125,7 @@ def pack_asset(asset: Asset, dialect: str = "") -> bytes:
         asset.notes,
         float(asset.unit_metres),
         asset.axes,
+        asset.z_up_joints,
     )
     return writer.finish(KIND, dialect, content)
 
@@ -164,6 +166,7 @@ def unpack_asset(data: Buffer, name: str) -> Asset:
             content.notes,
             content.unit_metres,
             content.axes,
+            content.z_up_joints,
         )
     _check_limits(asset, name)
     return asset

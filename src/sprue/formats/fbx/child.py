@@ -44,6 +44,7 @@ def _node(node: Any, placed: Any) -> dict[str, Any]:
         "mesh": node.mesh.typed_id if node.mesh else None,
         "materials": [material.typed_id for material in node.materials],
         "visible": node.visible,
+        "is_bone": node.bone is not None,
         "is_helper": node.is_scale_helper,
     }
 

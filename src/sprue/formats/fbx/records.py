@@ -17,6 +17,7 @@ class Node(msgspec.Struct):
     mesh: int | None
     materials: list[int]
     visible: bool
+    is_bone: bool
     is_helper: bool
     """Whether ufbx added it, to hold the scale that some of its parent's children do not inherit."""
 

@@ -5,7 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from sprue.assets import Asset, Channel, ChannelPath, Clip, Drawable, Material, Skeleton
+from sprue.assets.transforms import normalised
 from sprue.core import limits
+from sprue.core.arrays import Array
 from sprue.core.errors import SprueError
 from sprue.formats.fbx import records
 from sprue.formats.fbx.meshes import matrix, read_drawable
@@ -14,6 +16,7 @@ from sprue.formats.fbx.process import extract_all
 from sprue.formats.geometry import DEFAULT_MATERIAL, plain_material
 from sprue.formats.reading import Reading
 from sprue.formats.skins import Binding
+from sprue.meshops.convert import basis
 
 HELPER_SUFFIX = ":scale"
 """Ends the name of a joint that holds the scale of its parent, for the children that inherit it."""
@@ -55,6 +58,7 @@ def build_asset(scene: records.Scene | SprueError, reading: Reading) -> Asset:
         {texture.file: texture.content for texture in scene.textures.values() if texture.content},
         unit_metres=scene.unit_metres if 1e-9 < scene.unit_metres < 1e9 else 1.0,
         axes=(right, up, front),
+        z_up_joints=_blender_objects(scene, skeleton, basis((right, up, front))[1]),
     )
     asset = with_moved_skins(asset, scene, reading)
     return replace(asset, notes=reading.notes)
@@ -72,6 +76,21 @@ def _skeleton(nodes: list[records.Node], reading: Reading) -> Skeleton:
     limits.NESTING.check(max(depths.values()), reading.path)
     parents = [-1, *(node.parent or 0 for node in nodes[1:])]
     return Skeleton.from_trs(names, parents, [np.frombuffer(node.trs) for node in nodes])
+
+
+def _blender_objects(scene: records.Scene, skeleton: Skeleton, up: Array) -> tuple[int, ...] | None:
+    """Return the nodes that Blender wrote with its own +Z up, or `None` for another program's file.
+
+    Those are all but the bones. With "Apply Transform", meshes and empties have the file's up instead.
+    """
+    if not scene.creator.startswith("Blender"):
+        return None
+    objects = [joint for joint, node in enumerate(scene.nodes) if joint and not node.is_bone]
+    armatures = {node.parent for node in scene.nodes if node.is_bone}
+    tops = [joint for joint in objects if skeleton.parents[joint] == 0 and joint not in armatures]
+    along_up = normalised(up @ skeleton.rest[tops, :3, :3]).sum(0)
+    is_applied = along_up[1] > along_up[2] + 0.5
+    return tuple(joint for joint in objects if joint in armatures or not is_applied)
 
 
 def _coarse_levels(scene: records.Scene, skeleton: Skeleton, reading: Reading) -> set[int]:
