@@ -10,7 +10,8 @@ from PIL import Image
 
 from sprue import SprueError
 from sprue.core.errors import LimitError
-from sprue.formats.images import decode_image
+from sprue.formats.images import check_image, decode_image
+from tests.cards import image
 
 RED_OVER_BLUE = [[[255, 0, 0, 255]], [[0, 0, 255, 255]]]
 RED, BLUE = b"\0\0\xff", b"\xff\0\0"
@@ -81,12 +82,35 @@ def test_jpeg():
         (b"version https://git-lfs.github.com/spec/v1\n", "is a Git LFS pointer"),
     ],
 )
-def test_faults_are_named(data, words):
+@pytest.mark.parametrize("call", [decode_image, check_image])
+def test_faults_are_named(call, data, words):
     with pytest.raises(SprueError, match=rf"skin\.tga .*{words}"):
-        decode_image(data, "skin.tga")
+        call(data, "skin.tga")
 
 
-@pytest.mark.parametrize("size", [(16_385, 1), (9_000, 9_000), (2**30, 2**30)])
+NOISE = np.random.default_rng(0).integers(0, 256, (301, 303, 4), np.uint8)
+
+
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [*((kind, {}) for kind in ("PNG", "JPEG", "TGA", "BMP", "WEBP", "DDS")), ("TGA", {"rle": True})],
+)
+def test_a_check_passes_a_whole_file_and_refuses_one_that_is_cut_short(kind, options):
+    data = image(NOISE, kind, **options)
+    check_image(data, "a")
+    with pytest.raises(SprueError, match="is damaged"):
+        check_image(data[:-200], "a")
+
+
+def test_a_check_refuses_damage_within_a_png_but_not_what_decoding_overlooks():
+    data = image(NOISE)
+    check_image(data[:-12], "a")
+    for damaged in (data[:50] + bytes(4096) + data[4146:], png((4096, 4096), 8, 6, b"")):
+        with pytest.raises(SprueError, match="is damaged"):
+            check_image(damaged, "a")
+
+
+@pytest.mark.parametrize("size", [(16_385, 1), (9_000, 20_000), (2**30, 2**30)])
 def test_a_huge_image_is_refused_by_its_header(size):
     with pytest.raises(LimitError, match=r"a\.png.*past the limit"):
         decode_image(png(size, 8, 6, b""), "a.png")

@@ -13,9 +13,10 @@ def encode_png(pixels: Pixels, *, fast: bool = False, trim_alpha: bool = False) 
 
     `fast` takes a third of the time, for a larger file. `trim_alpha` leaves out alpha that is all 255.
     """
-    if trim_alpha and (pixels[..., 3:] == 255).all():
-        pixels = pixels[..., :3]
+    image = Image.fromarray(pixels)
+    if trim_alpha and pixels[..., 3:].min(initial=255) == 255:
+        image = image.convert("RGB")
     stream = io.BytesIO()
     options = {"compress_level": 1, "compress_type": zlib.Z_RLE} if fast else {}
-    Image.fromarray(pixels).save(stream, "PNG", **options)
+    image.save(stream, "PNG", **options)
     return stream.getvalue()

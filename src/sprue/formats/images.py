@@ -1,12 +1,14 @@
-"""Decodes image files to pixels, and converts them for export."""
+"""Decodes image files to pixels, checks them without decoding, and converts them for export."""
 
 import io
 import struct
 import warnings
-from typing import Literal
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Literal, NamedTuple
 
 import numpy as np
-from PIL import Image, UnidentifiedImageError
+from PIL import Image, ImageFile
 
 from sprue.core import limits
 from sprue.core.arrays import Pixels
@@ -16,48 +18,133 @@ from sprue.core.text import refuse_lfs_pointer
 
 IMAGE_SUFFIXES = (".png", ".tga", ".dds", ".jpg", ".jpeg", ".bmp", ".webp")
 
-_FORMATS = ("PNG", "JPEG", "DDS", "BMP", "WEBP", "TGA")  # TGA has no signature, so it is tried last
+STRIP_ROWS = 64
+"""The height of every strip of an image but the last."""
+
+_PNG, _JPEG = b"\x89PNG", b"\xff\xd8\xff"
 _DAMAGE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, IndexError, OverflowError, struct.error)
+_PIXEL_BYTES = {"BGRA": 4, "BGRX": 4, "RGBA": 4, "RGBX": 4, "BGR": 3, "RGB": 3, "L": 1}
+_DECODED_BY_CHECK = 256 * 256
+"""A compressed image of up to this many pixels is quick enough to decode that a check does so."""
+
+
+class Strips(NamedTuple):
+    """An image, a few rows at a time, so that no further copy of a large one is needed."""
+
+    width: int
+    height: int
+    rows: Iterator[Pixels]
+    """(rows, width, 4) RGBA, from the top."""
 
 
 def decode_image(data: bytes, name: str) -> Pixels:
     """Return (height, width, 4) RGBA, top row first. The bytes decide the format. Errors quote `name`."""
-    from PIL import DdsImagePlugin, TgaImagePlugin, WebPImagePlugin  # noqa: F401 (or Pillow imports them all)
+    width, height, rows = decode_strips(data, name)
+    with _faults_of(name):
+        pixels = np.empty((height, width, 4), np.uint8)
+    for number, strip in enumerate(rows):
+        pixels[number * STRIP_ROWS :][:STRIP_ROWS] = strip
+    return pixels
 
+
+def decode_strips(data: bytes, name: str) -> Strips:
+    """Return the pixels that `decode_image` does, in strips. Damage may be raised by the first strip."""
+    image = _open(data, name)
+    return Strips(*image.size, _strips(image, name))
+
+
+def check_image(data: bytes, name: str) -> None:
+    """Raise what `decode_image` would, as far as headers, lengths and checksums show it.
+
+    Only an image that is small, run-length coded or seems damaged is decoded.
+    """
+    with suppress(*_DAMAGE):
+        if _seems_whole(_open(data, name), data):
+            return
+    with _faults_of(name):
+        _open(data, name).load()
+
+
+def portable_image(data: bytes, name: str) -> tuple[Literal["png", "jpeg"], bytes]:
+    """Return a PNG or JPEG file as it is, and any other image as PNG. `name` is for messages."""
+    if data.startswith(_JPEG):
+        return "jpeg", data
+    if data.startswith(_PNG):
+        return "png", data
+    return "png", encode_png(decode_image(data, name), trim_alpha=True)
+
+
+def _open(data: bytes, name: str) -> ImageFile.ImageFile:
+    """Read an image's header. `Image.open` would apply a lower limit, which is the host program's to set."""
+    from PIL import BmpImagePlugin, JpegImagePlugin, PngImagePlugin, TgaImagePlugin, WebPImagePlugin
+
+    from sprue.formats.dds import DdsFile
+
+    readers: dict[bytes, type[ImageFile.ImageFile]] = {
+        _PNG: PngImagePlugin.PngImageFile,
+        _JPEG: JpegImagePlugin.JpegImageFile,
+        b"DDS ": DdsFile,
+        b"BM": BmpImagePlugin.BmpImageFile,
+        b"RIFF": WebPImagePlugin.WebPImageFile,
+    }
     refuse_lfs_pointer(data, name)
+    reader = next((reader for signature, reader in readers.items() if data.startswith(signature)), None)
+    with _faults_of(name), warnings.catch_warnings(action="ignore"):  # Pillow warns of faulty metadata
+        try:
+            image = (reader or TgaImagePlugin.TgaImageFile)(io.BytesIO(data))  # TGA has no signature
+        except SyntaxError as error:
+            if reader:
+                raise
+            message = f"{name} is not a PNG, TGA, DDS, JPEG, BMP or WebP image"
+            raise SprueError(message, "save it as PNG") from error
+    limits.IMAGE_SIDE.check(max(image.size), name)
+    return image
+
+
+@contextmanager
+def _faults_of(name: str) -> Iterator[None]:
     try:
-        with warnings.catch_warnings(action="ignore"):  # Pillow warns of sizes that our own limits refuse
-            image = Image.open(io.BytesIO(data), formats=_FORMATS)
-        with image:
-            limits.IMAGE_SIDE.check(max(image.size), name)
-            limits.IMAGE_PIXELS.check(image.width * image.height, name)
-            return _rgba(image)
-    except UnidentifiedImageError as error:
-        raise SprueError(
-            f"{name} is not a PNG, TGA, DDS, JPEG, BMP or WebP image", "save it as PNG"
-        ) from error
-    except Image.DecompressionBombError as error:
-        limit = limits.IMAGE_PIXELS
-        raise LimitError(f"{name} is past the limit of {limit.most:,} {limit.what}") from error
-    except MemoryError as error:
+        yield
+    except (MemoryError, Image.DecompressionBombError) as error:
         raise LimitError(f"{name} does not fit in memory", "make it smaller") from error
     except _DAMAGE as error:
         raise SprueError(f"{name} is damaged or of an unusual kind: {error}", "save it as PNG") from error
 
 
-def _rgba(image: Image.Image) -> Pixels:
-    if image.mode.startswith("I"):  # Pillow would clip 16-bit grey rather than scale it
-        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-    pixels = np.array(image if image.mode == "RGBA" else image.convert("RGBA"))
-    if image.format in ("TGA", "BMP") and not pixels[..., 3].any():  # the fourth byte is only padding
-        pixels[..., 3] = 255
-    return pixels
+def _strips(image: Image.Image, name: str) -> Iterator[Pixels]:
+    with _faults_of(name):
+        image.load()
+        alpha = image.info.get("alpha") if image.format == "DDS" else None
+        if image.format in ("TGA", "BMP") and not any(strip[..., 3].any() for strip in _rgba(image)):
+            alpha = "unused"  # the fourth byte is only padding
+        yield from _rgba(image, alpha)
 
 
-def portable_image(data: bytes, name: str) -> tuple[Literal["png", "jpeg"], bytes]:
-    """Return a PNG or JPEG file as it is, and any other image as PNG. `name` is for messages."""
-    if data.startswith(b"\xff\xd8\xff"):
-        return "jpeg", data
-    if data.startswith(b"\x89PNG"):
-        return "png", data
-    return "png", encode_png(decode_image(data, name), trim_alpha=True)
+def _rgba(image: Image.Image, alpha: str | None = None) -> Iterator[Pixels]:
+    for top in range(0, image.height, STRIP_ROWS):
+        strip = image.crop((0, top, image.width, min(top + STRIP_ROWS, image.height)))
+        if strip.mode.startswith("I"):  # Pillow would clip 16-bit grey rather than scale it
+            strip = Image.fromarray((np.asarray(strip) >> 8).astype(np.uint8))
+        elif strip.mode == "RGBA" and alpha == "premultiplied":
+            strip = Image.frombytes("RGBa", strip.size, strip.tobytes())
+        strip = strip.convert("RGBA")
+        if alpha == "unused":
+            strip.putalpha(255)
+        yield np.asarray(strip)
+
+
+def _seems_whole(image: ImageFile.ImageFile, data: bytes) -> bool:
+    """Return whether an image's file shows, short of decoding, that all of its pixels are there."""
+    width, height = image.size
+    for codec, _, start, arguments in image.tile:
+        if codec == "bcn" and isinstance(arguments, tuple):
+            blocks = ((width + 3) // 4) * ((height + 3) // 4)
+            return len(data) >= start + blocks * (8 if arguments[0] in (1, 4) else 16)
+        if codec == "raw" and isinstance(arguments, tuple) and arguments[0] in _PIXEL_BYTES:
+            return bool(len(data) >= start + height * (arguments[1] or width * _PIXEL_BYTES[arguments[0]]))
+    if width * height <= _DECODED_BY_CHECK:
+        return False
+    if image.format == "PNG":
+        image.verify()
+        return len(data) * 1032 * 8 >= width * height  # no deflate stream packs more than 1,032 to one
+    return image.format == "WEBP" or (image.format == "JPEG" and data.endswith(b"\xff\xd9"))
