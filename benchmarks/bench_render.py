@@ -1,4 +1,4 @@
-"""The rasteriser beside Mesa's llvmpipe, and the start-up cost of `sprue render`."""
+"""The rasteriser beside Mesa's llvmpipe, and the start-up cost and the memory of `sprue render`."""
 
 import os
 import subprocess
@@ -40,6 +40,13 @@ import msgspec, numpy, PIL.Image, platformdirs, rich.console, typer, numba
 def total(values):
     return values.sum()
 total(numpy.zeros(4))
+"""
+_MEASURED = f"""
+import atexit, runpy, sys
+sys.path.append({str(Path(__file__).resolve().parents[1])!r})
+from benchmarks.harness import peak_memory
+atexit.register(lambda: print(peak_memory()))
+runpy.run_module("sprue")
 """
 
 
@@ -129,7 +136,34 @@ def _warm_start() -> Result:
     return Result("a warm 256² render of the demo", ours / bare, meaning, f"{ours:.2f} and {bare:.2f} s")
 
 
+def _write_cards(folder: Path, side: int) -> None:
+    """Write `cards.obj`: ten squares side by side, each with a texture of its own."""
+    obj, mtl = ["mtllib cards.mtl", "vt 0 0", "vt 1 0", "vt 1 1", "vt 0 1"], []
+    pixels = blotches(side)
+    for n in range(10):
+        Image.fromarray(np.roll(pixels, n * side // 10, 0)).save(folder / f"{n}.png", compress_level=1)
+        corners = (f"v {n % 4 + x} {n // 4 + y} 0" for x, y in ((0, 0), (1, 0), (1, 1), (0, 1)))
+        obj += [f"o card{n}", f"usemtl paint{n}", *corners, "f -4/1 -3/2 -2/3 -1/4"]
+        mtl += [f"newmtl paint{n}", f"map_Kd {n}.png"]
+    (folder / "cards.obj").write_text("\n".join(obj))
+    (folder / "cards.mtl").write_text("\n".join(mtl))
+
+
+def _large_textures() -> Result:
+    def peak(side: int) -> int:
+        with tempfile.TemporaryDirectory() as folder:
+            _write_cards(Path(folder), side)
+            command = sys.executable, "-c", _MEASURED, "render", "cards.obj", "-o", "cards.png"
+            return int(subprocess.check_output(command, cwd=folder).split()[-1])
+
+    _, small, large = peak(64), peak(64), peak(4096)  # the first run may compile
+    meaning = "the peak memory of the same command with 64² textures"
+    detail = f"{large / 1e6:.0f} and {small / 1e6:.0f} MB"
+    return Result("a 512² picture with ten 4096² textures", large / small, meaning, detail)
+
+
 def run() -> Iterator[Result]:
     yield _against_llvmpipe(256)
     yield _against_llvmpipe(1024)
     yield _warm_start()
+    yield _large_textures()

@@ -14,6 +14,7 @@ from sprue.core.names import Names
 from sprue.exporting.hierarchy import stem
 from sprue.exporting.losses import Loss
 from sprue.exporting.meshes import SceneMesh
+from sprue.formats.images import decode_strips
 from sprue.model import Resources
 from sprue.model.resources import image_bytes
 
@@ -64,10 +65,11 @@ class Materials:
         """Read a texture once. Equal files share a key, and two trees' files of one name get two."""
         if (resources, key) not in self._textures:
             try:
-                alphas = np.flatnonzero(np.bincount(resources.texture(key)[..., 3].ravel())) / 255
-                if (data := image_bytes(resources, key)) not in self._keys:
+                strips = decode_strips(data := image_bytes(resources, key), key).rows
+                counts = np.sum([np.bincount(rows[..., 3].ravel(), minlength=256) for rows in strips], 0)
+                if data not in self._keys:
                     self._keys[data] = self._image_names.claim(*posixpath.splitext(key))
-                self._textures[resources, key] = _Texture(self._keys[data], alphas)
+                self._textures[resources, key] = _Texture(self._keys[data], np.flatnonzero(counts) / 255)
             except SprueError as error:
                 self._textures[resources, key] = _Texture()
                 finding = Finding(Source(key), f"a texture is left out: {error.message}", error.hint)

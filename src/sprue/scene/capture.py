@@ -100,7 +100,7 @@ def _items(
 ) -> Iterator[DrawItem]:
     where = frozen(rigs, int), None if origins is None else frozen(origins, float)
     for batch in batches:
-        materials = draw_materials(batch.geometry, context.resources)
+        materials = draw_materials(batch.geometry, context)
         yield DrawItem(
             batch.geometry, materials, frozen(batch.palettes, np.float32), frozen(batch.visible, bool), *where
         )

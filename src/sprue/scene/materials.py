@@ -1,6 +1,8 @@
 """Works out, once for every renderer, how each range of a batch is drawn."""
 
-from typing import Literal, NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
 from weakref import WeakKeyDictionary
 
 from sprue.assets import Material
@@ -8,46 +10,71 @@ from sprue.core.arrays import Pixels
 from sprue.core.errors import SprueError
 from sprue.model import Resources
 from sprue.outfit.geometry import BatchGeometry
+from sprue.runtime.context import Context
+
+Alpha = Literal["opaque", "mask", "blend"]
 
 
-class DrawMaterial(NamedTuple):
-    """A range's material, with its texture loaded and its way of drawing decided."""
+@dataclass(frozen=True, eq=False)
+class DrawMaterial:
+    """A range's material, with its way of drawing decided.
+
+    `texture`, `failure` and `alpha` decode the texture and keep its pixels, so the CPU renderer uses none.
+    """
 
     source: Material
-    texture: Pixels | None
-    """(height, width, 4): the base-colour map, if it has one that can be read."""
-    alpha: Literal["opaque", "mask", "blend"]
-    """As the source says, except that what could blend is opaque if nothing shows through it."""
+    resources: Resources
+    prepared: dict[Any, Any]
+    """Where a renderer keeps what it has made of textures: its context's `textures`."""
+    tinted: bool
+    """Whether the material's colour or a vertex's is not solid."""
     cull: bool
     """Whether the backs of faces may be left out. They show through the holes that cuts leave."""
-    failure: SprueError | None = None
-    """Why its texture cannot be read."""
+
+    def alpha_with(self, see_through: bool) -> Alpha:
+        """Return the source's alpha mode, or "opaque" if it blends but neither colours nor texture need it.
+
+        `see_through` says whether any pixel of the texture is not solid.
+        """
+        solid = self.source.alpha == "blend" and not (see_through or self.tinted)
+        return "opaque" if solid else self.source.alpha
+
+    @cached_property
+    def alpha(self) -> Alpha:
+        """The alpha mode that suits `texture`."""
+        return self.alpha_with(self.texture is not None and bool(self.texture[..., 3].min() < 255))
+
+    @property
+    def texture(self) -> Pixels | None:
+        """(height, width, 4): the base-colour map, if it has one that can be read."""
+        return self._load()[0]
+
+    @property
+    def failure(self) -> SprueError | None:
+        """Why its texture cannot be read."""
+        return self._load()[1]
+
+    def _load(self) -> tuple[Pixels | None, SprueError | None]:
+        try:
+            return self.resources.texture(key) if (key := self.source.texture) else None, None
+        except SprueError as error:
+            return None, error
 
 
 _resolved: WeakKeyDictionary[BatchGeometry, tuple[DrawMaterial, ...]] = WeakKeyDictionary()
 
 
-def draw_materials(geometry: BatchGeometry, resources: Resources) -> tuple[DrawMaterial, ...]:
-    """The material of each range. They are kept for as long as the geometry lives, unless one failed."""
-    if known := _resolved.get(geometry):
-        return known
-    keys = dict.fromkeys(span.material.texture for span in geometry.ranges)
-    textures = {key: _load(key, resources) for key in keys}
-    materials = []
-    for span in geometry.ranges:
-        source, (pixels, see_through, failure) = span.material, textures[span.material.texture]
-        solid = source.alpha == "blend" and not see_through and geometry.colors[span.vertices, 3].min() >= 1
-        cull = not (geometry.cut or source.double_sided)
-        materials.append(DrawMaterial(source, pixels, "opaque" if solid else source.alpha, cull, failure))
-    if not any(material.failure for material in materials):
-        _resolved[geometry] = tuple(materials)
-    return tuple(materials)
-
-
-def _load(key: str | None, resources: Resources) -> tuple[Pixels | None, bool, SprueError | None]:
-    """A texture's pixels, whether any of them is not solid, and the failure to read it."""
-    try:
-        pixels = None if key is None else resources.texture(key)
-    except SprueError as error:
-        return None, False, error
-    return pixels, pixels is not None and bool(pixels[..., 3].min() < 255), None
+def draw_materials(geometry: BatchGeometry, context: Context) -> tuple[DrawMaterial, ...]:
+    """Return the material of each range. They are kept for as long as the geometry lives."""
+    if geometry not in _resolved:
+        _resolved[geometry] = tuple(
+            DrawMaterial(
+                span.material,
+                context.resources,  # not the context, which would keep the geometry alive for ever
+                context.textures,
+                tinted=bool(geometry.colors[span.vertices, 3].min() < 1),
+                cull=not (geometry.cut or span.material.double_sided),
+            )
+            for span in geometry.ranges
+        )
+    return _resolved[geometry]

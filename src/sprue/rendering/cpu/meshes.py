@@ -6,7 +6,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from sprue.core.arrays import Array, Floats, Ints
-from sprue.rendering.cpu.mipmaps import UNTEXTURED, Mipmaps, mipmaps_of
+from sprue.rendering.cpu.mipmaps import UNTEXTURED, Mipmaps
+from sprue.rendering.cpu.textures import texture_of
 from sprue.scene import DrawItem, DrawMaterial, Scene
 
 _MOST_KEPT_VERTICES = 4_000_000
@@ -60,19 +61,18 @@ def _patches(item: DrawItem, wearer: int) -> list[Patch]:
     """Join neighbouring ranges that are drawn alike, except those that blend and must be sorted by depth."""
 
     def manner(index: int) -> tuple[object, ...]:
-        source, texture, alpha, cull, failure = item.materials[index]
-        if failure:
-            raise failure
-        return (index,) if alpha == "blend" else (id(texture), alpha, source.alpha_cutoff, cull)
+        material = item.materials[index]
+        source, alpha = material.source, material.alpha_with(texture_of(material).see_through)
+        return (index,) if alpha == "blend" else (source.texture, alpha, source.alpha_cutoff, material.cull)
 
     runs = (list(run) for _, run in groupby(item.shown(wearer), manner))
     return [_patch(item.faces(wearer, run), item.materials[run[0]]) for run in runs]
 
 
 def _patch(faces: Ints, material: DrawMaterial) -> Patch:
-    source, pixels, alpha, cull, _ = material
-    texture = UNTEXTURED if pixels is None else mipmaps_of(pixels, alpha=source.alpha != "opaque")
+    mipmaps, see_through = texture_of(material)
+    source, alpha = material.source, material.alpha_with(see_through)
     cutoff = (
         math.ceil(min(max(source.alpha_cutoff, 0), 2) * 255) if alpha == "mask" else 255 * (alpha == "blend")
     )
-    return Patch(faces, texture, cull, cutoff, alpha == "blend")
+    return Patch(faces, mipmaps, material.cull, cutoff, alpha == "blend")

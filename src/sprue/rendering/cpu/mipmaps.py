@@ -1,12 +1,23 @@
-"""Textures in the form that the rasteriser filters."""
+"""Textures in the form that the rasteriser filters.
 
-import weakref
-from typing import NamedTuple
+A picture reads only the levels that suit its size, and of the finer ones only the parts that it magnifies.
+So the mipmaps of a large image lie in a temporary file, and only the pages that are read take memory.
+"""
+
+import io
+import mmap
+import tempfile
+from collections.abc import Iterator
+from typing import IO, NamedTuple
 
 import numpy as np
 from PIL import Image
 
 from sprue.core.arrays import Array, Ints, Pixels, frozen
+from sprue.formats.images import STRIP_ROWS, Strips
+
+_MOST_IN_MEMORY = 1024 * 1024
+"""The pixels of the largest image whose mipmaps are kept in memory."""
 
 
 class Mipmaps(NamedTuple):
@@ -20,27 +31,62 @@ class Mipmaps(NamedTuple):
 
 UNTEXTURED = Mipmaps(frozen([], np.uint32), frozen(np.zeros((0, 3)), np.int32))
 
-_made: dict[tuple[int, bool], Mipmaps] = {}
+
+def mipmaps_of(image: Pixels | Strips, *, alpha: bool = True, in_memory: bool = False) -> Mipmaps:
+    """Make the mipmaps of (H, W, 4) RGBA or of its strips, with or without its alpha.
+
+    Unless `in_memory`, a large image needs a temporary file, and raises `OSError` if it cannot have one.
+    """
+    if not isinstance(image, Strips):
+        image = Strips(image.shape[1], image.shape[0], iter([image]))
+    if in_memory or image.width * image.height <= _MOST_IN_MEMORY:
+        levels = _write_levels(memory := io.BytesIO(), image, alpha)
+        return Mipmaps(np.frombuffer(memory.getvalue(), np.uint32), levels)
+    with tempfile.TemporaryFile(prefix="sprue-") as file:  # the mapping outlives it
+        levels = _write_levels(file, image, alpha)
+        file.flush()
+        return Mipmaps(np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), np.uint32), levels)
 
 
-def mipmaps_of(pixels: Pixels, *, alpha: bool = True) -> Mipmaps:
-    """Make the mipmaps of (H, W, 4) RGBA, with or without its alpha. They are kept while the array lives."""
-    key = id(pixels), alpha
-    if key not in _made:
-        _made[key] = _build(pixels, alpha)
-        weakref.finalize(pixels, _made.pop, key, None)
-    return _made[key]
+def _write_levels(file: IO[bytes], image: Strips, alpha: bool) -> Ints:
+    """Write `Mipmaps.texels`, and return `Mipmaps.levels`."""
+    levels, width, height = [], image.width, image.height
+    strips: Iterator[Image.Image] = (_premultiplied(rows, alpha) for rows in image.rows)
+    while True:
+        levels.append((file.tell() // 4, width, height))
+        half = _write_level(file, width, height, strips)
+        if width == height == 1:
+            return frozen(levels, np.int32)
+        (width, height), strips = half.size, _cut(half)
 
 
-def _build(pixels: Pixels, alpha: bool) -> Mipmaps:
-    image = Image.fromarray(pixels)
+def _premultiplied(rows: Pixels, alpha: bool) -> Image.Image:
+    strip = Image.fromarray(rows)
     if not alpha:
-        image.putalpha(255)
-    images = [image.convert("RGBa")]
-    while max((last := images[-1]).size) > 1:
-        images.append(last.resize((max(1, last.width // 2), max(1, last.height // 2)), Image.Resampling.BOX))
-    words = (np.frombuffer(image.tobytes(), np.uint32).reshape(image.height, -1) for image in images)
-    bordered = [np.pad(level, 1, "wrap").ravel() for level in words]
-    starts = np.cumsum([0, *map(len, bordered[:-1])])
-    levels = [(start, *image.size) for start, image in zip(starts, images, strict=True)]
-    return Mipmaps(frozen(np.concatenate(bordered), np.uint32), frozen(levels, np.int32))
+        strip.putalpha(255)
+    return strip.convert("RGBa")
+
+
+def _cut(image: Image.Image) -> Iterator[Image.Image]:
+    for top in range(0, image.height, STRIP_ROWS):
+        yield image.crop((0, top, image.width, min(top + STRIP_ROWS, image.height)))
+
+
+def _write_level(file: IO[bytes], width: int, height: int, strips: Iterator[Image.Image]) -> Image.Image:
+    """Write one level inside its border, and return it at half the size."""
+    step = 2 - height % 2  # with an odd height, a row of the half may straddle two strips
+    half, top, start = Image.new("RGBa", (max(1, width // 2), height // step), None), 0, file.tell()
+    file.write(bytes(4 * (width + 2)))
+    for strip in strips:
+        words = np.frombuffer(strip.tobytes(), np.uint32).reshape(-1, width)
+        bordered = np.hstack([words[:, -1:], words, words[:, :1]])
+        file.write(bordered.data)
+        if not top:
+            first_row = bordered[0]
+        half.paste(strip.resize((half.width, strip.height // step), Image.Resampling.BOX), (0, top // step))
+        top += strip.height
+    file.write(first_row.data)
+    file.seek(start)
+    file.write(bordered[-1].data)
+    file.seek(0, io.SEEK_END)
+    return half if step == 2 else half.resize((half.width, max(1, height // 2)), Image.Resampling.BOX)
