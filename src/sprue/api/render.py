@@ -14,6 +14,7 @@ from sprue.core.errors import LimitError, SprueError, UsageError
 from sprue.core.tree import FolderTree
 from sprue.rendering.cpu.meshes import Meshes
 from sprue.rendering.cpu.shadow_map import sunlit
+from sprue.rendering.emptiness import shows, why_empty
 from sprue.rendering.encoding import MOST_FPS, over
 from sprue.rendering.framing import FACING, PITCH, steady_camera
 from sprue.rendering.picture import Picture
@@ -89,12 +90,12 @@ def render(
         frames, triangles, seen = [], [], False
         for scene in map(timeline.at, times):
             pixels = sunlit(Meshes(scene), camera, samples)
-            seen = seen or bool(pixels[..., :3].any() or pixels[..., 3].max() == 255)
+            seen = seen or bool(pixels[..., :3].any()) or shows(Meshes(scene), camera, samples)
             frames.append(pixels if colour is None else over(pixels, colour))
             triangles.append(scene.triangle_count)
             advance(len(frames), len(times))
         if not seen:
-            _log.warning("no face shows from this side; try another `facing` or `pitch`")
+            _log.warning(why_empty(timeline.at(times[int(np.argmax(triangles))]), camera, samples))
     seconds = timeline.seconds if animated else 0.0
     return Picture(tuple(frames), seconds, triangles[0], tuple(warnings), frozenset(_texture_files(timeline)))
 
