@@ -46,7 +46,7 @@ def test_paths_are_sorted_and_leave_out_dot_folders(tree):
 
 def test_nothing_is_read_outside_the_root(tree, tmp_path):
     for path in ("../secret.txt", "art/../../secret.txt", str(tmp_path / "secret.txt"), "art", "a\0b"):
-        with pytest.raises(SprueError, match="does not exist"):
+        with pytest.raises(SprueError, match="outside the root" if path[:2] == ".." else "does not exist"):
             tree.read(path)
 
 

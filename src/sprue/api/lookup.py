@@ -4,11 +4,17 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from sprue.core.config import find_root
+from sprue.core import arguments
+from sprue.core.config import CONFIG_FILE, find_root, is_baked
 from sprue.core.enums import Enums, pair_name, pair_of
 from sprue.core.errors import SprueError, UsageError
+from sprue.core.nearby_tree import NearbyTree
 from sprue.core.suggest import nearest_or_all
-from sprue.library import Library, open
+from sprue.core.tree import FolderTree, suffix
+from sprue.formats import MESH_SUFFIXES
+from sprue.formats.images import IMAGE_SUFFIXES
+from sprue.library import Library
+from sprue.library.opening import open_tree
 from sprue.model import Model, Pair
 
 
@@ -21,10 +27,21 @@ def open_model(file: Path, root: Path | None, dialect: str | None, enums: Path |
         file = root / file
     if file.is_dir():
         raise UsageError(f"{file} is a folder", "name a description or a mesh file")
-    root = root or find_root(file.parent)
-    if not _absolute(file).is_relative_to(root.resolve()):
+    tree = tree_of(file, root)
+    if not _absolute(file).is_relative_to(tree.root):
         raise UsageError(f"{file} lies outside the root, {root}", "choose a higher one with `root`")
-    return open(root, dialect, enums), _absolute(file).relative_to(root.resolve()).as_posix()
+    return open_tree(tree, dialect, enums), _absolute(file).relative_to(tree.root).as_posix()
+
+
+def tree_of(file: Path, root: Path | None) -> FolderTree:
+    """Return the tree of a file: `root`, or else its project, or else its folder.
+
+    A mesh file that has only its folder also sees the images in the folders that belong with that one.
+    """
+    tree = FolderTree(arguments.folder(root or find_root(file.parent), "root", existing=True))
+    if root or tree.find(CONFIG_FILE) or is_baked(tree) or suffix(file.name) not in MESH_SUFFIXES:
+        return tree
+    return NearbyTree(tree.root, IMAGE_SUFFIXES)
 
 
 def find_pair(anim: object, models: Sequence[Model], enums: Enums, title: str) -> Pair:

@@ -1,19 +1,25 @@
 """Finding the files that content names."""
 
+import contextlib
+import os
 import posixpath
 import re
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache, partial
+from pathlib import Path
 
+from sprue.core.cache import Cache
 from sprue.core.errors import SprueError
-from sprue.core.tree import Tree, beside, suffix
-from sprue.formats.images import decode_image
+from sprue.core.tree import FolderTree, Tree, beside, is_outside, join, suffix
+from sprue.formats.images import IMAGE_SUFFIXES, check_image
 
 PARTICLE_SOURCES = {".spk": ".spark", ".efk": ".efkproj"}
 """The extension of each baked particle format, and that of its authoring file."""
 
-SMALL_IMAGE = 256
-"""The size in bytes below which a check opens an image. A Git LFS pointer has about 130."""
+AUTHORING_IMAGES = (".psd", ".psb", ".tif", ".tiff", ".xcf", ".kra", ".exr", ".hdr", ".iff", ".tx", ".gif")
+"""Extensions of images that artists work in, and that are not read."""
+
+_TEXTURE_FOLDERS = ("", "textures", "texture", "tex", "maps", "materials", "images", "sourceimages")
 _ABSOLUTE = re.compile(r"[/\\]|[A-Za-z]:|file:")
 
 
@@ -21,33 +27,83 @@ class Lookup:
     """A tree's `find` and `hint` with a memory, since its models name the same files again and again."""
 
     def __init__(self, tree: Tree) -> None:
-        self._tree = tree
+        self.tree = tree
         self.find = cache(tree.find)
         self.hint = cache(tree.hint)
         self._images: dict[str, SprueError | None] = {}
 
     def image_fault(self, path: str) -> SprueError | None:
-        """Return the error of a texture that is suspiciously small. Others are opened only when drawn."""
+        """Return why an image file cannot be drawn, or `None` if it can."""
         if path not in self._images:
-            self._images[path] = None
-            try:
-                if self._tree.size(path) < SMALL_IMAGE:
-                    decode_image(self._tree.read(path), path)
-            except SprueError as error:
-                self._images[path] = SprueError(error.message, error.hint)
+            self._images[path] = image_fault(lambda: self.tree.read(path), path)
         return self._images[path]
+
+    def on_this_disk(self, name: str) -> str | None:
+        """Return the resource path that an absolute path of this computer has, even outside the root."""
+        if isinstance(self.tree, FolderTree) and Path(name).is_absolute():
+            with contextlib.suppress(ValueError):  # it is on another drive
+                return join("", os.path.relpath(name, self.tree.root))
+        return None
+
+    def likely_paths(self, mesh: str, name: str) -> Iterator[tuple[str, bool]]:
+        """Yield where else than at `texture_paths` a texture may lie, each with whether that is a guess.
+
+        Those are the end of its path under a folder above the mesh, its file name in a usual folder, and
+        then all the same places with each extension that is read.
+        """
+        name = name.replace("\\", "/")
+        steps = name.split("/")
+        tops = dict.fromkeys([beside(mesh, "."), beside(mesh, ".."), beside(mesh, "../.."), "."])
+        ends = ["/".join(steps[-count:]) for count in (4, 3, 2) if count <= len(steps)]
+        named = [
+            *texture_paths(mesh, name, strict=False),
+            *filter(None, [self.on_this_disk(name)]),
+            *(join(top, end) for top in tops for end in ends if ".." not in end.split("/")),
+        ]
+        usual = [
+            f"{posixpath.splitext(mesh)[0]}.fbm/{steps[-1]}",
+            *(join(top, f"{folder}/{steps[-1]}") for top in tops for folder in _TEXTURE_FOLDERS),
+        ]
+        reaches_out = ".." in self.tree.entries("")
+        places = [path for path in dict.fromkeys(named + usual) if reaches_out or not is_outside(path)]
+        if suffix(name) not in AUTHORING_IMAGES:
+            yield from ((path, path not in named) for path in places)
+        for stem in (posixpath.splitext(path)[0] for path in places):
+            yield from ((stem + extension, True) for extension in IMAGE_SUFFIXES)
 
     def refresh(self, changed: set[str]) -> bool:
         """List the tree again, and return whether any of these files came or went."""
-        before = all(self._tree.exists(path) and self.find(path) == path for path in changed)
-        self._tree.refresh()
+        before = all(self.tree.exists(path) and self.find(path) == path for path in changed)
+        self.tree.refresh()
         for path in changed:
             self._images.pop(path, None)
-        if before and all(map(self._tree.exists, changed)):
+        if before and all(map(self.tree.exists, changed)):
             return False
         self.find.cache_clear()
         self.hint.cache_clear()
         return True
+
+
+def image_fault(read: Callable[[], bytes], name: str) -> SprueError | None:
+    """Return why the image that `read` gives cannot be drawn, or `None` if it can."""
+    try:
+        check_image(read(), name)
+    except SprueError as error:
+        return type(error)(error.message, error.hint)  # without the traceback, which holds the file
+    return None
+
+
+def sound_images(tree: FolderTree, digests: Mapping[str, str]) -> set[str]:
+    """Return the images that can be drawn, among files with these digests. The disk cache keeps verdicts."""
+    table, sound = Cache(("images", tree.root), bool, digests.__getitem__), set()
+    for path in (path for path in digests if suffix(path) in IMAGE_SUFFIXES):
+        if table.get(path):
+            sound.add(path)
+        elif not image_fault(partial(tree.read, path), path):
+            sound.add(path)
+            table.put(path, True, [path])
+    table.save()
+    return sound
 
 
 def particle_paths(path: str) -> list[str]:

@@ -1,17 +1,19 @@
 """A mesh file, as it was read and as it is baked."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from sprue.assets import Asset, Clip, Drawable, Material
 from sprue.baking import drawables
-from sprue.baking.lookup import Lookup, texture_paths
+from sprue.baking.lookup import AUTHORING_IMAGES, Lookup, image_fault, texture_paths
 from sprue.core.arrays import Doubles
 from sprue.core.diagnostics import Source
+from sprue.core.errors import SprueError
 from sprue.core.settings import Settings
 from sprue.core.tree import suffix
 from sprue.fo3d.subsets import EVERY, Subset
@@ -41,6 +43,8 @@ class SourceMesh:
         self.source = Source(path)
         self.files = {path, *files}
         """Its side files, and every place where one of its textures was sought."""
+        self.guesses: list[str] = []
+        """A message for each texture whose file was guessed, from another folder or extension."""
         self.textures = {name: self._find_texture(name) for name in self._texture_names()}
         """The textures of the materials that show, by their names in the file."""
         self.faults: dict[str, list[CodedFinding]] = {}
@@ -81,6 +85,17 @@ class SourceMesh:
     def size(self) -> float:
         """The longest side of the mesh's box."""
         return float(np.ptp(self.box, axis=0).max())
+
+    @cached_property
+    def image_faults(self) -> list[tuple[str, SprueError]]:
+        """The error of each texture that cannot be drawn, after the path of the file that holds it."""
+        faults = []
+        for name, (_, key) in self.textures.items():
+            if key == f"{self.path}#{name}":
+                faults.append((self.path, image_fault(partial(self.read.images.__getitem__, name), key)))
+            elif key:
+                faults.append((key, self.lookup.image_fault(key)))
+        return [(path, error) for path, error in faults if error]
 
     def selected(self, selector: str) -> list[str]:
         """Return the drawables that a `Mesh` or `DisableMesh` selects: one by name, or old ones by number."""
@@ -127,14 +142,30 @@ class SourceMesh:
 
     def _find_texture(self, name: str) -> Texture:
         strict = self.settings.flags.textures_beside_mesh
+        named = self._named_texture(name, strict)
+        if strict or (named.key and suffix(name) not in AUTHORING_IMAGES):
+            return named
+        for path, guessed in self.lookup.likely_paths(self.path, name):
+            if key := self._find(path):
+                if guessed:
+                    self.guesses.append(f"{key} stands in for the texture {name}, which {self.path} names")
+                return Texture(key if guessed else path, key)
+        place = None if named.key else self.lookup.on_this_disk(name)
+        withheld = place and self.lookup.tree.excludes(place) and os.path.isfile(name)  # noqa: PTH113 (it never raises)
+        return Texture(place, None) if place and withheld else named
+
+    def _named_texture(self, name: str, strict: bool) -> Texture:
         if name in self.read.images and not strict:
             return Texture(f"{self.path}#{name}", f"{self.path}#{name}")
         places = list(texture_paths(self.path, name, strict=strict))
-        self.files.update(places)
-        wanted = next(filter(self.lookup.find, places), places[0])
-        key = self.lookup.find(wanted)
-        self.files.add(key or wanted)
-        return Texture(wanted, key)
+        wanted = next(filter(self._find, places), places[0])
+        return Texture(wanted, self.lookup.find(wanted))
+
+    def _find(self, path: str) -> str | None:
+        """Return the true path of a file, and record the dependency."""
+        found = self.lookup.find(path)
+        self.files |= {path, found or path}
+        return found
 
     def _baked(self, drawable: Drawable) -> Drawable:
         if self.settings.flags.first_material_only:

@@ -4,13 +4,15 @@ import os
 import posixpath
 import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
 
 from sprue.core.errors import SprueError
 from sprue.core.files import read_file
 from sprue.core.suggest import Shortlist, nearest
+
+OUTSIDE_HINT = "it lies outside the root; choose a higher one with `root`"
 
 
 @lru_cache(maxsize=4096)
@@ -78,7 +80,7 @@ class Tree(ABC):
     def read(self, path: str) -> bytes:
         """Return the bytes of a file. A missing file raises a `SprueError` that suggests the nearest name."""
         if not self.exists(path):
-            raise SprueError(f"{path} does not exist", self.hint(path))
+            raise SprueError(f"{path} {self.absence(path)}", self.hint(path))
         return self._read(path)
 
     def size(self, path: str) -> int:
@@ -90,10 +92,18 @@ class Tree(ABC):
         self._folded.clear()
         self._shortlists.clear()
 
+    def excludes(self, path: str) -> bool:
+        """Return whether a path leads outside the root, where there may well be a file."""
+        return is_outside(path)
+
+    def absence(self, path: str) -> str:
+        """Return what a message says after a path that names no file. `hint` says why, and what to do."""
+        return "is out of reach" if self.excludes(path) else "does not exist"
+
     def hint(self, path: str) -> str:
         """Return a hint for a path that names no file."""
-        if is_outside(path):
-            return "it lies outside the root; choose a higher one with `root`"
+        if self.excludes(path):
+            return OUTSIDE_HINT
         if found := self.find(path):
             return f"did you mean {found!r}?"
         folder, name = posixpath.split(path)
@@ -122,11 +132,16 @@ class FolderTree(Tree):
             raise SprueError(f"{root} is not a folder")
         self.root = root.resolve()
         self._entries: dict[str, dict[str, bool]] = {}
+        self._withheld: set[str] = set()
+        """The folded paths that are on disk, but are left out of `entries` as lying outside."""
 
     def entries(self, folder: str) -> Mapping[str, bool]:
         if folder not in self._entries:
             self._entries[folder] = self._list(self.root / folder)
         return self._entries[folder]
+
+    def excludes(self, path: str) -> bool:
+        return is_outside(path) or self._is_withheld(path)
 
     def _read(self, path: str) -> bytes:
         return read_file(self.locate(path), path)
@@ -147,16 +162,31 @@ class FolderTree(Tree):
     def refresh(self) -> None:
         super().refresh()
         self._entries.clear()
+        self._withheld.clear()
 
     def _list(self, folder: Path) -> dict[str, bool]:
         try:
-            folder = folder.resolve()
-            if not folder.is_relative_to(self.root):
+            place = folder.resolve()
+            if not place.is_relative_to(self.root):
                 return {}
-            with os.scandir(folder) as entries:
-                return {e.name: e.is_dir() for e in entries if not e.is_symlink() or self._is_safe(Path(e))}
+            with os.scandir(place) as listing:
+                entries = list(listing)
+            if leaving := [e.name for e in entries if e.is_symlink() and self._leaves(Path(e))]:
+                self._withhold(os.path.relpath(folder, self.root), leaving)
+            return {e.name: e.is_dir() for e in entries if not e.is_symlink() or self._is_safe(Path(e))}
         except (OSError, ValueError):
             return {}
+
+    def _withhold(self, folder: str, names: Iterable[str]) -> None:
+        self._withheld.update(_fold(join(folder, name)) for name in names)
+
+    def _is_withheld(self, path: str) -> bool:
+        steps = _fold(path).split("/")
+        above = ("/".join(steps[:count]) for count in range(1, len(steps) + 1))
+        return not self.find(path) and not self._withheld.isdisjoint(above)  # `find` lists the folders
+
+    def _leaves(self, link: Path) -> bool:
+        return not Path(os.path.realpath(link)).is_relative_to(self.root)
 
     def _is_safe(self, link: Path) -> bool:
         """Return whether a link stays inside the root and does not lead to a folder above itself."""
@@ -195,6 +225,9 @@ class RecordingTree(Tree):
 
     def entries(self, folder: str) -> Mapping[str, bool]:
         return self._tree.entries(folder)
+
+    def excludes(self, path: str) -> bool:
+        return self._tree.excludes(path)
 
     def find(self, path: str) -> str | None:
         found = self._tree.find(path)

@@ -57,13 +57,15 @@ def clip_files_exist(model: ResolvedDescription) -> Iterator[Finding]:
 @link_rule("texture-missing")
 def textures_exist(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
     """`Texture` must name a file beside the mesh that it is put on."""
-    return _missing(model, _materials(model, link, effects=False), "texture", "it is sought beside the mesh")
+    return _missing(
+        model, materials_of(model, link, effects=False), "texture", "it is sought beside the mesh"
+    )
 
 
 @link_rule("effect-missing")
 def effects_exist(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
     """`Effect` must name a file, by its path from the root."""
-    return _missing(model, _materials(model, link, effects=True), "effect", "its path starts at the root")
+    return _missing(model, materials_of(model, link, effects=True), "effect", "its path starts at the root")
 
 
 @link_rule("cut-file-missing")
@@ -104,14 +106,14 @@ def paths_match_case(model: ResolvedDescription) -> Iterator[Finding]:
 @link_rule("path-case")
 def modifier_paths_match_case(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
     """Paths of textures, effects and cuts must have their files' letter case."""
-    materials = [*_materials(model, link, effects=False), *_materials(model, link, effects=True)]
+    materials = [*materials_of(model, link, effects=False), *materials_of(model, link, effects=True)]
     return _miscased(model, [*materials, *_cut_files(model, link)])
 
 
 @link_rule("texture-format")
 def textures_suit_engine(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
     """`Texture` must name a PNG, TGA or DDS file, the formats that the engine bakes."""
-    for path, source in _materials(model, link, effects=False):
+    for path, source in materials_of(model, link, effects=False):
         if suffix(path) not in ENGINE_TEXTURES and model.find(path):
             yield foreign_texture(source, path)
 
@@ -119,7 +121,7 @@ def textures_suit_engine(model: ResolvedDescription, link: Link) -> Iterator[Fin
 @link_rule("resource-kind")
 def effects_are_effects(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
     """`Effect` must name a `.fofx` file, though the engine's bake asks only that it exists."""
-    for path, source in _materials(model, link, effects=True):
+    for path, source in materials_of(model, link, effects=True):
         if suffix(path) != ".fofx" and model.find(path):
             yield Finding(source, f"{path} is not a .fofx effect")
 
@@ -130,14 +132,6 @@ def particles_are_particles(model: ResolvedDescription) -> Iterator[Finding]:
     for link in _particles(model):
         if suffix(link.child) not in (*PARTICLE_SOURCES, *_BAKED_PARTICLES) and model.particles(link):
             yield Finding(child_source(link), f"{link.child} is not a .spk or .efk particle system")
-
-
-@link_rule("texture-unreadable")
-def textures_are_images(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
-    """`Texture` must name an image, and not a stand-in such as a Git LFS pointer."""
-    for path, _ in _materials(model, link, effects=False):
-        if (found := model.find(path)) and (error := model.context.lookup.image_fault(found)):
-            yield unreadable(found, error)
 
 
 def foreign_texture(source: Source, path: str) -> Finding:
@@ -158,9 +152,8 @@ def _missing(
             hint = misspelling(model.description.text(source))
             if not hint and (tidy := model.find(join("", path))):
                 hint = f"the engine takes this path verbatim; write {tidy}"
-            yield Finding(
-                source, f"the {what} {path} does not exist", hint or model.context.lookup.hint(path) or rule
-            )
+            message = f"the {what} {path} {model.context.tree.absence(path)}"
+            yield Finding(source, message, hint or model.context.lookup.hint(path) or rule)
 
 
 def _miscased(model: ResolvedDescription, references: list[Reference]) -> Iterator[Finding]:
@@ -181,7 +174,8 @@ def _cut_files(model: ResolvedDescription, link: Link) -> list[Reference]:
     return [(cut.file, model.argument(cut.source, 0)) for cut in link.cuts]
 
 
-def _materials(model: ResolvedDescription, link: Link, *, effects: bool) -> list[Reference]:
+def materials_of(model: ResolvedDescription, link: Link, *, effects: bool) -> list[Reference]:
+    """Return what a link's `Effect` lines name, or else what its `Texture` lines do."""
     chosen = (override for override in link.overrides if (override.slot is None) == effects)
     return [(path, override.source) for override in chosen if (path := model.material_path(link, override))]
 
