@@ -46,7 +46,7 @@ import atexit, runpy, sys
 sys.path.append({str(Path(__file__).resolve().parents[1])!r})
 from benchmarks.harness import peak_memory
 atexit.register(lambda: print(peak_memory()))
-runpy.run_module("sprue")
+runpy.run_module("sprue", run_name="__main__")
 """
 
 
@@ -154,7 +154,10 @@ def _large_textures() -> Result:
         with tempfile.TemporaryDirectory() as folder:
             _write_cards(Path(folder), side)
             command = sys.executable, "-c", _MEASURED, "render", "cards.obj", "-o", "cards.png"
-            return int(subprocess.check_output(command, cwd=folder).split()[-1])
+            printed = subprocess.check_output(command, cwd=folder)
+            with Image.open(Path(folder, "cards.png")) as picture:
+                assert np.asarray(picture)[..., :3].any(2).mean() > 0.3
+            return int(printed.split()[-1])
 
     _, small, large = peak(64), peak(64), peak(4096)  # the first run may compile
     meaning = "the peak memory of the same command with 64² textures"
