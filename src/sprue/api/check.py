@@ -10,6 +10,7 @@ from sprue.core import arguments
 from sprue.core.config import CONFIG_FILE, is_baked, load_settings
 from sprue.core.errors import ContentError, UsageError
 from sprue.core.files import AnyPath
+from sprue.core.nearby_tree import NearbyTree
 from sprue.core.tree import FolderTree, join
 
 
@@ -35,9 +36,21 @@ def check(
         UsageError: An argument is wrong. Faults of the content, `sprue.toml` included, are never raised.
     """
     tree = FolderTree(arguments.folder(root, "root", existing=True))
+    return check_in(tree, only, dialect, enums, progress=progress)
+
+
+def check_in(
+    tree: FolderTree,
+    only: AnyPath | Iterable[AnyPath] | None,
+    dialect: str | None,
+    enums: AnyPath | None,
+    *,
+    progress: arguments.Progress | None,
+) -> CheckReport:
+    """Check a tree that is open already. The other arguments are those of `check`."""
     progress = arguments.progress_callback(progress)
     if is_baked(tree):
-        raise UsageError(f"`root` must be a source tree, but {root} is a baked tree", "check its source")
+        raise UsageError(f"`root` must be a source tree, but {tree.root} is a baked tree", "check its source")
     paths = None
     if only is not None:
         places = [arguments.path(place, "only") for place in arguments.several(only, "only")]
@@ -51,6 +64,8 @@ def check(
     if paths and tree.find(CONFIG_FILE) in paths:  # it bears on every file
         paths = None
     baker = source_baker(tree, settings)
+    if isinstance(tree, NearbyTree):  # the cache watches only the names within a root
+        return check_tree(baker, paths, progress)
     with cached_results(baker, tree):
         return check_tree(baker, paths, progress)
 

@@ -154,7 +154,7 @@ class Baker:
     def _true_path(self, path: str) -> str:
         found = self._context.lookup.find(path)
         if found is None:
-            raise SprueError(f"{path} does not exist", self.tree.hint(path))
+            raise SprueError(f"{path} {self.tree.absence(path)}", self.tree.hint(path))
         return found
 
 

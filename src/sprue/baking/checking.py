@@ -25,7 +25,11 @@ def refusal(model: ResolvedDescription) -> CheckResult:
     """
     severity = model.settings.severity
     uses = _uses(model, children=model.settings.flags.children_baked_with_parent)
-    found = _diagnose(model.context, _faults(model, uses, lambda code: severity(code) == "error"))
+
+    def stops(code: str) -> bool:  # a model plays without its pixels, and is opened without reading them
+        return severity(code) == "error" and code != "texture-too-large"
+
+    found = _diagnose(model.context, _faults(model, uses, stops))
     return CheckResult(model.path, keyed(found, model.description))
 
 

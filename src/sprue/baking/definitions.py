@@ -9,6 +9,7 @@ from sprue.baking.rules.animations import NO_INTERPOLATION
 from sprue.baking.sidecars import declared_sidecar
 from sprue.baking.source_mesh import SourceMesh
 from sprue.core.diagnostics import Source
+from sprue.core.tree import OUTSIDE_HINT
 from sprue.fo3d import NO_LAYER
 from sprue.fo3d.subsets import selector_name
 from sprue.model import (
@@ -60,7 +61,14 @@ def define(model: ResolvedDescription, mesh: SourceMesh) -> Definition:
 
 def _absent_textures(mesh: SourceMesh) -> list[Skipped]:
     absent = (wanted for wanted, key in mesh.textures.values() if key is None)
-    return [Skipped(0, 0, mesh.source, f"the texture {wanted} does not exist") for wanted in absent]
+    messages = [f"the texture {_absence(mesh, wanted)}" for wanted in absent]
+    guesses = mesh.guesses if mesh.settings.severity("texture-guessed") != "off" else []
+    return [Skipped(0, 0, mesh.source, message) for message in messages + guesses]
+
+
+def _absence(mesh: SourceMesh, path: str) -> str:
+    tree = mesh.lookup.tree
+    return f"{path} {tree.absence(path)}" + (f": {OUTSIDE_HINT}" if tree.excludes(path) else "")
 
 
 class _Links:
@@ -79,7 +87,7 @@ class _Links:
         attaches = link.kind == "attach"
         path = self._model.find(link.child) if attaches else self._model.particles(link)
         if path is None:
-            self._skip(link, child_source(link), f"{link.child} does not exist")
+            self._skip(link, child_source(link), _absence(self._mesh, link.child))
         elif link.bone and link.bone not in self._mesh.nodes:
             self._skip(
                 link, link.set_by["Link"][-1], f"no bone {link.bone!r} in {self._mesh.path}, for {path}"
@@ -114,7 +122,7 @@ class _Links:
             wanted = self._model.material_path(link, override)
             if found := wanted and self._model.find(wanted):
                 return replace(override, name=found)
-            fault = f"the {what} {wanted or override.name} does not exist"
+            fault = f"the {what} {_absence(self._mesh, wanted or override.name)}"
         elif link.kind == "attach" and parent_reference(override.name) in ("", *self._mesh.drawables):
             return override
         else:

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from sprue.baking.lookup import PARTICLE_SOURCES, SMALL_IMAGE
+from sprue.baking.lookup import PARTICLE_SOURCES, sound_images
 from sprue.core.cache import FileDigests
 from sprue.core.dialects import is_template
 from sprue.core.digests import digest
@@ -37,6 +37,7 @@ class Sources:
         """The files that go along even if no description names them, since the game may."""
         self._digests = FileDigests(tree)
         self._contents = {path: self._digests.of(path) for path in self.paths}
+        self._sound_images = sound_images(tree, self._contents)
         self.state = cache(self._state)
         self._digests.save()
 
@@ -51,10 +52,8 @@ class Sources:
         if path == LISTING:
             return digest("\0".join(self.paths))
         found = path if path in self._contents else self.tree.find(path) or ""
-        # Baking opens no image unless it is suspiciously small, so repainting one rebakes no model.
-        is_image = suffix(found) in IMAGE_SUFFIXES and self.content(found)
-        unread = is_image and self.tree.size(found) >= SMALL_IMAGE
-        return f"{found}:{'image' if unread else self.content(found)}"
+        # Baking asks of an image only whether it is sound, so repainting one rebakes no model.
+        return f"{found}:{'image' if found in self._sound_images else self.content(found)}"
 
     def edited(self) -> str | None:
         """Return a file that has changed since the snapshot, or `None`."""

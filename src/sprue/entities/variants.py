@@ -78,7 +78,7 @@ class VariantBuilder:
         tree = self._resources.tree
         path = tree.find(name.path)
         if path is None:
-            message = f"{name.path} does not exist"
+            message = f"{name.path} {tree.absence(name.path)}"
             faults.append(fault("mesh-unusable", name.source, message, tree.hint(name.path)))
             return None
         if path != name.path:

@@ -176,7 +176,7 @@ class _Run:
         if path is None:
             self._complete &= self._parser.settings.severity("include-missing") != "error"
             hint = misspelling(file.text) or tree.hint(wanted)
-            self._report("include-missing", file.source, f"{wanted} does not exist", hint)
+            self._report("include-missing", file.source, f"{wanted} {tree.absence(wanted)}", hint)
         elif path in self._open:
             cycle = " → ".join([*self._open[self._open.index(path) :], path])
             self._report("include-cycle", file.source, f"{path} includes itself: {cycle}", "")

@@ -53,7 +53,7 @@ class Reading:
         alongside = beside(self.path, name.replace("\\", "/").rpartition("/")[2])
         found = tree.find(path) or tree.find(alongside)
         if found is None:
-            raise SprueError(f"{self.path} needs {name!r}, which does not exist", tree.hint(path))
+            raise SprueError(f"{self.path} needs {name!r}, which {tree.absence(path)}", tree.hint(path))
         self.spend(FILE_BYTES, tree.size(found))
         return found, tree.read(found)
 

@@ -13,12 +13,14 @@ class Context:
         self.resources = resources
         self.settings = resources.settings
         self.outfits = OutfitCache(resources)
+        self.textures: dict[object, object] = {}
+        """What renderers have made of the textures, such as mipmaps."""
         self._rigs: dict[Model, PackedRig] = {}
         self._speed = 1.0
 
     def forget(self) -> None:
         """Empty every cache. What is live keeps what it uses."""
-        self._rigs = {}
+        self._rigs, self.textures = {}, {}
         self.outfits.forget()
 
     @property

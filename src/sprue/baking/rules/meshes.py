@@ -157,14 +157,6 @@ def mesh_textures_match_case(mesh: SourceMesh) -> Iterator[Finding]:
     return iter(()) if mesh.settings.flags.exact_texture_case else _miscased_textures(mesh)
 
 
-@mesh_rule("texture-unreadable")
-def mesh_textures_are_images(mesh: SourceMesh) -> Iterator[Finding]:
-    """A mesh's textures must be images, which they are not in a clone without Git LFS."""
-    for name, (_, key) in mesh.textures.items():
-        if key and name not in mesh.read.images and (error := mesh.lookup.image_fault(key)):
-            yield unreadable(key, error)
-
-
 @rule("model-empty")
 def model_has_faces(model: ResolvedDescription) -> Iterator[Finding]:
     """A description needs a drawable. A bare file without any can be worn, and shows nothing."""
@@ -213,7 +205,8 @@ def missing_texture(mesh: SourceMesh, wanted: str) -> Finding:
     hint = mesh.lookup.hint(wanted) or "put it beside the mesh"
     if any(texture.wanted == wanted for name, texture in mesh.textures.items() if name in mesh.read.images):
         hint = "the engine does not read an embedded image; save it beside the mesh"
-    return Finding(mesh.source, f"the texture {wanted}, which {mesh.path} names, does not exist", hint)
+    message = f"the texture {wanted}, which {mesh.path} names, {mesh.lookup.tree.absence(wanted)}"
+    return Finding(mesh.source, message, hint)
 
 
 def _described_mesh(model: ResolvedDescription) -> SourceMesh | None:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -38,11 +39,13 @@ def check(
 
     The exit status is 1 if any is an error.
     """
-    from sprue.api.check import check
+    from sprue.api.check import check, check_in
+    from sprue.api.lookup import tree_of
 
-    root, named = locate(target, root)
+    given, (root, named) = root, locate(target, root)
+    run = partial(check_in, tree_of(named[0], None)) if named and not given else partial(check, root)
     with progress("Checking") as advance:
-        report = check(root, [*named, *(only or ())] or None, dialect, enums, progress=advance)
+        report = run([*named, *(only or ())] or None, dialect, enums, progress=advance)
     _warn_of_unread_settings(root)
     if format == "text":
         print_diagnostics(out, report.diagnostics, grouped=not every)
