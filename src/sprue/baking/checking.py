@@ -10,6 +10,7 @@ from sprue.baking.source_mesh import SourceMesh
 from sprue.core import limits
 from sprue.core.diagnostics import Diagnostic, Finding
 from sprue.core.dialects import is_template
+from sprue.core.rules import RULES
 from sprue.fo3d import is_description
 from sprue.fo3d.directives import FIELDS
 from sprue.fo3d.words import CodedFinding
@@ -25,7 +26,8 @@ def refusal(model: ResolvedDescription) -> CheckResult:
     """
     severity = model.settings.severity
     uses = _uses(model, children=model.settings.flags.children_baked_with_parent)
-    found = _diagnose(model.context, _faults(model, uses, lambda code: severity(code) == "error"))
+    faults = _faults(model, uses, lambda code: severity(code) == "error" and RULES[code].stops_model)
+    found = _diagnose(model.context, faults)
     return CheckResult(model.path, keyed(found, model.description))
 
 

@@ -1,6 +1,6 @@
 """The rules, each a small function under its code. Importing a topic declares its rules."""
 
-from sprue.baking.rules import (
+from sprue.baking.rules import (  # noqa: F401
     animations,
     attachments,
     files,
@@ -10,16 +10,5 @@ from sprue.baking.rules import (
     motion,
     proportions,
     sidecars,
+    textures,
 )
-
-__all__ = [
-    "animations",
-    "attachments",
-    "files",
-    "links",
-    "materials",
-    "meshes",
-    "motion",
-    "proportions",
-    "sidecars",
-]

@@ -20,3 +20,5 @@ class Rule(NamedTuple):
     """One sentence, for the reference page and for the heading of a group of repeats."""
     fatal: bool = False
     """Nothing can be made of content with this fault, so `sprue.toml` cannot lower its severity."""
+    stops_model: bool = True
+    """Whether an error keeps its model from opening. If not, it fails only a check and a bake."""

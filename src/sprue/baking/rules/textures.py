@@ -1,0 +1,51 @@
+"""Rules about the images that meshes and descriptions show."""
+
+from collections.abc import Iterator
+
+from sprue.baking.lookup import ImageFault
+from sprue.baking.resolved import ResolvedDescription
+from sprue.baking.rules.files import materials_of, unreadable
+from sprue.baking.rules.registry import link_rule, mesh_rule
+from sprue.baking.source_mesh import SourceMesh
+from sprue.core.diagnostics import Finding
+from sprue.model import Link
+
+
+@link_rule("texture-unreadable")
+def textures_are_images(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
+    """`Texture` should name an image, and not a placeholder such as a Git LFS pointer."""
+    return _findings(_link_faults(model, link), placeholders=True)
+
+
+@link_rule("texture-undrawable")
+def textures_can_be_drawn(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
+    """`Texture` must name a whole image, of a kind that is read and within the limits."""
+    return _findings(_link_faults(model, link), placeholders=False)
+
+
+@mesh_rule("texture-unreadable")
+def mesh_textures_are_images(mesh: SourceMesh) -> Iterator[Finding]:
+    """A mesh's textures should be images, which they are not in a clone without Git LFS."""
+    return _findings(mesh.image_faults, placeholders=True)
+
+
+@mesh_rule("texture-undrawable")
+def mesh_textures_can_be_drawn(mesh: SourceMesh) -> Iterator[Finding]:
+    """A mesh's textures, embedded ones too, must be whole, of a kind that is read and within the limits."""
+    return _findings(mesh.image_faults, placeholders=False)
+
+
+@mesh_rule("texture-guessed")
+def mesh_textures_are_as_named(mesh: SourceMesh) -> Iterator[Finding]:
+    """A mesh should name its textures' own files, since one of a like name may be another picture."""
+    for message in mesh.guesses:
+        yield Finding(mesh.source, message, "if that is the right image, name it in the mesh file")
+
+
+def _link_faults(model: ResolvedDescription, link: Link) -> list[tuple[str, ImageFault]]:
+    found = filter(None, (model.find(path) for path, _ in materials_of(model, link, effects=False)))
+    return [(path, fault) for path in found if (fault := model.context.lookup.image_fault(path))]
+
+
+def _findings(faults: list[tuple[str, ImageFault]], *, placeholders: bool) -> Iterator[Finding]:
+    return (unreadable(path, fault.error) for path, fault in faults if fault.is_placeholder == placeholders)
