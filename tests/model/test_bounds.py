@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sprue.assets import Channel, ChannelPath, Clip
-from sprue.core.errors import LimitError
+from benchmarks import kits
+from sprue.meshops.bounds import swept_box
 from sprue.model import Anim, ClipRef, Definition, DisabledMesh, Link
-from sprue.model.bounds import MeasuredBounds, padded, sample_times
+from sprue.model.bounds import MeasuredBounds, padded
 from tests.pack.samples import HERE, Shelf, block, body, random_asset, slide
 
 
@@ -35,15 +35,18 @@ def test_the_margin_is_a_thousandth_of_the_largest_coordinate_or_a_centimetre(re
     assert_box(padded(np.array([[-reach, 0, 0], [0, 1, 1.0]])), [-reach, 0, 0], [0, 1, 1], margin)
 
 
-def test_samples_are_keys_midpoints_and_sixtieths():
-    keys = Channel(1, ChannelPath.TRANSLATION, np.array([0, 0.01, 0.04]), np.zeros((3, 3)))
-    expected = [0, 0.005, 0.01, 0.04 / 3, 0.025, 0.08 / 3, 0.04]
-    np.testing.assert_allclose(sample_times(Clip.from_channels("c", 0.04, [keys])), expected)
+def test_an_endless_clip_is_measured():
+    bounds = bounds_of({"body": body(slide("Drift", 5, seconds=1e8))}, anims=(anim((1, 1), "Drift"),))
+    assert_box(bounds.aggregate, [0, 0, 0], [6, 3, 1])
 
 
-def test_an_endless_clip_is_refused():
-    with pytest.raises(LimitError, match="'long'"):
-        sample_times(Clip.from_channels("long", 1e8, []))
+@pytest.mark.parametrize("seed", range(3))
+def test_the_patches_that_are_not_skinned_lie_inside(seed):
+    rig, rng = kits.skeleton(64), np.random.default_rng(seed)
+    skin = kits.tubes(rig, list(range(1, 65)), 3, rng)
+    world = kits.moving(rig, 1, rng).pose(rig, np.linspace(0, 1, 24))
+    points = skin.posed(world).reshape(-1, 3)
+    np.testing.assert_allclose(swept_box([skin], np.split(world, 3)), [points.min(0), points.max(0)], 1e-6)
 
 
 def test_without_mappings_every_box_is_the_rest_box_before_link_transforms():

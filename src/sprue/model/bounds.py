@@ -1,20 +1,19 @@
 """The swept boxes of a model: around each clip, around them all, and around what it may wear."""
 
-import contextlib
-import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from itertools import chain, islice
 
 import numpy as np
 
-from sprue.assets import Clip, Drawable
+from sprue.assets import Drawable
 from sprue.assets.transforms import box_corners, box_of, transform_points
-from sprue.core import limits
 from sprue.core.arrays import Doubles, frozen
 from sprue.core.enums import ACTION, BUILT_IN, STATE
-from sprue.core.errors import SprueError
 from sprue.meshops.bounds import swept_box, union
+from sprue.model.definition import Definition
 from sprue.model.links import Link, accumulate
 from sprue.model.model import Model
+from sprue.model.poses import sampled_poses
 from sprue.model.resources import Resources
 from sprue.model.rig import shared_pose
 
@@ -23,8 +22,7 @@ BoxKey = tuple[int, int]
 
 WHOLE = -1
 
-_SAMPLES_PER_SECOND = 60
-_POSES_AT_ONCE = 128
+_KEPT_BATCHES = 8
 _UNARMED, _IDLE = BUILT_IN[STATE]["Unarmed"], BUILT_IN[ACTION]["Idle"]
 
 
@@ -35,20 +33,11 @@ def padded(box: Doubles) -> Doubles:
     return np.array([box[0] - margin, box[1] + margin])
 
 
-def sample_times(clip: Clip) -> Doubles:
-    """Return the times at which a clip is measured: each key, each midpoint, and sixty steps a second."""
-    steps = math.ceil(_SAMPLES_PER_SECOND * clip.duration)
-    limits.MEASURED_POSES.check(steps, f"clip {clip.name!r}")
-    keys = np.unique(clip.times)
-    within = np.ones(max(len(clip.times) - 1, 0), bool)
-    within[np.cumsum(clip.headers[:-1, 3]) - 1] = False
-    midpoints = [(keys[1:] + keys[:-1]) / 2, ((clip.times[1:] + clip.times[:-1]) / 2)[within]]
-    times = np.concatenate([keys, *midpoints, np.linspace(0, clip.duration, steps + 1)])
-    times = np.unique(times.clip(0, clip.duration))
-    # A step that falls on a key differs from it only by the rounding of the file's own numbers.
-    times = times[(np.diff(times, prepend=-1) > 1e-7) | np.isin(times, keys)]
-    limits.MEASURED_POSES.check(len(times), f"clip {clip.name!r}")
-    return times
+def own_boxes_key(definition: Definition) -> Hashable:
+    """Return a value that is equal for two models of one tree only if their `table` of boxes is."""
+    hidden = frozenset(item.mesh for item in definition.default.disabled_meshes)
+    mapped = frozenset(anim.clip for anim in definition.anims)
+    return definition.mesh, mapped, definition.extra_clips, definition.mounts, hidden, definition.interpolate
 
 
 class MeasuredBounds:
@@ -87,17 +76,11 @@ class MeasuredBounds:
         return self._box(link, WHOLE if clip is None else clip)
 
     def table(self) -> dict[BoxKey, Doubles]:
-        """Return the boxes that a bake keeps: the mesh's and each attachment's, by clip and in all."""
-        links = [index for index, link in enumerate(self._model.definition.links) if self._attaches(link)]
-        keys = [(link, clip) for clip in (*self._mapped, WHOLE) for link in (WHOLE, *links)]
-        return {key: self._box(*key) for key in keys}
+        """Return the boxes that a bake keeps: the model's own, by mapped clip and in all.
 
-    def _attaches(self, link: Link) -> bool:
-        """Whether a link attaches a child that loads. One that does not stops only its own outfits."""
-        if link.kind == "attach":
-            with contextlib.suppress(SprueError):
-                return self._resources.model(link.child) is not None
-        return False
+        A link has a box for every clip, of which a game needs few, so those are left to their first use.
+        """
+        return {(WHOLE, clip): self._box(WHOLE, clip) for clip in (*self._mapped, WHOLE)}
 
     def _box(self, link: int, clip: int) -> Doubles:
         if (link, clip) not in self._boxes:
@@ -114,9 +97,11 @@ class MeasuredBounds:
     def _poses(self, clip: int) -> Iterable[Doubles]:
         """Return a clip's poses. A short clip's are kept, since every link is measured through them."""
         if self._posed is None or self._posed[0] != clip:
-            if self._model.clips[clip].duration * len(self._model.rig) > 2000:
-                return _poses(self._model, clip)
-            self._posed = clip, list(_poses(self._model, clip))
+            poses = _poses(self._model, clip)
+            first = list(islice(poses, _KEPT_BATCHES))
+            if len(first) == _KEPT_BATCHES:
+                return chain(first, poses)
+            self._posed = clip, first
         return self._posed[1]
 
     def _measure(self, index: int, poses: Iterable[Doubles], *, at_rest: bool = False) -> Doubles:
@@ -131,7 +116,7 @@ class MeasuredBounds:
             joint = self._model.joint_named(link.bone)
             swept = (box_of(transform_points(world[:, joint], self._carried[index])) for world in poses)
             return padded(union(*swept))
-        worn = [shared_pose(child.rig, self._model.rig, world) for world in poses]
+        worn = (shared_pose(child.rig, self._model.rig, world) for world in poses)
         box = _mesh_box(_shown(child, link), [*worn, child.rig.rest_world[None]] if at_rest else worn)
         return padded(box_of(transform_points(matrix, box_corners(box))))
 
@@ -155,14 +140,8 @@ def _shown(model: Model, *attaching: Link) -> list[Drawable]:
 
 
 def _poses(model: Model, index: int) -> Iterator[Doubles]:
-    """Yield (n, J, 4, 4) joint-to-model matrices at a clip's sample times, a few at a time."""
-    clip = model.clips[index]
-    times = sample_times(clip)
-    step = max(_POSES_AT_ONCE, (1 << 16) // len(model.rig))
-    for first in range(0, len(times), step):
-        world = clip.pose(model.rig, times[first : first + step], nearest=not model.definition.interpolate)
-        yield from np.split(world, range(_POSES_AT_ONCE, len(world), _POSES_AT_ONCE))
+    return sampled_poses(model.clips[index], model.rig, nearest=not model.definition.interpolate)
 
 
 def _mesh_box(drawables: list[Drawable], poses: Iterable[Doubles]) -> Doubles:
-    return padded(union(*(swept_box(drawables, world) for world in poses)))
+    return padded(swept_box(drawables, poses))
