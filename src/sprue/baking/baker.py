@@ -20,6 +20,7 @@ from sprue.core.excerpts import with_excerpts
 from sprue.core.settings import Settings
 from sprue.core.tree import Tree
 from sprue.fo3d import SUFFIX, Description
+from sprue.fo3d.words import Page
 from sprue.formats import MESH_SUFFIXES, parse_assets
 from sprue.formats.images import decode_image
 from sprue.model import Bounds, Definition, Model
@@ -51,7 +52,7 @@ class Baker:
 
     def definition(self, path: str) -> Definition:
         """Return a model's definition, which is not joined to its meshes. Errors raise `ContentError`."""
-        model = self._resolve(path)
+        model = self.resolve(path)
         if is_template(model.path):
             message, hint = f"{path} is a template, not a model", "open a description that includes it"
             raise ContentError(
@@ -89,7 +90,15 @@ class Baker:
 
     def description(self, path: str) -> Description:
         """Return a description as it is written."""
-        return self._resolve(path).description
+        return self.resolve(path).description
+
+    def resolve(self, path: str) -> ResolvedDescription:
+        """Return a description or a bare mesh file, in the form that the rules check."""
+        return self._context.resolve(self._true_path(path))
+
+    def page(self, path: str) -> Page:
+        """Return the text of a description or a template, by its true path."""
+        return self._context.parser.page(path)
 
     def preload(self, meshes: Iterable[str]) -> None:
         """Read mesh files together, which is quicker than one by one. Checked ones are skipped."""
@@ -100,7 +109,7 @@ class Baker:
         """Run the rules on one model, or return the result of an earlier run that still holds."""
         key = f"model:{self._true_path(path)}"
         if key not in self.results:
-            self.results[key] = checking.check_model(self._resolve(path))
+            self.results[key] = checking.check_model(self.resolve(path))
         return self.results[key]
 
     def diagnostics(self, *paths: str, unused: Iterable[str] = ()) -> list[Diagnostic]:
@@ -141,9 +150,6 @@ class Baker:
             found += [self.check(child) for child in result.children if child not in seen]
             seen.update(result.children)
         return found
-
-    def _resolve(self, path: str) -> ResolvedDescription:
-        return self._context.resolve(self._true_path(path))
 
     def _mesh(self, path: str) -> SourceMesh:
         entry = self._context.meshes.get(self._true_path(path))

@@ -24,6 +24,8 @@ class CheckResult(msgspec.Struct, frozen=True, array_like=True):
     """The mesh files that were checked with the model."""
     children: tuple[str, ...] = ()
     """The attachments that have results of their own: descriptions, and meshes with a sidecar."""
+    count: int = 0
+    """How many faults counted towards `limits.FAULTS`. Those of a template count at each `Include`."""
 
 
 def keyed(diagnostics: Iterable[Diagnostic], description: Description | None = None) -> Faults:

@@ -39,7 +39,8 @@ def check_model(model: ResolvedDescription) -> CheckResult:
         if (is_description(path) and not is_template(path)) or path in model.settings.visibility
     ]
     files = model.context.files_behind(model.files)
-    return CheckResult(model.path, keyed(found, model.description), files, tuple(uses), tuple(children))
+    faults = keyed(found, model.description)
+    return CheckResult(model.path, faults, files, tuple(uses), tuple(children), len(found))
 
 
 def check_mesh(context: BakeContext, path: str) -> CheckResult:
@@ -71,7 +72,7 @@ def _link_faults(model: ResolvedDescription, wanted: Wanted) -> Iterator[CodedFi
     plain = [(code, check) for code, check in LINK_RULES if wanted(code)]
     softened = [("child-link-faulty" if severity(c) == "error" else c, check) for c, check in LINK_RULES]
     softened = [(code, check) for code, check in softened if wanted(code)]
-    for link in model.links:
+    for link in model.unsettled:
         modified = link.overrides or link.cuts or link.disabled_meshes or link.set_by.keys() & FIELDS
         if modified and link.kind != "particles":
             for code, check in softened if is_description(link.child) else plain:
@@ -94,7 +95,7 @@ def _uses(model: ResolvedDescription, *, children: bool) -> dict[str, list[MeshU
         use(model.mesh_path, "clips")  # they all play by name
     for line in model.description.anims:
         use(line.file.text if line.file else model.mesh_path, "skeleton", "clips")
-    for link in model.links:
+    for link in model.unsettled:
         for cut in link.cuts:
             use(cut.file)
         if children and link.kind == "attach" and not is_description(link.child):

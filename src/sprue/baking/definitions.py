@@ -107,7 +107,9 @@ class _Links:
 
     def _override(self, link: Link, override: Override) -> Override | None:
         what = "effect" if override.slot is None else "texture"
-        target = self._model.target(link) if override.mesh else None
+        target = (
+            self._model.target(link) if override.mesh and link.source not in self._model.settled else None
+        )
         if target and override.mesh not in target.drawables:
             fault = f"no {selector_name(override.mesh)} in {target.path}, for the {what} {override.name}"
         elif not override.from_parent:

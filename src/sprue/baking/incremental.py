@@ -11,12 +11,12 @@ from msgspec.structs import replace
 
 from sprue.baking import units
 from sprue.baking.baker import source_baker
+from sprue.baking.kept_units import KeptUnits
 from sprue.baking.sources import LISTING, Sources
 from sprue.baking.tree_check import check_tree, project_diagnostics
-from sprue.baking.units import Setup, TaskResult, Unit
+from sprue.baking.units import Setup, Task, TaskResult, Unit
 from sprue.core import workers as pool
 from sprue.core.arguments import Progress
-from sprue.core.cache import Cache
 from sprue.core.config import load_settings
 from sprue.core.errors import ContentError, SprueError, UsageError
 from sprue.core.settings import Settings
@@ -64,7 +64,7 @@ def bake_tree(
             tree = FolderTree(root)
             run = _Run(tree, load_settings(tree, dialect, enums), store, workers, progress)
             report = run.make()
-            edited = run.sources.edited() if run.has_read else None
+            edited = run.sources.edited() if run.sources.has_read else None
             if edited is None:
                 run.commit(report.manifest)
                 return report
@@ -77,15 +77,13 @@ class _Run:
     def __init__(
         self, tree: FolderTree, settings: Settings, store: Store, workers: int | None, progress: Progress
     ) -> None:
-        self.sources = Sources(tree, settings)
         self._settings, self._store, self._progress = settings, store, progress
         self._workers = workers or pool.core_count()
         self._baker = source_baker(tree, settings)
-        self._cache = Cache(("bake", tree.root, settings), Unit, self.sources.state)
+        self.sources = Sources(tree, settings, self._baker.page)
+        self._kept = KeptUnits(self.sources, settings, store)
         self._units: dict[str, Unit] = {}
         self._made: list[str] = []
-        self.has_read = False
-        """Whether the attempt has used the bytes of any source file."""
 
     def make(self) -> BakeReport:
         sources = self.sources
@@ -120,19 +118,19 @@ class _Run:
         self._store.commit(
             manifest, "".join(unit.section for _, unit in sorted(self._units.items())).encode()
         )
-        self._cache.save()
+        self._kept.save()
 
     def _reuse(self, path: str) -> bool:
-        if (entry := self._cache.get(path)) and all(map(self._store.has, entry.value.packs)):
-            self._units[path] = replace(entry.value, inputs=entry.dependencies)
+        if unit := self._kept.get(path):
+            self._units[path] = unit
         return path in self._units
 
     def _make(self, paths: list[str]) -> None:
         """Bake these paths. Meshes come first, so that the descriptions find them in the cache."""
         meshes = [path for path in paths if not is_description(path)]
         size = max(1, min(_MESHES_PER_TASK, len(meshes) // self._workers))
-        groups = [meshes[first : first + size] for first in range(0, len(meshes), size)]
-        groups += [[path] for path in paths if is_description(path)]
+        groups = [Task(meshes[first : first + size]) for first in range(0, len(meshes), size)]
+        groups += [self._kept.task(path) for path in paths if is_description(path)]
         setup = msgspec.msgpack.encode(Setup(os.fsencode(self.sources.tree.root), self._settings))
         tasks, count = map(msgspec.msgpack.encode, groups), min(self._workers, len(groups))
         with closing(pool.run(units.start, setup, units.working(self._baker), tasks, count)) as results:
@@ -146,18 +144,20 @@ class _Run:
                 self._progress(done, len(groups))
 
     def _keep(self, path: str, unit: Unit) -> None:
-        self._cache.put(path, replace(unit, inputs=[]), unit.inputs)
-        self._units[path], self.has_read = unit, True
+        self._kept.put(path, unit)
+        self._units[path], self.sources.has_read = unit, True
 
     def _counting(self) -> Iterator[Unit]:
         """Return the units whose faults count. A used mesh file is checked with its description."""
-        used = {file for path, unit in self._units.items() if is_description(path) for file in unit.inputs}
-        unused = set(self._baker.mesh_files()) - (used - self._settings.visibility.keys())
+        used = {path for unit in self._units.values() for path in unit.needs}
+        unused = set(self._baker.mesh_files()) - used
+        unused |= used & self._settings.visibility.keys()  # with a sidecar it is a model too
         return (u for path, u in self._units.items() if u.mesh is None or path in unused)
 
     def _refuse_errors(self) -> None:
         """Raise the errors of a whole check, which gives each once however many models have it."""
-        faulty = [path for path, unit in self._units.items() if is_description(path) and unit.errors]
+        models = (path for path in self._units if is_description(path) or path in self._settings.visibility)
+        faulty = [path for path in models if self._units[path].errors]
         found = check_tree(self._baker).errors or self._baker.diagnostics(*faulty)
         if errors := [diagnostic for diagnostic in found if diagnostic.severity == "error"]:
             raise ContentError(errors)
@@ -169,7 +169,7 @@ class _Run:
         for path in sorted({*self.sources.carried, *needed}):
             files[path] = name = f"{self.sources.content(path)}.bin"
             if not self.sources.content(path) or not self._store.has(name):
-                self.has_read = True
+                self.sources.has_read = True
                 try:
                     data = self.sources.tree.read(path)
                 except SprueError as error:

@@ -1,5 +1,6 @@
 """A description with the files that it names looked up. Rules check it, and it becomes a `Definition`."""
 
+from collections.abc import Collection
 from functools import cached_property
 from typing import NamedTuple
 
@@ -79,10 +80,15 @@ class Mapped(NamedTuple):
 class ResolvedDescription:
     """A description that opens the files it names on demand. A missing or unreadable one is `None`."""
 
-    def __init__(self, context: BakeContext, description: Description) -> None:
+    def __init__(
+        self, context: BakeContext, description: Description, settled: Collection[Source] = ()
+    ) -> None:
         self.context, self.description = context, description
         self.path, self.settings = description.path, context.settings
         self.links = (description.default, *description.links)
+        self.settled = settled
+        """The sources of the `Attach` links that a rebake knows to be sound (see `rechecking`)."""
+        self.unsettled = [link for link in self.links if link.source not in settled]
         self.is_bare = not is_description(self.path)
         self.files = set(description.files)
         """Every path that has been looked for so far on behalf of this description."""
@@ -117,8 +123,8 @@ class ResolvedDescription:
 
     @cached_property
     def children(self) -> list[tuple[Link, "ResolvedDescription"]]:
-        """Each `Attach` link whose file exists, with the model that it attaches."""
-        return [(link, child) for link in self.description.links if (child := self.child(link))]
+        """Each `Attach` link whose file exists, with the model that it attaches, unless it is settled."""
+        return [(link, child) for link in self.unsettled if (child := self.child(link))]
 
     def owner(self, link: Link) -> "ResolvedDescription | None":
         """Return the model that a link's modifiers change: the child for an `Attach`, else this one."""
@@ -197,6 +203,28 @@ class ResolvedDescription:
             if mesh is not self.mesh:
                 rig.match(clip, mesh.read.skeleton)
         return frozenset(rig.build().index)
+
+    def sought_for(self, link: Link) -> set[str]:
+        """Return the paths that a link leads to: its child, textures, effects and cuts."""
+        before, self.files = self.files, set()
+        self.child(link)
+        materials = (self.material_path(link, override) for override in link.overrides)
+        for path in filter(None, (*materials, *(cut.file for cut in link.cuts))):
+            self.find(path)
+        sought, self.files = self.files, before
+        self.files |= sought
+        return sought
+
+    def sought_for_wearer(self) -> set[str]:
+        """Return the paths that the model needs whatever it attaches: its mesh, clips and root links."""
+        description = self.description
+        words = (
+            description.model,
+            *description.geometry_exceptions,
+            *(line.file for line in description.anims),
+        )
+        named = {path for word in words if word for path in (word.text, self.find(word.text)) if path}
+        return named.union(*(self.sought_for(link) for link in self.links if link.kind != "attach"))
 
     def argument(self, keyword: Source, index: int) -> Source:
         """Return the place of an argument of the statement that starts at `keyword`."""

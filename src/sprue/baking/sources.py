@@ -1,14 +1,18 @@
 """A snapshot of a source tree: what there is to bake, and the state of each file."""
 
+from collections.abc import Callable
 from functools import cache
 
 from sprue.baking.lookup import PARTICLE_SOURCES, SMALL_IMAGE
-from sprue.core.cache import FileDigests
+from sprue.core.cache import Cache, FileDigests
 from sprue.core.dialects import is_template
 from sprue.core.digests import digest
+from sprue.core.errors import SprueError
 from sprue.core.settings import Settings
 from sprue.core.tree import FolderTree, join, suffix
 from sprue.fo3d import is_description
+from sprue.fo3d.layout import Layout
+from sprue.fo3d.words import Page
 from sprue.formats import MESH_SUFFIXES
 from sprue.formats.images import IMAGE_SUFFIXES
 from sprue.pack.container import to_json
@@ -24,8 +28,11 @@ _KNOWN = {*_CARRIED, *MESH_SUFFIXES, ".fo3d", ".mtl", ".bin"}
 class Sources:
     """The files of a tree, digested before any is baked, so that an edit during the bake is noticed."""
 
-    def __init__(self, tree: FolderTree, settings: Settings) -> None:
-        self.tree = tree
+    def __init__(self, tree: FolderTree, settings: Settings, page: Callable[[str], Page]) -> None:
+        """List and digest a tree. `page` reads a description or a template."""
+        self.tree, self._page = tree, page
+        self.has_read = False
+        """Whether the bake has used the bytes of any source file."""
         self.paths = [path for path in tree.paths(*_KNOWN) if f"{DATA_FOLDER}/" not in path]
         to_json(self.paths)  # refuses a name that the manifest cannot hold, before any work is done
         self.descriptions = [
@@ -39,6 +46,8 @@ class Sources:
         self._contents = {path: self._digests.of(path) for path in self.paths}
         self.state = cache(self._state)
         self._digests.save()
+        self._layouts = Cache(("layouts", tree.root, settings.flags), Layout, self.content)
+        self.save = self._layouts.save
 
     def content(self, path: str) -> str:
         """Return the digest of a file, or "" if it cannot be read."""
@@ -46,11 +55,27 @@ class Sources:
             self._contents[path] = self._digests.of(path)
         return self._contents[path]
 
+    def layout(self, path: str) -> Layout | None:
+        """Return the layout of a description or a template. Other paths and damaged files have none."""
+        if not (is_description(path) and self.content(path)):
+            return None
+        if entry := self._layouts.get(path):
+            return entry.value
+        self.has_read = True
+        try:
+            layout = Layout.of(self._page(path))
+        except SprueError:
+            return None
+        self._layouts.put(path, layout, [path])
+        return layout
+
     def _state(self, path: str) -> str:
         """Return a string that changes when a path comes, goes, or holds something else that baking reads."""
         if path == LISTING:
             return digest("\0".join(self.paths))
         found = path if path in self._contents else self.tree.find(path) or ""
+        if layout := self.layout(found):  # comments only move lines, which needs no new bake
+            return f"{found}:{layout.code}"
         # Baking opens no image unless it is suspiciously small, so repainting one rebakes no model.
         is_image = suffix(found) in IMAGE_SUFFIXES and self.content(found)
         unread = is_image and self.tree.size(found) >= SMALL_IMAGE

@@ -18,7 +18,6 @@ from sprue.core.diagnostics import Diagnostic
 from sprue.core.digests import digest, file_stamp
 from sprue.core.excerpts import with_excerpts
 from sprue.core.tree import FolderTree
-from sprue.entities.audit import lua_diagnostics, lua_meshes
 
 
 class CheckReport(NamedTuple):
@@ -50,8 +49,11 @@ def check_tree(
     """
     descriptions, meshes, scripts = baker.descriptions(), baker.mesh_files(), baker.tree.paths(".lua")
     if only is not None:
-        scripts = [path for path in scripts if path in only]
-        named = {*only, *(lua_meshes(baker, scripts) if scripts else ())}
+        scripts, named = [path for path in scripts if path in only], set(only)
+        if scripts:
+            from sprue.entities.audit import lua_meshes
+
+            named.update(lua_meshes(baker, scripts))
         shared = set(only).difference(descriptions, scripts)
         descriptions = [
             path for path in descriptions if path in named or (shared and shared & baker.dependencies(path))
@@ -71,7 +73,9 @@ def check_tree(
 def project_diagnostics(baker: Baker, scripts: Collection[str] | None = None) -> list[Diagnostic]:
     """Return the faults of `sprue.toml` and of the Lua files: all of them, or those in `scripts`."""
     found = stray_sidecars(baker.tree, baker.settings)
-    if scripts is None or scripts:
+    if baker.tree.paths(".lua") if scripts is None else scripts:
+        from sprue.entities.audit import lua_diagnostics  # a tenth of the start-up, which only Lua needs
+
         found += lua_diagnostics(baker, scripts)
     return with_excerpts(found, baker.tree.read)
 

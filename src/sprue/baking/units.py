@@ -5,11 +5,16 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import msgspec
+import numpy as np
 from msgspec import field
 
 from sprue.baking.baker import Baker, source_baker
+from sprue.baking.definitions import define
 from sprue.baking.lookup import particle_source
+from sprue.baking.rechecking import Recheck, Verdict
 from sprue.baking.sources import LISTING
+from sprue.core import limits
+from sprue.core.arrays import Doubles
 from sprue.core.diagnostics import Diagnostic
 from sprue.core.dialects import is_template
 from sprue.core.errors import SprueError
@@ -17,8 +22,8 @@ from sprue.core.settings import Settings
 from sprue.core.tree import FolderTree
 from sprue.core.workers import Work
 from sprue.fo3d import is_description
-from sprue.model import Definition, foinfo
-from sprue.model.bounds import MeasuredBounds
+from sprue.model import Definition, Model, foinfo
+from sprue.model.bounds import BoxKey, MeasuredBounds, own_boxes_key
 from sprue.pack import pack_asset, pack_model
 from sprue.pack.manifest import Fault
 from sprue.pack.store import stored_name
@@ -39,6 +44,12 @@ class Unit(msgspec.Struct, omit_defaults=True):
     """The descriptions and mesh files that the unit names."""
     carries: list[str] = field(default_factory=list)
     """The unit's textures, effects and particle systems."""
+    texts: list[str] = field(default_factory=list)
+    """The paths that a description reads or seeks as text. Its pack has places in them."""
+    room: int = 0
+    """The bytes of comments that its texts can gain in all, and stay within the limit on their size."""
+    memo: bytes = b""
+    """An encoded `_Memo`, from which the next bake of a description starts."""
 
     @classmethod
     def with_faults(cls, diagnostics: Sequence[Diagnostic]) -> "Unit":
@@ -50,6 +61,24 @@ class Unit(msgspec.Struct, omit_defaults=True):
     def packs(self) -> list[str]:
         """The stored names of the unit's packs."""
         return [name for name in (self.model, self.mesh) if isinstance(name, str)]
+
+
+class _Memo(msgspec.Struct):
+    """The work on a description that outlasts an edit of its attachments."""
+
+    verdict: Verdict = field(default_factory=Verdict)
+    boxes: list[tuple[BoxKey, list[list[float]]]] = []
+    section: str = ""
+
+
+class Task(msgspec.Struct):
+    """Some mesh files or one description to bake."""
+
+    paths: list[str]
+    memo: bytes = b""
+    """That of the description's last bake, if it had one."""
+    changed: set[str] = set()
+    """The inputs of that bake which are in another state now."""
 
 
 class TaskResult(msgspec.Struct):
@@ -79,28 +108,54 @@ def start(setup: bytes) -> Work:
 
 
 def working(baker: Baker) -> Work:
-    """Return the function that bakes an encoded list of paths into an encoded `TaskResult`."""
+    """Return the function that bakes an encoded `Task` into an encoded `TaskResult`."""
+    measured: dict[object, dict[BoxKey, Doubles]] = {}
 
-    def work(task: bytes) -> bytes:
-        result, paths = TaskResult(), msgspec.msgpack.decode(task, type=list[str])
-        baker.preload(path for path in paths if not is_description(path))
-        for path in paths:
-            result.units[path] = (_description if is_description(path) else _mesh)(baker, path, result)
+    def work(encoded: bytes) -> bytes:
+        result, task = TaskResult(), msgspec.msgpack.decode(encoded, type=Task)
+        baker.preload(path for path in task.paths if not is_description(path))
+        for path in task.paths:
+            if is_description(path):
+                result.units[path] = _description(baker, task, result, measured)
+            else:
+                result.units[path] = _mesh(baker, path, result)
         return msgspec.msgpack.encode(result)
 
     return work
 
 
-def _description(baker: Baker, path: str, result: TaskResult) -> Unit:
-    unit = Unit.with_faults(baker.diagnostics(path))
-    if not unit.errors:
-        model = baker.model(path)
-        bounds = MeasuredBounds(model, baker)
-        unit.model = result.add(pack_model(model.definition, bounds.table(), baker.settings.dialect))
-        unit.section = foinfo.section(model, bounds)
-        unit.needs = sorted(set(_needs(model.definition)))
-        unit.carries = sorted(set(_carries(baker, model.definition)))
-    unit.inputs = sorted(baker.dependencies(path))
+def _description(
+    baker: Baker, task: Task, result: TaskResult, measured: dict[object, dict[BoxKey, Doubles]]
+) -> Unit:
+    """Bake a description. Those that it attaches are units of their own, with their own faults."""
+    memo = msgspec.msgpack.decode(task.memo, type=_Memo) if task.memo else _Memo()
+    check = Recheck(baker, task.paths[0], memo.verdict, task.changed)
+    unit, description = Unit.with_faults([*check.result.faults.values()]), check.model.description
+    if unit.errors:
+        unit.inputs = sorted(check.result.files)
+        return unit
+    # Without a mesh there is no definition, and the baker says why.
+    definition = (
+        define(check.model, mesh) if (mesh := check.model.mesh) else baker.definition(description.path)
+    )
+    if not check.same_wearer:
+        model, key = Model(definition, baker.asset), own_boxes_key(definition)
+        bounds = MeasuredBounds(model, baker, measured.get(key))
+        measured[key] = bounds.table()
+        memo.boxes = [(name, box.tolist()) for name, box in measured[key].items()]
+        memo.section = foinfo.section(model, bounds)
+    boxes = {name: np.array(box) for name, box in memo.boxes}
+    unit.model, unit.section = result.add(pack_model(definition, boxes, baker.settings.dialect)), memo.section
+    unit.needs = sorted({*_needs(definition), *check.result.meshes, *check.result.children})
+    unit.carries = sorted(set(_carries(baker, definition)))
+    memo.verdict, inputs = check.verdict(definition)
+    unit.inputs, unit.texts, unit.memo = (
+        sorted(inputs),
+        sorted(description.files),
+        msgspec.msgpack.encode(memo),
+    )
+    includes = sum(statement.directive.name == "Include" for statement in description.statements)
+    unit.room = (limits.INCLUDE_BYTES.most - description.size) // max(includes, 1)
     return unit
 
 

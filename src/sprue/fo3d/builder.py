@@ -39,6 +39,7 @@ class Builder(LinkBuilder):
         files: Iterable[str],
         faults: Iterable[CodedFinding],
         complete: bool,
+        size: int,
     ) -> Description:
         """Return the description that has been read so far."""
         return Description(
@@ -58,6 +59,7 @@ class Builder(LinkBuilder):
             frozenset(files),
             tuple(faults),
             complete,
+            size,
         )
 
     def model(self, _: Statement, path: Word) -> None:

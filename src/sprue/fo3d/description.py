@@ -95,6 +95,8 @@ class Description:
     """The faults that show in the text alone."""
     complete: bool
     """Whether all the text could be read. If not, a missing directive is not reported."""
+    size: int
+    """The bytes of the text with its includes expanded, which `limits.INCLUDE_BYTES` bounds."""
 
     def statement(self, source: Source) -> Statement:
         """Return the statement that has a word at this place."""

@@ -75,18 +75,18 @@ class _Run:
 
     def description(self) -> Description:
         files = self._files | self._arguments.sought
-        return self._builder.build(self._statements, files, self._faults, self._complete)
+        return self._builder.build(self._statements, files, self._faults, self._complete, self._bytes)
 
     def _read(self, path: str, included_from: Source | None, pairs: Sequence[tuple[str, str]]) -> None:
         try:
             page = self._parser.page(path)
+            words = page.words(included_from)
         except SprueError as error:
             self._unreadable(Source(path, included_from=included_from), error)
             return
         self._spend(page.size)
         for code, finding in page.faults:
             self._report(code, *finding)
-        words = page.words(included_from)
         self._words += len(words)
         limits.WORDS.check(self._words, self._path)
         for index, word in enumerate(words):

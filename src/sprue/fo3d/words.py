@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import islice
 
 import msgspec
@@ -47,28 +48,32 @@ class Page:
         self.path = path
         self.size = len(data)
         self.lines = Lines(path, text, r"\r\n|\n") if strict else Lines(path, text)
-        self._spans = list(
-            islice(self._split(_ENGINE_WORD if strict else _LENIENT_WORD), limits.WORDS.most + 1)
-        )
-        limits.WORDS.check(len(self._spans), path)
+        self._word = _ENGINE_WORD if strict else _LENIENT_WORD
         spacing = islice(self._spacing_faults(), limits.FAULTS.most + 1) if strict else ()
         self.faults: list[CodedFinding] = [*self._encoding_faults(), *spacing]
+
+    @cached_property
+    def spans(self) -> list[tuple[str, int, int, int, int]]:
+        """Each word outside comments, with its line, its column and its byte span."""
+        spans = list(islice(self._split(), limits.WORDS.most + 1))
+        limits.WORDS.check(len(spans), self.path)
+        return spans
 
     def words(self, included_from: Source | None = None) -> list[Word]:
         """Return every word outside comments, in order."""
         path = self.path
         return [
             Word(text, Source(path, line, column, start, end, included_from), text)
-            for text, line, column, start, end in self._spans
+            for text, line, column, start, end in self.spans
         ]
 
-    def _split(self, word: re.Pattern[str]) -> Iterator[tuple[str, int, int, int, int]]:
+    def _split(self) -> Iterator[tuple[str, int, int, int, int]]:
         one_byte = not self.lines.text.encoding.startswith(("utf-16", "utf-32"))
         for line, (text, offset) in enumerate(zip(self.lines.texts, self.lines.starts, strict=True), 1):
             code = without_comment(text)
             size = len if one_byte and code.isascii() else self.lines.size
             done = 0
-            for match in word.finditer(code):
+            for match in self._word.finditer(code):
                 first, last = match.span()
                 start = offset + size(code[done:first])
                 offset, done = start + size(match[0]), last

@@ -5,7 +5,7 @@ import math
 import mmap
 import struct
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 from weakref import WeakSet
@@ -67,13 +67,7 @@ class Writer:
         """Return the whole pack. The same content always gives the same bytes."""
         shapes = [(array.dtype.str, array.shape) for array in self._arrays]
         header = to_json({"kind": kind, "dialect": dialect, "arrays": shapes, "content": content}, "sorted")
-        data = bytearray(_PREAMBLE.pack(MAGIC, VERSION, 0, len(header)) + header)
-        for array in self._arrays:
-            data += bytes(-len(data) % _ALIGNMENT)
-            data += array.tobytes()
-        checksum = zlib.crc32(memoryview(data)[_CHECKED_FROM:])
-        _PREAMBLE.pack_into(data, 0, MAGIC, VERSION, checksum, len(header))
-        return bytes(data)
+        return _laid_out(header, self._arrays)
 
 
 class Reader:
@@ -90,7 +84,8 @@ class Reader:
             if not version or zlib.crc32(view[_CHECKED_FROM:]) != checksum:
                 raise MalformedError("its checksum does not match")
             end = _PREAMBLE.size + length
-            header = msgspec.json.decode(view[_PREAMBLE.size : end], type=_Header)
+            self._header = view[_PREAMBLE.size : end]
+            header = msgspec.json.decode(self._header, type=_Header)
             self._arrays = dict(enumerate(_views(view, end, header.arrays)))
         self.kind, self.dialect, self._content = header.kind, header.dialect, header.content
 
@@ -106,6 +101,10 @@ class Reader:
         if array is None or array.dtype != np.dtype(dtype).newbyteorder("<"):
             raise MalformedError(f"array {number} is missing, or has the wrong type")
         return array
+
+    def rewritten(self, edit: Callable[[bytes], bytes]) -> bytes:
+        """Return the pack with the JSON of its header edited. No array may have been taken."""
+        return _laid_out(edit(bytes(self._header)), self._arrays.values())
 
 
 def to_json(content: object, order: Literal["sorted"] | None = None) -> bytes:
@@ -134,6 +133,16 @@ def load(path: Path) -> Buffer:
             return view[: file.readinto(view)].toreadonly()
     except OSError as error:
         raise SprueError(f"cannot read {path}: {error.strerror}") from error
+
+
+def _laid_out(header: bytes, arrays: Iterable[Array]) -> bytes:
+    data = bytearray(_PREAMBLE.pack(MAGIC, VERSION, 0, len(header)) + header)
+    for array in arrays:
+        data += bytes(-len(data) % _ALIGNMENT)
+        data += array.tobytes()
+    checksum = zlib.crc32(memoryview(data)[_CHECKED_FROM:])
+    _PREAMBLE.pack_into(data, 0, MAGIC, VERSION, checksum, len(header))
+    return bytes(data)
 
 
 def _views(view: memoryview, offset: int, shapes: list[_Shape]) -> Iterator[Array]:

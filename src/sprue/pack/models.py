@@ -1,5 +1,6 @@
 """Writes baked descriptions, with their boxes, as packs and reads them back. Meshes have their own."""
 
+import re
 from collections.abc import Mapping
 
 import msgspec
@@ -9,9 +10,10 @@ from sprue.core import limits
 from sprue.core.arrays import Doubles, frozen
 from sprue.core.damage import MalformedError, damage_in
 from sprue.core.settings import ModelLimits
+from sprue.fo3d.layout import Moves
 from sprue.model import Definition
 from sprue.model.bounds import BoxKey
-from sprue.pack.container import Buffer, Reader, Writer
+from sprue.pack.container import Buffer, Reader, Writer, to_json
 
 KIND = "model"
 
@@ -46,6 +48,21 @@ def unpack_model(data: Buffer, name: str) -> tuple[Definition, dict[BoxKey, Doub
         if not (np.isfinite(boxes).all() and (boxes[:, 0] <= boxes[:, 1]).all()):
             raise MalformedError("a box is inside out, or not finite")
     return content.definition, dict(zip(map(tuple, keys.tolist()), frozen(boxes, float), strict=True))
+
+
+def with_moved_lines(data: Buffer, name: str, file: str, moves: Moves) -> bytes:
+    """Return a model's pack as it would be baked after the lines of one of its source files have moved.
+
+    Each `Source` is changed where it stands in the JSON, which takes a fraction of the time of decoding it.
+    """
+    opening = b"[" + to_json(file) + b","
+
+    def moved(match: re.Match[bytes]) -> bytes:
+        line, later = moves[int(match[1])]
+        return b"%s%d,%s,%d,%d," % (opening, line, match[2], int(match[3]) + later, int(match[4]) + later)
+
+    source = re.compile(re.escape(opening) + rb"([1-9]\d*),(\d+),(\d+),(\d+),")
+    return Reader(data, name).rewritten(lambda header: source.sub(moved, header))
 
 
 def check_ranges(definition: Definition, most: ModelLimits) -> None:

@@ -10,7 +10,7 @@ from sprue.core.config import CONFIG_FILE, MANIFEST_FILE
 from sprue.core.damage import NewerFormatError
 from sprue.core.digests import digest
 from sprue.core.errors import SprueError, UsageError
-from sprue.core.files import PARTIAL_SUFFIX, write_file, write_files
+from sprue.core.files import PARTIAL_SUFFIX, read_file, write_file, write_files
 from sprue.core.locks import locked
 from sprue.core.tree import FolderTree
 from sprue.model import foinfo
@@ -50,6 +50,10 @@ class Store:
             write_file(self._data / name, data)
         return name
 
+    def read(self, name: str) -> bytes:
+        """Return the bytes of a stored file."""
+        return read_file(self._data / name)
+
     @property
     def written(self) -> int:
         """How many files have been added."""
@@ -62,6 +66,9 @@ class Store:
             {self.folder / n: data for n, data in files.items() if self._digests.of(n) != digest(data)}
         )
         self._committed = manifest
+        self._tree.refresh()
+        for name in self._added:  # while they are still in memory, so that the next bake need not read them
+            self._digests.of(f"{DATA_FOLDER}/{name}")
 
     def sweep(self) -> None:
         """Remove the stored files that the current generation does not need, unless they are in use."""
