@@ -51,7 +51,7 @@ def rebakes(source: Path, cold_seconds: float) -> Iterator[Result]:
 
 def command(source: Path, name: str = "first") -> float:
     """Seconds of `sprue bake`, start-up included. Each `name` has an output and a cache of its own."""
-    environment = os.environ | {"SPRUE_CACHE_DIR": f"{source}.{name}.cache"}
+    environment = os.environ | {"SPRUE_CACHE_DIR": f"{source}.{name}.cache", "PYTHONDONTWRITEBYTECODE": ""}
     arguments = [sys.executable, "-m", "sprue", "bake", str(source), "-o", f"{source}.{name}"]
     start = time.perf_counter()
     subprocess.run(arguments, env=environment, check=True, capture_output=True)
@@ -98,6 +98,8 @@ def long_clip(folder: Path) -> Result:
 def run() -> Iterator[Result]:
     if CORPUS.is_dir():
         yield from tla()
+    with tempfile.TemporaryDirectory() as folder:  # leaves the bytecode that an installed Sprue has
+        command(kits.write_kit(Path(folder, "small"), 2, 1))
     for bodies in WEARERS:
         with tempfile.TemporaryDirectory() as folder:
             yield more_clips(Path(folder), bodies)

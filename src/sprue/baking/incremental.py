@@ -10,8 +10,9 @@ import msgspec
 from msgspec.structs import replace
 
 from sprue.baking import units
-from sprue.baking.baker import source_baker
+from sprue.baking.baker import Baker
 from sprue.baking.kept_units import KeptUnits
+from sprue.baking.mesh_store import MeshCache
 from sprue.baking.sources import LISTING, Sources
 from sprue.baking.tree_check import check_tree, project_diagnostics
 from sprue.baking.units import Setup, Task, TaskResult, Unit
@@ -79,8 +80,9 @@ class _Run:
     ) -> None:
         self._settings, self._store, self._progress = settings, store, progress
         self._workers = workers or pool.core_count()
-        self._baker = source_baker(tree, settings)
-        self.sources = Sources(tree, settings, self._baker.page)
+        meshes = MeshCache(tree)
+        self._baker = Baker(tree, settings, cache=meshes)
+        self.sources = Sources(tree, settings, meshes.digests, self._baker.page)
         self._kept = KeptUnits(self.sources, settings, store)
         self._units: dict[str, Unit] = {}
         self._made: list[str] = []

@@ -28,7 +28,9 @@ _KNOWN = {*_CARRIED, *MESH_SUFFIXES, ".fo3d", ".mtl", ".bin"}
 class Sources:
     """The files of a tree, digested before any is baked, so that an edit during the bake is noticed."""
 
-    def __init__(self, tree: FolderTree, settings: Settings, page: Callable[[str], Page]) -> None:
+    def __init__(
+        self, tree: FolderTree, settings: Settings, digests: FileDigests, page: Callable[[str], Page]
+    ) -> None:
         """List and digest a tree. `page` reads a description or a template."""
         self.tree, self._page = tree, page
         self.has_read = False
@@ -42,7 +44,7 @@ class Sources:
         sidecars = filter(None, (tree.find(join("", entry.file)) for entry in settings.visibility.values()))
         self.carried = [*sidecars, *(path for path in self.paths if suffix(path) in _CARRIED)]
         """The files that go along even if no description names them, since the game may."""
-        self._digests = FileDigests(tree)
+        self._digests = digests
         self._contents = {path: self._digests.of(path) for path in self.paths}
         self.state = cache(self._state)
         self._digests.save()

@@ -17,6 +17,8 @@ from sprue.model import Cut, DisabledLayer, DisabledMesh, Link, Override, parent
 
 Layers = list[tuple[int | None, Word]]
 
+_TRIPLES = {stem.lower(): [stem + axis for axis in AXES] for stem in ("Move", "Rot", "Scale")}
+
 
 class _Draft:
     """A link that is still being written."""
@@ -37,8 +39,8 @@ class _Draft:
     def link(self) -> Link:
         numbers: dict[str, Any] = {}
         if self.numbers:
-            for stem in ("Move", "Rot", "Scale"):
-                numbers[stem.lower()] = tuple(self.numbers.get(stem + axis, 0.0) for axis in AXES)
+            get = self.numbers.get
+            numbers = {name: (get(x, 0.0), get(y, 0.0), get(z, 0.0)) for name, (x, y, z) in _TRIPLES.items()}
         return Link(
             self.kind,
             self.source,
@@ -64,6 +66,8 @@ class LinkBuilder:
         self._default = _Draft("default", Source(path))
         self._drafts: list[_Draft] = []
         self._current = self._default
+        self._dummy = _Draft("dummy", Source(path))
+        """Takes the modifiers that follow `Layer` or `Value` directly, which are lost."""
         self._layer: int | None = None
         self._value: int | None = 0
         self._mesh: Word | None = None
@@ -74,20 +78,20 @@ class LinkBuilder:
     @property
     def current(self) -> Source | None:
         """The source of the link that modifiers reach; `None` for the dummy link."""
-        return None if self._current.kind == "dummy" else self._current.source
+        return None if self._current is self._dummy else self._current.source
 
     def finish(self) -> tuple[Link, tuple[Link, ...]]:
         """Return the default link and the other links."""
         self._select_mesh(None)
         return self._default.link(), tuple(draft.link() for draft in self._drafts)
 
-    def layer(self, statement: Statement, layer: int | None) -> None:
+    def layer(self, _: Statement, layer: int | None) -> None:
         self._layer = NO_LAYER if layer is None else layer
-        self._enter(_Draft("dummy", statement.keyword.source))
+        self._enter(self._dummy)
 
-    def value(self, statement: Statement, value: int | None) -> None:
+    def value(self, _: Statement, value: int | None) -> None:
         self._value = value
-        self._enter(_Draft("dummy", statement.keyword.source))
+        self._enter(self._dummy)
 
     def root(self, statement: Statement) -> None:
         if self._layer is None:

@@ -151,9 +151,8 @@ class _Run:
 
     def _apply(self, statement: Statement) -> None:
         directive, builder, readers = statement.directive, self._builder, self._arguments.readers
-        values = [
-            readers[k](word) for (_, k), word in zip(directive.arguments, statement.arguments, strict=False)
-        ]
+        kinds = directive.arguments
+        values = [readers[kinds[index][1]](word) for index, word in enumerate(statement.arguments)]
         if directive.action in _SELECTORS or None not in values:
             getattr(builder, directive.action)(statement, *values)
         link = builder.current if directive.modifies_link or directive.action in _STARTERS else None

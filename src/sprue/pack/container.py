@@ -136,13 +136,17 @@ def load(path: Path) -> Buffer:
 
 
 def _laid_out(header: bytes, arrays: Iterable[Array]) -> bytes:
-    data = bytearray(_PREAMBLE.pack(MAGIC, VERSION, 0, len(header)) + header)
+    """Join the pieces of a pack. Its arrays may be hundreds of megabytes, so they are copied only once."""
+    pieces: list[Buffer] = [header]
+    size = _PREAMBLE.size + len(header)
     for array in arrays:
-        data += bytes(-len(data) % _ALIGNMENT)
-        data += array.tobytes()
-    checksum = zlib.crc32(memoryview(data)[_CHECKED_FROM:])
-    _PREAMBLE.pack_into(data, 0, MAGIC, VERSION, checksum, len(header))
-    return bytes(data)
+        gap = -size % _ALIGNMENT
+        pieces += [bytes(gap), array.reshape(-1).view(np.uint8).data]
+        size += gap + array.nbytes
+    checksum = zlib.crc32(_PREAMBLE.pack(MAGIC, VERSION, 0, len(header))[_CHECKED_FROM:])
+    for piece in pieces:
+        checksum = zlib.crc32(piece, checksum)
+    return b"".join([_PREAMBLE.pack(MAGIC, VERSION, checksum, len(header)), *pieces])
 
 
 def _views(view: memoryview, offset: int, shapes: list[_Shape]) -> Iterator[Array]:
