@@ -107,9 +107,8 @@ class _Links:
 
     def _override(self, link: Link, override: Override) -> Override | None:
         what = "effect" if override.slot is None else "texture"
-        target = (
-            self._model.target(link) if override.mesh and link.source not in self._model.settled else None
-        )
+        unverified = override.mesh and link.source not in self._model.settled
+        target = self._model.target(link) if unverified else None
         if target and override.mesh not in target.drawables:
             fault = f"no {selector_name(override.mesh)} in {target.path}, for the {what} {override.name}"
         elif not override.from_parent:

@@ -20,6 +20,7 @@ from sprue.baking.check_result import CheckResult
 from sprue.baking.resolved import ResolvedDescription
 from sprue.core import limits
 from sprue.core.diagnostics import Source
+from sprue.core.dialects import is_template
 from sprue.core.digests import digest
 from sprue.fo3d import NO_LAYER, Description, is_description
 from sprue.model import Definition, Link
@@ -85,7 +86,7 @@ class Recheck:
             if link.layer != NO_LAYER
             and (link.layer, link.value) not in faulty
             and link.source not in warned
-            and not _nests(model.child(link))
+            and _stands_alone(model.child(link))
         }
         verdict = Verdict(self._wearer, files, links, self._earlier.warnings + self.result.count)
         return verdict, {*files, *of_links, *model.description.files}
@@ -135,6 +136,8 @@ def _warned(
     return warned[-_WARNED_LINKS:]
 
 
-def _nests(child: ResolvedDescription | None) -> bool:
-    """Whether a child attaches descriptions, whose depth and cycles depend on the wearer's other links."""
-    return child is not None and any(is_description(link.child) for link in child.description.links)
+def _stands_alone(child: ResolvedDescription | None) -> bool:
+    """Whether a child is baked itself and attaches no description, whose depth other links bear on."""
+    if child is None or is_template(child.path):
+        return False
+    return not any(is_description(link.child) for link in child.description.links)

@@ -74,7 +74,7 @@ def project_diagnostics(baker: Baker, scripts: Collection[str] | None = None) ->
     """Return the faults of `sprue.toml` and of the Lua files: all of them, or those in `scripts`."""
     found = stray_sidecars(baker.tree, baker.settings)
     if baker.tree.paths(".lua") if scripts is None else scripts:
-        from sprue.entities.audit import lua_diagnostics  # a tenth of the start-up, which only Lua needs
+        from sprue.entities.audit import lua_diagnostics  # slow to import, and only Lua needs it
 
         found += lua_diagnostics(baker, scripts)
     return with_excerpts(found, baker.tree.read)

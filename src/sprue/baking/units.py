@@ -1,12 +1,13 @@
 """The units of a bake. Any process can make any unit, and records what it was made from."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from pathlib import Path
 
 import msgspec
 import numpy as np
 from msgspec import field
+from msgspec.structs import replace
 
 from sprue.baking.baker import Baker, source_baker
 from sprue.baking.definitions import define
@@ -27,6 +28,10 @@ from sprue.model.bounds import BoxKey, MeasuredBounds, own_boxes_key
 from sprue.pack import pack_asset, pack_model
 from sprue.pack.manifest import Fault
 from sprue.pack.store import stored_name
+
+
+_Measured = dict[Hashable, dict[BoxKey, Doubles]]
+"""The boxes that one process has measured, by `own_boxes_key`."""
 
 
 class Unit(msgspec.Struct, omit_defaults=True):
@@ -109,7 +114,7 @@ def start(setup: bytes) -> Work:
 
 def working(baker: Baker) -> Work:
     """Return the function that bakes an encoded `Task` into an encoded `TaskResult`."""
-    measured: dict[object, dict[BoxKey, Doubles]] = {}
+    measured: _Measured = {}
 
     def work(encoded: bytes) -> bytes:
         result, task = TaskResult(), msgspec.msgpack.decode(encoded, type=Task)
@@ -124,39 +129,35 @@ def working(baker: Baker) -> Work:
     return work
 
 
-def _description(
-    baker: Baker, task: Task, result: TaskResult, measured: dict[object, dict[BoxKey, Doubles]]
-) -> Unit:
+def _description(baker: Baker, task: Task, result: TaskResult, measured: _Measured) -> Unit:
     """Bake a description. Those that it attaches are units of their own, with their own faults."""
-    memo = msgspec.msgpack.decode(task.memo, type=_Memo) if task.memo else _Memo()
-    check = Recheck(baker, task.paths[0], memo.verdict, task.changed)
-    unit, description = Unit.with_faults([*check.result.faults.values()]), check.model.description
+    (path,), memo = task.paths, msgspec.msgpack.decode(task.memo, type=_Memo) if task.memo else _Memo()
+    check = Recheck(baker, path, memo.verdict, task.changed)
+    unit = Unit.with_faults([*check.result.faults.values()])
     if unit.errors:
-        unit.inputs = sorted(check.result.files)
-        return unit
+        return replace(unit, inputs=sorted(check.result.files))
     # Without a mesh there is no definition, and the baker says why.
-    definition = (
-        define(check.model, mesh) if (mesh := check.model.mesh) else baker.definition(description.path)
-    )
+    definition = define(check.model, mesh) if (mesh := check.model.mesh) else baker.definition(path)
     if not check.same_wearer:
         model, key = Model(definition, baker.asset), own_boxes_key(definition)
         bounds = MeasuredBounds(model, baker, measured.get(key))
         measured[key] = bounds.table()
         memo.boxes = [(name, box.tolist()) for name, box in measured[key].items()]
         memo.section = foinfo.section(model, bounds)
-    boxes = {name: np.array(box) for name, box in memo.boxes}
-    unit.model, unit.section = result.add(pack_model(definition, boxes, baker.settings.dialect)), memo.section
-    unit.needs = sorted({*_needs(definition), *check.result.meshes, *check.result.children})
-    unit.carries = sorted(set(_carries(baker, definition)))
     memo.verdict, inputs = check.verdict(definition)
-    unit.inputs, unit.texts, unit.memo = (
-        sorted(inputs),
-        sorted(description.files),
-        msgspec.msgpack.encode(memo),
-    )
+    boxes, description = {name: np.array(box) for name, box in memo.boxes}, check.model.description
     includes = sum(statement.directive.name == "Include" for statement in description.statements)
-    unit.room = (limits.INCLUDE_BYTES.most - description.size) // max(includes, 1)
-    return unit
+    return replace(
+        unit,
+        inputs=sorted(inputs),
+        model=result.add(pack_model(definition, boxes, baker.settings.dialect)),
+        section=memo.section,
+        needs=sorted({*_needs(definition), *check.result.meshes, *check.result.children}),
+        carries=sorted(set(_carries(baker, definition))),
+        texts=sorted(description.files),
+        room=(limits.INCLUDE_BYTES.most - description.size) // max(includes, 1),
+        memo=msgspec.msgpack.encode(memo),
+    )
 
 
 def _mesh(baker: Baker, path: str, result: TaskResult) -> Unit:

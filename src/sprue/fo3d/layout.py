@@ -26,8 +26,8 @@ class Layout(msgspec.Struct, frozen=True, array_like=True):
         texts = (without_comment(text).rstrip(" \t") for text in page.lines.texts)
         code = {line: text for line, text in enumerate(texts, 1) if text}
         faults = " ".join(fault for fault, _ in page.faults)
-        # In ASCII, which a comment may be the first to leave, every encoding of single bytes is the same.
         joined = "\n".join(code.values())
+        # The bytes stand for the encoding, whose name a comment can change while the words stay the same.
         read = digest(page.lines.text.encode(joined), joined, faults)
         return cls(read, page.size, [*code], [page.lines.starts[line - 1] for line in code])
 

@@ -108,7 +108,8 @@ def _split(drawable: Drawable) -> _Patches:
     distinct[1:] = (table[1:] != table[:-1]).any(1)
     table = table[distinct]
     weighted: list[Doubles] = []
-    starts, joints, boxes = [], [], [np.zeros((2, 0, 4))]
+    joints: list[int] = []
+    starts, boxes = [], [np.zeros((2, 0, 4))]
     for first in range(0, len(table), _PATCH_VERTICES):
         influences, positions, weights = np.hsplit(table[first : first + _PATCH_VERTICES], [width, width + 3])
         bindings = np.unique(influences[weights != 0]).astype(np.intp)

@@ -45,7 +45,7 @@ def sample_times(clip: Clip) -> Doubles:
     is_key = np.isin(times, keys)
     # A step that falls on a key differs from it only by the rounding of the file's own numbers.
     between = times[(np.diff(times, prepend=-1) > 1e-7) & ~is_key]
-    return np.union1d(times[is_key], _thinned(between, most - np.count_nonzero(is_key)))
+    return np.union1d(times[is_key], _thinned(between, most - int(is_key.sum())))
 
 
 def sampled_poses(clip: Clip, rig: Skeleton, *, nearest: bool = False) -> Iterator[Doubles]:
