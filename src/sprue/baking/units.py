@@ -29,7 +29,6 @@ from sprue.pack import pack_asset, pack_model
 from sprue.pack.manifest import Fault
 from sprue.pack.store import stored_name
 
-
 _Measured = dict[Hashable, dict[BoxKey, Doubles]]
 """The boxes that one process has measured, by `own_boxes_key`."""
 
