@@ -190,6 +190,30 @@ def test_an_edit_of_one_part_opens_no_other_and_poses_no_clip(source, out, path,
     assert again == cold(source)
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Anim 1 1 ModelFile Wave", ""),
+        ("Anim 1 1 ModelFile Wave", "Anim 1 1 ModelFile Wave AnimSpeed 1 1 2"),
+        ("Anim 1 1 ModelFile Wave", "Anim 1 1 ModelFile Wave ActionAnimEqual 3 1"),
+        ("Model body.glb", "Model p1.obj"),
+    ],
+)
+def test_an_edit_of_the_wearer_voids_what_was_kept(source, out, old, new):
+    before = outcome(source, out)
+    write_tree(source, {"a.fo3d": TEXTS["a.fo3d"].replace(old, new)})
+    assert before != outcome(source, out) == cold(source)
+
+
+def test_faulty_lines_of_parts_that_did_not_change_are_still_left_out(source, tmp_path):
+    links = "".join(f"Value {n} Attach p1.obj Link Tip Mesh Hilt Texture 0 blue.png\n" for n in range(1, 9))
+    write_tree(source, {"a.fo3d": f"Model body.glb\nLayer 1\n{links}Value 9 Attach p2.obj Link Tip\n"})
+    bake(source, tmp_path / "out", "legacy", workers=1)
+    write_tree(source, {"p2.obj": TRIANGLE.format(2)})
+    bake(source, tmp_path / "out", "legacy", workers=1)
+    assert len(sprue.open(tmp_path / "out").model("a.fo3d").definition.skipped) == 8
+
+
 def test_the_warnings_of_parts_that_are_not_opened_still_count(tmp_path):
     links = "".join(f"Value {n + 1} Attach {n}.obj Link Tip\n" for n in range(8))
     giants = {f"{n}.obj": TRIANGLE.format(500) for n in range(8)}
