@@ -79,6 +79,8 @@ class Cache(Generic[T]):
 
     def _basis(self, dependencies: list[str]) -> str:
         states = [*map(self._state, dependencies)]
+        if len(states) == 1:  # as for each file of a tree, where a digest would cost as much as the `stat`
+            return states[0]
         return digest("\0".join(states)) if all(states) else ""
 
 
@@ -122,14 +124,15 @@ def _make_room(folder: Path, size: int) -> None:
         return
     _room[folder] = MOST_BYTES // 10
     files = []
-    for file in folder.glob("*"):
-        with contextlib.suppress(OSError):
-            status = file.stat()
-            files.append((status.st_mtime_ns, status.st_size, file))
+    with contextlib.suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            with contextlib.suppress(OSError):
+                status = entry.stat()
+                files.append((status.st_mtime_ns, status.st_size, entry.path))
     excess = sum(length for _, length, _ in files) + size + _room[folder] - MOST_BYTES
     for _, length, file in sorted(files):
         if excess <= 0:
             break
         with contextlib.suppress(OSError):
-            file.unlink()
+            Path(file).unlink()
             excess -= length

@@ -59,7 +59,9 @@ FRAME_SIDE = Limit("pixels along the side of a sprite's frame", 2_048)
 SHEET_FRAMES = Limit("frames in a sprite sheet", 65_536)
 SHEETS = Limit("outfits × animations in a sprite job", 1_000_000)
 RESAMPLED_KEYS = Limit("keys (frames × joints) in a clip after resampling", 2_000_000)
-MEASURED_POSES = Limit("poses sampled for the box of one clip", 500_000)
+MEASURED_POSES = Limit(
+    "poses sampled for the box of one clip; more are thinned out, and not refused", 500_000
+)
 VISIBILITY_GROUPS = Limit("visibility groups in a model", 64)
 VISIBILITY_KEYS = Limit("keys in a visibility file", 500_000)
 LUA_TOKENS = Limit("words and symbols in a Lua file", 2_000_000)

@@ -44,7 +44,8 @@ class RigBuilder:
     def adopt(self, clip: Clip, skeleton: Skeleton) -> Clip:
         """Return a clip of another file, moved onto this rig."""
         # Keys are absolute: what the clip leaves out of a joint that it animates comes from its own file.
-        complete = clip.with_channels([*clip.channels(), *missing_channels(clip, skeleton)])
+        missing = [*missing_channels(clip, skeleton)]
+        complete = clip.with_channels([*clip.channels(), *missing]) if missing else clip
         return complete.remapped(self.match(clip, skeleton))
 
     def mount(self, mount: Mount) -> None:
