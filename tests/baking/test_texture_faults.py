@@ -12,7 +12,7 @@ from tests.cards import card, image
 from tests.support import write_tree
 
 WHOLE = image(np.random.default_rng(0).integers(0, 256, (300, 300, 4), np.uint8))
-FAULTS = {"placeholder": b"PNG", "cut short": WHOLE[:9000], "too large": image(size=(16_385, 1))}
+FAULTS = {"placeholder": WHOLE[:40], "cut short": WHOLE[:9000], "too large": image(size=(16_385, 1))}
 
 
 @pytest.mark.parametrize("fault", FAULTS)

@@ -1,24 +1,19 @@
 """A description with the files that it names looked up. Rules check it, and it becomes a `Definition`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection
 from functools import cached_property
-from typing import NamedTuple
 
-from sprue.assets import Clip, Skeleton
-from sprue.assets.transforms import IDENTITY_TRS
+from sprue.assets import Skeleton
 from sprue.baking.lookup import Lookup, is_absolute, particle_paths, texture_paths
+from sprue.baking.matching import Mapped, Match, match_clips
 from sprue.baking.mesh_store import Loader, MeshCache, MeshStore
 from sprue.baking.source_mesh import SourceMesh
-from sprue.clipops.rewrap import rewrapped
 from sprue.core.diagnostics import Source
 from sprue.core.settings import Settings
 from sprue.core.tree import Tree, beside, join
 from sprue.fo3d import AnimLine, Description, Parser, is_description
 from sprue.fo3d.subsets import Subset
-from sprue.model import ClipRef, Link, Override, Pair
-from sprue.model.rig import RigBuilder
-
-_NO_NODES = Skeleton.from_trs([""], [-1], [IDENTITY_TRS])
+from sprue.model import Link, Override, Pair
 
 
 class BakeContext:
@@ -69,38 +64,18 @@ class BakeContext:
         return dropped
 
 
-class Mapped(NamedTuple):
-    """An `Anim` whose clip was found."""
-
-    line: AnimLine
-    mesh: SourceMesh
-    clip: Clip
-
-    @property
-    def ref(self) -> ClipRef:
-        return ClipRef(self.mesh.path, self.clip.name)
-
-
-class Match(NamedTuple):
-    """A mapped clip, as the model's rig takes it in."""
-
-    mapped: Mapped
-    clip: Clip
-    skeleton: Skeleton
-    """The skeleton of the clip's file, moved with the clip under the wrappers of the model."""
-    joints: Mapping[int, int] | Sequence[int]
-    """The rig's number for each joint of `skeleton` that the clip needs."""
-    conflicts: list[tuple[tuple[str, ...], tuple[str, ...]]]
-    """The joints that have other parents in the rig: the path in the clip's file, and that in the rig."""
-
-
 class ResolvedDescription:
     """A description that opens the files it names on demand. A missing or unreadable one is `None`."""
 
-    def __init__(self, context: BakeContext, description: Description) -> None:
+    def __init__(
+        self, context: BakeContext, description: Description, settled: Collection[Source] = ()
+    ) -> None:
         self.context, self.description = context, description
         self.path, self.settings = description.path, context.settings
         self.links = (description.default, *description.links)
+        self.settled = settled
+        """The sources of the `Attach` links in which a rebake knows there is no error (see `rechecking`)."""
+        self.unsettled = [link for link in self.links if link.source not in settled]
         self.is_bare = not is_description(self.path)
         self.files = set(description.files)
         """Every path that has been looked for so far on behalf of this description."""
@@ -135,8 +110,8 @@ class ResolvedDescription:
 
     @cached_property
     def children(self) -> list[tuple[Link, "ResolvedDescription"]]:
-        """Each `Attach` link whose file exists, with the model that it attaches."""
-        return [(link, child) for link in self.description.links if (child := self.child(link))]
+        """Each `Attach` link whose file exists, with the model that it attaches, unless it is settled."""
+        return [(link, child) for link in self.unsettled if (child := self.child(link))]
 
     def owner(self, link: Link) -> "ResolvedDescription | None":
         """Return the model that a link's modifiers change: the child for an `Attach`, else this one."""
@@ -217,18 +192,7 @@ class ResolvedDescription:
 
     @cached_property
     def _matched(self) -> tuple[Skeleton, list[Match]]:
-        if self.mesh is None:
-            return _NO_NODES, []
-        own, matches = self.mesh.asset.skeleton, []
-        rig, exact = RigBuilder(own), self.settings.flags.exact_hierarchy
-        for mapped in self.selected:
-            if mapped.mesh is self.mesh:
-                matches.append(Match(mapped, mapped.clip, own, range(len(own)), []))
-                continue
-            wrappers, known = () if exact else self.mesh.rigging.wrappers, len(rig.conflicts)
-            fitted = rewrapped(mapped.clip, mapped.mesh.asset.skeleton, own, wrappers)
-            matches.append(Match(mapped, *fitted, rig.match(*fitted), rig.conflicts[known:]))
-        return rig.build(), matches
+        return match_clips(self.mesh, self.selected)
 
     @cached_property
     def joints(self) -> frozenset[str]:
@@ -240,12 +204,27 @@ class ResolvedDescription:
         """The `children` that have no `Link`, and so share the model's skeleton."""
         return [(link, child) for link, child in self.children if not link.bone]
 
-    @cached_property
-    def carriers(self) -> frozenset[str]:
-        """The joints that move some attachment: those that are linked to or weighted, and their ancestors."""
-        linked = {self.rig.index.get(link.bone, 0) for link in self.links}
-        worn = {child.mesh for _, child in self.garments if child.mesh}
-        return frozenset().union(*(self.rig.paths[j] for j in linked), *(m.rigging.movers for m in worn))
+    def sought_for(self, link: Link) -> set[str]:
+        """Return the paths that a link leads to: its child, textures, effects and cuts."""
+        before, self.files = self.files, set()
+        self.child(link)
+        materials = (self.material_path(link, override) for override in link.overrides)
+        for path in filter(None, (*materials, *(cut.file for cut in link.cuts))):
+            self.find(path)
+        sought, self.files = self.files, before
+        self.files |= sought
+        return sought
+
+    def sought_for_wearer(self) -> set[str]:
+        """Return the paths that the model needs whatever it attaches: its mesh, clips and root links."""
+        description = self.description
+        words = (
+            description.model,
+            *description.geometry_exceptions,
+            *(line.file for line in description.anims),
+        )
+        named = {path for word in words if word for path in (word.text, self.find(word.text)) if path}
+        return named.union(*(self.sought_for(link) for link in self.links if link.kind != "attach"))
 
     def argument(self, keyword: Source, index: int) -> Source:
         """Return the place of an argument of the statement that starts at `keyword`."""

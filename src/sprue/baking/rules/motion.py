@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from sprue.baking.resolved import Match, ResolvedDescription, child_source
+from sprue.baking.matching import Match
+from sprue.baking.resolved import ResolvedDescription, child_source
 from sprue.baking.rigging import Rigging
 from sprue.baking.rules.registry import mesh_rule, rule
 from sprue.baking.source_mesh import SourceMesh
@@ -21,9 +22,14 @@ _LATE_SECONDS = 0.1
 @rule("clip-moves-nothing")
 def clips_move_the_model(model: ResolvedDescription) -> Iterator[Finding]:
     """A mapped clip must key joints that move the model's faces, or those of something that it can wear."""
-    for match in model.matches:
-        if model.mesh and model.mesh.read.drawables and not match.conflicts:
-            yield from _stillness(model, model.mesh, match)
+    if not (model.matches and (body := model.mesh) and body.read.drawables):
+        return
+    # Attachments are opened only for a clip that the body alone has little use for.
+    movers = body.rigging.movers
+    suspects = [m for m in model.matches if not m.conflicts and _stillness(model, body, m, movers)]
+    if suspects:
+        movers |= _attachment_movers(model)
+        yield from filter(None, (_stillness(model, body, match, movers) for match in suspects))
 
 
 @rule("skeleton-not-shared")
@@ -102,21 +108,38 @@ def weights_fit_the_limit(mesh: SourceMesh) -> Iterator[Finding]:
                 yield Finding(mesh.source, message, hint)
 
 
-def _stillness(model: ResolvedDescription, body: SourceMesh, match: Match) -> Iterator[Finding]:
-    """Yield the finding for a clip that moves none of a model's weighted joints, or hardly any."""
+def _stillness(
+    model: ResolvedDescription, body: SourceMesh, match: Match, movers: frozenset[str]
+) -> Finding | None:
+    """Return the finding for a clip that keys none of the `movers`, or hardly any."""
     (line, file, _), clip, names = match.mapped, match.clip, model.rig.names
     keyed = {match.joints[joint]: joint for joint in clip.joints.tolist()}
-    idle = [names[joint] for joint in keyed if names[joint] not in body.rigging.movers]
-    if not (idle := [name for name in idle if name not in model.carriers]):
-        return
-    wrapping = {keyed[joint] for joint in keyed.keys() & body.rigging.wrappers}
-    still = wrapping - {c.joint for c in clip.channels() if c.joint in wrapping and c.moves}
-    working = len(keyed) - len(idle) - len(still) + len(clip.visibility) + len(clip.curves)
-    if not working or (working < len(idle) and not _has_most_joints(file, body)):
-        which = "hardly any" if working else "none"
-        message = f"clip {clip.name!r} of {file.path} moves {which} of the weighted joints of {body.path}"
-        hint = _renaming(idle, body.rigging) or "take it from a file with the model's skeleton"
-        yield Finding(line.clip.source, f"{message}: it keys others, such as {idle[0]!r}", hint)
+    if not (idle := [names[joint] for joint in keyed if names[joint] not in movers]):
+        return None
+    wrapping = {keyed[joint] for joint in keyed.keys() & body.rigging.wrappers if names[joint] in movers}
+    working = len(keyed) - len(idle) + len(clip.visibility) + len(clip.curves)
+    if working - len(wrapping) >= len(idle):
+        return None
+    working -= len(
+        wrapping - {keys.joint for keys in clip.channels() if keys.joint in wrapping and keys.moves}
+    )
+    if working >= len(idle) or (working and _has_most_joints(file, body)):
+        return None
+    which = "hardly any" if working else "none"
+    message = f"clip {clip.name!r} of {file.path} moves {which} of the weighted joints of {body.path}"
+    hint = _renaming(idle, body.rigging) or "take it from a file with the model's skeleton"
+    return Finding(line.clip.source, f"{message}: it keys others, such as {idle[0]!r}", hint)
+
+
+def _attachment_movers(model: ResolvedDescription) -> set[str]:
+    """Return the joints that move some attachment: those linked to or weighted, and their ancestors."""
+    movers: set[str] = set()
+    for link in model.links:
+        if link.bone:
+            movers.update(model.rig.paths[model.rig.index.get(link.bone, 0)])
+        elif (child := model.child(link)) and child.mesh:
+            movers |= child.mesh.rigging.movers
+    return movers
 
 
 def _has_most_joints(file: SourceMesh, body: SourceMesh) -> bool:

@@ -7,7 +7,8 @@ import numpy as np
 
 from sprue.assets import ChannelPath
 from sprue.assets.transforms import compose, uniform_scale
-from sprue.baking.resolved import Match, ResolvedDescription, child_source
+from sprue.baking.matching import Match
+from sprue.baking.resolved import ResolvedDescription, child_source
 from sprue.baking.rules.registry import rule
 from sprue.baking.source_mesh import SourceMesh
 from sprue.core.diagnostics import Finding, Source
