@@ -21,6 +21,8 @@ JSON_STRING = r'"(?:[^"\\]++|\\.)*+"?'
 
 _CANDIDATES = {-1: ["utf_8", "cp1251", "cp1252", "latin_1"], 0: ["utf_16_be"], 1: ["utf_16_le"]}
 """The encodings of a file without a mark, by where its first two bytes hold a zero. Latin-1 always fits."""
+_WIDE_MARKS = codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
+_PAGE = 4096
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
 
@@ -42,16 +44,17 @@ def decode(data: bytes, name: str) -> Text:
     refuse_lfs_pointer(data, name)
     # UTF-16 without a mark is valid UTF-8 too. Every format starts with ASCII, whose zero byte tells.
     unmarked = _CANDIDATES[data[:2].find(0)]
+    sample = _sample(data)
     # Numbers and paths look like a wrong encoding to the library, so no threshold may rule one out.
     matches = from_bytes(
-        data, cp_isolation=["utf_16", "utf_32", *unmarked], threshold=math.inf, preemptive_behaviour=False
+        sample, cp_isolation=["utf_16", "utf_32", *unmarked], threshold=math.inf, preemptive_behaviour=False
     )
     best = matches.best()
-    if best is None or (data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and not best.bom):
+    if best is None or (data.startswith(_WIDE_MARKS) and not best.bom):
         raise SprueError(f"{name} is damaged UTF-16 text, or is not a text file", "save it as UTF-8")
     # It ranks by language, and one name among numbers is too little for that.
     fitting = {encoding for match in matches for encoding in match.could_be_from_charset}
-    encoding = next(filter(fitting.__contains__, _likeliest_first(data)), best.encoding).replace("_", "-")
+    encoding = next(filter(fitting.__contains__, _likeliest_first(sample)), best.encoding).replace("_", "-")
     if encoding in ("utf-16", "utf-32"):  # writing back needs the byte order
         encoding += "-le" if data.startswith(codecs.BOM_UTF16_LE) else "-be"
     mark = next(filter(data.startswith, (codecs.BOM_UTF8, "\ufeff".encode(encoding, "ignore"))), b"")
@@ -122,6 +125,14 @@ def refuse_lfs_pointer(data: bytes, name: str) -> None:
     """Refuse the stand-in that Git leaves where a large file was not fetched."""
     if data.startswith(_LFS_POINTER):
         raise SprueError(f"{name} is a Git LFS pointer, not the file itself", "fetch it with `git lfs pull`")
+
+
+def _sample(data: bytes) -> bytes:
+    """Return a file less its pages of plain ASCII, which say nothing of its encoding. UTF-16 stays whole."""
+    if data.startswith(_WIDE_MARKS) or 0 in data[:2]:
+        return data
+    pages = (data[at : at + _PAGE] for at in range(_PAGE, len(data), _PAGE))
+    return data[:_PAGE] + b"".join(page for page in pages if not page.isascii())
 
 
 def _likeliest_first(data: bytes) -> Iterator[str]:

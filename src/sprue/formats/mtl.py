@@ -4,13 +4,12 @@ import re
 from dataclasses import dataclass, field
 
 from sprue.assets import Material
-from sprue.core import limits
 from sprue.core.damage import MalformedError
 from sprue.core.errors import LimitError, SprueError
 from sprue.core.text import decode_limited
 from sprue.formats.geometry import plain_material
 from sprue.formats.reading import Reading
-from sprue.formats.text import parse_numbers, statements
+from sprue.formats.text import parse_numbers, refuse_nul, statements, without_padding
 
 _MAP_OPTIONS = re.compile(
     r"""(?: -(?:o|s|t|mm) (?:\s+[-+]?[\d.]+(?:e[-+]?\d+)?(?=\s)){1,3} \s+
@@ -41,12 +40,10 @@ class Libraries:
         self._unreadable = False
 
     def load(self, names: str) -> None:
-        """Read the files of an `mtllib` line: several, or one with spaces in its name. Failures are noted."""
-        several = all(name.lower().endswith(".mtl") for name in names.split())
-        for name in names.split() if several else [names]:
+        """Read the files of an `mtllib` line. Failures are noted."""
+        for name in library_names(names):
             if name not in self._names:
                 self._names.add(name)
-                limits.OBJ_LIBRARIES.check(len(self._names), self._reading.path)
                 self._load(name.strip('"'))
 
     def find(self, name: str) -> Material:
@@ -60,7 +57,7 @@ class Libraries:
     def _load(self, name: str) -> None:
         try:
             path, data = self._reading.side_file(name)
-            for material in _parse(decode_limited(data, path).text, path, self._reading):
+            for material in _parse(without_padding(decode_limited(data, path).text), path, self._reading):
                 self._materials.setdefault(material.name, material)
         except LimitError:
             raise
@@ -69,7 +66,17 @@ class Libraries:
             self._unreadable = True
 
 
+def library_names(argument: str) -> list[str]:
+    """Return the files that an `mtllib` line names: several, or one with spaces in its name."""
+    words = argument.split()
+    return words if all(word.lower().endswith(".mtl") for word in words) else [" ".join(words)]
+
+
 def _parse(text: str, path: str, reading: Reading) -> list[Material]:
+    try:
+        refuse_nul(text, "MTL")
+    except MalformedError as error:
+        raise SprueError(f"{path}: {error.message}", error.hint) from error
     definitions: dict[str, _Definition] = {}
     definition = _Definition()
     for number, statement in statements(text, path):

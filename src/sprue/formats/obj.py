@@ -14,10 +14,11 @@ from sprue.core.damage import MalformedError
 from sprue.core.text import Text, decode
 from sprue.formats.geometry import Faces, clamped_colors, make_drawable, present
 from sprue.formats.mtl import Libraries
+from sprue.formats.obj_limits import check_limits
 from sprue.formats.polygons import Triangulation, area_normals, group_sums, note_lines, triangulate
 from sprue.formats.reading import Reading
 from sprue.formats.skins import Binding, rigid
-from sprue.formats.text import parse_numbers, statements
+from sprue.formats.text import parse_numbers, refuse_nul, statements, without_padding
 from sprue.meshops.merge import weld
 
 _HARMLESS = frozenset({"vp", "mg", "usemap", "maplib", "lod", "bevel", "c_interp", "d_interp"})
@@ -36,14 +37,13 @@ class _Object:
 
 def read_obj(data: bytes, reading: Reading) -> Asset:
     """Read the asset in an OBJ file."""
-    text = decode(data, reading.path)
-    if "\0" in text.text.rstrip("\0"):
-        raise MalformedError("this is not OBJ text")
-    _note_encoding(text, reading)
+    decoded = decode(data, reading.path)
+    text = without_padding(decoded.text)
+    refuse_nul(text, "OBJ")
+    check_limits(text, reading.path)
+    _note_encoding(decoded, reading)
     parser = _Parser(reading)
-    limits.VERTICES.check(text.text.count("\nv "), reading.path)
-    limits.TRIANGLES.check(text.text.count("\nf "), reading.path)
-    for number, statement in statements(text.text, reading.path):
+    for number, statement in statements(text, reading.path):
         keyword, *words = statement.split()
         try:
             parser.take(keyword, words)
@@ -80,7 +80,7 @@ class _Parser:
         self._libraries = Libraries(reading)
         self._open: _Object | None = None
         self._object = self._group = self._material = ""
-        self._smoothing = self._triangles = 0
+        self._smoothing = 0
         self._smoothing_groups = {"off": 0, "0": 0, "": 0}
         self._vertex_colors: Array | None = None
 
@@ -123,9 +123,6 @@ class _Parser:
         if self._open is None:
             self._open = _Object(self._object or self._group)
             self.objects.append(self._open)
-            limits.NODES.check(len(self.objects), self.reading.path)
-        self._triangles += len(words) - 2
-        limits.TRIANGLES.check(self._triangles, self.reading.path)
         counts = len(self.positions) // 3, len(self.uvs) // 2, len(self.normals) // 3
         for word in words:
             try:

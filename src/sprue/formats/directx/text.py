@@ -16,10 +16,11 @@ from sprue.formats.directx.objects import (
     cut_short,
     described,
 )
-from sprue.formats.text import decimal_comma, parse_numbers
+from sprue.formats.text import decimal_comma, parse_numbers, refuse_nul, without_padding
 
-_COMMENT_OR_STRING = re.compile(r'"[^"\r\n]*"|//[^\r\n]*|#(?<![^\s;,{}]#)[^\r\n]*')
-_MARK = re.compile(r'"[^"\r\n]*"|\{|\}')
+_STRING = re.compile(r'"[^"\r\n]*"')
+_COMMENT_OR_STRING = re.compile(_STRING.pattern + r"|//[^\r\n]*|#(?<![^\s;,{}]#)[^\r\n]*")
+_MARK = re.compile(_STRING.pattern + r"|\{|\}")
 _GUID = re.compile(r"<[-0-9A-Fa-f\s]*+>")
 _DECIMAL_POINT = re.compile(r"\.\d++\s*+[;,]")
 _NOT_A_NUMBER = re.compile(r"-?1\.#(?:IND|QNAN)\d*")
@@ -31,7 +32,10 @@ _SEPARATORS = str.maketrans(";,", "  ")
 
 def parse_text(text: str, path: str) -> XFile:
     """Parse the text after the header. Exporters disagree on commas and semicolons, so both are spaces."""
-    text = _GUID.sub(" ", _COMMENT_OR_STRING.sub(_only_strings, text.rstrip("\0\x1a")))
+    text = without_padding(text)
+    if "\0" in text:
+        refuse_nul(_STRING.sub("", text), ".x")  # in a texture's name, it only garbles that name
+    text = _GUID.sub(" ", _COMMENT_OR_STRING.sub(_only_strings, text))
     if not _DECIMAL_POINT.search(text) and (comma := _DECIMAL_COMMA.search(text)):
         raise decimal_comma(comma[0])
     limits.DATA_OBJECTS.check(max(text.count("{"), text.count("}"), text.count('"') // 2), path)
