@@ -178,3 +178,45 @@ def test_a_file_cut_anywhere_within_its_frames_is_refused(write):
     for length in range(len(data) - 1):  # the last byte of a deflate stream may be only its end mark
         with pytest.raises(SprueError, match=r"a\.x"):
             read("a.x", data[:length])
+
+
+@pytest.mark.parametrize("write", ENCODINGS.values(), ids=ENCODINGS)
+def test_animations_of_every_layout_may_follow_each_other(write):
+    def keys(kind, *values):
+        return X("AnimationKey", "", [kind, 2, 0, len(values), *values, 4800, len(values), *values])
+
+    turn, size, place = keys(0, 1.0, 0.0, 0.0, 0.0), keys(1, 2.0, 2.0, 2.0), keys(2, 1.0, 2.0, 3.0)
+    layouts = [
+        [X("", "A"), turn, size, place],
+        [X("", "Lost"), place],
+        [X("", "B"), X("AnimationOptions", "", [1, 0]), size, place],
+        [place, turn, X("", "C")],
+        [X("", "Gone")],
+        [X("", "D"), X("AnimationKey", "", [0, 0]), size],
+        [X("", "E"), place],
+    ]
+    clip = X("AnimationSet", "Go", [X("Animation", "", layout) for layout in layouts])
+    stray = X("Animation", "", layouts[0])
+    asset = read("a.x", write([*(X("Frame", name) for name in "ABCDE"), clip, stray]))
+    channels = [*asset.clips["Go"].channels()]
+    assert [(asset.skeleton.names[c.joint] + c.path.name[0]) for c in channels] == (
+        ["AR", "AS", "AT", "BS", "BT", "CT", "CR", "DS", "ET"]
+    )
+    for channel in channels:
+        close(channel.values, [([1, 2, -3], [0, 0, 0, 1], [2, 2, 2])[channel.path]] * 2)
+    assert "'Lost', 'Gone'" in notes(asset)["clip-node-missing"]
+    assert "'Animation'" in notes(asset)["mesh-content-dropped"]
+
+
+def nested_frames(depth):
+    matrix = X("FrameTransformMatrix", "", np.eye(4).ravel().tolist())
+    opening = x_binary([X("Frame", "A", [matrix])])[16:-2]
+    return x_binary([]) + opening * depth + b"\v\0" * depth
+
+
+def test_a_run_of_frames_is_held_to_its_braces_and_to_the_limit():
+    assert read("a.x", nested_frames(3)).skeleton.parents.tolist() == [-1, 0, 1, 2]
+    assert f"damaged at byte {len(nested_frames(3))}" in refusal("a.x", nested_frames(3) + b"\v\0")
+    assert "cut short" in refusal("a.x", nested_frames(3)[:-2])
+    assert len(read("a.x", nested_frames(256)).skeleton) == 257
+    assert "levels of nested" in refusal("a.x", nested_frames(257))

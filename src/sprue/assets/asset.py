@@ -13,7 +13,7 @@ from sprue.assets.clip import Clip
 from sprue.assets.drawable import Drawable
 from sprue.assets.skeleton import Skeleton
 from sprue.assets.transforms import box_of
-from sprue.core.arrays import Array, Doubles
+from sprue.core.arrays import Doubles
 from sprue.core.errors import SprueError
 from sprue.core.suggest import nearest_or_all
 
@@ -48,12 +48,13 @@ class Asset:
     """Which ways are right, up and front, where the file says."""
 
     def __post_init__(self) -> None:
-        joints: list[Array] = [drawable.joints for drawable in self.drawables]
-        nodes = [*self.visible, *self.mesh_groups, *[drawable.joint for drawable in self.drawables]]
+        joints = [*self.visible, *self.mesh_groups]
+        for drawable in self.drawables:
+            joints += drawable.joint, *drawable.joints.tolist()
         for clip in self.clips.values():
-            joints.append(clip.headers[:, 0])
-            nodes += [*clip.visibility, *(curve.joint for curve in clip.curves)]
-        check_indices(np.concatenate([np.array(nodes, np.int64), *joints]), len(self.skeleton), "joint")
+            joints += clip.nodes
+        if joints and not 0 <= min(joints) <= max(joints) < len(self.skeleton):
+            check_indices(np.array(joints, np.int64), len(self.skeleton), "joint")
 
     @property
     def triangle_count(self) -> int:

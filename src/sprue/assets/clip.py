@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from sprue.assets.checks import check_indices, freeze_field
 from sprue.assets.skeleton import Skeleton
 from sprue.assets.transforms import ROTATION, SCALE, TRANSLATION, compose, normalised, slerp
-from sprue.core.arrays import Array, Doubles, Floats, Ints, frozen
+from sprue.core.arrays import Array, Doubles, Floats, Ints, any_true, frozen
 from sprue.core.damage import MalformedError
 
 VisibilityTrack = tuple[tuple[float, bool], ...]
@@ -126,16 +126,17 @@ class Clip:
     def __post_init__(self) -> None:
         headers = freeze_field(self, "headers", np.int32, None, 4)
         counts = headers[:, 3]
-        if not 0 <= self.duration < 1e9 or (counts < 1).any():
+        if not 0 <= self.duration < 1e9 or any_true(counts < 1):
             raise MalformedError(f"clip {self.name!r} has an empty channel or an impossible duration")
         check_indices(headers[:, 1:3], 3, "kind of channel")
-        times = freeze_field(self, "times", np.float64, int(counts.sum(dtype=np.int64)))
+        ends = np.add.accumulate(counts, dtype=np.int64)
+        times = freeze_field(self, "times", np.float64, ends.item(-1) if len(ends) else 0)
         freeze_field(self, "values", np.float32, len(times), 4)
         if self.tangents is not None:
             freeze_field(self, "tangents", np.float32, len(times), 2, 4)
         falling = times[1:] < times[:-1]
-        falling[np.cumsum(counts[:-1]) - 1] = False
-        if falling.any():
+        falling[ends[:-1] - 1] = False
+        if any_true(falling):
             raise MalformedError(f"the keys of clip {self.name!r} are out of order")
 
     @classmethod

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import lt
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from sprue.assets.checks import freeze_field
 from sprue.assets.transforms import compose, decompose
-from sprue.core.arrays import Array, Doubles, Ints, frozen
+from sprue.core.arrays import Array, Doubles, Ints, frozen, greatest, least
 from sprue.core.damage import MalformedError
 
 
@@ -32,15 +33,15 @@ class Skeleton:
         if trs is not None:
             vars(self).update(trs=trs)
             freeze_field(self, "trs", np.float64, count, 10)
-        misplaced = parents.view(np.uint32) >= np.arange(count)  # the root's −1 is the only one allowed
-        if np.count_nonzero(misplaced) != 1 or parents[0] != -1:
+        listed = parents.tolist()
+        if listed[:1] != [-1] or min(listed[1:], default=0) < 0 or not all(map(lt, listed, range(count))):
             raise MalformedError("the joints are not one tree with parents first")
 
     @classmethod
     def from_matrices(cls, names: Sequence[str], parents: ArrayLike, rest: ArrayLike) -> "Skeleton":
         """Make a skeleton from (J, 4, 4) local matrices."""
         matrices = np.asarray(rest, float)
-        if np.count_nonzero(np.abs(matrices) < 1e30) < matrices.size:
+        if matrices.size and not -1e30 < least(matrices) <= greatest(matrices) < 1e30:
             raise MalformedError("a number in a node's matrix is not finite")
         return cls(tuple(names), np.asarray(parents), matrices)
 

@@ -52,14 +52,15 @@ class Vertices:
         """Check and freeze the arrays. An attribute that every mesh has is its default if it is left out."""
         self.influences = checked_array(influences, "influences", np.int32, None, None)
         self.weights = checked_array(weights, "weights", np.float32, *self.influences.shape)
-        if len(self) and not self.weights.size:
+        count = len(self.weights)
+        if count and not self.weights.size:
             raise MalformedError("the vertices are bound to nothing")
         arrays = {}
         for name, row in ATTRIBUTES.items():
             if (values := attributes.pop(name, None)) is None and row.always:
-                values = _filled(row, len(self))
+                values = _filled(row, count)
             if values is not None:
-                arrays[name] = checked_array(values, name, np.float32, len(self), len(row.default))
+                arrays[name] = checked_array(values, name, np.float32, count, len(row.default))
         if attributes:
             raise MalformedError(f"there is no vertex attribute {min(attributes)!r}")
         self.attributes = arrays

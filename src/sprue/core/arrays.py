@@ -15,14 +15,29 @@ Pixels = NDArray[np.uint8]
 
 def frozen(values: Any, dtype: Any) -> Array:
     """Return a contiguous, read-only array of `values`. It is a view where no conversion is needed."""
-    array = np.ascontiguousarray(values, dtype=dtype).view()
-    array.setflags(write=False)
+    array = np.ascontiguousarray(values, dtype).view()
+    array.setflags(False)
     return array
 
 
 def sealed(values: Array, dtype: Any) -> Array:
     """Return a read-only copy of `values` that nobody can make writable again."""
     return np.frombuffer(values.astype(dtype, copy=False).tobytes(), dtype).reshape(values.shape)
+
+
+def least(values: Array) -> Any:
+    """Return the least of some values, or NaN if any is NaN. On small arrays, `min` takes far longer."""
+    return values.item(values.argmin())
+
+
+def greatest(values: Array) -> Any:
+    """Return the greatest of some values, or NaN if any is NaN. On small arrays, `max` takes far longer."""
+    return values.item(values.argmax())
+
+
+def any_true(mask: Array) -> bool:
+    """Return whether a boolean array has a true value. On small arrays, `any` takes far longer."""
+    return 1 in mask.tobytes()
 
 
 def aligned(size: int, *, zeroed: bool = True) -> Floats:

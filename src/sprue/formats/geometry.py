@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sprue.assets import Drawable, Material, Vertices
+from sprue.assets import Drawable, Material, TextureRef, Vertices
 from sprue.assets.checks import check_indices
+from sprue.assets.material import BASE_COLOR
 from sprue.assets.transforms import normalised
 from sprue.core.arrays import Array
 from sprue.core.damage import MalformedError
@@ -88,5 +89,5 @@ def plain_material(name: str, color: Sequence[float], texture: str | None) -> Ma
     """
     red, green, blue, alpha = [0.0 if part < 0 else float(part) if part < 1 else 1.0 for part in color]
     if texture:
-        red = green = blue = 1.0
-    return Material(name, (red, green, blue, alpha or 1.0)).with_texture(texture)
+        return Material(name, (1.0, 1.0, 1.0, alpha or 1.0), maps=((BASE_COLOR, TextureRef(texture)),))
+    return Material(name, (red, green, blue, alpha or 1.0))

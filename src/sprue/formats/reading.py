@@ -7,7 +7,7 @@ import numpy as np
 
 from sprue.assets import Note
 from sprue.assets.checks import all_finite
-from sprue.core.arrays import Array
+from sprue.core.arrays import Array, any_true
 from sprue.core.damage import MalformedError
 from sprue.core.errors import SprueError
 from sprue.core.limits import FILE_BYTES, Limit
@@ -79,14 +79,14 @@ class Reading:
     def unit_rotations(self, quaternions: Array, subject: str) -> Array:
         """Return (K, 4) rotation keys at unit length. A key of zero length becomes the identity."""
         lengths = np.sqrt((quaternions * quaternions) @ _ONES)
-        if (np.abs(lengths - 1) > _UNIT_TOLERANCE).any():
+        if any_true(np.abs(lengths - 1) > _UNIT_TOLERANCE):
             if not all_finite(lengths):
                 raise MalformedError(f"a rotation key of {subject!r} is not finite, or far too large")
             message = "rotation keys of {} are not of unit length, and were normalised"
             self.note("clip-rotation-not-unit", message, subject)
             quaternions = np.where(lengths[:, None] == 0, (0, 0, 0, 1), quaternions)
             lengths[lengths == 0] = 1
-        return np.asarray(quaternions / lengths[:, None])
+        return np.asarray(quaternions / lengths.repeat(4).reshape(-1, 4))  # quicker than broadcasting
 
 
 def _listed(subjects: Sequence[str]) -> str:

@@ -5,13 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sprue.assets.checks import all_finite
-from sprue.core.arrays import Array
+from sprue.assets.checks import all_finite, in_range
+from sprue.core.arrays import Array, greatest, least
 from sprue.core.damage import MalformedError
+from sprue.formats.polygons import runs
 from sprue.formats.reading import Reading
 
 MOST_INFLUENCES = 16
 IDENTITY = np.eye(4)
+
+_FILLED = np.tri(MOST_INFLUENCES + 1, MOST_INFLUENCES, -1, bool)
+"""Row n marks the first n columns."""
+_WHOLE = np.ones((1, 1), np.float32)
 
 
 class Binding(NamedTuple):
@@ -52,7 +57,7 @@ class Weights(NamedTuple):
 
 def rigid(count: int, own: Binding) -> Skin:
     """Return the skin of `count` vertices that all follow their own node."""
-    influences, weights = np.zeros((count, 1), np.int32), np.ones((count, 1), np.float32)
+    influences, weights = np.zeros((count, 1), np.int32), _WHOLE.repeat(count, 0)
     return Skin(np.array([own.joint], np.int32), own.offset[None], influences, weights)
 
 
@@ -63,7 +68,7 @@ def weighted(
     vertices, slots, amounts = _usable(weights, count, name, reading)
     joints, offsets = bindings
     per_vertex = np.bincount(vertices, minlength=count)
-    if np.count_nonzero(per_vertex) < count:
+    if count and not least(per_vertex):
         bare = np.flatnonzero(per_vertex == 0)
         message = "{} has vertices without a weight, which follow the mesh's own node"
         reading.note("skin-unweighted", message, name, "weight every vertex to a bone")
@@ -72,7 +77,7 @@ def weighted(
         joints, offsets = [*joints, own.joint], np.concatenate([offsets, own.offset[None]])
         per_vertex[bare] = 1
     if len(vertices) == count:
-        influences, shares = np.empty((count, 1), np.int32), np.ones((count, 1), np.float32)
+        influences, shares = np.empty((count, 1), np.int32), _WHOLE.repeat(count, 0)
         influences.ravel()[vertices] = slots
     else:
         influences, shares = _tabulated(Weights(vertices, slots, amounts), per_vertex, name, reading)
@@ -84,17 +89,18 @@ def _tabulated(weights: Weights, per_vertex: Array, name: str, reading: Reading)
     vertices, slots, amounts = weights
     fractions = amounts / np.bincount(vertices, amounts).take(vertices)
     order = (vertices - fractions / 2).argsort(kind="stable")
-    count, width = len(per_vertex), int(per_vertex.max())
-    columns = np.arange(len(order)) - (per_vertex.cumsum() - per_vertex).repeat(per_vertex)
+    width = greatest(per_vertex)
     if width > MOST_INFLUENCES:
         message = f"vertices of {{}} keep only their {MOST_INFLUENCES} heaviest weights"
         reading.note("mesh-content-dropped", message, name)
-        heaviest = Weights(*(column[order[columns < MOST_INFLUENCES]] for column in weights))
+        kept = order[runs(per_vertex)[1] < MOST_INFLUENCES]
+        heaviest = Weights(*(column[kept] for column in weights))
         return _tabulated(heaviest, np.minimum(per_vertex, MOST_INFLUENCES), name, reading)
-    cells = np.arange(0, count * width, width).repeat(per_vertex) + columns
-    influences, shares = np.zeros(count * width, np.int32), np.zeros(count * width, np.float32)
-    influences[cells], shares[cells] = slots[order], fractions[order]
-    return influences.reshape(count, width), shares.reshape(count, width)
+    filled = _FILLED[:, :width].take(per_vertex, 0)
+    influences, shares = np.zeros(filled.shape, np.int32), np.zeros(filled.shape, np.float32)
+    cells = filled.ravel().nonzero()
+    influences.ravel()[cells], shares.ravel()[cells] = slots[order], fractions[order]
+    return influences, shares
 
 
 def note_missing_bone(bone: str, reading: Reading) -> None:
@@ -108,9 +114,9 @@ def _usable(weights: Weights, count: int, name: str, reading: Reading) -> Weight
     vertices, _, amounts = weights
     if not all_finite(amounts):
         raise MalformedError(f"a skin weight of {name!r} is not finite")
-    kept = (amounts > 0) & (vertices >= 0) & (vertices < count)
-    if np.count_nonzero(kept) == len(kept):
+    if not len(amounts) or (least(amounts) > 0 and in_range(vertices, count)):
         return weights
+    kept = (amounts > 0) & (vertices >= 0) & (vertices < count)
     if amounts[~kept].any():
         reading.note("mesh-repaired", "weights of {} that are negative or name no vertex were left out", name)
     return Weights(*(column[kept] for column in weights))

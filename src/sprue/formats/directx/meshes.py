@@ -142,23 +142,31 @@ class Meshes:
         return dict(zip(map(tuple, elements.tolist()), columns, strict=False))
 
     def _skin(self, mesh: DataObject, count: int, name: str, joint: int) -> skins.Skin:
+        integers, floats = self._file.integers, self._file.floats
         joints, sizes, vertices, amounts, offsets = [], [], [], [], []
         for item in mesh.children:
-            if item.kind == b"skinweights" and (size := (cursor := Cursor(self._file, item)).count()):
-                bone = item.strings[0] if item.strings else b""
-                if bone not in self._joints:
-                    skins.note_missing_bone(text(bone), self._reading)
-                joints.append(self._joints.get(bone, joint))
-                sizes.append(size)
-                vertices.append(cursor.integers(size))
-                amounts.append(cursor.floats(size))
-                offset = cursor.skip(16) * NUMBER_BYTES
-                offsets.append(offset if bone in self._joints else NO_MATRIX)
+            if item.kind != b"skinweights":
+                continue
+            if item.last > item.first and not (size := integers.item(item.first)):
+                continue
+            if item.last <= item.first or not 0 < size <= (item.last - item.first - 17) // 2:
+                raise too_short(item)
+            first = item.first + 1
+            middle, offset = first + size, first + 2 * size
+            bone = item.strings[0] if item.strings else b""
+            if bone not in self._joints:
+                skins.note_missing_bone(text(bone), self._reading)
+                offset = NO_MATRIX
+            joints.append(self._joints.get(bone, joint))
+            sizes.append(size)
+            vertices.append(integers[first:middle])
+            amounts.append(floats[middle : middle + size])
+            offsets.append(offset)
         if not joints:
             return skins.rigid(count, skins.Binding(joint))
         self._reading.spend(limits.WEIGHTS, sum(sizes))
-        slots = np.arange(len(joints)).repeat(sizes)
-        weights = skins.Weights(np.concatenate(vertices), slots, np.concatenate(amounts))
+        slots = np.arange(len(joints), dtype=np.int32).repeat(sizes)
+        weights = skins.Weights(np.concatenate(vertices, dtype=np.intp), slots, np.concatenate(amounts))
         bindings = skins.Bindings(joints, self._file.matrices(offsets))
         return skins.weighted(count, weights, bindings, skins.Binding(joint), name, self._reading)
 
@@ -202,7 +210,8 @@ class Meshes:
 def _mirrored_vectors(cursor: Cursor) -> Array:
     """Read a count and that many vectors, and return them as (n, 3) with Z negated."""
     vectors = cursor.floats(cursor.count() * 3).copy()
-    vectors[2::3] *= -1
+    depths = vectors[2::3]
+    np.negative(depths, depths)
     return vectors.reshape(-1, 3)
 
 

@@ -1,11 +1,10 @@
 """The data objects of an `.x` file, in the form that both parsers produce."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
-from numpy.typing import ArrayLike
 
 from sprue.core.arrays import Array
 from sprue.core.damage import MalformedError
@@ -14,11 +13,13 @@ from sprue.formats.reading import Reading
 
 REFERENCE = b""
 """The kind of `{ name }`, which stands for the object of that name."""
+ANIMATIONS = b"{animations}"
+"""The kind of one object that stands for a run of `Animation` objects, with all their lists of keys."""
 NUMBER_BYTES = 4
-IDENTITY_NUMBERS = np.eye(4, dtype="<f4").tobytes()
-"""The identity matrix, which is appended to every file's numbers for frames that have no matrix."""
-NO_MATRIX = -1
-"""The offset of the appended identity, since it is the last place at which a matrix can start."""
+LAST_NUMBERS = np.append(np.eye(4), 0).astype("<f4").tobytes()
+"""What is appended to every file's numbers: the identity, for frames without a matrix, and a spare number."""
+NO_MATRIX = -17
+"""The index of the appended identity's first number."""
 
 _MIRROR = np.outer((1, 1, -1, 1), (1.0, 1.0, -1.0, 1.0))
 _LAST_ROW = np.array([0.0, 0.0, 0.0, 1.0])
@@ -37,7 +38,7 @@ _UNREAD = {
     kind.lower().encode(): (code, kind)
     for code, kinds in (("mesh-content-dropped", _VISIBLE), ("mesh-extras-dropped", _SHADING))
     for kind in kinds
-}
+} | {ANIMATIONS: ("mesh-content-dropped", "Animation")}
 """The standard kinds of object that are not read. Kinds that an exporter makes up get no note."""
 
 
@@ -53,6 +54,8 @@ class DataObject(msgspec.Struct, eq=False, gc=False):
     """In a list of keys, the bytes of tokens that were left on either side of each key's values."""
     strings: tuple[bytes, ...] = ()
     children: list["DataObject"] = []
+    edges: Sequence[int] = ()
+    """In a run of animations, the bounds of its lists of keys. `strings` names the frame of each list."""
 
 
 class XFile(NamedTuple):
@@ -64,19 +67,29 @@ class XFile(NamedTuple):
     """(N,) int32: every number, read as an integer."""
     floats: Array
     """(N,) float32: the same numbers, read as floats. Each object's template says which is meant."""
+    stored: bytes
+    """The bytes of `floats`."""
 
-    def rows(self, offsets: ArrayLike, width: int) -> Array:
+    def rows(self, offsets: Array, width: int) -> Array:
         """Return (n, width): the floats that start at each of these byte offsets."""
         size = width * NUMBER_BYTES
-        windows = np.ndarray(self.floats.nbytes - size + 1, f"V{size}", self.floats, strides=(1,))
-        rows: Array = windows[np.asarray(offsets)]
+        windows = np.ndarray(len(self.stored) - size + 1, f"V{size}", self.stored, 0, (1,))
+        rows: Array = windows[offsets]
         return rows.view("<f4").reshape(-1, width)
 
-    def matrices(self, offsets: ArrayLike) -> Array:
-        """Return the (n, 4, 4) matrices at these byte offsets, right-handed and for column vectors."""
-        matrices = np.multiply(self.rows(offsets, 16).reshape(-1, 4, 4).swapaxes(1, 2), _MIRROR, order="C")
-        matrices[:, 3] = _LAST_ROW
-        return np.asarray(matrices)
+    def matrices(self, firsts: Iterable[int]) -> Array:
+        """Return the (n, 4, 4) `right_handed` matrices that start at these numbers."""
+        stored = self.stored
+        picked = b"".join([stored[first * NUMBER_BYTES : (first + 16) * NUMBER_BYTES] for first in firsts])
+        return right_handed(np.frombuffer(picked, "<f4"))
+
+
+def right_handed(stored: Array) -> Array:
+    """Convert the floats of stored matrices to (n, 4, 4) matrices, right-handed and for column vectors."""
+    matrices = stored.reshape(-1, 4, 4).swapaxes(1, 2).astype(float, "C")
+    matrices *= _MIRROR
+    matrices[:, 3] = _LAST_ROW
+    return matrices
 
 
 class Cursor:
@@ -91,7 +104,8 @@ class Cursor:
 
     def count(self) -> int:
         """Read one integer."""
-        return int(self._file.integers.item(self.skip(1)))
+        count: int = self._file.integers.item(self.skip(1))
+        return count
 
     def integers(self, count: int) -> Array:
         """Read `count` integers."""

@@ -10,7 +10,6 @@ from sprue.formats.directx.container import parse
 from sprue.formats.directx.meshes import Meshes
 from sprue.formats.directx.objects import (
     NO_MATRIX,
-    NUMBER_BYTES,
     REFERENCE,
     DataObject,
     XFile,
@@ -28,9 +27,9 @@ class _Frames:
     def __init__(self, objects: list[DataObject], reading: Reading) -> None:
         self.names, self.parents = [b""], [-1]
         self.matrices = [NO_MATRIX]
-        """The byte at which each joint's matrix starts among the numbers."""
+        """The index at which each joint's matrix starts among the numbers."""
         self.folded: dict[int, int] = {}
-        """By joint, the matrix's offset of a lone unnamed child with a mesh, which is folded into it."""
+        """By joint, the matrix of a lone unnamed child with a mesh, which is folded into it."""
         self.meshes: dict[int, list[DataObject]] = {}
         self._named = {item.name: item for item in objects if item.kind == b"mesh"}
         self._reading = reading
@@ -47,31 +46,34 @@ class _Frames:
     def skeleton(self, file: XFile) -> Skeleton:
         rest = file.matrices(self.matrices)
         if self.folded:
-            rest[[*self.folded]] @= file.matrices([*self.folded.values()])
-        return Skeleton.from_matrices([*map(text, self.names)], np.array(self.parents, np.int32), rest)
+            rest[[*self.folded]] @= file.matrices(self.folded.values())
+        together = b"\0".join(self.names)
+        names = together.decode().split("\0") if together.isascii() else [*map(text, self.names)]
+        return Skeleton.from_matrices(names, np.array(self.parents, np.int32), rest)
 
     def _visit(self, frame: DataObject, parent: int) -> None:
         joint = len(self.names)
-        matrix, children = self._contents(frame, joint)
         self.names.append(frame.name)
         self.parents.append(parent)
-        self.matrices.append(matrix)
-        for child in children:
-            if child.name or len(children) > 1 or joint in self.meshes or not _holds_only_meshes(child):
+        self.matrices.append(self._contents(frame, joint))
+        for child in frame.children:
+            if child.kind != b"frame":
+                continue
+            if child.name or joint in self.meshes or not _folds_into(frame, child):
                 self._visit(child, joint)
             else:
-                self.folded[joint], _ = self._contents(child, joint)
+                self.folded[joint] = self._contents(child, joint)
 
-    def _contents(self, frame: DataObject, joint: int) -> tuple[int, list[DataObject]]:
-        """Record a frame's meshes, and return its matrix's offset and its child frames."""
-        matrix, children = frame.first * NUMBER_BYTES if frame.last - frame.first == 16 else NO_MATRIX, []
+    def _contents(self, frame: DataObject, joint: int) -> int:
+        """Record a frame's meshes, and return where its matrix starts."""
+        matrix = frame.first if frame.last - frame.first == 16 else NO_MATRIX
         for child in frame.children:
             if child.kind == b"frame":
-                children.append(child)
-            elif child.kind == b"frametransformmatrix":
+                continue
+            if child.kind == b"frametransformmatrix":
                 if child.last - child.first < 16:
                     raise too_short(child)
-                matrix = child.first * NUMBER_BYTES
+                matrix = child.first
             elif child.kind in (b"mesh", REFERENCE):
                 mesh = self._named.get(child.name, child) if child.kind == REFERENCE else child
                 if mesh.kind == b"mesh":
@@ -81,7 +83,7 @@ class _Frames:
                     self._reading.note("mesh-content-dropped", message, text(mesh.name))
             else:
                 note_unread([child], self._reading)
-        return matrix, children
+        return matrix
 
 
 def read_x(data: bytes, reading: Reading) -> Asset:
@@ -103,6 +105,8 @@ def read_x(data: bytes, reading: Reading) -> Asset:
     return Asset(skeleton, tuple(drawables), clips, notes=reading.notes)
 
 
-def _holds_only_meshes(frame: DataObject) -> bool:
-    kinds = {child.kind for child in frame.children}
-    return b"mesh" in kinds and b"frame" not in kinds
+def _folds_into(frame: DataObject, child: DataObject) -> bool:
+    """Return whether a child is the only frame within its frame, and holds meshes but no frames."""
+    kinds = {item.kind for item in child.children}
+    siblings = (item.kind == b"frame" and item is not child for item in frame.children)
+    return b"mesh" in kinds and b"frame" not in kinds and not any(siblings)

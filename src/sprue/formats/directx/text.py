@@ -9,7 +9,7 @@ from sprue.core import limits
 from sprue.core.arrays import Array
 from sprue.core.damage import MalformedError
 from sprue.formats.directx.objects import (
-    IDENTITY_NUMBERS,
+    LAST_NUMBERS,
     REFERENCE,
     DataObject,
     XFile,
@@ -66,8 +66,11 @@ def parse_text(text: str, path: str) -> XFile:
             stack.pop()
     if len(stack) > 1 or text[at:].translate(_SEPARATORS).strip():
         raise cut_short()
-    values = np.concatenate([*numbers, np.frombuffer(IDENTITY_NUMBERS, "<f4")])
-    return XFile(stack[0].children, values.astype(np.int64).astype("<i4"), values.astype("<f4"))
+    values = np.concatenate([*numbers, np.frombuffer(LAST_NUMBERS, "<f4")])
+    stored = values.astype("<f4").tobytes()
+    return XFile(
+        stack[0].children, values.astype(np.int64).astype("<i4"), np.frombuffer(stored, "<f4"), stored
+    )
 
 
 def _only_strings(match: re.Match[str]) -> str:
