@@ -1,9 +1,12 @@
-"""The mesh readers: `.x` beside assimp, and how time and memory grow with the size of a mesh."""
+"""The mesh readers: `.x` beside assimp, how time and memory grow with a mesh, and refusing a huge OBJ."""
 
 import ctypes
 import json
 import re
+import subprocess
+import sys
 import sysconfig
+import tempfile
 import tracemalloc
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -14,6 +17,7 @@ from pathlib import Path
 from benchmarks.harness import CORPUS, Result, race
 from fuzz.samples import obj_text, x_binary, x_objects, x_text
 from sprue.assets import Asset
+from sprue.core import limits
 from sprue.core.tree import MemoryTree
 from sprue.formats import parse_asset, read_asset
 from sprue.formats.fbx_writer import write_fbx
@@ -80,9 +84,30 @@ def growth(name: str, assets: Iterable[Asset], what: str) -> Iterator[Result]:
     yield Result(work, after / before, "the memory", detail)
 
 
-def run() -> Iterator[Result]:
-    if not CORPUS.is_dir():
-        return
+def inspect(file: Path, words: str) -> None:
+    """Run `sprue inspect` in a new process, which must print `words`."""
+    done = subprocess.run([sys.executable, "-m", "sprue", "inspect", file], capture_output=True, text=True)
+    assert words in done.stdout + done.stderr, done
+
+
+def refusals() -> Iterator[Result]:
+    """An OBJ with a vertex for every two triangles, as in a closed surface, and one face past the limit."""
+    vertex = b"v 0.123456 -1.234567 12.345678\n"
+    with tempfile.TemporaryDirectory() as folder:
+        small, large = Path(folder, "small.obj"), Path(folder, "large.obj")
+        small.write_bytes(vertex * 3 + b"f 1 2 3\n")
+        for corners, faces in ((3, "triangles"), (4, "quads"), (8, "octagons")):
+            face = b"f%b\n" % b"".join(b" %d" % (1_000_000 + corner) for corner in range(corners))
+            most = limits.TRIANGLES.most
+            size = large.write_bytes(vertex * (most // 2) + face * (most // (corners - 2) + 1))
+            commands = partial(inspect, large, limits.TRIANGLES.what), partial(inspect, small, "1 triangle")
+            refusing, least = race(*commands, rounds=3)
+            work = f"`sprue inspect` refuses an OBJ of too many {faces} ({size / 1e6:.0f} MB)"
+            detail = f"{refusing:.1f} s against {least:.1f} s, from the command's start"
+            yield Result(work, refusing / least, "the time for one triangle", detail)
+
+
+def corpus() -> Iterator[Result]:
     expected = json.loads((CORPUS / "expected.json").read_bytes())["files"]
     counts = {CORPUS / path: expected[path]["triangles"] for path in expected if TLA_MESH.fullmatch(path)}
     assert all(read_asset(file).triangle_count == count for file, count in counts.items())  # as assimp counts
@@ -103,3 +128,9 @@ def run() -> Iterator[Result]:
     longest = read_asset(max(counts, key=lambda file: file.stat().st_size))
     keys = sum(len(clip.times) for clip in longest.clips.values())
     yield from growth("binary.x", [more_clips(longest, times) for times in (1, GROWTH)], f"{keys:,} keys")
+
+
+def run() -> Iterator[Result]:
+    if CORPUS.is_dir():
+        yield from corpus()
+    yield from refusals()
