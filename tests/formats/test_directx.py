@@ -155,6 +155,7 @@ def test_what_is_repaired_or_dropped_is_noted(text, code, words):
     [
         ("hello", "not a DirectX .x file"),
         (HEADER, "no frame, mesh or animation"),
+        (model(after="by Ann"), "ends in 'by Ann', which is no whole object"),
         (HEADER + "Mesh { 2000000000; }", "fewer numbers than it claims"),
         (HEADER + "Mesh { 1; 0,000000;1,500000;0,000000;; 0; }", "'0,000000' has a decimal comma"),
         (model().replace("0,1,2", "0,1,3"), "vertex 3 is referred to, but there are only 3"),

@@ -29,6 +29,15 @@ def test_text_as_people_save_it(save):
     close(hand.normals, [[0, 0, -1]] * 3)
 
 
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("Голова", "utf-8"), ("Голова", "cp1251"), ("Tête", "cp1252")]
+)
+@pytest.mark.parametrize("start", [8189, 8191, 8192, 20_000])
+def test_one_name_far_into_a_file_decides_its_encoding(name, encoding, start):
+    text = f"{POINTS}#".ljust(start - 3, ".") + f"\no {name}\nf 1 2 3\n#" + "." * 9000
+    assert read("a.obj", text.encode(encoding)).drawables[0].name == name
+
+
 def test_objects_hold_their_groups_and_other_groups_stand_alone():
     asset = read("a.obj", POINTS + "f 1 2 3\ng A#1\nf 1 2 3\no B\ng C\nf 1 2 3\ng D\nf 1 2 3\n")
     assert [(d.name, len(d.triangles)) for d in asset.drawables] == [("", 1), ("A#1", 1), ("B", 2)]

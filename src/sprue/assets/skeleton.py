@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from operator import lt
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -33,8 +32,8 @@ class Skeleton:
         if trs is not None:
             vars(self).update(trs=trs)
             freeze_field(self, "trs", np.float64, count, 10)
-        listed = parents.tolist()
-        if listed[:1] != [-1] or min(listed[1:], default=0) < 0 or not all(map(lt, listed, range(count))):
+        misplaced = parents.view(np.uint32) >= np.arange(count)  # the root's −1 is the only one allowed
+        if np.count_nonzero(misplaced) != 1 or parents[0] != -1:
             raise MalformedError("the joints are not one tree with parents first")
 
     @classmethod

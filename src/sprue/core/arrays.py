@@ -16,7 +16,7 @@ Pixels = NDArray[np.uint8]
 def frozen(values: Any, dtype: Any) -> Array:
     """Return a contiguous, read-only array of `values`. It is a view where no conversion is needed."""
     array = np.ascontiguousarray(values, dtype).view()
-    array.setflags(False)
+    array.setflags(write=False)
     return array
 
 

@@ -16,7 +16,7 @@ WIDE_SPACES = "\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, 
 
 _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
 _SPACED_COMMENT = re.compile(r"#(?<!\S#).*")
-_TIGHT_COMMENT = re.compile(r"(?im)^([^\S\n]*+[^ogumn\n][^#\n]*+)#.*")
+_TIGHT_COMMENT = re.compile(r"(?m)^([^\S\n]*+[^ogumnOGUMN\n][^#\n]*+)#.*")
 """A comment that follows a word directly. Statements that start with these letters have names with a `#`."""
 _CONTINUATION = re.compile(r"\\[^\S\n]*+(?:\n[^\S\n]*+|\Z)")
 _CONTINUED = "\r"

@@ -85,11 +85,11 @@ class _Parser:
         data, stack, numbers, first = self._data, self._stack, self._numbers, self._count
         while match := shortcuts.frame(data, at):
             name, matrix, closings = match.groups(b"")
-            frame = DataObject(b"frame", name, first, first := first + 16)
+            frame = DataObject(b"frame", name, first, first + 16)
             stack[-1].children.append(frame)
             stack.append(frame)
             numbers.append(matrix)
-            at = match.end()
+            at, first = match.end(), first + 16
             depth = len(stack) - (len(closings) >> 1)
             if depth < 1 or len(stack) > _DEEPEST:  # `run` reports either fault
                 at -= len(closings)
@@ -101,9 +101,9 @@ class _Parser:
 
     def _animations(self, at: int) -> int:
         """Read a run of whole animations as one object."""
-        data, groups = self._data, []
-        while match := shortcuts.animation(data, at):
-            groups += match.groups()
+        groups: list[bytes] = []  # for each animation, its frame and three lists of keys, some absent
+        while match := shortcuts.animation(self._data, at):
+            groups += match.groups(b"")
             at = match.end()
         if names := groups[::4]:
             del groups[::4]

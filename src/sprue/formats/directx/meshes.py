@@ -145,23 +145,16 @@ class Meshes:
         integers, floats = self._file.integers, self._file.floats
         joints, sizes, vertices, amounts, offsets = [], [], [], [], []
         for item in mesh.children:
-            if item.kind != b"skinweights":
-                continue
-            if item.last > item.first and not (size := integers.item(item.first)):
-                continue
-            if item.last <= item.first or not 0 < size <= (item.last - item.first - 17) // 2:
-                raise too_short(item)
-            first = item.first + 1
-            middle, offset = first + size, first + 2 * size
-            bone = item.strings[0] if item.strings else b""
-            if bone not in self._joints:
-                skins.note_missing_bone(text(bone), self._reading)
-                offset = NO_MATRIX
-            joints.append(self._joints.get(bone, joint))
-            sizes.append(size)
-            vertices.append(integers[first:middle])
-            amounts.append(floats[middle : middle + size])
-            offsets.append(offset)
+            if item.kind == b"skinweights" and (size := (cursor := Cursor(self._file, item)).count()):
+                bone = item.strings[0] if item.strings else b""
+                if bone not in self._joints:
+                    skins.note_missing_bone(text(bone), self._reading)
+                joints.append(self._joints.get(bone, joint))
+                sizes.append(size)
+                first, middle = cursor.skip(size), cursor.skip(size + 16)
+                vertices.append(integers[first:middle])
+                amounts.append(floats[middle : middle + size])
+                offsets.append(middle + size if bone in self._joints else NO_MATRIX)
         if not joints:
             return skins.rigid(count, skins.Binding(joint))
         self._reading.spend(limits.WEIGHTS, sum(sizes))

@@ -64,8 +64,12 @@ def parse_text(text: str, path: str) -> XFile:
             owner.strings = owner.strings or (mark[0][1:-1].encode(),)
         elif len(stack) > 1:
             stack.pop()
-    if len(stack) > 1 or text[at:].translate(_SEPARATORS).strip():
+    if len(stack) > 1:
         raise cut_short()
+    if rest := text[at:].translate(_SEPARATORS).strip():
+        raise MalformedError(
+            f"the file ends in {rest[:40]!r}, which is no whole object", "it may be cut short"
+        )
     values = np.concatenate([*numbers, np.frombuffer(LAST_NUMBERS, "<f4")])
     stored = values.astype("<f4").tobytes()
     return XFile(
