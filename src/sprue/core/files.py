@@ -1,8 +1,10 @@
 """Reading and writing files outside the resource tree."""
 
 import contextlib
+import io
 import os
 import secrets
+import stat
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -27,12 +29,14 @@ def read_file(path: Path, name: str | None = None) -> bytes:
     """Return the bytes of a regular file within the size limit. Messages call the file `name`."""
     name = name or str(path)
     try:
-        if not path.is_file():
-            if path.exists():
-                raise SprueError(f"{name} is not a file")
-            raise SprueError(f"{name} does not exist", nearest_file(path))
-        limits.FILE_BYTES.check(path.stat().st_size, name)
-        data = path.read_bytes()
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise SprueError(f"{name} is not a file")
+        limits.FILE_BYTES.check(status.st_size, name)
+        with io.FileIO(path) as file:
+            data = file.readall()
+    except (FileNotFoundError, NotADirectoryError, ValueError):  # the last is for a NUL in the path
+        raise SprueError(f"{name} does not exist", nearest_file(path)) from None
     except OSError as error:
         raise SprueError(f"cannot read {name}: {error.strerror}") from error
     refuse_lfs_pointer(data, name)

@@ -21,6 +21,7 @@ RULES: tuple[Rule, ...] = (
     Rule("clip-renamed", ERROR, WARN, WARN, "A second clip of the same name is called Name_2."),
     Rule("clip-rotation-not-unit", ERROR, WARN, WARN, "Rotation keys were not of unit length."),
     Rule("clip-node-missing", WARN, WARN, WARN, "Keys for a node that the file lacks were left out."),
+    Rule("clip-tick-rate", WARN, WARN, WARN, "An .x clip is far too short, as its keys are frame numbers."),
     Rule("material-unreadable", OFF, WARN, WARN, "A material or its library is missing or damaged."),
     Rule("texture-name-garbled", WARN, WARN, WARN, "A texture's name is not text, so it was left out."),
 )
