@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from sprue.assets.checks import freeze_field
 from sprue.assets.transforms import compose, decompose
-from sprue.core.arrays import Array, Doubles, Ints, frozen
+from sprue.core.arrays import Array, Doubles, Ints, frozen, greatest, least
 from sprue.core.damage import MalformedError
 
 
@@ -40,7 +40,7 @@ class Skeleton:
     def from_matrices(cls, names: Sequence[str], parents: ArrayLike, rest: ArrayLike) -> "Skeleton":
         """Make a skeleton from (J, 4, 4) local matrices."""
         matrices = np.asarray(rest, float)
-        if np.count_nonzero(np.abs(matrices) < 1e30) < matrices.size:
+        if matrices.size and not -1e30 < least(matrices) <= greatest(matrices) < 1e30:
             raise MalformedError("a number in a node's matrix is not finite")
         return cls(tuple(names), np.asarray(parents), matrices)
 

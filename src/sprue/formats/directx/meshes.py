@@ -26,8 +26,8 @@ from sprue.formats.geometry import (
     DEFAULT_MATERIAL,
     Faces,
     check_range,
-    clamped_colors,
     make_drawable,
+    painted_colors,
     plain_material,
     present,
     smooth_normals,
@@ -126,7 +126,7 @@ class Meshes:
         rows = check_range(numbers.integers(numbers.count() * 5)[::5], count, "coloured vertex")
         colors = np.ones((count, 4), np.float32)
         colors[rows] = values.floats(values.count() * 5).reshape(-1, 5)[:, 1:]
-        return clamped_colors(colors, name, self._reading)
+        return painted_colors(colors, name, self._reading)
 
     def _declared(self, item: DataObject | None, count: int) -> dict[tuple[int, ...], Array]:
         """Return the attributes in a `DeclData`, which stores the bits of interleaved floats as integers."""
@@ -142,6 +142,7 @@ class Meshes:
         return dict(zip(map(tuple, elements.tolist()), columns, strict=False))
 
     def _skin(self, mesh: DataObject, count: int, name: str, joint: int) -> skins.Skin:
+        integers, floats = self._file.integers, self._file.floats
         joints, sizes, vertices, amounts, offsets = [], [], [], [], []
         for item in mesh.children:
             if item.kind == b"skinweights" and (size := (cursor := Cursor(self._file, item)).count()):
@@ -150,15 +151,15 @@ class Meshes:
                     skins.note_missing_bone(text(bone), self._reading)
                 joints.append(self._joints.get(bone, joint))
                 sizes.append(size)
-                vertices.append(cursor.integers(size))
-                amounts.append(cursor.floats(size))
-                offset = cursor.skip(16) * NUMBER_BYTES
-                offsets.append(offset if bone in self._joints else NO_MATRIX)
+                first, middle = cursor.skip(size), cursor.skip(size + 16)
+                vertices.append(integers[first:middle])
+                amounts.append(floats[middle : middle + size])
+                offsets.append(middle + size if bone in self._joints else NO_MATRIX)
         if not joints:
             return skins.rigid(count, skins.Binding(joint))
         self._reading.spend(limits.WEIGHTS, sum(sizes))
-        slots = np.arange(len(joints)).repeat(sizes)
-        weights = skins.Weights(np.concatenate(vertices), slots, np.concatenate(amounts))
+        slots = np.arange(len(joints), dtype=np.int32).repeat(sizes)
+        weights = skins.Weights(np.concatenate(vertices, dtype=np.intp), slots, np.concatenate(amounts))
         bindings = skins.Bindings(joints, self._file.matrices(offsets))
         return skins.weighted(count, weights, bindings, skins.Binding(joint), name, self._reading)
 
@@ -202,7 +203,8 @@ class Meshes:
 def _mirrored_vectors(cursor: Cursor) -> Array:
     """Read a count and that many vectors, and return them as (n, 3) with Z negated."""
     vectors = cursor.floats(cursor.count() * 3).copy()
-    vectors[2::3] *= -1
+    depths = vectors[2::3]
+    np.negative(depths, depths)
     return vectors.reshape(-1, 3)
 
 
