@@ -221,3 +221,10 @@ def test_a_run_of_frames_is_held_to_its_braces_and_to_the_limit():
     assert "cut short" in refusal("a.x", nested_frames(3)[:-2])
     assert len(read("a.x", nested_frames(256)).skeleton) == 257
     assert "levels of nested" in refusal("a.x", nested_frames(257))
+
+
+@pytest.mark.parametrize(("last", "alphas"), [(0, [1, 1, 1]), (0.5, [0, 0, 0.5])])
+def test_a_vertex_alpha_that_is_zero_throughout_is_solid(last, alphas):
+    asset = read("a.x", model(f"MeshVertexColors {{ 3; 0;1;0;0;0;;, 1;1;0;0;0;;, 2;1;0;0;{last};;; }}"))
+    close(asset.drawables[0].vertices.attributes["colors"][:, 3], alphas)
+    assert [note.code for note in asset.notes] == ["mesh-repaired"] * (not last)
