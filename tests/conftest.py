@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support import SHARED
+from sprue.core.errors import MissingLibraryError
+from tests.support import MISSING, SHARED
 
 # One cache for all workers, so that each kernel is compiled once, and the user's own stays untouched.
 os.environ.setdefault("SPRUE_CACHE_DIR", str(Path(__file__).parents[1] / ".pytest_cache" / "sprue"))
@@ -32,6 +33,17 @@ def pytest_terminal_summary(terminalreporter):
     count = sum("needs_shared" in report.keywords for report in terminalreporter.stats.get("skipped", ()))
     if count and not SHARED.is_dir():
         terminalreporter.write_line(f"{count} cases were skipped because ../shared is absent", yellow=True)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _skip_without_a_library():
+    """Where lupa or ufbx is missing, skip each test at the moment that it needs the library."""
+    with pytest.MonkeyPatch.context() as patch:
+        if MISSING:
+            patch.setattr(
+                MissingLibraryError, "of", lambda _, name, __: pytest.skip(f"{name} is not installed")
+            )
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -17,10 +18,14 @@ NODE_MODULES = REPOSITORY / "tests" / "node" / "node_modules"
 needs_shared = pytest.mark.needs_shared
 """Marks a test that reads `../shared`. Its parameters must not come from there, or they go uncounted."""
 
+MISSING = [library for library in ("lupa", "ufbx") if not find_spec(library)]
+"""The libraries that have no wheel for this Python. A test skips when Sprue says that it needs one."""
+needs_lupa = pytest.mark.skipif("lupa" in MISSING, reason="lupa is not installed")
+
 
 def absent(what):
-    """Skip for want of a system tool. CI installs them all, so there it is a failure."""
-    if os.environ.get("CI"):
+    """Skip for want of a system tool. On Linux, CI installs them all, so there it is a failure."""
+    if os.environ.get("CI") and sys.platform == "linux":
         pytest.fail(f"{what} is not installed, though .ci/run should have done it")
     pytest.skip(f"{what} is not installed")
 
@@ -49,6 +54,9 @@ def run_sprue(*arguments, **options):
     command = [sys.executable, "-m", "sprue", *map(str, arguments)]
     result = subprocess.run(command, capture_output=True, encoding="utf-8", check=False, **options)
     assert "Traceback" not in result.stderr, result.stderr
+    for library in MISSING:
+        if f"needs {library}, which is not installed" in result.stdout + result.stderr:
+            pytest.skip(f"{library} is not installed")
     return result
 
 

@@ -11,10 +11,12 @@ from importlib.metadata import packages_distributions
 from itertools import chain
 
 import pytest
+from packaging.requirements import Requirement
 
-from tests.support import REPOSITORY, run_sprue
+from tests.support import MISSING, REPOSITORY, run_sprue
 
 SOURCE = REPOSITORY / "src"
+PROJECT = tomllib.loads((REPOSITORY / "pyproject.toml").read_text("utf-8"))["project"]
 OUR_FOLDERS = "tests", "benchmarks", "examples", "fuzz", "docs"
 PROVIDED_ELSEWHERE = {"tests": {"bpy"}, "fuzz": {"atheris"}}
 """Blender provides `bpy` to the script that it runs. `dev.py fuzz` installs atheris, which Windows lacks."""
@@ -103,13 +105,54 @@ def imported_packages(folder):
 
 @pytest.mark.parametrize("folder", ["src", *OUR_FOLDERS])
 def test_every_import_is_a_declared_dependency(folder):
-    project = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]
     extras = [
         names
-        for extra, names in project["optional-dependencies"].items()
+        for extra, names in PROJECT["optional-dependencies"].items()
         if (folder, extra) != ("src", "dev")
     ]
-    declared = {canonical(re.match(r"[\w.-]+", line)[0]) for line in chain(project["dependencies"], *extras)}
+    declared = {canonical(re.match(r"[\w.-]+", line)[0]) for line in chain(PROJECT["dependencies"], *extras)}
     providers = packages_distributions()
-    imported = imported_packages(folder) - PROVIDED_ELSEWHERE.get(folder, set())
+    imported = imported_packages(folder) - PROVIDED_ELSEWHERE.get(folder, set()) - set(MISSING)
     assert {name for name in imported if not declared & {*map(canonical, providers.get(name, ()))}} == set()
+
+
+# The wheels on PyPI in December 2026, by the minor versions of Python 3. A free-threaded build has the
+# markers of the usual one, and has each wheel that they choose, wherever Numba has one for it.
+WHEELS = {
+    # system and machine:   Numba     ufbx      lupa
+    ("linux", "x86_64"):   ((11, 15), (11, 14), (11, 14)),
+    ("linux", "aarch64"):  ((11, 15), (11, 14), (11, 14)),
+    ("darwin", "arm64"):   ((11, 15), (11, 14), (11, 14)),
+    ("darwin", "x86_64"):  ((11, 13), (11, 14), (11, 15)),
+    ("win32", "AMD64"):    ((11, 15), (11, 13), (11, 14)),
+    ("win32", "ARM64"):    ((12, 14), (11, 13), (11, 15)),  # an x86-64 Python may run there, as AMD64 does
+}  # fmt: skip
+SYSTEMS = [(*key, minor) for key, ((first, last), *_) in WHEELS.items() for minor in range(first, last + 1)]
+
+
+def chosen(lines, system, machine, minor):
+    """Return the requirements that pip takes on a system."""
+    markers = {"sys_platform": system, "platform_machine": machine, "python_version": f"3.{minor}"}
+    return [each for each in map(Requirement, lines) if not each.marker or each.marker.evaluate(markers)]
+
+
+@pytest.mark.parametrize(("system", "machine", "minor"), SYSTEMS)
+def test_a_plain_install_takes_every_wheel_that_there_is_and_compiles_nothing(system, machine, minor):
+    taken = chosen(PROJECT["dependencies"], system, machine, minor)
+
+    def allows(name, version):
+        verdicts = [version in each.specifier for each in taken if each.name == name]
+        return bool(verdicts) and all(verdicts)
+
+    _, (_, last_ufbx), (_, last_lupa) = WHEELS[system, machine]
+    assert (allows("ufbx", "0.0.5"), allows("lupa", "2.8")) == (minor <= last_ufbx, minor <= last_lupa)
+    intel_mac = (system, machine) == ("darwin", "x86_64")
+    assert allows("numba", "0.62.1") and allows("llvmlite", "0.45.1")
+    assert allows("numba", "0.63.0") == allows("llvmlite", "0.46.0") == (not intel_mac)
+    assert not allows("msgspec", "0.20.0")
+
+
+@pytest.mark.parametrize(("extra", "library"), [("fbx", "ufbx"), ("lua", "lupa")])
+def test_an_extra_asks_for_the_same_library_on_every_system(extra, library):
+    [plain] = [each for each in map(Requirement, PROJECT["dependencies"]) if each.name == library]
+    assert PROJECT["optional-dependencies"][extra] == [f"{library}{plain.specifier}"]

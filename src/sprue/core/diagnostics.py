@@ -4,6 +4,8 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
+from sprue.core.printable import printable
+
 Severity = Literal["error", "warning", "off"]
 
 
@@ -88,4 +90,4 @@ class Diagnostic(msgspec.Struct, frozen=True):
 
     def __str__(self) -> str:
         hint = f" ({self.hint})" if self.hint else ""
-        return f"{self.source}: {self.severity}[{self.code}]: {self.message}{hint}"
+        return printable(f"{self.source}: {self.severity}[{self.code}]: {self.message}{hint}")

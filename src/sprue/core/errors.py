@@ -1,8 +1,10 @@
 """The exceptions that stand for every expected failure."""
 
 from collections.abc import Iterable
+from typing import Self
 
 from sprue.core.diagnostics import Diagnostic
+from sprue.core.printable import printable
 
 
 class SprueError(Exception):
@@ -14,7 +16,7 @@ class SprueError(Exception):
         self.hint = hint
 
     def __str__(self) -> str:
-        return f"{self.message} ({self.hint})" if self.hint else self.message
+        return printable(f"{self.message} ({self.hint})" if self.hint else self.message)
 
 
 class UsageError(SprueError):
@@ -25,6 +27,19 @@ class LimitError(SprueError):
     """Content that is past one of the limits in `sprue.core.limits`."""
 
 
+class MissingLibraryError(SprueError):
+    """A feature whose library is not installed, because it has no wheel for this system."""
+
+    @classmethod
+    def of(cls, feature: str, library: str, extra: str) -> Self:
+        """Return the error that says how to get a library. `extra` is its extra in `pyproject.toml`."""
+        return cls(
+            f"{feature} needs {library}, which is not installed",
+            f'run pip install "sprue[{extra}]", which needs a C compiler where {library} has no wheel; '
+            "or install Sprue under Python 3.13",
+        )
+
+
 class ContentError(SprueError):
     """Content that has errors, with the diagnostic of each."""
 
@@ -32,3 +47,6 @@ class ContentError(SprueError):
         self.diagnostics = tuple(diagnostics)
         super().__init__("\n".join(map(str, self.diagnostics)))
         self.args = (self.diagnostics,)  # so that it crosses a process boundary
+
+    def __str__(self) -> str:
+        return self.message  # a printable line for each diagnostic

@@ -15,6 +15,9 @@ def listed(items: Iterable[object]) -> str:
 
 
 def abridged(names: Sequence[str], most: int) -> str:
-    """List the first `most` names and count the rest, as in `a, b and 7 more`."""
+    """List the first `most` names and count the rest, as in `a, b and 7 more`.
+
+    A name with an unprintable character is quoted, which spells that character out.
+    """
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
+    return ", ".join(name if name.isprintable() else repr(name) for name in names[:most]) + more

@@ -2,15 +2,16 @@
 
 import logging
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from functools import cache
+from functools import cache, cached_property
 from typing import TypeVar
 
 import msgspec
 
 from sprue.core import limits
 from sprue.core.diagnostics import Diagnostic, Source
-from sprue.core.errors import ContentError, LimitError, SprueError
+from sprue.core.errors import ContentError, LimitError, MissingLibraryError, SprueError
 from sprue.core.excerpts import with_excerpts
+from sprue.core.printable import printable
 from sprue.core.suggest import nearest_or_all
 from sprue.entities import model_type
 from sprue.entities.declarations import Declaration, Node, declarations_of
@@ -37,7 +38,7 @@ _log = logging.getLogger("sprue")
 def log(found: Diagnostic) -> None:
     """Log a fault that is only a warning."""
     hint = f" ({found.hint})" if found.hint else ""
-    _log.warning("%s: %s%s [%s]", found.source, found.message, hint, found.code)
+    _log.warning("%s", printable(f"{found.source}: {found.message}{hint} [{found.code}]"))
 
 
 class Registry:
@@ -46,14 +47,14 @@ class Registry:
     def __init__(self, resources: Resources, listener: Callable[[Diagnostic], object] = log) -> None:
         """Run the files. `listener` is later given each warning about what is spawned, once."""
         self.resources = resources
-        self.sandbox = Sandbox(resources.tree.read)
         self.file_faults: list[Diagnostic] = []
-        """The errors of the files that failed to run, and so declare nothing."""
+        """The faults of the files that failed or were not run, and so declare nothing."""
         self.models: dict[str, ModelType] = {}
         """Every Model by name, faulty ones too. Parents come before their children."""
         self.meshes = cache(VariantBuilder(resources).meshes)
         """Returns a Model's variants with their clips and mounts, and its collision mesh."""
         self._lost: dict[tuple[str, str | None], list[Diagnostic]] = {}
+        self._without_lua: MissingLibraryError | None = None
         self._passed: set[ModelType | ObjectType] = set()
         self._copies = self._unknown = 0
         self._listener = listener
@@ -71,6 +72,11 @@ class Registry:
             name: ObjectType.read(name, body, self._part_model) for name, body in bodies["Object"].items()
         }
         """Every Object by name, faulty ones too."""
+
+    @cached_property
+    def sandbox(self) -> Sandbox:
+        """The Lua state. It starts on first use, so that a tree without Lua files needs no lupa."""
+        return Sandbox(self.resources.tree.read)
 
     def model(self, name: str) -> ModelType:
         """Return a Model that can be spawned, or raise a `SprueError` that says why it cannot."""
@@ -117,6 +123,8 @@ class Registry:
     def _named(self, kind: str, name: str, known: Mapping[str, T]) -> T:
         if isinstance(name, str) and name in known:
             return known[name]
+        if self._without_lua:
+            raise self._without_lua
         self._refuse(self._lost.get((kind, str(name)), ()))
         hint = nearest_or_all(str(name), known)
         if kind == "Object" and str(name) in self.models:
@@ -134,6 +142,10 @@ class Registry:
             return []
         try:
             return declarations_of(script, self.sandbox)
+        except MissingLibraryError as error:
+            self._without_lua = error
+            self.file_faults.append(fault("lua-not-run", Source(path), error.message, error.hint))
+            return []
         except ContentError as error:
             self.file_faults += error.diagnostics
             for written in script.outline.declarations:

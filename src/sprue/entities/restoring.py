@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from sprue.core import limits
 from sprue.core.errors import SprueError
+from sprue.core.printable import printable
 from sprue.entities import poses, saves
 from sprue.entities.data import DataVariable, Variables
 from sprue.entities.entity import Entity
@@ -38,8 +39,8 @@ def restore(entity: Entity, save: Save) -> None:
     entity.scripts.random.count = save.random_calls
     entity.differences = tuple(differences)
     if differences:
-        listed = "; ".join(differences)
-        _log.warning("%s has changed since it was saved, and keeps its saved values: %s", entity.name, listed)
+        name, listed = printable(entity.name), printable("; ".join(differences))
+        _log.warning("%s has changed since it was saved, and keeps its saved values: %s", name, listed)
 
 
 def _differences(then: Mapping[str, str], now: Mapping[str, str]) -> Iterator[str]:

@@ -108,7 +108,7 @@ def raise_all(failures: list[Exception]) -> None:
             raise failure
     scripts = [failure for failure in failures if isinstance(failure, ContentError)]
     if len(scripts) < len(failures):
-        raise SprueError("\n".join(map(str, failures)))
+        raise SprueError("; ".join(map(str, failures)))
     if scripts:
         raise ContentError(dict.fromkeys(found for failure in scripts for found in failure.diagnostics))
 

@@ -1,9 +1,8 @@
 """Copies values between Lua and Python. Neither side ever holds a container of the other's."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
-
-from lupa import lua54
 
 from sprue.core import limits
 from sprue.core.errors import SprueError
@@ -48,8 +47,8 @@ class Constructed:
 class Marshaller:
     """Copies Lua tables to dicts and strings to `str`. Bytes that are not UTF-8 become lone surrogates."""
 
-    def __init__(self, constructors: Any) -> None:
-        self._constructors = constructors
+    def __init__(self, constructors: Any, lua_type: Callable[[Any], str | None]) -> None:
+        self._constructors, self._lua_type = constructors, lua_type
         self._copied = 0
 
     def reset(self) -> None:
@@ -64,7 +63,7 @@ class Marshaller:
             return value.decode(errors="surrogateescape")
         if value is None or isinstance(value, _NUMBERS):
             return value
-        if lua54.lua_type(value) == "function":
+        if self._lua_type(value) == "function":
             return Function(value)
         if depth > limits.NESTING.most:
             raise SprueError(f"a table holds itself, or is nested more than {limits.NESTING.most} deep")

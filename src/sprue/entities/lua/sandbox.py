@@ -7,12 +7,11 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from importlib.resources import files
 from typing import Any
 
-from lupa import lua54
-
 from sprue.core import limits
 from sprue.core.diagnostics import Diagnostic, Source
-from sprue.core.errors import ContentError, LimitError, SprueError
+from sprue.core.errors import ContentError, LimitError, MissingLibraryError, SprueError
 from sprue.core.excerpts import with_excerpts
+from sprue.core.printable import printable, visible
 from sprue.core.suggest import nearest
 from sprue.entities.lua.marshal import CONSTRUCTORS, Function, Marshaller
 
@@ -55,6 +54,10 @@ class Sandbox:
 
     def __init__(self, read: Callable[[str], bytes]) -> None:
         """Start a Lua state. `read` gives the bytes of a script's file, to quote the line that failed."""
+        try:
+            from lupa import lua54
+        except ImportError as error:
+            raise MissingLibraryError.of("running Lua", "lupa", "lua") from error
         self._read = read
         self._lua = lua54.LuaRuntime(
             encoding=None,
@@ -75,7 +78,7 @@ class Sandbox:
             name=b"=sandbox",
         )
         self._run, self._take, self._where, self._compile, self._class, self._proxy, constructors = offered
-        self._marshaller = Marshaller(constructors)
+        self._marshaller = Marshaller(constructors, lua54.lua_type)
         self._scripts: list[str] = []
         self._hosts: list[Host] = []
         self._classes: dict[Hashable, object] = {}
@@ -165,7 +168,7 @@ class Sandbox:
         self._prints += 1
         if self._prints <= limits.LUA_PRINTS.most:
             last = " (the rest is not shown)" if self._prints == limits.LUA_PRINTS.most else ""
-            _log.info("%s: %s%s", self.where(), _printable(text), last)
+            _log.info("%s", printable(f"{self.where()}: {text}{last}"))
 
     def _failure(self, cause: bytes, message: bytes, script: bytes, line: int) -> BaseException:
         passing, self._passing = self._passing, None
@@ -197,7 +200,7 @@ class Sandbox:
 
     def _located(self, message: bytes, fallback: Source) -> tuple[Source, str]:
         """Split a Lua error message into its position and its text."""
-        text = _printable(message.decode(errors="replace"))
+        text = visible(message.decode(errors="replace"))
         found = _POSITION.match(text)
         if found and found[1] and int(found[1]) < len(self._scripts):
             fallback = Source(self._scripts[int(found[1])], int(found[2]))
@@ -209,11 +212,6 @@ def _nil_hint(message: str) -> str:
     if found and found[1] == "method":
         return "check its spelling, and that the part's Model has it in `functions`"
     return nearest(found[2], ["Model", "Object", *CONSTRUCTORS]) if found else ""
-
-
-def _printable(text: str) -> str:
-    """Replace control characters with spaces, so that a script's text cannot steer a terminal."""
-    return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
 def _deny(_object: object, _name: object, _setting: bool) -> None:

@@ -4,11 +4,12 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterable, Iterator
+from importlib.util import find_spec
 from pathlib import Path
 
 import msgspec
 
-from sprue.core.errors import SprueError
+from sprue.core.errors import MissingLibraryError, SprueError
 from sprue.core.limits import MIB
 from sprue.formats.fbx.records import Scene
 from sprue.formats.fbx.vetting import HINT, vetted
@@ -17,6 +18,7 @@ _BATCH_BYTES, _BATCH_FILES = 8 * MIB, 128
 """The most that one child process is given, since it frees no memory."""
 _SECONDS, _SECONDS_PER_MIB = 60, 10
 _SIZE_BYTES = 8
+_NO_MODULE = "ModuleNotFoundError"
 
 File = tuple[str, bytes]
 """A resource path and its bytes."""
@@ -41,7 +43,11 @@ def extract_all(files: Iterable[File]) -> Iterator[tuple[str, Scene | SprueError
 def _extract(batch: list[File]) -> Iterator[tuple[str, Scene | SprueError]]:
     """Read files in child processes. A crash is blamed on a file only if it was the first in its process."""
     while batch:
-        output, cause = _run_child([data for _, data in batch])
+        output, cause = _run_child([data for _, data in batch]) if find_spec("ufbx") else (b"", _NO_MODULE)
+        if cause.startswith((_NO_MODULE, "ImportError")):
+            for path, _ in batch:
+                yield path, MissingLibraryError.of(f"reading {path}", "ufbx", "fbx")
+            return
         answers = [*_answers(output)] or [cause]
         for (path, _), answer in zip(batch, answers, strict=False):
             if isinstance(answer, str):
