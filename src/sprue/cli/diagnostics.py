@@ -1,6 +1,6 @@
 """Diagnostics as text for people, as JSON, and as GitHub annotations."""
 
-import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, zip_longest
@@ -9,7 +9,9 @@ from pathlib import PurePosixPath
 from rich.cells import cell_len
 from rich.text import Text
 
+from sprue.cli.json_text import json_text
 from sprue.core.diagnostics import Diagnostic, Excerpt, Source
+from sprue.core.printable import MARK, printable, visible
 from sprue.core.rules import RULES
 from sprue.core.wording import abridged, counted
 
@@ -21,6 +23,8 @@ _MOST_LISTED = 12
 _SAMPLE = 3
 _SHORT_HINT = 60
 """The most characters in a hint that stands beside the marks. A longer one has a line of its own."""
+_ODD_SPACE = re.compile(r"[^\S ]")
+"""A space such as the no-break one. It does not separate words, so an excerpt must show it."""
 
 
 def as_text(diagnostics: Iterable[Diagnostic], *, grouped: bool = True) -> Iterator[Text]:
@@ -57,34 +61,23 @@ def as_json(diagnostics: Iterable[Diagnostic]) -> str:
         }
         for found in diagnostics
     ]
-    return json.dumps({"diagnostics": rows}, indent=2)
+    return json_text({"diagnostics": rows})
 
 
 def as_annotation(found: Diagnostic, root: PurePosixPath) -> str:
     """Return a GitHub workflow command. `root` is the tree's path from the top of the repository."""
     source = found.source
     fields = {"file": root / source.file, "line": source.line, "col": source.column, "title": found.code}
-    written = ",".join(f"{key}={_escaped(str(value), ':,')}" for key, value in fields.items() if value)
+    written = ",".join(f"{key}={_escaped(printable(str(at)), ':,')}" for key, at in fields.items() if at)
     lines = [found.message, found.hint, *(f"included from {_line(place)}" for place in source.chain)]
     body = _escaped("\n".join(map(printable, filter(None, lines))))
     return f"::{found.severity} {written}::{body}"
 
 
-def printable(text: str) -> str:
-    """Replace each unprintable character by a visible one, so that a file cannot send terminal codes."""
-    return (
-        text
-        if text.isprintable()
-        else "".join(c if c.isprintable() else " " if c == "\t" else "·" for c in text)
-    )
-
-
 def _in_full(found: Diagnostic) -> Iterator[Text]:
-    colour, hint = _COLOURS[found.severity], printable(found.hint)
-    yield Text.assemble(
-        (f"{found.severity}[{found.code}]", colour), (f": {printable(found.message)}", "bold")
-    )
-    yield Text(f"  {printable(found.source.in_full)}")
+    colour, hint = _COLOURS[found.severity], visible(found.hint)
+    yield Text.assemble((f"{found.severity}[{found.code}]", colour), (f": {visible(found.message)}", "bold"))
+    yield Text(f"  {visible(found.source.in_full)}")
     beside_marks = found.excerpt and found.excerpt.marked and len(hint) <= _SHORT_HINT
     if found.excerpt:
         yield from _quoted(found.source.line, found.excerpt, hint if beside_marks else "", colour)
@@ -95,7 +88,8 @@ def _in_full(found: Diagnostic) -> Iterator[Text]:
 
 
 def _quoted(line: int, excerpt: Excerpt, hint: str, colour: str) -> Iterator[Text]:
-    before, marked, after = map(printable, (excerpt.before, excerpt.marked, excerpt.after))
+    pieces = excerpt.before, excerpt.marked, excerpt.after
+    before, marked, after = (_ODD_SPACE.sub(MARK, visible(piece)) for piece in pieces)
     yield Text.assemble((f"{line} | ", "blue"), (before + marked + after).rstrip())
     if marked:
         margin = f"{' ' * len(str(line))} | {' ' * cell_len(before)}"
@@ -112,7 +106,7 @@ def _abridged(group: Sequence[Diagnostic]) -> Iterator[Text]:
     for found in shown:
         place = "" if str(found.source) in found.message else f"{found.source}: "
         hint = f" ({found.hint})" if found.hint not in ("", first.hint) else ""
-        yield Text(printable(f"    {place}{found.message}{hint}"))
+        yield Text(visible(f"    {place}{found.message}{hint}"))
     if hidden := Counter(found.source.file for found in rest[len(shown) :]):
         files = _some(list(hidden)) if len(hidden) <= _SAMPLE else counted(len(hidden), "file")
         yield Text(f"    and {hidden.total():,} in {files}; `sprue check --all` shows each", "dim")
@@ -131,7 +125,7 @@ def _note(label: str, text: str) -> Text:
 
 
 def _some(paths: Sequence[str]) -> str:
-    return printable(abridged(paths, _MOST_LISTED if len(paths) <= _MOST_LISTED else _SAMPLE))
+    return visible(abridged(paths, _MOST_LISTED if len(paths) <= _MOST_LISTED else _SAMPLE))
 
 
 def _line(source: Source) -> str:

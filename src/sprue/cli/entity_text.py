@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from sprue.cli.output import aligned
+from sprue.core.printable import visible
 from sprue.entities import DataVariable, Entity, Part
 from sprue.entities.lua.literals import brief
 from sprue.entities.values import Flag
@@ -16,7 +17,7 @@ def as_text(entity: Entity) -> str:
     parts = [row for part in entity.parts.values() if part.at is None for row in _branch(entity, part, 1)]
     values = [row for path in entity for row in _value_rows(entity, path)]
     sections = [
-        [f"Object {entity.name}, seed {entity.seed} ({entity.type.source})"],
+        [visible(f"Object {entity.name}, seed {entity.seed} ({entity.type.source})")],
         ["Parts", *aligned(parts, _WIDEST)] if parts else [],
         ["Data", *aligned(values, _WIDEST)] if values else [],
     ]

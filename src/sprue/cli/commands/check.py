@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from sprue.cli import diagnostics, options
-from sprue.cli.output import err, flags_in_hints, out, print_diagnostics, progress
+from sprue.cli.output import err, flags_in_hints, out, print_diagnostics, print_for_programs, progress
 from sprue.core.wording import counted
 
 if TYPE_CHECKING:
@@ -47,11 +47,11 @@ def check(
     if format == "text":
         print_diagnostics(out, report.diagnostics, grouped=not every)
     elif format == "json":
-        print(diagnostics.as_json(flags_in_hints(report.diagnostics)))
+        print_for_programs(diagnostics.as_json(flags_in_hints(report.diagnostics)))
     else:
         folder = _in_repository(root)
         for found in sorted(flags_in_hints(report.diagnostics), key=lambda found: found.severity != "error"):
-            print(diagnostics.as_annotation(found, folder))
+            print_for_programs(diagnostics.as_annotation(found, folder))
     (out if format == "text" else err).print(_summary(report, root))
     raise typer.Exit(0 if report.ok else 1)
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from sprue.cli import options
-from sprue.cli.diagnostics import printable
 from sprue.cli.output import out
+from sprue.core.printable import visible
 
 if TYPE_CHECKING:
     from sprue.api.explain import Entry
@@ -33,8 +33,7 @@ def explain(
 
     subject = target.open_subject(model, object, seed, values, root, dialect, enums)
     target.dress(subject, layer, anim, clip)
-    for line in _lines(explain(subject)):
-        out.print(line)
+    out.print(*_lines(explain(subject)))
 
 
 def _lines(entry: "Entry", branch: str = "", trunk: str = "") -> Iterator[Text]:
@@ -44,11 +43,11 @@ def _lines(entry: "Entry", branch: str = "", trunk: str = "") -> Iterator[Text]:
     )
     yield Text.assemble(
         (branch, "dim"),
-        (printable(entry.name), _COLOURS[entry.state]),
-        printable(f"  {detail}") if detail else "",
-        (printable(f"  [{entry.source.in_full}]") if entry.source else "", "dim"),
+        (visible(entry.name), _COLOURS[entry.state]),
+        visible(f"  {detail}") if detail else "",
+        (visible(f"  [{entry.source.in_full}]") if entry.source else "", "dim"),
     )
-    fork, end, stem = ("|- ", "`- ", "|  ") if out.options.ascii_only else ("├─ ", "└─ ", "│  ")
+    fork, end, stem = ("|- ", "`- ", "|  ") if out.console.options.ascii_only else ("├─ ", "└─ ", "│  ")
     for number, child in enumerate(entry.children, 1):
         last = number == len(entry.children)
         yield from _lines(child, trunk + (end if last else fork), trunk + ("   " if last else stem))

@@ -7,8 +7,8 @@ import typer
 from rich.text import Text
 
 from sprue.cli import options
-from sprue.cli.diagnostics import printable
 from sprue.cli.output import aligned, out
+from sprue.core.printable import visible
 
 
 def inspect(
@@ -21,10 +21,10 @@ def inspect(
     from sprue.api.inspect.files import inspect_file
 
     title, facts, tables = inspect_file(file, root, dialect, enums)
-    out.print(Text(printable(title), "bold"))
-    out.print("\n".join(aligned([(f"  {label}", value) for label, value in facts.items() if value])))
+    out.print(Text(visible(title), "bold"))
+    out.print(*aligned([(f"  {label}", value) for label, value in facts.items() if value]))
     for table in tables:
         if table.rows:
             columns = [column for column in zip(table.columns, *table.rows, strict=True) if any(column[1:])]
             heading, *lines = aligned([*zip(*columns, strict=True)])
-            out.print(Text.assemble("\n", (heading, "bold cyan"), "\n", "\n".join(lines)))
+            out.print("", Text(heading, "bold cyan"), *lines)

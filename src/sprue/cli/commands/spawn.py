@@ -2,11 +2,11 @@
 
 from typing import Annotated, Literal
 
-import msgspec
 import typer
 
 from sprue.cli import options
-from sprue.cli.output import out
+from sprue.cli.json_text import json_text
+from sprue.cli.output import out, print_for_programs
 
 
 def spawn(
@@ -24,6 +24,6 @@ def spawn(
 
     entity = target.spawn(name, seed, values, root, dialect, enums)
     if format == "json":
-        out.print(msgspec.json.format(msgspec.json.encode(describe(entity))).decode())
+        print_for_programs(json_text(describe(entity)))
     else:
-        out.print(entity_text.as_text(entity))
+        out.print(*entity_text.as_text(entity).split("\n"))
