@@ -1,4 +1,4 @@
-"""`sprue sprites`: the kernels' share of a job, what a second worker gives, and memory against outfits."""
+"""`sprue sprites`: the kernels' share of a job, a second worker's gain, memory, and the time to refuse."""
 
 import subprocess
 import sys
@@ -11,7 +11,7 @@ from typing import Any
 from unittest.mock import patch
 
 import sprue
-from benchmarks.harness import CORPUS, Result, peak_memory
+from benchmarks.harness import CORPUS, Result, peak_memory, race
 from sprue.animation import mixer
 from sprue.api.sprites import sprites
 from sprue.api.sprites.plan import JobSize
@@ -25,6 +25,15 @@ KERNELS = {mixer: ["pose"], batch: ["fill_palettes", "skin"], raster: ["transfor
 """By the module in which their callers look them up."""
 FEW = ["outfit", "hat", "weapon"]
 MANY = dict.fromkeys(FEW, "all") | {"fur": [0, "all"], "offhand": [0, "all"]}
+REFUSALS = {
+    "a sheet of large frames": ("--anim Unarmed:Walk --scale 600 --fps 120", "do not fit"),
+    "a sheet of many small frames": (
+        "--anim Unarmed:Walk --fps 1000 --directions 64 --scale 60",
+        "do not fit",
+    ),
+    "a frame that is too large": ("--layer outfit=all --layer hat=all --scale 4000", "needs frames of"),
+}
+"""The options of each job that cannot fit, and words of its message."""
 KNIGHT = CORPUS / "kaykit/characters/Knight.glb"
 ANT = CORPUS / "tla/art/critters/VbAnt.fo3d"
 
@@ -79,6 +88,24 @@ def memory(hero: Path) -> Result:
     return Result(f"demo fox, {many} outfits", high / low, f"the peak memory of {few}", detail)
 
 
+def refusals(hero: Path) -> Iterator[Result]:
+    """Time whole commands, since starting Python and loading the kernels is half of what the user waits."""
+
+    def command(options: str, expected: str) -> Callable[[], None]:
+        def call() -> None:
+            words = ["sprites", str(hero), "-o", str(hero.parents[1] / "refused"), *options.split()]
+            result = subprocess.run([sys.executable, "-m", "sprue", *words], capture_output=True, check=False)
+            assert expected.encode() in result.stdout + result.stderr, result.stderr
+
+        return call
+
+    calls = [command(*refusal) for refusal in REFUSALS.values()]
+    least, *times = race(command("--anim Unarmed:Walk --dry-run", "80 frames"), *calls, rounds=3)
+    for work, seconds in zip(REFUSALS, times, strict=True):
+        detail = f"{seconds:.1f} s, against {least:.1f} s"
+        yield Result(f"refusing {work}", seconds / least, "the time of a small dry run", detail)
+
+
 def run() -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as folder:
         hero = write_project(Path(folder, "demo")) / "hero.fo3d"
@@ -93,6 +120,7 @@ def run() -> Iterator[Result]:
         if core_count() > 1:
             yield two_workers(hero)
         yield memory(hero)
+        yield from refusals(hero)
 
 
 if __name__ == "__main__":

@@ -1,49 +1,16 @@
 """A real scheduler and real workers on the loopback interface, started as the manual starts them."""
 
+import asyncio
 import gc
-import json
 import socket
-import subprocess
-import sys
-import time
-from contextlib import ExitStack
 from functools import partial
 
 import pytest
 
 from sprue import SprueError
-from sprue.api.sprites import cluster, sprites
+from sprue.api.sprites import cluster, connection, sprites
 from tests.pack.kit import contents
 from tests.sprites.sheets import draw, instance
-
-LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
-
-
-@pytest.fixture
-def dask(tmp_path):
-    """Starts `dask ...` in an empty folder, and ends it with the test."""
-    (tmp_path / "elsewhere").mkdir()
-    with ExitStack() as stack:
-
-        def start(*arguments):
-            command = [sys.executable, "-m", "dask", *map(str, arguments), *LOOPBACK]
-            process = subprocess.Popen(command, cwd=tmp_path / "elsewhere", stderr=subprocess.DEVNULL)
-            stack.enter_context(process)
-            stack.callback(process.kill)
-            return process
-
-        yield start
-
-
-@pytest.fixture
-def scheduler(dask, tmp_path):
-    """The process and its address."""
-    file = tmp_path / "scheduler.json"
-    process = dask("scheduler", "--port", 0, "--scheduler-file", file)
-    while not (file.exists() and file.read_text().endswith("}")):
-        assert process.poll() is None
-        time.sleep(0.05)
-    return process, json.loads(file.read_text())["address"]
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_bytes(
@@ -53,7 +20,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_bytes(
     job = partial(sprites, instance(demo_root / "hero.fo3d"), layers=layers, directions=2, fps=3, split=True)
     job(tmp_path / "local", workers=1)
 
-    process, address = scheduler
+    process, address = scheduler()
     with monkeypatch.context() as patch:
         patch.setattr(cluster, "_SECONDS_WITHOUT_WORKERS", 0.2)
         with pytest.raises(SprueError, match="has no workers"):
@@ -87,10 +54,11 @@ def test_an_unreachable_scheduler(cube, tmp_path, monkeypatch):
     assert not (tmp_path / "out").exists()
 
 
-def test_a_client_that_cannot_connect_is_closed_at_once():
+def test_a_client_that_cannot_connect_is_closed_at_once(monkeypatch):
     """One that is still open closes when it is collected, on any thread, and waits there for its own loop."""
     from distributed import Client
 
+    monkeypatch.setattr(connection, "_examine", lambda *_: asyncio.sleep(0))
     gc.collect()
     with pytest.raises(SprueError) as failure, cluster.connect("tcp://127.0.0.1:port"):
         pass

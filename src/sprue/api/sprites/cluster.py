@@ -2,106 +2,148 @@
 
 import logging
 import threading
+import time
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, suppress
 from itertools import islice
 from typing import Any
 
 from sprue.api.sprites import drawing
-from sprue.core.digests import digest
-from sprue.core.errors import SprueError, UsageError
+from sprue.api.sprites.connection import open_client, refuse_other_sprue, refuse_other_versions
+from sprue.core.digests import code_digest, digest
+from sprue.core.errors import SprueError
 from sprue.core.workers import Results
 
 _SECONDS_TO_CONNECT = 10
+_SECONDS_TO_ANSWER = 30
 _SECONDS_WITHOUT_WORKERS = 120
 _TASKS_PER_THREAD = 3
 """Enough tasks to keep a thread busy, and few enough that finished sheets do not pile up."""
+_RESUME = "then run again, which keeps the finished sheets"
 
 _opened = threading.local()
 
 
-@contextmanager
-def connect(address: str) -> Iterator[Any]:
-    """Yield a client of the scheduler at an address such as `tcp://host:8786`."""
-    try:
-        from distributed import Client
-    except ImportError as error:
-        raise UsageError("`scheduler` needs Dask", "pip install 'sprue[cluster]'") from error
-
-    class ClosingClient(Client):  # type: ignore[misc]
-        def start(self, **options: Any) -> None:
-            """Connect, or else close. Left to the collector, closing can deadlock inside a later client."""
-            try:
-                super().start(**options)
-            except BaseException:
-                self.close()
-                raise
-
-    try:
-        client = ClosingClient(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
-    except (OSError, ValueError, TypeError, RuntimeError) as error:
-        hint = "start one with `dask scheduler`, and give the address that it prints"
-        raise SprueError(f"`scheduler`: cannot reach a Dask scheduler at {address}: {error}", hint) from error
-    # Dask logs a traceback for each failure that it also raises, and goes on doing so as it closes.
-    log = logging.getLogger("distributed")
-    usual = log.propagate, log.handlers
-    log.propagate, log.handlers = False, [logging.NullHandler()]
-    try:
-        with client:
-            yield client
-    finally:
-        log.propagate, log.handlers = usual
+def connect(address: str) -> AbstractContextManager[Any]:
+    """Return a context with a client of the scheduler at an address such as `tcp://host:8786`."""
+    return open_client(address, _SECONDS_TO_CONNECT)
 
 
 def run(client: Any, setup: bytes, tasks: Iterable[bytes]) -> Results:
     """Yield each task with its result, as they finish. Dask does the tasks of a lost worker again."""
+    cluster = _Cluster(client)
     try:
-        yield from _run(client, setup, iter(tasks))
+        yield from cluster.run(setup, iter(tasks))
     except SprueError:
         raise
-    except Exception as error:  # Dask passes on whatever a worker, the scheduler or the network raised
+    except Exception as error:  # how Dask fails depends on the moment at which the scheduler goes
+        raise SprueError(
+            f"the cluster failed: the connection to the scheduler at {cluster.address} was lost",
+            f"see that the scheduler still runs and can be reached; {_RESUME}",
+        ) from error
+
+
+class _Cluster:
+    def __init__(self, client: Any) -> None:
+        self._client, self.address = client, client.scheduler.address
+        self._examined: set[str] = set()
+
+    def run(self, setup: bytes, tasks: Iterator[bytes]) -> Iterator[tuple[bytes, bytes]]:
+        from distributed import wait
+
+        client, name = self._client, digest(setup)
+        self._examine_scheduler()
+        # Data that is scattered dies with its worker, while the scheduler keeps a task's arguments.
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            job = client.submit(bytes, setup, key=f"sprue-job-{name}")
+        running: dict[Any, bytes] = {}
+        while True:
+            for task in islice(tasks, max(0, _TASKS_PER_THREAD * self._threads() - len(running))):
+                running[client.submit(_draw, name, job, task, key=f"sprue-sheet-{digest(name, task)}")] = task
+            if not running:
+                return
+            try:
+                with client.as_current():
+                    finished = wait(list(running), timeout=5, return_when="FIRST_COMPLETED").done
+            except TimeoutError:
+                continue
+            for future in (future for future in finished if future.status != "lost"):
+                yield running.pop(future), self._result(future)
+                future.release()
+
+    def _threads(self) -> int:
+        """Return how many tasks can be done at once, and refuse any new worker that does not match."""
+        threads = self._workers()
+        if new := sorted(threads.keys() - self._examined):
+            self._examined.update(new)
+            with suppress(TimeoutError):  # a busy worker may be slow to answer
+                self._examine_workers(new)
+        return max(1, sum(threads.values()))
+
+    def _examine_scheduler(self) -> None:
+        """Refuse a scheduler that lacks this Sprue. It needs that to unpickle the tasks."""
+        try:
+            answer = self._ask(self._client.run_on_scheduler, function=code_digest)
+        except (ImportError, AttributeError) as error:
+            answer = error
+        refuse_other_sprue(f"the scheduler at {self.address}", answer)
+
+    def _examine_workers(self, workers: list[str]) -> None:
+        broadcast, run = self._client.scheduler.broadcast, self._client.run
+        versions = self._ask(broadcast, msg={"op": "versions"}, workers=workers, on_error="ignore")
+        for worker, answer in versions.items():
+            refuse_other_versions(f"the worker at {worker}", answer)
+        for worker, answer in self._ask(
+            run, function=code_digest, workers=workers, on_error="return"
+        ).items():
+            refuse_other_sprue(f"the worker at {worker}", answer)
+
+    def _workers(self) -> dict[str, int]:
+        """Return the number of threads of each worker, by address. If there is none, wait a while for one."""
+        deadline, told = time.monotonic() + _SECONDS_WITHOUT_WORKERS, False
+        while not (threads := self._ask(self._client.scheduler.ncores)):
+            if time.monotonic() > deadline:
+                left = " left" if self._examined else ""
+                hint = f"start one with `dask worker {self.address}`; {_RESUME}"
+                raise SprueError(f"the scheduler at {self.address} has no workers{left}", hint)
+            if not told:
+                logging.getLogger("sprue").info("Waiting for a worker to join the scheduler")
+            told = True
+            time.sleep(0.2)
+        return dict(threads)
+
+    def _ask(self, request: Any, **arguments: Any) -> Any:
+        return self._client.sync(request, callback_timeout=_SECONDS_TO_ANSWER, **arguments)
+
+    def _result(self, future: Any) -> bytes:
+        """Fetch a sheet. It may be large and slow to come, so wait as long as the cluster is there."""
+        seconds = _SECONDS_TO_ANSWER
+        while future.status != "error":
+            try:
+                return bytes(future.result(seconds))
+            except TimeoutError:
+                self._workers()
+                seconds *= 2
+            except Exception:
+                if future.status != "error":
+                    raise
+        raise self._failure(future.exception())
+
+    def _failure(self, error: BaseException) -> SprueError:
+        """Return the error to raise for a task that failed on a worker."""
+        from distributed import KilledWorker
+
+        if isinstance(error, KilledWorker | MemoryError):
+            hint = f"give the workers more memory, or fewer threads, and see their logs; {_RESUME}"
+            return SprueError("the cluster failed: workers died or ran out of memory on one sheet", hint)
+        self._threads()  # a worker that has just joined may be the cause
+        if isinstance(error, SprueError):
+            return error
         cause = " ".join(str(error).splitlines()[:3])
-        hint = (
-            "see that the scheduler runs, and that it and every worker have this Sprue; run again to resume"
-        )
-        raise SprueError(f"the cluster failed: {type(error).__name__}: {cause}", hint) from error
-
-
-def _run(client: Any, setup: bytes, tasks: Iterator[bytes]) -> Iterator[tuple[bytes, bytes]]:
-    from distributed import wait
-
-    name = digest(setup)
-    # Data that is scattered dies with its worker, while the scheduler keeps a task's arguments.
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Sending large graph")
-        job = client.submit(bytes, setup, key=f"sprue-job-{name}")
-    running: dict[Any, bytes] = {}
-    while True:
-        for task in islice(tasks, max(0, _TASKS_PER_THREAD * _threads(client) - len(running))):
-            running[client.submit(_draw, name, job, task, key=f"sprue-sheet-{digest(name, task)}")] = task
-        if not running:
-            return
-        try:
-            with client.as_current():
-                finished = wait(list(running), timeout=5, return_when="FIRST_COMPLETED").done
-        except TimeoutError:
-            continue
-        for future in (future for future in finished if future.status != "lost"):
-            yield running.pop(future), future.result()
-            future.release()
-
-
-def _threads(client: Any) -> int:
-    """Return how many tasks the cluster can do at once. If it has no worker, wait a while for one."""
-    if not client.nthreads():
-        logging.getLogger("sprue").info("Waiting for a worker to join the scheduler")
-        try:
-            client.wait_for_workers(1, timeout=_SECONDS_WITHOUT_WORKERS)
-        except TimeoutError as error:
-            hint = "start one with `dask worker ADDRESS`"
-            raise SprueError(f"the scheduler at {client.scheduler.address} has no workers", hint) from error
-    return max(1, sum(client.nthreads().values()))
+        hint = f"see its logs, and that each of its machines has all of Sprue's libraries; {_RESUME}"
+        return SprueError(f"the cluster failed: {type(error).__name__}: {cause}", hint)
 
 
 def _draw(name: str, setup: bytes, task: bytes) -> bytes:

@@ -15,7 +15,7 @@ from sprue.core.names import Names
 from sprue.core.output_folder import safe_name
 from sprue.core.png import encode_png
 from sprue.core.workers import Work
-from sprue.rendering.sheets.atlas import Cel, arrange, too_large
+from sprue.rendering.sheets.atlas import Cel, arrange, most_drawn_pixels, too_large
 from sprue.rendering.sheets.document import About, Size, describe
 from sprue.rendering.sheets.turntable import Contents, Reach, Style, Turntable, timing
 from sprue.runtime import Instance
@@ -111,10 +111,9 @@ def _play(part: Instance, animation: Animation, freeze: bool = False, phase: flo
 def _draw(job: Job, instance: Instance, task: Task) -> Files:
     style = job.style
     count, seconds = start_playing(instance, task.layers, task.animation, style.fps)
-    parts = _split(instance, style) if style.split else {None: Contents(shadow=style.shadow)}
     sheets = {
         part: _Sheet(Turntable(instance, style, contents), style, task.file(part))
-        for part, contents in parts.items()
+        for part, contents in sheet_contents(instance, style).items()
     }
     for step in range(count):
         instance.update(seconds if step else 0.0)
@@ -143,8 +142,10 @@ def _draw(job: Job, instance: Instance, task: Task) -> Files:
     return files
 
 
-def _split(top: Instance, style: Style) -> dict[str | None, Contents]:
-    """Return what each part's sheet shows, by the part's name."""
+def sheet_contents(top: Instance, style: Style) -> dict[str | None, Contents]:
+    """Return what each sheet of a task shows, by the name of its part. Without `split` that is `None`."""
+    if not style.split:
+        return {None: Contents(shadow=style.shadow)}
     names = Names([BASE, "shadow"])
     parts: dict[str | None, Contents] = {}
     for number, rig in enumerate(capture_rigs(top)):
@@ -165,7 +166,7 @@ class _Sheet:
         cels = self._turntable.draw(scene)
         self._moments.append(cels)
         self._area += sum(cel.color.size // 4 for cel in cels)
-        if self._area > 4 * self._most**2:  # repeated frames share a place, but memory must have a bound
+        if self._area > most_drawn_pixels(self._most):
             raise too_large(self._name, self._most)
 
     @property

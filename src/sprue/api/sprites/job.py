@@ -123,12 +123,15 @@ def sprites(
         if folder is None or dry_run:
             return SpriteReport(None, (), 0, 0, plan.size, tuple(warnings))
         logging.getLogger("sprue").info("%s", plan.size)
-        kept = draw_sheets(plan, folder, workers, scheduler, progress)
-    sheets = tuple(folder / _main_file(plan, task) for task in plan.tasks())
+        tasks = list(plan.tasks())
+        kept = _draw_sheets(plan, tasks, folder, workers, scheduler, progress)
+    sheets = tuple(folder / _main_file(plan, task) for task in tasks)
     return SpriteReport(folder, sheets, len(sheets) - kept, kept, plan.size, tuple(warnings))
 
 
-def draw_sheets(plan: Plan, out: Path, workers: int | None, scheduler: str | None, progress: Progress) -> int:
+def _draw_sheets(
+    plan: Plan, tasks: list[Task], out: Path, workers: int | None, scheduler: str | None, progress: Progress
+) -> int:
     """Draw the sheets that a folder lacks, and return how many it had."""
     with ExitStack() as stack:
         folder = stack.enter_context(output_folder(out, "sprites"))
@@ -136,24 +139,22 @@ def draw_sheets(plan: Plan, out: Path, workers: int | None, scheduler: str | Non
         for member in namesakes.values():
             refuse_namesakes(folder, member)
         client = None if scheduler is None else stack.enter_context(cluster.connect(scheduler))
-        finished = bytes(is_finished(folder, task, _main_file(plan, task)) for task in plan.tasks())
-        done = kept = sum(finished)
-        progress(done, len(finished))
-        tasks = (
-            msgspec.msgpack.encode(t) for t, skip in zip(plan.tasks(), finished, strict=True) if not skip
-        )
+        lacking = [task for task in tasks if not is_finished(folder, task, _main_file(plan, task))]
+        done = kept = len(tasks) - len(lacking)
+        progress(done, len(tasks))
+        messages = map(msgspec.msgpack.encode, lacking)
         if client is None:
-            count = min(workers or pool.core_count(), len(finished) - kept)
+            count = min(workers or pool.core_count(), len(lacking))
             results = pool.run(
-                drawing.start, plan.setup, drawing.working(plan.job, plan.models), tasks, count
+                drawing.start, plan.setup, drawing.working(plan.job, plan.models), messages, count
             )
         else:
-            results = cluster.run(client, plan.setup, tasks)
+            results = cluster.run(client, plan.setup, messages)
         for _, result in stack.enter_context(closing(results)):
             for name, data in msgspec.msgpack.decode(result, type=Files).items():
                 folder.write(name, data)
             done += 1
-            progress(done, len(finished))
+            progress(done, len(tasks))
         for name in namesakes:
             write_for_godot(folder, name)
     return kept

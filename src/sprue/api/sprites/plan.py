@@ -3,7 +3,7 @@
 import logging
 import math
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import product
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ import numpy as np
 from sprue.api.sprites.drawing import Job, Task, start_playing
 from sprue.api.sprites.request import Animation, SheetRequest
 from sprue.api.sprites.subjects import ModelRecorder, Named, StoredInstance
+from sprue.api.sprites.trial import refuse_overflow
 from sprue.api.wording import layer_names
 from sprue.assets.transforms import box_corners
 from sprue.core import limits
@@ -21,8 +22,10 @@ from sprue.core.errors import LimitError, SprueError
 from sprue.core.layers import Layers, value_names
 from sprue.core.names import Names
 from sprue.core.output_folder import safe_name
+from sprue.core.printable import printable
 from sprue.core.settings import Settings
 from sprue.core.wording import counted
+from sprue.rendering.sheets.atlas import capacity
 from sprue.rendering.sheets.turntable import Reach, Style
 from sprue.runtime import Instance
 from sprue.runtime.fonline import sprite_rects
@@ -68,6 +71,10 @@ class Member(NamedTuple):
         for values in product(*self.choices.values()):
             yield tuple(item for item in zip(self.choices, values, strict=True) if item[1])
 
+    def stem(self, layers: Layers) -> str:
+        """Return the start of the name of each of an outfit's files."""
+        return ".".join(filter(None, (self.name, _label(self.settings, layers))))
+
 
 class Plan:
     """A measured job. Making one tries every outfit in every animation, so faults show before drawing."""
@@ -82,8 +89,10 @@ class Plan:
         if self.sheet_count > _SHEETS_WORTH_A_NOTICE:
             _log.info("Measuring %s", counted(self.sheet_count, "sheet"))
         self._frames, self._reach = 0, Reach(0, 0, 1, 1)
-        for member in self.members:
-            self._survey(member)
+        self._tried: dict[tuple[int, Animation], int] = {}
+        """For each member and animation, the untrimmed pixels of the largest sheet that passed a trial."""
+        for index, member in enumerate(self.members):
+            self._survey(index, member)
         outfits = sum(member.outfit_count for member in self.members)
         self.size = JobSize(outfits, len(names), len(self.style.directions), self._frames, self.frame.size)
 
@@ -105,11 +114,11 @@ class Plan:
         return msgspec.msgpack.encode(self.job)
 
     def tasks(self) -> Iterator[Task]:
-        """Yield the tasks outfit by outfit. They are made on demand, so their number costs no memory."""
+        """Yield the tasks, outfit by outfit."""
         job = digest(self.setup)
         for index, member in enumerate(self.members):
             for layers in member.outfits():
-                stem = ".".join(filter(None, (member.name, _label(member.settings, layers))))
+                stem = member.stem(layers)
                 for animation in member.animations:
                     recipe = digest(job, msgspec.json.encode([index, layers, animation]))
                     yield Task(index, member.title, stem, layers, animation, recipe)
@@ -129,44 +138,58 @@ class Plan:
             animations, model = request.animations(title, instance), instance.model
             if model.is_bare and (up := model.mesh.axes[1]) != "+Y":
                 message = "%s has %s up, and is drawn with +Y up; see [convert] in sprue.toml"
-                _log.warning(message, model.path, up)
+                _log.warning(message, printable(model.path), up)
             stored = self.models.store(instance)
             yield Member(title, names[key], stored, choices, animations, instance.context.settings)
 
-    def _survey(self, member: Member) -> None:
+    def _survey(self, index: int, member: Member) -> None:
         has_faces = False
         for layers in member.outfits():
             self.models.forget_outfits()
+            stem = member.stem(layers)
             for animation in member.animations:
                 copy = self.models.build(member.instance)
-                self._measure(copy, member.title, layers, animation)
+                self._measure(copy, member, Task(index, member.title, stem, layers, animation, ""))
                 parts = (part for joined in copy.walk() for part in joined.outfit.parts)
                 has_faces = has_faces or any(part.model.mesh.triangle_count for part in parts)
         if not has_faces:
             hint = "if it holds only clips, name it in an Anim of a description"
             raise SprueError(f"{member.title} has no faces to draw", hint)
-        (width, height), most = self.frame.size, limits.FRAME_SIDE.most
-        if max(width, height) > most:
-            raise LimitError(
-                f"{member.title} needs frames of {width:,} × {height:,} pixels; the limit is {most:,}",
-                f"lower `scale`, which is now {self.style.pixels_per_unit:g} pixels to a unit of the model",
-            )
 
-    def _measure(self, copy: Instance, title: str, layers: Layers, animation: Animation) -> None:
-        count, seconds = start_playing(copy, layers, animation, self.style.fps)
+    def _measure(self, copy: Instance, member: Member, task: Task) -> None:
+        count, seconds = start_playing(copy, task.layers, task.animation, self.style.fps)
         frames = count * len(self.style.directions)
-        limits.SHEET_FRAMES.check(frames, f"{animation.name} of {title}")
+        limits.SHEET_FRAMES.check(frames, f"{task.animation.name} of {task.title}")
         self._frames += frames
         self.models.record(copy)
         copy.shadow &= self.style.shadow
-        self._widen(sprite_rects.tight_rectangle(copy))
-        for step in range(count) if _outgrows_boxes(copy) else ():
-            copy.update(seconds if step else 0.0)
-            self._widen(_posed_rectangle(copy))
+        reach = self._widen(None, sprite_rects.tight_rectangle(copy), task.title)
+        self._try_out(member, task, frames, reach)
+        if _outgrows_boxes(copy):
+            for step in range(count):
+                copy.update(seconds if step else 0.0)
+                reach = self._widen(reach, _posed_rectangle(copy), task.title)
+            self._try_out(member, task, frames, reach)
 
-    def _widen(self, rectangle: sprite_rects.Rectangle) -> None:
+    def _widen(self, reach: Reach | None, rectangle: sprite_rects.Rectangle, title: str) -> Reach:
+        """Return a sheet's frame with a rectangle added, and add that to the job's frame too."""
         left, top, width, height = rectangle
-        self._reach = self._reach.joined(Reach(-left, -top, left + width, top + height))
+        added = Reach(-left, -top, left + width, top + height)
+        self._reach = self._reach.joined(added)
+        (width, height), most = self.frame.size, limits.FRAME_SIDE.most
+        if max(width, height) > most:
+            raise LimitError(
+                f"{title} needs frames of {width:,} × {height:,} pixels; the limit is {most:,}",
+                f"lower `scale`, which is now {self.style.pixels_per_unit:g} pixels to a unit of the model",
+            )
+        return added.joined(reach or added)
+
+    def _try_out(self, member: Member, task: Task, frames: int, reach: Reach) -> None:
+        """Refuse a sheet that does not fit. Trials take time, so an animation has one only as it grows."""
+        key, pixels = (task.instance, task.animation), frames * math.prod(reach.size)
+        if frames > capacity(reach.size, self.style.max_size) and pixels > self._tried.get(key, 0):
+            refuse_overflow(partial(self.models.build, member.instance), task, self.style)
+            self._tried[key] = pixels
 
 
 def _label(settings: Settings, layers: Layers) -> str:

@@ -16,6 +16,7 @@ from sprue.core.errors import SprueError, UsageError
 from sprue.core.layers import layer_index, layer_value
 from sprue.core.names import Names
 from sprue.core.output_folder import safe_name
+from sprue.core.printable import printable
 from sprue.core.suggest import nearest_or_all
 from sprue.model import Model, Pair, Resources
 from sprue.runtime import Instance
@@ -107,7 +108,7 @@ def _values(
             values.append(whole(value, "a layer's value", -MOST_LAYER_VALUE, MOST_LAYER_VALUE))
             if value and value not in known:
                 message = "%s has nothing for value %d of layer %d"
-                logging.getLogger("sprue").warning(message, model.path, value, layer)
+                logging.getLogger("sprue").warning(message, printable(model.path), value, layer)
         elif known:
             values += known
         else:

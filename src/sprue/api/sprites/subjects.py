@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from sprue import entities
 from sprue.core.arguments import whole
 from sprue.core.arrays import Doubles
+from sprue.core.printable import printable
 from sprue.entities import poses
 from sprue.model import Definition, Model
 from sprue.pack.bundle import Bundle, Bundler
@@ -94,11 +95,12 @@ class ModelRecorder(Models):
         pose, placement = poses.capture(instance), instance.placement
         for value in instance.layers.values():
             whole(value, "a layer value of `subject`", -MOST_LAYER_VALUE, MOST_LAYER_VALUE)
+        name = printable(instance.model.path)
         if instance.steered:
-            _log.warning("sheets show %s without the effects of `look` and `move`", instance.model.path)
+            _log.warning("sheets show %s without the effects of `look` and `move`", name)
         if top:
             if not _only_turns(placement[:3, :3]):
-                _log.warning("sheets show %s without the lean or scale of its placement", instance.model.path)
+                _log.warning("sheets show %s without the lean or scale of its placement", name)
             pose = replace(pose, position=(0.0, 0.0, 0.0), facing=0.0, tilt=0.0)
         drawn = instance.walk()
         return StoredInstance(
@@ -165,7 +167,7 @@ def named_instances(subject: Subject) -> Iterator[Named]:
             continue
         if member.customised:
             message = "sheets show a crowd of %s without its members' scale, speed, turned joints or groups"
-            _log.warning(message, title)
+            _log.warning(message, printable(title))
         for layers in sorted({group.outfit.layers for group in member.groups}):
             yield Named(title, stem, Instance(member.context, member.model, dict(layers)), member)
 

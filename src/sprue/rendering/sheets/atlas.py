@@ -16,6 +16,9 @@ _OPEN_SHELVES = 8
 _STEPS_PER_PIXEL, _AT_ORIGIN, _NOTHING = 256, 1 << 23, (1 << 24) - 1
 """Depth is the three bytes of an opaque pixel, which any browser and engine reads back exactly."""
 
+Size = tuple[int, int]
+"""A width and a height in pixels."""
+
 
 class Cel(NamedTuple):
     """What is left of a frame once its clear border is trimmed."""
@@ -27,6 +30,11 @@ class Cel(NamedTuple):
     """(height, width, 4) RGBA."""
     depth: Pixels | None = None
     """(height, width, 3), as `encode_depth` gives it."""
+
+    @property
+    def size(self) -> Size:
+        """The width and height."""
+        return self.color.shape[1], self.color.shape[0]
 
 
 class Atlas(NamedTuple):
@@ -65,20 +73,40 @@ def mean_depth(encoded: Pixels) -> float:
 
 
 def arrange(cels: Sequence[Cel], most: int, name: str) -> Atlas:
-    """Pack cels on shelves, tallest first, in a roughly square sheet of at most `most` pixels a side."""
+    """Pack cels in a sheet of at most `most` pixels a side, or refuse the sheet by its name."""
     firsts: dict[tuple[object, ...], int] = {}
-    originals = [firsts.setdefault(_identity(cel), index) for index, cel in enumerate(cels)]
-    order = sorted(firsts.values(), key=lambda index: -cels[index].color.shape[0])
-    sizes = [(cels[i].color.shape[1] + _GAP, cels[i].color.shape[0] + _GAP) for i in order]
-    side, widest = math.sqrt(sum(w * h for w, h in sizes)), max(w for w, _ in sizes)
-    trials = (
-        _shelve(sizes, max(widest, min(width, most + _GAP))) for width in (round(side * 1.05), most + _GAP)
-    )
-    best = next((trial for trial in trials if max(trial.width, trial.height) <= most), None)
-    if best is None:
+    originals = [firsts.setdefault(identity(cel), index) for index, cel in enumerate(cels)]
+    atlas = pack([cels[index].size for index in firsts.values()], most)
+    if atlas is None:
         raise too_large(name, most)
-    places = dict(zip(order, best.places, strict=True))
-    return best._replace(places=[places[index] for index in originals])
+    places = dict(zip(firsts.values(), atlas.places, strict=True))
+    return atlas._replace(places=[places[index] for index in originals])
+
+
+def pack(sizes: Sequence[Size], most: int) -> Atlas | None:
+    """Put sizes on shelves, tallest first, in a roughly square sheet. Return `None` if they do not fit."""
+    if sum(map(math.prod, sizes)) > most**2:
+        return None
+    order = sorted(range(len(sizes)), key=lambda index: -sizes[index][1])
+    spaced = [(sizes[index][0] + _GAP, sizes[index][1] + _GAP) for index in order]
+    side, widest = math.sqrt(sum(w * h for w, h in spaced)), max(w for w, _ in spaced)
+    for width in (round(side * 1.05), most + _GAP):
+        atlas = _shelve(spaced, max(widest, min(width, most + _GAP)))
+        if max(atlas.width, atlas.height) <= most:
+            return atlas._replace(
+                places=[place for _, place in sorted(zip(order, atlas.places, strict=True))]
+            )
+    return None
+
+
+def capacity(size: Size, most: int) -> int:
+    """Return how many cels of one size fit in a sheet of `most` pixels a side."""
+    return math.prod((most + _GAP) // (side + _GAP) for side in size)
+
+
+def most_drawn_pixels(most: int) -> int:
+    """Return the most pixels in all the cels of a sheet. Repeats share a place, but memory needs a bound."""
+    return 4 * most**2
 
 
 def too_large(name: str, most: int) -> LimitError:
@@ -89,11 +117,12 @@ def too_large(name: str, most: int) -> LimitError:
     )
 
 
-def _identity(cel: Cel) -> tuple[object, ...]:
+def identity(cel: Cel) -> tuple[object, ...]:
+    """Return a key that is equal for cels that can share a place."""
     return cel.color.shape, cel.color.tobytes(), None if cel.depth is None else cel.depth.tobytes()
 
 
-def _shelve(sizes: Sequence[tuple[int, int]], width: int) -> Atlas:
+def _shelve(sizes: Sequence[Size], width: int) -> Atlas:
     """Put each size on a recent shelf that has room. Sizes include the gap, and heights never rise."""
     shelves: list[list[int]] = []
     places, bottom = [], 0

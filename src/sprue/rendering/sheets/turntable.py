@@ -87,12 +87,13 @@ class Turntable:
         self._centre = instance.outfit.parts[0].transform.translation[:3, 3]
         self._reach: Reach | None = None
 
-    def draw(self, scene: Scene) -> list[Cel]:
-        """Draw one moment of the instance from each direction. Cels are placed relative to the origin."""
+    def draw(self, scene: Scene, only: Sequence[int] = ()) -> list[Cel]:
+        """Draw a moment from every direction, or `only` from some. Cels are placed relative to the origin."""
         meshes = list(Meshes(scene if self._contents.rig is None else scene.only(self._contents.rig)))
         reach = self._widen(meshes)
         drawn, cels = meshes if self._contents.body else [], []
-        for camera in _cameras(self._style, tuple(self._centre), reach, self._contents.shadow):
+        cameras = _cameras(self._style, tuple(self._centre), reach, self._contents.shadow)
+        for camera in [cameras[number] for number in only] or cameras:
             picture = draw(drawn, camera, casters=meshes, depth=self._style.split)
             rows, columns = covered(picture.pixels)
             color = picture.pixels[rows, columns].copy()
