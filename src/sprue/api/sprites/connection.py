@@ -12,6 +12,8 @@ from sprue.core.digests import code_digest
 from sprue.core.errors import SprueError, UsageError
 
 _SECONDS_TO_CLOSE = 2
+_LOGGERS = "distributed", "distributed.client", "distributed.gc"
+"""The loggers of a client to which Dask gives a handler."""
 _RIGHT_ADDRESS = "give the address that `dask scheduler` prints after 'Scheduler at', as tcp://host:8786"
 
 
@@ -114,9 +116,10 @@ def _quiet_loop() -> Iterator[Any]:
     """
     from distributed.utils import LoopRunner
 
-    log, runner = logging.getLogger("distributed"), LoopRunner()
-    usual = log.propagate, log.handlers
-    log.propagate, log.handlers = False, [logging.NullHandler()]
+    runner, logs = LoopRunner(), [*map(logging.getLogger, _LOGGERS)]
+    usual = [(log.propagate, log.handlers) for log in logs]
+    for log in logs:
+        log.propagate, log.handlers = False, [logging.NullHandler()]
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="distributed")
         runner.start()
@@ -124,4 +127,5 @@ def _quiet_loop() -> Iterator[Any]:
             yield runner
         finally:
             runner.stop()
-            log.propagate, log.handlers = usual
+            for log, settings in zip(logs, usual, strict=True):
+                log.propagate, log.handlers = settings
