@@ -43,8 +43,10 @@ def refusal(cube, tmp_path):
                 while job.poll() is None and not any(tmp_path.glob("out/*.json")):
                     time.sleep(0.005)
                 after_the_first_sheet()
-            lines = [line for line in job.stderr.read().splitlines() if not line.startswith(NOTICES)]
-        assert job.returncode == 1 and [line.split()[0] for line in lines] == ["error:", "hint:"], lines
+            lines = [line for line in job.stderr.read().splitlines() if line and not line.startswith(NOTICES)]
+        assert job.returncode == 1 and [line[:7] for line in lines] == ["error: ", "  hint:"], "\n".join(
+            lines
+        )
         return lines
 
     values = "".join(f"Value {value} Root MoveY 1\n" for value in range(1, 60))

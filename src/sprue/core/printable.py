@@ -17,15 +17,15 @@ def printable(line: str) -> str:
     return _LINE_COMMAND.sub(rf"\1{MARK}", LOG_COMMAND.sub(MARK, visible(line)))
 
 
-def visible(text: str) -> str:
-    """Return text with `MARK` for each control, line break or invisible character, such as a bidi override.
+def visible(text: str, mark: str = MARK) -> str:
+    """Return text with `mark` for each control, line break or invisible character, such as a bidi override.
 
     A tab becomes a space, so the text keeps its length.
     """
-    return text if text.isprintable() else "".join(map(_visible_character, text))
+    return text if text.isprintable() else "".join(_visible_character(c, mark) for c in text)
 
 
-def _visible_character(character: str) -> str:
+def _visible_character(character: str, mark: str) -> str:
     if character.isprintable() or unicodedata.category(character) == "Zs":
         return character
-    return " " if character == "\t" else MARK
+    return " " if character == "\t" else mark

@@ -168,7 +168,7 @@ class Sandbox:
         self._prints += 1
         if self._prints <= limits.LUA_PRINTS.most:
             last = " (the rest is not shown)" if self._prints == limits.LUA_PRINTS.most else ""
-            _log.info("%s", printable(f"{self.where()}: {text}{last}"))
+            _log.info("%s", printable(f"{self.where()}: {visible(text, ' ')}{last}"))
 
     def _failure(self, cause: bytes, message: bytes, script: bytes, line: int) -> BaseException:
         passing, self._passing = self._passing, None
@@ -200,7 +200,7 @@ class Sandbox:
 
     def _located(self, message: bytes, fallback: Source) -> tuple[Source, str]:
         """Split a Lua error message into its position and its text."""
-        text = visible(message.decode(errors="replace"))
+        text = visible(message.decode(errors="replace"), " ")
         found = _POSITION.match(text)
         if found and found[1] and int(found[1]) < len(self._scripts):
             fallback = Source(self._scripts[int(found[1])], int(found[2]))
