@@ -100,7 +100,7 @@ def refusals(hero: Path) -> Iterator[Result]:
         return call
 
     calls = [command(*refusal) for refusal in REFUSALS.values()]
-    least, *times = race(command("--anim Unarmed:Walk --dry-run", "80 frames"), *calls, rounds=3)
+    least, *times = race(command("--anim Unarmed:Walk --dry-run", "8 directions"), *calls, rounds=3)
     for work, seconds in zip(REFUSALS, times, strict=True):
         detail = f"{seconds:.1f} s, against {least:.1f} s"
         yield Result(f"refusing {work}", seconds / least, "the time of a small dry run", detail)
