@@ -117,7 +117,7 @@ def test_each_fault_is_reported_once_with_its_file_and_line(kit, code, lua, word
 
 
 def test_every_rule_has_a_case_and_the_kit_has_no_fault(library):
-    assert {case[0] for case in CASES} == {rule.code for rule in RULES}
+    assert {case[0] for case in CASES} == {rule.code for rule in RULES} - {"lua-not-run"}
     assert faults(library) == []
 
 

@@ -13,7 +13,7 @@ from sprue.core import limits
 from sprue.entities.audit import lua_diagnostics
 from sprue.entities.lua.sandbox import Sandbox
 from tests.entities.kit import KIT, faults
-from tests.support import write_tree
+from tests.support import needs_lupa, write_tree
 
 
 def evaluate(text):
@@ -174,6 +174,7 @@ def test_entities_that_are_gone_give_their_lua_memory_back(library):
     assert sandbox.bytes_used < 2 * with_fleet
 
 
+@needs_lupa
 def test_functions_outlive_the_lua_thread_that_declared_them(tmp_path):
     """Freed memory is overwritten, where the C library can do that, so that a stale pointer crashes."""
     churn = 'Object "churn" { on_spawn = function() for i = 1, 1e5 do local t = { i } end end }'

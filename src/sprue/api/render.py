@@ -11,6 +11,7 @@ from sprue.api.logged import collected_warnings
 from sprue.core import arguments, limits
 from sprue.core.arguments import Progress
 from sprue.core.errors import LimitError, SprueError, UsageError
+from sprue.core.printable import printable
 from sprue.core.tree import FolderTree
 from sprue.rendering.cpu.meshes import Meshes
 from sprue.rendering.cpu.shadow_map import sunlit
@@ -83,7 +84,9 @@ def render(
 
     with collected_warnings() as warnings:
         if (animated or time) and not timeline.seconds:
-            _log.warning("nothing moves in this outfit of %s, so the picture is a still", first.model.path)
+            _log.warning(
+                "nothing moves in this outfit of %s, so the picture is a still", printable(first.model.path)
+            )
         camera = steady_camera(timeline, times, width, height, facing=facing, pitch=pitch, shadow=shadow)
         samples = min(max(_SAMPLES_ACROSS // max(width, height), 2), 3)
         frames, triangles, seen = [], [], False

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sprue.api.bake import bake
 from sprue.api.check import check
-from sprue.core.errors import ContentError
+from sprue.core.errors import ContentError, MissingLibraryError
 from sprue.core.wording import counted
 from sprue.demo.pictures import PICTURES
 from sprue.demo.project import write_project
@@ -34,6 +34,10 @@ def run_demo(folder: Path) -> list[Path]:
     for name, draw in PICTURES.items():
         _log.info("Drawing %s", name)
         path = folder / "pictures" / name
-        draw(library).save(path)
-        paths.append(path)
+        try:
+            draw(library).save(path)
+        except MissingLibraryError as error:
+            _log.warning("%s is left out: %s", name, error)
+        else:
+            paths.append(path)
     return paths

@@ -10,6 +10,7 @@ from sprue.core.arguments import numbers
 from sprue.core.diagnostics import Finding
 from sprue.core.errors import UsageError
 from sprue.core.layers import Layers
+from sprue.core.printable import printable
 from sprue.model import Model, Pair, Resources
 from sprue.outfit.batching import plan_batches
 from sprue.outfit.compose import Outfit, compose
@@ -73,7 +74,7 @@ class OutfitCache:
         for finding in (finding for part in outfit.parts for finding in part.skipped):
             if finding not in self._logged:
                 self._logged.add(finding)
-                logging.getLogger("sprue").warning("%s: %s", finding.source, finding.message)
+                logging.getLogger("sprue").warning("%s", printable(f"{finding.source}: {finding.message}"))
         return outfit
 
     def _batch(self, context: PassContext) -> tuple[BatchGeometry, ...]:

@@ -7,6 +7,7 @@ _ROWS = (
     ("lua-error", ERROR, "A script must run without an error."),
     ("lua-forbidden", ERROR, "A script cannot reach files, the operating system or Python."),
     ("lua-limit", ERROR, "A script must stay within the limits on time and memory."),
+    ("lua-not-run", WARN, "Lua files can be checked only where the library lupa is installed."),
     ("unknown-key", ERROR, "A Model, Object, part or mount takes only its own keys."),
     ("bad-value", ERROR, "A key of a declaration must hold the kind of value that it is for."),
     ("duplicate-name", ERROR, "Models, Objects, an Object's parts and a table's keys are named once each."),
