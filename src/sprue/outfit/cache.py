@@ -10,6 +10,7 @@ from sprue.core.arguments import numbers
 from sprue.core.diagnostics import Finding
 from sprue.core.errors import UsageError
 from sprue.core.layers import Layers
+from sprue.core.printable import printable
 from sprue.core.tree import OUTSIDE_HINT
 from sprue.model import Model, Pair, Resources
 from sprue.outfit.batching import plan_batches
@@ -75,7 +76,7 @@ class OutfitCache:
             if finding not in self._logged:
                 self._logged.add(finding)
                 message, hint, _ = finding.message.partition(OUTSIDE_HINT)  # a command names its flag there
-                logging.getLogger("sprue").warning("%s: %s" + hint, finding.source, message)
+                logging.getLogger("sprue").warning("%s" + hint, printable(f"{finding.source}: {message}"))
         return outfit
 
     def _batch(self, context: PassContext) -> tuple[BatchGeometry, ...]:
