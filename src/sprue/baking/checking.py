@@ -1,6 +1,6 @@
 """Runs the rules, and gives their findings a severity."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 from sprue.baking.check_result import CheckResult, keyed
 from sprue.baking.resolved import BakeContext, ResolvedDescription
@@ -8,7 +8,7 @@ from sprue.baking.rules.files import unreadable
 from sprue.baking.rules.registry import LINK_RULES, MESH_RULES, MODEL_RULES, MeshUse
 from sprue.baking.source_mesh import SourceMesh
 from sprue.core import limits
-from sprue.core.diagnostics import Diagnostic, Finding
+from sprue.core.diagnostics import Diagnostic, Finding, Source
 from sprue.core.dialects import is_template
 from sprue.core.rules import RULES
 from sprue.fo3d import is_description
@@ -17,6 +17,16 @@ from sprue.fo3d.words import CodedFinding
 
 Wanted = Callable[[str], bool]
 """Tells whether the rule with a given code is to be run."""
+
+_MISFITS = (
+    "attachment-units",
+    "clip-moves-nothing",
+    "clip-starts-late",
+    "clip-tick-rate",
+    "clip-units",
+    "skeleton-axes-differ",
+    "skeleton-not-shared",
+)
 
 
 def refusal(model: ResolvedDescription) -> CheckResult:
@@ -43,6 +53,16 @@ def check_model(model: ResolvedDescription) -> CheckResult:
     files = model.context.files_behind(model.files)
     faults = keyed(found, model.description)
     return CheckResult(model.path, faults, files, tuple(uses), tuple(children), len(found))
+
+
+def check_fit(model: ResolvedDescription, worn: Collection[Source] | None) -> CheckResult:
+    """Run the rules about size and motion, and open only the attachments whose links are `worn`, or all."""
+    attached = {link.source for link in model.links if link.kind == "attach"}
+    unworn = () if worn is None else attached.difference(worn)
+    model = ResolvedDescription(model.context, model.description, unworn)
+    severity, uses = model.settings.severity, _uses(model, children=False)
+    found = _diagnose(model.context, _faults(model, uses, lambda c: c in _MISFITS and severity(c) != "off"))
+    return CheckResult(model.path, keyed(found, model.description))
 
 
 def check_mesh(context: BakeContext, path: str) -> CheckResult:

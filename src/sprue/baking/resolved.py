@@ -74,7 +74,7 @@ class ResolvedDescription:
         self.path, self.settings = description.path, context.settings
         self.links = (description.default, *description.links)
         self.settled = settled
-        """The sources of the `Attach` links in which a rebake knows there is no error (see `rechecking`)."""
+        """The sources of the `Attach` links that the rules pass over, such as those that a rebake has seen."""
         self.unsettled = [link for link in self.links if link.source not in settled]
         self.is_bare = not is_description(self.path)
         self.files = set(description.files)

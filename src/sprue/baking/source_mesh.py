@@ -64,7 +64,11 @@ class SourceMesh:
         parts = [self._baked(drawable) for drawable in asset.drawables]
         if self._has_material_parts:
             parts = [part for drawable in parts for part in drawables.material_parts(drawable)]
-        return replace(asset, drawables=tuple(drawables.by_depth(parts, asset.skeleton)))
+        notes = (
+            *asset.notes,
+            *drawables.lost_weights(asset.drawables, self.settings.limits.bones_per_vertex),
+        )
+        return replace(asset, drawables=tuple(drawables.by_depth(parts, asset.skeleton)), notes=notes)
 
     @cached_property
     def drawables(self) -> dict[str, Drawable]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sprue.api.lookup import find_clip, find_pair, open_model
+from sprue.cli.output import err, print_diagnostics
 from sprue.core.config import find_root
 from sprue.core.errors import UsageError
 from sprue.library import open
@@ -73,6 +74,13 @@ def dress(subject: "Instance | Entity", layers: Words, anim: str | None, clip: s
         for part in top.walk():
             if part.model.find_clip(clip) is not None:
                 part.play_clip(clip, fade=0)
+
+
+def warn_of_misfits(subject: "Instance | Entity", *, any_outfit: bool = False) -> None:
+    """Print the warnings that explain a wrong size, or something that does not move."""
+    from sprue.api.misfits import misfits
+
+    print_diagnostics(err, misfits(getattr(subject, "instance", subject), any_outfit=any_outfit))
 
 
 def parse_pair(text: str) -> tuple[str, str]:

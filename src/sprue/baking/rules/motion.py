@@ -3,8 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 
-import numpy as np
-
+from sprue.baking.drawables import lost_weights
 from sprue.baking.matching import Match
 from sprue.baking.resolved import ResolvedDescription, child_source
 from sprue.baking.rigging import Rigging
@@ -14,7 +13,7 @@ from sprue.core.diagnostics import Finding
 from sprue.core.wording import counted
 
 _NOTICEABLE = 0.02
-"""The least part of a garment's weight, or of a vertex's, that is worth a warning."""
+"""The least part of a garment's weight that is worth a warning."""
 _LATE_SECONDS = 0.1
 """How long a clip that does not loop may hold its first pose. Blender's frame 1 is at 1/24 s."""
 
@@ -94,18 +93,8 @@ def clips_start_at_once(mesh: SourceMesh) -> Iterator[Finding]:
 @mesh_rule("weights-dropped")
 def weights_fit_the_limit(mesh: SourceMesh) -> Iterator[Finding]:
     """A vertex should have little weight on joints beyond those that are kept."""
-    most = mesh.settings.limits.bones_per_vertex
-    for drawable in mesh.read.drawables:
-        if drawable.weights.shape[1] > most:
-            dropped = drawable.weights[:, most:].sum(1)
-            if count := np.count_nonzero(dropped >= _NOTICEABLE):
-                needed = np.count_nonzero(drawable.weights, axis=1).max()
-                message = (
-                    f"{drawable.name!r} in {mesh.path} loses up to {dropped.max():.0%} of the weight of "
-                    f"{count:,} of its vertices, since only {most} joints are kept for each"
-                )
-                hint = f"limit its weights to {most} joints, or set limits.bones_per_vertex to {needed}"
-                yield Finding(mesh.source, message, hint)
+    for note in lost_weights(mesh.read.drawables, mesh.settings.limits.bones_per_vertex):
+        yield Finding(mesh.source, f"in {mesh.path}, {note.message}", note.hint)
 
 
 def _stillness(

@@ -31,6 +31,7 @@ def export(
 
     subject = target.open_subject(model, object, seed, values, root, dialect, enums)
     target.dress(subject, layer, anim, clip)
+    target.warn_of_misfits(subject)
     report = export(subject, output, anim=anim, clip=clip)
     print_diagnostics(err, report.diagnostics)
     out.print(f"{output}: {report}")

@@ -43,6 +43,7 @@ def render(
     animated, sides = output_file(output, "path", ENCODERS).suffix.lower() != ".png", target.parse_size(size)
     subject = target.open_subject(model, object, seed, values, root, dialect, enums)
     target.dress(subject, layer, anim, clip)
+    target.warn_of_misfits(subject)
     if (animated or time) and not (anim or clip):
         _play_default(subject)
     with progress("Drawing") as advance:

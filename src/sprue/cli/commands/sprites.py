@@ -58,9 +58,11 @@ def sprites(
 
     if output is None and not dry_run:
         raise UsageError("give a folder for the sheets with -o DIR", "or count them with --dry-run")
+    subject = target.open_subject(model, object, seed, values, root, dialect, enums)
+    target.warn_of_misfits(subject, any_outfit=bool(layer))
     with progress("Drawing") as advance:
         report = sprites(
-            target.open_subject(model, object, seed, values, root, dialect, enums),
+            subject,
             output,
             layers=target.parse_layer_values(layer),
             anims=[*map(target.parse_pair, anim)] if anim else None,
