@@ -4,6 +4,7 @@ import threading
 
 import numpy as np
 
+from sprue.animation.source_keys import SourceKeys
 from sprue.assets import ChannelPath
 from sprue.assets.transforms import IDENTITY_TRS
 from sprue.clipops.resample import resample
@@ -11,6 +12,7 @@ from sprue.core.arrays import Array, Doubles, Floats, aligned
 from sprue.kernels.clock import NO_CLIP
 from sprue.kernels.sample import TABLE, Clips
 from sprue.kernels.simd import LANES
+from sprue.kernels.source_keys import CHANNEL
 from sprue.model import Model
 
 Mask = tuple[tuple[str, float], ...]
@@ -30,25 +32,31 @@ class PackedClips:
         self.blocks = -(-len(joints) // LANES)
         self.durations = np.array([*(clip.duration for clip in model.clips), 0.0])
         """The seconds of each clip. The last is what `NO_CLIP` selects."""
-        self.arrays = Clips(np.zeros(len(self.durations), TABLE), np.zeros(0), aligned(0))
+        self.arrays = Clips(
+            np.zeros(len(self.durations), TABLE), np.zeros(0), aligned(0), np.zeros(0, CHANNEL)
+        )
         self.masks: dict[int, Mask] = {}
         """The masks that have been added, by their numbers."""
         self._ready: set[int] = set()
         self._used = 0
         if model.clips:
             self._append(np.ones(self.blocks * LANES))  # EVERY_JOINT
-            self._add(NO_CLIP, joints[:0], np.array([0.0, 1.0]), np.array([model.rig.trs] * 2))
+            self._add_still(NO_CLIP, joints[:0], model.rig.trs)
 
     def prepare(self, clip: int) -> None:
-        """Make one of `Model.clips` playable, or raise a `LimitError` if it is too long."""
+        """Make one of `Model.clips` playable: from frames if those are few, or else from its source keys."""
         if clip != NO_CLIP and clip not in self._ready:
-            model, source = self._model, self._model.clips[clip]
-            times, trs = resample(
-                source, model.rig, interpolate=model.definition.interpolate, name=model.path
-            )
+            rig, source = self._model.rig, self._model.clips[clip]
+            interpolate = self._model.definition.interpolate
+            frames = resample(source, rig, interpolate=interpolate)
             with _GROWING:
                 if clip not in self._ready:
-                    self._add(clip, source.joints, times, trs)
+                    if frames:
+                        self._add(clip, source.joints, *frames)
+                    else:
+                        self._add_still(clip, source.joints, source.sample(rig.trs, [0])[0])
+                        self._add_source_keys(clip, SourceKeys(source, self.joints, interpolate=interpolate))
+                    self._ready.add(clip)
 
     def mask_number(self, mask: Mask | None) -> int:
         """The number by which a track refers to a mask. Names that the rig lacks count for nothing."""
@@ -66,10 +74,20 @@ class PackedClips:
         parts = [self._frames(trs[:, self.joints], path) for path in ChannelPath]
         starts = [self._append(values) for values in (self._in_lanes(np.isin(self.joints, animated)), *parts)]
         strides = [frames[0].size if len(frames) > 1 else 0 for frames in parts]
-        tables, all_times, _ = self.arrays
-        tables[clip] = self.durations[clip], len(times), len(all_times), starts[0], starts[1:], strides
-        self.arrays = self.arrays._replace(times=np.concatenate([all_times, times]))
-        self._ready.add(clip)
+        first_time = self._append_times(times)
+        table = self.durations[clip], len(times), first_time, starts[0], starts[1:], strides, 0, 0
+        self.arrays.tables[clip] = table
+
+    def _add_still(self, clip: int, animated: Array, trs: Doubles) -> None:
+        self._add(clip, animated, np.array([0.0, 1.0]), np.array([trs, trs]))
+
+    def _add_source_keys(self, clip: int, source: SourceKeys) -> None:
+        """Give a clip the channels that move it from its one frame."""
+        first_time, start = self._append_times(source.times), self._reserve(source.size)
+        channels = source.write(self.arrays.keys, start, first_time, self.blocks)
+        table, known = self.arrays.tables[clip], self.arrays.channels
+        table["first_channel"], table["channels"] = len(known), len(channels)
+        self.arrays = self.arrays._replace(channels=np.concatenate([known, channels]))
 
     def _in_lanes(self, values: Array | list[float]) -> Array:
         return np.append(values, np.zeros(self.blocks * LANES - len(values)))
@@ -83,12 +101,23 @@ class PackedClips:
             lanes = lanes[:1]
         return lanes.reshape(len(lanes), self.blocks, LANES, lanes.shape[2]).swapaxes(2, 3)
 
+    def _append_times(self, times: Doubles) -> int:
+        """Add times, and return where they start."""
+        known = self.arrays.times
+        self.arrays = self.arrays._replace(times=np.concatenate([known, times]))
+        return len(known)
+
     def _append(self, values: Array) -> int:
         """Add values to the keys, and return where they start."""
-        start, self._used = self._used, self._used + values.size
+        start = self._reserve(values.size)
+        self.arrays.keys[start : self._used] = values.ravel()
+        return start
+
+    def _reserve(self, size: int) -> int:
+        """Make room for floats among the keys, in whole vectors, and return where it starts."""
+        start, self._used = self._used, self._used + size + -size % LANES
         if self._used > len(self.arrays.keys):
             keys = aligned(self._used * 3 // 2)
             keys[:start] = self.arrays.keys[:start]
             self.arrays = self.arrays._replace(keys=keys)
-        self.arrays.keys[start : self._used] = values.ravel()
         return start

@@ -5,9 +5,10 @@ import numpy as np
 from sprue.assets import Channel, Clip, Interpolation, Skeleton
 from sprue.assets.transforms import ROTATION, continuous, normalised, slerp
 from sprue.clipops.linearize import linear_times
-from sprue.core import limits
 from sprue.core.arrays import Array, Doubles
 
+_MOST_KEYS = 2_000_000
+"""The frames × joints past which a clip is not resampled. So many take 80 MB."""
 _TOLERANCE = 1e-4
 """How far frames may stray from the source: in radians, or as a part of a channel's largest value."""
 
@@ -15,20 +16,15 @@ _TOLERANCE = 1e-4
 _WIDEST_TURN = (_TOLERANCE * 432 / 3**0.5) ** (1 / 3)
 
 
-def resample(clip: Clip, rig: Skeleton, *, interpolate: bool, name: str) -> tuple[Doubles, Doubles]:
-    """Return (F,) rising times from 0, at least two, and the (F, J, 10) TRS at each.
+def resample(clip: Clip, rig: Skeleton, *, interpolate: bool) -> tuple[Doubles, Doubles] | None:
+    """Return (F,) rising times from 0, at least two, and the (F, J, 10) TRS at each; `None` if they are many.
 
     There is a frame at every key, so no corner is cut, and a step is two frames with no time between them.
     Neighbouring rotations agree in sign.
     """
-    where = f"{name}, clip {clip.name!r}"
-    channels = [channel for channel in clip.channels() if len(channel.times) > 1]
-    steps = np.concatenate([[], *(_steps(channel, interpolate) for channel in channels)])
-    # A quaternion's components change by half the angle.
-    curves = [linear_times(c, _TOLERANCE / 2) for c in channels if interpolate and c.tangents is not None]
-    times = np.concatenate([[0, clip.duration], clip.times, steps, np.nextafter(steps, -np.inf), *curves])
-    times = np.unique(times.clip(0, clip.duration))
-    limits.RESAMPLED_KEYS.check(len(times) * len(rig), where)
+    most = _MOST_KEYS // len(rig)
+    if clip.headers[:, 3].max(initial=0) > most or len(times := _frame_times(clip, interpolate, most)) > most:
+        return None
     trs = clip.sample(rig.trs, times, nearest=not interpolate)
     if len(times) == 1:
         times, trs = np.array([0.0, 1.0]), trs[[0, 0]]
@@ -40,8 +36,22 @@ def resample(clip: Clip, rig: Skeleton, *, interpolate: bool, name: str) -> tupl
     cosines = (rotations[1:] * rotations[:-1]).sum(-1)
     widest = 2 * np.arccos(cosines.min(1).clip(0, 1))
     pieces = np.where(np.diff(times) > 1e-7, np.ceil(widest / _WIDEST_TURN).clip(1), 1).astype(int)
-    limits.RESAMPLED_KEYS.check(int(pieces.sum()) * len(rig), where)
+    if pieces.sum() > most:
+        return None
     return _subdivided(times, trs, pieces) if pieces.max() > 1 else (times, trs)
+
+
+def _frame_times(clip: Clip, interpolate: bool, most: int) -> Doubles:
+    """Return the times of all keys and steps, and those that cubic channels need. It stops past `most`."""
+    channels = [channel for channel in clip.channels() if len(channel.times) > 1]
+    steps = np.concatenate([[], *(_steps(channel, interpolate) for channel in channels)])
+    times = np.concatenate([[0, clip.duration], clip.times, steps, np.nextafter(steps, -np.inf)])
+    times = np.unique(times.clip(0, clip.duration))
+    for channel in channels:
+        if interpolate and channel.tangents is not None and len(times) <= most:
+            # A quaternion's components change by half the angle.
+            times = np.union1d(times, linear_times(channel, _TOLERANCE / 2, most).clip(0, clip.duration))
+    return times
 
 
 def _steps(channel: Channel, interpolate: bool) -> Array:

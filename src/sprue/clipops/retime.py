@@ -1,13 +1,17 @@
 """Works a clip's speed, reversal and looping into its keys, so that they play once, forwards, at speed 1."""
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from sprue.assets import Channel, Interpolation, VisibilityTrack
-from sprue.clipops.linearize import spanning
+from sprue.clipops.linearize import simplified, spanning, with_keys
 from sprue.core.arrays import Array
+
+_MANY_KEYS = 1000
+"""A cubic channel with more keys stays cubic when it is reversed. As lines it takes many times the keys."""
 
 
 class Timing(NamedTuple):
@@ -29,13 +33,26 @@ class Timing(NamedTuple):
         return max(math.ceil(duration / self.cycle - 1e-6), 1) if self.cycle else 1
 
 
+def added_keys(channels: Iterable[Channel], timing: Timing, duration: float) -> int:
+    """Return how many keys the loops after the first add. Channels that do not move add none."""
+    loops = timing.cycles(duration) - 1
+    return loops and loops * sum(len(c.times) for c in map(simplified, channels) if len(c.times) > 1)
+
+
 def retimed(channel: Channel, timing: Timing, duration: float) -> Channel:
     """Return a channel on the real clock, looped or cut off to last for `duration`."""
+    if len(channel.times) == 1:
+        return channel._replace(times=np.zeros(1))
+    if timing.reversed and channel.tangents is not None and len(channel.times) > _MANY_KEYS:
+        slopes, backwards = -channel.tangents[::-1, ::-1], with_keys(channel, np.s_[::-1])
+        channel = backwards._replace(times=timing.length - backwards.times, tangents=slopes)
+        timing = timing._replace(reversed=False)
     inside = channel.times[0] >= 0 and channel.times[-1] <= timing.length
     if inside and not timing.reversed and timing.cycle == duration:
         tangents = None if channel.tangents is None else channel.tangents * timing.rate
         return channel._replace(times=channel.times / timing.rate, tangents=tangents)
-    channel = spanning(channel, timing.length)
+    played = timing.length if timing.reversed else min(timing.length, duration * timing.rate)
+    channel = spanning(channel, played)
     times, values = channel.times, channel.values
     if timing.reversed:
         times, values = timing.length - times[::-1], values[::-1]
@@ -47,6 +64,8 @@ def retimed_visibility(times: Array, shown: Array, timing: Timing, duration: flo
     """Return (K,) stepped keys, whose times rise from 0, on the real clock. Only the changes are kept."""
     starts = times[times < timing.length] if timing.length else np.zeros(1)
     shown = shown[: len(starts)]
+    if (shown == shown[0]).all():
+        return ((0.0, bool(shown[0])),)
     if timing.reversed:
         starts, shown = timing.length - np.append(starts[1:], timing.length)[::-1], shown[::-1]
     times, shown = _looped(starts, timing, duration), np.tile(shown, timing.cycles(duration))

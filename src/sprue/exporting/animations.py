@@ -4,13 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sprue.clipops.retime import Timing
+from sprue.core import limits
 from sprue.core.enums import pair_name
 from sprue.core.errors import SprueError
 from sprue.exporting.hierarchy import SceneRig
 from sprue.model import AnimationKey
-
-_MOST_SECONDS = 1e8
-"""The longest clip that FBX's 64-bit ticks can count."""
 
 
 class Playing(NamedTuple):
@@ -49,6 +47,6 @@ def _playing(rig: SceneRig, key: AnimationKey) -> Playing | None:
         return None
     clip = rig.model.clips[found.clip]
     rate = rig.part.transform.speed * (rig.posed.state.speed or 1) * found.speed
-    if clip.duration > rate * _MOST_SECONDS:
+    if clip.duration > rate * limits.EXPORTED_SECONDS.most:
         raise SprueError(f"{rig.model.path} plays {clip.name!r} too slowly to export", "raise its `speed`")
     return Playing(found.clip, Timing(clip.duration, rate, found.reversed))

@@ -1,20 +1,16 @@
 """The keys and visibility tracks of a scene's rigs, on the scene's nodes and on its clock."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from sprue.assets import Asset, Channel, ChannelPath, Skeleton, VisibilityTrack
-from sprue.clipops.linearize import constant
-from sprue.clipops.retime import retimed, retimed_visibility, stepped
+from sprue.clipops.linearize import constant, holds, simplified
+from sprue.clipops.retime import added_keys, retimed, retimed_visibility, stepped
 from sprue.core import limits
-from sprue.core.arrays import Array
 from sprue.exporting.animations import SceneAnimation
 from sprue.exporting.hierarchy import SceneRig
-
-_STILL = 1e-6
-"""A channel whose values differ by no more than this part of their size does not move."""
 
 
 def held_channels(rig: SceneRig) -> list[Channel]:
@@ -32,11 +28,10 @@ def held_channels(rig: SceneRig) -> list[Channel]:
 def played_channels(rig: SceneRig, animation: SceneAnimation) -> list[Channel]:
     """Return the channels of the clip that a rig plays, looped or cut off to fill the animation."""
     model, (clip, timing) = rig.model, animation.playing[rig]
-    keys = len(model.clips[clip].times) * timing.cycles(animation.duration)
-    limits.KEYS.check(keys, f"{model.path}, looping in {animation.name}")
-    channels = _own_channels(rig, clip)
+    channels = [simplified(channel) for channel in _own_channels(rig, clip)]
+    limits.LOOPED_KEYS.check(added_keys(channels, timing, animation.duration), _looping(rig, animation))
     if not model.definition.interpolate:
-        channels = map(stepped, channels)
+        channels = [stepped(channel) for channel in channels]
     return [retimed(channel, timing, animation.duration) for channel in channels]
 
 
@@ -56,6 +51,9 @@ def visibility_track(rig: SceneRig, group: int, animation: SceneAnimation) -> Vi
         return ((0.0, bool(visibility.rest >> group & 1)),)
     times, masks = visibility.animations[chosen]
     shown = masks >> np.uint64(group) & np.uint64(1)
+    if shown.any() != shown.all():
+        loops = playing.timing.cycles(animation.duration) - 1
+        limits.LOOPED_KEYS.check(len(times) * loops, _looping(rig, animation))
     return retimed_visibility(times, shown, playing.timing, animation.duration)
 
 
@@ -67,14 +65,14 @@ def standing_in(asset: Asset, pose_name: str) -> Asset:
     skeleton, clips = asset.skeleton, dict(asset.clips)
     pose = clips.pop(pose_name)
     trs = pose.sample(skeleton.trs, [0])[0]
-    tables = {name: {(c.joint, c.path): _simplified(c) for c in clips[name].channels()} for name in clips}
+    tables = {name: {(c.joint, c.path): simplified(c) for c in clips[name].channels()} for name in clips}
     keyed = {key for table in tables.values() for key in table}
     keyed |= {(joint, ChannelPath(path)) for joint, path in pose.headers[:, :2].tolist()}
     channels: dict[str, list[Channel]] = {name: [] for name in tables}
     for joint, path in sorted(keyed):
         resting = constant(joint, path, skeleton.trs[joint])
         each = {name: table.get((joint, path), resting) for name, table in tables.items()}
-        if not all(_holds(channel, trs[joint, path.columns]) for channel in each.values()):
+        if not all(holds(channel, trs[joint, path.columns]) for channel in each.values()):
             for name, channel in each.items():
                 channels[name].append(channel)
     clips = {name: clip.with_channels(channels[name]) for name, clip in clips.items()}
@@ -88,11 +86,5 @@ def _own_channels(rig: SceneRig, clip: int) -> Iterator[Channel]:
             yield channel._replace(joint=int(rig.driven[channel.joint]))
 
 
-def _simplified(channel: Channel) -> Channel:
-    still = _holds(channel, channel.values[0])
-    return Channel(channel.joint, channel.path, np.zeros(1), channel.values[:1]) if still else channel
-
-
-def _holds(channel: Channel, value: Sequence[float] | Array) -> bool:
-    straight = channel.tangents is None or not channel.tangents.any()
-    return bool(straight and np.abs(channel.values - value).max() <= _STILL * np.abs(value).max())
+def _looping(rig: SceneRig, animation: SceneAnimation) -> str:
+    return f"{rig.model.path}, looping in {animation.name}"

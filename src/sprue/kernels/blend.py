@@ -34,6 +34,12 @@ def slerp_curve(weight: Any) -> tuple[Any, ...]:
 
 
 @helper
+def slerp_shift(d: Any, curve: Any, curved: Any) -> Any:
+    """What to add to a weight so that normalised lerp follows slerp. `d` is the cosine, from 0 to 1."""
+    return (curved - curved * d) * (curve[0] + d * (curve[1] + d * (curve[2] + d * curve[3])))
+
+
+@helper
 def dot(a: Pose, b: Pose) -> Vector:
     """The dot product of two poses' quaternions."""
     return a[3] * b[3] + a[4] * b[4] + a[5] * b[5] + a[6] * b[6]
@@ -47,8 +53,7 @@ def blend(a: Pose, b: Pose, weight: Vector, curve: Any, curved: Any) -> Pose:
     """
     a_unit, b_unit = 1.5 - 0.5 * dot(a, a), 1.5 - 0.5 * dot(b, b)  # a Newton step to 1 / length
     cosine = dot(a, b) * a_unit * b_unit
-    d = magnitude(cosine)
-    turned = weight + (curved - curved * d) * (curve[0] + d * (curve[1] + d * (curve[2] + d * curve[3])))
+    turned = weight + slerp_shift(magnitude(cosine), curve, curved)
     of_a, of_b = a_unit - turned * a_unit, with_sign(turned * b_unit, cosine)
     return (
         a[0] + (b[0] - a[0]) * weight,

@@ -23,6 +23,7 @@ from sprue.kernels.jit import helper, kernel
 from sprue.kernels.matrix import times
 from sprue.kernels.sample import Clips, locate, sample
 from sprue.kernels.simd import LANES, load, prefetch, store
+from sprue.kernels.source_keys import sample_source
 
 
 class Rig(NamedTuple):
@@ -58,6 +59,10 @@ class _Scratch(NamedTuple):
     """For each lane, 1 if the outgoing clip still drives it."""
     driven: Floats
     """For each lane, more than 0 if any track drives it. Only a rig with shear needs that."""
+    new_frame: Floats
+    """The pose of the current clip, if it plays from its source keys."""
+    old_frame: Floats
+    """The same for the outgoing clip."""
 
 
 @kernel
@@ -68,9 +73,11 @@ def pose(
     rig_fields, clip_fields, parents, bone, shared = constants
     rig, clips = Rig(*rig_fields), Clips(*clip_fields)
     plan, rest, room = rig.plan, rig.rest, len(rig.rest)
-    spare = np.empty(4 * room + LANES, np.float32)
+    spare = np.empty(6 * room + LANES, np.float32)
     spare = spare[-np.intp(spare.ctypes.data) % 64 // 4 :]
-    scratch = _Scratch(spare[:room], spare[room:], spare[2 * room :], spare[3 * room :])
+    scratch = _Scratch(
+        spare[:room], spare[room:], spare[2 * room :], spare[3 * room :], spare[4 * room :], spare[5 * room :]
+    )
     local, size, parent_size, at_rest = scratch.local, out.shape[1] * 16, parents.shape[1] * 16, False
     for i in range(len(rows)):
         row, top = rows[i], -1
@@ -122,10 +129,15 @@ def _add_track(
     tables, keys, in_old = clips.tables, clips.keys, scratch.in_old
     new, weight = tables[track.current.clip], _fade_weight(track, number, rig)
     new_at = old_at = locate(track.current, new, clips.times)
+    new_keys = old_keys = keys
+    if new.channels:
+        new_keys, new_at = scratch.new_frame, sample_source(track.current, new, clips, scratch.new_frame)
     fading, curve = weight < 1, slerp_curve(weight)
     if fading:
         old = tables[track.outgoing.clip]
         old_at = locate(track.outgoing, old, clips.times)
+        if old.channels:
+            old_keys, old_at = scratch.old_frame, sample_source(track.outgoing, old, clips, scratch.old_frame)
         for block in range(rig.blocks):
             store(in_old, block * LANES, load(keys, old.animated + block * LANES))
         for k in range(len(rig.fast) if track.snapped else 0):
@@ -136,10 +148,11 @@ def _add_track(
         lanes = block * LANES
         for line in range(LANES):  # the next row's matrices, which would otherwise stall its stores
             prefetch(out, soon + (lanes + line) * 16)
-        trs = sample(keys, new_at, block)
+        trs = sample(new_keys, new_at, block)
         if fading:
             in_new = load(keys, new.animated + lanes)
-            trs = cross_fade(sample(keys, old_at, block), trs, load(in_old, lanes), in_new, weight, curve)
+            outgoing = sample(old_keys, old_at, block)
+            trs = cross_fade(outgoing, trs, load(in_old, lanes), in_new, weight, curve)
         if top or len(rig.sheared):
             trs = _over_those_below(normalised(trs), track, number, weight, clips, scratch, block)
         if number == top:

@@ -21,6 +21,8 @@ TABLE = np.dtype(
         ("animated", np.int64),  # where the keys hold, for each lane, 1 if the clip animates it and else 0
         ("starts", np.int64, (3,)),  # where the keys of translation, rotation and scale start
         ("strides", np.int64, (3,)),  # floats from one of their frames to the next
+        ("first_channel", np.int32),  # where its `CHANNEL`s start
+        ("channels", np.int32),  # 0, unless it plays from its source keys
     ]
 )
 
@@ -34,6 +36,8 @@ class Clips(NamedTuple):
     """The frames' times of all clips, end to end."""
     keys: Floats
     """The frames of all clips, and the masks."""
+    channels: Array
+    """The `CHANNEL`s of all clips that play from their source keys. Those lie in `times` and `keys` too."""
 
 
 Cursor = tuple[int, int, int, int, int, int, np.float32]
@@ -44,11 +48,12 @@ Pose = tuple[Vector, ...]
 
 
 @helper
-def locate(playhead: Any, table: Any, times: Doubles) -> Cursor:
-    """Find the frames around a playhead: by division if they are evenly spaced, else by bisection."""
-    time = clip_time(playhead, table.duration)
-    first, last = np.uint64(table.times), table.frames - 2
-    frame = min(int(time / table.duration * (last + 1)), last) if time > 0 else 0
+def interval_at(time: float, duration: float, times: Doubles, first: np.uint64, last: int) -> int:
+    """Find the interval, from 0 to `last`, that holds a time: by division if all are even, else by bisection.
+
+    The intervals' times start at `first`.
+    """
+    frame = min(int(time / duration * (last + 1)), last) if time > 0 else 0
     at = first + np.uint64(frame)
     if times[at] > time + SLACK or (frame < last and times[at + np.uint64(1)] <= time + SLACK):
         frame, span = 0, last + 1
@@ -56,7 +61,15 @@ def locate(playhead: Any, table: Any, times: Doubles) -> Cursor:
             half = span >> 1
             frame += half if times[first + np.uint64(frame + half)] <= time + SLACK else 0
             span -= half
-        at = first + np.uint64(frame)
+    return frame
+
+
+@helper
+def locate(playhead: Any, table: Any, times: Doubles) -> Cursor:
+    """Find the frames around a playhead."""
+    time, first = clip_time(playhead, table.duration), np.uint64(table.times)
+    frame = interval_at(time, table.duration, times, first, table.frames - 2)
+    at = first + np.uint64(frame)
     fraction = (time - times[at]) / (times[at + np.uint64(1)] - times[at])
     t, r, s = table.strides[0], table.strides[1], table.strides[2]
     t0, r0, s0 = table.starts[0] + frame * t, table.starts[1] + frame * r, table.starts[2] + frame * s

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from sprue.assets import ChannelPath, Clip, Skeleton
-from sprue.clipops.linearize import missing_channels, rising, spanning, visibility_keys
+from sprue.clipops.linearize import distinct, missing_channels, rising, visibility_keys
 from sprue.core.arrays import Array
 from sprue.formats.fbx_writer.builder import FbxBuilder, prop, properties
-from sprue.formats.fbx_writer.euler import euler_curves
-from sprue.formats.fbx_writer.records import Long, Record, fields
+from sprue.formats.fbx_writer.curves import coarseness_of, linear_curves
+from sprue.formats.fbx_writer.records import Encoded, Long, Record, encoded, fields
 
 _TICKS_PER_SECOND = 46_186_158_000
 _STEPPED, _LINEAR = 0x2, 0x4
@@ -36,23 +36,21 @@ def add_stack(
         node = fbx.add("AnimationCurveNode", _NODE_NAMES.get(target, target), "", properties(*defaults))
         fbx.connect(node, layer)
         fbx.connect(node, models[joint], target)
+        ticks = np.rint(times * _TICKS_PER_SECOND).astype(np.int64)
+        all_ticks = encoded(ticks)
         for name, values in curves.items():
-            still = interpolated and len(times) > 2 and np.ptp(values.astype(np.float32)) == 0
-            keys = [0, -1] if still else slice(None)
-            fbx.connect(_add_curve(fbx, times[keys], values[keys], flags), node, f"d|{name}")
+            if interpolated and len(times) > 2 and np.ptp(values.astype(np.float32)) == 0:
+                curve = _add_curve(fbx, encoded(ticks[[0, -1]]), values[[0, -1]], flags)
+            else:
+                curve = _add_curve(fbx, all_ticks, values, flags)
+            fbx.connect(curve, node, f"d|{name}")
 
     # Every path of an animated node is keyed, or Blender fills it in from the clip that it read before.
-    keyed = (*clip.channels(), *missing_channels(clip, skeleton))
-    channels = list({(c.joint, c.path): spanning(c, clip.duration) for c in keyed}.values())
-    rotations = iter(
-        euler_curves([c for c in channels if c.path == ChannelPath.ROTATION], dense=interpolated)
-    )
-    for channel in channels:
-        times, values = (
-            next(rotations) if channel.path == ChannelPath.ROTATION else (channel.times, channel.values)
-        )
-        curves = dict(zip("XYZ", values.T, strict=True))
-        animate(channel.joint, _TARGETS[channel.path], rising(times), curves, _LINEAR)
+    channels = distinct([*clip.channels(), *missing_channels(clip, skeleton)])
+    curves = linear_curves(channels, clip.duration, coarseness_of(clip), dense=interpolated)
+    for channel, (times, values) in zip(channels, curves, strict=True):
+        by_axis = dict(zip("XYZ", values.T, strict=True))
+        animate(channel.joint, _TARGETS[channel.path], rising(times), by_axis, _LINEAR)
     for joint, track in sorted(clip.visibility.items()):
         if track:
             times, shown = visibility_keys(track, clip.duration)
@@ -61,15 +59,15 @@ def add_stack(
     return Record("Take", (clip.name,), [*fields(FileName=""), *times_of_take])
 
 
-def _add_curve(fbx: FbxBuilder, times: Array, values: Array, flags: int) -> Long:
+def _add_curve(fbx: FbxBuilder, ticks: Encoded, values: Array, flags: int) -> Long:
     values = values.astype(np.float32)
     keys = fields(
         Default=float(values[0]),
         KeyVer=4008,
-        KeyTime=np.rint(times * _TICKS_PER_SECOND).astype(np.int64),
-        KeyValueFloat=values,
+        KeyTime=ticks,
+        KeyValueFloat=encoded(values),
         KeyAttrFlags=np.array([flags], np.int32),
         KeyAttrDataFloat=_DEFAULT_TANGENT_WEIGHTS,
-        KeyAttrRefCount=np.array([len(times)], np.int32),
+        KeyAttrRefCount=np.array([len(values)], np.int32),
     )
     return fbx.add("AnimationCurve", "", "", *keys)

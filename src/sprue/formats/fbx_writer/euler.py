@@ -6,14 +6,16 @@ import numpy as np
 
 from sprue.assets import Channel
 from sprue.assets.transforms import normalised, slerp
-from sprue.clipops.linearize import STEP_SECONDS
+from sprue.clipops.linearize import batches, least_gaps
 from sprue.core.arrays import Array, Doubles
 from sprue.formats.polygons import runs
 
-_TOLERANCE = 1e-4
+TOLERANCE = 1e-4
 """The most radians between a curve and slerp. A chain of ten joints then stays within 1e-3 of its length."""
 _PROBES = np.array([0.25, 0.5, 0.75])
 _MOST_PIECES = 8
+_SMALL_STEP = 0.5
+"""The radians within which the bow of a curve can be worked out, and need not be measured."""
 
 
 def euler_angles(quaternions: Array) -> Doubles:
@@ -31,44 +33,53 @@ def euler_angles(quaternions: Array) -> Doubles:
     return _wrapped(np.stack([total + difference, pitch, total - difference], -1))
 
 
-def euler_curves(channels: Sequence[Channel], dense: bool = True) -> list[tuple[Doubles, Doubles]]:
+def euler_curves(channels: Sequence[Channel], tolerance: float = TOLERANCE) -> list[tuple[Doubles, Doubles]]:
     """Return (K,) times and (K, 3) degrees for each linear rotation channel.
 
-    With `dense`, keys are added until the curves follow slerp. All channels are worked on at once.
+    Keys are added until the curves follow slerp within `tolerance`. All channels are worked on at once.
     """
     if not channels:
         return []
     owners = np.repeat(np.arange(len(channels)), [len(channel.times) for channel in channels])
     times = np.concatenate([channel.times for channel in channels])
     turns = normalised(np.concatenate([channel.values for channel in channels], dtype=float))
+    angles = euler_angles(turns)
     # `doubtful` marks the keys that start an interval which has not yet been found good.
-    doubtful = np.append(owners[1:] == owners[:-1], False) & dense
+    doubtful = np.append(owners[1:] == owners[:-1], False)
     while len(starts := np.flatnonzero(doubtful)):
         pieces = np.ones(len(times), int)
-        pieces[starts] = _pieces(turns[starts], turns[starts + 1], times[starts + 1] - times[starts])
+        for some in batches(starts):
+            # The error falls with the square of the interval. Near gimbal lock it does not, hence the rounds.
+            wanted = np.ceil(np.sqrt(_errors(turns, angles, some, tolerance) / tolerance))
+            room = (times[some + 1] - times[some]) // (2 * least_gaps(times[some + 1]))
+            pieces[some] = np.minimum(wanted, room).clip(1, _MOST_PIECES)
+        if pieces.max() == 1:
+            break
         key, steps = runs(pieces)
         fraction = steps / pieces[key]
         new, before = fraction > 0, key[fraction > 0]
         added = slerp(turns[before], turns[before + 1], fraction[new])
         times = times[key] + fraction * np.diff(times, append=0)[key]
-        owners, turns, doubtful = owners[key], turns[key], pieces[key] > 1
-        turns[new] = added
+        owners, turns, angles, doubtful = owners[key], turns[key], angles[key], pieces[key] > 1
+        turns[new], angles[new] = added, euler_angles(added)
     ends = np.flatnonzero(np.diff(owners)) + 1
-    angles = map(_continuous, np.split(euler_angles(turns), ends))
-    return list(zip(np.split(times, ends), map(np.degrees, angles), strict=True))
+    degrees = (np.degrees(_continuous(each)) for each in np.split(angles, ends))
+    return list(zip(np.split(times, ends), degrees, strict=True))
 
 
-def _pieces(a: Array, b: Array, seconds: Array) -> Array:
-    """Return (n,): the number of pieces to cut each interval into, between (n, 4) quaternions."""
-    start = euler_angles(a)
-    step, _ = _step(start, euler_angles(b))
-    straight = _quaternions(start[:, None] + _PROBES[:, None] * step[:, None])
-    exact = slerp(a[:, None], b[:, None], _PROBES)
+def _errors(turns: Array, angles: Array, starts: Array, tolerance: float) -> Array:
+    """Return the radians between straight angles and slerp after each of some keys; 0 if surely tolerable."""
+    steps, _ = _step(angles[starts], angles[starts + 1])
+    # Angles that change evenly accelerate a rotation by the products of their steps. It bows by an eighth.
+    x, y, z = np.abs(steps).T
+    bent = np.hypot(y * (x + z), x * z) / 8 > 0.9 * tolerance
+    bent |= x + y + z > _SMALL_STEP
+    keys, errors = starts[bent], np.zeros(len(starts))
+    straight = _quaternions(angles[keys, None] + _PROBES[:, None] * steps[bent, None])
+    exact = slerp(turns[keys, None], turns[keys + 1, None], _PROBES)
     sign = np.sign((straight * exact).sum(-1, keepdims=True))
-    error = 2 * np.linalg.norm(straight - sign * exact, axis=-1).max(1)
-    # The error falls with the square of the interval. Near gimbal lock it does not, hence several rounds.
-    wanted = np.minimum(np.ceil(np.sqrt(error / _TOLERANCE)), seconds // (2 * STEP_SECONDS))
-    return np.asarray(wanted.clip(1, _MOST_PIECES).astype(int))
+    errors[bent] = 2 * np.linalg.norm(straight - sign * exact, axis=-1).max(1)
+    return errors
 
 
 def _step(start: Array, end: Array) -> tuple[Array, Array]:

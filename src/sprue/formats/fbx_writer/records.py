@@ -26,6 +26,10 @@ class Long(int):
     """An integer that is stored in 64 bits, as ids and times are."""
 
 
+class Encoded(bytes):
+    """A value in the form that the file stores it in."""
+
+
 Value = bool | int | float | str | bytes | Array
 
 
@@ -65,18 +69,23 @@ def _append(out: bytearray, record: Record) -> None:
     struct.pack_into("<I", out, start, len(out))
 
 
+def encoded(array: Array) -> Encoded:
+    """Encode an array. It is compressed if that is worth while."""
+    kind = array.dtype.str[1:]
+    data = array.astype(f"<{kind}", copy=False).tobytes()
+    compressed = len(data) > _WORTH_COMPRESSING
+    data = zlib.compress(data, 1) if compressed else data
+    return Encoded(struct.pack("<cIII", _ARRAY_CODES[kind], array.size, compressed, len(data)) + data)
+
+
 def _encode_value(value: Value) -> bytes:
     if isinstance(value, str):
         text = value.encode(errors="replace")
         return struct.pack("<cI", b"S", len(text)) + text
     if isinstance(value, np.ndarray):
-        kind = value.dtype.str[1:]
-        data = value.astype(f"<{kind}", copy=False).tobytes()
-        compressed = len(data) > _WORTH_COMPRESSING
-        data = zlib.compress(data, 1) if compressed else data
-        return struct.pack("<cIII", _ARRAY_CODES[kind], value.size, compressed, len(data)) + data
+        return encoded(value)
     if isinstance(value, bytes):
-        return struct.pack("<cI", b"R", len(value)) + value
+        return value if isinstance(value, Encoded) else struct.pack("<cI", b"R", len(value)) + value
     if isinstance(value, bool):
         return struct.pack("<c?", b"C", value)
     if isinstance(value, int):

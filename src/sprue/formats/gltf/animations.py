@@ -21,12 +21,13 @@ _NODE_POINTER = re.compile(r"/nodes/([0-9]{1,9})/(.*)")
 def read_clip(gltf: GltfFile, animation: schema.Animation, name: str, joints: Sequence[int]) -> Clip:
     """Convert one animation to a clip, which starts at 0 and ends at the last key of any channel."""
     channels, visibility, duration = [], {}, 0.0
+    timelines: dict[int, Array] = {}  # most channels share one
     for channel in animation.channels:
         sampler = pick(animation.samplers, channel.sampler, "animation sampler")
         gltf.reading.spend(limits.KEYS, len(gltf.stored(sampler.input, "SCALAR")))
-        times = gltf.floats(sampler.input, "SCALAR")[:, 0].astype(float)
-        if not len(times) or not np.isfinite(times).all() or (np.diff(times) < 0).any():
-            raise MalformedError(f"the key times of clip {name!r} are missing, not finite or out of order")
+        if sampler.input not in timelines:
+            timelines[sampler.input] = _times(gltf, sampler.input, name)
+        times = timelines[sampler.input]
         duration = max(duration, float(times[-1]))
         node, path = _target(channel.target)
         if node is not None and path in _PATHS:
@@ -36,6 +37,13 @@ def read_clip(gltf: GltfFile, animation: schema.Animation, name: str, joints: Se
         elif path != "weights":  # dropped morph targets are noted with their mesh
             gltf.reading.note("mesh-content-dropped", "the animation of {} is not read", path)
     return Clip.from_channels(name, duration, channels, visibility=visibility)
+
+
+def _times(gltf: GltfFile, accessor: int, clip: str) -> Array:
+    times = gltf.floats(accessor, "SCALAR")[:, 0].astype(float)
+    if not len(times) or not np.isfinite(times).all() or (np.diff(times) < 0).any():
+        raise MalformedError(f"the key times of clip {clip!r} are missing, not finite or out of order")
+    return times
 
 
 def _target(target: schema.Target) -> tuple[int | None, str]:

@@ -153,24 +153,24 @@ class GltfFile:
         return self._buffers[index]
 
 
-def _chunks(data: bytes) -> tuple[bytes, bytes | None]:
+def _chunks(data: bytes) -> tuple[bytes, memoryview | None]:
     """Return the JSON and the binary chunk of a GLB file."""
     version, length = struct.unpack("<II", data[4:12].ljust(8, b"\xff"))
     if version != 2 and len(data) >= 20:
         raise MalformedError(f"this is GLB version {version}", "export it as glTF 2.0")
     if len(data) < max(length, 20):
         raise MalformedError(f"the file is cut short, at {len(data):,} bytes", "export it again")
-    chunks: dict[bytes, bytes] = {}
+    chunks: dict[bytes, memoryview] = {}
     at = 12
     while at + 8 <= length and len(chunks) < 2:
         size, kind = struct.unpack_from("<I4s", data, at)
         at += 8 + size
         if at > length:
             raise MalformedError("a chunk runs past the end of the file")
-        chunks[kind] = data[at - size : at]
+        chunks[kind] = memoryview(data)[at - size : at]
     if _JSON_CHUNK not in chunks:
         raise MalformedError("the JSON chunk is missing")
-    return chunks[_JSON_CHUNK], chunks.get(_BINARY_CHUNK)
+    return bytes(chunks[_JSON_CHUNK]), chunks.get(_BINARY_CHUNK)
 
 
 def _decode(json: str, kind: type[T]) -> T:

@@ -4,7 +4,7 @@ import numpy as np
 
 from sprue.assets import Channel, ChannelPath, Clip, Interpolation, Skeleton
 from sprue.assets.transforms import continuous, normalised
-from sprue.clipops.linearize import constant, rising, spanning, visibility_keys
+from sprue.clipops.linearize import constant, distinct, rising, spanning, visibility_keys
 from sprue.core.arrays import Array
 from sprue.formats.gltf.schema import INTERPOLATIONS
 from sprue.formats.gltf_writer.builder import GlbBuilder, Json
@@ -38,10 +38,9 @@ def add_animation(glb: GlbBuilder, clip: Clip, skeleton: Skeleton) -> None:
 
 def _channels(clip: Clip, skeleton: Skeleton) -> list[Channel]:
     """Return a clip's channels for glTF: at least one, one for each target, and no key outside the clip."""
-    latest = {(channel.joint, channel.path): channel for channel in clip.channels()}
     channels = [
         spanning(c, clip.duration) if c.times[0] < 0 or c.times[-1] > clip.duration + 1e-6 else c
-        for c in latest.values()
+        for c in distinct(clip.channels())
     ] or [constant(1, ChannelPath.TRANSLATION, skeleton.trs[1])]
     if max(channel.times[-1] for channel in channels) < clip.duration - 1e-6:
         channels[0] = spanning(channels[0], clip.duration)

@@ -22,7 +22,8 @@ class GlbBuilder:
 
     def __init__(self) -> None:
         self.json: Json = {"asset": {"version": "2.0", "generator": "Sprue"}}
-        self._buffer = bytearray()
+        self._pieces: list[bytes] = []
+        self._size = 0
         self._shared: dict[tuple[str, bytes], int] = {}
         self._views: dict[tuple[bytes, int | None], int] = {}
 
@@ -46,10 +47,11 @@ class GlbBuilder:
     def view(self, data: bytes, target: int | None = None, stride: int | None = None) -> int:
         """Store bytes in the buffer, and return the index of their buffer view."""
         if (data, stride or target) not in self._views:
-            view = {"buffer": 0, "byteOffset": len(self._buffer), "byteLength": len(data)}
+            view = {"buffer": 0, "byteOffset": self._size, "byteLength": len(data)}
             view |= {key: value for key, value in (("target", target), ("byteStride", stride)) if value}
             self._views[data, stride or target] = self.add("bufferViews", view)
-            self._buffer += _padded(data, b"\0")
+            self._pieces.append(_padded(data, b"\0"))
+            self._size += len(self._pieces[-1])
         return self._views[data, stride or target]
 
     def accessor(self, values: Array, dtype: str, target: int | None = None, *, box: bool = False) -> int:
@@ -68,11 +70,12 @@ class GlbBuilder:
 
     def encode(self) -> bytes:
         """Return the finished file."""
-        buffers = {"buffers": [{"byteLength": len(self._buffer)}]} if self._buffer else {}
+        buffers = {"buffers": [{"byteLength": self._size}]} if self._size else {}
         text = _padded(msgspec.json.encode(self.json | buffers), b" ")
-        chunks = {b"JSON": text, b"BIN\0": bytes(self._buffer)}
-        body = b"".join(struct.pack("<I4s", len(data), kind) + data for kind, data in chunks.items() if data)
-        return struct.pack("<4sII", b"glTF", 2, 12 + len(body)) + body
+        body = [struct.pack("<I4s", len(text), b"JSON"), text]
+        if self._size:
+            body += [struct.pack("<I4s", self._size, b"BIN\0"), *self._pieces]
+        return b"".join([struct.pack("<4sII", b"glTF", 2, 12 + sum(map(len, body))), *body])
 
 
 def _padded(data: bytes, filler: bytes) -> bytes:
