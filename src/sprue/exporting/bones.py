@@ -24,35 +24,54 @@ class Bones(NamedTuple):
 
 
 def choose_bones(
-    nodes: Skeleton, rigs: Sequence[SceneRig], bound: Iterable[int], moving: Iterable[int], names: Names
+    nodes: Skeleton, rigs: Sequence[SceneRig], bound: Iterable[int], moving: Iterable[int]
 ) -> Bones:
-    """Choose the bones: the nodes that a game may attach things to, and those that move a vertex.
+    """Choose the bones: the nodes that a game may turn or attach things to, and those that move a vertex.
 
     The rest is fixed to its parent, so that a sword or a helmet is bound straight to a bone of its wearer.
     """
     carrying = nodes.with_ancestors(bound)
     moves = np.isin(np.arange(len(nodes)), list(moving))
-    wanted = [1, *np.flatnonzero(carrying & moves), *(node for rig in rigs for node in _sockets(rig))]
+    wanted = [1, *np.flatnonzero(carrying & moves)]
     # Importers make the top node the armature itself, which cannot carry vertices.
     wanted += [*np.flatnonzero(carrying & (nodes.parents == 1))]
+    wanted += [rig.joints[joint] for rig in rigs for joint in _sockets(rig)]
+    wanted += [rigs[p.parent].joints[p.parent_joint] for rig in rigs if (p := rig.posed).parent_joint]
     kept = nodes.with_ancestors(wanted)
     numbers, folds = np.cumsum(kept) - 1, np.tile(np.eye(4), (len(nodes), 1, 1))
     for node in np.flatnonzero(~kept):
         parent = nodes.parents[node]
         numbers[node], folds[node] = numbers[parent], folds[parent] @ nodes.rest[node]
-    # The top node is named last, so that a joint which has the file's name keeps it.
-    top, *others = (nodes.names[node] or "node" for node in np.flatnonzero(kept)[1:])
-    others = [names.claim(name) for name in others]
     parents = np.append(-1, numbers[nodes.parents[kept][1:]])
-    skeleton = Skeleton(("", names.claim(top), *others), parents, nodes.rest[kept], nodes.trs[kept])
+    skeleton = Skeleton(_names(nodes, rigs, kept), parents, nodes.rest[kept], nodes.trs[kept])
     return Bones(skeleton, kept, numbers, folds)
 
 
 def _sockets(rig: SceneRig) -> list[int]:
-    """List the named joints that are more than a mesh's node, unless the model borrows its skeleton."""
-    if rig.part.link and not rig.part.link.bone:
-        return []
-    meshes = {drawable.joint for drawable in rig.model.mesh.drawables}
-    return [
-        rig.joints[joint] for joint, name in enumerate(rig.model.rig.names) if name and joint not in meshes
-    ]
+    """List a model's named joints. An attachment's mesh nodes count if they move a part of it, or are turned."""
+    model, state = rig.model, rig.posed.state
+    idle = set()
+    if rig.part.link:
+        one_piece = len({drawable.joint for drawable in model.mesh.drawables}) == 1
+        idle = {drawable.joint for drawable in model.mesh.drawables if one_piece or not drawable.is_rigid}
+    turned = {*state.turns, *state.twists, model.definition.rotation_bone}
+    return [j for j, name in enumerate(model.rig.names) if name and (j not in idle or name in turned)]
+
+
+def _names(nodes: Skeleton, rigs: Sequence[SceneRig], kept: Array) -> tuple[str, ...]:
+    """Return a distinct name for each kept node. A joint keeps its own, unless an earlier joint has it.
+
+    The nodes of skinned meshes, which move nothing, and the nodes that the export adds take what is left.
+    """
+    owners: dict[str, int] = {}
+    for rig in rigs:
+        skinned = {drawable.joint for drawable in rig.model.mesh.drawables if not drawable.is_rigid}
+        skinned -= {joint for drawable in rig.model.mesh.drawables for joint in drawable.joints.tolist()}
+        for joint in sorted(range(1, len(rig.joints)), key=skinned.__contains__):
+            if kept[node := int(rig.joints[joint])] and nodes.names[node]:
+                owners.setdefault(nodes.names[node], node)
+    names = Names(owners)
+    top, *others = np.flatnonzero(kept)[1:].tolist()
+    found = {node: name for name, node in owners.items()}
+    found |= {node: names.claim(nodes.names[node] or "node") for node in (*others, top) if node not in found}
+    return ("", *(found[node] for node in (top, *others)))

@@ -39,12 +39,11 @@ def flatten(posed_rigs: Sequence[PosedRig], only: AnimationKey | None = None) ->
     animations = list_animations(rigs, only)
     items = [item for item in scene_meshes(rigs) if _ever_shows(item, animations)]
     channels = _channels(rigs, animations)
-    names = Names()
     bound = (joint for item in items for joint in item.mesh.joints.tolist())
-    bones = choose_bones(nodes, rigs, bound, (c.joint for each in channels.values() for c in each), names)
+    bones = choose_bones(nodes, rigs, bound, (c.joint for each in channels.values() for c in each))
     limits.NODES.check(len(bones.skeleton), "the export")
 
-    materials = Materials()
+    materials, names = Materials(), Names(bones.skeleton.names)
     groups = _meshes(items, bones, materials)
     titles = [names.claim(f"{g[0].name}_group{g[1]}" if g else f"{rigs[0].name}_mesh") for g in groups]
     skeleton = with_leaves(bones.skeleton, [Leaf(title, 0) for title in titles])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sprue.animation.state import Quaternions
 from sprue.assets import Skeleton
 from sprue.assets.transforms import decompose, quaternion_matrix
 from sprue.core.arrays import Array, Doubles
@@ -50,12 +51,6 @@ def merge_rigs(posed_rigs: Sequence[PosedRig]) -> tuple[list[SceneRig], Skeleton
         nodes.append((name, parent, rest.astype(float), decompose(rest) if trs is None else trs))
         return len(nodes) - 1
 
-    def turn(name: str, parent: int, quaternion: tuple[float, ...] | None) -> int:
-        """Return a further node for a joint's twist or turn, or `parent` if it has none."""
-        if quaternion is None or np.allclose(matrix := quaternion_matrix(quaternion), np.eye(4), atol=1e-7):
-            return parent
-        return add(name, parent, matrix)
-
     alone = sum(posed.parent is None for posed in posed_rigs) == 1
     scene_root = 0 if alone else add("Scene", 0, np.eye(4))
     rigs: list[SceneRig] = []
@@ -73,10 +68,26 @@ def merge_rigs(posed_rigs: Sequence[PosedRig]) -> tuple[list[SceneRig], Skeleton
                 joints[joint] = borrowed[joint]
                 continue
             name, node = rig.names[joint], joints[rig.parents[joint]]
-            turnable = rig.index.get(name) == joint
-            node = turn(f"{name}_twist", node, state.twists.get(name) if turnable else None)
-            node = driven[joint] = add(name, node, rig.rest[joint], rig.trs[joint])
-            joints[joint] = turn(f"{name}_turn", node, state.turns.get(name) if turnable else None)
+            twist, turn = (_rotation(each, rig, joint) for each in (state.twists, state.turns))
+            if twist is not None:
+                node = add(f"{name}_twist", node, twist)
+            # The node of the joint's name has the joint's whole matrix, so that a game can hang things on it.
+            if turn is None:
+                joints[joint] = driven[joint] = add(name, node, rig.rest[joint], rig.trs[joint])
+            elif any(joint in clip.headers[:, 0] for clip in posed.part.model.clips):
+                driven[joint] = add(f"{name}_clip", node, rig.rest[joint], rig.trs[joint])
+                joints[joint] = add(name, driven[joint], turn)
+            else:
+                joints[joint] = add(name, node, rig.rest[joint] @ turn)
         rigs.append(SceneRig(posed, joints, driven))
     names, parents, rest, trs = zip(*nodes, strict=True)
     return rigs, Skeleton(names, np.array(parents), np.array(rest), np.array(trs))
+
+
+def _rotation(quaternions: Quaternions, rig: Skeleton, joint: int) -> Doubles | None:
+    """Return the (4, 4) matrix of a joint's twist or turn, or `None` if it has none that turns anything."""
+    name = rig.names[joint]
+    if name not in quaternions or rig.index[name] != joint:
+        return None
+    matrix = quaternion_matrix(quaternions[name])
+    return None if np.allclose(matrix, np.eye(4), atol=1e-7) else matrix
