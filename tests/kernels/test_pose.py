@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from sprue.assets import Interpolation, Skeleton
+from sprue.assets import Channel, ChannelPath, Interpolation, Skeleton
 from sprue.assets.transforms import ROTATION, compose, slerp
+from sprue.clipops import resample
 from tests.runtime.kit import (
     Kit,
     X,
@@ -19,6 +20,13 @@ from tests.runtime.kit import (
     slide,
     turn,
 )
+
+
+@pytest.fixture(autouse=True, params=["frames", "source keys"])
+def form_of_clips(request, monkeypatch):
+    """Each test also runs as if its clips were too long to resample."""
+    if request.param == "source keys":
+        monkeypatch.setattr(resample, "_MOST_KEYS", 0)
 
 
 def twin(rig, old, old_time, new, new_time, weight):
@@ -102,3 +110,23 @@ def test_a_sheared_joint_keeps_its_matrix_until_a_clip_drives_it():
     close(at(hero, "Tip"), (0.5, 1, 0))
     hero.play_clip("Reach", phase=0.5)
     close(at(hero, "Tip"), (1, 2, 0))
+
+
+def test_keys_hold_before_the_first_and_after_the_last_and_two_at_one_time_step():
+    rig = skeleton(Hip=("", (0, 0, 0)), Clock=("", (0, 0, 0)))
+    hip = slide(rig, "Hip", (1, X), (1, 2 * X), (2, 4 * X), (2, 10 * X), (3, 20 * X), (3, 30 * X))
+    body = asset(rig, A=[hip, slide(rig, "Clock", (0, X), (4, Y))])
+    hero = Kit({"body.glb": body}).instance(path="body.glb")
+    hero.play_clip("A", once=True)
+    for time, x in [(0, 1), (0.99, 1), (1, 2), (1.5, 3), (2, 10), (2.5, 15), (3, 30), (4, 30)]:
+        hero.seek(time)
+        close(at(hero, "Hip"), x * X)
+
+
+def test_a_cubic_rotation_that_passes_through_zero_turns_nothing_there():
+    rig = skeleton(Arm=("", (0, 0, 0)), Tip=("Arm", X))
+    keys = np.array([0.0, 1]), np.array([[0, 1.0, 0, 0], [0, -1, 0, 0]])
+    body = asset(rig, A=[Channel(1, ChannelPath.ROTATION, *keys, Interpolation.CUBIC, np.zeros((2, 2, 4)))])
+    hero = Kit({"body.glb": body}).instance(path="body.glb")
+    hero.play_clip("A", phase=0.5)
+    close(at(hero, "Tip"), X)

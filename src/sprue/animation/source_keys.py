@@ -43,7 +43,7 @@ class SourceKeys:
         return np.array(records, CHANNEL)
 
     def _place(self, channel: Channel, blocks: int) -> int:
-        """Return where a channel's first number lies in a frame of three parts, each `[block][number][16]`."""
+        """Return where a channel's first number lies in a frame, whose parts are `[block][number][16]`."""
         block, lane = divmod(int(np.searchsorted(self._joints, channel.joint)), LANES)
         first: int = channel.path.columns.start
         return (first * blocks + block * len(channel.values[0])) * LANES + lane

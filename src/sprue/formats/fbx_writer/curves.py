@@ -1,6 +1,6 @@
 """Turns channels into the straight lines that are written to FBX, within a budget of keys."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -47,6 +47,16 @@ def coarseness_of(clip: Clip) -> float:
     while (keys := len(clip.times) + float(np.dot(shares, _added_keys(trials, coarseness)))) > most:
         coarseness *= max((keys / most) ** 2, 1.25)  # twice the keys quarter the error
     return coarseness
+
+
+def precision_losses(clips: Iterable[Clip]) -> Iterator[str]:
+    """Yield a sentence for each clip that is too long to be written at full precision."""
+    for clip in clips:
+        if (coarseness := coarseness_of(clip)) > 1:
+            yield (
+                f"{clip.name!r} would need over {_MOST_KEYS:,} keys in FBX, so between its own keys "
+                f"its joints may stray by about {np.degrees(TOLERANCE * coarseness):.2g}°"
+            )
 
 
 def _curves(channels: Sequence[Channel], tolerance: float) -> Iterator[tuple[Doubles, Array]]:
