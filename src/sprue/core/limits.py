@@ -58,6 +58,7 @@ ANIMATION_PIXELS = Limit("pixels in all the frames of a rendered animation", 200
 FRAME_SIDE = Limit("pixels along the side of a sprite's frame", 2_048)
 SHEET_FRAMES = Limit("frames in a sprite sheet", 65_536)
 SHEETS = Limit("outfits × animations in a sprite job", 1_000_000)
+EXPORTED_BONES = Limit("bones in an export", 65_535)  # glTF numbers them in 16 bits
 EXPORTED_SECONDS = Limit("seconds of an exported clip", 100_000_000)  # FBX counts ticks in 64 bits
 LOOPED_KEYS = Limit("keys that an attachment's loops add to an exported clip", 16_000_000)
 MEASURED_POSES = Limit("poses sampled for the box of one clip", 500_000)

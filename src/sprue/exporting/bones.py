@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sprue.assets import Skeleton
+from sprue.core import limits
 from sprue.core.arrays import Array, Doubles
 from sprue.core.names import Names
 from sprue.exporting.hierarchy import SceneRig
@@ -21,6 +22,8 @@ class Bones(NamedTuple):
     """(N,) the bone that each node is, or else rides on."""
     folds: Doubles
     """(N, 4, 4) from each node to that bone."""
+    crowded: bool
+    """Whether there were so many nodes that those of meshes were left out."""
 
 
 def choose_bones(
@@ -35,27 +38,36 @@ def choose_bones(
     wanted = [1, *np.flatnonzero(carrying & moves)]
     # Importers make the top node the armature itself, which cannot carry vertices.
     wanted += [*np.flatnonzero(carrying & (nodes.parents == 1))]
-    wanted += [rig.joints[joint] for rig in rigs for joint in _sockets(rig)]
-    wanted += [rigs[p.parent].joints[p.parent_joint] for rig in rigs if (p := rig.posed).parent_joint]
-    kept = nodes.with_ancestors(wanted)
+    wanted += [
+        rigs[p.parent].joints[p.parent_joint]
+        for rig in rigs
+        if (p := rig.posed).parent is not None and p.parent_joint
+    ]
+    for crowded in (False, True):
+        kept = nodes.with_ancestors([*wanted, *(node for rig in rigs for node in _sockets(rig, crowded))])
+        if kept.sum() <= limits.NODES.most:
+            break
     numbers, folds = np.cumsum(kept) - 1, np.tile(np.eye(4), (len(nodes), 1, 1))
     for node in np.flatnonzero(~kept):
         parent = nodes.parents[node]
         numbers[node], folds[node] = numbers[parent], folds[parent] @ nodes.rest[node]
     parents = np.append(-1, numbers[nodes.parents[kept][1:]])
     skeleton = Skeleton(_names(nodes, rigs, kept), parents, nodes.rest[kept], nodes.trs[kept])
-    return Bones(skeleton, kept, numbers, folds)
+    return Bones(skeleton, kept, numbers, folds, crowded)
 
 
-def _sockets(rig: SceneRig) -> list[int]:
-    """List a model's named joints. An attachment's mesh nodes count if they move a part of it, or are turned."""
-    model, state = rig.model, rig.posed.state
-    idle = set()
-    if rig.part.link:
-        one_piece = len({drawable.joint for drawable in model.mesh.drawables}) == 1
-        idle = {drawable.joint for drawable in model.mesh.drawables if one_piece or not drawable.is_rigid}
+def _sockets(rig: SceneRig, crowded: bool) -> list[int]:
+    """List the nodes of a model's named joints, except for meshes' nodes that are idle and are not turned.
+
+    Idle are those of an attachment that move none of it or all of it, and in a `crowded` scene all.
+    """
+    model, state, drawables = rig.model, rig.posed.state, rig.model.mesh.drawables
+    idle = {drawable.joint for drawable in drawables} if crowded or rig.part.link else set()
+    if not crowded and len(idle) > 1:
+        idle -= {drawable.joint for drawable in drawables if drawable.is_rigid}
     turned = {*state.turns, *state.twists, model.definition.rotation_bone}
-    return [j for j, name in enumerate(model.rig.names) if name and (j not in idle or name in turned)]
+    joints = enumerate(model.rig.names)
+    return [rig.joints[joint] for joint, name in joints if name and (joint not in idle or name in turned)]
 
 
 def _names(nodes: Skeleton, rigs: Sequence[SceneRig], kept: Array) -> tuple[str, ...]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from sprue.assets import Asset, Channel, Clip, Drawable, Skeleton
 from sprue.core import limits
+from sprue.core.diagnostics import Finding, Source
 from sprue.core.names import Names
 from sprue.exporting import losses, motion
 from sprue.exporting.animations import SceneAnimation, list_animations
@@ -15,7 +16,7 @@ from sprue.exporting.hierarchy import SceneRig, merge_rigs
 from sprue.exporting.losses import Loss
 from sprue.exporting.materials import Materials
 from sprue.exporting.meshes import SceneMesh, scene_meshes
-from sprue.exporting.skin import share_skin
+from sprue.exporting.skin import share_skin, without_inner_scales
 from sprue.meshops.hierarchy import Leaf, with_leaves
 from sprue.meshops.merge import concatenate, merge_materials
 from sprue.meshops.select import select
@@ -30,10 +31,13 @@ _NOW = ""
 """Names the clip that holds the present pose while the nodes are rearranged. No real clip is unnamed."""
 
 
-def flatten(posed_rigs: Sequence[PosedRig], only: AnimationKey | None = None) -> tuple[Asset, list[Loss]]:
+def flatten(
+    posed_rigs: Sequence[PosedRig], only: AnimationKey | None = None, *, unscaled_bind: bool = False
+) -> tuple[Asset, list[Loss]]:
     """Join rigs into one skeleton in their present pose, one skin, and all animations or `only` one.
 
     Faces that always show are one drawable, and each visibility group is another. Also return the losses.
+    With `unscaled_bind`, the skin's bind pose is that of `without_inner_scales`.
     """
     rigs, nodes = merge_rigs(posed_rigs)
     animations = list_animations(rigs, only)
@@ -41,15 +45,18 @@ def flatten(posed_rigs: Sequence[PosedRig], only: AnimationKey | None = None) ->
     channels = _channels(rigs, animations)
     bound = (joint for item in items for joint in item.mesh.joints.tolist())
     bones = choose_bones(nodes, rigs, bound, (c.joint for each in channels.values() for c in each))
-    limits.NODES.check(len(bones.skeleton), "the export")
+    limits.EXPORTED_BONES.check(len(bones.skeleton), "the export")
 
     materials, names = Materials(), Names(bones.skeleton.names)
-    groups = _meshes(items, bones, materials)
+    bind_pose = without_inner_scales(bones.skeleton) if unscaled_bind else bones.skeleton
+    groups = _meshes(items, bones, bind_pose, materials)
     titles = [names.claim(f"{g[0].name}_group{g[1]}" if g else f"{rigs[0].name}_mesh") for g in groups]
     skeleton = with_leaves(bones.skeleton, [Leaf(title, 0) for title in titles])
     homes = dict(zip(groups, range(len(bones.skeleton), len(skeleton)), strict=True))
     switched = {node: group for group, node in homes.items() if group}
     drawables = [_joined(meshes, skeleton, homes[group]) for group, meshes in groups.items()]
+    # A bone that is bound in several poses counts once for each.
+    limits.EXPORTED_BONES.check(max((len(each.joints) for each in drawables), default=0), "the export")
     if sum(rig.part.link is None for rig in rigs) > 1:
         # Only the first keeps every bone, or a crowd's file would grow with the square of its size.
         drawables[1:] = (select(drawable, np.s_[:]) for drawable in drawables[1:])
@@ -64,6 +71,13 @@ def flatten(posed_rigs: Sequence[PosedRig], only: AnimationKey | None = None) ->
     asset = motion.standing_in(asset, _NOW)
     lost = [*materials.losses, *losses.surface_losses(rigs, items), *losses.motion_losses(rigs, animations)]
     lost += () if only else losses.clips_left_out(rigs, animations)
+    if bones.crowded:
+        message = (
+            f"past {limits.NODES.most:,} nodes, a mesh's own node is left out unless it moves or is turned"
+        )
+        lost.append(
+            ("export-nodes-folded", Finding(Source(rigs[0].model.path), message, "export fewer models"))
+        )
     return asset, [*lost, *losses.winding_losses(rigs[0], asset)]
 
 
@@ -90,7 +104,7 @@ def _on_bones(channels: Iterable[Channel], bones: Bones) -> list[Channel]:
 
 
 def _meshes(
-    items: Sequence[SceneMesh], bones: Bones, materials: Materials
+    items: Sequence[SceneMesh], bones: Bones, bind_pose: Skeleton, materials: Materials
 ) -> dict[Group | None, list[Drawable]]:
     """Return the meshes in the shared skin, by visibility group."""
     on_bones = [
@@ -103,7 +117,7 @@ def _meshes(
         for item in items
     ]
     groups: dict[Group | None, list[Drawable]] = {}
-    for item, mesh in zip(items, share_skin(on_bones, bones.skeleton), strict=True):
+    for item, mesh in zip(items, share_skin(on_bones, bind_pose), strict=True):
         groups.setdefault(None if item.group is None else (item.rig, item.group), []).append(mesh)
     return groups
 

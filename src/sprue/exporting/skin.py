@@ -40,6 +40,19 @@ def share_skin(meshes: Sequence[Drawable], skeleton: Skeleton) -> list[Drawable]
     return shared
 
 
+def without_inner_scales(skeleton: Skeleton) -> Skeleton:
+    """Return a pose in which no bone with children is scaled, apart from the top node.
+
+    Blender ignores the scales in an FBX file's bind pose, and would put those children's pivots elsewhere.
+    """
+    rest = skeleton.rest.copy()
+    for joint in np.unique(skeleton.parents[skeleton.parents > 1]):
+        lengths = np.linalg.norm(rest[joint, :3, :3], axis=0)
+        if lengths.all() and not np.allclose(lengths, 1, atol=_TOLERANCE):
+            rest[joint, :3, :3] /= lengths
+    return Skeleton(skeleton.names, skeleton.parents, rest)
+
+
 class _Skin:
     def __init__(self, skeleton: Skeleton) -> None:
         self._skeleton = skeleton
