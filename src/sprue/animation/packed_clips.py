@@ -79,7 +79,7 @@ class PackedClips:
         self.arrays.tables[clip] = table
 
     def _add_still(self, clip: int, animated: Array, trs: Doubles) -> None:
-        self._add(clip, animated, np.array([0.0, 1.0]), np.array([trs, trs]))
+        self._add(clip, animated, np.array([0.0, 1.0]), trs[None])
 
     def _add_source_keys(self, clip: int, source: SourceKeys) -> None:
         """Give a clip the channels that move it from its one frame."""
