@@ -38,11 +38,9 @@ def choose_bones(
     wanted = [1, *np.flatnonzero(carrying & moves)]
     # Importers make the top node the armature itself, which cannot carry vertices.
     wanted += [*np.flatnonzero(carrying & (nodes.parents == 1))]
-    wanted += [
-        rigs[p.parent].joints[p.parent_joint]
-        for rig in rigs
-        if (p := rig.posed).parent is not None and p.parent_joint
-    ]
+    for posed in (rig.posed for rig in rigs):
+        if posed.parent is not None and posed.parent_joint:
+            wanted.append(rigs[posed.parent].joints[posed.parent_joint])
     for crowded in (False, True):
         kept = nodes.with_ancestors([*wanted, *(node for rig in rigs for node in _sockets(rig, crowded))])
         if kept.sum() <= limits.NODES.most:
@@ -57,9 +55,10 @@ def choose_bones(
 
 
 def _sockets(rig: SceneRig, crowded: bool) -> list[int]:
-    """List the nodes of a model's named joints, except for meshes' nodes that are idle and are not turned.
+    """List the nodes of a model's named joints.
 
-    Idle are those of an attachment that move none of it or all of it, and in a `crowded` scene all.
+    Some nodes of meshes are left out, unless they are turned: an attachment's skinned ones, its only one, and
+    in a `crowded` scene all of them.
     """
     model, state, drawables = rig.model, rig.posed.state, rig.model.mesh.drawables
     idle = {drawable.joint for drawable in drawables} if crowded or rig.part.link else set()

@@ -72,12 +72,9 @@ def flatten(
     lost = [*materials.losses, *losses.surface_losses(rigs, items), *losses.motion_losses(rigs, animations)]
     lost += () if only else losses.clips_left_out(rigs, animations)
     if bones.crowded:
-        message = (
-            f"past {limits.NODES.most:,} nodes, a mesh's own node is left out unless it moves or is turned"
-        )
-        lost.append(
-            ("export-nodes-folded", Finding(Source(rigs[0].model.path), message, "export fewer models"))
-        )
+        message = f"past {limits.NODES.most:,} nodes, those of meshes that nothing moves are left out"
+        finding = Finding(Source(rigs[0].model.path), message, "export fewer models")
+        lost.append(("export-nodes-folded", finding))
     return asset, [*lost, *losses.winding_losses(rigs[0], asset)]
 
 
