@@ -10,7 +10,7 @@ from sprue.core.arrays import Array, Doubles
 from sprue.formats.fbx_writer.euler import TOLERANCE, euler_curves
 
 _MOST_KEYS = 10_000_000
-"""About how many keys a clip may grow to. So many take 250 MB, which Sprue can still read."""
+"""About how many keys a clip may grow to. So many take 250 MB."""
 _LEAST_ADDED = 2_000_000
 """A clip may gain this many keys, however many it has."""
 _FEW_KEYS = 65_536
