@@ -40,10 +40,14 @@ def assimp_info(path):
 def blender_import(*paths, poses=None):
     """For each file, what Blender makes of it: see `in_blender.py`. `poses` has a clip and a time by path."""
     poses = {str(path): pose for path, pose in (poses or {}).items()}
-    request = json.dumps({"paths": [*map(str, paths)], "poses": poses})
+    return in_blender("in_blender.py", {"paths": [*map(str, paths)], "poses": poses})
+
+
+def in_blender(script, request):
+    """The results that a script of this folder prints, when Blender runs it on a request."""
     options = "--background", "--factory-startup", "-noaudio", "--python-exit-code", 1
     blender = Path(program("blender"))
     # Debian's Blender takes its libraries from the first Python on PATH, which must be the system's.
     environment = os.environ | {"PATH": os.pathsep.join([str(blender.parent), os.environ["PATH"]])}
-    output = _run(blender, *options, "--python", _HERE / "in_blender.py", input=request, env=environment)
+    output = _run(blender, *options, "--python", _HERE / script, input=json.dumps(request), env=environment)
     return [json.loads(line[7:]) for line in output.splitlines() if line.startswith("RESULT ")]

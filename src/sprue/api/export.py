@@ -18,7 +18,7 @@ from sprue.core.tree import FolderTree
 from sprue.core.wording import counted
 from sprue.exporting.flatten import flatten
 from sprue.exporting.losses import Loss
-from sprue.formats.fbx_writer import fbx_losses, write_fbx
+from sprue.formats.fbx_writer import fbx_losses, precision_losses, write_fbx
 from sprue.formats.gltf_writer import write_glb
 from sprue.meshops.convert import Y_UP, basis
 from sprue.model import AnimationKey
@@ -94,7 +94,7 @@ def _encoded(
     subject: Subject, rigs: Sequence[PosedRig], suffix: str, only: AnimationKey | None
 ) -> ExportReport:
     top, model = rigs[0], rigs[0].part.model
-    asset, losses = flatten(rigs, only)
+    asset, losses = flatten(rigs, only, unscaled_bind=suffix == ".fbx")
     if not asset.drawables:
         raise SprueError(f"{model.path} shows nothing in this outfit", "see why with `sprue explain`")
     source, spaces = Source(model.path), {_units_and_axes(rig) for rig in rigs if rig.parent is None}
@@ -162,6 +162,8 @@ def _format_losses(asset: Asset, suffix: str, source: Source) -> Iterator[Loss]:
     if suffix == ".fbx":
         for message in fbx_losses(asset.drawables):
             yield "export-fbx-surface", Finding(source, message, "set that in the engine, or export a GLB")
+        for message in precision_losses(asset.clips.values()):
+            yield "export-fbx-precision", Finding(source, message, "split the clip, or export a GLB")
         if asset.visible:
             message = "visibility tracks are written as FBX Visibility curves, which many importers ignore"
             yield "export-fbx-visibility", Finding(source, message)

@@ -15,8 +15,10 @@ _ROWS = (
     ("export-outfit-changes", "A file has one outfit, though an `AnimLayerValue` selects another."),
     ("export-loop-cut", "An attachment's loop starts again when the whole clip does."),
     ("export-joint-mirrored", "Faces turn inside out where a clip mirrors their joint."),
+    ("export-nodes-folded", "In a scene of very many nodes, meshes' own nodes are fixed to their parents."),
     ("export-units", "Meshes are written in their own units and axes, where the file has others."),
     ("export-fbx-surface", "Some properties of materials and vertices are not written to FBX."),
+    ("export-fbx-precision", "A very long clip follows its source less closely between keys, to save keys."),
     ("export-fbx-visibility", "Many importers ignore FBX's Visibility curves."),
 )
 RULES = tuple(Rule(code, WARN, WARN, WARN, summary) for code, summary in _ROWS)
