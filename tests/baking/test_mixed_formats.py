@@ -8,7 +8,7 @@ import pytest
 import sprue
 from sprue.assets.transforms import box_around
 from sprue.scene import capture_rigs
-from tests.peers import blender_import, blender_kits
+from tests.peers import blender_import, in_blender
 from tests.runtime.kit import close
 from tests.support import write_tree
 
@@ -32,7 +32,7 @@ def kits(tmp_path_factory):
     """For each scene, its folder, and the boxes that Blender shows half a second into the clip."""
     folders = [tmp_path_factory.mktemp("kit") for _ in SCENES]
     scenes = [{"folder": str(f), **options} for f, options in zip(folders, SCENES.values(), strict=True)]
-    return dict(zip(SCENES, zip(folders, blender_kits(*scenes), strict=True), strict=True))
+    return dict(zip(SCENES, zip(folders, in_blender("blender_kit.py", scenes), strict=True), strict=True))
 
 
 def described(body, shirt, sword, clip):

@@ -53,7 +53,7 @@ def test_sprites_warn_of_a_late_clip_and_trimming_gives_both_formats_the_same_fr
     (folder / "sprue.toml").write_text("[convert]\nmetres = true\ntrim_clips = true\n")
     library = sprue.open(folder)
     for path in ("late.glb", "late.fbx"):
-        assert sprue.sprites(library.instance(path), None, directions=1, dry_run=True).size.frames == 12
+        assert sprue.sprites(library.instance(path), None, directions=1, dry_run=True).plan.frames == 12
 
 
 def test_an_export_reports_the_weight_that_it_drops_and_keeps_it_if_the_limit_is_raised(case):

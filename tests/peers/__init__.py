@@ -40,15 +40,11 @@ def assimp_info(path):
 def blender_import(*paths, poses=None):
     """For each file, what Blender makes of it: see `in_blender.py`. `poses` has a clip and a time by path."""
     poses = {str(path): pose for path, pose in (poses or {}).items()}
-    return _in_blender("in_blender.py", {"paths": [*map(str, paths)], "poses": poses})
+    return in_blender("in_blender.py", {"paths": [*map(str, paths)], "poses": poses})
 
 
-def blender_kits(*scenes):
-    """Have Blender export a rig's parts for each scene, and return their boxes: see `blender_kit.py`."""
-    return _in_blender("blender_kit.py", scenes)
-
-
-def _in_blender(script, request):
+def in_blender(script, request):
+    """The results that a script of this folder prints, when Blender runs it on a request."""
     options = "--background", "--factory-startup", "-noaudio", "--python-exit-code", 1
     blender = Path(program("blender"))
     # Debian's Blender takes its libraries from the first Python on PATH, which must be the system's.

@@ -53,11 +53,6 @@ class Channel(NamedTuple):
     tangents: Array | None = None
     """(K, 2, 3 or 4): the slopes into and out of each key of a cubic channel, per second."""
 
-    @property
-    def moves(self) -> bool:
-        """Whether the keys differ from each other by more than rounding."""
-        return not np.allclose(self.values, self.values[0], rtol=1e-5, atol=1e-6)
-
     def sample(self, times: Doubles, *, nearest: bool = False) -> Array:
         """Return (n, 3 or 4) values at (n,) times. `nearest` takes the closest key, the later on a tie."""
         if len(self.times) == 1:

@@ -12,7 +12,7 @@ import numpy as np
 from sprue.assets import Channel, ChannelPath, Clip, Skeleton
 from sprue.assets.transforms import ROTATION, continuous, decompose, quaternion_matrix
 from sprue.clipops.frames import FrameChange
-from sprue.clipops.linearize import constant, linearised
+from sprue.clipops.linearize import constant, linearised, moves
 from sprue.core.arrays import Doubles
 
 _RATE = 60
@@ -136,7 +136,7 @@ def _under_keys(clip: Clip, source: Skeleton, joint: int, home: Doubles) -> Iter
     """Yield channels that pose a joint under the (4, 4) `home` just as the clip does under its wrappers."""
     own = [channel for channel in clip.channels() if channel.joint == joint]
     inverse = np.linalg.pinv(home)
-    if not any(channel.moves for channel in clip.channels() if channel.joint != joint):
+    if not any(moves(channel) for channel in clip.channels() if channel.joint != joint):
         change = inverse @ clip.pose(source, [0])[0, source.parents[joint]]
         held = (constant(joint, p, source.trs[joint]) for p in ChannelPath if p not in [c.path for c in own])
         yield from map(FrameChange(change).of_channel, (*own, *held))

@@ -26,6 +26,7 @@ FILE_BYTES = Limit("bytes in a file", 256 * MIB)
 PACK_BYTES = Limit("bytes in a pack", 1024 * MIB)
 TEXT_BYTES = Limit("bytes in a Lua, MTL, JSON or TOML file", 16 * MIB)
 DECOMPRESSED_BYTES = Limit("bytes after decompression", 256 * MIB)
+FBX_ARRAY_BYTES = Limit("bytes of the arrays in a binary FBX file, after decompression", 512 * MIB)
 NODES = Limit("nodes in a mesh file", 16_384)
 VERTICES = Limit("vertices in a mesh file, instances included", 4_000_000)
 TRIANGLES = Limit("triangles in a mesh file, instances included", 4_000_000)
@@ -57,10 +58,10 @@ ANIMATION_PIXELS = Limit("pixels in all the frames of a rendered animation", 200
 FRAME_SIDE = Limit("pixels along the side of a sprite's frame", 2_048)
 SHEET_FRAMES = Limit("frames in a sprite sheet", 65_536)
 SHEETS = Limit("outfits × animations in a sprite job", 1_000_000)
-RESAMPLED_KEYS = Limit("keys (frames × joints) in a clip after resampling", 2_000_000)
-MEASURED_POSES = Limit(
-    "poses sampled for the box of one clip; more are thinned out, and not refused", 500_000
-)
+EXPORTED_BONES = Limit("bones in an export", 65_535)  # glTF numbers them in 16 bits
+EXPORTED_SECONDS = Limit("seconds of an exported clip", 100_000_000)  # FBX counts ticks in 64 bits
+LOOPED_KEYS = Limit("keys that an attachment's loops add to an exported clip", 16_000_000)
+MEASURED_POSES = Limit("poses sampled for the box of one clip; more are thinned out", 500_000)
 VISIBILITY_GROUPS = Limit("visibility groups in a model", 64)
 VISIBILITY_KEYS = Limit("keys in a visibility file", 500_000)
 LUA_TOKENS = Limit("words and symbols in a Lua file", 2_000_000)

@@ -8,6 +8,7 @@ from sprue.baking.rules import (  # noqa: F401
     materials,
     meshes,
     motion,
+    playability,
     proportions,
     sidecars,
     textures,

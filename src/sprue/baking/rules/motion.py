@@ -9,6 +9,7 @@ from sprue.baking.resolved import ResolvedDescription, child_source
 from sprue.baking.rigging import Rigging
 from sprue.baking.rules.registry import mesh_rule, rule
 from sprue.baking.source_mesh import SourceMesh
+from sprue.clipops.linearize import moves
 from sprue.core.diagnostics import Finding
 from sprue.core.wording import counted
 
@@ -110,7 +111,7 @@ def _stillness(
     if working - len(wrapping) >= len(idle):
         return None
     working -= len(
-        wrapping - {keys.joint for keys in clip.channels() if keys.joint in wrapping and keys.moves}
+        wrapping - {keys.joint for keys in clip.channels() if keys.joint in wrapping and moves(keys)}
     )
     if working >= len(idle) or (working and _has_most_joints(file, body)):
         return None

@@ -24,7 +24,7 @@ if __name__ == "__main__":
 from sprue.formats.fbx.child_objects import hold, indices, numbers, stated
 from sprue.formats.fbx.child_takes import Take, frame_rate, sampling_rates
 
-_MOST_MEMORY = 2 << 30
+_MOST_MEMORY = 5 << 30
 _SIZE_BYTES = 8
 _ROTATION_SPACE = "PreRotation", "PostRotation", "RotationOrder"
 

@@ -50,5 +50,5 @@ def _check_claims(data: bytes, path: str) -> None:
         at += header.size + name_bytes
         if property_bytes > 12 and at + 12 < len(data) and (size := _ARRAY_ITEM_BYTES.get(data[at : at + 1])):
             claimed += size * count.unpack_from(data, at + 1)[0]
-            limits.DECOMPRESSED_BYTES.check(claimed, path)
+            limits.FBX_ARRAY_BYTES.check(claimed, path)
         at += property_bytes
