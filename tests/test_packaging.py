@@ -18,7 +18,7 @@ from tests.support import MISSING, REPOSITORY, run_sprue
 SOURCE = REPOSITORY / "src"
 PROJECT = tomllib.loads((REPOSITORY / "pyproject.toml").read_text("utf-8"))["project"]
 OUR_FOLDERS = "tests", "benchmarks", "examples", "fuzz", "docs"
-PROVIDED_ELSEWHERE = {"tests": {"bpy"}, "fuzz": {"atheris"}}
+PROVIDED_ELSEWHERE = {"tests": {"bpy", "mathutils"}, "fuzz": {"atheris"}}
 """Blender provides `bpy` to the script that it runs. `dev.py fuzz` installs atheris, which Windows lacks."""
 
 

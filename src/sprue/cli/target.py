@@ -79,8 +79,10 @@ def dress(subject: "Instance | Entity", layers: Words, anim: str | None, clip: s
 def warn_of_misfits(subject: "Instance | Entity", *, any_outfit: bool = False) -> None:
     """Print the warnings that explain a wrong size, or something that does not move."""
     from sprue.api.misfits import misfits
+    from sprue.runtime import Instance
 
-    print_diagnostics(err, misfits(getattr(subject, "instance", subject), any_outfit=any_outfit))
+    top = subject if isinstance(subject, Instance) else subject.instance
+    print_diagnostics(err, misfits(top, any_outfit=any_outfit))
 
 
 def parse_pair(text: str) -> tuple[str, str]:
