@@ -26,6 +26,8 @@ def rewrapped(
 
     Where the two are wrapped alike, the clip and `source` come back as they are.
     """
+    if _is_wrapped_alike(source, target, wrappers):
+        return clip, source
     source = _renamed(source, target, wrappers)
     needed = _needed(clip, source, target, wrappers)
     heads = [joint for joint in needed if _is_head(joint, source, target, wrappers)]
@@ -61,6 +63,17 @@ def rewrapped(
         np.concatenate([target.trs, trs[1:]]),
     )
     return clip.with_channels(channels).remapped(numbers.tolist()), joined
+
+
+def _is_wrapped_alike(source: Skeleton, target: Skeleton, wrappers: Collection[int]) -> bool:
+    """Whether the nodes right under the wrappers have the same ancestors in both, as most files' do."""
+    below = [joint for joint, parent in enumerate(target.parents.tolist()) if parent in wrappers]
+    pairs = [(source.index[target.names[j]], j) for j in below if target.names[j] in source.index]
+    return all(
+        source.paths[own] == target.paths[other]
+        and np.abs(source.rest[source.parents[own]] - target.rest[target.parents[other]]).max() < 1e-4
+        for own, other in pairs
+    )
 
 
 def _renamed(source: Skeleton, target: Skeleton, wrappers: Collection[int]) -> Skeleton:
