@@ -40,9 +40,9 @@ def playing(library):
 def worst_turn(source, exported, times, source_times=None):
     """The most radians between a joint's own rotation in `Take` and in the export's only clip."""
     (clip,) = exported.clips.values()
-    joints = [exported.skeleton.index[name] for name in source.skeleton.names[1:]]
+    joints = [exported.skeleton.index[name] for name in source.skeleton.names[1:-1]]
     ours = source.clips["Take"].sample(source.skeleton.trs, times if source_times is None else source_times)
-    a = normalised(ours[:, 1:, ROTATION])
+    a = normalised(ours[:, 1:-1, ROTATION])
     b = normalised(clip.sample(exported.skeleton.trs, times)[:, joints, ROTATION])
     return 2 * np.minimum(np.linalg.norm(a - b, axis=-1), np.linalg.norm(a + b, axis=-1)).max()
 

@@ -57,12 +57,12 @@ def choose_bones(
 def _sockets(rig: SceneRig, crowded: bool) -> list[int]:
     """List the nodes of a model's named joints.
 
-    Some nodes of meshes are left out, unless they are turned: an attachment's skinned ones, its only one, and
-    in a `crowded` scene all of them.
+    Some nodes of meshes are left out, unless they are turned: the skinned ones, which move nothing, an
+    attachment's only one, and in a `crowded` scene all of them.
     """
     model, state, drawables = rig.model, rig.posed.state, rig.model.mesh.drawables
-    idle = {drawable.joint for drawable in drawables} if crowded or rig.part.link else set()
-    if not crowded and len(idle) > 1:
+    idle = {drawable.joint for drawable in drawables}
+    if not crowded and (len(idle) > 1 or not rig.part.link):
         idle -= {drawable.joint for drawable in drawables if drawable.is_rigid}
     turned = {*state.turns, *state.twists, model.definition.rotation_bone}
     joints = enumerate(model.rig.names)
