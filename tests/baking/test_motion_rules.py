@@ -12,6 +12,7 @@ from sprue.baking import Baker
 from sprue.core.config import load_settings
 from sprue.core.tree import MemoryTree
 from tests.baking.trees import codes, found
+from tests.meshops.test_unscale import scaled
 from tests.runtime.kit import X, Y, asset, close, drawable, skeleton, slide, turn
 from tests.support import CORPUS, needs_shared
 
@@ -119,6 +120,23 @@ def test_what_moves_is_not_reported(text):
 def test_what_does_not_move_is_a_warning(text, code, said):
     (fault,) = faults(text)
     assert (fault.code, fault.severity) == (code, "warning") and said in str(fault)
+
+
+def test_a_garment_of_another_rig_is_reported_on_a_body_of_rigid_parts():
+    bones = rig()
+    robot = asset(bones, *(drawable(bones, name) for name in ("Hips", "Spine", "Head")))
+    for shirt, expected in (("shirt", []), ("cape", []), ("other_shirt", ["skeleton-not-shared"])):
+        assert codes(faults(f"{WEAR}{shirt}.glb", assets=ASSETS | {"body": robot})) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "code"), [("Anim 1 1 bend.glb Bend", "clip-units"), (WEAR + "shirt.glb", "attachment-units")]
+)
+def test_files_that_fit_until_convert_applies_their_unlike_scales_are_reported(text, code):
+    assets = ASSETS | {"body": replace(BODY, skeleton=scaled(BODY.skeleton, Armature=1.25))}
+    assert faults(text, assets=assets) == []
+    (fault,) = faults(text, assets=assets, toml="convert.metres = true")
+    assert fault.code == code and "80% as long" in fault.message
 
 
 @needs_shared

@@ -141,7 +141,8 @@ def _has_most_joints(file: SourceMesh, body: SourceMesh) -> bool:
 def _left_behind(garment: Rigging, body: Rigging, known: set[str]) -> list[int]:
     """List a garment's weighted joints that follow no bone of the body, or not the one they are meant to."""
     left = []
-    for joint in garment.shares if body.is_skinned else ():
+    is_figure = body.is_skinned or (garment.is_skinned and body.bones)  # a prop may have loose parts
+    for joint in garment.shares if is_figure else ():
         path = garment.skeleton.paths[joint]
         if path and path[-1] not in known:
             carrier = next((name for name in reversed(path) if name in known), None)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sprue.assets import ChannelPath
+from sprue.assets import ChannelPath, Skeleton
 from sprue.assets.transforms import compose, uniform_scale
 from sprue.baking.matching import Match
 from sprue.baking.resolved import ResolvedDescription, child_source
@@ -18,6 +18,8 @@ _LARGEST, _USUAL, _SMALLEST = 6, 1 / 5, 1 / 150
 """The sizes of an attachment, as multiples of its parent's. Past the ends it looks like a mistake."""
 _UNIT_STEP = 2.4
 """The least factor that is put down to units. An inch has 2.54 centimetres."""
+_VISIBLE_STEP = 1.02
+"""The least factor by which two files of one skeleton can be seen not to fit."""
 
 
 @rule("attachment-units")
@@ -66,6 +68,8 @@ def garments_are_in_proportion(model: ResolvedDescription) -> Iterator[Finding]:
         if ratio and (not _SMALLEST <= ratio <= _LARGEST or _is_off(next(stretches, 1), 10)):
             message = f"{child.path} is worn at {_times(ratio)} the size of {body.path}"
             yield _with_cause(child_source(link), message, body, part)
+        else:
+            yield from _parted_by_convert(child_source(link), body, part)
 
 
 @rule("clip-units")
@@ -73,9 +77,37 @@ def clips_keep_the_size(model: ResolvedDescription) -> Iterator[Finding]:
     """A clip of another file must not blow the model up or shrink it. Each file is reported once."""
     for match in {match.mapped.mesh: match for match in reversed(model.matches)}.values():
         (line, file, clip), body = match.mapped, model.mesh
-        if body and body.size and file is not body and _is_off(factor := _growth(model, body, match)):
+        if not (body and body.size) or file is body:
+            continue
+        if _is_off(factor := _growth(model, body, match)):
             message = f"clip {clip.name!r} of {file.path} makes {body.path} {_times(factor)} its size"
             yield _with_cause(line.clip.source, message, body, file)
+        else:
+            yield from _parted_by_convert(line.clip.source, body, file)
+
+
+def _parted_by_convert(source: Source, body: SourceMesh, other: SourceMesh) -> Iterator[Finding]:
+    """Yield a finding if the bones of two files came to differ in length as `[convert]` applied scales."""
+    if not body.settings.convert.metres:
+        return
+    ours, theirs = other.read.skeleton, body.read.skeleton
+    names = [n for _, n in body.rigging.bones if all(s.has_length[s.index.get(n, 0)] for s in (ours, theirs))]
+    if not names:
+        return
+    before, after = _stretch(names, ours, theirs), _stretch(names, other.asset.skeleton, body.asset.skeleton)
+    if abs(math.log(after)) - abs(math.log(before)) > math.log(_VISIBLE_STEP):
+        message = (
+            f"the bones of {other.path} are {after:.0%} as long as those of {body.path}, "
+            "since the two skeletons are scaled differently and [convert] applies the scale"
+        )
+        hint = "export both at the same scale, and size the model with Scale in its description"
+        yield Finding(source, message, hint)
+
+
+def _stretch(names: list[str], ours: Skeleton, theirs: Skeleton) -> float:
+    """Return the median ratio of how far some joints rest from their parents in two skeletons."""
+    own, other = (np.linalg.norm(s.trs[[s.index[n] for n in names], :3], axis=1) for s in (ours, theirs))
+    return float(np.median(own / other))
 
 
 def _growth(model: ResolvedDescription, body: SourceMesh, match: Match) -> float:
