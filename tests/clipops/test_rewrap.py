@@ -10,6 +10,7 @@ from sprue.assets.transforms import decompose, rotation, scaling, translation
 from sprue.baking import Baker
 from sprue.core.settings import Settings
 from sprue.core.tree import MemoryTree
+from sprue.meshops.weights import wrappers as wrappers_of
 from tests.baking.trees import codes, errors
 from tests.runtime.kit import X, Y, close, drawable, slide, turn
 
@@ -102,3 +103,20 @@ def test_a_missing_bone_is_no_wrapper():
     bones = Skeleton.from_matrices(["", "Armature", "Spine"], [-1, 0, 1], [SAME, SAME, HIGH])
     baker = bakery(body_of(rig(Armature=SAME)), clip_of(bones, {}))
     assert codes(errors(baker.diagnostics("x.fo3d"))) == ["skeleton-mismatch"]
+
+
+def test_a_clip_plays_on_a_body_whose_mesh_has_the_name_of_a_bone():
+    names, parents = ["", "Armature", "Spine", "Root", "Spine", "Head"], [-1, 0, 1, 1, 3, 4]
+    bones = Skeleton.from_matrices(names, parents, [SAME, SAME, SAME, SAME, HIGH, HIGH])
+    body = Asset(bones, (replace(drawable(bones, "Spine", skin=[{"Head": 1}] * 3), joints=np.array([4])),))
+    keys = turn(bones, "Head", X, (0, 0), (1, 90))._replace(joint=4)
+    source = Asset(bones, (), {"Bend": Clip.from_channels("Bend", 1.0, [keys])})
+    model = bakery(body, source).model("x.fo3d")
+    close(head(model.clips[0], model.rig), head(source.clips["Bend"], bones))
+
+
+def test_hips_that_fork_into_a_rigid_part_and_a_skin_are_no_wrapper():
+    names = ["", "Armature", "Hips", "Leg", "Hand"]
+    bones = Skeleton.from_matrices(names, [-1, 0, 1, 2, 2], [SAME, SAME, HIGH, HIGH, HIGH])
+    glove = drawable(bones, "Armature", skin=[{"Hand": 1}] * 3)
+    assert wrappers_of(Asset(bones, (drawable(bones, "Leg"), glove))) == {0, 1}

@@ -68,7 +68,9 @@ def rewrapped(
 def _is_wrapped_alike(source: Skeleton, target: Skeleton, wrappers: Collection[int]) -> bool:
     """Whether the nodes right under the wrappers have the same ancestors in both, as most files' do."""
     below = [joint for joint, parent in enumerate(target.parents.tolist()) if parent in wrappers]
-    pairs = [(source.index[target.names[j]], j) for j in below if target.names[j] in source.index]
+    by_path = {path: joint for joint, path in enumerate(source.paths)}  # a mesh may have its bone's name
+    shared = [joint for joint in below if target.names[joint] in source.index]
+    pairs = [(by_path.get(target.paths[j], source.index[target.names[j]]), j) for j in shared]
     return all(
         source.paths[own] == target.paths[other]
         and np.abs(source.rest[source.parents[own]] - target.rest[target.parents[other]]).max() < 1e-4

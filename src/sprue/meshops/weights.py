@@ -21,15 +21,17 @@ def wrappers(asset: Asset) -> frozenset[int]:
 
     Hips are no wrapper even if they have no weight, since they lie away from their parent and fork.
     """
-    skeleton, skinned = asset.skeleton, joint_weights(asset, rigid=False)
-    weighted = (skinned if skinned.any() else joint_weights(asset)) > 0
+    skeleton, skinned, every = asset.skeleton, joint_weights(asset, rigid=False), joint_weights(asset)
+    weighted = (skinned if skinned.any() else every) > 0
+    carriers = skeleton.parents[skeleton.with_ancestors(np.flatnonzero(every))][1:]
+    is_hips = skeleton.has_length & (np.bincount(carriers, minlength=len(skeleton)) > 1)
     branches: dict[int, list[int]] = {0: []}
     for joint in np.flatnonzero(skeleton.with_ancestors(np.flatnonzero(weighted)))[1:].tolist():
         branches[joint] = []
         branches[skeleton.parents[joint]].append(joint)
     found = {0}
     for node in branches[0]:
-        while not weighted[node] and len(branches[node]) == 1:
+        while not weighted[node] and len(branches[node]) == 1 and not is_hips[node]:
             found.add(node)
             (node,) = branches[node]
         if not weighted[node] and not skeleton.has_length[node]:
