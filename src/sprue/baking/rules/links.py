@@ -50,7 +50,7 @@ def disabled_layers_hide_nothing(model: ResolvedDescription) -> Iterator[Finding
     if not (model.mesh and any(link.disabled_layers for link in own)):
         return
     hidden = _hidden_drawables(model, model.mesh, own)
-    dressed = {(link.layer, link.value) for link in model.links if link.kind == "attach"}
+    dressed = hidden.keys() & {(link.layer, link.value) for link in model.links if link.kind == "attach"}
     for link in own:
         anyway = hidden[link.layer, link.value] | hidden[own[0].layer, own[0].value]
         for item in link.disabled_layers:
