@@ -195,7 +195,7 @@ class Clip:
         """Every joint that has a channel, a visibility track or a curve."""
         return {*self.headers[:, 0].tolist(), *self.visibility, *(curve.joint for curve in self.curves)}
 
-    @property
+    @cached_property
     def delay(self) -> float:
         """The seconds before the first key of anything that has several keys."""
         counts = self.headers[:, 3]

@@ -11,7 +11,7 @@ from sprue.meshops.weights import joint_weights, wrappers
 
 
 class Rigging:
-    """Facts about a baked asset's joints, by name. Each is worked out once, on first use."""
+    """The weights, wrappers, scales and bone directions of a baked asset, each worked out on first use."""
 
     def __init__(self, asset: Asset) -> None:
         self._asset, self.skeleton = asset, asset.skeleton

@@ -102,7 +102,7 @@ def _needed(clip: Clip, source: Skeleton, target: Skeleton, wrappers: Collection
 
 
 def _is_head(joint: int, source: Skeleton, target: Skeleton, wrappers: Collection[int]) -> bool:
-    """Whether both skeletons have a joint, and neither has more than wrappers above it."""
+    """Whether a joint is a *head*: both skeletons have it, and neither has more than wrappers above it."""
     match = target.index.get(source.names[joint])
     if match is None or target.parents[match] not in wrappers:
         return False
@@ -136,7 +136,7 @@ def _best_change(head: int, source: Skeleton, target: Skeleton) -> Doubles:
 
 
 def _error(change: Doubles, head: int, source: Skeleton, target: Skeleton) -> float:
-    """Return how unlike the target's a head's changed rest pose is. A quarter turn counts for 2."""
+    """Return how far a head's rest pose is from the target's after a `change`. A quarter turn counts 2."""
     ours, theirs = change @ source.rest[head], target.rest[target.index[source.names[head]]]
     apart, turned = ours[:3, 3] - theirs[:3, 3], np.linalg.pinv(theirs[:3, :3]) @ ours[:3, :3] - np.eye(3)
     reach = np.linalg.norm(ours[:3, 3]) + np.linalg.norm(theirs[:3, 3]) + 1e-4

@@ -98,6 +98,11 @@ class Description:
     size: int
     """The bytes of the text with its includes expanded, which `limits.INCLUDE_BYTES` bounds."""
 
+    def aliased(self, pair: Pair) -> Pair:
+        """Return the pair that the aliases of its state and its action lead to. Each applies once."""
+        state, action = self.state_aliases.get(pair[0]), self.action_aliases.get(pair[1])
+        return state.to if state else pair[0], action.to if action else pair[1]
+
     def statement(self, source: Source) -> Statement:
         """Return the statement that has a word at this place."""
         return self._by_word[source][0]

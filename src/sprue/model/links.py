@@ -81,6 +81,11 @@ class Link(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     set_by: dict[str, tuple[Source, ...]] = field(default_factory=dict)
     """For "Link", "Speed", "MoveX" and the like: the argument of each statement that set it, in order."""
 
+    @property
+    def largest_scale(self) -> float:
+        """The largest factor by which the link scales any axis, without its sign."""
+        return max(abs(factor or 1.0) for factor in self.scale)
+
     def hides(self, drawable: str) -> DisabledMesh | None:
         """Return the `DisableMesh` item that names a drawable, if there is one."""
         return next((item for item in self.disabled_meshes if item.mesh in ("", drawable)), None)

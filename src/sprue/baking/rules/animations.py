@@ -57,9 +57,7 @@ def layer_values_have_clips(model: ResolvedDescription) -> Iterator[Finding]:
     description = model.description
     declared = {line.pair for line in description.anims}
     for override in description.layer_overrides:
-        state, action = override.pair
-        states, actions = description.state_aliases.get(state), description.action_aliases.get(action)
-        if (states.to if states else state, actions.to if actions else action) not in declared:
+        if description.aliased(override.pair) not in declared:
             message = f"{pair_name(model.settings.enums, override.pair)} has a layer value but no Anim"
             yield Finding(override.source, message, "the layer changes, and the last clip plays on")
 

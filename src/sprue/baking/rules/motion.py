@@ -108,7 +108,7 @@ def _stillness(
         return None
     wrapping = {keyed[joint] for joint in keyed.keys() & body.rigging.wrappers if names[joint] in movers}
     working = len(keyed) - len(idle) + len(clip.visibility) + len(clip.curves)
-    if working - len(wrapping) >= len(idle):
+    if working - len(wrapping) >= len(idle):  # so the keys of the wrappers need not be read
         return None
     working -= len(
         wrapping - {keys.joint for keys in clip.channels() if keys.joint in wrapping and moves(keys)}

@@ -20,7 +20,6 @@ from sprue.core.enums import pair_name
 from sprue.core.errors import LimitError
 from sprue.model import AnimationKey, Link, visibility
 from sprue.model.links import LARGEST
-from sprue.model.rig import RigBuilder
 
 _FARTHEST = 1e30
 """The move or scale of a joint, with its ancestors' scales, from which float32 poses may overflow."""
@@ -67,7 +66,7 @@ def links_multiply_within_range(model: ResolvedDescription) -> Iterator[Finding]
     for link in model.description.links:
         if (link.speed or any(link.scale)) and (owner := model.owner(link)):
             both = owner.description.default, link
-            sizes = [max(abs(factor or 1.0) for factor in each.scale) for each in both]
+            sizes = [each.largest_scale for each in both]
             speeds = [max(_speed(each), 1 / _speed(each)) for each in both]
             speed = math.prod(map(_speed, both))
             if max(*sizes, *speeds) <= LARGEST < max(math.prod(sizes), speed, 1 / speed):
@@ -78,11 +77,9 @@ def links_multiply_within_range(model: ResolvedDescription) -> Iterator[Finding]
 @rule("file-unreadable")
 def other_files_clips_fit_masks(model: ResolvedDescription) -> Iterator[Finding]:
     """The nodes that the clips of all files show and hide must together fit the bits of a visibility mask."""
-    others = [each for each in model.selected if each.clip.visibility and each.mesh is not model.mesh]
+    others = [each for each in model.matches if each.clip.visibility and each.mapped.mesh is not model.mesh]
     if others and model.mesh and not declared_sidecar(model):
-        asset = model.mesh.read
-        rig = RigBuilder(asset.skeleton)
-        clips = [clip.remapped(rig.match(clip, mesh.read.skeleton)) for _, mesh, clip in others]
+        asset, clips = model.mesh.read, [each.clip.remapped(each.joints) for each in others]
         try:
             visibility.from_nodes(asset, [*asset.clips.values(), *clips], model.path)
         except LimitError as error:
@@ -160,12 +157,10 @@ def _animation(model: ResolvedDescription, key: AnimationKey) -> _Played | None:
     if isinstance(key, str):
         clip = model.mesh.clip(key) if model.mesh else None
         return _Played(model.mesh, clip, 1.0, model.mesh.source) if model.mesh and clip else None
-    description, (state, action) = model.description, key
-    states, actions = description.state_aliases.get(state), description.action_aliases.get(action)
-    pair = states.to if states else state, actions.to if actions else action
+    pair = model.description.aliased(key)
     if (mapped := model.mapped.get(pair)) is None:
         return None
-    speed = description.speeds.get(pair)
+    speed = model.description.speeds.get(pair)
     source = speed.source if speed else mapped.line.clip.source
     return _Played(mapped.mesh, mapped.clip, speed.value if speed else 1.0, source)
 

@@ -12,7 +12,6 @@ from sprue.baking.resolved import ResolvedDescription, child_source
 from sprue.baking.rules.registry import rule
 from sprue.baking.source_mesh import SourceMesh
 from sprue.core.diagnostics import Finding, Source
-from sprue.model import Link
 
 _LARGEST, _USUAL, _SMALLEST = 6, 1 / 5, 1 / 150
 """The sizes of an attachment, as multiples of its parent's. Past the ends it looks like a mistake."""
@@ -30,7 +29,8 @@ def linked_parts_are_in_proportion(model: ResolvedDescription) -> Iterator[Findi
         if not (link.bone and body and body.size and part and part.size):
             continue
         joint = body.asset.skeleton.index.get(body.nodes.get(link.bone, ""), 0)
-        inherited, written = body.rigging.scales[joint], _scale(link) * _scale(child.description.default)
+        inherited = body.rigging.scales[joint]
+        written = link.largest_scale * child.description.default.largest_scale
         if not (ratio := part.size * written * inherited / body.size):
             continue
         excess = inherited * body.asset.unit_metres / part.asset.unit_metres  # over its size as modelled
@@ -169,7 +169,3 @@ def _times(factor: float) -> str:
     if factor < 0.5:
         return f"1/{1 / factor:,.0f} of"
     return f"{factor:,.0f} times" if factor > 10 else f"{factor:.2g} times"
-
-
-def _scale(link: Link) -> float:
-    return max(abs(factor or 1.0) for factor in link.scale)
