@@ -3,7 +3,7 @@
 import numpy as np
 
 from sprue.assets.transforms import rotation, translation
-from sprue.runtime.fonline.sprite_rects import root_matrices
+from sprue.model.sprite_frame import root_matrices
 from tests.runtime.kit import Kit, close, described, link, prop
 
 

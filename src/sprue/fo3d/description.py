@@ -1,8 +1,9 @@
 """A description as it was written, before anything that it names is looked up."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import Any, NamedTuple
 
 import msgspec
@@ -102,6 +103,16 @@ class Description:
         """Return the pair that the aliases of its state and its action lead to. Each applies once."""
         state, action = self.state_aliases.get(pair[0]), self.action_aliases.get(pair[1])
         return state.to if state else pair[0], action.to if action else pair[1]
+
+    def playable_pairs(self) -> Iterator[Pair]:
+        """Yield the pairs that reach an `Anim`: those that are declared, and their aliases."""
+        for state, action in (line.pair for line in self.anims):
+            states = (state, *(origin for origin, alias in self.state_aliases.items() if alias.to == state))
+            actions = (
+                action,
+                *(origin for origin, alias in self.action_aliases.items() if alias.to == action),
+            )
+            yield from (pair for pair in product(states, actions) if self.aliased(pair) == (state, action))
 
     def statement(self, source: Source) -> Statement:
         """Return the statement that has a word at this place."""

@@ -1,4 +1,4 @@
-"""Where top models stand. `sprite_rects.root_matrices` is the NumPy twin."""
+"""Where top models stand. `sprite_frame.root_matrices` is the NumPy twin."""
 
 import numpy as np
 

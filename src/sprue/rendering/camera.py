@@ -11,7 +11,7 @@ from sprue.assets.transforms import rotation
 from sprue.core import limits
 from sprue.core.arrays import Array, Doubles
 from sprue.core.errors import UsageError
-from sprue.runtime.fonline.sprite_rects import SHADOW_DROP, SHADOW_UP
+from sprue.model.sprite_frame import SHADOW_DROP, SHADOW_UP
 
 
 class Shadow(NamedTuple):

@@ -13,7 +13,7 @@ from sprue.core.arrays import Doubles
 from sprue.core.enums import pair_of
 from sprue.core.errors import SprueError
 from sprue.core.layers import LayerChoice, Layers, resolve_layers
-from sprue.model import Model, Pair
+from sprue.model import Model, Pair, sprite_frame
 from sprue.outfit.compose import LinkPath, Outfit
 from sprue.runtime import request as requests
 from sprue.runtime.attachment import Attachment
@@ -256,11 +256,11 @@ class Instance(Node, AnimatorFields):
         """Where it looks, measured as `facing` is."""
         return self._locomotion.look if self._locomotion else self.facing
 
-    def frame_rectangle(self) -> sprite_rects.Rectangle:
+    def frame_rectangle(self) -> sprite_frame.Rectangle:
         """Return the sprite frame that holds it at every facing, from baked boxes and with no skinning."""
         return sprite_rects.frame_rectangle(self)
 
-    def view_rectangle(self) -> sprite_rects.Rectangle:
+    def view_rectangle(self) -> sprite_frame.Rectangle:
         """Return the part of the screen in which the engine takes clicks on it."""
         return sprite_rects.view_rectangle(self)
 

@@ -9,8 +9,8 @@ import numpy as np
 from sprue.assets.transforms import CUBE_CORNERS, box_of, rotation, transform_points
 from sprue.core.arrays import Array, Doubles
 from sprue.core.errors import SprueError
+from sprue.model.sprite_frame import Rectangle
 from sprue.outfit.cut_volumes import Box, Sphere, cut_shapes
-from sprue.runtime.fonline.sprite_rects import Rectangle
 from sprue.workbench.preview import Preview
 from sprue.workbench.view_state import Overlay
 

@@ -25,6 +25,7 @@ from sprue.core.output_folder import safe_name
 from sprue.core.printable import printable
 from sprue.core.settings import Settings
 from sprue.core.wording import counted
+from sprue.model import sprite_frame
 from sprue.rendering.sheets.atlas import capacity
 from sprue.rendering.sheets.turntable import Reach, Style
 from sprue.runtime import Instance
@@ -99,7 +100,7 @@ class Plan:
     @property
     def frame(self) -> Reach:
         """The frame around every outfit in every animation, with sides that are multiples of 16."""
-        (width, height), reach, step = self._reach.size, self._reach, sprite_rects.SIZE_STEP
+        (width, height), reach, step = self._reach.size, self._reach, sprite_frame.SIZE_STEP
         return reach._replace(right=reach.right + -width % step, down=reach.down + -height % step)
 
     @cached_property
@@ -171,7 +172,7 @@ class Plan:
                 reach = self._widen(reach, _posed_rectangle(copy), task.title)
             self._try_out(member, task, frames, reach)
 
-    def _widen(self, reach: Reach | None, rectangle: sprite_rects.Rectangle, title: str) -> Reach:
+    def _widen(self, reach: Reach | None, rectangle: sprite_frame.Rectangle, title: str) -> Reach:
         """Return a sheet's frame with a rectangle added, and add that to the job's frame too."""
         left, top, width, height = rectangle
         added = Reach(-left, -top, left + width, top + height)
@@ -214,10 +215,10 @@ def _outgrows_boxes(top: Instance) -> bool:
     return bool(top.joined) or any(changing) or any(part.snapshot().turns for part in top.parts)
 
 
-def _posed_rectangle(top: Instance) -> sprite_rects.Rectangle:
+def _posed_rectangle(top: Instance) -> sprite_frame.Rectangle:
     """Return the rectangle around everything as it is posed now, at every facing."""
     transform = top.outfit.parts[0].transform._replace(rotation=np.eye(4), scale=np.eye(4))
     boxes = np.array([instance.bounds() for instance in top.walk()])
     corners = box_corners(boxes).reshape(-1, 3) - transform.translation[:3, 3]
     engine = top.context.settings.engine
-    return sprite_rects.padded(sprite_rects.swept_extent(corners, transform, 1, engine, top.shadow))
+    return sprite_frame.padded(sprite_frame.swept_extent(corners, transform, 1, engine, top.shadow))

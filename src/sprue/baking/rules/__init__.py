@@ -3,6 +3,7 @@
 from sprue.baking.rules import (  # noqa: F401
     animations,
     attachments,
+    client,
     files,
     links,
     materials,

@@ -4,17 +4,15 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import numpy as np
-
-from sprue.assets import ChannelPath, Clip
+from sprue.assets import Clip
 from sprue.baking.resolved import ResolvedDescription, child_source
 from sprue.baking.rules.files import unreadable
 from sprue.baking.rules.registry import mesh_rule, rule
 from sprue.baking.sidecars import declared_sidecar
 from sprue.baking.source_mesh import SourceMesh
+from sprue.clipops.peaks import inherited_scales, joint_peaks
 from sprue.clipops.retime import Timing, added_keys
 from sprue.core import limits
-from sprue.core.arrays import Array
 from sprue.core.diagnostics import Finding, Source
 from sprue.core.enums import pair_name
 from sprue.core.errors import LimitError
@@ -41,19 +39,9 @@ class _Played(NamedTuple):
 def poses_fit_float32(mesh: SourceMesh) -> Iterator[Finding]:
     """No joint may move so far or grow so large, at rest or in a clip, that its matrix overflows."""
     skeleton = mesh.read.skeleton
-    peaks = np.zeros((len(skeleton), len(ChannelPath)))
-    peaks[:, ChannelPath.TRANSLATION] = np.abs(skeleton.rest[:, :3, 3]).max(1)
-    peaks[:, ChannelPath.SCALE] = np.abs(skeleton.rest[:, :3, :3]).max((1, 2))
-    for clip in mesh.read.clips.values():
-        if len(clip.headers):
-            np.maximum.at(peaks, (clip.headers[:, 0], clip.headers[:, 1]), _peaks(clip))
-    sizes: list[float] = []
-    for joint, (parent, (move, _, scale)) in enumerate(
-        zip(skeleton.parents.tolist(), peaks.tolist(), strict=True)
-    ):
-        above = sizes[parent] if joint else 1.0
-        sizes.append(above * scale)
-        if (reach := max(above, 1) * max(move, scale)) >= _FARTHEST:
+    moves, scales = joint_peaks(skeleton, mesh.read.clips.values()).T.tolist()
+    for joint, above in enumerate(inherited_scales(skeleton, scales)):
+        if (reach := max(above, 1) * max(moves[joint], scales[joint])) >= _FARTHEST:
             message = f"the node {skeleton.names[joint]!r} of {mesh.path} moves or grows by {reach:.3g}"
             hint = "look for a stray exponent in its transform, its keys or its parents' scales"
             yield Finding(mesh.source, f"{message}, which is too extreme to pose", hint)
@@ -128,17 +116,6 @@ def loops_fit_export(model: ResolvedDescription) -> Iterator[Finding]:
                     )
                     yield Finding(child_source(first), message, "slow its clip down, or give it fewer keys")
                     break
-
-
-def _peaks(clip: Clip) -> Array:
-    """Return (C,): for each channel, a size that its numbers never pass."""
-    starts = np.cumsum(clip.headers[:, 3]) - clip.headers[:, 3]
-
-    def largest(keys: Array) -> Array:
-        flat, firsts = keys.ravel(), starts * keys[0].size
-        return np.maximum(np.maximum.reduceat(flat, firsts), -np.minimum.reduceat(flat, firsts), dtype=float)
-
-    return largest(clip.values) + (0 if clip.tangents is None else largest(clip.tangents) * clip.duration / 4)
 
 
 def _speed(link: Link) -> float:
