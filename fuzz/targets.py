@@ -6,16 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fuzz import oddities, project, samples
+from fuzz import nnl_files, oddities, project, samples
 from fuzz.envelopes import glb_of, opened_glb, opened_pack, pack_of
 from sprue import SprueError, nnl
 from sprue.api.inspect.meshes import summarise_asset
-from sprue.api.inspect.visibility import summarise_visibility
+from sprue.api.inspect.visibility import summarise_container, summarise_visibility
+from sprue.api.logged import collected_warnings
 from sprue.core.dialects import DIALECTS
 from sprue.core.tree import MemoryTree
 from sprue.fo3d import DIRECTIVES
 from sprue.formats import parse_asset
 from sprue.formats.gltf_writer import write_glb
+from sprue.formats.nnl import read_container
 from sprue.pack import pack_asset, unpack_asset
 
 
@@ -70,8 +72,27 @@ def obj() -> Target:
 
 
 def visibility() -> Target:
+    """Fuzz visibility files, and asset containers, into which other animations are written too."""
+    keys = [nnl.KeyFrame(0, 0b10), nnl.KeyFrame(4, 0), nnl.KeyFrame(9, 0b1100)]
+    animations = [nnl.Animation(keys, keys[1:]), nnl.Animation([], keys[:1])]
+    sample = nnl.AnimationContainer(0b110, 0b1100, animations)
+    bare = nnl.encode(sample)
+
+    def use_asset(data: bytes) -> None:
+        assert not nnl.is_of_type(data)
+        before = read_container(data, "")
+        summarise_container(before, "")
+        with collected_warnings():
+            written = nnl.encode_into(sample, data)
+        assert nnl.is_asset(written), "what was written is not recognised"
+        after = read_container(written, "")
+        kept = {index: before.entry(index) for index in before.spans}
+        assert {index: after.entry(index) for index in after.spans} == kept | {9: bare}
+
     def use(data: bytes) -> None:
-        if not nnl.is_of_type(data):
+        if nnl.is_asset(data):
+            use_asset(data)
+        elif not nnl.is_of_type(data):
             nnl.decode(data)
             raise AssertionError("it is read, but not recognised")
         container = nnl.decode(data)
@@ -80,9 +101,9 @@ def visibility() -> Target:
         tracks = nnl.to_tracks(container)
         assert nnl.to_tracks(nnl.from_tracks(tracks)) == tracks
 
-    keys = [nnl.KeyFrame(0, 0b10), nnl.KeyFrame(4, 0), nnl.KeyFrame(9, 0b1100)]
-    animations = [nnl.Animation(keys, keys[1:]), nnl.Animation([], keys[:1])]
-    return Target(use, [nnl.encode(nnl.AnimationContainer(0b110, 0b1100, animations))])
+    entries = {0: nnl_files.MODEL, 1: b"", 2: nnl_files.skeletal(10, 10), 9: nnl_files.SHORT}
+    assets = [nnl_files.asset(entries), nnl_files.asset(entries | {9: bare, 11: b"last"})]
+    return Target(use, [bare, *assets])
 
 
 def description() -> Target:

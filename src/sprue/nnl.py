@@ -1,4 +1,4 @@
-"""NNL visibility animations: recognise, read and write their files, and convert them to and from tracks."""
+"""NNL visibility animations: their bytes, alone or in an asset container, and their tracks."""
 
 from sprue.formats.nnl import (
     Animation,
@@ -6,7 +6,9 @@ from sprue.formats.nnl import (
     KeyFrame,
     decode,
     encode,
+    encode_into,
     from_tracks,
+    is_asset,
     is_of_type,
     to_tracks,
 )
@@ -17,7 +19,9 @@ __all__ = [
     "KeyFrame",
     "decode",
     "encode",
+    "encode_into",
     "from_tracks",
+    "is_asset",
     "is_of_type",
     "to_tracks",
 ]

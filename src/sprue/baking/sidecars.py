@@ -1,4 +1,4 @@
-"""The NNL visibility file that `sprue.toml` gives a mesh or a description."""
+"""The NNL visibility file or asset container that `sprue.toml` gives a mesh or a description."""
 
 from typing import NamedTuple
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from sprue.api.inspect.descriptions import summarise_definition, summarise_template
 from sprue.api.inspect.meshes import summarise_asset
 from sprue.api.inspect.summary import Summary, Table
-from sprue.api.inspect.visibility import summarise_visibility
+from sprue.api.inspect.visibility import summarise_container, summarise_visibility
 from sprue.api.lookup import open_model
 from sprue.baking import Baker
 from sprue.core.config import MANIFEST_FILE, find_root
@@ -63,10 +63,12 @@ def _resource(library: Library, path: str, file: Path) -> Summary:
 
 
 def _by_content(data: bytes, name: str, extension: str) -> Summary:
-    """Summarise a file by its first bytes, since visibility files have no extension of their own."""
+    """Summarise a file by its first bytes, since NNL's files have no extension of their own."""
     if data.startswith(container.MAGIC):
         return _pack(data, name, Settings())
     refuse_misnamed(data, name)
+    if nnl.is_enclosing(data):
+        return summarise_container(nnl.read_container(data, name), f"{name}: an NNL asset container")
     if extension in _VISIBILITY or nnl.is_of_type(data):
         return summarise_visibility(nnl.decode(data, name), f"{name}: an NNL visibility file")
     hint = nearest(extension, _KNOWN) or f"those end in {', '.join(_KNOWN)}"

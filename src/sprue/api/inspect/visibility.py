@@ -1,9 +1,26 @@
-"""The summary of an NNL visibility file."""
+"""The summaries of an NNL visibility file, and of an asset container."""
 
 from sprue.api.inspect.summary import Summary, Table
 from sprue.core.wording import counted, listed
 from sprue.formats import nnl
 from sprue.model.visibility import TICKS_PER_SECOND
+
+
+def summarise_container(asset: nnl.AssetContainer, title: str) -> Summary:
+    """List an asset container's entries, and then its visibility animations or why it has none."""
+    roles, durations = asset.roles(), asset.durations()
+    rows = [(str(i), str(span.offset), str(span.size), roles[i]) for i, span in asset.spans.items()]
+    tables = [Table(("entry", "offset", "size", "role"), rows)]
+    facts = {
+        "entries": f"{len(rows)}, in {counted(len(asset.data), 'byte')}",
+        "skeletal": "" if durations is None else counted(len(durations), "animation"),
+    }
+    if reason := asset.why_no_visibility():
+        return Summary(title, facts | {"holds": f"no visibility animations: {reason}"}, tables)
+    container = asset.visibility()
+    shown = summarise_visibility(container, title)
+    tables += [*shown.tables, Table(("warning",), [(text,) for text in asset.mismatches(container)])]
+    return Summary(title, facts | shown.facts, tables)
 
 
 def summarise_visibility(container: nnl.AnimationContainer, title: str) -> Summary:

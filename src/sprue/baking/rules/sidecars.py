@@ -25,7 +25,7 @@ class _Pairing(NamedTuple):
 
 @rule("sidecar-faulty")
 def sidecar_is_readable(model: ResolvedDescription) -> Iterator[Finding]:
-    """A sidecar must exist, and be an NNL visibility file."""
+    """A sidecar must exist, and be an NNL visibility file or an asset container that holds one."""
     declared = declared_sidecar(model)
     if declared and isinstance(error := declared.content, SprueError):
         yield Finding(Source(declared.file), f"the sidecar of {declared.owner}: {error.message}", error.hint)

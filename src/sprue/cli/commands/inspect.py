@@ -12,12 +12,15 @@ from sprue.core.printable import visible
 
 
 def inspect(
-    file: Annotated[Path, typer.Argument(help="A mesh, description, pack, baked tree or visibility file.")],
+    file: Annotated[
+        Path,
+        typer.Argument(help="A mesh, description, pack, baked tree, visibility file or NNL asset container."),
+    ],
     root: options.Root = None,
     dialect: options.Dialect = None,
     enums: options.Enums = None,
 ) -> None:
-    """Say what a mesh, description, pack or visibility file holds."""
+    """Say what a mesh, description, pack, visibility file or NNL asset container holds."""
     from sprue.api.inspect.files import inspect_file
 
     title, facts, tables = inspect_file(file, root, dialect, enums)

@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 
 from sprue.core import limits
+from sprue.core.damage import MalformedError
 from sprue.core.errors import SprueError
 
 GROUPS = 16
@@ -43,23 +44,20 @@ class AnimationContainer(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def is_of_type(data: bytes) -> bool:
-    """Return whether these bytes have the layout of a visibility file."""
+    """Return whether these bytes have the layout of a visibility file. An asset container does not."""
     try:
-        _entries(data)
-    except SprueError:
+        _table(data)
+    except MalformedError:
         return False
     return True
 
 
-def decode(data: bytes, name: str = "the data") -> AnimationContainer:
-    """Parse a visibility file's bytes, or raise a `SprueError` that calls the file `name`."""
-    try:
-        entries = _entries(data)
-    except SprueError as error:
-        raise SprueError(f"{name} is not an NNL visibility file: {error.message}") from None
-    limits.VISIBILITY_KEYS.check(sum(left + right for _, left, right in entries), name)
+def parse(data: bytes, name: str, start: int = 0) -> AnimationContainer:
+    """Parse visibility animations that lie at byte `start` of the file `name`, or raise `MalformedError`."""
+    table = _table(data, start)
+    limits.VISIBILITY_KEYS.check(sum(left + right for _, left, right in table), name)
     animations = []
-    for offset, left, right in entries:
+    for offset, left, right in table:
         keys = [
             KeyFrame(*key) for key in _KEY.iter_unpack(data[offset : offset + (left + right) * _KEY.size])
         ]
@@ -147,25 +145,29 @@ def _tracks(tracks: Mapping[int, Sequence[tuple[int, bool]]]) -> dict[int, dict[
     return {group: keys for group, keys in checked.items() if keys}
 
 
-def _entries(data: bytes) -> list[tuple[int, int, int]]:
-    """Return the offset and the two numbers of keys of each animation."""
+def _table(data: bytes, start: int = 0) -> list[tuple[int, int, int]]:
+    """Return the offset and the two numbers of keys of each animation. Messages count bytes from `start`."""
     if not isinstance(data, bytes | bytearray | memoryview):
-        raise SprueError(f"it is a {type(data).__name__}, not bytes")
+        raise MalformedError(f"it is a {type(data).__name__}, not bytes")
     if len(data) < _HEADER.size:
-        raise SprueError(f"its {len(data)} bytes are too few for a header")
+        raise MalformedError(f"its {len(data)} bytes are too few for a header")
     magic, count, _, _ = _HEADER.unpack_from(data)
     end = _HEADER.size + count * _ENTRY.size
     if magic:
-        raise SprueError(f"it starts with {magic:#06x}, not 0")
+        raise MalformedError(f"it starts with {magic:#06x} at byte {start}, not 0")
     if not count or end > len(data):
-        raise SprueError(f"it claims {count} animations, in {len(data)} bytes")
-    entries = [*_ENTRY.iter_unpack(data[_HEADER.size : end])]
-    for index, (offset, left, right) in enumerate(entries):
+        raise MalformedError(f"it claims {count} animations at byte {start + 2}, in {len(data)} bytes")
+    table = [*_ENTRY.iter_unpack(data[_HEADER.size : end])]
+    for index, (offset, left, right) in enumerate(table):
         if offset % 2 or offset < end:
-            raise SprueError(f"animation {index} has the impossible offset {offset}")
+            place = start + _HEADER.size + index * _ENTRY.size
+            raise MalformedError(
+                f"animation {index}, listed at byte {place}, has the impossible offset {offset}"
+            )
         if offset + (left + right) * _KEY.size > len(data):
-            raise SprueError(f"the keys of animation {index}, at offset {offset}, run past the end")
-    return entries
+            keys = f"the keys of animation {index}, at byte {start + offset}"
+            raise MalformedError(f"{keys}, run past the end at byte {start + len(data)}")
+    return table
 
 
 def _masks(container: AnimationContainer) -> tuple[int, int]:
