@@ -1,12 +1,11 @@
 """Writes drafts to disk, unless that would overwrite what somebody else has saved."""
 
-import stat
 import threading
 from collections.abc import Mapping
 from pathlib import Path
 
 from sprue.core.errors import SprueError
-from sprue.core.files import write_file
+from sprue.core.in_place import refuse_read_only, rewrite_file
 from sprue.workspace.overlay_tree import Draft, OverlayTree
 
 _writing = threading.Lock()
@@ -34,9 +33,10 @@ def write_drafts(tree: OverlayTree, drafts: Mapping[str, Draft], overwrite: bool
         if not overwrite and (changed := conflicts(tree, drafts)):
             raise ChangedOnDisk(changed)
         undoing = {path: Draft(draft.after, tree.on_disk(path)) for path, draft in drafts.items()}
-        modes = {path: _mode(tree.locate(path)) for path in drafts}
+        for path in drafts:
+            refuse_read_only(tree.locate(path))
         for path, draft in drafts.items():
-            _write(tree.locate(path), draft.after, modes[path])
+            _write(tree.locate(path), draft.after)
     return undoing
 
 
@@ -47,21 +47,11 @@ def _is_untouched(tree: OverlayTree, path: str, draft: Draft) -> bool:
         return False
 
 
-def _mode(place: Path) -> int | None:
-    """Return the permissions to keep. Refuse a read-only file, which version control may have locked."""
-    mode = stat.S_IMODE(place.stat().st_mode) if place.exists() else None
-    if mode is not None and not mode & stat.S_IWUSR:
-        raise SprueError(f"{place} is read-only", "make it writable, and save again")
-    return mode
-
-
-def _write(place: Path, data: bytes | None, mode: int | None) -> None:
+def _write(place: Path, data: bytes | None) -> None:
     try:
         if data is None:
             place.unlink(missing_ok=True)
-            return
-        write_file(place, data)
-        if mode is not None:
-            place.chmod(mode)
+        else:
+            rewrite_file(place, data)
     except OSError as error:
         raise SprueError(f"cannot write {place}: {error.strerror}") from error
