@@ -42,7 +42,14 @@ def test_states_are_outer_and_a_value_that_is_aliased_away_is_not_listed():
     found = rows(
         section([((1, 3), "Walk", 1)], state_aliases={0: 1, 1: 1}, action_aliases={3: 1, 5: 3, 4: 3})
     )
-    assert (found["StateAnimations"], found["ActionAnimations"]) == ("1 1 0 0", "5 4 5 4")
+    assert (found["StateAnimations"], found["ActionAnimations"]) == ("0 0 1 1", "5 4 5 4")
+
+
+@pytest.mark.parametrize(
+    ("aliases", "listed"), [({5: 3, 4: 3}, "3 5 4"), ({5: 3, 3: 3, 4: 3}, "5 3 4"), ({3: 3, 5: 3}, "3 5")]
+)
+def test_a_value_that_is_its_own_alias_is_listed_where_that_alias_stands(aliases, listed):
+    assert rows(section([((1, 3), "Walk", 1)], action_aliases=aliases))["ActionAnimations"] == listed
 
 
 def test_a_mapping_that_nothing_reaches_keeps_its_box():
@@ -52,6 +59,11 @@ def test_a_mapping_that_nothing_reaches_keeps_its_box():
 
 def test_half_a_millisecond_rounds_up():
     assert rows(section([((1, 3), "Walk", 16)]))["DurationsMs"] == "63"
+
+
+def test_the_speed_is_a_float32():
+    # As a float32, 3.2 is 3.20000005, so a second lasts just under 312.5 ms.
+    assert rows(section([((1, 3), "Walk", 3.2)]))["DurationsMs"] == "312"
 
 
 @pytest.mark.parametrize(

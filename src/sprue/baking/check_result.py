@@ -1,7 +1,7 @@
 """The faults that the rules found in one file, and the merging of many such results."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import msgspec
 from msgspec.structs import replace
@@ -26,6 +26,8 @@ class CheckResult(msgspec.Struct, frozen=True, array_like=True):
     """The attachments that have results of their own: descriptions, and meshes with a sidecar."""
     count: int = 0
     """How many faults counted towards `limits.FAULTS`. Those of a template count at each `Include`."""
+    first: str = ""
+    """The key of the fault to list before the others, or ""."""
 
 
 def keyed(diagnostics: Iterable[Diagnostic], description: Description | None = None) -> Faults:
@@ -45,14 +47,15 @@ def keyed(diagnostics: Iterable[Diagnostic], description: Description | None = N
     return faults
 
 
-def merged(results: Iterable[CheckResult]) -> list[Diagnostic]:
-    """Return each fault once, with the models that have it, sorted by file and place."""
+def merged(results: Sequence[CheckResult]) -> list[Diagnostic]:
+    """Return each fault once, with the models that have it: each result's `first`, then the rest by place."""
     faults: dict[str, tuple[Diagnostic, set[str]]] = {}
     for result in results:
         for key, diagnostic in result.faults.items():
             faults.setdefault(key, (diagnostic, set()))[1].add(result.model)
-    listed = (replace(first, models=tuple(sorted(models - {""}))) for first, models in faults.values())
-    return sorted(listed, key=_place)
+    listed = {key: replace(one, models=tuple(sorted(models - {""}))) for key, (one, models) in faults.items()}
+    firsts = [listed.pop(result.first) for result in results if result.first in listed]
+    return firsts + sorted(listed.values(), key=_place)
 
 
 def _place(diagnostic: Diagnostic) -> tuple[str, bool, int, int, str, str]:

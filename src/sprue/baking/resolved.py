@@ -10,8 +10,9 @@ from sprue.baking.mesh_store import Loader, MeshCache, MeshStore
 from sprue.baking.source_mesh import SourceMesh
 from sprue.core.diagnostics import Source
 from sprue.core.settings import Settings
-from sprue.core.tree import Tree, beside, join
+from sprue.core.tree import Tree, join
 from sprue.fo3d import AnimLine, Description, Parser, is_description
+from sprue.fo3d.paths import resource_path
 from sprue.fo3d.subsets import Subset
 from sprue.model import Link, Override, Pair
 
@@ -144,7 +145,7 @@ class ResolvedDescription:
         owner = self.owner(link)
         if not owner or not owner.mesh_path:
             return None
-        places = [beside(owner.mesh_path, override.name)]
+        places = [resource_path(owner.mesh_path, override.name, self.settings.flags)]
         if not self.settings.flags.textures_beside_mesh and is_absolute(override.name):
             places += texture_paths(owner.mesh_path, override.name, strict=False)
         return next(filter(self.find, places), places[0])

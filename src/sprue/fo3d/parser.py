@@ -15,6 +15,7 @@ from sprue.fo3d.builder import Builder
 from sprue.fo3d.description import LEGACY_HINT, Description, Statement
 from sprue.fo3d.directives import DIRECTIVES, FAULTY, Directive
 from sprue.fo3d.numbers import parse_float
+from sprue.fo3d.paths import respelling
 from sprue.fo3d.words import PLACEHOLDER, CodedFinding, Page, Word, misspelling, substitute
 
 _FOLDED = {name.lower(): directive for name, directive in DIRECTIVES.items()}
@@ -174,7 +175,11 @@ class _Run:
         self._files |= {wanted, path or wanted}
         if path is None:
             self._complete &= self._parser.settings.severity("include-missing") != "error"
-            hint = misspelling(file.text) or tree.hint(wanted)
+            hint = (
+                misspelling(file.text)
+                or respelling(file.source.file, file.text, tree.find)
+                or tree.hint(wanted)
+            )
             self._report("include-missing", file.source, f"{wanted} {tree.absence(wanted)}", hint)
         elif path in self._open:
             cycle = " → ".join([*self._open[self._open.index(path) :], path])

@@ -19,6 +19,8 @@ _SPACES = r" \t\r\n\v\f"
 _ENGINE_WORD = re.compile(f"[^{_SPACES}]+")
 _LENIENT_WORD = re.compile(f"[^{_SPACES}{ODD_SPACES}]+")
 _COMMENT = re.compile(r"[#;][^\r\n]*")
+_NOT_ASCII = re.compile(r"[^\0-\x7f]+")
+_NOT_UTF8 = "\ufffd"
 PLACEHOLDER = re.compile(r"%\w+%")
 
 
@@ -40,7 +42,11 @@ class Page:
     """One file split into words. It is the same whichever description includes it."""
 
     def __init__(self, path: str, data: bytes, *, strict: bool) -> None:
-        """Split a file. `strict` ends lines only at LF and words only at ASCII space, as the engine does."""
+        """Split a file.
+
+        `strict` reads it as the engine does: a line ends only at LF, a word ends only at ASCII space, and a
+        word in a code page matches no name, since the engine compares its bytes with UTF-8.
+        """
         limits.INCLUDE_BYTES.check(len(data), path)
         text = decode(data, path)
         if "\0" in text.text and "\0" in _COMMENT.sub("", text.text):
@@ -49,6 +55,7 @@ class Page:
         self.size = len(data)
         self.lines = Lines(path, text, r"\r\n|\n") if strict else Lines(path, text)
         self._word = _ENGINE_WORD if strict else _LENIENT_WORD
+        self._as_bytes = strict and not text.encoding.startswith("utf")
         spacing = islice(self._spacing_faults(), limits.FAULTS.most + 1) if strict else ()
         self.faults: list[CodedFinding] = [*self._encoding_faults(), *spacing]
 
@@ -77,7 +84,15 @@ class Page:
                 first, last = match.span()
                 start = offset + size(code[done:first])
                 offset, done = start + size(match[0]), last
-                yield match[0], line, first + 1, start, offset
+                word = _NOT_ASCII.sub(self._as_utf8, match[0]) if self._as_bytes else match[0]
+                yield word, line, first + 1, start, offset
+
+    def _as_utf8(self, letters: re.Match[str]) -> str:
+        """Return what some letters' bytes mean in UTF-8. If nothing, return the letters with a mark."""
+        try:
+            return letters[0].encode(self.lines.text.encoding).decode()
+        except UnicodeDecodeError:
+            return letters[0] + _NOT_UTF8
 
     def _encoding_faults(self) -> Iterator[CodedFinding]:
         text = self.lines.text
@@ -104,6 +119,11 @@ def without_comment(line: str) -> str:
     return line[: comment.start()] if comment else line
 
 
+def ascii_lower(name: str) -> str:
+    """Return a name with its ASCII letters in lower case, which is how the engine compares clip names."""
+    return re.sub("[A-Z]+", lambda letters: letters[0].lower(), name)
+
+
 def space_name(character: str) -> str:
     """Return what a message calls an odd space."""
     kind = "a no-break space" if character in "\u00a0\u202f" else "an invisible character"
@@ -111,9 +131,11 @@ def space_name(character: str) -> str:
 
 
 def misspelling(text: str) -> str:
-    """Return a hint for a word with an odd space, quotes or an unreplaced `%name%`, or ""."""
+    """Return a hint for a word with an odd space, a code page, quotes or an unreplaced `%name%`, or ""."""
     if match := ODD_SPACE.search(text):
         return f"it holds {space_name(match[0])}; type a plain space"
+    if _NOT_UTF8 in text:
+        return "the engine reads names as UTF-8; save the file as UTF-8 without a BOM"
     if text.startswith(('"', "'", "“", "«")):
         return "it is quoted, and quotes count as part of the name; remove them (a name cannot have spaces)"
     if match := PLACEHOLDER.search(text):

@@ -30,20 +30,25 @@ def section(model: Model, bounds: Bounds) -> str:
     return f"[{model.path}]\n{''.join(lines)}\n"
 
 
+def milliseconds(seconds: float, speed: float) -> float:
+    """Return how long a clip lasts at a speed, before rounding. The engine holds both as float32."""
+    return float(np.float32(seconds)) / float(np.float32(speed)) * 1000
+
+
 def _durations(model: Model) -> Iterator[tuple[int, int, int]]:
     """Yield every pair that reaches a mapping, with its milliseconds. Halves round up, as in C++."""
     definition = model.definition
     for anim in definition.anims:
-        milliseconds = math.floor(1000 * model.clips[model.clip_index[anim.clip]].duration / anim.speed + 0.5)
+        whole = math.floor(milliseconds(model.clips[model.clip_index[anim.clip]].duration, anim.speed) + 0.5)
         for state in _inputs(definition.state_aliases, anim.pair[0]):
             for action in _inputs(definition.action_aliases, anim.pair[1]):
-                yield state, action, milliseconds
+                yield state, action, whole
 
 
 def _inputs(aliases: Mapping[int, int], value: int) -> list[int]:
-    """List the values that reach a value: itself unless it is aliased away, then its aliases."""
-    itself = [value] if aliases.get(value, value) == value else []
-    return itself + [source for source, target in aliases.items() if target == value != source]
+    """List the values that reach a value: itself unless it has an alias, then the aliases in file order."""
+    itself = [] if value in aliases else [value]
+    return itself + [source for source, target in aliases.items() if target == value]
 
 
 def _box_rows(prefix: str, boxes: list[Doubles]) -> list[tuple[str, Iterable[object]]]:

@@ -10,7 +10,9 @@ from sprue.baking.rules.registry import rule
 from sprue.core.diagnostics import Finding
 from sprue.core.enums import ACTION, STATE, name_of, pair_name
 from sprue.core.suggest import nearest_or_all
+from sprue.fo3d.paths import respelling
 from sprue.fo3d.words import misspelling
+from sprue.model import foinfo
 
 NO_INTERPOLATION = "DisableAnimationInterpolation"
 
@@ -25,6 +27,8 @@ def clips_exist(model: ResolvedDescription) -> Iterator[Finding]:
         if line.pair not in model.mapped and (mesh := model.clip_file(line)):
             name, clips = line.clip.text, mesh.read.clips
             hint = misspelling(name) or (nearest_or_all(name, clips) if clips else "the file has no clips")
+            if alike := next((clip for clip in clips if clip.lower() == name.lower()), None):
+                hint = f"the engine ignores the case of ASCII letters only; write {alike}"
             yield Finding(line.clip.source, f"no clip {name!r} in {mesh.path}", hint)
 
 
@@ -33,8 +37,8 @@ def durations_fit(model: ResolvedDescription) -> Iterator[Finding]:
     """A clip at its speed must last whole milliseconds that fit in 32 bits, as the engine keeps them."""
     for pair, (line, _, clip) in model.mapped.items():
         speed = model.description.speeds.get(pair)
-        milliseconds = 1000 * clip.duration / (speed.value if speed else 1)
-        if clip.duration and not 0.5 <= milliseconds < 2**31 - 0.5:
+        milliseconds = foinfo.milliseconds(clip.duration, speed.value if speed else 1)
+        if clip.duration and not 0.5 <= milliseconds <= 2**31 - 1:
             message = f"{pair_name(model.settings.enums, pair)} lasts {milliseconds:g} ms"
             yield Finding(
                 speed.source if speed else line.clip.source, message, "it must last 1 ms to 24 days"
@@ -95,10 +99,12 @@ def exceptions_are_needed(model: ResolvedDescription) -> Iterator[Finding]:
     """`AllowAnimationGeometry` must name a clip file that still has drawables."""
     external = {line.file.text.casefold() for line in model.description.anims if line.file}
     external.discard((model.mesh_path or "").casefold())
+    written = model.description.text
     for word in model.description.geometry_exceptions:
         if word.text.casefold() not in external:
             message = f"no Anim takes a clip from {word.text}, apart from the model's own"
-            yield Finding(word.source, message, "delete this line")
+            hint = "" if model.find(word.text) else respelling(model.path, written(word.source), model.find)
+            yield Finding(word.source, message, hint or "delete this line")
         elif (mesh := model.open(word.text)) and not mesh.read.drawables:
             yield Finding(word.source, f"{mesh.path} has no drawables any more", "delete this line")
 

@@ -11,8 +11,11 @@ from sprue.core import limits
 from sprue.core.diagnostics import Finding
 from sprue.core.dialects import is_template
 from sprue.core.settings import Engine
+from sprue.fo3d.numbers import saturated
 from sprue.model import Link
 from sprue.model.bounds import padded
+
+_RESIZE = "export it in metres, or attach a .fo3d that gives it a Scale"
 
 
 @rule("attachment-cycle")
@@ -80,9 +83,34 @@ def direct_children_are_still(model: ResolvedDescription) -> Iterator[Finding]:
 def direct_children_fit_limits(model: ResolvedDescription) -> Iterator[Finding]:
     """A directly attached mesh must lie within the engine's limits on size, before the link's `Scale`."""
     for link, mesh in _direct(model):
-        if fault := extent_fault(mesh, model.settings.engine):
-            hint = "export it in metres, or attach a .fo3d that gives it a Scale"
-            yield Finding(child_source(link), fault, hint)
+        if fault := extent_fault(
+            mesh, model.settings.engine, margin=model.settings.flags.padded_least_extent
+        ):
+            yield Finding(child_source(link), fault, _RESIZE)
+
+
+@rule("attachment-tiny")
+def direct_children_are_not_tiny(model: ResolvedDescription) -> Iterator[Finding]:
+    """A directly attached mesh should reach the least extent without the margin that the engine adds."""
+    engine = model.settings.engine
+    for link, mesh in _direct(model):
+        if (fault := extent_fault(mesh, engine)) and not extent_fault(mesh, engine, margin=True):
+            yield Finding(child_source(link), fault, _RESIZE)
+
+
+@rule("attachment-hidden")
+def children_show_something(model: ResolvedDescription) -> Iterator[Finding]:
+    """An attachment should show a drawable, since later engines measure what shows of it.
+
+    They measure the whole mesh instead for a description that hangs on a bone.
+    """
+    for link, child in model.children:
+        hiding = [each for each in (link, child.description.default) if each.disabled_meshes]
+        if hiding and (child.is_bare or not link.bone) and child.mesh and child.mesh.drawables:
+            shown = (name for name in child.mesh.drawables if not any(each.hides(name) for each in hiding))
+            if next(shown, None) is None:
+                hint = "later engines refuse this; to hide the body, write DisableMesh after a Root"
+                yield Finding(child_source(link), f"every drawable of {child.path} is hidden", hint)
 
 
 @rule("model-extent")
@@ -143,11 +171,16 @@ def _chains(top: ResolvedDescription) -> Iterator[tuple[Link, tuple[str, ...]]]:
             seen.add(child.path)
 
 
-def extent_fault(mesh: SourceMesh, engine: Engine) -> str:
-    """Return how a mesh breaks the engine's limits on size, or "". The minimum ignores padding."""
-    reach = float(np.abs(mesh.box).max())
-    if np.abs(padded(mesh.box)).max() > engine.attachment_max_extent:
+def extent_fault(mesh: SourceMesh, engine: Engine, *, margin: bool = False) -> str:
+    """Return how a mesh breaks the engine's limits on size, or "".
+
+    The margin of its box always counts towards the greatest extent, and with `margin` towards the least.
+    """
+    reach, with_margin = (np.abs(box).max() for box in (mesh.box, padded(mesh.box)))
+    if saturated(with_margin) > saturated(engine.attachment_max_extent):
         return f"{mesh.path} reaches {reach:g} units, past the limit of {engine.attachment_max_extent:g}"
-    if mesh.read.drawables and np.float32(reach) < np.float32(engine.attachment_min_extent):
+    if mesh.read.drawables and saturated(with_margin if margin else reach) < saturated(
+        engine.attachment_min_extent
+    ):
         return f"{mesh.path} reaches {reach:g} units, short of the least, {engine.attachment_min_extent:g}"
     return ""

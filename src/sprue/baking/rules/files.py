@@ -9,9 +9,10 @@ from sprue.baking.rules.registry import link_rule, rule
 from sprue.core.diagnostics import Finding, Source
 from sprue.core.dialects import is_template
 from sprue.core.errors import SprueError
-from sprue.core.tree import join, suffix
-from sprue.fo3d import LEGACY_HINT
+from sprue.core.tree import is_outside, suffix
+from sprue.fo3d import LEGACY_HINT, is_description
 from sprue.fo3d.parser import wrong_case
+from sprue.fo3d.paths import respelling
 from sprue.fo3d.words import misspelling
 from sprue.model import Link
 
@@ -21,6 +22,7 @@ Reference = tuple[str, Source]
 """A path as it is written, joined to its folder, and where."""
 
 _BAKED_PARTICLES = {source: baked for baked, source in PARTICLE_SOURCES.items()}
+_FROM_ROOT = "its path starts at the root"
 
 
 @rule("model-missing")
@@ -51,21 +53,20 @@ def attachments_exist(model: ResolvedDescription) -> Iterator[Finding]:
 @rule("anim-file-missing")
 def clip_files_exist(model: ResolvedDescription) -> Iterator[Finding]:
     """The first `Anim` of each pair must name a file."""
-    return _missing(model, _clip_files(model), "animation file")
+    return _missing(model, _clip_files(model), "animation file", start=model.path)
 
 
 @link_rule("texture-missing")
 def textures_exist(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
     """`Texture` must name a file beside the mesh that it is put on."""
-    return _missing(
-        model, materials_of(model, link, effects=False), "texture", "it is sought beside the mesh"
-    )
+    textures, owner = materials_of(model, link, effects=False), model.owner(link)
+    return _missing(model, textures, "texture", "it is sought beside the mesh", owner and owner.mesh_path)
 
 
 @link_rule("effect-missing")
 def effects_exist(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
     """`Effect` must name a file, by its path from the root."""
-    return _missing(model, materials_of(model, link, effects=True), "effect", "its path starts at the root")
+    return _missing(model, materials_of(model, link, effects=True), "effect", _FROM_ROOT, start="")
 
 
 @link_rule("cut-file-missing")
@@ -80,7 +81,7 @@ def particles_exist(model: ResolvedDescription) -> Iterator[Finding]:
     for link in _particles(model):
         if suffix(link.child) not in _BAKED_PARTICLES and not model.particles(link):
             reference = model.from_root(link.child), child_source(link)
-            yield from _missing(model, [reference], "particle file", "its path starts at the root")
+            yield from _missing(model, [reference], "particle file", _FROM_ROOT, start="")
 
 
 @rule("particles-authoring-file")
@@ -108,6 +109,26 @@ def modifier_paths_match_case(model: ResolvedDescription, link: Link) -> Iterato
     """Paths of textures, effects and cuts must have their files' letter case."""
     materials = [*materials_of(model, link, effects=False), *materials_of(model, link, effects=True)]
     return _miscased(model, [*materials, *_cut_files(model, link)])
+
+
+@rule("resource-unreachable")
+def paths_can_be_looked_up(model: ResolvedDescription) -> Iterator[Finding]:
+    """A path must not start with a dot, and particles must not be a description, which is baked later."""
+    word, particles = model.description.model, [(k.child, child_source(k)) for k in _particles(model)]
+    own = [(word.text, word.source)] if word else []
+    if model.mesh and not model.is_bare:
+        own += [(texture.key, model.mesh.source) for texture in model.mesh.textures.values() if texture.key]
+    yield from _unreachable(model, [*own, *_attachments(model), *_clip_files(model), *particles])
+    yield from _unbaked(model, particles, "a particle system")
+
+
+@link_rule("resource-unreachable")
+def modifier_paths_can_be_looked_up(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
+    """A modifier's path must not start with a dot, and an effect must not be a description."""
+    effects = materials_of(model, link, effects=True)
+    textures = materials_of(model, link, effects=False)
+    yield from _unreachable(model, [*textures, *effects, *_cut_files(model, link)])
+    yield from _unbaked(model, effects, "an effect")
 
 
 @link_rule("texture-format")
@@ -145,15 +166,35 @@ def unreadable(path: str, error: SprueError) -> Finding:
 
 
 def _missing(
-    model: ResolvedDescription, references: list[Reference], what: str, rule: str = ""
+    model: ResolvedDescription,
+    references: list[Reference],
+    what: str,
+    rule: str = "",
+    start: str | None = None,
 ) -> Iterator[Finding]:
+    """Yield a finding for each path that names no file.
+
+    The paths start at the folder of the file `start`, or by default at that of the file with their line.
+    """
     for path, source in references:
         if not model.find(path):
-            hint = misspelling(model.description.text(source))
-            if not hint and (tidy := model.find(join("", path))):
-                hint = f"the engine takes this path verbatim; write {tidy}"
+            written, file = model.description.text(source), source.file if start is None else start
+            hint = misspelling(written) or respelling(file, written, model.find)
             message = f"the {what} {path} {model.context.tree.absence(path)}"
             yield Finding(source, message, hint or model.context.lookup.hint(path) or rule)
+
+
+def _unreachable(model: ResolvedDescription, references: list[Reference]) -> Iterator[Finding]:
+    for path, source in references:
+        if path.startswith(".") and not is_outside(path) and model.find(path):
+            message = f"the engine does not look for {path}, since its path starts with a dot"
+            yield Finding(source, message, f"rename {path.partition('/')[0]}")
+
+
+def _unbaked(model: ResolvedDescription, references: list[Reference], what: str) -> Iterator[Finding]:
+    for path, source in references:
+        if is_description(path) and model.find(path):
+            yield Finding(source, f"{path} is a description, which the engine does not find as {what}")
 
 
 def _miscased(model: ResolvedDescription, references: list[Reference]) -> Iterator[Finding]:
