@@ -8,12 +8,12 @@ from sprue.core.dialects import Dialect
 from sprue.core.tree import beside, join
 
 
+@lru_cache(maxsize=4096)
 def resource_path(file: str, argument: str, flags: Dialect) -> str:
     """Return the resource path that a directive's argument names, seen from the folder of `file`."""
     return engine_join(posixpath.dirname(file), argument) if flags.engine_paths else beside(file, argument)
 
 
-@lru_cache(maxsize=4096)
 def engine_join(folder: str, argument: str) -> str:
     """Return the key under which the engine looks for `argument`, seen from `folder` ("" for the root).
 

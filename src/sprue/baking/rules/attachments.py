@@ -1,6 +1,7 @@
 """Rules about how an attachment suits its parent."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 
@@ -176,11 +177,17 @@ def extent_fault(mesh: SourceMesh, engine: Engine, *, margin: bool = False) -> s
 
     The margin of its box always counts towards the greatest extent, and with `margin` towards the least.
     """
-    reach, with_margin = (np.abs(box).max() for box in (mesh.box, padded(mesh.box)))
-    if saturated(with_margin) > saturated(engine.attachment_max_extent):
-        return f"{mesh.path} reaches {reach:g} units, past the limit of {engine.attachment_max_extent:g}"
-    if mesh.read.drawables and saturated(with_margin if margin else reach) < saturated(
-        engine.attachment_min_extent
-    ):
-        return f"{mesh.path} reaches {reach:g} units, short of the least, {engine.attachment_min_extent:g}"
+    reach = float(np.abs(mesh.box).max())
+    broken = mesh.read.drawables and _broken_limit(reach, engine, margin)
+    return f"{mesh.path} reaches {reach:g} units, {broken}" if broken else ""
+
+
+@lru_cache(maxsize=4096)
+def _broken_limit(reach: float, engine: Engine, margin: bool) -> str:
+    """Return which limit a reach breaks, or "". They are compared as float32."""
+    with_margin = saturated(padded(np.full((2, 3), reach)).max())
+    if with_margin > saturated(engine.attachment_max_extent):
+        return f"past the limit of {engine.attachment_max_extent:g}"
+    if (with_margin if margin else saturated(reach)) < saturated(engine.attachment_min_extent):
+        return f"short of the least, {engine.attachment_min_extent:g}"
     return ""

@@ -60,7 +60,8 @@ def clip_files_exist(model: ResolvedDescription) -> Iterator[Finding]:
 def textures_exist(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
     """`Texture` must name a file beside the mesh that it is put on."""
     textures, owner = materials_of(model, link, effects=False), model.owner(link)
-    return _missing(model, textures, "texture", "it is sought beside the mesh", owner and owner.mesh_path)
+    mesh = owner.mesh_path if owner else None
+    return _missing(model, textures, "texture", "it is sought beside the mesh", start=mesh)
 
 
 @link_rule("effect-missing")
