@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 
 from sprue.baking.check_result import CheckResult, keyed
+from sprue.baking.first_error import first_parse_error
 from sprue.baking.resolved import BakeContext, ResolvedDescription
 from sprue.baking.rules.files import unreadable
 from sprue.baking.rules.registry import LINK_RULES, MESH_RULES, MODEL_RULES, MeshUse
@@ -36,9 +37,10 @@ def refusal(model: ResolvedDescription) -> CheckResult:
     """
     severity = model.settings.severity
     uses = _uses(model, children=model.settings.flags.children_baked_with_parent)
-    faults = _faults(model, uses, lambda code: severity(code) == "error" and RULES[code].stops_model)
-    found = _diagnose(model.context, faults)
-    return CheckResult(model.path, keyed(found, model.description))
+    errors = _faults(model, uses, lambda code: severity(code) == "error" and RULES[code].stops_model)
+    found = _diagnose(model.context, errors)
+    faults = keyed(found, model.description)
+    return CheckResult(model.path, faults, first=first_parse_error(model, faults))
 
 
 def check_model(model: ResolvedDescription) -> CheckResult:
@@ -52,7 +54,8 @@ def check_model(model: ResolvedDescription) -> CheckResult:
     ]
     files = model.context.files_behind(model.files)
     faults = keyed(found, model.description)
-    return CheckResult(model.path, faults, files, tuple(uses), tuple(children), len(found))
+    first = first_parse_error(model, faults)
+    return CheckResult(model.path, faults, files, tuple(uses), tuple(children), len(found), first)
 
 
 def check_fit(model: ResolvedDescription, worn: Collection[Source] | None) -> CheckResult:

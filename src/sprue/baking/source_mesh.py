@@ -18,7 +18,7 @@ from sprue.core.diagnostics import Source
 from sprue.core.settings import Settings
 from sprue.core.tree import suffix
 from sprue.fo3d.subsets import EVERY, Subset
-from sprue.fo3d.words import CodedFinding
+from sprue.fo3d.words import CodedFinding, ascii_lower
 from sprue.meshops.convert import convert
 from sprue.meshops.select import with_heaviest_weights, with_material
 from sprue.meshops.unscale import without_scale
@@ -124,11 +124,15 @@ class SourceMesh:
         """Return the clip that an `Anim` means. `Base` is the first, and letter case only breaks ties."""
         clips = self.asset.clips
         exact = next(iter(clips), "") if name == BASE_CLIP else name
-        return clips.get(exact if exact in clips else self._folded_clips.get(name.lower(), name))
+        return clips.get(exact if exact in clips else self._folded_clips.get(self.folded(name), name))
+
+    def folded(self, clip: str) -> str:
+        """Return a clip's name without the letter case that the dialect ignores."""
+        return ascii_lower(clip) if self.settings.flags.ascii_clip_case else clip.lower()
 
     @cached_property
     def _folded_clips(self) -> dict[str, str]:
-        return {name.lower(): name for name in reversed(list(self.read.clips))}
+        return {self.folded(name): name for name in reversed(list(self.read.clips))}
 
     @property
     def _has_material_parts(self) -> bool:

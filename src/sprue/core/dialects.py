@@ -11,9 +11,19 @@ class Dialect(NamedTuple):
     """The flags of a dialect. Code asks `settings.flags` for a behaviour, and never compares a name."""
 
     ascii_spacing: bool = False
-    """A line ends only at LF or CRLF, and only ASCII white space separates words."""
+    """A line ends only at LF or CRLF, only ASCII white space separates words, and names are UTF-8."""
     engine_meshes_only: bool = False
     """Only the mesh formats that the engine bakes are checked when no description names them."""
+    engine_numbers: bool = False
+    """A number that underflows a double is refused, and digits past 64 bits wrap round."""
+    engine_paths: bool = False
+    """A path keeps doubled separators, a trailing one, and at the root a leading one."""
+    ascii_clip_case: bool = False
+    """Clip names ignore the case of ASCII letters only."""
+    padded_least_extent: bool = False
+    """An attached mesh is held to the least extent with the margin of its box, and not without."""
+    parse_error_first: bool = False
+    """The error at which the engine would stop reading a description is listed before all others."""
     verbatim_root_paths: bool = False
     """The path of an effect or a particle system is used as it is written, `./` and `\\` included."""
     textures_beside_mesh: bool = False
@@ -52,6 +62,11 @@ DIALECTS: dict[DialectName, Dialect] = {
     "fonline": Dialect(
         ascii_spacing=True,
         engine_meshes_only=True,
+        engine_numbers=True,
+        engine_paths=True,
+        ascii_clip_case=True,
+        padded_least_extent=True,
+        parse_error_first=True,
         verbatim_root_paths=True,
         textures_beside_mesh=True,
         exact_texture_case=True,

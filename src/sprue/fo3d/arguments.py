@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from sprue.core.diagnostics import Source
 from sprue.core.enums import ACTION, STATE
@@ -11,11 +11,13 @@ from sprue.core.suggest import nearest
 from sprue.core.tree import Tree, beside
 from sprue.fo3d.description import LEGACY_HINT
 from sprue.fo3d.directives import Kind
-from sprue.fo3d.numbers import number_hint, parse_float, parse_int
+from sprue.fo3d.numbers import engine_reading, number_hint, parse_float, parse_int
+from sprue.fo3d.paths import resource_path
 from sprue.fo3d.words import Word, items, misspelling
 
 Report = Callable[[str, Source, str, str], None]
 """Reports a fault, given its code, place, message and hint."""
+Number = TypeVar("Number", int, float)
 
 ALL = "All"
 
@@ -50,7 +52,7 @@ class Arguments:
         """Join a path to the folder of its line's file, or to the description's as old engines did."""
         key = word.source.file, word.text
         if key not in self._joined:
-            path = beside(*key)
+            path = resource_path(*key, self._settings.flags)
             if self._settings.flags.paths_from_description and (old := beside(self._path, word.text)) != path:
                 self.sought |= {path, old}
                 path = path if self._tree.find(path) and not self._tree.find(old) else old
@@ -58,14 +60,14 @@ class Arguments:
         return Word(self._joined[key], word.source, word.written)
 
     def number(self, word: Word) -> float | None:
-        value = parse_float(word.text)
+        value = self._parsed(word, parse_float)
         if value is None:
             self._not_a_number(word, "a number")
         return value
 
     def integer(self, word: Word, enum: str = "") -> int | None:
         """Read a whole number or an enum member. A bare name is sought first in `enum`."""
-        if (value := parse_int(word.text)) is not None:
+        if (value := self._parsed(word, parse_int)) is not None:
             return value
         if not (match := _MEMBER.fullmatch(word.text)):
             self._not_a_number(word, "a whole number or an enum member")
@@ -107,6 +109,17 @@ class Arguments:
             layer is None and not is_all for (layer, _), (_, is_all) in zip(layers, named, strict=True)
         )
         return None if faulty else layers
+
+    def _parsed(self, word: Word, parse: Callable[[str], Number | None]) -> Number | None:
+        """Parse a number, as the engine does if the dialect asks for that."""
+        value = parse(word.text)
+        if value is None or not self._settings.flags.engine_numbers:
+            return value
+        read = engine_reading(word.text, whole=parse is parse_int)
+        if read not in ("", word.text):
+            message = f"the engine reads {word.text} as {read}"
+            self._report("number-wrapped", word.source, message, "it keeps 64 bits; write fewer digits")
+        return parse(read)
 
     def _below(self, word: Word, count: int, what: str, setting: str) -> int | None:
         value = self.integer(word)

@@ -3,14 +3,16 @@
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 from sprue.core.diagnostics import Source
 from sprue.core.enums import ACTION, STATE, name_of, pair_name
 from sprue.core.settings import Settings
-from sprue.core.tree import beside
 from sprue.fo3d.arguments import Arguments, Report
 from sprue.fo3d.description import Alias, AnimLine, Description, Speed, Statement
 from sprue.fo3d.link_builder import LinkBuilder
 from sprue.fo3d.numbers import single
+from sprue.fo3d.paths import resource_path
 from sprue.fo3d.words import CodedFinding, Word
 from sprue.model import LayerOverride, Pair
 
@@ -82,7 +84,7 @@ class Builder(LinkBuilder):
 
     def anim_speed(self, statement: Statement, state: int, action: int, speed: float) -> None:
         argument = statement.arguments[2]
-        if speed > 0 and single(1 / speed) is not None:
+        if speed > 0 and single(1 / float(np.float32(speed))) is not None:
             entry = Speed(speed, argument.source)
             self._declare(self._speeds, (state, action), entry, statement, "has a speed")
         else:
@@ -151,7 +153,7 @@ class Builder(LinkBuilder):
             self._report("anim-duplicate", statement.source, message, "the first one wins")
 
     def _beside_description(self, word: Word) -> Word:
-        return Word(beside(self._path, word.text), word.source, word.written)
+        return Word(resource_path(self._path, word.text, self._settings.flags), word.source, word.written)
 
 
 def _line(source: Source) -> str:

@@ -3,11 +3,12 @@
 import posixpath
 
 from sprue.baking.resolved import ResolvedDescription
-from sprue.baking.source_mesh import SourceMesh
+from sprue.baking.source_mesh import BASE_CLIP, SourceMesh
 from sprue.core.enums import pair_name
 from sprue.core.tree import beside
 from sprue.fo3d import AnimLine
 from sprue.fo3d.builder import MODEL_FILE
+from sprue.fo3d.words import ascii_lower
 from sprue.migrate.meshes import NewMesh, NewMeshes
 from sprue.migrate.new_tree import spelling
 from sprue.migrate.revision import Revision
@@ -45,6 +46,9 @@ def revise_anims(model: ResolvedDescription, body: SourceMesh, revision: Revisio
             file = files[model.mapped[line.pair].mesh]
             if rewrite.texts[3] != MODEL_FILE or file is not own:
                 rewrite.texts[3] = spelling(rewrite.texts[3], folder, file.path)
+            name = model.mapped[line.pair].clip.name
+            if line.clip.text != BASE_CLIP and ascii_lower(line.clip.text) != ascii_lower(name):
+                rewrite.texts[4] = "~" * line.reversed + name
         elif rewrite.texts[3] != MODEL_FILE and (mesh := model.open(beside(model.path, rewrite.texts[3]))):
             rewrite.texts[3] = spelling(rewrite.texts[3], folder, meshes.of[mesh.path].path)
     needed = {mesh: file for mesh, file in files.items() if file is not own and file.asset.drawables}

@@ -12,6 +12,7 @@ from sprue.core.output_folder import safe_name
 from sprue.core.png import encode_png
 from sprue.core.tree import beside, suffix
 from sprue.fo3d import Word, is_description
+from sprue.fo3d.paths import engine_join
 from sprue.formats import MESH_SUFFIXES
 from sprue.formats.images import decode_image
 from sprue.migrate.old_tree import OldTree
@@ -85,10 +86,10 @@ class NewTree:
 
 
 def spelling(written: str, folder: str, path: str) -> str:
-    """Return the path from `folder` to `path`, spelt as nearly as possible like the `written` one."""
+    """Return the path from `folder` to `path`, spelt as much like `written` as the engine allows."""
     start = max(written.rfind("/"), written.rfind("\\")) + 1
     near = written[:start] + posixpath.basename(path)
-    if beside(f"{folder}/.", near) == path:
+    if engine_join(folder, near) == path:
         return near
     return posixpath.relpath(f"/{path}", f"/{folder}")
 

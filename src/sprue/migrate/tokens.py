@@ -7,7 +7,7 @@ from sprue.core.rules import RULES
 from sprue.core.settings import Settings
 from sprue.fo3d.arguments import ALL
 from sprue.fo3d.directives import FAULTY
-from sprue.fo3d.numbers import parse_int
+from sprue.fo3d.numbers import engine_reading, format_float, parse_float, parse_int
 from sprue.migrate.report import explained
 from sprue.migrate.revision import Revision, Rewrite
 
@@ -58,6 +58,8 @@ def modernise(revision: Revision, settings: Settings) -> None:
         for index, (_, kind) in enumerate(directive.arguments[: len(texts) - 1], 1):
             if kind in _ENUMS:
                 texts[index] = _integer(texts[index], _ENUMS[kind], settings)
+            elif kind == "float" and engine_reading(texts[index], whole=False) != texts[index]:
+                texts[index] = format_float(parse_float(texts[index]) or 0)
             elif kind in ("layers", "cut"):
                 items = texts[index].split("-")
                 texts[index] = "-".join(
@@ -92,7 +94,9 @@ def _replace_removed(revision: Revision, rewrite: Rewrite, settings: Settings) -
 def _integer(text: str, enum: str, settings: Settings) -> str:
     """Return a whole-number argument with any name as `Type::Member`. An undefined name becomes 0."""
     member = _MEMBER.fullmatch(text)
-    if not member or parse_int(text) is not None:
+    if (value := parse_int(text)) is not None:
+        return text if engine_reading(text, whole=True) == text else str(value)
+    if not member:
         return text
     owners = [member[1]] if member[1] else [kind for kind, names in settings.enums.items() if text in names]
     return f"{enum if enum in owners else owners[0]}::{member[2]}" if owners else "0"

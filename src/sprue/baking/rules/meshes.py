@@ -120,7 +120,7 @@ def clips_differ_beyond_case(mesh: SourceMesh) -> Iterator[Finding]:
     """Clip names must differ in more than letter case, which the engine ignores."""
     firsts: dict[str, str] = {}
     for name in mesh.read.clips:
-        if (first := firsts.setdefault(name.lower(), name)) != name:
+        if (first := firsts.setdefault(mesh.folded(name), name)) != name:
             yield Finding(mesh.source, f"{mesh.path} has both the clips {first!r} and {name!r}", "rename one")
 
 

@@ -31,6 +31,7 @@ TEXT = (
     Rule("argument-missing", ERROR, ERROR, ERROR, "A directive has too few arguments on its line."),
     Rule("number-invalid", ERROR, ERROR, ERROR,
          "An argument is not a number of the kind that its directive takes."),
+    Rule("number-wrapped", WARN, OFF, OFF, "A number's digits wrap round in the engine's 64 bits."),
     Rule("enum-unknown", ERROR, ERROR, ERROR, "A `Type::Member` names no known enum member."),
     Rule("enum-dotted", ERROR, OFF, OFF,
          "An enum member is written `Type.Member`; the engine resolves only `Type::Member`."),
@@ -43,6 +44,8 @@ TEXT = (
     Rule("include-missing", ERROR, ERROR, WARN, "An included file does not exist."),
     Rule("include-cycle", ERROR, ERROR, ERROR, "A file includes itself, directly or through others."),
     Rule("path-case", ERROR, WARN, WARN, "A path differs from its file in letter case."),
+    Rule("resource-unreachable", ERROR, OFF, OFF,
+         "The engine cannot look a file up: its path starts with a dot, or it is not baked yet."),
 )
 
 LINKS = (
@@ -81,6 +84,10 @@ LINKS = (
     Rule("attachment-has-clips", ERROR, OFF, OFF, "A directly attached mesh has clips."),
     Rule("attachment-extent", ERROR, WARN, OFF,
          "A directly attached mesh is larger or smaller than the engine's limits."),
+    Rule("attachment-tiny", WARN, OFF, OFF,
+         "A directly attached mesh meets the engine's least extent only through the margin of its box."),
+    Rule("attachment-hidden", WARN, OFF, OFF,
+         "An attachment's link hides all its drawables, which later engine revisions refuse."),
     Rule("attachment-units", WARN, WARN, WARN,
          "An attachment is out of proportion to its parent, through units or a scale in the rig."),
     Rule("model-extent", WARN, OFF, OFF,
