@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from sprue.assets import Asset
@@ -13,10 +14,16 @@ from sprue.core.digests import digest
 from sprue.core.errors import SprueError
 from sprue.core.settings import Settings
 from sprue.core.tree import RecordingTree, Tree, suffix
+from sprue.formats import parse_assets
 from sprue.pack import pack_asset, unpack_asset
 
 Loader = Callable[[Sequence[str], Tree], Mapping[str, Asset | SprueError]]
 """Reads mesh files by resource path, as `formats.parse_assets` does."""
+
+
+def loader_for(settings: Settings) -> Loader:
+    """Return the function that reads mesh files as a dialect asks."""
+    return partial(parse_assets, as_engine=settings.flags.engine_fbx)
 
 
 class Unreadable(NamedTuple):
@@ -27,35 +34,42 @@ class Unreadable(NamedTuple):
 
 
 class MeshCache:
-    """Keeps a pack for each path and content of a mesh file. The pack depends on the mesh's side files."""
+    """Keeps a pack for each path and content of a mesh file. The pack depends on the mesh's side files.
+
+    The file as the engine reads it has a pack of its own.
+    """
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self.digests = FileDigests(tree)
 
-    def get(self, path: str) -> tuple[Asset, list[str]] | None:
+    def get(self, path: str, as_engine: bool) -> tuple[Asset, list[str]] | None:
         """Return a mesh file's asset and the paths of its side files, if they are cached."""
-        if entry := self._table(path, self.digests.of).get(path):
+        if entry := self._table(path, as_engine, self.digests.of).get(path):
             pack = aligned(len(entry.value) // 4 + 1, zeroed=False).data.cast("B")[: len(entry.value)]
             pack[:] = entry.value
             with contextlib.suppress(SprueError):
                 return unpack_asset(pack.toreadonly(), path), entry.dependencies
         return None
 
-    def put(self, path: str, asset: Asset, sides: list[str], recording: RecordingTree) -> None:
+    def put(
+        self, path: str, as_engine: bool, asset: Asset, sides: list[str], recording: RecordingTree
+    ) -> None:
         """Keep an asset under the bytes that were parsed, even if its files have changed since."""
         read = recording.contents
-        table = self._table(path, lambda file: digest(read[file]) if file in read else self.digests.of(file))
+        table = self._table(
+            path, as_engine, lambda file: digest(read[file]) if file in read else self.digests.of(file)
+        )
         with contextlib.suppress(SprueError):
             table.put(path, memoryview(pack_asset(asset)), sides)
             table.save()
 
-    def _table(self, path: str, digest_of: Callable[[str], str]) -> Cache[memoryview]:
+    def _table(self, path: str, as_engine: bool, digest_of: Callable[[str], str]) -> Cache[memoryview]:
         def state(side: str) -> str:
             found = self._tree.find(side) or ""
             return f"{found}:{digest_of(found)}"
 
-        return Cache(("mesh", path, digest_of(path)), memoryview, state)
+        return Cache(("mesh", path, as_engine, digest_of(path)), memoryview, state)
 
 
 class MeshStore:
@@ -78,7 +92,7 @@ class MeshStore:
         """Read mesh files. FBX files have no side files, so they are read together in one child process."""
         together = []
         for path in [path for path in dict.fromkeys(paths) if path not in self.entries]:
-            if self._cache and (cached := self._cache.get(path)):
+            if self._cache and (cached := self._cache.get(path, self._as_engine(path))):
                 self._keep(path, *cached)
             elif suffix(path) == ".fbx":
                 together.append(path)
@@ -89,12 +103,16 @@ class MeshStore:
         if self._cache:
             self._cache.digests.save()
 
+    def _as_engine(self, path: str) -> bool:
+        """Whether a file is read as the engine reads it. The dialects share their reading of the others."""
+        return self._settings.flags.engine_fbx and suffix(path) == ".fbx"
+
     def _parse(self, paths: list[str]) -> None:
         recording = RecordingTree(self._tree)
         for path, result in self._load(paths, recording).items():
             sides = sorted(recording.sought)
             if self._cache and isinstance(result, Asset):  # a failure may pass, so it is not cached
-                self._cache.put(path, result, sides, recording)
+                self._cache.put(path, self._as_engine(path), result, sides, recording)
             self._keep(path, result, sides)
 
     def _keep(self, path: str, result: Asset | SprueError, sides: list[str]) -> None:

@@ -71,8 +71,13 @@ def parse_asset(data: bytes, path: str, tree: Tree) -> Asset:
     return _parse(data, Reading(path, tree))
 
 
-def parse_assets(paths: Iterable[str], tree: Tree) -> dict[str, Asset | SprueError]:
-    """Read many mesh files, and return an asset or an error for each. FBX files share child processes."""
+def parse_assets(
+    paths: Iterable[str], tree: Tree, *, as_engine: bool = False
+) -> dict[str, Asset | SprueError]:
+    """Read many mesh files, and return an asset or an error for each. FBX files share child processes.
+
+    With `as_engine`, an FBX file is read as the FOnline engine reads it, and not as a modelling tool does.
+    """
     paths = [*dict.fromkeys(paths)]
     results: dict[str, Asset | SprueError] = {}
 
@@ -88,9 +93,9 @@ def parse_assets(paths: Iterable[str], tree: Tree) -> dict[str, Asset | SprueErr
             except SprueError as error:
                 results[path] = error
 
-    for path, scene in extract_all(fbx_files()):
+    for path, scene in extract_all(fbx_files(), as_engine=as_engine):
         try:
-            results[path] = _run(build_asset, scene, Reading(path, tree))
+            results[path] = _run(build_asset, scene, Reading(path, tree, as_engine=as_engine))
         except SprueError as error:
             results[path] = error
     return {path: results[path] for path in paths}

@@ -21,9 +21,11 @@ _ONES = np.ones(4, np.float32)
 class Reading:
     """The state of one pass over one mesh file."""
 
-    def __init__(self, path: str, tree: Tree | Path) -> None:
+    def __init__(self, path: str, tree: Tree | Path, *, as_engine: bool = False) -> None:
         """Start on the file at `path`. `tree` holds its side files, and a folder is opened only if needed."""
         self.path = path
+        self.as_engine = as_engine
+        """Whether to read what the engine finds in the file, and not what a modelling tool shows."""
         self._tree = tree
         self._subjects: dict[tuple[str, str, str], dict[str, None]] = {}
         self._totals: dict[Limit, int] = {}

@@ -3,12 +3,15 @@
 The binding gives away references that it does not own, so the garbage collector is off, every object that it
 returns gets one more reference each time, nothing is freed, and the process leaves without cleaning up.
 This file is run as a script, and imports only its neighbours. Its answers have the shape of `records.Scene`.
+With `--as-engine`, it adds no helper nodes and bakes takes with the engine's options.
 """
 
 import contextlib
 import gc
 import os
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -22,10 +25,11 @@ if __name__ == "__main__":
     sys.modules["sprue.formats.fbx"].__path__ = [str(Path(__file__).parent)]
 
 from sprue.formats.fbx.child_objects import hold, indices, numbers, stated
-from sprue.formats.fbx.child_takes import Take, frame_rate, sampling_rates
+from sprue.formats.fbx.child_takes import ExactTake, Take, frame_rate, sampling_rates
 
 _MOST_MEMORY = 5 << 30
 _SIZE_BYTES = 8
+_AS_ENGINE = "--as-engine" in sys.argv
 _ROTATION_SPACE = "PreRotation", "PostRotation", "RotationOrder"
 
 
@@ -36,16 +40,24 @@ def _attribute(attribute: Any) -> dict[str, bytes] | None:
 
 
 def _node(node: Any, placed: Any) -> dict[str, Any]:
+    # The engine takes a skin's offsets from ufbx, which works them out for the first instance alone.
+    shaped = (
+        next(iter(node.mesh.instances))
+        if _AS_ENGINE and node.mesh and len(node.mesh.skin_deformers)
+        else node
+    )
     return {
         "name": node.name,
         "parent": node.parent.typed_id if node.parent else None,
         "trs": numbers(placed.local_transform),
-        "geometry_to_node": numbers(node.geometry_to_node),
+        "geometry_to_node": numbers(shaped.geometry_to_node),
         "mesh": node.mesh.typed_id if node.mesh else None,
         "materials": [material.typed_id for material in node.materials],
         "visible": node.visible,
         "is_bone": node.bone is not None,
         "is_helper": node.is_scale_helper,
+        "inherit_mode": int(node.inherit_mode),
+        "geometry_to_world": numbers(node.geometry_to_world),
     }
 
 
@@ -117,11 +129,13 @@ def _stacks(scene: Any, plain: Any, turned_plainly: set[int], extrapolates: bool
     """Return the scene's takes. The nodes that are `turned_plainly` get their keys from the `plain` scene."""
     rates, stacks = sampling_rates(scene), []
     others = set(range(len(scene.nodes))) - turned_plainly
+    baked: Callable[..., Take] = Take if _AS_ENGINE else partial(ExactTake, rates=rates)
+    reduced_rate = rates.frames if rates.frames < frame_rate(scene) and not _AS_ENGINE else None
     for stack, plain_stack in zip(scene.anim_stacks, plain.anim_stacks, strict=True):
-        take = Take(scene, stack, rates, extrapolates)
+        take = baked(scene, stack, extrapolates)
         channels = [*take.channels(others)]
         if turned_plainly:
-            channels += Take(plain, plain_stack, rates, extrapolates).channels(turned_plainly)
+            channels += baked(plain, plain_stack, extrapolates).channels(turned_plainly)
         stacks.append(
             {
                 "name": stack.name,
@@ -129,7 +143,7 @@ def _stacks(scene: Any, plain: Any, turned_plainly: set[int], extrapolates: bool
                 "end": stack.time_end,
                 "channels": channels,
                 "properties": take.properties,
-                "reduced_rate": rates.frames if rates.frames < frame_rate(scene) else None,
+                "reduced_rate": reduced_rate,
             }
         )
     return stacks
@@ -154,12 +168,13 @@ def _without_rotation_spaces(data: bytes) -> Any:
 
 
 def _load(data: bytes, **options: Any) -> Any:
+    handling = ufbx.InheritModeHandling
     return hold(
         ufbx.load_memory(
             hold(data),
             file_format=ufbx.FileFormat.FBX,
             connect_broken_elements=True,
-            inherit_mode_handling=ufbx.InheritModeHandling.HELPER_NODES,
+            inherit_mode_handling=handling.PRESERVE if _AS_ENGINE else handling.HELPER_NODES,
             **options,
         )
     )

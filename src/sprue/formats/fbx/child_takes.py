@@ -1,7 +1,8 @@
-"""Turns takes into linear keys that are exact at the file's own frames. It runs in the child process.
+"""Turns takes into linear keys: the engine's, or ones that are exact at the file's own frames.
 
-ufbx bakes each take, but only from a curve's first key to its last, and it leaves out a frame that lies close
-to a key. So a node whose curves go on past their keys is sampled anew, and frames left out are put back.
+This runs in the child process. ufbx bakes each take, but only from a curve's first key to its last, and it
+leaves out a frame that lies close to a key. The engine takes those keys as they are. For exact keys, a node
+whose curves go on past their keys is sampled anew, and frames left out are put back.
 Baked keys and evaluated transforms are counted correctly by the binding, and are too many to hold.
 """
 
@@ -65,20 +66,13 @@ def sampling_rates(scene: Any) -> Rates:
 
 
 class Take:
-    """One stack of a scene, baked."""
+    """One stack of a scene, baked as the engine bakes it."""
 
-    def __init__(self, scene: Any, stack: Any, rates: Rates, extrapolates: bool) -> None:
+    def __init__(self, scene: Any, stack: Any, extrapolates: bool) -> None:
         """Bake a stack. Its curves are searched for extrapolation only if the file `extrapolates` any."""
-        self._rates, self._nodes, self._anim = rates, scene.nodes, stack.anim.target
+        self._nodes, self._anim = scene.nodes, stack.anim.target
         self._start, self._end = stack.time_begin, max(stack.time_end, stack.time_begin)
-        self._ticks = scene.metadata.ktime_second
-        baked = ufbx.bake_anim(
-            scene.target,
-            self._anim,
-            resample_rate=rates.samples,
-            max_keyframe_segments=min(int((self._end - self._start) * rates.samples), _MOST_SAMPLES) + 32,
-        )
-        self._baked = hold(baked)
+        self._baked = hold(ufbx.bake_anim(scene.target, self._anim, **self._bake_options()))
         self._extrapolated = self._extrapolated_curves(stack) if extrapolates else {}
 
     @property
@@ -92,15 +86,73 @@ class Take:
             if baked.typed_id not in wanted:
                 continue
             node = hold(self._nodes.target[baked.typed_id])
-            lists = baked.translation_keys.target, baked.rotation_keys.target, baked.scale_keys.target
-            tables = [_table(keys, path) for path, keys in enumerate(lists)]
-            if curves := self._curves_behind(node):
-                tables = self._resampled(node, curves, [table[:, 0] for table in tables])
-            else:
-                aligned = all(np.array_equal(table[:, 0], tables[0][:, 0]) for table in tables[1:])
-                tables = [self._with_frames(node, p, lists[p], tables[p], aligned) for p in range(3)]
-            for path, table in enumerate(tables):
+            lists = [baked.translation_keys.target, baked.rotation_keys.target, baked.scale_keys.target]
+            curves = self._curves_behind(node)
+            for path, table in enumerate(self._tables(node, lists, curves)):
                 yield {"node": node.typed_id, "path": path, "keys": table.data, "extrapolated": bool(curves)}
+
+    def _bake_options(self) -> dict[str, Any]:
+        """Return the engine's options. They leave ufbx at 30 samples a second, and 32 between two keys."""
+        return {"trim_start_time": True}
+
+    def _tables(self, node: Any, lists: list[Any], curves: list[Any]) -> list[_Floats]:
+        """Return a node's three tables of keys, given its baked `lists` and its extrapolated `curves`."""
+        return [_table(keys, path) for path, keys in enumerate(lists)]
+
+    def _extrapolated_curves(self, stack: Any) -> dict[int | None, list[Any]]:
+        """Return the curves that go on moving past their keys, by node. Layers' weights are under `None`."""
+        found: dict[int | None, list[Any]] = {}
+        for layer in stack.layers:
+            for prop in layer.anim_props:
+                element = prop.element
+                if isinstance(element.target, ufbx.Node) and TRANSFORM_PROPERTIES.match(prop.prop_name):
+                    owner = element.typed_id
+                elif element.element_id == layer.element_id:
+                    owner = None
+                else:
+                    continue
+                for curve in map(hold, prop.anim_value.curves):
+                    if curve and len(curve.keyframes) > 1 and any(self._sides(curve)):
+                        found.setdefault(owner, []).append(curve)
+        return found
+
+    def _sides(self, curve: Any) -> Iterator[Any]:
+        """Yield the extrapolation of each end of a curve that does not hold still within the take."""
+        before, after = self._start < curve.min_time, self._end > curve.max_time
+        for reached, side in ((before, curve.pre_extrapolation), (after, curve.post_extrapolation)):
+            if reached and side.mode != ufbx.ExtrapolationMode.CONSTANT:
+                yield side
+
+    def _curves_behind(self, node: Any) -> list[Any]:
+        """Return the extrapolated curves that move a node: its own, the layers', and scale helpers'."""
+        if not self._extrapolated:
+            return []
+        curves = [*self._extrapolated.get(None, ()), *self._extrapolated.get(node.typed_id, ())]
+        scaled = node.parent
+        while scaled and scaled.scale_helper:
+            if scaled.scale_helper.typed_id != node.typed_id:
+                curves += self._extrapolated.get(scaled.scale_helper.typed_id, ())
+            scaled = scaled.inherit_scale_node
+        return curves
+
+
+class ExactTake(Take):
+    """One stack of a scene, baked so that it is exact at the file's frames. Times stay on its timeline."""
+
+    def __init__(self, scene: Any, stack: Any, extrapolates: bool, rates: Rates) -> None:
+        self._rates, self._ticks = rates, scene.metadata.ktime_second
+        super().__init__(scene, stack, extrapolates)
+
+    def _bake_options(self) -> dict[str, Any]:
+        samples = min(int((self._end - self._start) * self._rates.samples), _MOST_SAMPLES)
+        return {"resample_rate": self._rates.samples, "max_keyframe_segments": samples + 32}
+
+    def _tables(self, node: Any, lists: list[Any], curves: list[Any]) -> list[_Floats]:
+        tables = super()._tables(node, lists, curves)
+        if curves:
+            return self._resampled(node, curves, [table[:, 0] for table in tables])
+        aligned = all(np.array_equal(table[:, 0], tables[0][:, 0]) for table in tables[1:])
+        return [self._with_frames(node, p, lists[p], tables[p], aligned) for p in range(3)]
 
     def _poses(self, node: Any, times: _Floats) -> _Floats:
         """Return a node's exact (n, 10) TRS at (n,) times."""
@@ -145,42 +197,6 @@ class Take:
         times = np.concatenate([*map(np.arange, firsts[wrong], lasts[wrong] + 1)]) / rate
         added = np.column_stack([times, self._poses(node, times)[:, _COLUMNS[path]]])
         return np.insert(table, np.searchsorted(table[:, 0], times), added, axis=0)
-
-    def _extrapolated_curves(self, stack: Any) -> dict[int | None, list[Any]]:
-        """Return the curves that go on moving past their keys, by node. Layers' weights are under `None`."""
-        found: dict[int | None, list[Any]] = {}
-        for layer in stack.layers:
-            for prop in layer.anim_props:
-                element = prop.element
-                if isinstance(element.target, ufbx.Node) and TRANSFORM_PROPERTIES.match(prop.prop_name):
-                    owner = element.typed_id
-                elif element.element_id == layer.element_id:
-                    owner = None
-                else:
-                    continue
-                for curve in map(hold, prop.anim_value.curves):
-                    if curve and len(curve.keyframes) > 1 and any(self._sides(curve)):
-                        found.setdefault(owner, []).append(curve)
-        return found
-
-    def _sides(self, curve: Any) -> Iterator[Any]:
-        """Yield the extrapolation of each end of a curve that does not hold still within the take."""
-        before, after = self._start < curve.min_time, self._end > curve.max_time
-        for reached, side in ((before, curve.pre_extrapolation), (after, curve.post_extrapolation)):
-            if reached and side.mode != ufbx.ExtrapolationMode.CONSTANT:
-                yield side
-
-    def _curves_behind(self, node: Any) -> list[Any]:
-        """Return the extrapolated curves that move a node: its own, the layers', and scale helpers'."""
-        if not self._extrapolated:
-            return []
-        curves = [*self._extrapolated.get(None, ()), *self._extrapolated.get(node.typed_id, ())]
-        scaled = node.parent
-        while scaled and scaled.scale_helper:
-            if scaled.scale_helper.typed_id != node.typed_id:
-                curves += self._extrapolated.get(scaled.scale_helper.typed_id, ())
-            scaled = scaled.inherit_scale_node
-        return curves
 
     def _resampled(self, node: Any, curves: Iterable[Any], baked_times: list[_Floats]) -> list[_Floats]:
         """Return a node's three tables of keys, sampled all through the take and wherever a key recurs."""

@@ -26,7 +26,10 @@ _OTHER_WRITERS = ("Blender", "Open Asset Import", "FBX SDK")
 
 
 def with_moved_skins(asset: Asset, scene: records.Scene, reading: Reading) -> Asset:
-    """Return the asset with its moved skins following their nodes. Other programs' files only get a note."""
+    """Return the asset with its moved skins following their nodes.
+
+    Other programs' files only get a note, as does any file that is read as the engine reads it.
+    """
     if scene.creator == "Sprue":  # it writes skins that follow only their bones, wherever their nodes go
         return asset
     follows = "Maya" in scene.application or not (
@@ -38,7 +41,7 @@ def with_moved_skins(asset: Asset, scene: records.Scene, reading: Reading) -> As
         clusters = {cluster.bone: cluster for cluster in mesh.clusters if cluster.bone is not None}
         if clusters and (move := rig.move_of(drawable, clusters)):
             holder, bound = move
-            if follows and all(holder in rig.chain(bone) for bone in clusters):
+            if follows and not reading.as_engine and all(holder in rig.chain(bone) for bone in clusters):
                 drawable = rig.with_own_bones(drawable, holder, bound)
                 outcome = "it follows its node as in Maya, which the engine does not do"
             else:

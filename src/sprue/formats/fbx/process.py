@@ -24,7 +24,7 @@ File = tuple[str, bytes]
 """A resource path and its bytes."""
 
 
-def extract_all(files: Iterable[File]) -> Iterator[tuple[str, Scene | SprueError]]:
+def extract_all(files: Iterable[File], *, as_engine: bool) -> Iterator[tuple[str, Scene | SprueError]]:
     """Yield each FBX file's path with its scene or its error, in no fixed order. Files share processes."""
     batch: list[File] = []
     for path, stored in files:
@@ -34,16 +34,17 @@ def extract_all(files: Iterable[File]) -> Iterator[tuple[str, Scene | SprueError
             yield path, error
             continue
         if len(batch) == _BATCH_FILES or len(data) + sum(len(other) for _, other in batch) > _BATCH_BYTES:
-            yield from _extract(batch)
+            yield from _extract(batch, as_engine)
             batch = []
         batch.append((path, data))
-    yield from _extract(batch)
+    yield from _extract(batch, as_engine)
 
 
-def _extract(batch: list[File]) -> Iterator[tuple[str, Scene | SprueError]]:
+def _extract(batch: list[File], as_engine: bool) -> Iterator[tuple[str, Scene | SprueError]]:
     """Read files in child processes. A crash is blamed on a file only if it was the first in its process."""
     while batch:
-        output, cause = _run_child([data for _, data in batch]) if find_spec("ufbx") else (b"", _NO_MODULE)
+        files = [data for _, data in batch]
+        output, cause = _run_child(files, as_engine) if find_spec("ufbx") else (b"", _NO_MODULE)
         if cause.startswith((_NO_MODULE, "ImportError")):
             for path, _ in batch:
                 yield path, MissingLibraryError.of(f"reading {path}", "ufbx", "fbx")
@@ -57,10 +58,10 @@ def _extract(batch: list[File]) -> Iterator[tuple[str, Scene | SprueError]]:
         batch = batch[len(answers) :]
 
 
-def _run_child(files: list[bytes]) -> tuple[bytes, str]:
+def _run_child(files: list[bytes], as_engine: bool) -> tuple[bytes, str]:
     """Run one child process. Returns its output, and the cause to report if that output is incomplete."""
     request = b"".join(len(data).to_bytes(_SIZE_BYTES, "little") + data for data in files)
-    command = [sys.executable, "-P", str(Path(__file__).with_name("child.py"))]
+    command = [sys.executable, "-P", str(Path(__file__).with_name("child.py")), *["--as-engine"] * as_engine]
     paths = os.pathsep.join(path for path in sys.path if Path(path).is_absolute())
     environment = os.environ | {"PYTHONPATH": paths, "OPENBLAS_NUM_THREADS": "1"}
     seconds = _SECONDS + _SECONDS_PER_MIB * len(request) // MIB

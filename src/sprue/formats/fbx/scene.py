@@ -10,6 +10,7 @@ from sprue.core import limits
 from sprue.core.arrays import Array
 from sprue.core.errors import SprueError
 from sprue.formats.fbx import records
+from sprue.formats.fbx.inherit_types import misplaced_nodes
 from sprue.formats.fbx.meshes import matrix, read_drawable
 from sprue.formats.fbx.moved_skins import with_moved_skins
 from sprue.formats.fbx.process import extract_all
@@ -22,12 +23,13 @@ HELPER_SUFFIX = ":scale"
 """Ends the name of a joint that holds the scale of its parent, for the children that inherit it."""
 
 _AXES = ("+X", "-X", "+Y", "-Y", "+Z", "-Z")
+_LOD_HINT = "export one level to a file"
 _VISIBLE_PROPERTIES = frozenset({"Visibility", "DiffuseColor", "TransparencyFactor"})
 
 
 def read_fbx(data: bytes, reading: Reading) -> Asset:
     """Read the asset in one FBX file, in a child process of its own."""
-    ((_, scene),) = extract_all([(reading.path, data)])
+    ((_, scene),) = extract_all([(reading.path, data)], as_engine=reading.as_engine)
     return build_asset(scene, reading)
 
 
@@ -60,6 +62,8 @@ def build_asset(scene: records.Scene | SprueError, reading: Reading) -> Asset:
         axes=(right, up, front),
         z_up_joints=_blender_objects(scene, skeleton, basis((right, up, front))[1]),
     )
+    if reading.as_engine:
+        _note_for_engine(asset, scene.nodes, reading)
     asset = with_moved_skins(asset, scene, reading)
     return replace(asset, notes=reading.notes)
 
@@ -94,16 +98,23 @@ def _blender_objects(scene: records.Scene, skeleton: Skeleton, up: Array) -> tup
 
 
 def _coarse_levels(scene: records.Scene, skeleton: Skeleton, reading: Reading) -> set[int]:
-    """Return the nodes of every level of detail but the finest that has a mesh, in each group."""
+    """Return the nodes of every level of detail but the finest that has a mesh, in each group.
+
+    The engine knows no groups, so for it there are no such nodes.
+    """
     if not scene.lod_groups:
         return set()
     filled = skeleton.with_ancestors(joint for joint, node in enumerate(scene.nodes) if node.mesh is not None)
     coarse = set()
     for group, levels in scene.lod_groups.items():
         for level in [level for level in levels if filled[level]][1:]:
+            if reading.as_engine:
+                message = "the engine draws all the levels of detail of {} at once"
+                reading.note("mesh-lod-overlaid", message, skeleton.names[group], _LOD_HINT)
+                break
             coarse.add(level)
             message = "only the finest level of detail of {} is read"
-            reading.note("mesh-lod-dropped", message, skeleton.names[group], "export one level to a file")
+            reading.note("mesh-lod-dropped", message, skeleton.names[group], _LOD_HINT)
     for joint, parent in enumerate(skeleton.parents.tolist()):
         if parent in coarse:
             coarse.add(joint)
@@ -136,14 +147,19 @@ def _material(material: records.Material, scene: records.Scene, reading: Reading
 
 
 def _clip(stack: records.Stack, name: str, skeleton: Skeleton, reading: Reading) -> Clip:
-    channels = []
+    channels, start, origin = [], stack.start, stack.start
+    if reading.as_engine:  # ufbx has moved the keys to 0 already, unless the take starts before that
+        start, origin = max(stack.start, 0.0), 0.0
+        if stack.start < 0 and stack.channels:
+            message = "the engine plays {} from frame 0, and leaves out the frames before it"
+            reading.note("clip-starts-early", message, name, "move its keys so that it starts at frame 0")
     for channel in stack.channels:
         path = ChannelPath(channel.path)
         keys = np.frombuffer(channel.keys).reshape(-1, 5 if path == ChannelPath.ROTATION else 4)
         reading.spend(limits.KEYS, len(keys))
         values = reading.unit_rotations(keys[:, 1:], name) if path == ChannelPath.ROTATION else keys[:, 1:]
         if len(keys):
-            channels.append(Channel(channel.node, path, keys[:, 0] - stack.start, values))
+            channels.append(Channel(channel.node, path, keys[:, 0] - origin, values))
         if channel.extrapolated:
             message = "the curves of {} go on past their keys, where the engine holds them still"
             reading.note("clip-extrapolated", message, skeleton.names[channel.node], "bake the animation")
@@ -156,7 +172,24 @@ def _clip(stack: records.Stack, name: str, skeleton: Skeleton, reading: Reading)
         if not records.TRANSFORM_PROPERTIES.match(animated):
             code = "mesh-content-dropped" if animated in _VISIBLE_PROPERTIES else "mesh-extras-dropped"
             reading.note(code, "the animation of {} is not read", animated)
-    return Clip.from_channels(name, max(stack.end - stack.start, 0.0), channels, start=stack.start)
+    return Clip.from_channels(name, max(stack.end - stack.start, 0.0), channels, start=start)
+
+
+def _note_for_engine(asset: Asset, nodes: list[records.Node], reading: Reading) -> None:
+    """Note the nodes whose `InheritType` matters, and the mirrors, in which alone the engine heeds it."""
+    for joint in misplaced_nodes(asset, nodes):
+        message = (
+            f"the engine ignores the InheritType of {{}} in {reading.path}: a node always inherits "
+            "the whole scale of its parent, although the modelling tool shows otherwise"
+        )
+        hint = "convert it with `sprue export FILE --dialect standard -o NAME.fbx`, or use `sprue migrate`"
+        reading.note("inherit-type-ignored", message, nodes[joint].name, hint)
+    for drawable in asset.drawables:
+        if np.linalg.det(matrix(nodes[drawable.joint].geometry_to_world)) < 0:
+            hint = "apply its transform before export, so that its scale is positive"
+            reading.note(
+                "node-mirrored", f"the node {drawable.name!r} of {reading.path} is mirrored", hint=hint
+            )
 
 
 def _note_the_rest(scene: records.Scene, reading: Reading) -> None:
