@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
+
 from sprue.assets import Asset, Clip, Drawable, Material
 from sprue.baking.drawables import by_depth
 from sprue.baking.resolved import ResolvedDescription
@@ -12,6 +14,7 @@ from sprue.baking.rules.animations import NO_INTERPOLATION, has_one_timeline
 from sprue.baking.rules.attachments import extent_fault
 from sprue.baking.rules.registry import MESH_RULES
 from sprue.baking.source_mesh import SourceMesh
+from sprue.clipops.copied_bones import copied_bones
 from sprue.clipops.rewrap import rewrapped
 from sprue.core.rules import RULES
 from sprue.core.tree import suffix
@@ -19,6 +22,7 @@ from sprue.formats.fbx_writer import fbx_losses, write_fbx
 from sprue.meshops.shear import is_sheared
 from sprue.meshops.weights import wrappers
 from sprue.migrate import clips, nodes
+from sprue.migrate.engine_reading import differences, engine_meshes
 from sprue.migrate.new_tree import NewTree
 from sprue.migrate.old_tree import OldTree
 from sprue.migrate.parts import Parts, separated
@@ -50,9 +54,11 @@ class NewMeshes:
     def __init__(self, old: OldTree, new: NewTree, report: Report) -> None:
         self._new, self._report, self._settings = new, report, old.settings
         self._uses = uses_of(old)
+        self._drawn = {p for d in old.definitions.values() for p in (d.mesh, *(k.child for k in d.links))}
         self._fitted: dict[tuple[str, str, bool], NewMesh] = {}
         self._wrappers: dict[str, str] = {}
-        self.of = {path: self._carried(mesh) for path, mesh in old.meshes.items()}
+        found = engine_meshes(old)
+        self.of = {path: self._carried(mesh, found[path]) for path, mesh in old.meshes.items()}
         """Each new mesh, by its old path."""
 
     def attachable(self, mesh: SourceMesh) -> str:
@@ -71,7 +77,10 @@ class NewMeshes:
         """Return the file from which a model is to take the clips that it took from `source`."""
         new, stepped = self.of[source.path], NO_INTERPOLATION in model.description.flags
         chosen = [new.asset.clips[clip.name] for _, mesh, clip in model.selected if mesh is source]
-        fits = source is body or _plays_as_it_is(chosen, new.asset, self.of[body.path].asset)
+        fits = source is body or (
+            not copied_bones(body.asset.skeleton)  # the engine would not give the copies any keys
+            and _plays_as_it_is(chosen, new.asset, self.of[body.path].asset)
+        )
         if fits and not (stepped and (new.rewritten or not all(map(has_one_timeline, chosen)))):
             return new
         key = body.path, source.path, stepped
@@ -79,14 +88,18 @@ class NewMeshes:
             self._fitted[key] = self._fit(body, source, stepped)
         return self._fitted[key]
 
-    def _carried(self, mesh: SourceMesh) -> NewMesh:
-        if self._suits_engine(mesh):
+    def _carried(self, mesh: SourceMesh, found: SourceMesh) -> NewMesh:
+        """Add a mesh to the new tree. `found` is the same file, as the engine would read it."""
+        changes = [*differences(mesh.read, found.read)]
+        if not changes and self._suits_engine(found):
             parts = {name: [name] for name in mesh.drawables}
             return NewMesh(self._new.copy(mesh.path), mesh.asset, parts, rewritten=False)
         path = self._new.place(mesh.path)
         path = path if suffix(path) == ".fbx" else self._new.claim(_stem(path), ".fbx")
         say = partial(self._report.add, "change", mesh.path)
         say(f"written as binary FBX, to {path}")
+        for change in changes:
+            say(change)
         self._report_reading(mesh)
         asset = replace(
             mesh.asset, clips=clips.with_length(mesh.asset.clips, self._uses[mesh.path].clips, say)
@@ -99,6 +112,8 @@ class NewMeshes:
     def _repaired(self, asset: Asset, mesh: SourceMesh, say: nodes.Say) -> tuple[Asset, Parts]:
         plain = {name: replace(clip, visibility={}) for name, clip in asset.clips.items()}
         asset = replace(asset, clips=plain, images={}, visible={}, mesh_groups={})
+        if self._uses[mesh.path].cuts and mesh.path not in self._drawn:
+            asset = replace(asset, drawables=tuple(map(_as_cut_shape, asset.drawables)))
         asset = nodes.plain_nodes(asset, _stem(posixpath.basename(mesh.path)).replace("-", "_"), say)
         asset, parts = separated(asset, self._uses[mesh.path], self._settings.limits.bones, say)
         return nodes.unmirrored(asset, say), parts
@@ -169,6 +184,11 @@ class NewMeshes:
             add("loss", loss)
         if mesh.read.visible or any(clip.visibility for clip in mesh.read.clips.values()):
             add("loss", "the engine has no node visibility, so every node now shows")
+
+
+def _as_cut_shape(drawable: Drawable) -> Drawable:
+    """Drop a geometric transform, which a `Cut` ignores, so that it is not worked into the vertices."""
+    return replace(drawable, offsets=np.eye(4)[None]) if drawable.is_rigid else drawable
 
 
 def _unsaid(_: str) -> None:
