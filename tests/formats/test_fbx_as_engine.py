@@ -180,7 +180,7 @@ def test_an_export_poses_alike_whether_or_not_the_type_is_heeded(tmp_path, diale
         np.testing.assert_allclose(np.array(found["box"]) * 100, wanted, atol=1e-3)
 
 
-def test_curves_are_sampled_thirty_times_a_second_whatever_the_frame_rate(tmp_path):
+def test_keys_and_boxes_are_sampled_at_the_engines_times(tmp_path):
     (case,) = (case for case in CASES if case["name"] == "rig-1-72")
     sprue.bake(written(case, tmp_path / "source"), tmp_path / "baked", "fonline", workers=1)
     ours = sections((tmp_path / "baked" / foinfo.FILE_NAME).read_text("utf-8"))

@@ -64,10 +64,15 @@ def test_models_clips_garments_and_attachments_pose_as_they_did(tmp_path, inheri
     assert "scales are now held by" in done.report and not done.said("loss")
 
 
-def test_a_model_at_its_own_size_takes_clips_that_scale_it(tmp_path):
+def test_a_scale_that_only_another_file_keys_is_reported(tmp_path):
     clips = limb(2, (1, 1, 1), "XYZ", faces=False)
     done = migrated(tmp_path, "Model m.fbx\nAnim 1 3 c.fbx Move", m=limb(2, (1, 1, 1), ""), c=clips)
     assert f"c.fbx:0: {PLAIN_NODES}" in done.said("change")
+    assert "c.fbx:0: its clips scale 'Arm', which moves that joint's children" in done.said("warning")
+    for library in (done.old, done.new):  # the first corner is bound to the arm
+        instance = library.instance("x.fo3d")
+        instance.play(1, 3, phase=0.5, freeze=True, fade=0)
+        close(np.linalg.norm(instance.batches[0].positions, axis=1).min(), 1)
 
 
 @pytest.mark.parametrize("inherit_type", [0, 2])

@@ -1,10 +1,11 @@
-"""Compares an FBX file as the old tree shows it with what the engine finds in it."""
+"""Compares a mesh file as the old tree shows it with what the engine finds in it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from sprue.assets import Asset, Channel, ChannelPath, Clip
+from sprue.assets import Asset, Channel, ChannelPath, Clip, Skeleton
+from sprue.baking.rules.meshes import ENGINE_MESHES
 from sprue.baking.source_mesh import SourceMesh
 from sprue.core.tree import suffix
 from sprue.formats import parse_assets
@@ -16,8 +17,9 @@ _TOLERANCE = 1e-4
 
 
 def engine_meshes(old: OldTree) -> dict[str, SourceMesh]:
-    """Return each mesh of the old tree as the engine would read it, by its path."""
-    read = parse_assets((path for path in old.meshes if suffix(path) == ".fbx"), old.tree, as_engine=True)
+    """Return each mesh of the old tree as the engine would read it. One that it cannot read is as it was."""
+    paths = (path for path in old.meshes if suffix(path) in ENGINE_MESHES)
+    read = parse_assets(paths, old.tree, as_engine=True)
     return old.meshes | {
         path: SourceMesh(path, asset, (), old.settings, old.context.lookup)
         for path, asset in read.items()
@@ -43,6 +45,18 @@ def differences(shown: Asset, found: Asset) -> Iterator[str]:
         yield "its meshes are stored as they showed, since the engine would draw them otherwise"
     elif names := [name for name, clip in shown.clips.items() if not _play_alike(clip, found.clips[name])]:
         yield f"the curves of {_listed(names)} became keys, since the engine would play them otherwise"
+
+
+def idle_scales(clips: Iterable[Clip], file: Skeleton, body: Skeleton) -> Iterator[str]:
+    """Yield each joint of a body whose scale the clips of a file put on a helper that the body lacks."""
+    scaled = (c.joint for clip in clips for c in clip.channels() if _is_scaled(c))
+    for name in dict.fromkeys(file.names[joint] for joint in scaled):
+        if name not in body.index and (owner := name.removesuffix(HELPER_SUFFIX)) in body.index:
+            yield owner
+
+
+def _is_scaled(channel: Channel) -> bool:
+    return channel.path == ChannelPath.SCALE and np.abs(channel.values - 1).max() > _TOLERANCE
 
 
 def _listed(names: list[str]) -> str:

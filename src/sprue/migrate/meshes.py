@@ -22,7 +22,7 @@ from sprue.formats.fbx_writer import fbx_losses, write_fbx
 from sprue.meshops.shear import is_sheared
 from sprue.meshops.weights import wrappers
 from sprue.migrate import clips, nodes
-from sprue.migrate.engine_reading import differences, engine_meshes
+from sprue.migrate.engine_reading import differences, engine_meshes, idle_scales
 from sprue.migrate.new_tree import NewTree
 from sprue.migrate.old_tree import OldTree
 from sprue.migrate.parts import Parts, separated
@@ -77,6 +77,11 @@ class NewMeshes:
         """Return the file from which a model is to take the clips that it took from `source`."""
         new, stepped = self.of[source.path], NO_INTERPOLATION in model.description.flags
         chosen = [new.asset.clips[clip.name] for _, mesh, clip in model.selected if mesh is source]
+        for joint in idle_scales(chosen, new.asset.skeleton, self.of[body.path].asset.skeleton):
+            message = (
+                f"its clips scale {joint!r}, which moves that joint's children but no face of {body.path}"
+            )
+            self._report.add("warning", source.path, f"{message}; key that scale in the model's own file too")
         fits = source is body or (
             not copied_bones(body.asset.skeleton)  # the engine would not give the copies any keys
             and _plays_as_it_is(chosen, new.asset, self.of[body.path].asset)
@@ -91,7 +96,7 @@ class NewMeshes:
     def _carried(self, mesh: SourceMesh, found: SourceMesh) -> NewMesh:
         """Add a mesh to the new tree. `found` is the same file, as the engine would read it."""
         changes = [*differences(mesh.read, found.read)]
-        if not changes and self._suits_engine(found):
+        if not changes and all(map(self._suits_engine, dict.fromkeys((mesh, found)))):
             parts = {name: [name] for name in mesh.drawables}
             return NewMesh(self._new.copy(mesh.path), mesh.asset, parts, rewritten=False)
         path = self._new.place(mesh.path)

@@ -182,7 +182,7 @@ def _note_for_engine(asset: Asset, nodes: list[records.Node], reading: Reading) 
             f"the engine ignores the InheritType of {{}} in {reading.path}: a node always inherits "
             "the whole scale of its parent, although the modelling tool shows otherwise"
         )
-        hint = "convert it with `sprue export FILE --dialect standard -o NAME.fbx`, or use `sprue migrate`"
+        hint = "export it without Segment Scale Compensate or uneven scales, or run `sprue migrate`"
         reading.note("inherit-type-ignored", message, nodes[joint].name, hint)
     for drawable in asset.drawables:
         if np.linalg.det(matrix(nodes[drawable.joint].geometry_to_world)) < 0:
