@@ -103,7 +103,9 @@ def bakery():
     files = {f"{name}.fbx": write_fbx(model) for name, model in ASSETS.items()}
     late = clips(BONES, Walk=[slide(BONES, "Hips", (0.5, NOWHERE), (1, UP))])
     files |= {"body.glb": write_glb(body()), "late.fbx": b""}
-    parsed = parse_assets(files, MemoryTree(files)) | {"late.fbx": late}  # our writers key the start
+    parsed = parse_assets(files, MemoryTree(files), as_engine=True) | {
+        "late.fbx": late
+    }  # our writers key the start
 
     def make(text, dialect="fonline", **settings):
         tree = MemoryTree(files | {"skin.png": image(), "x.fo3d": text.encode()})

@@ -25,6 +25,11 @@ def test_samples_are_keys_midpoints_and_sixtieths():
     np.testing.assert_allclose(sample_times(keyed([0, 0.01, 0.04], 0.04)), expected)
 
 
+def test_the_engine_counts_its_steps_from_a_float32_duration():
+    clip = keyed([0, 0.4], 0.4)  # as a float32, that is a little over 24 sixtieths
+    np.testing.assert_allclose(sample_times(clip, as_engine=True), sorted([0.2, *np.linspace(0, 0.4, 26)]))
+
+
 def test_an_endless_clip_keeps_its_keys_and_has_fewer_steps():
     times = sample_times(keyed([0.3, 0.7, 0.9], 1e8))
     assert len(times) == limits.MEASURED_POSES.most

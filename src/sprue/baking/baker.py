@@ -8,7 +8,7 @@ from sprue.assets import Asset
 from sprue.baking import checking
 from sprue.baking.check_result import CheckResult, merged
 from sprue.baking.definitions import define
-from sprue.baking.mesh_store import Loader, MeshCache
+from sprue.baking.mesh_store import Loader, MeshCache, loader_for
 from sprue.baking.resolved import BakeContext, ResolvedDescription
 from sprue.baking.rules.meshes import ENGINE_MESHES
 from sprue.baking.source_mesh import SourceMesh
@@ -21,7 +21,7 @@ from sprue.core.settings import Settings
 from sprue.core.tree import Tree
 from sprue.fo3d import SUFFIX, Description
 from sprue.fo3d.words import Page
-from sprue.formats import MESH_SUFFIXES, parse_assets
+from sprue.formats import MESH_SUFFIXES
 from sprue.formats.images import decode_image
 from sprue.model import Bounds, Definition, Model
 from sprue.model.bounds import MeasuredBounds
@@ -32,12 +32,12 @@ class Baker:
     """Implements `Resources` for a source tree. A faulty file stops only the models that need it."""
 
     def __init__(
-        self, tree: Tree, settings: Settings, load: Loader = parse_assets, cache: MeshCache | None = None
+        self, tree: Tree, settings: Settings, load: Loader | None = None, cache: MeshCache | None = None
     ) -> None:
         self.tree, self.settings = tree, settings
         self.results: dict[str, CheckResult] = {}
         """The check results that still hold, by `model:PATH`, or `mesh:PATH` for an unused mesh file."""
-        self._context = BakeContext(tree, settings, load, cache)
+        self._context = BakeContext(tree, settings, load or loader_for(settings), cache)
         self._models: dict[str, Model] = {}
         self._bounds: dict[Model, Bounds] = {}
         self._textures: dict[str, Pixels] = {}

@@ -14,6 +14,8 @@ class Dialect(NamedTuple):
     """A line ends only at LF or CRLF, and only ASCII white space separates words."""
     engine_meshes_only: bool = False
     """Only the mesh formats that the engine bakes are checked when no description names them."""
+    engine_fbx: bool = False
+    """An FBX file has the nodes, keys and meshes that the engine finds in it, which ignores `InheritType`."""
     verbatim_root_paths: bool = False
     """The path of an effect or a particle system is used as it is written, `./` and `\\` included."""
     textures_beside_mesh: bool = False
@@ -52,6 +54,7 @@ DIALECTS: dict[DialectName, Dialect] = {
     "fonline": Dialect(
         ascii_spacing=True,
         engine_meshes_only=True,
+        engine_fbx=True,
         verbatim_root_paths=True,
         textures_beside_mesh=True,
         exact_texture_case=True,

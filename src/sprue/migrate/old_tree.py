@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from sprue.baking.definitions import define
+from sprue.baking.mesh_store import loader_for
 from sprue.baking.resolved import BakeContext, ResolvedDescription
 from sprue.baking.source_mesh import SourceMesh
 from sprue.core.config import load_settings
@@ -15,7 +16,7 @@ from sprue.core.enums import ACTION, BUILT_IN, STATE
 from sprue.core.settings import Settings
 from sprue.core.tree import Tree
 from sprue.fo3d import SUFFIX, Description, Parser
-from sprue.formats import MESH_SUFFIXES, parse_assets
+from sprue.formats import MESH_SUFFIXES
 from sprue.migrate.report import Report, explained
 from sprue.migrate.views import PlainTexts
 from sprue.model import Definition
@@ -33,7 +34,7 @@ class OldTree:
         self.knows_enums = enums is not None or self.settings.enums != BUILT_IN
         if not self.knows_enums:
             self.settings = _trusting(self.texts, self.settings)
-        self.context = BakeContext(tree, self.settings, parse_assets)
+        self.context = BakeContext(tree, self.settings, loader_for(self.settings))
         self.context.parser = Parser(self.texts, self.settings)
         self.meshes = dict(self._readable_meshes(report))
 

@@ -97,7 +97,7 @@ class MeasuredBounds:
     def _poses(self, clip: int) -> Iterable[Doubles]:
         """Return a clip's poses. A short clip's are kept, since every link is measured through them."""
         if self._posed is None or self._posed[0] != clip:
-            poses = _poses(self._model, clip)
+            poses = _poses(self._model, clip, self._resources)
             first = list(islice(poses, _KEPT_BATCHES))
             if len(first) == _KEPT_BATCHES:
                 return chain(first, poses)
@@ -125,7 +125,7 @@ class MeasuredBounds:
         drawables = _shown(child, link)
         if drawables == _shown(child):
             return self._resources.bounds(child).aggregate
-        boxes = [_mesh_box(drawables, _poses(child, clip)) for clip in _mapped_clips(child)]
+        boxes = [_mesh_box(drawables, _poses(child, clip, self._resources)) for clip in _mapped_clips(child)]
         return union(*boxes) if boxes else _mesh_box(drawables, [child.rig.rest_world[None]])
 
 
@@ -139,8 +139,9 @@ def _shown(model: Model, *attaching: Link) -> list[Drawable]:
     return [d for d in drawables if not any(link.hides(d.name) for link in links)] or drawables
 
 
-def _poses(model: Model, index: int) -> Iterator[Doubles]:
-    return sampled_poses(model.clips[index], model.rig, nearest=not model.definition.interpolate)
+def _poses(model: Model, index: int, resources: Resources) -> Iterator[Doubles]:
+    nearest, as_engine = not model.definition.interpolate, resources.settings.flags.engine_fbx
+    return sampled_poses(model.clips[index], model.rig, nearest=nearest, as_engine=as_engine)
 
 
 def _mesh_box(drawables: list[Drawable], poses: Iterable[Doubles]) -> Doubles:

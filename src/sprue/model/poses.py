@@ -30,17 +30,19 @@ class _Timelines(NamedTuple):
     """(C,) the number of each channel's timeline."""
 
 
-def sample_times(clip: Clip) -> Doubles:
+def sample_times(clip: Clip, *, as_engine: bool = False) -> Doubles:
     """Return the times at which a clip is measured: each key, each midpoint, and sixty steps a second.
 
     Past `limits.MEASURED_POSES`, the keys come first, and what does not fit is thinned out evenly.
+    With `as_engine`, midpoints lie only within a channel, and steps are counted from a float32 duration.
     """
     most, timelines = limits.MEASURED_POSES.most, _timelines(clip).times
     keys = np.unique(np.concatenate([[], *timelines]))
     if len(keys) > most:
         return _thinned(np.unique(keys.clip(0, clip.duration)), most)
-    midpoints = [(times[1:] + times[:-1]) / 2 for times in (keys, *timelines)]
-    steps = np.linspace(0, clip.duration, min(math.ceil(_SAMPLES_PER_SECOND * clip.duration), most) + 1)
+    midpoints = [(times[1:] + times[:-1]) / 2 for times in (timelines if as_engine else (keys, *timelines))]
+    seconds = float(np.float32(clip.duration)) if as_engine else clip.duration
+    steps = np.linspace(0, clip.duration, min(math.ceil(_SAMPLES_PER_SECOND * seconds), most) + 1)
     times = np.unique(np.concatenate([keys, *midpoints, steps]).clip(0, clip.duration))
     is_key = np.isin(times, keys)
     # A step that falls on a key differs from it only by the rounding of the file's own numbers.
@@ -48,9 +50,11 @@ def sample_times(clip: Clip) -> Doubles:
     return np.union1d(times[is_key], _thinned(between, most - int(is_key.sum())))
 
 
-def sampled_poses(clip: Clip, rig: Skeleton, *, nearest: bool = False) -> Iterator[Doubles]:
+def sampled_poses(
+    clip: Clip, rig: Skeleton, *, nearest: bool = False, as_engine: bool = False
+) -> Iterator[Doubles]:
     """Yield (n, J, 4, 4) joint-to-model matrices at a clip's sample times, a few at a time."""
-    times, timelines, joints = sample_times(clip), _timelines(clip), clip.joints
+    times, timelines, joints = sample_times(clip, as_engine=as_engine), _timelines(clip), clip.joints
     step = max(_FEWEST_POSES, _JOINTS_AT_ONCE // len(rig))
     for first in range(0, len(times), step):
         trs = _sampled(clip, timelines, rig.trs, times[first : first + step], nearest)

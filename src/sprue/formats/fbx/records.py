@@ -1,11 +1,20 @@
 """The child process's description of a file. Bytes are arrays: uint32 for indices, float64 for the rest."""
 
 import re
+from enum import IntEnum
 
 import msgspec
 
 TRANSFORM_PROPERTIES = re.compile(r"Lcl |(Pre|Post)Rotation|(Rotation|Scaling)(Offset|Pivot|Order)")
 """Matches the names of the properties that place a node."""
+
+
+class InheritMode(IntEnum):
+    """How a node takes its parent's scale. These are ufbx's names and numbers for FBX's types 1, 2 and 0."""
+
+    NORMAL = 0
+    IGNORE_PARENT_SCALE = 1
+    COMPONENTWISE_SCALE = 2
 
 
 class Node(msgspec.Struct):
@@ -20,6 +29,10 @@ class Node(msgspec.Struct):
     is_bone: bool
     is_helper: bool
     """Whether ufbx added it, to hold the scale that some of its parent's children do not inherit."""
+    inherit_mode: InheritMode
+    """It is `NORMAL` wherever helpers stand for the file's modes."""
+    geometry_to_world: bytes
+    """A matrix that heeds the file's inherit modes."""
 
 
 class Attribute(msgspec.Struct):
@@ -75,9 +88,9 @@ class Channel(msgspec.Struct):
     node: int
     path: int
     keys: bytes
-    """For each key, its time and then its value."""
+    """For each key, its time and then its value. The engine's times count from the start of the clip."""
     extrapolated: bool
-    """Whether it follows a curve past that curve's own keys."""
+    """Whether one of the curves that move it goes on past its own keys."""
 
 
 class Stack(msgspec.Struct):
