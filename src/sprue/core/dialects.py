@@ -24,6 +24,8 @@ class Dialect(NamedTuple):
     """An attached mesh is held to the least extent with the margin of its box, and not without."""
     parse_error_first: bool = False
     """The error at which the engine would stop reading a description is listed before all others."""
+    engine_fbx: bool = False
+    """An FBX file has the nodes, keys and meshes that the engine finds in it, which ignores `InheritType`."""
     verbatim_root_paths: bool = False
     """The path of an effect or a particle system is used as it is written, `./` and `\\` included."""
     textures_beside_mesh: bool = False
@@ -67,6 +69,7 @@ DIALECTS: dict[DialectName, Dialect] = {
         ascii_clip_case=True,
         padded_least_extent=True,
         parse_error_first=True,
+        engine_fbx=True,
         verbatim_root_paths=True,
         textures_beside_mesh=True,
         exact_texture_case=True,
