@@ -1,5 +1,7 @@
 """The parts of an Entity, joined at their bones and placed in the world."""
 
+from collections.abc import Callable
+
 from sprue.assets.transforms import compose
 from sprue.core import limits
 from sprue.core.errors import SprueError
@@ -117,6 +119,32 @@ class Assembly:
         for child in children:
             child.instance.detach()
             self._join(child)
+
+    def checkpoint(self) -> Callable[[], None]:
+        """Return a function that puts back the parts, with their values, variants, poses and place.
+
+        Parts that are added in the meantime must be removed before it is called.
+        """
+        parts, top, place = dict(self.parts), self.top, (self.position, self.orientation)
+        states = [(p, p.variant, p.instance, dict(p.own), poses.capture(p.instance)) for p in parts.values()]
+
+        def roll_back() -> None:
+            if self.parts != parts or any(part.instance is not instance for part, _, instance, *_ in states):
+                for part, variant, instance, *_ in states:
+                    part.instance.detach()
+                    part.variant, part.instance, part.detached = variant, instance, False
+                self.parts.clear()
+                self.parts.update(parts)
+                self.top = top
+                for part in parts.values():
+                    self._join(part)
+            for part, _, instance, variables, pose in states:
+                part.own = variables
+                if poses.capture(instance) != pose:
+                    poses.apply(pose, instance)
+            self.place(*place)
+
+        return roll_back
 
     def _join(self, part: Part) -> None:
         if host := host_of(part.at):

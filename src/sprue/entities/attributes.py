@@ -16,6 +16,10 @@ from sprue.entities.values import Flag, alike
 from sprue.entities.watches import Change, Watches, raise_all
 
 
+class ClashError(ContentError):
+    """A new part has attributes that need a flag, or that have another type in the Entity."""
+
+
 class EntityData(DataHolder):
     """The attributes of an Entity: its own values, combined with its parts' as its flags say."""
 
@@ -69,6 +73,10 @@ class EntityData(DataHolder):
                 changes.append((path, variable.value))
         return changes
 
+    def _holder(self, path: str) -> DataHolder | None:
+        name, _, rest = path.partition(".")
+        return super()._holder(path) or (self._parts[name]._holder(rest) if name in self._parts else None)
+
     def _aggregated(self, path: str, without: Container["PartData"]) -> DataVariable | None:
         flag, before = self.flags.get(path), self._variables.get(path)
         shares = [part._variables[path] for part in self.holders(path) if part not in without]
@@ -112,6 +120,14 @@ class PartData(DataHolder):
         self._variables = self._declared = variables  # shared with the Model until a value is set
         self.entity = entity
         self.detached = False
+
+    @property
+    def parent(self) -> DataHolder:
+        return self.entity
+
+    @property
+    def path(self) -> str:
+        return self.name
 
     @property
     def own(self) -> Variables:
@@ -176,4 +192,4 @@ def _refuse_clashes(entity: EntityData, model: ModelType, name: str, new_flags: 
         elif (holders or path in entity.own) and not alike(share.type, kept.type):
             faults.append(fault("type-mismatch", source, mismatch(path, share.type, kept)))
     if faults:
-        raise ContentError(msgspec.structs.replace(found, severity="error") for found in faults)
+        raise ClashError(msgspec.structs.replace(found, severity="error") for found in faults)

@@ -43,6 +43,32 @@ class DataHolder:
         self.name = name
         self._variables = variables
 
+    @property
+    def root(self) -> "DataHolder":
+        """The Entity, part, Model or Object whose data this holder is, or is a table of."""
+        return self
+
+    @property
+    def parent(self) -> "DataHolder | None":
+        """The holder above: a table's holder, a part's Entity or a Model's parent. Otherwise `None`."""
+        return None
+
+    @property
+    def path(self) -> str:
+        """The path to this holder from its Entity, Model or Object, which themselves have the path ""."""
+        return ""
+
+    @property
+    def children(self) -> dict[str, "DataHolder"]:
+        """The tables directly below this holder, sorted by name."""
+        names = {path.partition(".")[0] for path in self if "." in path}
+        return {name: self._branch(name) for name in sorted(names)}
+
+    @property
+    def variables(self) -> Variables:
+        """The variables directly below this holder, sorted by name."""
+        return {name: self.variable(name) for name in sorted(self) if "." not in name}
+
     def get(self, path: str) -> Any:
         """Return the value at `path`, or a `DataHolder` if the path names a table.
 
@@ -51,9 +77,10 @@ class DataHolder:
         variable = self.find(path) if isinstance(path, str) else None
         if variable:
             return variable.value
-        if path in self:
-            return _Branch(self, path)
-        raise self._missing(path)
+        holder = self._holder(path) if isinstance(path, str) else None
+        if holder is None:
+            raise self._missing(path)
+        return holder
 
     def set(self, path: str, value: Any) -> None:
         """Give the attribute at `path` a new value of the same type. An integer may stand for a float.
@@ -102,9 +129,13 @@ class DataHolder:
         return iter(self._variables)
 
     def __contains__(self, path: object) -> bool:
-        if not isinstance(path, str):
-            return False
-        return self.find(path) is not None or any(known.startswith(f"{path}.") for known in self)
+        return isinstance(path, str) and (self.find(path) or self._holder(path)) is not None
+
+    def _holder(self, path: str) -> "DataHolder | None":
+        return self._branch(path) if any(known.startswith(f"{path}.") for known in self) else None
+
+    def _branch(self, path: str) -> "DataHolder":
+        return _Branch(self, path)
 
     def _store(self, path: str, variable: DataVariable) -> None:
         raise SprueError(f"the data of {self.name} cannot be set", "set it on an Entity or one of its parts")
@@ -113,6 +144,20 @@ class DataHolder:
         if path in self:
             return SprueError(f"{path!r} of {self.name} holds other values", f"name one, as {path}.NAME")
         return SprueError(f"{self.name} has no attribute {path!r}", nearest_or_all(str(path), self))
+
+
+class ModelData(DataHolder):
+    """The data of a Model, with what it inherits."""
+
+    __slots__ = ("_parent",)
+
+    def __init__(self, name: str, variables: Variables, parent: "ModelData | None") -> None:
+        super().__init__(name, variables)
+        self._parent = parent
+
+    @property
+    def parent(self) -> DataHolder | None:
+        return self._parent
 
 
 class _Branch(DataHolder):
@@ -124,11 +169,27 @@ class _Branch(DataHolder):
         super().__init__(f"{root.name}.{path}", {})
         self._root, self._prefix = root, f"{path}."
 
+    @property
+    def root(self) -> DataHolder:
+        return self._root
+
+    @property
+    def parent(self) -> DataHolder:
+        above = self._prefix[:-1].rpartition(".")[0]
+        return _Branch(self._root, above) if above else self._root
+
+    @property
+    def path(self) -> str:
+        return ".".join(filter(None, (self._root.path, self._prefix[:-1])))
+
     def find(self, path: str) -> DataVariable | None:
         return self._root.find(self._prefix + path)
 
     def __iter__(self) -> Iterator[str]:
         return (path.removeprefix(self._prefix) for path in self._root if path.startswith(self._prefix))
+
+    def _branch(self, path: str) -> DataHolder:
+        return _Branch(self._root, self._prefix + path)
 
     def _store(self, path: str, variable: DataVariable) -> None:
         self._root._store(self._prefix + path, variable)

@@ -10,7 +10,7 @@ import numpy as np
 
 from sprue.core.arrays import Floats
 from sprue.core.errors import SprueError
-from sprue.entities import poses, saves, seeded_random
+from sprue.entities import saves, seeded_random
 from sprue.entities.aggregation import aggregate
 from sprue.entities.assembly import Assembly
 from sprue.entities.attributes import EntityData, checked_flags
@@ -37,7 +37,7 @@ class Entity(EntityData):
         self.differences: tuple[str, ...] = ()
         """For a restored Entity, how the Lua files have changed since the save."""
         self.assembly = Assembly(self, declared, seed, context, registry, self._run_function)
-        self.scripts = Scripts(self.assembly)
+        self.scripts = Scripts(self.assembly, self)
         parts = self._parts = self.assembly.parts
         for path in declared.random_paths:
             if path in self.own:
@@ -97,6 +97,10 @@ class Entity(EntityData):
         self.watches.add(self.watchable(path), Watch(deliver, owner=deliver))
         return lambda: self.watches.drop(deliver)
 
+    def part(self, name: str) -> Part:
+        """Return the part `name`. Raises `SprueError`, with the nearest name, if there is none."""
+        return self.assembly.named(name)
+
     def attach(
         self,
         model: str,
@@ -117,8 +121,8 @@ class Entity(EntityData):
         name = declared.name if name is None else name
         self.assembly.check(name, at)
         new_flags = checked_flags(self, declared, name, {} if flags is None else flags)
-        part = self.assembly.add(name, declared, at)
-        with self._undone_on_failure(part), self.watches.muted():
+        with self._undone_on_failure(scripted=declared.on_spawn is not None), self.watches.muted():
+            part = self.assembly.add(name, declared, at)
             self.flags.update(new_flags)
             self.recompute({**declared.variables, **new_flags})
             self.scripts.start([part], None)
@@ -135,7 +139,8 @@ class Entity(EntityData):
         """
         part = self.assembly.named(name)
         if part.instance is self.instance:
-            raise SprueError(f"part {name!r} carries the rest of {self.name}, so it cannot be detached")
+            message = f"part {name!r} carries the rest of {self.name}, so it cannot be detached"
+            raise SprueError(message, "change its variant, or spawn another Object")
         leaving = self.assembly.below(part)
         changes = self.recompute({path: None for other in leaving for path in other.own}, without=leaving)
         self.drop_parts(leaving)
@@ -168,24 +173,19 @@ class Entity(EntityData):
             _log.warning("%s", failure)
 
     @contextmanager
-    def _undone_on_failure(self, new: Part) -> Iterator[None]:
-        """On an error, remove the new part and put back all that it or its `on_spawn` may have changed."""
+    def _undone_on_failure(self, scripted: bool) -> Iterator[None]:
+        """On an error, remove the new parts and put back all that they, or a script, may have changed."""
         tables: list[dict[str, Any]] = [self.flags, self.own, self.values]
-        copies, random_calls = [dict(table) for table in tables], self.scripts.random.count
-        reachable = self.parts.values() if new.model.on_spawn else ()
-        parts = [(p, p.mesh, dict(p.own), poses.capture(p.instance)) for p in reachable]
+        copies, old = [dict(table) for table in tables], set(self.parts.values())
+        changeable = (self.assembly, self.watches, self.scripts) if scripted else ()
+        roll_backs = [each.checkpoint() for each in changeable]
         try:
             yield
         except BaseException:
+            self.drop_parts([part for part in self.parts.values() if part not in old])
             for table, copy in zip(tables, copies, strict=True):
                 table.clear()
                 table.update(copy)
-            self.scripts.random.count = random_calls
-            for part, mesh, variables, pose in parts:
-                part.own = variables
-                if mesh:
-                    part.set_variant(mesh)
-                if poses.capture(part.instance) != pose:
-                    poses.apply(pose, part.instance)
-            self.drop_parts([new])
+            for roll_back in roll_backs:
+                roll_back()
             raise

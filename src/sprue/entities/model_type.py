@@ -7,7 +7,7 @@ from sprue.core import limits
 from sprue.core.diagnostics import Diagnostic, Source
 from sprue.core.errors import SprueError
 from sprue.core.tree import beside
-from sprue.entities.data import DataHolder, DataVariable, Variables, by_holder, holders_of, mismatch
+from sprue.entities.data import DataVariable, ModelData, Variables, by_holder, holders_of, mismatch
 from sprue.entities.declarations import Node
 from sprue.entities.lua.marshal import Constructed, Function, plain
 from sprue.entities.lua.syntax import Key
@@ -75,7 +75,7 @@ class ModelType:
         self.variables: Variables = dict(parent.variables) if parent else {}
         if "data" in keys:
             self._override(keys["data"])
-        self.data = DataHolder(name, self.variables)
+        self.data: ModelData = ModelData(name, self.variables, parent.data if parent else None)
         self.randoms = {path: v.value for path, v in self.variables.items() if isinstance(v.value, Random)}
 
         self.functions: dict[str, Function] = parent.functions if parent else {}

@@ -70,7 +70,8 @@ class Part(PartData):
 
     def collision_triangles(self) -> Floats:
         """Return a new (T, 3, 3) float32 array: the posed collision mesh, where the Entity stands."""
-        if self._collision is None and (model := self._owner.registry.meshes(self.model).collision):
+        is_stale = self._collision is None or self._collision.host is not self.instance
+        if is_stale and (model := self._owner.registry.meshes(self.model).collision):
             self._collision = Instance(self._owner.context, model)
             self.instance.attach(self._collision, None, drawn=False)
         batches = self._collision.batches if self._collision else ()
@@ -104,7 +105,6 @@ class Part(PartData):
             raise SprueError(f"Model {self.model.name!r} has no variant {variant!r}", hint)
         if chosen is not self.variant:
             self._owner.swap(self, chosen)
-            self._collision = None
 
 
 def _endings(path: str | None) -> list[str]:

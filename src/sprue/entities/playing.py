@@ -4,8 +4,7 @@ from typing import Any
 
 from sprue.assets.transforms import axis_angle
 from sprue.core.errors import SprueError
-from sprue.core.suggest import nearest_or_all
-from sprue.entities.lua.marshal import plain
+from sprue.entities.lua.marshal import options_of, plain
 from sprue.entities.part import Part
 from sprue.entities.values import Quaternion, Vector, as_typed, unit
 
@@ -43,12 +42,7 @@ def turn_joint(part: Part, bone: Any, turn: Any, degrees: Any) -> None:
 
 
 def _options(given: Any) -> dict[str, Any]:
-    if not isinstance(given, dict | None):
-        raise SprueError("the options of play are a table", "for example { once = true }")
-    for name in given or ():
-        if name not in _OPTIONS:
-            raise SprueError(f"play has no option {name!r}", nearest_or_all(str(name), _OPTIONS))
-    return given or {}
+    return options_of("play", given, _OPTIONS, "{ once = true }")
 
 
 def _is_known(part: Part, clip: str) -> bool:

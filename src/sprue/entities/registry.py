@@ -86,6 +86,10 @@ class Registry:
         """Return an Object that can be spawned, or raise a `SprueError` that says why it cannot."""
         return self._checked(self._named("Object", name, self.objects))
 
+    def is_loaded(self, name: str) -> bool:
+        """Return whether `model` has given out this Model before, and so has read its meshes."""
+        return self.models.get(name) in self._passed
+
     def faults(self, declared: ModelType | ObjectType) -> list[Diagnostic]:
         """Return the faults of a Model or an Object, and of all that it uses."""
         meshes = [found for model in declared.models for found in self.meshes(model).faults]

@@ -11,6 +11,7 @@ from sprue.entities.data import DataVariable, Variables
 from sprue.entities.entity import Entity
 from sprue.entities.object_type import host_of, needs_flag
 from sprue.entities.part import Part
+from sprue.entities.replay import Replay
 from sprue.entities.saves import Save, SavedPart, SavedValue
 from sprue.entities.values import Flag, fitted
 
@@ -24,9 +25,11 @@ def restore(entity: Entity, save: Save) -> None:
     differences = list(_differences(save.declared, now))
     try:
         with entity.watches.muted():
+            spawned = dict(entity.parts)
             added = _restore_parts(entity, save)
             _restore_values(entity, save)
-            entity.scripts.start(added, None)
+            entity.position, entity.orientation = save.position, save.orientation
+            differences += Replay(entity, spawned).start(added)
             _restore_values(entity, save)
             for saved in save.parts:
                 _choose_variant(entity.parts[saved.name], saved)
@@ -56,15 +59,22 @@ def _differences(then: Mapping[str, str], now: Mapping[str, str]) -> Iterator[st
 def _restore_parts(entity: Entity, save: Save) -> list[Part]:
     """Give the Entity the saved parts, and return those that had to be added.
 
-    A part that the Object still declares keeps its present Model and place.
+    A part that the Object still declares keeps its present Model and place. One that a script has attached
+    again stays too, since the script's watches may hold it.
     """
     parts = entity.assembly.parts
     saved = {part.name: part for part in save.parts}
     if len(saved) < len(save.parts):
         raise SprueError("two parts have one name")
     limits.ATTACHMENTS.check(len(saved), "the parts of the save")
-    kept = [part for name, part in parts.items() if name in saved and not saved[name].attached]
+    kept = [p for name, p in parts.items() if name in saved and not (p.attached or saved[name].attached)]
     needed = {host for part in kept for host in entity.assembly.above(part)}
+    for part in (part for name, part in parts.items() if name in saved and part.attached):  # hosts first
+        host, was = parts.get(host_of(part.at) or ""), saved[part.name]
+        is_held = host is None or host in needed or host.instance is entity.instance
+        if is_held and (part.model.name, part.at) == (was.model, was.at):
+            kept.append(part)
+            needed.add(part)
     entity.drop_parts([p for p in parts.values() if p not in needed and p.instance is not entity.instance])
     for part in kept:
         _choose_variant(part, saved[part.name])

@@ -1,25 +1,19 @@
-"""Runs the scripts of an Entity, and answers what they ask of it and of its parts."""
+"""Runs the scripts of an Entity, and gives them proxies for it, its parts and its `DataHolder`s."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import count
 from typing import Any
 
 from sprue.core.errors import SprueError
-from sprue.core.layers import layer_index
-from sprue.entities import playing, seeded_random
+from sprue.entities import answers, seeded_random
 from sprue.entities.assembly import Assembly
-from sprue.entities.data import DataHolder, TypeMismatchError
-from sprue.entities.faults import fault
+from sprue.entities.calls import ENTITY_CALLS, HOLDER_CALLS, PART_CALLS, RESERVED
+from sprue.entities.data import DataHolder
 from sprue.entities.lua.marshal import Function, plain
 from sprue.entities.part import Part
-from sprue.entities.values import Value, as_typed, as_value
+from sprue.entities.values import Value, as_value
 from sprue.entities.watches import Watch
-
-HOLDER_REQUESTS = ("get", "set", "has")
-ENTITY_REQUESTS = (*HOLDER_REQUESTS, "watch", "part", "has_part")
-_ANIMATING = ("play", "set_layer", "set_layers", "turn_joint")
-PART_REQUESTS = (*HOLDER_REQUESTS, *_ANIMATING, "entity", "variant", "set_variant")
 
 _handles = count(1)
 
@@ -27,25 +21,35 @@ _handles = count(1)
 class Scripts:
     """The Lua side of one Entity. Scripts hold proxies, which work only within this Entity's calls."""
 
-    __slots__ = ("_assembly", "_entity", "_proxies", "_registry", "_targets", "random")
+    __slots__ = ("_assembly", "_entity", "_proxies", "_registry", "_targets", "keeper", "random")
 
-    def __init__(self, assembly: Assembly) -> None:
+    def __init__(self, assembly: Assembly, keeper: answers.PartKeeper) -> None:
         self._assembly, self._entity, self._registry = assembly, assembly.entity, assembly.registry
-        self._proxies: dict[Part | None, tuple[int, object]] = {}
-        self._targets: dict[int, Part | None] = {}
+        self._proxies: dict[tuple[DataHolder, str], tuple[int, object]] = {}
+        """The handle and the proxy of each holder, by its root and its path."""
+        self._targets: dict[int, DataHolder] = {}
+        self.keeper = keeper
         self.random = seeded_random.Stream(assembly.seed, "math.random")
 
     def start(self, parts: Iterable[Part], on_spawn: Function | None) -> None:
         """Register the watches of some parts, run each part's `on_spawn`, and then the Object's."""
         scripted = [part for part in parts if part.model.watches or part.model.on_spawn]
+        self.add_watches(scripted)
         for part in scripted:
+            self.run_on_spawn(part)
+        if on_spawn:
+            self.run(None, on_spawn, (self.proxy(self._entity),))
+
+    def add_watches(self, parts: Iterable[Part]) -> None:
+        """Register the watches that the Models of some parts declare."""
+        for part in parts:
             for path, function in part.model.watches.items():
                 self._watch(path, part, function, takes_self=True)
-        for part in scripted:
-            if part.model.on_spawn:
-                self.run(part, part.model.on_spawn, (self.proxy(part),))
-        if on_spawn:
-            self.run(None, on_spawn, (self.proxy(None),))
+
+    def run_on_spawn(self, part: Part) -> None:
+        """Run the `on_spawn` of a part's Model, unless another script has detached the part."""
+        if part.model.on_spawn and not part.detached:
+            self.run(part, part.model.on_spawn, (self.proxy(part),))
 
     def call(self, part: Part, function: Function, arguments: Sequence[Any]) -> Value | bool | None:
         """Run a part's function for a Python caller."""
@@ -65,22 +69,41 @@ class Scripts:
         sandbox = self._registry.sandbox
         return sandbox.call(partial(self._answer, owner), function, arguments, fresh, wanted)
 
-    def proxy(self, part: Part | None) -> object:
-        """Return the Lua table that stands for a part or, given `None`, for the Entity."""
-        if part not in self._proxies:
-            handle, sandbox = next(_handles), self._registry.sandbox
-            if part:
-                of_class = sandbox.proxy_class(part.model, PART_REQUESTS, part.model.functions)
-            else:
-                of_class = sandbox.proxy_class(None, ENTITY_REQUESTS, {})
-            self._proxies[part] = handle, sandbox.make_proxy(of_class, handle, (part or self._entity).name)
-            self._targets[handle] = part
-        return self._proxies[part][1]
+    def proxy(self, holder: DataHolder) -> object:
+        """Return the Lua table that stands for the Entity, a part or another holder."""
+        key = holder.root, holder.path
+        if key in self._proxies:
+            return self._proxies[key][1]
+        handle, sandbox = next(_handles), self._registry.sandbox
+        if isinstance(holder, Part):
+            of_class = sandbox.proxy_class(holder.model, PART_CALLS, RESERVED, holder.model.functions)
+        else:
+            of_class = sandbox.proxy_class(holder is self._entity, self._calls(holder), RESERVED, {})
+        proxy = sandbox.make_proxy(of_class, handle, holder.name)
+        if not (isinstance(holder, Part) and holder.detached):  # its own `on_spawn` may have detached it
+            self._proxies[key], self._targets[handle] = (handle, proxy), holder
+        return proxy
 
     def forget(self, part: Part) -> None:
-        """Invalidate the proxy of a part, in case a script has kept it."""
-        if part in self._proxies:
-            del self._targets[self._proxies.pop(part)[0]]
+        """Invalidate the proxies of a part and of its holders, in case a script has kept them."""
+        for key in [key for key in self._proxies if key[0] is part]:
+            del self._targets[self._proxies.pop(key)[0]]
+
+    def checkpoint(self) -> Callable[[], None]:
+        """Return a function that puts `math.random` back, and makes today's proxies valid again."""
+        proxies, targets, random_calls = dict(self._proxies), dict(self._targets), self.random.count
+
+        def roll_back() -> None:
+            self._proxies |= proxies
+            self._targets |= targets
+            self.random.count = random_calls
+
+        return roll_back
+
+    def _calls(self, holder: DataHolder) -> dict[str, int]:
+        if isinstance(holder, Part):
+            return PART_CALLS
+        return ENTITY_CALLS if holder is self._entity else HOLDER_CALLS
 
     def _watch(self, path: str, owner: Part | None, function: Function, takes_self: bool) -> None:
         """Add a Lua watch. One from a Model's `watch` table takes `self` before the value."""
@@ -88,71 +111,45 @@ class Scripts:
         def deliver(value: Value, fresh: bool) -> bool:
             if owner and owner.detached:  # an earlier watch of the same change detached it
                 return False
-            self.run(owner, function, (self.proxy(owner), value) if takes_self else (value,), fresh=fresh)
+            arguments = (self.proxy(owner), value) if owner and takes_self else (value,)
+            self.run(owner, function, arguments, fresh=fresh)
             return True
 
-        self._entity.watches.add(path, Watch(deliver, owner))
+        if not (owner and owner.detached):
+            self._entity.watches.add(path, Watch(deliver, owner))
 
     def _answer(self, owner: Part | None, request: str, handle: Any, arguments: list[Any]) -> Any:
         if request == "random":
             return self.random.next(*arguments)
         if request in ("declare", "define"):
             raise SprueError("Models and Objects are declared as their file is read, not while the game runs")
-        if handle not in self._targets:
-            raise SprueError("this part has been detached, or belongs to another Entity")
-        part, (first, second, third) = self._targets[handle], (*arguments, None, None, None)[:3]
-        if request in HOLDER_REQUESTS:
-            return self._of_data(part or self._entity, request, first, second)
-        if request not in (PART_REQUESTS if part else ENTITY_REQUESTS):
-            raise SprueError(f"{(part or self._entity).name} has no method {request!r}")
-        if part:
-            return self._of_part(part, request, first, second, third)
-        return self._of_entity(owner, request, first, second)
-
-    def _of_data(self, holder: DataHolder, request: str, path: Any, value: Any) -> Any:
-        if request == "has":
-            return path in holder
-        if request == "get":
-            if value is not None and path not in holder:
-                return plain(value)
-            return holder.variable(path).value
-        if value is None:
-            raise SprueError(
-                f"cannot set {path!r} of {holder.name} to nil", "attributes are read with :get(name)"
-            )
-        try:
-            holder.set(path, plain(value))
-        except TypeMismatchError as error:
-            registry = self._registry
-            registry.warn([fault("type-mismatch", registry.sandbox.where(), error.message)])
-            return False
-        return True
-
-    def _of_entity(self, owner: Part | None, request: str, name: Any, function: Any) -> Any:
-        if request == "part":
-            return self.proxy(self._assembly.named(name))
-        if request == "has_part":
-            return isinstance(name, str) and name in self._assembly.parts
-        if not isinstance(function, Function):
+        holder, (first, second, third) = self._target(handle, request), (*arguments, None, None, None)[:3]
+        if request in HOLDER_CALLS:
+            result = answers.of_holder(self._registry, holder, request, first, second)
+        elif isinstance(holder, Part):
+            result = answers.of_part(self._registry, holder, request, first, second, third)
+        elif request != "watch":
+            result = answers.of_entity(self._assembly, self.keeper, request, first, second, third)
+        elif isinstance(second, Function):
+            return self._watch(self._entity.watchable(first), owner, second, takes_self=False)
+        else:
             raise SprueError("the form is entity:watch(name, function(value) ... end)")
-        self._watch(self._entity.watchable(name), owner, function, takes_self=False)
-        return None
+        return self._with_proxies(result)
 
-    def _of_part(self, part: Part, request: str, first: Any, second: Any, third: Any) -> Any:
-        match request:
-            case "entity":
-                return self.proxy(None)
-            case "play":
-                return playing.play(part, first, second, third)
-            case "variant":
-                return part.variants.index(part.variant) + 1
-            case "set_variant":
-                part.set_variant(first if isinstance(first, str) else as_typed(first, int))
-            case "set_layer":
-                layer = layer_index(self._registry.resources.settings, first)
-                part.instance.set_layers({**part.instance.layers, layer: second})
-            case "set_layers":
-                part.instance.set_layers(first)
-            case "turn_joint":
-                playing.turn_joint(part, first, second, third)
-        return None
+    def _target(self, handle: Any, request: str) -> DataHolder:
+        """Return the holder that a request is made on, or raise if that is gone or has no such call."""
+        holder = self._targets.get(handle)
+        if holder is None:
+            hint = "get it anew with entity:part(name), after a test with entity:has_part(name)"
+            raise SprueError("this part or holder has been detached, or belongs to another Entity", hint)
+        if request not in self._calls(holder):
+            raise SprueError(f"{holder.name} has no method {request!r}")
+        if holder is not holder.root and request != "has" and not any(holder):
+            message = f"{holder.name} is gone, since the parts that had its values have been detached"
+            raise SprueError(message, f'test with entity:has("{holder.path}") first')
+        return holder
+
+    def _with_proxies(self, result: Any) -> Any:
+        if isinstance(result, dict):
+            return {name: self._with_proxies(item) for name, item in result.items()}
+        return self.proxy(result) if isinstance(result, DataHolder) else result

@@ -53,6 +53,11 @@ class Watches:
         for watches in self._by_path.values():
             watches[:] = [watch for watch in watches if watch.owner is not owner]
 
+    def checkpoint(self) -> Callable[[], None]:
+        """Return a function that puts back the watches that there are now."""
+        copy = {path: list(watches) for path, watches in self._by_path.items()}
+        return lambda: setattr(self, "_by_path", copy)
+
     @contextmanager
     def muted(self) -> Iterator[None]:
         """Drop the changes that are made inside the `with` block, so that no watch runs."""

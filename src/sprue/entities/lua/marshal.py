@@ -1,11 +1,12 @@
 """Copies values between Lua and Python. Neither side ever holds a container of the other's."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from sprue.core import limits
 from sprue.core.errors import SprueError
+from sprue.core.suggest import nearest_or_all
 from sprue.entities.values import Flag, Flagged, Quaternion, Random, Value, Vector, as_value
 
 CONSTRUCTORS = {
@@ -47,8 +48,10 @@ class Constructed:
 class Marshaller:
     """Copies Lua tables to dicts and strings to `str`. Bytes that are not UTF-8 become lone surrogates."""
 
-    def __init__(self, constructors: Any, lua_type: Callable[[Any], str | None]) -> None:
-        self._constructors, self._lua_type = constructors, lua_type
+    def __init__(
+        self, constructors: Any, lua_type: Callable[[Any], str | None], table_from: Callable[[Any], Any]
+    ) -> None:
+        self._constructors, self._lua_type, self._table_from = constructors, lua_type, table_from
         self._copied = 0
 
     def reset(self) -> None:
@@ -78,18 +81,32 @@ class Marshaller:
         return Constructed(name, table) if name in CONSTRUCTORS else table
 
     def to_lua(self, value: Any) -> Any:
-        """Return a value as scripts see it. Numbers and Lua's own objects pass unchanged."""
+        """Return a value as scripts see it. A dict becomes a new table, and Lua's own objects pass."""
         if isinstance(value, str):
-            return value.encode()
+            return value.encode(errors="surrogateescape")
         if isinstance(value, bytes):
             return self._constructors[b"Blob"](value)
         if isinstance(value, _COMPOUNDS):
             return self._constructors[type(value).__name__.encode()](*value)
+        if isinstance(value, dict):
+            return self._table_from({self.to_lua(key): self.to_lua(item) for key, item in value.items()})
+        if isinstance(value, Random):
+            return self._constructors[b"Random"](self.to_lua(value.low), self.to_lua(value.high))
         return value
 
     def _charge(self, size: int) -> None:
         self._copied += size
         limits.LUA_CALL_BYTES.check(self._copied, "what the script hands over")
+
+
+def options_of(call: str, copied: Any, known: Sequence[str], example: str) -> dict[str, Any]:
+    """Return the options that a script gave to a call, or raise unless they are a table of `known` keys."""
+    if not isinstance(copied, dict | None):
+        raise SprueError(f"the options of {call} are a table", f"for example {example}")
+    for name in copied or ():
+        if name not in known:
+            raise SprueError(f"{call} has no option {name!r}", nearest_or_all(str(name), known))
+    return copied or {}
 
 
 def plain(copied: Any) -> Value:

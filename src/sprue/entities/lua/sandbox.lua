@@ -17,12 +17,15 @@ local second, processor, seconds = 0, nil, 0
 -- less, so that a busy machine stops no correct script. The slower clock is read once a second.
 local function count_time(most)
   local now = time()
-  if now == second then return end
-  local spent = clock()
-  seconds = seconds + min(most, now - second, spent - (processor or spent))
-  second, processor = now, spent
+  if now ~= second then
+    local spent = clock()
+    seconds = seconds + min(most, now - second, spent - (processor or spent))
+    second, processor = now, spent
+  end
   if seconds >= MOST_SECONDS then stopped = "seconds" end
 end
+
+local function skip_time() second, processor = time(), nil end
 
 local function hook()
   steps = steps - STRIDE
@@ -85,6 +88,7 @@ local function answer(ok, result)
   cap(ceiling)
   count_time(1) -- an answer may have had to load a mesh or compile a kernel
   if not ok then error(result, 0) end
+  if stopped then error(stopped, 0) end -- scripts that start each other may all be too short for the hook
   return result
 end
 
@@ -131,10 +135,15 @@ for kind, fields in pairs {
   end
 end
 
+-- For each script, the names that it uses for fields and never for methods.
+local own_fields = {}
+
+-- `requests` maps each name to whether it is reserved. The others are hidden from a script that has a field
+-- of that name, so that `self.items = self.items or {}` means what it says.
 local function class(requests, functions)
-  local methods = {}
-  for _, request in ipairs(requests) do
-    methods[request] = function(self, ...)
+  local methods, unreserved = {}, {}
+  for request, is_reserved in pairs(requests) do
+    (is_reserved and methods or unreserved)[request] = function(self, ...)
       if type(self) ~= "table" or type(self.__handle) ~= "number" then
         error(format("call it with a colon, as in self:%s(...)", request), 0)
       end
@@ -142,7 +151,11 @@ local function class(requests, functions)
     end
   end
   for name, f in pairs(functions) do methods[name] = f end
-  return { __index = methods }
+  local function fall_back(_, name)
+    local fields = unreserved[name] and own_fields[getinfo(2, "S").source]
+    if not (fields and fields[name]) then return unreserved[name] end
+  end
+  return { __index = setmetatable(methods, { __index = fall_back }) }
 end
 
 local function proxy(of_class, handle, name)
@@ -251,11 +264,12 @@ local function environment()
   return env
 end
 
-local function compile(text, script)
+local function compile(text, script, fields)
+  own_fields["@" .. script] = fields
   local chunk, message = load(text, "@" .. script, "t", environment())
   return chunk or false, message
 end
 
 local function where() return place(running, started) end
 
-return run, take_request, where, compile, class, proxy, constructors
+return run, take_request, where, skip_time, compile, class, proxy, constructors

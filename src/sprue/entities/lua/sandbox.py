@@ -3,7 +3,7 @@
 import logging
 import re
 import threading
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
 from importlib.resources import files
 from typing import Any
 
@@ -77,8 +77,9 @@ class Sandbox:
             limits.LUA_CALL_BYTES.most,
             name=b"=sandbox",
         )
-        self._run, self._take, self._where, self._compile, self._class, self._proxy, constructors = offered
-        self._marshaller = Marshaller(constructors, lua54.lua_type)
+        self._run, self._take, self._where, self._skip_time, *offered = offered
+        self._compile, self._class, self._proxy, constructors = offered
+        self._marshaller = Marshaller(constructors, lua54.lua_type, self._lua.table_from)
         self._scripts: list[str] = []
         self._hosts: list[Host] = []
         self._classes: dict[Hashable, object] = {}
@@ -93,11 +94,15 @@ class Sandbox:
         """The memory that Lua holds, garbage included."""
         return int(self._lua.get_memory_used())
 
-    def compile(self, text: str, path: str) -> Function:
-        """Compile a file's text to a function with globals of its own."""
+    def compile(self, text: str, path: str, fields: Iterable[str] = ()) -> Function:
+        """Compile a file's text to a function with globals of its own.
+
+        The file does not see the calls of a proxy that are named in `fields`, unless they are reserved.
+        """
         with self._lock:
             self._scripts.append(path)
-            chunk, message = self._compile(text.encode(), len(self._scripts) - 1)
+            hidden = self._marshaller.to_lua(dict.fromkeys(fields, True))
+            chunk, message = self._compile(text.encode(), len(self._scripts) - 1, hidden)
         if not chunk:
             source, text = self._located(message, Source(path))
             hint = next((hint for sign, hint in _SYNTAX_HINTS.items() if sign in text), "")
@@ -117,6 +122,10 @@ class Sandbox:
         A call that is not `fresh` has only the time and the bytes to copy that the last call left.
         """
         with self._lock:
+            if len(self._hosts) >= limits.LUA_DEPTH.most:
+                limit = limits.LUA_DEPTH
+                message = f"the script was stopped at the limit of {limit.most} {limit.what}"
+                raise LimitError(message, "look for a Model whose on_spawn attaches that Model again")
             fresh = fresh and not self._hosts
             if fresh:
                 self._marshaller.reset()
@@ -135,17 +144,25 @@ class Sandbox:
         """Return the line of the script whose request is being answered."""
         return self._source(*self._where())
 
+    def skip_time(self) -> None:
+        """Leave the time that the present answer has taken out of the running script's budget."""
+        self._skip_time()
+
+    def diagnostic(self, code: str, source: Source, message: str, hint: str) -> Diagnostic:
+        """Return an error in a script, with its line quoted."""
+        return with_excerpts([Diagnostic("error", code, source, message, hint)], self._read)[0]
+
     def proxy_class(
-        self, key: Hashable, requests: Iterable[str], functions: Mapping[str, Function]
+        self, key: Hashable, requests: Iterable[str], reserved: Container[str], own: Mapping[str, Function]
     ) -> object:
         """Return the metatable for proxies of one kind, which is made once for each `key`.
 
-        Its methods are `requests`, which go to the host, and `functions`, which are written in Lua.
+        Its methods are `requests`, which go to the host, and `own`, which are written in Lua.
         """
         if key not in self._classes:
-            named = {name.encode(): function.lua for name, function in functions.items()}
-            table = self._lua.table_from
-            self._classes[key] = self._class(table([request.encode() for request in requests]), table(named))
+            asked = {request: request in reserved for request in requests}
+            named = {name: function.lua for name, function in own.items()}
+            self._classes[key] = self._class(*map(self._marshaller.to_lua, (asked, named)))
         return self._classes[key]
 
     def make_proxy(self, of_class: object, handle: int, name: str) -> object:
@@ -191,7 +208,7 @@ class Sandbox:
         return self._error(code, source, text, hint)
 
     def _error(self, code: str, source: Source, message: str, hint: str) -> ContentError:
-        return ContentError(with_excerpts([Diagnostic("error", code, source, message, hint)], self._read))
+        return ContentError([self.diagnostic(code, source, message, hint)])
 
     def _source(self, script: bytes, line: int) -> Source:
         if script[:1] == b"@":
