@@ -19,6 +19,7 @@ from sprue.entities.forking import fork
 from sprue.entities.lua.syntax import Outline
 from sprue.entities.writer import LuaFile
 from tests.entities.kit import FREIGHTER, HULLS, KIT, MESHES, TURRETS, faults
+from tests.entities.test_script_faults import CASES as SCRIPT_CASES
 from tests.support import write_tree
 
 # The fault of each is on its second line.
@@ -117,7 +118,8 @@ def test_each_fault_is_reported_once_with_its_file_and_line(kit, code, lua, word
 
 
 def test_every_rule_has_a_case_and_the_kit_has_no_fault(library):
-    assert {case[0] for case in CASES} == {rule.code for rule in RULES} - {"lua-not-run"}
+    codes = {case[0] for case in (*CASES, *SCRIPT_CASES)}
+    assert codes == {rule.code for rule in RULES} - {"lua-not-run"}
     assert faults(library) == []
 
 

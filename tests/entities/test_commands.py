@@ -13,7 +13,9 @@ from sprue.api.bake import bake
 from sprue.api.spawn import describe
 from sprue.cli.entity_text import as_text
 from sprue.cli.target import dress
-from tests.entities.kit import place, poses
+from sprue.workspace.project import Project
+from sprue.workspace.workspace import Workspace
+from tests.entities.kit import FREIGHTER, place, poses
 from tests.support import run_sprue
 
 
@@ -91,6 +93,34 @@ def test_check_and_bake_refuse_a_faulty_lua_file(kit, tmp_path_factory):
     )
     with pytest.raises(sprue.SprueError, match="unknown-parent"):
         bake(root, tmp_path_factory.mktemp("baked"))
+
+
+def test_check_spawn_and_the_workbench_name_the_same_faults_of_a_script(kit):
+    root = kit(freighter_lua=FREIGHTER.replace(":deploy(", ":delpoy(")).root
+    [found] = sprue.check(root).diagnostics
+    workspace = Workspace(Project(root))
+    [listed] = workspace.faults(workspace.registry.objects["freighter"])
+    assert str(listed) == str(found) and (found.code, found.line) == ("function-missing", 6)
+    result = run_sprue("spawn", "freighter", "--root", root)
+    assert result.returncode == 0 and f"{found.source}: {found.message}" in result.stderr
+
+
+def test_a_part_that_a_script_attaches_is_baked_and_exported(kit, tmp_path_factory):
+    out = tmp_path_factory.mktemp("out")
+    lua = """Model "mast" { mesh = "stump.x" }
+        Object "o" { parts = { "hull" }, on_spawn = function(e) e:attach("mast", "hull.Bay3") end }"""
+    bake(kit(lua).root, out / "baked")
+    sprue.export(sprue.open(out / "baked").spawn("o"), out / "o.glb")
+    exported = sprue.read_asset(out / "o.glb")
+    assert exported.triangle_count == 2 and np.ptp(exported.bounds()[:, 0]) == pytest.approx(31)
+
+
+def test_the_demo_hull_loads_a_pod_that_jettisons_itself(demo_root):
+    ship = sprue.open(demo_root).spawn("freighter")
+    ship.parts["hull"].call("load_pod", 3)
+    assert (ship["cargo_capacity"], ship.parts["freight3"].at) == (5 * 25, "hull.Bay3")
+    ship.parts["freight3"].call("jettison")
+    assert ship["cargo_capacity"] == 4 * 25 and "freight3" not in ship.parts
 
 
 def test_a_baked_tree_spawns_and_restores_as_its_source_does(library, ship, tmp_path):

@@ -85,8 +85,10 @@ def of_entity(assembly: Assembly, keeper: PartKeeper, call: str, first: Any, sec
     return None
 
 
-def of_part(registry: Registry, part: Part, call: str, first: Any, second: Any, third: Any) -> Any:
+def of_part(assembly: Assembly, part: Part, call: str, first: Any, second: Any, third: Any) -> Any:
     """Answer one of the `PART_CALLS` that a holder lacks."""
+    if call in ("play", "set_layer", "set_layers", "turn_joint"):
+        assembly.keep_pose(part.instance)
     match call:
         case "entity":
             return part.entity
@@ -103,7 +105,7 @@ def of_part(registry: Registry, part: Part, call: str, first: Any, second: Any, 
         case "set_variant":
             part.set_variant(first if isinstance(first, str) else as_typed(first, int))
         case "set_layer":
-            layer = layer_index(registry.resources.settings, first)
+            layer = layer_index(assembly.registry.resources.settings, first)
             part.instance.set_layers({**part.instance.layers, layer: second})
         case "set_layers":
             part.instance.set_layers(first)

@@ -1,6 +1,7 @@
 """The parts of an Entity, joined at their bones and placed in the world."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from sprue.assets.transforms import compose
 from sprue.core import limits
@@ -34,6 +35,7 @@ class Assembly:
         self.entity, self.seed, self.run_function = entity, seed, run_function
         self.context, self.registry = context, registry
         self.position, self.orientation = ORIGIN, IDENTITY
+        self._kept_poses: list[dict[Instance, poses.Pose]] = []
         self.parts = {name: Part(self, name, part.model, part.at) for name, part in declared.parts.items()}
         top = declared.top
         self.top = self.parts[top].instance if top else Instance(context, empty_variant().model)
@@ -120,31 +122,41 @@ class Assembly:
             child.instance.detach()
             self._join(child)
 
-    def checkpoint(self) -> Callable[[], None]:
-        """Return a function that puts back the parts, with their values, variants, poses and place.
+    def keep_pose(self, instance: Instance) -> None:
+        """Note the pose of an instance that a script is about to change, for `undone_on_failure`."""
+        for kept in self._kept_poses:
+            if instance not in kept:
+                kept[instance] = poses.capture(instance)
 
-        Parts that are added in the meantime must be removed before it is called.
+    @contextmanager
+    def undone_on_failure(self) -> Iterator[None]:
+        """On an error, put back the parts with their values, variants and poses, and the place.
+
+        The caller removes the parts that have been added, before the error gets here.
         """
         parts, top, place = dict(self.parts), self.top, (self.position, self.orientation)
-        states = [(p, p.variant, p.instance, dict(p.own), poses.capture(p.instance)) for p in parts.values()]
-
-        def roll_back() -> None:
-            if self.parts != parts or any(part.instance is not instance for part, _, instance, *_ in states):
-                for part, variant, instance, *_ in states:
+        states = [(part, part.variant, part.instance, dict(part.own)) for part in parts.values()]
+        self._kept_poses.append({})
+        try:
+            yield
+        except BaseException:
+            is_changed = self.parts != parts or any(part.instance is not old for part, _, old, _ in states)
+            for part, variant, instance, variables in states:
+                if is_changed:
                     part.instance.detach()
-                    part.variant, part.instance, part.detached = variant, instance, False
-                self.parts.clear()
-                self.parts.update(parts)
-                self.top = top
-                for part in parts.values():
-                    self._join(part)
-            for part, _, instance, variables, pose in states:
-                part.own = variables
-                if poses.capture(instance) != pose:
-                    poses.apply(pose, instance)
-            self.place(*place)
-
-        return roll_back
+                part.variant, part.instance, part.own, part.detached = variant, instance, variables, False
+            self.parts.clear()
+            self.parts.update(parts)
+            self.top = top
+            for part in parts.values() if is_changed else ():
+                self._join(part)
+            for instance, pose in self._kept_poses[-1].items():
+                poses.apply(pose, instance)
+            if place != (self.position, self.orientation):
+                self.place(*place)
+            raise
+        finally:
+            self._kept_poses.pop()
 
     def _join(self, part: Part) -> None:
         if host := host_of(part.at):

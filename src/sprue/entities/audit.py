@@ -3,10 +3,13 @@
 from collections.abc import Collection, Iterable, Iterator
 from typing import TYPE_CHECKING
 
+import msgspec
+
 from sprue.core.diagnostics import Diagnostic
 from sprue.core.errors import ContentError, SprueError
+from sprue.core.rules import RULES
 from sprue.core.suggest import nearest
-from sprue.entities.faults import errors, fault
+from sprue.entities.faults import fault, stopping
 from sprue.entities.model_type import ModelType
 from sprue.entities.object_type import ObjectType
 from sprue.entities.registry import SUFFIX, Registry
@@ -27,24 +30,25 @@ def lua_diagnostics(resources: Resources, only: Collection[str] | None = None) -
     heard: list[Diagnostic] = []
     registry = Registry(resources, heard.append)
     found = [failed for failed in registry.file_faults if only is None or failed.source.file in only]
-    scripted = []
+    scripted, failures = [], []
     for declared in _declared(registry, only):
         faults = registry.faults(declared)
         found += faults
         has_script = declared.on_spawn or any(model.on_spawn for model in declared.models)
-        if isinstance(declared, ObjectType) and has_script and not errors(faults):
+        if isinstance(declared, ObjectType) and has_script and not stopping(faults):
             scripted.append(declared)
     if scripted:
         from sprue.entities.catalog import Catalog  # imports Numba, which only a spawn needs
         from sprue.runtime import Context
 
         catalog = Catalog(Context(resources), registry)
-        found += [error for declared in scripted for error in spawn_errors(catalog, declared)]
+        failures = [error for declared in scripted for error in spawn_errors(catalog, declared)]
     found += [
         unknown for unknown in _unknown_watches(registry) if only is None or unknown.source.file in only
     ]
     return sorted(
-        registry.graded(found + heard), key=lambda d: (d.source.file, d.source.line, d.source.column)
+        registry.graded(_merged(found + heard, failures)),
+        key=lambda d: (d.source.file, d.source.line, d.source.column),
     )
 
 
@@ -61,6 +65,18 @@ def lua_meshes(resources: Resources, only: Collection[str] | None = None) -> lis
         if name
     )
     return sorted({path for name in names if (path := resources.tree.find(name.path))})
+
+
+def _merged(found: list[Diagnostic], failures: list[Diagnostic]) -> list[Diagnostic]:
+    """Add the errors of trial spawns. Each replaces what reading found on its line, and takes its hint."""
+    read = {(d.file, d.line): d for d in reversed(found) if not RULES[d.code].stops_model}
+    failed = {(d.file, d.line) for d in failures}
+    merged = [d for d in found if RULES[d.code].stops_model or (d.file, d.line) not in failed]
+    for failure in failures:
+        twin = read.get((failure.file, failure.line))
+        hint = twin.hint if twin and twin.code.startswith("function-") else failure.hint
+        merged.append(msgspec.structs.replace(failure, hint=hint, excerpt=None))
+    return merged
 
 
 def _declared(registry: Registry, only: Collection[str] | None) -> list[ModelType | ObjectType]:

@@ -71,6 +71,8 @@ class Node:
             last = entry.last if entry.first == entry.value else entry.first
             source = self.script.source(entry.first, last)
             node = self._entry(entry.key, table.get(entry.key), source, outline.table_of(entry))
+            if isinstance(node.value, Function):
+                node.value.token = entry.value
             if entry.key in nodes:
                 first = nodes[entry.key].source
                 node.report("duplicate-name", f"{entry.key!r} is given twice; first at {first}", "remove one")

@@ -121,7 +121,7 @@ class Entity(EntityData):
         name = declared.name if name is None else name
         self.assembly.check(name, at)
         new_flags = checked_flags(self, declared, name, {} if flags is None else flags)
-        with self._undone_on_failure(scripted=declared.on_spawn is not None), self.watches.muted():
+        with self._undone_on_failure(), self.watches.muted():
             part = self.assembly.add(name, declared, at)
             self.flags.update(new_flags)
             self.recompute({**declared.variables, **new_flags})
@@ -173,19 +173,20 @@ class Entity(EntityData):
             _log.warning("%s", failure)
 
     @contextmanager
-    def _undone_on_failure(self, scripted: bool) -> Iterator[None]:
+    def _undone_on_failure(self) -> Iterator[None]:
         """On an error, remove the new parts and put back all that they, or a script, may have changed."""
         tables: list[dict[str, Any]] = [self.flags, self.own, self.values]
         copies, old = [dict(table) for table in tables], set(self.parts.values())
-        changeable = (self.assembly, self.watches, self.scripts) if scripted else ()
-        roll_backs = [each.checkpoint() for each in changeable]
-        try:
-            yield
-        except BaseException:
-            self.drop_parts([part for part in self.parts.values() if part not in old])
-            for table, copy in zip(tables, copies, strict=True):
-                table.clear()
-                table.update(copy)
-            for roll_back in roll_backs:
-                roll_back()
-            raise
+        with (
+            self.assembly.undone_on_failure(),
+            self.watches.undone_on_failure(),
+            self.scripts.undone_on_failure(),
+        ):
+            try:
+                yield
+            except BaseException:
+                self.drop_parts([part for part in self.parts.values() if part not in old])
+                for table, copy in zip(tables, copies, strict=True):
+                    table.clear()
+                    table.update(copy)
+                raise

@@ -11,6 +11,11 @@ def fault(code: str, source: Source, message: str, hint: str = "") -> Diagnostic
     return Diagnostic(RULES[code].standard, code, source, message, hint)
 
 
+def stopping(faults: Iterable[Diagnostic]) -> list[Diagnostic]:
+    """Return the errors that keep an Object from being spawned, without repeats."""
+    return [found for found in errors(faults) if RULES[found.code].stops_model]
+
+
 def errors(faults: Iterable[Diagnostic]) -> list[Diagnostic]:
     """Return the diagnostics that are errors, without repeats."""
     return [found for found in dict.fromkeys(faults) if found.severity == "error"]

@@ -15,11 +15,13 @@ from sprue.core.printable import printable
 from sprue.core.suggest import nearest_or_all
 from sprue.entities import model_type
 from sprue.entities.declarations import Declaration, Node, declarations_of
-from sprue.entities.faults import errors, fault
+from sprue.entities.faults import errors, fault, stopping
+from sprue.entities.lua.closures import Closures
 from sprue.entities.lua.sandbox import Sandbox
 from sprue.entities.lua.script import Script
 from sprue.entities.model_type import ModelType
 from sprue.entities.object_type import ObjectType
+from sprue.entities.script_faults import script_faults
 from sprue.entities.variants import VariantBuilder
 from sprue.model import Resources
 
@@ -36,9 +38,10 @@ _log = logging.getLogger("sprue")
 
 
 def log(found: Diagnostic) -> None:
-    """Log a fault that is only a warning."""
+    """Log a fault that does not stop a spawn."""
     hint = f" ({found.hint})" if found.hint else ""
-    _log.warning("%s", printable(f"{found.source}: {found.message}{hint} [{found.code}]"))
+    fails = ", which fails a check" if found.severity == "error" else ""
+    _log.warning("%s", printable(f"{found.source}: {found.message}{hint} [{found.code}{fails}]"))
 
 
 class Registry:
@@ -54,6 +57,8 @@ class Registry:
         self.meshes = cache(VariantBuilder(resources).meshes)
         """Returns a Model's variants with their clips and mounts, and its collision mesh."""
         self._lost: dict[tuple[str, str | None], list[Diagnostic]] = {}
+        self._scripts: list[Script] = []
+        self._script_faults = cache(self._find_script_faults)
         self._without_lua: MissingLibraryError | None = None
         self._passed: set[ModelType | ObjectType] = set()
         self._copies = self._unknown = 0
@@ -94,7 +99,7 @@ class Registry:
         """Return the faults of a Model or an Object, and of all that it uses."""
         meshes = [found for model in declared.models for found in self.meshes(model).faults]
         bones = self._missing_bones(declared) if isinstance(declared, ObjectType) else ()
-        return [*declared.faults, *meshes, *bones]
+        return [*declared.faults, *meshes, *bones, *self._script_faults(declared)]
 
     def graded(self, faults: Iterable[Diagnostic]) -> list[Diagnostic]:
         """Return faults with the tree's own severities, without repeats and those that are turned off."""
@@ -112,17 +117,20 @@ class Registry:
         return declared
 
     def warn(self, faults: list[Diagnostic]) -> None:
-        """Raise the faults that are errors by default or in this tree, or else report the new ones."""
+        """Raise the faults that are errors by default or in this tree, or else report the new ones.
+
+        A fault of a script is only reported, since it does no harm until its line runs.
+        """
         graded = self.graded(faults)
-        self._refuse(errors(faults) or graded)
+        self._refuse(stopping(faults) or stopping(graded))
         for found in graded:
             if found not in self._told:
                 self._told.add(found)
                 self._listener(found)
 
     def _refuse(self, faults: Iterable[Diagnostic]) -> None:
-        if stopping := errors(faults):
-            raise ContentError(with_excerpts(stopping, self.resources.tree.read))
+        if found := errors(faults):
+            raise ContentError(with_excerpts(found, self.resources.tree.read))
 
     def _named(self, kind: str, name: str, known: Mapping[str, T]) -> T:
         if isinstance(name, str) and name in known:
@@ -145,7 +153,7 @@ class Registry:
             self.file_faults.append(fault(code, Source(path), error.message, error.hint))
             return []
         try:
-            return declarations_of(script, self.sandbox)
+            found = declarations_of(script, self.sandbox)
         except MissingLibraryError as error:
             self._without_lua = error
             self.file_faults.append(fault("lua-not-run", Source(path), error.message, error.hint))
@@ -155,6 +163,22 @@ class Registry:
             for written in script.outline.declarations:
                 self._lost[written.kind, written.name] = list(error.diagnostics)
             return []
+        self._scripts.append(script)
+        return found
+
+    @cached_property
+    def _closures(self) -> Closures:
+        return Closures(self.sandbox, self._scripts)
+
+    @cached_property
+    def _parents(self) -> set[ModelType | None]:
+        return {model.parent for model in self.models.values()}
+
+    def _find_script_faults(self, declared: ModelType | ObjectType) -> list[Diagnostic]:
+        """A parent's scripts may call what only its children have, so they are judged where it is a part."""
+        if errors(declared.faults) or declared in self._parents:
+            return []
+        return script_faults(declared, self.models, self._closures)
 
     def _read_models(self, bodies: dict[str, Node]) -> None:
         """Build each Model after its parent. A line of ancestors may be too long for recursion."""

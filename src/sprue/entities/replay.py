@@ -1,4 +1,4 @@
-"""Runs the `on_spawn` of restored parts again, for its watches. The save alone decides which parts there are."""
+"""Runs the `on_spawn` of restored parts again, for its watches. The save decides which parts there are."""
 
 from collections.abc import Mapping
 

@@ -1,6 +1,7 @@
 """Runs the scripts of an Entity, and gives them proxies for it, its parts and its `DataHolder`s."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from itertools import count
 from typing import Any
@@ -89,16 +90,17 @@ class Scripts:
         for key in [key for key in self._proxies if key[0] is part]:
             del self._targets[self._proxies.pop(key)[0]]
 
-    def checkpoint(self) -> Callable[[], None]:
-        """Return a function that puts `math.random` back, and makes today's proxies valid again."""
+    @contextmanager
+    def undone_on_failure(self) -> Iterator[None]:
+        """On an error, put `math.random` back, and make the proxies that were forgotten valid again."""
         proxies, targets, random_calls = dict(self._proxies), dict(self._targets), self.random.count
-
-        def roll_back() -> None:
+        try:
+            yield
+        except BaseException:
             self._proxies |= proxies
             self._targets |= targets
             self.random.count = random_calls
-
-        return roll_back
+            raise
 
     def _calls(self, holder: DataHolder) -> dict[str, int]:
         if isinstance(holder, Part):
@@ -123,11 +125,12 @@ class Scripts:
             return self.random.next(*arguments)
         if request in ("declare", "define"):
             raise SprueError("Models and Objects are declared as their file is read, not while the game runs")
-        holder, (first, second, third) = self._target(handle, request), (*arguments, None, None, None)[:3]
+        holder = self._target(handle, request)
+        first, second, third = [*arguments, None, None, None][:3]
         if request in HOLDER_CALLS:
             result = answers.of_holder(self._registry, holder, request, first, second)
         elif isinstance(holder, Part):
-            result = answers.of_part(self._registry, holder, request, first, second, third)
+            result = answers.of_part(self._assembly, holder, request, first, second, third)
         elif request != "watch":
             result = answers.of_entity(self._assembly, self.keeper, request, first, second, third)
         elif isinstance(second, Function):

@@ -53,10 +53,15 @@ class Watches:
         for watches in self._by_path.values():
             watches[:] = [watch for watch in watches if watch.owner is not owner]
 
-    def checkpoint(self) -> Callable[[], None]:
-        """Return a function that puts back the watches that there are now."""
+    @contextmanager
+    def undone_on_failure(self) -> Iterator[None]:
+        """On an error, put back the watches that there were."""
         copy = {path: list(watches) for path, watches in self._by_path.items()}
-        return lambda: setattr(self, "_by_path", copy)
+        try:
+            yield
+        except BaseException:
+            self._by_path = copy
+            raise
 
     @contextmanager
     def muted(self) -> Iterator[None]:

@@ -27,8 +27,23 @@ _ROWS = (
     ("clip-not-inherited", WARN, "An inherited clip does not play on a mesh that lacks one of its bones."),
 )
 
+# These are found by reading scripts. They fail a check, but stop no spawn: the line may never run.
+_SCRIPT_ROWS = (
+    ("part-misspelt", ERROR, "A script must not name a part with a slip in its spelling."),
+    ("part-missing", WARN, "A script should name only parts that its Object has, attaches or tests for."),
+    ("model-missing", ERROR, "A script can attach only a Model that is declared."),
+    ("function-missing", ERROR, "A script can call only the functions that a part's Model has."),
+    ("function-doubtful", WARN, "A shared script should test for a function that only some Models have."),
+    ("too-few-arguments", ERROR, "A call must give each argument that the function fails without."),
+    ("argument-left-out", WARN, "A call should give each argument that the function does not test for."),
+    ("place-as-field", WARN, "`set_position` and `set_orientation` move an Entity, and a field does not."),
+)
+
 # A tree may hold Lua files that are meant for its game, so the `lua-` rules can be lowered.
-RULES: tuple[Rule, ...] = tuple(
-    Rule(code, grade, grade, grade, summary, fatal=grade == ERROR and not code.startswith("lua-"))
-    for code, grade, summary in _ROWS
+RULES: tuple[Rule, ...] = (
+    *(
+        Rule(code, grade, grade, grade, summary, fatal=grade == ERROR and not code.startswith("lua-"))
+        for code, grade, summary in _ROWS
+    ),
+    *(Rule(code, grade, grade, grade, summary, stops_model=False) for code, grade, summary in _SCRIPT_ROWS),
 )

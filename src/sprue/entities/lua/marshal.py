@@ -29,6 +29,8 @@ class Function:
     """A Lua function."""
 
     lua: Any
+    token: int | None = None
+    """Where the entry of a declaration that holds it has its value, as an index into that file's outline."""
 
     def __repr__(self) -> str:
         return "a function"

@@ -272,4 +272,32 @@ end
 
 local function where() return place(running, started) end
 
-return run, take_request, where, skip_time, compile, class, proxy, constructors
+-- What `check` asks about functions, without running them ------------------------------------------
+
+local builtins = {}
+for name, f in pairs(copy(constructors, copy(globals, {}))) do builtins[f] = name end
+for prefix, library in pairs(libraries) do
+  for name, f in pairs(library) do builtins[f] = prefix .. "." .. name end
+end
+
+-- Returns the script, last line, address and parameters of a script's function, or else its name.
+local function definition(f)
+  local defined, parameters = getinfo(f, "Su"), {}
+  if defined.source:sub(1, 1) ~= "@" then return builtins[f] or "" end
+  for index = 1, defined.nparams do parameters[index] = debug.getlocal(f, index) end
+  return defined.source, defined.lastlinedefined, format("%p", f), table.concat(parameters, " ")
+end
+
+-- Returns the string or function in a captured variable or a field of it, or else whether that is a table.
+local function captured(f, name, ...)
+  for index = 1, getinfo(f, "u").nups do
+    local found, value = debug.getupvalue(f, index)
+    if found == name then
+      for _, key in ipairs { ... } do value = type(value) == "table" and rawget(value, key) end
+      return (type(value) == "string" or type(value) == "function") and value or type(value) == "table"
+    end
+  end
+  return false
+end
+
+return run, take_request, where, skip_time, definition, captured, compile, class, proxy, constructors

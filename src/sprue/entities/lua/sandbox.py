@@ -5,7 +5,7 @@ import re
 import threading
 from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
 from sprue.core import limits
 from sprue.core.diagnostics import Diagnostic, Source
@@ -49,6 +49,16 @@ _LIMITS = {
 }
 
 
+class Definition(NamedTuple):
+    """What Lua knows of the text of a function."""
+
+    path: str
+    last_line: int
+    address: str
+    """Tells the function from every other that is alive."""
+    parameters: list[str]
+
+
 class Sandbox:
     """Runs scripts. One that fails raises a `ContentError` with its file and line, and harms no other."""
 
@@ -77,8 +87,8 @@ class Sandbox:
             limits.LUA_CALL_BYTES.most,
             name=b"=sandbox",
         )
-        self._run, self._take, self._where, self._skip_time, *offered = offered
-        self._compile, self._class, self._proxy, constructors = offered
+        self._run, self._take, self._where, self._skip_time, self._definition, *offered = offered
+        self._captured, self._compile, self._class, self._proxy, constructors = offered
         self._marshaller = Marshaller(constructors, lua54.lua_type, self._lua.table_from)
         self._scripts: list[str] = []
         self._hosts: list[Host] = []
@@ -143,6 +153,28 @@ class Sandbox:
     def where(self) -> Source:
         """Return the line of the script whose request is being answered."""
         return self._source(*self._where())
+
+    def definition(self, function: Function) -> Definition | str:
+        """Return where a script's function is written, or the name of a built-in one."""
+        with self._lock:
+            found = self._definition(function.lua)
+        if isinstance(found, bytes):
+            return found.decode()
+        script, line, address, parameters = found
+        return Definition(
+            self._source(script, line).file, line, address.decode(), parameters.decode().split()
+        )
+
+    def captured(self, function: Function, keys: Sequence[str]) -> str | Function | bool:
+        """Return the string or function that a function has captured, or else whether it is a table.
+
+        `keys` are the variable's name, and then those of fields. Globals are fields of "_ENV".
+        """
+        with self._lock:
+            value = self._captured(function.lua, *map(self._marshaller.to_lua, keys))
+        if isinstance(value, bytes):
+            return value.decode(errors="surrogateescape")
+        return value if isinstance(value, bool) else Function(value)
 
     def skip_time(self) -> None:
         """Leave the time that the present answer has taken out of the running script's budget."""

@@ -22,8 +22,8 @@ _TOKEN = re.compile(
     rf"""(?P<comment>{_COMMENT}|{_SHEBANG})
     |(?P<string>{_STRING})
     |(?P<name>[A-Za-z_]\w*)
-    |(?P<number>\.?\d(?:[eEpP][+-]|[\w.])*)
-    |(?P<symbol>\.{{1,3}}|[=~<>]=|::|[^\s{ODD_SPACES}])""",
+    |(?P<number>0[xX](?:[pP][+-]|[\w.])*|\.?\d(?:[eEpP][+-]|[\w.])*)
+    |(?P<symbol>\.{{1,3}}|[=~<>]=|::|<<|>>|//|[^\s{ODD_SPACES}])""",
     re.VERBOSE | re.DOTALL | re.ASCII,
 )
 _OPENERS = frozenset(["(", "[", "{", "function", "do", "if", "repeat"])
