@@ -10,6 +10,12 @@ Model "hull" {
   mesh = "art/freighter.x",
   collision = "art/freighter_collision.x",
   data = { mass = 40.0, armour = 50.0, crew = Random(3, 6) },
+  functions = {
+    -- Puts a new pod into a bay, from 1 to 5. The Entity's totals follow.
+    load_pod = function(self, bay)
+      self:entity():attach("pod", self.name .. ".Bay" .. bay, { name = "freight" .. bay })
+    end,
+  },
 }
 
 -- An Entity's seed picks one of the variants.
@@ -17,6 +23,7 @@ Model "pod" {
   parent = "module",
   mesh = { "art/pod_red.glb", "art/pod_blue.glb", "art/pod_tank.glb" },
   data = { mass = 4.0, cargo_capacity = 25 },
+  functions = { jettison = function(self) self:entity():detach(self.name) end },
 }
 
 Model "engine" {

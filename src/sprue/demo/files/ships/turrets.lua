@@ -13,7 +13,8 @@ Model "turret" {
 
     -- Angles are degrees. The turn comes on top of whatever clip plays.
     aim = function(self, yaw, pitch)
-      local most_yaw, most_pitch = self:get("limits.yaw"), self:get("limits.pitch")
+      local limits = self:get("limits")
+      local most_yaw, most_pitch = limits:get("yaw"), limits:get("pitch")
       self:turn_joint("Yaw", Vector(0, 1, 0), clamp(yaw, -most_yaw, most_yaw))
       self:turn_joint("Pitch", Vector(-1, 0, 0), clamp(pitch, 0, most_pitch))
     end,
