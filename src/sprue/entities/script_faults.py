@@ -21,6 +21,7 @@ from sprue.entities.object_type import ObjectType
 
 _ENTITY = object()
 _MOST_PASSES = 8
+_LONGEST_NAME = 100
 
 
 class _Part(NamedTuple):
@@ -164,11 +165,8 @@ class _ScriptTracer(Tracer):
         if name in ("part", "detach"):
             script = frame.closure.script
             return self._part(script.source(token, script.outline.closer(token + 1)), first)
-        if (
-            name in ("get", "set", "variable")
-            and isinstance(first, str)
-            and (name != "get" or len(given) == 1)
-        ):
+        needs_path = name in ("set", "variable") or (name == "get" and len(given) == 1)
+        if needs_path and isinstance(first, str):
             self._check_path(source, first)
         elif name == "watch":
             self.call(frame, token, second, [None], "the watch")
@@ -184,13 +182,11 @@ class _ScriptTracer(Tracer):
         elif name == "detach":
             self._facts.detached.add(_pattern(first))
         elif name == "attach" and given:
-            is_place = len(given) == 2 and isinstance(given[1], str | Prefix)
-            options = {} if len(given) == 1 or is_place else given[-1]
-            is_known = isinstance(options, dict) and None not in options and given[-1] is not MANY
-            part = options.get("name", first) if is_known and isinstance(options, dict) else None
-            self._facts.attached[
-                _pattern(part), self._models.get(first) if isinstance(first, str) else None
-            ] = None
+            has_options = len(given) > 2 or not isinstance(given[-1], str | Prefix)
+            options = given[-1] if has_options else {}
+            part = options.get("name", first) if isinstance(options, dict) and None not in options else None
+            model = self._models.get(first) if isinstance(first, str) else None
+            self._facts.attached[_pattern(part), model] = None
 
     def _attach(self, source: Source, model: object, at: object) -> _Part | None:
         if isinstance(at, str) or (isinstance(at, Prefix) and "." in at.text):
@@ -271,13 +267,11 @@ def _is_slip(typed: str, meant: str) -> bool:
 
     Names of parts that belong together differ otherwise: `pod3`, `gun_l`, `guns`.
     """
+    if abs(len(typed) - len(meant)) > 1 or len(meant) > _LONGEST_NAME:
+        return False
     typed, meant = typed.lower(), meant.lower()
     letters = [index for index, letter in enumerate(meant) if letter.isalpha()]
-    return (
-        typed == meant
-        or any(typed == meant[: i + 1] + meant[i:] for i in letters)
-        or any(typed == meant[:i] + meant[i + 1 :] for i in letters[1:-1])
-        or any(
-            typed == meant[:i] + meant[i + 1] + meant[i] + meant[i + 2 :] for i in letters if i + 1 in letters
-        )
-    )
+    doubled = [meant[: i + 1] + meant[i:] for i in letters]
+    dropped = [meant[:i] + meant[i + 1 :] for i in letters[1:-1]]
+    swapped = [meant[:i] + meant[i + 1] + meant[i] + meant[i + 2 :] for i in letters if i + 1 in letters]
+    return typed in (meant, *doubled, *dropped, *swapped)

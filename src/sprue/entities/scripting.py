@@ -126,7 +126,8 @@ class Scripts:
         if request in ("declare", "define"):
             raise SprueError("Models and Objects are declared as their file is read, not while the game runs")
         holder = self._target(handle, request)
-        first, second, third = [*arguments, None, None, None][:3]
+        padded: list[Any] = [*arguments, None, None, None]
+        first, second, third = padded[:3]
         if request in HOLDER_CALLS:
             result = answers.of_holder(self._registry, holder, request, first, second)
         elif isinstance(holder, Part):
