@@ -69,6 +69,7 @@ LUA_COPIES = Limit("entries that Models hand to their children and to Objects, i
 MOUNTS = Limit("mounts of a Model", 1_024)
 LUA_PRINTS = Limit("lines that a script prints in one call", 100)
 LUA_INSTRUCTIONS = Limit("Lua instructions in one call", 20_000_000)
+LUA_DEPTH = Limit("levels of scripts that start each other", 16)
 LUA_SECONDS = Limit("seconds of Lua in one call", 4)
 LUA_CALL_BYTES = Limit("bytes of Lua memory taken in one call", 64 * MIB)
 LUA_BYTES = Limit("bytes of Lua memory", 256 * MIB)
