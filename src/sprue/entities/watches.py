@@ -54,6 +54,16 @@ class Watches:
             watches[:] = [watch for watch in watches if watch.owner is not owner]
 
     @contextmanager
+    def undone_on_failure(self) -> Iterator[None]:
+        """On an error, put back the watches that there were."""
+        copy = {path: list(watches) for path, watches in self._by_path.items()}
+        try:
+            yield
+        except BaseException:
+            self._by_path = copy
+            raise
+
+    @contextmanager
     def muted(self) -> Iterator[None]:
         """Drop the changes that are made inside the `with` block, so that no watch runs."""
         outer, self._queue = (self._queue, self._count), deque()

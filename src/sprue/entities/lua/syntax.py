@@ -22,8 +22,8 @@ _TOKEN = re.compile(
     rf"""(?P<comment>{_COMMENT}|{_SHEBANG})
     |(?P<string>{_STRING})
     |(?P<name>[A-Za-z_]\w*)
-    |(?P<number>\.?\d(?:[eEpP][+-]|[\w.])*)
-    |(?P<symbol>\.{{1,3}}|[=~<>]=|::|[^\s{ODD_SPACES}])""",
+    |(?P<number>0[xX](?:[pP][+-]|[\w.])*|\.?\d(?:[eEpP][+-]|[\w.])*)
+    |(?P<symbol>\.{{1,3}}|[=~<>]=|::|<<|>>|//|[^\s{ODD_SPACES}])""",
     re.VERBOSE | re.DOTALL | re.ASCII,
 )
 _OPENERS = frozenset(["(", "[", "{", "function", "do", "if", "repeat"])
@@ -102,6 +102,15 @@ class Outline:
             and self.word(index - 1) not in (".", ":", "function")
             and (self.word(index + 1) == "(" or self.tokens[index + 1].kind == "string")
         ]
+
+    def own_fields(self) -> set[str]:
+        """Return the names that the text uses as fields, as in `self.items`, and never calls as methods."""
+        fields: set[str] = set()
+        called: set[str] = set()
+        for index in (index for index, token in enumerate(self.tokens) if token.text in (".", ":")):
+            is_call = self.word(index) == ":" or self.word(index + 2) == "("
+            (called if is_call else fields).add(self.word(index + 1))
+        return fields - called
 
     def fields(self, table: int) -> list[Field]:
         """Return the entries of the table that opens at a token."""
