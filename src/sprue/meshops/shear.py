@@ -1,14 +1,11 @@
 """Finds sheared nodes, which few formats can hold, and replaces each with two plain ones."""
 
-from dataclasses import replace
-
 import numpy as np
 
-from sprue.assets import Asset, ChannelPath, Clip, Skeleton
-from sprue.assets.transforms import IDENTITY_TRS, SCALE, compose, decompose, normalised
-from sprue.clipops.linearize import constant
+from sprue.assets import Asset
+from sprue.assets.transforms import SCALE, decompose, normalised
 from sprue.core.arrays import Array, Doubles
-from sprue.meshops.hierarchy import with_parent
+from sprue.meshops.split import split_node
 
 _SHEAR = 1e-4
 """The cosine between two axes past which a matrix counts as sheared. It is the engine's own figure."""
@@ -35,24 +32,5 @@ def _factors(matrix: Doubles) -> Doubles:
 def without_shear(asset: Asset) -> Asset:
     """Split each sheared node in two. The upper one is an identity in clips that drive the lower."""
     for joint in np.flatnonzero(is_sheared(asset.skeleton.rest))[::-1].tolist():
-        asset = _split(asset, joint)
+        asset = split_node(asset, joint, _factors(asset.skeleton.rest[joint]), "_shear")
     return asset
-
-
-def _split(asset: Asset, joint: int) -> Asset:
-    plain, parts = asset.skeleton.trs[joint], _factors(asset.skeleton.rest[joint])
-    asset = with_parent(asset, joint, f"{asset.skeleton.names[joint]}_shear")
-    rest, trs = asset.skeleton.rest.copy(), asset.skeleton.trs.copy()
-    rest[joint : joint + 2], trs[joint : joint + 2] = compose(parts), parts
-
-    def adapted(clip: Clip) -> Clip:
-        driven = {path for node, path in clip.headers[:, :2].tolist() if node == joint + 1}
-        if not driven:
-            return clip
-        aside = [constant(joint, path, np.array(IDENTITY_TRS)) for path in ChannelPath]
-        held = [constant(joint + 1, path, plain) for path in ChannelPath if path not in driven]
-        return clip.with_channels([*clip.channels(), *aside, *held])
-
-    clips = {name: adapted(clip) for name, clip in asset.clips.items()}
-    skeleton = Skeleton(asset.skeleton.names, asset.skeleton.parents, rest, trs)
-    return replace(asset, skeleton=skeleton, clips=clips)
