@@ -1,6 +1,5 @@
 """Reads Wavefront OBJ. Each `o`, and each `g` outside any `o`, becomes a child of the root."""
 
-import re
 from array import array
 from dataclasses import dataclass, field
 
@@ -11,9 +10,10 @@ from sprue.assets.transforms import IDENTITY_TRS, normalised
 from sprue.core import limits
 from sprue.core.arrays import Array
 from sprue.core.damage import MalformedError
-from sprue.core.text import Text, decode
+from sprue.core.text import decode
 from sprue.formats.geometry import Faces, clamped_colors, make_drawable, present
 from sprue.formats.mtl import Libraries
+from sprue.formats.obj_engine import engine_name, is_from_zbrush, note_misread_text
 from sprue.formats.obj_limits import check_limits
 from sprue.formats.polygons import Triangulation, area_normals, group_sums, note_lines, triangulate
 from sprue.formats.reading import Reading
@@ -41,8 +41,8 @@ def read_obj(data: bytes, reading: Reading) -> Asset:
     text = without_padding(decoded.text)
     refuse_nul(text, "OBJ")
     check_limits(text, reading.path)
-    _note_encoding(decoded, reading)
-    parser = _Parser(reading)
+    note_misread_text(data, decoded, reading)
+    parser = _Parser(reading, decoded.encoding, is_from_zbrush(text))
     for number, statement in statements(text, reading.path):
         keyword, *words = statement.split()
         try:
@@ -57,22 +57,9 @@ def read_obj(data: bytes, reading: Reading) -> Asset:
     return Asset(skeleton, drawables, notes=reading.notes)
 
 
-def _note_encoding(text: Text, reading: Reading) -> None:
-    """Note text that the engine misreads: it drops a statement after a BOM, and knows only ASCII spaces."""
-    if text.encoding.startswith(("utf-16", "utf-32")):
-        cause = f"it is saved as {text.encoding[:6].upper()}"
-    elif text.mark and text.text.startswith(("v", "o", "g")):
-        cause = "it starts with a byte-order mark"
-    elif "\xa0" in text.text and re.search(r"(?m)^[^#\r\n\xa0]*\xa0", text.text):
-        cause = "it has no-break spaces"
-    else:
-        return
-    reading.note("mesh-encoding", cause, hint="save it as UTF-8, with ordinary spaces and no byte-order mark")
-
-
 class _Parser:
-    def __init__(self, reading: Reading) -> None:
-        self.reading = reading
+    def __init__(self, reading: Reading, encoding: str, from_zbrush: bool) -> None:
+        self.reading, self._encoding, self._from_zbrush = reading, encoding, from_zbrush
         self.positions, self.uvs, self.normals = array("d"), array("d"), array("d")
         self.colors = array("d")
         """The number of each coloured vertex, then its RGBA."""
@@ -90,6 +77,8 @@ class _Parser:
             self._vertex(_numbers(words, 3))
         elif keyword == "vt":
             u, v, *_ = *_numbers(words, 1), 0.0
+            if len(words) == 1:
+                self.reading.note("mesh-syntax", "a `vt` line has only one number", hint="add a 0 to it")
             self.uvs.extend((u, 1 - v))
         elif keyword == "vn":
             self.normals.extend(_numbers(words, 3)[:3])
@@ -102,17 +91,36 @@ class _Parser:
 
     def _state(self, keyword: str, argument: str) -> None:
         if keyword == "o":
-            self._object, self._group, self._open = argument, "", None
+            if argument or not self.reading.as_engine:
+                self._object, self._group, self._open = argument, "", None
         elif keyword == "g":
-            self._group, self._open = argument, self._open if self._object else None
+            self._start_group(argument)
         elif keyword == "s":
             self._smoothing = self._smoothing_groups.setdefault(argument, len(self._smoothing_groups))
         elif keyword == "usemtl":
             self._material = argument
         elif keyword == "mtllib":
+            if not argument:
+                self.reading.note("mesh-syntax", "an `mtllib` line names no file", hint="remove that line")
             self._libraries.load(argument)
         elif keyword not in _HARMLESS:
             self.reading.note("mesh-content-dropped", "statements of the kind {} are not read", keyword)
+
+    def _start_group(self, name: str) -> None:
+        if self._from_zbrush and not self._object:
+            message = "the engine makes no node of a group in a file from ZBrush, such as {}"
+            self.reading.note("mesh-groups-merged", message, name, "name the mesh with an `o` line")
+            if self.reading.as_engine:
+                return
+        self._group, self._open = name, self._open if self._object else None
+
+    def _node_name(self) -> str:
+        """Return the name of the node that a face would start now."""
+        name = self._object or self._group
+        if self._encoding.startswith("utf") or name.isascii():
+            return name
+        self.reading.note("mesh-name-garbled", "the engine cannot read the name {}", name, "save it as UTF-8")
+        return engine_name(name, self._encoding) if self.reading.as_engine else name
 
     def _vertex(self, numbers: list[float]) -> None:
         if len(numbers) >= 6:
@@ -121,7 +129,7 @@ class _Parser:
 
     def _face(self, words: list[str]) -> None:
         if self._open is None:
-            self._open = _Object(self._object or self._group)
+            self._open = _Object(self._node_name())
             self.objects.append(self._open)
         counts = len(self.positions) // 3, len(self.uvs) // 2, len(self.normals) // 3
         for word in words:
@@ -141,6 +149,9 @@ class _Parser:
         sizes, materials, smoothing = np.frombuffer(item.faces, np.int64).reshape(-1, 3).T
         if not corners[:, 0].all():
             raise MalformedError(f"a face of {item.name!r} refers to vertex 0", "OBJ counts from 1")
+        for attribute, table in ((1, self.uvs), (2, self.normals)):
+            if not table:  # some exporters leave the indices of an attribute that they did not write
+                self._drop_indices(corners[:, attribute], _ATTRIBUTES[attribute], item.name)
         points = _look_up(self.positions, 3, corners, 0)
         split = triangulate(points, sizes, item.name, self.reading)
         normals = _look_up(self.normals, 3, corners, 2)
@@ -158,6 +169,12 @@ class _Parser:
         )
         return make_drawable(item.name, joint, vertices, faces, rigid(len(points), Binding(joint)), firsts)
 
+    def _drop_indices(self, numbers: Array, attribute: str, name: str) -> None:
+        if (numbers > 0).any():
+            message = f"a face of {{}} refers to a {attribute}, and the file has none"
+            self.reading.note("mesh-syntax", message, name, f"export it again, with its {attribute}s")
+        numbers[:] = 0
+
     def _colors(self, vertices: Array, name: str) -> Array | None:
         if not self.colors:
             return None
@@ -165,6 +182,9 @@ class _Parser:
             rows = np.frombuffer(self.colors).reshape(-1, 5)
             self._vertex_colors = np.ones((len(self.positions) // 3, 4))
             self._vertex_colors[rows[:, 0].astype(int)] = rows[:, 1:]
+            if len(rows) < len(self._vertex_colors) and (np.abs(rows[:, 1:] - 0.5) > 0.5).any():
+                message = "a vertex has a colour outside 0..1, which the engine may give to those without one"
+                self.reading.note("mesh-syntax", message, hint="write colours from 0 to 1")
         return clamped_colors(self._vertex_colors[vertices], name, self.reading)
 
 
@@ -180,8 +200,6 @@ def _numbers(words: list[str], least: int) -> list[float]:
 def _look_up(values: "array[float]", width: int, corners: Array, attribute: int) -> Array:
     """Return (C, width): one attribute of each corner, or zero where the corner has none."""
     table, numbers = np.frombuffer(values).reshape(-1, width), corners[:, attribute]
-    if not len(table) and attribute:
-        numbers[:] = 0  # some exporters leave the indices of an attribute that they did not write
     if (wrong := numbers[(numbers < 0) | (numbers > len(table))]).size:
         which = wrong[0] if wrong[0] > 0 else "before the first"
         raise MalformedError(f"a face refers to {_ATTRIBUTES[attribute]} {which}, of {len(table)}")
