@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property, partial
+from string import whitespace
 from typing import NamedTuple
 
 import numpy as np
@@ -173,7 +174,8 @@ class SourceMesh:
     def _named_texture(self, name: str, strict: bool) -> Texture:
         if name in self.read.images and not strict:
             return Texture(f"{self.path}#{name}", f"{self.path}#{name}")
-        places = list(texture_paths(self.path, name, strict=strict))
+        # The engine trims the whole path, so blanks before a name go only at the root.
+        places = [p.strip(whitespace) if strict else p for p in texture_paths(self.path, name, strict=strict)]
         wanted = next(filter(self._find, places), places[0])
         return Texture(wanted, self.lookup.find(wanted))
 

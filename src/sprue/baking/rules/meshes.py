@@ -1,7 +1,7 @@
 """Rules about what a mesh file holds. What its reader had to repair is in the asset's notes."""
 
-from collections import Counter
-from collections.abc import Iterator
+import posixpath
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -9,19 +9,20 @@ from sprue.assets import Drawable
 from sprue.baking.resolved import ResolvedDescription
 from sprue.baking.rules.files import ENGINE_TEXTURES, foreign_texture, unreadable
 from sprue.baking.rules.registry import mesh_rule, rule
-from sprue.baking.source_mesh import SourceMesh
+from sprue.baking.source_mesh import SourceMesh, Texture
 from sprue.core.diagnostics import Finding
 from sprue.core.errors import LimitError
 from sprue.core.tree import suffix
 from sprue.fo3d import LEGACY_HINT
 from sprue.fo3d.parser import wrong_case
 from sprue.meshops.merge import weld
-from sprue.meshops.shear import is_sheared
 from sprue.model import visibility
 
 ENGINE_MESHES = (".fbx", ".obj")
+MOST_VERTICES = 65_536
 
-_MOST_NODES, _MOST_LEVELS, MOST_VERTICES, _MOST_KEYS = 1024, 128, 65_536, 65_535
+_PARENT = "Parent"
+_MOST_KEYS = 65_535
 _HALF_FLOAT_MAX = 65_504
 
 
@@ -73,27 +74,6 @@ def drawables_have_one_material(mesh: SourceMesh) -> Iterator[Finding]:
         if drawable.triangle_materials.any():
             message = f"{drawable.name!r} in {mesh.path} has {len(drawable.materials)} materials"
             yield Finding(mesh.source, message, "the engine uses the first for all faces; split the node")
-
-
-@mesh_rule("node-name-invalid", "skeleton")
-def nodes_have_own_names(mesh: SourceMesh) -> Iterator[Finding]:
-    """Each node needs a name of its own, by which descriptions and clips know it."""
-    for name, count in Counter(mesh.read.skeleton.names[1:]).items():
-        if not name:
-            hint = "give each object a name, with an `o` line in OBJ"
-            yield Finding(mesh.source, f"{mesh.path} has a node without a name", hint)
-        elif count > 1:
-            yield Finding(mesh.source, f"{mesh.path} has {count} nodes named {name!r}", "rename all but one")
-
-
-@mesh_rule("hierarchy-too-large", "skeleton")
-def hierarchy_fits(mesh: SourceMesh) -> Iterator[Finding]:
-    """The nodes, with the root, must stay within the engine's limits on number and depth."""
-    skeleton = mesh.read.skeleton
-    if len(skeleton) > _MOST_NODES:
-        yield Finding(mesh.source, f"{mesh.path} has {len(skeleton):,} nodes, more than {_MOST_NODES:,}")
-    if (depth := max(map(len, skeleton.paths))) > _MOST_LEVELS:
-        yield Finding(mesh.source, f"the nodes of {mesh.path} are {depth} deep, more than {_MOST_LEVELS}")
 
 
 @mesh_rule("file-unreadable", "skeleton")
@@ -154,48 +134,51 @@ def mesh_textures_exist(mesh: SourceMesh) -> Iterator[Finding]:
 @mesh_rule("path-case", "surface")
 def mesh_textures_match_case(mesh: SourceMesh) -> Iterator[Finding]:
     """A mesh should spell its textures in their files' case. Where it must, others count as missing."""
-    return iter(()) if mesh.settings.flags.exact_texture_case else _miscased_textures(mesh)
+    return iter(()) if mesh.settings.flags.exact_texture_case else _miscased(mesh, mesh.textures.values())
 
 
 @rule("model-empty")
 def model_has_faces(model: ResolvedDescription) -> Iterator[Finding]:
     """A description needs a drawable. A bare file without any can be worn, and shows nothing."""
-    if model.description.model and (mesh := _described_mesh(model)) and not mesh.read.drawables:
+    if model.description.model and (mesh := described_mesh(model)) and not mesh.read.drawables:
         hint = "a file of clips belongs in an Anim" if mesh.read.clips else ""
         yield Finding(model.description.model.source, f"{mesh.path} has no faces", hint)
-
-
-@rule("rest-pose-invalid")
-def rest_pose_decomposes(model: ResolvedDescription) -> Iterator[Finding]:
-    """A node must have no shear or zero scale, since the engine's rig holds it as a TRS."""
-    if mesh := _described_mesh(model):
-        skeleton = mesh.read.skeleton
-        flat = (np.abs(skeleton.rest[:, :3, :3]).max(1) == 0).any(1)
-        for what, faulty in (("zero scale", flat), ("shear", is_sheared(skeleton.rest))):
-            for joint in np.flatnonzero(faulty):
-                message = f"the node {skeleton.names[joint]!r} of {mesh.path} has {what}"
-                yield Finding(mesh.source, message, "apply its transform before export")
 
 
 @rule("model-texture-missing")
 def model_textures_exist(model: ResolvedDescription) -> Iterator[Finding]:
     """The textures of a description's mesh must exist, even if a `Texture` always replaces them."""
-    if mesh := _described_mesh(model):
-        yield from (missing_texture(mesh, wanted) for wanted, key in mesh.textures.values() if key is None)
+    if mesh := described_mesh(model):
+        yield from (missing_texture(mesh, wanted) for wanted, key in _sought(mesh) if key is None)
+
+
+@rule("texture-unchecked")
+def parent_textures_load(model: ResolvedDescription) -> Iterator[Finding]:
+    """A mesh's texture whose name starts with `Parent` should load. Only the engine's client seeks it."""
+    if mesh := described_mesh(model):
+        for wanted, key in mesh.textures.values():
+            if _is_unchecked(mesh, wanted) and (key != wanted or suffix(wanted) not in ENGINE_TEXTURES):
+                message = (
+                    f"the engine bakes {mesh.path} without looking for {wanted}, whose name starts with "
+                    f"{_PARENT!r}; its client then fails to load that texture, and so the model"
+                )
+                yield Finding(
+                    mesh.source, message, "put a PNG, TGA or DDS of that exact name beside the mesh"
+                )
 
 
 @rule("path-case")
 def model_textures_match_case(model: ResolvedDescription) -> Iterator[Finding]:
     """The mesh of a description should spell its textures in their files' letter case."""
-    if mesh := _described_mesh(model):
-        yield from _miscased_textures(mesh)
+    if mesh := described_mesh(model):
+        yield from _miscased(mesh, _sought(mesh))
 
 
 @rule("texture-format")
 def model_textures_suit_engine(model: ResolvedDescription) -> Iterator[Finding]:
     """The textures of a description's mesh must be in a format that the engine bakes."""
-    if mesh := _described_mesh(model):
-        for _, key in mesh.textures.values():
+    if mesh := described_mesh(model):
+        for _, key in _sought(mesh):
             if key and suffix(key) not in ENGINE_TEXTURES:
                 yield foreign_texture(mesh.source, key)
 
@@ -209,16 +192,22 @@ def missing_texture(mesh: SourceMesh, wanted: str) -> Finding:
     return Finding(mesh.source, message, hint)
 
 
-def _described_mesh(model: ResolvedDescription) -> SourceMesh | None:
+def described_mesh(model: ResolvedDescription) -> SourceMesh | None:
+    """Return the mesh that a description's `Model` names. A bare mesh file has none."""
     return None if model.is_bare else model.mesh
 
 
-def _miscased_textures(mesh: SourceMesh) -> Iterator[Finding]:
-    return (
-        wrong_case(mesh.source, wanted, key)
-        for wanted, key in mesh.textures.values()
-        if key and key != wanted
-    )
+def _sought(mesh: SourceMesh) -> list[Texture]:
+    """Return the textures that a bake looks for when a description has this mesh."""
+    return [texture for texture in mesh.textures.values() if not _is_unchecked(mesh, texture.wanted)]
+
+
+def _is_unchecked(mesh: SourceMesh, path: str) -> bool:
+    return mesh.settings.flags.parent_textures_unchecked and posixpath.basename(path).startswith(_PARENT)
+
+
+def _miscased(mesh: SourceMesh, textures: Iterable[Texture]) -> Iterator[Finding]:
+    return (wrong_case(mesh.source, wanted, key) for wanted, key in textures if key and key != wanted)
 
 
 def _distinct(drawable: Drawable) -> int:

@@ -15,6 +15,8 @@ from sprue.formats.polygons import runs, triangulate
 from sprue.formats.reading import Reading
 from sprue.meshops.merge import weld
 
+_FLOAT_MAX = np.finfo(np.float32).max
+
 
 def matrix(columns: bytes) -> Array:
     """Return the (4, 4) matrix of ufbx's four columns of three."""
@@ -80,27 +82,50 @@ def _skin(mesh: records.Mesh, sources: Array, name: str, own: skins.Binding, rea
     """Return the skin of each corner. `sources` gives the corners' vertices as the file counts them."""
     if mesh.skins > 1:
         reading.note("skin-extra", "{} has more than one skin; only the first is read", name)
-    if not mesh.clusters:
+    clusters = _clusters(mesh, name, reading)
+    if not clusters:
         if mesh.skins:
             reading.note("skin-empty", "{} has a skin without any bone", name, "remove the skin, or bind it")
         return skins.rigid(len(sources), own)
     if mesh.dual_quaternion:
         reading.note("skin-dual-quaternion", "the dual-quaternion skin of {} is blended linearly", name)
     bindings = []
-    for cluster in mesh.clusters:
+    for cluster in clusters:
         if cluster.bone is None:
             skins.note_missing_bone(cluster.name, reading)
             bindings.append(own)
         else:
             bindings.append(skins.Binding(cluster.bone, matrix(cluster.node_to_bone) @ own.offset))
-    amounts = [np.frombuffer(cluster.weights) for cluster in mesh.clusters]
+    amounts = [np.frombuffer(cluster.weights) for cluster in clusters]
     reading.spend(limits.WEIGHTS, sum(map(len, amounts)))
-    vertices = np.concatenate([np.frombuffer(cluster.vertices, np.uint32) for cluster in mesh.clusters])
+    vertices = np.concatenate([np.frombuffer(cluster.vertices, np.uint32) for cluster in clusters])
     slots = np.repeat(np.arange(len(amounts)), [*map(len, amounts)])
     used, numbers = np.unique(sources, return_inverse=True)
     drawn = np.isin(vertices, used)
     weights = skins.Weights(
         np.searchsorted(used, vertices[drawn]), slots[drawn], np.concatenate(amounts)[drawn]
     )
+    _note_extreme_weights(weights, name, reading)
     bones = skins.Bindings([joint for joint, _ in bindings], np.array([offset for _, offset in bindings]))
     return skins.weighted(len(used), weights, bones, own, name, reading).take(numbers)
+
+
+def _clusters(mesh: records.Mesh, name: str, reading: Reading) -> list[records.Cluster]:
+    """Return the clusters of a mesh's skin. The engine drops those that have no bone."""
+    if not reading.as_engine:
+        return mesh.clusters
+    kept = [cluster for cluster in mesh.clusters if cluster.bone is not None]
+    if len(kept) < len(mesh.clusters):
+        message = "{} has weights for a bone that the file lacks; the engine drops them"
+        reading.note("skin-bone-missing", message, name, "export the skeleton with the mesh")
+    return kept
+
+
+def _note_extreme_weights(weights: skins.Weights, name: str, reading: Reading) -> None:
+    """Note the vertices whose weights the engine cannot normalise, which it does in float32."""
+    positive = weights.amounts > 0
+    vertices = weights.vertices[positive]
+    totals = np.bincount(vertices, weights.amounts[positive].astype(np.float32))[vertices]
+    if ((totals == 0) | (totals > _FLOAT_MAX)).any():
+        message = "{} has a vertex whose weights are too small or too large for the engine"
+        reading.note("skin-weights-extreme", message, name, "normalise its weights")

@@ -60,6 +60,8 @@ class Material(msgspec.Struct):
     name: str
     color: list[float]
     texture: int | None
+    engine_texture: str
+    """The path of the last plain file texture on its `DiffuseColor`, going by `RelativeFilename`, or ""."""
     maps: int
     """How many textures it has, the diffuse one included."""
 

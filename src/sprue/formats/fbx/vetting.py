@@ -1,4 +1,7 @@
-"""Checks what ufbx does not: the decompressed size of a binary file, and that a text file is whole."""
+"""Checks what ufbx does not: the decompressed size of a binary file, and that a text file is whole.
+
+Also notes the text that the engine cannot read, since it hands ufbx the file as it is.
+"""
 
 import codecs
 import re
@@ -7,6 +10,8 @@ import struct
 from sprue.core import limits
 from sprue.core.errors import SprueError
 from sprue.core.text import decode
+from sprue.formats.reading import Reading
+from sprue.formats.sniffing import sniffed_suffix
 
 HINT = "it may be damaged or cut short; export it again"
 
@@ -31,6 +36,21 @@ def vetted(data: bytes, path: str) -> bytes:
     if bare.count(b"{") > bare.count(b"}") or (_HAS_CONNECTIONS.search(bare) and b"Connections" not in bare):
         raise SprueError(f"{path} cannot be read as FBX: it ends too early", HINT)
     return text
+
+
+def note_misread_text(data: bytes, reading: Reading) -> None:
+    """Note a text file that only `vetted` makes readable, or that the engine does not take for FBX."""
+    if data.startswith(_SIGNATURE):
+        return
+    if data.startswith(_MARKS):
+        code, message = "mesh-encoding", "it starts with a byte-order mark"
+    elif b"\n" not in data and b";" in data:  # the first comment then never ends
+        code, message = "mesh-encoding", "its lines end in a carriage return alone"
+    elif sniffed_suffix(data) != ".fbx":
+        code, message = "mesh-syntax", "the engine finds no FBX header near its start"
+    else:
+        return
+    reading.note(code, message, hint="export it again, and do not save it from a text editor")
 
 
 def _check_claims(data: bytes, path: str) -> None:
