@@ -2,7 +2,9 @@
 
 import pytest
 
+import sprue
 from tests.baking.trees import baker, codes, errors, found
+from tests.support import write_tree
 
 POINTS = "v 0 0 0\nv 1 0 0\nv 0 1 0\n"
 SOUND = f"o A\n{POINTS}f 1 2 3\n"
@@ -89,7 +91,8 @@ def test_a_name_that_is_not_utf8_bakes_and_cannot_be_referred_to():
     assert check(text, "standard", "RotationBone Меч1") == []
 
 
-def test_the_groups_of_a_zbrush_file_are_nodes_only_outside_the_engine():
-    files = {"m.obj": f"{ZBRUSH}{POINTS}g Head\nf 1 2 3\ng Hair\nf 3 2 1\n"}
-    assert baker(files, "standard").asset("m.obj").skeleton.names == ("", "Head", "Hair")
-    assert baker(files, "fonline").asset("m.obj").skeleton.names == ("", "")
+def test_the_groups_of_a_zbrush_file_are_nodes_only_outside_the_engine(tmp_path):
+    """The tree is on disk, so that the second reading could come from the cache of the first."""
+    root = write_tree(tmp_path, {"m.obj": f"{ZBRUSH}{POINTS}g Head\nf 1 2 3\ng Hair\nf 3 2 1\n"})
+    assert sprue.open(root, "standard").resources.asset("m.obj").skeleton.names == ("", "Head", "Hair")
+    assert sprue.open(root, "fonline").resources.asset("m.obj").skeleton.names == ("", "")

@@ -1,4 +1,4 @@
-"""Notes the OBJ text that Sprue reads, and that the engine refuses or misreads. It reads OBJ with ufbx."""
+"""Notes the OBJ text that Sprue reads, and that the engine's reader, ufbx, refuses or misreads."""
 
 import re
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ _VERTEX = rf"{_SPACES}(?:v[tn]?[^\S\n]|(?=[-+.\d]))"
 """The start of a `v`, `vt` or `vn` line, or of a line that continues one."""
 _GEOMETRY = f"(?:{_VERTEX}|{_FACE}|{_NAME})"
 _LONE_CR = re.compile(r"\S[ \t]*+\r[ \t\r]*+[^\s#]")
-_NOT_ASCII = re.compile(r"[^\0-\x7f]")
+_ASCII = bytes(range(128))
 _PLAIN_TEXT = "save it as UTF-8, with ordinary spaces and line ends, and no byte-order mark"
 
 
@@ -36,7 +36,7 @@ _SLIPS = (
     _Slip(
         _ODD_SPACES,
         rf"(?={_VERTEX}|{_FACE})[^#\n]*?{_ODD}"
-        rf"|(?={_NAME})(?:[ \t]*+(?:[og][ \t]*+)?{_ODD}|[^#\n]*?{_ODD}[ \t\r]*+(?:#|\n|\Z))",
+        rf"|(?={_NAME})(?:[ \t\r]*+(?:[og][ \t]*+)?{_ODD}|[^#\n]*?{_ODD}[ \t\r]*+(?:#|\n|\Z))",
         "has no-break spaces, or others that the engine does not take for spaces",
         _PLAIN_TEXT,
         "mesh-encoding",
@@ -55,8 +55,9 @@ _SLIPS = (
     ),
     _Slip(
         "\\",
-        rf"(?!{_SPACES}(?:usemtl|mtllib))[^#\n]*\\(?:(?!\r?\n){_SPACES}(?:#|\n|\Z)|\r?\n\r(?!\n))",
-        "has a backslash that the engine misreads, as no plain line end follows it",
+        rf"(?!{_SPACES}(?:usemtl|mtllib))[^#\n]*\\"
+        rf"(?:(?!\r?\n){_SPACES}(?:#|\n|\Z)|\r?\n(?:\r(?!\n)|{_SPACES}[\0\x1a]))",
+        "has a backslash that the engine misreads, as something stray follows it",
         "remove what comes after the backslash",
     ),
     _Slip(
@@ -83,7 +84,8 @@ def note_misread_text(data: bytes, decoded: Text, reading: Reading) -> None:
     if sniffed_suffix(data) != ".obj":
         message = f"the engine cannot tell from the first {LOOKAHEAD // 1024} KiB that this is an OBJ file"
         reading.note("mesh-syntax", message, hint="start it with an mtllib line, or with its vertices")
-    digits = "" if text.isascii() else "".join(filter(str.isdecimal, set(_NOT_ASCII.findall(text))))
+    foreign = "" if text.isascii() else data.translate(None, _ASCII).decode(decoded.encoding)
+    digits = "".join(filter(str.isdecimal, set(foreign)))
     for slip in (*_SLIPS, _ODD_NUMBER._replace(marks=_ODD_NUMBER.marks + digits)):
         pattern = re.compile(slip.pattern)
         if starts := [at for mark in slip.marks for at in _lines_with(mark, text) if pattern.match(text, at)]:
