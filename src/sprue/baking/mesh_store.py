@@ -23,7 +23,7 @@ Loader = Callable[[Sequence[str], Tree], Mapping[str, Asset | SprueError]]
 
 def loader_for(settings: Settings) -> Loader:
     """Return the function that reads mesh files as a dialect asks."""
-    return partial(parse_assets, as_engine=settings.flags.engine_fbx)
+    return partial(parse_assets, as_engine=settings.flags.engine_import)
 
 
 class Unreadable(NamedTuple):
@@ -105,7 +105,7 @@ class MeshStore:
 
     def _as_engine(self, path: str) -> bool:
         """Whether a file is read as the engine reads it. The dialects share their reading of the others."""
-        return self._settings.flags.engine_fbx and suffix(path) == ".fbx"
+        return self._settings.flags.engine_import and suffix(path) in (".fbx", ".obj")
 
     def _parse(self, paths: list[str]) -> None:
         recording = RecordingTree(self._tree)

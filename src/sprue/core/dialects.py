@@ -24,14 +24,16 @@ class Dialect(NamedTuple):
     """An attached mesh is held to the least extent with the margin of its box, and not without."""
     parse_error_first: bool = False
     """The error at which the engine would stop reading a description is listed before all others."""
-    engine_fbx: bool = False
-    """An FBX file has the nodes, keys and meshes that the engine finds in it, which ignores `InheritType`."""
+    engine_import: bool = False
+    """An FBX or OBJ file has the nodes, keys and meshes that the engine finds. It ignores `InheritType`."""
     verbatim_root_paths: bool = False
     """The path of an effect or a particle system is used as it is written, `./` and `\\` included."""
     textures_beside_mesh: bool = False
     """A mesh file's textures are sought only beside it, by file name. Embedded images are not used."""
     exact_texture_case: bool = False
     """A mesh file's texture counts as missing if its name has the wrong letter case."""
+    parent_textures_unchecked: bool = False
+    """A fault of a mesh file's texture whose name starts with `Parent` does not stop a bake."""
     first_material_only: bool = False
     """A node shows only its first material, and an OBJ file shows none."""
     children_baked_with_parent: bool = False
@@ -69,10 +71,11 @@ DIALECTS: dict[DialectName, Dialect] = {
         ascii_clip_case=True,
         padded_least_extent=True,
         parse_error_first=True,
-        engine_fbx=True,
+        engine_import=True,
         verbatim_root_paths=True,
         textures_beside_mesh=True,
         exact_texture_case=True,
+        parent_textures_unchecked=True,
         first_material_only=True,
         children_baked_with_parent=True,
         skips_unused_content=True,

@@ -18,6 +18,7 @@ from sprue.core.tree import FolderTree, Tree, suffix
 from sprue.formats.directx.scene import read_x
 from sprue.formats.fbx.process import extract_all
 from sprue.formats.fbx.scene import build_asset, read_fbx
+from sprue.formats.fbx.vetting import note_misread_text
 from sprue.formats.gltf.scene import read_gltf
 from sprue.formats.obj import read_obj
 from sprue.formats.reading import Reading
@@ -76,10 +77,11 @@ def parse_assets(
 ) -> dict[str, Asset | SprueError]:
     """Read many mesh files, and return an asset or an error for each. FBX files share child processes.
 
-    With `as_engine`, an FBX file is read as the FOnline engine reads it, and not as a modelling tool does.
+    With `as_engine`, FBX and OBJ are read as the FOnline engine reads them, and not as modelling tools do.
     """
     paths = [*dict.fromkeys(paths)]
     results: dict[str, Asset | SprueError] = {}
+    readings = {path: Reading(path, tree, as_engine=as_engine) for path in paths}
 
     def fbx_files() -> Iterator[tuple[str, bytes]]:
         """Yield each FBX file, and read the files of other formats into `results` meanwhile."""
@@ -87,15 +89,16 @@ def parse_assets(
             try:
                 data = tree.read(path)
                 if _checked_suffix(data, path) == ".fbx":
+                    note_misread_text(data, readings[path])
                     yield path, data
                 else:
-                    results[path] = parse_asset(data, path, tree)
+                    results[path] = _parse(data, readings[path])
             except SprueError as error:
                 results[path] = error
 
     for path, scene in extract_all(fbx_files(), as_engine=as_engine):
         try:
-            results[path] = _run(build_asset, scene, Reading(path, tree, as_engine=as_engine))
+            results[path] = _run(build_asset, scene, readings[path])
         except SprueError as error:
             results[path] = error
     return {path: results[path] for path in paths}

@@ -19,7 +19,7 @@ from sprue.clipops.rewrap import rewrapped
 from sprue.core.rules import RULES
 from sprue.core.tree import suffix
 from sprue.formats.fbx_writer import fbx_losses, write_fbx
-from sprue.meshops.shear import is_sheared
+from sprue.meshops.rest_limits import is_refused
 from sprue.meshops.weights import wrappers
 from sprue.migrate import clips, nodes
 from sprue.migrate.engine_reading import differences, engine_meshes, idle_scales
@@ -32,6 +32,8 @@ from sprue.model.rig import RigBuilder
 
 _LOSING = ("-dropped", "-missing", "-garbled", "-unreadable", "-lines", "-extra", "-quaternion")
 """The endings of the codes by which a reader notes that it left something out."""
+_SHOWN_OTHERWISE = ("mesh-groups-merged", "mesh-name-garbled", "skin-bone-missing", "texture-not-imported")
+"""The codes of what the engine bakes, but with other names, weights or textures."""
 
 
 class NewMesh(NamedTuple):
@@ -154,7 +156,7 @@ class NewMeshes:
         read, folder = mesh.read, posixpath.dirname(mesh.path)
         checks = [check for role in ("file", "skeleton", "clips") for check in MESH_RULES[role]]
         codes = [note.code for note in read.notes] + [code for code, check in checks if any(check(mesh))]
-        if any(RULES[code].fonline == "error" for code in codes):
+        if any(RULES[code].fonline == "error" or code in _SHOWN_OTHERWISE for code in codes):
             return False
         materials = {material for drawable in read.drawables for material in drawable.materials}
         if suffix(mesh.path) == ".obj" and any(m.texture or m.color != Material().color for m in materials):
@@ -162,7 +164,7 @@ class NewMeshes:
         return not (
             any(drawable.triangle_materials.any() for drawable in read.drawables)
             or self._uses[mesh.path].hyphenated
-            or (is_sheared(read.skeleton.rest) | nodes.is_flat(read.skeleton)).any()
+            or is_refused(read.skeleton).any()
             or (mesh.asset.skeleton, mesh.asset.clips) != (read.skeleton, read.clips)  # by [convert]
             or any(
                 key is None or self._new.texture(key, folder) != posixpath.join(folder, _last_step(name))

@@ -10,6 +10,7 @@ from sprue.assets.transforms import SCALE, TRANSLATION, compose
 from sprue.core.arrays import Array, Doubles
 from sprue.core.names import Names
 from sprue.meshops.hierarchy import renumbered, uses_root, with_parent
+from sprue.meshops.rest_limits import needs_split, within_rest_limits
 from sprue.meshops.shear import is_sheared, without_shear
 from sprue.meshops.transform import transformed
 
@@ -21,12 +22,15 @@ _THROUGH_ORIGIN = np.diag([-1.0, -1, -1, 1])
 
 
 def plain_nodes(asset: Asset, stem: str, say: Say) -> Asset:
-    """Return the asset with a distinct name for every node, and with no shear or scale of zero."""
+    """Return the asset with a distinct name for every node, and only transforms that the engine holds."""
     asset = with_parent(asset, 0, "") if uses_root(asset) else asset
     asset = _without_zero_scale(_named(_without_idle_nodes(asset, say), stem, say), say)
     for joint in np.flatnonzero(is_sheared(asset.skeleton.rest)):
         say(f"the sheared node {asset.skeleton.names[joint]!r} became two plain ones")
-    return without_shear(asset)
+    asset = without_shear(asset)
+    for joint in np.flatnonzero(needs_split(asset.skeleton.trs)):
+        say(f"the node {asset.skeleton.names[joint]!r} got a parent, to keep its transform within limits")
+    return within_rest_limits(asset)
 
 
 def is_flat(skeleton: Skeleton) -> Array:

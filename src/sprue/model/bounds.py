@@ -140,7 +140,7 @@ def _shown(model: Model, *attaching: Link) -> list[Drawable]:
 
 
 def _poses(model: Model, index: int, resources: Resources) -> Iterator[Doubles]:
-    nearest, as_engine = not model.definition.interpolate, resources.settings.flags.engine_fbx
+    nearest, as_engine = not model.definition.interpolate, resources.settings.flags.engine_import
     return sampled_poses(model.clips[index], model.rig, nearest=nearest, as_engine=as_engine)
 
 

@@ -12,5 +12,6 @@ from sprue.baking.rules import (  # noqa: F401
     playability,
     proportions,
     sidecars,
+    skeletons,
     textures,
 )

@@ -38,7 +38,7 @@ def format_suits_engine(mesh: SourceMesh) -> Iterator[Finding]:
 @mesh_rule("node-mirrored")
 def drawables_are_not_mirrored(mesh: SourceMesh) -> Iterator[Finding]:
     """A drawable must not be mirrored at rest, which would invert its winding and normals."""
-    if mesh.settings.flags.engine_fbx and suffix(mesh.path) == ".fbx":
+    if mesh.settings.flags.engine_import and suffix(mesh.path) == ".fbx":
         return  # its reader notes that, since the engine heeds InheritType in this one test
     world = mesh.read.skeleton.rest_world
     for drawable in mesh.read.drawables:

@@ -108,10 +108,13 @@ def _material(material: Any) -> dict[str, Any]:
     texture = material.fbx.diffuse_color.texture or base.texture
     given = hold(material.props.target.find_prop("Opacity"))
     alpha = opacity.value_vec4.x if opacity.has_value else given.value_vec4.x if given else 1.0
+    diffuse = (use.texture for use in material.textures if use.material_prop == "DiffuseColor")
+    files = [each for each in diffuse if each.type == ufbx.TextureType.FILE]
     return {
         "name": material.name,
         "color": [*(base.value_vec4[:3] if base.has_value else (1.0, 1.0, 1.0)), alpha],
         "texture": next((file.typed_id for file in texture.file_textures), None) if texture else None,
+        "engine_texture": files[-1].filename if files else "",
         "maps": len({use.texture.typed_id for use in material.textures}),
     }
 

@@ -14,6 +14,8 @@ from sprue.formats.fbx.inherit_types import misplaced_nodes
 from sprue.formats.fbx.meshes import matrix, read_drawable
 from sprue.formats.fbx.moved_skins import with_moved_skins
 from sprue.formats.fbx.process import extract_all
+from sprue.formats.fbx.textures import color_map
+from sprue.formats.fbx.vetting import note_misread_text
 from sprue.formats.geometry import DEFAULT_MATERIAL, plain_material
 from sprue.formats.reading import Reading
 from sprue.formats.skins import Binding
@@ -30,6 +32,7 @@ _VISIBLE_PROPERTIES = frozenset({"Visibility", "DiffuseColor", "TransparencyFact
 def read_fbx(data: bytes, reading: Reading) -> Asset:
     """Read the asset in one FBX file, in a child process of its own."""
     ((_, scene),) = extract_all([(reading.path, data)], as_engine=reading.as_engine)
+    note_misread_text(data, reading)
     return build_asset(scene, reading)
 
 
@@ -143,7 +146,7 @@ def _material(material: records.Material, scene: records.Scene, reading: Reading
         reading.note(
             "mesh-content-dropped", "the offset, rotation and scale of {} are not read", texture.file
         )
-    return plain_material(material.name, material.color, texture.file if texture else None)
+    return plain_material(material.name, material.color, color_map(material, texture, reading))
 
 
 def _clip(stack: records.Stack, name: str, skeleton: Skeleton, reading: Reading) -> Clip:

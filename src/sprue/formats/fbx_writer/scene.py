@@ -15,6 +15,7 @@ from sprue.formats.fbx_writer.materials import Materials
 from sprue.formats.fbx_writer.meshes import WRITTEN_ATTRIBUTES, add_bind_pose, add_geometry
 from sprue.formats.fbx_writer.records import Long, Record, fields
 from sprue.meshops.hierarchy import top_nodes
+from sprue.meshops.rest_limits import within_rest_limits
 from sprue.meshops.writable import for_writing
 
 _INHERIT_WHOLE_MATRIX = 1
@@ -28,6 +29,7 @@ def write_fbx(asset: Asset, *, interpolated: bool = True) -> bytes:
     If the clips will not be `interpolated` when they play, no key is added or removed.
     """
     asset = for_writing(asset, bare_bones=True)  # a node is a mesh or a bone, not both
+    asset = within_rest_limits(asset)
     fbx = FbxBuilder()
     models = _add_models(fbx, asset)
     materials = Materials(fbx, asset.images)
