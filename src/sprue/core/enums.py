@@ -8,6 +8,8 @@ from sprue.core.suggest import nearest_or_all
 
 STATE = "CritterStateAnim"
 ACTION = "CritterActionAnim"
+LISTED = "DefineNames"
+"""The enum that holds the names of an old game's list. Its values may repeat."""
 
 Enums = Mapping[str, Mapping[str, int]]
 """For each enum type, the value of each member."""
@@ -33,11 +35,17 @@ BUILT_IN: Enums = {
 }
 
 
+def member_of(enums: Enums, kind: str, name: str) -> int | None:
+    """Return the value of a member, or `None`. Any name of an old game's list may be a state or an action."""
+    listed = enums.get(LISTED, {}) if kind in BUILT_IN else {}
+    return enums[kind].get(name, listed.get(name))
+
+
 def value_of(enums: Enums, kind: str, member: str | int) -> int:
     """Return the number that a caller means by `3`, `"3"`, `"Walk"` or `"CritterActionAnim::Walk"`."""
     name = str(member).removeprefix(f"{kind}::")
-    if name in enums[kind]:
-        return enums[kind][name]
+    if (value := member_of(enums, kind, name)) is not None:
+        return value
     digits = name.removeprefix("-")
     if digits.isdecimal() and len(digits) <= 10 and -(2**31) <= int(name) < 2**31:
         return int(name)

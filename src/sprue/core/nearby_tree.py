@@ -1,4 +1,4 @@
-"""The tree of a mesh file that was named without a root: its folder, and the images that it came with.
+"""What lies near a file that was named without a root: a mesh's images, or an old game's data folder.
 
 A pack of art often keeps `Models` and `Textures` side by side. But a mesh may be a stranger's, and an export
 embeds what it names, so only images are seen outside, and only in folders that plainly belong to the pack.
@@ -12,6 +12,9 @@ from pathlib import Path
 import platformdirs
 
 from sprue.core.tree import FolderTree, is_outside, suffix
+
+OLD_FOLDERS = TEXTURES_FOLDER, EFFECTS_FOLDER = "textures", "effects"
+"""The folders at the root of an old game in which its engine looks first."""
 
 _FOR_TEXTURES = re.compile(r"texture|material|sourceimages|(?<![a-z])(tex|maps|skins|images|img)(?![a-z])")
 _FOR_MESHES = re.compile(r"models?|mesh(es)?|fbx|obj|gltf|glb|source")
@@ -72,6 +75,24 @@ class NearbyTree(FolderTree):
             return folder != platformdirs.user_pictures_path().resolve()  # Images, in French
         beside_meshes = folder.parent == self.root.parent and _FOR_MESHES.fullmatch(self.root.name.lower())
         return bool(beside_meshes) and not _is_mixed(folder.parent)
+
+
+def old_game_root(folder: Path, list_file: str) -> Path | None:
+    """Return the data folder of the old game that holds a resolved `folder`, or `None`.
+
+    That is the nearest folder with the game's `list_file`. Failing that, it is the nearest with `textures`
+    or `effects`, provided that `folder` is in its `art` or directly in it.
+    """
+    by_folders = None
+    for below, above in zip((folder, folder, *folder.parents), (folder, *folder.parents), strict=False):
+        if _is_mixed(above) or not above.is_dir():
+            break
+        entries = {name.lower(): is_folder for name, is_folder in FolderTree(above).entries("").items()}
+        if entries.get(list_file.lower()) is False:
+            return above
+        if (below == folder or below.name.lower() == "art") and any(map(entries.get, OLD_FOLDERS)):
+            by_folders = by_folders or above
+    return by_folders
 
 
 def _is_mixed(folder: Path) -> bool:

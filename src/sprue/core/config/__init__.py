@@ -11,11 +11,14 @@ import msgspec
 from sprue.core import arguments
 from sprue.core.config.document import Keys, TomlFile
 from sprue.core.config.enum_sources import EnumReader
+from sprue.core.config.name_list import LIST_FILE
 from sprue.core.diagnostics import Diagnostic, Finding
 from sprue.core.dialects import DIALECTS
+from sprue.core.enums import LISTED
 from sprue.core.errors import ContentError, SprueError
 from sprue.core.excerpts import with_excerpts
 from sprue.core.files import AnyPath, nearest_file, read_file
+from sprue.core.nearby_tree import old_game_root
 from sprue.core.rules import RULES
 from sprue.core.settings import Engine, Settings
 from sprue.core.suggest import nearest, nearest_or_all
@@ -25,11 +28,17 @@ CONFIG_FILE = "sprue.toml"
 MANIFEST_FILE = "sprue-bake.json"
 
 
-def find_root(folder: Path) -> Path:
-    """Return the nearest folder at or above `folder` with a `sprue.toml` or a bake, or else `folder`."""
+def find_root(folder: Path, dialect: str | None = None) -> Path:
+    """Return the nearest folder at or above `folder` with a `sprue.toml` or a bake, or else `folder`.
+
+    Under a `dialect` for old games, which have neither file, the game's data folder counts too.
+    """
     folder = folder.resolve()
     marks = (above / name for above in (folder, *folder.parents) for name in (CONFIG_FILE, MANIFEST_FILE))
-    return next((mark.parent for mark in marks if mark.is_file()), folder)
+    if marked := next((mark.parent for mark in marks if mark.is_file()), None):
+        return marked
+    is_old = any(flags.resource_folders for name, flags in DIALECTS.items() if name == dialect)
+    return (is_old and old_game_root(folder, LIST_FILE)) or folder
 
 
 def is_baked(tree: Tree) -> bool:
@@ -56,6 +65,7 @@ def load_settings(tree: Tree, dialect: str | None = None, enums: AnyPath | None 
     document = TomlFile.read(tree, tree.find(CONFIG_FILE))
     declared = document.data.pop("enums", {})
     settings = document.convert(Settings)
+    settings = msgspec.structs.replace(settings, dialect=str(dialect or settings.dialect))
     _check_rules(document, settings)
     _check_layers(document, settings)
     _check_names(document, settings)
@@ -67,11 +77,13 @@ def load_settings(tree: Tree, dialect: str | None = None, enums: AnyPath | None 
         reader.read_file(data, name)
     if not given:
         _read_declared_enums(reader, tree, document, declared)
+    if settings.flags.name_list and LISTED not in reader.enums and (path := tree.find(LIST_FILE)):
+        _read_from_tree(reader, tree, document, path, may_lack=True)
+    reader.add_listed_members()
     if faults := [*document.faults, *reader.faults]:
         raise ContentError(with_excerpts(faults, lambda path: given.get(path) or tree.read(path)))
     return msgspec.structs.replace(
         settings,
-        dialect=str(dialect or settings.dialect),
         enums=reader.enums,
         visibility={_true_path(tree, path): sidecar for path, sidecar in settings.visibility.items()},
     )
@@ -154,10 +166,14 @@ def _read_declared_enums(reader: EnumReader, tree: Tree, document: TomlFile, dec
         for match in matches or [path]:
             named.setdefault(match, not matches)
     for path, outright in named.items():
-        try:
-            reader.read_file(tree.read(path), path, may_lack=not outright)
-        except SprueError as error:
-            document.fault("enums-faulty", ("enums",), error.message, error.hint)
+        _read_from_tree(reader, tree, document, path, may_lack=not outright)
+
+
+def _read_from_tree(reader: EnumReader, tree: Tree, document: TomlFile, path: str, *, may_lack: bool) -> None:
+    try:
+        reader.read_file(tree.read(path), path, may_lack=may_lack)
+    except SprueError as error:
+        document.fault("enums-faulty", ("enums",), error.message, error.hint)
 
 
 def _true_path(tree: Tree, written: str) -> str:

@@ -1,12 +1,13 @@
-"""A game's enums, from a table, a JSON file, or scripts with `///@ Enum` lines."""
+"""A game's enums, from a table, a JSON file, scripts with `///@ Enum` lines, or an old list of names."""
 
 import json
 import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from sprue.core.config.name_list import as_member, read_list
 from sprue.core.diagnostics import Diagnostic, Source
-from sprue.core.enums import BUILT_IN
+from sprue.core.enums import BUILT_IN, LISTED
 from sprue.core.errors import SprueError
 from sprue.core.text import Lines, decode_limited, plain_spaces
 from sprue.core.tree import suffix
@@ -35,7 +36,7 @@ class EnumReader:
         self._names = {kind: {v: name for name, v in members.items()} for kind, members in BUILT_IN.items()}
 
     def read_file(self, data: bytes, name: str, *, may_lack: bool = False) -> None:
-        """Read a JSON file or a script. With `may_lack`, a script without enums is not a fault."""
+        """Read a JSON file, a script or a list. With `may_lack`, a file without enums is not a fault."""
         try:
             lines = Lines(name, decode_limited(data, name))
         except SprueError as error:
@@ -43,10 +44,13 @@ class EnumReader:
             return
         if suffix(name) == ".json" or "".join(lines.texts[:8]).lstrip().startswith("{"):
             self._read_json(lines)
-        elif may_lack or any(map(_TAG.match, lines.texts)):
+        elif any(map(_TAG.match, lines.texts)):
             self._read_script(lines)
-        else:
+        elif suffix(name) == ".lst":
+            self._read_list(lines, may_lack)
+        elif not may_lack:
             hint = f"write lines such as ///@ Enum CritterStateAnim Knife = 4, or in JSON {_SHAPE}"
+            hint += "; an old list of names must end in .lst"
             self._fault(Source(name), f"{name} is not JSON, and has no ///@ Enum line", hint)
 
     def read_table(self, table: Any, locate: Callable[..., Source]) -> None:
@@ -62,6 +66,21 @@ class EnumReader:
             for member, value in _items(members):
                 if fault := self._add(kind, member, value):
                     self._fault(locate(kind, member), fault)
+
+    def add_listed_members(self) -> None:
+        """Make members of the listed states and actions whose numbers have no name in their enums yet."""
+        for name, value in self.enums.get(LISTED, {}).items():
+            if member := as_member(name):
+                kind, short = member
+                self._add(kind, name if short in self.enums[kind] else short, value)
+
+    def _read_list(self, lines: Lines, may_lack: bool) -> None:
+        before = len(self.faults)
+        names = read_list(lines, self._fault)
+        if not (names or may_lack or self.faults[before:]):
+            self._fault(Source(lines.file), f"{lines.file} has no names", "write lines such as 3 Anim2Walk")
+        listed = self.enums.setdefault(LISTED, {})
+        listed |= {name: value for name, value in names.items() if name not in listed}
 
     def _read_json(self, lines: Lines) -> None:
         text = plain_spaces("\n".join(lines.texts))
