@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from sprue.core.cache import Cache
 from sprue.core.errors import LimitError, SprueError
+from sprue.core.nearby_tree import EFFECTS_FOLDER, TEXTURES_FOLDER
 from sprue.core.tree import FolderTree, Tree, beside, is_outside, join, suffix
 from sprue.formats.images import IMAGE_SUFFIXES, check_image
 
@@ -19,6 +20,9 @@ PARTICLE_SOURCES = {".spk": ".spark", ".efk": ".efkproj"}
 
 AUTHORING_IMAGES = (".psd", ".psb", ".tif", ".tiff", ".xcf", ".kra", ".exr", ".hdr", ".iff", ".tx", ".gif")
 """Extensions of images that artists work in, and that are not read."""
+
+OLD_EFFECTS = (".fx", ".glsl")
+"""The extensions that old engines gave an effect's name, under Direct3D and under OpenGL."""
 
 _TEXTURE_FOLDERS = ("", "textures", "texture", "tex", "maps", "materials", "images", "sourceimages")
 _ABSOLUTE = re.compile(r"[/\\]|[A-Za-z]:|file:")
@@ -39,9 +43,11 @@ class Lookup:
 
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
-        self.find = cache(tree.find)
+        self.find = cache(self._find)
         self.hint = cache(tree.hint)
         self._images: dict[str, ImageFault | None] = {}
+        self._missed: set[str] = set()
+        """The paths that named no file, with their letter case folded."""
 
     def image_fault(self, path: str) -> ImageFault | None:
         """Return why an image file cannot be drawn, or `None` if it can."""
@@ -55,6 +61,16 @@ class Lookup:
             with contextlib.suppress(ValueError):  # it is on another drive
                 return join("", os.path.relpath(name, self.tree.root))
         return None
+
+    def old_texture_path(self, name: str) -> str:
+        """Return where old engines sought a texture before they looked beside the mesh."""
+        return join(self._at_root(TEXTURES_FOLDER), name)
+
+    def old_effect_paths(self, mesh: str | None, name: str) -> list[str]:
+        """Return where an old game's effect may lie, likeliest first. Its engine replaced the extension."""
+        names = dict.fromkeys([name, *(posixpath.splitext(name)[0] + ending for ending in OLD_EFFECTS)])
+        shared = (join(self._at_root(EFFECTS_FOLDER), other) for other in names)
+        return [*shared, join("", name), *(beside(mesh, other) for other in names if mesh)]
 
     def likely_paths(self, mesh: str, name: str) -> Iterator[tuple[str, bool]]:
         """Yield where else than at `texture_paths` a texture may lie, each with whether that is a guess.
@@ -85,6 +101,7 @@ class Lookup:
     def refresh(self, changed: set[str]) -> bool:
         """List the tree again, and return whether any of these files came or went."""
         before = all(self.tree.exists(path) and self.find(path) == path for path in changed)
+        before &= self._missed.isdisjoint(map(str.casefold, changed))  # the tree may be listed anew already
         self.tree.refresh()
         for path in changed:
             self._images.pop(path, None)
@@ -92,7 +109,20 @@ class Lookup:
             return False
         self.find.cache_clear()
         self.hint.cache_clear()
+        self._missed.clear()
         return True
+
+    def _find(self, path: str) -> str | None:
+        found = self.tree.find(path)
+        if found is None:
+            self._missed.add(path.casefold())
+        return found
+
+    def _at_root(self, folder: str) -> str:
+        """Return a folder's name as the root spells it. No content names it, so no letter case is wrong."""
+        entries = self.tree.entries("")
+        spelt = (name for name in entries if name.lower() == folder)
+        return folder if folder in entries else min(spelt, default=folder)
 
 
 def image_fault(read: Callable[[], bytes], name: str) -> ImageFault | None:

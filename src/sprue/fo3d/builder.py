@@ -6,7 +6,6 @@ from typing import Any
 from sprue.core.diagnostics import Source
 from sprue.core.enums import ACTION, STATE, name_of, pair_name
 from sprue.core.settings import Settings
-from sprue.core.tree import beside
 from sprue.fo3d.arguments import Arguments, Report
 from sprue.fo3d.description import Alias, AnimLine, Description, Speed, Statement
 from sprue.fo3d.link_builder import LinkBuilder
@@ -21,10 +20,11 @@ class Builder(LinkBuilder):
     """Builds a description, with a method for each directive that does not concern a link."""
 
     def __init__(self, path: str, settings: Settings, arguments: Arguments, report: Report) -> None:
-        super().__init__(path, settings, report)
-        self._path, self._arguments = path, arguments
+        super().__init__(path, settings, arguments, report)
+        self._path = path
         self._model: Word | None = None
         self._anims: dict[Pair, AnimLine] = {}
+        self._anim_lines: list[AnimLine] = []
         self._speeds: dict[Pair, Speed] = {}
         self._layer_overrides: list[LayerOverride] = []
         self._aliases: dict[str, dict[int, Alias]] = {STATE: {}, ACTION: {}}
@@ -47,6 +47,7 @@ class Builder(LinkBuilder):
             self._model,
             *self.finish(),
             tuple(self._anims.values()),
+            tuple(self._anim_lines),
             self._speeds,
             tuple(self._layer_overrides),
             self._aliases[STATE],
@@ -75,13 +76,20 @@ class Builder(LinkBuilder):
         self._fast_bones.append(node)
 
     def anim(self, statement: Statement, state: int, action: int, file: Word, clip: Word) -> None:
-        path = None if file.text == MODEL_FILE else self._beside_description(file)
-        name = Word(clip.text.removeprefix("~"), clip.source, clip.written)
-        line = AnimLine((state, action), path, name, name.text != clip.text, statement.keyword.source)
+        if self._is_nameless(statement, state, action):
+            return
+        path = None if self._arguments.is_keyword(file, MODEL_FILE) else self._arguments.clip_path(file)
+        backwards = clip.text.startswith("~")
+        marked = backwards or (self._settings.flags.old_spellings and clip.text.startswith("-"))
+        name = Word(clip.text[marked:], clip.source, clip.written)
+        line = AnimLine((state, action), path, name, backwards, statement.keyword.source)
+        self._anim_lines.append(line)
         self._declare(self._anims, line.pair, line, statement, "is mapped")
 
     def anim_speed(self, statement: Statement, state: int, action: int, speed: float) -> None:
         argument = statement.arguments[2]
+        if self._is_nameless(statement, state, action):
+            return
         if speed > 0 and single(1 / speed) is not None:
             entry = Speed(speed, argument.source)
             self._declare(self._speeds, (state, action), entry, statement, "has a speed")
@@ -101,7 +109,7 @@ class Builder(LinkBuilder):
         self._alias(statement, ACTION, origin, to)
 
     def allow_geometry(self, _: Statement, file: Word) -> None:
-        path = self._beside_description(file)
+        path = self._arguments.clip_path(file)
         if (first := self._exceptions.setdefault(path.text, path)) is not path:
             message = f"{path.text} already has an exception, at {_line(first.source)}"
             self._report("geometry-exception-repeated", file.source, message, "delete this one")
@@ -139,19 +147,22 @@ class Builder(LinkBuilder):
 
     def _alias(self, statement: Statement, enum: str, origin: int, to: int) -> None:
         alias = Alias(to, statement.keyword.source)
-        self._declare(self._aliases[enum], origin, alias, statement, "has an alias", enum)
+        if not self._is_nameless(statement, origin, to):
+            self._declare(self._aliases[enum], origin, alias, statement, "has an alias", enum)
+
+    def _is_nameless(self, statement: Statement, first: int, second: int) -> bool:
+        """Return whether unknown names made two values 0. Old engines mapped no clip to such a pair."""
+        return first == second == 0 and self._arguments.has_undefined(statement.arguments)
 
     def _declare(
         self, table: dict[Any, Any], key: Any, entry: Any, statement: Statement, verb: str, enum: str = ""
     ) -> None:
-        """Add an entry to a table, or report a duplicate. The first declaration wins."""
-        if (first := table.setdefault(key, entry)) is not entry:
+        """Add an entry to a table, where the first wins. Report a duplicate that no unknown name caused."""
+        first = table.setdefault(key, entry)
+        if first is not entry and not self._arguments.has_undefined(statement.arguments):
             name = name_of(self._settings.enums, enum, key) if enum else pair_name(self._settings.enums, key)
             message = f"{name} {verb} already, at {_line(first.source)}"
             self._report("anim-duplicate", statement.source, message, "the first one wins")
-
-    def _beside_description(self, word: Word) -> Word:
-        return Word(beside(self._path, word.text), word.source, word.written)
 
 
 def _line(source: Source) -> str:

@@ -41,7 +41,7 @@ class Statement(msgspec.Struct, frozen=True, gc=False):
 
 
 class AnimLine(NamedTuple):
-    """The first `Anim` of a pair."""
+    """An `Anim` statement."""
 
     pair: Pair
     file: Word | None
@@ -78,6 +78,9 @@ class Description:
     default: Link
     links: tuple[Link, ...]
     anims: tuple[AnimLine, ...]
+    """The `Anim` that counts for each pair, which is its first."""
+    anim_lines: tuple[AnimLine, ...]
+    """Every `Anim`, in order."""
     speeds: Mapping[Pair, Speed]
     layer_overrides: tuple[LayerOverride, ...]
     state_aliases: Mapping[int, Alias]

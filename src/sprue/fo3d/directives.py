@@ -140,7 +140,7 @@ GROUPS: dict[str, tuple[Directive, ...]] = {
         _removed("RenderFrames file clip first last", "ignored", "Ignored: `sprue sprites` draws 2D art."),
         _removed("RenderDir direction", "ignored", "Ignored: `sprue sprites` draws 2D art."),
         _row("DisableSubset subsets", "disable_subsets",
-             "Hides these materials of a [numbered mesh](#meshes-by-number).",
+             "Hides these subsets of a [numbered mesh](#meshes-by-number).",
              link=True, successor="write DisableMesh"),
         _removed("EffDef type name setting", "ignored", "Ignored: an effect is only a name."),
     ),

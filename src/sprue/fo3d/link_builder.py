@@ -7,13 +7,13 @@ import numpy as np
 
 from sprue.core.diagnostics import Source
 from sprue.core.settings import Settings
-from sprue.fo3d.arguments import ALL, Report
+from sprue.fo3d.arguments import ALL, Arguments, Report
 from sprue.fo3d.description import NO_LAYER, Statement
 from sprue.fo3d.directives import AXES
 from sprue.fo3d.numbers import parse_int, saturated
-from sprue.fo3d.subsets import EVERY, MESH_NUMBER, Subset
+from sprue.fo3d.subsets import EVERY, MESH_NUMBER, Subset, parent_selector
 from sprue.fo3d.words import Word
-from sprue.model import Cut, DisabledLayer, DisabledMesh, Link, Override, parent_reference
+from sprue.model import Cut, DisabledLayer, DisabledMesh, Link, Override
 
 Layers = list[tuple[int | None, Word]]
 
@@ -61,8 +61,8 @@ class _Draft:
 class LinkBuilder:
     """Builds links, with a method for each directive that selects, starts or modifies one."""
 
-    def __init__(self, path: str, settings: Settings, report: Report) -> None:
-        self._settings, self._report = settings, report
+    def __init__(self, path: str, settings: Settings, arguments: Arguments, report: Report) -> None:
+        self._settings, self._arguments, self._report = settings, arguments, report
         self._default = _Draft("default", Source(path))
         self._drafts: list[_Draft] = []
         self._current = self._default
@@ -72,8 +72,9 @@ class LinkBuilder:
         self._value: int | None = 0
         self._mesh: Word | None = None
         self._mesh_used = True
-        self._numbered: Subset | None = None
-        """The selected mesh and material, if `Mesh` was given a number."""
+        self._unselected = Subset(0) if settings.flags.numbered_meshes else None
+        self._numbered = self._unselected
+        """The mesh and the subset by number. `None` after a `Mesh` with a name, as in later engines."""
 
     @property
     def current(self) -> Source | None:
@@ -129,37 +130,38 @@ class LinkBuilder:
         self._current.disabled_layers += [DisabledLayer(layer or 0, item.source) for layer, item in layers]
 
     def disable_meshes(self, _: Statement, meshes: list[Word]) -> None:
-        self._current.disabled_meshes += [DisabledMesh(_or_all(item), item.source) for item in meshes]
+        self._current.disabled_meshes += [DisabledMesh(self._or_all(item), item.source) for item in meshes]
 
     def mesh(self, _: Statement, drawable: Word) -> None:
-        if self._settings.flags.numbered_meshes and MESH_NUMBER.fullmatch(drawable.text):
-            material = self._numbered.material if self._numbered else EVERY
-            self._select_subset(Subset(int(drawable.text), material), drawable)
+        is_name = parse_int(drawable.text) is None
+        countable = self._unselected and (is_name or MESH_NUMBER.fullmatch(drawable.text))
+        if countable and (number := self._arguments.known_integer(drawable)) is not None:
+            subset = self._numbered.subset if self._numbered else EVERY
+            self._select_subset(Subset(max(number, EVERY), subset, drawable.text), drawable)
         else:
-            self._select_mesh(None if drawable.text == ALL else drawable)
+            self._select_mesh(drawable if self._or_all(drawable) else None)
 
     def subset(self, statement: Statement, word: Word) -> None:
-        """Select a material by number. Later engines ignored `Subset`, so it needs a numbered `Mesh`."""
-        material = parse_int(word.text)
-        if self._numbered and material is not None:
-            self._select_subset(Subset(self._numbered.mesh, material), word)
+        """Select a subset by number. Later engines ignored `Subset`, so it is lost on a named `Mesh`."""
+        number = self._arguments.known_integer(word)
+        if self._numbered and number is not None:
+            self._select_subset(self._numbered._replace(subset=max(number, EVERY)), word)
         else:
             message = f"Subset {word.text} selects nothing"
             self._report("subset-obsolete", statement.source, message, "select a drawable by name with Mesh")
 
     def disable_subsets(self, statement: Statement, subsets: list[Word]) -> None:
-        materials = [number for item in subsets if (number := parse_int(item.text)) is not None]
-        if self._numbered and len(materials) == len(subsets):
+        numbers = [n for item in subsets if (n := self._arguments.known_integer(item)) is not None]
+        if self._numbered and len(numbers) == len(subsets):
             mesh, source = self._numbered.mesh, statement.arguments[0].source
-            self._current.disabled_meshes += [
-                DisabledMesh(Subset(mesh, n).selector, source) for n in materials
-            ]
+            self._current.disabled_meshes += [DisabledMesh(Subset(mesh, n).selector, source) for n in numbers]
         else:
-            hint = "it takes numbers, after a Mesh with a number; DisableMesh hides parts by name"
+            hint = "it takes numbers, and no named Mesh before it; DisableMesh hides parts by name"
             self._report("directive-ignored", statement.source, "this DisableSubset has no effect", hint)
 
     def texture(self, _: Statement, slot: int | None, name: Word) -> None:
-        mesh, inherits = self._mesh, parent_reference(name.text) is not None
+        mesh = self._mesh
+        inherits = parent_selector(name.text, numbered=self._settings.flags.numbered_meshes) is not None
         override = Override(
             mesh.text if mesh else "", slot, name.text, name.source, inherits, mesh.source if mesh else None
         )
@@ -178,7 +180,7 @@ class LinkBuilder:
         cut = Cut(
             file.text,
             tuple(dict.fromkeys(numbers)),
-            tuple(map(_or_all, shapes)),
+            tuple(map(self._or_all, shapes)),
             statement.keyword.source,
             bones[0],
             bones[-1],  # an old five-argument cut has one bone for both
@@ -201,12 +203,18 @@ class LinkBuilder:
 
     def _enter(self, draft: _Draft) -> None:
         self._select_mesh(None)
-        self._current = draft
+        self._current, self._numbered = draft, self._unselected
+
+    def _or_all(self, word: Word) -> str:
+        return "" if self._arguments.is_keyword(word, ALL) else word.text
 
     def _select_subset(self, subset: Subset, word: Word) -> None:
-        self._select_mesh(
-            None if subset == Subset(EVERY) else Word(subset.selector, word.source, word.written)
-        )
+        """Select by number. Without a `Mesh`, a subset is one of mesh 0, but `Subset -1` is everything."""
+        if subset.subset != EVERY:
+            selector = Subset(subset.mesh, subset.subset).selector
+        else:
+            selector = subset.selector if subset.name and subset.mesh != EVERY else ""
+        self._select_mesh(Word(selector, word.source, word.written))
         self._numbered, self._mesh_used = subset, True  # it may be there only for a Subset or a DisableSubset
 
     def _select_mesh(self, drawable: Word | None) -> None:
@@ -215,10 +223,6 @@ class LinkBuilder:
             hint = "Mesh selects a drawable for those two only, until the next Layer, Value, Root or Attach"
             self._report("mesh-selector-unused", self._mesh.source, message, hint)
         self._mesh, self._mesh_used, self._numbered = drawable, False, None
-
-
-def _or_all(word: Word) -> str:
-    return "" if word.text == ALL else word.text
 
 
 def _exact(value: float) -> float:

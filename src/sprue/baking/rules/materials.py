@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from sprue.baking.parents import plain_reference, selector_of
 from sprue.baking.resolved import ResolvedDescription
 from sprue.baking.rules.links import no_such_bone
 from sprue.baking.rules.registry import link_rule
@@ -21,7 +22,7 @@ from sprue.model import Link, Override, parent_reference
 def selected_mesh_exists(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
     """`Mesh` must name a drawable. On an `Attach`, that is one of the child's."""
     for name, source in dict.fromkeys((override.mesh, override.mesh_source) for override in link.overrides):
-        if source and (target := model.target(link)):
+        if name and source and (target := model.target(link)):
             yield from _selects_nothing(target, name, source)
 
 
@@ -48,10 +49,10 @@ def parent_is_on_attachment(_: ResolvedDescription, link: Link) -> Iterator[Find
 
 @link_rule("parent-mesh-unknown")
 def parent_mesh_exists(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
-    """The suffix of `Parent_name` must name a drawable of this model."""
+    """The suffix of `Parent_name`, or the numbers of `Parent0-7`, must select a drawable of this model."""
     for override in _inherited(link):
-        if model.mesh and (name := parent_reference(override.name)):
-            yield from _no_such_drawable(model.mesh, name, override.source)
+        if model.mesh and not plain_reference(model.mesh, override):
+            yield from _selects_nothing(model.mesh, selector_of(model.mesh, override), override.source)
 
 
 @link_rule("parent-material-absent")
@@ -59,9 +60,12 @@ def parent_has_material(model: ResolvedDescription, link: Link) -> Iterator[Find
     """The parent's drawable needs a texture in that slot, or an effect, of its own or from a root link."""
     drawables = model.mesh.drawables if model.mesh else {}
     for override in _inherited(link):
-        name = parent_reference(override.name) or next(iter(drawables), "")
-        if name not in drawables or (
-            override.slot == 0 and any(m.texture for m in drawables[name].materials)
+        reference = model.mesh and plain_reference(model.mesh, override)
+        name = parent_reference(reference or override.name) or next(iter(drawables), "")
+        if (
+            not reference
+            or name not in drawables
+            or (override.slot == 0 and any(m.texture for m in drawables[name].materials))
         ):
             continue
         if model.overridden.isdisjoint([(override.slot, ""), (override.slot, name)]):
@@ -131,8 +135,18 @@ def _selects_nothing(mesh: SourceMesh, selector: str, source: Source) -> Iterato
     if subset is None:
         yield from _no_such_drawable(mesh, selector, source)
     elif not mesh.selected(selector):
-        hint = f"it has {counted(len(mesh.read.drawables), 'mesh')}; meshes and materials count from 0"
-        yield Finding(source, f"no {subset} in {mesh.path}", hint)
+        yield Finding(source, f"no {subset} in {mesh.path}", _subset_hint(mesh, subset))
+
+
+def _subset_hint(mesh: SourceMesh, subset: Subset) -> str:
+    meshes = mesh.read.drawables
+    if not 0 <= subset.mesh < len(meshes):
+        return f"it has {counted(len(meshes), 'mesh')}; meshes and subsets count from 0"
+    if subset.subset >= (count := len(meshes[subset.mesh].used_materials)):
+        return f"that mesh has {counted(count, 'subset')}; they count from 0"
+    if suffix(mesh.path) != ".x":
+        return "only a .x mesh is split into subsets; give these faces a named node of their own"
+    return "faces without a name cannot be selected; give their frame a name"
 
 
 def _no_such_drawable(mesh: SourceMesh, name: str, source: Source) -> Iterator[Finding]:
