@@ -9,7 +9,8 @@ from sprue.baking.rules.attachments import attachments_end
 from sprue.baking.rules.materials import disabled_meshes_exist
 from sprue.baking.source_mesh import SourceMesh
 from sprue.core.diagnostics import Source
-from sprue.core.tree import suffix
+from sprue.core.enums import LISTED
+from sprue.core.tree import beside, suffix
 from sprue.fo3d.arguments import ALL
 from sprue.fo3d.subsets import MESH_NUMBER, selector_name
 from sprue.migrate.meshes import NewMeshes
@@ -21,6 +22,7 @@ from sprue.migrate.revision import Revision, Rewrite
 from sprue.model import Cut, Link, Override, parent_reference
 
 _BAKED_PARTICLES = {source: baked for baked, source in PARTICLE_SOURCES.items()}
+_BY_NAME = "drawables are now selected by name"
 
 
 class LinkReviser:
@@ -56,6 +58,9 @@ class LinkReviser:
                 cuts = {cut.source: cut for cut in working.cuts}
                 for cut in link.cuts:
                     self._cut(cut, cuts.get(cut.source))
+        for rewrite in self._revision.live("subset", "disable_subsets"):
+            if rewrite.texts[0] == rewrite.statement.directive.name:
+                self._revision.disable(rewrite, "removed", _BY_NAME, "change")
 
     def _disable(self, link: Link, fault: str) -> None:
         """Turn a link into comments, with its modifiers, which would otherwise reach the link before it."""
@@ -117,7 +122,7 @@ class LinkReviser:
             item for item in link.disabled_meshes if item.source == rewrite.statement.arguments[0].source
         )
         if names := [name for item in items for name in target.selected(item.mesh)]:
-            rewrite.texts[1] = self._listed(names, target.path)
+            rewrite.texts[:] = "DisableMesh", self._listed(names, target.path)
         else:
             self._revision.disable(rewrite, "missing", "this DisableSubset hides nothing", "change")
 
@@ -137,33 +142,38 @@ class LinkReviser:
                 if override.mesh_source not in selections:
                     became = self._meshes.of[target.path].parts
                     parts = [part for old in target.selected(override.mesh) for part in became[old]]
-                    selections[override.mesh_source] = parts
+                    selections[override.mesh_source] = parts = parts if override.mesh else [ALL]
                     revision.at(override.mesh_source).texts[:] = "Mesh", parts[0]
                 parts = selections[override.mesh_source]
                 rewrite.added = [word for part in parts[1:] for word in ("Mesh", part, *rewrite.texts)]
                 parts.reverse()  # the last one stays selected
         for override in link.overrides:
             if override.mesh_source and override.mesh_source not in selections:
-                message = f"nothing is left to set on the {selector_name(override.mesh)}"
+                what = selector_name(override.mesh) if override.mesh else "model"
+                message = f"nothing is left to set on the {what}"
                 revision.disable(revision.at(override.mesh_source), "missing", message, "change")
 
     def _spent_numbers(self, link: Link, target: SourceMesh) -> None:
         """Disable each numbered `Mesh` that was only there for a `Subset` or a `DisableSubset`."""
+        listed = self._old.settings.enums.get(LISTED, ())
         for rewrite in self._rewrites[link.source]:
             keyword, argument = rewrite.texts[0], rewrite.texts[-1]
-            if keyword == "Mesh" and MESH_NUMBER.fullmatch(argument) and argument not in target.drawables:
-                self._revision.disable(rewrite, "removed", "drawables are now selected by name", "change")
+            is_number = MESH_NUMBER.fullmatch(argument) or argument in listed
+            if keyword == "Mesh" and is_number and argument not in target.drawables:
+                self._revision.disable(rewrite, "removed", _BY_NAME, "change")
 
     def _material(self, override: Override, written: str, target: SourceMesh) -> str | None:
         """Return the new last word of a working `Texture` or `Effect`, or `None` if it cannot be read."""
         if override.from_parent:
             body, named = self._meshes.of[self._body.path], parent_reference(override.name)
             part = body.parts[named or next(iter(self._body.drawables))][0]
-            return written if part == (named or body.first_drawable) else f"Parent_{part}"
+            return override.name if part == (named or body.first_drawable) else f"Parent_{part}"
         if override.slot is None:
             return self._new.place(override.name)
-        path = self._new.texture(override.name)
-        return path and spelling(written, posixpath.dirname(target.path), path)
+        folder = posixpath.dirname(target.path)
+        as_written = self._model.find(beside(target.path, written)) == override.name
+        path = self._new.texture(override.name, None if as_written else folder)
+        return path and spelling(written, folder, path)
 
     def _cut(self, cut: Cut, working: Cut | None) -> None:
         revision, rewrite = self._revision, self._revision.at(cut.source)

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from sprue.baking import source_baker
 from sprue.baking.tree_check import check_tree
 from sprue.core.arguments import Progress
-from sprue.core.config import is_baked, load_settings
+from sprue.core.config import find_root, is_baked, load_settings
 from sprue.core.diagnostics import Diagnostic
 from sprue.core.errors import SprueError, UsageError
 from sprue.core.output_folder import OutputFolder, output_folder
@@ -68,6 +68,7 @@ def migrate(
         if not force and not folder.names:
             folder.refuse_others("choose a new or empty folder, or give `force` to write among them")
         old = OldTree(tree, dialect or "legacy", enums, report)
+        _report_higher_root(tree, old, report)
         new = _converted(old, report)
         new.files.pop(REPORT_FILE, None)
         if not force:
@@ -89,6 +90,13 @@ def _source_tree(source: Path, output: Path, report: Report) -> FolderTree:
     return tree
 
 
+def _report_higher_root(tree: FolderTree, old: OldTree, report: Report) -> None:
+    root = find_root(tree.root, old.settings.dialect)
+    if root not in (tree.root, find_root(tree.root)):
+        above = "/".join([".."] * len(tree.root.relative_to(root).parts))
+        report.add("warning", above, "the game's textures, effects or names lie here; migrate this folder")
+
+
 def _converted(old: OldTree, report: Report) -> NewTree:
     new = NewTree(old, report)
     meshes = NewMeshes(old, new, report)
@@ -96,7 +104,7 @@ def _converted(old: OldTree, report: Report) -> NewTree:
     for model in sorted(old.models.values(), key=lambda model: len(model.description.files)):
         revision, body = Revision(model.description, report), old.meshes[old.definitions[model.path].mesh]
         tokens.disable_faulty(revision)
-        tokens.modernise(revision, old.settings)
+        tokens.modernise(revision, old.settings.flags, old.enums)
         revise_body(model, body, revision, meshes)
         revise_anims(model, body, revision, meshes)
         LinkReviser(model, revision, old, new, meshes).revise()
@@ -132,7 +140,9 @@ def _write(
 
 def _check(old: OldTree, output: Path, report: Report) -> list[Diagnostic]:
     tree = FolderTree(output)
-    settings = replace(load_settings(tree), enums=old.settings.enums, rules=old.settings.rules)
+    settings = replace(load_settings(tree), rules={})
+    if not old.enums.had_list:  # the new tree may lack the enums, if they were given or taken on trust
+        settings = replace(settings, enums=old.settings.enums, rules=old.settings.rules)
     checked = check_tree(source_baker(tree, settings))
     for found in checked.diagnostics:
         if found.code != "disabled-mesh-unknown":  # reported already, with the old line and a better hint

@@ -35,16 +35,20 @@ def revise_anims(model: ResolvedDescription, body: SourceMesh, revision: Revisio
     )
     files = {mesh: meshes.clip_file(model, body, mesh) for mesh in sources}
     firsts, folder = {line.pair: line for line in model.description.anims}, posixpath.dirname(model.path)
-    own = meshes.of[body.path]
+    own, mapped = meshes.of[body.path], set()
     for rewrite in revision.live("anim", "old_anim"):
         line = firsts[rewrite.statement.values[0], rewrite.statement.values[1]]
         if line.pair not in model.mapped:
             # Later mappings of the pair are disabled too, or one of them would come into force.
             revision.disable(rewrite, "missing", _fault(model, line))
         elif line.source == rewrite.statement.keyword.source:
+            mapped.add(line.pair)
             file = files[model.mapped[line.pair].mesh]
+            rewrite.texts[4] = "~" * line.reversed + line.clip.text
             if rewrite.texts[3] != MODEL_FILE or file is not own:
                 rewrite.texts[3] = spelling(rewrite.texts[3], folder, file.path)
+        elif line.pair not in mapped:
+            revision.disable(rewrite, "missing", f"it has no clip, so line {line.source.line} counts")
         elif rewrite.texts[3] != MODEL_FILE and (mesh := model.open(beside(model.path, rewrite.texts[3]))):
             rewrite.texts[3] = spelling(rewrite.texts[3], folder, meshes.of[mesh.path].path)
     needed = {mesh: file for mesh, file in files.items() if file is not own and file.asset.drawables}

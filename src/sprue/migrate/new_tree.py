@@ -10,7 +10,7 @@ from sprue.core.errors import SprueError
 from sprue.core.names import Names
 from sprue.core.output_folder import safe_name
 from sprue.core.png import encode_png
-from sprue.core.tree import beside, suffix
+from sprue.core.tree import beside, join, suffix
 from sprue.fo3d import Word, is_description
 from sprue.formats import MESH_SUFFIXES
 from sprue.formats.images import decode_image
@@ -71,15 +71,22 @@ class NewTree:
         return self._textures[key, folder]
 
     def _added_texture(self, key: str, folder: str) -> str:
-        stem, extension = posixpath.splitext(posixpath.basename(key))
+        stem, extension = posixpath.splitext(posixpath.basename(self.place(key)))
         if embedded := not self._old.tree.exists(key):
             mesh = next(mesh for path, mesh in self._old.meshes.items() if key.startswith(f"{path}#"))
             data, stem = mesh.read.images[key[len(mesh.path) + 1 :]], safe_name(stem)
         else:
             data = self._old.tree.read(key)
         if embedded or suffix(key) not in ENGINE_TEXTURES:
-            data, extension = encode_png(decode_image(data, key), trim_alpha=True), ".png"
-        path = self.put(self.claim(posixpath.join(folder, stem), extension), data)
+            data = encode_png(decode_image(data, key), trim_alpha=True)
+            path = self.put(self.claim(posixpath.join(folder, stem), ".png"), data)
+        elif (twin := self._old.tree.find(join(folder, stem + extension))) and self._old.tree.read(
+            twin
+        ) == data:
+            return self.place(twin)
+        else:  # a whole folder of textures may move, so their bytes are not held
+            path = self.claim(posixpath.join(folder, stem), extension)
+            self.files[path] = partial(self._old.tree.read, key)
         self._report.add("change", key, f"also saved as {path}, where and as the engine looks for it")
         return path
 

@@ -10,18 +10,21 @@ from sprue.baking.definitions import define
 from sprue.baking.resolved import BakeContext, ResolvedDescription
 from sprue.baking.source_mesh import SourceMesh
 from sprue.core.config import load_settings
+from sprue.core.diagnostics import Severity
 from sprue.core.dialects import is_template
 from sprue.core.enums import ACTION, BUILT_IN, STATE
 from sprue.core.settings import Settings
 from sprue.core.tree import Tree
 from sprue.fo3d import SUFFIX, Description, Parser
 from sprue.formats import MESH_SUFFIXES, parse_assets
+from sprue.migrate.enums import NewEnums
 from sprue.migrate.report import Report, explained
 from sprue.migrate.views import PlainTexts
 from sprue.model import Definition
 
 _MEMBER = re.compile(rf"({STATE}|{ACTION})(?:::|\.)([A-Za-z_]\w*)")
 _FIRST_MADE_UP = 1_000_000
+_ANY_VALUE: dict[str, Severity] = {"anim-value-unknown": "off"}
 
 
 class OldTree:
@@ -33,6 +36,9 @@ class OldTree:
         self.knows_enums = enums is not None or self.settings.enums != BUILT_IN
         if not self.knows_enums:
             self.settings = _trusting(self.texts, self.settings)
+        self.enums = NewEnums(self.settings.enums)
+        if self.enums.had_list:
+            self.settings = replace(self.settings, rules=_ANY_VALUE)
         self.context = BakeContext(tree, self.settings, parse_assets)
         self.context.parser = Parser(self.texts, self.settings)
         self.meshes = dict(self._readable_meshes(report))
@@ -99,7 +105,7 @@ def _trusting(texts: Tree, settings: Settings) -> Settings:
     for path in texts.paths(SUFFIX):
         for kind, name in _members(parser.parse(path)):
             enums[kind].setdefault(name, _FIRST_MADE_UP + len(enums[kind]))
-    return replace(settings, enums=enums, rules={"anim-value-unknown": "off"})
+    return replace(settings, enums=enums, rules=_ANY_VALUE)
 
 
 def _members(description: Description) -> Iterator[tuple[str, str]]:

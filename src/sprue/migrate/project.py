@@ -17,6 +17,11 @@ from sprue.migrate.report import Report
 
 _DIALECT = 'dialect = "fonline"'
 _OLD_DIALECT = re.compile(r"""^[^\S\n]*["']?dialect["']?\s*=\s*["']+\w+["']+""", re.MULTILINE)
+_OLD_ENUMS = re.compile(
+    r"""^[ \t]*(?:\[ *enums\b.*(?:\n(?![ \t]*\[).*)*|["']?enums\b[^=\n]*=\s*(?:\[[^\]]*\])?.*)\n?""",
+    re.MULTILINE,
+)
+"""A table or a key of `enums`, with its lines."""
 _QUOTED = re.compile(r"""(?<=["'])[^"'\n]+\.\w+(?=["'])""")
 
 
@@ -45,8 +50,11 @@ def carry_project(old: OldTree, new: NewTree, meshes: NewMeshes, report: Report)
     settings, count = _OLD_DIALECT.subn(_DIALECT, repointed(config) if config else "", 1)
     settings = settings if count else f"{_DIALECT}\n{settings}"
     report.add("change", config or CONFIG_FILE, f"says {_DIALECT}")
-    own = load_settings(old.tree).enums
-    if old.knows_enums and own == BUILT_IN:
+    if old.enums.had_list:
+        settings = _OLD_ENUMS.sub("", settings) + "".join(_enum_tables(old.enums.members))
+        said = "has the states and actions of the list of names, which the game's scripts must declare too"
+        report.add("change", config or CONFIG_FILE, said)
+    elif old.knows_enums and (own := load_settings(old.tree).enums) == BUILT_IN:
         settings += "".join(_enum_tables(old.settings.enums))
     elif old.knows_enums and own != old.settings.enums:
         report.add(

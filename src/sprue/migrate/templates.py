@@ -64,7 +64,7 @@ class DescriptionWriter:
                 continue
             revision = Revision(self._old.context.resolve(path).description, self._report)
             revision.rewrites = [d for d in revision.rewrites if not d.statement.keyword.source.included_from]
-            tokens.modernise(revision, self._old.settings)
+            tokens.modernise(revision, self._old.settings.flags, self._old.enums)
             for rewrite in revision.rewrites:
                 rewrite.texts = [self._with_new_suffix(text) for text in rewrite.texts]
                 if (included := self._included(path, rewrite)) in self._old.templates:

@@ -1,13 +1,12 @@
 """Rewrites the old dialect's words in today's terms. Nothing here looks at another file."""
 
-import re
-
+from sprue.core.dialects import Dialect
 from sprue.core.enums import ACTION, STATE
 from sprue.core.rules import RULES
-from sprue.core.settings import Settings
-from sprue.fo3d.arguments import ALL
+from sprue.fo3d.arguments import ALL, without_plus
+from sprue.fo3d.builder import MODEL_FILE
 from sprue.fo3d.directives import FAULTY
-from sprue.fo3d.numbers import parse_int
+from sprue.migrate.enums import NewEnums
 from sprue.migrate.report import explained
 from sprue.migrate.revision import Revision, Rewrite
 
@@ -24,7 +23,9 @@ _ENUMS = {"state": STATE, "action": ACTION, "int": "", "layer": "", "slot": ""}
 """The kinds of argument that are whole numbers, each with the enum in which a bare name is sought first."""
 _ALIASES = {1: ("StateAnimEqual", STATE), 2: ("ActionAnimEqual", ACTION)}
 _PLAIN_FORMS = {"AnimExt": ("Anim", 4), "AnimSpeedExt": ("AnimSpeed", 3)}
-_MEMBER = re.compile(r"(?:([A-Za-z_]\w*)(?:::|\.))?([A-Za-z_]\w*)")
+_PAIRED = ("anim", "old_anim", "anim_speed", "old_anim_speed", "state_alias", "action_alias", "old_alias")
+"""The actions of the directives whose first two arguments, once they are modern, are states or actions."""
+_TAKING_ALL = ("drawable", "meshes", "shapes", "cut-layers")
 
 
 def disable_faulty(revision: Revision) -> None:
@@ -39,15 +40,15 @@ def disable_faulty(revision: Revision) -> None:
             revision.disable(rewrite, "faulty")
 
 
-def modernise(revision: Revision, settings: Settings) -> None:
+def modernise(revision: Revision, flags: Dialect, enums: NewEnums) -> None:
     """Rewrite removed directives, and spell keywords and names as the engine does."""
-    flags, description = settings.flags, revision.description
+    description = revision.description
     hiding = {
         item.source for link in (description.default, *description.links) for item in link.disabled_meshes
     }
-    for code, finding in description.faults:
-        if code == "name-undefined":
-            revision.say("loss", finding.source, explained(finding))
+    undefined = {finding.source: finding for code, finding in description.faults if code == "name-undefined"}
+    for source, finding in undefined.items():
+        revision.say("loss", source, explained(finding))
     for rewrite in revision.live():
         directive, texts = rewrite.statement.directive, rewrite.texts
         texts[0] = (
@@ -55,50 +56,53 @@ def modernise(revision: Revision, settings: Settings) -> None:
             if flags.speed_plus_multiplies and directive.name == "Speed+"
             else directive.name or texts[0]
         )
+        if flags.old_spellings:
+            _respell(rewrite)
         for index, (_, kind) in enumerate(directive.arguments[: len(texts) - 1], 1):
             if kind in _ENUMS:
-                texts[index] = _integer(texts[index], _ENUMS[kind], settings)
+                texts[index] = enums.spell(texts[index], _ENUMS[kind])
             elif kind in ("layers", "cut"):
                 items = texts[index].split("-")
-                texts[index] = "-".join(
-                    item if item == ALL else _integer(item, "", settings) for item in items
-                )
+                texts[index] = "-".join(item if item == ALL else enums.spell(item) for item in items)
         if flags.numbered_meshes and texts == ["Mesh", "-1"]:
             texts[1] = ALL
         elif directive.name == "Include" and len(texts) % 2:
             texts[-1] = ""
         elif directive.name == "DisableSubset" and rewrite.statement.arguments[0].source in hiding:
-            texts[0] = "DisableMesh"  # its numbers become names when its link is revised
+            continue  # its numbers become names when its link is revised
         elif directive.successor:
-            _replace_removed(revision, rewrite, settings)
+            _replace_removed(revision, rewrite, enums)
+        nameless = any(word.source in undefined for word in rewrite.statement.arguments)
+        if nameless and directive.action in _PAIRED and [*filter(None, texts)][1:3] == ["0", "0"]:
+            revision.disable(rewrite, "faulty")
 
 
-def _replace_removed(revision: Revision, rewrite: Rewrite, settings: Settings) -> None:
+def _respell(rewrite: Rewrite) -> None:
+    """Spell keywords, floats and clips as today's engine does."""
+    directive, texts = rewrite.statement.directive, rewrite.texts
+    for index, (name, kind) in enumerate(directive.arguments[: len(texts) - 1], 1):
+        if kind == "float":
+            texts[index] = without_plus(texts[index])
+        elif name in _TAKING_ALL:
+            texts[index] = "-".join(
+                ALL if item.lower() == "all" else item for item in texts[index].split("-")
+            )
+    if directive.action in ("anim", "old_anim") and len(texts) > 4:
+        texts[3] = MODEL_FILE if texts[3].lower() == MODEL_FILE.lower() else texts[3]
+        texts[4] = texts[4].removeprefix("-") or texts[4]
+
+
+def _replace_removed(revision: Revision, rewrite: Rewrite, enums: NewEnums) -> None:
     directive, texts = rewrite.statement.directive, rewrite.texts
     if directive.name in _PLAIN_FORMS:
         texts[0], count = _PLAIN_FORMS[directive.name]
         revision.say("loss", rewrite.statement.source, f"the combat variant, {' '.join(texts[count + 1 :])}")
         texts[count + 1 :] = [""] * len(texts[count + 1 :])
-    elif directive.name == "AnimEqual" and (kind := _value(texts[1], settings)) in _ALIASES:
+    elif directive.name == "AnimEqual" and (kind := enums.value(texts[1])) in _ALIASES:
         name, enum = _ALIASES[kind]
-        texts[:] = name, "", *(_integer(text, enum, settings) for text in texts[2:])
+        texts[:] = name, "", *(enums.spell(text, enum) for text in texts[2:])
     elif directive.action in ("", "nothing"):
         revision.disable(rewrite, "removed", f"{directive.name} is no longer needed", "change")
     else:
         words = " ".join(texts)
         revision.disable(rewrite, "removed", f"{words} has no counterpart ({directive.summary.rstrip('.')})")
-
-
-def _integer(text: str, enum: str, settings: Settings) -> str:
-    """Return a whole-number argument with any name as `Type::Member`. An undefined name becomes 0."""
-    member = _MEMBER.fullmatch(text)
-    if not member or parse_int(text) is not None:
-        return text
-    owners = [member[1]] if member[1] else [kind for kind, names in settings.enums.items() if text in names]
-    return f"{enum if enum in owners else owners[0]}::{member[2]}" if owners else "0"
-
-
-def _value(text: str, settings: Settings) -> int:
-    text = _integer(text, "", settings)
-    kind, _, name = text.partition("::")
-    return parse_int(text) or settings.enums.get(kind, {}).get(name, 0)
