@@ -144,6 +144,12 @@ def test_a_parent_subset_that_does_not_exist_is_skipped_with_the_count():
     assert "3 subsets" in fault.hint and not tree.definition(MAN).links[0].overrides
 
 
+def test_a_layer_that_is_out_of_range_is_passed_over():
+    tree = game("Layer 1 Value 1 Root DisableLayer 2-30-LayerBody")
+    assert codes(tree.diagnostics(MAN)) == ["directive-ignored"]
+    assert [item.layer for item in tree.definition(MAN).links[0].disabled_layers] == [2, 3]
+
+
 def clips(definition):
     return {anim.pair: (anim.clip.name, anim.reversed) for anim in definition.anims}
 

@@ -44,6 +44,10 @@ LINES = [
         "Value 4 Attach ../items/hat.fbx Link Arm Texture 0 yellow.tga",
     ),
     ("Value 5 Attach vest.x Texture 0 parent", "Value 5 Attach vest.fbx Texture 0 Parent"),
+    (
+        "Value 7 Root DisableLayer 40-Legs DisableLayer 30",
+        "Value 7 Root DisableLayer 1 # MIGRATE no effect: DisableLayer 30",
+    ),
     ("Value 6 Root Texture 0 red.tga", "Value 6 Root Texture 0 red_2.tga"),
 ]
 ENUMS = """\

@@ -128,12 +128,22 @@ class Arguments:
 
     def layers(self, word: Word, *, allow_all: bool) -> list[tuple[int | None, Word]] | None:
         """Read a list of layers, and return each layer with its item. The layer is `None` for `All`."""
-        named = [(item, allow_all and self.is_keyword(item, ALL)) for item in items(word)]
+        kept = (item for item in items(word) if allow_all or not self._is_passed_over(item))
+        named = [(item, allow_all and self.is_keyword(item, ALL)) for item in kept]
         layers = [(None if is_all else self.layer(item), item) for item, is_all in named]
         faulty = any(
             layer is None and not is_all for (layer, _), (_, is_all) in zip(layers, named, strict=True)
         )
         return None if faulty else layers
+
+    def _is_passed_over(self, item: Word) -> bool:
+        """Return whether old engines passed over an item of `DisableLayer`, and if so, report it."""
+        count, layer = self._settings.limits.layers, self.known_integer(item)
+        if not self._settings.flags.skips_absent_layers or layer is None or 0 <= layer < count:
+            return False
+        hint = f"layers run from 0 to {count - 1}; limits.layers in sprue.toml sets their number"
+        self._report("directive-ignored", item.source, f"there is no layer {layer} to switch off", hint)
+        return True
 
     def _or_from_root(self, path: str, written: str) -> str:
         """Return a joined path, unless only old engines find its file: theirs had folders from the root."""

@@ -31,9 +31,8 @@ class NewEnums:
         kind, name = self._owner(text, enum)
         if not kind:
             return "0" if name else text
-        if kind != LISTED and name in self._old.get(kind, [name]):
-            return f"{kind}::{name}"
-        if not self.had_list or (value := member_of(self._old, kind, name)) is None:
+        value = member_of(self._old, kind, name) if kind in self._old else None
+        if value is None or name in self.members.get(kind, ()):
             return f"{kind}::{name}"
         return f"{enum}::{self._member(enum, value, name)}" if enum else str(value)
 

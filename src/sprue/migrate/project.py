@@ -18,7 +18,7 @@ from sprue.migrate.report import Report
 _DIALECT = 'dialect = "fonline"'
 _OLD_DIALECT = re.compile(r"""^[^\S\n]*["']?dialect["']?\s*=\s*["']+\w+["']+""", re.MULTILINE)
 _OLD_ENUMS = re.compile(
-    r"""^[ \t]*(?:\[ *enums\b.*(?:\n(?![ \t]*\[).*)*|["']?enums\b[^=\n]*=\s*(?:\[[^\]]*\])?.*)\n?""",
+    r"""^[ \t]*(?:\[[ "']*enums\b.*(?:\n(?![ \t]*\[).*)*|["']?enums\b[^=\n]*=\s*(?:\[[^\]]*\])?.*)\n?""",
     re.MULTILINE,
 )
 """A table or a key of `enums`, with its lines."""

@@ -56,6 +56,8 @@ def modernise(revision: Revision, flags: Dialect, enums: NewEnums) -> None:
             if flags.speed_plus_multiplies and directive.name == "Speed+"
             else directive.name or texts[0]
         )
+        if directive.action == "disable_layers":
+            _drop_absent_layers(revision, rewrite)
         if flags.old_spellings:
             _respell(rewrite)
         for index, (_, kind) in enumerate(directive.arguments[: len(texts) - 1], 1):
@@ -75,6 +77,15 @@ def modernise(revision: Revision, flags: Dialect, enums: NewEnums) -> None:
         nameless = any(word.source in undefined for word in rewrite.statement.arguments)
         if nameless and directive.action in _PAIRED and [*filter(None, texts)][1:3] == ["0", "0"]:
             revision.disable(rewrite, "faulty")
+
+
+def _drop_absent_layers(revision: Revision, rewrite: Rewrite) -> None:
+    """Leave a `DisableLayer` with only those items that are in range."""
+    written, kept = rewrite.texts[1].split("-"), rewrite.statement.values[0]
+    if kept is not None and len(kept) < len(written) - written.count(""):
+        rewrite.texts[1] = "-".join(item.text for _, item in kept)
+        if not kept:
+            revision.disable(rewrite, "no effect", "it names no layer that exists", "change")
 
 
 def _respell(rewrite: Rewrite) -> None:
