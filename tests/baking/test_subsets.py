@@ -60,9 +60,8 @@ def test_a_name_that_is_a_number_comes_first():
         ("Mesh 2 Texture 0 blue.tga", "mesh-selector-unknown", "no mesh 2 in body.x"),
         ("Mesh 1 DisableSubset 1", "disabled-mesh-unknown", "no mesh 1, subset 1 in body.x"),
         ("DisableMesh 1", "disabled-mesh-unknown", "no drawable '1'"),
-        ("Subset 1", "subset-obsolete", "selects nothing"),
         ("Mesh 0 Mesh All Subset 1", "subset-obsolete", "selects nothing"),
-        ("DisableSubset 1", "directive-ignored", "no effect"),
+        ("Mesh All DisableSubset 1", "directive-ignored", "no effect"),
         ("Mesh 0 DisableSubset FEET", "directive-ignored", "no effect"),
     ],
 )

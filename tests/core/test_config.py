@@ -124,7 +124,7 @@ def test_a_faulty_enum_has_its_line(name, text, words):
 
 
 def test_a_named_file_without_any_enum_is_refused():
-    (fault,) = refused('enums = "names.lst"', {"names.lst": "Knife = 4"})
+    (fault,) = refused('enums = "names.txt"', {"names.txt": "Knife = 4"})
     assert "no ///@ Enum line" in fault.message
 
 

@@ -79,7 +79,7 @@ WORDS = [
         "Value 14 Root # MIGRATE removed: Mesh 0 \n"
         "Mesh Skin_3 Texture 0 red.tga DisableMesh Skin-Skin_2 # MIGRATE missing: DisableSubset 7",
     ),
-    ("Value 15 Root DisableSubset 1", "Value 15 Root # MIGRATE removed: DisableSubset 1"),
+    ("Value 15 Root DisableSubset 1", "Value 15 Root DisableMesh Skin_2"),
 ]
 
 

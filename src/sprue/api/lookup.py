@@ -27,18 +27,18 @@ def open_model(file: Path, root: Path | None, dialect: str | None, enums: Path |
         file = root / file
     if file.is_dir():
         raise UsageError(f"{file} is a folder", "name a description or a mesh file")
-    tree = tree_of(file, root)
+    tree = tree_of(file, root, dialect)
     if not _absolute(file).is_relative_to(tree.root):
         raise UsageError(f"{file} lies outside the root, {root}", "choose a higher one with `root`")
     return open_tree(tree, dialect, enums), _absolute(file).relative_to(tree.root).as_posix()
 
 
-def tree_of(file: Path, root: Path | None) -> FolderTree:
+def tree_of(file: Path, root: Path | None, dialect: str | None = None) -> FolderTree:
     """Return the tree of a file: `root`, or else its project, or else its folder.
 
     A mesh file that has only its folder also sees the images in the folders that belong with that one.
     """
-    tree = FolderTree(arguments.folder(root or find_root(file.parent), "root", existing=True))
+    tree = FolderTree(arguments.folder(root or find_root(file.parent, dialect), "root", existing=True))
     if root or tree.find(CONFIG_FILE) or is_baked(tree) or suffix(file.name) not in MESH_SUFFIXES:
         return tree
     return NearbyTree(tree.root, IMAGE_SUFFIXES)

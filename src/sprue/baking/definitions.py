@@ -4,6 +4,7 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
+from sprue.baking.parents import plain_reference
 from sprue.baking.resolved import ResolvedDescription, child_source
 from sprue.baking.rules.animations import NO_INTERPOLATION
 from sprue.baking.sidecars import declared_sidecar
@@ -20,7 +21,6 @@ from sprue.model import (
     Link,
     Override,
     VisibilitySidecar,
-    parent_reference,
 )
 from sprue.model.definition import Skipped
 
@@ -125,8 +125,8 @@ class _Links:
             if found := wanted and self._model.find(wanted):
                 return replace(override, name=found)
             fault = f"the {what} {_absence(self._mesh, wanted or override.name)}"
-        elif link.kind == "attach" and parent_reference(override.name) in ("", *self._mesh.drawables):
-            return override
+        elif link.kind == "attach" and (name := plain_reference(self._mesh, override)):
+            return replace(override, name=name)
         else:
             fault = f"{override.name} names no drawable of a parent"
         self._skip(link, override.source, fault)

@@ -7,6 +7,7 @@ from sprue.assets import Skeleton
 from sprue.baking.lookup import Lookup, is_absolute, particle_paths, texture_paths
 from sprue.baking.matching import Mapped, Match, match_clips
 from sprue.baking.mesh_store import Loader, MeshCache, MeshStore
+from sprue.baking.old_anims import with_loaded_anims
 from sprue.baking.source_mesh import SourceMesh
 from sprue.core.diagnostics import Source
 from sprue.core.settings import Settings
@@ -79,6 +80,8 @@ class ResolvedDescription:
         self.is_bare = not is_description(self.path)
         self.files = set(description.files)
         """Every path that has been looked for so far on behalf of this description."""
+        if self.settings.flags.loaded_anims_only:
+            self.description = with_loaded_anims(description, self.settings, self.clip_file)
 
     def find(self, path: str) -> str | None:
         """Return the true path of a file, whatever the letter case, and record the dependency."""
@@ -139,15 +142,17 @@ class ResolvedDescription:
         """Return the path that a `Texture` or `Effect` asks for; `None` for `Parent` or with no mesh."""
         if override.from_parent:
             return None
+        owner, lookup, is_old = self.owner(link), self.context.lookup, self.settings.flags.resource_folders
         if override.slot is None:
-            return self.from_root(override.name)
-        owner = self.owner(link)
+            old = lookup.old_effect_paths(owner.mesh_path if owner else None, override.name) if is_old else []
+            return next(filter(self.find, old), self.from_root(override.name))
         if not owner or not owner.mesh_path:
             return None
         places = [beside(owner.mesh_path, override.name)]
         if not self.settings.flags.textures_beside_mesh and is_absolute(override.name):
             places += texture_paths(owner.mesh_path, override.name, strict=False)
-        return next(filter(self.find, places), places[0])
+        old = [lookup.old_texture_path(override.name)] if is_old else []
+        return next(filter(self.find, old + places), places[0])
 
     def from_root(self, written: str) -> str:
         """Return the resource path of an effect or a particle system, which starts at the root."""

@@ -17,7 +17,7 @@ from sprue.core.arrays import Doubles
 from sprue.core.diagnostics import Source
 from sprue.core.settings import Settings
 from sprue.core.tree import suffix
-from sprue.fo3d.subsets import EVERY, Subset
+from sprue.fo3d.subsets import Subset
 from sprue.fo3d.words import CodedFinding
 from sprue.meshops.convert import convert
 from sprue.meshops.select import with_heaviest_weights, with_material
@@ -115,10 +115,10 @@ class SourceMesh:
 
     def selected(self, selector: str) -> list[str]:
         """Return the drawables that a `Mesh` or `DisableMesh` selects: one by name, or old ones by number."""
-        subset, name = Subset.parse(selector), selector.removesuffix(f"#{EVERY}")
-        if name in self.drawables:  # even if its name is a number
+        subset = Subset.parse(selector)
+        if (name := subset.name or selector if subset else selector) in self.drawables:  # even a number
             return [name]
-        return [part for part, mesh, used in self._numbered if subset.covers(mesh, used)] if subset else []
+        return [entry[0] for entry in self._numbered if subset.covers(*entry[1:])] if subset else []
 
     def clip(self, name: str) -> Clip | None:
         """Return the clip that an `Anim` means. `Base` is the first, and letter case only breaks ties."""
@@ -135,13 +135,13 @@ class SourceMesh:
         return self.settings.flags.material_parts and suffix(self.path) == ".x"
 
     @cached_property
-    def _numbered(self) -> list[tuple[str, int, list[int]]]:
-        """Each baked drawable that has a name, with the numbers of its mesh and of its materials."""
+    def _numbered(self) -> list[tuple[str, int, list[int], list[int]]]:
+        """Each named, baked drawable, with the numbers of its mesh, its materials and its mesh's."""
         found = []
         for mesh, drawable in enumerate(self.read.drawables):
             used = drawable.used_materials
             parts = [[material] for material in used] if self._has_material_parts else [used]
-            found += [(drawables.part_name(drawable, n), mesh, part) for n, part in enumerate(parts, 1)]
+            found += [(drawables.part_name(drawable, n), mesh, part, used) for n, part in enumerate(parts, 1)]
         return [entry for entry in found if entry[0]]
 
     def _shown(self, drawable: Drawable) -> list[Material]:
@@ -174,7 +174,8 @@ class SourceMesh:
         if name in self.read.images and not strict:
             return Texture(f"{self.path}#{name}", f"{self.path}#{name}")
         places = list(texture_paths(self.path, name, strict=strict))
-        wanted = next(filter(self._find, places), places[0])
+        old = [self.lookup.old_texture_path(name)] if self.settings.flags.resource_folders else []
+        wanted = next(filter(self._find, old + places), places[0])
         return Texture(wanted, self.lookup.find(wanted))
 
     def _find(self, path: str) -> str | None:

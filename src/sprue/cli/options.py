@@ -19,7 +19,7 @@ Dialect = Annotated[
 ]
 Enums = Annotated[
     Path | None,
-    typer.Option("--enums", metavar="FILE", help="The game's enums: JSON, or a script with ///@ Enum lines."),
+    typer.Option("--enums", metavar="FILE", help="The game's enums: JSON, a script, or DefineNames.lst."),
 ]
 
 Model = Annotated[Path | None, typer.Argument(metavar="MODEL", help="A description or a mesh file.")]

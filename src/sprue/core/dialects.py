@@ -39,13 +39,23 @@ class Dialect(NamedTuple):
     speed_plus_multiplies: bool = False
     """`Speed+` multiplies."""
     numbered_meshes: bool = False
-    """`Mesh` takes the number of a mesh, and `Subset` and `DisableSubset` the numbers of its materials."""
+    """`Mesh`, `Subset`, `DisableSubset` and `Parent` take the numbers of meshes and of their subsets."""
     material_parts: bool = False
     """A `.x` mesh with several materials is split into the drawables `Name`, `Name_2` and so on."""
     paths_from_description: bool = False
     """A path in a template starts at the description that includes it, or failing that at the template."""
     underscore_templates: bool = False
     """A description whose name starts with `_` is a template too."""
+    resource_folders: bool = False
+    """Textures are sought in `textures/` first, effects in `effects/`, and a path may start at the root."""
+    name_list: bool = False
+    """`DefineNames.lst` at the root is read, unless `enums` names such a list."""
+    old_spellings: bool = False
+    """`All` and `ModelFile` may be in any letter case, a number may start with `+`, and a clip with `-`."""
+    skips_absent_layers: bool = False
+    """`DisableLayer` passes over a layer that is out of range, with a warning."""
+    loaded_anims_only: bool = False
+    """A clip may be a number. With a list of names, an `Anim` without its clip yields to a later one."""
 
 
 DIALECTS: dict[DialectName, Dialect] = {
@@ -72,6 +82,11 @@ DIALECTS: dict[DialectName, Dialect] = {
         material_parts=True,
         paths_from_description=True,
         underscore_templates=True,
+        resource_folders=True,
+        name_list=True,
+        old_spellings=True,
+        skips_absent_layers=True,
+        loaded_anims_only=True,
     ),
 }
 

@@ -135,7 +135,8 @@ class _Run:
     def _end(self, words: list[Word], at: int, directive: Directive) -> int:
         """Return the index of the word after a directive's arguments."""
         if directive.name == "StopParsing":
-            return next((i for i in range(at, len(words)) if words[i].text == "ContinueParsing"), len(words))
+            ends = (i for i in range(at, len(words)) if words[i].text.lower() == "continueparsing")
+            return next(ends, len(words))
         if directive.name == "Include":
             return _line_end(words, min(at + self._flags.multiline_arguments, len(words) - 1))
         end = min(at + 1 + len(directive.arguments), len(words))

@@ -39,7 +39,7 @@ def inspect_file(
         return _baked_tree(Manifest.read(folder), str(folder))
     if file.is_dir():
         raise SprueError(f"{file} is a folder", "name one of its files, or give the folder to `sprue check`")
-    extension, tree = suffix(file.name), root or find_root(file.parent)
+    extension, tree = suffix(file.name), root or find_root(file.parent, dialect)
     if extension == SUFFIX or (extension in MESH_SUFFIXES and (tree / MANIFEST_FILE).is_file()):
         return _resource(*open_model(file, tree, dialect, enums), file)
     if extension in MESH_SUFFIXES:

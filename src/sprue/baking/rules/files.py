@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Iterator
 
-from sprue.baking.lookup import PARTICLE_SOURCES
+from sprue.baking.lookup import OLD_EFFECTS, PARTICLE_SOURCES
 from sprue.baking.resolved import ResolvedDescription, child_source
 from sprue.baking.rules.registry import link_rule, rule
 from sprue.core.diagnostics import Finding, Source
@@ -57,15 +57,16 @@ def clip_files_exist(model: ResolvedDescription) -> Iterator[Finding]:
 @link_rule("texture-missing")
 def textures_exist(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
     """`Texture` must name a file beside the mesh that it is put on."""
-    return _missing(
-        model, materials_of(model, link, effects=False), "texture", "it is sought beside the mesh"
-    )
+    where = "in textures/ at the root, and " * model.settings.flags.resource_folders
+    hint = f"it is sought {where}beside the mesh"
+    return _missing(model, materials_of(model, link, effects=False), "texture", hint)
 
 
 @link_rule("effect-missing")
 def effects_exist(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
     """`Effect` must name a file, by its path from the root."""
-    return _missing(model, materials_of(model, link, effects=True), "effect", "its path starts at the root")
+    hint = "its path starts at the root" + ", or in effects/" * model.settings.flags.resource_folders
+    return _missing(model, materials_of(model, link, effects=True), "effect", hint)
 
 
 @link_rule("cut-file-missing")
@@ -121,8 +122,9 @@ def textures_suit_engine(model: ResolvedDescription, link: Link) -> Iterator[Fin
 @link_rule("resource-kind")
 def effects_are_effects(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
     """`Effect` must name a `.fofx` file, though the engine's bake asks only that it exists."""
+    old = OLD_EFFECTS if model.settings.flags.resource_folders else ()
     for path, source in materials_of(model, link, effects=True):
-        if suffix(path) != ".fofx" and model.find(path):
+        if suffix(path) not in (".fofx", *old) and model.find(path):
             yield Finding(source, f"{path} is not a .fofx effect")
 
 

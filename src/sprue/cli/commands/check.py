@@ -42,8 +42,9 @@ def check(
     from sprue.api.check import check, check_in
     from sprue.api.lookup import tree_of
 
-    given, (root, named) = root, locate(target, root)
-    run = partial(check_in, tree_of(named[0], None)) if named and not given else partial(check, root)
+    given, (root, named) = root, locate(target, root, dialect)
+    alone = named and not given
+    run = partial(check_in, tree_of(named[0], None, dialect)) if alone else partial(check, root)
     with progress("Checking") as advance:
         report = run([*named, *(only or ())] or None, dialect, enums, progress=advance)
     _warn_of_unread_settings(root)
@@ -59,7 +60,7 @@ def check(
     raise typer.Exit(0 if report.ok else 1)
 
 
-def locate(target: Path | None, root: Path | None) -> tuple[Path, list[Path]]:
+def locate(target: Path | None, root: Path | None, dialect: str | None = None) -> tuple[Path, list[Path]]:
     """Return the root that a command line means, and the file to check if it names one."""
     from sprue.core.config import find_root
 
@@ -67,7 +68,7 @@ def locate(target: Path | None, root: Path | None) -> tuple[Path, list[Path]]:
         return root, []
     if target and (root or (target.suffix and not target.is_dir())):
         on_disk = target.exists() or not root
-        return root or find_root(target.parent), [target.absolute() if on_disk else target]
+        return root or find_root(target.parent, dialect), [target.absolute() if on_disk else target]
     return target or root or find_root(Path.cwd()), []
 
 

@@ -39,7 +39,7 @@ TEXT = (
     Rule("layer-out-of-range", ERROR, ERROR, ERROR, "A layer is not below the limit on layers."),
     Rule("slot-out-of-range", ERROR, ERROR, WARN, "A texture slot is not below the limit on textures."),
     Rule("placeholder-unreplaced", WARN, WARN, WARN, "No `Include` gives a value for a `%name%`."),
-    Rule("include-unpaired", ERROR, ERROR, ERROR, "An `Include` has a name without a value."),
+    Rule("include-unpaired", ERROR, ERROR, WARN, "An `Include` has a name without a value."),
     Rule("include-missing", ERROR, ERROR, WARN, "An included file does not exist."),
     Rule("include-cycle", ERROR, ERROR, ERROR, "A file includes itself, directly or through others."),
     Rule("path-case", ERROR, WARN, WARN, "A path differs from its file in letter case."),
