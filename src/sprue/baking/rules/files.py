@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Iterator
 
-from sprue.baking.lookup import PARTICLE_SOURCES
+from sprue.baking.lookup import OLD_EFFECTS, PARTICLE_SOURCES
 from sprue.baking.resolved import ResolvedDescription, child_source
 from sprue.baking.rules.registry import link_rule, rule
 from sprue.core.diagnostics import Finding, Source
@@ -60,14 +60,16 @@ def clip_files_exist(model: ResolvedDescription) -> Iterator[Finding]:
 def textures_exist(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
     """`Texture` must name a file beside the mesh that it is put on."""
     textures, owner = materials_of(model, link, effects=False), model.owner(link)
+    where = "in textures/ at the root, and " * model.settings.flags.resource_folders
     mesh = owner.mesh_path if owner else None
-    return _missing(model, textures, "texture", "it is sought beside the mesh", start=mesh)
+    return _missing(model, textures, "texture", f"it is sought {where}beside the mesh", start=mesh)
 
 
 @link_rule("effect-missing")
 def effects_exist(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
     """`Effect` must name a file, by its path from the root."""
-    return _missing(model, materials_of(model, link, effects=True), "effect", _FROM_ROOT, start="")
+    hint = _FROM_ROOT + ", or in effects/" * model.settings.flags.resource_folders
+    return _missing(model, materials_of(model, link, effects=True), "effect", hint, start="")
 
 
 @link_rule("cut-file-missing")
@@ -143,8 +145,9 @@ def textures_suit_engine(model: ResolvedDescription, link: Link) -> Iterator[Fin
 @link_rule("resource-kind")
 def effects_are_effects(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
     """`Effect` must name a `.fofx` file, though the engine's bake asks only that it exists."""
+    old = OLD_EFFECTS if model.settings.flags.resource_folders else ()
     for path, source in materials_of(model, link, effects=True):
-        if suffix(path) != ".fofx" and model.find(path):
+        if suffix(path) not in (".fofx", *old) and model.find(path):
             yield Finding(source, f"{path} is not a .fofx effect")
 
 
