@@ -9,7 +9,7 @@ from sprue.assets.skeleton import Skeleton
 from sprue.assets.transforms import slerp
 from sprue.core.arrays import Array, Doubles
 
-_STEP_SECONDS = 1e-5
+STEP_SECONDS = 1e-5
 """How long a step takes where only straight lines between keys can be written."""
 _FLOAT32_STEP = 1.01 * 2.0**-23
 """A little over the distance from any float32 to the next, as a part of the number."""
@@ -140,17 +140,12 @@ def spanning(channel: Channel, duration: float, coarseness: float = 1.0) -> Chan
     )
 
 
-def least_gaps(times: Doubles) -> Doubles:
-    """Return the seconds by which keys near some times must differ, for float32 to tell them apart."""
-    return np.maximum(times * _FLOAT32_STEP, _STEP_SECONDS)
-
-
-def rising(times: Doubles) -> Doubles:
-    """Move apart those of (K,) times that float32 could not tell apart. None falls below 0.
+def rising(times: Doubles, gaps: Doubles | None = None) -> Doubles:
+    """Move (K,) times apart by (K - 1,) `gaps`, or else so that float32 tells them apart. None falls below 0.
 
     The earlier of two keys is the one that moves, so that a step is complete at its own time.
     """
-    gaps = least_gaps(times[1:])
+    gaps = np.maximum(times[1:] * _FLOAT32_STEP, STEP_SECONDS) if gaps is None else gaps
     if (np.diff(times) >= gaps).all():
         return times
     ramp = np.append(0, np.cumsum(gaps))

@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from sprue.assets import ChannelPath, Clip, Skeleton
-from sprue.clipops.linearize import distinct, missing_channels, rising, visibility_keys
+from sprue.clipops.engine_keys import MOST_TIMES
+from sprue.clipops.linearize import distinct, missing_channels, visibility_keys
 from sprue.core.arrays import Array
 from sprue.formats.fbx_writer.builder import FbxBuilder, prop, properties
 from sprue.formats.fbx_writer.curves import coarseness_of, linear_curves
+from sprue.formats.fbx_writer.key_times import UNSAMPLED_SECONDS, count_times, timed, to_ticks
 from sprue.formats.fbx_writer.records import Encoded, Long, Record, encoded, fields
 
-_TICKS_PER_SECOND = 46_186_158_000
 _STEPPED, _LINEAR = 0x2, 0x4
 _DEFAULT_TANGENT_WEIGHTS = np.array([0, 0, 0x0D050D05, 0], np.uint32).view(np.float32)
 _NODE_NAMES = {"Lcl Translation": "T", "Lcl Rotation": "R", "Lcl Scaling": "S"}
@@ -19,10 +20,15 @@ _TARGETS = dict(zip(ChannelPath, _NODE_NAMES, strict=True))
 
 
 def add_stack(
-    fbx: FbxBuilder, clip: Clip, skeleton: Skeleton, models: Sequence[Long], interpolated: bool
+    fbx: FbxBuilder,
+    clip: Clip,
+    skeleton: Skeleton,
+    models: Sequence[Long],
+    interpolated: bool,
+    for_engine: bool,
 ) -> Record:
     """Add a clip, and return its record for the file's `Takes`. `models` has the id of each joint's node."""
-    span = Long(0), Long(round(clip.duration * _TICKS_PER_SECOND))
+    span = Long(0), Long(to_ticks(clip.duration))
     ends = [
         prop(f"{kind}{end}", "KTime", time)
         for kind in ("Local", "Reference")
@@ -31,15 +37,14 @@ def add_stack(
     layer = fbx.add("AnimationLayer", clip.name, "")
     fbx.connect(layer, fbx.add("AnimationStack", clip.name, "", properties(*ends)))
 
-    def animate(joint: int, target: str, times: Array, curves: Mapping[str, Array], flags: int) -> None:
+    def animate(joint: int, target: str, ticks: Array, curves: Mapping[str, Array], flags: int) -> None:
         defaults = [prop(f"d|{name}", "Number", float(values[0])) for name, values in curves.items()]
         node = fbx.add("AnimationCurveNode", _NODE_NAMES.get(target, target), "", properties(*defaults))
         fbx.connect(node, layer)
         fbx.connect(node, models[joint], target)
-        ticks = np.rint(times * _TICKS_PER_SECOND).astype(np.int64)
         all_ticks = encoded(ticks)
         for name, values in curves.items():
-            if interpolated and len(times) > 2 and np.ptp(values.astype(np.float32)) == 0:
+            if interpolated and len(ticks) > 2 and np.ptp(values.astype(np.float32)) == 0:
                 curve = _add_curve(fbx, encoded(ticks[[0, -1]]), values[[0, -1]], flags)
             else:
                 curve = _add_curve(fbx, all_ticks, values, flags)
@@ -47,14 +52,17 @@ def add_stack(
 
     # Every path of an animated node is keyed, or Blender fills it in from the clip that it read before.
     channels = distinct([*clip.channels(), *missing_channels(clip, skeleton)])
-    curves = linear_curves(channels, clip.duration, coarseness_of(clip), dense=interpolated)
-    for channel, (times, values) in zip(channels, curves, strict=True):
+    coarseness = coarseness_of(clip)
+    lines = [*linear_curves(channels, clip.duration, coarseness, 0 if interpolated else np.inf)]
+    if for_engine and interpolated and count_times(lines, clip.duration) > MOST_TIMES:
+        lines = [*linear_curves(channels, clip.duration, coarseness, UNSAMPLED_SECONDS)]
+    for channel, (ticks, values) in zip(channels, timed(lines, clip.duration), strict=True):
         by_axis = dict(zip("XYZ", values.T, strict=True))
-        animate(channel.joint, _TARGETS[channel.path], rising(times), by_axis, _LINEAR)
+        animate(channel.joint, _TARGETS[channel.path], ticks, by_axis, _LINEAR)
     for joint, track in sorted(clip.visibility.items()):
         if track:
             times, shown = visibility_keys(track, clip.duration)
-            animate(joint, "Visibility", times, {"Visibility": shown}, _STEPPED)
+            animate(joint, "Visibility", to_ticks(times), {"Visibility": shown}, _STEPPED)
     times_of_take = [Record("LocalTime", span), Record("ReferenceTime", span)]
     return Record("Take", (clip.name,), [*fields(FileName=""), *times_of_take])
 

@@ -8,6 +8,7 @@ from sprue.assets import Channel, ChannelPath, Clip
 from sprue.clipops.linearize import AT_ONCE, linearised, spanning, with_keys
 from sprue.core.arrays import Array, Doubles
 from sprue.formats.fbx_writer.euler import TOLERANCE, euler_curves
+from sprue.formats.fbx_writer.key_times import Line
 
 _MOST_KEYS = 10_000_000
 """About how many keys a clip may grow to. So many take 250 MB."""
@@ -20,18 +21,20 @@ _TRIED = 4096
 
 
 def linear_curves(
-    channels: Sequence[Channel], duration: float, coarseness: float, *, dense: bool = True
-) -> Iterator[tuple[Doubles, Array]]:
-    """Yield (K,) times from 0 to `duration`, and (K, 3) values, for each channel. Rotations are in degrees.
+    channels: Sequence[Channel], duration: float, coarseness: float, shortest: float = 0.0
+) -> Iterator[Line]:
+    """Yield a float32 line from 0 to `duration` for each channel. Rotations are in degrees.
 
-    `coarseness` multiplies how far the lines may stray. Without `dense`, Euler angles get no further keys.
+    `coarseness` multiplies how far the lines may stray. Euler angles get no further keys between two that
+    lie at most `shortest` seconds apart, unless they turn widely. If that is infinite, they get none at all.
     """
-    batch, keys = [], 0
+    batch, keys, tolerance = [], 0, TOLERANCE * coarseness if shortest < np.inf else np.inf
     for number, channel in enumerate(channels, 1):
         batch.append(spanning(channel, duration, coarseness))
         keys += len(batch[-1].times)
         if keys >= AT_ONCE or number == len(channels):
-            yield from _curves(batch, TOLERANCE * coarseness if dense else np.inf)
+            for times, values in _curves(batch, tolerance, shortest):
+                yield Line(times, values.astype(np.float32))
             batch, keys = [], 0
 
 
@@ -59,8 +62,11 @@ def precision_losses(clips: Iterable[Clip]) -> Iterator[str]:
             )
 
 
-def _curves(channels: Sequence[Channel], tolerance: float) -> Iterator[tuple[Doubles, Array]]:
-    rotations = iter(euler_curves([c for c in channels if c.path == ChannelPath.ROTATION], tolerance))
+def _curves(
+    channels: Sequence[Channel], tolerance: float, shortest: float = 0.0
+) -> Iterator[tuple[Doubles, Array]]:
+    turning = [channel for channel in channels if channel.path == ChannelPath.ROTATION]
+    rotations = iter(euler_curves(turning, tolerance, shortest))
     return (next(rotations) if c.path == ChannelPath.ROTATION else (c.times, c.values) for c in channels)
 
 

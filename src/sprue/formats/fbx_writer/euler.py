@@ -6,14 +6,18 @@ import numpy as np
 
 from sprue.assets import Channel
 from sprue.assets.transforms import normalised, slerp
-from sprue.clipops.linearize import batches, least_gaps
+from sprue.clipops.engine_keys import WIDEST_TURN
+from sprue.clipops.linearize import batches
 from sprue.core.arrays import Array, Doubles
+from sprue.formats.fbx_writer.key_times import distinct_gaps
 from sprue.formats.polygons import runs
 
 TOLERANCE = 1e-4
 """The most radians between a curve and slerp. A chain of ten joints then stays within 1e-3 of its length."""
 _PROBES = np.array([0.25, 0.5, 0.75])
 _MOST_PIECES = 8
+_WIDEST_TURN = 0.95 * WIDEST_TURN
+"""The most radians between two keys, so that the engine adds none of its own."""
 _SMALL_STEP = 0.5
 """The radians within which the bow of a curve can be worked out, and need not be measured."""
 
@@ -33,10 +37,14 @@ def euler_angles(quaternions: Array) -> Doubles:
     return _wrapped(np.stack([total + difference, pitch, total - difference], -1))
 
 
-def euler_curves(channels: Sequence[Channel], tolerance: float = TOLERANCE) -> list[tuple[Doubles, Doubles]]:
+def euler_curves(
+    channels: Sequence[Channel], tolerance: float = TOLERANCE, shortest: float = 0.0
+) -> list[tuple[Doubles, Doubles]]:
     """Return (K,) times and (K, 3) degrees for each linear rotation channel.
 
-    Keys are added until the curves follow slerp within `tolerance`. All channels are worked on at once.
+    Keys are added until the curves follow slerp within `tolerance`, or lie at most `shortest` seconds apart.
+    A wide turn is split even if it takes no time. With an infinite tolerance, no key is added at all.
+    All channels are worked on at once.
     """
     if not channels:
         return []
@@ -45,14 +53,18 @@ def euler_curves(channels: Sequence[Channel], tolerance: float = TOLERANCE) -> l
     turns = normalised(np.concatenate([channel.values for channel in channels], dtype=float))
     angles = euler_angles(turns)
     # `doubtful` marks the keys that start an interval which has not yet been found good.
-    doubtful = np.append(owners[1:] == owners[:-1], False)
+    doubtful = np.append(owners[1:] == owners[:-1], False) & np.isfinite(tolerance)
+    duration = times.max()
     while len(starts := np.flatnonzero(doubtful)):
         pieces = np.ones(len(times), int)
         for some in batches(starts):
             # The error falls with the square of the interval. Near gimbal lock it does not, hence the rounds.
             wanted = np.ceil(np.sqrt(_errors(turns, angles, some, tolerance) / tolerance))
-            room = (times[some + 1] - times[some]) // (2 * least_gaps(times[some + 1]))
-            pieces[some] = np.minimum(wanted, room).clip(1, _MOST_PIECES)
+            gaps = times[some + 1] - times[some]
+            room = np.ceil(gaps / shortest) if shortest else gaps // distinct_gaps(times[some + 1], duration)
+            turn = 2 * np.arccos(np.abs((turns[some] * turns[some + 1]).sum(1)).clip(0, 1))
+            needed = np.ceil(turn / _WIDEST_TURN)
+            pieces[some] = np.maximum(np.minimum(wanted, room), needed).clip(1, _MOST_PIECES)
         if pieces.max() == 1:
             break
         key, steps = runs(pieces)

@@ -21,11 +21,12 @@ _INHERIT_WHOLE_MATRIX = 1
 _THIRTY_FRAMES_A_SECOND = 6
 
 
-def write_fbx(asset: Asset, *, interpolated: bool = True) -> bytes:
+def write_fbx(asset: Asset, *, interpolated: bool = True, for_engine: bool = False) -> bytes:
     """Return an asset as an FBX file, always with the same bytes. The file declares the units and axes.
 
     A texture that is one of `asset.images` is embedded, and any other is a path relative to the file.
-    If the clips will not be `interpolated` when they play, no key is added or removed.
+    If the clips will not be `interpolated` when they play, no key is added or removed. A file `for_engine`
+    leaves out the keys that only other programs need, from a clip that would have too many times with them.
     """
     asset = for_writing(asset, bare_bones=True)  # a node is a mesh or a bone, not both
     fbx = FbxBuilder()
@@ -36,7 +37,8 @@ def write_fbx(asset: Asset, *, interpolated: bool = True) -> bytes:
             materials.assign(material, models[drawable.joint])
         add_geometry(fbx, drawable, asset.skeleton, models)
     add_bind_pose(fbx, asset, models)
-    takes = [add_stack(fbx, clip, asset.skeleton, models, interpolated) for clip in asset.clips.values()]
+    clips = asset.clips.values()
+    takes = [add_stack(fbx, clip, asset.skeleton, models, interpolated, for_engine) for clip in clips]
     return fbx.encode(_settings(asset), takes)
 
 
