@@ -7,10 +7,19 @@ from dataclasses import replace
 import numpy as np
 
 from sprue.assets import Channel, ChannelPath, Clip, Skeleton
+from sprue.clipops import engine_keys
 from sprue.migrate.nodes import Say
 
 _FRAME = 1 / 30
 """Seconds. The engine's importer adds keys to a curve whose keys lie farther apart."""
+
+
+def suits_engine(clip: Clip) -> bool:
+    """Whether the engine can map a clip that has a length, and plays its keys when they are due."""
+    if clip.start < 0 or (engine_keys.first_times(clip) > 0).any():
+        return False
+    keys = engine_keys.stored_keys(clip, interpolate=True)
+    return keys.count_times() <= engine_keys.MOST_TIMES and not engine_keys.collision(keys, clip.duration)
 
 
 def with_length(clips: Mapping[str, Clip], mapped: set[str], say: Say) -> dict[str, Clip]:
