@@ -221,16 +221,3 @@ def test_the_engines_box_interpolates_between_nearest_keys(tmp_path, dialect, to
     data = take(ends[1], ("Hip", T, dict.fromkeys(ends, 0)), ("Hip", R, turn))
     library = sprue.open(write_tree(tmp_path, {"m.fbx": data, "x.fo3d": MAPPED + NEAREST}), dialect)
     assert library.resources.bounds(library.model("x.fo3d")).aggregate[0, 1] == pytest.approx(-top - 0.01)
-
-
-@pytest.mark.parametrize(("added", "expected"), [(23, []), (24, ["hierarchy-too-large"])])
-def test_the_joints_that_clips_add_count_towards_the_1024(tmp_path, added, expected):
-    body, clips = Fbx(), Fbx()
-    body.mesh("Hip")
-    for number in range(999):
-        body.node(f"own{number}")
-    clips.take(0, 1)
-    for number in range(added):
-        clips.animate(clips.node(f"more{number}"), T, X=curve({0: 0, 1: 1}))
-    files = {"m.fbx": body.binary(), "c.fbx": clips.binary(), "x.fo3d": "Model m.fbx Anim 1 1 c.fbx Move"}
-    assert codes(sprue.check(write_tree(tmp_path, files), dialect="fonline").errors) == expected

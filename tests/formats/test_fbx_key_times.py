@@ -41,12 +41,13 @@ def random_clip(rng, name, longest=np.inf):
     frames, channels = frames[(frames > 0) & (frames < duration)], []
     for joint in range(1, JOINTS + 1):
         for path in (ChannelPath.TRANSLATION, ChannelPath.ROTATION):
-            times, kind = random_times(rng, duration, frames), Interpolation(rng.integers(2))
+            times, kind = random_times(rng, duration, frames), Interpolation(rng.choice(3, p=[0.5, 0.4, 0.1]))
             values = rng.normal(size=(len(times), 3))
             if path == ChannelPath.ROTATION:
                 reach = rng.choice([0.02, 0.3, 5])
                 values = normalised(np.column_stack([values * reach, np.ones(len(times))]))
-            channels.append(Channel(joint, path, times, values, kind))
+            slopes = np.zeros((len(times), 2, values.shape[1])) if kind == Interpolation.CUBIC else None
+            channels.append(Channel(joint, path, times, values, kind, slopes))
     return Clip.from_channels(name, duration, channels)
 
 
@@ -91,9 +92,10 @@ def test_random_clips_are_baked_and_move_as_before(seed):
     assert sum(refusal(clip.duration, source_joints(clip)) is not None for clip in clips) > 10
     asset = rigged(clips)
     assert_baked(write_fbx(asset), len(clips))
-    for clip in clips[:: len(clips) // 10]:  # the reader samples a long clip at every frame
-        if clip.duration < 1000:
-            assert_same_motion(clip, read_back(write_fbx(rigged([clip])))[clip.name], asset.skeleton, rng)
+    # The reader visits every frame, so it is given only one of the long clips.
+    some = [clip for clip in clips if clip.duration < 20] + [c for c in clips if 600 <= c.duration < 1200][:1]
+    for clip, read in zip(some, read_back(write_fbx(rigged(some))).values(), strict=True):
+        assert_same_motion(clip, read, asset.skeleton, rng)
 
 
 @pytest.mark.parametrize("seed", range(2))

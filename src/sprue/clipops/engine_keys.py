@@ -17,6 +17,8 @@ MOST_TIMES = 65_534
 """The most distinct times in a clip, over all its channels."""
 FARTHEST_KEY = 65_535
 """The most keys that ozz can skip to get from a channel's key to its next, among those of one path."""
+UNSAMPLED_SECONDS = 0.0505
+"""The engine's ufbx adds no frames between keys that are this close. Its limit is 1/19.5 s."""
 WIDEST_TURN = 0.6006260
 """The radians past which a rotation step is halved. There normalised lerp strays 0.05° from slerp."""
 

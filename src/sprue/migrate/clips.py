@@ -11,7 +11,6 @@ from sprue.clipops import engine_keys
 from sprue.migrate.nodes import Say
 
 _FRAME = 1 / 30
-"""Seconds. The engine's importer adds keys to a curve whose keys lie farther apart."""
 
 
 def suits_engine(clip: Clip) -> bool:
@@ -42,7 +41,7 @@ def on_one_timeline(clip: Clip, skeleton: Skeleton) -> Clip:
     Each interval is cut into an odd number of pieces, which keeps its midpoint, where the pose changes.
     """
     keys = np.unique([0, clip.duration, *clip.times.clip(0, clip.duration)])
-    pieces = [math.ceil(gap / _FRAME - 1e-3) | 1 for gap in np.diff(keys)]
+    pieces = [math.ceil(gap / engine_keys.UNSAMPLED_SECONDS) | 1 for gap in np.diff(keys)]
     steps = (np.linspace(a, b, n, endpoint=False) for a, b, n in zip(keys, keys[1:], pieces, strict=False))
     times = np.concatenate([*steps, keys[-1:]])
     trs = clip.sample(skeleton.trs, times, nearest=True)

@@ -97,17 +97,12 @@ class MeasuredBounds:
     def _poses(self, clip: int) -> Iterable[Doubles]:
         """Return a clip's poses. A short clip's are kept, since every link is measured through them."""
         if self._posed is None or self._posed[0] != clip:
-            poses = self._sampled(self._model, clip)
+            poses = _poses(self._model, clip, self._resources)
             first = list(islice(poses, _KEPT_BATCHES))
             if len(first) == _KEPT_BATCHES:
                 return chain(first, poses)
             self._posed = clip, first
         return self._posed[1]
-
-    def _sampled(self, model: Model, clip: int) -> Iterator[Doubles]:
-        """Yield a clip's poses. The engine interpolates them even for a model that plays the nearest key."""
-        interpolate = model.definition.interpolate or self._resources.settings.flags.engine_sampling
-        return sampled_poses(model.clips[clip], model.rig, nearest=not interpolate)
 
     def _measure(self, index: int, poses: Iterable[Doubles], *, at_rest: bool = False) -> Doubles:
         if index == WHOLE:
@@ -130,7 +125,7 @@ class MeasuredBounds:
         drawables = _shown(child, link)
         if drawables == _shown(child):
             return self._resources.bounds(child).aggregate
-        boxes = [_mesh_box(drawables, self._sampled(child, clip)) for clip in _mapped_clips(child)]
+        boxes = [_mesh_box(drawables, _poses(child, clip, self._resources)) for clip in _mapped_clips(child)]
         return union(*boxes) if boxes else _mesh_box(drawables, [child.rig.rest_world[None]])
 
 
@@ -142,6 +137,12 @@ def _shown(model: Model, *attaching: Link) -> list[Drawable]:
     """Return the drawables that no link hides, or all of them if that leaves none."""
     links, drawables = (model.definition.default, *attaching), list(model.mesh.drawables)
     return [d for d in drawables if not any(link.hides(d.name) for link in links)] or drawables
+
+
+def _poses(model: Model, index: int, resources: Resources) -> Iterator[Doubles]:
+    """Yield a clip's poses. For a box, the engine interpolates even if the model plays the nearest key."""
+    nearest = not (model.definition.interpolate or resources.settings.flags.engine_sampling)
+    return sampled_poses(model.clips[index], model.rig, nearest=nearest)
 
 
 def _mesh_box(drawables: list[Drawable], poses: Iterable[Doubles]) -> Doubles:

@@ -13,7 +13,6 @@ from sprue.clipops.linearize import moves
 from sprue.core.diagnostics import Finding
 from sprue.core.wording import counted
 
-_MOST_JOINTS = 1024
 _NOTICEABLE = 0.02
 """The least part of a garment's weight that is worth a warning."""
 _LATE_SECONDS = 0.1
@@ -31,17 +30,6 @@ def clips_move_the_model(model: ResolvedDescription) -> Iterator[Finding]:
     if suspects:
         movers |= _attachment_movers(model)
         yield from filter(None, (_stillness(model, body, match, movers) for match in suspects))
-
-
-@rule("hierarchy-too-large")
-def clips_add_few_joints(model: ResolvedDescription) -> Iterator[Finding]:
-    """The joints that clips add count towards the engine's limit, with the nodes of the model's mesh."""
-    if model.matches and (body := model.mesh) and len(body.read.skeleton) <= _MOST_JOINTS < len(model.rig):
-        past = (m for m in model.matches if any(m.joints[joint] >= _MOST_JOINTS for joint in m.clip.nodes))
-        line, file, clip = next(past).mapped
-        message = f"with the joints that clip {clip.name!r} of {file.path} adds, the rig of {body.path} has"
-        hint = "delete the keys of the joints that the model lacks"
-        yield Finding(line.clip.source, f"{message} more than {_MOST_JOINTS:,}", hint)
 
 
 @rule("skeleton-not-shared")

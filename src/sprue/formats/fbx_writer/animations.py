@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from sprue.assets import ChannelPath, Clip, Skeleton
-from sprue.clipops.engine_keys import MOST_TIMES
+from sprue.clipops.engine_keys import MOST_TIMES, UNSAMPLED_SECONDS
 from sprue.clipops.linearize import distinct, missing_channels, visibility_keys
 from sprue.core.arrays import Array
 from sprue.formats.fbx_writer.builder import FbxBuilder, prop, properties
 from sprue.formats.fbx_writer.curves import coarseness_of, linear_curves
-from sprue.formats.fbx_writer.key_times import UNSAMPLED_SECONDS, count_times, timed, to_ticks
+from sprue.formats.fbx_writer.key_times import count_times, timed, to_ticks
 from sprue.formats.fbx_writer.records import Encoded, Long, Record, encoded, fields
 
 _STEPPED, _LINEAR = 0x2, 0x4

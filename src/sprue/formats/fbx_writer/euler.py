@@ -9,7 +9,7 @@ from sprue.assets.transforms import normalised, slerp
 from sprue.clipops.engine_keys import WIDEST_TURN
 from sprue.clipops.linearize import batches
 from sprue.core.arrays import Array, Doubles
-from sprue.formats.fbx_writer.key_times import distinct_gaps
+from sprue.formats.fbx_writer.key_times import step_lengths
 from sprue.formats.polygons import runs
 
 TOLERANCE = 1e-4
@@ -61,7 +61,7 @@ def euler_curves(
             # The error falls with the square of the interval. Near gimbal lock it does not, hence the rounds.
             wanted = np.ceil(np.sqrt(_errors(turns, angles, some, tolerance) / tolerance))
             gaps = times[some + 1] - times[some]
-            room = np.ceil(gaps / shortest) if shortest else gaps // distinct_gaps(times[some + 1], duration)
+            room = np.ceil(gaps / shortest) if shortest else gaps // step_lengths(times[some + 1], duration)
             turn = 2 * np.arccos(np.abs((turns[some] * turns[some + 1]).sum(1)).clip(0, 1))
             needed = np.ceil(turn / _WIDEST_TURN)
             pieces[some] = np.maximum(np.minimum(wanted, room), needed).clip(1, _MOST_PIECES)

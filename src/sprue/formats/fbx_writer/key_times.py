@@ -14,8 +14,6 @@ from sprue.clipops.linearize import STEP_SECONDS, rising
 from sprue.core.arrays import Array, Doubles
 
 TICKS_PER_SECOND = 46_186_158_000
-UNSAMPLED_SECONDS = 0.0505
-"""The engine's ufbx adds no frames between keys that are this close. Its limit is 1/19.5 s."""
 _RATE = 30
 _MOST_FRAMES = 32
 """The most frames that ufbx adds between two keys."""
@@ -33,14 +31,9 @@ class Line(NamedTuple):
     """(K, 3)."""
 
 
-def distinct_gaps(times: Doubles, duration: float) -> Doubles:
-    """Return the seconds by which keys near some times must differ, to have different ratios.
-
-    That takes two steps of float32, or one where its steps are as long as at the clip's end.
-    """
-    end, rounded = np.float32(duration), times.astype(np.float32)
-    gaps = np.minimum(2 * np.spacing(rounded), np.where(rounded < end, np.spacing(end), np.inf))
-    return np.maximum(1.01 * gaps.astype(float), min(STEP_SECONDS, duration / _STEPS_IN_CLIP))
+def step_lengths(times: Doubles, duration: float) -> Doubles:
+    """Return the seconds that a step takes, if it ends at each of some times."""
+    return np.maximum(_least_gaps(times, duration), min(STEP_SECONDS, duration / _STEPS_IN_CLIP))
 
 
 def timed(lines: Sequence[Line], duration: float) -> list[tuple[Array, Array]]:
@@ -48,7 +41,7 @@ def timed(lines: Sequence[Line], duration: float) -> list[tuple[Array, Array]]:
     if not (lines and duration):
         return [(to_ticks(times), values) for times, values in lines]
     lines = _within_reach(lines)
-    ticks = [to_ticks(rising(times, distinct_gaps(times[1:], duration))) for times, _ in lines]
+    ticks = [to_ticks(_apart(times, duration)) for times, _ in lines]
     distinct = np.unique(np.concatenate(ticks))
     merged = _merged(distinct, int(to_ticks(duration)))
     if not np.array_equal(merged, distinct):
@@ -64,6 +57,26 @@ def count_times(lines: Sequence[Line], duration: float) -> float:
 def to_ticks(seconds: Array | float) -> Array:
     """Return times in FBX's own unit, as int64."""
     return np.asarray(np.rint(seconds * TICKS_PER_SECOND), np.int64)
+
+
+def _least_gaps(times: Doubles, duration: float) -> Doubles:
+    """Return the seconds by which keys near some times must differ, to have different ratios as ticks.
+
+    That takes two steps of float32, or one where its steps are as long as at the clip's end.
+    """
+    end, rounded = np.float32(duration), times.astype(np.float32)
+    gaps = np.minimum(2 * np.spacing(rounded), np.where(rounded < end, np.spacing(end), np.inf))
+    return 1.01 * gaps.astype(float) + 2 / TICKS_PER_SECOND
+
+
+def _apart(times: Doubles, duration: float) -> Doubles:
+    """Return the times of one line, each with a ratio of its own. Two that are too close become a step."""
+    steps = np.diff(times) < _least_gaps(times[1:], duration)
+    if not steps.any():
+        return times
+    lengths = step_lengths(times[1:], duration) * steps
+    # Steps at the very start push keys later, where float32 is coarser.
+    return rising(times, np.maximum(lengths, _least_gaps(np.maximum(times[1:], lengths.sum()), duration)))
 
 
 def _merged(ticks: Array, end: int) -> Array:
