@@ -9,9 +9,12 @@ import pytest
 import sprue
 from sprue.core.tree import FolderTree
 from sprue.migrate import migrate
+from sprue.model import foinfo
+from tests.engine_bake import refusal, ufbx_clips
+from tests.foinfo_text import assert_same_section, sections
 from tests.migrate.kit import assert_alike
 from tests.peers import assimp_info, blender_import
-from tests.support import CORPUS, needs_shared
+from tests.support import CORPUS, SHARED, needs_shared
 
 pytestmark = needs_shared
 
@@ -37,6 +40,26 @@ def test_the_engines_rules_are_met_and_every_model_is_as_it_was(tla):
     assert sum(len(new.model(path).anims) for path in models) == 173
     for path in models:
         assert_alike(old, new, path, phases=[0.37], every=1 if "FemaleWiry" in path else 23)
+
+
+def test_the_engines_steps_take_every_clip(tla):
+    _, new, _ = tla
+    files = {
+        ref.file for path in new.resources.descriptions() for ref in new.model(path).definition.clip_refs
+    }
+    assert f"{FOLDER}/CR_Beetle.fbx" in files
+    for file in files:
+        for name, clip in ufbx_clips((new.root / file).read_bytes()).items():
+            assert refusal(*clip) is None, (file, name)
+
+
+def test_the_foinfo_is_the_one_that_the_engine_wrote(tla, tmp_path):
+    sprue.bake(tla[1].root, tmp_path, "fonline", enums=ENUMS, workers=1)
+    ours = sections((tmp_path / foinfo.FILE_NAME).read_text("utf-8").replace(f"[{FOLDER}/", "["))
+    engines = sections((SHARED / "conformance" / "engine-tla.foinfo").read_text("utf-8"))
+    assert len(engines) == 43 and [path for path in ours if "VbBeetle" not in path] == list(engines)
+    for path, section in engines.items():
+        assert_same_section(ours[path], section)
 
 
 def test_what_the_corpus_notes_list_is_in_the_report(tla):
