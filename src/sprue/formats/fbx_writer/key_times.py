@@ -15,11 +15,14 @@ from sprue.core.arrays import Array, Doubles
 
 TICKS_PER_SECOND = 46_186_158_000
 _RATE = 30
+"""The frames a second at which ufbx samples a sparse rotation for the engine."""
 _MOST_FRAMES = 32
 """The most frames that ufbx adds between two keys."""
 _STEPS_IN_CLIP = 10_000
 """A step takes no more than one of so many parts of a short clip."""
 _KEYS_BETWEEN_MARKS = (FARTHEST_KEY + 1) // 4
+_PROBED = 64
+"""To place the marks, the keys so far are counted at one key in so many."""
 
 
 class Line(NamedTuple):
@@ -66,7 +69,7 @@ def _least_gaps(times: Doubles, duration: float) -> Doubles:
     """
     end, rounded = np.float32(duration), times.astype(np.float32)
     gaps = np.minimum(2 * np.spacing(rounded), np.where(rounded < end, np.spacing(end), np.inf))
-    return 1.01 * gaps.astype(float) + 2 / TICKS_PER_SECOND
+    return np.asarray(1.01 * gaps.astype(float) + 2 / TICKS_PER_SECOND)
 
 
 def _apart(times: Doubles, duration: float) -> Doubles:
@@ -103,7 +106,7 @@ def _within_reach(lines: Sequence[Line]) -> Sequence[Line]:
     ]
     if sum(len(frames) + frames.sum() for frames in loads) < FARTHEST_KEY:
         return lines
-    times = np.unique(np.concatenate([line.times for line in lines]))
+    times = np.unique(np.append(0, np.sort(np.concatenate([line.times for line in lines]))[::-_PROBED]))
     so_far = np.zeros(len(times))
     for line, frames in zip(lines, loads, strict=True):
         so_far += np.interp(times, line.times, np.cumsum(frames + 1) - frames)
