@@ -22,6 +22,7 @@ from sprue.assets import (
 )
 from sprue.assets.transforms import box_corners, compose, normalised, translation
 from sprue.core.diagnostics import Source
+from sprue.core.settings import Settings
 from sprue.model import Definition, Model
 from sprue.model.bounds import MeasuredBounds
 
@@ -30,6 +31,8 @@ HERE = Source("test.fo3d", 1)
 
 class Shelf:
     """Models and their bounds, over a mapping of assets."""
+
+    settings = Settings()
 
     def __init__(self, assets):
         self.asset = assets.__getitem__

@@ -28,6 +28,8 @@ class Dialect(NamedTuple):
     """The skeleton, clips and textures of a mesh file are checked only where a description uses them."""
     exact_hierarchy: bool = False
     """A clip's file must have the same wrapper nodes above its skeleton as the model's mesh has."""
+    engine_sampling: bool = False
+    """A channel that starts after its clip holds its last key, and boxes always interpolate between keys."""
     units_are_hexes: bool = False
     """A description's unit counts as a metre and its +Y as up, whatever its mesh file declares."""
     multiline_arguments: bool = False
@@ -59,6 +61,7 @@ DIALECTS: dict[DialectName, Dialect] = {
         children_baked_with_parent=True,
         skips_unused_content=True,
         exact_hierarchy=True,
+        engine_sampling=True,
         units_are_hexes=True,
     ),
     "standard": Dialect(),

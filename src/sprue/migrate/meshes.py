@@ -8,10 +8,11 @@ from typing import NamedTuple
 from sprue.assets import Asset, Clip, Drawable, Material
 from sprue.baking.drawables import by_depth
 from sprue.baking.resolved import ResolvedDescription
-from sprue.baking.rules.animations import NO_INTERPOLATION, has_one_timeline
+from sprue.baking.rules.animations import NO_INTERPOLATION
 from sprue.baking.rules.attachments import extent_fault
 from sprue.baking.rules.registry import MESH_RULES
 from sprue.baking.source_mesh import SourceMesh
+from sprue.clipops.engine_keys import has_one_timeline
 from sprue.clipops.rewrap import rewrapped
 from sprue.core.rules import RULES
 from sprue.core.tree import suffix
@@ -93,7 +94,7 @@ class NewMeshes:
         )
         asset, parts = self._repaired(asset, mesh, say)
         asset = replace(asset, drawables=tuple(self._textured(d, path) for d in asset.drawables))
-        self._new.files[path] = partial(write_fbx, asset)
+        self._new.files[path] = partial(write_fbx, asset, for_engine=True)
         return NewMesh(path, asset, parts, rewritten=True)
 
     def _repaired(self, asset: Asset, mesh: SourceMesh, say: nodes.Say) -> tuple[Asset, Parts]:
@@ -118,7 +119,7 @@ class NewMeshes:
         asset = replace(self._repaired(asset, body, _unsaid)[0], drawables=())
         wearer = "" if source is body else f"_{_stem(posixpath.basename(body.path))}"
         path = self._new.claim(f"{_stem(self.of[source.path].path)}{wearer}_clips", ".fbx")
-        self._new.files[path] = partial(write_fbx, asset, interpolated=not stepped)
+        self._new.files[path] = partial(write_fbx, asset, interpolated=not stepped, for_engine=True)
         how = "with one timeline for all keys" if stepped else "on its hierarchy"
         self._report.add("change", source.path, f"its clips are also in {path}, for {body.path} and {how}")
         return NewMesh(path, asset, {}, rewritten=True)
@@ -142,6 +143,7 @@ class NewMeshes:
         return not (
             any(drawable.triangle_materials.any() for drawable in read.drawables)
             or self._uses[mesh.path].hyphenated
+            or not all(clips.suits_engine(read.clips[name]) for name in self._uses[mesh.path].clips)
             or (is_sheared(read.skeleton.rest) | nodes.is_flat(read.skeleton)).any()
             or (mesh.asset.skeleton, mesh.asset.clips) != (read.skeleton, read.clips)  # by [convert]
             or any(

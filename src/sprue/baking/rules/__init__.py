@@ -4,6 +4,7 @@ from sprue.baking.rules import (  # noqa: F401
     animations,
     attachments,
     files,
+    keys,
     links,
     materials,
     meshes,

@@ -2,9 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
-from sprue.assets import Clip
 from sprue.baking.resolved import ResolvedDescription
 from sprue.baking.rules.registry import rule
 from sprue.core.diagnostics import Finding
@@ -13,9 +10,6 @@ from sprue.core.suggest import nearest_or_all
 from sprue.fo3d.words import misspelling
 
 NO_INTERPOLATION = "DisableAnimationInterpolation"
-
-_SLACK = 1e-6
-"""The seconds by which two key times may differ and still count as one."""
 
 
 @rule("anim-clip-missing")
@@ -111,40 +105,3 @@ def skeletons_agree(model: ResolvedDescription) -> Iterator[Finding]:
         theirs, ours = ("/".join(path) for path in conflicts[0])
         message = f"clip {clip.name!r} of {mesh.path} has the joint {theirs}, where the rig has {ours}"
         yield Finding(line.clip.source, message, "export both from the same hierarchy")
-
-
-@rule("keys-start-late")
-def keys_start_with_clip(model: ResolvedDescription) -> Iterator[Finding]:
-    """Keys must start with their clip, since the engine cannot interpolate before the first."""
-    for line, mesh, clip in model.selected if NO_INTERPOLATION not in model.description.flags else ():
-        counts = clip.headers[:, 3]
-        starts = clip.times[np.cumsum(counts) - counts]
-        for channel in np.flatnonzero((counts > 1) & (starts > _SLACK) & (starts <= clip.duration))[:1]:
-            joint = mesh.read.skeleton.names[clip.headers[channel, 0]]
-            message = (
-                f"in clip {clip.name!r} of {mesh.path}, the keys of {joint!r} start at {starts[channel]:g} s"
-            )
-            yield Finding(line.clip.source, message, "key every animated channel on the first frame")
-
-
-@rule("keys-not-aligned")
-def keys_share_timeline(model: ResolvedDescription) -> Iterator[Finding]:
-    """Without interpolation, all channels must have the same key times: the engine picks one frame."""
-    for line, mesh, clip in model.selected if NO_INTERPOLATION in model.description.flags else ():
-        if not has_one_timeline(clip):
-            message = f"the channels of clip {clip.name!r} in {mesh.path} do not share one timeline"
-            hint = (
-                f"{NO_INTERPOLATION} needs the same keys on every channel, from the first frame to the last"
-            )
-            yield Finding(line.clip.source, message, hint)
-
-
-def has_one_timeline(clip: Clip) -> bool:
-    counts = clip.headers[:, 3]
-    if not len(counts):
-        return True
-    if (counts != counts[0]).any():
-        return False
-    times = clip.times.reshape(len(counts), -1)
-    ends = np.abs(times[0, :, None] - [0, clip.duration]).min(0)
-    return bool(np.ptp(times, axis=0).max() <= _SLACK and ends.max() <= _SLACK * max(clip.duration, 1))

@@ -21,8 +21,7 @@ from sprue.model import visibility
 
 ENGINE_MESHES = (".fbx", ".obj")
 
-_MOST_NODES, _MOST_LEVELS, MOST_VERTICES, _MOST_KEYS = 1024, 128, 65_536, 65_535
-_HALF_FLOAT_MAX = 65_504
+_MOST_NODES, _MOST_LEVELS, MOST_VERTICES = 1024, 128, 65_536
 
 
 @mesh_rule("mesh-format")
@@ -105,16 +104,6 @@ def visibility_fits_masks(mesh: SourceMesh) -> Iterator[Finding]:
         yield unreadable(mesh.path, error)
 
 
-@mesh_rule("zero-length-clip", "clips")
-def clips_have_length(mesh: SourceMesh) -> Iterator[Finding]:
-    """Every clip of a file must have a length, whether or not it is selected."""
-    for clip in mesh.read.clips.values():
-        if clip.duration <= 0:
-            yield Finding(
-                mesh.source, f"clip {clip.name!r} of {mesh.path} has zero length", "export without it"
-            )
-
-
 @mesh_rule("clip-name-ambiguous", "clips")
 def clips_differ_beyond_case(mesh: SourceMesh) -> Iterator[Finding]:
     """Clip names must differ in more than letter case, which the engine ignores."""
@@ -122,23 +111,6 @@ def clips_differ_beyond_case(mesh: SourceMesh) -> Iterator[Finding]:
     for name in mesh.read.clips:
         if (first := firsts.setdefault(name.lower(), name)) != name:
             yield Finding(mesh.source, f"{mesh.path} has both the clips {first!r} and {name!r}", "rename one")
-
-
-@mesh_rule("keys-invalid", "clips")
-def keys_fit_engine(mesh: SourceMesh) -> Iterator[Finding]:
-    """Keys must fit the engine's 16-bit counts and half floats, and have distinct times."""
-    for clip in mesh.read.clips.values():
-        counts, where = clip.headers[:, 3], f"clip {clip.name!r} of {mesh.path}"
-        repeated = clip.times[1:] == clip.times[:-1]
-        repeated[np.cumsum(counts[:-1]) - 1] = False
-        if counts.max(initial=0) > _MOST_KEYS:
-            yield Finding(
-                mesh.source, f"{where} has a channel of {counts.max():,} keys", "shorten or split it"
-            )
-        if repeated.any():
-            yield Finding(mesh.source, f"{where} has two keys at {clip.times[repeated.argmax()]:g} s")
-        if (largest := np.abs(clip.values).max(initial=0)) > _HALF_FLOAT_MAX:
-            yield Finding(mesh.source, f"{where} has a key of {largest:g}, past {_HALF_FLOAT_MAX:,}")
 
 
 @mesh_rule("mesh-texture-missing", "surface")
