@@ -7,10 +7,18 @@ from dataclasses import replace
 import numpy as np
 
 from sprue.assets import Channel, ChannelPath, Clip, Skeleton
+from sprue.clipops import engine_keys
 from sprue.migrate.nodes import Say
 
 _FRAME = 1 / 30
-"""Seconds. The engine's importer adds keys to a curve whose keys lie farther apart."""
+
+
+def suits_engine(clip: Clip) -> bool:
+    """Whether the engine can map a clip that has a length, and plays its keys when they are due."""
+    if clip.start < 0 or (engine_keys.first_times(clip) > 0).any():
+        return False
+    keys = engine_keys.stored_keys(clip, interpolate=True)
+    return keys.count_times() <= engine_keys.MOST_TIMES and not engine_keys.collision(keys, clip.duration)
 
 
 def with_length(clips: Mapping[str, Clip], mapped: set[str], say: Say) -> dict[str, Clip]:
@@ -33,7 +41,7 @@ def on_one_timeline(clip: Clip, skeleton: Skeleton) -> Clip:
     Each interval is cut into an odd number of pieces, which keeps its midpoint, where the pose changes.
     """
     keys = np.unique([0, clip.duration, *clip.times.clip(0, clip.duration)])
-    pieces = [math.ceil(gap / _FRAME - 1e-3) | 1 for gap in np.diff(keys)]
+    pieces = [math.ceil(gap / engine_keys.UNSAMPLED_SECONDS) | 1 for gap in np.diff(keys)]
     steps = (np.linspace(a, b, n, endpoint=False) for a, b, n in zip(keys, keys[1:], pieces, strict=False))
     times = np.concatenate([*steps, keys[-1:]])
     trs = clip.sample(skeleton.trs, times, nearest=True)

@@ -140,7 +140,9 @@ def _shown(model: Model, *attaching: Link) -> list[Drawable]:
 
 
 def _poses(model: Model, index: int, resources: Resources) -> Iterator[Doubles]:
-    nearest, as_engine = not model.definition.interpolate, resources.settings.flags.engine_import
+    """Yield a clip's poses. For a box, the engine interpolates even if the model plays the nearest key."""
+    as_engine = resources.settings.flags.engine_sampling
+    nearest = not (model.definition.interpolate or as_engine)
     return sampled_poses(model.clips[index], model.rig, nearest=nearest, as_engine=as_engine)
 
 

@@ -5,6 +5,7 @@ from sprue.baking.rules import (  # noqa: F401
     attachments,
     client,
     files,
+    keys,
     links,
     materials,
     meshes,
