@@ -69,6 +69,12 @@ def test_a_container_is_not_overwritten_by_less(folder, command):
     assert (folder / "hero.bin").read_bytes() == HERO
 
 
+def test_a_damaged_container_is_not_overwritten_either(folder):
+    write_tree(folder, {"cut.bin": HERO[:-40]})
+    result = run_sprue("vis", "encode", "new.json", "-o", "cut.bin", cwd=folder)
+    assert result.returncode == 2 and (folder / "cut.bin").read_bytes() == HERO[:-40]
+
+
 def test_the_source_may_be_a_container_or_a_visibility_file(folder):
     write_tree(folder, {"new.nnl": TRACKS_BYTES})
     assert encode_file(folder / "hero.bin") == SHORT

@@ -39,16 +39,18 @@ def encode_file(path: Path, *, into: Path | None = None) -> bytes:
 
 
 def write_result(path: Path, data: bytes) -> None:
-    """Write a result to a file. An asset container is replaced only by another, so that no entry is lost."""
+    """Write a result to a file. Only an asset container may replace one, even a damaged one."""
     if not nnl.is_asset(data) and _holds_asset(path):
         hint = "`sprue vis encode --into` replaces only its visibility animations; or name another file"
-        raise UsageError(f"{path} is an asset container, and would lose its other entries", hint)
+        raise UsageError(
+            f"{path} is an asset container or an archive, and would lose its other entries", hint
+        )
     write_file(path, data)
 
 
 def _holds_asset(path: Path) -> bool:
     try:
-        return nnl.is_asset(read_file(path))
+        return nnl.is_enclosing(read_file(path))
     except SprueError:
         return False
 
