@@ -153,6 +153,8 @@ def test_attach_and_detach_do_what_they_do_in_python(kit, seed):
         ("e:attach()", "name of a Model"),
         ('e:attach("pod", "hull.Bay9")', "no joint 'Bay9'"),
         ('e:attach("pod", 3)', "a place is text"),
+        ('e:attach("pod", e:part("hull"))', "a place is text, and not a part"),
+        ("print(e.position.x)", r"write :position\(\)"),
         ('e:attach("pod", nil, "extra")', "options of attach are a table"),
         ('e:attach("pod", { nmae = "x" })', "did you mean 'name'"),
         ('e:attach("pod", "hull", { at = "gun" })', "`at` twice"),
@@ -320,6 +322,22 @@ def test_a_scripts_own_fields_and_functions_go_before_the_calls_of_those_names(k
     )
     hold = library.catalog.preview("hold").parts["hold"]
     assert [hold.call("stow"), hold.call("stow")] == ["1ownownnil", "2ownownnil"] and faults(library) == []
+
+
+def test_a_field_may_have_the_name_of_a_call_that_other_lines_of_its_file_make(kit):
+    library = kit(
+        """local util = { path = function(name) return name .. "!" end }
+        Model "hold" { data = { size = 3 }, functions = {
+          stow = function(self)
+            self.items, self["at"] = self.items or "items", self["at"] or "at"
+            self.path = self.path
+              or "path"
+            return self.items .. self["at"] .. self.path
+              .. util.path("") .. self:entity()
+                :items().size
+          end } }"""
+    )
+    assert library.catalog.preview("hold").parts["hold"].call("stow") == "itemsatpath!3"
 
 
 def test_the_tables_that_a_script_gets_are_its_own(printed):

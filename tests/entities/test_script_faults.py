@@ -1,4 +1,4 @@
-"""What `check` finds by reading scripts: parts, functions and arguments that are asked for in vain."""
+"""What `check` finds by reading scripts: missing parts, functions and arguments."""
 
 from importlib.resources import files
 
@@ -27,6 +27,12 @@ CANNON = """
       load = function(self, kind, amount) if kind == "none" then return end self:set("spin", amount / 2) end,
       show = function(self, clip, options) self:play(clip, options) end,
       typed = function(self, a, b) if type(a) == "number" and b ~= nil then self:set("spin", a + b) end end,
+      insist = function(self, a, b, c)
+        if not a then error("a") end if b == nil then error("b") end return tonumber(c) + 1 end,
+      pose = function(self, on, speed) speed = speed or 1 self:deploy(on) end,
+      convert = function(self, a, b, c) return math.type(a), math.tointeger(b) or 0, tonumber(c) or 0 end,
+      late = function(self, a) local function fill() a = 1 end fill() return a + 1 end,
+      skip = function(self, _a) goto done do return _a + 1 end ::done:: return table.pack(_a).n end,
       idle = function(self, _, _b) end,
       fade = function(self, time) self:play("Bob", { fade = time }) end,
       any = function(self, ...) self:set("spin", select("#", ...)) end } }
@@ -45,15 +51,15 @@ def ship(callback, before="", spawn=""):
 
 # The fault of each is on its second line.
 CASES = [
-    ("part-misspelt", ship('e:part("gnu"):deploy(v)'), "did you mean 'gun'"),
-    ("part-misspelt", ship("e:part 'Gun'"), "did you mean 'gun'"),
-    ("part-misspelt", ship("e:detach [[gunn]]"), "did you mean 'gun'"),
-    ("part-misspelt", ship('e:attach("pod", "hul.Bay" .. v)'), "did you mean 'hull'"),
-    ("part-misspelt", ship('e:attach("pod", { at = "hlul.Bay1" })'), "did you mean 'hull'"),
-    ("part-misspelt", ship("e:part(GUN)", 'local GUN = "gnu"'), "did you mean 'gun'"),
-    ("part-misspelt", ship('e:part("etxra")', spawn='e:attach("pod", { name = "extra" })'), "'extra'"),
+    ("part-missing", ship('e:part("gnu"):deploy(v)'), "did you mean 'gun'"),
+    ("part-missing", ship("e:part 'Gun'"), "did you mean 'gun'"),
+    ("part-missing", ship("e:detach [[gunn]]"), "did you mean 'gun'"),
+    ("part-missing", ship('e:attach("pod", "hul.Bay" .. v)'), "did you mean 'hull'"),
+    ("part-missing", ship('e:attach("pod", { at = "hlul.Bay1" })'), "did you mean 'hull'"),
+    ("part-missing", ship("e:part(GUN)", 'local GUN = "gnu"'), "did you mean 'gun'"),
+    ("part-missing", ship('e:part("etxra")', spawn='e:attach("pod", { name = "extra" })'), "'extra'"),
     ("part-missing", ship('e:part("pod2")'), "did you mean 'pod1'"),
-    ("part-missing", ship('if v > 3 then for _ = 1, 2 do e:part("radar"):spin() end end'), "choose from"),
+    ("part-doubtful", ship('if v > 3 then for _ = 1, 2 do e:part("radar"):spin() end end'), "choose from"),
     ("part-missing", ship('e:set("pod2.cargo_capacity", 1)'), "no part 'pod2'"),
     ("part-missing", ship('e:attach("pod", nil, { name = "box" .. v }) e:part("mast")'), "no part 'mast'"),
     (
@@ -62,6 +68,32 @@ CASES = [
         'Model "heir" { parent = "m" } Object "o" { parts = { "heir", "hull" } }',
         "Object 'o' has no part 'mast'",
     ),
+    ("part-missing", ship("""if v == 1 then e:part("gnu") end"""), "did you mean 'gun'"),
+    ("part-missing", ship('e:attach("pod", e:part("hull").name .. ".Bay1") e:part("mast")'), "'mast'"),
+    ("part-missing", ship('e:attach("pod", { name = ("box%d"):format(v) }) e:part("mast")'), "'mast'"),
+    ("part-doubtful", ship('for _, n in ipairs { "gun", "mast" } do e:part(n) end'), "'mast'"),
+    ("part-doubtful", ship("for _, n in pairs(GUNS) do e:part(n) end", 'GUNS = { top = "mast" }'), "'mast'"),
+    ("part-doubtful", ship("e:part(NAMES.top)", 'local NAMES <const> = { top = "mast" }'), "'mast'"),
+    ("part-doubtful", ship('e:part(v > 1 and "mast" or "gun")'), "'mast'"),
+    ("part-doubtful", ship('local function unused() e:part("mast") end'), "'mast'"),
+    (
+        "part-doubtful",
+        ship('if v > 1 then step = load_pod end step(e) e:part("mast")', "local step"),
+        "'mast'",
+    ),
+    (
+        "part-doubtful",
+        'Model "m" { functions = {\n f = function(self) self:entity():part("mast") end } }'
+        'Object "o" { parts = { "m" } }',
+        "'mast'",
+    ),
+    (
+        "part-doubtful",
+        'Model "m" { watch = {\n armour = function(self) self:entity():part("mast") end } }'
+        'Object "o" { parts = { "m" } }',
+        "'mast'",
+    ),
+    ("model-missing", ship('e:attach(v > 1 and "pod" or "pdo")'), "did you mean 'pod'"),
     ("model-missing", ship('e:attach("pdo")'), "did you mean 'pod'"),
     ("function-missing", ship('e:part("gun"):delpoy(v)'), "did you mean 'deploy'"),
     ("function-missing", ship('if v == 9 then e:part("pod1"):deploy(v) end'), "Model 'pod' has no function"),
@@ -70,6 +102,12 @@ CASES = [
     ("function-missing", ship('e:attach("pod"):deploy(v)'), "Model 'pod'"),
     ("function-missing", ship('e:part("pod"):deploy(v)', spawn='e:attach("pod")'), "Model 'pod'"),
     ("function-missing", ship("gun(e):fier()", 'local function gun(x) return x:part("gun") end'), "'fire'"),
+    ("function-missing", ship("e:parts().gun:fier()"), "did you mean 'fire'"),
+    ("function-missing", ship('local g = e:has_part("gun") and e:part("gun") g:fier()'), "'fire'"),
+    ("function-missing", ship('assert(e:part("gun")):fier()'), "'fire'"),
+    ("function-missing", ship('for _, n in ipairs { "gun", "pod1" } do e:part(n):fier() end'), "'fire'"),
+    ("function-missing", ship('local state = {} state.fier = true e:part("gun"):fier()'), "'fire'"),
+    ("function-missing", ship("ON[v](e)", 'ON = { function(x)\n x:part("gun"):fier() end }'), "'fire'"),
     ("function-missing", ship("e:atach('pod')"), "did you mean 'attach'"),
     ("function-missing", ship("local t = {} t.part = 1 e:part('gun'):fier()"), "did you mean 'fire'"),
     (
@@ -104,10 +142,13 @@ CASES = [
     ("too-few-arguments", ship('e:part("gun"):relay(v)'), "'relay' is called with too few"),
     ("too-few-arguments", ship('e:part("gun"):turn()'), "without 'degrees'"),
     ("too-few-arguments", ship('e:part("gun"):show()'), "without 'clip'"),
+    ("too-few-arguments", ship('e:part("gun"):aim(("x"):len())'), "without 'pitch'"),
+    ("too-few-arguments", ship('e:part("gun"):insist()'), "without 'a', 'b', 'c'"),
     ("too-few-arguments", ship('e:set("alert")'), "it takes 2"),
     ("too-few-arguments", ship('e.part("gun")'), "after a colon"),
     ("too-few-arguments", ship('e:watch("armour", function(self, value) return value + 1 end)'), "'value'"),
     ("argument-left-out", ship('e:part("gun"):deploy()'), "nil for 'on'"),
+    ("argument-left-out", ship('e:part("gun"):pose()'), "nil for 'on'"),
     ("argument-left-out", ship('e:part("gun"):load("none")'), "nil for 'amount'"),
     (
         "argument-left-out",
@@ -125,7 +166,7 @@ CASES = [
     ),
     ("place-as-field", ship("e.position = Vector(1, 0, 0)"), "set_position"),
 ]
-WARNINGS = {"part-missing", "function-doubtful", "argument-left-out", "place-as-field"}
+WARNINGS = {"part-doubtful", "function-doubtful", "argument-left-out", "place-as-field"}
 
 
 @pytest.mark.parametrize(("code", "lua", "words"), CASES, ids=range(len(CASES)))
@@ -170,7 +211,27 @@ WORKING = [
     ship('local p = e:part("pod1") function p:dump() end p:dump()'),
     ship('local p = e:part("pod1") for k, f in pairs { dump = print } do p[k] = f end p:dump()'),
     ship('local p = e:part("gun") p.aim = function() end p:aim()'),
-    ship('local g = e:part("gun") g:idle() g:fade()'),
+    ship('local g = e:part("gun") g:idle() g:fade() g:convert() g:late() g:skip() g:pose(1)'),
+    ship('if e:parts().mast then e:part("mast"):spin() end'),
+    ship('for _, n in ipairs { "gun", "mast" } do if e:has_part(n) then e:part(n):deploy(v) end end'),
+    ship('for _, n in ipairs { "gun", "pod1" } do if n == "gun" then e:part(n):deploy(v) end end'),
+    ship("for _, n in ipairs(GUNS) do e:part(n) end", 'GUNS = { "gun", label = "Guns" }'),
+    ship("e:part(BY_ALERT[v])", 'BY_ALERT = { "gun", "mast" }'),
+    ship('state.aim = "gun" e:part(state.aim)', 'local state = { aim = "none" }'),
+    ship('ON[v](e) e:part("box")', 'ON = { function(x) x:attach("pod", { name = "box" }) end }'),
+    ship(
+        'for _, s in ipairs(SLOTS) do e:attach(s.model, s.at, { name = s.name }) end e:part("box")',
+        'SLOTS = { { model = "pod", at = "hull.Bay1", name = "box" } }',
+    ),
+    ship(
+        'M[e:get("alert") == 1 and "start" or ""](e)',
+        'M = {} function M.start(entity) entity:part("gun") end function M.arm(gun) gun:deploy(1) end',
+    ),
+    ship(
+        'e:attach(v == 1 and "tractor" or "pod", { name = "t" }) e:part("trailer")',
+        'Model "tractor" { on_spawn = function(s) s:entity():attach("pod", { name = "trailer" }) end }',
+    ),
+    ship(r"""e:part "g\117n" e:part '\x67u\z   n' e:part("\u{67}un") e:part [==[gun]==]"""),
     ship('local g = e:part("gun") g:fire() g:fire(2) g:any() g:typed() g:typed(1) g:show("Bob")'),
     ship('local g = e:part("gun") g:aim(table.unpack { 1, 2 }) g:aim(two()) g.aim(g, 1, 2)', "$"),
     ship('local g = e:part("gun") local function aim(...) g:aim(...) end aim(1, 2) g:aim(math.modf(v))'),
@@ -191,14 +252,14 @@ def test_what_works_has_no_fault(kit, lua):
     library.spawn("o")["alert"] = 1
 
 
-def test_a_part_that_the_game_attaches_is_only_a_warning_unless_the_project_says_otherwise(kit, tmp_path):
+def test_a_wire_to_a_part_that_the_game_attaches_works_and_fails_only_a_strict_check(kit, tmp_path):
     library = kit(ship('e:part("pod2"):set("cargo_capacity", 1)'), cannon_lua=CANNON)
     entity = library.spawn("o")
     entity.attach("pod", name="pod2")
     entity["alert"] = 1
-    assert entity["cargo_capacity"] == 26 and sprue.check(tmp_path).ok
-    (tmp_path / "sprue.toml").write_text('[rules]\npart-missing = "error"')
-    assert not sprue.check(tmp_path).ok
+    assert entity["cargo_capacity"] == 26 and not sprue.check(tmp_path).ok
+    (tmp_path / "sprue.toml").write_text('[rules]\npart-missing = "warning"')
+    assert sprue.check(tmp_path).ok
 
 
 def test_the_wires_of_a_fork_are_held_to_the_forks_own_parts(kit):

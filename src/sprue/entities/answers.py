@@ -56,7 +56,7 @@ def of_holder(registry: Registry, holder: DataHolder, call: str, path: Any, valu
 
 
 def of_entity(assembly: Assembly, keeper: PartKeeper, call: str, first: Any, second: Any, third: Any) -> Any:
-    """Answer one of the `ENTITY_CALLS` that a holder lacks, but for `watch`."""
+    """Answer one of the `ENTITY_CALLS` other than `watch` and the `HOLDER_CALLS`."""
     match call:
         case "part":
             return keeper.part(first)
@@ -86,7 +86,7 @@ def of_entity(assembly: Assembly, keeper: PartKeeper, call: str, first: Any, sec
 
 
 def of_part(assembly: Assembly, part: Part, call: str, first: Any, second: Any, third: Any) -> Any:
-    """Answer one of the `PART_CALLS` that a holder lacks."""
+    """Answer one of the `PART_CALLS` other than the `HOLDER_CALLS`."""
     if call in ("play", "set_layer", "set_layers", "turn_joint"):
         assembly.keep_pose(part.instance)
     match call:
@@ -142,6 +142,8 @@ def _typed(given: Any, kind: type[Vector] | type[Quaternion]) -> Any:
 
 def _attach(registry: Registry, keeper: PartKeeper, model: Any, at: Any, options: Any) -> Part:
     """Answer `attach(model, at, options)`, or `attach(model, options)` with `at` among the options."""
+    if isinstance(at, dict) and "__handle" in at:
+        raise SprueError("a place is text, and not a part", 'for example part.name .. ".Bay1"')
     if isinstance(at, dict) and options is None:
         at, options = None, at
     given = options_of("attach", options, ("at", "name", "flags"), _ATTACH_FORM)

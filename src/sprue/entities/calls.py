@@ -22,4 +22,4 @@ RESERVED = {
     *("get", "set", "has", "watch", "part", "has_part", "entity"),
     *("variant", "set_variant", "play", "set_layer", "set_layers", "turn_joint"),
 }
-"""The calls that every script sees. Any other gives way in a file that uses its name only for a field."""
+"""The calls that no field hides. A field named like any other hides it, except on the lines that call it."""

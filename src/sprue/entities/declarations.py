@@ -180,7 +180,7 @@ def declarations_of(script: Script, sandbox: Sandbox) -> list[Declaration]:
         found.append(_declared(script, arguments[0], arguments[1], sandbox.where().line))
         return len(found) - 1
 
-    sandbox.call(answer, sandbox.compile(runnable(script.text), script.path, script.outline.own_fields()))
+    sandbox.call(answer, sandbox.compile(runnable(script.text), script.path, script.own_fields()))
     return found
 
 

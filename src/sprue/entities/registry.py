@@ -175,7 +175,7 @@ class Registry:
         return {model.parent for model in self.models.values()}
 
     def _find_script_faults(self, declared: ModelType | ObjectType) -> list[Diagnostic]:
-        """A parent's scripts may call what only its children have, so they are judged where it is a part."""
+        """Read a declaration's scripts, but not a parent's, which may call what only its children have."""
         if errors(declared.faults) or declared in self._parents:
             return []
         return script_faults(declared, self.models, self._closures)

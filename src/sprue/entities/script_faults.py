@@ -1,11 +1,12 @@
-"""Finds the parts, functions and arguments that the scripts of an Object or a Model ask for in vain.
+"""Finds missing parts, functions and arguments in the scripts of an Object or a Model.
 
 A fault is an error where the line cannot work, and a warning where the game or a test may make it work.
+A part is traced as `OneOf` the Models that it may have.
 """
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import NamedTuple
 
 from sprue.core.diagnostics import Diagnostic, Source
@@ -15,47 +16,34 @@ from sprue.entities.data import holders_of
 from sprue.entities.faults import errors, fault
 from sprue.entities.lua.closures import Closure, Closures
 from sprue.entities.lua.marshal import Function
-from sprue.entities.lua.tracer import MANY, VECTOR, Frame, LeftOut, Prefix, Tracer, guard
+from sprue.entities.lua.traced import MANY, VECTOR, LeftOut, OneOf, Prefix, choices, guard, one_of
+from sprue.entities.lua.tracer import Frame, Tracer
 from sprue.entities.model_type import ModelType
 from sprue.entities.object_type import ObjectType
+from sprue.entities.script_facts import Facts
 
 _ENTITY = object()
+_PARTS = object()
+"""The table that `entity:parts()` gives."""
 _MOST_PASSES = 8
 _LONGEST_NAME = 100
 
 
-class _Part(NamedTuple):
-    """A part, with each Model that it may have."""
+class _Entry(NamedTuple):
+    """A function that Sprue or the game calls."""
 
-    models: tuple[ModelType, ...]
-
-
-@dataclass
-class _Facts:
-    """What any script of an Object does, which bears on all its other scripts."""
-
-    attached: dict[tuple[str | Prefix, ModelType | None], None] = field(default_factory=dict)
-    """The name and the Model of each part that is attached. A computed Model is `None`."""
-    detached: set[str | Prefix] = field(default_factory=set)
-    tested: set[str] = field(default_factory=set)
-    """The parts that `has_part` or `has` asks about."""
-    read: set[str] = field(default_factory=set)
-    """The fields that are read without being called, as in `if gun.aim then`."""
-    replaced: set[str] = field(default_factory=set)
-    """The fields that are assigned on a proxy, and so hide its function of that name."""
-    extended: set[object] = field(default_factory=set)
-    """The proxies that are given fields with computed names."""
-
-    @property
-    def size(self) -> int:
-        return sum(map(len, vars(self).values()))
+    function: Function
+    arguments: list[object]
+    name: str
+    is_automatic: bool
+    """Whether Sprue runs it unasked: it is an `on_spawn`, or a watch of an attribute that the Object has."""
 
 
 def script_faults(
     declared: ModelType | ObjectType, models: Mapping[str, ModelType], closures: Closures
 ) -> list[Diagnostic]:
     """Return the faults of the scripts that an Object runs, or that a Model runs in any Object."""
-    facts, found = _Facts(), []
+    facts, found = Facts(), []
     for _ in range(_MOST_PASSES):  # an attached Model brings scripts of its own
         size, tracer = facts.size, _ScriptTracer(declared, models, closures, facts)
         found = tracer.faults()
@@ -73,67 +61,80 @@ class _ScriptTracer(Tracer):
         declared: ModelType | ObjectType,
         models: Mapping[str, ModelType],
         closures: Closures,
-        facts: _Facts,
+        facts: Facts,
     ) -> None:
         super().__init__(closures)
         self._declared, self._models, self._facts = declared, models, facts
         self._object = declared if isinstance(declared, ObjectType) else None
         self._found: dict[Diagnostic, None] = {}
+        self._is_automatic = False
 
     def faults(self) -> list[Diagnostic]:
-        for function, arguments, name in self._entries():
+        # A call is followed only once, so the entries that make a fault certain go first.
+        for entry in sorted(self._entries(), key=lambda entry: not entry.is_automatic):
+            function, arguments, name, self._is_automatic = entry
             with suppress(RecursionError):  # a chain of hundreds of operators
                 if isinstance(closure := self.closures.of(function, name), Closure):
                     is_own = arguments == [_ENTITY] and closure.body.first == function.token
                     self.enter(closure, arguments, not is_own or closure.body.is_nested, name)
         return list(self._found)
 
-    def _entries(self) -> Iterator[tuple[Function, list[object], str]]:
-        """Yield each function that Sprue or the game calls, with its arguments and its name."""
+    def _entries(self) -> Iterator[_Entry]:
         if self._object and self._object.on_spawn:
-            yield self._object.on_spawn, [_ENTITY], "on_spawn"
+            yield _Entry(self._object.on_spawn, [_ENTITY], "on_spawn", True)
         attached = (model for _, model in self._facts.attached if model and not errors(model.faults))
         for model in dict.fromkeys([*self._declared.models, *attached]):
-            part: object = _Part((model,))
-            yield from [(model.on_spawn, [part], "on_spawn")] if model.on_spawn else ()
-            yield from ((function, [part, None], path) for path, function in model.watches.items())
-            yield from ((function, [part, MANY], name) for name, function in model.functions.items())
+            part = OneOf((model,))
+            if model.on_spawn:
+                yield _Entry(model.on_spawn, [part], "on_spawn", True)
+            for path, function in model.watches.items():
+                yield _Entry(function, [part, None], path, path in self._declared.variables)
+            for name, function in model.functions.items():
+                yield _Entry(function, [part, MANY], name, False)
 
     def on_read(self, target: object, key: str) -> object:
+        if target is _PARTS:
+            self._facts.tested.add(key)
+            return self._known_part(key)
         self._facts.read.add(key)
         return None
+
+    def on_unknown_call(self, arguments: list[object]) -> None:
+        self._facts.has_gaps |= _ENTITY in arguments
 
     def on_write(self, frame: Frame, token: int, target: object, key: object) -> None:
         if target is _ENTITY and key in ("position", "orientation"):
             message = f"this sets a plain Lua field, and not the Entity's {key}"
             self._report("place-as-field", frame.source(token), message, f"call :set_{key}(...)")
-        elif target is _ENTITY or isinstance(target, _Part):
+        elif target is _ENTITY or _models_of(target):
             if isinstance(key, str):
                 self._facts.replaced.add(key)
             else:
-                self._facts.extended |= set(target.models) if isinstance(target, _Part) else {target}
+                self._facts.extended |= set(choices(target))
 
     def on_method(
         self, frame: Frame, token: int, target: object, name: str, arguments: list[object]
     ) -> object:
-        models = target.models if isinstance(target, _Part) else ()
+        models = _models_of(target)
         calls = PART_CALLS if models else ENTITY_CALLS if target is _ENTITY else None
         own = [model.functions[name] for model in models if name in model.functions]
         if calls is None or name in self._facts.replaced:
-            self._note(name, arguments[1:])
+            self._facts.note(name, arguments[1:], self._models)
+            self.on_unknown_call(arguments)
         elif own:
             callees = {self.closures.of(function, name) for function in own}
             return self.call(frame, token, callees.pop() if len(callees) == 1 else None, arguments, name)
         elif name in calls:
             return self._request(frame, token, target, name, calls[name], arguments)
-        elif name not in self._facts.read and name not in self.closures.assigned_fields:
+        elif name not in self._facts.read and name not in self.closures.assigned_functions:
             self._lacks_function(frame, token, models, name, calls)
         return MANY
 
     def on_left_out(self, frame: Frame, token: int, name: str, left_out: list[LeftOut]) -> None:
         needed = [value.name for value in left_out if value.fails]
-        is_optional = not name or any(value.is_guarded for value in left_out)
-        wanted = needed or [value.name for value in left_out if not is_optional and value.name[0] != "_"]
+        # The parameters after an optional one are taken as optional too.
+        untested = takewhile(lambda value: not value.is_guarded, left_out if name else ())
+        wanted = needed or [value.name for value in untested if not value.name.startswith("_")]
         if not wanted:
             return
         versions = {model.functions.get(name) for model in self._models.values()} - {None}
@@ -155,7 +156,7 @@ class _ScriptTracer(Tracer):
             message = f"{name!r} is called with too few arguments: it takes {least}, after a colon"
             self._report("too-few-arguments", source, message, f"write :{name}({', '.join(['...'] * least)})")
         self.need(frame, *given[: least - (name in ("has", "has_part"))])
-        self._note(name, given)
+        self._facts.note(name, given, self._models)
         first, second = (*given, None, None)[:2]
         if name == "turn_joint" and second is VECTOR:  # an axis needs its angle
             self.need(frame, *given[2:])
@@ -164,70 +165,67 @@ class _ScriptTracer(Tracer):
             return _ENTITY if name in ("entity", "parent") else None
         if name in ("part", "detach"):
             script = frame.closure.script
-            return self._part(script.source(token, script.outline.closer(token + 1)), first)
+            return self._part(frame, script.source(token, script.outline.closer(token + 1)), first)
         needs_path = name in ("set", "variable") or (name == "get" and len(given) == 1)
         if needs_path and isinstance(first, str):
-            self._check_path(source, first)
+            self._check_path(frame, source, first)
         elif name == "watch":
             self.call(frame, token, second, [None], "the watch")
         elif name == "attach":
-            return self._attach(source, first, second.get("at") if isinstance(second, dict) else second)
-        return None
+            at = second.get("at") if isinstance(second, dict) else second
+            return self._attach(frame, source, first, at)
+        return _PARTS if name == "parts" else None
 
-    def _note(self, name: str, given: list[object]) -> None:
-        """Add to the facts what a call does if it is made on the Entity, even where that is not certain."""
-        first = given[0] if given else None
-        if name in ("has_part", "has") and isinstance(first, str):
-            self._facts.tested.add(first.partition(".")[0])
-        elif name == "detach":
-            self._facts.detached.add(_pattern(first))
-        elif name == "attach" and given:
-            has_options = len(given) > 2 or not isinstance(given[-1], str | Prefix)
-            options = given[-1] if has_options else {}
-            part = options.get("name", first) if isinstance(options, dict) and None not in options else None
-            model = self._models.get(first) if isinstance(first, str) else None
-            self._facts.attached[_pattern(part), model] = None
-
-    def _attach(self, source: Source, model: object, at: object) -> _Part | None:
+    def _attach(self, frame: Frame, source: Source, model: object, at: object) -> OneOf | None:
         if isinstance(at, str) or (isinstance(at, Prefix) and "." in at.text):
-            self._part(source, (at if isinstance(at, str) else at.text).partition(".")[0])
-        if not isinstance(model, str):
-            return None
-        if model not in self._models:
-            hint = nearest_or_all(model, self._models)
-            self._report("model-missing", source, f"no Model is named {model!r}", hint)
-        return _sound([self._models.get(model)])
+            self._part(frame, source, (at if isinstance(at, str) else at.text).partition(".")[0])
+        for name in choices(model):
+            if isinstance(name, str) and name not in self._models:
+                hint = nearest_or_all(name, self._models)
+                self._report("model-missing", source, f"no Model is named {name!r}", hint)
+        return _part_of(self._models.get(name) if isinstance(name, str) else None for name in choices(model))
 
-    def _part(self, source: Source, name: object) -> _Part | None:
+    def _part(self, frame: Frame, source: Source, name: object) -> OneOf | None:
         """Return the part of a name if its Models are known, and report a name that no part can have."""
+        facts, declared = self._facts, self._object
+        if declared is None:
+            return None
+        always_runs = self._is_automatic and not frame.conditions and isinstance(name, str)
+        for each in (each for each in choices(name) if isinstance(each, str)):
+            if not (each in declared.parts or each in facts.tested or facts.models_attached_as(each)):
+                self._lacks_part(declared, source, each, is_certain=always_runs and not facts.has_gaps)
+        return one_of(map(self._known_part, choices(name)))
+
+    def _known_part(self, name: object) -> OneOf | None:
         if not self._object or not isinstance(name, str):
             return None
         facts, declared = self._facts, self._object.parts.get(name)
-        may_change = not declared or any(_matches(pattern, name) for pattern in facts.detached)
-        models = [model for pattern, model in facts.attached if may_change and _matches(pattern, name)]
-        if declared or any(pattern == name for pattern, _ in facts.attached):
-            return _sound([declared.model, *models] if declared else models)
-        if not models and name not in facts.tested:
-            known = [*self._object.parts, *(part for part, _ in facts.attached if isinstance(part, str))]
-            message = f"Object {self._object.name!r} has no part {name!r}"
-            if meant := next((other for other in known if _is_slip(name, other)), None):
-                self._report("part-misspelt", source, message, f"did you mean {meant!r}?")
-            else:
-                later = f'if the game attaches it, test entity:has_part("{name}") first'
-                self._report("part-missing", source, message, f"{nearest_or_all(name, known)}; {later}")
-        return None
+        attached = facts.models_attached_as(name)
+        if declared:
+            return _part_of([declared.model, *attached] if facts.may_detach(name) else [declared.model])
+        return _part_of(attached) if name in facts.attached_names else None
 
-    def _check_path(self, source: Source, path: str) -> None:
+    def _lacks_part(self, declared: ObjectType, source: Source, name: str, is_certain: bool) -> None:
+        known = [*declared.parts, *self._facts.attached_names]
+        message = f"Object {declared.name!r} has no part {name!r}"
+        if meant := next((other for other in known if _is_slip(name, other)), None):
+            self._report("part-missing", source, message, f"did you mean {meant!r}?")
+        else:
+            later = f'if the game attaches it, test entity:has_part("{name}") first'
+            code = "part-missing" if is_certain else "part-doubtful"
+            self._report(code, source, message, f"{nearest_or_all(name, known)}; {later}")
+
+    def _check_path(self, frame: Frame, source: Source, path: str) -> None:
         """Report a path such as `pod1.load` whose first step can only be a part, and is none."""
         head, _, rest = path.partition(".")
         if rest and self._object and rest in self._object.variables:
             models: list[ModelType | ObjectType] = [self._object]
             models += [model for _, model in self._facts.attached if model]
             if all(head not in holders_of(known) for model in models for known in model.variables):
-                self._part(source, head)
+                self._part(frame, source, head)
 
     def _lacks_function(
-        self, frame: Frame, token: int, models: tuple[ModelType, ...], name: str, calls: Collection[str]
+        self, frame: Frame, token: int, models: list[ModelType], name: str, calls: Collection[str]
     ) -> None:
         if not self._facts.extended.isdisjoint(models or [_ENTITY]):
             return
@@ -248,18 +246,15 @@ class _ScriptTracer(Tracer):
         self._found[fault(code, source, message, hint)] = None
 
 
-def _sound(models: list[ModelType | None]) -> _Part | None:
+def _part_of(models: Iterable[ModelType | None]) -> OneOf | None:
     """Return a part of one of these Models, unless one is unknown or faulty, and so may have any function."""
-    sound = [model for model in models if model and not errors(model.faults)]
-    return _Part(tuple(dict.fromkeys(sound))) if len(sound) == len(models) else None
+    return one_of(model if model and not errors(model.faults) else None for model in models)
 
 
-def _pattern(name: object) -> str | Prefix:
-    return name if isinstance(name, str | Prefix) else Prefix("")
-
-
-def _matches(pattern: str | Prefix, name: str) -> bool:
-    return name.startswith(pattern.text) if isinstance(pattern, Prefix) else name == pattern
+def _models_of(value: object) -> list[ModelType]:
+    """Return the Models that a part may have. Any other value has none."""
+    models = [choice for choice in choices(value) if isinstance(choice, ModelType)]
+    return models if len(models) == len(choices(value)) else []
 
 
 def _is_slip(typed: str, meant: str) -> bool:

@@ -29,8 +29,8 @@ _ROWS = (
 
 # These are found by reading scripts. They fail a check, but stop no spawn: the line may never run.
 _SCRIPT_ROWS = (
-    ("part-misspelt", ERROR, "A script must not name a part with a slip in its spelling."),
-    ("part-missing", WARN, "A script should name only parts that its Object has, attaches or tests for."),
+    ("part-missing", ERROR, "A wire or a script can name only a part that its Object has or attaches."),
+    ("part-doubtful", WARN, "A line that may never run should test for a part that its Object lacks."),
     ("model-missing", ERROR, "A script can attach only a Model that is declared."),
     ("function-missing", ERROR, "A script can call only the functions that a part's Model has."),
     ("function-doubtful", WARN, "A shared script should test for a function that only some Models have."),

@@ -10,6 +10,7 @@ from sprue.entities.lua.nodes import Body, Local
 from sprue.entities.lua.parser import Chunk
 from sprue.entities.lua.sandbox import Sandbox
 from sprue.entities.lua.script import Script
+from sprue.entities.lua.syntax import Key
 
 
 @dataclass(eq=False)
@@ -33,7 +34,7 @@ class Captured(NamedTuple):
     """A table that a function has captured: the variable's name, and then the keys that lead to the table."""
 
     function: Function
-    keys: tuple[str, ...]
+    keys: tuple[Key, ...]
 
 
 class Closures:
@@ -47,10 +48,10 @@ class Closures:
         self._closures: dict[str, Closure] = {}
 
     @cached_property
-    def assigned_fields(self) -> set[str]:
-        """The keys that any function assigns, and so may have added to a proxy."""
+    def assigned_functions(self) -> set[str]:
+        """The keys under which any function may store a function, and so may add one to a proxy."""
         scripted = (script for script in self._scripts.values() if "function" in script.text)
-        return {key for script in scripted for key in self.chunk(script).assigned_fields}
+        return {key for script in scripted for key in self.chunk(script).assigned_functions}
 
     def chunk(self, script: Script) -> Chunk:
         """Return a file's parsed text."""
@@ -85,10 +86,16 @@ class Closures:
         return self._closures[found.address]
 
     def captured(
-        self, function: Function, keys: tuple[str, ...]
+        self, function: Function, keys: tuple[Key, ...]
     ) -> str | Closure | Builtin | Captured | None:
         """Return what a captured variable, or a field of it, holds now. Other kinds of value give `None`."""
         value = self._sandbox.captured(function, keys)
         if isinstance(value, Function):
-            return self.of(value, keys[-1])
+            return self.of(value, str(keys[-1]))
         return Captured(function, keys) if value is True else value or None
+
+    def items(self, table: Captured, only_list: bool) -> list[object]:
+        """Return the values of a captured table, or only those under numbers. A long table gives none."""
+        keys = self._sandbox.captured_keys(table.function, table.keys)
+        wanted = (key for key in keys if isinstance(key, int) or not only_list)
+        return [self.captured(table.function, (*table.keys, key)) for key in wanted]

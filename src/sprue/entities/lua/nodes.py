@@ -45,7 +45,7 @@ class Call(NamedTuple):
 
 
 class Operation(NamedTuple):
-    """An operator with one or two operands. Brackets are the operator "(", and a loop's range is "for"."""
+    """An operator and its operands. Brackets are "(", a loop's range is "for", and its iterator is "in"."""
 
     operator: str
     operands: list["Expression"]

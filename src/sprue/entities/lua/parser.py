@@ -1,5 +1,7 @@
 """Parses a text that Lua has compiled, and so has no syntax error, and binds each name to its variable."""
 
+from itertools import zip_longest
+
 from sprue.entities.lua.literals import unquote
 from sprue.entities.lua.nodes import (
     Assign,
@@ -34,6 +36,8 @@ class Chunk:
         """The globals that a function assigns, whose values therefore change as the game runs."""
         self.assigned_fields: set[str] = set()
         """The keys that a function assigns, as in `a.key = 1` and `function a:key()`."""
+        self.assigned_functions: set[str] = set()
+        """Those of `assigned_fields` whose new value may be a function."""
         self._outline, self._at, self._functions = outline, 0, 0
         self._scopes: list[dict[str, Local]] = []
         self._block()
@@ -104,8 +108,9 @@ class Chunk:
         names = self._names()
         is_range, values = self._next() == "=", self._expressions()
         self._at += 1
-        head = Operation("for", values if is_range else values[:1])
-        return [head, Declare(names, []), Branches([(None, self._block(names))])]
+        # The first variable is a number or a key, and is not followed.
+        head = Operation("for", values) if is_range else Operation("in", values[:1])
+        return [Declare(names, [Literal("nil"), head]), Branches([(None, self._block(names))])]
 
     def _local(self) -> Declare:
         if self._take("function"):
@@ -132,7 +137,7 @@ class Chunk:
         return self._assign([target], [self._body(first, name, is_method)])
 
     def _assign(self, targets: list[Expression], values: list[Expression]) -> Assign:
-        for target in targets if self._functions else ():
+        for target, value in zip_longest(targets, values) if self._functions else ():
             match target:
                 case Name(_, Local() as local):
                     local.is_reassigned = True
@@ -140,6 +145,8 @@ class Chunk:
                     self.changing_globals.add(text)
                 case Index(key=Literal(text=str(key))):
                     self.assigned_fields.add(key)
+                    if _may_be_function(value):
+                        self.assigned_functions.add(key)
         return Assign(targets, values)
 
     def _body(self, first: int, name: str, is_method: bool = False) -> Body:
@@ -225,3 +232,9 @@ class Chunk:
             made.entries.append((key, self._expression()))
             self._at += self._word in (",", ";")
         return made
+
+
+def _may_be_function(value: Expression | None) -> bool:
+    if isinstance(value, Operation):
+        return value.operator in ("and", "or", "(")
+    return value.word == "..." if isinstance(value, Literal) else not isinstance(value, Table)

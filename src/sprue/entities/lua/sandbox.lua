@@ -6,6 +6,7 @@ local create, resume, getinfo, sethook = coroutine.create, coroutine.resume, deb
 local sort, rep, format, min, time, clock = table.sort, string.rep, string.format, math.min, os.time, os.clock
 local pack, unpack = table.pack, table.unpack
 local MOST_ARGUMENTS = 8 -- more than any request takes
+local MOST_KEYS = 64 -- of a table whose values `check` follows
 local STRIDE = 100 -- instructions between two checks of the budget
 
 -- Budgets ----------------------------------------------------------------------------------------
@@ -135,11 +136,11 @@ for kind, fields in pairs {
   end
 end
 
--- For each script, the names that it uses for fields and never for methods.
+-- For each script, the names that it uses for fields, each with the lines on which it calls that name.
 local own_fields = {}
 
--- `requests` maps each name to whether it is reserved. The others are hidden from a script that has a field
--- of that name, so that `self.items = self.items or {}` means what it says.
+-- `requests` maps each name to whether it is reserved. A script that has a field named like one of the others
+-- sees that request only on the lines that call it, so that `self.items = self.items or {}` makes a table.
 local function class(requests, functions)
   local methods, unreserved = {}, {}
   for request, is_reserved in pairs(requests) do
@@ -152,8 +153,10 @@ local function class(requests, functions)
   end
   for name, f in pairs(functions) do methods[name] = f end
   local function fall_back(_, name)
-    local fields = unreserved[name] and own_fields[getinfo(2, "S").source]
-    if not (fields and fields[name]) then return unreserved[name] end
+    if not unreserved[name] then return nil end
+    local caller = getinfo(2, "Sl")
+    local calling_lines = own_fields[caller.source] and own_fields[caller.source][name]
+    if not calling_lines or calling_lines[caller.currentline] then return unreserved[name] end
   end
   return { __index = setmetatable(methods, { __index = fall_back }) }
 end
@@ -288,16 +291,33 @@ local function definition(f)
   return defined.source, defined.lastlinedefined, format("%p", f), table.concat(parameters, " ")
 end
 
--- Returns the string or function in a captured variable or a field of it, or else whether that is a table.
-local function captured(f, name, ...)
+-- Returns what a function's captured variable `name` holds, or the field of it that the other keys lead to.
+local function upvalue(f, name, ...)
   for index = 1, getinfo(f, "u").nups do
     local found, value = debug.getupvalue(f, index)
     if found == name then
       for _, key in ipairs { ... } do value = type(value) == "table" and rawget(value, key) end
-      return (type(value) == "string" or type(value) == "function") and value or type(value) == "table"
+      return value
     end
   end
-  return false
 end
 
-return run, take_request, where, skip_time, definition, captured, compile, class, proxy, constructors
+-- Returns such a value if it is a string or a function, or else whether it is a table.
+local function captured(...)
+  local value = upvalue(...)
+  return (type(value) == "string" or type(value) == "function") and value or type(value) == "table"
+end
+
+-- Returns the sorted keys of such a table, or none if it is long or has a key that is no name or integer.
+local function captured_keys(...)
+  local keys = {}
+  for key in pairs(upvalue(...)) do
+    if #keys == MOST_KEYS or not (type(key) == "string" or math.type(key) == "integer") then return {} end
+    keys[#keys + 1] = key
+  end
+  sort(keys, precedes)
+  return keys
+end
+
+return run, take_request, where, skip_time, definition,
+  captured, captured_keys, compile, class, proxy, constructors

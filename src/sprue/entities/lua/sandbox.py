@@ -14,6 +14,7 @@ from sprue.core.excerpts import with_excerpts
 from sprue.core.printable import printable, visible
 from sprue.core.suggest import nearest
 from sprue.entities.lua.marshal import CONSTRUCTORS, Function, Marshaller
+from sprue.entities.lua.syntax import Key
 
 Host = Callable[[str, Any, list[Any]], Any]
 """Answers a request, given its name, the handle of the proxy that it was made on, and its arguments."""
@@ -88,11 +89,12 @@ class Sandbox:
             name=b"=sandbox",
         )
         self._run, self._take, self._where, self._skip_time, self._definition, *offered = offered
-        self._captured, self._compile, self._class, self._proxy, constructors = offered
+        self._captured, self._captured_keys, self._compile, self._class, self._proxy, constructors = offered
         self._marshaller = Marshaller(constructors, lua54.lua_type, self._lua.table_from)
         self._scripts: list[str] = []
         self._hosts: list[Host] = []
         self._classes: dict[Hashable, object] = {}
+        self._requests: set[str] = set()
         self._passing: BaseException | None = None
         self._prints = 0
         self._lock = threading.RLock()
@@ -104,15 +106,17 @@ class Sandbox:
         """The memory that Lua holds, garbage included."""
         return int(self._lua.get_memory_used())
 
-    def compile(self, text: str, path: str, fields: Iterable[str] = ()) -> Function:
+    def compile(self, text: str, path: str, fields: Mapping[str, Iterable[int]] | None = None) -> Function:
         """Compile a file's text to a function with globals of its own.
 
-        The file does not see the calls of a proxy that are named in `fields`, unless they are reserved.
+        A proxy's call that is named in `fields`, and not reserved, is seen only on the lines given there.
         """
         with self._lock:
             self._scripts.append(path)
-            hidden = self._marshaller.to_lua(dict.fromkeys(fields, True))
-            chunk, message = self._compile(text.encode(), len(self._scripts) - 1, hidden)
+            lines = {name: dict.fromkeys(numbers, True) for name, numbers in (fields or {}).items()}
+            chunk, message = self._compile(
+                text.encode(), len(self._scripts) - 1, self._marshaller.to_lua(lines)
+            )
         if not chunk:
             source, text = self._located(message, Source(path))
             hint = next((hint for sign, hint in _SYNTAX_HINTS.items() if sign in text), "")
@@ -165,7 +169,7 @@ class Sandbox:
             self._source(script, line).file, line, address.decode(), parameters.decode().split()
         )
 
-    def captured(self, function: Function, keys: Sequence[str]) -> str | Function | bool:
+    def captured(self, function: Function, keys: Sequence[Key]) -> str | Function | bool:
         """Return the string or function that a function has captured, or else whether it is a table.
 
         `keys` are the variable's name, and then those of fields. Globals are fields of "_ENV".
@@ -175,6 +179,12 @@ class Sandbox:
         if isinstance(value, bytes):
             return value.decode(errors="surrogateescape")
         return value if isinstance(value, bool) else Function(value)
+
+    def captured_keys(self, function: Function, keys: Sequence[Key]) -> list[Key]:
+        """Return the sorted keys of a table that `captured` has found, or none if it has more than 64."""
+        with self._lock:
+            found = self._captured_keys(function.lua, *map(self._marshaller.to_lua, keys))
+            return [self._marshaller.to_python(found[index + 1]) for index in range(len(found))]
 
     def skip_time(self) -> None:
         """Leave the time that the present answer has taken out of the running script's budget."""
@@ -193,6 +203,7 @@ class Sandbox:
         """
         if key not in self._classes:
             asked = {request: request in reserved for request in requests}
+            self._requests |= set(asked)
             named = {name: function.lua for name, function in own.items()}
             self._classes[key] = self._class(*map(self._marshaller.to_lua, (asked, named)))
         return self._classes[key]
@@ -232,7 +243,7 @@ class Sandbox:
             code, text = "lua-limit", f"the script was stopped at the limit of {limit.most:,} {limit.what}"
         else:
             source, text = self._located(message, source)
-            code, hint = "lua-error", _nil_hint(text)
+            code, hint = "lua-error", _hint(text, self._requests)
             if reached := _FORBIDDEN.search(text):
                 name = reached[1] or reached[2]
                 code, text = "lua-forbidden", f"{name!r} is not available to scripts"
@@ -256,7 +267,11 @@ class Sandbox:
         return fallback, text[found.end() :] if found else text
 
 
-def _nil_hint(message: str) -> str:
+def _hint(message: str, requests: Container[str]) -> str:
+    """Return advice for one of Lua's own errors, or "". `requests` are the calls that proxies have."""
+    field = re.search(r"a (?:nil|function) value \(field '(\w+)'\)", message)
+    if field and field[1] in requests:
+        return f"on an Entity or a part, {field[1]} is a call: write :{field[1]}()"
     found = re.search(r"call a nil value \((global|method) '(\w+)'\)", message)
     if found and found[1] == "method":
         return "check its spelling, and that the part's Model has it in `functions`"

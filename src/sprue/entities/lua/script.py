@@ -9,6 +9,7 @@ from sprue.core import limits
 from sprue.core.diagnostics import Source
 from sprue.core.errors import SprueError
 from sprue.core.text import decode_limited
+from sprue.entities.lua.literals import unquote
 from sprue.entities.lua.syntax import Outline, Written, count_tokens
 
 _LINE_END = re.compile(r"\r\n|\n\r|[\r\n]")
@@ -43,6 +44,20 @@ class Script:
         """Return the `count` characters before a position."""
         offset = self._line_starts[source.line - 1] + source.column - 1 if source.column else 0
         return self.text[max(offset - count, 0) : offset]
+
+    def own_fields(self) -> dict[str, list[int]]:
+        """Return the names that are used as fields, as in `self.items`, each with the lines that call it."""
+        outline, fields = self.outline, set()
+        calls: dict[str, list[int]] = {}
+        for index, token in enumerate(outline.tokens):
+            before, is_quoted = outline.word(index - 1), token.kind == "string"
+            if before in (".", ":") or (is_quoted and before == "[" and outline.word(index + 1) == "]"):
+                name = unquote(token.text) if is_quoted else token.text
+                if before == ":" or outline.word(index + 1 + is_quoted) == "(":
+                    calls.setdefault(name, []).append(bisect_right(self._line_starts, token.start))
+                else:
+                    fields.add(name)
+        return {name: calls.get(name, []) for name in fields}
 
     def written(self, kind: str, name: str, line: int) -> Written | None:
         """Find the text of the declaration that Lua ran at a line."""

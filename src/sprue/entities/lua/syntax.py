@@ -103,15 +103,6 @@ class Outline:
             and (self.word(index + 1) == "(" or self.tokens[index + 1].kind == "string")
         ]
 
-    def own_fields(self) -> set[str]:
-        """Return the names that the text uses as fields, as in `self.items`, and never calls as methods."""
-        fields: set[str] = set()
-        called: set[str] = set()
-        for index in (index for index, token in enumerate(self.tokens) if token.text in (".", ":")):
-            is_call = self.word(index) == ":" or self.word(index + 2) == "("
-            (called if is_call else fields).add(self.word(index + 1))
-        return fields - called
-
     def fields(self, table: int) -> list[Field]:
         """Return the entries of the table that opens at a token."""
         if table not in self._fields:

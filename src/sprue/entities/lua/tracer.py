@@ -1,43 +1,33 @@
 """Follows values through Lua functions without running them, into every branch and every callback.
 
-A value is a `str`, one of the classes here and in `closures`, one of a subclass's own, or `None` if unknown.
+A value is a `str`, one of those in `traced` and `closures`, one of a subclass's own, or `None` if unknown.
 A variable that is assigned again is unknown throughout, so the order of the statements does not matter to it.
 """
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 from sprue.core.diagnostics import Source
 from sprue.entities.lua import nodes
 from sprue.entities.lua.closures import Builtin, Captured, Closure, Closures
 from sprue.entities.lua.nodes import Expression, Literal, Local, Statement
+from sprue.entities.lua.traced import (
+    MANY,
+    VECTOR,
+    LeftOut,
+    Listed,
+    OneOf,
+    Prefix,
+    choices,
+    guard,
+    joined,
+    listed,
+    one_of,
+)
 
 _DEEPEST = 12
 _MOST_CALLS = 5_000
-_LONGEST_TEXT = 200
-
-MANY = object()
-"""Any number of values, as `...` and an unknown call give."""
-VECTOR = object()
-"""What the constructor `Vector` gives."""
-
-
-class Prefix(NamedTuple):
-    """A computed string, of which only the start is known."""
-
-    text: str
-
-
-@dataclass(eq=False)
-class LeftOut:
-    """The `nil` of a parameter that a call leaves out, and what the function then does with it."""
-
-    name: str
-    conditions: int
-    """The frame's count at the call. A use under no further condition is certain to happen."""
-    is_guarded: bool = False
-    fails: bool = False
+_GIVES_MANY = ("math.modf", "string.byte", "string.unpack", "table.unpack", "utf8.codepoint", "utf8.codes")
 
 
 @dataclass
@@ -85,6 +75,10 @@ class Tracer(ABC):
         """Return the result of a call of a field. After a colon, `target` is also the first argument."""
 
     @abstractmethod
+    def on_unknown_call(self, arguments: list[object]) -> None:
+        """Take note of a call that cannot be followed."""
+
+    @abstractmethod
     def on_left_out(self, frame: Frame, token: int, name: str, left_out: list[LeftOut]) -> None:
         """Judge a call of the function `name` that leaves out some parameters."""
 
@@ -99,8 +93,11 @@ class Tracer(ABC):
         """Follow a call, and return its result."""
         if isinstance(callee, Builtin):
             return self._builtin(frame, callee.name, given)
+        if isinstance(callee, OneOf):
+            return self._call_each(frame, token, callee, given)
         if not isinstance(callee, Closure) or frame.depth >= _DEEPEST or len(self._results) >= _MOST_CALLS:
             self.need(frame, callee)
+            self.on_unknown_call(given)
             return MANY
         values = [None if value is MANY or isinstance(value, dict) else value for value in given]
         key = (callee, token, frame.closure.script, frame.conditions, *values)
@@ -124,6 +121,17 @@ class Tracer(ABC):
             if isinstance(value, LeftOut) and not value.is_guarded and value.conditions == frame.conditions:
                 value.fails = True
 
+    def _call_each(self, frame: Frame, token: int, callees: OneOf, given: list[object]) -> object:
+        """Follow each function of a table. They get only the arguments that all of them name alike."""
+        closures = [callee for callee in callees.values if isinstance(callee, Closure)]
+        columns = zip(given, *(closure.body.parameters for closure in closures), strict=False)
+        alike = [value if len({each.name for each in column}) == 1 else None for value, *column in columns]
+        branch = replace(frame, conditions=frame.conditions + 1)
+        for closure in closures:
+            self.call(branch, token, closure, [*alike, MANY], "")
+        self.on_unknown_call(given)
+        return MANY
+
     def _block(self, frame: Frame, statements: list[Statement]) -> None:
         for statement in statements:
             match statement:
@@ -136,6 +144,8 @@ class Tracer(ABC):
                         self._assign(frame, target)
                 case nodes.Branches(blocks):
                     conditions, leaves = frame.conditions, frame.leaves
+                    if required := _required(*blocks[0]):
+                        self.need(frame, self._value(frame, required))
                     for test, block in blocks:
                         guard(test and self._value(frame, test))
                         frame.conditions = conditions + 1
@@ -146,6 +156,7 @@ class Tracer(ABC):
                     if values is not None:
                         results = self._values(frame, values)
                         frame.results.append(MANY if len(results) > 1 else results[0] if results else None)
+                    frame.conditions += 1  # what follows runs only after a `goto`
                 case _:
                     self._value(frame, statement)
 
@@ -155,7 +166,9 @@ class Tracer(ABC):
             self.need(frame, table, key)
             self.on_write(frame, target.token, table, key)
         elif isinstance(target, nodes.Name) and target.local:
-            frame.scope[target.local] = None
+            old, frame.scope[target.local] = frame.scope.get(target.local), None
+            if isinstance(old, LeftOut) and frame.conditions > old.conditions:  # it is given a default
+                guard(old)
 
     def _values(self, frame: Frame, expressions: list[Expression]) -> list[object]:
         """Return the values of a list, of which only the last may be `MANY`."""
@@ -175,7 +188,7 @@ class Tracer(ABC):
             case nodes.Index(_, target, key):
                 table, name = self._value(frame, target), self._value(frame, key)
                 self.need(frame, table)
-                return self._field(table, name) if isinstance(name, str) else None
+                return self._field(frame, table, name)
             case nodes.Call():
                 return self._call(frame, expression)
             case nodes.Operation(operator, operands):
@@ -183,12 +196,12 @@ class Tracer(ABC):
             case nodes.Table(entries):
                 pairs = [(key and self._value(frame, key), self._value(frame, item)) for key, item in entries]
                 guard(*(item for _, item in pairs))  # a table just lacks the entry
+                if entries and not any(key for key, _ in entries):
+                    return listed(item for _, item in pairs)
                 return {key if isinstance(key, str) else None: item for key, item in pairs}
         closure = replace(frame.closure, body=expression, scope=frame.scope)
-        may_never_run = any(isinstance(value, LeftOut) for value in frame.scope.values())
-        inner = Frame(
-            closure, dict(frame.scope), frame.conditions + may_never_run, frame.is_shared, frame.depth
-        )
+        conditions = frame.conditions + 1  # the function may never be called
+        inner = Frame(closure, dict(frame.scope), conditions, frame.is_shared, frame.depth)
         _bind(inner, expression.parameters, [])
         self._block(inner, expression.statements)
         return closure
@@ -202,36 +215,66 @@ class Tracer(ABC):
             return frame.scope.get(local)
         return self.closures.captured(closure.function, (text,))
 
-    def _field(self, table: object, key: str) -> object:
+    def _field(self, frame: Frame, table: object, key: object) -> object:
+        """Return what a field holds. A computed key is followed only into a table of functions."""
+        if isinstance(table, OneOf) and isinstance(table.values[0], Captured):
+            return one_of(self._field(frame, each, key) for each in table.values)
+        if not isinstance(key, str):
+            items = self._items(table, only_list=False)
+            return items.item if items and isinstance(items.item.values[0], Closure) else None
         if not isinstance(table, Captured):
             return self.on_read(table, key)
         value = self.closures.captured(table.function, (*table.keys, key))
-        return None if isinstance(value, str) else value  # a field can be changed from anywhere
+        if not isinstance(value, str):
+            return value
+        return None if key in self.closures.chunk(frame.closure.script).assigned_fields else one_of([value])
+
+    def _items(self, table: object, only_list: bool) -> Listed | None:
+        if isinstance(table, Captured):
+            return listed(self.closures.items(table, only_list))
+        return table if isinstance(table, Listed) else None
 
     def _call(self, frame: Frame, call: nodes.Call) -> object:
-        callee, name = call.callee, call.method
-        if name is None and isinstance(callee, nodes.Index):
-            target, key = self._value(frame, callee.target), self._value(frame, callee.key)
-            name, given = key if isinstance(key, str) else None, self._values(frame, call.arguments)
+        key: object = call.method
+        if isinstance(call.callee, nodes.Index) and key is None:
+            target, key = self._value(frame, call.callee.target), self._value(frame, call.callee.key)
+            given = self._values(frame, call.arguments)
         else:
-            target = self._value(frame, callee)
-            given = [target] * (name is not None) + self._values(frame, call.arguments)
-            if name is None:
+            target = self._value(frame, call.callee)
+            given = self._values(frame, call.arguments)
+            if key is None:
                 return self.call(frame, call.token, target, given, "")
+            given = [target, *given]
         self.need(frame, target)
-        if name is None or isinstance(target, Captured):
-            return self.call(frame, call.token, name and self._field(target, name), given, "")
-        return self.on_method(frame, call.token, target, name, given)
+        if not isinstance(key, str) or isinstance(choices(target)[0], Captured):
+            return self.call(frame, call.token, self._field(frame, target, key), given, "")
+        if isinstance(target, str | Prefix):
+            return self._builtin(frame, f"string.{key}", given)
+        return self.on_method(frame, call.token, target, key, given)
 
     def _builtin(self, frame: Frame, name: str, given: list[object]) -> object:
-        if name == "type":
-            guard(*given)
-        elif name.startswith("math.") and name not in ("math.atan", "math.log"):
+        """Note which arguments a built-in function needs, and return its result."""
+        first = given[0] if given else None
+        if name in ("type", "math.type"):
+            guard(first)
+            return None
+        if name in ("tonumber", "math.tointeger"):  # `nil` gives `nil`
+            return first if isinstance(first, LeftOut) else None
+        if name.startswith("math.") and name not in ("math.atan", "math.log"):
             self.need(frame, *given)
-        elif "." in name or name in ("assert", "ipairs", "pairs", "next"):
-            self.need(frame, *given[:1])
-        is_single = name.startswith("math.") or name in ("tonumber", "tostring", "type", "Quaternion", "Blob")
-        return VECTOR if name == "Vector" else None if is_single and name != "math.modf" else MANY
+        elif ("." in name and name != "table.pack") or name in ("assert", "ipairs", "pairs", "next"):
+            self.need(frame, first)
+        match name:
+            case "Vector":
+                return VECTOR
+            case "ipairs" | "pairs":
+                return self._items(first, only_list=name == "ipairs") or MANY
+            case "assert" if len(given) == 1:
+                return first
+            case "string.format" if isinstance(first, str):
+                return Prefix(first.partition("%")[0])
+        is_single = name in ("tostring", "Quaternion", "Blob") or ("." in name and name not in _GIVES_MANY)
+        return None if is_single else MANY
 
     def _operation(self, frame: Frame, operator: str, operands: list[Expression]) -> object:
         first = self._value(frame, operands[0])
@@ -249,7 +292,16 @@ class Tracer(ABC):
             self.need(frame, first, *others)
         elif any(isinstance(each, Literal) and each.word in ("nil", "true", "false") for each in operands):
             guard(first, *others)
-        return _joined(first, others[0]) if operator == ".." else None
+        match operator:
+            case "..":
+                return joined(first, others[0])
+            case "and":
+                return one_of(others)
+            case "or" if isinstance(first, OneOf):
+                return one_of([first, *others])
+            case "in" if isinstance(first, Listed):
+                return first.item
+        return None
 
 
 def _bind(frame: Frame, names: list[Local], values: list[object]) -> None:
@@ -259,16 +311,12 @@ def _bind(frame: Frame, names: list[Local], values: list[object]) -> None:
         frame.scope[local] = value if is_steady or isinstance(value, LeftOut) else None
 
 
-def guard(*values: object) -> None:
-    """Note that these values are tested for `nil`, or stand where it is welcome."""
-    for value in values:
-        if isinstance(value, LeftOut):
-            value.is_guarded = True
-
-
-def _joined(left: object, right: object) -> object:
-    if not isinstance(left, str):
-        return left if isinstance(left, Prefix) else None
-    if isinstance(right, str) and len(left + right) <= _LONGEST_TEXT:
-        return left + right
-    return Prefix(left)
+def _required(test: Expression | None, block: list[Statement]) -> nodes.Name | None:
+    """Return `x` for a branch such as `if not x then error(...)`, which insists on a value."""
+    match block, test:
+        case [nodes.Call(callee=nodes.Name("error", None))], (
+            nodes.Operation("not", [nodes.Name() as name])
+            | nodes.Operation("==", [nodes.Name() as name, Literal("nil")])
+        ):
+            return name
+    return None
