@@ -206,3 +206,12 @@ def test_what_a_loop_declares_is_shown_but_not_edited(client):
     client.save_file("loop.lua", 'for i = 1, 2 do Model("m" .. i) { data = { n = i } } end')
     assert rows(client.go("type=m2"), "text") == {"n": "2"} and client["builder"]["read_only"]
     assert "by hand" in client.refused("type.set_attribute", path="n", text="3")
+
+
+def test_a_part_that_a_hand_written_watch_names_can_be_replaced(client, kit):
+    watch = 'on_spawn = function(e) e:watch("alert", function() e:part("b"):get("space") end) end,'
+    client = Client(write_tree(kit, {"barge.lua": BARGE.replace("  data", f"  {watch}\n  data")}))
+    client.go("object=barge").do("object.detach", part="b")
+    assert [item["code"] for item in client["problems"]["items"]] == ["part-missing"]
+    client.do("object.attach", model="box", at="frame.Bay3", name="b")
+    assert client["problems"]["items"] == []

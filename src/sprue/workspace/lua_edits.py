@@ -68,7 +68,8 @@ def _faults(catalog: Catalog, kind: Kind, name: str) -> Iterator[Diagnostic]:
     registry = catalog.registry
     yield from registry.file_faults
     for declared in _affected(registry, kind, name):
-        graded = registry.graded(registry.faults(declared))
+        # A part that a hand-written script names can be removed, so that another can take its name.
+        graded = registry.graded(f for f in registry.faults(declared) if f.code != "part-missing")
         yield from (fault for fault in graded if fault.severity == "error" or fault.code == "type-mismatch")
         if isinstance(declared, ObjectType) and all(fault.severity != "error" for fault in graded):
             yield from spawn_errors(catalog, declared)
