@@ -105,6 +105,13 @@ def test_check_spawn_and_the_workbench_name_the_same_faults_of_a_script(kit):
     assert result.returncode == 0 and f"{found.source}: {found.message}" in result.stderr
 
 
+def test_a_watch_on_a_part_that_only_the_game_attaches_fails_a_check_but_no_bake(kit, tmp_path_factory):
+    root = kit("""Object "o" { parts = { { "hull" } }, data = { alert = 0 }, on_spawn = function(entity)
+        entity:watch("alert", function() entity:part("extra"):has("mass") end) end }""").root
+    assert [found.code for found in sprue.check(root).errors] == ["part-missing"]
+    assert bake(root, tmp_path_factory.mktemp("baked")).warnings
+
+
 def test_a_part_that_a_script_attaches_is_baked_and_exported(kit, tmp_path_factory):
     out = tmp_path_factory.mktemp("out")
     lua = """Model "mast" { mesh = "stump.x" }

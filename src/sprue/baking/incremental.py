@@ -15,7 +15,7 @@ from sprue.baking.kept_units import KeptUnits
 from sprue.baking.mesh_store import MeshCache
 from sprue.baking.sources import LISTING, Sources
 from sprue.baking.tree_check import check_tree, project_diagnostics
-from sprue.baking.units import Setup, Task, TaskResult, Unit
+from sprue.baking.units import Setup, Task, TaskResult, Unit, stops_bake
 from sprue.core import workers as pool
 from sprue.core.arguments import Progress
 from sprue.core.config import load_settings
@@ -160,8 +160,8 @@ class _Run:
         """Raise the errors of a whole check, which gives each once however many models have it."""
         models = (path for path in self._units if is_description(path) or path in self._settings.visibility)
         faulty = [path for path in models if self._units[path].errors]
-        found = check_tree(self._baker).errors or self._baker.diagnostics(*faulty)
-        if errors := [diagnostic for diagnostic in found if diagnostic.severity == "error"]:
+        found = [*filter(stops_bake, check_tree(self._baker).errors)] or self._baker.diagnostics(*faulty)
+        if errors := [*filter(stops_bake, found)]:
             raise ContentError(errors)
 
     def _carry(self) -> dict[str, str | Fault]:

@@ -19,6 +19,7 @@ from sprue.core.arrays import Doubles
 from sprue.core.diagnostics import Diagnostic
 from sprue.core.dialects import is_template
 from sprue.core.errors import SprueError
+from sprue.core.rules import RULES
 from sprue.core.settings import Settings
 from sprue.core.tree import FolderTree
 from sprue.core.workers import Work
@@ -58,13 +59,18 @@ class Unit(msgspec.Struct, omit_defaults=True):
     @classmethod
     def with_faults(cls, diagnostics: Sequence[Diagnostic]) -> "Unit":
         """Return a unit that records only whether there are errors and warnings."""
-        severities = {diagnostic.severity for diagnostic in diagnostics}
-        return cls(errors="error" in severities, warnings="warning" in severities)
+        stopping = [stops_bake(diagnostic) for diagnostic in diagnostics if diagnostic.severity != "off"]
+        return cls(errors=any(stopping), warnings=not all(stopping))
 
     @property
     def packs(self) -> list[str]:
         """The stored names of the unit's packs."""
         return [name for name in (self.model, self.mesh) if isinstance(name, str)]
+
+
+def stops_bake(diagnostic: Diagnostic) -> bool:
+    """Return whether a diagnostic is an error that fails a bake."""
+    return diagnostic.severity == "error" and RULES[diagnostic.code].stops_bake
 
 
 class _Memo(msgspec.Struct):

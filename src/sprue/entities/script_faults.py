@@ -182,7 +182,7 @@ class _ScriptTracer(Tracer):
         for name in choices(model):
             if isinstance(name, str) and name not in self._models:
                 hint = nearest_or_all(name, self._models)
-                self._report("model-missing", source, f"no Model is named {name!r}", hint)
+                self._report("model-undeclared", source, f"no Model is named {name!r}", hint)
         return _part_of(self._models.get(name) if isinstance(name, str) else None for name in choices(model))
 
     def _part(self, frame: Frame, source: Source, name: object) -> OneOf | None:

@@ -27,11 +27,11 @@ _ROWS = (
     ("clip-not-inherited", WARN, "An inherited clip does not play on a mesh that lacks one of its bones."),
 )
 
-# These are found by reading scripts. They fail a check, but stop no spawn: the line may never run.
+# These are found by reading scripts. They fail a check, but stop no spawn or bake: the line may never run.
 _SCRIPT_ROWS = (
     ("part-missing", ERROR, "A wire or a script can name only a part that its Object has or attaches."),
     ("part-doubtful", WARN, "A line that may never run should test for a part that its Object lacks."),
-    ("model-missing", ERROR, "A script can attach only a Model that is declared."),
+    ("model-undeclared", ERROR, "A script can attach only a Model that is declared."),
     ("function-missing", ERROR, "A script can call only the functions that a part's Model has."),
     ("function-doubtful", WARN, "A shared script should test for a function that only some Models have."),
     ("too-few-arguments", ERROR, "A call must give each argument that the function fails without."),
@@ -45,5 +45,8 @@ RULES: tuple[Rule, ...] = (
         Rule(code, grade, grade, grade, summary, fatal=grade == ERROR and not code.startswith("lua-"))
         for code, grade, summary in _ROWS
     ),
-    *(Rule(code, grade, grade, grade, summary, stops_model=False) for code, grade, summary in _SCRIPT_ROWS),
+    *(
+        Rule(code, grade, grade, grade, summary, stops_model=False, stops_bake=False)
+        for code, grade, summary in _SCRIPT_ROWS
+    ),
 )

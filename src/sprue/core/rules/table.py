@@ -22,3 +22,5 @@ class Rule(NamedTuple):
     """Nothing can be made of content with this fault, so `sprue.toml` cannot lower its severity."""
     stops_model: bool = True
     """Whether an error keeps its model from opening. If not, it fails only a check and a bake."""
+    stops_bake: bool = True
+    """Whether an error fails a bake. If not, it counts as a warning there."""
