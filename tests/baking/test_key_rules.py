@@ -209,6 +209,27 @@ def test_keys_after_the_clip_hold_their_last_value_in_the_engine(tmp_path, diale
         assert library.resources.bounds(hero.model).aggregate[1, 0] == pytest.approx(shift + 1.01)
 
 
+def test_the_engines_box_of_a_reversed_clip_has_the_first_of_the_keys_after_it(tmp_path):
+    forward, backward = "Anim 1 1 ModelFile Base\n", "Anim 1 3 ModelFile ~Base\n"
+    texts = {"a.fo3d": forward, "b.fo3d": backward, "c.fo3d": forward + backward}
+    files = {path: f"Model m.fbx\n{text}" for path, text in texts.items()}
+    root, out = write_tree(tmp_path / "source", {"m.fbx": AFTER, **files}), tmp_path / "baked"
+    sprue.bake(root, out, "fonline", workers=1)
+    rows = re.findall(r"(?m)^BoundsMaxX = (.*)", (out / "ModelAnimationInfo.foinfo").read_text("utf-8"))
+    assert rows == ["8.01", "6.01", "8.01 6.01"]
+    for library in (sprue.open(root, "fonline"), sprue.open(out)):
+        hero = library.instance("b.fo3d")
+        hero.play(1, 3, phase=0.5, fade=0)
+        bounds = library.resources.bounds(hero.model)
+        assert hero.joint("Arm")[0, 3] == pytest.approx(7)
+        assert (bounds.view[1, 0], bounds.clip(0)[1, 0]) == pytest.approx((6.01, 8.01))
+
+
+def test_a_key_after_the_clip_can_make_its_sprite_too_large(tmp_path):
+    far = take(1, ("Arm", T, {2: 0, 3: 40}))
+    assert sorted(codes(found(tmp_path, far))) == ["keys-after-clip", "sprite-too-large"]
+
+
 def test_migrate_keeps_the_first_value_of_keys_after_the_clip(tmp_path):
     done = Migration(tmp_path, {"m.fbx": AFTER, "x.fo3d": MAPPED}, stock={})
     assert done.asset("m.fbx").bounds("Move", 0.5)[1, 0] == pytest.approx(6)

@@ -56,6 +56,7 @@ def define(model: ResolvedDescription, mesh: SourceMesh) -> Definition:
         backward="DisableBackwardAnim" not in description.flags,
         sidecar=sidecar if isinstance(sidecar, VisibilitySidecar) else None,
         exact_hierarchy=model.settings.flags.exact_hierarchy and bool(model.mapped),
+        engine_sampling=model.settings.flags.engine_sampling and bool(model.mapped),
         skipped=(*_absent_textures(mesh), *links.skipped),
     )
 

@@ -9,6 +9,7 @@ import numpy as np
 from sprue.assets.transforms import box_corners, box_of, transform_points
 from sprue.baking.resolved import ResolvedDescription
 from sprue.baking.source_mesh import SourceMesh
+from sprue.clipops.engine_keys import as_engine_plays
 from sprue.clipops.peaks import inherited_scales, joint_peaks
 from sprue.core.arrays import Doubles
 from sprue.core.diagnostics import Source
@@ -67,7 +68,8 @@ def _measured(model: ResolvedDescription, mesh: SourceMesh, source: Source) -> I
     drawables, builder = mesh.asset.drawables, RigBuilder(mesh.asset.skeleton)
     shown = [drawable for drawable in drawables if not model.description.default.hides(drawable.name)]
     for (line, file, _), clip, skeleton, *_ in model.matches:
-        poses = sampled_poses(clip if file is mesh else builder.adopt(clip, skeleton), model.rig)
+        played = as_engine_plays(clip) if model.settings.flags.engine_sampling else clip
+        poses = sampled_poses(played if file is mesh else builder.adopt(played, skeleton), model.rig)
         name = f"clip {clip.name!r} of {file.path}"
         yield FarPose(line.clip.source, name, padded(swept_box(shown or drawables, poses)))
     if not model.matches:

@@ -13,7 +13,6 @@ from sprue.assets import Asset, Clip, Drawable, Material
 from sprue.baking import drawables
 from sprue.baking.lookup import AUTHORING_IMAGES, ImageFault, Lookup, image_fault, texture_paths
 from sprue.baking.rigging import Rigging
-from sprue.clipops.engine_keys import as_engine_plays
 from sprue.clipops.retime import trimmed
 from sprue.core.arrays import Doubles
 from sprue.core.diagnostics import Source
@@ -61,8 +60,6 @@ class SourceMesh:
         asset = convert(self.read, metres=wanted.metres, y_up=wanted.y_up)
         if wanted.metres:
             asset = without_scale(asset)
-        if self.settings.flags.engine_sampling:
-            asset = replace(asset, clips={name: as_engine_plays(clip) for name, clip in asset.clips.items()})
         if wanted.trim_clips:
             asset = replace(asset, clips={name: trimmed(clip) for name, clip in asset.clips.items()})
         parts = [self._baked(drawable) for drawable in asset.drawables]

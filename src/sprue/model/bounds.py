@@ -36,7 +36,7 @@ def padded(box: Doubles) -> Doubles:
 def own_boxes_key(definition: Definition) -> Hashable:
     """Return a value that is equal for two models of one tree only if their `table` of boxes is."""
     hidden = frozenset(item.mesh for item in definition.default.disabled_meshes)
-    mapped = frozenset(anim.clip for anim in definition.anims)
+    mapped = frozenset((anim.clip, anim.reversed) for anim in definition.anims)
     return definition.mesh, mapped, definition.extra_clips, definition.mounts, hidden, definition.interpolate
 
 
@@ -65,10 +65,10 @@ class MeasuredBounds:
         anims = self._model.definition.anims
         idles = [anim for anim in anims if anim.pair[1] == _IDLE]
         choices = [*(anim for anim in idles if anim.pair[0] == _UNARMED), *idles, *anims]
-        return self.clip(self._model.clip_index[choices[0].clip]) if choices else self.aggregate
+        return self.clip(self._model.measured_clip(choices[0])) if choices else self.aggregate
 
     def clip(self, clip: int) -> Doubles:
-        """Return the box around one of `Model.clips`."""
+        """Return the box around one of `Model.measured_clips`."""
         return self._box(WHOLE, clip)
 
     def link(self, link: int, clip: int | None = None) -> Doubles:
@@ -130,7 +130,7 @@ class MeasuredBounds:
 
 
 def _mapped_clips(model: Model) -> list[int]:
-    return sorted({model.clip_index[anim.clip] for anim in model.definition.anims})
+    return sorted(set(map(model.measured_clip, model.definition.anims)))
 
 
 def _shown(model: Model, *attaching: Link) -> list[Drawable]:
@@ -143,7 +143,7 @@ def _poses(model: Model, index: int, resources: Resources) -> Iterator[Doubles]:
     """Yield a clip's poses. For a box, the engine interpolates even if the model plays the nearest key."""
     as_engine = resources.settings.flags.engine_sampling
     nearest = not (model.definition.interpolate or as_engine)
-    return sampled_poses(model.clips[index], model.rig, nearest=nearest, as_engine=as_engine)
+    return sampled_poses(model.measured_clips[index], model.rig, nearest=nearest, as_engine=as_engine)
 
 
 def _mesh_box(drawables: list[Drawable], poses: Iterable[Doubles]) -> Doubles:

@@ -88,6 +88,8 @@ class Definition(msgspec.Struct, frozen=True, omit_defaults=True):
     skipped: tuple[Skipped, ...] = ()
     exact_hierarchy: bool = False
     """Whether clips of other files keep their own wrapper nodes, as they do in the engine."""
+    engine_sampling: bool = False
+    """Whether a channel that starts after its clip holds its last key, as it does in the engine."""
 
     @classmethod
     def bare(cls, mesh: str) -> "Definition":

@@ -25,7 +25,7 @@ def section(model: Model, bounds: Bounds) -> str:
     if anims := model.definition.anims:
         rows += [("BoundsStateAnimations", [anim.pair[0] for anim in anims])]
         rows += [("BoundsActionAnimations", [anim.pair[1] for anim in anims])]
-        rows += _box_rows("Bounds", [bounds.clip(model.clip_index[anim.clip]) for anim in anims])
+        rows += _box_rows("Bounds", [bounds.clip(model.measured_clip(anim)) for anim in anims])
     lines = (f"{name} = {' '.join(map(str, values))}\n" for name, values in rows)
     return f"[{model.path}]\n{''.join(lines)}\n"
 

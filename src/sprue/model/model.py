@@ -6,6 +6,7 @@ from itertools import product
 from typing import NamedTuple
 
 from sprue.assets import Asset, Clip, Skeleton
+from sprue.clipops.engine_keys import as_engine_plays
 from sprue.clipops.rewrap import rewrapped
 from sprue.core.errors import SprueError
 from sprue.core.suggest import nearest_or_all
@@ -45,8 +46,11 @@ class Model:
             builder.mount(mount)
 
         self.rig: Skeleton = builder.build()
-        self.clips: tuple[Clip, ...] = tuple(clips.values())
+        stored = tuple(clips.values())
+        self.clips = tuple(map(as_engine_plays, stored)) if definition.engine_sampling else stored
         """The clips on the rig: the mesh's own in file order, then those of other files."""
+        self.measured_clips = self.clips + stored
+        """The clips that have a box: `clips`, and then each of them with the keys that its file has."""
         self.clip_index: dict[ClipRef, int] = {ref: index for index, ref in enumerate(clips)}
         self.clip_names: tuple[str, ...] = _unique_names(list(clips))
         """The name of each clip. One whose name is taken already goes by `file:name`."""
@@ -77,6 +81,15 @@ class Model:
     @cached_property
     def _wrappers(self) -> frozenset[int]:
         return frozenset() if self.definition.exact_hierarchy else wrappers(self.mesh)
+
+    def measured_clip(self, anim: Anim) -> int:
+        """Return the index in `measured_clips` of the clip whose box a mapping has.
+
+        For the box of a reversed clip, the engine holds the first key of a channel that starts after its end.
+        """
+        played = self.clip_index[anim.clip]
+        stored = played + len(self.clips)
+        return stored if anim.reversed and self.measured_clips[stored] is not self.clips[played] else played
 
     def links_of(self, layer: int, value: int) -> list[int]:
         """Return the indices of the `definition.links` that a layer value selects, in file order."""

@@ -21,7 +21,7 @@ class Bounds(Protocol):
         """The box around the clip that the model idles in."""
 
     def clip(self, clip: int) -> Doubles:
-        """Return the box around one of `Model.clips`."""
+        """Return the box around one of `Model.measured_clips`, which start with `Model.clips`."""
 
     def link(self, link: int, clip: int | None = None) -> Doubles:
         """Return the box around a link's child, through one of the parent's clips or through all."""
