@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from sprue.formats.fbx_writer.builder import ROOT
-from sprue.formats.fbx_writer.records import fields
+from sprue.formats.fbx_writer.records import Record, fields
 from tests.baking.trees import baker, codes, errors, found, image
 from tests.formats.fbx_files import CORNERS, Fbx, curve
 
@@ -78,6 +78,36 @@ def test_the_joints_that_a_clip_adds_count_among_the_nodes(count, expected):
 def test_a_world_matrix_must_fit_float32_in_any_file():
     fbx = with_nodes(4, nested=True, Lcl_Scaling=(1e15, 1, 1))
     assert codes(errors(check(fbx, "Model body.obj Cut m.fbx 0 All - - -"))) == ["mesh-too-large"]
+
+
+@pytest.mark.parametrize(("scale", "expected"), [(100, []), (1000, ["mesh-too-large"])])
+@pytest.mark.parametrize("file", ["ModelFile", "c.fbx"])
+def test_a_box_must_fit_float32_in_each_clip(file, scale, expected):
+    body, clip = Fbx(), Fbx()
+    nodes = body.mesh("Body", GeometricScaling=(1e36, 1, 1)), clip.node("Body")
+    for fbx, node in zip((body, clip), nodes, strict=True):
+        fbx.take(0, 1)
+        fbx.animate(node, "Lcl Scaling", 1.0, X=curve({0: 1, 1: scale}))
+    assert (
+        codes(errors(check(body, f"Model m.fbx Anim 1 1 {file} Move", **{"c.fbx": clip.text()}))) == expected
+    )
+    assert errors(check(body)) == []
+
+
+@pytest.mark.parametrize("kind", ["Tangent", "Binormal"])
+@pytest.mark.parametrize(("length", "expected"), [(1e39, []), (np.inf, ["mesh-too-large"])])
+def test_a_tangent_must_be_finite_once_it_is_normalised(kind, length, expected):
+    def element(name, **values):
+        kinds = fields(MappingInformationType="AllSame", ReferenceInformationType="Direct")
+        return Record(f"LayerElement{name}", (0,), [*kinds, *fields(**values)])
+
+    uses = [Record("LayerElement", (), fields(Type=f"LayerElement{n}", TypedIndex=0)) for n in ("UV", kind)]
+    layers = element("UV", UV=np.zeros(2)), element(kind, **{f"{kind}s": np.array([length, 0, 0])})
+    fbx = Fbx()
+    fbx.triangle(fbx.node("Body", kind="Mesh"), *layers, Record("Layer", (0,), uses))
+    files = {"m.fbx": fbx.binary()}
+    assert codes(errors(found("Model m.fbx", "fonline", files))) == expected
+    assert errors(found("Model m.fbx", "standard", files)) == []
 
 
 def skinned(on_hip, on_nothing=None):

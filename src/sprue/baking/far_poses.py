@@ -34,12 +34,15 @@ class FarPose(NamedTuple):
         return float(np.abs(self.box).max())
 
 
-def poses_past(model: ResolvedDescription, limit: float) -> Iterator[FarPose]:
-    """Yield the poses of a description in which some coordinate passes a limit."""
+def poses_past(model: ResolvedDescription, limit: float, most: float = LARGEST) -> Iterator[FarPose]:
+    """Yield the poses of a description in which some coordinate passes a limit.
+
+    A model that might reach past `most` is not posed. Other rules report it.
+    """
     word, mesh = model.description.model, model.mesh
     if model.is_bare or not (word and mesh and mesh.read.drawables):
         return
-    if limit < _radius(model, mesh) < LARGEST:  # `transform-extreme` reports what lies further still
+    if limit < _radius(model, mesh) < most:
         yield from (pose for pose in _measured(model, mesh, word.source) if pose.reach > limit)
 
 

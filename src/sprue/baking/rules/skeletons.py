@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from sprue.assets.transforms import SCALE
+from sprue.baking.far_poses import poses_past
 from sprue.baking.resolved import ResolvedDescription
 from sprue.baking.rules.meshes import described_mesh
 from sprue.baking.rules.registry import mesh_rule, rule
@@ -13,13 +14,14 @@ from sprue.baking.source_mesh import SourceMesh
 from sprue.core.diagnostics import Finding
 from sprue.meshops.rest_limits import HALF_FLOAT_MAX, has_bad_scale, is_changed_by_split, is_past_half_floats
 from sprue.meshops.shear import is_sheared
-from sprue.model.bounds import padded
 
 _MOST_NODES, _MOST_LEVELS = 1024, 128
 """The engine's limits. Both count the unnamed root that it adds."""
 _FLOAT_MAX = float(np.finfo(np.float32).max)
+_MOST_POSED = 1e150
+"""A reach that float64 still holds. Only what `transform-extreme` reports gets further."""
 _APPLY = "apply its transform before export"
-_STRAY = "look for a stray exponent in its vertices or transforms"
+_STRAY = "look for a stray exponent in its vertices, transforms or keys"
 
 
 @mesh_rule("node-name-invalid", "skeleton")
@@ -97,7 +99,7 @@ def matrices_fit_float32(mesh: SourceMesh) -> Iterator[Finding]:
 
 @rule("mesh-too-large")
 def box_fits_float32(model: ResolvedDescription) -> Iterator[Finding]:
-    """A model's box must be finite in float32, with the engine's padding."""
-    if (mesh := described_mesh(model)) and np.abs(padded(mesh.box)).max() > _FLOAT_MAX:
-        message = f"{mesh.path} reaches {np.abs(mesh.box).max():g} units, so its box overflows float32"
-        yield Finding(mesh.source, message, _STRAY)
+    """A model's box must be finite in float32 with the engine's padding: in each clip, or else at rest."""
+    for pose in poses_past(model, _FLOAT_MAX, _MOST_POSED):
+        message = f"{pose.name} reaches {pose.reach:.2g} units, so its box overflows float32"
+        yield Finding(pose.source, message, _STRAY)

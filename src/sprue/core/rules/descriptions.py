@@ -200,7 +200,7 @@ MESHES = (
     Rule("node-mirrored", ERROR, WARN, WARN, "A drawable has a mirroring transform."),
     Rule("rest-pose-invalid", ERROR, OFF, OFF,
          "A model's node has shear, or a scale or a move that the engine's rig cannot hold."),
-    Rule("mesh-too-large", ERROR, OFF, OFF, "A mesh's box or one of its matrices overflows float32."),
+    Rule("mesh-too-large", ERROR, OFF, OFF, "A mesh's box, matrix or tangent overflows float32."),
     Rule("transform-extreme", ERROR, WARN, WARN,
          "A node moves so far or grows so large, at rest or in a clip, that its matrix overflows."),
     Rule("vertices-too-many", ERROR, OFF, OFF, "A drawable has more than 65,536 distinct vertices."),

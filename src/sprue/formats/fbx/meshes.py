@@ -67,6 +67,10 @@ def _vertices(
     normals = _values(mesh.normal, 3, corners) if mesh.normal else np.zeros((len(corners), 3))
     uvs = _values(mesh.uv, 2, corners) * (1, -1) + (0, 1) if mesh.uv else None
     colors = painted_colors(_values(mesh.color, 4, corners), name, reading) if mesh.color else None
+    for directions in (mesh.tangent, mesh.bitangent) if reading.as_engine else ():
+        if directions and np.isinf(_values(directions, 3, corners)).any():
+            message = "{} has an infinite tangent or bitangent"
+            reading.note("mesh-too-large", message, name, "export it without tangents")
     tangents = None
     if mesh.tangent and mesh.bitangent:
         along, across = _values(mesh.tangent, 3, corners), _values(mesh.bitangent, 3, corners)
