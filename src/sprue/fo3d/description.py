@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
 from typing import Any, NamedTuple
 
 import msgspec
@@ -13,6 +12,7 @@ from sprue.core.tree import suffix
 from sprue.fo3d.directives import Directive
 from sprue.fo3d.words import CodedFinding, Word
 from sprue.model import LayerOverride, Link, Pair
+from sprue.model.definition import pairs_reaching
 
 SUFFIX = ".fo3d"
 NO_LAYER = -1
@@ -109,13 +109,9 @@ class Description:
 
     def playable_pairs(self) -> Iterator[Pair]:
         """Yield the pairs that reach an `Anim`: those that are declared, and their aliases."""
-        for state, action in (line.pair for line in self.anims):
-            states = (state, *(origin for origin, alias in self.state_aliases.items() if alias.to == state))
-            actions = (
-                action,
-                *(origin for origin, alias in self.action_aliases.items() if alias.to == action),
-            )
-            yield from (pair for pair in product(states, actions) if self.aliased(pair) == (state, action))
+        states = {origin: alias.to for origin, alias in self.state_aliases.items()}
+        actions = {origin: alias.to for origin, alias in self.action_aliases.items()}
+        return (pair for line in self.anims for pair in pairs_reaching(line.pair, states, actions))
 
     def statement(self, source: Source) -> Statement:
         """Return the statement that has a word at this place."""

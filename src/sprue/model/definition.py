@@ -1,5 +1,8 @@
 """A baked description without its meshes: small, and plain enough to store as JSON."""
 
+from collections.abc import Iterator, Mapping
+from itertools import product
+
 import msgspec
 from msgspec import field
 
@@ -100,3 +103,15 @@ class Definition(msgspec.Struct, frozen=True, omit_defaults=True):
     def clip_refs(self) -> list[ClipRef]:
         """The clips that the definition selects, in the order in which the rig takes them in."""
         return sorted({*(anim.clip for anim in self.anims), *self.extra_clips})
+
+
+def pairs_reaching(pair: Pair, states: Mapping[int, int], actions: Mapping[int, int]) -> Iterator[Pair]:
+    """Yield the pairs that play the mapping of `pair`, given the aliases of states and of actions.
+
+    States vary slowest. A value comes first unless it has an alias, and then its aliases in file order.
+    """
+
+    def inputs(value: int, aliases: Mapping[int, int]) -> list[int]:
+        return [value] * (value not in aliases) + [origin for origin, to in aliases.items() if to == value]
+
+    return product(inputs(pair[0], states), inputs(pair[1], actions))

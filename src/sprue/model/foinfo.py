@@ -1,11 +1,12 @@
 """`ModelAnimationInfo.foinfo`: the boxes and durations of every description, in the engine's text layout."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from sprue.core.arrays import Doubles
+from sprue.model.definition import pairs_reaching
 from sprue.model.model import Model
 from sprue.model.resources import Bounds
 
@@ -40,15 +41,8 @@ def _durations(model: Model) -> Iterator[tuple[int, int, int]]:
     definition = model.definition
     for anim in definition.anims:
         whole = math.floor(milliseconds(model.clips[model.clip_index[anim.clip]].duration, anim.speed) + 0.5)
-        for state in _inputs(definition.state_aliases, anim.pair[0]):
-            for action in _inputs(definition.action_aliases, anim.pair[1]):
-                yield state, action, whole
-
-
-def _inputs(aliases: Mapping[int, int], value: int) -> list[int]:
-    """List the values that reach a value: itself unless it has an alias, then the aliases in file order."""
-    itself = [] if value in aliases else [value]
-    return itself + [source for source, target in aliases.items() if target == value]
+        for state, action in pairs_reaching(anim.pair, definition.state_aliases, definition.action_aliases):
+            yield state, action, whole
 
 
 def _box_rows(prefix: str, boxes: list[Doubles]) -> list[tuple[str, Iterable[object]]]:
