@@ -13,7 +13,7 @@ from sprue.core.cache import Cache
 from sprue.core.errors import LimitError, SprueError
 from sprue.core.nearby_tree import EFFECTS_FOLDER, TEXTURES_FOLDER
 from sprue.core.tree import FolderTree, Tree, beside, is_outside, join, suffix
-from sprue.formats.images import IMAGE_SUFFIXES, check_image
+from sprue.formats.images import IMAGE_SUFFIXES, check_image, engine_image_fault
 
 PARTICLE_SOURCES = {".spk": ".spark", ".efk": ".efkproj"}
 """The extension of each baked particle format, and that of its authoring file."""
@@ -31,11 +31,11 @@ _LEAST_IMAGE = 256
 
 
 class ImageFault(NamedTuple):
-    """Why an image cannot be drawn."""
+    """Why an image cannot be drawn, or else why the engine refuses it."""
 
     error: SprueError
     """Without a traceback, which would hold the file's bytes."""
-    is_placeholder: bool
+    code: str
 
 
 class Lookup:
@@ -50,7 +50,7 @@ class Lookup:
         """The paths that named no file, with their letter case folded."""
 
     def image_fault(self, path: str) -> ImageFault | None:
-        """Return why an image file cannot be drawn, or `None` if it can."""
+        """Return the fault of an image file, or `None` if it has none."""
         if path not in self._images:
             self._images[path] = image_fault(lambda: self.tree.read(path), path)
         return self._images[path]
@@ -126,18 +126,24 @@ class Lookup:
 
 
 def image_fault(read: Callable[[], bytes], name: str) -> ImageFault | None:
-    """Return why the image that `read` gives cannot be drawn, or `None` if it can."""
+    """Return the fault of the image that `read` gives, or `None` if it has none."""
     data = b""
     try:
         check_image(data := read(), name)
     except SprueError as error:
         is_placeholder = len(data) < _LEAST_IMAGE and not isinstance(error, LimitError)
-        return ImageFault(SprueError(error.message, error.hint), is_placeholder)
+        code = "texture-unreadable" if is_placeholder else "texture-undrawable"
+        return ImageFault(SprueError(error.message, error.hint), code)
+    if cause := engine_image_fault(data, name):
+        hint = "save it as PNG, or as TGA of 24 or 32 bits, under that extension"
+        return ImageFault(
+            SprueError(f"the engine's bake stops at {name}: {cause}", hint), "texture-not-baked"
+        )
     return None
 
 
 def sound_images(tree: FolderTree, digests: Mapping[str, str]) -> set[str]:
-    """Return the images that can be drawn, among files with these digests. The disk cache keeps verdicts."""
+    """Return the images without a fault, among files with these digests. The disk cache keeps verdicts."""
     table, sound = Cache(("images", tree.root), bool, digests.__getitem__), set()
     for path in (path for path in digests if suffix(path) in IMAGE_SUFFIXES):
         if table.get(path):

@@ -105,7 +105,7 @@ class SourceMesh:
 
     @cached_property
     def image_faults(self) -> list[tuple[str, ImageFault]]:
-        """The fault of each texture that cannot be drawn, after the path of the file that holds it."""
+        """The fault of each texture that has one, after the path of the file that holds it."""
         faults = []
         for name, (_, key) in self.textures.items():
             if key == f"{self.path}#{name}":

@@ -15,6 +15,7 @@ from sprue.core.arrays import Pixels
 from sprue.core.errors import LimitError, SprueError
 from sprue.core.png import encode_png
 from sprue.core.text import refuse_lfs_pointer
+from sprue.core.tree import suffix
 
 IMAGE_SUFFIXES = (".png", ".tga", ".dds", ".jpg", ".jpeg", ".bmp", ".webp")
 
@@ -22,6 +23,10 @@ STRIP_ROWS = 64
 """The height of every strip of an image but the last."""
 
 _PNG, _JPEG = b"\x89PNG", b"\xff\xd8\xff"
+_TGA_TYPE, _TGA_BITS = 2, 16
+"""Offsets in a TGA header."""
+_TRUE_COLOR = 2, 10
+"""The TGA types of plain and of run-length coded colour."""
 _DAMAGE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, IndexError, OverflowError, struct.error)
 _PIXEL_BYTES = {"BGRA": 4, "BGRX": 4, "RGBA": 4, "RGBX": 4, "BGR": 3, "RGB": 3, "L": 1}
 _DECODED_BY_CHECK = 256 * 256
@@ -63,6 +68,21 @@ def check_image(data: bytes, name: str) -> None:
             return
     with _faults_of(name):
         _open(data, name).load()
+
+
+def engine_image_fault(data: bytes, name: str) -> str:
+    """Return why the engine refuses a whole image that is named as PNG or TGA, or "".
+
+    It goes by the extension, and of TGA it takes only true colour.
+    """
+    named = suffix(name).removeprefix(".").upper()
+    if named not in ("PNG", "TGA"):
+        return ""
+    if (actual := _open(data, name).format) != named:
+        return f"its content is {actual}, and not {named}"
+    if named == "TGA" and (data[_TGA_TYPE] not in _TRUE_COLOR or data[_TGA_BITS] not in (24, 32)):
+        return "it is a TGA with a palette, in grey, or of 16 bits"
+    return ""
 
 
 def portable_image(data: bytes, name: str) -> tuple[Literal["png", "jpeg"], bytes]:

@@ -136,7 +136,7 @@ def modifier_paths_can_be_looked_up(model: ResolvedDescription, link: Link) -> I
 
 @link_rule("texture-format")
 def textures_suit_engine(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
-    """`Texture` must name a PNG, TGA or DDS file, the formats that the engine bakes."""
+    """`Texture` must name a PNG, TGA or DDS file, the formats that the engine's contract lists."""
     for path, source in materials_of(model, link, effects=False):
         if suffix(path) not in ENGINE_TEXTURES and model.find(path):
             yield foreign_texture(source, path)
@@ -161,7 +161,7 @@ def particles_are_particles(model: ResolvedDescription) -> Iterator[Finding]:
 
 def foreign_texture(source: Source, path: str) -> Finding:
     """Return the finding for an image that the engine does not bake."""
-    return Finding(source, f"the engine does not read {path}", "save it as PNG, TGA or DDS")
+    return Finding(source, f"the engine does not read {path}", "save it as PNG or TGA")
 
 
 def unreadable(path: str, error: SprueError) -> Finding:

@@ -135,9 +135,7 @@ def parent_textures_load(model: ResolvedDescription) -> Iterator[Finding]:
                     f"the engine bakes {mesh.path} without looking for {wanted}, whose name starts with "
                     f"{_PARENT!r}; its client then fails to load that texture, and so the model"
                 )
-                yield Finding(
-                    mesh.source, message, "put a PNG, TGA or DDS of that exact name beside the mesh"
-                )
+                yield Finding(mesh.source, message, "put a PNG or TGA of that exact name beside the mesh")
 
 
 @rule("path-case")

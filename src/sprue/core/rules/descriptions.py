@@ -121,6 +121,8 @@ MATERIALS = (
          "A texture file is only a placeholder: empty, a few bytes long, or a Git LFS pointer."),
     Rule("texture-undrawable", WARN, ERROR, ERROR,
          "A texture is damaged, of a kind that is not read, or past the limits.", stops_model=False),
+    Rule("texture-not-baked", WARN, OFF, OFF,
+         "A texture is DDS, has the wrong extension, or is a kind of TGA that the engine does not read."),
     Rule("texture-guessed", OFF, WARN, WARN,
          "A file of another folder or extension stands in for a texture that a mesh names."),
     Rule("model-texture-missing", ERROR, ERROR, WARN, "A texture that a model's mesh names does not exist."),
