@@ -96,3 +96,10 @@ def test_the_groups_of_a_zbrush_file_are_nodes_only_outside_the_engine(tmp_path)
     root = write_tree(tmp_path, {"m.obj": f"{ZBRUSH}{POINTS}g Head\nf 1 2 3\ng Hair\nf 3 2 1\n"})
     assert sprue.open(root, "standard").resources.asset("m.obj").skeleton.names == ("", "Head", "Hair")
     assert sprue.open(root, "fonline").resources.asset("m.obj").skeleton.names == ("", "")
+
+
+@pytest.mark.parametrize(("size", "ending"), [(49.96, "the margin of its box is added"), (51, "limit of 50")])
+def test_an_attachment_that_only_its_margin_takes_past_the_limit_says_so(size, ending):
+    text = SOUND.replace("1 0 0", f"{size} 0 0")
+    (fault,) = errors(found("Model body.obj Layer 1 Value 1 Attach m.obj", "fonline", {"m.obj": text}))
+    assert fault.message.endswith(ending)

@@ -44,6 +44,7 @@ def fbx_array(count):
         ("a.obj", write_glb(flag()), "is really a .glb file (rename it to end in .glb)"),
         ("a.txt", x_binary(x_objects(flag())), "is really a .x file"),
         ("a.glb", b"Kaydara FBX Binary  ", "is really a .fbx file"),
+        ("a.fbx", b"o A\nv 0 0 0\n", "is really a .obj file (rename it to end in .obj)"),
         ("a.fbx", b"BLENDER-v304", "is really a .blend file"),
         ("a.ojb", OBJ, "did you mean '.obj'?"),
         ("a.x", b"", "is empty"),

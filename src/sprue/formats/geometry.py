@@ -78,7 +78,8 @@ def clamped_colors(colors: Array, name: str, reading: Reading) -> Array:
     if not np.isfinite(colors).all():
         raise MalformedError(f"a vertex colour of {name!r} is not finite")
     if ((colors < 0) | (colors > 1)).any():
-        reading.note("mesh-color-range", "{} has vertex colours outside 0..1, which were clamped", name)
+        message = "{} has vertex colours outside 0..1, which were clamped"
+        reading.note("mesh-color-range", message, name, "export colours from 0 to 1, or none")
     return np.clip(colors, 0, 1)
 
 

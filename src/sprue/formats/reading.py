@@ -69,7 +69,7 @@ class Reading:
                 repeats[base] = repeats.get(base, 1) + 1
                 unique = f"{base}_{repeats[base]}"
             if not name:
-                self.note("clip-unnamed", "a clip has no name, and is called {}", unique)
+                self.note("clip-unnamed", "a clip has no name, and is called {}", unique, "give it a name")
             elif unique != name:
                 message = "a clip has the name of an earlier one, and is called {}"
                 self.note("clip-renamed", message, unique, "give each clip a name of its own")

@@ -72,7 +72,8 @@ def aliases_have_clips(model: ResolvedDescription) -> Iterator[Finding]:
         for origin, alias in aliases.items():
             if alias.to not in declared:
                 first, second = (name_of(model.settings.enums, enum, value) for value in (origin, alias.to))
-                hint = "an alias applies only once" if alias.to in aliases else f"add an Anim for {second}"
+                is_chain = alias.to in aliases and alias.to != origin
+                hint = "an alias applies only once" if is_chain else f"add an Anim for {second}"
                 yield Finding(alias.source, f"{first} is an alias of {second}, which has no Anim", hint)
 
 

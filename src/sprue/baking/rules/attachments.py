@@ -68,7 +68,8 @@ def direct_children_have_faces(model: ResolvedDescription) -> Iterator[Finding]:
     """A directly attached mesh must have faces."""
     for link, mesh in _direct(model):
         if not mesh.read.drawables:
-            yield Finding(child_source(link), f"{mesh.path} has no faces")
+            hint = "a file of clips belongs in an Anim" if mesh.read.clips else "export it with its mesh"
+            yield Finding(child_source(link), f"{mesh.path} has no faces", hint)
 
 
 @rule("attachment-has-clips")
@@ -187,7 +188,8 @@ def _broken_limit(reach: float, engine: Engine, margin: bool) -> str:
     """Return which limit a reach breaks, or "". They are compared as float32."""
     with_margin = saturated(padded(np.full((2, 3), reach)).max())
     if with_margin > saturated(engine.attachment_max_extent):
-        return f"past the limit of {engine.attachment_max_extent:g}"
+        only_so = " once the margin of its box is added" * (reach <= engine.attachment_max_extent)
+        return f"past the limit of {engine.attachment_max_extent:g}{only_so}"
     if (with_margin if margin else saturated(reach)) < saturated(engine.attachment_min_extent):
         return f"short of the least, {engine.attachment_min_extent:g}"
     return ""

@@ -30,6 +30,8 @@ def vetted(data: bytes, path: str) -> bytes:
     if data.startswith(_SIGNATURE):
         _check_claims(data, path)
         return data
+    if sniffed_suffix(data) == ".obj":
+        raise SprueError(f"{path} is really a .obj file", "rename it to end in .obj")
     text = decode(data, path).text.encode() if data.startswith(_MARKS) else data
     text = text if b"\n" in text else text.replace(b"\r", b"\n")
     bare = _STRING_OR_COMMENT.sub(b"", text)
