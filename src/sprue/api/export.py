@@ -11,6 +11,7 @@ import numpy as np
 from sprue.api.lookup import find_clip, find_pair
 from sprue.assets import Asset
 from sprue.assets.transforms import normalised, uniform_scale
+from sprue.clipops.engine_keys import MOST_TIMES
 from sprue.core import arguments
 from sprue.core.diagnostics import Diagnostic, Finding, Source
 from sprue.core.errors import ContentError, SprueError, UsageError
@@ -19,7 +20,7 @@ from sprue.core.tree import FolderTree
 from sprue.core.wording import counted
 from sprue.exporting.flatten import flatten
 from sprue.exporting.losses import Loss
-from sprue.formats.fbx_writer import fbx_losses, precision_losses, write_fbx
+from sprue.formats.fbx_writer import fbx_file, fbx_losses, precision_losses
 from sprue.formats.gltf_writer import write_glb
 from sprue.meshops.convert import Y_UP, basis, convert
 from sprue.model import AnimationKey
@@ -28,7 +29,7 @@ from sprue.scene import PosedRig, Subject, capture_rigs
 
 Anim = str | tuple[str | int, str | int]
 
-_WRITERS = {".glb": write_glb, ".fbx": write_fbx}
+_SUFFIXES = ".glb", ".fbx"
 _CONVERT = "set metres = true and y_up = true under [convert] in sprue.toml"
 
 
@@ -76,7 +77,7 @@ def export(
     for name, value in (("atlas", atlas), ("lod", lod)):
         if value is not None:
             raise arguments.wrong(value, name, "None", "textures and triangles are written as they are")
-    file = arguments.output_file(path, "path", _WRITERS)
+    file = arguments.output_file(path, "path", _SUFFIXES)
     _refuse_own_source(rigs := capture_rigs(subject), file)
     report = _encoded(subject, rigs, file.suffix.lower(), _only(rigs, anim, clip))
     write_file(file, report.data)
@@ -87,7 +88,7 @@ def encode(
     subject: Subject, suffix: str = ".glb", *, anim: Anim | None = None, clip: str | None = None
 ) -> ExportReport:
     """Export a subject without writing a file. The bytes are the report's `data`."""
-    suffix, rigs = arguments.one_of(suffix, "suffix", _WRITERS), capture_rigs(subject)
+    suffix, rigs = arguments.one_of(suffix, "suffix", _SUFFIXES), capture_rigs(subject)
     return _encoded(subject, rigs, suffix, _only(rigs, anim, clip))
 
 
@@ -107,7 +108,9 @@ def _encoded(
     else:
         message = "the meshes have different units or axes, and each is written as it is"
         losses.append(("export-units", Finding(source, message, _CONVERT)))
+    data, crowded = fbx_file(asset) if suffix == ".fbx" else (write_glb(asset), [])
     losses += _format_losses(asset, suffix, source)
+    losses += (_too_many_times(clip, source) for clip in crowded)
     given = subject if isinstance(subject, list | tuple) else [subject]
     if not all(isinstance(item, Instance | Crowd) for item in given):
         message = "an Entity's attributes, functions and collision meshes are left out"
@@ -121,7 +124,7 @@ def _encoded(
         bones=len(asset.drawables[0].joints),
         clips=tuple(asset.clips),
         diagnostics=tuple(diagnostic for diagnostic in found if diagnostic.severity != "off"),
-        data=_WRITERS[suffix](asset),
+        data=data,
     )
 
 
@@ -180,3 +183,9 @@ def _format_losses(asset: Asset, suffix: str, source: Source) -> Iterator[Loss]:
             f"{asset.axes[1]} up, and is written as it is"
         )
         yield "export-units", Finding(source, message, _CONVERT)
+
+
+def _too_many_times(clip: str, source: Source) -> Loss:
+    message = f"{clip!r} may have too many key times for FOnline's engine, which takes {MOST_TIMES:,}"
+    hint = "for that engine, split the clip, or run `sprue migrate` on its source, which writes fewer keys"
+    return "export-fbx-key-times", Finding(source, message, hint)

@@ -1,6 +1,6 @@
 """Rules about what an exported file cannot carry."""
 
-from sprue.core.rules.table import WARN, Rule
+from sprue.core.rules.table import OFF, WARN, Rule
 
 _ROWS = (
     ("export-not-read", "What a mesh reader dropped is not in the export either."),
@@ -21,4 +21,9 @@ _ROWS = (
     ("export-fbx-precision", "A very long clip follows its source less closely between keys, to save keys."),
     ("export-fbx-visibility", "Many importers ignore FBX's Visibility curves."),
 )
-RULES = tuple(Rule(code, WARN, WARN, WARN, summary) for code, summary in _ROWS)
+RULES = (
+    *(Rule(code, WARN, WARN, WARN, summary) for code, summary in _ROWS),
+    Rule(
+        "export-fbx-key-times", WARN, OFF, WARN, "A long clip may have more key times than the engine takes."
+    ),
+)

@@ -1,16 +1,17 @@
 """Writes clips as FBX animation stacks."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from sprue.assets import ChannelPath, Clip, Skeleton
+from sprue.assets import Channel, ChannelPath, Clip, Skeleton
 from sprue.clipops.engine_keys import MOST_TIMES, UNSAMPLED_SECONDS
 from sprue.clipops.linearize import distinct, missing_channels, visibility_keys
 from sprue.core.arrays import Array
 from sprue.formats.fbx_writer.builder import FbxBuilder, prop, properties
 from sprue.formats.fbx_writer.curves import coarseness_of, linear_curves
-from sprue.formats.fbx_writer.key_times import count_times, timed, to_ticks
+from sprue.formats.fbx_writer.key_times import Line, count_times, timed, to_ticks
 from sprue.formats.fbx_writer.records import Encoded, Long, Record, encoded, fields
 
 _STEPPED, _LINEAR = 0x2, 0x4
@@ -19,13 +20,31 @@ _NODE_NAMES = {"Lcl Translation": "T", "Lcl Rotation": "R", "Lcl Scaling": "S"}
 _TARGETS = dict(zip(ChannelPath, _NODE_NAMES, strict=True))
 
 
+class ClipLines(NamedTuple):
+    """The channels that are written for a clip, and the line of each."""
+
+    channels: Sequence[Channel]
+    lines: Sequence[Line]
+    crowded: bool
+    """Whether they may have more key times than FOnline's engine takes."""
+
+
+def lines_of(clip: Clip, skeleton: Skeleton, interpolated: bool, for_engine: bool) -> ClipLines:
+    """Return the lines to write for a clip. The two flags are those of `write_fbx`."""
+    # Every path of an animated node is keyed, or Blender fills it in from the clip that it read before.
+    channels = distinct([*clip.channels(), *missing_channels(clip, skeleton)])
+    coarseness = coarseness_of(clip)
+
+    def sampled(shortest: float) -> ClipLines:
+        lines = [*linear_curves(channels, clip.duration, coarseness, shortest)]
+        return ClipLines(channels, lines, count_times(lines, clip.duration) > MOST_TIMES)
+
+    full = sampled(0 if interpolated else np.inf)
+    return sampled(UNSAMPLED_SECONDS) if full.crowded and for_engine and interpolated else full
+
+
 def add_stack(
-    fbx: FbxBuilder,
-    clip: Clip,
-    skeleton: Skeleton,
-    models: Sequence[Long],
-    interpolated: bool,
-    for_engine: bool,
+    fbx: FbxBuilder, clip: Clip, keys: ClipLines, models: Sequence[Long], interpolated: bool
 ) -> Record:
     """Add a clip, and return its record for the file's `Takes`. `models` has the id of each joint's node."""
     span = Long(0), Long(to_ticks(clip.duration))
@@ -50,13 +69,7 @@ def add_stack(
                 curve = _add_curve(fbx, all_ticks, values, flags)
             fbx.connect(curve, node, f"d|{name}")
 
-    # Every path of an animated node is keyed, or Blender fills it in from the clip that it read before.
-    channels = distinct([*clip.channels(), *missing_channels(clip, skeleton)])
-    coarseness = coarseness_of(clip)
-    lines = [*linear_curves(channels, clip.duration, coarseness, 0 if interpolated else np.inf)]
-    if for_engine and interpolated and count_times(lines, clip.duration) > MOST_TIMES:
-        lines = [*linear_curves(channels, clip.duration, coarseness, UNSAMPLED_SECONDS)]
-    for channel, (ticks, values) in zip(channels, timed(lines, clip.duration), strict=True):
+    for channel, (ticks, values) in zip(keys.channels, timed(keys.lines, clip.duration), strict=True):
         by_axis = dict(zip("XYZ", values.T, strict=True))
         animate(channel.joint, _TARGETS[channel.path], ticks, by_axis, _LINEAR)
     for joint, track in sorted(clip.visibility.items()):

@@ -1,6 +1,7 @@
 """Writes the nodes and settings of an FBX file. Joint 0 of the asset is the file's own root."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from sprue.assets import Asset, Drawable
 from sprue.assets.material import BASE_COLOR
 from sprue.assets.transforms import ROTATION, SCALE, TRANSLATION
 from sprue.core.arrays import Array
-from sprue.formats.fbx_writer.animations import add_stack
+from sprue.formats.fbx_writer.animations import add_stack, lines_of
 from sprue.formats.fbx_writer.builder import ROOT, FbxBuilder, prop, properties
 from sprue.formats.fbx_writer.euler import euler_angles
 from sprue.formats.fbx_writer.materials import Materials
@@ -22,6 +23,14 @@ _INHERIT_WHOLE_MATRIX = 1
 _THIRTY_FRAMES_A_SECOND = 6
 
 
+class FbxFile(NamedTuple):
+    """An asset as FBX."""
+
+    data: bytes
+    crowded: list[str]
+    """The names of the clips that may have more key times than FOnline's engine takes."""
+
+
 def write_fbx(asset: Asset, *, interpolated: bool = True, for_engine: bool = False) -> bytes:
     """Return an asset as an FBX file, always with the same bytes. The file declares the units and axes.
 
@@ -29,6 +38,11 @@ def write_fbx(asset: Asset, *, interpolated: bool = True, for_engine: bool = Fal
     If the clips will not be `interpolated` when they play, no key is added or removed. A file `for_engine`
     leaves out the keys that only other programs need, from a clip that would have too many times with them.
     """
+    return fbx_file(asset, interpolated=interpolated, for_engine=for_engine).data
+
+
+def fbx_file(asset: Asset, *, interpolated: bool = True, for_engine: bool = False) -> FbxFile:
+    """Return the bytes that `write_fbx` gives for an asset, and the clips that are too long in them."""
     asset = for_writing(asset, bare_bones=True)  # a node is a mesh or a bone, not both
     asset = within_rest_limits(asset)
     fbx = FbxBuilder()
@@ -39,9 +53,13 @@ def write_fbx(asset: Asset, *, interpolated: bool = True, for_engine: bool = Fal
             materials.assign(material, models[drawable.joint])
         add_geometry(fbx, drawable, asset.skeleton, models)
     add_bind_pose(fbx, asset, models)
-    clips = asset.clips.values()
-    takes = [add_stack(fbx, clip, asset.skeleton, models, interpolated, for_engine) for clip in clips]
-    return fbx.encode(_settings(asset), takes)
+    takes, crowded = [], []
+    for clip in asset.clips.values():
+        keys = lines_of(clip, asset.skeleton, interpolated, for_engine)
+        takes.append(add_stack(fbx, clip, keys, models, interpolated))
+        if keys.crowded:
+            crowded.append(clip.name)
+    return FbxFile(fbx.encode(_settings(asset), takes), crowded)
 
 
 def fbx_losses(drawables: Sequence[Drawable]) -> Iterator[str]:
