@@ -22,8 +22,9 @@ LIST = """\
 0      ---SKILLS---
 0      SkillSmallGuns
 -1\tSkillNone
+0      -
 
-*0
+*0     ---ANIMS/STATES---
 1      Anim1Unarmed
 4      Anim1Knife   the short one
 3      Anim2Walk
