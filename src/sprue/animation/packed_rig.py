@@ -39,7 +39,8 @@ class PackedRig:
     def shared_with(self, parent: "PackedRig") -> Ints:
         """(J,): for each joint, the parent's joint of the same name, or -1."""
         if parent not in self._shared:
-            self._shared[parent] = shared_joints(self.model.rig, parent.model.rig)
+            exact = parent.model.definition.exact_hierarchy
+            self._shared[parent] = shared_joints(self.model.rig, parent.model.rig, exact=exact)
         return self._shared[parent]
 
     def _pack(self) -> Rig:

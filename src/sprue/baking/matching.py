@@ -8,6 +8,7 @@ from sprue.assets.transforms import IDENTITY_TRS
 from sprue.baking.source_mesh import SourceMesh
 from sprue.clipops.rewrap import rewrapped
 from sprue.fo3d import AnimLine
+from sprue.meshops.scale_helpers import HELPER_SUFFIX
 from sprue.model import ClipRef
 from sprue.model.rig import RigBuilder
 
@@ -49,5 +50,12 @@ def match_clips(body: SourceMesh | None, clips: Iterable[Mapped]) -> tuple[Skele
             continue
         wrappers, known = () if exact else body.rigging.wrappers, len(rig.conflicts)
         fitted = rewrapped(mapped.clip, mapped.mesh.asset.skeleton, own, wrappers)
-        matches.append(Match(mapped, *fitted, rig.match(*fitted), rig.conflicts[known:]))
+        joints = rig.match(*fitted)
+        conflicts = [pair for pair in rig.conflicts[known:] if exact or not _differ_by_helpers(*pair)]
+        matches.append(Match(mapped, *fitted, joints, conflicts))
     return rig.build(), matches
+
+
+def _differ_by_helpers(*paths: tuple[str, ...]) -> bool:
+    """Whether paths are the same but for scale helpers, which `Model` gives to the file that lacks them."""
+    return len({tuple(name for name in path if not name.endswith(HELPER_SUFFIX)) for path in paths}) == 1

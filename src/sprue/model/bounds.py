@@ -116,7 +116,8 @@ class MeasuredBounds:
             joint = self._model.joint_named(link.bone)
             swept = (box_of(transform_points(world[:, joint], self._carried[index])) for world in poses)
             return padded(union(*swept))
-        worn = (shared_pose(child.rig, self._model.rig, world) for world in poses)
+        exact = self._model.definition.exact_hierarchy
+        worn = (shared_pose(child.rig, self._model.rig, world, exact=exact) for world in poses)
         box = _mesh_box(_shown(child, link), [*worn, child.rig.rest_world[None]] if at_rest else worn)
         return padded(box_of(transform_points(matrix, box_corners(box))))
 

@@ -9,6 +9,7 @@ from sprue.assets import Asset, Clip, Skeleton
 from sprue.clipops.rewrap import rewrapped
 from sprue.core.errors import SprueError
 from sprue.core.suggest import nearest_or_all
+from sprue.meshops.scale_helpers import fitted, with_helpers
 from sprue.meshops.weights import wrappers
 from sprue.model import visibility
 from sprue.model.definition import Anim, ClipRef, Definition, Pair
@@ -35,6 +36,9 @@ class Model:
         self.definition = definition
         self.path = definition.path
         self.mesh = asset(definition.mesh)
+        if not definition.exact_hierarchy:
+            files = {ref.file for ref in definition.clip_refs} - {definition.mesh}
+            self.mesh = with_helpers(self.mesh, (asset(file).skeleton for file in files))
 
         builder = RigBuilder(self.mesh.skeleton)
         clips = {ClipRef(definition.mesh, name): clip for name, clip in self.mesh.clips.items()}
@@ -72,7 +76,8 @@ class Model:
 
     def fitted(self, file: Asset, clip: str) -> tuple[Clip, Skeleton]:
         """Return a clip of another file with its skeleton, both moved under the wrappers of this mesh."""
-        return rewrapped(file.clip(clip), file.skeleton, self.mesh.skeleton, self._wrappers)
+        fit = rewrapped if self.definition.exact_hierarchy else fitted
+        return fit(file.clip(clip), file.skeleton, self.mesh.skeleton, self._wrappers)
 
     @cached_property
     def _wrappers(self) -> frozenset[int]:

@@ -9,6 +9,7 @@ from sprue.core.arrays import Doubles, Ints
 from sprue.core.errors import SprueError
 from sprue.core.suggest import nearest_or_all
 from sprue.meshops.hierarchy import Leaf, with_leaves
+from sprue.meshops.scale_helpers import helpers_of
 from sprue.model.definition import Mount
 
 
@@ -70,17 +71,26 @@ class RigBuilder:
         return joint
 
 
-def shared_joints(child: Skeleton, parent: Skeleton) -> Ints:
-    """Return, for each of a shared-skeleton child's (J,) joints, the parent's joint of that name, or -1."""
-    return np.array([parent.index.get(name, -1) for name in child.names], np.int32)
+def shared_joints(child: Skeleton, parent: Skeleton, *, exact: bool = True) -> Ints:
+    """Return, for each of a shared-skeleton child's (J,) joints, the parent's joint of that name, or -1.
+
+    Unless the match is `exact`, faces follow the parent's scale, whichever of the two has a helper for it.
+    """
+    shared = np.array([parent.index.get(name, -1) for name in child.names], np.int32)
+    if not exact:
+        ours, theirs = helpers_of(child), helpers_of(parent)
+        for joint, match in enumerate(shared.tolist()):
+            if match >= 0:
+                shared[ours.get(joint, joint)] = theirs.get(match, match)
+    return shared
 
 
-def shared_pose(child: Skeleton, parent: Skeleton, world: Doubles) -> Doubles:
+def shared_pose(child: Skeleton, parent: Skeleton, world: Doubles, *, exact: bool = True) -> Doubles:
     """Pose a shared-skeleton child by its parent's (n, J, 4, 4) matrices, as the pose kernel does.
 
     Joints that the parent lacks rest on their own parents.
     """
-    shared = shared_joints(child, parent)
+    shared = shared_joints(child, parent, exact=exact)
     posed = world[:, np.maximum(shared, 0)]
     for joint in np.flatnonzero(shared < 0)[1:]:
         posed[:, joint] = posed[:, child.parents[joint]] @ child.rest[joint]

@@ -12,6 +12,7 @@ from sprue.baking.source_mesh import SourceMesh
 from sprue.clipops.linearize import moves
 from sprue.core.diagnostics import Finding
 from sprue.core.wording import counted
+from sprue.meshops.scale_helpers import HELPER_SUFFIX
 
 _NOTICEABLE = 0.02
 """The least part of a garment's weight that is worth a warning."""
@@ -40,6 +41,8 @@ def garments_follow_the_body(model: ResolvedDescription) -> Iterator[Finding]:
     # A clip of another rig adds its joints to the model's, but they lie in a heap in every other clip.
     files = {match.mapped.mesh for match in model.matches}
     known = set(body.nodes).union(*(model.joints & {*f.nodes} for f in files if _has_most_joints(f, body)))
+    if not model.settings.flags.exact_hierarchy:  # a garment's helper then follows its joint
+        known |= {name + HELPER_SUFFIX for name in known}
     for link, child in model.garments:
         if child.mesh is None:
             continue

@@ -20,9 +20,7 @@ from sprue.formats.geometry import DEFAULT_MATERIAL, plain_material
 from sprue.formats.reading import Reading
 from sprue.formats.skins import Binding
 from sprue.meshops.convert import basis
-
-HELPER_SUFFIX = ":scale"
-"""Ends the name of a joint that holds the scale of its parent, for the children that inherit it."""
+from sprue.meshops.scale_helpers import HELPER_SUFFIX
 
 _AXES = ("+X", "-X", "+Y", "-Y", "+Z", "-Z")
 _LOD_HINT = "export one level to a file"

@@ -7,6 +7,7 @@ import numpy as np
 
 from sprue.assets import Asset, Drawable, Skeleton
 from sprue.core.arrays import Array, Doubles
+from sprue.meshops.scale_helpers import owner_name
 from sprue.meshops.select import with_faces
 from sprue.model import Cut
 from sprue.outfit.batching import plan_batches
@@ -43,6 +44,8 @@ def _bound_in_batch(meshes: list[OutfitMesh], context: PassContext) -> dict[obje
     parts = context.outfit.parts
     for plan in plan_batches(meshes, context.resources.settings.limits.bones, {}):
         names = {parts[item.part].model.rig.names[j] for item in plan.meshes for j in item.mesh.joints}
+        if not context.resources.settings.flags.exact_hierarchy:
+            names |= {*map(owner_name, names)}
         for item in plan.meshes:
             bound[item.source] |= names
     return bound
