@@ -85,9 +85,9 @@ class Fbx:
         ]
         self.add("Pose", "", "BindPose", *nodes)
 
-    def take(self, start, end):
+    def take(self, start, end, name="Move"):
         span = props({"LocalStart": ticks(start), "LocalStop": ticks(end)})
-        self.stack = self.add("AnimationStack", "Move", "", span)
+        self.stack = self.add("AnimationStack", name, "", span)
         self.add_layer()
 
     def add_layer(self, **values):

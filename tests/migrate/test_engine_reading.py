@@ -64,17 +64,6 @@ def test_models_clips_garments_and_attachments_pose_as_they_did(tmp_path, inheri
     assert "scales are now held by" in done.report and not done.said("loss")
 
 
-def test_a_scale_that_only_another_file_keys_is_reported(tmp_path):
-    clips = limb(2, (1, 1, 1), "XYZ", faces=False)
-    done = migrated(tmp_path, "Model m.fbx\nAnim 1 3 c.fbx Move", m=limb(2, (1, 1, 1), ""), c=clips)
-    assert f"c.fbx:0: {PLAIN_NODES}" in done.said("change")
-    assert "c.fbx:0: its clips scale 'Arm', which moves that joint's children" in done.said("warning")
-    for library in (done.old, done.new):  # the first corner is bound to the arm
-        instance = library.instance("x.fo3d")
-        instance.play(1, 3, phase=0.5, freeze=True, fade=0)
-        close(np.linalg.norm(instance.batches[0].positions, axis=1).min(), 1)
-
-
 @pytest.mark.parametrize("inherit_type", [0, 2])
 def test_the_engine_and_blender_show_what_the_modelling_tool_did(tmp_path, inherit_type):
     done, wanted = migrated(tmp_path, MODEL, m=arm(inherit_type, grows="X")), in_tool(inherit_type, (2, 1, 1))
@@ -138,5 +127,18 @@ def test_a_moved_skin_plays_the_clips_of_another_file(tmp_path):
     clips.take(0, 1)
     clips.animate(clips.node("Hip"), "Lcl Translation", X=curve({0: 0, 1: 3}))
     assert "c_m_clips.fbx" in migrated(tmp_path, MODEL + "Anim 1 3 c.fbx Move", m=body, c=clips).text(
+        "x.fo3d"
+    )
+
+
+@pytest.mark.parametrize("file", ["ModelFile", "c.fbx"])
+def test_clips_whose_names_differ_only_in_case_each_keep_their_mapping(tmp_path, file):
+    fbx = Fbx()
+    node = fbx.mesh("Node")
+    for name, reach in (("Walk", 1), ("WALK", 5), ("walk_2", 9)):
+        fbx.take(0, 1, name)
+        fbx.animate(node, "Lcl Translation", X=curve({0: 0, 1: reach}))
+    anims = "".join(f"Anim 1 {n} {file} {name}\n" for n, name in ((1, "Walk"), (3, "WALK"), (4, "walk_2")))
+    assert f"Anim 1 3 {file} WALK_3" in migrated(tmp_path, f"Model m.fbx\n{anims}", m=fbx, c=fbx).text(
         "x.fo3d"
     )

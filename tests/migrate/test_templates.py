@@ -127,3 +127,9 @@ def test_new_names_never_take_the_place_of_other_files(tmp_path):
     done = Migration(tmp_path, files)
     assert len({path.lower() for path in done.files("*.fbx")}) == 4
     assert done.files("TEMPLATE*") == ["TEMPLATE_T.fo3d", "TEMPLATE_T_2.fo3d"]
+
+
+def test_a_mesh_that_is_included_by_mistake_stays_a_mesh(tmp_path):
+    mesh = "o Part\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"
+    done = Migration(tmp_path, {"m.obj": mesh, "x.fo3d": "Model m.obj\nInclude m.obj"}, stock={})
+    assert done.text("m.obj") == mesh and "m.obj:2: commented out" in done.said("loss")

@@ -8,6 +8,8 @@ import numpy as np
 
 from sprue.assets import Channel, ChannelPath, Clip, Skeleton
 from sprue.clipops import engine_keys
+from sprue.core.names import Names
+from sprue.fo3d.words import ascii_lower
 from sprue.migrate.nodes import Say
 
 _FRAME = 1 / 30
@@ -21,7 +23,18 @@ def suits_engine(clip: Clip) -> bool:
     return keys.count_times() <= engine_keys.MOST_TIMES and not engine_keys.collision(keys, clip.duration)
 
 
-def with_length(clips: Mapping[str, Clip], mapped: set[str], say: Say) -> dict[str, Clip]:
+def accepted(clips: Mapping[str, Clip], mapped: set[str], say: Say) -> dict[str, Clip]:
+    """Return a file's clips by their old names. Each has a length, and a name that is its own in any case."""
+    kept, taken, seen = _with_length(clips, mapped, say), Names(clips), set()
+    for name, clip in kept.items():
+        if ascii_lower(name) in seen:
+            kept[name] = replace(clip, name=taken.claim(name))
+            say(f"the clip {name!r} is now {kept[name].name!r}, since the engine ignores letter case")
+        seen.add(ascii_lower(name))
+    return kept
+
+
+def _with_length(clips: Mapping[str, Clip], mapped: set[str], say: Say) -> dict[str, Clip]:
     """Drop zero-length clips, except those in `mapped`, which are made to last one frame."""
     kept = {}
     for name, clip in clips.items():

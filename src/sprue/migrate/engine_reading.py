@@ -1,17 +1,26 @@
-"""Compares a mesh file as the old tree shows it with what the engine finds in it."""
+"""Decides whether a mesh file can be copied: the engine must accept it, and show it as it was."""
 
-from collections.abc import Iterable, Iterator
+import posixpath
+from collections.abc import Iterator
 
 import numpy as np
 
-from sprue.assets import Asset, Channel, ChannelPath, Clip, Skeleton
+from sprue.assets import Asset, Channel, ChannelPath, Clip, Material
 from sprue.baking.rules.meshes import ENGINE_MESHES
+from sprue.baking.rules.registry import MESH_RULES
 from sprue.baking.source_mesh import SourceMesh
+from sprue.core.rules import RULES
 from sprue.core.tree import suffix
 from sprue.formats import parse_assets
-from sprue.formats.fbx.scene import HELPER_SUFFIX
+from sprue.meshops.rest_limits import is_refused
+from sprue.meshops.scale_helpers import HELPER_SUFFIX
+from sprue.migrate import clips
+from sprue.migrate.new_tree import NewTree
 from sprue.migrate.old_tree import OldTree
+from sprue.migrate.uses import MeshUse
 
+_SHOWN_OTHERWISE = ("mesh-groups-merged", "mesh-name-garbled", "skin-bone-missing", "texture-not-imported")
+"""The codes of what the engine bakes, but with other names, weights or textures."""
 _TOLERANCE = 1e-4
 """How far two channels may be apart, as a part of their largest value."""
 
@@ -31,7 +40,7 @@ def differences(shown: Asset, found: Asset) -> Iterator[str]:
     """Yield a line of the report for each way in which a copy of the file would not look as it did.
 
     Args:
-        shown: The file under the old dialect. This is what a rewritten file holds.
+        shown: The file under the old dialect.
         found: The same file, as the engine reads it.
     """
     if shown is found:
@@ -47,16 +56,31 @@ def differences(shown: Asset, found: Asset) -> Iterator[str]:
         yield f"the curves of {_listed(names)} became keys, since the engine would play them otherwise"
 
 
-def idle_scales(clips: Iterable[Clip], file: Skeleton, body: Skeleton) -> Iterator[str]:
-    """Yield each joint of a body whose scale the clips of a file put on a helper that the body lacks."""
-    scaled = (c.joint for clip in clips for c in clip.channels() if _is_scaled(c))
-    for name in dict.fromkeys(file.names[joint] for joint in scaled):
-        if name not in body.index and (owner := name.removesuffix(HELPER_SUFFIX)) in body.index:
-            yield owner
+def suits_engine(mesh: SourceMesh, use: MeshUse, new: NewTree) -> bool:
+    """Return whether the engine accepts a copy of a mesh file, and finds its materials and textures."""
+    read, folder = mesh.read, posixpath.dirname(mesh.path)
+    checks = [check for role in ("file", "skeleton", "clips") for check in MESH_RULES[role]]
+    codes = [note.code for note in read.notes] + [code for code, check in checks if any(check(mesh))]
+    if any(RULES[code].fonline == "error" or code in _SHOWN_OTHERWISE for code in codes):
+        return False
+    materials = {material for drawable in read.drawables for material in drawable.materials}
+    if suffix(mesh.path) == ".obj" and any(m.texture or m.color != Material().color for m in materials):
+        return False  # the engine reads no .mtl
+    return not (
+        any(drawable.triangle_materials.any() for drawable in read.drawables)
+        or use.hyphenated
+        or not all(clips.suits_engine(read.clips[name]) for name in use.clips)
+        or is_refused(read.skeleton).any()
+        or (mesh.asset.skeleton, mesh.asset.clips) != (read.skeleton, read.clips)  # by [convert]
+        or any(
+            key is None or new.texture(key, folder) != posixpath.join(folder, _last_step(name))
+            for name, (_, key) in mesh.textures.items()
+        )
+    )
 
 
-def _is_scaled(channel: Channel) -> bool:
-    return channel.path == ChannelPath.SCALE and np.abs(channel.values - 1).max() > _TOLERANCE
+def _last_step(name: str) -> str:
+    return name.replace("\\", "/").rpartition("/")[2]
 
 
 def _listed(names: list[str]) -> str:

@@ -13,6 +13,7 @@ from sprue.core.enums import LISTED
 from sprue.core.tree import beside, suffix
 from sprue.fo3d.arguments import ALL
 from sprue.fo3d.subsets import MESH_NUMBER, selector_name
+from sprue.meshops.scale_helpers import HELPER_SUFFIX
 from sprue.migrate.meshes import NewMeshes
 from sprue.migrate.new_tree import NewTree, spelling
 from sprue.migrate.old_tree import OldTree
@@ -57,7 +58,7 @@ class LinkReviser:
                 self._spent_numbers(link, target)
                 cuts = {cut.source: cut for cut in working.cuts}
                 for cut in link.cuts:
-                    self._cut(cut, cuts.get(cut.source))
+                    self._cut(cut, cuts.get(cut.source), target)
         for rewrite in self._revision.live("subset", "disable_subsets"):
             if rewrite.texts[0] == rewrite.statement.directive.name:
                 self._revision.disable(rewrite, "removed", _BY_NAME, "change")
@@ -175,15 +176,19 @@ class LinkReviser:
         path = self._new.texture(override.name, None if as_written else folder)
         return path and spelling(written, folder, path)
 
-    def _cut(self, cut: Cut, working: Cut | None) -> None:
+    def _cut(self, cut: Cut, working: Cut | None, target: SourceMesh) -> None:
         revision, rewrite = self._revision, self._revision.at(cut.source)
         if working is None or not (working.shapes or working.unskin_shape):
             revision.disable(rewrite, "missing", self._faults.get(cut.source, "this Cut has no shape"))
             return
-        mesh, unskin = self._meshes.of[working.file], ["-"] * 3
+        mesh, unskin = self._meshes.shape_file(self._old.meshes[working.file]), ["-"] * 3
         if working.bone1:
             shape = mesh.parts.get(working.unskin_shape, ["-"])[0] if working.unskin_shape else "-"
             unskin = [working.bone1, working.bone2, "~" * working.unskin_inverted + shape]
+            nodes = self._meshes.of[target.path].asset.skeleton.index
+            for bone in (bone for bone in unskin[:2] if bone + HELPER_SUFFIX in nodes):
+                message = f"the engine does not unskin at {bone!r}, whose weights are on its scale helper"
+                revision.say("loss", cut.source, message)
         elif cut.bone1 or cut.bone2 or cut.unskin_shape:
             revision.say("loss", cut.source, "the unskinning of this Cut lacks a bone or its shape")
         for missing in set(cut.shapes) - {"", *mesh.parts}:

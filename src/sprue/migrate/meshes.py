@@ -5,36 +5,30 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-import numpy as np
-
-from sprue.assets import Asset, Clip, Drawable, Material
+from sprue.assets import Asset, Clip, Drawable
 from sprue.baking.drawables import by_depth
 from sprue.baking.resolved import ResolvedDescription
 from sprue.baking.rules.animations import NO_INTERPOLATION
 from sprue.baking.rules.attachments import extent_fault
-from sprue.baking.rules.registry import MESH_RULES
 from sprue.baking.source_mesh import SourceMesh
 from sprue.clipops.copied_bones import copied_bones
 from sprue.clipops.engine_keys import has_one_timeline
-from sprue.clipops.rewrap import rewrapped
-from sprue.core.rules import RULES
 from sprue.core.tree import suffix
 from sprue.formats.fbx_writer import fbx_losses, write_fbx
-from sprue.meshops.rest_limits import is_refused
+from sprue.meshops.scale_helpers import fitted
 from sprue.meshops.weights import wrappers
 from sprue.migrate import clips, nodes
-from sprue.migrate.engine_reading import differences, engine_meshes, idle_scales
+from sprue.migrate.engine_reading import differences, engine_meshes, suits_engine
 from sprue.migrate.new_tree import NewTree
 from sprue.migrate.old_tree import OldTree
-from sprue.migrate.parts import Parts, separated
+from sprue.migrate.parts import Parts, as_shape, separated
 from sprue.migrate.report import Kind, Report
+from sprue.migrate.shared_helpers import assets_with_helpers
 from sprue.migrate.uses import uses_of
 from sprue.model.rig import RigBuilder
 
 _LOSING = ("-dropped", "-missing", "-garbled", "-unreadable", "-lines", "-extra", "-quaternion")
 """The endings of the codes by which a reader notes that it left something out."""
-_SHOWN_OTHERWISE = ("mesh-groups-merged", "mesh-name-garbled", "skin-bone-missing", "texture-not-imported")
-"""The codes of what the engine bakes, but with other names, weights or textures."""
 
 
 class NewMesh(NamedTuple):
@@ -57,8 +51,9 @@ class NewMeshes:
     def __init__(self, old: OldTree, new: NewTree, report: Report) -> None:
         self._new, self._report, self._settings = new, report, old.settings
         self._uses = uses_of(old)
-        self._drawn = {p for d in old.definitions.values() for p in (d.mesh, *(k.child for k in d.links))}
+        self._assets = assets_with_helpers(old)
         self._fitted: dict[tuple[str, str, bool], NewMesh] = {}
+        self._shapes: dict[str, NewMesh] = {}
         self._wrappers: dict[str, str] = {}
         found = engine_meshes(old)
         self.of = {path: self._carried(mesh, found[path]) for path, mesh in old.meshes.items()}
@@ -80,11 +75,6 @@ class NewMeshes:
         """Return the file from which a model is to take the clips that it took from `source`."""
         new, stepped = self.of[source.path], NO_INTERPOLATION in model.description.flags
         chosen = [new.asset.clips[clip.name] for _, mesh, clip in model.selected if mesh is source]
-        for joint in idle_scales(chosen, new.asset.skeleton, self.of[body.path].asset.skeleton):
-            message = (
-                f"its clips scale {joint!r}, which moves that joint's children but no face of {body.path}"
-            )
-            self._report.add("warning", source.path, f"{message}; key that scale in the model's own file too")
         fits = source is body or (
             not copied_bones(body.asset.skeleton)  # the engine would not give the copies any keys
             and _plays_as_it_is(chosen, new.asset, self.of[body.path].asset)
@@ -96,12 +86,29 @@ class NewMeshes:
             self._fitted[key] = self._fit(body, source, stepped)
         return self._fitted[key]
 
+    def shape_file(self, mesh: SourceMesh) -> NewMesh:
+        """Return the file from which a `Cut` is to take the shapes of `mesh`, each of them in one piece."""
+        new = self.of[mesh.path]
+        if len(new.asset.drawables) == len(mesh.asset.drawables):
+            return new
+        if mesh.path not in self._shapes:
+            shapes = replace(mesh.asset, drawables=tuple(map(as_shape, mesh.asset.drawables)), clips={})
+            asset, parts = self._repaired(shapes, mesh, _unsaid)
+            path = self._new.claim(f"{_stem(new.path)}_shapes", ".fbx")
+            self._new.files[path] = partial(write_fbx, asset)
+            self._report.add("change", mesh.path, f"its shapes are also in {path}, unsplit, for Cut")
+            self._shapes[mesh.path] = NewMesh(path, asset, parts, rewritten=True)
+        return self._shapes[mesh.path]
+
     def _carried(self, mesh: SourceMesh, found: SourceMesh) -> NewMesh:
         """Add a mesh to the new tree. `found` is the same file, as the engine would read it."""
-        changes = [*differences(mesh.read, found.read)]
-        if not changes and all(map(self._suits_engine, dict.fromkeys((mesh, found)))):
+        asset, changes = self._assets[mesh.path], [*differences(mesh.read, found.read)]
+        if gained := [name for name in asset.skeleton.index if name not in mesh.asset.skeleton.index]:
+            changes.append(f"it gained {', '.join(map(repr, gained))}, as other files of its rig have")
+        use = self._uses[mesh.path]
+        if not changes and all(suits_engine(read, use, self._new) for read in dict.fromkeys((mesh, found))):
             parts = {name: [name] for name in mesh.drawables}
-            return NewMesh(self._new.copy(mesh.path), mesh.asset, parts, rewritten=False)
+            return NewMesh(self._new.copy(mesh.path), asset, parts, rewritten=False)
         path = self._new.place(mesh.path)
         path = path if suffix(path) == ".fbx" else self._new.claim(_stem(path), ".fbx")
         say = partial(self._report.add, "change", mesh.path)
@@ -109,9 +116,7 @@ class NewMeshes:
         for change in changes:
             say(change)
         self._report_reading(mesh)
-        asset = replace(
-            mesh.asset, clips=clips.with_length(mesh.asset.clips, self._uses[mesh.path].clips, say)
-        )
+        asset = replace(asset, clips=clips.accepted(asset.clips, use.clips, say))
         asset, parts = self._repaired(asset, mesh, say)
         asset = replace(asset, drawables=tuple(self._textured(d, path) for d in asset.drawables))
         self._new.files[path] = partial(write_fbx, asset, for_engine=True)
@@ -120,20 +125,19 @@ class NewMeshes:
     def _repaired(self, asset: Asset, mesh: SourceMesh, say: nodes.Say) -> tuple[Asset, Parts]:
         plain = {name: replace(clip, visibility={}) for name, clip in asset.clips.items()}
         asset = replace(asset, clips=plain, images={}, visible={}, mesh_groups={})
-        if self._uses[mesh.path].cuts and mesh.path not in self._drawn:
-            asset = replace(asset, drawables=tuple(map(_as_cut_shape, asset.drawables)))
         asset = nodes.plain_nodes(asset, _stem(posixpath.basename(mesh.path)).replace("-", "_"), say)
         asset, parts = separated(asset, self._uses[mesh.path], self._settings.limits.bones, say)
-        return nodes.unmirrored(asset, say), parts
+        return nodes.unmirrored(asset, say, meets_cut=self._uses[mesh.path].meets_cut), parts
 
     def _fit(self, body: SourceMesh, source: SourceMesh, stepped: bool) -> NewMesh:
         """Add a file that holds only the clips of `source`, on the nodes of `body`."""
-        rig = RigBuilder(body.asset.skeleton)
-        taken = clips.with_length(source.asset.clips, self._uses[source.path].clips, _unsaid)
+        file, asset = self._assets[source.path], self._assets[body.path]
+        rig, above = RigBuilder(asset.skeleton), wrappers(asset)
+        taken = clips.accepted(file.clips, self._uses[source.path].clips, _unsaid)
         if source is not body:
-            skeletons = source.asset.skeleton, body.asset.skeleton, body.rigging.wrappers
-            taken = {name: rig.adopt(*rewrapped(clip, *skeletons)) for name, clip in taken.items()}
-        asset = replace(body.asset, skeleton=rig.build(), clips=taken)
+            skeletons = file.skeleton, asset.skeleton, above
+            taken = {name: rig.adopt(*fitted(clip, *skeletons)) for name, clip in taken.items()}
+        asset = replace(asset, skeleton=rig.build(), clips=taken)
         if stepped:
             asset = replace(
                 asset, clips={n: clips.on_one_timeline(c, asset.skeleton) for n, c in taken.items()}
@@ -152,27 +156,6 @@ class NewMeshes:
             return path and posixpath.basename(path)
 
         return replace(drawable, materials=tuple(m.with_keys(beside_mesh) for m in drawable.materials))
-
-    def _suits_engine(self, mesh: SourceMesh) -> bool:
-        read, folder = mesh.read, posixpath.dirname(mesh.path)
-        checks = [check for role in ("file", "skeleton", "clips") for check in MESH_RULES[role]]
-        codes = [note.code for note in read.notes] + [code for code, check in checks if any(check(mesh))]
-        if any(RULES[code].fonline == "error" or code in _SHOWN_OTHERWISE for code in codes):
-            return False
-        materials = {material for drawable in read.drawables for material in drawable.materials}
-        if suffix(mesh.path) == ".obj" and any(m.texture or m.color != Material().color for m in materials):
-            return False  # the engine reads no .mtl
-        return not (
-            any(drawable.triangle_materials.any() for drawable in read.drawables)
-            or self._uses[mesh.path].hyphenated
-            or not all(clips.suits_engine(read.clips[name]) for name in self._uses[mesh.path].clips)
-            or is_refused(read.skeleton).any()
-            or (mesh.asset.skeleton, mesh.asset.clips) != (read.skeleton, read.clips)  # by [convert]
-            or any(
-                key is None or self._new.texture(key, folder) != posixpath.join(folder, _last_step(name))
-                for name, (_, key) in mesh.textures.items()
-            )
-        )
 
     def _report_reading(self, mesh: SourceMesh) -> None:
         def add(kind: Kind, message: str) -> None:
@@ -195,11 +178,6 @@ class NewMeshes:
             add("loss", "the engine has no node visibility, so every node now shows")
 
 
-def _as_cut_shape(drawable: Drawable) -> Drawable:
-    """Drop a geometric transform, which a `Cut` ignores, so that it is not worked into the vertices."""
-    return replace(drawable, offsets=np.eye(4)[None]) if drawable.is_rigid else drawable
-
-
 def _unsaid(_: str) -> None:
     """Ignore a change that has been reported already."""
 
@@ -208,15 +186,9 @@ def _stem(path: str) -> str:
     return posixpath.splitext(path)[0]
 
 
-def _last_step(name: str) -> str:
-    return name.replace("\\", "/").rpartition("/")[2]
-
-
 def _plays_as_it_is(chosen: list[Clip], file: Asset, body: Asset) -> bool:
     """Return whether the engine, which fits no clip to a model, plays these clips of a file as Sprue does."""
     rig, above = RigBuilder(body.skeleton), wrappers(body)
     for clip in chosen:
         rig.match(clip, file.skeleton)
-    return not rig.conflicts and all(
-        rewrapped(c, file.skeleton, body.skeleton, above)[0] is c for c in chosen
-    )
+    return not rig.conflicts and all(fitted(c, file.skeleton, body.skeleton, above)[0] is c for c in chosen)

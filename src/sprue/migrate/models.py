@@ -45,7 +45,7 @@ def revise_anims(model: ResolvedDescription, body: SourceMesh, revision: Revisio
         elif line.source == rewrite.statement.keyword.source:
             mapped.add(line.pair)
             file = files[model.mapped[line.pair].mesh]
-            written, name = line.clip.text, model.mapped[line.pair].clip.name
+            written, name = line.clip.text, file.asset.clips[model.mapped[line.pair].clip.name].name
             is_found = written == BASE_CLIP or ascii_lower(written) == ascii_lower(name)
             rewrite.texts[4] = "~" * line.reversed + (written if is_found else name)
             if rewrite.texts[3] != MODEL_FILE or file is not own:

@@ -43,10 +43,11 @@ def is_mirrored(skeleton: Skeleton) -> Array:
     return np.asarray(np.linalg.det(skeleton.rest_world) < 0)
 
 
-def unmirrored(asset: Asset, say: Say) -> Asset:
+def unmirrored(asset: Asset, say: Say, *, meets_cut: bool) -> Asset:
     """Reflect each mirrored node that has a drawable through its origin, and reflect what it carries back.
 
     That reflection commutes with every rotation, so only translations and scales change, and only in sign.
+    A cut finds vertices in their node's space, so in an asset that `meets_cut` they go with their node.
     """
     skeleton = asset.skeleton
     flipped = is_mirrored(skeleton) & np.isin(np.arange(len(skeleton)), [d.joint for d in asset.drawables])
@@ -64,7 +65,7 @@ def unmirrored(asset: Asset, say: Say) -> Asset:
     return replace(
         asset,
         skeleton=Skeleton.from_trs(skeleton.names, skeleton.parents, trs),
-        drawables=tuple(_rebound(drawable, flipped, skeleton.rest_world) for drawable in asset.drawables),
+        drawables=tuple(_rebound(d, flipped, skeleton.rest_world, meets_cut) for d in asset.drawables),
         clips={name: _signed(clip, signs) for name, clip in asset.clips.items()},
     )
 
@@ -114,12 +115,12 @@ def _without_zero_scale(asset: Asset, say: Say) -> Asset:
     return replace(asset, skeleton=Skeleton(skeleton.names, skeleton.parents, rest, trs))
 
 
-def _rebound(drawable: Drawable, flipped: Array, world: Doubles) -> Drawable:
+def _rebound(drawable: Drawable, flipped: Array, world: Doubles, meets_cut: bool) -> Drawable:
     """Rebind to `flipped` nodes. A skin posed in a mirror is stored as it shows: engines turn no faces."""
     offsets = np.where(
         flipped[drawable.joints, None, None], _THROUGH_ORIGIN @ drawable.offsets, drawable.offsets
     )
-    if not drawable.is_rigid and drawable.is_mirrored(world):
+    if not drawable.is_rigid and (flipped[drawable.joint] if meets_cut else drawable.is_mirrored(world)):
         return transformed(drawable, _THROUGH_ORIGIN, offsets @ _THROUGH_ORIGIN)
     return replace(drawable, offsets=offsets)
 

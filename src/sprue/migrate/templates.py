@@ -8,7 +8,7 @@ from sprue.core.dialects import TEMPLATE_PREFIX
 from sprue.core.errors import SprueError
 from sprue.core.output_folder import safe_name
 from sprue.core.tree import beside, suffix
-from sprue.fo3d import Editor, is_description
+from sprue.fo3d import SUFFIX, Editor, is_description
 from sprue.fo3d.arguments import Arguments
 from sprue.migrate import tokens
 from sprue.migrate.editing import Pairs, edit
@@ -106,7 +106,9 @@ class DescriptionWriter:
         if path not in self._plain_names:
             name = posixpath.basename(path)
             self._plain_names[path] = path
-            if is_description(path) and not name.startswith(TEMPLATE_PREFIX):
+            if path in self._old.meshes:  # it is included by mistake, and must stay a mesh
+                self._plain_names[path] = self._new.claim(beside(path, TEMPLATE_PREFIX + name), SUFFIX)
+            elif is_description(path) and not name.startswith(TEMPLATE_PREFIX):
                 stem, extension = posixpath.splitext(beside(path, TEMPLATE_PREFIX + name.lstrip("_")))
                 self._plain_names[path] = self._new.claim(stem, extension)
                 self._report.add("change", path, f"as a template it is now {self._plain_names[path]}")

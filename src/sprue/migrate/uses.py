@@ -18,8 +18,10 @@ class MeshUse:
     """The clips that an `Anim` maps."""
     joints: set[str] = field(default_factory=set)
     """The joints that another file follows, is attached to, or animates."""
-    cuts: bool = False
-    """Whether its drawables are the shapes of a `Cut`."""
+    followers: set[str] = field(default_factory=set)
+    """The joints that follow a wearer's, when it is a garment."""
+    meets_cut: bool = False
+    """Whether it holds the shapes of a `Cut`, or may be part of an outfit that has one."""
     hyphenated: set[str] = field(default_factory=set)
     """Drawables that a list may have to name, and cannot: in a list, `-` separates names."""
 
@@ -40,16 +42,31 @@ def uses_of(old: OldTree) -> defaultdict[str, MeshUse]:
                 share(_with_ancestors(mesh.read.skeleton, clip.joints), mesh.path, definition.mesh)
         for link in (definition.default, *definition.links):
             for cut in link.cuts:
-                uses[cut.file].cuts = True
+                uses[cut.file].meets_cut = True
             if link.bone:
                 share({link.bone}, definition.mesh)
             elif link.kind == "attach" and (child := model.target(link)):
                 bound = {joint for drawable in child.read.drawables for joint in drawable.joints.tolist()}
                 share(_with_ancestors(child.read.skeleton, bound) & model.joints, child.path, definition.mesh)
+                uses[child.path].followers |= model.joints & child.read.skeleton.index.keys()
+        outfit = _outfit(model)
+        if any(link.cuts for part in outfit for link in part.links):
+            for part in outfit:
+                uses[part.mesh_path or ""].meets_cut = True
         for file, name in _listed(model):
             if "-" in name:
                 uses[file].hyphenated.add(name)
     return uses
+
+
+def _outfit(model: ResolvedDescription) -> list[ResolvedDescription]:
+    """List a model and all that it may attach, to any depth."""
+    parts, seen = [model], {model.path}
+    for part in parts:
+        children = {child.path: child for _, child in part.children if child.path not in seen}
+        parts += children.values()
+        seen.update(children)
+    return parts
 
 
 def _listed(model: ResolvedDescription) -> Iterator[tuple[str, str]]:
