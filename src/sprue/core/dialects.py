@@ -72,6 +72,8 @@ class Dialect(NamedTuple):
     """`DisableLayer` passes over a layer that is out of range, with a warning."""
     loaded_anims_only: bool = False
     """A clip may be a number. With a list of names, an `Anim` without its clip yields to a later one."""
+    negative_layer_is_none: bool = False
+    """`Layer -1` selects no layer, so a `Root` after it returns to the default link."""
 
 
 DIALECTS: dict[DialectName, Dialect] = {
@@ -111,6 +113,7 @@ DIALECTS: dict[DialectName, Dialect] = {
         old_spellings=True,
         skips_absent_layers=True,
         loaded_anims_only=True,
+        negative_layer_is_none=True,
     ),
 }
 

@@ -127,6 +127,10 @@ class Arguments:
     def layer(self, word: Word) -> int | None:
         return self._below(word, self._settings.limits.layers, "layer", "limits.layers")
 
+    def is_no_layer(self, word: Word) -> bool:
+        """Return whether the argument of a `Layer` takes back the selection, as it did in old engines."""
+        return self._settings.flags.negative_layer_is_none and (self.known_integer(word) or 0) < 0
+
     def slot(self, word: Word) -> int | None:
         return self._below(word, self._settings.limits.textures, "slot", "limits.textures")
 

@@ -87,7 +87,10 @@ class LinkBuilder:
         return self._default.link(), tuple(draft.link() for draft in self._drafts)
 
     def layer(self, _: Statement, layer: int | None) -> None:
-        self._layer = NO_LAYER if layer is None else layer
+        if layer is None:  # it is faulty, so its links belong to no layer
+            self._layer = NO_LAYER
+        else:
+            self._layer = None if layer == NO_LAYER else layer
         self._enter(self._dummy)
 
     def value(self, _: Statement, value: int | None) -> None:

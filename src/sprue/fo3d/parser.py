@@ -12,7 +12,7 @@ from sprue.core.suggest import nearest
 from sprue.core.tree import Tree
 from sprue.fo3d.arguments import Arguments
 from sprue.fo3d.builder import Builder
-from sprue.fo3d.description import LEGACY_HINT, Description, Statement
+from sprue.fo3d.description import LEGACY_HINT, NO_LAYER, Description, Statement
 from sprue.fo3d.directives import DIRECTIVES, FAULTY, Directive
 from sprue.fo3d.numbers import parse_float
 from sprue.fo3d.paths import respelling
@@ -154,7 +154,10 @@ class _Run:
     def _apply(self, statement: Statement) -> None:
         directive, builder, readers = statement.directive, self._builder, self._arguments.readers
         kinds = directive.arguments
-        values = [readers[kinds[index][1]](word) for index, word in enumerate(statement.arguments)]
+        if directive.action == "layer" and self._arguments.is_no_layer(statement.arguments[0]):
+            values: list[object] = [NO_LAYER]
+        else:
+            values = [readers[kinds[index][1]](word) for index, word in enumerate(statement.arguments)]
         if directive.action in _SELECTORS or None not in values:
             getattr(builder, directive.action)(statement, *values)
         link = builder.current if directive.modifies_link or directive.action in _STARTERS else None
