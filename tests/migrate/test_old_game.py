@@ -121,6 +121,25 @@ def test_a_template_stays_shared_when_it_spells_textures_through_a_placeholder(t
     assert done.text("art/critters/TEMPLATE_skin.fo3d") == files["art/critters/_skin.fo3d"]
 
 
+def test_layer_minus_one_returns_to_the_default_link(tmp_path):
+    files = {
+        "art/_gear.fo3d": "Layer 1 Value 1 Attach items/hat.x Link Arm MoveX 9\n",
+        MAN: "Model body.x MoveX 1\nLayer -1 Root MoveX+ 2\nInclude ../_gear.fo3d\n"
+        "Layer -1 MoveX 7 Attach vest.x Root MoveX* 4 Subset 1 Texture 0 yellow.tga Cut vest.x 5 All - - -\n"
+        "DisableSubset 2 Layer 2 Root MoveY 5",
+    }
+    done = Migration(tmp_path, files, stock=GAME)
+    for library in (done.old, done.new):
+        model = library.model(MAN)
+        default = model.definition.default
+        assert default.move == ((1 + 2) * 4, 0, 0) and model.layer_values == {1: [1], 2: [1]}
+        assert [override.mesh for override in default.overrides] == ["Skin_2"] and len(default.cuts) == 1
+    assert done.text("art/TEMPLATE_gear.fo3d").startswith(
+        "Root MoveX* 4 Mesh Skin_2 Texture 0 yellow.tga Cut critters/vest.fbx 5 All - - - "
+        "DisableMesh Skin_3 Layer 1 "
+    )
+
+
 def test_a_damaged_list_writes_nothing(tmp_path):
     source = write_tree(tmp_path / "old", GAME | {MAN: TEXT, "DefineNames.lst": "1 Anim2Idle\nAnim2Walk\n"})
     for write in (migrate, lambda *folders: sprue.bake(*folders, dialect="legacy")):

@@ -23,6 +23,7 @@ def edit(editor: Editor, revision: Revision, rewrite: Rewrite, pairs: Pairs) -> 
         editor.comment_out(statement, f"{MARK} {rewrite.disabled}")
         return
     spelt = [respell(word, text, pairs) for word, text in zip(statement.words, rewrite.texts, strict=True)]
+    spelt[0] = " ".join([*rewrite.leading, spelt[0]])
     first_line = [word for word in statement.words if word.source.line == statement.keyword.source.line]
     following = [*filter(None, spelt[len(first_line) :]), *rewrite.added]
     for index, (word, written) in enumerate(zip(statement.words, spelt, strict=True)):

@@ -19,6 +19,7 @@ from sprue.core.wording import counted
 from sprue.fo3d import SUFFIX
 from sprue.formats import MESH_SUFFIXES
 from sprue.migrate import tokens
+from sprue.migrate.default_link import gather_default_link
 from sprue.migrate.destination import origin, refuse_losses
 from sprue.migrate.links import LinkReviser
 from sprue.migrate.meshes import NewMeshes
@@ -108,6 +109,7 @@ def _converted(old: OldTree, report: Report) -> NewTree:
         revise_body(model, body, revision, meshes)
         revise_anims(model, body, revision, meshes)
         LinkReviser(model, revision, old, new, meshes).revise()
+        gather_default_link(revision)
         descriptions.add_model(revision)
     descriptions.add_unused_templates()
     carry_project(old, new, meshes, report)

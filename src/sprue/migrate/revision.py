@@ -22,6 +22,8 @@ class Rewrite:
     """What each word is to be after `%name%` replacement. "" removes the word."""
     added: list[str] = field(default_factory=list)
     """Words to add after the statement."""
+    leading: list[str] = field(default_factory=list)
+    """Words to add before the statement."""
     disabled: str = ""
     """Why it becomes a comment, or "". It is brief, since models share a line only if their reasons agree."""
 
