@@ -34,7 +34,7 @@ def owner_name(name: str) -> str:
 
 
 def with_helpers(asset: Asset, guides: Iterable[Skeleton]) -> Asset:
-    """Return an asset that poses alike, and has the helpers of the `guides`. If it has, it is the same."""
+    """Return an asset that poses alike and has the helpers of the `guides`: `asset` itself if it has them."""
     skeleton, numbers, holders = _with_helpers(asset.skeleton, guides)
     if skeleton is asset.skeleton:
         return asset

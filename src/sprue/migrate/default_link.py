@@ -16,7 +16,8 @@ def gather_default_link(revision: Revision) -> None:
         directive = rewrite.statement.directive
         if directive.action == "layer":
             if returned := rewrite.statement.values[0] == NO_LAYER:
-                revision.disable(rewrite, "removed", "a layer can no longer be negative", "change")
+                reason = "moved" if first else "removed"  # a comment shows the reason of its first statement
+                revision.disable(rewrite, reason, "a layer can no longer be negative", "change")
             else:
                 first = first or rewrite
         elif first and returned and (directive.modifies_link or directive.action in ("root", "subset")):

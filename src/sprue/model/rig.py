@@ -77,8 +77,8 @@ def shared_joints(child: Skeleton, parent: Skeleton, *, exact: bool = True) -> I
     Unless the match is `exact`, faces follow the parent's scale, whichever of the two has a helper for it.
     """
     shared = np.array([parent.index.get(name, -1) for name in child.names], np.int32)
-    if not exact:
-        ours, theirs = helpers_of(child), helpers_of(parent)
+    ours, theirs = ({}, {}) if exact else (helpers_of(child), helpers_of(parent))
+    if ours or theirs:
         for joint, match in enumerate(shared.tolist()):
             if match >= 0:
                 shared[ours.get(joint, joint)] = theirs.get(match, match)
