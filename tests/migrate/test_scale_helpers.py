@@ -5,6 +5,7 @@ import pytest
 
 import sprue
 from sprue.assets.transforms import rotation, scaling, transform_points, translation
+from sprue.formats.fbx_writer.records import fields
 from tests.formats.fbx_files import CORNERS, Fbx, curve
 from tests.formats.reading import close
 from tests.migrate.kit import Migration
@@ -108,3 +109,19 @@ def test_a_cut_that_can_no_longer_unskin_is_a_loss(tmp_path):
     assert "x.fo3d:3: the engine does not unskin at 'Arm'" in Migration(tmp_path, files, stock={}).said(
         "loss"
     )
+
+
+def test_a_cut_still_unskins_if_only_its_second_bone_has_a_helper(tmp_path):
+    fbx = Fbx(creator="Blender")
+    arm = fbx.node("Arm", kind="LimbNode", Lcl_Scaling=STRETCHED)
+    hand = fbx.node("Hand", arm, "LimbNode", InheritType=2, Lcl_Translation=(1, 0, 0))
+    skin = fbx.add("Deformer", "", "Skin", parent=fbx.triangle(fbx.node("Skin", kind="Mesh")))
+    halves = fields(Indexes=np.arange(3, dtype=np.int32), Weights=np.full(3, 0.5))
+    bound = fields(Transform=np.eye(4).ravel(), TransformLink=np.eye(4).ravel())
+    for bone in (arm, hand):
+        fbx.connect(bone, fbx.add("Deformer", "", "Cluster", *halves, *bound, parent=skin))
+    files = {"m.fbx": fbx.binary(), "s.obj": "o Ball\nv 9 0 0\nv 10 0 0\nv 9 1 0\nf 1 2 3\n"}
+    done = Migration(tmp_path, files | {"x.fo3d": "Model m.fbx\nCut s.obj 0 Ball Hand Arm Ball"}, stock={})
+    assert "Ball Hand Arm:scale Ball" in done.text("x.fo3d") and not done.said("loss")
+    for library in (done.old, done.new):  # every corner is outside the ball, so it follows the arm alone
+        close(library.instance("x.fo3d").batches[0].positions, CORNERS * np.array(STRETCHED))

@@ -184,11 +184,7 @@ class LinkReviser:
         mesh, unskin = self._meshes.shape_file(self._old.meshes[working.file]), ["-"] * 3
         if working.bone1:
             shape = mesh.parts.get(working.unskin_shape, ["-"])[0] if working.unskin_shape else "-"
-            unskin = [working.bone1, working.bone2, "~" * working.unskin_inverted + shape]
-            nodes = self._meshes.of[target.path].asset.skeleton.index
-            for bone in (bone for bone in unskin[:2] if bone + HELPER_SUFFIX in nodes):
-                message = f"the engine does not unskin at {bone!r}, whose weights are on its scale helper"
-                revision.say("loss", cut.source, message)
+            unskin = [*self._unskin_bones(working, target), "~" * working.unskin_inverted + shape]
         elif cut.bone1 or cut.bone2 or cut.unskin_shape:
             revision.say("loss", cut.source, "the unskinning of this Cut lacks a bone or its shape")
         for missing in set(cut.shapes) - {"", *mesh.parts}:
@@ -197,6 +193,14 @@ class LinkReviser:
         words = [_cut_shapes(cut, working, mesh.parts), *unskin]
         count = len(rewrite.texts) - 3  # an old cut has one word fewer
         rewrite.texts[3:], rewrite.added = words[:count], words[count:]
+
+    def _unskin_bones(self, cut: Cut, target: SourceMesh) -> tuple[str, str]:
+        """Return a cut's two bones. The second need only have weights, so its scale helper can stand in."""
+        nodes = self._meshes.of[target.path].asset.skeleton.index
+        if cut.bone1 + HELPER_SUFFIX in nodes:
+            message = f"the engine does not unskin at {cut.bone1!r}, whose weights are on its scale helper"
+            self._revision.say("loss", cut.source, message)
+        return cut.bone1, cut.bone2 + HELPER_SUFFIX * (cut.bone2 + HELPER_SUFFIX in nodes)
 
     def _listed(self, names: list[str], mesh: str) -> str:
         parts = self._meshes.of[mesh].parts
