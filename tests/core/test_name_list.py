@@ -32,6 +32,7 @@ LIST = """\
 27     Anim2Take
 99     Anim2Walk
 **
+- 0
 Backwards 7
 """
 NAMES = {

@@ -78,7 +78,8 @@ class _Reader:
             raise SprueError(f"{words[0][:40]!r} has no {lacking}", hint)
         written, name = (words[1], words[0]) if self.name_first else words[:2]
         value = _number(written, hint) + self.offset
-        if name.startswith("--") or words[1:] == ["-"]:  # a heading, such as 0 ---STATS---, or a separator
+        is_separator = name == "-" and len(words) == 2
+        if is_separator or name.startswith("--"):  # a heading, such as 0 ---STATS---
             return
         if not any(map(str.isalpha, name)):
             raise SprueError(f"{name[:40]!r} is not a name", hint)
