@@ -146,7 +146,8 @@ def test_saved_files_show_at_once_and_faults_keep_the_last_good_model(new_tab, k
     tab.picture_when(lambda picture: picture.shape == before.shape and not len(changed(before, picture)))
 
     before = tab.go("object=shuttle&time=0").picture()
-    save_and_take_back("ships/shuttle.lua", replaced(kit / "ships/shuttle.lua", '"turret"', '"pod"'))
+    swapped = replaced(kit / "ships/shuttle.lua", '"turret"', '"heavy_turret"')
+    save_and_take_back("ships/shuttle.lua", swapped)
 
 
 def test_an_attachment_is_fitted_saved_and_undone(new_tab, kit):
