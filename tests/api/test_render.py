@@ -153,3 +153,12 @@ def test_a_mesh_that_has_z_up_stands_upright(render):
     _, (frame,), _ = render(CORPUS / "fbx" / "blender_340_z_up_7400_binary.fbx", "--pitch=0", "--no-shadow")
     left, top, right, bottom = extent(frame[..., 3])
     assert bottom - top > 1.3 * (right - left)
+
+
+def test_an_animation_that_an_alias_hides_is_not_suggested(demo_root, tmp_path):
+    text = "Model fox.glb\nAnim 1 1 ModelFile Idle\nAnim 1 3 ModelFile Walk\nActionAnimEqual 3 4"
+    art = {name: (demo_root / "art" / name).read_bytes() for name in ("fox.glb", "palette.png")}
+    root = write_tree(tmp_path, {"x.fo3d": text, **art})
+    with pytest.raises(SprueError, match="has no animation Unarmed:Walk") as raised:
+        sprue.export(sprue.open(root).instance("x.fo3d"), root / "x.glb", anim=("Unarmed", "Walk"))
+    assert "Unarmed:Idle" in raised.value.hint and "Walk" not in raised.value.hint

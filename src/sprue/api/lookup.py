@@ -49,7 +49,7 @@ def find_pair(anim: object, models: Sequence[Model], enums: Enums, title: str) -
     pair = pair_of(enums, anim)
     if not any(model.lookup(pair) for model in models):
         name = pair_name(enums, pair)
-        mapped = [pair_name(enums, other) for model in models for other in model.anims]
+        mapped = [pair_name(enums, other) for model in models for other in model.anims if model.lookup(other)]
         raise SprueError(f"{title} has no animation {name}", nearest_or_all(name, mapped))
     return pair
 
