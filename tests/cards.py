@@ -28,3 +28,10 @@ def is_green(pixels):
     """Whether the middle of a picture is solid, lit green."""
     red, green, blue, alpha = pixels[len(pixels) // 2, pixels.shape[1] // 2].tolist()
     return (red, blue, alpha) == (0, 0, 255) and green > 150
+
+
+def saved(mode, kind, **options):
+    """Return 32 by 32 pixels of noise in one of Pillow's modes and formats."""
+    noise = Image.fromarray(np.random.default_rng(0).integers(0, 256, (32, 32, 3), np.uint8))
+    noise.convert(mode).save(data := io.BytesIO(), kind, **options)
+    return data.getvalue()

@@ -1,18 +1,16 @@
 """A check reports the images that cannot be drawn."""
 
-import io
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from PIL import Image
 
 import sprue
 from sprue.core.errors import ContentError
 from sprue.formats.gltf_writer import write_glb
 from tests.baking.test_engine_fbx_meshes import textured
 from tests.baking.trees import found
-from tests.cards import card, image
+from tests.cards import card, image, saved
 from tests.support import write_tree
 
 WHOLE = image(np.random.default_rng(0).integers(0, 256, (300, 300, 4), np.uint8))
@@ -51,12 +49,6 @@ def test_a_rebake_notices_that_an_image_has_gone_bad_and_ignores_repainting(tmp_
     assert not baked(WHOLE).warnings
 
 
-def saved(mode, kind, **options):
-    data = io.BytesIO()
-    Image.new(mode, (4, 4)).save(data, kind, **options)
-    return data.getvalue()
-
-
 @pytest.mark.parametrize(
     ("name", "data", "words"),
     [
@@ -65,23 +57,43 @@ def saved(mode, kind, **options):
         ("a.TGA", saved("RGBA", "TGA", compression="tga_rle"), None),
         ("a.tga", saved("P", "TGA"), "a palette"),
         ("a.tga", saved("L", "TGA"), "in grey"),
-        ("a.tga", bytes([0, 0, 2, *[0] * 9, 1, 0, 1, 0, 16, 0, 0, 0]), "16 bits"),
+        ("a.tga", bytes([0, 0, 2, *[0] * 9, 16, 0, 16, 0, 16, 0, *[0] * 512]), "16 bits"),
         ("a.tga", saved("RGB", "PNG"), "is PNG, and not TGA"),
         ("a.PNG", saved("RGB", "JPEG"), "is JPEG, and not PNG"),
-        ("a.dds", saved("RGBA", "DDS"), "a loader for DDS"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_an_image_that_the_engine_does_not_bake_is_a_warning(name, data, words):
+def test_an_image_that_stops_the_engine_is_an_error(name, data, words):
+    assert_reported(name, data, [("texture-refused", "error")] * bool(words), words)
+
+
+def test_dds_and_a_placeholder_of_another_format_are_warnings():
+    assert_reported("a.dds", saved("RGBA", "DDS"), [("texture-not-baked", "warning")], "a loader for DDS")
+    assert_reported("a.tga", image(), [("texture-not-baked", "warning")], "is PNG, and not TGA")
+
+
+def test_a_damaged_image_stops_the_engine_too():
+    faults = found("Model body.obj Texture 0 a.png", "fonline", {"a.png": FAULTS["cut short"]})
+    assert [(fault.code, fault.severity) for fault in faults] == [("texture-undrawable", "error")]
+
+
+def assert_reported(name, data, wanted, words):
     files = {name: data, "m.fbx": textured(name).text()}
     for text in ("Model m.fbx", f"Model body.obj Texture 0 {name}"):
-        faults = [(f.code, f.severity, words in f.message) for f in found(text, "fonline", files)]
-        assert faults == [("texture-not-baked", "warning", True)] * bool(words)
+        faults = found(text, "fonline", files)
+        assert [(fault.code, fault.severity) for fault in faults] == wanted
+        assert all(words in fault.message for fault in faults)
         assert found(text, "standard", files) == []
 
 
 def test_a_rebake_notices_that_a_tga_has_turned_grey(tmp_path):
     root = write_tree(tmp_path / "kit", {"x.fo3d": "Model m.fbx", "m.fbx": textured("a.tga").text()})
-    for mode in ("RGB", "L", "RGB"):
+
+    def baked(mode):
         write_tree(root, {"a.tga": saved(mode, "TGA")})
-        assert bool(sprue.bake(root, tmp_path / "baked", "fonline", workers=1).warnings) == (mode == "L")
+        return sprue.bake(root, tmp_path / "baked", "fonline", workers=1)
+
+    assert not baked("RGB").warnings
+    with pytest.raises(ContentError, match="in grey"):
+        baked("L")
+    assert not baked("RGB").warnings

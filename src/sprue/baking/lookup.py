@@ -27,7 +27,7 @@ OLD_EFFECTS = (".fx", ".glsl")
 _TEXTURE_FOLDERS = ("", "textures", "texture", "tex", "maps", "materials", "images", "sourceimages")
 _ABSOLUTE = re.compile(r"[/\\]|[A-Za-z]:|file:")
 _LEAST_IMAGE = 256
-"""The bytes below which an unreadable image is taken for a placeholder. A Git LFS pointer has about 130."""
+"""The bytes below which a faulty image is taken for a placeholder. A Git LFS pointer has about 130."""
 
 
 class ImageFault(NamedTuple):
@@ -136,9 +136,8 @@ def image_fault(read: Callable[[], bytes], name: str) -> ImageFault | None:
         return ImageFault(SprueError(error.message, error.hint), code)
     if cause := engine_image_fault(data, name):
         hint = "save it as PNG, or as TGA of 24 or 32 bits, under that extension"
-        return ImageFault(
-            SprueError(f"the engine's bake stops at {name}: {cause}", hint), "texture-not-baked"
-        )
+        code = "texture-not-baked" if len(data) < _LEAST_IMAGE else "texture-refused"
+        return ImageFault(SprueError(f"the engine's bake stops at {name}: {cause}", hint), code)
     return None
 
 

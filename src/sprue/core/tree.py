@@ -27,6 +27,11 @@ def beside(path: str, argument: str) -> str:
 
 
 @lru_cache(maxsize=4096)
+def file_name(path: str) -> str:
+    """Return the last step of a path that is written with either kind of slash."""
+    return path.replace("\\", "/").rpartition("/")[2]
+
+
 def suffix(path: str) -> str:
     """Return a path's extension, in lower case and with its dot."""
     return posixpath.splitext(path)[1].lower()

@@ -18,6 +18,8 @@ from sprue.core.text import refuse_lfs_pointer
 from sprue.core.tree import suffix
 
 IMAGE_SUFFIXES = (".png", ".tga", ".dds", ".jpg", ".jpeg", ".bmp", ".webp")
+BAKED_IMAGES = (".png", ".tga")
+"""The extensions of the textures that FOnline's engine has a reader for."""
 
 STRIP_ROWS = 64
 """The height of every strip of an image but the last."""
@@ -75,14 +77,23 @@ def engine_image_fault(data: bytes, name: str) -> str:
 
     It goes by the extension, and of TGA it takes only true colour.
     """
-    named = suffix(name).removeprefix(".").upper()
-    if named not in ("PNG", "TGA"):
+    if suffix(name) not in BAKED_IMAGES:
         return ""
+    named = suffix(name).removeprefix(".").upper()
     if (actual := _open(data, name).format) != named:
         return f"its content is {actual}, and not {named}"
     if named == "TGA" and (data[_TGA_TYPE] not in _TRUE_COLOR or data[_TGA_BITS] not in (24, 32)):
         return "it is a TGA with a palette, in grey, or of 16 bits"
     return ""
+
+
+def engine_image(data: bytes, name: str) -> bytes:
+    """Return an image as a true-colour TGA file if `name` says so, and otherwise as PNG."""
+    pixels = decode_image(data, name)
+    if suffix(name) != ".tga":
+        return encode_png(pixels, trim_alpha=True)
+    Image.fromarray(pixels).save(file := io.BytesIO(), "TGA")
+    return file.getvalue()
 
 
 def portable_image(data: bytes, name: str) -> tuple[Literal["png", "jpeg"], bytes]:

@@ -11,7 +11,7 @@ from sprue.core.arrays import Array, any_true
 from sprue.core.damage import MalformedError
 from sprue.core.errors import SprueError
 from sprue.core.limits import FILE_BYTES, Limit
-from sprue.core.tree import FolderTree, Tree, beside
+from sprue.core.tree import FolderTree, Tree, beside, file_name
 
 _MOST_LISTED, _MOST_COUNTED = 4, 1000
 _UNIT_TOLERANCE = 1e-3
@@ -52,7 +52,7 @@ class Reading:
         """Return the path and bytes of a file that this one names: at that path, or else beside this one."""
         tree = self._tree = self._tree if isinstance(self._tree, Tree) else FolderTree(self._tree)
         path = beside(self.path, name)
-        alongside = beside(self.path, name.replace("\\", "/").rpartition("/")[2])
+        alongside = beside(self.path, file_name(name))
         found = tree.find(path) or tree.find(alongside)
         if found is None:
             raise SprueError(f"{self.path} needs {name!r}, which {tree.absence(path)}", tree.hint(path))

@@ -10,7 +10,7 @@ from sprue.baking.rules.meshes import ENGINE_MESHES
 from sprue.baking.rules.registry import MESH_RULES
 from sprue.baking.source_mesh import SourceMesh
 from sprue.core.rules import RULES
-from sprue.core.tree import suffix
+from sprue.core.tree import file_name, suffix
 from sprue.formats import parse_assets
 from sprue.meshops.rest_limits import is_refused
 from sprue.meshops.scale_helpers import HELPER_SUFFIX
@@ -73,14 +73,10 @@ def suits_engine(mesh: SourceMesh, use: MeshUse, new: NewTree) -> bool:
         or is_refused(read.skeleton).any()
         or (mesh.asset.skeleton, mesh.asset.clips) != (read.skeleton, read.clips)  # by [convert]
         or any(
-            key is None or new.texture(key, folder) != posixpath.join(folder, _last_step(name))
+            key is None or new.texture(key, folder) != posixpath.join(folder, file_name(name))
             for name, (_, key) in mesh.textures.items()
         )
     )
-
-
-def _last_step(name: str) -> str:
-    return name.replace("\\", "/").rpartition("/")[2]
 
 
 def _listed(names: list[str]) -> str:

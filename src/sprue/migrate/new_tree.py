@@ -2,10 +2,10 @@
 
 import posixpath
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 
 from sprue.baking.resolved import ResolvedDescription
-from sprue.baking.rules.files import ENGINE_TEXTURES
 from sprue.core.errors import SprueError
 from sprue.core.names import Names
 from sprue.core.output_folder import safe_name
@@ -14,7 +14,7 @@ from sprue.core.tree import beside, join, suffix
 from sprue.fo3d import Word, is_description
 from sprue.fo3d.paths import engine_join
 from sprue.formats import MESH_SUFFIXES
-from sprue.formats.images import decode_image
+from sprue.formats.images import BAKED_IMAGES, decode_image, engine_image, engine_image_fault
 from sprue.migrate.old_tree import OldTree
 from sprue.migrate.report import Report, explained
 
@@ -32,6 +32,8 @@ class NewTree:
         for path in old.tree.paths():
             if not is_description(path) and suffix(path) not in MESH_SUFFIXES:
                 self.copy(path)
+            if suffix(path) in BAKED_IMAGES:
+                self._mend_image(path)
         for path, spelt in self._renamed.items():
             name = posixpath.basename(spelt)
             report.add("change", path, f"renamed to {name}, as it is spelt through a %name%")
@@ -61,7 +63,7 @@ class NewTree:
         """
         path = self.place(key)
         folder = posixpath.dirname(path) if folder is None else folder
-        if path in self.files and posixpath.dirname(path) == folder and suffix(path) in ENGINE_TEXTURES:
+        if path in self.files and posixpath.dirname(path) == folder and suffix(path) in BAKED_IMAGES:
             return path
         if (key, folder) not in self._textures:
             try:
@@ -71,6 +73,13 @@ class NewTree:
                 self._report.add("loss", key, explained(error))
         return self._textures[key, folder]
 
+    def _mend_image(self, path: str) -> None:
+        """Save an image anew if the engine refuses it. The engine bakes those that no model names too."""
+        with suppress(SprueError):  # a damaged image is copied, and the check of the new tree reports it
+            if cause := engine_image_fault(data := self._old.tree.read(path), path):
+                self.put(self.place(path), engine_image(data, path))
+                self._report.add("change", path, f"saved anew for the engine, since {cause}")
+
     def _added_texture(self, key: str, folder: str) -> str:
         tree = self._old.tree
         stem, extension = posixpath.splitext(posixpath.basename(self.place(key)))
@@ -79,14 +88,14 @@ class NewTree:
             data, stem = mesh.read.images[key[len(mesh.path) + 1 :]], safe_name(stem)
         else:
             data = tree.read(key)
-        if embedded or suffix(key) not in ENGINE_TEXTURES:
+        if embedded or suffix(key) not in BAKED_IMAGES:
             data = encode_png(decode_image(data, key), trim_alpha=True)
             path = self.put(self.claim(posixpath.join(folder, stem), ".png"), data)
         elif (twin := tree.find(join(folder, stem + extension))) and tree.read(twin) == data:
             return self.place(twin)
         else:  # a whole folder of textures may move, so their bytes are not held
             path = self.claim(posixpath.join(folder, stem), extension)
-            self.files[path] = partial(tree.read, key)
+            self.files[path] = self.files[self.place(key)]
         self._report.add("change", key, f"also saved as {path}, where and as the engine looks for it")
         return path
 

@@ -24,9 +24,15 @@ def textures_can_be_drawn(model: ResolvedDescription, link: Link) -> Iterator[Fi
     return _findings(_link_faults(model, link), "texture-undrawable")
 
 
+@link_rule("texture-refused")
+def textures_pass_image_baker(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
+    """`Texture` must name an image that the engine's own baker of images takes."""
+    return _findings(_link_faults(model, link), "texture-refused")
+
+
 @link_rule("texture-not-baked")
 def textures_are_baked(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
-    """`Texture` should name an image that the engine's own baker of images takes."""
+    """`Texture` should not name a DDS file, nor a placeholder that the engine would refuse."""
     yield from _findings(_link_faults(model, link), "texture-not-baked")
     yield from _dds_files(model.find(path) for path, _ in materials_of(model, link, effects=False))
 
@@ -43,9 +49,15 @@ def mesh_textures_can_be_drawn(mesh: SourceMesh) -> Iterator[Finding]:
     return _findings(mesh.image_faults, "texture-undrawable")
 
 
+@mesh_rule("texture-refused")
+def mesh_textures_pass_image_baker(mesh: SourceMesh) -> Iterator[Finding]:
+    """A mesh's textures must be images that the engine's own baker of images takes."""
+    return _findings(mesh.image_faults, "texture-refused")
+
+
 @mesh_rule("texture-not-baked")
 def mesh_textures_are_baked(mesh: SourceMesh) -> Iterator[Finding]:
-    """A mesh's textures should be images that the engine's own baker of images takes."""
+    """A mesh's textures should not be DDS files, nor placeholders that the engine would refuse."""
     yield from _findings(mesh.image_faults, "texture-not-baked")
     yield from _dds_files(texture.key for texture in mesh.textures.values())
 

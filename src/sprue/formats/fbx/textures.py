@@ -1,5 +1,6 @@
 """Chooses between the texture that a modelling tool shows and the one that the engine imports."""
 
+from sprue.core.tree import file_name
 from sprue.formats.fbx import records
 from sprue.formats.reading import Reading
 
@@ -9,15 +10,11 @@ _HINT = "connect one image file straight to its diffuse colour, and export it wi
 def color_map(material: records.Material, texture: records.Texture | None, reading: Reading) -> str:
     """Return the path of a material's colour map, or "". `texture` is the one that a modelling tool shows."""
     shown = texture.file if texture else ""
-    imported = _file_name(material.engine_texture)
-    if imported and imported == _file_name(shown):
+    imported = file_name(material.engine_texture)
+    if imported and imported == file_name(shown):
         return shown
     if imported or shown:
         message = f"the engine draws the material {{}} with {imported or 'no texture'}"
         message += f" in place of {shown}" if shown else ""
         reading.note("texture-not-imported", message, material.name, _HINT)
     return imported if reading.as_engine else shown
-
-
-def _file_name(path: str) -> str:
-    return path.replace("\\", "/").rpartition("/")[2]
