@@ -45,6 +45,7 @@ class Lookup:
         self.tree = tree
         self.find = cache(self._find)
         self.hint = cache(tree.hint)
+        self.old_texture_path = cache(self._old_texture_path)
         self._images: dict[str, ImageFault | None] = {}
         self._missed: set[str] = set()
         """The paths that named no file, with their letter case folded."""
@@ -61,10 +62,6 @@ class Lookup:
             with contextlib.suppress(ValueError):  # it is on another drive
                 return join("", os.path.relpath(name, self.tree.root))
         return None
-
-    def old_texture_path(self, name: str) -> str:
-        """Return where old engines sought a texture before they looked beside the mesh."""
-        return join(self._at_root(TEXTURES_FOLDER), name)
 
     def old_effect_paths(self, mesh: str | None, name: str) -> list[str]:
         """Return where an old game's effect may lie, likeliest first. Its engine replaced the extension."""
@@ -109,6 +106,7 @@ class Lookup:
             return False
         self.find.cache_clear()
         self.hint.cache_clear()
+        self.old_texture_path.cache_clear()
         self._missed.clear()
         return True
 
@@ -117,6 +115,10 @@ class Lookup:
         if found is None:
             self._missed.add(path.casefold())
         return found
+
+    def _old_texture_path(self, name: str) -> str:
+        """Return where old engines sought a texture before they looked beside the mesh."""
+        return join(self._at_root(TEXTURES_FOLDER), name)
 
     def _at_root(self, folder: str) -> str:
         """Return a folder's name as the root spells it. No content names it, so no letter case is wrong."""

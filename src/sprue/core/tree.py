@@ -32,6 +32,7 @@ def file_name(path: str) -> str:
     return path.replace("\\", "/").rpartition("/")[2]
 
 
+@lru_cache(maxsize=4096)
 def suffix(path: str) -> str:
     """Return a path's extension, in lower case and with its dot."""
     return posixpath.splitext(path)[1].lower()
