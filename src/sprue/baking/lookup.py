@@ -36,6 +36,7 @@ class ImageFault(NamedTuple):
     error: SprueError
     """Without a traceback, which would hold the file's bytes."""
     code: str
+    """The code of the rule that reports the fault."""
 
 
 class Lookup:

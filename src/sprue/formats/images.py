@@ -75,7 +75,7 @@ def check_image(data: bytes, name: str) -> None:
 def engine_image_fault(data: bytes, name: str) -> str:
     """Return why the engine refuses a whole image that is named as PNG or TGA, or "".
 
-    It goes by the extension, and of TGA it takes only true colour.
+    The engine chooses its reader by the extension, and its TGA reader takes only true colour.
     """
     if suffix(name) not in BAKED_IMAGES:
         return ""

@@ -19,6 +19,7 @@ from sprue.core.arrays import Array
 from sprue.meshops.hierarchy import renumbered
 
 HELPER_SUFFIX = ":scale"
+"""Ends the name of a joint that holds the scale of its parent, for the children that inherit it."""
 
 
 def helpers_of(skeleton: Skeleton) -> dict[int, int]:

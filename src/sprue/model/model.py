@@ -79,7 +79,10 @@ class Model:
         return self.path == self.definition.mesh
 
     def fitted(self, file: Asset, clip: str) -> tuple[Clip, Skeleton]:
-        """Return a clip of another file with its skeleton, both moved under the wrappers of this mesh."""
+        """Return a clip of another file with its skeleton, both moved under the wrappers of this mesh.
+
+        Unless the hierarchy is exact, they get this mesh's scale helpers too.
+        """
         fit = rewrapped if self.definition.exact_hierarchy else fitted
         return fit(file.clip(clip), file.skeleton, self.mesh.skeleton, self._wrappers)
 

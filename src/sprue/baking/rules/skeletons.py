@@ -19,7 +19,7 @@ _MOST_NODES, _MOST_LEVELS = 1024, 128
 """The engine's limits. Both count the unnamed root that it adds."""
 _FLOAT_MAX = float(np.finfo(np.float32).max)
 _MOST_POSED = 1e150
-"""A reach that float64 still holds. Only what `transform-extreme` reports gets further."""
+"""The furthest reach at which a model is posed, in float64. `transform-extreme` reports the others."""
 _APPLY = "apply its transform before export"
 _STRAY = "look for a stray exponent in its vertices, transforms or keys"
 
