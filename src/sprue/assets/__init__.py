@@ -3,7 +3,8 @@
 from sprue.assets.asset import Asset, Note
 from sprue.assets.clip import Channel, ChannelPath, Clip, Curve, Interpolation, VisibilityTrack
 from sprue.assets.drawable import Drawable
-from sprue.assets.material import MAPS, Material, TextureRef
+from sprue.assets.material import MAPS, Material, Placement, Sampler, TextureRef
+from sprue.assets.morph import MorphTarget
 from sprue.assets.skeleton import Skeleton
 from sprue.assets.vertices import ATTRIBUTES, Attribute, Vertices
 
@@ -19,7 +20,10 @@ __all__ = [
     "Drawable",
     "Interpolation",
     "Material",
+    "MorphTarget",
     "Note",
+    "Placement",
+    "Sampler",
     "Skeleton",
     "TextureRef",
     "Vertices",

@@ -70,7 +70,7 @@ class Asset:
         return self.clips[name]
 
     def bounds(self, clip: str | None = None, time: float = 0.0) -> Doubles:
-        """Return the exact (2, 3) box of the skinned faces: the least and the greatest coordinates.
+        """Return the exact (2, 3) box of the morphed and skinned faces: the least and greatest coordinates.
 
         Args:
             clip: The name of a clip, or `None` for the rest pose.
@@ -81,6 +81,12 @@ class Asset:
         """
         if not isinstance(time, Real) or not math.isfinite(time):
             raise SprueError(f"`time` must be a finite number, not {time!r}")
-        world = self.skeleton.rest_world if clip is None else self.clip(clip).pose(self.skeleton, [time])[0]
-        points = [drawable.posed(world)[np.unique(drawable.triangles)] for drawable in self.drawables]
+        played = None if clip is None else self.clip(clip)
+        world = played.pose(self.skeleton, [time])[0] if played else self.skeleton.rest_world
+        points = [
+            mesh.posed(world, played.morph_weights(mesh.joint, time) if played else {})[
+                np.unique(mesh.triangles)
+            ]
+            for mesh in self.drawables
+        ]
         return box_of(np.concatenate([np.zeros((0, 3)), *points]))

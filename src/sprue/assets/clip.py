@@ -76,9 +76,10 @@ class Channel(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """The keys of a number on a node that is no part of its transform, such as a morph target's weight."""
+    """The keys of the weight of one morph target."""
 
     joint: int
+    """The node that carries the target's drawable."""
     name: str
     times: Doubles
     """(K,) seconds from the clip's start, never falling."""
@@ -149,6 +150,7 @@ class Clip:
         *,
         visibility: Mapping[int, VisibilityTrack] | None = None,
         start: float = 0.0,
+        curves: Iterable[Curve] = (),
     ) -> "Clip":
         """Make a clip by laying the keys of its channels end to end."""
         channels = list(channels)
@@ -165,7 +167,8 @@ class Clip:
                 if tangents is not None and channel.tangents is not None:
                     tangents[keys, :, :width] = channel.tangents
                 first = keys.stop
-        return cls(name, duration, headers.reshape(-1, 4), times, values, tangents, visibility or {}, start)
+        arrays = headers.reshape(-1, 4), times, values, tangents
+        return cls(name, duration, *arrays, visibility or {}, start, tuple(curves))
 
     def with_channels(self, channels: Iterable[Channel]) -> "Clip":
         """Return the same clip with other channels."""
@@ -213,7 +216,7 @@ class Clip:
                 last = -last
             if np.abs(first - last).max() > 1e-3 * np.abs(channel.values).max():
                 return False
-        return True
+        return all(abs(curve.values[0] - curve.values[-1]) <= 1e-3 for curve in self.curves)
 
     def channels(self) -> Iterator[Channel]:
         """Yield each channel, with views of its keys."""
@@ -238,6 +241,10 @@ class Clip:
         for channel in self.channels():
             trs[:, channel.joint, channel.path.columns] = channel.sample(times, nearest=nearest)
         return trs
+
+    def morph_weights(self, joint: int, time: float) -> dict[str, float]:
+        """Return the weight, at a time, of each morph target that the clip drives on one node."""
+        return {c.name: float(c.sample(np.array([time]))[0]) for c in self.curves if c.joint == joint}
 
     def pose(self, skeleton: Skeleton, times: ArrayLike, *, nearest: bool = False) -> Doubles:
         """Return (n, J, 4, 4) joint-to-model matrices at (n,) times."""

@@ -1,13 +1,15 @@
 """Triangles with their vertices, materials and bindings."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from sprue.assets.checks import check_indices, freeze_field
-from sprue.assets.material import Material
+from sprue.assets.material import BASE_COLOR, Material, Placement
+from sprue.assets.morph import MorphTarget
 from sprue.assets.vertices import Vertices
-from sprue.core.arrays import Array, Doubles, Floats, Ints
+from sprue.core.arrays import Array, Doubles, Floats, Ints, frozen
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -52,8 +54,22 @@ class Drawable:
 
     @property
     def uvs(self) -> Floats:
-        """(V, 2) texture coordinates, with the origin at the top left of the image."""
-        return self.vertices.attributes["uvs"]
+        """(V, 2) places in the base-colour map, with the origin at the top left of the image."""
+        return self.map_uvs(BASE_COLOR)
+
+    def map_uvs(self, name: str) -> Floats:
+        """Return the (V, 2) places in one map of each face's material, after its set and its transform."""
+        uvs = self.vertices.attributes["uvs"]
+        for index, material in enumerate(self.materials):
+            if (placement := material.placement(name)) != Placement():
+                own = np.isin(np.arange(len(uvs)), self.triangles[self.triangle_materials == index])
+                uvs = frozen(np.where(own[:, None], self.vertices.placed(placement), uvs), np.float32)
+        return uvs
+
+    @property
+    def morphs(self) -> tuple[MorphTarget, ...]:
+        """The morph targets. `positions` and `normals` are as they are with every weight at 0."""
+        return self.vertices.morphs
 
     @property
     def influences(self) -> Ints:
@@ -80,10 +96,13 @@ class Drawable:
         main = np.bincount(self.influences[:, 0]).argmax()
         return bool(np.linalg.det(world[self.joints[main]] @ self.offsets[main]) < 0)
 
-    def posed(self, world: Array) -> Doubles:
-        """Return the exact (..., V, 3) positions under (..., J, 4, 4) joint-to-model matrices."""
+    def posed(self, world: Array, morph_weights: Mapping[str, float] | None = None) -> Doubles:
+        """Return the exact (..., V, 3) positions under (..., J, 4, 4) joint-to-model matrices.
+
+        A morph target that `morph_weights` does not name has the weight that its file gives it.
+        """
         palette = (world[..., self.joints, :, :] @ self.offsets)[..., :3, :]
-        points = np.column_stack([self.positions, np.ones(len(self.positions))])
+        points = np.column_stack([self.vertices.morphed(morph_weights or {}), np.ones(len(self.positions))])
         posed = np.zeros((*world.shape[:-3], len(points), 3))
         for bindings, weights in zip(self.influences.T, self.weights.T, strict=True):
             posed += np.einsum("...vij,vj->...vi", palette[..., bindings, :, :], points * weights[:, None])

@@ -1,11 +1,15 @@
 """Vertex data as named arrays. Code that only carries vertices loops over `ATTRIBUTES` and names none."""
 
+import dataclasses
 from collections.abc import Mapping, Sequence
+from itertools import accumulate
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from sprue.assets.checks import checked_array
+from sprue.assets.checks import check_indices, checked_array
+from sprue.assets.material import UV_SETS, Placement
+from sprue.assets.morph import MorphTarget, concatenate_targets
 from sprue.assets.transforms import normal_matrices, normalised, transform_points
 from sprue.core.arrays import Array, Doubles, Floats, Ints
 from sprue.core.damage import MalformedError
@@ -32,14 +36,15 @@ ATTRIBUTES = {
     "uvs": Attribute("TEXCOORD_0", (0, 0), "plain", "lerp", always=True),
     "colors": Attribute("COLOR_0", (1, 1, 1, 1), "color"),
     "tangents": Attribute("TANGENT", (0, 0, 0, 0), "tangent"),
+    **{name: Attribute(f"TEXCOORD_{n}", (0, 0), "plain", "lerp") for n, name in enumerate(UV_SETS[1:], 1)},
 }
 """Colours are sRGB and alpha. A tangent's last number is the sign of its bitangent, or 0 for no tangent."""
 
 
 class Vertices:
-    """The attributes and the skin weights of V vertices. Every array is checked, and read-only."""
+    """The attributes, skin weights and morph targets of V vertices. Every array is checked, and read-only."""
 
-    __slots__ = ("attributes", "influences", "weights")
+    __slots__ = ("attributes", "influences", "morphs", "weights")
 
     attributes: Mapping[str, Floats]
     """The attributes that are present, in the order of `ATTRIBUTES`."""
@@ -47,8 +52,18 @@ class Vertices:
     """(V, K) indices of a drawable's bindings, heaviest first."""
     weights: Floats
     """(V, K) weights of the `influences`. Each row sums to 1."""
+    morphs: tuple[MorphTarget, ...]
+    """The morph targets, each with a name of its own."""
 
-    def __init__(self, *, influences: Array, weights: Array, **attributes: Array | None) -> None:
+    def __init__(
+        self,
+        morphs: Sequence[MorphTarget] = (),
+        /,
+        *,
+        influences: Array,
+        weights: Array,
+        **attributes: Array | None,
+    ) -> None:
         """Check and freeze the arrays. An attribute that every mesh has is its default if it is left out."""
         self.influences = checked_array(influences, "influences", np.int32, None, None)
         self.weights = checked_array(weights, "weights", np.float32, *self.influences.shape)
@@ -63,33 +78,54 @@ class Vertices:
                 arrays[name] = checked_array(values, name, np.float32, count, len(row.default))
         if attributes:
             raise MalformedError(f"there is no vertex attribute {min(attributes)!r}")
-        self.attributes = arrays
+        self.attributes, self.morphs = arrays, tuple(morphs)
+        for target in morphs:
+            check_indices(target.rows[-1:], count, f"in morph target {target.name!r}, vertex")
+        if morphs and len({target.name for target in morphs}) < len(morphs):
+            raise MalformedError("two morph targets have the same name")
 
     def __len__(self) -> int:
         return len(self.weights)
 
     @property
     def columns(self) -> dict[str, Array]:
-        """Every array by name, as the constructor takes them."""
+        """Every array that has a row for each vertex, by name, as the constructor takes them."""
         return {**self.attributes, "influences": self.influences, "weights": self.weights}
 
     def values(self, name: str) -> Floats:
         """Return an attribute, or its default for every vertex if it is absent."""
         return self.attributes[name] if name in self.attributes else _filled(ATTRIBUTES[name], len(self))
 
+    def placed(self, placement: Placement) -> Array:
+        """Return the (V, 2) places in the image of a map."""
+        return placement.applied_to(self.values(UV_SETS[placement.uv_set]))
+
+    def morphed(self, weights: Mapping[str, float]) -> Array:
+        """Return the (V, 3) positions under weights by name. A target that is not named has its own."""
+        positions = self.attributes["positions"].astype(float)
+        for target in self.morphs:
+            positions[target.rows] += weights.get(target.name, target.weight) * target.deltas["positions"]
+        return positions
+
     def replace(self, **columns: Array | None) -> "Vertices":
-        """Return a copy with other arrays. `None` removes an attribute."""
-        return Vertices(**self.columns | columns)  # type: ignore[arg-type]
+        """Return the same vertices with other arrays. `None` removes an attribute."""
+        return Vertices(self.morphs, **self.columns | columns)  # type: ignore[arg-type]
+
+    def with_morphs(self, morphs: Sequence[MorphTarget]) -> "Vertices":
+        """Return the same vertices with other morph targets."""
+        return Vertices(morphs, **self.columns)
 
     def take(self, rows: Array) -> "Vertices":
         """Return the vertices at (n,) indices."""
-        return Vertices(**{name: column.take(rows, 0) for name, column in self.columns.items()})
+        morphs = [target.take(rows, len(self)) for target in self.morphs]
+        return Vertices(morphs, **{name: column.take(rows, 0) for name, column in self.columns.items()})
 
     @staticmethod
     def concatenate(parts: Sequence["Vertices"], bases: Sequence[int], least_width: int = 1) -> "Vertices":
         """Join parts end to end, adding `bases[i]` to the influences of part i.
 
         An attribute that only some parts have is its default in the others. Weights are padded with zeros.
+        Morph targets of one name become one.
         """
         width = max(least_width, *(part.weights.shape[1] for part in parts))
         shape, first = (sum(map(len, parts)), width), 0
@@ -100,7 +136,9 @@ class Vertices:
             first += len(part)
         names = {name for part in parts for name in part.attributes}
         joined = {name: np.concatenate([part.values(name) for part in parts]) for name in names}
-        return Vertices(influences=influences, weights=weights, **joined)
+        firsts = accumulate(map(len, parts), initial=0)
+        morphs = concatenate_targets((next(firsts), part.morphs) for part in parts)
+        return Vertices(morphs, influences=influences, weights=weights, **joined)
 
     def transformed(self, matrix: Doubles) -> "Vertices":
         """Return the vertices after a (4, 4) matrix. Directions come out at unit length."""
@@ -114,17 +152,40 @@ class Vertices:
                 case "tangent":
                     signs = -values[:, 3] if np.linalg.det(matrix) < 0 else values[:, 3]
                     moved[name] = np.column_stack([normalised(values[:, :3] @ matrix[:3, :3].T), signs])
-        return self.replace(**moved)
+        return Vertices([self._transformed(target, matrix) for target in self.morphs], **self.columns | moved)
 
     def split_edges(self, starts: Array, ends: Array, fractions: Array) -> "Vertices":
         """Append a vertex on each of n edges, at (n,) `fractions` of the way from its start to its end."""
-        columns = {}
-        for name, column in self.columns.items():
-            added = column[starts]
-            if name in ATTRIBUTES and ATTRIBUTES[name].on_split == "lerp":
-                added = added + (column[ends] - added) * fractions[:, None]
-            columns[name] = np.concatenate([column, added], dtype=column.dtype)
-        return Vertices(**columns)
+        edges = starts, ends, fractions
+        columns = {name: _with_added(name, column, *edges) for name, column in self.columns.items()}
+        return Vertices([_split(target, len(self), *edges) for target in self.morphs], **columns)
+
+    def _transformed(self, target: MorphTarget, matrix: Doubles) -> MorphTarget:
+        """Return a target after a matrix. The change of a direction shrinks as that is made unit length."""
+        deltas: dict[str, Array] = {}
+        for name, values in target.deltas.items():
+            kind = ATTRIBUTES[name].kind
+            linear = (normal_matrices(matrix) if kind == "normal" else matrix[:3, :3]).T
+            deltas[name] = values @ linear
+            if kind != "point":
+                lengths = np.linalg.norm(self.values(name)[target.rows, :3] @ linear, axis=1, keepdims=True)
+                deltas[name] /= np.where(lengths > 0, lengths, 1)
+        return dataclasses.replace(target, deltas=deltas)
+
+
+def _split(target: MorphTarget, count: int, starts: Array, ends: Array, fractions: Array) -> MorphTarget:
+    """Return a target of `count` vertices after `Vertices.split_edges`."""
+    edges = starts, ends, fractions
+    deltas = {name: _with_added(name, target.dense(name, count), *edges) for name in target.deltas}
+    return MorphTarget.from_dense(target.name, deltas, target.weight)
+
+
+def _with_added(name: str, column: Array, starts: Array, ends: Array, fractions: Array) -> Array:
+    """Return a column followed by its value for the new vertex on each edge."""
+    added = column[starts]
+    if name in ATTRIBUTES and ATTRIBUTES[name].on_split == "lerp":
+        added = added + (column[ends] - added) * fractions[:, None]
+    return np.concatenate([column, added], dtype=column.dtype)
 
 
 def _filled(row: Attribute, count: int) -> Floats:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sprue.assets import Drawable, Material, TextureRef, Vertices
+from sprue.assets import Drawable, Material, MorphTarget, TextureRef, Vertices
 from sprue.assets.checks import check_indices
 from sprue.assets.material import BASE_COLOR
 from sprue.assets.transforms import normalised
@@ -31,16 +31,27 @@ class Faces(NamedTuple):
 
 
 def make_drawable(
-    name: str, joint: int, attributes: Attributes, faces: Faces, skin: Skin, rows: Array | None = None
+    name: str,
+    joint: int,
+    attributes: Attributes,
+    faces: Faces,
+    skin: Skin,
+    rows: Array | None = None,
+    morphs: Sequence[MorphTarget] = (),
 ) -> Drawable:
-    """Build a drawable from all the vertices, or from those at `rows`. Missing material numbers are zero."""
+    """Build a drawable from all the vertices, or from those at `rows`. Missing material numbers are zero.
+
+    The `morphs` count vertices as the `attributes` do.
+    """
     columns = {**attributes, "influences": skin.influences, "weights": skin.weights}
     triangles, materials, numbers = faces
+    if rows is not None:
+        columns, morphs = take(columns, rows), [target.take(rows, len(skin.weights)) for target in morphs]
     try:
         return Drawable(
             name=name,
             joint=joint,
-            vertices=Vertices(**(columns if rows is None else take(columns, rows))),
+            vertices=Vertices(morphs, **columns),
             triangles=triangles,
             materials=tuple(materials),
             triangle_materials=np.zeros(len(triangles), np.int32) if numbers is None else numbers,

@@ -26,12 +26,13 @@ def with_faces(mesh: Drawable, faces: Array | slice) -> Drawable:
 def select(mesh: Drawable, faces: Array | slice) -> Drawable:
     """Keep some faces, with only the vertices and bindings that they use, each in its old order."""
     rows, triangles = compacted(mesh.triangles[faces])
-    columns = {name: column.take(rows, 0) for name, column in mesh.vertices.columns.items()}
-    influences = np.where(columns["weights"] > 0, columns["influences"], columns["influences"][:, :1])
-    bindings, columns["influences"] = compacted(influences)
+    vertices = mesh.vertices.take(rows)
+    bindings, influences = compacted(
+        np.where(vertices.weights > 0, vertices.influences, vertices.influences[:, :1])
+    )
     return replace(
         mesh,
-        vertices=mesh.vertices.replace(**columns),
+        vertices=vertices.replace(influences=influences),
         triangles=triangles,
         triangle_materials=mesh.triangle_materials[faces],
         joints=mesh.joints[bindings],

@@ -2,7 +2,7 @@
 
 from sprue.model.definition import Anim, ClipRef, Definition, LayerOverride, Mount, Pair, VisibilitySidecar
 from sprue.model.links import Cut, DisabledLayer, DisabledMesh, Link, Override, parent_reference
-from sprue.model.model import Animation, AnimationKey, Model
+from sprue.model.model import Animation, AnimationKey, Model, MorphSlot
 from sprue.model.resources import Bounds, Resources
 
 __all__ = [
@@ -18,6 +18,7 @@ __all__ = [
     "LayerOverride",
     "Link",
     "Model",
+    "MorphSlot",
     "Mount",
     "Override",
     "Pair",

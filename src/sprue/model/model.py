@@ -29,6 +29,16 @@ class Animation(NamedTuple):
     reversed: bool = False
 
 
+class MorphSlot(NamedTuple):
+    """A morph target of one of a model's drawables."""
+
+    joint: int
+    """The node that carries the drawable, by which a clip's curves know it."""
+    name: str
+    weight: float
+    """The weight that the mesh file gives it."""
+
+
 class Model:
     """A definition with its mesh, rig and clips. Instances share it, and it never changes."""
 
@@ -64,6 +74,10 @@ class Model:
             if definition.sidecar
             else visibility.from_nodes(self.mesh, self.clips, definition.mesh)
         )
+        self.morphs = tuple(
+            MorphSlot(d.joint, t.name, t.weight) for d in self.mesh.drawables for t in d.morphs
+        )
+        """The morph targets, drawable by drawable."""
         self._by_name = {name.lower(): index for index, name in reversed(list(enumerate(self.clip_names)))}
         self._by_name |= {name: index for index, name in enumerate(self.clip_names)}
         self._by_layer: dict[tuple[int, int], list[int]] = {}

@@ -11,9 +11,20 @@ from sprue.core.diagnostics import Finding
 from sprue.core.dialects import is_template
 from sprue.core.errors import SprueError
 from sprue.core.layers import Layers
-from sprue.model import Cut, DisabledLayer, DisabledMesh, LayerOverride, Link, Model, Pair, Resources
+from sprue.model import (
+    Cut,
+    DisabledLayer,
+    DisabledMesh,
+    LayerOverride,
+    Link,
+    Model,
+    MorphSlot,
+    Pair,
+    Resources,
+)
 from sprue.model.links import LARGEST, Transform, accumulate
 from sprue.model.rig import shared_joints
+from sprue.outfit.morphs import MorphSource, morph_sources
 from sprue.outfit.overrides import Surface, apply_overrides
 
 LinkPath = tuple[int, ...]
@@ -44,6 +55,8 @@ class Part:
     cuts: tuple[Cut, ...]
     surfaces: list[Surface]
     """The textures and the effect of each drawable."""
+    morphs: dict[str, float] = field(default_factory=dict)
+    """The weights that `Morph` lines set, on the part and on all that it carries."""
     particles: list[int] = field(default_factory=list)
     """The active `AttachParticles` links."""
     skipped: list[Finding] = field(default_factory=list)
@@ -73,6 +86,16 @@ class Outfit:
     def key(self) -> tuple[object, ...]:
         """A key that is equal for outfits that look the same, whatever layer values led to them."""
         return tuple((part.model, part.path, part.roots, tuple(part.particles)) for part in self.parts)
+
+    @cached_property
+    def morph_sources(self) -> tuple[dict[MorphSlot, MorphSource], ...]:
+        """For each part, what decides the weight of each of its model's `morphs`."""
+        return morph_sources(self.parts)
+
+    @cached_property
+    def morph_names(self) -> tuple[str, ...]:
+        """The name of every morph target of the parts, each once."""
+        return tuple(dict.fromkeys(slot.name for part in self.parts for slot in part.model.morphs))
 
     @property
     def has_cuts(self) -> bool:

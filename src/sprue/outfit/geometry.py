@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sprue.assets import Material
+from sprue.assets import Material, Placement
+from sprue.assets.material import BASE_COLOR, NORMAL, UV_SETS
 from sprue.core.arrays import Floats, Ints, frozen, sealed
 from sprue.meshops.bounds import binding_boxes
 from sprue.meshops.merge import concatenate
@@ -76,7 +77,8 @@ class BatchGeometry:
         arrays = {name: sealed(values, np.float32) for name, values in joined.vertices.attributes.items()}
         self.attributes: Mapping[str, Floats] = arrays
         """Every vertex attribute that one of the meshes has, as their files have them."""
-        self.positions, self.normals, self.uvs = arrays["positions"], arrays["normals"], arrays["uvs"]
+        self.positions, self.normals = arrays["positions"], arrays["normals"]
+        self.uvs = self.map_uvs(BASE_COLOR)
         self.atlas_uvs = self._on_pages(atlas) if atlas else self.uvs
         self.weights = sealed(joined.weights, np.float32)
         self.joint_indices = sealed(joined.influences, np.int32)
@@ -86,6 +88,19 @@ class BatchGeometry:
         """(B, 2): the part and the joint of each binding."""
         self.offsets = frozen(joined.offsets, np.float32)
         """(B, 4, 4): from the bind pose to each joint."""
+
+    def map_uvs(self, name: str) -> Floats:
+        """Return the (V, 2) places in one map of each range's material, after its set and its transform."""
+        uvs = self.attributes["uvs"]
+        placed = [span for span in self.ranges if span.material.placement(name) != Placement()]
+        if not placed:
+            return uvs
+        uvs = uvs.copy()
+        for span in placed:
+            placement = span.material.placement(name)
+            own = self.attributes.get(UV_SETS[placement.uv_set], np.zeros_like(uvs))
+            uvs[span.vertices] = placement.applied_to(own[span.vertices])
+        return sealed(uvs, np.float32)
 
     @cached_property
     def colors(self) -> Floats:
@@ -97,7 +112,7 @@ class BatchGeometry:
     @cached_property
     def tangents(self) -> Floats:
         """(V, 4) tangents: the file's own, or else generated."""
-        generated = generate_tangents(self.positions, self.normals, self.uvs, self.triangles)
+        generated = generate_tangents(self.positions, self.normals, self.map_uvs(NORMAL), self.triangles)
         own = self.attributes.get("tangents", generated)
         return sealed(np.where(own[:, 3:] != 0, own, generated), np.float32)
 

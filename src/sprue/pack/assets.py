@@ -9,19 +9,22 @@ from msgspec.structs import asdict
 
 from sprue.assets import (
     ATTRIBUTES,
-    MAPS,
     Asset,
     Clip,
     Curve,
     Drawable,
     Interpolation,
     Material,
+    MorphTarget,
     Note,
+    Placement,
+    Sampler,
     Skeleton,
     TextureRef,
     Vertices,
     VisibilityTrack,
 )
+from sprue.assets.material import UV_SETS, MagFilter, MinFilter, Wrap, is_map
 from sprue.core import limits
 from sprue.core.arrays import Array
 from sprue.core.damage import MalformedError, damage_in
@@ -41,8 +44,18 @@ _FACES = {"triangles": np.int32, "triangle_materials": np.int32, "joints": np.in
 _ALWAYS = ("weights", *(name for name, row in ATTRIBUTES.items() if row.always))
 
 
-class _Map(msgspec.Struct):
+class _Map(msgspec.Struct, omit_defaults=True):
+    """A `TextureRef`, with the fields of its `Placement` and its `Sampler`."""
+
     key: str
+    uv_set: Annotated[int, msgspec.Meta(ge=0, lt=len(UV_SETS))] = 0
+    offset: tuple[float, float] = (0.0, 0.0)
+    rotation: float = 0.0
+    scale: tuple[float, float] = (1.0, 1.0)
+    wrap_u: Wrap = "repeat"
+    wrap_v: Wrap = "repeat"
+    mag_filter: MagFilter | None = None
+    min_filter: MinFilter | None = None
 
 
 class _Material(msgspec.Struct):
@@ -57,6 +70,18 @@ class _Material(msgspec.Struct):
     roughness: _Fraction = 1.0
     emissive: tuple[_Fraction, _Fraction, _Fraction] = (0.0, 0.0, 0.0)
     maps: dict[str, _Map] = {}
+    emissive_strength: Annotated[float, msgspec.Meta(ge=0)] = 1.0
+    normal_scale: float = 1.0
+    occlusion_strength: _Fraction = 1.0
+    unlit: bool = False
+    extensions: tuple[tuple[str, str], ...] = ()
+
+
+class _Morph(msgspec.Struct):
+    name: str
+    weight: float
+    rows: int
+    deltas: _Numbers
 
 
 class _Drawable(msgspec.Struct):
@@ -64,6 +89,7 @@ class _Drawable(msgspec.Struct):
     joint: _Index
     materials: Annotated[tuple[_Material, ...], msgspec.Meta(min_length=1)]
     arrays: _Numbers
+    morphs: tuple[_Morph, ...] = ()
 
 
 class _Curve(msgspec.Struct):
@@ -107,7 +133,12 @@ def pack_asset(asset: Asset, dialect: str = "") -> bytes:
 
     def drawable(d: Drawable) -> _Drawable:
         columns = {name: writer.add(column) for name, column in d.vertices.columns.items()}
-        return _Drawable(d.name, int(d.joint), tuple(map(_stored, d.materials)), columns | arrays(d, _FACES))
+        materials, faces = tuple(map(_stored, d.materials)), arrays(d, _FACES)
+        return _Drawable(d.name, int(d.joint), materials, columns | faces, tuple(map(morph, d.morphs)))
+
+    def morph(target: MorphTarget) -> _Morph:
+        deltas = {name: writer.add(values) for name, values in target.deltas.items()}
+        return _Morph(target.name, float(target.weight), writer.add(target.rows), deltas)
 
     def clip(c: Clip) -> _Clip:
         tracks = {int(j): tuple((float(t), bool(on)) for t, on in keys) for j, keys in c.visibility.items()}
@@ -140,9 +171,13 @@ def unpack_asset(data: Buffer, name: str) -> Asset:
 
     def drawable(d: _Drawable) -> Drawable:
         types = {name: np.float32 for name in (*d.arrays, *_ALWAYS) if name not in _FACES}
-        vertices = Vertices(**arrays(d.arrays, types | {"influences": np.int32}))
+        vertices = Vertices([*map(morph, d.morphs)], **arrays(d.arrays, types | {"influences": np.int32}))
         materials, faces = tuple(map(_material, d.materials)), arrays(d.arrays, _FACES)
         return Drawable(name=d.name, joint=d.joint, vertices=vertices, materials=materials, **faces)
+
+    def morph(m: _Morph) -> MorphTarget:
+        deltas = {name: reader.take(number, np.float32) for name, number in m.deltas.items()}
+        return MorphTarget(m.name, reader.take(m.rows, np.int32), deltas, m.weight)
 
     def clip(c: _Clip) -> Clip:
         if any(a[0] > b[0] for track in c.visibility.values() for a, b in pairwise(track)):
@@ -174,17 +209,27 @@ def unpack_asset(data: Buffer, name: str) -> Asset:
 
 def _stored(material: Material) -> _Material:
     fields = asdict(material)
-    fields["maps"] = {name: _Map(**asdict(ref)) for name, ref in material.maps}
+    fields["maps"] = {name: _Map(ref.key, *ref.placement, *ref.sampler) for name, ref in material.maps}
     return _Material(**fields)
 
 
 def _material(stored: _Material) -> Material:
-    if unknown := stored.maps.keys() - MAPS.keys():
-        raise MalformedError(f"there is no material map {min(unknown)!r}")
+    if unknown := [name for name in stored.maps if not is_map(name)]:
+        raise MalformedError(f"there is no material map {unknown[0]!r}")
+    for name, text in stored.extensions:
+        try:
+            msgspec.json.decode(text, type=dict)
+        except (msgspec.DecodeError, RecursionError):
+            raise MalformedError(f"the material extension {name!r} is not a JSON object") from None
     fields = asdict(stored)
-    fields["maps"] = tuple((name, TextureRef(**asdict(ref))) for name, ref in sorted(stored.maps.items()))
+    fields["maps"] = tuple((name, _texture(stored.maps[name])) for name in sorted(stored.maps))
     texture, material = fields.pop("texture"), Material(**fields)
     return material.with_texture(texture) if texture else material
+
+
+def _texture(m: _Map) -> TextureRef:
+    placement = Placement(m.uv_set, m.offset, m.rotation, m.scale)
+    return TextureRef(m.key, placement, Sampler(m.wrap_u, m.wrap_v, m.mag_filter, m.min_filter))
 
 
 def _check_limits(asset: Asset, name: str) -> None:

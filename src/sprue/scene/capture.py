@@ -28,6 +28,8 @@ class DrawItem(NamedTuple):
     """(k,): each wearer's top model among `capture_rigs`. A range's rig is that number plus its `part`."""
     origins: Doubles | None
     """(k, 3): where each wearer stands, or `None` if they cast no shadow."""
+    tints: Floats | None = None
+    """(k, 3) sRGB: what multiplies each wearer's base colours, or `None` if no wearer is tinted."""
 
     def shown(self, wearer: int) -> list[int]:
         """List the ranges that show on one wearer."""

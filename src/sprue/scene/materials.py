@@ -1,14 +1,16 @@
 """Works out, once for every renderer, how each range of a batch is drawn."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal
 from weakref import WeakKeyDictionary
 
 from sprue.assets import Material
 from sprue.core.arrays import Pixels
 from sprue.core.errors import SprueError
+from sprue.formats.loose_maps import MapPacker
 from sprue.model import Resources
+from sprue.model.resources import image_bytes
 from sprue.outfit.geometry import BatchGeometry
 from sprue.runtime.context import Context
 
@@ -30,6 +32,22 @@ class DrawMaterial:
     """Whether the material's colour or a vertex's is not solid."""
     cull: bool
     """Whether the backs of faces may be left out. They show through the holes that cuts leave."""
+
+    @cached_property
+    def packed(self) -> Material:
+        """The source with its loose maps packed into glTF's. An unreadable one raises a `SprueError`."""
+        return self._packer.packed(self.source)
+
+    def image(self, key: str) -> bytes:
+        """Return the file behind a key of `packed`."""
+        return self._packer.image(key)
+
+    @property
+    def _packer(self) -> MapPacker:
+        packer: MapPacker = self.prepared.setdefault(
+            MapPacker, MapPacker(partial(image_bytes, self.resources))
+        )
+        return packer
 
     def alpha_with(self, see_through: bool) -> Alpha:
         """Return the source's alpha mode, or "opaque" if it blends but neither colours nor texture need it.

@@ -1,11 +1,13 @@
 """The skeletons of a scene: how each model hangs on the others, how it stands, and what it plays."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from sprue.animation.state import MixerState
 from sprue.core.arrays import Floats, Ints, frozen
+from sprue.model import MorphSlot
 from sprue.outfit.compose import Outfit, Part
 from sprue.runtime import Attachment, Context, Crowd
 from sprue.scene.subjects import Subject, members_of
@@ -36,6 +38,12 @@ class PosedRig:
     """Where in its clip the pose comes from, in seconds."""
     visible_groups: int
     """A bit for each visibility group that shows."""
+    set_morphs: Mapping[str, float] = field(default_factory=dict)
+    """The weights that `set_morph` has given its wearer, by name."""
+    morph_weights: Mapping[MorphSlot, float] = field(default_factory=dict)
+    """The weight that each of its model's `morphs` has now."""
+    tint: tuple[float, float, float] = (1.0, 1.0, 1.0)
+    """sRGB: what `set_tint` has given its wearer."""
 
     @property
     def clip(self) -> str | None:
