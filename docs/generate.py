@@ -35,7 +35,8 @@ def _directives() -> Iterator[str]:
             cells = ((f"`{row.syntax}`", row.summary, row.successor or "") for row in rows)
             yield _table(title, ("Directive", "Under `legacy`", "In new files"), cells)
         else:
-            yield _table(title, ("Directive", "Meaning"), ((f"`{row.syntax}`", row.summary) for row in rows))
+            meanings = ((f"`{row.syntax}`{' ‡' * row.is_own}", row.summary) for row in rows)
+            yield _table(title, ("Directive", "Meaning"), meanings)
 
 
 def _rule(rule: Rule) -> list[str]:

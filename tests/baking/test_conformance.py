@@ -31,7 +31,7 @@ def test_a_conformance_case(case, tmp_path):
 @needs_shared
 def test_the_table_has_the_contracts_tokens_and_its_removed_ones():
     contract = json.loads((SHARED / "spec" / "fo3d-contract.json").read_text("utf-8"))
-    current = {name for name, row in DIRECTIVES.items() if not row.successor}
+    current = {name for name, row in DIRECTIVES.items() if not row.successor and not row.is_own}
     assert current == set(contract["parser_tokens"]) and len(current) == 59
     assert all(DIRECTIVES[row["name"]].successor for row in contract["removed_legacy"])
 

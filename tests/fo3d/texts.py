@@ -55,6 +55,8 @@ _BY_KIND = {
     "word": st.sampled_from([*_NODES, "All"]),
     "int": st.sampled_from(["0", "1", "1", "-2", "true", "CritterActionAnim::Run"]),
     "float": numbers.map(format_float),
+    "fraction": st.sampled_from(["0", "0.5", "1"]),
+    "weight": st.sampled_from(["0", "-0.5", "2"]),
     "layer": st.sampled_from(["0", "1", "0x2"]),
     "slot": st.sampled_from(["0", "7"]),
     "state": st.sampled_from(["0", "CritterStateAnim::Unarmed"]),

@@ -54,6 +54,8 @@ def changes(link: Link) -> str:
             layers and f"DisableLayer {layers}",
             meshes and f"DisableMesh {meshes}",
             *materials,
+            *(f"Tint {' '.join(map(format_float, tint.color))}" for tint in link.tints),
+            *(f"Morph {morph.name} {format_float(morph.weight)}" for morph in link.morphs),
             *(f"Cut {cut.file}" for cut in link.cuts),
         ]
     )

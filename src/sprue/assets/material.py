@@ -144,6 +144,11 @@ class Material(msgspec.Struct, frozen=True):
         """Return a copy whose map `name` shows the texture `key`, or lacks that map if there is no key."""
         return self.with_map(name, replace(self.map(name) or TextureRef(key), key=key) if key else None)
 
+    def tinted(self, tint: tuple[float, float, float]) -> "Material":
+        """Return a copy whose colour is multiplied by an sRGB colour."""
+        red, green, blue, alpha = self.color
+        return replace(self, color=(red * tint[0], green * tint[1], blue * tint[2], alpha))
+
     def with_keys(self, change: Callable[[str], str | None]) -> "Material":
         """Return a copy with `change` applied to every key. A map whose key becomes `None` is dropped.
 

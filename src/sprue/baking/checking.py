@@ -98,8 +98,8 @@ def _link_faults(model: ResolvedDescription, wanted: Wanted) -> Iterator[CodedFi
     softened = [("child-link-faulty" if severity(c) == "error" else c, check) for c, check in LINK_RULES]
     softened = [(code, check) for code, check in softened if wanted(code)]
     for link in model.unsettled:
-        modified = link.overrides or link.cuts or link.disabled_meshes or link.set_by.keys() & FIELDS
-        if modified and link.kind != "particles":
+        modified = link.overrides or link.tints or link.cuts or link.disabled_meshes
+        if (modified or link.set_by.keys() & FIELDS) and link.kind != "particles":
             for code, check in softened if is_description(link.child) else plain:
                 for finding in check(model, link):
                     yield code, finding

@@ -20,11 +20,12 @@ from sprue.model import (
     DisabledMesh,
     Link,
     Override,
+    Tint,
     VisibilitySidecar,
 )
 from sprue.model.definition import Skipped
 
-Selecting = TypeVar("Selecting", Override, DisabledMesh)
+Selecting = TypeVar("Selecting", Override, Tint, DisabledMesh)
 
 
 def define(model: ResolvedDescription, mesh: SourceMesh) -> Definition:
@@ -95,7 +96,7 @@ class _Links:
                 link, link.set_by["Link"][-1], f"no bone {link.bone!r} in {self._mesh.path}, for {path}"
             )
         else:
-            link = link if attaches else replace(link, overrides=(), cuts=())
+            link = link if attaches else replace(link, overrides=(), cuts=(), tints=(), morphs=())
             return self.baked(link, child=path, bone=self._mesh.nodes.get(link.bone, ""))
         return None
 
@@ -104,6 +105,9 @@ class _Links:
         if link.overrides:
             working = filter(None, (self._override(link, item) for item in self._named(link, link.overrides)))
             changes["overrides"] = tuple(working)
+        if link.tints:
+            named = self._named(link, link.tints)
+            changes["tints"] = tuple(tint for tint in named if self._has_drawable(link, tint, "a Tint"))
         if link.disabled_meshes:
             changes["disabled_meshes"] = self._named(link, link.disabled_meshes)
         if link.cuts:
@@ -115,13 +119,20 @@ class _Links:
         selected = self._model.selected_on
         return tuple(replace(item, mesh=name) for item in items for name in selected(link, item.mesh))
 
+    def _has_drawable(self, link: Link, item: Override | Tint, what: str) -> bool:
+        """Return whether the `Mesh` of a line selects anything, and if not, note that the line is skipped."""
+        unverified = item.mesh and link.source not in self._model.settled
+        target = self._model.target(link) if unverified else None
+        if target and item.mesh not in target.drawables:
+            self._skip(link, item.source, f"no {selector_name(item.mesh)} in {target.path}, for {what}")
+            return False
+        return True
+
     def _override(self, link: Link, override: Override) -> Override | None:
         what = "effect" if override.slot is None else "texture"
-        unverified = override.mesh and link.source not in self._model.settled
-        target = self._model.target(link) if unverified else None
-        if target and override.mesh not in target.drawables:
-            fault = f"no {selector_name(override.mesh)} in {target.path}, for the {what} {override.name}"
-        elif not override.from_parent:
+        if not self._has_drawable(link, override, f"the {what} {override.name}"):
+            return None
+        if not override.from_parent:
             wanted = self._model.material_path(link, override)
             if found := wanted and self._model.find(wanted):
                 return replace(override, name=found)

@@ -48,8 +48,13 @@ class SourceMesh:
         """Its side files, and every place where one of its textures was sought."""
         self.guesses: list[str] = []
         """A message for each texture whose file was guessed, from another folder or extension."""
-        self.textures = {name: self._find_texture(name) for name in self._texture_names()}
+        shown = [material for drawable in read.drawables for material in self._shown(drawable)]
+        names = dict.fromkeys(key for material in shown for key in material.texture_keys())
+        self.textures = {name: self._find_texture(name) for name in names}
         """The textures of the materials that show, by their names in the file."""
+        colors = {material.texture for material in shown}
+        self.color_maps = {name: texture for name, texture in self.textures.items() if name in colors}
+        """Those of the `textures` that give a base colour. A fault of any other is only a warning."""
         self.faults: dict[str, list[CodedFinding]] = {}
         """What the rules about meshes have found, by code."""
 
@@ -109,10 +114,14 @@ class SourceMesh:
         faults = []
         for name, (_, key) in self.textures.items():
             if key == f"{self.path}#{name}":
-                faults.append((self.path, image_fault(partial(self.read.images.__getitem__, name), key)))
-            elif key:
-                faults.append((key, self.lookup.image_fault(key)))
-        return [(path, fault) for path, fault in faults if fault]
+                path, fault = self.path, image_fault(partial(self.read.images.__getitem__, name), key)
+            else:
+                path, fault = key or "", self.lookup.image_fault(key) if key else None
+            if fault and name in self.color_maps:
+                faults.append((path, fault))
+            elif fault and fault.code in ("texture-unreadable", "texture-undrawable"):
+                faults.append((path, fault._replace(code="texture-unreadable")))
+        return faults
 
     def selected(self, selector: str) -> list[str]:
         """Return the drawables that a `Mesh` or `DisableMesh` selects: one by name, or old ones by number."""
@@ -156,10 +165,6 @@ class SourceMesh:
         if len(drawable.materials) == 1:
             return [drawable.materials[0]]
         return [drawable.materials[index] for index in drawable.used_materials]
-
-    def _texture_names(self) -> dict[str, None]:
-        materials = (material for drawable in self.read.drawables for material in self._shown(drawable))
-        return {key: None for material in materials for key in material.texture_keys()}
 
     def _find_texture(self, name: str) -> Texture:
         strict = self.settings.flags.textures_beside_mesh

@@ -15,6 +15,7 @@ from sprue.fo3d.directives import Kind
 from sprue.fo3d.numbers import engine_reading, number_hint, parse_float, parse_int
 from sprue.fo3d.paths import resource_path
 from sprue.fo3d.words import Word, items, misspelling
+from sprue.model.links import HEAVIEST_MORPH
 
 Report = Callable[[str, Source, str, str], None]
 """Reports a fault, given its code, place, message and hint."""
@@ -44,6 +45,8 @@ class Arguments:
             "path": self.path,
             "int": self.integer,
             "float": self.number,
+            "fraction": self.fraction,
+            "weight": self.weight,
             "layer": self.layer,
             "slot": self.slot,
             "state": lambda word: self.member(word, STATE),
@@ -89,6 +92,15 @@ class Arguments:
         if value is None:
             self._not_a_number(word, "a number")
         return value
+
+    def fraction(self, word: Word) -> float | None:
+        """Read one channel of a colour."""
+        return self._within(word, 0, 1, "a colour runs from 0 to 1; divide a number from 0 to 255 by 255")
+
+    def weight(self, word: Word) -> float | None:
+        """Read the weight of a morph target."""
+        hint = "a weight of 1 gives the whole shape, so write 70% as 0.7"
+        return self._within(word, -HEAVIEST_MORPH, HEAVIEST_MORPH, hint)
 
     def integer(self, word: Word, enum: str = "") -> int | None:
         """Read a whole number or an enum member. A bare name is sought first in `enum`."""
@@ -171,6 +183,13 @@ class Arguments:
         old = join("", written)
         self.sought |= {path, old}
         return old if self._tree.find(old) and not self._tree.find(path) else path
+
+    def _within(self, word: Word, low: float, high: float, hint: str) -> float | None:
+        value = self.number(word)
+        if value is None or low <= value <= high:
+            return value
+        self._report("number-out-of-range", word.source, f"{word.text} is not from {low} to {high}", hint)
+        return None
 
     def _below(self, word: Word, count: int, what: str, setting: str) -> int | None:
         value = self.integer(word)

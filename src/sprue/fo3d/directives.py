@@ -2,7 +2,10 @@
 
 from typing import Literal, NamedTuple
 
-Kind = Literal["word", "path", "int", "float", "layer", "slot", "state", "action", "list", "layers", "cut"]
+Kind = Literal[
+    "word", "path", "int", "float", "fraction", "weight", "layer", "slot", "state", "action", "list",
+    "layers", "cut",
+]  # fmt: skip
 """How an argument is read. A `path` is relative to its line's file, and `cut` is `layers` with `All`."""
 
 AXES = ("X", "Y", "Z")
@@ -22,6 +25,8 @@ class Directive(NamedTuple):
     modifies_link: bool = False
     successor: str | None = None
     """For a directive that only `legacy` accepts, what to do in its place."""
+    is_own: bool = False
+    """Whether Sprue adds the directive to the format, so that the engine does not know it."""
 
     @property
     def syntax(self) -> str:
@@ -39,6 +44,7 @@ _KINDS: dict[str, Kind] = {
     "path": "path", "layer": "layer", "slot": "slot", "state": "state", "action": "action", "value": "int",
     "number": "float", "layers": "layers", "meshes": "list", "shapes": "list", "cut-layers": "cut",
     "subsets": "list", "combat-number": "float",
+    "r": "fraction", "g": "fraction", "b": "fraction", "weight": "weight",
     "from-state": "state", "to-state": "state", "from-action": "action", "to-action": "action",
 }  # fmt: skip
 
@@ -54,6 +60,10 @@ def _row(
 
 def _removed(syntax: str, action: str, summary: str, successor: str = "delete it") -> Directive:
     return _row(syntax, action, summary, successor=successor)
+
+
+def _own(syntax: str, action: str, summary: str, *, link: bool = False) -> Directive:
+    return _row(syntax, action, summary, link=link)._replace(is_own=True)
 
 
 def _numbers(stem: str, what: str) -> tuple[Directive, ...]:
@@ -90,14 +100,17 @@ GROUPS: dict[str, tuple[Directive, ...]] = {
              "Removes what lies inside these drawables of a mesh file from the parts on these layers. Both "
              "lists take `All`. Write `-` for each of the last three to leave it out; `~` inverts the "
              "unskin shape.", link=True),
+        _own("Morph name weight", "morph", "Sets the weight of a morph target.", link=True),
     ),
     "Materials": (
-        _row("Mesh drawable", "mesh", "The drawable for `Texture` and `Effect`, or `All`.", link=True),
+        _row("Mesh drawable", "mesh", "The drawable for `Texture`, `Effect` and `Tint`, or `All`.",
+             link=True),
         _row("Subset word", "subset", "Obsolete, and ignored except [in old files](#meshes-by-number)."),
         _row("Texture slot file", "texture",
              "Sets a texture. On an `Attach`, `Parent` or `Parent_<drawable>` copies the parent's.",
              link=True),
         _row("Effect file", "effect", "Sets the effect. It takes `Parent` as `Texture` does.", link=True),
+        _own("Tint r g b", "tint", "Multiplies the colour. The numbers are sRGB, from 0 to 1.", link=True),
         _row("DisableShadow", "flag", "The model casts no shadow."),
     ),
     "Transforms and speed": (

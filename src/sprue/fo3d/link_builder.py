@@ -13,7 +13,7 @@ from sprue.fo3d.directives import AXES
 from sprue.fo3d.numbers import parse_int, saturated
 from sprue.fo3d.subsets import EVERY, MESH_NUMBER, Subset, parent_selector
 from sprue.fo3d.words import Word
-from sprue.model import Cut, DisabledLayer, DisabledMesh, Link, Override
+from sprue.model import Cut, DisabledLayer, DisabledMesh, Link, Morph, Override, Tint
 
 Layers = list[tuple[int | None, Word]]
 
@@ -31,6 +31,8 @@ class _Draft:
         self.disabled_meshes: list[DisabledMesh] = []
         self.overrides: list[Override] = []
         self.cuts: list[Cut] = []
+        self.tints: list[Tint] = []
+        self.morphs: list[Morph] = []
         self.set_by: dict[str, list[Source]] = {}
 
     def note(self, field: str, source: Source) -> None:
@@ -53,6 +55,8 @@ class _Draft:
             disabled_meshes=tuple(self.disabled_meshes),
             overrides=tuple(self.overrides),
             cuts=tuple(self.cuts),
+            tints=tuple(self.tints),
+            morphs=tuple(self.morphs),
             set_by={field: tuple(sources) for field, sources in self.set_by.items()},
             **numbers,
         )
@@ -174,6 +178,15 @@ class LinkBuilder:
     def effect(self, statement: Statement, name: Word) -> None:
         self.texture(statement, None, name)
 
+    def tint(self, statement: Statement, red: float, green: float, blue: float) -> None:
+        mesh, source = self._mesh, statement.keyword.source
+        tint = Tint(mesh.text if mesh else "", (red, green, blue), source, mesh.source if mesh else None)
+        self._current.tints.append(tint)
+        self._mesh_used = True
+
+    def morph(self, _: Statement, name: Word, weight: float) -> None:
+        self._current.morphs.append(Morph(name.text, weight, name.source))
+
     def cut(
         self, statement: Statement, file: Word, layers: Layers, shapes: list[Word], *unskin: Word
     ) -> None:
@@ -222,8 +235,8 @@ class LinkBuilder:
 
     def _select_mesh(self, drawable: Word | None) -> None:
         if self._mesh and not self._mesh_used and self.current:
-            message = f"no Texture or Effect follows Mesh {self._mesh.text}"
-            hint = "Mesh selects a drawable for those two only, until the next Layer, Value, Root or Attach"
+            message = f"no Texture, Effect or Tint follows Mesh {self._mesh.text}"
+            hint = "Mesh selects a drawable for those only, until the next Layer, Value, Root or Attach"
             self._report("mesh-selector-unused", self._mesh.source, message, hint)
         self._mesh, self._mesh_used, self._numbered = drawable, False, None
 

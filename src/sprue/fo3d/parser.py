@@ -121,6 +121,10 @@ class _Run:
         if directive.successor:
             hint = f"{directive.successor}; {LEGACY_HINT}"
             self._report("directive-removed", keyword.source, f"{directive.name} was removed", hint)
+        if directive.is_own:
+            message = f"{directive.name} is Sprue's own, and the engine does not know it"
+            hint = 'use `dialect="standard"`, or work it into the files with `sprue migrate`'
+            self._report("directive-not-in-engine", keyword.source, message, hint)
         end = self._end(words, at, directive)
         statement = Statement(directive, keyword, tuple(words[at + 1 : end]))
         if end - at <= len(directive.arguments) and not self._is_old_cut(statement):

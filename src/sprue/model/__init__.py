@@ -1,7 +1,7 @@
 """The baked form of a description: its links, rig, clips and animation table."""
 
 from sprue.model.definition import Anim, ClipRef, Definition, LayerOverride, Mount, Pair, VisibilitySidecar
-from sprue.model.links import Cut, DisabledLayer, DisabledMesh, Link, Override, parent_reference
+from sprue.model.links import Cut, DisabledLayer, DisabledMesh, Link, Morph, Override, Tint, parent_reference
 from sprue.model.model import Animation, AnimationKey, Model, MorphSlot
 from sprue.model.resources import Bounds, Resources
 
@@ -18,11 +18,13 @@ __all__ = [
     "LayerOverride",
     "Link",
     "Model",
+    "Morph",
     "MorphSlot",
     "Mount",
     "Override",
     "Pair",
     "Resources",
+    "Tint",
     "VisibilitySidecar",
     "parent_reference",
 ]

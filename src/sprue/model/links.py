@@ -16,6 +16,9 @@ Triple = tuple[float, float, float]
 LARGEST = 1e18
 """A move, a scale or a speed past this would overflow a 32-bit float when it is squared."""
 
+HEAVIEST_MORPH = 10
+"""The weight of a `Morph` line lies within this of zero, as that of a shape key in Blender does."""
+
 
 class DisabledLayer(msgspec.Struct, frozen=True, array_like=True):
     """One item of a `DisableLayer`."""
@@ -44,6 +47,25 @@ class Override(msgspec.Struct, frozen=True, array_like=True):
     source: Source
     from_parent: bool = False
     mesh_source: Source | None = None
+
+
+class Tint(msgspec.Struct, frozen=True, array_like=True):
+    """A `Tint` line."""
+
+    mesh: str
+    """The drawable that `Mesh` selected, or "" for all."""
+    color: Triple
+    """sRGB, from 0 to 1."""
+    source: Source
+    mesh_source: Source | None = None
+
+
+class Morph(msgspec.Struct, frozen=True, array_like=True):
+    """A `Morph` line."""
+
+    name: str
+    weight: float
+    source: Source
 
 
 class Cut(msgspec.Struct, frozen=True):
@@ -80,6 +102,8 @@ class Link(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     cuts: tuple[Cut, ...] = ()
     set_by: dict[str, tuple[Source, ...]] = field(default_factory=dict)
     """For "Link", "Speed", "MoveX" and the like: the argument of each statement that set it, in order."""
+    tints: tuple[Tint, ...] = ()
+    morphs: tuple[Morph, ...] = ()
 
     @property
     def largest_scale(self) -> float:

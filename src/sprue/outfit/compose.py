@@ -54,7 +54,7 @@ class Part:
     transform: Transform
     cuts: tuple[Cut, ...]
     surfaces: list[Surface]
-    """The textures and the effect of each drawable."""
+    """The textures, the effect and the tints of each drawable."""
     morphs: dict[str, float] = field(default_factory=dict)
     """The weights that `Morph` lines set, on the part and on all that it carries."""
     particles: list[int] = field(default_factory=list)
@@ -138,7 +138,9 @@ def compose(
             elif problem := _obstacle(resources, model, child):
                 part.skipped.append(Finding(child.source, f"{child.child} is left out: {problem}"))
             else:
+                first = len(parts)
                 add(resources.model(child.child), (*path, number), child, index)
+                part.morphs |= _wearer_morphs(child, parts[first:])
 
     add(model, (), None, None)
     return Outfit(tuple(parts), layers)
@@ -192,9 +194,16 @@ def _part(
         transform=_transform(applied),
         cuts=tuple(cut for source in applied for cut in source.cuts),
         surfaces=surfaces,
+        morphs={morph.name: morph.weight for source in applied for morph in source.morphs},
         skipped=skipped,
     )
     return part, [n for n in matching if n not in roots and links[n].layer not in suppressed]
+
+
+def _wearer_morphs(link: Link, attached: list[Part]) -> dict[str, float]:
+    """Return the `Morph` lines of an `Attach` that go to the wearer, as no attached part has the target."""
+    own = {slot.name for part in attached for slot in part.model.morphs} if link.morphs else ()
+    return {morph.name: morph.weight for morph in link.morphs if morph.name not in own}
 
 
 def _transform(links: list[Link]) -> Transform:

@@ -27,7 +27,7 @@ class OutfitMesh(NamedTuple):
     """The materials' maps other than the base colour, which is slot 0 of `textures`."""
     effect: str | None
     mesh: Drawable
-    """The faces, whose materials show the texture that the description has left in slot 0."""
+    """The faces, whose materials have the tints and the texture that the description has left in slot 0."""
 
     @property
     def source(self) -> object:
@@ -68,8 +68,8 @@ def meshes_of(outfit: Outfit) -> list[OutfitMesh]:
         for index, (mesh, surface) in enumerate(zip(part.model.mesh.drawables, part.surfaces, strict=True)):
             if index in part.hidden:
                 continue
-            if key := surface.overrides.get(0):
-                mesh = replace(mesh, materials=tuple(m.with_texture(key) for m in mesh.materials))
+            if surface.overrides.get(0) or surface.tints:
+                mesh = replace(mesh, materials=tuple(map(surface.applied_to, mesh.materials)))
             alike: dict[tuple[Textures, Maps], list[int]] = {}
             for used in mesh.used_materials:
                 material = mesh.materials[used]

@@ -1,11 +1,12 @@
-"""Which textures and effect each drawable ends up with."""
+"""Which textures, effect and tint each drawable ends up with."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from sprue.assets import Material
 from sprue.core.diagnostics import Finding
 from sprue.model import Link, Model, Override, parent_reference
+from sprue.model.links import Triple
 
 Textures = tuple[str | None, ...]
 """A texture key for each slot."""
@@ -18,6 +19,8 @@ class Surface:
     slots: int
     overrides: dict[int | None, str] = field(default_factory=dict)
     """Textures by slot, and the effect under `None`."""
+    tints: list[Triple] = field(default_factory=list)
+    """The sRGB colours that multiply the drawable's own."""
 
     @property
     def effect(self) -> str | None:
@@ -28,13 +31,23 @@ class Surface:
         """Return the textures of one of the drawable's materials, whose own is the default of slot 0."""
         return (self.overrides.get(0, material.texture), *map(self.overrides.get, range(1, self.slots)))
 
+    def applied_to(self, material: Material) -> Material:
+        """Return one of the drawable's materials with the texture of slot 0 and the tints."""
+        for tint in self.tints:
+            material = material.tinted(tint)
+        return material.with_texture(self.overrides[0]) if self.overrides.get(0) else material
+
 
 def apply_overrides(
-    model: Model, links: Iterable[Link], parent: tuple[Model, Sequence[Surface]] | None, slots: int
+    model: Model, links: Sequence[Link], parent: tuple[Model, Sequence[Surface]] | None, slots: int
 ) -> tuple[list[Surface], list[Finding]]:
-    """Apply the `Texture` and `Effect` lines of links, later ones last. Also return what was skipped."""
+    """Apply the `Texture`, `Effect` and `Tint` lines of links in order. Also return what was skipped."""
     surfaces = [Surface(slots) for _ in model.mesh.drawables]
     skipped = []
+
+    def selected(mesh: str) -> list[Surface]:
+        return [s for d, s in zip(model.mesh.drawables, surfaces, strict=True) if mesh in ("", d.name)]
+
     for override in (override for link in links for override in link.overrides):
         name = _inherited(override, parent) if override.from_parent else override.name
         if name is None:
@@ -43,9 +56,11 @@ def apply_overrides(
                 Finding(override.source, f"{override.name} is ignored: the parent has no {lacking}")
             )
             continue
-        for drawable, surface in zip(model.mesh.drawables, surfaces, strict=True):
-            if override.mesh in ("", drawable.name):
-                surface.overrides[override.slot] = name
+        for surface in selected(override.mesh):
+            surface.overrides[override.slot] = name
+    for tint in (tint for link in links for tint in link.tints):
+        for surface in selected(tint.mesh):
+            surface.tints.append(tint.color)
     return surfaces, skipped
 
 

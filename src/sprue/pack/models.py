@@ -13,6 +13,7 @@ from sprue.core.settings import ModelLimits
 from sprue.fo3d.layout import Moves
 from sprue.model import Definition
 from sprue.model.bounds import BoxKey
+from sprue.model.links import HEAVIEST_MORPH
 from sprue.pack.container import Buffer, Reader, Writer, to_json
 
 KIND = "model"
@@ -94,3 +95,7 @@ def check_ranges(definition: Definition, most: ModelLimits) -> None:
         raise MalformedError("a state or an action is out of range")
     if any(anim.speed <= 0 for anim in definition.anims) or any(link.speed < 0 for link in links):
         raise MalformedError("a speed is out of range")
+    if any(not 0 <= channel <= 1 for link in links for tint in link.tints for channel in tint.color):
+        raise MalformedError("a tint is out of range")
+    if any(abs(morph.weight) > HEAVIEST_MORPH for link in links for morph in link.morphs):
+        raise MalformedError("the weight of a morph target is out of range")

@@ -105,6 +105,8 @@ def _effects(link: Link) -> Iterator[str]:
         yield f"scale {numbers(factor or 1 for factor in link.scale)}"
     for override in link.overrides:
         yield f"{'effect' if override.slot is None else 'texture'} {override.name}"
+    yield from (f"tint {numbers(tint.color)}" for tint in link.tints)
+    yield from (f"morph {morph.name} {numbers([morph.weight])}" for morph in link.morphs)
     yield from (f"hide {item.mesh or 'all'}" for item in link.disabled_meshes)
     yield from (f"suppress layer {item.layer}" for item in link.disabled_layers)
     yield from (f"cut by {cut.file}" for cut in link.cuts)

@@ -120,7 +120,7 @@ def paths_can_be_looked_up(model: ResolvedDescription) -> Iterator[Finding]:
     word, particles = model.description.model, [(k.child, child_source(k)) for k in _particles(model)]
     own = [(word.text, word.source)] if word else []
     if model.mesh and not model.is_bare:
-        own += [(texture.key, model.mesh.source) for texture in model.mesh.textures.values() if texture.key]
+        own += [(key, model.mesh.source) for _, key in model.mesh.color_maps.values() if key]
     yield from _unreachable(model, [*own, *_attachments(model), *_clip_files(model), *particles])
     yield from _unbaked(model, particles, "a particle system")
 

@@ -1,4 +1,4 @@
-"""Rules about bones, numbers and particles on links."""
+"""Rules about bones, morph targets, numbers and particles on links."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -31,6 +31,18 @@ def marked_bones_exist(model: ResolvedDescription) -> Iterator[Finding]:
     for word in (model.description.rotation_bone, *model.description.fast_transition_bones):
         if word and model.mesh:
             yield from no_such_bone(model.mesh, word.text, word.source)
+
+
+@rule("morph-unknown")
+def morph_targets_exist(model: ResolvedDescription) -> Iterator[Finding]:
+    """`Morph` must name a morph target of the model, or of anything that the model can attach."""
+    for link in model.links if model.mesh else ():
+        for morph in link.morphs:
+            owner = model.owner(link)
+            if owner and owner.mesh and all(morph.name not in _morph_names(each) for each in (owner, model)):
+                hint = misspelling(morph.name) or nearest_or_all(morph.name, _morph_names(model))
+                message = f"no morph target {morph.name!r} in {model.mesh_path} or in what it attaches"
+                yield Finding(morph.source, message, hint)
 
 
 @rule("disabled-layer-ignored")
@@ -115,6 +127,17 @@ def no_such_bone(mesh: SourceMesh, bone: str, source: Source) -> Iterator[Findin
     if bone not in mesh.nodes:
         hint = misspelling(bone) or nearest_or_all(bone, mesh.nodes)
         yield Finding(source, f"no bone {bone!r} in {mesh.path}", hint)
+
+
+def _morph_names(model: ResolvedDescription) -> Iterator[str]:
+    """Yield the morph targets of a model, and then of its attachments, which are opened only if need be."""
+    models, seen = [model], {model.path}
+    for each in models:
+        yield from (t.name for d in each.mesh.read.drawables for t in d.morphs) if each.mesh else ()
+        for child in filter(None, map(each.child, each.links)):
+            if child.path not in seen:
+                seen.add(child.path)
+                models.append(child)
 
 
 def _hidden_drawables(

@@ -1,4 +1,4 @@
-"""Rules about the drawables that links hide, texture and cut."""
+"""Rules about the drawables that links hide, texture, tint and cut."""
 
 import re
 from collections.abc import Iterator
@@ -15,13 +15,14 @@ from sprue.core.wording import counted
 from sprue.fo3d import LEGACY_HINT
 from sprue.fo3d.subsets import MESH_NUMBER, Subset
 from sprue.fo3d.words import misspelling
-from sprue.model import Link, Override, parent_reference
+from sprue.model import Link, Override, Tint, parent_reference
 
 
 @link_rule("mesh-selector-unknown")
 def selected_mesh_exists(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
     """`Mesh` must name a drawable. On an `Attach`, that is one of the child's."""
-    for name, source in dict.fromkeys((override.mesh, override.mesh_source) for override in link.overrides):
+    selecting: tuple[Override | Tint, ...] = (*link.overrides, *link.tints)
+    for name, source in dict.fromkeys((item.mesh, item.mesh_source) for item in selecting):
         if name and source and (target := model.target(link)):
             yield from _selects_nothing(target, name, source)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from sprue.assets import Drawable
+from sprue.assets.material import UV_SETS
 from sprue.baking.resolved import ResolvedDescription
 from sprue.baking.rules.files import ENGINE_TEXTURES, foreign_texture, unreadable
 from sprue.baking.rules.registry import mesh_rule, rule
@@ -120,16 +121,25 @@ def model_has_faces(model: ResolvedDescription) -> Iterator[Finding]:
 
 @rule("model-texture-missing")
 def model_textures_exist(model: ResolvedDescription) -> Iterator[Finding]:
-    """The textures of a description's mesh must exist, even if a `Texture` always replaces them."""
+    """The colour maps of a description's mesh must exist, even if a `Texture` always replaces them."""
     if mesh := described_mesh(model):
         yield from (missing_texture(mesh, wanted) for wanted, key in _sought(mesh) if key is None)
+
+
+@rule("mesh-texture-missing")
+def secondary_maps_exist(model: ResolvedDescription) -> Iterator[Finding]:
+    """The other maps of a description's mesh should exist, though it can be drawn without them."""
+    if mesh := described_mesh(model):
+        for name, (wanted, key) in mesh.textures.items():
+            if key is None and name not in mesh.color_maps:
+                yield missing_texture(mesh, wanted)
 
 
 @rule("texture-unchecked")
 def parent_textures_load(model: ResolvedDescription) -> Iterator[Finding]:
     """A mesh's texture whose name starts with `Parent` should load. Only the engine's client seeks it."""
     if mesh := described_mesh(model):
-        for wanted, key in mesh.textures.values():
+        for wanted, key in mesh.color_maps.values():
             if _is_unchecked(mesh, wanted) and (key != wanted or suffix(wanted) not in ENGINE_TEXTURES):
                 message = (
                     f"the engine bakes {mesh.path} without looking for {wanted}, whose name starts with "
@@ -142,7 +152,8 @@ def parent_textures_load(model: ResolvedDescription) -> Iterator[Finding]:
 def model_textures_match_case(model: ResolvedDescription) -> Iterator[Finding]:
     """The mesh of a description should spell its textures in their files' letter case."""
     if mesh := described_mesh(model):
-        yield from _miscased(mesh, _sought(mesh))
+        exact = mesh.settings.flags.exact_texture_case
+        yield from _miscased(mesh, _sought(mesh) if exact else mesh.textures.values())
 
 
 @rule("texture-format")
@@ -169,8 +180,8 @@ def described_mesh(model: ResolvedDescription) -> SourceMesh | None:
 
 
 def _sought(mesh: SourceMesh) -> list[Texture]:
-    """Return the textures that a bake looks for when a description has this mesh."""
-    return [texture for texture in mesh.textures.values() if not _is_unchecked(mesh, texture.wanted)]
+    """Return the colour maps that the engine's bake looks for when a description has this mesh."""
+    return [texture for texture in mesh.color_maps.values() if not _is_unchecked(mesh, texture.wanted)]
 
 
 def _is_unchecked(mesh: SourceMesh, path: str) -> bool:
@@ -182,4 +193,6 @@ def _miscased(mesh: SourceMesh, textures: Iterable[Texture]) -> Iterator[Finding
 
 
 def _distinct(drawable: Drawable) -> int:
-    return len(weld(*drawable.vertices.take(np.unique(drawable.triangles)).columns.values())[0])
+    """Count the vertices that the engine tells apart. It reads only one set of texture coordinates."""
+    columns = drawable.vertices.take(np.unique(drawable.triangles)).columns
+    return len(weld(*(column for name, column in columns.items() if name not in UV_SETS[1:]))[0])

@@ -39,13 +39,13 @@ def textures_are_baked(model: ResolvedDescription, link: Link) -> Iterator[Findi
 
 @mesh_rule("texture-unreadable")
 def mesh_textures_are_images(mesh: SourceMesh) -> Iterator[Finding]:
-    """A mesh's textures should be images, which they are not in a clone without Git LFS."""
+    """A mesh's textures should not be placeholders, and its secondary maps should be readable."""
     return _findings(mesh.image_faults, "texture-unreadable")
 
 
 @mesh_rule("texture-undrawable")
 def mesh_textures_can_be_drawn(mesh: SourceMesh) -> Iterator[Finding]:
-    """A mesh's textures, embedded ones too, must be whole, of a kind that is read and within the limits."""
+    """A mesh's colour maps, embedded or not, must be whole, of a kind that is read and within limits."""
     return _findings(mesh.image_faults, "texture-undrawable")
 
 
@@ -59,7 +59,7 @@ def mesh_textures_pass_image_baker(mesh: SourceMesh) -> Iterator[Finding]:
 def mesh_textures_are_baked(mesh: SourceMesh) -> Iterator[Finding]:
     """A mesh's textures should not be DDS files, nor placeholders that the engine would refuse."""
     yield from _findings(mesh.image_faults, "texture-not-baked")
-    yield from _dds_files(texture.key for texture in mesh.textures.values())
+    yield from _dds_files(texture.key for texture in mesh.color_maps.values())
 
 
 @mesh_rule("texture-guessed")
