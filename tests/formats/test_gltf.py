@@ -144,7 +144,6 @@ def test_halfway_through_a_channel(path, interpolation, values, x):
 @pytest.mark.parametrize(
     ("text", "code", "words"),
     [
-        (document({"targets": [{"POSITION": 0}]}), "mesh-morphs-dropped", "'Sail'"),
         (document({"mode": 1}), "mesh-lines", "'Sail'"),
         (document(scenes=[{"nodes": []}]), "mesh-content-dropped", "not in the default scene"),
         (document(extensionsUsed=["KHR_materials_sheen"]), "mesh-extras-dropped", "KHR_materials_sheen"),

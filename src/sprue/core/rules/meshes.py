@@ -39,6 +39,7 @@ RULES: tuple[Rule, ...] = (
     Rule("clip-starts-early", WARN, OFF, OFF, "The engine leaves out what an FBX take has before frame 0."),
     Rule("clip-tick-rate", WARN, WARN, WARN, "An .x clip is far too short, as its keys are frame numbers."),
     Rule("material-unreadable", OFF, WARN, WARN, "A material or its library is missing or damaged."),
+    Rule("material-not-drawn", OFF, WARN, WARN, "A glTF material extension is exported, but not drawn."),
     Rule("texture-not-imported", WARN, OFF, OFF, "The engine takes no texture, or another, from a material."),
     Rule("texture-name-garbled", WARN, WARN, WARN, "A texture's name is not text, so it was left out."),
 )

@@ -25,14 +25,16 @@ _UNDERSTOOD = frozenset(
     {
         "EXT_texture_webp",
         "KHR_animation_pointer",
-        "KHR_materials_pbrSpecularGlossiness",
+        "KHR_materials_emissive_strength",
+        "KHR_materials_unlit",
         "KHR_mesh_quantization",
         "KHR_node_visibility",
         "KHR_texture_transform",
         "MSFT_texture_dds",
     }
 )
-_SHADING_ONLY = frozenset({"KHR_lights_punctual", "KHR_materials_unlit"})
+_SHADING_ONLY = re.compile(r"_(materials?|lights?|techniques)_|^MSFT_packing_")
+"""Finds the extensions without which a file still has its shape and its motion."""
 _JSON_CHUNK, _BINARY_CHUNK = b"JSON", b"BIN\0"
 _REMOTE = re.compile(r"[a-z][a-z\d+.-]+://", re.IGNORECASE)
 
@@ -75,7 +77,9 @@ class GltfFile:
         text, self._chunk = _chunks(data) if data.startswith(b"glTF") else (data, None)
         limits.GLTF_VALUES.check(sum(map(text.count, b",[{")), reading.path)
         json = plain_spaces(decode(text, reading.path).text.rstrip("\0"))
-        _check_preamble(_decode(json, schema.Preamble), reading)
+        _check_preamble(preamble := _decode(json, schema.Preamble))
+        declared = dict.fromkeys((*preamble.extensions_used, *preamble.extensions_required))
+        self.unknown_extensions = [name for name in declared if name not in _UNDERSTOOD]
         self.root = _decode(json, schema.Root)
         self._buffers: dict[int, memoryview] = {}
         self._accessors: dict[int, Array] = {}
@@ -106,11 +110,18 @@ class GltfFile:
 
     def floats(self, index: int, *types: str, rows: Array | slice = slice(None)) -> Array:
         """Return (rows, width) float32, with normalised integers scaled."""
-        stored = self.stored(index, *types)
-        values = stored[rows].astype(np.float32)
-        if self.root.accessors[index].normalized and stored.dtype.kind != "f":
-            return np.maximum(values / np.iinfo(stored.dtype).max, -1)
-        return values
+        return _scaled(self.stored(index, *types)[rows], self.root.accessors[index])
+
+    def sparse_floats(self, index: int, kind: str) -> tuple[Array, Array]:
+        """Return the (n,) rows that an accessor stores and their (n, width) `floats`. The others are 0."""
+        accessor = pick(self.root.accessors, index, "accessor")
+        if accessor.buffer_view is not None or accessor.type != kind:
+            values = self.floats(index, kind)
+            return np.arange(len(values)), values
+        if not accessor.sparse:
+            return np.zeros(0, int), np.zeros((0, WIDTHS[kind]), np.float32)
+        rows, values = self._changes(accessor, accessor.sparse)
+        return rows, _scaled(values, accessor)
 
     def _load(self, accessor: schema.Accessor) -> Array:
         dtype, shape = np.dtype(DTYPES[accessor.component_type]), (accessor.count, WIDTHS[accessor.type])
@@ -121,14 +132,19 @@ class GltfFile:
         else:
             values = self._rows(accessor.buffer_view, accessor.byte_offset, shape, dtype)
         if sparse := accessor.sparse:
-            self.reading.spend(limits.DECOMPRESSED_BYTES, sparse.count * dtype.itemsize)
-            where, what = sparse.indices, sparse.values
-            kind = np.dtype(DTYPES[where.component_type])
-            rows = self._rows(where.buffer_view, where.byte_offset, (sparse.count, 1), kind)[:, 0]
+            rows, changes = self._changes(accessor, sparse)
             values = values.copy()
-            changes = self._rows(what.buffer_view, what.byte_offset, (sparse.count, shape[1]), dtype)
-            values[check_range(rows, accessor.count, "sparse element")] = changes
+            values[rows] = changes
         return values
+
+    def _changes(self, accessor: schema.Accessor, sparse: schema.Sparse) -> tuple[Array, Array]:
+        """Return the (n,) rows that a sparse accessor replaces, and their (n, width) values as stored."""
+        dtype, where, what = np.dtype(DTYPES[accessor.component_type]), sparse.indices, sparse.values
+        self.reading.spend(limits.DECOMPRESSED_BYTES, sparse.count * dtype.itemsize)
+        kind = np.dtype(DTYPES[where.component_type])
+        rows = self._rows(where.buffer_view, where.byte_offset, (sparse.count, 1), kind)[:, 0]
+        changes = self._rows(what.buffer_view, what.byte_offset, (sparse.count, WIDTHS[accessor.type]), dtype)
+        return check_range(rows, accessor.count, "sparse element"), changes
 
     def _rows(self, view: int, offset: int, shape: tuple[int, int], dtype: np.dtype[np.generic]) -> Array:
         data, size = self.view(view), shape[1] * dtype.itemsize
@@ -151,6 +167,13 @@ class GltfFile:
                 raise MalformedError(f"{name} is cut short: {len(data):,} of {buffer.byte_length:,} bytes")
             self._buffers[index] = memoryview(data)
         return self._buffers[index]
+
+
+def _scaled(stored: Array, accessor: schema.Accessor) -> Array:
+    values = stored.astype(np.float32)
+    if accessor.normalized and stored.dtype.kind != "f":
+        return np.maximum(values / np.iinfo(stored.dtype).max, -1)
+    return values
 
 
 def _chunks(data: bytes) -> tuple[bytes, memoryview | None]:
@@ -182,13 +205,10 @@ def _decode(json: str, kind: type[T]) -> T:
         raise MalformedError("the JSON is nested too deeply") from error
 
 
-def _check_preamble(preamble: schema.Preamble, reading: Reading) -> None:
+def _check_preamble(preamble: schema.Preamble) -> None:
     if not str(preamble.asset.version).startswith("2."):
         raise MalformedError(f"this is glTF version {preamble.asset.version}", "export it as glTF 2.0")
-    if lacking := sorted(set(preamble.extensions_required) - _UNDERSTOOD - _SHADING_ONLY):
+    unknown = set(preamble.extensions_required) - _UNDERSTOOD
+    if lacking := sorted(name for name in unknown if not _SHADING_ONLY.search(name)):
         hint = "export it without compression or extensions"
         raise MalformedError(f"it requires {', '.join(lacking)}, which Sprue does not read", hint)
-    for name in preamble.extensions_used:
-        if name not in _UNDERSTOOD:
-            code = "mesh-content-dropped" if name == "EXT_mesh_gpu_instancing" else "mesh-extras-dropped"
-            reading.note(code, "these extensions are not read: {}", name)

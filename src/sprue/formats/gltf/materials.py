@@ -1,161 +1,171 @@
-"""Reads glTF materials, and the images that they embed."""
+"""Reads glTF materials."""
 
-import re
-from collections.abc import Container, Iterator
-from typing import Any, Literal, NamedTuple, TypeVar
+from collections.abc import Mapping
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 
-from sprue.assets import MAPS, Material
+from sprue.assets import MAPS, Material, TextureRef
 from sprue.assets.color import to_srgb
-from sprue.assets.material import BASE_COLOR
+from sprue.assets.material import BASE_COLOR, EXTENSION_MAP, UV_SETS
 from sprue.core import limits
-from sprue.core.arrays import Array
 from sprue.core.damage import MalformedError
+from sprue.core.errors import LimitError, SprueError
 from sprue.formats.gltf import schema
-from sprue.formats.gltf.file import GltfFile, embedded, file_name, pick
+from sprue.formats.gltf.extensions import (
+    EMISSIVE_STRENGTH,
+    SPECULAR_GLOSSINESS,
+    UNLIT,
+    refers_outside,
+    texture_slots,
+)
+from sprue.formats.gltf.file import GltfFile, pick
+from sprue.formats.gltf.textures import Textures
 
-_ALPHA: dict[str, Literal["opaque", "mask", "blend"]] = {"OPAQUE": "opaque", "MASK": "mask", "BLEND": "blend"}
-_EXTENSIONS = {b"\xff\xd8": ".jpg", b"RI": ".webp", b"DD": ".dds"}
-_MIRRORED_REPEAT = 33648
-_DIFFUSE = "extensions/KHR_materials_pbrSpecularGlossiness/diffuseTexture"
-_OTHER_SHADING = frozenset({"KHR_materials_unlit", "KHR_materials_pbrSpecularGlossiness"})
-_DEEPEST_MAP = 3
+_UNREAD = TextureRef("")
+"""Stands for a map that could not be read, until `Material.with_keys` drops it with its factor."""
 
 T = TypeVar("T")
 
 
 class PlacedMaterial(NamedTuple):
-    """A material, with the UV set and the UV transform that its maps use."""
+    """A material, with the sets of coordinates that its maps use."""
 
     material: Material
-    uv_set: int = 0
-    uv_transform: schema.TextureTransform | None = None
-
-    def place(self, uvs: Array) -> Array:
-        """Return (V, 2) coordinates after the texture's own scale, rotation and offset."""
-        if self.uv_transform is None:
-            return uvs
-        cosine, sine = np.cos(self.uv_transform.rotation), np.sin(self.uv_transform.rotation)
-        turned = (uvs * self.uv_transform.scale) @ np.array([[cosine, -sine], [sine, cosine]])
-        return np.asarray(turned + self.uv_transform.offset)
+    far_sets: Mapping[str, int] = {}
+    """The `UV_SETS` that hold a later set of the file in place of their own, each with that set's number."""
 
 
 class Materials:
     """The materials of one file, each read when first used."""
 
     def __init__(self, gltf: GltfFile) -> None:
-        self.images: dict[str, bytes] = {}
+        self.textures = Textures(gltf)
         self._gltf = gltf
+        self._reading = gltf.reading
         self._materials: dict[int | None, PlacedMaterial] = {None: PlacedMaterial(Material(alpha="opaque"))}
-        self._names: dict[int, str] = {}
-        self._taken = {image.uri for image in gltf.root.images}
 
     def __getitem__(self, index: int | None) -> PlacedMaterial:
         if index is not None and index not in self._materials:
-            self._materials[index] = self._read(pick(self._gltf.root.materials, index, "material"))
+            self._materials[index] = self._read(pick(self._gltf.root.materials, index, "material"), index)
         return self._materials[index]
 
-    def _read(self, json: dict[str, Any]) -> PlacedMaterial:
-        source = _typed(json, schema.Material)
-        uses = {path: _typed(use, schema.TextureUse) for path, use in _map_uses(json)}
-        has_shading = bool(json.get("pbrMetallicRoughness") or source.emissive_factor or uses)
-        is_pbr = has_shading and _OTHER_SHADING.isdisjoint(json.get("extensions", ()))
-        color = source.pbr_metallic_roughness.base_color_factor
-        if older := source.extensions.specular_glossiness:
-            color = older.diffuse_factor
-            uses.pop(MAPS[BASE_COLOR], None)
-            uses |= {MAPS[BASE_COLOR]: uses.pop(_DIFFUSE)} if _DIFFUSE in uses else {}
-        material = Material(
-            source.name,
-            tuple(to_srgb(np.clip(color, 0, 1)).tolist()),
-            _ALPHA[source.alpha_mode],
-            source.alpha_cutoff,
-            source.double_sided,
-        )
-        # A mesh has one set of coordinates, so the first map decides it, and any that wants another is lost.
-        placement = next((_placement(uses[path]) for path in MAPS.values() if path in uses), (0, None))
-        for name, path in MAPS.items():
-            if path in uses and _placement(uses[path]) == placement:
-                material = material.with_texture(self._texture(uses.pop(path).index), name)
-        for path in uses:
-            message = f"the {path.rpartition('/')[2][:80]} of {{}} is not read"
-            self._gltf.reading.note("mesh-content-dropped", message, source.name)
-        return PlacedMaterial(_with_factors(material, source, is_pbr, dropped=uses), *placement)
+    def _read(self, json: dict[str, Any], index: int) -> PlacedMaterial:
+        label = name if isinstance(name := json.get("name"), str) and name else f"material {index}"
+        source = _typed(json, schema.Material, label)
+        material = _with_factors(source, json)
+        uses = {name: use for name, path in MAPS.items() if (use := _at(json, path)) is not None}
+        if source.extensions.specular_glossiness and uses.pop(BASE_COLOR, None):
+            message = "the diffuse map of {} is read in place of its base-colour map"
+            self._reading.note("mesh-extras-dropped", message, label)
+        carried = []
+        for name, body in sorted(json.get("extensions", {}).items()):
+            if self._travels(name, body):
+                for slot in texture_slots(name, body):
+                    use = uses[slot.name] = slot.holder[slot.key]
+                    own = {key: use[key] for key in use if key not in ("texCoord", "extensions")}
+                    slot.holder[slot.key] = own | {"index": 0}
+                if name == SPECULAR_GLOSSINESS:
+                    body.pop("diffuseFactor", None)
+                    body.pop("diffuseTexture", None)
+                carried.append((name, msgspec.json.encode(body).decode()))
+        limits.MATERIAL_MAPS.check(len(uses), self._reading.path)
+        refs = {name: self._ref(name, use, label) for name, use in uses.items()}
+        far_sets = self._fit_uv_sets(refs, label)
+        material = replace(material, maps=tuple(sorted(refs.items())), extensions=tuple(carried))
+        return PlacedMaterial(material.with_keys(lambda key: key or None), far_sets)
 
-    def _texture(self, index: int) -> str | None:
-        root, reading = self._gltf.root, self._gltf.reading
-        texture = pick(root.textures, index, "texture")
-        choices = (texture, texture.extensions.webp, texture.extensions.dds)
-        image = next((choice.source for choice in choices if choice and choice.source is not None), None)
-        if image is None:
-            reading.note("material-unreadable", "texture {} has no image that can be read", str(index))
-            return None
-        if image not in self._names:
-            self._names[image] = self._image(image)
-        if texture.sampler is not None:
-            sampler = pick(root.samplers, texture.sampler, "sampler")
-            if _MIRRORED_REPEAT in (sampler.wrap_s, sampler.wrap_t):
-                reading.note("mesh-content-dropped", "{} repeats without mirroring", self._names[image])
-        return self._names[image]
+    def _travels(self, name: str, body: Any) -> bool:
+        """Return whether an extension is carried as JSON, and note what becomes of one that is not drawn."""
+        if name in (UNLIT, EMISSIVE_STRENGTH):
+            return False
+        if not isinstance(body, dict) or name in self._gltf.root.extensions or refers_outside(body):
+            message = (
+                "these material extensions need more of the file than its textures, and are not read: {}"
+            )
+            self._reading.note("mesh-content-dropped", message, name)
+            return False
+        message = "these material extensions go into an exported GLB, but Sprue draws without them: {}"
+        self._reading.note("material-not-drawn", message, name, "view the export to see their effect")
+        return True
 
-    def _image(self, index: int) -> str:
-        """Return the name of an image's file. An embedded image is given a name that is safe for a file."""
-        image = pick(self._gltf.root.images, index, "image")
-        if image.buffer_view is not None:
-            data = bytes(self._gltf.view(image.buffer_view))
-        elif image.uri is None:
-            raise MalformedError(f"image {index} has neither a URI nor a buffer view")
-        elif (inline := embedded(image.uri)) is not None:
-            data = inline
-        else:
-            return file_name(image.uri)
-        self._gltf.reading.spend(limits.DECOMPRESSED_BYTES, len(data))
-        stem = re.sub(r"[^\w-]+", "_", re.sub(r"\.\w{3,4}$", "", image.name))[:80] or f"image{index}"
-        extension = _EXTENSIONS.get(data[:2], ".png")
-        while stem + extension in self._taken:
-            stem += f"_{index}"
-        self._taken.add(stem + extension)
-        self.images[stem + extension] = data
-        return stem + extension
+    def _ref(self, name: str, use: Any, label: str) -> TextureRef:
+        """Read one map. Only a fault in the base colour's stops the file."""
+        try:
+            return self.textures.ref(_typed(use, schema.TextureUse, label)) or _UNREAD
+        except SprueError as error:
+            if name == BASE_COLOR or isinstance(error, LimitError):
+                raise
+            message = f"the {_map_label(name)} of {{}} is not read: {error.message[:300]}"
+            self._reading.note("mesh-content-dropped", message, label, error.hint)
+            return _UNREAD
+
+    def _fit_uv_sets(self, refs: dict[str, TextureRef], label: str) -> dict[str, int]:
+        """Move the maps on sets past `UV_SETS` to sets that no map uses, and return `far_sets`."""
+        used = dict.fromkeys(ref.placement.uv_set for ref in refs.values() if ref.key)
+        free = [number for number in reversed(range(len(UV_SETS))) if number not in used]
+        moved = dict(zip((number for number in used if number >= len(UV_SETS)), free, strict=False))
+        for name, ref in refs.items():
+            if (number := ref.placement.uv_set) in moved:
+                refs[name] = replace(ref, placement=ref.placement._replace(uv_set=moved[number]))
+            elif number >= len(UV_SETS):
+                message = f"the {_map_label(name)} of {{}} is not read, as its maps use too many UV sets"
+                self._reading.note("mesh-content-dropped", message, label, f"use {len(UV_SETS)} at most")
+                refs[name] = _UNREAD
+        return {UV_SETS[near]: far for far, near in moved.items()}
 
 
-def _typed(json: Any, kind: type[T]) -> T:
+def _typed(json: Any, kind: type[T], label: str) -> T:
     try:
         return msgspec.convert(json, kind, strict=False)
     except msgspec.ValidationError as error:
-        raise MalformedError(f"a material is not valid glTF: {error}") from None
+        raise MalformedError(f"the material {label[:80]!r} is not valid glTF: {error}") from None
 
 
-def _map_uses(json: dict[str, Any], above: tuple[str, ...] = ()) -> Iterator[tuple[str, Any]]:
-    """Yield the path and the JSON of each map of a material. By glTF's custom, its key ends in `Texture`."""
-    for key, value in json.items():
-        if key.endswith("Texture") and value is not None:
-            yield "/".join((*above, key)), value
-        elif isinstance(value, dict) and key != "extras" and len(above) + 1 < _DEEPEST_MAP:
-            yield from _map_uses(value, (*above, key))
+def _at(json: Any, path: str) -> Any:
+    """Return the value at a path such as those of `MAPS`, or `None`."""
+    for key in path.split("/"):
+        json = json.get(key) if isinstance(json, dict) else None
+    return json
 
 
-def _placement(use: schema.TextureUse) -> tuple[int, schema.TextureTransform | None]:
-    transform = use.extensions.transform
-    override = transform.tex_coord if transform else None
-    return use.tex_coord if override is None else override, transform
+def _map_label(name: str) -> str:
+    """Return the key that a map has in the file, such as `normalTexture`."""
+    return MAPS.get(name, name.removeprefix(EXTENSION_MAP)).rpartition("/")[2][:80]
 
 
-def _with_factors(
-    material: Material, source: schema.Material, is_pbr: bool, dropped: Container[str]
-) -> Material:
-    """Add the metal, roughness and emission factors.
+def _with_factors(source: schema.Material, json: dict[str, Any]) -> Material:
+    """Return a material without its maps and carried extensions.
 
-    A factor scales its map, so it is dropped with it: alone, it would make the whole surface glow or shine.
-    An unstated factor is 1, as in glTF, unless the material states no shading or uses another model of it.
+    An unstated metal factor is 1, as in glTF, unless the material states no shading or uses another model.
     """
-    pbr, emissive = source.pbr_metallic_roughness, source.emissive_factor
-    factors = (pbr.metallic_factor, pbr.roughness_factor)
-    if (is_pbr or factors != (None, None)) and "pbrMetallicRoughness/metallicRoughnessTexture" not in dropped:
-        metallic, roughness = (1.0 if factor is None else min(max(factor, 0.0), 1.0) for factor in factors)
-        material = msgspec.structs.replace(material, metallic=metallic, roughness=roughness)
-    if emissive and "emissiveTexture" not in dropped:
-        material = msgspec.structs.replace(material, emissive=tuple(np.clip(emissive, 0, 1).tolist()))
-    return material
+    pbr, extensions = source.pbr_metallic_roughness, source.extensions
+    older, unlit = extensions.specular_glossiness, _at(json, f"extensions/{UNLIT}") is not None
+    has_shading = bool(json.keys() - {"name", "alphaMode", "alphaCutoff", "doubleSided", "extras"})
+    metallic = (
+        float(has_shading and not older and not unlit) if pbr.metallic_factor is None else pbr.metallic_factor
+    )
+    color = older.diffuse_factor if older else pbr.base_color_factor
+    # Older exporters write a bright glow as a factor past 1.
+    brightest = max(1.0, *source.emissive_factor)
+    red, green, blue = (max(part, 0.0) / brightest for part in source.emissive_factor)
+    return Material(
+        source.name,
+        tuple(to_srgb(np.clip(color, 0, 1)).tolist()),
+        schema.ALPHA_MODES[source.alpha_mode],
+        source.alpha_cutoff,
+        source.double_sided,
+        metallic=_fraction(metallic),
+        roughness=_fraction(pbr.roughness_factor),
+        emissive=(red, green, blue),
+        emissive_strength=max(extensions.emissive_strength.emissive_strength, 0.0) * brightest,
+        normal_scale=source.normal_texture.scale if source.normal_texture else 1.0,
+        occlusion_strength=_fraction(source.occlusion_texture.strength) if source.occlusion_texture else 1.0,
+        unlit=unlit,
+    )
+
+
+def _fraction(value: float) -> float:
+    return min(max(value, 0.0), 1.0)

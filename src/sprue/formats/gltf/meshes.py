@@ -1,6 +1,6 @@
 """Converts glTF primitives and skins to drawables."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import count, takewhile
 
 import numpy as np
@@ -16,6 +16,7 @@ from sprue.formats.geometry import Faces, check_range, clamped_colors, make_draw
 from sprue.formats.gltf import schema
 from sprue.formats.gltf.file import GltfFile, pick
 from sprue.formats.gltf.materials import Materials, PlacedMaterial
+from sprue.formats.gltf.morphs import default_weights, read_targets, with_flat_normals
 from sprue.formats.polygons import area_normals, note_lines
 from sprue.meshops.merge import merge, weld
 
@@ -37,13 +38,14 @@ class Meshes:
         """Merge the primitives of a node's mesh into a drawable, or return `None` if it has no triangle."""
         if node.mesh is None:
             return None
-        primitives = pick(self._gltf.root.meshes, node.mesh, "mesh").primitives
-        parts = [part for primitive in primitives if (part := self._part(primitive, node, joint))]
+        mesh = pick(self._gltf.root.meshes, node.mesh, "mesh")
+        weights = default_weights(self._gltf, node, mesh)
+        parts = [part for each in mesh.primitives if (part := self._part(each, node, joint, weights))]
         return merge(parts) if parts else None
 
-    def _part(self, primitive: schema.Primitive, node: schema.Node, joint: int) -> Drawable | None:
-        if primitive.targets:
-            self._reading.note("mesh-morphs-dropped", "the morph targets of {} are not read", node.name)
+    def _part(
+        self, primitive: schema.Primitive, node: schema.Node, joint: int, weights: Mapping[str, float]
+    ) -> Drawable | None:
         if primitive.mode < _TRIANGLES:
             note_lines(node.name, self._reading)
             return None
@@ -54,16 +56,22 @@ class Meshes:
         placed = self.materials[primitive.material]
         vertices = self._vertices(primitive, rows, placed, node.name)
         skin = self._skin(primitive, rows, node, joint)
+        morphs = read_targets(self._gltf, primitive, rows, weights)
         if "NORMAL" not in primitive.attributes:  # the format then asks for flat shading
-            areas = area_normals(vertices["positions"][triangles.reshape(-1, 3)].astype(float))
-            sources, normals = triangles.ravel(), np.repeat(normalised(areas), 3, axis=0)
-            firsts, triangles = weld(sources, normals)
+            sources, points = triangles.ravel(), vertices["positions"][triangles.reshape(-1, 3)]
+            normals = np.repeat(normalised(area_normals(points.astype(float))), 3, axis=0)
+            morphs = [with_flat_normals(self._gltf, each.take(sources, len(rows)), points) for each in morphs]
+            apart = np.zeros(len(sources))  # faces that a target turns share no vertex
+            for target in morphs:
+                apart[target.rows] = target.rows // 3 + 1
+            firsts, triangles = weld(sources, normals, apart)
+            morphs = [target.take(firsts, len(sources)) for target in morphs]
             self._reading.spend(limits.VERTICES, len(firsts) - len(rows))
             vertices = take(vertices, sources[firsts]) | {"normals": normals[firsts]}
             vertices.pop("tangents", None)
             skin = skin.take(sources[firsts])
         faces = Faces(triangles.reshape(-1, 3), [placed.material])
-        return make_drawable(node.name, joint, vertices, faces, skin)
+        return make_drawable(node.name, joint, vertices, faces, skin, morphs=morphs)
 
     def _corners(self, primitive: schema.Primitive) -> Array:
         """Return a primitive's (T, 3) triangles, from a list, a strip or a fan."""
@@ -92,11 +100,14 @@ class Meshes:
     def _vertices(
         self, primitive: schema.Primitive, rows: Array, placed: PlacedMaterial, node: str
     ) -> dict[str, Array]:
-        """Read some rows of each attribute in `ATTRIBUTES` that the primitive has."""
+        """Read some rows of each attribute in `ATTRIBUTES` that the primitive has, and note the others."""
         found = {}
+        unread = {
+            key: i for key, i in primitive.attributes.items() if not key.startswith(("JOINTS_", "WEIGHTS_"))
+        }
         for name, row in ATTRIBUTES.items():
-            index = primitive.attributes.get(f"TEXCOORD_{placed.uv_set}" if name == "uvs" else row.gltf)
-            if index is None:
+            key = f"TEXCOORD_{placed.far_sets[name]}" if name in placed.far_sets else row.gltf
+            if (index := unread.pop(key, None)) is None:
                 continue
             types = ("VEC3", "VEC4") if row.kind == "color" else (schema.TYPE_OF_WIDTH[len(row.default)],)
             values = self._gltf.floats(index, *types, rows=rows)
@@ -105,7 +116,9 @@ class Meshes:
                 values = to_srgb(clamped_colors(opaque, node, self._reading))
             elif row.kind == "normal":
                 values = normalised(values)
-            found[name] = placed.place(values) if name == "uvs" else values
+            found[name] = values
+        for key in unread:
+            self._reading.note("mesh-extras-dropped", "these vertex attributes are not read: {}", key)
         return found
 
     def _skin(self, primitive: schema.Primitive, rows: Array, node: schema.Node, joint: int) -> skins.Skin:

@@ -13,6 +13,7 @@ from sprue.formats.gltf import schema
 from sprue.formats.gltf.animations import read_clip
 from sprue.formats.gltf.file import GltfFile, pick
 from sprue.formats.gltf.meshes import Meshes
+from sprue.formats.gltf.unread import note_unread
 from sprue.formats.reading import Reading
 
 _LONGEST_ROTATION = 1e18
@@ -35,8 +36,6 @@ def read_gltf(data: bytes, reading: Reading) -> Asset:
             )
         elif drawable := meshes.drawable(node, joint):
             drawables.append(drawable)
-        if node.camera is not None:
-            reading.note("mesh-extras-dropped", "cameras are not read")
         if node.extensions.visibility:
             visible[joint] = node.extensions.visibility.visible
         group = node.extras.get("mesh_group") if isinstance(node.extras, dict) else None
@@ -44,8 +43,14 @@ def read_gltf(data: bytes, reading: Reading) -> Asset:
             groups[joint] = group
     limits.CLIPS.check(len(root.animations), reading.path)
     names = reading.clip_names([animation.name for animation in root.animations])
-    clips = {name: read_clip(gltf, a, name, joints) for a, name in zip(root.animations, names, strict=True)}
-    return Asset(skeleton, tuple(drawables), clips, meshes.materials.images, visible, groups, reading.notes)
+    morphs = {drawable.joint: [target.name for target in drawable.morphs] for drawable in drawables}
+    clips = {
+        name: read_clip(gltf, animation, name, joints, morphs)
+        for animation, name in zip(root.animations, names, strict=True)
+    }
+    note_unread(gltf)
+    images = meshes.materials.textures.images
+    return Asset(skeleton, tuple(drawables), clips, images, visible, groups, reading.notes)
 
 
 def _hierarchy(nodes: Sequence[schema.Node], path: str) -> tuple[list[int], list[int]]:

@@ -2,12 +2,18 @@
 
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct, field
+from msgspec import Meta, Raw, Struct, field
+
+from sprue.assets.material import MagFilter, MinFilter, Wrap
 
 Index = Annotated[int, Meta(ge=0, lt=2**40)]
-Vector2 = tuple[float, float]
+Finite = Annotated[float, Meta(ge=-1e15, le=1e15)]
+Vector2 = tuple[Finite, Finite]
+Color = tuple[Finite, Finite, Finite, Finite]
 Vector3 = tuple[float, float, float]
 Vector4 = tuple[float, float, float, float]
+Weights = tuple[float | None, ...]
+"""Of morph targets. JavaScript writes `null` for a NaN."""
 ComponentType = Literal[5120, 5121, 5122, 5123, 5125, 5126]
 
 DTYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
@@ -15,6 +21,20 @@ WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 TYPE_OF_WIDTH = {width: name for name, width in WIDTHS.items()}
 INTERPOLATIONS = ("LINEAR", "STEP", "CUBICSPLINE")
 """Indexed by `Interpolation`."""
+ALPHA_MODES: dict[str, Literal["opaque", "mask", "blend"]] = {
+    "OPAQUE": "opaque",
+    "MASK": "mask",
+    "BLEND": "blend",
+}
+WRAPS: dict[int, Wrap] = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
+MAG_FILTERS: dict[int, MagFilter] = {9728: "nearest", 9729: "linear"}
+FILTERS: dict[int, MinFilter] = {
+    **MAG_FILTERS,
+    9984: "nearest_mipmap_nearest",
+    9985: "linear_mipmap_nearest",
+    9986: "nearest_mipmap_linear",
+    9987: "linear_mipmap_linear",
+}
 
 
 class Property(Struct, frozen=True, kw_only=True, rename="camel"):
@@ -27,13 +47,17 @@ class ImageSource(Property, frozen=True):
 
 class TextureTransform(Property, frozen=True):
     offset: Vector2 = (0.0, 0.0)
-    rotation: float = 0.0
+    rotation: Finite = 0.0
     scale: Vector2 = (1.0, 1.0)
     tex_coord: Index | None = None
 
 
 class SpecularGlossiness(Property, frozen=True):
-    diffuse_factor: Vector4 = (1.0, 1.0, 1.0, 1.0)
+    diffuse_factor: Color = (1.0, 1.0, 1.0, 1.0)
+
+
+class EmissiveStrength(Property, frozen=True):
+    emissive_strength: Finite = 1.0
 
 
 class NodeVisibility(Property, frozen=True):
@@ -52,6 +76,9 @@ class Extensions(Property, frozen=True):
     transform: TextureTransform | None = field(default=None, name="KHR_texture_transform")
     specular_glossiness: SpecularGlossiness | None = field(
         default=None, name="KHR_materials_pbrSpecularGlossiness"
+    )
+    emissive_strength: EmissiveStrength = field(
+        default=EmissiveStrength(), name="KHR_materials_emissive_strength"
     )
     visibility: NodeVisibility | None = field(default=None, name="KHR_node_visibility")
     pointer: Pointer | None = field(default=None, name="KHR_animation_pointer")
@@ -89,6 +116,7 @@ class Accessor(Property, frozen=True):
     byte_offset: Index = 0
     normalized: bool = False
     sparse: Sparse | None = None
+    name: Any = None
 
 
 class Image(Property, frozen=True):
@@ -106,6 +134,8 @@ class Texture(Property, frozen=True):
 class TextureSampler(Property, frozen=True):
     wrap_s: int = 10497
     wrap_t: int = 10497
+    mag_filter: int | None = None
+    min_filter: int | None = None
 
 
 class TextureUse(Property, frozen=True):
@@ -115,9 +145,14 @@ class TextureUse(Property, frozen=True):
 
 
 class MetallicRoughness(Property, frozen=True):
-    base_color_factor: Vector4 = (1.0, 1.0, 1.0, 1.0)
-    metallic_factor: float | None = None
-    roughness_factor: float | None = None
+    base_color_factor: Color = (1.0, 1.0, 1.0, 1.0)
+    metallic_factor: Finite | None = None
+    roughness_factor: Finite = 1.0
+
+
+class MapFactors(Property, frozen=True):
+    scale: Finite = 1.0
+    strength: Finite = 1.0
 
 
 class Material(Property, frozen=True):
@@ -125,9 +160,11 @@ class Material(Property, frozen=True):
 
     name: str = ""
     pbr_metallic_roughness: MetallicRoughness = MetallicRoughness()
-    emissive_factor: Vector3 | None = None
+    normal_texture: MapFactors | None = None
+    occlusion_texture: MapFactors | None = None
+    emissive_factor: tuple[Finite, Finite, Finite] = (0.0, 0.0, 0.0)
     alpha_mode: Literal["OPAQUE", "MASK", "BLEND"] = "OPAQUE"
-    alpha_cutoff: float = 0.5
+    alpha_cutoff: Finite = 0.5
     double_sided: bool = False
     extensions: Extensions = Extensions()
 
@@ -138,10 +175,14 @@ class Primitive(Property, frozen=True):
     material: Index | None = None
     mode: Literal[0, 1, 2, 3, 4, 5, 6] = 4
     targets: tuple[dict[str, Index], ...] = ()
+    extras: Any = None
 
 
 class Mesh(Property, frozen=True):
+    name: str | None = None
     primitives: tuple[Primitive, ...] = ()
+    weights: Weights | None = None
+    extras: Any = None
 
 
 class Skin(Property, frozen=True):
@@ -159,12 +200,14 @@ class Node(Property, frozen=True):
     translation: Vector3 = (0.0, 0.0, 0.0)
     rotation: Vector4 = (0.0, 0.0, 0.0, 1.0)
     scale: Vector3 = (1.0, 1.0, 1.0)
+    weights: Weights | None = None
     extensions: Extensions = Extensions()
     extras: Any = None
 
 
 class Scene(Property, frozen=True):
     nodes: tuple[Index, ...] = ()
+    extras: Any = None
 
 
 class Target(Property, frozen=True):
@@ -188,6 +231,7 @@ class Animation(Property, frozen=True):
     name: str = ""
     channels: tuple[Channel, ...] = ()
     samplers: tuple[Sampler, ...] = ()
+    extras: Any = None
 
 
 class About(Property, frozen=True):
@@ -207,6 +251,7 @@ class Root(Property, frozen=True):
     animations: tuple[Animation, ...] = ()
     buffers: tuple[Buffer, ...] = ()
     buffer_views: tuple[BufferView, ...] = ()
+    extensions: dict[str, Raw] = {}
     images: tuple[Image, ...] = ()
     materials: tuple[dict[str, Any], ...] = ()
     meshes: tuple[Mesh, ...] = ()
