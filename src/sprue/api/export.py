@@ -96,7 +96,7 @@ def _encoded(
     subject: Subject, rigs: Sequence[PosedRig], suffix: str, only: AnimationKey | None
 ) -> ExportReport:
     top, model = rigs[0], rigs[0].part.model
-    asset, losses = flatten(rigs, only, unscaled_bind=suffix == ".fbx")
+    asset, losses = flatten(rigs, only, for_fbx=suffix == ".fbx")
     if not asset.drawables:
         raise SprueError(f"{model.path} shows nothing in this outfit", "see why with `sprue explain`")
     source, tops = Source(model.path), [rig for rig in rigs if rig.parent is None]

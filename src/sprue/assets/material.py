@@ -35,6 +35,7 @@ EXTENSION_MAP = "extensions/"
 UV_SETS = ("uvs", "uvs1", "uvs2", "uvs3")
 """The vertex attribute that holds each set of texture coordinates."""
 
+Alpha = Literal["opaque", "mask", "blend"]
 Wrap = Literal["repeat", "clamp", "mirror"]
 MagFilter = Literal["nearest", "linear"]
 MinFilter = Literal[
@@ -97,7 +98,7 @@ class Material(msgspec.Struct, frozen=True):
     name: str = ""
     color: tuple[float, float, float, float] = (1.0, 1.0, 1.0, 1.0)
     """sRGB and alpha, from 0 to 1. It multiplies the base-colour map and the vertex colours."""
-    alpha: Literal["opaque", "mask", "blend"] = "blend"
+    alpha: Alpha = "blend"
     """How alpha is used. Only glTF files state it, and other formats blend."""
     alpha_cutoff: float = 0.5
     double_sided: bool = False

@@ -1,7 +1,7 @@
 """A mesh file, as it was read and as it is baked."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property, partial
 from string import whitespace
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sprue.assets import Asset, Clip, Drawable, Material
+from sprue.assets import Asset, Clip, Drawable, Material, Note
 from sprue.baking import drawables
 from sprue.baking.lookup import AUTHORING_IMAGES, ImageFault, Lookup, image_fault, texture_paths
 from sprue.baking.rigging import Rigging
@@ -73,6 +73,7 @@ class SourceMesh:
         notes = (
             *asset.notes,
             *drawables.lost_weights(asset.drawables, self.settings.limits.bones_per_vertex),
+            *self._missing_textures(),
         )
         return replace(asset, drawables=tuple(drawables.by_depth(parts, asset.skeleton)), notes=notes)
 
@@ -165,6 +166,12 @@ class SourceMesh:
         if len(drawable.materials) == 1:
             return [drawable.materials[0]]
         return [drawable.materials[index] for index in drawable.used_materials]
+
+    def _missing_textures(self) -> Iterator[Note]:
+        for name, (wanted, key) in self.textures.items():
+            if key is None:
+                code = "model-texture-missing" if name in self.color_maps else "mesh-texture-missing"
+                yield Note(code, f"the texture {wanted} was not found", "`sprue check` says where it may be")
 
     def _find_texture(self, name: str) -> Texture:
         strict = self.settings.flags.textures_beside_mesh

@@ -16,6 +16,7 @@ from sprue.exporting.hierarchy import SceneRig, merge_rigs
 from sprue.exporting.losses import Loss
 from sprue.exporting.materials import Materials
 from sprue.exporting.meshes import SceneMesh, scene_meshes
+from sprue.exporting.morphs import Morphs
 from sprue.exporting.skin import share_skin, without_inner_scales
 from sprue.meshops.hierarchy import Leaf, with_leaves
 from sprue.meshops.merge import concatenate, merge_materials
@@ -32,12 +33,12 @@ _NOW = ""
 
 
 def flatten(
-    posed_rigs: Sequence[PosedRig], only: AnimationKey | None = None, *, unscaled_bind: bool = False
+    posed_rigs: Sequence[PosedRig], only: AnimationKey | None = None, *, for_fbx: bool = False
 ) -> tuple[Asset, list[Loss]]:
     """Join rigs into one skeleton in their present pose, one skin, and all animations or `only` one.
 
     Faces that always show are one drawable, and each visibility group is another. Also return the losses.
-    With `unscaled_bind`, the skin's bind pose is that of `without_inner_scales`.
+    `for_fbx` leaves loose maps unpacked, and takes the skin's bind pose from `without_inner_scales`.
     """
     rigs, nodes = merge_rigs(posed_rigs)
     animations = list_animations(rigs, only)
@@ -47,9 +48,9 @@ def flatten(
     bones = choose_bones(nodes, rigs, bound, (c.joint for each in channels.values() for c in each))
     limits.EXPORTED_BONES.check(len(bones.skeleton), "the export")
 
-    materials, names = Materials(), Names(bones.skeleton.names)
-    bind_pose = without_inner_scales(bones.skeleton) if unscaled_bind else bones.skeleton
-    groups = _meshes(items, bones, bind_pose, materials)
+    materials, morphs = Materials(packs=not for_fbx), Morphs(rigs, animations)
+    bind_pose = without_inner_scales(bones.skeleton) if for_fbx else bones.skeleton
+    groups, names = _meshes(items, bones, bind_pose, materials, morphs), Names(bones.skeleton.names)
     titles = [names.claim(f"{g[0].name}_group{g[1]}" if g else f"{rigs[0].name}_mesh") for g in groups]
     skeleton = with_leaves(bones.skeleton, [Leaf(title, 0) for title in titles])
     homes = dict(zip(groups, range(len(bones.skeleton), len(skeleton)), strict=True))
@@ -61,10 +62,12 @@ def flatten(
         # Only the first keeps every bone, or a crowd's file would grow with the square of its size.
         drawables[1:] = (select(drawable, np.s_[:]) for drawable in drawables[1:])
     clips = {_NOW: Clip.from_channels(_NOW, 0, _on_bones(channels[_NOW], bones))}
-    for each in animations:
+    for number, each in enumerate(animations):
         tracks = {node: motion.visibility_track(*group, each) for node, group in switched.items()}
-        keys = _on_bones(channels[each.name], bones)
-        clips[each.name] = Clip.from_channels(each.name, each.duration, keys, visibility=tracks)
+        keys, curves = _on_bones(channels[each.name], bones), morphs.curves(drawables, number)
+        clips[each.name] = Clip.from_channels(
+            each.name, each.duration, keys, visibility=tracks, curves=curves
+        )
     visible = {node: motion.shown_now(*group) for node, group in switched.items()}
     numbers = {node: number for node, (_, number) in switched.items()}
     asset = without_shear(Asset(skeleton, tuple(drawables), clips, materials.images, visible, numbers))
@@ -101,12 +104,15 @@ def _on_bones(channels: Iterable[Channel], bones: Bones) -> list[Channel]:
 
 
 def _meshes(
-    items: Sequence[SceneMesh], bones: Bones, bind_pose: Skeleton, materials: Materials
+    items: Sequence[SceneMesh], bones: Bones, bind_pose: Skeleton, materials: Materials, morphs: Morphs
 ) -> dict[Group | None, list[Drawable]]:
     """Return the meshes in the shared skin, by visibility group."""
     on_bones = [
         replace(
             item.mesh,
+            vertices=item.mesh.vertices.with_morphs(morphs.of(item))
+            if item.mesh.morphs
+            else item.mesh.vertices,
             materials=(materials.of(item),),
             joints=bones.numbers[item.mesh.joints],
             offsets=bones.folds[item.mesh.joints] @ item.mesh.offsets,

@@ -6,6 +6,7 @@ from sprue.assets import Asset, ChannelPath
 from sprue.assets.transforms import SCALE
 from sprue.core.diagnostics import Finding, Source
 from sprue.core.enums import pair_name
+from sprue.core.rules.meshes import is_loss
 from sprue.core.wording import abridged
 from sprue.exporting.animations import SceneAnimation
 from sprue.exporting.hierarchy import SceneRig
@@ -28,9 +29,11 @@ def surface_losses(rigs: Sequence[SceneRig], meshes: Sequence[SceneMesh]) -> Ite
     further = (key for item in meshes for key in item.textures[1:] if key)
     message = "textures in slots other than 0 are left out"
     yield from _listing("export-texture-slots", rigs[0], message, further, _IN_ENGINE)
+    untextured = {item.rig.model for item in meshes if not item.textures[0]}
     for model in dict.fromkeys(rig.model for rig in rigs):
         for note in model.mesh.notes:
-            if note.code.endswith("-dropped"):
+            is_replaced = note.code == "model-texture-missing" and model not in untextured
+            if is_loss(note.code) and not is_replaced:
                 yield "export-not-read", Finding(Source(model.definition.mesh), note.message, note.hint)
 
 

@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 
 from sprue.assets import ATTRIBUTES, Drawable
+from sprue.assets.material import UV_SETS
 from sprue.exporting.hierarchy import SceneRig
 from sprue.meshops.select import split_by_material
 from sprue.meshops.transform import rewound
@@ -42,14 +43,17 @@ def scene_meshes(rigs: Sequence[SceneRig]) -> Iterator[SceneMesh]:
 def _on_nodes(mesh: Drawable, rig: SceneRig) -> Drawable:
     if mesh.is_mirrored(rig.posed.matrices):
         mesh = rewound(mesh)
-    (material,) = mesh.materials
+    material = mesh.materials[0].tinted(rig.posed.tint)
     if rig.posed.outfit.has_cuts:
         material = msgspec.structs.replace(material, double_sided=True)
-    # An optional attribute that has its default throughout says nothing, and is left out.
+    # An optional attribute that has its default throughout says nothing, and is left out. Sets of UVs stay,
+    # since maps and shaders know them by their numbers.
     idle = {
         name: None
         for name, values in mesh.vertices.attributes.items()
-        if not ATTRIBUTES[name].always and np.allclose(values, ATTRIBUTES[name].default)
+        if not ATTRIBUTES[name].always
+        and name not in UV_SETS
+        and np.allclose(values, ATTRIBUTES[name].default)
     }
     vertices = mesh.vertices.replace(**idle)
     return replace(mesh, vertices=vertices, materials=(material,), joints=rig.joints[mesh.joints])

@@ -1,16 +1,17 @@
-"""The keys and visibility tracks of a scene's rigs, on the scene's nodes and on its clock."""
+"""The keys, weights and visibility tracks of a scene's rigs, on the scene's nodes and on its clock."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from sprue.assets import Asset, Channel, ChannelPath, Skeleton, VisibilityTrack
+from sprue.assets import Asset, Channel, ChannelPath, Curve, Skeleton, VisibilityTrack
 from sprue.clipops.linearize import constant, holds, simplified
 from sprue.clipops.retime import added_keys, retimed, retimed_visibility, stepped
 from sprue.core import limits
 from sprue.exporting.animations import SceneAnimation
 from sprue.exporting.hierarchy import SceneRig
+from sprue.model import MorphSlot
 
 
 def held_channels(rig: SceneRig) -> list[Channel]:
@@ -27,12 +28,16 @@ def held_channels(rig: SceneRig) -> list[Channel]:
 
 def played_channels(rig: SceneRig, animation: SceneAnimation) -> list[Channel]:
     """Return the channels of the clip that a rig plays, looped or cut off to fill the animation."""
-    model, (clip, timing) = rig.model, animation.playing[rig]
-    channels = [simplified(channel) for channel in _own_channels(rig, clip)]
-    limits.LOOPED_KEYS.check(added_keys(channels, timing, animation.duration), _looping(rig, animation))
-    if not model.definition.interpolate:
-        channels = [stepped(channel) for channel in channels]
-    return [retimed(channel, timing, animation.duration) for channel in channels]
+    return _played(_own_channels(rig, animation.playing[rig].clip), rig, animation)
+
+
+def played_weight(rig: SceneRig, slot: MorphSlot, animation: SceneAnimation, now: float) -> Channel:
+    """Return the keys of a morph target's weight. It stays as it is `now` if the rig plays nothing."""
+    playing = animation.playing.get(rig)
+    for curve in reversed(rig.model.clips[playing.clip].curves) if playing else ():
+        if (curve.joint, curve.name) == (slot.joint, slot.name):
+            return _played([curve.channel], rig, animation)[0]
+    return Curve(slot.joint, slot.name, np.zeros(1), np.array([slot.weight if playing else now])).channel
 
 
 def shown_now(rig: SceneRig, group: int) -> bool:
@@ -84,6 +89,14 @@ def _own_channels(rig: SceneRig, clip: int) -> Iterator[Channel]:
     for channel in rig.model.clips[clip].channels():
         if rig.driven[channel.joint] >= 0:
             yield channel._replace(joint=int(rig.driven[channel.joint]))
+
+
+def _played(channels: Iterable[Channel], rig: SceneRig, animation: SceneAnimation) -> list[Channel]:
+    channels, timing = [simplified(channel) for channel in channels], animation.playing[rig].timing
+    limits.LOOPED_KEYS.check(added_keys(channels, timing, animation.duration), _looping(rig, animation))
+    if not rig.model.definition.interpolate:
+        channels = [stepped(channel) for channel in channels]
+    return [retimed(channel, timing, animation.duration) for channel in channels]
 
 
 def _looping(rig: SceneRig, animation: SceneAnimation) -> str:

@@ -43,3 +43,10 @@ RULES: tuple[Rule, ...] = (
     Rule("texture-not-imported", WARN, OFF, OFF, "The engine takes no texture, or another, from a material."),
     Rule("texture-name-garbled", WARN, WARN, WARN, "A texture's name is not text, so it was left out."),
 )
+
+_LOSING = ("-dropped", "-missing", "-garbled", "-unreadable", "-lines", "-extra", "-quaternion")
+
+
+def is_loss(code: str) -> bool:
+    """Return whether a note with this code says that something of its file was left out."""
+    return code.endswith(_LOSING)

@@ -1,0 +1,69 @@
+"""The morph targets of a scene's meshes: their names, their present weights and their keys."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from sprue.assets import Channel, Curve, Drawable, MorphTarget
+from sprue.clipops.linearize import holds
+from sprue.core.names import Names
+from sprue.exporting import motion
+from sprue.exporting.animations import SceneAnimation
+from sprue.exporting.hierarchy import SceneRig
+from sprue.exporting.meshes import SceneMesh
+from sprue.model import MorphSlot
+
+
+class _Weights(NamedTuple):
+    """The weight of a morph target, now and in each animation."""
+
+    now: float
+    keys: list[Channel]
+    """A channel for each animation, or none at all if no animation changes the weight."""
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        return self.now, *((c.times.tobytes(), c.values.tobytes(), c.interpolation) for c in self.keys)
+
+
+class Morphs:
+    """Names the targets of a scene. Those of one name become one target, unless their weights ever differ."""
+
+    def __init__(self, rigs: Sequence[SceneRig], animations: Sequence[SceneAnimation]) -> None:
+        self._rigs, self._animations = rigs, animations
+        self._spare = Names(slot.name for rig in rigs for slot in rig.model.morphs)
+        self._names: dict[tuple[str, tuple[object, ...]], str] = {}
+        self._of_slots: dict[tuple[SceneRig, MorphSlot], str] = {}
+        self._weights: dict[str, _Weights] = {}
+
+    def of(self, item: SceneMesh) -> list[MorphTarget]:
+        """Return a mesh's targets, with their names in the file and the weights that they have now."""
+        targets = item.mesh.morphs
+        names = [self._name(item.rig, MorphSlot(item.mesh.joint, t.name, t.weight)) for t in targets]
+        return [replace(t, name=n, weight=self._weights[n].now) for t, n in zip(targets, names, strict=True)]
+
+    def curves(self, drawables: Sequence[Drawable], animation: int) -> Iterator[Curve]:
+        """Yield one animation's curves for the drawables of the file. All animations key the same targets."""
+        for drawable in drawables:
+            for target in drawable.morphs:
+                if keys := self._weights[target.name].keys:
+                    yield Curve.from_channel(keys[animation]._replace(joint=drawable.joint), target.name)
+
+    def _name(self, rig: SceneRig, slot: MorphSlot) -> str:
+        if (rig, slot) not in self._of_slots:
+            weights = self._weights_of(rig, slot)
+            if (key := (slot.name, weights.identity)) not in self._names:
+                name = self._spare.claim(slot.name) if slot.name in self._weights else slot.name
+                self._names[key], self._weights[name] = name, weights
+            self._of_slots[rig, slot] = self._names[key]
+        return self._of_slots[rig, slot]
+
+    def _weights_of(self, rig: SceneRig, slot: MorphSlot) -> _Weights:
+        posed = rig.posed
+        now = posed.morph_weights[slot]
+        source = posed.outfit.morph_sources[posed.outfit.parts.index(posed.part)][slot]
+        if slot.name in posed.set_morphs or source.fixed is not None:
+            return _Weights(now, [])
+        leader = self._rigs[posed.top + source.part]
+        keys = [motion.played_weight(leader, source.slot, each, now) for each in self._animations]
+        return _Weights(now, [] if all(holds(channel, [now]) for channel in keys) else keys)
