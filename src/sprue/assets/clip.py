@@ -97,11 +97,22 @@ class Curve:
         if not len(times) or (times[1:] < times[:-1]).any():
             raise MalformedError(f"the keys of curve {self.name!r} are missing or out of order")
 
-    def sample(self, times: Doubles) -> Array:
-        """Return (n,) values at (n,) times."""
+    @classmethod
+    def from_channel(cls, channel: Channel, name: str) -> "Curve":
+        """Make a curve from a channel that has one number for each key."""
+        slopes = None if channel.tangents is None else channel.tangents[..., 0]
+        return cls(channel.joint, name, channel.times, channel.values[:, 0], channel.interpolation, slopes)
+
+    @property
+    def channel(self) -> Channel:
+        """The keys as a channel of one number, for the functions that edit channels."""
         slopes = None if self.tangents is None else self.tangents[..., None]
         keys = self.times, self.values[:, None], self.interpolation, slopes
-        return Channel(self.joint, ChannelPath.TRANSLATION, *keys).sample(times)[:, 0]
+        return Channel(self.joint, ChannelPath.TRANSLATION, *keys)
+
+    def sample(self, times: Doubles) -> Array:
+        """Return (n,) values at (n,) times."""
+        return self.channel.sample(times)[:, 0]
 
 
 @dataclass(frozen=True, eq=False)

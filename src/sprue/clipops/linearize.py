@@ -111,8 +111,17 @@ def linearised(channel: Channel, coarseness: float = 1.0) -> Channel:
         return Channel(channel.joint, channel.path, times, values)
     if channel.interpolation == Interpolation.LINEAR:
         return channel
-    times = linear_times(channel, _TOLERANCE * coarseness)
-    values, steps = channel.sample(times), np.unique(channel.times[1:][np.diff(channel.times) == 0])
+    return lines_through(channel, linear_times(channel, _TOLERANCE * coarseness), step_times(channel))
+
+
+def step_times(channel: Channel) -> Doubles:
+    """Return the rising times at which a channel has more than one key."""
+    return np.unique(channel.times[1:][np.diff(channel.times) == 0])
+
+
+def lines_through(channel: Channel, times: Doubles, steps: Doubles) -> Channel:
+    """Return a channel as linear keys at rising `times`. Each of the `steps` among them gets two."""
+    values = channel.sample(times)
     if len(steps):
         places, before = np.searchsorted(times, steps), channel.sample(np.nextafter(steps, -np.inf))
         times, values = np.insert(times, places, steps), np.insert(values, places, before, axis=0)

@@ -50,7 +50,8 @@ def rewrapped(
         own = [channel for channel in channels if channel.joint == joint]
         channels = [channel for channel in channels if channel.joint != joint]
         if keys := [channel for channel in outer_keys if above[channel.joint]]:
-            channels += _under_keys(clip.with_channels([*keys, *own]), source, joint, target.rest_world[home])
+            chain = Clip.from_channels(clip.name, clip.duration, [*keys, *own])
+            channels += _under_keys(chain, source, joint, target.rest_world[home])
         else:
             change = _best_change(guide, source, target)
             rest[joint] = change @ source.rest[joint]

@@ -13,6 +13,7 @@ import numpy as np
 from sprue.assets import Asset, ChannelPath, Clip, Skeleton
 from sprue.assets.transforms import IDENTITY_TRS, SCALE
 from sprue.clipops.copied_bones import copied_bones
+from sprue.clipops.curves import with_moved_curves
 from sprue.clipops.linearize import constant
 from sprue.clipops.rewrap import rewrapped
 from sprue.core.arrays import Array
@@ -42,7 +43,8 @@ def with_helpers(asset: Asset, guides: Iterable[Skeleton]) -> Asset:
     drawables = tuple(
         replace(d, joint=int(holders[d.joint]), joints=holders[d.joints]) for d in asset.drawables
     )
-    return replace(renumbered(asset, skeleton, numbers), drawables=drawables)
+    clips = {name: _remapped(clip, numbers, holders) for name, clip in asset.clips.items()}
+    return replace(renumbered(replace(asset, clips={}), skeleton, numbers), drawables=drawables, clips=clips)
 
 
 def fitted(
@@ -53,17 +55,23 @@ def fitted(
     Keys are absolute, so a clip that places a joint and its children also sets the scale of the joint's
     helper. Where there is nothing to change, the clip and `source` come back as they are.
     """
-    skeleton, numbers, _ = _with_helpers(source, [target])
-    clip = clip if skeleton is source else clip.remapped(numbers.tolist())
+    skeleton, numbers, holders = _with_helpers(source, [target])
+    clip = clip if skeleton is source else _remapped(clip, numbers, holders)
     held = []
     for owner, helper in helpers_of(skeleton).items():
         match = target.index.get(skeleton.names[helper])
         if match and not np.allclose(skeleton.trs[helper, SCALE], target.trs[match, SCALE]):
             family = {owner, *np.flatnonzero(skeleton.parents == owner).tolist()}
-            if family - clip.nodes == {helper}:
+            if family - {*clip.joints.tolist(), *clip.visibility} == {helper}:
                 held.append(constant(helper, ChannelPath.SCALE, skeleton.trs[helper]))
     clip = clip.with_channels([*clip.channels(), *held]) if held else clip
     return rewrapped(clip, skeleton, target, wrappers)
+
+
+def _remapped(clip: Clip, numbers: Array, holders: Array) -> Clip:
+    """Renumber a clip's joints. A curve goes with the faces that it changes, to the joint's holder."""
+    moved = dict(zip(numbers.tolist(), holders.tolist(), strict=True))
+    return with_moved_curves(clip.remapped(numbers.tolist()), lambda curve: [moved[curve.joint]])
 
 
 def _with_helpers(old: Skeleton, guides: Iterable[Skeleton]) -> tuple[Skeleton, Array, Array]:

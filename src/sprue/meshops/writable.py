@@ -1,12 +1,12 @@
 """Rearranges an asset into the terms that the glTF and FBX writers share."""
 
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
-from sprue.assets import Asset, Clip, Drawable
+from sprue.assets import Asset, Drawable
+from sprue.clipops.curves import with_moved_curves
 from sprue.meshops.hierarchy import Leaf, skin_bones, uses_root, with_leaves, with_parent
 from sprue.meshops.shear import without_shear
 from sprue.meshops.transform import transformed
@@ -31,13 +31,14 @@ def for_writing(asset: Asset, *, bare_bones: bool = False) -> Asset:
         return leaves.setdefault(key, (len(names) + len(leaves), Leaf(name, parent)))[0]
 
     drawables: list[Drawable] = []
-    moved: dict[tuple[int, str], int] = {}
+    moved: dict[tuple[int, str], list[int]] = {}
     for mesh in map(_with_distinct_faces, asset.drawables):
         node = mesh.joint
         if node in occupied or names[node] != mesh.name:
             node = leaf(len(drawables), mesh.name, node)
         occupied.add(node)
-        moved |= {(mesh.joint, target.name): node for target in mesh.morphs}
+        for target in mesh.morphs:
+            moved.setdefault((mesh.joint, target.name), []).append(node)
         if mesh.is_rigid:
             mesh, joints = transformed(mesh, mesh.offsets[0], np.eye(4)[None]), [node]
         else:
@@ -47,14 +48,11 @@ def for_writing(asset: Asset, *, bare_bones: bool = False) -> Asset:
                 joints.append(joint if use == 1 else leaf((joint, use), f"{names[joint]}_bind{use}", joint))
         drawables.append(replace(mesh, joint=node, joints=np.array(joints)))
     skeleton = with_leaves(asset.skeleton, [added for _, added in leaves.values()])
-    clips = {name: _with_moved_curves(clip, moved) for name, clip in asset.clips.items()}
+    clips = {
+        name: with_moved_curves(clip, lambda curve: moved.get((curve.joint, curve.name), ()))
+        for name, clip in asset.clips.items()
+    }
     return replace(asset, skeleton=skeleton, drawables=tuple(drawables), clips=clips)
-
-
-def _with_moved_curves(clip: Clip, nodes: Mapping[tuple[int, str], int]) -> Clip:
-    """Put each curve on the new node of its morph target."""
-    curves = (replace(c, joint=nodes.get((c.joint, c.name), c.joint)) for c in clip.curves)
-    return replace(clip, curves=tuple(curves)) if clip.curves else clip
 
 
 def _with_distinct_faces(drawable: Drawable) -> Drawable:

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from sprue.assets import Channel, ChannelPath, Clip, Interpolation, Skeleton
+from sprue.assets import Asset, Channel, ChannelPath, Clip, Interpolation
 from sprue.assets.transforms import continuous, normalised
+from sprue.clipops.curves import weights_channel
 from sprue.clipops.linearize import constant, distinct, rising, spanning, visibility_keys
 from sprue.core.arrays import Array
 from sprue.formats.gltf.schema import INTERPOLATIONS
@@ -11,9 +12,10 @@ from sprue.formats.gltf_writer.builder import GlbBuilder, Json
 
 VISIBILITY = "KHR_node_visibility"
 _POINTER = "KHR_animation_pointer"
+_WEIGHTS = "weights"
 
 
-def add_animation(glb: GlbBuilder, clip: Clip, skeleton: Skeleton) -> None:
+def add_animation(glb: GlbBuilder, clip: Clip, asset: Asset) -> None:
     """Add a clip. In glTF it ends at its last key, so one channel is extended to the clip's duration."""
     animation: Json = {"name": clip.name, "channels": [], "samplers": []}
 
@@ -23,9 +25,9 @@ def add_animation(glb: GlbBuilder, clip: Clip, skeleton: Skeleton) -> None:
         sampler = {"input": keys, "output": output, "interpolation": INTERPOLATIONS[interpolation]}
         animation["samplers"].append(sampler)
 
-    for channel in _channels(clip, skeleton):
-        target = {"node": channel.joint - 1, "path": channel.path.name.lower()}
-        add(target, rising(channel.times), glb.accessor(_output(channel), "f4"), channel.interpolation)
+    for path, channel in _channels(clip, asset):
+        output = glb.accessor(_output(channel).ravel() if path == _WEIGHTS else _output(channel), "f4")
+        add({"node": channel.joint - 1, "path": path}, rising(channel.times), output, channel.interpolation)
     for joint, track in sorted(clip.visibility.items()):
         if track:
             glb.use(_POINTER)
@@ -36,21 +38,27 @@ def add_animation(glb: GlbBuilder, clip: Clip, skeleton: Skeleton) -> None:
     glb.add("animations", animation)
 
 
-def _channels(clip: Clip, skeleton: Skeleton) -> list[Channel]:
-    """Return a clip's channels for glTF: at least one, one for each target, and no key outside the clip."""
+def _channels(clip: Clip, asset: Asset) -> list[tuple[str, Channel]]:
+    """Return a clip's channels with their paths: at least one, one for each target, and no key outside it."""
+    weights = [c for mesh in asset.drawables if (c := weights_channel(clip, mesh.joint, mesh.morphs))]
+    channels = distinct(clip.channels())
+    if not channels and not weights:
+        channels = [constant(1, ChannelPath.TRANSLATION, asset.skeleton.trs[1])]
+    paths = [channel.path.name.lower() for channel in channels] + [_WEIGHTS] * len(weights)
     channels = [
         spanning(c, clip.duration) if c.times[0] < 0 or c.times[-1] > clip.duration + 1e-6 else c
-        for c in distinct(clip.channels())
-    ] or [constant(1, ChannelPath.TRANSLATION, skeleton.trs[1])]
+        for c in channels + weights
+    ]
     if max(channel.times[-1] for channel in channels) < clip.duration - 1e-6:
         channels[0] = spanning(channels[0], clip.duration)
     # A spline needs two keys.
-    return [
+    channels = [
         c._replace(interpolation=Interpolation.LINEAR, tangents=None)
         if c.tangents is not None and len(c.times) == 1
         else c
         for c in channels
     ]
+    return [*zip(paths, channels, strict=True)]
 
 
 def _output(channel: Channel) -> Array:

@@ -15,6 +15,8 @@ VERTICES, INDICES = 34962, 34963
 """The targets of a buffer view."""
 
 _COMPONENTS = {dtype.lstrip("<"): code for code, dtype in DTYPES.items()}
+_SPARSE_JSON = 200
+"""About how many more bytes of JSON a sparse accessor takes."""
 
 
 class GlbBuilder:
@@ -66,6 +68,35 @@ class GlbBuilder:
         if box:
             rows = stored.reshape(len(stored), -1)
             accessor |= {"min": rows.min(0).tolist(), "max": rows.max(0).tolist()}
+        return self.share("accessors", accessor)
+
+    def sparse_accessor(self, rows: Array, values: Array, count: int) -> int:
+        """Store `count` vectors that are zero but for (n, 3) `values` at ascending `rows`, with their bounds.
+
+        The accessor is sparse if that makes the file smaller.
+        """
+        stored = np.asarray(values, "<f4")
+        rows, stored = rows[stored.any(1)], stored[stored.any(1)]
+        index_type = "u2" if count <= 0xFFFF else "u4"
+        if len(rows) * (12 + np.dtype(index_type).itemsize) + _SPARSE_JSON >= count * 12:
+            dense = np.zeros((count, 3), np.float32)
+            dense[rows] = stored
+            return self.accessor(dense, "f4", VERTICES, box=True)
+        if not len(rows):  # not every reader takes an accessor without any data
+            rows, stored = np.zeros(1), np.zeros((1, 3), "<f4")
+        indices = self.view(rows.astype(f"<{index_type}").tobytes())
+        accessor = {
+            "componentType": _COMPONENTS["f4"],
+            "count": count,
+            "type": "VEC3",
+            "min": stored.min(0, initial=0).tolist(),
+            "max": stored.max(0, initial=0).tolist(),
+            "sparse": {
+                "count": len(rows),
+                "indices": {"bufferView": indices, "componentType": _COMPONENTS[index_type]},
+                "values": {"bufferView": self.view(stored.tobytes())},
+            },
+        }
         return self.share("accessors", accessor)
 
     def encode(self) -> bytes:

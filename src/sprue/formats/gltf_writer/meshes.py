@@ -1,19 +1,19 @@
-"""Writes drawables as glTF meshes, with their materials and images."""
+"""Writes drawables as glTF meshes, with their morph targets."""
 
-import posixpath
 from collections.abc import Mapping
-from functools import reduce
-from urllib.parse import quote
 
 import numpy as np
 
-from sprue.assets import ATTRIBUTES, MAPS, Drawable, Material
+from sprue.assets import ATTRIBUTES, Drawable, Material, Vertices
 from sprue.assets.color import to_linear
+from sprue.assets.material import NORMAL, UV_SETS
+from sprue.assets.morph import MORPHED
 from sprue.assets.transforms import normalised
 from sprue.core.arrays import Array
 from sprue.formats.gltf_writer.builder import INDICES, VERTICES, GlbBuilder, Json
-from sprue.formats.images import portable_image
+from sprue.formats.gltf_writer.materials import Materials
 from sprue.meshops.select import compacted
+from sprue.meshops.tangents import with_tangents
 
 
 class Meshes:
@@ -21,73 +21,87 @@ class Meshes:
 
     def __init__(self, glb: GlbBuilder, images: Mapping[str, bytes]) -> None:
         self._glb = glb
-        self._images = images
-        self._textures: dict[str, int] = {}
+        self._materials = Materials(glb, images)
 
     def add(self, drawable: Drawable) -> int:
         """Add a mesh with one primitive for each material that has faces, and return its index.
 
         A primitive has tangents throughout or not at all, so faces that lack them get one of their own.
         """
-        with_tangents = drawable.vertices.values("tangents")[drawable.triangles, 3].all(1)
-        kinds = drawable.triangle_materials * 2 + with_tangents
+        wanted = np.array([*map(_takes_generated_tangents, drawable.materials)])[drawable.triangle_materials]
+        if wanted.any() and (lacking := wanted & ~_have_tangents(drawable)).any():
+            drawable = with_tangents(drawable, lacking)
+        kinds = drawable.triangle_materials * 2 + _have_tangents(drawable)
         primitives = [self._primitive(drawable, kinds == kind) for kind in np.unique(kinds)]
-        return self._glb.share("meshes", {"name": drawable.name, "primitives": primitives})
+        mesh: Json = {"name": drawable.name, "primitives": primitives}
+        if drawable.morphs:
+            mesh["weights"] = [float(target.weight) for target in drawable.morphs]
+            mesh["extras"] = {"targetNames": [target.name for target in drawable.morphs]}
+        return self._glb.share("meshes", mesh)
 
     def _primitive(self, drawable: Drawable, faces: Array) -> Json:
         store, attributes = self._glb.accessor, {}
         used, indices = compacted(drawable.triangles[faces])
-        for name, values in drawable.vertices.attributes.items():
-            row, values = ATTRIBUTES[name], values[used]
-            if row.kind != "tangent" or values[:, 3].all():
-                values = _encoded(values, row.kind)
-                attributes[row.gltf] = store(values, "f4", VERTICES, box=row.kind == "point")
+        vertices, material = (
+            drawable.vertices.take(used),
+            drawable.materials[drawable.triangle_materials[faces][0]],
+        )
+        names = _written_attributes(vertices, material)
+        for name in names:
+            row = ATTRIBUTES[name]
+            values = _encoded(vertices.values(name), row.kind)
+            attributes[row.gltf] = store(values, "f4", VERTICES, box=row.kind == "point")
         if not drawable.is_rigid:
-            joints, weights = _skin_weights(drawable.influences[used], drawable.weights[used])
+            joints, weights = _skin_weights(vertices.influences, vertices.weights)
             for n in range(joints.shape[1] // 4):
                 attributes[f"JOINTS_{n}"] = store(joints[:, 4 * n : 4 * n + 4], "u2", VERTICES)
                 attributes[f"WEIGHTS_{n}"] = store(weights[:, 4 * n : 4 * n + 4], "f4", VERTICES)
         return {
             "attributes": attributes,
             "indices": store(indices.ravel(), "u2" if len(used) < 0xFFFF else "u4", INDICES),
-            "material": self._material(drawable.materials[drawable.triangle_materials[faces][0]]),
-        }
+            "material": self._materials.add(material),
+        } | ({"targets": self._targets(vertices, names)} if vertices.morphs else {})
 
-    def _material(self, material: Material) -> int:
-        surface: Json = {"baseColorFactor": to_linear(np.array(material.color)).tolist()}
-        surface["metallicFactor"] = material.metallic or 0
-        if material.roughness != 1:
-            surface["roughnessFactor"] = material.roughness
-        item: Json = {
-            "name": material.name,
-            "pbrMetallicRoughness": surface,
-            "alphaMode": material.alpha.upper(),
-            "doubleSided": material.double_sided,
+    def _targets(self, vertices: Vertices, written: list[str]) -> list[Json]:
+        """Store a primitive's targets. All get the same attributes, or three.js misreads them."""
+        changed = {
+            name for target in vertices.morphs for name, values in target.deltas.items() if values.any()
         }
-        if material.alpha == "mask":
-            item["alphaCutoff"] = material.alpha_cutoff
-        if any(material.emissive):
-            item["emissiveFactor"] = material.emissive
-        for name, ref in material.maps:
-            *above, key = MAPS[name].split("/")
-            if above[:1] == ["extensions"]:
-                self._glb.use(above[1])
-            place = reduce(lambda json, step: json.setdefault(step, {}), above, item)
-            place[key] = {"index": self._texture(ref.key)}
-        return self._glb.share("materials", item)
+        names = [name for name in MORPHED if name in written and (name in changed or name == "positions")]
+        return [
+            {
+                ATTRIBUTES[name].gltf: self._glb.sparse_accessor(
+                    target.rows, target.deltas.get(name, np.zeros((len(target.rows), 3))), len(vertices)
+                )
+                for name in names
+            }
+            for target in vertices.morphs
+        ]
 
-    def _texture(self, name: str) -> int:
-        if name not in self._textures:
-            image: Json = {"uri": quote(name, errors="surrogateescape")}
-            if name in self._images:
-                kind, data = portable_image(self._images[name], name)
-                image = {
-                    "name": posixpath.basename(name).encode(errors="replace").decode(),
-                    "mimeType": f"image/{kind}",
-                    "bufferView": self._glb.view(data),
-                }
-            self._textures[name] = self._glb.add("textures", {"source": self._glb.add("images", image)})
-        return self._textures[name]
+
+def _have_tangents(drawable: Drawable) -> Array:
+    """Return the (T,) mask of the faces that have a tangent at each corner."""
+    return np.asarray(drawable.vertices.values("tangents")[drawable.triangles, 3].all(1))
+
+
+def _takes_generated_tangents(material: Material) -> bool:
+    """Whether a material has normal maps that one set of tangents suits. Otherwise viewers make their own."""
+    placements = {
+        ref.placement for name, ref in material.maps if name == NORMAL or name.endswith("NormalTexture")
+    }
+    return placements == {material.placement(NORMAL)}
+
+
+def _written_attributes(vertices: Vertices, material: Material) -> list[str]:
+    """List the attributes of a primitive: its UV sets without a gap, up to the last that matters."""
+    filled = (
+        n for n, name in enumerate(UV_SETS) if name in vertices.attributes and vertices.attributes[name].any()
+    )
+    last = max([0, *filled, *(ref.placement.uv_set for _, ref in material.maps)])
+    names = {*vertices.attributes, *UV_SETS} - {*UV_SETS[last + 1 :]}
+    if not vertices.values("tangents")[:, 3].all():
+        names.discard("tangents")
+    return [name for name in ATTRIBUTES if name in names]
 
 
 def _encoded(values: Array, kind: str) -> Array:

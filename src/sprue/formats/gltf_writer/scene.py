@@ -39,7 +39,7 @@ def write_glb(asset: Asset) -> bytes:
             nodes[drawable.joint]["skin"] = _skin(glb, drawable)
     if len(nodes) > 1:
         for clip in asset.clips.values():
-            add_animation(glb, clip, asset.skeleton)
+            add_animation(glb, clip, asset)
     return glb.encode()
 
 
