@@ -18,12 +18,15 @@ def library(demo_root):
 
 def test_a_scene_is_read_only_and_stays_as_it_was_captured(library):
     hero = library.instance("hero.fo3d", KNIGHT)
+    hero.set_tint((1, 0.5, 0))
     scene, expected = capture(hero), [batch.positions for batch in hero.batches]
     hero.play_clip("Attack", fade=0)
     hero.update(0.4)
+    hero.set_tint(None)
     for item, positions in zip(scene.items, expected, strict=True):
         assert np.array_equal(item.positions(0), positions)
-        assert not any(array.flags.writeable for array in (*item[2:], item.materials[0].texture))
+        assert item.tints.tolist() == [[1, 0.5, 0]] and item.morph_weights is None
+        assert not any(array.flags.writeable for array in (*item[2:-1], item.materials[0].texture))
 
 
 def test_a_crowd_is_one_item_for_each_batch_of_each_outfit(library):

@@ -12,11 +12,13 @@ from typing import Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sprue.animation.appearance import Appearance
 from sprue.animation.packed_clips import Mask
 from sprue.animation.packed_rig import PackedRig
-from sprue.core.arrays import Array, Doubles, Floats, aligned
+from sprue.core.arrays import Array, Doubles, Floats, Ints, aligned
 from sprue.kernels import clock
 from sprue.kernels.clock import NEW_ROW, NEW_TRACK, NO_PAIR, ONCE, SLACK, TRACK, ClipRequest
+from sprue.kernels.curves import play_curves
 from sprue.kernels.hierarchy import OVERRIDE
 from sprue.kernels.place import place
 from sprue.kernels.pose import Constants, pose
@@ -35,6 +37,9 @@ class Mixer:
     `which` is always a (k,) array of rows. The caller has checked the arguments.
     """
 
+    appearance: Appearance | None = None
+    """The morph weights and tints of its rows, once any has been set. Only a wearer's top mixer has them."""
+
     def __init__(self, rig: PackedRig) -> None:
         """Create a mixer of one row, frozen at the start of the model's first `Anim`, or else at rest."""
         self.rig, self.model = rig, rig.model
@@ -51,6 +56,8 @@ class Mixer:
         other = copy.copy(self)
         other.rows, other.tracks, other.overrides = map(_copied, (self.rows, self.tracks, self.overrides))
         other.parent, other._buffer = parent, self._buffer[:0]
+        if self.appearance:
+            other.appearance = self.appearance.take(np.arange(len(self.rows)))
         other.reserve()
         return other
 
@@ -70,6 +77,8 @@ class Mixer:
         if not len(self.rows):
             before = NEW_ROW, NEW_TRACK.repeat(self.tracks.shape[1], 1), _NO_OVERRIDES
         self.rows, self.tracks, self.overrides = (records.take(which, 0) for records in before)
+        if self.appearance:
+            self.appearance = self.appearance.take(which)
         if len(new := np.flatnonzero(which < 0)):
             tracks = self.rig.first_tracks.tobytes() + NEW_TRACK.tobytes() * (self.tracks.shape[1] - 1)
             for records, blank in ((self.rows, NEW_ROW.tobytes()), (self.tracks, tracks)):
@@ -160,6 +169,11 @@ class Mixer:
         used = known["twist"].any((0, 2)) | known["turn"].any((0, 2))
         self.overrides = known if used.all() else np.ascontiguousarray(known[:, used])
 
+    def edit_appearance(self) -> Appearance:
+        """Return `appearance`, which is made if there is none yet."""
+        self.appearance = self.appearance or Appearance.plain(len(self.rows))
+        return self.appearance
+
     def step(self, seconds: float) -> None:
         """Let time pass, and pose every row. The parent must have been posed."""
         pose(self.rows, self.tracks, self.overrides, self.matrices, seconds, self._constants())
@@ -172,6 +186,15 @@ class Mixer:
     def clips(self, which: Array, track: int = 0) -> Array:
         """(k,): the clip that each row plays, or `NO_CLIP`."""
         return np.asarray(self.tracks["current"]["clip"][:, track][which])
+
+    def play_curves(self, which: Array, slots: Ints, weights: Doubles) -> None:
+        """Lay what some rows play over their (k, M) morph `weights`. See `kernels.curves`."""
+        if curves := self.rig.curves:
+            play_curves(self.tracks, which, slots, curves, self.rig.clips.morph_masks, weights)
+
+    def tints(self, which: Array) -> Doubles:
+        """(k, 3): the sRGB tint of each row."""
+        return self.appearance.tints(which) if self.appearance else np.ones((len(which), 3))
 
     def flags(self, which: Array, track: int = 0) -> Array:
         """(k,): the flags of each row's clip."""
@@ -220,9 +243,11 @@ class Mixer:
 
     @property
     def is_adjusted(self) -> bool:
-        """Whether any row has been given a speed, a turned joint or a visibility of its own."""
+        """Whether any row has been given a speed, a turned joint, a visibility, a morph weight or a tint."""
         own = [self.rows[name] != NEW_ROW[name] for name in ("speed", "shown", "hidden", "visibility")]
-        return bool(np.any(own) or self.overrides["turn"].any())
+        return bool(
+            np.any(own) or self.overrides["turn"].any() or (self.appearance and self.appearance.is_set)
+        )
 
     def passing(self, at: float, state: int, action: int, clip: int) -> Array:
         """The rows whose last step passed a phase of a matching request. See `clock.passing`."""

@@ -40,7 +40,7 @@ class PackedClips:
         self._ready: set[int] = set()
         self._used = 0
         if model.clips:
-            self._append(np.ones(self.blocks * LANES))  # EVERY_JOINT
+            self._append(np.ones(self.blocks * LANES + len(model.morphs)))  # EVERY_JOINT
             self._add_still(NO_CLIP, joints[:0], model.rig.trs)
 
     def prepare(self, clip: int) -> None:
@@ -59,16 +59,27 @@ class PackedClips:
                     self._ready.add(clip)
 
     def mask_number(self, mask: Mask | None) -> int:
-        """The number by which a track refers to a mask. Names that the rig lacks count for nothing."""
+        """The number by which a track refers to a mask. Names that the rig lacks count for nothing.
+
+        The keys there hold a weight for each lane, and then for each morph target that of its node.
+        """
         if mask is None or not self._model.clips:
             return EVERY_JOINT
         with _GROWING:
             number = next((number for number, known in self.masks.items() if known == mask), None)
             if number is None:
                 by_joint = {self._model.rig.index.get(name): weight for name, weight in mask}
-                number = self._append(self._in_lanes([by_joint.get(joint, 0) for joint in self.joints]))
+                lanes = self._in_lanes([by_joint.get(joint, 0) for joint in self.joints])
+                number = self._append(
+                    np.append(lanes, [by_joint.get(s.joint, 0) for s in self._model.morphs])
+                )
                 self.masks[number] = mask
         return number
+
+    @property
+    def morph_masks(self) -> Floats:
+        """The keys, shifted so that a mask's number plus a morph target's is that target's weight in it."""
+        return self.arrays.keys[self.blocks * LANES :]
 
     def _add(self, clip: int, animated: Array, times: Doubles, trs: Doubles) -> None:
         parts = [self._frames(trs[:, self.joints], path) for path in ChannelPath]

@@ -1,13 +1,16 @@
 """A model's rig, laid out for the pose kernel."""
 
+from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from sprue.animation.packed_clips import PackedClips
+from sprue.animation.packed_curves import pack_curves
 from sprue.assets.transforms import compose
 from sprue.core.arrays import Ints, aligned
 from sprue.kernels.clock import FROZEN, NEW_TRACK, REVERSED
+from sprue.kernels.curves import Curves
 from sprue.kernels.hierarchy import LOCAL_BLOCK, LOCAL_ROW, local_offset
 from sprue.kernels.pose import Rig
 from sprue.kernels.simd import LANES
@@ -35,6 +38,11 @@ class PackedRig:
             track["current"] = 0.0, first, FROZEN | REVERSED * anim.reversed
             track["state"], track["action"] = anim.pair
         self._shared: WeakKeyDictionary[PackedRig, Ints] = WeakKeyDictionary()
+
+    @cached_property
+    def curves(self) -> Curves | None:
+        """The curves of its morph weights, if it has any."""
+        return pack_curves(self.model, self.clips.durations)
 
     def shared_with(self, parent: "PackedRig") -> Ints:
         """(J,): for each joint, the parent's joint of the same name, or -1."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from sprue.animation import visibility
 from sprue.animation.mixer import Mixer
-from sprue.animation.state import MixerState, Playhead, Quaternions, TrackState
+from sprue.animation.state import WHITE, MixerState, Playhead, Quaternions, TrackState
 from sprue.core.errors import SprueError
 from sprue.kernels.clock import FROZEN, NO_CLIP, NO_ROTATE, ONCE, REVERSED
 
@@ -44,6 +44,8 @@ def snapshot(mixer: Mixer, number: int) -> MixerState:
             if each[kind].any()
         }
 
+    appearance = mixer.appearance
+    tint = tuple(appearance.tints(np.array([number]))[0].tolist()) if appearance else WHITE
     return MixerState(
         tuple(map(track, mixer.tracks[number])),
         float(row["speed"]),
@@ -51,6 +53,8 @@ def snapshot(mixer: Mixer, number: int) -> MixerState:
         rotations("turn"),
         {group: bool(shown >> group & 1) for group in range(forced.bit_length()) if forced >> group & 1},
         None if row["visibility"] == NO_CLIP else int(row["visibility"]),
+        appearance.set_on(number) if appearance else {},
+        None if tint == WHITE else tint,
     )
 
 
@@ -91,6 +95,9 @@ def restore(mixer: Mixer, number: int, state: MixerState) -> list[str]:
     except SprueError:
         visibility.choose_animation(mixer, which, None)
         lost.append(f"visibility animation {state.visibility}")
+
+    if mixer.appearance or state.morphs or state.tint:
+        mixer.edit_appearance().reset(number, state.morphs, state.tint or WHITE)
 
     mixer.overrides["twist"][number] = mixer.overrides["turn"][number] = 0
     for name in {**state.twists, **state.turns}:

@@ -16,6 +16,8 @@ Weight = Annotated[float, Meta(ge=0, le=1)]
 Phase = Annotated[float, Meta(ge=-1, le=1)]
 _Number = Annotated[float, Meta(ge=-MOST, le=MOST)]
 Quaternions = dict[str, tuple[_Number, _Number, _Number, _Number]]
+Tint = tuple[Weight, Weight, Weight]
+WHITE: Tint = (1.0, 1.0, 1.0)
 
 
 class Playhead(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -59,3 +61,7 @@ class MixerState(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown
     """The visibility groups that are forced on or off."""
     visibility: int | None = None
     """The chosen visibility animation, or `None` for the clip's own."""
+    morphs: dict[str, _Number] = {}
+    """The weights that `set_morph` has given, by name."""
+    tint: Tint | None = None
+    """sRGB: what `set_tint` has given, unless that is white."""

@@ -120,6 +120,15 @@ def advance(track: Any, row: Any, seconds: float) -> None:
         track.faded = faded
 
 
+@helper
+def fade_weight(track: Any, number: int, interpolate: bool) -> float:
+    """How far a cross-fade has come, from 0 to 1. Without interpolation, it switches half way."""
+    if track.faded + SLACK >= track.fade or (number == 0 and track.outgoing.clip == NO_CLIP):
+        return 1.0
+    weight: float = track.faded / track.fade
+    return weight if interpolate else np.float64(weight + SLACK >= 0.5)
+
+
 @kernel
 def passing(tracks: Array, durations: Doubles, at: float, state: int, action: int, clip: int) -> Array:
     """The rows whose track 0 passed the phase `at` in the last step. A state or action of 0 matches any.

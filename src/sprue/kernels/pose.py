@@ -10,7 +10,7 @@ import numpy as np
 
 from sprue.core.arrays import Array, Floats, Ints
 from sprue.kernels.blend import POSE_BLOCK, blend, cross_fade, load_pose, normalised, slerp_curve, store_pose
-from sprue.kernels.clock import NO_CLIP, SLACK, advance
+from sprue.kernels.clock import NO_CLIP, SLACK, advance, fade_weight
 from sprue.kernels.hierarchy import (
     LOCAL_BLOCK,
     apply_override,
@@ -113,21 +113,12 @@ def _is_playing(track: Any, number: int) -> bool:
 
 
 @helper
-def _fade_weight(track: Any, number: int, rig: Rig) -> float:
-    """How far a cross-fade has come, from 0 to 1. Without interpolation, it switches half way."""
-    if track.faded + SLACK >= track.fade or (number == 0 and track.outgoing.clip == NO_CLIP):
-        return 1.0
-    weight: float = track.faded / track.fade
-    return weight if rig.interpolate else np.float64(weight + SLACK >= 0.5)
-
-
-@helper
 def _add_track(
     track: Any, number: int, top: int, rig: Rig, clips: Clips, scratch: _Scratch, out: Floats, soon: int
 ) -> None:
     """Sample a track and lay it over those below. The `top` one goes on to the local matrices."""
     tables, keys, in_old = clips.tables, clips.keys, scratch.in_old
-    new, weight = tables[track.current.clip], _fade_weight(track, number, rig)
+    new, weight = tables[track.current.clip], fade_weight(track, number, rig.interpolate)
     new_at = old_at = locate(track.current, new, clips.times)
     new_keys = old_keys = keys
     if new.channels:

@@ -105,6 +105,12 @@ def store(builder: Any, floats: Any, offset: Any, value: Any) -> None:
     builder.store(value, _at(builder, floats, offset, _VECTOR), align=4)
 
 
+@_lowered(types.void, None, types.intp, _vector)
+def store_quad(builder: Any, floats: Any, offset: Any, value: Any) -> None:
+    """Write the first four floats."""
+    builder.store(_pick(builder, value, value, range(4)), _at(builder, floats, offset, _QUAD), align=4)
+
+
 @_lowered(types.void, None, types.intp)
 def prefetch(builder: Any, floats: Any, offset: Any) -> None:
     """Ask for a cache line that will be needed soon. Any address is harmless."""

@@ -14,6 +14,7 @@ from sprue.meshops.bounds import binding_boxes
 from sprue.meshops.merge import concatenate
 from sprue.meshops.select import sorted_by_material
 from sprue.meshops.tangents import generate_tangents
+from sprue.outfit.batch_morphs import BatchMorphs
 from sprue.outfit.batching import BatchPlan
 from sprue.outfit.compose import Outfit
 from sprue.outfit.meshes import AtlasPlace
@@ -73,6 +74,8 @@ class BatchGeometry:
             bindings += len(mesh.joints)
         self.ranges = tuple(ranges)
 
+        self.morphs = BatchMorphs.of(outfit, [item.part for item in plan.meshes], meshes)
+        """The morph targets, or `None` if none moves a vertex."""
         joined = concatenate(meshes, _LEAST_INFLUENCES)
         arrays = {name: sealed(values, np.float32) for name, values in joined.vertices.attributes.items()}
         self.attributes: Mapping[str, Floats] = arrays
@@ -125,6 +128,11 @@ class BatchGeometry:
     def directions(self) -> Floats:
         """The (V, 4) normals, as the skin kernel takes them."""
         return frozen(np.pad(self.normals, ((0, 0), (0, 1))), np.float32)
+
+    @cached_property
+    def tangent_directions(self) -> Floats:
+        """The (V, 4) tangents, as the skin kernel takes them."""
+        return frozen(self.tangents * (1, 1, 1, 0), np.float32)
 
     @cached_property
     def runs(self) -> tuple[PaletteRange, ...]:

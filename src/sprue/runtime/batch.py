@@ -1,23 +1,33 @@
 """Batches: what to hand to a renderer, one draw call each."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
 from sprue.animation.visibility import visible_groups
+from sprue.assets import MorphTarget
 from sprue.assets.transforms import normal_matrices, normalised
-from sprue.core.arrays import Array, Floats, Ints, aligned, frozen
-from sprue.kernels.skin import fill_palettes, skin
+from sprue.core.arrays import Array, Doubles, Floats, Ints, aligned, frozen
+from sprue.kernels.skin import fill_palettes, skin, skin_morphed
 from sprue.outfit.geometry import BatchGeometry, Range
+from sprue.runtime.morphs import morph_weights
 from sprue.runtime.request import PartRows
 
 
 class BaseBatch:
     """The geometry of a batch as its k wearers see it. Its arrays are shared, and so read-only."""
 
-    def __init__(self, geometry: BatchGeometry, parts: Callable[[], Sequence[PartRows]]) -> None:
-        """`parts` poses the wearers, and returns their rows for each part of the outfit."""
-        self._geometry, self._parts = geometry, parts
+    def __init__(
+        self,
+        geometry: BatchGeometry,
+        parts: Callable[[], Sequence[PartRows]],
+        led: Callable[[], Mapping[str, float]] = dict,
+    ) -> None:
+        """`parts` poses the wearers, and returns their rows for each part of the outfit.
+
+        `led` returns the morph weights that the wearer takes from its host.
+        """
+        self._geometry, self._parts, self._led = geometry, parts, led
         self.effect = geometry.effect
         """The name of an effect file, or `None` for the host's default."""
         self.textures = geometry.textures
@@ -64,6 +74,28 @@ class BaseBatch:
         return self._geometry.weights.view()
 
     @property
+    def morphs(self) -> tuple[MorphTarget, ...]:
+        """The M morph targets, each with the `rows` of the vertices that it moves and their `deltas`."""
+        return self._geometry.morphs.targets if self._geometry.morphs else ()
+
+    @property
+    def tints(self) -> Floats:
+        """(k, 3) sRGB: what multiplies each wearer's `colors`."""
+        mixer, rows, _ = self._parts()[0]
+        return mixer.tints(rows).astype(np.float32)
+
+    @property
+    def is_tinted(self) -> bool:
+        """Whether any wearer has a tint other than white."""
+        mixer, rows, _ = self._parts()[0]
+        return bool(mixer.appearance and (mixer.tints(rows) != 1).any())
+
+    def weigh_morphs(self) -> Doubles | None:
+        """Return the (k, M) weights of `morphs` for each wearer, or `None` if there are no targets."""
+        morphs = self._geometry.morphs
+        return morph_weights(morphs.plan, self._parts(), self._led()) if morphs else None
+
+    @property
     def cull(self) -> bool:
         """Whether the backs of faces may be left out."""
         return not self.geometry.cut and not any(span.material.double_sided for span in self.geometry.ranges)
@@ -97,12 +129,28 @@ class Batch(BaseBatch):
     @property
     def positions(self) -> Floats:
         """(V, 3): the posed positions."""
-        return posed_positions(self.geometry, self.palette)
+        return posed_positions(self.geometry, self.palette, self.weigh_morphs())
 
     @property
     def normals(self) -> Floats:
         """(V, 3): the posed normals, of unit length."""
-        return posed_normals(self.geometry, self.palette)
+        return posed_normals(self.geometry, self.palette, self.weigh_morphs())
+
+    @property
+    def posed_tangents(self) -> Floats:
+        """(V, 4): the posed tangents, of unit length, each with the sign of its bitangent."""
+        return posed_tangents(self.geometry, self.palette, self.weigh_morphs())
+
+    @property
+    def morph_weights(self) -> Floats:
+        """(M,): the weight that each of `morphs` has now."""
+        weights = self.weigh_morphs()
+        return np.zeros(0, np.float32) if weights is None else weights[0].astype(np.float32)
+
+    @property
+    def tint(self) -> Floats:
+        """(3,) sRGB: what multiplies `colors`."""
+        return np.asarray(self.tints[0])
 
     @property
     def ranges(self) -> list[Range]:
@@ -128,22 +176,57 @@ class GroupBatch(BaseBatch):
         return self.geometry.ranges
 
     @property
+    def morph_weights(self) -> Floats:
+        """(k, M): the weight that each of `morphs` has now on each wearer."""
+        weights = self.weigh_morphs()
+        return (
+            np.zeros((len(self._parts()[0].rows), 0), np.float32)
+            if weights is None
+            else weights.astype(np.float32)
+        )
+
+    @property
     def triangles(self) -> Ints:
         """(T, 3): every face, anticlockwise seen from outside."""
         first = [PartRows(mixer, rows[:1]) for mixer, rows, _ in self._parts()]
         return outward_faces(self.geometry, self.ranges, _palettes(self.geometry, first)[0])
 
 
-def posed_positions(geometry: BatchGeometry, palette: Floats) -> Floats:
-    """(V, 3): the positions under one (B, 4, 4) palette."""
-    return _skinned(geometry, palette, geometry.points)
+def posed_positions(geometry: BatchGeometry, palette: Floats, weights: Doubles | None) -> Floats:
+    """(V, 3): the positions under one (B, 4, 4) palette and (1, M) morph weights."""
+    return _skinned(geometry, palette, weights, "positions", geometry.points)
 
 
-def posed_normals(geometry: BatchGeometry, palette: Floats) -> Floats:
-    """(V, 3): the unit normals under one (B, 4, 4) palette."""
+def posed_normals(geometry: BatchGeometry, palette: Floats, weights: Doubles | None) -> Floats:
+    """(V, 3): the unit normals under one (B, 4, 4) palette and (1, M) morph weights."""
     palette = palette.copy()
     palette[:, :3, :3] = normal_matrices(palette.astype(float))
-    return normalised(_skinned(geometry, palette, geometry.directions))
+    return normalised(_skinned(geometry, palette, weights, "normals", geometry.directions))
+
+
+def posed_tangents(geometry: BatchGeometry, palette: Floats, weights: Doubles | None) -> Floats:
+    """(V, 4): the unit tangents under one palette and (1, M) morph weights. A mirror turns their signs."""
+    directions = normalised(_skinned(geometry, palette, weights, "tangents", geometry.tangent_directions))
+    mirrored = np.linalg.det(palette[:, :3, :3].astype(float)) < 0
+    signs = geometry.tangents[:, 3]
+    return np.column_stack([directions, np.where(mirrored[geometry.joint_indices[:, 0]], -signs, signs)])
+
+
+def skin_into(
+    out: Floats,
+    first: int,
+    geometry: BatchGeometry,
+    palettes: Floats,
+    weights: Doubles | None,
+    attribute: str,
+    points: Floats,
+) -> None:
+    """Morph and skin the (V, 4) `points` of one attribute for k wearers, into `out[:, first:]`."""
+    arrays = frozen(palettes, np.float32), geometry.joint_indices, geometry.weights, points, out, first
+    if weights is not None and (morphs := geometry.morphs) and attribute in morphs.deltas:
+        skin_morphed(*arrays, (morphs.starts, morphs.rows, morphs.deltas[attribute]), frozen(weights, float))
+    else:
+        skin(*arrays)
 
 
 def outward_faces(geometry: BatchGeometry, ranges: Sequence[Range], palette: Floats) -> Ints:
@@ -159,9 +242,11 @@ def outward_faces(geometry: BatchGeometry, ranges: Sequence[Range], palette: Flo
     return frozen(np.concatenate([triangles[:0], *faces]), np.int32)
 
 
-def _skinned(geometry: BatchGeometry, palette: Floats, points: Floats) -> Floats:
+def _skinned(
+    geometry: BatchGeometry, palette: Floats, weights: Doubles | None, attribute: str, points: Floats
+) -> Floats:
     out = np.empty((1, len(points), 3), np.float32)
-    skin(frozen(palette[None], np.float32), geometry.joint_indices, geometry.weights, points, out, 0)
+    skin_into(out, 0, geometry, palette[None], weights, attribute, points)
     return np.asarray(out[0])
 
 

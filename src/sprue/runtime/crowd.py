@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sprue.animation import snapshot, visibility
+from sprue.animation.state import WHITE
 from sprue.core import limits
 from sprue.core.arguments import number, per_member, whole
 from sprue.core.arrays import Array, Doubles, Floats, frozen
@@ -29,6 +30,7 @@ from sprue.runtime.group import Group
 from sprue.runtime.instance import Instance
 from sprue.runtime.link_rows import NOBODY, Change, CrowdRows, parts_only_in
 from sprue.runtime.members import Look, MemberTable
+from sprue.runtime.morphs import morph_named, morph_weights, plan_by_name, weight_label
 from sprue.runtime.particles import ParticleEvent, differences, particle_names
 from sprue.runtime.request import PartRows, Playing, PlayRequest, make_request
 
@@ -207,6 +209,40 @@ class Crowd:
         """Follow the visibility animation of this number, on the clip's clock. `None` follows the clip's."""
         visibility.choose_animation(self._rows.top, self._members.places(which), animation)
 
+    @property
+    def morph_names(self) -> tuple[str, ...]:
+        """The names of the model's morph targets and of those of all that some member wears, each once."""
+        return tuple(
+            dict.fromkeys(slot.name for link in self._rows.links.values() for slot in link.model.morphs)
+        )
+
+    def set_morph(self, name: str, weight: ArrayLike | None, *, which: Ids = None) -> None:
+        """Set the weight of every morph target of this name on some members, as `Instance.set_morph` does."""
+        name, places = self._morph_named(name), self._members.places(which)
+        weights = None if weight is None else per_member(weight, weight_label(name), len(places))
+        with self._memory_to("set a morph target of"):
+            self._rows.top.edit_appearance().set_morph(places, name, weights)
+
+    def morph_weight(self, name: str, which: Ids = None) -> Doubles:
+        """Return (k,): the weight that a morph target has now; 0 where it is neither worn nor set."""
+        name, places = self._morph_named(name), self._members.places(which, repeats=True)
+        weights = np.empty(len(places))
+        for same, outfit in self._members.by_outfit(places):
+            parts = self._rows.of_outfit(outfit, self._members.ids[places[same]])
+            weights[same] = morph_weights(plan_by_name(outfit, [name]), parts)[:, 0]
+        return weights
+
+    def set_tint(self, colour: ArrayLike | None, *, which: Ids = None) -> None:
+        """Tint some members and all that they wear, in sRGB from 0 to 1. Their groups stay as they are."""
+        places = self._members.places(which)
+        tints = per_member(WHITE if colour is None else colour, "the tint", len(places), (3,), 0, 1)
+        with self._memory_to("tint"):
+            self._rows.top.edit_appearance().set_tint(places, tints)
+
+    def tints(self, which: Ids = None) -> Doubles:
+        """Return (k, 3): the sRGB tint of each member; white at first."""
+        return self._rows.top.tints(self._members.places(which, repeats=True))
+
     def update(self, seconds: float) -> None:
         """Let time pass and pose everyone. Then call back for the markers that were passed."""
         self._rows.step(number(seconds, "the time step", 0) * self.context.speed, self._threads)
@@ -271,7 +307,7 @@ class Crowd:
 
     @property
     def customised(self) -> bool:
-        """Whether any member has a scale, a speed, a turned joint or a visibility of its own."""
+        """Whether any member has a scale, a speed, a turned joint, a visibility, a morph weight or a tint."""
         return self._rows.top.is_adjusted or bool((self._members.placements["scale"] != 1).any())
 
     def playing(self) -> Iterator[Playing]:
@@ -308,6 +344,11 @@ class Crowd:
             events = self._apply(undo, places, chosen, request, phases)
         self._outbox.announce(events)
         return self.model.animation(request.target) is not None
+
+    def _morph_named(self, name: str) -> str:
+        """Check a caller's name. One that has been set stays known when its garment is taken off."""
+        appearance = self._rows.top.appearance
+        return morph_named(name, self.model.path, self.morph_names + (appearance.names if appearance else ()))
 
     def _memory_to(self, verb: str) -> AbstractContextManager[None]:
         return memory_to(f"{verb} a crowd of {len(self):,} {self.model.path}", _MEMORY_HINT)

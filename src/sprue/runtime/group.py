@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from sprue.core.arrays import Array, Floats, frozen
-from sprue.kernels.skin import grow_boxes, skin
+from sprue.kernels.skin import grow_boxes
 from sprue.outfit.compose import Outfit
-from sprue.runtime.batch import GroupBatch
+from sprue.runtime.batch import GroupBatch, skin_into
 from sprue.runtime.context import Context
 from sprue.runtime.particles import on_bone
 from sprue.runtime.request import PartRows
@@ -62,6 +62,12 @@ class Group:
         return [batch.palettes for batch in self.batches]
 
     @property
+    def tints(self) -> Floats:
+        """(k, 3) sRGB: what multiplies each member's colours."""
+        mixer, rows, _ = self._parts()[0]
+        return mixer.tints(rows).astype(np.float32)
+
+    @property
     def particles(self) -> list[Emitters]:
         """Where the outfit's particle attachments are now."""
         found = []
@@ -76,13 +82,9 @@ class Group:
         sizes = [len(batch.weights) for batch in self.batches]
         out, first = np.empty((len(self.ids), sum(sizes), 3), np.float32), 0
         for batch, size in zip(self.batches, sizes, strict=True):
-            skin(
-                frozen(batch.palettes, np.float32),
-                batch.joint_indices,
-                batch.weights,
-                batch.geometry.points,
-                out,
-                first,
+            geometry = batch.geometry
+            skin_into(
+                out, first, geometry, batch.palettes, batch.weigh_morphs(), "positions", geometry.points
             )
             first += size
         return out

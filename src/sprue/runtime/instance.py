@@ -1,19 +1,22 @@
 """One live model, with everything that it wears."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from sprue.animation.mixer import EVERY_ROW, ONLY_ROW
+from sprue.animation.state import WHITE, Tint
 from sprue.assets.transforms import box_around
-from sprue.core.arguments import number, switch
+from sprue.core.arguments import number, numbers, switch
 from sprue.core.arrays import Doubles
 from sprue.core.enums import pair_of
 from sprue.core.errors import SprueError
 from sprue.core.layers import LayerChoice, Layers, resolve_layers
-from sprue.model import Model, Pair, sprite_frame
+from sprue.model import Model, MorphSlot, Pair, sprite_frame
+from sprue.outfit.batch_morphs import plan_weights
 from sprue.outfit.compose import LinkPath, Outfit
 from sprue.runtime import request as requests
 from sprue.runtime.attachment import Attachment
@@ -23,6 +26,7 @@ from sprue.runtime.context import Context
 from sprue.runtime.events import Cancel, Listener, Marker, Outbox, passed, subscribe
 from sprue.runtime.fonline import sprite_rects
 from sprue.runtime.fonline.locomotion import Locomotion
+from sprue.runtime.morphs import morph_named, morph_weights, plan_by_name, weight_label
 from sprue.runtime.node import Node
 from sprue.runtime.particles import Particle, ParticleEvent, differences
 from sprue.runtime.request import PartRows, Playing, PlayRequest, make_request
@@ -177,6 +181,45 @@ class Instance(Node, AnimatorFields):
                 self._outbox.announce(differences(particles, self._particles))
 
     @property
+    def morph_names(self) -> tuple[str, ...]:
+        """The names of its morph targets and of those of all that it wears, each once."""
+        return self.outfit.morph_names
+
+    def set_morph(self, name: str, weight: float | None) -> None:
+        """Set the weight of every morph target of this name, on all that it wears now or later.
+
+        The weight overrules clips and `Morph` lines until `None` hands the target back to them.
+        """
+        name = self._morph_named(name)
+        weight = None if weight is None else number(weight, weight_label(name))
+        self.mixer.edit_appearance().set_morph(ONLY_ROW, name, weight)
+
+    def morph_weight(self, name: str) -> float:
+        """Return the weight that a morph target has now. Of several with this name, the first counts."""
+        return self._weights_by_name([self._morph_named(name)])[name]
+
+    def part_morph_weights(self, part: int) -> dict[MorphSlot, float]:
+        """Return the weight that each of the `Model.morphs` of one of its `parts` has now."""
+        if not self.outfit.morph_names:
+            return {}
+        sources = self.outfit.morph_sources[part]
+        weights = morph_weights(
+            plan_weights(self.outfit, [*sources.values()]), self._rows, self._led_weights()
+        )
+        return dict(zip(sources, weights[0].tolist(), strict=True))
+
+    @property
+    def tint(self) -> Tint:
+        """sRGB: what `set_tint` has given it; white at first."""
+        red, green, blue = self.mixer.tints(ONLY_ROW)[0].tolist()
+        return red, green, blue
+
+    def set_tint(self, colour: ArrayLike | None) -> None:
+        """Multiply its colours, and those of all that it wears, by sRGB from 0 to 1. `None` is white."""
+        tint = WHITE if colour is None else numbers(colour, "the tint", (3,), 0, 1)
+        self.mixer.edit_appearance().set_tint(ONLY_ROW, tint)
+
+    @property
     def parts(self) -> list[Attachment]:
         """The instance itself and all its attachments, in the order of `outfit.parts`."""
         return list(self._worn.values())
@@ -207,7 +250,10 @@ class Instance(Node, AnimatorFields):
 
             self._batches = (
                 self.context.outfits.options,
-                [Batch(each, posed) for each in self.context.outfits.geometry(self.outfit)],
+                [
+                    Batch(each, posed, self._led_weights)
+                    for each in self.context.outfits.geometry(self.outfit)
+                ],
             )
         return list(self._batches[1])
 
@@ -296,6 +342,20 @@ class Instance(Node, AnimatorFields):
                 return pair
             tried.append(next_pair)
         return tried[-1]
+
+    def _morph_named(self, name: str) -> str:
+        """Check a caller's name. One that has been set stays known when its garment is taken off."""
+        given = self.mixer.appearance.names if self.mixer.appearance else ()
+        return morph_named(name, self.model.path, self.outfit.morph_names + given)
+
+    def _weights_by_name(self, names: Sequence[str]) -> dict[str, float]:
+        weights = morph_weights(plan_by_name(self.outfit, names), self._rows, self._led_weights())
+        return dict(zip(names, weights[0].tolist(), strict=True))
+
+    def _led_weights(self) -> dict[str, float]:
+        """Return the morph weights of the host whose skeleton it shares, which it follows like a garment."""
+        host = self.host if self.host_bone is None else None
+        return host._weights_by_name(host.morph_names) if host and host.morph_names else {}
 
     def _play(self, request: PlayRequest, layers: LayerChoice | None, phase: float) -> bool:
         chosen = self.outfit.layers if layers is None else resolve_layers(self.context.settings, layers)

@@ -8,7 +8,7 @@ import numpy as np
 from sprue.core.arrays import Array, Doubles, Floats, Ints, frozen
 from sprue.outfit.geometry import BatchGeometry
 from sprue.runtime import Crowd, Instance
-from sprue.runtime.batch import BaseBatch, outward_faces, posed_normals, posed_positions
+from sprue.runtime.batch import BaseBatch, outward_faces, posed_normals, posed_positions, posed_tangents
 from sprue.runtime.context import Context
 from sprue.scene.materials import DrawMaterial, draw_materials
 from sprue.scene.subjects import Subject, members_of
@@ -30,22 +30,31 @@ class DrawItem(NamedTuple):
     """(k, 3): where each wearer stands, or `None` if they cast no shadow."""
     tints: Floats | None = None
     """(k, 3) sRGB: what multiplies each wearer's base colours, or `None` if no wearer is tinted."""
+    morph_weights: Doubles | None = None
+    """(k, M): the weights of the geometry's morph targets, or `None` if it has none."""
 
     def shown(self, wearer: int) -> list[int]:
         """List the ranges that show on one wearer."""
         return [index for index, shows in enumerate(self.visible[wearer].tolist()) if shows]
 
     def positions(self, wearer: int) -> Floats:
-        """Return the (V, 3) posed positions of one wearer."""
-        return posed_positions(self.geometry, self.palettes[wearer])
+        """Return the (V, 3) morphed and posed positions of one wearer."""
+        return posed_positions(self.geometry, self.palettes[wearer], self._weights(wearer))
 
     def normals(self, wearer: int) -> Floats:
-        """Return the (V, 3) posed normals of one wearer."""
-        return posed_normals(self.geometry, self.palettes[wearer])
+        """Return the (V, 3) morphed and posed normals of one wearer."""
+        return posed_normals(self.geometry, self.palettes[wearer], self._weights(wearer))
+
+    def tangents(self, wearer: int) -> Floats:
+        """Return the (V, 4) morphed and posed tangents of one wearer, each with the sign of its bitangent."""
+        return posed_tangents(self.geometry, self.palettes[wearer], self._weights(wearer))
 
     def faces(self, wearer: int, ranges: Sequence[int]) -> Ints:
         """Return the (T, 3) faces of some ranges, anticlockwise from outside even on a mirrored part."""
         return outward_faces(self.geometry, [self.geometry.ranges[i] for i in ranges], self.palettes[wearer])
+
+    def _weights(self, wearer: int) -> Doubles | None:
+        return None if self.morph_weights is None else self.morph_weights[None, wearer]
 
 
 class Scene(NamedTuple):
@@ -101,10 +110,17 @@ def _items(
     batches: Sequence[BaseBatch], context: Context, rigs: Array, origins: Array | None
 ) -> Iterator[DrawItem]:
     where = frozen(rigs, int), None if origins is None else frozen(origins, float)
+    tints = frozen(batches[0].tints, np.float32) if batches and batches[0].is_tinted else None
     for batch in batches:
-        materials = draw_materials(batch.geometry, context)
+        materials, weights = draw_materials(batch.geometry, context), batch.weigh_morphs()
+        posed = frozen(batch.palettes, np.float32), frozen(batch.visible, bool)
         yield DrawItem(
-            batch.geometry, materials, frozen(batch.palettes, np.float32), frozen(batch.visible, bool), *where
+            batch.geometry,
+            materials,
+            *posed,
+            *where,
+            tints,
+            None if weights is None else frozen(weights, float),
         )
 
 

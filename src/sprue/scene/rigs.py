@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from sprue.animation.state import MixerState
+from sprue.animation.state import WHITE, MixerState, Tint
 from sprue.core.arrays import Floats, Ints, frozen
 from sprue.model import MorphSlot
 from sprue.outfit.compose import Outfit, Part
@@ -42,7 +42,7 @@ class PosedRig:
     """The weights that `set_morph` has given its wearer, by name."""
     morph_weights: Mapping[MorphSlot, float] = field(default_factory=dict)
     """The weight that each of its model's `morphs` has now."""
-    tint: tuple[float, float, float] = (1.0, 1.0, 1.0)
+    tint: Tint = WHITE
     """sRGB: what `set_tint` has given its wearer."""
 
     @property
@@ -58,7 +58,9 @@ def capture_rigs(subject: Subject) -> tuple[PosedRig, ...]:
     numbers: dict[Attachment | None, int] = {}
     for member in members_of(subject):
         for instance in member.instances() if isinstance(member, Crowd) else member.walk():
-            for each, part in zip(instance.parts, instance.outfit.parts, strict=True):
+            for index, (each, part) in enumerate(zip(instance.parts, instance.outfit.parts, strict=True)):
+                state = each.snapshot()
+                wearer = rigs[numbers[instance]].state if index else state
                 parent, numbers[each] = numbers.get(each.parent or instance.host), len(rigs)
                 matrices, (base, parent_joint, shared) = frozen(each.matrices, np.float32), each.mounting
                 rig = PosedRig(
@@ -71,9 +73,12 @@ def capture_rigs(subject: Subject) -> tuple[PosedRig, ...]:
                     shared_joints=shared[:0] if parent is None else shared,
                     base=matrices[0] if parent is None else frozen(base, np.float32),
                     matrices=matrices,
-                    state=each.snapshot(),
+                    state=state,
                     time=each.time,
                     visible_groups=each.visible_groups,
+                    set_morphs=wearer.morphs,
+                    morph_weights=instance.part_morph_weights(index),
+                    tint=wearer.tint or WHITE,
                 )
                 rigs.append(rig)
     return tuple(rigs)
