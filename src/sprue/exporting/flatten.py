@@ -110,9 +110,7 @@ def _meshes(
     on_bones = [
         replace(
             item.mesh,
-            vertices=item.mesh.vertices.with_morphs(morphs.of(item))
-            if item.mesh.morphs
-            else item.mesh.vertices,
+            vertices=morphs.of(item),
             materials=(materials.of(item),),
             joints=bones.numbers[item.mesh.joints],
             offsets=bones.folds[item.mesh.joints] @ item.mesh.offsets,

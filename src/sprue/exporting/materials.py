@@ -1,6 +1,7 @@
 """The distinct materials of a scene, with their images."""
 
 import posixpath
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -32,7 +33,8 @@ class Materials:
         self._keys: dict[bytes, str] = {}
         self._files: dict[str, bytes] = {}
         self._packer = MapPacker(self._files.__getitem__)
-        self._key, self._alphas = cache(self._read), cache(self._find_alphas)
+        self._key: Callable[[Resources, str], str | None] = cache(self._read)
+        self._alphas = cache(self._find_alphas)
         self.losses: list[Loss] = []
         """The textures that could not be read."""
 

@@ -51,9 +51,7 @@ def _on_nodes(mesh: Drawable, rig: SceneRig) -> Drawable:
     idle = {
         name: None
         for name, values in mesh.vertices.attributes.items()
-        if not ATTRIBUTES[name].always
-        and name not in UV_SETS
-        and np.allclose(values, ATTRIBUTES[name].default)
+        if not (ATTRIBUTES[name].always or name in UV_SETS) and np.allclose(values, ATTRIBUTES[name].default)
     }
     vertices = mesh.vertices.replace(**idle)
     return replace(mesh, vertices=vertices, materials=(material,), joints=rig.joints[mesh.joints])

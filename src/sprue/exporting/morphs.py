@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from sprue.assets import Channel, Curve, Drawable, MorphTarget
+from sprue.assets import Channel, Curve, Drawable, Vertices
 from sprue.clipops.linearize import holds
 from sprue.core.names import Names
 from sprue.exporting import motion
@@ -36,11 +36,13 @@ class Morphs:
         self._of_slots: dict[tuple[SceneRig, MorphSlot], str] = {}
         self._weights: dict[str, _Weights] = {}
 
-    def of(self, item: SceneMesh) -> list[MorphTarget]:
-        """Return a mesh's targets, with their names in the file and the weights that they have now."""
-        targets = item.mesh.morphs
-        names = [self._name(item.rig, MorphSlot(item.mesh.joint, t.name, t.weight)) for t in targets]
-        return [replace(t, name=n, weight=self._weights[n].now) for t, n in zip(targets, names, strict=True)]
+    def of(self, item: SceneMesh) -> Vertices:
+        """Return a mesh's vertices, whose targets have their names in the file and their present weights."""
+        vertices, targets = item.mesh.vertices, []
+        for target in vertices.morphs:
+            name = self._name(item.rig, MorphSlot(item.mesh.joint, target.name, target.weight))
+            targets.append(replace(target, name=name, weight=self._weights[name].now))
+        return vertices.with_morphs(targets) if targets else vertices
 
     def curves(self, drawables: Sequence[Drawable], animation: int) -> Iterator[Curve]:
         """Yield one animation's curves for the drawables of the file. All animations key the same targets."""
