@@ -1,6 +1,7 @@
 """Whether two things show the same faces, however those are ordered and batched."""
 
 import zlib
+from dataclasses import replace
 
 import numpy as np
 
@@ -30,7 +31,8 @@ def faces_of_asset(asset, clip=None, time=0.0):
         keys = [on for start, on in tracks.get(drawable.joint, ()) if start <= time]
         if not (keys[-1] if keys else asset.visible.get(drawable.joint, True)):
             continue
-        positions = drawable.posed(world)
+        weights = asset.clips[clip].morph_weights(drawable.joint, time) if clip else {}
+        positions, drawable = drawable.posed(world, weights), _with_morphed_directions(drawable, weights)
         palette, vertices = world[drawable.joints] @ drawable.offsets, drawable.vertices
         tangents = _posed_tangents(
             vertices.values("tangents"), palette, vertices.influences, vertices.weights
@@ -60,6 +62,15 @@ def mismatch(a, b):
     if (in_order := np.linalg.norm(a - b, axis=-1).max()) < 1e-4:
         return in_order
     return max(_farthest(a, b), _farthest(b, a))
+
+
+def _with_morphed_directions(drawable, weights):
+    columns = {name: drawable.vertices.values(name).copy() for name in ("normals", "tangents")}
+    for target in drawable.morphs:
+        for name, values in columns.items():
+            values[target.rows, :3] += weights.get(target.name, target.weight) * target.deltas.get(name, 0)
+    columns["tangents"] *= columns["tangents"][:, 3:] ** 2  # a sign of 0 means that there is no tangent
+    return replace(drawable, vertices=drawable.vertices.replace(**columns))
 
 
 def _farthest(a, b):

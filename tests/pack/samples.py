@@ -16,10 +16,15 @@ from sprue.assets import (
     Drawable,
     Interpolation,
     Material,
+    MorphTarget,
     Note,
+    Placement,
+    Sampler,
     Skeleton,
+    TextureRef,
     Vertices,
 )
+from sprue.assets.morph import MORPHED
 from sprue.assets.transforms import box_corners, compose, normalised, translation
 from sprue.core.diagnostics import Source
 from sprue.core.settings import Settings
@@ -27,6 +32,26 @@ from sprue.model import Definition, Model
 from sprue.model.bounds import MeasuredBounds
 
 HERE = Source("test.fo3d", 1)
+LACQUER = Material(
+    "lacquer",
+    maps=(
+        ("extensions/KHR_materials_clearcoat/clearcoatTexture", TextureRef("a.png")),
+        (
+            "normal",
+            TextureRef(
+                "z.png",
+                Placement(3, (0.1, 0.2), 0.3, (4.0, 5.0)),
+                Sampler("clamp", "mirror", "nearest", "nearest_mipmap_linear"),
+            ),
+        ),
+    ),
+    emissive_strength=7.0,
+    normal_scale=-2.0,
+    occlusion_strength=0.25,
+    unlit=True,
+    extensions=(("KHR_materials_clearcoat", '{"clearcoatTexture":{"index":0}}'),),
+)
+"""A material that uses every field beyond those of version 1."""
 
 
 class Shelf:
@@ -126,19 +151,27 @@ def _random_drawable(rng, name, joints):
         name=name,
         joint=1,
         vertices=Vertices(
+            [_random_target(rng, name, vertices) for name in ("smile", "blink")[: rng.integers(0, 3)]],
             positions=rng.normal(size=(vertices, 3)),
             normals=rng.normal(size=(vertices, 3)),
             uvs=rng.random((vertices, 2)),
             influences=rng.integers(0, bindings, (vertices, width)),
             weights=weights / weights.sum(1, keepdims=True),
             **{name: rng.random((vertices, 4)) for name in ("colors", "tangents") if rng.random() < 0.5},
+            **{name: rng.random((vertices, 2)) for name in ("uvs1", "uvs3") if rng.random() < 0.5},
         ),
         triangles=rng.integers(0, vertices, (faces, 3)),
-        materials=(Material(), skin.with_texture("z.png")),
+        materials=(Material() if rng.random() < 0.5 else LACQUER, skin.with_texture("z.png")),
         triangle_materials=rng.integers(0, 2, faces),
         joints=rng.integers(0, joints, bindings),
         offsets=compose(_random_trs(rng, bindings)),
     )
+
+
+def _random_target(rng, name, vertices):
+    moved = rng.random((vertices, 1)) < rng.choice([0, 0.2])
+    deltas = {a: rng.normal(size=(vertices, 3)) * moved for a in MORPHED[: rng.integers(1, 4)]}
+    return MorphTarget.from_dense(name, deltas, float(rng.normal()))
 
 
 def _random_clip(rng, name, joints):
@@ -165,6 +198,7 @@ def assert_same(got, expected):
             assert_same(getattr(got, field.name), getattr(expected, field.name))
     elif isinstance(expected, Vertices):
         assert_same(got.columns, expected.columns)
+        assert_same(got.morphs, expected.morphs)
     elif isinstance(expected, np.ndarray):
         np.testing.assert_array_equal(got, expected, strict=True)
     elif isinstance(expected, dict):

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sprue import SprueError
+from sprue.assets import MorphTarget, Vertices
 from sprue.pack import pack_asset, unpack_asset
 from sprue.pack.container import load
 from tests.pack.samples import assert_same, body, header_of, mutated, random_asset, resealed, slide
@@ -102,3 +103,18 @@ def test_a_crafted_header_gives_a_usable_asset_or_an_error():
             outcomes.add("read")
             assert all(np.isfinite(asset.bounds(clip, 0.5)).all() for clip in [None, *asset.clips])
     assert outcomes == {"read", "refused"}
+
+
+def test_morph_targets_take_room_only_for_the_vertices_that_they_move():
+    count, moved = 30_000, 100
+    skin = {"influences": np.zeros((count, 1)), "weights": np.ones((count, 1))}
+    deltas = {"positions": np.ones((moved, 3))}
+    targets = [MorphTarget(f"shape{n}", np.arange(moved) + n, deltas) for n in range(60)]
+
+    def size(morphs):
+        vertices = Vertices(morphs, positions=np.zeros((count, 3)), **skin)
+        mesh = dataclasses.replace(body().drawables[0], vertices=vertices)
+        return len(pack_asset(dataclasses.replace(body(), drawables=(mesh,))))
+
+    # A moved vertex takes 16 bytes, and each target a little for its header and its alignment.
+    assert 60 * moved * 16 <= size(targets) - size([]) <= 60 * (moved * 16 + 300)

@@ -66,6 +66,16 @@ class Morphs:
         source = posed.outfit.morph_sources[posed.outfit.parts.index(posed.part)][slot]
         if slot.name in posed.set_morphs or source.fixed is not None:
             return _Weights(now, [])
+        if followed := self._host_target(self._rigs[posed.top], slot.name):
+            return self._weights_of(*followed)
         leader = self._rigs[posed.top + source.part]
         keys = [motion.played_weight(leader, source.slot, each, now) for each in self._animations]
         return _Weights(now, [] if all(holds(channel, [now]) for channel in keys) else keys)
+
+    def _host_target(self, instance: SceneRig, name: str) -> tuple[SceneRig, MorphSlot] | None:
+        """Return the target that an instance follows like a garment, if it shares its host's skeleton."""
+        if instance.posed.parent is None or not len(instance.posed.shared_joints):
+            return None
+        host = self._rigs[instance.posed.parent].posed
+        parts = self._rigs[host.top : host.top + len(host.outfit.parts)]
+        return next(((rig, slot) for rig in parts for slot in rig.model.morphs if slot.name == name), None)
