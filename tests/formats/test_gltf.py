@@ -158,7 +158,7 @@ def test_what_is_dropped_is_noted(text, code, words):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        (document(extensionsRequired=["KHR_draco_mesh_compression"]), "requires KHR_draco_mesh_compression"),
+        (document(extensionsRequired=["ACME_mesh_folding"]), "requires ACME_mesh_folding"),
         (document(asset={"version": "1.0"}), "glTF version 1.0"),
         (b"glTF" + struct.pack("<II", 1, 99) + bytes(8), "GLB version 1"),
         (document()[:-9], "not valid glTF"),

@@ -42,6 +42,8 @@ class SourceMesh:
     def __init__(
         self, path: str, read: Asset, files: Iterable[str], settings: Settings, lookup: Lookup
     ) -> None:
+        if suffix(path) == ".vrm":  # version 0.x faces -Z, and every model faces +Z
+            read = convert(read, y_up=True)
         self.path, self.read, self.settings, self.lookup = path, read, settings, lookup
         self.source = Source(path)
         self.files = {path, *files}

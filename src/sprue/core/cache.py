@@ -16,6 +16,7 @@ import msgspec
 
 from sprue.core.digests import code_digest, digest, file_stamp
 from sprue.core.errors import SprueError
+from sprue.core.extras import installed_decoders
 from sprue.core.files import cache_dir, write_file
 from sprue.core.tree import FolderTree, Tree
 
@@ -43,8 +44,8 @@ class Cache(Generic[T]):
     """One table of entries, stored in one checked file as MessagePack."""
 
     def __init__(self, name: Iterable[object], kind: type[T], state: State) -> None:
-        """Load the table that this version of Sprue saved under `name`. `kind` is the type of its values."""
-        self._file = cache_dir() / "content" / digest(code_digest(), *map(repr, name))
+        """Load the table of values of type `kind` that this code and these decoders saved under `name`."""
+        self._file = cache_dir() / "content" / digest(code_digest(), installed_decoders(), *map(repr, name))
         self._state, self._changed = state, False
         self._entries: dict[str, Entry[T]] = {}
         with contextlib.suppress(OSError, ValueError):

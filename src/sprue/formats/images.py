@@ -3,7 +3,7 @@
 import io
 import struct
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Literal, NamedTuple
 
@@ -17,7 +17,7 @@ from sprue.core.png import encode_png
 from sprue.core.text import refuse_lfs_pointer
 from sprue.core.tree import suffix
 
-IMAGE_SUFFIXES = (".png", ".tga", ".dds", ".jpg", ".jpeg", ".bmp", ".webp")
+IMAGE_SUFFIXES = (".png", ".tga", ".dds", ".jpg", ".jpeg", ".bmp", ".webp", ".avif", ".ktx2")
 BAKED_IMAGES = (".png", ".tga")
 """The extensions of the textures that FOnline's engine has a reader for."""
 
@@ -25,6 +25,16 @@ STRIP_ROWS = 64
 """The height of every strip of an image but the last."""
 
 _PNG, _JPEG = b"\x89PNG", b"\xff\xd8\xff"
+_SIGNATURES = {
+    ".png": (0, _PNG),
+    ".jpg": (0, _JPEG),
+    ".dds": (0, b"DDS "),
+    ".bmp": (0, b"BM"),
+    ".webp": (0, b"RIFF"),
+    ".avif": (4, b"ftyp"),
+    ".ktx2": (0, b"\xabKTX 20\xbb"),
+}
+"""The offset and the bytes that mark each format. TGA has none."""
 _TGA_TYPE, _TGA_BITS = 2, 16
 """Offsets in a TGA header."""
 _TRUE_COLOR = 2, 10
@@ -42,6 +52,11 @@ class Strips(NamedTuple):
     height: int
     rows: Iterator[Pixels]
     """(rows, width, 4) RGBA, from the top."""
+
+
+def image_suffix(data: bytes) -> str:
+    """Return the extension of the format that an image's first bytes show, or "" if they show none."""
+    return next((extension for extension, (at, mark) in _SIGNATURES.items() if data.startswith(mark, at)), "")
 
 
 def decode_image(data: bytes, name: str) -> Pixels:
@@ -110,26 +125,37 @@ def _open(data: bytes, name: str) -> ImageFile.ImageFile:
     from PIL import BmpImagePlugin, JpegImagePlugin, PngImagePlugin, TgaImagePlugin, WebPImagePlugin
 
     from sprue.formats.dds import DdsFile
+    from sprue.formats.ktx2 import Ktx2File
 
-    readers: dict[bytes, type[ImageFile.ImageFile]] = {
-        _PNG: PngImagePlugin.PngImageFile,
-        _JPEG: JpegImagePlugin.JpegImageFile,
-        b"DDS ": DdsFile,
-        b"BM": BmpImagePlugin.BmpImageFile,
-        b"RIFF": WebPImagePlugin.WebPImageFile,
+    readers: dict[str, Callable[[io.BytesIO], ImageFile.ImageFile]] = {
+        ".png": PngImagePlugin.PngImageFile,
+        ".jpg": JpegImagePlugin.JpegImageFile,
+        ".dds": DdsFile,
+        ".bmp": BmpImagePlugin.BmpImageFile,
+        ".webp": WebPImagePlugin.WebPImageFile,
+        ".avif": _avif,
+        ".ktx2": lambda file: Ktx2File(file, name),
     }
     refuse_lfs_pointer(data, name)
-    reader = next((reader for signature, reader in readers.items() if data.startswith(signature)), None)
+    reader = readers.get(image_suffix(data))
     with _faults_of(name), warnings.catch_warnings(action="ignore"):  # Pillow warns of faulty metadata
         try:
             image = (reader or TgaImagePlugin.TgaImageFile)(io.BytesIO(data))  # TGA has no signature
         except SyntaxError as error:
             if reader:
                 raise
-            message = f"{name} is not a PNG, TGA, DDS, JPEG, BMP or WebP image"
+            message = f"{name} is not a PNG, TGA, DDS, JPEG, BMP, WebP, AVIF or KTX2 image"
             raise SprueError(message, "save it as PNG") from error
     limits.IMAGE_SIDE.check(max(image.size), name)
     return image
+
+
+def _avif(file: io.BytesIO) -> ImageFile.ImageFile:
+    from PIL import AvifImagePlugin  # its library is large, so only an AVIF file loads it
+
+    if not AvifImagePlugin.SUPPORTED:
+        raise NotImplementedError("this build of Pillow reads no AVIF")
+    return AvifImagePlugin.AvifImageFile(file)
 
 
 @contextmanager

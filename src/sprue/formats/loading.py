@@ -30,6 +30,7 @@ _READERS: dict[str, Callable[[bytes, Reading], Asset]] = {
     ".glb": read_gltf,
     ".gltf": read_gltf,
     ".obj": read_obj,
+    ".vrm": read_gltf,
     ".x": read_x,
 }
 MESH_SUFFIXES = tuple(_READERS)
@@ -37,7 +38,7 @@ MESH_SUFFIXES = tuple(_READERS)
 _SIGNATURES = {
     b"Kaydara FBX Binary": (".fbx",),
     b"; FBX ": (".fbx",),
-    b"glTF": (".glb", ".gltf"),
+    b"glTF": (".glb", ".gltf", ".vrm"),
     b"xof ": (".x",),
     b"\x89PNG": (".png",),
     b"\xff\xd8\xff": (".jpg", ".jpeg"),
@@ -48,7 +49,7 @@ _SIGNATURES = {
 
 
 def read_asset(path: str | os.PathLike[str], root: str | os.PathLike[str] | None = None) -> Asset:
-    """Read an FBX, DirectX `.x`, glTF or OBJ file, and keep its own axes and units.
+    """Read an FBX, DirectX `.x`, glTF, VRM or OBJ file, and keep its own axes and units.
 
     Args:
         path: The mesh file.

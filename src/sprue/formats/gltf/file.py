@@ -4,18 +4,19 @@ import base64
 import re
 import struct
 from collections.abc import Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 from urllib.parse import unquote, unquote_to_bytes
 
 import msgspec
 import numpy as np
 
+from sprue.assets import Asset
 from sprue.core import limits
 from sprue.core.arrays import Array
 from sprue.core.damage import MalformedError
 from sprue.core.text import decode, plain_spaces
 from sprue.formats.geometry import check_range
-from sprue.formats.gltf import schema
+from sprue.formats.gltf import schema, vrm
 from sprue.formats.gltf.schema import DTYPES, WIDTHS
 from sprue.formats.reading import Reading
 
@@ -23,14 +24,20 @@ T = TypeVar("T")
 
 _UNDERSTOOD = frozenset(
     {
+        "EXT_meshopt_compression",
+        "EXT_texture_avif",
         "EXT_texture_webp",
         "KHR_animation_pointer",
+        "KHR_draco_mesh_compression",
         "KHR_materials_emissive_strength",
         "KHR_materials_unlit",
         "KHR_mesh_quantization",
+        "KHR_meshopt_compression",
         "KHR_node_visibility",
+        "KHR_texture_basisu",
         "KHR_texture_transform",
         "MSFT_texture_dds",
+        *vrm.EXTENSIONS,
     }
 )
 _SHADING_ONLY = re.compile(r"_(materials?|lights?|techniques)_|^MSFT_packing_")
@@ -76,18 +83,42 @@ class GltfFile:
         self.reading = reading
         text, self._chunk = _chunks(data) if data.startswith(b"glTF") else (data, None)
         limits.GLTF_VALUES.check(sum(map(text.count, b",[{")), reading.path)
-        json = plain_spaces(decode(text, reading.path).text.rstrip("\0"))
-        _check_preamble(preamble := _decode(json, schema.Preamble))
+        self._json = plain_spaces(decode(text, reading.path).text.rstrip("\0"))
+        _check_preamble(preamble := self.parse(schema.Preamble))
         declared = dict.fromkeys((*preamble.extensions_used, *preamble.extensions_required))
         self.unknown_extensions = [name for name in declared if name not in _UNDERSTOOD]
-        self.root = _decode(json, schema.Root)
+        self.axes = vrm.OLD_AXES if vrm.OLD in declared else Asset.axes
+        if vrm.OLD in declared:
+            self._json = vrm.mended(self._json)
+        self.root = self.parse(schema.Root)
+        if not vrm.EXTENSIONS.isdisjoint(declared):
+            vrm.note_avatar(self.parse(vrm.Root).extensions, declared, reading)
         self._buffers: dict[int, memoryview] = {}
         self._accessors: dict[int, Array] = {}
+
+    def parse(self, kind: type[T]) -> T:
+        """Return the parts of the file's JSON that a type has fields for."""
+        try:
+            return msgspec.json.decode(self._json, type=kind, strict=False)
+        except msgspec.DecodeError as error:
+            raise MalformedError(f"this is not valid glTF: {error}") from error
+        except RecursionError as error:
+            raise MalformedError("the JSON is nested too deeply") from error
+
+    def mentions(self, text: str) -> bool:
+        """Return whether the file's JSON holds some text, which is far quicker to tell than to `parse`."""
+        return text in self._json
+
+    def add_buffer(self, data: bytearray, **lists: Any) -> None:
+        """Append a buffer of decoded bytes, and replace the `lists` of `root` with ones that refer to it."""
+        self._buffers[len(self.root.buffers)] = memoryview(data).toreadonly()
+        buffers = (*self.root.buffers, schema.Buffer(len(data)))
+        self.root = msgspec.structs.replace(self.root, buffers=buffers, **lists)
 
     def view(self, index: int) -> memoryview:
         """Return the bytes of a buffer view."""
         view = pick(self.root.buffer_views, index, "buffer view")
-        data = self._buffer(view.buffer)[view.byte_offset : view.byte_offset + view.byte_length]
+        data = self.buffer(view.buffer)[view.byte_offset : view.byte_offset + view.byte_length]
         if len(data) < view.byte_length:
             raise MalformedError(f"buffer view {index} runs past the end of its buffer")
         return data
@@ -155,7 +186,8 @@ class GltfFile:
             raise MalformedError(f"an accessor of {shape[0]:,} elements does not fit in buffer view {view}")
         return np.ndarray(shape, dtype, data, offset, (stride, dtype.itemsize))
 
-    def _buffer(self, index: int) -> memoryview:
+    def buffer(self, index: int) -> memoryview:
+        """Return the bytes of a buffer."""
         if index not in self._buffers:
             buffer = pick(self.root.buffers, index, "buffer")
             name, data = f"buffer {index}", self._chunk if buffer.uri is None else embedded(buffer.uri)
@@ -196,19 +228,10 @@ def _chunks(data: bytes) -> tuple[bytes, memoryview | None]:
     return bytes(chunks[_JSON_CHUNK]), chunks.get(_BINARY_CHUNK)
 
 
-def _decode(json: str, kind: type[T]) -> T:
-    try:
-        return msgspec.json.decode(json, type=kind, strict=False)
-    except msgspec.DecodeError as error:
-        raise MalformedError(f"this is not valid glTF: {error}") from error
-    except RecursionError as error:
-        raise MalformedError("the JSON is nested too deeply") from error
-
-
 def _check_preamble(preamble: schema.Preamble) -> None:
     if not str(preamble.asset.version).startswith("2."):
         raise MalformedError(f"this is glTF version {preamble.asset.version}", "export it as glTF 2.0")
     unknown = set(preamble.extensions_required) - _UNDERSTOOD
     if lacking := sorted(name for name in unknown if not _SHADING_ONLY.search(name)):
-        hint = "export it without compression or extensions"
+        hint = "export it without that extension"
         raise MalformedError(f"it requires {', '.join(lacking)}, which Sprue does not read", hint)

@@ -11,6 +11,7 @@ from sprue.core.damage import MalformedError
 from sprue.formats.geometry import check_range
 from sprue.formats.gltf import schema
 from sprue.formats.gltf.animations import read_clip
+from sprue.formats.gltf.compression import decompress
 from sprue.formats.gltf.file import GltfFile, pick
 from sprue.formats.gltf.meshes import Meshes
 from sprue.formats.gltf.unread import note_unread
@@ -20,8 +21,9 @@ _LONGEST_ROTATION = 1e18
 
 
 def read_gltf(data: bytes, reading: Reading) -> Asset:
-    """Read the asset in a `.gltf` or `.glb` file. Every node is a joint, and the default scene is drawn."""
+    """Read the asset in a glTF, GLB or VRM file. Every node is a joint, and the default scene is drawn."""
     gltf = GltfFile(data, reading)
+    decompress(gltf)
     root, nodes = gltf.root, gltf.root.nodes
     limits.NODES.check(len(nodes), reading.path)
     order, parents = _hierarchy(nodes, reading.path)
@@ -50,7 +52,7 @@ def read_gltf(data: bytes, reading: Reading) -> Asset:
     }
     note_unread(gltf)
     images = meshes.materials.textures.images
-    return Asset(skeleton, tuple(drawables), clips, images, visible, groups, reading.notes)
+    return Asset(skeleton, tuple(drawables), clips, images, visible, groups, reading.notes, axes=gltf.axes)
 
 
 def _hierarchy(nodes: Sequence[schema.Node], path: str) -> tuple[list[int], list[int]]:

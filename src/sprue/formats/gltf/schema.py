@@ -72,6 +72,8 @@ class Extensions(Property, frozen=True):
     """The `extensions` of any object, which has only those that apply to its kind."""
 
     webp: ImageSource | None = field(default=None, name="EXT_texture_webp")
+    avif: ImageSource | None = field(default=None, name="EXT_texture_avif")
+    basisu: ImageSource | None = field(default=None, name="KHR_texture_basisu")
     dds: ImageSource | None = field(default=None, name="MSFT_texture_dds")
     transform: TextureTransform | None = field(default=None, name="KHR_texture_transform")
     specular_glossiness: SpecularGlossiness | None = field(

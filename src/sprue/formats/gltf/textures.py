@@ -7,8 +7,7 @@ from sprue.core import limits
 from sprue.core.damage import MalformedError
 from sprue.formats.gltf import schema
 from sprue.formats.gltf.file import GltfFile, embedded, file_name, pick
-
-_EXTENSIONS = {b"\xff\xd8": ".jpg", b"RI": ".webp", b"DD": ".dds"}
+from sprue.formats.images import image_suffix
 
 
 class Textures:
@@ -42,7 +41,8 @@ class Textures:
     def _texture(self, index: int) -> str | None:
         root, reading = self._gltf.root, self._gltf.reading
         texture = pick(root.textures, index, "texture")
-        choices = (texture, texture.extensions.webp, texture.extensions.dds)
+        others = texture.extensions
+        choices = (texture, others.webp, others.avif, others.dds, others.basisu)
         image = next((choice.source for choice in choices if choice and choice.source is not None), None)
         if image is None:
             reading.note("material-unreadable", "texture {} has no image that can be read", str(index))
@@ -64,7 +64,7 @@ class Textures:
             return file_name(image.uri)
         self._gltf.reading.spend(limits.DECOMPRESSED_BYTES, len(data))
         stem = re.sub(r"[^\w-]+", "_", re.sub(r"\.\w{3,4}$", "", image.name))[:80] or f"image{index}"
-        extension = _EXTENSIONS.get(data[:2], ".png")
+        extension = image_suffix(data) or ".png"
         while stem + extension in self._taken:
             stem += f"_{index}"
         self._taken.add(stem + extension)

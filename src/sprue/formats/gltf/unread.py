@@ -6,8 +6,8 @@ from sprue.formats.gltf.file import GltfFile
 
 _READ_EXTRAS = frozenset({"mesh_group", "targetNames", "fromFBX"})
 """What is read, and the record that a common converter keeps of its own work."""
-_VISIBLE = frozenset({"EXT_mesh_gpu_instancing", "KHR_materials_variants", "MSFT_lod", "VRM"})
-"""Extensions that change what shows. So do those of VRM 1, whose names start with `VRMC_`."""
+_VISIBLE = frozenset({"EXT_mesh_gpu_instancing", "KHR_materials_variants", "MSFT_lod"})
+"""Extensions that change what shows. So do any further ones of VRM 1, whose names start with `VRMC_`."""
 
 
 def note_unread(gltf: GltfFile) -> None:
