@@ -97,11 +97,16 @@ class Curve:
         if not len(times) or (times[1:] < times[:-1]).any():
             raise MalformedError(f"the keys of curve {self.name!r} are missing or out of order")
 
-    def sample(self, times: Doubles) -> Array:
-        """Return (n,) values at (n,) times."""
+    @property
+    def channel(self) -> Channel:
+        """The same keys as a channel whose values are (K, 1), for code that edits channels."""
         slopes = None if self.tangents is None else self.tangents[..., None]
         keys = self.times, self.values[:, None], self.interpolation, slopes
-        return Channel(self.joint, ChannelPath.TRANSLATION, *keys).sample(times)[:, 0]
+        return Channel(self.joint, ChannelPath.TRANSLATION, *keys)
+
+    def sample(self, times: Doubles) -> Array:
+        """Return (n,) values at (n,) times."""
+        return self.channel.sample(times)[:, 0]
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,12 +7,13 @@ import numpy as np
 
 from sprue.assets import Channel, ChannelPath, Clip, Skeleton
 from sprue.clipops.engine_keys import MOST_TIMES, UNSAMPLED_SECONDS
-from sprue.clipops.linearize import distinct, missing_channels, visibility_keys
+from sprue.clipops.linearize import distinct, missing_channels, spanning, visibility_keys
 from sprue.core.arrays import Array
 from sprue.formats.fbx_writer.builder import FbxBuilder, prop, properties
 from sprue.formats.fbx_writer.curves import coarseness_of, linear_curves
 from sprue.formats.fbx_writer.key_times import Line, count_times, timed, to_ticks
 from sprue.formats.fbx_writer.records import Encoded, Long, Record, encoded, fields
+from sprue.formats.fbx_writer.shapes import FULL_WEIGHT, WEIGHT
 
 _STEPPED, _LINEAR = 0x2, 0x4
 _DEFAULT_TANGENT_WEIGHTS = np.array([0, 0, 0x0D050D05, 0], np.uint32).view(np.float32)
@@ -44,9 +45,17 @@ def lines_of(clip: Clip, skeleton: Skeleton, interpolated: bool, for_engine: boo
 
 
 def add_stack(
-    fbx: FbxBuilder, clip: Clip, keys: ClipLines, models: Sequence[Long], interpolated: bool
+    fbx: FbxBuilder,
+    clip: Clip,
+    keys: ClipLines,
+    models: Sequence[Long],
+    shapes: Mapping[tuple[int, str], Long],
+    interpolated: bool,
 ) -> Record:
-    """Add a clip, and return its record for the file's `Takes`. `models` has the id of each joint's node."""
+    """Add a clip, and return its record for the file's `Takes`.
+
+    `models` has the id of each joint's node, and `shapes` that of each morph target, by its node and name.
+    """
     span = Long(0), Long(to_ticks(clip.duration))
     ends = [
         prop(f"{kind}{end}", "KTime", time)
@@ -56,11 +65,11 @@ def add_stack(
     layer = fbx.add("AnimationLayer", clip.name, "")
     fbx.connect(layer, fbx.add("AnimationStack", clip.name, "", properties(*ends)))
 
-    def animate(joint: int, target: str, ticks: Array, curves: Mapping[str, Array], flags: int) -> None:
+    def animate(owner: Long, target: str, ticks: Array, curves: Mapping[str, Array], flags: int) -> None:
         defaults = [prop(f"d|{name}", "Number", float(values[0])) for name, values in curves.items()]
         node = fbx.add("AnimationCurveNode", _NODE_NAMES.get(target, target), "", properties(*defaults))
         fbx.connect(node, layer)
-        fbx.connect(node, models[joint], target)
+        fbx.connect(node, owner, target)
         all_ticks = encoded(ticks)
         for name, values in curves.items():
             if interpolated and len(ticks) > 2 and np.ptp(values.astype(np.float32)) == 0:
@@ -71,11 +80,16 @@ def add_stack(
 
     for channel, (ticks, values) in zip(keys.channels, timed(keys.lines, clip.duration), strict=True):
         by_axis = dict(zip("XYZ", values.T, strict=True))
-        animate(channel.joint, _TARGETS[channel.path], ticks, by_axis, _LINEAR)
+        animate(models[channel.joint], _TARGETS[channel.path], ticks, by_axis, _LINEAR)
     for joint, track in sorted(clip.visibility.items()):
         if track:
             times, shown = visibility_keys(track, clip.duration)
-            animate(joint, "Visibility", to_ticks(times), {"Visibility": shown}, _STEPPED)
+            animate(models[joint], "Visibility", to_ticks(times), {"Visibility": shown}, _STEPPED)
+    for key, curve in {(curve.joint, curve.name): curve for curve in clip.curves}.items():
+        if key in shapes:
+            line = spanning(curve.channel, clip.duration)
+            ((ticks, weights),) = timed([Line(line.times, line.values)], clip.duration)
+            animate(shapes[key], WEIGHT, ticks, {WEIGHT: weights[:, 0] * FULL_WEIGHT}, _LINEAR)
     times_of_take = [Record("LocalTime", span), Record("ReferenceTime", span)]
     return Record("Take", (clip.name,), [*fields(FileName=""), *times_of_take])
 

@@ -16,6 +16,8 @@ from sprue.formats.fbx_writer.records import (
 
 ROOT = Long(0)
 _DOCUMENT = Long(1_000_000)
+_CREATOR = "Sprue linear"
+"""FBX states no colour space, so this tells a reader that materials' colours are linear."""
 
 _CLASSES = {
     "AnimationStack": "AnimStack",
@@ -24,6 +26,7 @@ _CLASSES = {
     "AnimationCurve": "AnimCurve",
 }
 """The class in an object's name, for the kinds of record whose own name differs from it."""
+_SUB_DEFORMERS = "Cluster", "BlendShapeChannel"
 
 _LABELS = {"int": "Integer", "double": "Number", "KTime": "Time", "ColorRGB": "Color"}
 _FIXED = {*_LABELS, "enum", "KString", "bool"}
@@ -50,7 +53,7 @@ class FbxBuilder:
     def add(self, kind: str, name: str, subtype: str, *children: Record) -> Long:
         """Add an object, and return its id."""
         identity = Long(_DOCUMENT + 1 + len(self._objects))
-        category = "SubDeformer" if subtype == "Cluster" else _CLASSES.get(kind, kind)
+        category = "SubDeformer" if subtype in _SUB_DEFORMERS else _CLASSES.get(kind, kind)
         label = name.replace("\0", "") + f"\0\1{category}"
         self._objects.append(Record(kind, (identity, label, subtype), children))
         return identity
@@ -66,7 +69,7 @@ class FbxBuilder:
         header = [
             *fields(FBXHeaderVersion=1003, FBXVersion=VERSION, EncryptionType=0),
             Record("CreationTimeStamp", (), stamp),
-            *fields(Creator="Sprue"),
+            *fields(Creator=_CREATOR),
         ]
         scene = Record("Document", (_DOCUMENT, "Scene", "Scene"), [properties(), *fields(RootNode=ROOT)])
         counts = Counter(["GlobalSettings", *(record.name for record in self._objects)])
@@ -74,7 +77,7 @@ class FbxBuilder:
         return encode(
             [
                 Record("FBXHeaderExtension", (), header),
-                *fields(FileId=FILE_ID, CreationTime=CREATION_TIME, Creator="Sprue"),
+                *fields(FileId=FILE_ID, CreationTime=CREATION_TIME, Creator=_CREATOR),
                 Record("GlobalSettings", (), [*fields(Version=1000), properties(*settings)]),
                 Record("Documents", (), [*fields(Count=1), scene]),
                 Record("References", (), []),

@@ -1,20 +1,19 @@
 """Writes the nodes and settings of an FBX file. Joint 0 of the asset is the file's own root."""
 
-from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from sprue.assets import Asset, Drawable
-from sprue.assets.material import BASE_COLOR
+from sprue.assets import Asset
 from sprue.assets.transforms import ROTATION, SCALE, TRANSLATION
 from sprue.core.arrays import Array
 from sprue.formats.fbx_writer.animations import add_stack, lines_of
 from sprue.formats.fbx_writer.builder import ROOT, FbxBuilder, prop, properties
 from sprue.formats.fbx_writer.euler import euler_angles
 from sprue.formats.fbx_writer.materials import Materials
-from sprue.formats.fbx_writer.meshes import WRITTEN_ATTRIBUTES, add_bind_pose, add_geometry
+from sprue.formats.fbx_writer.meshes import add_bind_pose, add_geometry
 from sprue.formats.fbx_writer.records import Long, Record, fields
+from sprue.formats.fbx_writer.shapes import add_shapes
 from sprue.meshops.hierarchy import top_nodes
 from sprue.meshops.rest_limits import within_rest_limits
 from sprue.meshops.writable import for_writing
@@ -35,6 +34,7 @@ def write_fbx(asset: Asset, *, interpolated: bool = True, for_engine: bool = Fal
     """Return an asset as an FBX file, always with the same bytes. The file declares the units and axes.
 
     A texture that is one of `asset.images` is embedded, and any other is a path relative to the file.
+    A material with such a path must be one that `MapBaker` has baked, or its factors may be lost.
     If the clips will not be `interpolated` when they play, no key is added or removed. A file `for_engine`
     leaves out the keys that only other programs need, from a clip that would have too many times with them.
     """
@@ -48,31 +48,18 @@ def fbx_file(asset: Asset, *, interpolated: bool = True, for_engine: bool = Fals
     fbx = FbxBuilder()
     models = _add_models(fbx, asset)
     materials = Materials(fbx, asset.images)
+    shapes: dict[tuple[int, str], Long] = {}
     for drawable in asset.drawables:
-        for material in drawable.materials:
-            materials.assign(material, models[drawable.joint])
-        add_geometry(fbx, drawable, asset.skeleton, models)
+        uvs = [materials.assign(each, drawable, models[drawable.joint]).sets for each in drawable.materials]
+        shapes |= add_shapes(fbx, drawable, add_geometry(fbx, drawable, uvs, asset.skeleton, models))
     add_bind_pose(fbx, asset, models)
     takes, crowded = [], []
     for clip in asset.clips.values():
         keys = lines_of(clip, asset.skeleton, interpolated, for_engine)
-        takes.append(add_stack(fbx, clip, keys, models, interpolated))
+        takes.append(add_stack(fbx, clip, keys, models, shapes, interpolated))
         if keys.crowded:
             crowded.append(clip.name)
     return FbxFile(fbx.encode(_settings(asset), takes), crowded)
-
-
-def fbx_losses(drawables: Sequence[Drawable]) -> Iterator[str]:
-    """Yield a sentence for each thing in the drawables' materials and vertices that is not written to FBX."""
-    materials = [material for drawable in drawables for material in drawable.materials]
-    if any(m.double_sided or m.alpha == "mask" for m in materials):
-        yield "FBX cannot mark a material as double-sided or cut out by alpha"
-    if any(m.metallic or m.roughness != 1 or any(m.emissive) for m in materials):
-        yield "metallic, roughness and emissive factors are not written to FBX"
-    if maps := {name for material in materials for name, _ in material.maps} - {BASE_COLOR}:
-        yield f"these maps are not written to FBX: {', '.join(sorted(maps))}"
-    if attributes := {name for d in drawables for name in d.vertices.attributes} - WRITTEN_ATTRIBUTES:
-        yield f"these vertex attributes are not written to FBX: {', '.join(sorted(attributes))}"
 
 
 def _add_models(fbx: FbxBuilder, asset: Asset) -> list[Long]:
