@@ -67,7 +67,7 @@ def test_a_star_is_covered_exactly_whichever_way_it_faces(radii, axis, backwards
     [
         ("map_Kd old wood.png", "old wood.png"),
         ('map_Kd "C:\\Users\\Ann\\wood.png"', "C:\\Users\\Ann\\wood.png"),
-        ("map_Kd -bm 1 -s 1 1 1 -clamp on 2 planks#3.png # a comment", "2 planks#3.png"),
+        ("map_Kd -bm 1 -s 1 1 1 -clamp off 2 planks#3.png # a comment", "2 planks#3.png"),
     ],
 )
 def test_a_texture_keeps_its_name_and_replaces_the_colour(line, texture):

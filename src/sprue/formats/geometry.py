@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sprue.assets import Drawable, Material, MorphTarget, TextureRef, Vertices
+from sprue.assets import Drawable, Material, MorphTarget, Vertices
 from sprue.assets.checks import check_indices
-from sprue.assets.material import BASE_COLOR
 from sprue.assets.transforms import normalised
 from sprue.core.arrays import Array
 from sprue.core.damage import MalformedError
@@ -84,6 +83,12 @@ def smooth_normals(positions: Array, triangles: Array) -> Array:
     return normalised(np.column_stack([np.bincount(triangles.ravel(), x, len(positions)) for x in areas.T]))
 
 
+def signed_tangents(tangents: Array, bitangents: Array, normals: Array) -> Array:
+    """Return (V, 4) unit tangents, each with the sign that gives its bitangent, from three (V, 3) arrays."""
+    mirrored = (np.cross(normals, tangents) * bitangents).sum(-1) < 0
+    return np.column_stack([normalised(tangents), np.where(mirrored, -1, 1) * tangents.any(1)])
+
+
 def clamped_colors(colors: Array, name: str, reading: Reading) -> Array:
     """Return vertex colours clamped to 0..1, and note if any lay outside."""
     if not np.isfinite(colors).all():
@@ -102,14 +107,3 @@ def painted_colors(colors: Array, name: str, reading: Reading) -> Array:
         reading.note("mesh-repaired", message, name, "paint the alpha, or export without that colour set")
         colors[:, 3] = 1
     return colors
-
-
-def plain_material(name: str, color: Sequence[float], texture: str | None) -> Material:
-    """Build a material for a format in which a texture replaces the colour.
-
-    An opacity of 0 is read as 1: several exporters write it for materials that are not transparent at all.
-    """
-    red, green, blue, alpha = [0.0 if part < 0 else float(part) if part < 1 else 1.0 for part in color]
-    if texture:
-        return Material(name, (1.0, 1.0, 1.0, alpha or 1.0), maps=((BASE_COLOR, TextureRef(texture)),))
-    return Material(name, (red, green, blue, alpha or 1.0))

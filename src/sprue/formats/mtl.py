@@ -1,40 +1,31 @@
 """Reads Wavefront material libraries."""
 
 import re
-from dataclasses import dataclass, field
 
 from sprue.assets import Material
 from sprue.core.damage import MalformedError
 from sprue.core.errors import LimitError, SprueError
 from sprue.core.text import decode_limited
-from sprue.formats.geometry import plain_material
+from sprue.formats.mtl_materials import BLENDER_NUMBER_WORDS, NUMBER_WORDS, Definition, MapStatement
 from sprue.formats.reading import Reading
+from sprue.formats.surfaces import blender_version
 from sprue.formats.text import parse_numbers, refuse_nul, statements, without_padding
 
-_MAP_OPTIONS = re.compile(
-    r"""(?: -(?:o|s|t|mm) (?:\s+[-+]?[\d.]+(?:e[-+]?\d+)?(?=\s)){1,3} \s+
-          | -(?:blend[uv]|bm|boost|cc|clamp|colorspace|imfchan|texres|type) \s+\S+\s+ )*""",
-    re.VERBOSE,
-)
-
-
-@dataclass
-class _Definition:
-    color: list[float] = field(default_factory=lambda: [1.0, 1.0, 1.0])
-    opacity: float | None = None
-    transparency: float = 0.0
-    texture: str | None = None
-
-    def material(self, name: str) -> Material:
-        opacity = 1 - self.transparency if self.opacity is None else self.opacity
-        return plain_material(name, [*self.color, opacity], self.texture)
+_BLENDER = re.compile(r"#\s*(Blender\b.*)")
+_HEADER_LENGTH = 256
+_LATEST = 3, 1
+"""The version of Blender that last changed what it writes in MTL."""
+_MAP_WORDS = "map_", "bump", "norm", "disp", "refl", "decal"
 
 
 class Libraries:
     """The materials from the `mtllib` lines of one OBJ file. The first material of each name is used."""
 
-    def __init__(self, reading: Reading) -> None:
+    def __init__(self, reading: Reading, obj_text: str) -> None:
+        """`obj_text` is the OBJ file, whose header has the version that Blender leaves out of some MTL."""
         self._reading = reading
+        self._obj_header = _blender_header(obj_text)
+        self._definitions: dict[str, Definition] = {}
         self._materials: dict[str, Material] = {}
         self._names: set[str] = set()
         self._unreadable = False
@@ -48,7 +39,9 @@ class Libraries:
 
     def find(self, name: str) -> Material:
         """Return the material that a `usemtl` names, or a plain one of that name if no library has it."""
-        if name in self._materials:
+        if name in self._definitions:
+            if name not in self._materials:
+                self._materials[name] = self._definitions[name].material(self._reading)
             return self._materials[name]
         if name not in ("", "(null)") and self._names and not self._unreadable:
             self._reading.note("material-unreadable", "no material library defines {}", name)
@@ -57,8 +50,11 @@ class Libraries:
     def _load(self, name: str) -> None:
         try:
             path, data = self._reading.side_file(name)
-            for material in _parse(without_padding(decode_limited(data, path).text), path, self._reading):
-                self._materials.setdefault(material.name, material)
+            text = without_padding(decode_limited(data, path).text)
+            header = _blender_header(text)
+            version = blender_version(header) or blender_version(self._obj_header) or _LATEST
+            for definition in _parse(text, path, version if header else None, self._reading):
+                self._definitions.setdefault(definition.name, definition)
         except LimitError:
             raise
         except SprueError as error:
@@ -72,42 +68,41 @@ def library_names(argument: str) -> list[str]:
     return words if all(word.lower().endswith(".mtl") for word in words) else [" ".join(words)]
 
 
-def _parse(text: str, path: str, reading: Reading) -> list[Material]:
+def _blender_header(text: str) -> str:
+    """Return the comment with which Blender starts a file, less the scene's name, or ""."""
+    found = _BLENDER.search(text, 0, _HEADER_LENGTH)
+    return found[1].partition("File")[0].partition("\r")[0] if found else ""
+
+
+def _parse(text: str, path: str, blender: tuple[int, int] | None, reading: Reading) -> list[Definition]:
     try:
         refuse_nul(text, "MTL")
     except MalformedError as error:
         raise SprueError(f"{path}: {error.message}", error.hint) from error
-    definitions: dict[str, _Definition] = {}
-    definition = _Definition()
+    definitions: dict[str, Definition] = {}
+    definition = Definition("", blender)
     for number, statement in statements(text, path):
         keyword, *rest = statement.split(None, 1)
         argument = "".join(rest).strip()
         try:
             if keyword == "newmtl":
-                definition = definitions[" ".join(argument.split())] = _Definition()
+                name = " ".join(argument.split())
+                definition = definitions[name] = Definition(name, blender)
             else:
-                _apply(keyword.lower(), argument, definition, reading)
+                _apply(keyword, argument, definition)
         except MalformedError as error:
-            raise SprueError(f"{path}:{number}: {error.message}", error.hint) from error
-    return [definition.material(name) for name, definition in definitions.items()]
+            if keyword.lower() in ("kd", "d", "tr"):
+                raise SprueError(f"{path}:{number}: {error.message}", error.hint) from error
+            message = f"{path} has a faulty `{keyword}` line in {{}}, which is left out"
+            reading.note("material-unreadable", message, definition.name, "write plain numbers there")
+    return [*definitions.values()]
 
 
-def _apply(keyword: str, argument: str, definition: _Definition, reading: Reading) -> None:
-    if keyword in ("kd", "d", "tr"):
-        numbers = parse_numbers(argument.removeprefix("-halo").split()).tolist()
-        if not numbers:
+def _apply(keyword: str, argument: str, definition: Definition) -> None:
+    word = keyword.lower()
+    if word in (BLENDER_NUMBER_WORDS if definition.blender else NUMBER_WORDS):
+        if not (numbers := parse_numbers(argument.removeprefix("-halo").split()).tolist()):
             raise MalformedError("a number is missing")
-        if keyword == "kd":
-            definition.color = (numbers * 3)[:3]
-        elif keyword == "d":
-            definition.opacity = numbers[0]
-        else:
-            definition.transparency = numbers[0]
-    elif keyword == "map_kd":
-        definition.texture = _MAP_OPTIONS.sub("", argument, 1).strip('"')
-        if re.search(r"(^|\s)-[os]\s", argument):
-            reading.note(
-                "mesh-content-dropped", "the offset and scale of {} are not read", definition.texture
-            )
-    elif keyword.startswith(("map_", "bump", "norm", "disp")):
-        reading.note("mesh-content-dropped", "maps other than the colour's are not read: {}", keyword)
+        definition.numbers[word] = numbers
+    elif word.startswith(_MAP_WORDS) and (statement := MapStatement.parse(keyword, argument)).file:
+        definition.maps[word] = statement

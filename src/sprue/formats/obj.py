@@ -42,7 +42,7 @@ def read_obj(data: bytes, reading: Reading) -> Asset:
     refuse_nul(text, "OBJ")
     check_limits(text, reading.path)
     note_misread_text(data, decoded, reading)
-    parser = _Parser(reading, decoded.encoding, is_from_zbrush(text))
+    parser = _Parser(reading, decoded.encoding, text)
     for number, statement in statements(text, reading.path):
         keyword, *words = statement.split()
         try:
@@ -58,13 +58,13 @@ def read_obj(data: bytes, reading: Reading) -> Asset:
 
 
 class _Parser:
-    def __init__(self, reading: Reading, encoding: str, from_zbrush: bool) -> None:
-        self.reading, self._encoding, self._from_zbrush = reading, encoding, from_zbrush
+    def __init__(self, reading: Reading, encoding: str, text: str) -> None:
+        self.reading, self._encoding, self._from_zbrush = reading, encoding, is_from_zbrush(text)
         self.positions, self.uvs, self.normals = array("d"), array("d"), array("d")
         self.colors = array("d")
         """The number of each coloured vertex, then its RGBA."""
         self.objects: list[_Object] = []
-        self._libraries = Libraries(reading)
+        self._libraries = Libraries(reading, text)
         self._open: _Object | None = None
         self._object = self._group = self._material = ""
         self._smoothing = 0

@@ -11,6 +11,7 @@ from sprue.core.arrays import Array
 from sprue.core.damage import MalformedError
 from sprue.formats import skins
 from sprue.formats.directx.faces import FaceList
+from sprue.formats.directx.materials import read_material
 from sprue.formats.directx.objects import (
     NO_MATRIX,
     NUMBER_BYTES,
@@ -28,8 +29,8 @@ from sprue.formats.geometry import (
     check_range,
     make_drawable,
     painted_colors,
-    plain_material,
     present,
+    signed_tangents,
     smooth_normals,
     take,
 )
@@ -40,6 +41,7 @@ _MIRROR = np.array([1, 1, -1], np.float32)
 _DECLARED_WIDTHS = (1, 2, 3, 4, 1, 1, 1, 2, 1, 1, 2, 1, 2, 1, 1, 1, 2)
 """The 32-bit words that each Direct3D vertex type takes. The first four are floats."""
 _DECLARED_NORMAL, _DECLARED_UV = (2, 3, 0), (1, 5, 0)
+_DECLARED_TANGENTS = {"tangents": (2, 6, 0), "binormals": (2, 7, 0)}
 """Type, usage and usage index."""
 
 
@@ -76,6 +78,8 @@ class Meshes:
         uvs = self._uvs(parts.get(b"meshtexturecoords"), count, declared, name)
         colors = self._colors(parts.get(b"meshvertexcolors"), count, name)
         vertices = present(positions=positions, uvs=uvs, colors=colors)
+        if all(key in declared for key in _DECLARED_TANGENTS.values()):
+            vertices |= {attribute: declared[key] for attribute, key in _DECLARED_TANGENTS.items()}
         skin = self._skin(mesh, count, name, joint)
         if normal_triangles is not triangles or len(normals) != count:  # a vertex may have several normals
             corners, normals = triangles.ravel(), normals[normal_triangles.ravel()]
@@ -84,6 +88,8 @@ class Meshes:
             vertices, skin = take(vertices, corners[firsts]), skin.take(corners[firsts])
             normals, triangles = normals[firsts], numbers.reshape(-1, 3)
         vertices["normals"] = normals
+        if "tangents" in vertices:
+            vertices["tangents"] = _tangents(vertices["tangents"], vertices.pop("binormals"), normals)
         materials, slots = self._materials(parts.get(b"meshmateriallist"), faces)
         return make_drawable(name, joint, vertices, Faces(triangles, materials, slots), skin)
 
@@ -189,15 +195,7 @@ class Meshes:
             self._reading.note("material-unreadable", "no material is named {}", name)
             return Material(name)
         self._named.setdefault(item.name, item)
-        note_unread(item.children, self._reading)
-        files = [c.strings[0] for c in item.children if c.kind == b"texturefilename" and c.strings]
-        texture = files[0] if files else b""
-        if texture and not _is_file_name(texture):
-            message = f"the texture of material {name!r} is named by the bytes {texture[:16].hex(' ')}"
-            self._reading.note("texture-name-garbled", message, hint="assign the texture and export it again")
-            texture = b""
-        color = Cursor(self._file, item).floats(4).tolist()
-        return plain_material(name, color, text(texture).replace("\\\\", "\\"))
+        return read_material(self._file, item, self._reading)
 
 
 def _mirrored_vectors(cursor: Cursor) -> Array:
@@ -208,6 +206,7 @@ def _mirrored_vectors(cursor: Cursor) -> Array:
     return vectors.reshape(-1, 3)
 
 
-def _is_file_name(name: bytes) -> bool:
-    """Return false for the uninitialised memory that some exporters write in place of a texture's name."""
-    return min(name) >= 0x20 and (name.isascii() or b"." in name)
+def _tangents(along: Array, across: Array, normals: Array) -> Array:
+    """Return (V, 4) tangents from the stored (V, 3) tangents and binormals, and the mirrored normals."""
+    along, across = np.nan_to_num(along * _MIRROR, posinf=0, neginf=0), across * _MIRROR
+    return signed_tangents(along, across, normals)

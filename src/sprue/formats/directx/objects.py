@@ -28,7 +28,6 @@ _VISIBLE = (
     "CompressedAnimationSet",
     "FVFData",
     "MeshFaceWraps",
-    "NormalmapFilename",
     "Patch",
     "PatchMesh",
     "PatchMesh9",

@@ -24,6 +24,7 @@ if __name__ == "__main__":
     sys.modules["sprue.formats.fbx"] = ModuleType("sprue.formats.fbx")
     sys.modules["sprue.formats.fbx"].__path__ = [str(Path(__file__).parent)]
 
+from sprue.formats.fbx.child_materials import material_record, texture_records
 from sprue.formats.fbx.child_objects import hold, indices, numbers, stated
 from sprue.formats.fbx.child_takes import ExactTake, Take, frame_rate, sampling_rates
 
@@ -37,6 +38,10 @@ def _attribute(attribute: Any) -> dict[str, bytes] | None:
     if not attribute.exists:
         return None
     return {"values": numbers(attribute.values), "indices": indices(attribute.indices)}
+
+
+def _attributes(owner: Any, *names: str) -> dict[str, Any]:
+    return {name: _attribute(getattr(owner, f"vertex_{name}")) for name in names}
 
 
 def _node(node: Any, placed: Any) -> dict[str, Any]:
@@ -92,39 +97,15 @@ def _mesh(mesh: Any) -> dict[str, Any]:
     return {
         "faces": numbers(mesh.faces),
         "face_materials": indices(mesh.face_material),
-        **{
-            name: _attribute(getattr(mesh, f"vertex_{name}"))
-            for name in ("position", "normal", "uv", "color", "tangent", "bitangent")
-        },
+        **_attributes(mesh, "position", "normal", "color"),
+        "uv_sets": [
+            {"name": each.name, **_attributes(each, "uv", "tangent", "bitangent")} for each in mesh.uv_sets
+        ],
+        "color_sets": len(mesh.color_sets),
         "skins": len(skins),
         "clusters": [_cluster(cluster) for skin in skins[:1] for cluster in skin.clusters],
         "dual_quaternion": any(s.skinning_method >= ufbx.SkinningMethod.DUAL_QUATERNION for s in skins[:1]),
         "morphs": len(mesh.blend_deformers) + len(mesh.cache_deformers),
-    }
-
-
-def _material(material: Any) -> dict[str, Any]:
-    base, opacity = material.pbr.base_color, material.pbr.opacity
-    texture = material.fbx.diffuse_color.texture or base.texture
-    given = hold(material.props.target.find_prop("Opacity"))
-    alpha = opacity.value_vec4.x if opacity.has_value else given.value_vec4.x if given else 1.0
-    diffuse = (use.texture for use in material.textures if use.material_prop == "DiffuseColor")
-    files = [each for each in diffuse if each.type == ufbx.TextureType.FILE]
-    return {
-        "name": material.name,
-        "color": [*(base.value_vec4[:3] if base.has_value else (1.0, 1.0, 1.0)), alpha],
-        "texture": next((file.typed_id for file in texture.file_textures), None) if texture else None,
-        "engine_texture": files[-1].filename if files else "",
-        "maps": len({use.texture.typed_id for use in material.textures}),
-    }
-
-
-def _texture(texture: Any) -> dict[str, Any]:
-    offset, rotation, scale = texture.uv_transform
-    return {
-        "file": texture.relative_filename or texture.absolute_filename or texture.filename,
-        "content": bytes(texture.content),
-        "transformed": (*offset[:2], *rotation[:3], *scale[:2]) != (0, 0, 0, 0, 0, 1, 1),
     }
 
 
@@ -187,8 +168,8 @@ def _scene(data: bytes) -> dict[str, Any]:
     scene = _load(data, generate_missing_normals=True)
     turned_plainly = {node.typed_id for node in scene.nodes if _has_idle_rotation_space(node)}
     plain = _without_rotation_spaces(data) if turned_plainly else scene
-    materials = [_material(material) for material in scene.materials]
-    used = {material["texture"] for material in materials}
+    materials = [material_record(material) for material in scene.materials]
+    textures, images = texture_records(scene, materials)
     return {
         "nodes": [
             _node(node, twin if node.typed_id in turned_plainly else node)
@@ -196,7 +177,8 @@ def _scene(data: bytes) -> dict[str, Any]:
         ],
         "meshes": [_mesh(mesh) for mesh in scene.meshes],
         "materials": materials,
-        "textures": {t.typed_id: _texture(t) for t in scene.textures if t.typed_id in used},
+        "textures": textures,
+        "images": images,
         "stacks": _stacks(scene, plain, turned_plainly, b"-Extrapolation" in data),
         "lod_groups": _lod_groups(scene),
         "bind_poses": {

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from sprue.assets import Drawable, Material
+from sprue.assets.checks import all_finite
+from sprue.assets.material import NORMAL, UV_SETS
 from sprue.assets.transforms import normalised
 from sprue.core import limits
 from sprue.core.arrays import Array
 from sprue.formats import skins
 from sprue.formats.fbx import records
-from sprue.formats.geometry import Attributes, Faces, check_range, make_drawable, painted_colors, present
+from sprue.formats.geometry import Faces, check_range, make_drawable, painted_colors, present, signed_tangents
 from sprue.formats.polygons import runs, triangulate
 from sprue.formats.reading import Reading
 from sprue.meshops.merge import weld
@@ -40,6 +42,11 @@ def read_drawable(
         reading.note("mesh-morphs-dropped", "the blend shapes of {} are not read", name)
     corners = corners[split.corners.ravel()]
     vertices = _vertices(mesh, mesh.position, corners, name, reading)
+    if mesh.uv_sets:
+        mapped = next((ref.placement.uv_set for each in materials if (ref := each.map(NORMAL))), 0)
+        vertices |= present(
+            tangents=_tangents(mesh.uv_sets[mapped], vertices["normals"], corners, name, reading)
+        )
     sources = np.frombuffer(mesh.position.indices, np.uint32)[corners]
     skin = _skin(mesh, sources, name, own, reading)
     kept, numbers = weld(*vertices.values(), skin.influences, skin.weights)
@@ -63,23 +70,30 @@ def _values(attribute: records.Attribute, width: int, corners: Array) -> Array:
 
 def _vertices(
     mesh: records.Mesh, position: records.Attribute, corners: Array, name: str, reading: Reading
-) -> Attributes:
+) -> dict[str, Array]:
     normals = _values(mesh.normal, 3, corners) if mesh.normal else np.zeros((len(corners), 3))
-    uvs = _values(mesh.uv, 2, corners) * (1, -1) + (0, 1) if mesh.uv else None
+    sets = zip(UV_SETS[:1] if reading.as_engine else UV_SETS, mesh.uv_sets, strict=False)
+    uvs = {attribute: _values(each.uv, 2, corners) * (1, -1) + (0, 1) for attribute, each in sets if each.uv}
+    for attribute in UV_SETS[1:]:
+        if attribute in uvs and not all_finite(uvs[attribute].astype(np.float32)):
+            reading.note("mesh-repaired", "a further UV set of {} has numbers that are not finite", name)
+            uvs[attribute] = np.nan_to_num(uvs[attribute].astype(np.float32), posinf=0, neginf=0)
     colors = painted_colors(_values(mesh.color, 4, corners), name, reading) if mesh.color else None
-    for directions in (mesh.tangent, mesh.bitangent) if reading.as_engine else ():
-        if directions and np.isinf(_values(directions, 3, corners)).any():
-            message = "{} has an infinite tangent or bitangent"
-            reading.note("mesh-too-large", message, name, "export it without tangents")
-    tangents = None
-    if mesh.tangent and mesh.bitangent:
-        along, across = _values(mesh.tangent, 3, corners), _values(mesh.bitangent, 3, corners)
-        mirrored = (np.cross(normals, along) * across).sum(-1) < 0
-        tangents = np.column_stack([normalised(along), np.where(mirrored, -1, 1) * along.any(1)])
-    positions = _values(position, 3, corners)
-    return present(
-        positions=positions, normals=normalised(normals), uvs=uvs, colors=colors, tangents=tangents
-    )
+    if not reading.as_engine and (len(mesh.uv_sets) > len(UV_SETS) or mesh.color_sets > 1):
+        message = "only the first four UV sets and the first colour set of {} are read"
+        reading.note("mesh-extras-dropped", message, name)
+    return present(positions=_values(position, 3, corners), normals=normalised(normals), colors=colors, **uvs)
+
+
+def _tangents(
+    uv_set: records.UvSet, normals: Array, corners: Array, name: str, reading: Reading
+) -> Array | None:
+    """Return the (C, 4) tangents of a UV set, if it has them and the bitangents that give their sign."""
+    stored = [_values(each, 3, corners) for each in (uv_set.tangent, uv_set.bitangent) if each]
+    if reading.as_engine and np.isinf(stored).any():
+        message = "{} has an infinite tangent or bitangent"
+        reading.note("mesh-too-large", message, name, "export it without tangents")
+    return signed_tangents(stored[0], stored[1], normals) if len(stored) == 2 else None
 
 
 def _skin(mesh: records.Mesh, sources: Array, name: str, own: skins.Binding, reading: Reading) -> skins.Skin:

@@ -30,7 +30,7 @@ def with_moved_skins(asset: Asset, scene: records.Scene, reading: Reading) -> As
 
     Other programs' files only get a note, as does any file that is read as the engine reads it.
     """
-    if scene.creator == "Sprue":  # it writes skins that follow only their bones, wherever their nodes go
+    if scene.creator.startswith("Sprue"):  # its skins follow only their bones, wherever their nodes go
         return asset
     follows = "Maya" in scene.application or not (
         scene.application or scene.creator.startswith(_OTHER_WRITERS)

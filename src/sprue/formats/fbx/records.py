@@ -41,6 +41,13 @@ class Attribute(msgspec.Struct):
     """An index into `values` for each corner."""
 
 
+class UvSet(msgspec.Struct):
+    name: str
+    uv: Attribute | None
+    tangent: Attribute | None
+    bitangent: Attribute | None
+
+
 class Cluster(msgspec.Struct):
     name: str
     bone: int | None
@@ -58,10 +65,9 @@ class Mesh(msgspec.Struct):
     face_materials: bytes
     position: Attribute | None
     normal: Attribute | None
-    uv: Attribute | None
     color: Attribute | None
-    tangent: Attribute | None
-    bitangent: Attribute | None
+    color_sets: int
+    uv_sets: list[UvSet]
     skins: int
     clusters: list[Cluster]
     """The clusters of the first skin."""
@@ -71,19 +77,40 @@ class Mesh(msgspec.Struct):
 
 class Material(msgspec.Struct):
     name: str
-    color: list[float]
+    values: dict[str, tuple[float, float, float]]
+    """What it states, by ufbx's names for the inputs of a physical material and FBX's for Phong's."""
     texture: int | None
+    """The texture of its colour."""
     engine_texture: str
     """The path of the last plain file texture on its `DiffuseColor`, going by `RelativeFilename`, or ""."""
-    maps: int
-    """How many textures it has, the diffuse one included."""
+    textures: list[tuple[str, int]]
+    """Every texture that it has, after the name of its property."""
+    pbr_textures: dict[str, tuple[int, bool]]
+    """The texture of each input of a physical material, and whether that is switched on."""
+    is_pbr: bool
+    """Whether it is a physical material that ufbx knows, and not Lambert's or Phong's."""
+    double_sided: bool
+    unlit: bool
+
+    def number(self, name: str, default: float) -> float:
+        """Return the first number of one of its `values`, or `default` if it does not state that."""
+        return self.values[name][0] if name in self.values else default
 
 
 class Texture(msgspec.Struct):
+    """A texture, with the settings of the first image file in it."""
+
     file: str
-    content: bytes
-    """The image file itself, if it is embedded."""
-    transformed: bool
+    """It is "" for a procedural texture."""
+    files: int
+    """How many image files it is made of."""
+    uv_set: str
+    offset: tuple[float, float]
+    """It includes what the pivots add."""
+    rotation: tuple[float, float, float]
+    scale: tuple[float, float]
+    clamps: tuple[bool, bool]
+    swaps_uv: bool
 
 
 class Channel(msgspec.Struct):
@@ -112,6 +139,8 @@ class Scene(msgspec.Struct):
     meshes: list[Mesh]
     materials: list[Material]
     textures: dict[int, Texture]
+    images: dict[str, bytes]
+    """The embedded image files, by `Texture.file`."""
     stacks: list[Stack]
     lod_groups: dict[int, list[int]]
     """For each group's node, the top node of each level of detail, finest first."""

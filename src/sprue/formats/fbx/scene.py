@@ -4,19 +4,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from sprue.assets import Asset, Channel, ChannelPath, Clip, Drawable, Material, Skeleton
+from sprue.assets import Asset, Channel, ChannelPath, Clip, Drawable, Skeleton
 from sprue.assets.transforms import normalised
 from sprue.core import limits
 from sprue.core.arrays import Array
 from sprue.core.errors import SprueError
 from sprue.formats.fbx import records
 from sprue.formats.fbx.inherit_types import misplaced_nodes
+from sprue.formats.fbx.materials import Materials
 from sprue.formats.fbx.meshes import matrix, read_drawable
 from sprue.formats.fbx.moved_skins import with_moved_skins
 from sprue.formats.fbx.process import extract_all
-from sprue.formats.fbx.textures import color_map
 from sprue.formats.fbx.vetting import note_misread_text
-from sprue.formats.geometry import DEFAULT_MATERIAL, plain_material
+from sprue.formats.geometry import DEFAULT_MATERIAL
 from sprue.formats.reading import Reading
 from sprue.formats.skins import Binding
 from sprue.meshops.convert import basis
@@ -39,7 +39,7 @@ def build_asset(scene: records.Scene | SprueError, reading: Reading) -> Asset:
     if isinstance(scene, SprueError):
         raise scene
     skeleton = _skeleton(scene.nodes, reading)
-    materials = [_material(material, scene, reading) for material in scene.materials]
+    materials = Materials(scene, reading)
     coarse = _coarse_levels(scene, skeleton, reading)
     drawables = [
         drawable
@@ -58,7 +58,7 @@ def build_asset(scene: records.Scene | SprueError, reading: Reading) -> Asset:
         skeleton,
         tuple(drawables),
         clips,
-        {texture.file: texture.content for texture in scene.textures.values() if texture.content},
+        materials.images,
         unit_metres=scene.unit_metres if 1e-9 < scene.unit_metres < 1e9 else 1.0,
         axes=(right, up, front),
         z_up_joints=_blender_objects(scene, skeleton, basis((right, up, front))[1]),
@@ -122,29 +122,18 @@ def _coarse_levels(scene: records.Scene, skeleton: Skeleton, reading: Reading) -
     return coarse
 
 
-def _drawable(
-    scene: records.Scene, joint: int, materials: list[Material], reading: Reading
-) -> Drawable | None:
+def _drawable(scene: records.Scene, joint: int, materials: Materials, reading: Reading) -> Drawable | None:
     node = scene.nodes[joint]
     if node.mesh is None:
         return None
     owner = scene.nodes[node.parent or 0] if node.is_helper else node
     if not owner.visible:
         reading.note("mesh-content-dropped", "{} is hidden in the file, but is drawn", owner.name)
-    own = [materials[index] for index in node.materials or owner.materials] or [DEFAULT_MATERIAL]
+    mesh = scene.meshes[node.mesh]
+    uv_sets = [each.name for each in mesh.uv_sets]
+    own = [materials.get(index, uv_sets) for index in node.materials or owner.materials]
     binding = Binding(joint, matrix(node.geometry_to_node))
-    return read_drawable(scene.meshes[node.mesh], owner.name, binding, own, reading)
-
-
-def _material(material: records.Material, scene: records.Scene, reading: Reading) -> Material:
-    texture = None if material.texture is None else scene.textures[material.texture]
-    if material.maps > (texture is not None):
-        reading.note("mesh-content-dropped", "only the colour map of {} is read", material.name)
-    if texture and texture.transformed:
-        reading.note(
-            "mesh-content-dropped", "the offset, rotation and scale of {} are not read", texture.file
-        )
-    return plain_material(material.name, material.color, color_map(material, texture, reading))
+    return read_drawable(mesh, owner.name, binding, own or [DEFAULT_MATERIAL], reading)
 
 
 def _clip(stack: records.Stack, name: str, skeleton: Skeleton, reading: Reading) -> Clip:
