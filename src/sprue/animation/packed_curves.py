@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sprue.assets import Channel, ChannelPath, Curve, Interpolation
+from sprue.assets import Interpolation
 from sprue.clipops.linearize import simplified
 from sprue.clipops.retime import stepped
 from sprue.core.arrays import Array, Doubles
@@ -21,7 +21,7 @@ def pack_curves(model: Model, durations: Doubles) -> Curves | None:
         by_target = {(curve.joint, curve.name): curve for curve in clip.curves}
         for index, slot in enumerate(model.morphs):
             if curve := by_target.get(slot[:2]):
-                keys = _played(curve, interpolate)
+                keys = simplified(curve.channel if interpolate else stepped(curve.channel))
                 if (times := keys.times.tobytes()) not in starts:
                     starts[times], time_count = time_count, time_count + len(keys.times)
                 kind = keys.interpolation == Interpolation.STEP, keys.tangents is not None
@@ -33,10 +33,3 @@ def pack_curves(model: Model, durations: Doubles) -> Curves | None:
         return None
     all_times = np.frombuffer(bytearray().join(starts))
     return table, all_times, np.concatenate(values, dtype=np.float32), durations, interpolate
-
-
-def _played(curve: Curve, interpolate: bool) -> Channel:
-    slopes = None if curve.tangents is None else curve.tangents[..., None]
-    keys = curve.times, curve.values[:, None], curve.interpolation, slopes
-    channel = simplified(Channel(curve.joint, ChannelPath.TRANSLATION, *keys))
-    return channel if interpolate else stepped(channel)

@@ -59,7 +59,7 @@ def _radius(model: ResolvedDescription, mesh: SourceMesh) -> float:
         distances[joint] = distances[parent] + inherited[joint] * moves[joint] * math.sqrt(3)
     radius = 0.0
     for drawable in mesh.asset.drawables:
-        corners = transform_points(drawable.offsets, box_corners(box_of(drawable.positions)))
+        corners = transform_points(drawable.offsets, box_corners(box_of(drawable.vertices.morphed({}))))
         lengths = np.hypot.reduce(corners, axis=2).max(1).tolist()
         for joint, length in zip(drawable.joints.tolist(), lengths, strict=True):
             radius = max(radius, distances[joint] + inherited[joint] * scales[joint] * length)

@@ -36,6 +36,10 @@ Set = Annotated[
 Layer = Annotated[
     list[str] | None, typer.Option("--layer", metavar="LAYER=VALUE", help="What to wear, as 3=2. Repeatable.")
 ]
+Morph = Annotated[
+    list[str] | None,
+    typer.Option("--morph", metavar="NAME=WEIGHT", help="Set a morph target, as Angry=1. Repeatable."),
+]
 Anim = Annotated[
     str | None, typer.Option("--anim", metavar="STATE:ACTION", help="A mapped pair, as Unarmed:Walk.")
 ]

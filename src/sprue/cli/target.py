@@ -51,8 +51,10 @@ def spawn(
     return entity
 
 
-def dress(subject: "Instance | Entity", layers: Words, anim: str | None, clip: str | None) -> None:
-    """Put on --layer, and start --anim or --clip on every part that has it."""
+def dress(
+    subject: "Instance | Entity", layers: Words, morphs: Words, anim: str | None, clip: str | None
+) -> None:
+    """Put on --layer, set --morph, and start --anim or --clip on every part that has it."""
     from sprue.runtime import Instance
 
     top, name = (
@@ -64,6 +66,8 @@ def dress(subject: "Instance | Entity", layers: Words, anim: str | None, clip: s
         top.set_layers(assignments("--layer", layers))
         for layer, value in top.outfit.unused_layers:
             logging.getLogger("sprue").warning("%s has nothing for value %d of layer %d", name, value, layer)
+    for morph, weight in parse_morphs(morphs).items():
+        subject.set_morph(morph, weight)
     models = [part.model for part in top.walk()]
     if anim:
         pair = find_pair(parse_pair(anim), models, top.context.settings.enums, name)
@@ -110,6 +114,20 @@ def parse_layer_values(items: Words) -> dict[str, list[str]]:
             raise UsageError(f"--layer takes 3=2, 3=1,2,4 or 3=all, not {item!r}")
         layers.setdefault(name, []).extend(map(str.strip, words.split(",")))
     return layers
+
+
+def parse_morphs(items: Words) -> dict[str, float]:
+    """Return the weight of each morph target, from `Angry=0.7`. A name may itself hold `=`."""
+    weights = {}
+    for item in items or ():
+        name, _, weight = item.rpartition("=")
+        try:
+            weights[name] = float(weight if name else "")
+        except ValueError:
+            raise UsageError(
+                f"--morph takes NAME=WEIGHT, not {item!r}", "for example --morph Angry=0.7"
+            ) from None
+    return weights
 
 
 def assignments(flag: str, items: Words) -> dict[str, str]:

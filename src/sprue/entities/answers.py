@@ -87,7 +87,7 @@ def of_entity(assembly: Assembly, keeper: PartKeeper, call: str, first: Any, sec
 
 def of_part(assembly: Assembly, part: Part, call: str, first: Any, second: Any, third: Any) -> Any:
     """Answer one of the `PART_CALLS` other than the `HOLDER_CALLS`."""
-    if call in ("play", "set_layer", "set_layers", "turn_joint"):
+    if call in ("play", "set_layer", "set_layers", "turn_joint", "set_morph", "set_tint"):
         assembly.keep_pose(part.instance)
     match call:
         case "entity":
@@ -111,6 +111,10 @@ def of_part(assembly: Assembly, part: Part, call: str, first: Any, second: Any, 
             part.instance.set_layers(first)
         case "turn_joint":
             playing.turn_joint(part, first, second, third)
+        case "set_morph":
+            return playing.set_morph(part, first, second)
+        case "set_tint":
+            part.instance.set_tint(plain(first) if second is None else (first, second, third))
     return None
 
 

@@ -13,8 +13,8 @@ ENTITY_CALLS = {
 }
 PART_CALLS = {
     **HOLDER_CALLS,
-    **dict.fromkeys(["entity", "model", "mesh", "at", "variant"], 0),
-    **dict.fromkeys(["play", "set_layers", "set_variant", "turn_joint"], 1),
+    **dict.fromkeys(["entity", "model", "mesh", "at", "variant", "set_tint"], 0),
+    **dict.fromkeys(["play", "set_layers", "set_variant", "turn_joint", "set_morph"], 1),
     "set_layer": 2,
 }
 

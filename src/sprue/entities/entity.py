@@ -7,6 +7,7 @@ from types import MappingProxyType
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from sprue.core.arrays import Floats
 from sprue.core.errors import SprueError
@@ -22,6 +23,7 @@ from sprue.entities.scripting import Scripts
 from sprue.entities.values import Quaternion, Value, Vector, as_typed
 from sprue.entities.watches import Change, Watch
 from sprue.runtime import Context, Instance
+from sprue.runtime.morphs import morph_named
 
 _log = logging.getLogger("sprue")
 
@@ -81,6 +83,25 @@ class Entity(EntityData):
     def update(self, seconds: float) -> None:
         """Advance the animation of every part by `seconds`. No Lua runs."""
         self.assembly.top.update(seconds)
+
+    @property
+    def morph_names(self) -> tuple[str, ...]:
+        """The names of the morph targets of all the parts, each once."""
+        return tuple(
+            dict.fromkeys(name for part in self.parts.values() for name in part.instance.morph_names)
+        )
+
+    def set_morph(self, name: str, weight: float | None) -> None:
+        """Call `Instance.set_morph` on each part that has the target. Raises `SprueError` if none has it."""
+        known = {part.instance: part.instance.known_morphs for part in self.parts.values()}
+        morph_named(name, self.name, [each for names in known.values() for each in names])
+        for instance in (instance for instance, names in known.items() if name in names):
+            instance.set_morph(name, weight)
+
+    def set_tint(self, colour: ArrayLike | None) -> None:
+        """Call `Instance.set_tint` on each part that the Entity has now."""
+        for instance in self.instance.walk():
+            instance.set_tint(colour)
 
     def watch(self, path: str, callback: Callable[[Value], object]) -> Callable[[], None]:
         """Call `callback` with each new value of the attribute `path`, and return a function that cancels it.

@@ -41,6 +41,15 @@ def turn_joint(part: Part, bone: Any, turn: Any, degrees: Any) -> None:
     )
 
 
+def set_morph(part: Part, name: Any, weight: Any) -> bool:
+    """Answer `set_morph(name, weight)`, and return false if only another variant has the target."""
+    elsewhere = (slot.name for variant in part.variants for slot in variant.model.morphs)
+    if name not in part.instance.known_morphs and name in elsewhere:
+        return False
+    part.instance.set_morph(name, None if weight is None else as_typed(weight, float))
+    return True
+
+
 def _options(given: Any) -> dict[str, Any]:
     return options_of("play", given, _OPTIONS, "{ once = true }")
 

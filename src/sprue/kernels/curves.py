@@ -49,7 +49,7 @@ def play_curves(tracks: Array, rows: Array, slots: Ints, curves: Curves, masks: 
                 if share == 0:
                     continue
                 duration = durations[playhead.clip]
-                time, located, key, span, t = clip_time(playhead, duration), -1, 0, 0.0, 0.0
+                time, located, key, span, t = clip_time(playhead, duration), np.int64(-1), 0, 0.0, 0.0
                 for column, slot in enumerate(slots):
                     curve = table[playhead.clip, slot]
                     if slot < 0 or not curve.count:

@@ -1,6 +1,10 @@
-"""The swept boxes of a model: around each clip, around them all, and around what it may wear."""
+"""The swept boxes of a model: around each clip, around them all, and around what it may wear.
+
+They include morph targets, at the weights of files, clips, and the `Morph` lines that are always active.
+"""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping
+from functools import lru_cache
 from itertools import chain, islice
 
 import numpy as np
@@ -9,11 +13,11 @@ from sprue.assets import Drawable
 from sprue.assets.transforms import box_corners, box_of, transform_points
 from sprue.core.arrays import Doubles, frozen
 from sprue.core.enums import ACTION, BUILT_IN, STATE
-from sprue.meshops.bounds import swept_box, union
+from sprue.meshops.bounds import SweptWeights, swept_box, union
 from sprue.model.definition import Definition
 from sprue.model.links import Link, accumulate
 from sprue.model.model import Model
-from sprue.model.poses import sampled_poses
+from sprue.model.poses import sampled_poses, sampled_weights
 from sprue.model.resources import Resources
 from sprue.model.rig import shared_pose
 
@@ -22,7 +26,12 @@ BoxKey = tuple[int, int]
 
 WHOLE = -1
 
+_ByName = Mapping[str, float | Doubles]
+"""Morph weights by their name alone. See `SweptWeights`."""
+
 _KEPT_BATCHES = 8
+_KEPT_SHAPES = 32
+_RESTING_BATCH = 128
 _UNARMED, _IDLE = BUILT_IN[STATE]["Unarmed"], BUILT_IN[ACTION]["Idle"]
 
 
@@ -37,22 +46,31 @@ def own_boxes_key(definition: Definition) -> Hashable:
     """Return a value that is equal for two models of one tree only if their `table` of boxes is."""
     hidden = frozenset(item.mesh for item in definition.default.disabled_meshes)
     mapped = frozenset((anim.clip, anim.reversed) for anim in definition.anims)
-    return definition.mesh, mapped, definition.extra_clips, definition.mounts, hidden, definition.interpolate
+    shape = hidden, frozenset(_lines(definition.default).items())
+    return definition.mesh, mapped, definition.extra_clips, definition.mounts, shape, definition.interpolate
 
 
 class MeasuredBounds:
     """Measures each of a model's boxes on first use, and rounds it to float32 as the engine does."""
 
     def __init__(
-        self, model: Model, resources: Resources, known: Mapping[BoxKey, Doubles] | None = None
+        self,
+        model: Model,
+        resources: Resources,
+        known: Mapping[BoxKey, Doubles] | None = None,
+        morphs: Mapping[str, float] = {},
     ) -> None:
-        """Start from the `known` boxes, which an earlier `table` gave."""
+        """Start from the `known` boxes, which an earlier `table` gave. `morphs` is as in `with_morphs`."""
         self._model = model
         self._resources = resources
         self._boxes = dict(known or {})
         self._mapped = _mapped_clips(model)
         self._posed: tuple[int, list[Doubles]] | None = None
         self._carried: dict[int, Doubles] = {}
+        self._given, self._fixed = dict(morphs), _lines(model.definition.default) | dict(morphs)
+        self._reshaped = lru_cache(_KEPT_SHAPES)(
+            lambda items: MeasuredBounds(model, resources, None, dict(items))
+        )
 
     @property
     def aggregate(self) -> Doubles:
@@ -75,6 +93,10 @@ class MeasuredBounds:
         """Return the box around an `Attach` link's child, through one of the parent's clips or all."""
         return self._box(link, WHOLE if clip is None else clip)
 
+    def with_morphs(self, weights: Mapping[str, float]) -> "MeasuredBounds":
+        """Return the boxes that the model has while these weights overrule its clips and `Morph` lines."""
+        return self._reshaped(frozenset(weights.items())) if weights else self
+
     def table(self) -> dict[BoxKey, Doubles]:
         """Return the boxes that a bake keeps: the model's own, by mapped clip and in all.
 
@@ -85,11 +107,11 @@ class MeasuredBounds:
     def _box(self, link: int, clip: int) -> Doubles:
         if (link, clip) not in self._boxes:
             if clip != WHOLE:
-                box = self._measure(link, self._poses(clip))
+                box = self._measure(link, clip, self._poses(clip))
             else:
                 boxes = [self._box(link, mapped) for mapped in self._mapped]
                 if link != WHOLE or not boxes:
-                    boxes.append(self._measure(link, [self._model.rig.rest_world[None]], at_rest=True))
+                    boxes.append(self._measure(link, WHOLE, [self._model.rig.rest_world[None]]))
                 box = union(*boxes)
             self._boxes[link, clip] = frozen(box.clip(-3e38, 3e38).astype(np.float32), float)
         return self._boxes[link, clip]
@@ -104,30 +126,53 @@ class MeasuredBounds:
             self._posed = clip, first
         return self._posed[1]
 
-    def _measure(self, index: int, poses: Iterable[Doubles], *, at_rest: bool = False) -> Doubles:
+    def _measure(self, index: int, clip: int, poses: Iterable[Doubles]) -> Doubles:
+        """Measure a link or the model through the poses of a clip, or with `WHOLE` at rest."""
+        weights = _weights(self._model, clip, self._resources, self._fixed)
         if index == WHOLE:
-            return _mesh_box(_shown(self._model), poses)
+            return _mesh_box(_shown(self._model), poses, weights)
         link = self._model.definition.links[index]
         child = self._resources.model(link.child)
         matrix = accumulate([child.definition.default, link]).matrix
+        led = {slot.name: weights[slot[:2]] for slot in reversed(self._model.morphs)}
+        led |= _lines(self._model.definition.default, child.definition.default, link) | self._given
+        led = {slot.name: led[slot.name] for slot in child.morphs if slot.name in led}
         if link.bone:
-            if index not in self._carried:
-                self._carried[index] = transform_points(matrix, box_corners(self._child_box(child, link)))
+            if index not in self._carried or led:
+                self._carried[index] = transform_points(
+                    matrix, box_corners(self._child_box(child, link, led))
+                )
             joint = self._model.joint_named(link.bone)
             swept = (box_of(transform_points(world[:, joint], self._carried[index])) for world in poses)
             return padded(union(*swept))
         exact = self._model.definition.exact_hierarchy
         worn = (shared_pose(child.rig, self._model.rig, world, exact=exact) for world in poses)
-        box = _mesh_box(_shown(child, link), [*worn, child.rig.rest_world[None]] if at_rest else worn)
+        worn_poses = [*worn, child.rig.rest_world[None]] if clip == WHOLE else worn
+        box = _mesh_box(_shown(child, link), worn_poses, _weights(child, WHOLE, self._resources, led))
         return padded(box_of(transform_points(matrix, box_corners(box))))
 
-    def _child_box(self, child: Model, link: Link) -> Doubles:
-        """Return a child's aggregate box, without what the attaching link hides."""
-        drawables = _shown(child, link)
-        if drawables == _shown(child):
-            return self._resources.bounds(child).aggregate
-        boxes = [_mesh_box(drawables, _poses(child, clip, self._resources)) for clip in _mapped_clips(child)]
-        return union(*boxes) if boxes else _mesh_box(drawables, [child.rig.rest_world[None]])
+    def _child_box(self, child: Model, link: Link, led: _ByName) -> Doubles:
+        """Return a child's aggregate box, without what the attaching link hides.
+
+        The child's clips are measured at the first of the weights that it is `led` to, and its rest pose at
+        all of them.
+        """
+        drawables, resources = _shown(child, link), self._resources
+        if drawables == _shown(child) and not led:
+            return resources.bounds(child).aggregate
+        firsts = {name: np.asarray(weight).item(0) for name, weight in led.items()}
+        boxes = [
+            _mesh_box(drawables, _poses(child, clip, resources), _weights(child, clip, resources, firsts))
+            for clip in _mapped_clips(child)
+        ]
+        count, rest = max(map(np.size, led.values()), default=1), child.rig.rest_world
+        if count > 1 or not boxes:
+            resting = (
+                rest[None].repeat(len(some), 0)
+                for some in np.array_split(range(count), count // _RESTING_BATCH + 1)
+            )
+            boxes.append(_mesh_box(drawables, resting, _weights(child, WHOLE, resources, led)))
+        return union(*boxes)
 
 
 def _mapped_clips(model: Model) -> list[int]:
@@ -140,12 +185,27 @@ def _shown(model: Model, *attaching: Link) -> list[Drawable]:
     return [d for d in drawables if not any(link.hides(d.name) for link in links)] or drawables
 
 
-def _poses(model: Model, index: int, resources: Resources) -> Iterator[Doubles]:
-    """Yield a clip's poses. For a box, the engine interpolates even if the model plays the nearest key."""
+def _lines(*links: Link) -> dict[str, float]:
+    """Return the weights that the `Morph` lines of some links set. Later ones win."""
+    return {morph.name: morph.weight for link in links for morph in link.morphs}
+
+
+def _sampling(model: Model, resources: Resources) -> dict[str, bool]:
+    """Say how to sample. For a box, the engine interpolates even if the model plays the nearest key."""
     as_engine = resources.settings.flags.engine_sampling
-    nearest = not (model.definition.interpolate or as_engine)
-    return sampled_poses(model.measured_clips[index], model.rig, nearest=nearest, as_engine=as_engine)
+    return {"nearest": not (model.definition.interpolate or as_engine), "as_engine": as_engine}
 
 
-def _mesh_box(drawables: list[Drawable], poses: Iterable[Doubles]) -> Doubles:
-    return padded(swept_box(drawables, poses))
+def _poses(model: Model, index: int, resources: Resources) -> Iterator[Doubles]:
+    return sampled_poses(model.measured_clips[index], model.rig, **_sampling(model, resources))
+
+
+def _weights(model: Model, clip: int, resources: Resources, given: _ByName) -> SweptWeights:
+    """Return the weight of each of a model's targets in a clip's poses, or with `WHOLE` at rest."""
+    is_played = clip != WHOLE and model.morphs
+    played = sampled_weights(model.measured_clips[clip], **_sampling(model, resources)) if is_played else {}
+    return {s[:2]: given.get(s.name, played.get(s[:2], s.weight)) for s in model.morphs}
+
+
+def _mesh_box(drawables: list[Drawable], poses: Iterable[Doubles], weights: SweptWeights) -> Doubles:
+    return padded(swept_box(drawables, poses, weights))

@@ -37,6 +37,7 @@ def sample_times(clip: Clip, *, as_engine: bool = False) -> Doubles:
     With `as_engine`, midpoints lie only within a channel, and steps are counted from a float32 duration.
     """
     most, timelines = limits.MEASURED_POSES.most, _timelines(clip).times
+    timelines += {curve.times.tobytes(): curve.times for curve in clip.curves}.values()
     keys = np.unique(np.concatenate([[], *timelines]))
     if len(keys) > most:
         return _thinned(np.unique(keys.clip(0, clip.duration)), most)
@@ -61,6 +62,14 @@ def sampled_poses(
         local = np.repeat(rig.rest[:, None], trs.shape[2], 1)
         local[joints] = compose(np.moveaxis(trs[:, joints], 0, -1))
         yield rig.world(local.swapaxes(0, 1))
+
+
+def sampled_weights(
+    clip: Clip, *, nearest: bool = False, as_engine: bool = False
+) -> dict[tuple[int, str], Array]:
+    """Return the (N,) weights of each morph target at a clip's sample times, by its node and its name."""
+    times = sample_times(clip, as_engine=as_engine) if clip.curves else np.zeros(0)
+    return {(c.joint, c.name): c.channel.sample(times, nearest=nearest)[:, 0] for c in clip.curves}
 
 
 def _timelines(clip: Clip) -> _Timelines:

@@ -1,5 +1,6 @@
 """What the runtime needs from a tree, whether that is a source tree or a baked one."""
 
+from collections.abc import Mapping
 from typing import Protocol
 
 from sprue.assets import Asset
@@ -25,6 +26,9 @@ class Bounds(Protocol):
 
     def link(self, link: int, clip: int | None = None) -> Doubles:
         """Return the box around a link's child, through one of the parent's clips or through all."""
+
+    def with_morphs(self, weights: Mapping[str, float]) -> "Bounds":
+        """Return the boxes that the model has while these weights overrule its clips and `Morph` lines."""
 
 
 class Resources(Protocol):

@@ -9,8 +9,8 @@ import numpy as np
 
 from sprue.assets import Material, Placement
 from sprue.assets.material import BASE_COLOR, NORMAL, UV_SETS
-from sprue.core.arrays import Floats, Ints, frozen, sealed
-from sprue.meshops.bounds import binding_boxes
+from sprue.core.arrays import Array, Floats, Ints, frozen, sealed
+from sprue.meshops.bounds import binding_boxes, morph_boxes
 from sprue.meshops.merge import concatenate
 from sprue.meshops.select import sorted_by_material
 from sprue.meshops.tangents import generate_tangents
@@ -48,6 +48,25 @@ class PaletteRange(NamedTuple):
     first: int
     joints: Ints
     offsets: Floats
+
+
+class MorphingBoxes(NamedTuple):
+    """The boxes of those B joints of one part whose vertices M morph targets move."""
+
+    part: int
+    joints: Ints
+    boxes: Floats
+    """(B, 2, 4): the boxes with every weight at 0, as `grow_boxes` takes them."""
+    shifts: Floats
+    """(M, B, 4): what each centre gains for each unit of weight."""
+    growths: Floats
+    """(M, B, 4): what each half size gains for each unit of weight, of either sign."""
+
+    def under(self, weights: Array) -> Floats:
+        """Return the (k, B, 2, 4) boxes under (k, M) weights."""
+        weights = weights.astype(np.float32)
+        changes = np.tensordot(weights, self.shifts, 1), np.tensordot(np.abs(weights), self.growths, 1)
+        return frozen(np.stack(changes, 2) + self.boxes, np.float32)
 
 
 class BatchGeometry:
@@ -155,6 +174,27 @@ class BatchGeometry:
             halves = [[[*(high + low) / 2, 1], [*(high - low) / 2, 0]] for low, high in own.values()]
             joints = frozen(self.bindings[[*own], 1], np.int32)
             found.append((run.part, joints, frozen(halves, np.float32).reshape(-1, 2, 4)))
+        return tuple(found)
+
+    @cached_property
+    def morphing_boxes(self) -> tuple[MorphingBoxes, ...]:
+        """For each run that morph targets reach, how they change its `joint_boxes`."""
+        if not self.morphs:
+            return ()
+        low, high = np.moveaxis(
+            morph_boxes(self.morphs.targets, self.joint_indices, self.weights, self.offsets), 2, 0
+        )
+        shifts, growths = (np.pad(sums / 2, ((0, 0), (0, 0), (0, 1))) for sums in (high + low, high - low))
+        bound, found = np.unique(self.joint_indices[self.weights > 0]), []
+        for run, (part, joints, boxes) in zip(self.runs, self.joint_boxes, strict=True):
+            own = bound[(bound >= run.first) & (bound < run.first + len(run.joints))]
+            if (reached := growths[:, own].any((0, 2))).any():
+                changes = (frozen(each[:, own[reached]], np.float32) for each in (shifts, growths))
+                found.append(
+                    MorphingBoxes(
+                        part, frozen(joints[reached], np.int32), frozen(boxes[reached], np.float32), *changes
+                    )
+                )
         return tuple(found)
 
     def _on_pages(self, atlas: Mapping[str, AtlasPlace]) -> Floats:

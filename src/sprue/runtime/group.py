@@ -94,8 +94,12 @@ class Group:
         parts = self._parts()
         out = np.empty((len(self.ids), 2, 3), np.float32)
         out[:, 0], out[:, 1] = np.inf, -np.inf
-        for part, joints, boxes in (run for batch in self.batches for run in batch.geometry.joint_boxes):
-            grow_boxes(parts[part].mixer.matrices, parts[part].rows, joints, boxes, out)
+        for batch in self.batches:
+            runs = list(batch.geometry.joint_boxes)
+            if (weights := batch.weigh_morphs()) is not None:
+                runs += [(run.part, run.joints, run.under(weights)) for run in batch.geometry.morphing_boxes]
+            for part, joints, boxes in runs:
+                grow_boxes(parts[part].mixer.matrices, parts[part].rows, joints, boxes, out)
         return out if self.batches else np.zeros_like(out)
 
     @cached_property

@@ -185,18 +185,23 @@ class Instance(Node, AnimatorFields):
         """The names of its morph targets and of those of all that it wears, each once."""
         return self.outfit.morph_names
 
+    @property
+    def known_morphs(self) -> tuple[str, ...]:
+        """The names that `set_morph` takes: `morph_names`, and any set on a garment that is now off."""
+        return self.outfit.morph_names + (self.mixer.appearance.names if self.mixer.appearance else ())
+
     def set_morph(self, name: str, weight: float | None) -> None:
         """Set the weight of every morph target of this name, on all that it wears now or later.
 
         The weight overrules clips and `Morph` lines until `None` hands the target back to them.
         """
-        name = self._morph_named(name)
+        name = morph_named(name, self.model.path, self.known_morphs)
         weight = None if weight is None else number(weight, weight_label(name))
         self.mixer.edit_appearance().set_morph(ONLY_ROW, name, weight)
 
     def morph_weight(self, name: str) -> float:
         """Return the weight that a morph target has now. Of several with this name, the first counts."""
-        return self._weights_by_name([self._morph_named(name)])[name]
+        return self._weights_by_name([morph_named(name, self.model.path, self.known_morphs)])[name]
 
     def part_morph_weights(self, part: int) -> dict[MorphSlot, float]:
         """Return the weight that each of the `Model.morphs` of one of its `parts` has now."""
@@ -342,11 +347,6 @@ class Instance(Node, AnimatorFields):
                 return pair
             tried.append(next_pair)
         return tried[-1]
-
-    def _morph_named(self, name: str) -> str:
-        """Check a caller's name. One that has been set stays known when its garment is taken off."""
-        given = self.mixer.appearance.names if self.mixer.appearance else ()
-        return morph_named(name, self.model.path, self.outfit.morph_names + given)
 
     def _weights_by_name(self, names: Sequence[str]) -> dict[str, float]:
         weights = morph_weights(plan_by_name(self.outfit, names), self._rows, self._led_weights())

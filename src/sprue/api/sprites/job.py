@@ -13,7 +13,7 @@ from sprue.api.sprites import cluster, drawing
 from sprue.api.sprites.drawing import BASE, Files, Task
 from sprue.api.sprites.folder import is_finished, refuse_namesakes, write_for_godot
 from sprue.api.sprites.plan import JobSize, Plan
-from sprue.api.sprites.request import SheetRequest
+from sprue.api.sprites.request import SheetRequest, checked_morphs
 from sprue.api.sprites.subjects import named_instances
 from sprue.core import arguments, limits
 from sprue.core import workers as pool
@@ -53,6 +53,7 @@ def sprites(
     out: AnyPath | None,
     *,
     layers: Mapping[Any, Name | Iterable[Name]] | Literal["all"] | None = None,
+    morphs: Mapping[str, float] | None = None,
     anims: Iterable[tuple[Name, Name] | str] | None = None,
     clips: Iterable[str] | None = None,
     once: Iterable[str | tuple[str, str]] | bool = False,
@@ -77,6 +78,7 @@ def sprites(
         out: A folder that is new, empty, or holds only sheets. A dry run needs none.
         layers: For each layer to vary, a value, a list of values or "all"; or "all" for every layer. Each
             combination is an outfit. Other layers stay as the subject wears them.
+        morphs: Weights by name, as `set_morph` gives them. A name may be one that only some outfits have.
         anims: Mapped pairs, as `[("Unarmed", "Walk")]`. With neither `anims` nor `clips`, every mapped
             pair is drawn, or else every clip.
         clips: Clips by name.
@@ -104,7 +106,9 @@ def sprites(
     workers, progress = arguments.worker_count(workers), arguments.progress_callback(progress)
     scheduler = None if scheduler is None else arguments.text(scheduler, "scheduler")
     once = ["*"] * once if isinstance(once, bool) else _listed(once, "once") or []
-    request = SheetRequest(layers, _listed(anims, "anims"), _listed(clips, "clips"), once)
+    request = SheetRequest(
+        layers, _listed(anims, "anims"), _listed(clips, "clips"), once, checked_morphs(morphs)
+    )
     with collected_warnings() as warnings:
         if not (instances := list(named_instances(subject))):
             raise UsageError("`subject` has a crowd with no members")

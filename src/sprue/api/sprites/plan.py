@@ -30,6 +30,7 @@ from sprue.rendering.sheets.atlas import capacity
 from sprue.rendering.sheets.turntable import Reach, Style
 from sprue.runtime import Instance
 from sprue.runtime.fonline import sprite_rects
+from sprue.runtime.morphs import morph_named
 
 _SHEETS_WORTH_A_NOTICE = 2000
 _log = logging.getLogger("sprue")
@@ -92,8 +93,11 @@ class Plan:
         self._frames, self._reach = 0, Reach(0, 0, 1, 1)
         self._tried: dict[tuple[int, Animation], int] = {}
         """For each member and animation, the untrimmed pixels of the largest sheet that passed a trial."""
+        self._morph_names: dict[str, None] = {}
         for index, member in enumerate(self.members):
             self._survey(index, member)
+        for name in request.morphs:
+            morph_named(name, self.members[0].title, self._morph_names)
         outfits = sum(member.outfit_count for member in self.members)
         self.size = JobSize(outfits, len(names), len(self.style.directions), self._frames, self.frame.size)
 
@@ -140,7 +144,7 @@ class Plan:
             if model.is_bare and (up := model.mesh.axes[1]) != "+Y":
                 message = "%s has %s up, and is drawn with +Y up; see [convert] in sprue.toml"
                 _log.warning(message, printable(model.path), up)
-            stored = self.models.store(instance)
+            stored = self.models.store(instance, request.morphs)
             yield Member(title, names[key], stored, choices, animations, instance.context.settings)
 
     def _survey(self, index: int, member: Member) -> None:
@@ -151,6 +155,7 @@ class Plan:
             for animation in member.animations:
                 copy = self.models.build(member.instance)
                 self._measure(copy, member, Task(index, member.title, stem, layers, animation, ""))
+                self._morph_names |= {name: None for joined in copy.walk() for name in joined.morph_names}
                 parts = (part for joined in copy.walk() for part in joined.outfit.parts)
                 has_faces = has_faces or any(part.model.mesh.triangle_count for part in parts)
         if not has_faces:

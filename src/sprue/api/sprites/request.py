@@ -10,7 +10,7 @@ import msgspec
 
 from sprue.api.lookup import find_clip, find_pair
 from sprue.api.sprites.subjects import MOST_LAYER_VALUE
-from sprue.core.arguments import about, several, text, whole, wrong
+from sprue.core.arguments import about, number, several, text, whole, wrong
 from sprue.core.enums import pair_name
 from sprue.core.errors import SprueError, UsageError
 from sprue.core.layers import layer_index, layer_value
@@ -20,6 +20,7 @@ from sprue.core.printable import printable
 from sprue.core.suggest import nearest_or_all
 from sprue.model import Model, Pair, Resources
 from sprue.runtime import Instance
+from sprue.runtime.morphs import weight_label
 
 _ALL = "all"
 
@@ -42,6 +43,7 @@ class SheetRequest(NamedTuple):
     anims: list[Any] | None
     clips: list[Any] | None
     once: list[Any]
+    morphs: dict[str, float]
 
     def varied_layers(self, instance: Instance) -> dict[int, list[int]]:
         """Return the values to draw for each layer that `layers` names."""
@@ -95,6 +97,16 @@ class SheetRequest(NamedTuple):
 
     def _once_patterns(self) -> list[str]:
         return [":".join(map(str, one)) if isinstance(one, tuple) else text(one, "once") for one in self.once]
+
+
+def checked_morphs(morphs: Any) -> dict[str, float]:
+    """Return a caller's weights by name. Only the outfits can tell whether the names are known."""
+    if not isinstance(morphs := {} if morphs is None else morphs, Mapping):
+        raise wrong(morphs, "morphs", "a mapping of name to weight", "for example {'Angry': 1}")
+    return {
+        text(name, "a name in `morphs`"): number(weight, weight_label(name))
+        for name, weight in morphs.items()
+    }
 
 
 def _values(

@@ -5,7 +5,7 @@ An Entity is stored as the instances of its parts, so drawing runs no Lua and fi
 
 import logging
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -90,9 +90,12 @@ class ModelRecorder(Models):
         self._bundlers: dict[Context, Bundler] = {}
         self._contexts: dict[Context, Context] = {}
 
-    def store(self, instance: Instance, *, top: bool = True) -> StoredInstance:
-        """Return an instance as data. The `top` one is put upright at the origin, facing the front."""
+    def store(self, instance: Instance, morphs: Mapping[str, float], *, top: bool = True) -> StoredInstance:
+        """Return an instance as data, with `morphs` set. The `top` one is put at the origin, facing front."""
         pose, placement = poses.capture(instance), instance.placement
+        pose.motions[0] = replace(
+            pose.motions[0], morphs=dict(sorted({**pose.motions[0].morphs, **morphs}.items()))
+        )
         for value in instance.layers.values():
             whole(value, "a layer value of `subject`", -MOST_LAYER_VALUE, MOST_LAYER_VALUE)
         name = printable(instance.model.path)
@@ -108,7 +111,11 @@ class ModelRecorder(Models):
             pose,
             instance.shadow,
             None if top or np.array_equal(placement, np.eye(4)) else placement.tolist(),
-            [(other.host_bone, self.store(other, top=False)) for other in instance.joined if other in drawn],
+            [
+                (other.host_bone, self.store(other, morphs, top=False))
+                for other in instance.joined
+                if other in drawn
+            ],
         )
 
     def record(self, copy: Instance) -> None:
@@ -166,8 +173,8 @@ def named_instances(subject: Subject) -> Iterator[Named]:
             yield Named(objects.get(member, title), objects.get(member, stem), member, member)
             continue
         if member.customised:
-            message = "sheets show a crowd of %s without its members' scale, speed, turned joints or groups"
-            _log.warning(message, printable(title))
+            lost = "scale, speed, turned joints, groups, morph weights or tints"
+            _log.warning("sheets show a crowd of %s without its members' %s", printable(title), lost)
         for layers in sorted({group.outfit.layers for group in member.groups}):
             yield Named(title, stem, Instance(member.context, member.model, dict(layers)), member)
 

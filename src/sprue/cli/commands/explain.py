@@ -32,7 +32,7 @@ def explain(
     from sprue.cli import target
 
     subject = target.open_subject(model, object, seed, values, root, dialect, enums)
-    target.dress(subject, layer, anim, clip)
+    target.dress(subject, layer, None, anim, clip)
     out.print(*_lines(explain(subject)))
 
 

@@ -13,6 +13,7 @@ def export(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="A .glb or .fbx file.")],
     model: options.Model = None,
     layer: options.Layer = None,
+    morph: options.Morph = None,
     anim: options.Anim = None,
     clip: options.Clip = None,
     object: options.Object = None,
@@ -30,7 +31,7 @@ def export(
     from sprue.cli import target
 
     subject = target.open_subject(model, object, seed, values, root, dialect, enums)
-    target.dress(subject, layer, anim, clip)
+    target.dress(subject, layer, morph, anim, clip)
     target.warn_of_misfits(subject)
     report = export(subject, output, anim=anim, clip=clip)
     print_diagnostics(err, report.diagnostics)

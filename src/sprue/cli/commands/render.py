@@ -14,6 +14,7 @@ def render(
     output: Annotated[Path, Option("-o", "--output", metavar="FILE", help="A .png, .gif or .webp file.")],
     model: options.Model = None,
     layer: options.Layer = None,
+    morph: options.Morph = None,
     anim: options.Anim = None,
     clip: options.Clip = None,
     time: Annotated[
@@ -42,7 +43,7 @@ def render(
 
     animated, sides = output_file(output, "path", ENCODERS).suffix.lower() != ".png", target.parse_size(size)
     subject = target.open_subject(model, object, seed, values, root, dialect, enums)
-    target.dress(subject, layer, anim, clip)
+    target.dress(subject, layer, morph, anim, clip)
     target.warn_of_misfits(subject)
     if (animated or time) and not (anim or clip):
         _play_default(subject)

@@ -21,6 +21,7 @@ def sprites(
         Repeated,
         Option("--layer", metavar="LAYER=VALUES", help="3=2, 3=1,2,4 or 3=all. Repeats multiply outfits."),
     ] = None,
+    morph: options.Morph = None,
     anim: Annotated[
         Repeated, Option("--anim", metavar="STATE:ACTION", help="A mapped pair. Repeatable. Default: all.")
     ] = None,
@@ -65,6 +66,7 @@ def sprites(
             subject,
             output,
             layers=target.parse_layer_values(layer),
+            morphs=target.parse_morphs(morph),
             anims=[*map(target.parse_pair, anim)] if anim else None,
             clips=clip or None,
             once=once or False,

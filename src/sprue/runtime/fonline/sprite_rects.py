@@ -12,7 +12,7 @@ from sprue.assets.transforms import box_corners
 from sprue.core.arrays import Doubles
 from sprue.core.errors import LimitError
 from sprue.kernels.clock import SLACK
-from sprue.model import Model
+from sprue.model import Bounds, Model
 from sprue.model.sprite_frame import LARGEST_FRAME, SIZE_STEP, Rectangle, padded, swept_extent
 from sprue.outfit.compose import Outfit
 from sprue.runtime.context import Context
@@ -39,9 +39,11 @@ class Wearer(Protocol):
 
 def tight_rectangle(wearer: Wearer) -> Rectangle:
     """The rectangle around the clips that play, the attachments and the shadow."""
-    bounds, clips = wearer.context.resources.bounds(wearer.model), _active_clips(wearer)
-    links = [part.path[0] for part in wearer.outfit.parts if len(part.path) == 1]
-    boxes = [bounds.link(link, clip) for link in links for clip in clips] or [*map(bounds.link, links)]
+    parts, clips = wearer.outfit.parts, list[int | None](_active_clips(wearer)) or [None]
+    links = [
+        (_bounds(wearer, number), part.path[0]) for number, part in enumerate(parts) if len(part.path) == 1
+    ]
+    boxes = [bounds.link(link, clip) for bounds, link in links for clip in clips]
     boxes += _active_boxes(wearer)
     return padded(_extent(wearer, boxes, wearer.shadow))
 
@@ -60,10 +62,20 @@ def frame_rectangle(wearer: Wearer) -> Rectangle:
 
 def view_rectangle(wearer: Wearer) -> Rectangle:
     """The rectangle that takes clicks: around the idle clip, or around the playing one if that is lower."""
-    view = _extent(wearer, [wearer.context.resources.bounds(wearer.model).view], False)
+    view = _extent(wearer, [_bounds(wearer).view], False)
     active = _extent(wearer, _active_boxes(wearer), False)
     left, top, width, height = padded(active if active[0, 1] > view[0, 1] else view)
     return Rectangle(left, top, width, max(height, _VIEW_DEPTH - top))
+
+
+def _bounds(wearer: Wearer, part: int = 0) -> Bounds:
+    """Return the model's boxes, under the weights that `set_morph` and `Morph` lines give one part."""
+    bounds = wearer.context.resources.bounds(wearer.model)
+    if not (sources := wearer.outfit.morph_sources[part]):
+        return bounds
+    given = wearer.snapshot().morphs
+    weights = {slot.name: given.get(slot.name, source.fixed) for slot, source in sources.items()}
+    return bounds.with_morphs({name: weight for name, weight in weights.items() if weight is not None})
 
 
 def _extent(wearer: Wearer, boxes: list[Doubles], shadow: bool) -> Doubles:
@@ -80,5 +92,5 @@ def _active_clips(wearer: Wearer) -> list[int]:
 
 
 def _active_boxes(wearer: Wearer) -> list[Doubles]:
-    bounds = wearer.context.resources.bounds(wearer.model)
+    bounds = _bounds(wearer)
     return [bounds.clip(clip) for clip in _active_clips(wearer)] or [bounds.aggregate]
