@@ -38,6 +38,26 @@ AnimationSet { Animation { { Hub } AnimationKey { 4; 1; 0; 16; 1,0,0,0, 0,1,0,0,
 """
 
 
+def morphing_gltf() -> bytes:
+    """The file of `gltf`, with morph targets, cubic weights, further maps and a carried extension."""
+    text, _, buffer = gltf().partition(b"\0")
+    document = json.loads(text)
+    document["accessors"].append({"componentType": 5126, "count": 12, "type": "SCALAR", "bufferView": 0})
+    document["meshes"][0] |= {"weights": [0.5, 0.0], "extras": {"targetNames": ["Grin", "Grin"]}}
+    document["meshes"][0]["primitives"][0]["targets"] = [{"POSITION": 0, "NORMAL": 0}, {"TEXCOORD_0": 4}]
+    animation = document["animations"][0]
+    animation["samplers"].append({"input": 1, "output": 5, "interpolation": "CUBICSPLINE"})
+    animation["channels"].append({"sampler": 2, "target": {"node": 1, "path": "weights"}})
+    document["samplers"] = [{"wrapS": 33071, "magFilter": 9728}]
+    document["textures"][0]["sampler"] = 0
+    coat = {"clearcoatNormalTexture": {"index": 0, "scale": 2.0, "texCoord": 5}, "maps": [{"index": 0}]}
+    document["materials"][0] |= {
+        "normalTexture": {"index": 0, "texCoord": 1},
+        "extensions": {"KHR_materials_clearcoat": coat, "KHR_materials_pbrSpecularGlossiness": {}},
+    }
+    return json.dumps(document).encode() + b"\0" + buffer
+
+
 def gltf() -> bytes:
     """JSON, a zero and a buffer: a sparse strip without normals, cubic keys, visibility, and an image."""
     buffer = struct.pack("<12f4B", 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 1, 0, 1, 2, 3, 0)

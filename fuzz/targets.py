@@ -63,7 +63,7 @@ def gltf() -> Target:
 
     glb = write_glb(samples.flag())
     words = ["STEP", "CUBICSPLINE", "SCALAR", "VEC2", "VEC4", "MAT2", "weights", "data:;base64,A", "a%00.bin"]
-    return Target(use, [glb, opened_glb(glb), oddities.gltf()], words)
+    return Target(use, [glb, opened_glb(glb), oddities.gltf(), oddities.morphing_gltf()], words)
 
 
 def obj() -> Target:

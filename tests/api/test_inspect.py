@@ -6,6 +6,7 @@ from sprue import SprueError
 from sprue.api.bake import bake
 from sprue.api.inspect.files import inspect_file
 from sprue.formats.gltf_writer import write_glb
+from tests.formats.gltf_files import Gltf
 from tests.support import run_sprue, write_tree
 
 # Mask 0b110 and one animation of three left keys: group 1 at tick 0, group 2 at 5, group 1 again at 9.
@@ -34,6 +35,19 @@ def baked(source, tmp_path_factory):
 
 def tables(summary):
     return {table.columns[0]: table.rows for table in summary.tables}
+
+
+def test_maps_and_morphs_are_listed(tmp_path):
+    use = {"index": 1, "texCoord": 1, "extensions": {"KHR_texture_transform": {"scale": [2, 3]}}}
+    material = {"name": "Skin", "normalTexture": use, "pbrMetallicRoughness": {"roughnessFactor": 0.5}}
+    face = Gltf().primitive(material, [{"POSITION": [(0, 0, 0), (2, 0, 0), (0, 0, 0)]}]).clip([0, 2], [0, 1])
+    face.mesh |= {"weights": [0.5], "extras": {"targetNames": ["Wide"]}}
+    summary = inspect_file(write_tree(tmp_path, {"a.gltf": face.text()}) / "a.gltf")
+    assert summary.facts["size"] == "2 x 1 x 0"
+    assert tables(summary)["morph"] == [("Wide", "Face", "0.5", "1")]
+    assert tables(summary)["material"] == [("Skin", "#ffffff", "", "metallic 1, roughness 0.5")]
+    assert tables(summary)["map"] == [("normal", "Skin", "i1.png (embedded)", "UV set 1, scale 2 3")]
+    assert tables(summary)["clip"] == [("Talk", "2.000 s", "0", "2", "", "Wide")]
 
 
 def test_a_mesh_is_printed_in_aligned_tables(source):

@@ -139,9 +139,9 @@ def pbr(**factors):
         ({"emissiveFactor": [1, 0.5, 0]}, (1, None, [1, 0.5, 0])),
         (pbr(baseColorFactor=[1, 0, 0, 1]) | {"extensions": {"KHR_materials_unlit": {}}}, (0, None, None)),
         ({}, (0, None, None)),
-        (pbr(metallicFactor=1, metallicRoughnessTexture={"index": 0}), (0, None, None)),
+        (pbr(metallicFactor=1, metallicRoughnessTexture={"index": 9}), (0, None, None)),
         (
-            pbr(metallicFactor=0) | {"emissiveFactor": [1, 1, 1], "emissiveTexture": {"index": 0}},
+            pbr(metallicFactor=0) | {"emissiveFactor": [1, 1, 1], "emissiveTexture": {"index": 9}},
             (0, None, None),
         ),
     ],
@@ -173,16 +173,9 @@ def test_factors_reach_a_glb_and_are_reported_lost_in_fbx(tmp_path, material, ex
 @pytest.mark.parametrize("dialect", ["standard", "legacy"])
 def test_a_dropped_map_is_a_warning_of_check_and_of_export(tmp_path, dialect):
     library = opened(
-        tmp_path, a_gltf=sail({"name": "Cloth", "normalTexture": {"index": 0}}), a_fo3d="Model a.gltf"
+        tmp_path, a_gltf=sail({"name": "Cloth", "normalTexture": {"index": 9}}), a_fo3d="Model a.gltf"
     )
     done = run_sprue("check", tmp_path, "--dialect", dialect)
     assert done.returncode == 0 and "warning[mesh-content-dropped]" in done.stdout
     assert "the normalTexture of 'Cloth' is not read" in done.stdout
     assert codes(encode(library.instance("a.fo3d"))) == ["export-not-read"]
-
-
-def test_a_map_that_wants_other_coordinates_than_the_colours_is_dropped_with_a_note(made_up, tmp_path):
-    material = pbr(baseColorTexture={"index": 0, "texCoord": 1}) | rusty(1)
-    asset = sprue.read_asset(opened(tmp_path, a_gltf=sail(material)).root / "a.gltf")
-    assert asset.drawables[0].materials[0].texture_keys() == ["red.png"]
-    assert "rustTexture" in asset.notes[0].message

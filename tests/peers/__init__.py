@@ -6,6 +6,8 @@ import subprocess
 from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
 
+import numpy as np
+
 from tests.support import absent, node_package, program
 
 _HERE = Path(__file__).parent
@@ -23,6 +25,13 @@ def validate_gltf(*paths, severity=0):
     """What Khronos's validator finds in some files: errors, or with `severity=1` warnings too."""
     found = json.loads(_run(program("node"), _HERE / "validate.js", node_package("gltf-validator"), *paths))
     return [message for message in found if message["severity"] <= severity]
+
+
+def mikktspace(positions, normals, uvs):
+    """The (3T, 4) tangents that three.js's MikkTSpace gives (T, 3, width) corners, with glTF's signs."""
+    request = json.dumps([values.ravel().tolist() for values in (positions, normals, uvs)])
+    found = json.loads(_run(program("node"), _HERE / "mikktspace.mjs", node_package("three"), input=request))
+    return np.reshape(found, (-1, 4)) * (1, 1, 1, -1)
 
 
 def assimp_info(path):

@@ -5,16 +5,18 @@ from collections.abc import Iterator
 import numpy as np
 
 from sprue.api.inspect.summary import Summary, Table, numbers, seconds
-from sprue.assets import Asset, Clip, Drawable, Material, Skeleton
-from sprue.core.wording import counted, listed
+from sprue.assets import Asset, Clip, Drawable, Material, Sampler, Skeleton, TextureRef
+from sprue.assets.material import BASE_COLOR, EXTENSION_MAP
+from sprue.core.wording import abridged, counted, listed
 
 _UNNAMED = "(unnamed)"
+_MOST_LISTED = 4
 _NOISE = 1e-6
 """The fraction of the largest coordinate below which a value is rounding, and is shown as 0."""
 
 
 def summarise_asset(asset: Asset, title: str) -> Summary:
-    """Summarise a mesh file: its totals, box, joints, drawables, materials, clips and the reader's notes."""
+    """Summarise a mesh file: its totals, box, joints, drawables, morphs, materials, maps, clips and notes."""
     skeleton, drawables = asset.skeleton, asset.drawables
     box = asset.bounds()
     low, high = np.where(np.abs(box) > _NOISE * np.abs(box).max(), box, 0)
@@ -35,9 +37,16 @@ def summarise_asset(asset: Asset, title: str) -> Summary:
     tables = [
         Table(("joint", "visibility"), [*_joints(asset)]),
         Table(("drawable", "triangles", "vertices", "skin", "materials"), [*map(_drawable, drawables)]),
-        Table(("material", "colour", "texture"), [_material(material, asset) for material in materials]),
         Table(
-            ("clip", "length", "joints", "keys", "shows and hides"),
+            ("morph", "drawable", "weight", "vertices"), [row for each in drawables for row in _morphs(each)]
+        ),
+        Table(("material", "colour", "texture", "shading"), [_material(each, asset) for each in materials]),
+        Table(
+            ("map", "material", "texture", "placement"),
+            [row for each in materials for row in _maps(each, asset)],
+        ),
+        Table(
+            ("clip", "length", "joints", "keys", "shows and hides", "morphs"),
             [_clip(clip, skeleton) for clip in asset.clips.values()],
         ),
         Table(("note", "message"), [(note.code, note.message) for note in asset.notes]),
@@ -70,16 +79,53 @@ def _drawable(drawable: Drawable) -> tuple[str, ...]:
     )
 
 
+def _morphs(drawable: Drawable) -> Iterator[tuple[str, ...]]:
+    for target in drawable.morphs:
+        yield target.name, drawable.name or _UNNAMED, numbers([target.weight]), f"{len(target.rows):,}"
+
+
 def _material(material: Material, asset: Asset) -> tuple[str, ...]:
     color = "#" + "".join(f"{round(min(max(part, 0), 1) * 255):02x}" for part in material.color)
-    texture = material.texture or ""
-    return (
-        material.name or _UNNAMED,
-        color.removesuffix("ff"),
-        f"{texture} (embedded)" if texture in asset.images else texture,
+    glow = numbers(part * material.emissive_strength for part in material.emissive)
+    shading = (
+        "unlit" if material.unlit else "",
+        f"metallic {material.metallic:.4g}" if material.metallic else "",
+        f"roughness {material.roughness:.4g}" if material.roughness != 1 else "",
+        f"emissive {glow}" if any(material.emissive) else "",
+        *(name for name, _ in material.extensions),
     )
+    texture = _texture(material.texture or "", asset)
+    return material.name or _UNNAMED, color.removesuffix("ff"), texture, ", ".join(filter(None, shading))
+
+
+def _maps(material: Material, asset: Asset) -> Iterator[tuple[str, ...]]:
+    """Yield each map, but for a base colour's of which the material's own row says everything."""
+    for name, ref in material.maps:
+        if (placement := _placement(ref)) or name != BASE_COLOR:
+            label = name.rpartition("/")[2] if name.startswith(EXTENSION_MAP) else name.replace("_", " ")
+            yield label, material.name or _UNNAMED, _texture(ref.key, asset), placement
+
+
+def _texture(key: str, asset: Asset) -> str:
+    return f"{key} (embedded)" if key in asset.images else key
+
+
+def _placement(ref: TextureRef) -> str:
+    """Say how a map differs from one that lies on the first UV set, repeats and is drawn smooth."""
+    (uv_set, offset, rotation, scale), sampler = ref.placement, ref.sampler
+    parts = (
+        f"UV set {uv_set}" if uv_set else "",
+        f"offset {numbers(offset)}" if any(offset) else "",
+        f"turned {np.degrees(rotation):.4g} degrees" if rotation else "",
+        f"scale {numbers(scale)}" if scale != (1, 1) else "",
+        f"wrap {sampler.wrap_u} {sampler.wrap_v}" if sampler[:2] != Sampler()[:2] else "",
+        "nearest" if sampler.mag_filter == "nearest" else "",
+    )
+    return ", ".join(filter(None, parts))
 
 
 def _clip(clip: Clip, skeleton: Skeleton) -> tuple[str, ...]:
     switched = listed(skeleton.names[joint] or _UNNAMED for joint in clip.visibility)
-    return clip.name, seconds(clip.duration), f"{len(clip.joints):,}", f"{len(clip.times):,}", switched
+    keys = len(clip.times) + sum(len(curve.times) for curve in clip.curves)
+    morphs = abridged([*dict.fromkeys(curve.name for curve in clip.curves)], _MOST_LISTED)
+    return clip.name, seconds(clip.duration), f"{len(clip.joints):,}", f"{keys:,}", switched, morphs

@@ -16,6 +16,7 @@ TRANSFORM = "KHR_texture_transform"
 SPECULAR_GLOSSINESS = "KHR_materials_pbrSpecularGlossiness"
 """Its diffuse colour and map are the material's base colour and map, so that overrides and tints apply."""
 
+_DEEPEST = 16
 _TEXTURE_KEY = re.compile("texture|map", re.IGNORECASE)
 _OUTSIDE = re.compile(
     r"index|ids|(accessor|bufferView|image|material|mesh|node|packet|sampler|source|technique|texture)s?"
@@ -33,39 +34,56 @@ class TextureSlot(NamedTuple):
     key: str | int
 
 
-def texture_slots(extension: str, json: dict[str, Any]) -> list[TextureSlot]:
-    """List the objects with an `index` that lie under a key which speaks of a texture or a map."""
+class _Value(NamedTuple):
+    """One value within an extension's JSON: `holder[path[-1]]`."""
+
+    path: tuple[str | int, ...]
+    label: str
+    """The value's key, or that of the list which holds it."""
+    holder: Any
+    value: Any
+
+    @property
+    def is_texture(self) -> bool:
+        return (
+            isinstance(self.value, dict)
+            and "index" in self.value
+            and bool(_TEXTURE_KEY.search(self.label[-80:]))
+        )
+
+
+def texture_slots(extension: str, json: dict[str, Any]) -> Iterator[TextureSlot]:
+    """Yield the objects with an `index` that lie under a key which speaks of a texture or a map."""
     names = {path: name for name, path in MAPS.items()}
     names[f"{EXTENSION_MAP}{SPECULAR_GLOSSINESS}/diffuseTexture"] = BASE_COLOR
-    return [
-        TextureSlot(names.get(path, path), holder, key)
-        for path, label, holder, key in _values(json, EXTENSION_MAP + extension)
-        if _is_texture(label, holder[key])
-    ]
+    for item in _values(json):
+        if item.is_texture:
+            path = EXTENSION_MAP + "/".join(map(str, (extension, *item.path)))
+            yield TextureSlot(names.get(path, path), item.holder, item.path[-1])
 
 
-def refers_outside(json: dict[str, Any]) -> bool:
-    """Whether an extension has numbers, other than its textures', that would be wrong in another file."""
-    return any(
-        type(holder[key]) is int and _OUTSIDE.fullmatch(label) for _, label, holder, key in _values(json, "")
+def can_travel(json: dict[str, Any]) -> bool:
+    """Whether an extension is right in another file: it refers to nothing in this one but textures."""
+    return not any(
+        len(item.path) > _DEEPEST or (type(item.value) is int and _OUTSIDE.fullmatch(item.label[-80:]))
+        for item in _values(json)
     )
 
 
-def _is_texture(label: str, value: Any) -> bool:
-    return isinstance(value, dict) and "index" in value and bool(_TEXTURE_KEY.search(label))
+def extension_names(json: dict[str, Any]) -> set[str]:
+    """Return the extensions that a material has, at any depth outside its textures."""
+    found = (item.value for item in _values(json) if item.label == "extensions")
+    return {name for names in found if isinstance(names, dict) for name in names}
 
 
-def _values(json: dict[str, Any], root: str) -> Iterator[tuple[str, str, Any, str | int]]:
-    """Yield the path, the nearest key, the holder and the place of each value outside textures and extras."""
-    pending: list[tuple[str, str, Any]] = [(root, "", json)]
+def _values(json: dict[str, Any]) -> Iterator[_Value]:
+    """Yield every value that lies in no texture and no `extras`, down to one level past `_DEEPEST`."""
+    pending = [_Value((), "", None, json)]
     while pending:
-        above, outer, holder = pending.pop()
+        path, label, _, holder = pending.pop()
         for key in holder if isinstance(holder, dict) else range(len(holder)):
-            path, label = f"{above}/{key}", key if isinstance(key, str) else outer
-            yield path, label, holder, key
-            if (
-                isinstance(holder[key], dict | list)
-                and key != "extras"
-                and not _is_texture(label, holder[key])
-            ):
-                pending.append((path, label, holder[key]))
+            item = _Value((*path, key), key if isinstance(key, str) else label, holder, holder[key])
+            yield item
+            is_nested = isinstance(item.value, dict | list) and key != "extras" and not item.is_texture
+            if is_nested and len(item.path) <= _DEEPEST:
+                pending.append(item)

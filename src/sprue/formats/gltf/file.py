@@ -36,6 +36,8 @@ _UNDERSTOOD = frozenset(
 _SHADING_ONLY = re.compile(r"_(materials?|lights?|techniques)_|^MSFT_packing_")
 """Finds the extensions without which a file still has its shape and its motion."""
 _JSON_CHUNK, _BINARY_CHUNK = b"JSON", b"BIN\0"
+_WEIGHTS, _NOT_FINITE = re.compile(r'"weights"\s*:\s*\[[^]"]*]'), re.compile("NaN|-?Infinity")
+"""JSON has no such numbers. In quotes they reach their morph target, which is then refused by its name."""
 _REMOTE = re.compile(r"[a-z][a-z\d+.-]+://", re.IGNORECASE)
 
 
@@ -77,6 +79,7 @@ class GltfFile:
         text, self._chunk = _chunks(data) if data.startswith(b"glTF") else (data, None)
         limits.GLTF_VALUES.check(sum(map(text.count, b",[{")), reading.path)
         json = plain_spaces(decode(text, reading.path).text.rstrip("\0"))
+        json = _WEIGHTS.sub(lambda weights: _NOT_FINITE.sub(r'"\g<0>"', weights[0]), json)
         _check_preamble(preamble := _decode(json, schema.Preamble))
         declared = dict.fromkeys((*preamble.extensions_used, *preamble.extensions_required))
         self.unknown_extensions = [name for name in declared if name not in _UNDERSTOOD]

@@ -18,7 +18,7 @@ from sprue.formats.gltf.extensions import (
     EMISSIVE_STRENGTH,
     SPECULAR_GLOSSINESS,
     UNLIT,
-    refers_outside,
+    can_travel,
     texture_slots,
 )
 from sprue.formats.gltf.file import GltfFile, pick
@@ -65,13 +65,13 @@ class Materials:
             if self._travels(name, body):
                 for slot in texture_slots(name, body):
                     use = uses[slot.name] = slot.holder[slot.key]
+                    limits.MATERIAL_MAPS.check(len(uses), self._reading.path)
                     own = {key: use[key] for key in use if key not in ("texCoord", "extensions")}
                     slot.holder[slot.key] = own | {"index": 0}
                 if name == SPECULAR_GLOSSINESS:
                     body.pop("diffuseFactor", None)
                     body.pop("diffuseTexture", None)
                 carried.append((name, msgspec.json.encode(body).decode()))
-        limits.MATERIAL_MAPS.check(len(uses), self._reading.path)
         refs = {name: self._ref(name, use, label) for name, use in uses.items()}
         far_sets = self._fit_uv_sets(refs, label)
         material = replace(material, maps=tuple(sorted(refs.items())), extensions=tuple(carried))
@@ -81,7 +81,7 @@ class Materials:
         """Return whether an extension is carried as JSON, and note what becomes of one that is not drawn."""
         if name in (UNLIT, EMISSIVE_STRENGTH):
             return False
-        if not isinstance(body, dict) or name in self._gltf.root.extensions or refers_outside(body):
+        if not isinstance(body, dict) or name in self._gltf.root.extensions or not can_travel(body):
             message = (
                 "these material extensions need more of the file than its textures, and are not read: {}"
             )

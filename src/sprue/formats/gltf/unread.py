@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from sprue.formats.gltf.extensions import extension_names
 from sprue.formats.gltf.file import GltfFile
 
 _READ_EXTRAS = frozenset({"mesh_group", "targetNames", "fromFBX"})
@@ -11,11 +12,10 @@ _VISIBLE = frozenset({"EXT_mesh_gpu_instancing", "KHR_materials_variants", "MSFT
 
 
 def note_unread(gltf: GltfFile) -> None:
-    """Note the extensions, cameras and custom properties that are left out."""
+    """Note the extensions, cameras, unused meshes and custom properties that are left out."""
     root, note = gltf.root, gltf.reading.note
-    of_materials = {
-        name for m in root.materials if isinstance(m.get("extensions"), dict) for name in m["extensions"]
-    }
+    materials = root.materials if gltf.unknown_extensions else ()
+    of_materials = {name for material in materials for name in extension_names(material)}
     for name in gltf.unknown_extensions:
         if name in root.extensions or name not in of_materials:
             shows = name in _VISIBLE or name.startswith("VRMC_")
@@ -26,6 +26,9 @@ def note_unread(gltf: GltfFile) -> None:
             )
     if any(node.camera is not None for node in root.nodes):
         note("mesh-extras-dropped", "cameras are not read")
+    for index in sorted(set(range(len(root.meshes))) - {node.mesh for node in root.nodes}):
+        name = root.meshes[index].name or f"mesh {index}"
+        note("mesh-extras-dropped", "meshes that no node shows are not read: {}", name)
     extras: list[Any] = [
         owner.extras for owner in (*root.nodes, *root.meshes, *root.animations, *root.scenes)
     ]

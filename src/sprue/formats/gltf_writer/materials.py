@@ -17,6 +17,7 @@ from sprue.formats.gltf.extensions import (
     SPECULAR_GLOSSINESS,
     TRANSFORM,
     UNLIT,
+    extension_names,
     texture_slots,
 )
 from sprue.formats.gltf_writer.builder import GlbBuilder, Json
@@ -53,7 +54,7 @@ class Materials:
                 use = reduce(lambda json, step: json.setdefault(step, {}), above, item)[key] = self._use(ref)
                 if name in factors and factors[name][1] != 1:
                     use.update([factors[name]])
-        for name in item.get("extensions", ()):
+        for name in extension_names(item):
             self._glb.use(name)
         return self._glb.share("materials", item)
 
@@ -62,7 +63,7 @@ class Materials:
         body = msgspec.json.decode(text, type=Json)
         if name == SPECULAR_GLOSSINESS:
             body |= {"diffuseFactor": _linear_color(material), "diffuseTexture": {"index": 0}}
-        for slot in texture_slots(name, body):
+        for slot in [*texture_slots(name, body)]:
             if ref := material.map(slot.name):
                 slot.holder[slot.key] |= self._use(ref)
             elif isinstance(slot.holder, dict):
