@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from sprue import SprueError, nnl
 from sprue.api.inspect.meshes import summarise_asset
 from sprue.api.inspect.visibility import summarise_container, summarise_visibility
 from sprue.api.logged import collected_warnings
+from sprue.assets import Asset
 from sprue.core.dialects import DIALECTS
 from sprue.core.tree import MemoryTree
 from sprue.fo3d import DIRECTIVES
@@ -39,7 +41,7 @@ class Target(NamedTuple):
         return False
 
 
-def use_mesh(data: bytes, name: str) -> None:
+def use_mesh(data: bytes, name: str) -> Asset:
     asset = parse_asset(data, name, MemoryTree({"flag.mtl": oddities.MTL}))
     summarise_asset(asset, name)
     for clip in asset.clips.values():
@@ -48,6 +50,7 @@ def use_mesh(data: bytes, name: str) -> None:
         unpack_asset(pack_asset(asset), name)
     except SprueError as error:
         raise AssertionError("what was read cannot be stored") from error
+    return asset
 
 
 def directx() -> Target:
@@ -59,7 +62,8 @@ def directx() -> Target:
 
 def gltf() -> Target:
     def use(data: bytes) -> None:
-        use_mesh(data if data.startswith(b"glTF") else glb_of(data), "flag.glb")
+        asset = use_mesh(data if data.startswith(b"glTF") else glb_of(data), "flag.glb")
+        write_glb(replace(asset, images={}))
 
     glb = write_glb(samples.flag())
     words = ["STEP", "CUBICSPLINE", "SCALAR", "VEC2", "VEC4", "MAT2", "weights", "data:;base64,A", "a%00.bin"]

@@ -5,6 +5,7 @@ import re
 from sprue.assets import Placement, Sampler, TextureRef
 from sprue.core import limits
 from sprue.core.damage import MalformedError
+from sprue.core.errors import SprueError
 from sprue.formats.gltf import schema
 from sprue.formats.gltf.file import GltfFile, embedded, file_name, pick
 from sprue.formats.images import image_suffix
@@ -17,7 +18,8 @@ class Textures:
         self.images: dict[str, bytes] = {}
         """The embedded images that were read, by the names that they were given."""
         self._gltf = gltf
-        self._names: dict[int, str] = {}
+        self._names: dict[int, str | SprueError] = {}
+        """The name of each image that was tried, or why it failed: many maps may use one."""
         self._taken = {image.uri for image in gltf.root.images}
 
     def ref(self, use: schema.TextureUse) -> TextureRef | None:
@@ -48,8 +50,13 @@ class Textures:
             reading.note("material-unreadable", "texture {} has no image that can be read", str(index))
             return None
         if image not in self._names:
-            self._names[image] = self._image(image)
-        return self._names[image]
+            try:
+                self._names[image] = self._image(image)
+            except SprueError as error:
+                self._names[image] = error
+        if isinstance(name := self._names[image], SprueError):
+            raise name.with_traceback(None)
+        return name
 
     def _image(self, index: int) -> str:
         """Return the name of an image's file. An embedded image is given a name that is safe for a file."""

@@ -15,7 +15,7 @@ def note_unread(gltf: GltfFile) -> None:
     """Note the extensions, cameras, unused meshes and custom properties that are left out."""
     root, note = gltf.root, gltf.reading.note
     materials = root.materials if gltf.unknown_extensions else ()
-    of_materials = {name for material in materials for name in extension_names(material)}
+    of_materials = extension_names({"all": [{"extensions": each.get("extensions")} for each in materials]})
     for name in gltf.unknown_extensions:
         if name in root.extensions or name not in of_materials:
             shows = name in _VISIBLE or name.startswith("VRMC_")
