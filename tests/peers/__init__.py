@@ -51,3 +51,20 @@ def in_blender(script, request):
     environment = os.environ | {"PATH": os.pathsep.join([str(blender.parent), os.environ["PATH"]])}
     output = _run(blender, *options, "--python", _HERE / script, input=json.dumps(request), env=environment)
     return [json.loads(line[7:]) for line in output.splitlines() if line.startswith("RESULT ")]
+
+
+_NPM_COMMANDS = {"@gltf-transform/cli": "bin/cli.js", "gltfpack": "cli.js"}
+
+
+def npx(package, *arguments, **options):
+    """Run the command of an npm package that compresses or decompresses glTF, as `npx` would."""
+    return _run(program("node"), node_package(package) / _NPM_COMMANDS[package], *arguments, **options)
+
+
+def encode_ktx2(pixels, folder, **options):
+    """The KTX2 file that Basis Universal's encoder makes of RGBA pixels. `options` are ktx2-encoder's."""
+    raw, out = folder / "pixels.rgba", folder / "pixels.ktx2"
+    raw.write_bytes(pixels.tobytes())
+    script, encoder = _HERE / "encode_ktx2.mjs", node_package("ktx2-encoder")
+    _run(program("node"), script, encoder, raw, *pixels.shape[1::-1], json.dumps(options), out)
+    return out.read_bytes()

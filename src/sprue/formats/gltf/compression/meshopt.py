@@ -66,6 +66,6 @@ def _decoded(gltf: GltfFile, packed: records.MeshoptView, extension: str, what: 
         return b""
     try:
         rows = library.decode_gltf_buffer(data, packed.count, packed.byte_stride, packed.mode, packed.filter)
-    except (ValueError, RuntimeError) as error:
-        raise damaged(what, str(error)) from None
+    except (ValueError, RuntimeError):
+        raise damaged(what, "the decoder refuses it") from None
     return bytes(rows.tobytes())
