@@ -17,9 +17,9 @@ def props(values):
     """A block of properties. `Lcl_Rotation` stands for `Lcl Rotation`."""
     return properties(
         *(
-            prop(name.replace("_", " "), "Vector3D", *map(float, value))
+            prop(name.replace("Lcl_", "Lcl "), "Vector3D", *map(float, value))
             if isinstance(value, tuple)
-            else prop(name, "KTime" if isinstance(value, Long) else "double", value)
+            else prop(name, {Long: "KTime", str: "KString"}.get(type(value), "double"), value)
             for name, value in values.items()
         )
     )
@@ -65,6 +65,26 @@ class Fbx:
         node = self.node(name, parent, "Mesh", **values)
         self.triangle(node)
         return node
+
+    def material(self, node, name="Paint", model="phong", **values):
+        return self.add("Material", name, "", *fields(ShadingModel=model), props(values), parent=node)
+
+    def texture(self, parent, target, file, content=b"", **values):
+        """Connect an image to a property of a material. With `content`, the image is embedded."""
+        paths = fields(FileName=file, RelativeFilename=file)
+        texture = self.add("Texture", "", "", *paths, props(values), parent=parent, target=target)
+        if content:
+            self.add("Video", "", "Clip", *paths, *fields(Content=content), parent=texture)
+        return texture
+
+    def blend_channel(self, geometry, name, shapes, percent=0.0, deformer="Shapes"):
+        """Add a channel to a mesh. `shapes` has a `shape` for each percentage that reaches one."""
+        parent = self.add("Deformer", deformer, "BlendShape", parent=geometry)
+        weights = props({"DeformPercent": percent}), *fields(FullWeights=np.array([*shapes], float))
+        channel = self.add("Deformer", name, "BlendShapeChannel", *weights, parent=parent)
+        for records in shapes.values():
+            self.add("Geometry", name.rpartition(".")[2], "Shape", *records, parent=channel)
+        return channel
 
     def skin(self, geometry, mesh_bound, bones):
         """Bind corner n wholly to the nth of `bones`, which maps each to its matrix at the time."""
@@ -113,6 +133,19 @@ class Fbx:
 
     def text(self):
         return ("; FBX 7.4.0 project file\n" + "".join(map(_text, self.records))).encode()
+
+
+def shape(vertices, moves, normals=None):
+    """The records of a blend shape that moves some vertices."""
+    arrays = {"Vertices": moves} | ({} if normals is None else {"Normals": normals})
+    flat = {name: np.array(values, float).ravel() for name, values in arrays.items()}
+    return fields(Indexes=np.array(vertices, np.int32), **flat)
+
+
+def corner_layer(kind, array, values, number=0, name=""):
+    """A layer with a value for each corner, such as `corner_layer("UV", "UV", …)`."""
+    mapping = fields(Name=name, MappingInformationType="ByPolygonVertex", ReferenceInformationType="Direct")
+    return Record(f"LayerElement{kind}", (number,), [*mapping, *fields(**{array: np.ravel(values) * 1.0})])
 
 
 def curve(keys, flags=LINEAR, before=None, after=None):

@@ -20,6 +20,8 @@ SAVED_AS = {
     "no-final-newline": lambda text: text.rstrip().encode(),
 }
 saved_every_way = pytest.mark.parametrize("save", SAVED_AS.values(), ids=SAVED_AS)
+HALF = 0.21404114
+"""The linear light of an sRGB value of 0.5."""
 
 
 def read(path, content, side_files=None):
@@ -52,3 +54,7 @@ def areas(drawable):
 
 def close(actual, expected):
     np.testing.assert_allclose(actual, expected, atol=1e-5)
+
+
+def map_keys(material):
+    return {name: ref.key for name, ref in material.maps}

@@ -16,7 +16,7 @@ pytestmark = needs_shared
 
 FILES = Path(__file__).with_name("corpus_files.txt").read_text("utf-8").splitlines()
 """Listed in the repository, so that a checkout without the corpus counts each file that it skips."""
-INEXACT = {"blend_shapes", "dual_quaternion", "missing_bones"}
+INEXACT = {"dual_quaternion", "missing_bones"}
 
 
 @cache

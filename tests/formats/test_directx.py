@@ -6,7 +6,8 @@ import pytest
 from fuzz import oddities
 from fuzz.samples import X, flag, x_binary, x_compressed, x_objects, x_text
 from sprue import SprueError
-from tests.formats.reading import areas, close, corners, notes, read, refusal, saved_every_way
+from sprue.assets import Material
+from tests.formats.reading import HALF, areas, close, corners, map_keys, notes, read, refusal, saved_every_way
 
 HEADER = "xof 0303txt 0032\n"
 IDENTITY = "1,0,0,0, 0,1,0,0, 0,0,1,0, 0,0,0,1;;"
@@ -228,3 +229,30 @@ def test_a_vertex_alpha_that_is_zero_throughout_is_solid(last, alphas):
     asset = read("a.x", model(f"MeshVertexColors {{ 3; 0;1;0;0;0;;, 1;1;0;0;0;;, 2;1;0;0;{last};;; }}"))
     close(asset.drawables[0].vertices.attributes["colors"][:, 3], alphas)
     assert [note.code for note in asset.notes] == ["mesh-repaired"] * (not last)
+
+
+def painted(emissive, *files):
+    named = "".join(f'{kind} {{ "{name}"; }}' for kind, name in files)
+    material = f"Material {{ 1;1;1;1;; 50; 1;1;1;; {emissive};; {named} }}"
+    asset = read("a.x", model(f"MeshMaterialList {{ 1; 1; 0;; {material} }}"))
+    assert not asset.notes
+    return asset.drawables[0].materials[0]
+
+
+def test_a_highlight_is_passed_over_and_a_normal_map_is_read():
+    assert painted("0;0;0") == Material()
+    assert map_keys(painted("0;0;0", ("NormalmapFilename", "n.png"))) == {"normal": "n.png"}
+
+
+def test_emission_is_multiplied_by_the_texture_and_in_full_is_unlit():
+    close(painted("0.5;0;1").emissive, [HALF, 0, 1])
+    texture = "TextureFilename", "c.png"
+    assert map_keys(painted("0.5;0;1", texture)) == {"base_color": "c.png", "emissive": "c.png"}
+    assert painted("1;1;1", texture) == Material(unlit=True).with_texture("c.png")
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_declared_tangents_are_mirrored_with_their_binormals(sign):
+    bits = ",".join(map(str, np.array([0.6, 0, 0.8, 0, sign, 0] * 3, np.float32).view(np.uint32)))
+    (card,) = read("a.x", model(f"DeclData {{ 2; 2;0;6;0;, 2;0;7;0;; 18; {bits}; }}")).drawables
+    close(card.vertices.values("tangents"), [[0.6, 0, -0.8, sign]] * 3)

@@ -79,8 +79,7 @@ def test_damage_is_named_in_words(results, path):
 @needs_shared
 def test_vertices_lie_where_the_modelling_tool_put_them():
     files = json.loads((CORPUS / "expected.json").read_bytes())["files"]
-    inexact = {"blend_shapes", "dual_quaternion"}
-    exact = [p for p, e in files.items() if e.get("ground_truth") and not inexact & set(e["features"])]
+    exact = [p for p, e in files.items() if e.get("ground_truth") and "dual_quaternion" not in e["features"]]
     assert len(exact) > 10
     for path, asset in parse_assets(exact, FolderTree(CORPUS)).items():
         for truth in files[path]["ground_truth"]:
@@ -90,7 +89,10 @@ def test_vertices_lie_where_the_modelling_tool_put_them():
             wanted = wanted * truth.get("scale", 1)
             world = asset.skeleton.rest_world
             if clip := asset.clips.get(truth.get("clip")):
-                world = clip.pose(asset.skeleton, [truth["time"] - clip.start])[0]
-            points = np.concatenate([drawable.posed(world) for drawable in asset.drawables])
+                time = truth["time"] - clip.start
+                world = clip.pose(asset.skeleton, [time])[0]
+            points = np.concatenate(
+                [d.posed(world, clip and clip.morph_weights(d.joint, time)) for d in asset.drawables]
+            )
             gaps = np.linalg.norm(wanted[:: len(wanted) // 200 + 1, None] - points, axis=2).min(1)
             assert gaps.max() < 1e-2 * np.linalg.norm(np.ptp(wanted, axis=0)), truth

@@ -80,7 +80,12 @@ def check_range(indices: Array, count: int, what: str) -> Array:
 def smooth_normals(positions: Array, triangles: Array) -> Array:
     """Return (V, 3) unit normals, weighted by area."""
     areas = np.repeat(area_normals(positions[triangles].astype(float)), 3, axis=0)
-    return normalised(np.column_stack([np.bincount(triangles.ravel(), x, len(positions)) for x in areas.T]))
+    return normalised(index_sums(areas, triangles.ravel(), len(positions)))
+
+
+def index_sums(vectors: Array, indices: Array, count: int) -> Array:
+    """Return (count, 3): for each index, the sum of those (n, 3) `vectors` that have it in (n,) `indices`."""
+    return np.column_stack([np.bincount(indices, column, count) for column in vectors.T])
 
 
 def signed_tangents(tangents: Array, bitangents: Array, normals: Array) -> Array:

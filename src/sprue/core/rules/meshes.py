@@ -12,7 +12,10 @@ RULES: tuple[Rule, ...] = (
     Rule("mesh-groups-merged", WARN, OFF, OFF, "The engine ignores the groups of an OBJ file from ZBrush."),
     Rule("mesh-color-range", ERROR, WARN, WARN, "Vertex colours outside 0..1 were clamped."),
     Rule("mesh-repaired", WARN, WARN, WARN, "Faulty data in a mesh file was repaired or left out."),
-    Rule("mesh-morphs-dropped", WARN, WARN, WARN, "Morph targets and vertex caches are not read."),
+    Rule(
+        "mesh-morphs-dropped", WARN, WARN, WARN, "Vertex caches, and the engine's blend shapes, are not read."
+    ),
+    Rule("morph-in-between", OFF, WARN, WARN, "An FBX in-between shape is a morph target of its own."),
     Rule("mesh-lod-dropped", WARN, WARN, WARN, "Only the finest level of an FBX LOD group is read."),
     Rule("mesh-lod-overlaid", WARN, OFF, OFF, "The engine draws all the levels of an FBX LOD group at once."),
     Rule("inherit-type-ignored", WARN, OFF, OFF, "The engine ignores the InheritType of an FBX node."),

@@ -26,6 +26,7 @@ if __name__ == "__main__":
 
 from sprue.formats.fbx.child_materials import material_record, texture_records
 from sprue.formats.fbx.child_objects import hold, indices, numbers, stated
+from sprue.formats.fbx.child_shapes import channel_records, weight_drivers
 from sprue.formats.fbx.child_takes import ExactTake, Take, frame_rate, sampling_rates
 
 _MOST_MEMORY = 5 << 30
@@ -105,7 +106,9 @@ def _mesh(mesh: Any) -> dict[str, Any]:
         "skins": len(skins),
         "clusters": [_cluster(cluster) for skin in skins[:1] for cluster in skin.clusters],
         "dual_quaternion": any(s.skinning_method >= ufbx.SkinningMethod.DUAL_QUATERNION for s in skins[:1]),
-        "morphs": len(mesh.blend_deformers) + len(mesh.cache_deformers),
+        "vertex_count": mesh.num_vertices,
+        "channels": [] if _AS_ENGINE else channel_records(mesh),
+        "dropped_deformers": len(mesh.cache_deformers) + _AS_ENGINE * len(mesh.blend_deformers),
     }
 
 
@@ -115,6 +118,7 @@ def _stacks(scene: Any, plain: Any, turned_plainly: set[int], extrapolates: bool
     others = set(range(len(scene.nodes))) - turned_plainly
     baked: Callable[..., Take] = Take if _AS_ENGINE else partial(ExactTake, rates=rates)
     reduced_rate = rates.frames if rates.frames < frame_rate(scene) and not _AS_ENGINE else None
+    drivers = {} if _AS_ENGINE else weight_drivers(scene)
     for stack, plain_stack in zip(scene.anim_stacks, plain.anim_stacks, strict=True):
         take = baked(scene, stack, extrapolates)
         channels = [*take.channels(others)]
@@ -126,7 +130,8 @@ def _stacks(scene: Any, plain: Any, turned_plainly: set[int], extrapolates: bool
                 "start": stack.time_begin,
                 "end": stack.time_end,
                 "channels": channels,
-                "properties": take.properties,
+                "weights": dict(take.weights(drivers)) if isinstance(take, ExactTake) else {},
+                "properties": take.other_properties(drivers),
                 "reduced_rate": reduced_rate,
             }
         )

@@ -16,6 +16,7 @@ import ufbx
 from numpy.typing import NDArray
 
 from sprue.formats.fbx.child_objects import hold, numbers
+from sprue.formats.fbx.child_shapes import Drivers
 from sprue.formats.fbx.records import TRANSFORM_PROPERTIES
 
 _Floats = NDArray[np.float64]
@@ -32,6 +33,7 @@ _STEP_SECONDS = 0.001
 _SAME_FRAME = 1e-3
 _TOLERANCE = 5e-5
 """The error allowed at a frame: in a quaternion, or as a share of a channel's range."""
+_PERCENT = 100.0
 _ROTATION = 1
 _COLUMNS = slice(0, 3), slice(3, 7), slice(7, 10)
 
@@ -75,10 +77,12 @@ class Take:
         self._baked = hold(ufbx.bake_anim(scene.target, self._anim, **self._bake_options()))
         self._extrapolated = self._extrapolated_curves(stack) if extrapolates else {}
 
-    @property
-    def properties(self) -> list[str]:
-        """The names of all the properties that the take animates."""
-        return sorted({prop.name for element in self._baked.elements for prop in element.props})
+    def other_properties(self, drivers: Drivers) -> list[str]:
+        """Return the names of the properties that the take animates, less the weights in `drivers`."""
+        keyed = (
+            (element.element_id, prop.name) for element in self._baked.elements for prop in element.props
+        )
+        return sorted({name for owner, name in keyed if (owner, name) not in drivers})
 
     def channels(self, wanted: Container[int]) -> Iterator[dict[str, Any]]:
         """Yield three of `records.Channel` for each wanted node that the take animates."""
@@ -143,6 +147,28 @@ class ExactTake(Take):
         self._rates, self._ticks = rates, scene.metadata.ktime_second
         super().__init__(scene, stack, extrapolates)
 
+    def weights(self, drivers: Drivers) -> Iterator[tuple[int, bytes]]:
+        """Yield the number of each blend shape's channel that the take animates, with its table of keys."""
+        for element in self._baked.elements if drivers else ():
+            for prop in element.props:
+                for channel in drivers.get((element.element_id, prop.name), ()):
+                    table = _table(prop.keys.target, 0)[:, :2] / (1, _PERCENT)
+                    yield channel.typed_id, self._weight_keys(channel.target, table).tobytes()
+
+    def _weight_keys(self, channel: Any, table: _Floats) -> _Floats:
+        """Add to a channel's baked keys the frames of the take, if a straight line is wrong at any."""
+        frames = self._grid(self._rates.frames)
+        each = (ufbx.evaluate_blend_weight(self._anim, channel, time) for time in frames.tolist())
+        exact = np.fromiter(each, np.float64, len(frames))
+        if not len(table) or np.abs(np.interp(frames, *table.T) - exact).max(initial=0) > _TOLERANCE:
+            added = np.column_stack([frames, exact])[~np.isin(frames, table[:, 0])]
+            table = np.insert(table, np.searchsorted(table[:, 0], added[:, 0]), added, axis=0)
+        return _without_holds(table) if len(table) else table
+
+    def _grid(self, rate: float) -> _Floats:
+        """Return the times in the take that are whole multiples of 1 / `rate`."""
+        return np.arange(math.ceil(self._start * rate), math.floor(self._end * rate) + 1) / rate
+
     def _bake_options(self) -> dict[str, Any]:
         samples = min(int((self._end - self._start) * self._rates.samples), _MOST_SAMPLES)
         return {"resample_rate": self._rates.samples, "max_keyframe_segments": samples + 32}
@@ -200,8 +226,7 @@ class ExactTake(Take):
 
     def _resampled(self, node: Any, curves: Iterable[Any], baked_times: list[_Floats]) -> list[_Floats]:
         """Return a node's three tables of keys, sampled all through the take and wherever a key recurs."""
-        rate = self._rates.samples
-        grid = np.arange(math.ceil(self._start * rate), math.floor(self._end * rate) + 1) / rate
+        grid = self._grid(self._rates.samples)
         recurring = [self._recurrences(curve, 4 * len(grid) + 1000) for curve in curves]
         times = np.concatenate([(self._start, self._end), grid, *baked_times, *recurring])
         ticks = np.unique(np.rint(times * self._ticks))

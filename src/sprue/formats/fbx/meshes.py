@@ -1,6 +1,7 @@
 """Converts FBX meshes to drawables."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from sprue.core import limits
 from sprue.core.arrays import Array
 from sprue.formats import skins
 from sprue.formats.fbx import records
+from sprue.formats.fbx.blend_channels import TargetPlan
+from sprue.formats.fbx.morphs import morph_targets
 from sprue.formats.geometry import Faces, check_range, make_drawable, painted_colors, present, signed_tangents
 from sprue.formats.polygons import runs, triangulate
 from sprue.formats.reading import Reading
@@ -26,7 +29,12 @@ def matrix(columns: bytes) -> Array:
 
 
 def read_drawable(
-    mesh: records.Mesh, name: str, own: skins.Binding, materials: Sequence[Material], reading: Reading
+    mesh: records.Mesh,
+    name: str,
+    own: skins.Binding,
+    materials: Sequence[Material],
+    plans: Sequence[TargetPlan],
+    reading: Reading,
 ) -> Drawable | None:
     """Build one instance of a mesh, with identical vertices merged. Returns `None` if it has no triangle."""
     reading.spend(limits.MESH_PARTS, 1)
@@ -38,8 +46,6 @@ def read_drawable(
     split = triangulate(_values(mesh.position, 3, corners), sizes, name, reading)
     if not len(split.corners):
         return None
-    if mesh.morphs:
-        reading.note("mesh-morphs-dropped", "the blend shapes of {} are not read", name)
     corners = corners[split.corners.ravel()]
     vertices = _vertices(mesh, mesh.position, corners, name, reading)
     if mesh.uv_sets:
@@ -49,12 +55,17 @@ def read_drawable(
         )
     sources = np.frombuffer(mesh.position.indices, np.uint32)[corners]
     skin = _skin(mesh, sources, name, own, reading)
-    kept, numbers = weld(*vertices.values(), skin.influences, skin.weights)
+    # Vertices that are alike at rest, such as those of closed lips, may be moved apart by a shape.
+    kept, numbers = weld(*vertices.values(), skin.influences, skin.weights, *([sources] if plans else []))
     reading.spend(limits.VERTICES, len(kept))
     slots: Array = np.frombuffer(mesh.face_materials, np.uint32)
     slots = np.minimum(slots[split.faces], len(materials) - 1) if len(slots) else np.zeros(len(split.faces))
     faces = Faces(numbers.reshape(-1, 3), materials, slots)
-    return make_drawable(name, own.joint, vertices, faces, skin, kept)
+    drawable = make_drawable(name, own.joint, vertices, faces, skin, kept)
+    if not plans:
+        return drawable
+    targets = morph_targets(plans, drawable, sources[kept], mesh.vertex_count, reading)
+    return replace(drawable, vertices=drawable.vertices.with_morphs(targets))
 
 
 def _values(attribute: records.Attribute, width: int, corners: Array) -> Array:

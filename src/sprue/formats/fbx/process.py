@@ -12,7 +12,7 @@ import msgspec
 from sprue.core.errors import MissingLibraryError, SprueError
 from sprue.core.limits import MIB
 from sprue.formats.fbx.records import Scene
-from sprue.formats.fbx.vetting import HINT, vetted
+from sprue.formats.fbx.vetting import HINT, uneven_shape, vetted
 
 _BATCH_BYTES, _BATCH_FILES = 8 * MIB, 128
 """The most that one child process is given, since it frees no memory."""
@@ -50,9 +50,9 @@ def _extract(batch: list[File], as_engine: bool) -> Iterator[tuple[str, Scene | 
                 yield path, MissingLibraryError.of(f"reading {path}", "ufbx", "fbx")
             return
         answers = [*_answers(output)] or [cause]
-        for (path, _), answer in zip(batch, answers, strict=False):
+        for (path, data), answer in zip(batch, answers, strict=False):
             if isinstance(answer, str):
-                yield path, SprueError(f"{path} cannot be read as FBX: {answer}", HINT)
+                yield path, SprueError(f"{path} cannot be read as FBX: {uneven_shape(data) or answer}", HINT)
             else:
                 yield path, answer
         batch = batch[len(answers) :]

@@ -59,6 +59,29 @@ class Cluster(msgspec.Struct):
     weights: bytes
 
 
+class Shape(msgspec.Struct):
+    name: str
+    full_weight: float
+    """The weight of its channel at which it is reached. 1 stands for 100%."""
+    vertices: bytes
+    positions: bytes
+    """The offset of each of `vertices`."""
+    normals: bytes
+    """The change of each one's normal. It may be empty."""
+    masks: bytes
+    """A factor for each one, from the vertex group of Blender's shape key. It may be empty."""
+
+
+class BlendChannel(msgspec.Struct):
+    number: int
+    """It counts all the file's channels."""
+    name: str
+    deformer: str
+    weight: float
+    shapes: list[Shape]
+    """Its full shape and any in-between ones, by rising weight."""
+
+
 class Mesh(msgspec.Struct):
     faces: bytes
     """The first corner and the size of each face, as float64."""
@@ -72,7 +95,11 @@ class Mesh(msgspec.Struct):
     clusters: list[Cluster]
     """The clusters of the first skin."""
     dual_quaternion: bool
-    morphs: int
+    vertex_count: int
+    channels: list[BlendChannel]
+    """The engine has none."""
+    dropped_deformers: int
+    """How many vertex caches it has, and for the engine blend shapes too."""
 
 
 class Material(msgspec.Struct):
@@ -127,8 +154,10 @@ class Stack(msgspec.Struct):
     start: float
     end: float
     channels: list[Channel]
+    weights: dict[int, bytes]
+    """The time and the weight of each key, by the `number` of each blend shape's channel that it animates."""
     properties: list[str]
-    """The names of all the properties that it animates."""
+    """The names of all the other properties that it animates."""
     reduced_rate: float | None
     """The samples a second, if the file's takes are too long to be sampled at every frame."""
 

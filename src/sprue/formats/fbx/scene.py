@@ -1,15 +1,17 @@
 """Builds an asset from what ufbx found in a file."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from sprue.assets import Asset, Channel, ChannelPath, Clip, Drawable, Skeleton
+from sprue.assets import Asset, Channel, ChannelPath, Clip, Curve, Drawable, Skeleton
 from sprue.assets.transforms import normalised
 from sprue.core import limits
 from sprue.core.arrays import Array
 from sprue.core.errors import SprueError
 from sprue.formats.fbx import records
+from sprue.formats.fbx.blend_channels import TargetPlan, plan_targets
 from sprue.formats.fbx.inherit_types import misplaced_nodes
 from sprue.formats.fbx.materials import Materials
 from sprue.formats.fbx.meshes import matrix, read_drawable
@@ -26,6 +28,9 @@ _AXES = ("+X", "-X", "+Y", "-Y", "+Z", "-Z")
 _LOD_HINT = "export one level to a file"
 _VISIBLE_PROPERTIES = frozenset({"Visibility", "DiffuseColor", "TransparencyFactor"})
 
+_Driven = dict[int, list[tuple[int, TargetPlan]]]
+"""The joint and the plan of each morph target, by the number of the channel that drives it."""
+
 
 def read_fbx(data: bytes, reading: Reading) -> Asset:
     """Read the asset in one FBX file, in a child process of its own."""
@@ -41,15 +46,25 @@ def build_asset(scene: records.Scene | SprueError, reading: Reading) -> Asset:
     skeleton = _skeleton(scene.nodes, reading)
     materials = Materials(scene, reading)
     coarse = _coarse_levels(scene, skeleton, reading)
+    plans = {
+        joint: plan_targets(scene.meshes[node.mesh], _owner(scene, joint).name, reading)
+        for joint, node in enumerate(scene.nodes)
+        if node.mesh is not None and joint not in coarse
+    }
     drawables = [
         drawable
-        for joint in range(len(scene.nodes))
-        if joint not in coarse and (drawable := _drawable(scene, joint, materials, reading))
+        for joint, own in plans.items()
+        if (drawable := _drawable(scene, joint, materials, own, reading))
     ]
+    driven: _Driven = {}
+    for joint, own in plans.items():
+        for plan in own:
+            driven.setdefault(plan.channel.number, []).append((joint, plan))
     limits.CLIPS.check(len(scene.stacks), reading.path)
     names = reading.clip_names([stack.name for stack in scene.stacks])
     clips = {
-        name: _clip(stack, name, skeleton, reading) for stack, name in zip(scene.stacks, names, strict=True)
+        name: _clip(stack, name, skeleton, driven, reading)
+        for stack, name in zip(scene.stacks, names, strict=True)
     }
     _note_the_rest(scene, reading)
     known = sorted(axis // 2 for axis in scene.axes) == [0, 1, 2]
@@ -122,21 +137,26 @@ def _coarse_levels(scene: records.Scene, skeleton: Skeleton, reading: Reading) -
     return coarse
 
 
-def _drawable(scene: records.Scene, joint: int, materials: Materials, reading: Reading) -> Drawable | None:
+def _owner(scene: records.Scene, joint: int) -> records.Node:
+    """Return a joint's node, or for a helper the node that it was added to."""
     node = scene.nodes[joint]
-    if node.mesh is None:
-        return None
-    owner = scene.nodes[node.parent or 0] if node.is_helper else node
+    return scene.nodes[node.parent or 0] if node.is_helper else node
+
+
+def _drawable(
+    scene: records.Scene, joint: int, materials: Materials, plans: list[TargetPlan], reading: Reading
+) -> Drawable | None:
+    node, owner = scene.nodes[joint], _owner(scene, joint)
     if not owner.visible:
         reading.note("mesh-content-dropped", "{} is hidden in the file, but is drawn", owner.name)
-    mesh = scene.meshes[node.mesh]
+    mesh = scene.meshes[node.mesh or 0]
     uv_sets = [each.name for each in mesh.uv_sets]
     own = [materials.get(index, uv_sets) for index in node.materials or owner.materials]
     binding = Binding(joint, matrix(node.geometry_to_node))
-    return read_drawable(mesh, owner.name, binding, own or [DEFAULT_MATERIAL], reading)
+    return read_drawable(mesh, owner.name, binding, own or [DEFAULT_MATERIAL], plans, reading)
 
 
-def _clip(stack: records.Stack, name: str, skeleton: Skeleton, reading: Reading) -> Clip:
+def _clip(stack: records.Stack, name: str, skeleton: Skeleton, driven: _Driven, reading: Reading) -> Clip:
     channels, start, origin = [], stack.start, stack.start
     if reading.as_engine:  # ufbx has moved the keys to 0 already, unless the take starts before that
         start, origin = max(stack.start, 0.0), 0.0
@@ -158,11 +178,22 @@ def _clip(stack: records.Stack, name: str, skeleton: Skeleton, reading: Reading)
             f"the takes are so long that curves are sampled only {stack.reduced_rate:.3g} times a second"
         )
         reading.note("mesh-content-dropped", message, hint="export fewer or shorter takes to a file")
+    curves = [*_curves(stack, driven, reading)]
+    twins = {curve.name for curve in curves}  # a mesh may repeat each weight in a property of that name
     for animated in stack.properties:
-        if not records.TRANSFORM_PROPERTIES.match(animated):
+        if not records.TRANSFORM_PROPERTIES.match(animated) and animated not in twins:
             code = "mesh-content-dropped" if animated in _VISIBLE_PROPERTIES else "mesh-extras-dropped"
             reading.note(code, "the animation of {} is not read", animated)
-    return Clip.from_channels(name, max(stack.end - stack.start, 0.0), channels, start=start)
+    return Clip.from_channels(name, max(stack.end - stack.start, 0.0), channels, start=start, curves=curves)
+
+
+def _curves(stack: records.Stack, driven: _Driven, reading: Reading) -> Iterator[Curve]:
+    for number, stored in stack.weights.items():
+        times, weights = np.frombuffer(stored).reshape(-1, 2).T
+        for joint, plan in driven.get(number, ()) if stored else ():
+            reading.spend(limits.MORPH_CURVES, 1)
+            reading.spend(limits.KEYS, len(times) * (1 if plan.stops is None else len(plan.stops)))
+            yield plan.curve(joint, times - stack.start, weights)
 
 
 def _note_for_engine(asset: Asset, nodes: list[records.Node], reading: Reading) -> None:

@@ -23,6 +23,13 @@ _MARKS = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
 _STRING_OR_COMMENT = re.compile(rb'"[^"\n]*+"|;[^\n\r]*+')
 _HAS_CONNECTIONS = re.compile(rb"FBXVersion:\s*+[67]")
 """Matches the versions that end with a list of connections."""
+_BINARY_SHAPE = re.compile(rb"GeometryL.{8}S.{4}([^\0]{0,255})\0\x01GeometryS\x05\0\0\0Shape", re.DOTALL)
+_BINARY_ARRAY = re.compile(rb"[\x07\x08](Indexes|Vertices|Normals)[idf](.{4})|\x08GeometryL", re.DOTALL)
+_TEXT_SHAPE = re.compile(rb'(?:Shape: *"|"Geometry::(?=[^"\n]{0,255}", *"Shape"))([^"\n]{0,255})"')
+_TEXT_ARRAY = re.compile(
+    rb"(Indexes|Vertices|Normals):(?:\s*+\*\d++\s*+\{\s*+a:)?([-+\d.eE,\s]*+)|(?:Geometry|Model):"
+)
+_NUMBER = re.compile(rb"[-+.\d][-+.\deE]*+")
 
 
 def vetted(data: bytes, path: str) -> bytes:
@@ -53,6 +60,27 @@ def note_misread_text(data: bytes, reading: Reading) -> None:
     else:
         return
     reading.note(code, message, hint="export it again, and do not save it from a text editor")
+
+
+def uneven_shape(data: bytes) -> str:
+    """Describe the first blend shape whose arrays differ in length, or return "". ufbx does not name it."""
+    is_binary = data.startswith(_SIGNATURE)
+    header, array = (_BINARY_SHAPE, _BINARY_ARRAY) if is_binary else (_TEXT_SHAPE, _TEXT_ARRAY)
+    shapes = [*header.finditer(data)]
+    for shape, end in zip(shapes, [*(each.start() for each in shapes[1:]), len(data)], strict=False):
+        lengths: dict[bytes, int] = {}
+        for found in array.finditer(data, shape.end(), end):
+            if not found[1] or found[1] in lengths:  # the next object has begun
+                break
+            lengths[found[1]] = (
+                int.from_bytes(found[2], "little") if is_binary else len(_NUMBER.findall(found[2]))
+            )
+        count = lengths.pop(b"Indexes", None)
+        for kind, length in lengths.items():
+            if count is not None and length != 3 * count:
+                name, numbers = shape[1].decode(errors="replace"), f"{length} numbers in its {kind.decode()}"
+                return f"blend shape {name!r} moves {count} vertices, but has {numbers}, not {3 * count}"
+    return ""
 
 
 def _check_claims(data: bytes, path: str) -> None:
