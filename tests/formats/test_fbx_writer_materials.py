@@ -194,11 +194,6 @@ def test_an_image_that_needs_no_change_is_embedded_as_it_is_and_once():
     assert [data.count(IMAGES[name]) for name in ("paint.png", "bumps.png", "leaf.png")] == [1, 1, 1]
 
 
-def test_an_opacity_map_that_lies_elsewhere_stays_apart():
-    apart = material(maps={"base_color": "paint.png", "opacity": TextureRef("grey.png", Placement(1))})
-    assert MapBaker(IMAGES.get).baked(apart) == apart
-
-
 def test_baking_twice_changes_nothing_more():
     baker = MapBaker(IMAGES.get)
     for once in map(baker.baked, MATERIALS):
@@ -218,7 +213,7 @@ def test_what_is_written_is_no_loss():
         ({"double_sided": True}, "double-sided"),
         ({"alpha": "mask"}, "cut out"),
         ({"unlit": True}, "unlit"),
-        ({"maps": (("occlusion", TextureRef("a", sampler=Sampler("mirror"))),)}, "occlusion"),
+        ({"maps": (("occlusion", TextureRef("a")),)}, "occlusion"),
         ({"maps": (("normal", TextureRef("a", sampler=Sampler(wrap_v="mirror"))),)}, "mirrored"),
         ({"maps": (("base_color", TextureRef("a", sampler=Sampler(mag_filter="nearest"))),)}, "filters"),
         ({"maps": (("emissive", TextureRef("a", sampler=Sampler(min_filter="linear"))),)}, "filters"),

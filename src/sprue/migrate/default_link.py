@@ -25,7 +25,7 @@ def gather_default_link(revision: Revision) -> None:
 
 
 def _move(revision: Revision, rewrite: Rewrite, layer: Rewrite) -> None:
-    place, words = layer.statement.source, [*filter(None, rewrite.texts), *rewrite.added]
+    place, words = layer.statement.source, [*rewrite.leading, *filter(None, rewrite.texts), *rewrite.added]
     if rewrite.statement.directive.action == "cut":
         path = beside(rewrite.statement.source.file, words[1])
         words[1] = spelling(words[1], posixpath.dirname(place.file), path)

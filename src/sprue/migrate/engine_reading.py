@@ -68,13 +68,14 @@ def suits_engine(mesh: SourceMesh, use: MeshUse, new: NewTree) -> bool:
         return False  # the engine reads no .mtl
     return not (
         any(drawable.triangle_materials.any() for drawable in read.drawables)
-        or use.hyphenated
+        or use.unnameable
+        or use.reshaped
         or not all(clips.suits_engine(read.clips[name]) for name in use.clips)
         or is_refused(read.skeleton).any()
         or (mesh.asset.skeleton, mesh.asset.clips) != (read.skeleton, read.clips)  # by [convert]
         or any(
             key is None or new.texture(key, folder) != posixpath.join(folder, file_name(name))
-            for name, (_, key) in mesh.textures.items()
+            for name, (_, key) in mesh.color_maps.items()
         )
     )
 

@@ -10,17 +10,20 @@ from sprue.baking.rules.materials import disabled_meshes_exist
 from sprue.baking.source_mesh import SourceMesh
 from sprue.core.diagnostics import Source
 from sprue.core.enums import LISTED
-from sprue.core.tree import beside, suffix
+from sprue.core.tree import suffix
 from sprue.fo3d.arguments import ALL
-from sprue.fo3d.subsets import MESH_NUMBER, selector_name
+from sprue.fo3d.subsets import MESH_NUMBER
 from sprue.meshops.scale_helpers import HELPER_SUFFIX
+from sprue.migrate.materials import MaterialReviser
 from sprue.migrate.meshes import NewMeshes
-from sprue.migrate.new_tree import NewTree, spelling
+from sprue.migrate.morphs import Weights
+from sprue.migrate.new_tree import NewTree
 from sprue.migrate.old_tree import OldTree
 from sprue.migrate.parts import Parts
 from sprue.migrate.report import explained
 from sprue.migrate.revision import Revision, Rewrite
-from sprue.model import Cut, Link, Override, parent_reference
+from sprue.migrate.variants import Variants
+from sprue.model import Cut, Link
 
 _BAKED_PARTICLES = {source: baked for baked, source in PARTICLE_SOURCES.items()}
 _BY_NAME = "drawables are now selected by name"
@@ -42,23 +45,28 @@ class LinkReviser:
         for rewrite in revision.rewrites:
             self._rewrites[rewrite.statement.link].append(rewrite)
 
-    def revise(self) -> None:
-        """Revise every link of the model."""
+    def revise(self, variants: Variants, weights: Weights) -> None:
+        """Revise every link of the model, which has these morph weights."""
+        materials = MaterialReviser(self._model, self._revision, self._old, self._new, self._meshes)
         for link in self._model.links:
             fault = self._fault(link)
             if fault or link.source not in self._working:
                 self._disable(link, fault or "its layer or value is faulty")
                 continue
             working = self._working[link.source]
+            if child := self._model.child(link):
+                path = variants.attachable(child, weights.passed_on(self._model, link, child))
+                self._revision.at(child_source(link)).point_at(path)
             self._placement(link, working)
             if target := self._model.target(link):
                 self._repeated_names(working, target)
                 self._hidden(link, target)
-                self._materials(link, working, target)
+                materials.revise(link, working, target)
                 self._spent_numbers(link, target)
                 cuts = {cut.source: cut for cut in working.cuts}
                 for cut in link.cuts:
                     self._cut(cut, cuts.get(cut.source), target)
+        materials.drop_idle_tints()
         for rewrite in self._revision.live("subset", "disable_subsets"):
             if rewrite.texts[0] == rewrite.statement.directive.name:
                 self._revision.disable(rewrite, "removed", _BY_NAME, "change")
@@ -87,10 +95,7 @@ class LinkReviser:
 
     def _placement(self, link: Link, working: Link) -> None:
         revision = self._revision
-        if link.kind == "attach":
-            mesh = self._old.meshes.get(working.child)
-            revision.at(child_source(link)).point_at(self._meshes.attachable(mesh) if mesh else working.child)
-        elif link.kind == "particles":
+        if link.kind == "particles":
             stem, extension = posixpath.splitext(working.child)
             revision.at(link.source).texts[1] = stem + _BAKED_PARTICLES.get(suffix(working.child), extension)
         if working.bone:
@@ -127,33 +132,6 @@ class LinkReviser:
         else:
             self._revision.disable(rewrite, "missing", "this DisableSubset hides nothing", "change")
 
-    def _materials(self, link: Link, working: Link, target: SourceMesh) -> None:
-        revision, kept = self._revision, {override.source: override for override in working.overrides}
-        selections: dict[Source | None, list[str]] = {}
-        for override in link.overrides:
-            rewrite = revision.at(override.source)
-            name = override.source in kept and self._material(
-                kept[override.source], rewrite.texts[-1], target
-            )
-            if not name:
-                revision.disable(rewrite, "missing", self._faults.get(override.source, "it cannot be read"))
-                continue
-            rewrite.texts[-1] = name
-            if override.mesh_source:
-                if override.mesh_source not in selections:
-                    became = self._meshes.of[target.path].parts
-                    parts = [part for old in target.selected(override.mesh) for part in became[old]]
-                    selections[override.mesh_source] = parts = parts if override.mesh else [ALL]
-                    revision.at(override.mesh_source).texts[:] = "Mesh", parts[0]
-                parts = selections[override.mesh_source]
-                rewrite.added = [word for part in parts[1:] for word in ("Mesh", part, *rewrite.texts)]
-                parts.reverse()  # the last one stays selected
-        for override in link.overrides:
-            if override.mesh_source and override.mesh_source not in selections:
-                what = selector_name(override.mesh) if override.mesh else "model"
-                message = f"nothing is left to set on the {what}"
-                revision.disable(revision.at(override.mesh_source), "missing", message, "change")
-
     def _spent_numbers(self, link: Link, target: SourceMesh) -> None:
         """Disable each numbered `Mesh` that was only there for a `Subset` or a `DisableSubset`."""
         listed = self._old.settings.enums.get(LISTED, ())
@@ -162,19 +140,6 @@ class LinkReviser:
             is_number = MESH_NUMBER.fullmatch(argument) or argument in listed
             if keyword == "Mesh" and is_number and argument not in target.drawables:
                 self._revision.disable(rewrite, "removed", _BY_NAME, "change")
-
-    def _material(self, override: Override, written: str, target: SourceMesh) -> str | None:
-        """Return the new last word of a working `Texture` or `Effect`, or `None` if it cannot be read."""
-        if override.from_parent:
-            body, named = self._meshes.of[self._body.path], parent_reference(override.name)
-            part = body.parts[named or next(iter(self._body.drawables))][0]
-            return override.name if part == (named or body.first_drawable) else f"Parent_{part}"
-        if override.slot is None:
-            return self._new.place(override.name)
-        folder = posixpath.dirname(target.path)
-        as_written = self._model.find(beside(target.path, written)) == override.name
-        path = self._new.texture(override.name, None if as_written else folder)
-        return path and spelling(written, folder, path)
 
     def _cut(self, cut: Cut, working: Cut | None, target: SourceMesh) -> None:
         revision, rewrite = self._revision, self._revision.at(cut.source)

@@ -1,11 +1,12 @@
 """Converts mesh files to what the engine accepts."""
 
 import posixpath
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from sprue.assets import Asset, Clip, Drawable
+from sprue.assets import Asset, Clip
 from sprue.baking.drawables import by_depth
 from sprue.baking.resolved import ResolvedDescription
 from sprue.baking.rules.animations import NO_INTERPOLATION
@@ -14,16 +15,19 @@ from sprue.baking.source_mesh import SourceMesh
 from sprue.clipops.copied_bones import copied_bones
 from sprue.clipops.engine_keys import has_one_timeline
 from sprue.core.tree import suffix
-from sprue.formats.fbx_writer import fbx_losses, write_fbx
+from sprue.formats.fbx_writer import write_fbx
+from sprue.formats.fbx_writer.losses import listed
 from sprue.meshops.scale_helpers import fitted
 from sprue.meshops.weights import wrappers
 from sprue.migrate import clips, nodes
 from sprue.migrate.engine_reading import differences, engine_meshes, suits_engine
+from sprue.migrate.morphs import morph_losses, shape_label, without_morphs
 from sprue.migrate.new_tree import NewTree
 from sprue.migrate.old_tree import OldTree
 from sprue.migrate.parts import Parts, as_shape, separated
 from sprue.migrate.report import Kind, Report
 from sprue.migrate.shared_helpers import assets_with_helpers
+from sprue.migrate.textures import NewTextures, surface_changes, surface_losses
 from sprue.migrate.uses import uses_of
 from sprue.model.rig import RigBuilder
 
@@ -36,6 +40,7 @@ class NewMesh(NamedTuple):
 
     path: str
     asset: Asset
+    """What the file holds, but still with the old tree's materials and morph targets."""
     parts: Parts
     rewritten: bool
 
@@ -54,22 +59,35 @@ class NewMeshes:
         self._assets = assets_with_helpers(old)
         self._fitted: dict[tuple[str, str, bool], NewMesh] = {}
         self._shapes: dict[str, NewMesh] = {}
+        self._morphed: dict[object, NewMesh] = {}
+        self.textures = NewTextures(old, new, report)
         self._wrappers: dict[str, str] = {}
         found = engine_meshes(old)
         self.of = {path: self._carried(mesh, found[path]) for path, mesh in old.meshes.items()}
         """Each new mesh, by its old path."""
 
-    def attachable(self, mesh: SourceMesh) -> str:
+    def morphed(self, mesh: SourceMesh, weights: Mapping[str, float]) -> NewMesh:
+        """Return the file that has a mesh with some morph weights in place of its defaults."""
+        new, key = self.of[mesh.path], (mesh.path, frozenset(weights.items()))
+        if weights and key not in self._morphed:
+            path = self._new.claim(f"{_stem(new.path)}_{shape_label(weights)}", ".fbx")
+            shape = ", ".join(f"{name!r} at {weight:g}" for name, weight in weights.items())
+            self._report.add("change", mesh.path, f"also saved as {path}, with {shape} in its vertices")
+            self._write(path, new.asset, weights)
+            self._morphed[key] = new._replace(path=path)
+        return self._morphed.get(key, new)
+
+    def attachable(self, mesh: SourceMesh, weights: Mapping[str, float]) -> str:
         """Return the path to attach: the mesh's own, or a new description's if the engine needs one."""
-        new = self.of[mesh.path]
-        if mesh.path not in self._wrappers:
-            self._wrappers[mesh.path] = new.path
+        new = self.morphed(mesh, weights)
+        if new.path not in self._wrappers:
+            self._wrappers[new.path] = new.path
             if reason := "it has clips" if new.asset.clips else extent_fault(mesh, self._settings.engine):
                 path = self._new.claim(f"{_stem(new.path)}_attached", ".fo3d")
                 line = f"Model {posixpath.basename(new.path)}\n"
-                self._wrappers[mesh.path] = self._new.put(path, line.encode())
+                self._wrappers[new.path] = self._new.put(path, line.encode())
                 self._report.add("change", mesh.path, f"attached through {path}, since {reason}")
-        return self._wrappers[mesh.path]
+        return self._wrappers[new.path]
 
     def clip_file(self, model: ResolvedDescription, body: SourceMesh, source: SourceMesh) -> NewMesh:
         """Return the file from which a model is to take the clips that it took from `source`."""
@@ -95,7 +113,7 @@ class NewMeshes:
             shapes = replace(mesh.asset, drawables=tuple(map(as_shape, mesh.asset.drawables)), clips={})
             asset, parts = self._repaired(shapes, mesh, _unsaid)
             path = self._new.claim(f"{_stem(new.path)}_shapes", ".fbx")
-            self._new.files[path] = partial(write_fbx, asset)
+            self._new.files[path] = partial(write_fbx, without_morphs(asset, {}))
             self._report.add("change", mesh.path, f"its shapes are also in {path}, unsplit, for Cut")
             self._shapes[mesh.path] = NewMesh(path, asset, parts, rewritten=True)
         return self._shapes[mesh.path]
@@ -105,6 +123,11 @@ class NewMeshes:
         asset, changes = self._assets[mesh.path], [*differences(mesh.read, found.read)]
         if gained := [name for name in asset.skeleton.index if name not in mesh.asset.skeleton.index]:
             changes.append(f"it gained {', '.join(map(repr, gained))}, as other files of its rig have")
+        changes += surface_changes(mesh.asset)
+        if shaped := [t.name for drawable in asset.drawables for t in drawable.morphs if t.weight]:
+            changes.append(f"its vertices now have the default weights of {listed(map(repr, shaped))}")
+        for loss in (*surface_losses(mesh.asset), *morph_losses(mesh.read)):
+            self._report.add("loss", mesh.path, loss)
         use = self._uses[mesh.path]
         if not changes and all(suits_engine(read, use, self._new) for read in dict.fromkeys((mesh, found))):
             parts = {name: [name] for name in mesh.drawables}
@@ -115,12 +138,15 @@ class NewMeshes:
         say(f"written as binary FBX, to {path}")
         for change in changes:
             say(change)
-        self._report_reading(mesh)
         asset = replace(asset, clips=clips.accepted(asset.clips, use.clips, say))
         asset, parts = self._repaired(asset, mesh, say)
-        asset = replace(asset, drawables=tuple(self._textured(d, path) for d in asset.drawables))
-        self._new.files[path] = partial(write_fbx, asset, for_engine=True)
+        self._write(path, asset, {})
+        self._report_reading(mesh)
         return NewMesh(path, asset, parts, rewritten=True)
+
+    def _write(self, path: str, asset: Asset, weights: Mapping[str, float]) -> None:
+        asset = self.textures.textured(without_morphs(asset, weights), posixpath.dirname(path))
+        self._new.files[path] = partial(write_fbx, asset, for_engine=True)
 
     def _repaired(self, asset: Asset, mesh: SourceMesh, say: nodes.Say) -> tuple[Asset, Parts]:
         plain = {name: replace(clip, visibility={}) for name, clip in asset.clips.items()}
@@ -150,13 +176,6 @@ class NewMeshes:
         self._report.add("change", source.path, f"its clips are also in {path}, for {body.path} and {how}")
         return NewMesh(path, asset, {}, rewritten=True)
 
-    def _textured(self, drawable: Drawable, mesh: str) -> Drawable:
-        def beside_mesh(key: str) -> str | None:
-            path = self._new.texture(key, posixpath.dirname(mesh))
-            return path and posixpath.basename(path)
-
-        return replace(drawable, materials=tuple(m.with_keys(beside_mesh) for m in drawable.materials))
-
     def _report_reading(self, mesh: SourceMesh) -> None:
         def add(kind: Kind, message: str) -> None:
             self._report.add(kind, mesh.path, message)
@@ -167,13 +186,11 @@ class NewMeshes:
         for name, (wanted, key) in mesh.textures.items():
             if key is None:
                 add("loss", f"its texture {wanted} does not exist, so it is no longer named")
-            elif (path := self._new.texture(key, folder)) and path != posixpath.join(folder, name):
+            elif (path := self.textures.copies.get((key, folder))) and path != posixpath.join(folder, name):
                 add("change", f"its texture {name} is now named {posixpath.basename(path)}")
         most = self._settings.limits.bones_per_vertex
         if any(drawable.weights[:, most:].any() for drawable in mesh.read.drawables):
             add("loss", f"each vertex keeps only its {most} heaviest weights, as it would in the engine")
-        for loss in fbx_losses(mesh.read.drawables):
-            add("loss", loss)
         if mesh.read.visible or any(clip.visibility for clip in mesh.read.clips.values()):
             add("loss", "the engine has no node visibility, so every node now shows")
 

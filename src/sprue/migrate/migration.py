@@ -30,6 +30,7 @@ from sprue.migrate.project import carry_project
 from sprue.migrate.report import REPORT_FILE, Report, explained
 from sprue.migrate.revision import Revision
 from sprue.migrate.templates import DescriptionWriter
+from sprue.migrate.variants import Variants
 from sprue.migrate.views import CarriedFiles
 
 
@@ -102,15 +103,18 @@ def _converted(old: OldTree, report: Report) -> NewTree:
     new = NewTree(old, report)
     meshes = NewMeshes(old, new, report)
     descriptions = DescriptionWriter(old, new, meshes, report)
-    for model in sorted(old.models.values(), key=lambda model: len(model.description.files)):
+    variants = Variants(old, new, meshes, report)
+    for model, weights, path in variants.pending:
         revision, body = Revision(model.description, report), old.meshes[old.definitions[model.path].mesh]
         tokens.disable_faulty(revision)
         tokens.modernise(revision, old.settings.flags, old.enums)
-        revise_body(model, body, revision, meshes)
-        revise_anims(model, body, revision, meshes)
-        LinkReviser(model, revision, old, new, meshes).revise()
+        own = meshes.morphed(body, weights.of(body.read))
+        revise_body(model, body, own, revision, meshes)
+        revise_anims(model, body, own, revision, meshes)
+        LinkReviser(model, revision, old, new, meshes).revise(variants, weights)
+        variants.revise_morphs(model, revision)
         gather_default_link(revision)
-        descriptions.add_model(revision)
+        descriptions.add_model(revision, path)
     descriptions.add_unused_templates()
     carry_project(old, new, meshes, report)
     return new

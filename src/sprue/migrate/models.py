@@ -14,11 +14,13 @@ from sprue.migrate.new_tree import spelling
 from sprue.migrate.revision import Revision
 
 
-def revise_body(model: ResolvedDescription, body: SourceMesh, revision: Revision, meshes: NewMeshes) -> None:
-    """Revise the `Model`, `RotationBone` and `FastTransitionBone` lines."""
+def revise_body(
+    model: ResolvedDescription, body: SourceMesh, own: NewMesh, revision: Revision, meshes: NewMeshes
+) -> None:
+    """Revise the `Model`, `RotationBone` and `FastTransitionBone` lines. `own` is to replace `body`."""
     for rewrite in revision.live("model"):
         if mesh := model.open(rewrite.statement.values[0].text):
-            rewrite.point_at(meshes.of[mesh.path].path)
+            rewrite.point_at((own if mesh is body else meshes.of[mesh.path]).path)
     last = model.description.rotation_bone
     for rewrite in revision.live("rotation_bone", "fast_transition_bone"):
         bone = rewrite.texts[1]
@@ -29,14 +31,18 @@ def revise_body(model: ResolvedDescription, body: SourceMesh, revision: Revision
             revision.disable(rewrite, "missing", f"no bone {counts!r} in {body.path}")
 
 
-def revise_anims(model: ResolvedDescription, body: SourceMesh, revision: Revision, meshes: NewMeshes) -> None:
+def revise_anims(
+    model: ResolvedDescription, body: SourceMesh, own: NewMesh, revision: Revision, meshes: NewMeshes
+) -> None:
     """Revise the `Anim` lines, and add `AllowAnimationGeometry` for clip files that have faces."""
     sources = dict.fromkeys(
         m for line, m, _ in model.mapped.values() if not revision.at(line.source).disabled
     )
     files = {mesh: meshes.clip_file(model, body, mesh) for mesh in sources}
+    if files.get(body) is meshes.of[body.path]:
+        files[body] = own
     firsts, folder = {line.pair: line for line in model.description.anims}, posixpath.dirname(model.path)
-    own, mapped = meshes.of[body.path], set()
+    mapped = set()
     for rewrite in revision.live("anim", "old_anim"):
         line = firsts[rewrite.statement.values[0], rewrite.statement.values[1]]
         if line.pair not in model.mapped:

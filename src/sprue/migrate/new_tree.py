@@ -81,13 +81,10 @@ class NewTree:
                 self._report.add("change", path, f"saved anew for the engine, since {cause}")
 
     def _added_texture(self, key: str, folder: str) -> str:
-        tree = self._old.tree
+        tree, data = self._old.tree, self._old.image(key)
         stem, extension = posixpath.splitext(posixpath.basename(self.place(key)))
         if embedded := not tree.exists(key):
-            mesh = next(mesh for path, mesh in self._old.meshes.items() if key.startswith(f"{path}#"))
-            data, stem = mesh.read.images[key[len(mesh.path) + 1 :]], safe_name(stem)
-        else:
-            data = tree.read(key)
+            stem = safe_name(stem)
         if embedded or suffix(key) not in BAKED_IMAGES:
             data = encode_png(decode_image(data, key), trim_alpha=True)
             path = self.put(self.claim(posixpath.join(folder, stem), ".png"), data)

@@ -60,6 +60,13 @@ class OldTree:
             elif model.mesh:
                 self.models[model.path], self.definitions[model.path] = model, define(model, model.mesh)
 
+    def image(self, key: str) -> bytes:
+        """Return the image file behind a texture's key, which is a path or `mesh#name`."""
+        if self.tree.exists(key):
+            return self.tree.read(key)
+        mesh = next(mesh for path, mesh in self.meshes.items() if key.startswith(f"{path}#"))
+        return mesh.read.images[key[len(mesh.path) + 1 :]]
+
     def _readable_meshes(self, report: Report) -> Iterator[tuple[str, SourceMesh]]:
         paths = self.tree.paths(*MESH_SUFFIXES)
         self.context.meshes.preload(paths)

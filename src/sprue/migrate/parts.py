@@ -14,7 +14,7 @@ from sprue.meshops.scale_helpers import owner_name
 from sprue.meshops.select import select, split_by_bindings, with_material
 from sprue.meshops.writable import for_writing
 from sprue.migrate.nodes import Say, is_mirrored
-from sprue.migrate.uses import MeshUse
+from sprue.migrate.uses import NOT_IN_A_WORD, MeshUse
 
 Parts = dict[str, list[str]]
 """For each name that a description could give a drawable, the drawables that it has become."""
@@ -65,8 +65,8 @@ def _split(asset: Asset, use: MeshUse, most_bones: int, bones: set[int]) -> tupl
             renamed.add(drawable.joint)
         for piece in _pieces(drawable, most_bones):
             name = node if drawable.joint in renamed else drawable.name
-            if drawable.name in use.hyphenated:
-                name = names.claim(f"{name.replace('-', '_')}_part")
+            if drawable.name in use.unnameable:
+                name = names.claim(f"{NOT_IN_A_WORD.sub('_', name).replace('-', '_')}_part")
             elif name in given or (name == node and vacated[drawable.joint]):
                 name = names.claim(f"{name}_part")
             if piece.is_rigid and piece.joint in bones:

@@ -31,7 +31,7 @@ class DescriptionWriter:
         """For each old file, the new path of each text that it has become."""
         self._plain_names: dict[str, str] = {}
 
-    def add_model(self, revision: Revision) -> None:
+    def add_model(self, revision: Revision, new_path: str) -> None:
         """Write one model. Add a model that others include before them, so that they can share its file."""
         model = revision.description.path
         by_include: defaultdict[Source | None, list[Rewrite]] = defaultdict(list)
@@ -52,7 +52,7 @@ class DescriptionWriter:
             return editor.result()
 
         data = text(model, None, ())
-        self._copies[model][data] = self._new.put(model, data)
+        self._copies[model][data] = self._new.put(new_path, data)
 
     def add_unused_templates(self) -> None:
         """Write the templates that no model includes. Only old directives and file names change."""

@@ -13,6 +13,7 @@ from sprue.migrate.revision import Revision, Rewrite
 
 _MENDED = (
     "directive-case",
+    "directive-not-in-engine",
     "directive-removed",
     "enum-dotted",
     "include-unpaired",

@@ -1,5 +1,6 @@
 """Finds what the models of a tree need of each mesh file, and so what must not change about it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -7,7 +8,10 @@ from dataclasses import dataclass, field
 from sprue.assets import Skeleton
 from sprue.baking.resolved import ResolvedDescription
 from sprue.fo3d.subsets import Subset
+from sprue.migrate.morphs import default_weights
 from sprue.migrate.old_tree import OldTree
+
+NOT_IN_A_WORD = re.compile(r"[\s#;]")
 
 
 @dataclass
@@ -22,8 +26,10 @@ class MeshUse:
     """The joints that follow a wearer's, when it is a garment."""
     meets_cut: bool = False
     """Whether it holds the shapes of a `Cut`, or may be part of an outfit that has one."""
-    hyphenated: set[str] = field(default_factory=set)
-    """Drawables that a list may have to name, and cannot: in a list, `-` separates names."""
+    unnameable: set[str] = field(default_factory=set)
+    """Drawables that a new line may have to name, and cannot: a space ends a word, and `-` a list's item."""
+    reshaped: bool = False
+    """Whether a morph target of it may have a weight other than 0 with no clip playing."""
 
 
 def uses_of(old: OldTree) -> defaultdict[str, MeshUse]:
@@ -49,17 +55,24 @@ def uses_of(old: OldTree) -> defaultdict[str, MeshUse]:
                 bound = {joint for drawable in child.read.drawables for joint in drawable.joints.tolist()}
                 share(_with_ancestors(child.read.skeleton, bound) & model.joints, child.path, definition.mesh)
                 uses[child.path].followers |= model.joints & child.read.skeleton.index.keys()
-        outfit = _outfit(model)
+        outfit = outfit_of(model)
         if any(link.cuts for part in outfit for link in part.links):
             for part in outfit:
                 uses[part.mesh_path or ""].meets_cut = True
         for file, name in _listed(model):
             if "-" in name:
-                uses[file].hyphenated.add(name)
+                uses[file].unnameable.add(name)
+        for target in filter(None, (model.target(link) for link in model.links if link.tints)):
+            uses[target.path].unnameable.update(filter(NOT_IN_A_WORD.search, target.drawables))
+        defaults = {part.mesh.path: default_weights(part.mesh.read) for part in outfit if part.mesh}
+        weighted = {morph.name for part in outfit for link in part.links for morph in link.morphs}
+        weighted |= {name for each in defaults.values() for name, weight in each.items() if weight}
+        for file, names in defaults.items():
+            uses[file].reshaped |= not weighted.isdisjoint(names)
     return uses
 
 
-def _outfit(model: ResolvedDescription) -> list[ResolvedDescription]:
+def outfit_of(model: ResolvedDescription) -> list[ResolvedDescription]:
     """List a model and all that it may attach, to any depth."""
     parts, seen = [model], {model.path}
     for part in parts:

@@ -3,13 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from sprue.assets import Drawable, Material
-from sprue.assets.material import EXTENSION_MAP, METALLIC_ROUGHNESS
+from sprue.assets.material import EXTENSION_MAP, OCCLUSION
 from sprue.core.wording import abridged
-from sprue.formats.fbx_writer.maps import FBX_MAPS
 from sprue.formats.fbx_writer.meshes import WRITTEN_ATTRIBUTES
 
 _MOST_LISTED = 6
-_WRITTEN_MAPS = {*FBX_MAPS, METALLIC_ROUGHNESS}
 _SMOOTH = None, "linear_mipmap_linear"
 
 
@@ -42,11 +40,10 @@ def _material_losses(material: Material) -> Iterator[str]:
         yield "FBX cannot mark a material as unlit"
     for name, _ in material.extensions:
         yield f"FBX has no place for {name}"
-    for name, ref in material.maps:
-        if name in _WRITTEN_MAPS:
-            if "mirror" in (ref.sampler.wrap_u, ref.sampler.wrap_v):
-                yield "FBX has no mirrored wrap, so the texture repeats"
-            if ref.sampler.mag_filter == "nearest" or ref.sampler.min_filter not in _SMOOTH:
-                yield "FBX has no texture filters, so the texture is drawn smooth and with mipmaps"
-        elif not name.startswith(EXTENSION_MAP):  # those go with their extension
-            yield f"FBX has no place for the {name} map"
+    if material.map(OCCLUSION):
+        yield "FBX has no occlusion map, so it is written as the ambient one, which Blender and Unity ignore"
+    for sampler in (ref.sampler for name, ref in material.maps if not name.startswith(EXTENSION_MAP)):
+        if "mirror" in (sampler.wrap_u, sampler.wrap_v):
+            yield "FBX has no mirrored wrap, so the texture repeats"
+        if sampler.mag_filter == "nearest" or sampler.min_filter not in _SMOOTH:
+            yield "FBX has no texture filters, so the texture is drawn smooth and with mipmaps"

@@ -20,6 +20,7 @@ from sprue.assets.material import (
     METALLIC,
     METALLIC_ROUGHNESS,
     NORMAL,
+    OCCLUSION,
     OPACITY,
     ROUGHNESS,
 )
@@ -36,8 +37,9 @@ FBX_MAPS = {
     ROUGHNESS: "ShininessExponent",
     METALLIC: "ReflectionFactor",
     OPACITY: "TransparentColor",
+    OCCLUSION: "AmbientColor",
 }
-"""The maps that FBX has, each with the property that Blender connects it to."""
+"""The maps that are written, each with its property. Blender reads all but the last, which only Sprue does."""
 
 _WHITE = 1.0, 1.0, 1.0
 _PACKED_CHANNELS = {ROUGHNESS: 1, METALLIC: 2}
@@ -68,7 +70,7 @@ class MapBaker:
         Raises:
             SprueError: One of the images cannot be read.
         """
-        material = self._with_emission(self.with_color(material))
+        material = self._with_occlusion(self._with_emission(self.with_color(material)))
         for name in _PACKED_CHANNELS:
             material = self._with_grey(material, name)
         return replace(material, maps=tuple(item for item in material.maps if item[0] in FBX_MAPS))
@@ -76,15 +78,14 @@ class MapBaker:
     def with_color(self, material: Material) -> Material:
         """Return a material whose colour map, if it has one, holds its colour and its opacity map too.
 
-        An opacity map that lies elsewhere on the mesh than the colour map stays a map of its own. The opacity
-        stays a factor beside a colour map that is solid throughout.
+        The opacity stays a factor beside a colour map that is solid throughout.
         """
-        base, opacity = material.map(BASE_COLOR), material.map(OPACITY)
-        if opacity and (not base or replace(base, key=opacity.key) == opacity):
+        material = without_unused_alpha(material)
+        base = material.map(BASE_COLOR)
+        if opacity := material.map(OPACITY):
             pair = Material().with_map(BASE_COLOR, base).with_map(OPACITY, opacity)
             base = self._packer.packed(pair).map(BASE_COLOR)
             material = material.with_map(OPACITY, None)
-        material = without_unused_alpha(material)
         if base is None:
             return material
         factors, alpha = to_linear(np.array(material.color)), 1.0
@@ -105,6 +106,14 @@ class MapBaker:
             return replace(material, emissive=_WHITE, emissive_strength=0.0)
         ref = self._multiplied(ref, np.append(material.emissive, 1), solid=True)
         return replace(material.with_map(EMISSIVE, ref), emissive=_WHITE)
+
+    def _with_occlusion(self, material: Material) -> Material:
+        """Make the occlusion map grey. In glTF only its red counts, and the rest may be metal and roughness."""
+        if (ref := material.map(OCCLUSION)) is None:
+            return material
+        table = _table(1 + material.occlusion_strength * (_LEVELS - 1))
+        ref = self._derived(ref, OCCLUSION, material.occlusion_strength, lambda pixels: table[pixels[..., 0]])
+        return replace(material.with_map(OCCLUSION, ref), occlusion_strength=1.0)
 
     def _with_grey(self, material: Material, name: str) -> Material:
         """Give metal or roughness a grey map of its own, unless its factor makes it 0 everywhere."""

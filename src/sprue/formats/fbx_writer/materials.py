@@ -61,7 +61,7 @@ class Materials:
             blends = name == BASE_COLOR and baked and self._baker.has_alpha(ref.key)
             texture = self._texture(ref, layout.maps[name], baked or ref.key in self._images, blends)
             self._fbx.connect(texture, identity, FBX_MAPS[name])
-            if blends and not material.map(OPACITY):
+            if blends:
                 self._fbx.connect(texture, identity, FBX_MAPS[OPACITY])
         return identity
 
