@@ -1,4 +1,4 @@
-"""Sixty morph targets of which four are active, beside the same mesh with none: update and posed positions."""
+"""Sixty morph targets of which four are active, beside the same mesh with none: update, then positions."""
 
 import tempfile
 from collections.abc import Callable, Iterator

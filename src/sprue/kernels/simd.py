@@ -99,6 +99,13 @@ def load_quad(builder: Any, floats: Any, offset: Any) -> Any:
     return _pick(builder, quad, quad, [0, 1, 2, 3] * 4)
 
 
+@_lowered(_vector, None, types.intp)
+def load_triples(builder: Any, floats: Any, offset: Any) -> Any:
+    """Read sixteen floats, and return as quads those that start at the floats 0, 3, 6 and 9."""
+    numbers = builder.load(_at(builder, floats, offset, _VECTOR), align=4)
+    return _pick(builder, numbers, numbers, (i // 4 * 3 + i % 4 for i in range(LANES)))
+
+
 @_lowered(types.void, None, types.intp, _vector)
 def store(builder: Any, floats: Any, offset: Any, value: Any) -> None:
     """Write sixteen floats."""

@@ -2,24 +2,10 @@
 
 import numpy as np
 
-from sprue.core.arrays import Array, Doubles, Floats, Ints
+from sprue.core.arrays import Array, Floats, Ints
 from sprue.kernels.jit import helper, kernel
 from sprue.kernels.matrix import row_sums, times
-from sprue.kernels.simd import (
-    Vector,
-    greater,
-    lane,
-    last_column,
-    load,
-    load_quad,
-    magnitude,
-    splat,
-    store,
-    store_quad,
-)
-
-_RUN = 512
-"""How many vertices are morphed before they are skinned: few enough to stay in the first-level cache."""
+from sprue.kernels.simd import Vector, greater, lane, load, load_quad, magnitude, splat, store
 
 
 @kernel
@@ -39,72 +25,23 @@ def skin(palettes: Floats, bindings: Ints, weights: Floats, points: Floats, out:
 
     `points` is (V, 4), ending in 1 for a position and 0 for a direction. `out` is (n, any, 3).
     """
-    influences = bindings.shape[1]
     for i in range(len(palettes)):
-        palette, target = i * palettes.shape[1] * 16, out[i, first:]
-        if influences == 4:  # a count that the compiler knows is unrolled
-            for v in range(len(points)):
-                _put(target, v, _blend(palettes, palette, bindings, weights, v, 4) * load_quad(points, v * 4))
-        else:
-            for v in range(len(points)):
-                blended = _blend(palettes, palette, bindings, weights, v, influences)
-                _put(target, v, blended * load_quad(points, v * 4))
-
-
-@kernel
-def skin_morphed(
-    palettes: Floats,
-    bindings: Ints,
-    weights: Floats,
-    points: Floats,
-    out: Floats,
-    first: int,
-    targets: tuple[Array, Ints, Floats],
-    amounts: Doubles,
-) -> None:
-    """Do as `skin` does, after adding each of M morph targets to the points, times `amounts[i, m]`.
-
-    `targets` has the `starts`, the `rows` and one array of `deltas` of a `BatchMorphs`.
-    """
-    starts, rows, deltas = targets
-    influences = bindings.shape[1]
-    morphed, cursors = np.empty((_RUN, 4), np.float32), np.empty(len(starts), np.int64)
-    for i in range(len(palettes)):
-        palette = i * palettes.shape[1] * 16
-        for m in range(len(starts) - 1):
-            cursors[m] = starts[m] if amounts[i, m] else starts[m + 1]
-        for low in range(0, len(points), _RUN):
-            high = min(low + _RUN, len(points))
-            run, is_morphed = points[low:high], False
-            for m in range(len(starts) - 1):
-                if cursors[m] < starts[m + 1] and rows[cursors[m]] < high:
-                    for v in range(0 if is_morphed else len(run)):
-                        store_quad(morphed, v * 4, load_quad(run, v * 4))
-                    is_morphed = True
-                    cursors[m] += _add(
-                        morphed, low, rows[cursors[m] : starts[m + 1]], deltas[cursors[m] :], amounts[i, m]
-                    )
-            source, target = morphed if is_morphed else run, out[i, first + low :]
-            own, shares = bindings[low:], weights[low:]
-            if influences == 4:
-                for v in range(len(run)):
-                    _put(target, v, _blend(palettes, palette, own, shares, v, 4) * load_quad(source, v * 4))
-            else:
-                for v in range(len(run)):
-                    blended = _blend(palettes, palette, own, shares, v, influences)
-                    _put(target, v, blended * load_quad(source, v * 4))
+        skin_run(palettes, i * palettes.shape[1] * 16, bindings, weights, points, out[i, first:])
 
 
 @helper
-def _add(run: Floats, low: int, rows: Ints, deltas: Floats, amount: float) -> int:
-    """Add deltas to the points from `low` on, as far as the run reaches, and return how many were added."""
-    factor = splat(amount) - last_column(splat(amount))  # the fourth number belongs to the next delta
-    for n in range(len(rows)):
-        at = np.int64(rows[n]) - low
-        if at >= _RUN:
-            return n
-        store_quad(run, at * 4, load_quad(deltas, n * 3) * factor + load_quad(run, at * 4))
-    return len(rows)
+def skin_run(
+    palettes: Floats, palette: int, bindings: Ints, weights: Floats, points: Floats, target: Floats
+) -> None:
+    """Skin all the points by the palette that starts at one offset."""
+    influences = bindings.shape[1]
+    if influences == 4:  # a count that the compiler knows is unrolled
+        for v in range(len(points)):
+            _put(target, v, _blend(palettes, palette, bindings, weights, v, 4) * load_quad(points, v * 4))
+    else:
+        for v in range(len(points)):
+            blended = _blend(palettes, palette, bindings, weights, v, influences)
+            _put(target, v, blended * load_quad(points, v * 4))
 
 
 @kernel

@@ -64,7 +64,7 @@ class BatchMorphs:
             for name in MORPHED
             if any(name in target.deltas for _, target in ordered)
         }
-        """(N + 1, 3) for each attribute that changes. The kernel reads four numbers, hence a row to spare."""
+        """(N + 2, 3) for each attribute that changes. The kernel reads whole vectors, hence rows to spare."""
 
     @classmethod
     def of(cls, outfit: Outfit, parts: Sequence[int], meshes: Sequence[Drawable]) -> "BatchMorphs | None":
@@ -91,4 +91,4 @@ class BatchMorphs:
 
 def _end_to_end(targets: Sequence[MorphTarget], attribute: str) -> Floats:
     deltas = (t.deltas.get(attribute, np.zeros((len(t.rows), 3), np.float32)) for t in targets)
-    return sealed(np.concatenate([*deltas, np.zeros((1, 3), np.float32)]), np.float32)
+    return sealed(np.concatenate([*deltas, np.zeros((2, 3), np.float32)]), np.float32)

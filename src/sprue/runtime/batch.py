@@ -8,7 +8,8 @@ from sprue.animation.visibility import visible_groups
 from sprue.assets import MorphTarget
 from sprue.assets.transforms import normal_matrices, normalised
 from sprue.core.arrays import Array, Doubles, Floats, Ints, aligned, frozen
-from sprue.kernels.skin import fill_palettes, skin, skin_morphed
+from sprue.kernels.morph import skin_morphed
+from sprue.kernels.skin import fill_palettes, skin
 from sprue.outfit.geometry import BatchGeometry, Range
 from sprue.runtime.morphs import morph_weights
 from sprue.runtime.request import PartRows
