@@ -56,6 +56,8 @@ class BatchGeometry:
         self.effect, self.textures = plan.effect, plan.pages
         self.cut = outfit.has_cuts
         """Whether the outfit has cuts, whose holes show the backs of faces."""
+        self.assets = tuple(part.model.mesh for part in outfit.parts)
+        """The mesh file of each part of the outfit."""
 
         meshes, ranges = [], []
         vertices = faces = bindings = 0

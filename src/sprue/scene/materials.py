@@ -5,7 +5,8 @@ from functools import cached_property, partial
 from typing import Any, Literal
 from weakref import WeakKeyDictionary
 
-from sprue.assets import Material
+from sprue.assets import Asset, Material
+from sprue.assets.material import METALLIC, METALLIC_ROUGHNESS, NORMAL, OCCLUSION, ROUGHNESS
 from sprue.core.arrays import Pixels
 from sprue.core.errors import SprueError
 from sprue.formats.loose_maps import MapPacker
@@ -15,6 +16,11 @@ from sprue.outfit.geometry import BatchGeometry
 from sprue.runtime.context import Context
 
 Alpha = Literal["opaque", "mask", "blend"]
+Shading = Literal["plain", "pbr", "unlit"]
+
+_SURFACE_MAPS = {NORMAL, OCCLUSION, METALLIC_ROUGHNESS, METALLIC, ROUGHNESS}
+_GLOSSY = 0.35
+"""The roughness under which a bare colour counts as polished. Exporters' defaults are all above it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +38,12 @@ class DrawMaterial:
     """Whether the material's colour or a vertex's is not solid."""
     cull: bool
     """Whether the backs of faces may be left out. They show through the holes that cuts leave."""
+    shading: Shading
+    """How it is lit.
+
+    "plain" multiplies the colours, as they are stored, by matt light. "pbr" is glTF's metallic-roughness
+    model in linear light, in the studio of `rendering.environment`. "unlit" shows the base colour as it is.
+    """
 
     @cached_property
     def packed(self) -> Material:
@@ -85,6 +97,7 @@ _resolved: WeakKeyDictionary[BatchGeometry, tuple[DrawMaterial, ...]] = WeakKeyD
 def draw_materials(geometry: BatchGeometry, context: Context) -> tuple[DrawMaterial, ...]:
     """Return the material of each range. They are kept for as long as the geometry lives."""
     if geometry not in _resolved:
+        pbr = {part: _needs_pbr(geometry.assets[part]) for part in {span.part for span in geometry.ranges}}
         _resolved[geometry] = tuple(
             DrawMaterial(
                 span.material,
@@ -92,7 +105,28 @@ def draw_materials(geometry: BatchGeometry, context: Context) -> tuple[DrawMater
                 context.textures,
                 tinted=bool(geometry.colors[span.vertices, 3].min() < 1),
                 cull=not (geometry.cut or span.material.double_sided),
+                shading="unlit" if span.material.unlit else "pbr" if pbr[span.part] else "plain",
             )
             for span in geometry.ranges
         )
     return _resolved[geometry]
+
+
+def _needs_pbr(asset: Asset) -> bool:
+    """Whether a mesh file is lit in linear light. One file has one look, whatever it is worn with."""
+    used = (drawable.materials[index] for drawable in asset.drawables for index in drawable.used_materials)
+    return any(map(_is_more_than_colour, used))
+
+
+def _is_more_than_colour(material: Material) -> bool:
+    """Whether a material has something that plain shading cannot show.
+
+    A metal factor and a roughness of 1 are what glTF assumes where a file states neither, so they are no sign
+    of metal.
+    """
+    return not material.unlit and (
+        any(name in _SURFACE_MAPS for name, _ in material.maps)
+        or max(material.emissive) * material.emissive_strength > 0
+        or (material.metallic > 0 and (material.metallic, material.roughness) != (1, 1))
+        or (material.roughness < _GLOSSY and material.texture is None)
+    )
