@@ -18,6 +18,7 @@ from sprue.rendering.cpu.shadow_map import sunlit
 from sprue.rendering.emptiness import shows, why_empty
 from sprue.rendering.encoding import MOST_FPS, over
 from sprue.rendering.framing import FACING, PITCH, steady_camera
+from sprue.rendering.omissions import Omissions
 from sprue.rendering.picture import Picture
 from sprue.runtime import Crowd, Instance
 from sprue.scene import Subject, Timeline
@@ -59,7 +60,7 @@ def render(
         progress: Called with the number of frames that are done, and their total.
 
     Raises:
-        SprueError: An argument is wrong, nothing shows, or a texture cannot be read.
+        SprueError: An argument is wrong, nothing shows, or a base-colour texture cannot be read.
     """
     sides = size if isinstance(size, tuple | list) and len(size) == 2 else (size, size)
     width, height = (arguments.whole(side, "size", 1, limits.PICTURE_SIDE.most) for side in sides)
@@ -90,13 +91,16 @@ def render(
             )
         camera = steady_camera(timeline, times, width, height, facing=facing, pitch=pitch, shadow=shadow)
         samples = min(max(_SAMPLES_ACROSS // max(width, height), 2), 3)
-        frames, triangles, seen = [], [], False
+        frames, triangles, seen, omissions = [], [], False, Omissions()
         for scene in map(timeline.at, times):
             pixels = sunlit(Meshes(scene), camera, samples)
             seen = seen or bool(pixels[..., :3].any()) or shows(Meshes(scene), camera, samples)
             frames.append(pixels if colour is None else over(pixels, colour))
+            omissions.add(scene)
             triangles.append(scene.triangle_count)
             advance(len(frames), len(times))
+        for warning in omissions.warnings():
+            _log.warning("%s", warning)
         if not seen:
             _log.warning(why_empty(timeline.at(times[int(np.argmax(triangles))]), camera, samples))
     seconds = timeline.seconds if animated else 0.0

@@ -14,19 +14,20 @@ import numpy as np
 
 from sprue.core.arrays import Array, Doubles, Floats, Ints, Pixels
 from sprue.kernels.jit import helper, kernel
-from sprue.kernels.raster_shade import (
-    ALPHA,
-    BLUE,
-    GREEN,
-    INVERSE_W,
-    NEARNESS,
-    RED,
-    U,
-    V,
-    interpolate,
-    level_of_detail,
-    shade,
+from sprue.kernels.raster_edges import (
+    Corners,
+    Point,
+    Triangle,
+    area_of,
+    corners_of,
+    edges_of,
+    extent_of,
+    is_drawn,
+    span_of,
+    triangle_of,
 )
+from sprue.kernels.raster_shade import ALPHA, BLUE, GREEN, INVERSE_W, NEARNESS, RED, U, V, interpolate, shade
+from sprue.kernels.raster_texture import Filtering, level_of_detail
 from sprue.kernels.simd import LANES, load, offsets, splat, store
 
 SUBSAMPLES = 256
@@ -40,14 +41,9 @@ _QUEUE = 512
 _X, _Y, _OFFSET, _NEAR, _COLOUR, _END = range(0, 6 * (_QUEUE + LANES), _QUEUE + LANES)
 _STEPS = np.arange(LANES, dtype=np.float32)
 
-# An edge that passes exactly through a sample is found on one side of it, however the division rounded.
-_CENTRE = 0.5 + 2.0**-33
-
 # Four 8-bit channels spread over a uint64, as red, blue, green, alpha, leave room to be summed at once.
 _CHANNELS = np.uint64(0x00FF00FF00FF00FF)
 _HALVES = np.uint64(0x0080008000800080)
-
-_Point = tuple[float, float]
 
 
 @kernel
@@ -104,6 +100,7 @@ def draw(
     uvs: Floats,
     texels: Array,
     levels: Ints,
+    filtering: Filtering,
     cull: bool,
     cutoff: int,
     blend: bool,
@@ -113,40 +110,33 @@ def draw(
 ) -> None:
     """Draw (T, 3) faces, in order, wherever they are nearer than `tested`, and record that in `written`.
 
-    `texels` holds every mipmap, packed like the canvas, each inside a border of one wrapped texel. `levels`
-    is (L, 3): where each starts, and its width and height; with none, the faces are untextured. Samples with
-    an alpha under `cutoff`, out of 255, are left out. The others are blended, or else made opaque.
+    `texels` and `levels` are a texture as `raster_texture` reads it; with no levels, the faces are untextured.
+    Samples with an alpha under `cutoff`, out of 255, are left out. The others are blended, or else made opaque.
     """
     rows, columns = colours.shape
     queue, planes = np.zeros(_END, np.float32), np.empty((3, LANES), np.float32)
     words, canvas = queue.view(np.uint32), (colours.ravel(), tested.ravel(), written.ravel())
     for face in range(len(faces)):
-        i, j, k = np.uint32(faces[face, 0]), np.uint32(faces[face, 1]), np.uint32(faces[face, 2])
-        a, b, c = (points[i, 0], points[i, 1]), (points[j, 0], points[j, 1]), (points[k, 0], points[k, 1])
-        area = _area(a, b, c)  # rows run down, so a front's is negative
-        if not (area < 0 or (area > 0 and not cull)):
+        i, j, k = corners = corners_of(faces, face)
+        triangle = triangle_of(points, corners)
+        area = area_of(triangle)
+        if not is_drawn(area, cull):
             continue
-        high, middle, low = _from_the_top(a, b, c)
-        top, bottom = _first_sample(high[1], rows), _first_sample(low[1], rows)
-        left = _first_sample(min(a[0], b[0], c[0]), columns)
+        left, top, bottom = extent_of(triangle, rows, columns)
         side = 8 * (area > 0)
         starts = i * LANES + side, j * LANES + side, k * LANES + side
-        _fit(attributes, starts, a, b, c, (left + 0.5, top + 0.5), planes)
-        detail = np.float32(0)
+        _fit(attributes, starts, triangle, (left + 0.5, top + 0.5), planes)
+        detail = np.float32(0), False
         if len(levels):
-            mapped = _area((uvs[i, 0], uvs[i, 1]), (uvs[j, 0], uvs[j, 1]), (uvs[k, 0], uvs[k, 1]))
-            detail = level_of_detail(levels, abs(mapped / area))
+            detail = level_of_detail(levels, filtering, abs(area_of(triangle_of(uvs, corners)) / area))
 
-        long, upper, lower = _slope(high, low), _slope(high, middle), _slope(middle, low)
+        edges = edges_of(triangle)
         row, column, end, count = top - 1, 0, 0, 0
         while row < bottom:
             if column >= end:
                 row += 1
-                y = row + 0.5
-                short = upper if y < middle[1] else lower
-                one = _first_sample(high[0] + (y - high[1]) * long, columns)
-                other = _first_sample(middle[0] + (y - middle[1]) * short, columns)
-                column, end = min(one, other), max(one, other) if row < bottom else 0
+                column, end = span_of(edges, row, columns)
+                end = end if row < bottom else 0
             store(queue, _X + count, load(_STEPS, 0) + (column - left))
             store(queue, _Y + count, splat(row - top))
             count += max(0, min(end - column, LANES))
@@ -154,22 +144,31 @@ def draw(
             if count >= _QUEUE or row == bottom:
                 for at in range(0, count, LANES):
                     xs, ys = load(queue, _X + at), load(queue, _Y + at)
-                    store(queue, _OFFSET + at, offsets(xs + left, ys + top, columns))
+                    store(queue, _OFFSET + at, offsets(xs + left, ys + top, splat(columns)))
                     store(queue, _NEAR + at, interpolate(planes, NEARNESS, xs, ys))
-                    store(queue, _COLOUR + at, shade(planes, xs, ys, texels, levels, detail))
-                _commit(queue, words, count, cutoff, blend, canvas)
+                    store(queue, _COLOUR + at, shade(planes, xs, ys, texels, levels, filtering, detail))
+                commit(queue, words, (_OFFSET, _NEAR, _COLOUR), count, cutoff, blend, canvas)
                 count = 0
 
 
 @helper
-def _commit(
-    queue: Floats, words: Array, count: int, cutoff: int, blend: bool, canvas: tuple[Array, Floats, Floats]
+def commit(
+    queue: Floats,
+    words: Array,
+    rows: tuple[int, int, int],
+    count: int,
+    cutoff: int,
+    blend: bool,
+    canvas: tuple[Array, Floats, Floats],
 ) -> None:
-    """Write the shaded samples that pass both tests. `words` is the queue as integers."""
+    """Write the shaded samples that pass both tests.
+
+    `words` is the queue as integers. `rows` says where its offsets, nearnesses and colours start.
+    """
     colours, tested, written = canvas
     for at in range(count):
-        offset, colour = words[np.uint32(_OFFSET + at)], words[np.uint32(_COLOUR + at)]
-        nearness, alpha = queue[np.uint32(_NEAR + at)], np.int64(colour >> 24)
+        offset, colour = words[np.uint32(rows[0] + at)], words[np.uint32(rows[2] + at)]
+        nearness, alpha = queue[np.uint32(rows[1] + at)], np.int64(colour >> 24)
         if nearness > tested[offset] and alpha >= cutoff:
             colour = np.uint32(colour | 0xFF000000)
             if blend:
@@ -180,45 +179,13 @@ def _commit(
 
 
 @helper
-def _area(a: _Point, b: _Point, c: _Point) -> float:
-    """Twice a triangle's signed area."""
-    return (b[0] - a[0]) * (c[1] - a[1]) - (c[0] - a[0]) * (b[1] - a[1])
-
-
-@helper
-def _slope(a: _Point, b: _Point) -> float:
-    return (b[0] - a[0]) / (b[1] - a[1])
-
-
-@helper
-def _from_the_top(a: _Point, b: _Point, c: _Point) -> tuple[_Point, _Point, _Point]:
-    a, b = (b, a) if b[1] < a[1] else (a, b)
-    b, c = (c, b) if c[1] < b[1] else (b, c)
-    return (b, a, c) if b[1] < a[1] else (a, b, c)
-
-
-@helper
-def _first_sample(coordinate: float, count: int) -> int:
-    """The first of `count` samples whose centre is at or past a coordinate, or `count`. NaN gives 0."""
-    coordinate -= _CENTRE
-    coordinate = coordinate if coordinate > 0 else 0.0
-    return int(np.ceil(coordinate if coordinate < count else float(count)))
-
-
-@helper
-def _fit(
-    attributes: Floats,
-    at: tuple[np.uint32, np.uint32, np.uint32],
-    a: _Point,
-    b: _Point,
-    c: _Point,
-    origin: _Point,
-    planes: Floats,
-) -> None:
+def _fit(attributes: Floats, at: Corners, triangle: Triangle, origin: Point, planes: Floats) -> None:
     """Lay a plane through each attribute of three corners, all at once."""
-    first = load(attributes, at[0])
-    to_b, to_c, scale = load(attributes, at[1]) - first, load(attributes, at[2]) - first, 1 / _area(a, b, c)
-    store(planes, 0, first + to_b * (_area(a, origin, c) * scale) + to_c * (_area(a, b, origin) * scale))
+    (a, b, c), first, scale = triangle, load(attributes, at[0]), 1 / area_of(triangle)
+    to_b, to_c = load(attributes, at[1]) - first, load(attributes, at[2]) - first
+    store(
+        planes, 0, first + to_b * (area_of((a, origin, c)) * scale) + to_c * (area_of((a, b, origin)) * scale)
+    )
     store(planes, LANES, to_b * ((c[1] - a[1]) * scale) + to_c * ((a[1] - b[1]) * scale))
     store(planes, 2 * LANES, to_b * ((a[0] - c[0]) * scale) + to_c * ((b[0] - a[0]) * scale))
 

@@ -197,16 +197,40 @@ def floor(builder: Any, value: Any) -> Any:
     return _call(builder, "floor", value)
 
 
+@_lowered(types.float32, _vector)
+def largest(builder: Any, value: Any) -> Any:
+    """The greatest number in a vector that holds no NaN."""
+    for step in (8, 4, 2, 1):
+        other = _pick(builder, value, value, (i ^ step for i in range(LANES)))
+        value = builder.select(builder.fcmp_ordered(">", value, other), value, other)
+    return builder.extract_element(value, _INDEX(0))
+
+
 # Pixels and offsets are 32-bit integers, which travel in the lanes as they are, bit for bit.
 _WORDS = ir.VectorType(_INDEX, LANES)
 
 
-@_lowered(_vector, _vector, _vector, types.int32)
-def offsets(builder: Any, columns: Any, rows: Any, stride: Any) -> Any:
-    """The words `row · stride + column`, from coordinates that are not negative, rounded down."""
-    strides = builder.bitcast(_splat(builder, builder.bitcast(stride, _FLOAT)), _WORDS)
-    words = builder.add(builder.mul(builder.fptosi(rows, _WORDS), strides), builder.fptosi(columns, _WORDS))
-    return builder.bitcast(words, _VECTOR)
+@_lowered(_vector, _vector, _vector, _vector)
+def offsets(builder: Any, columns: Any, rows: Any, strides: Any) -> Any:
+    """The words `row · stride + column`, from numbers that are not negative, rounded down."""
+    columns, rows, strides = (builder.fptosi(numbers, _WORDS) for numbers in (columns, rows, strides))
+    return builder.bitcast(builder.add(builder.mul(rows, strides), columns), _VECTOR)
+
+
+@_lowered(_vector, _vector, _vector)
+def add_words(builder: Any, a: Any, b: Any) -> Any:
+    """The sum of each pair of words."""
+    return builder.bitcast(builder.add(builder.bitcast(a, _WORDS), builder.bitcast(b, _WORDS)), _VECTOR)
+
+
+@_lowered(_vector, _vector, _vector)
+def look_up(builder: Any, table: Any, indices: Any) -> Any:
+    """The lanes of a table that some numbers name. They lie from 0 to under 16, and are rounded down."""
+    indices, found = builder.fptosi(indices, _WORDS), ir.Constant(_VECTOR, ir.Undefined)
+    for i in map(_INDEX, range(LANES)):
+        entry = builder.extract_element(table, builder.extract_element(indices, i))
+        found = builder.insert_element(found, entry, i)
+    return found
 
 
 @_lowered(types.UniTuple(_vector, 2), None, types.intp, _vector)

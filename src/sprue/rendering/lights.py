@@ -1,4 +1,4 @@
-"""The lights, which stand still relative to the camera, so that every facing is lit alike."""
+"""The lights of plain materials, which stand still relative to the camera, so that every facing is lit alike."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -30,7 +30,7 @@ LIGHTS = (
 )
 
 KEY = 0
-"""The light that throws shadows."""
+"""The light that throws shadows. It has the same place and direction among `environment.LAMPS`."""
 
 DARKNESS: Floats = frozen(np.zeros((0, 7)), np.float32)
 

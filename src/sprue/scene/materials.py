@@ -1,14 +1,16 @@
 """Works out, once for every renderer, how each range of a batch is drawn."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, Literal
 from weakref import WeakKeyDictionary
 
 from sprue.assets import Asset, Material
-from sprue.assets.material import METALLIC, METALLIC_ROUGHNESS, NORMAL, OCCLUSION, ROUGHNESS
+from sprue.assets.material import LOOSE_MAPS, METALLIC, METALLIC_ROUGHNESS, NORMAL, OCCLUSION, ROUGHNESS
 from sprue.core.arrays import Pixels
 from sprue.core.errors import SprueError
+from sprue.formats.images import decode_image
 from sprue.formats.loose_maps import MapPacker
 from sprue.model import Resources
 from sprue.model.resources import image_bytes
@@ -45,10 +47,31 @@ class DrawMaterial:
     model in linear light, in the studio of `rendering.environment`. "unlit" shows the base colour as it is.
     """
 
-    @cached_property
+    @property
     def packed(self) -> Material:
-        """The source with its loose maps packed into glTF's. An unreadable one raises a `SprueError`."""
-        return self._packer.packed(self.source)
+        """The source with its loose maps packed into glTF's, less any that cannot be read.
+
+        It raises a `SprueError` if a map that they are packed into cannot be read.
+        """
+        return self._packing[0]
+
+    @property
+    def loose_faults(self) -> tuple[str, ...]:
+        """Why each loose map that `packed` lacks cannot be read."""
+        return self._packing[1]
+
+    @cached_property
+    def _packing(self) -> tuple[Material, tuple[str, ...]]:
+        with suppress(SprueError):
+            return self._packer.packed(self.source), ()
+        faults = {}
+        for key in (ref.key for name, ref in self.source.maps if name in LOOSE_MAPS):
+            try:
+                decode_image(self.image(key), key)
+            except SprueError as error:
+                faults[key] = str(error)
+        readable = self.source.with_keys(lambda key: None if key in faults else key)
+        return self._packer.packed(readable), tuple(faults.values())
 
     def image(self, key: str) -> bytes:
         """Return the file behind a key of `packed`."""

@@ -15,6 +15,7 @@ from sprue.core.names import Names
 from sprue.core.output_folder import safe_name
 from sprue.core.png import encode_png
 from sprue.core.workers import Work
+from sprue.rendering.omissions import Omissions
 from sprue.rendering.sheets.atlas import Cel, arrange, most_drawn_pixels, too_large
 from sprue.rendering.sheets.document import About, Size, describe
 from sprue.rendering.sheets.turntable import Contents, Reach, Style, Turntable, timing
@@ -59,6 +60,14 @@ class Task(msgspec.Struct, frozen=True):
         return ".".join(filter(None, (self.stem, part, self.animation.label)))
 
 
+class Drawn(msgspec.Struct, frozen=True):
+    """What a worker sends back for a task."""
+
+    files: Files
+    """In the order to write them in."""
+    warnings: list[str]
+
+
 def start(setup: bytes) -> Work:
     """Open an encoded `Job` in a worker, and return the function that does its tasks."""
     job = msgspec.msgpack.decode(setup, type=Job)
@@ -68,7 +77,7 @@ def start(setup: bytes) -> Work:
 
 
 def working(job: Job, models: Models) -> Work:
-    """Return the function from an encoded `Task` to its encoded `Files`, in the order to write them in."""
+    """Return the function from an encoded `Task` to its encoded `Drawn`."""
     worn: Layers = ()
     changes = itertools.count(1)
 
@@ -108,8 +117,8 @@ def _play(part: Instance, animation: Animation, freeze: bool = False, phase: flo
     return part.play_clip(animation.clip, once=animation.once, fade=0, freeze=freeze, phase=phase)
 
 
-def _draw(job: Job, instance: Instance, task: Task) -> Files:
-    style = job.style
+def _draw(job: Job, instance: Instance, task: Task) -> Drawn:
+    style, omissions = job.style, Omissions()
     count, seconds = start_playing(instance, task.layers, task.animation, style.fps)
     sheets = {
         part: _Sheet(Turntable(instance, style, contents), style, task.file(part))
@@ -118,6 +127,7 @@ def _draw(job: Job, instance: Instance, task: Task) -> Files:
     for step in range(count):
         instance.update(seconds if step else 0.0)
         scene = capture(instance)
+        omissions.add(scene)
         for sheet in sheets.values():
             sheet.add_moment(scene)
     # No pixel is ever cut off, even if a pose between the measured ones leaves the job's frame.
@@ -139,7 +149,7 @@ def _draw(job: Job, instance: Instance, task: Task) -> Files:
     files: Files = {}
     for part, sheet in reversed(sheets.items()):  # the base's JSON comes last, and vouches for the rest
         files |= sheet.files(frame, seconds, task.animation.label, msgspec.structs.replace(about, part=part))
-    return files
+    return Drawn(files, list(omissions.warnings()))
 
 
 def sheet_contents(top: Instance, style: Style) -> dict[str | None, Contents]:

@@ -10,7 +10,7 @@ import msgspec
 
 from sprue.api.logged import collected_warnings
 from sprue.api.sprites import cluster, drawing
-from sprue.api.sprites.drawing import BASE, Files, Task
+from sprue.api.sprites.drawing import BASE, Drawn, Task
 from sprue.api.sprites.folder import is_finished, refuse_namesakes, write_for_godot
 from sprue.api.sprites.plan import JobSize, Plan
 from sprue.api.sprites.request import SheetRequest
@@ -26,6 +26,7 @@ from sprue.rendering.sheets.turntable import Style
 from sprue.scene import Subject
 
 Name = str | int
+_log = logging.getLogger("sprue")
 
 
 class SpriteReport(NamedTuple):
@@ -122,7 +123,7 @@ def sprites(
         plan = Plan(instances, request, style)
         if folder is None or dry_run:
             return SpriteReport(None, (), 0, 0, plan.size, tuple(warnings))
-        logging.getLogger("sprue").info("%s", plan.size)
+        _log.info("%s", plan.size)
         tasks = list(plan.tasks())
         kept = _draw_sheets(plan, tasks, folder, workers, scheduler, progress)
     sheets = tuple(folder / _main_file(plan, task) for task in tasks)
@@ -151,8 +152,11 @@ def _draw_sheets(
         else:
             results = cluster.run(client, plan.setup, messages)
         for _, result in stack.enter_context(closing(results)):
-            for name, data in msgspec.msgpack.decode(result, type=Files).items():
+            drawn = msgspec.msgpack.decode(result, type=Drawn)
+            for name, data in drawn.files.items():
                 folder.write(name, data)
+            for warning in drawn.warnings:
+                _log.warning("%s", warning)
             done += 1
             progress(done, len(tasks))
         for name in namesakes:

@@ -4,13 +4,22 @@ import math
 from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
-from sprue.core.arrays import Array, Floats, Ints
+import numpy as np
+
+from sprue.assets.color import to_linear
+from sprue.core.arrays import Array, Floats, Ints, frozen
+from sprue.kernels.raster_pbr import Varyings
+from sprue.kernels.raster_texture import Filtering
+from sprue.outfit.geometry import BatchGeometry
 from sprue.rendering.cpu.mipmaps import UNTEXTURED, Mipmaps
-from sprue.rendering.cpu.textures import texture_of
+from sprue.rendering.cpu.surfaces import DRAWN_MAPS, Surface, surface_of
+from sprue.rendering.cpu.textures import SMOOTH, texture_of
 from sprue.scene import DrawItem, DrawMaterial, Scene
 
 _MOST_KEPT_VERTICES = 4_000_000
+NO_TANGENTS: Floats = frozen(np.zeros((0, 4)), np.float32)
 
 
 class Patch(NamedTuple):
@@ -24,6 +33,9 @@ class Patch(NamedTuple):
     """The alpha, out of 255, from which a sample is solid."""
     blend: bool = False
     """Whether fainter samples are blended, rather than left out."""
+    filtering: Filtering = SMOOTH
+    surface: Surface | None = None
+    """The material, if it is shaded in linear light. Then `texture` serves only for its alpha."""
 
 
 class Mesh(NamedTuple):
@@ -36,6 +48,8 @@ class Mesh(NamedTuple):
     patches: list[Patch]
     origin: Array | None = None
     """(3,): where its wearer stands, if it casts a shadow."""
+    varyings: Varyings | None = None
+    """The vertices as a patch with a `surface` needs them, if there is such a patch."""
 
 
 class Meshes:
@@ -50,29 +64,62 @@ class Meshes:
         return self._skinned() if self._kept is None else iter(self._kept)
 
     def _skinned(self) -> Iterator[Mesh]:
-        for item, wearer in self._scene.wearers():
-            vertices = item.positions(wearer), item.normals(wearer), item.geometry.uvs, item.geometry.colors
-            yield Mesh(
-                *vertices, _patches(item, wearer), None if item.origins is None else item.origins[wearer]
-            )
+        return (_mesh(item, wearer) for item, wearer in self._scene.wearers())
 
 
-def _patches(item: DrawItem, wearer: int) -> list[Patch]:
+def _mesh(item: DrawItem, wearer: int) -> Mesh:
+    tint, colors = None if item.tints is None else item.tints[wearer], item.geometry.colors
+    mesh = Mesh(
+        item.positions(wearer),
+        item.normals(wearer),
+        item.geometry.uvs,
+        colors if tint is None else colors * np.append(tint, np.float32(1)),
+        _patches(item, wearer, tint),
+        None if item.origins is None else item.origins[wearer],
+    )
+    if not any(patch.surface for patch in mesh.patches):
+        return mesh
+    tangents = NO_TANGENTS
+    if (own := item.geometry.attributes.get("tangents")) is not None:
+        tangents = item.tangents(wearer) * np.abs(own[:, 3:])  # a face finds better ones than the generated
+    posed = (frozen(array, np.float32) for array in (mesh.positions, mesh.normals, tangents))
+    return mesh._replace(varyings=Varyings(*posed, *_paint(item)))
+
+
+_painted: WeakKeyDictionary[BatchGeometry, tuple[Floats, tuple[Floats, ...]]] = WeakKeyDictionary()
+
+
+def _paint(item: DrawItem) -> tuple[Floats, tuple[Floats, ...]]:
+    """Return the linear vertex colours, and the places in each map. They are kept while the geometry lives."""
+    if (geometry := item.geometry) not in _painted:
+        colors = geometry.attributes.get("colors")
+        linear = np.ones((len(geometry.positions), 4)) if colors is None else to_linear(colors)
+        uvs = tuple(frozen(geometry.map_uvs(name), np.float32) for name in DRAWN_MAPS)
+        _painted[geometry] = frozen(linear, np.float32), uvs
+    return _painted[geometry]
+
+
+def _patches(item: DrawItem, wearer: int, tint: Floats | None) -> list[Patch]:
     """Join neighbouring ranges that are drawn alike, except those that blend and must be sorted by depth."""
 
     def manner(index: int) -> tuple[object, ...]:
         material = item.materials[index]
-        source, alpha = material.source, material.alpha_with(texture_of(material).see_through)
-        return (index,) if alpha == "blend" else (source.texture, alpha, source.alpha_cutoff, material.cull)
+        source, texture = material.packed, texture_of(material)
+        if (alpha := material.alpha_with(texture.see_through)) == "blend":
+            return (index,)
+        if material.shading != "plain":
+            return source, alpha, material.cull
+        return source.texture, texture.filtering, alpha, source.alpha_cutoff, material.cull
 
     runs = (list(run) for _, run in groupby(item.shown(wearer), manner))
-    return [_patch(item.faces(wearer, run), item.materials[run[0]]) for run in runs]
+    return [_patch(item.faces(wearer, run), item.materials[run[0]], tint) for run in runs]
 
 
-def _patch(faces: Ints, material: DrawMaterial) -> Patch:
-    mipmaps, see_through = texture_of(material)
+def _patch(faces: Ints, material: DrawMaterial, tint: Floats | None) -> Patch:
+    mipmaps, see_through, filtering = texture_of(material)
     source, alpha = material.source, material.alpha_with(see_through)
     cutoff = (
         math.ceil(min(max(source.alpha_cutoff, 0), 2) * 255) if alpha == "mask" else 255 * (alpha == "blend")
     )
-    return Patch(faces, mipmaps, material.cull, cutoff, alpha == "blend")
+    surface = None if material.shading == "plain" else surface_of(material, tint)
+    return Patch(faces, mipmaps, material.cull, cutoff, alpha == "blend", filtering, surface)

@@ -10,10 +10,12 @@ from PIL import Image, ImageFilter
 from sprue.core import limits
 from sprue.core.arrays import Array, Floats, Pixels
 from sprue.core.errors import UsageError
+from sprue.kernels.raster_light import Studio
 from sprue.rendering.camera import Camera, Shadow
 from sprue.rendering.cpu.canvas import Canvas
 from sprue.rendering.cpu.meshes import Mesh, Patch
 from sprue.rendering.cpu.mipmaps import UNTEXTURED
+from sprue.rendering.cpu.studio import studio_for
 from sprue.rendering.lights import DARKNESS, lights_for
 
 MOST_SAMPLES = 16
@@ -40,14 +42,19 @@ def draw(
     if not 1 <= samples <= MOST_SAMPLES:
         raise UsageError(f"a pixel's side takes 1 to {MOST_SAMPLES} samples, not {samples}")
     limits.PICTURE_SIDE.check(max(camera.width, camera.height) * samples / 2, "the size, at 2 × 2 samples")
-    canvas = paint(meshes, camera, lights_for(camera), samples)
+    canvas = paint(meshes, camera, lights_for(camera), samples, studio_for(camera))
     pixels = canvas.pixels(_shadows(meshes if casters is None else casters, camera, samples))
     return Frame(pixels, _depth(canvas.nearness(), camera) if depth else None)
 
 
-def paint(meshes: Iterable[Mesh], camera: Camera, lights: Floats, samples: int) -> Canvas:
-    """Draw on a new canvas all that is solid, and then what is translucent, from the back to the front."""
-    canvas, translucent = Canvas(camera.width, camera.height, samples), []
+def paint(
+    meshes: Iterable[Mesh], camera: Camera, lights: Floats, samples: int, studio: Studio | None = None
+) -> Canvas:
+    """Draw on a new canvas all that is solid, and then what is translucent, from the back to the front.
+
+    `lights` shine on plain materials, and `studio` on the others.
+    """
+    canvas, translucent = Canvas(camera.width, camera.height, samples, studio), []
     for mesh in meshes:
         vertices = canvas.transform(mesh, camera.matrix, lights)
         for patch in mesh.patches:
@@ -99,4 +106,6 @@ def _coverage(meshes: Iterable[Mesh], camera: Camera, shadow: Shadow, samples: i
 def silhouette(patch: Patch) -> Patch:
     """A patch as it stops light: on both sides, except in holes and where it is more than half clear."""
     cutoff = 128 if patch.blend else patch.cutoff
-    return Patch(patch.faces, patch.texture if cutoff else UNTEXTURED, False, cutoff)
+    return Patch(
+        patch.faces, patch.texture if cutoff else UNTEXTURED, False, cutoff, filtering=patch.filtering
+    )

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 import numpy as np
 
 from sprue.assets.transforms import box_around, box_corners, normalised, transform_points
-from sprue.core.arrays import Array, Doubles, Floats, Pixels
+from sprue.core.arrays import Array, Doubles, Floats, Pixels, frozen
 from sprue.rendering.camera import Camera
 from sprue.rendering.cpu.meshes import Mesh
 from sprue.rendering.cpu.renderer import draw, paint, silhouette
+from sprue.rendering.cpu.studio import studio_for
 from sprue.rendering.framing import stature
 from sprue.rendering.lights import DARKNESS, KEY, lights_for
 
@@ -36,7 +37,10 @@ def sunlit(meshes: Iterable[Mesh], camera: Camera, samples: int) -> Pixels:
     reached = _reached(meshes, camera, _eye_points(camera, rows, columns, depth[rows, columns]))
     dim = lights_for(camera).copy()
     dim[KEY, 4:] *= _BOUNCE
-    shaded = paint(meshes, camera, dim, samples).pixels()[rows, columns].astype(np.float32)
+    lamps = studio_for(camera).lamps.copy()
+    lamps[KEY, 3:] *= _BOUNCE
+    studio = studio_for(camera)._replace(lamps=frozen(lamps, np.float32))
+    shaded = paint(meshes, camera, dim, samples, studio).pixels()[rows, columns].astype(np.float32)
     # The lit picture lies over the ground's shadow already, which thins its colours along the outline.
     over_ground = lit[rows, columns].astype(np.float32)
     dark = shaded[:, :3] * (shaded[:, 3:] / np.maximum(over_ground[:, 3:], 1))
