@@ -30,6 +30,7 @@ class Preview:
             self.subject = spawn(state.name, state.seed)
         self.entity = self.subject if isinstance(self.subject, Entity) else None
         self._played_part: str | None = None
+        self._held_morphs: set[tuple[Instance, str]] = set()
 
     @property
     def top(self) -> Instance:
@@ -55,6 +56,18 @@ class Preview:
         """Put on the state's layers, over those that an Entity's scripts have chosen."""
         self.library.context.outfits.clear()  # keeps memory flat however many outfits are tried
         self.top.set_layers(state.layers if self.entity is None else self.top.layers | state.layers)
+
+    @property
+    def morph_names(self) -> list[str]:
+        """The names of the morph targets of every instance, each once."""
+        return list(dict.fromkeys(name for instance in self.top.walk() for name in instance.morph_names))
+
+    def hold_morphs(self, state: ViewState) -> None:
+        """Set the state's morph weights on every instance that has their targets, and let go of the rest."""
+        held = {(each, name) for each in self.top.walk() for name in each.morph_names if name in state.morphs}
+        for instance, name in held | self._held_morphs:
+            instance.set_morph(name, state.morphs.get(name))
+        self._held_morphs = {each for each in held | self._held_morphs if each[1] in state.morphs}
 
     def play(self, state: ViewState) -> None:
         """Start the state's animation, if it has one."""

@@ -7,7 +7,7 @@ from typing import Any
 from sprue.core.diagnostics import Diagnostic, Severity, Source
 from sprue.core.errors import ContentError, SprueError
 from sprue.workbench.panels.excerpts import excerpt
-from sprue.workbench.scene_encoder import Textures
+from sprue.workbench.textures import Textures
 from sprue.workbench.viewer import Viewer
 
 _MOST_ROWS = 200
@@ -61,9 +61,10 @@ class Problems:
         workspace, viewer = self._workspace, self._viewer
         yield from self._found
         told = {(diagnostic.source, diagnostic.message) for diagnostic in self._found}
-        stopping = filter(None, (workspace.settings_error, viewer.failure, *self._textures.failures.values()))
+        stopping = filter(None, (workspace.settings_error, viewer.failure))
         for diagnostic in (
             *_of(stopping, "error"),
+            *(each for error, severity in self._textures.failures.values() for each in _of([error], severity)),
             *_of(viewer.unmet, "warning"),
             *workspace.registry.file_faults,
         ):

@@ -15,7 +15,7 @@ from sprue.workbench.edits import Edits
 from sprue.workbench.fitter import Fitter
 from sprue.workbench.jobs import Jobs
 from sprue.workbench.overlays import outlines
-from sprue.workbench.panels import browser, layers, parts
+from sprue.workbench.panels import browser, layers, morphs, parts
 from sprue.workbench.problems import Problems
 from sprue.workbench.scene_encoder import SceneEncoder
 from sprue.workbench.viewer import Viewer
@@ -25,7 +25,7 @@ from sprue.workspace.workspace import Workspace
 Message = dict[str, Any]
 Turn = Callable[[], Message]
 
-_POSING = ("view.tick", "view.seek")
+_POSING = ("view.tick", "view.seek", "view.morph")
 """Actions that come many times a second, and change no panel unless a visibility track does."""
 
 
@@ -99,6 +99,7 @@ class Session:
             "layers": layers.layers(self.workspace, preview) if preview else [],
             "worn": layers.worn(preview) if preview else {},
             "animations": list(layers.animations(preview)) if preview else [],
+            "morphs": morphs.panel(preview, self.viewer.state),
             "parts": parts.panel(preview),
             "attributes": attributes.panel(preview),
             "fit": self._fitter.panel(),

@@ -10,6 +10,7 @@ from sprue.core.errors import UsageError
 from sprue.entities.model_type import ModelType
 from sprue.entities.object_type import ObjectType
 from sprue.entities.registry import Registry
+from sprue.model.links import HEAVIEST_MORPH
 
 Kind = Literal["model", "type", "object"]
 """What can be opened: a description or a mesh file ("model"), a Lua Model ("type"), or an Object."""
@@ -20,8 +21,9 @@ Degrees = Annotated[float, Meta(ge=-1e6, le=1e6)]
 Seconds = Annotated[float, Meta(ge=0, le=1e9)]
 Speed = Annotated[float, Meta(gt=0, le=100)]
 Seed = Annotated[int, Meta(ge=0, le=2**53)]
+Weight = Annotated[float, Meta(ge=-HEAVIEST_MORPH, le=HEAVIEST_MORPH)]
 
-_MAPPINGS = {"layers": "layer.", "values": "set."}
+_MAPPINGS = {"layers": "layer.", "morphs": "morph.", "values": "set."}
 """The prefix of each field whose entries are parameters of their own, as in `layer.3=2`."""
 
 
@@ -31,6 +33,8 @@ class ViewState(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_
     kind: Kind | None = None
     name: str = ""
     layers: dict[int, int] = {}
+    morphs: dict[str, Weight] = {}
+    """The weights that sliders hold, by the name of the morph target."""
     anim: str | None = None
     """The pair that plays, as `State:Action`."""
     clip: str | None = None

@@ -10,7 +10,7 @@ from sprue.workbench.actions import action
 from sprue.workbench.panels.browser import first_subject
 from sprue.workbench.panels.layers import first_outfit
 from sprue.workbench.preview import FRONT, Preview
-from sprue.workbench.view_state import Degrees, Gait, Kind, Overlay, Seconds, Seed, Speed, ViewState
+from sprue.workbench.view_state import Degrees, Gait, Kind, Overlay, Seconds, Seed, Speed, ViewState, Weight
 from sprue.workspace.workspace import Workspace
 
 
@@ -66,6 +66,17 @@ class Viewer:
         worn = sorted((self.state.layers | layers).items())
         scripted = self.state.kind != "model"  # on an Entity, a 0 takes off what a script has put on
         self._change(Preview.dress, layers={layer: value for layer, value in worn if value or scripted})
+
+    @action
+    def morph(self, name: str, weight: Weight) -> None:
+        """Hold a morph target at a weight, whatever the clips and the `Morph` lines say."""
+        self._change(Preview.hold_morphs, morphs=self.state.morphs | {name: weight})
+
+    @action
+    def release_morphs(self, names: list[str]) -> None:
+        """Hand some morph targets back to the clips and the `Morph` lines."""
+        morphs = {name: weight for name, weight in self.state.morphs.items() if name not in names}
+        self._change(Preview.hold_morphs, morphs=morphs)
 
     @action
     def play(self, anim: str | None, clip: str | None, part: str | None) -> None:
@@ -165,6 +176,7 @@ class Viewer:
         state = self.state.but(**changes)
         if self.preview:
             apply(self.preview, state)
+            self.preview.hold_morphs(state)  # the change may have put on a garment that has a held one
         self.state = state
 
     def _arrange(self, preview: Preview) -> list[SprueError]:
@@ -178,5 +190,6 @@ class Viewer:
                 step()
             except SprueError as error:
                 unmet.append(error)
+        preview.hold_morphs(state)
         preview.seek(state.time or 0.0)
         return unmet

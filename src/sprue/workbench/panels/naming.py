@@ -27,14 +27,21 @@ def layer_names(layers: Mapping[int, Values]) -> dict[int, str]:
 
 
 def value_labels(values: Values) -> dict[int, str]:
-    """Label each value by the files that it attaches or applies, or else by the meshes that it hides."""
+    """Label each value by the files that it attaches or applies, or else by what it hides, tints or morphs."""
     start, labels = _common_start(values), {}
     for value, links in values.items():
         words = [stem.removeprefix(start) for stem in _stems(links)]
         words = words or [f"no {item.mesh or 'meshes'}" for link in links for item in link.disabled_meshes]
-        words = words or ["changes the model" if links else "missing"]
+        words = words or _looks(links) or ["changes the model" if links else "missing"]
         labels[value] = f"{value} · {', '.join(words[:_MOST_FILES])}{'…' * (len(words) > _MOST_FILES)}"
     return labels
+
+
+def _looks(links: list[Link]) -> list[str]:
+    """Name the tints and the morph weights of some links."""
+    colours = (bytes(round(255 * channel) for channel in t.color) for link in links for t in link.tints)
+    morphs = (f"{morph.name} {morph.weight:g}" for link in links for morph in link.morphs)
+    return list(dict.fromkeys([*(f"tint #{colour.hex()}" for colour in colours), *morphs]))
 
 
 def _stems(links: list[Link]) -> list[str]:

@@ -11,6 +11,8 @@ export const store = shallowReactive({
   notice: null,
   question: null,
   clock: { time: 0, duration: 0, clip: null },
+  /** The weight that each of `morphs.names` has in this frame. */
+  weights: [],
   tab: "look",
   tool: "move",
   /** While this is set, a click on a bone calls it with the joint. */
@@ -22,6 +24,8 @@ export const store = shallowReactive({
 });
 
 const listeners = new Set();
+let prepare = () => {};
+let received = Promise.resolve();
 let socket;
 let waiting = [];
 let asked = null;
@@ -37,7 +41,14 @@ export function connect() {
     if (store.edits?.unsaved.length) store.question = lossOf(store.edits.unsaved);
     send("view.restore", { query: store.view?.query ?? location.search.slice(1) });
   };
-  socket.onmessage = (event) => receive(unpack(event.data));
+  socket.onmessage = ({ data, target }) => {
+    const message = unpack(data);
+    received = received
+      .then(() => prepare(message))
+      .catch(reportError)
+      .then(() => target === socket && receive(message))
+      .catch(reportError);
+  };
   socket.onclose = () => {
     store.connected = false;
     setTimeout(connect, RETRY_MS);
@@ -56,6 +67,11 @@ export function listen(listener) {
   return () => listeners.delete(listener);
 }
 
+/** Makes each message wait, in order, until the promise that `work` returns for it has settled. */
+export function prepareWith(work) {
+  prepare = work;
+}
+
 /** Queues a call of an action, and resolves to whether it succeeded. Calls are sent one at a time. */
 export function send(action, args = {}) {
   return new Promise((resolve) => {
@@ -64,9 +80,10 @@ export function send(action, args = {}) {
   });
 }
 
-/** Sends a call in place of a waiting one of the same action, so that a drag's calls do not pile up. */
+/** Sends a call in place of a waiting one of the same action and name, so that a drag's do not pile up. */
 export function sendLatest(action, args) {
-  if (waiting.at(-1)?.action === action) waiting.pop().resolve(false);
+  const last = waiting.at(-1);
+  if (last?.action === action && last.args.name === args.name) waiting.pop().resolve(false);
   return send(action, args);
 }
 
@@ -83,6 +100,7 @@ function receive(message) {
   if (message.notice) store.notice = message.notice;
   if (message.question) store.question = message.question;
   if (message.frame) store.clock = message.frame.clock;
+  if (message.frame?.morphs.length) store.weights = message.frame.morphs;
   if (message.download) download(message.download);
   if (message.succeeded !== undefined) {
     asked.resolve(message.succeeded);
@@ -97,7 +115,7 @@ function unpack(buffer) {
   const length = new DataView(buffer).getUint32(0, true);
   const text = new TextDecoder().decode(new Uint8Array(buffer, 4, length));
   return JSON.parse(text, (_, value) => {
-    if (!value?.$array) return value;
+    if (!Array.isArray(value?.$array)) return value;
     const [type, offset, count] = value.$array;
     return new ARRAY_TYPES[type](buffer, 4 + length + offset, count);
   });

@@ -5,21 +5,26 @@ import ModelBuilder from "../builders/model.js";
 import ObjectBuilder from "../builders/object.js";
 import Fit from "./fit.js";
 import Look from "./look.js";
+import Morphs from "./morphs.js";
 import Parts from "./parts.js";
 
 const LOOK = { key: "look", title: "Look", panel: Look };
+const MORPHS = { key: "morphs", title: "Morphs", panel: Morphs };
 const PARTS = { key: "parts", title: "Parts", panel: Parts };
 const TABS = {
-  model: [LOOK, PARTS, { key: "fit", title: "Fit", panel: Fit }],
-  type: [{ key: "build", title: "Build", panel: ModelBuilder }, LOOK, PARTS],
-  object: [{ key: "build", title: "Build", panel: ObjectBuilder }, LOOK, PARTS],
+  model: [LOOK, MORPHS, PARTS, { key: "fit", title: "Fit", panel: Fit }],
+  type: [{ key: "build", title: "Build", panel: ModelBuilder }, LOOK, MORPHS, PARTS],
+  object: [{ key: "build", title: "Build", panel: ObjectBuilder }, LOOK, MORPHS, PARTS],
 };
 
 export default {
   setup() {
-    const tabs = computed(() => TABS[store.view?.kind] ?? []);
+    const hasMorphs = () => store.morphs?.names.length || store.morphs?.absent.length;
+    const tabs = computed(() => (TABS[store.view?.kind] ?? []).filter((tab) => tab !== MORPHS || hasMorphs()));
     const panel = computed(() => tabs.value.find(({ key }) => key === store.tab)?.panel);
-    watch(tabs, ([first]) => (store.tab = first?.key));
+    watch([() => store.view?.kind, panel], ([kind, shown], [kindBefore]) => {
+      if (kind !== kindBefore || !shown) store.tab = tabs.value[0]?.key;
+    });
     watch([() => store.tab, () => store.view?.name], () => (store.onBone = store.spot = null));
     return { store, tabs, panel };
   },

@@ -1,40 +1,36 @@
-// The subject's triangles. They arrive posed, with each material's alpha mode and culling already decided.
+// The subject's triangles. They arrive morphed and skinned, with each range's material already decided.
 import { THREE } from "nicegui-scene";
 
-const WHITE = 0;
+const UV_SETS = ["uv", "uv1", "uv2", "uv3"];
+/** Each array of a pose, with the attribute that takes it and the numbers to a vertex. */
+const POSED = { positions: ["position", 3], normals: ["normal", 3], tangents: ["tangent", 4] };
 
 export class Meshes extends THREE.Group {
-  /** Each texture by its number, with the materials that use it. */
-  #textures = new Map();
-
-  constructor() {
-    super();
-    this.#addTexture({ number: WHITE, width: 1, height: 1, pixels: new Uint8Array(4).fill(255) });
-  }
-
-  /** Replaces every batch. `kept` has the numbers of the textures that the session expects to stay. */
-  setScene({ batches, textures, kept }) {
+  /** Replaces every batch. `materials` is a `Materials` that has loaded their scene. */
+  setBatches(batches, materials) {
     const old = [...this.children];
-    for (const number of this.#textures.keys()) {
-      if (number !== WHITE && !kept.includes(number)) this.#dropTexture(number);
-    }
-    textures.forEach((texture) => this.#addTexture(texture));
     this.clear();
-    batches.forEach((batch) => this.add(this.#mesh(batch)));
+    batches.forEach((batch) => this.add(meshOf(batch, materials)));
     old.forEach((mesh) => mesh.geometry.dispose());
   }
 
-  /** Sets the posed vertices of every batch, and returns whether any has moved. */
+  /** Sets the posed vertices of every batch, and returns whether any has changed. */
   setPose(poses) {
-    let hasMoved = false;
-    poses.forEach(({ positions, normals }, index) => {
+    let hasChanged = false;
+    poses.forEach((pose, index) => {
       const { geometry } = this.children[index];
-      hasMoved ||= geometry.attributes.position.array.some((value, i) => value !== positions[i]);
-      geometry.attributes.position.copyArray(positions).needsUpdate = true;
-      geometry.attributes.normal.copyArray(normals).needsUpdate = true;
+      for (const [key, values] of Object.entries(pose)) {
+        const [name, size] = POSED[key];
+        if (!geometry.hasAttribute(name)) {
+          const attribute = new THREE.BufferAttribute(new Float32Array(values.length), size);
+          geometry.setAttribute(name, attribute.setUsage(THREE.DynamicDrawUsage));
+        }
+        hasChanged ||= geometry.attributes[name].array.some((value, i) => value !== values[i]);
+        geometry.attributes[name].copyArray(values).needsUpdate = true;
+      }
       geometry.boundingSphere = null;
     });
-    return hasMoved;
+    return hasChanged;
   }
 
   /** Returns the corners of the faces that show: all of them, or those of one rig. */
@@ -52,60 +48,23 @@ export class Meshes extends THREE.Group {
     const [hit] = raycaster.intersectObjects(this.children);
     return hit ? hit.object.userData.rigs[hit.face.materialIndex] : null;
   }
+}
 
-  #mesh({ uvs, colors, triangles, ranges }) {
-    const vectors = () => new THREE.BufferAttribute(new Float32Array((uvs.length / 2) * 3), 3);
-    const geometry = new THREE.BufferGeometry()
-      .setIndex(new THREE.BufferAttribute(triangles, 1))
-      .setAttribute("position", vectors().setUsage(THREE.DynamicDrawUsage))
-      .setAttribute("normal", vectors().setUsage(THREE.DynamicDrawUsage))
-      .setAttribute("uv", new THREE.BufferAttribute(uvs, 2))
-      .setAttribute("color", new THREE.BufferAttribute(colors, 4));
-    let start = 0;
-    ranges.forEach((range, index) => {
-      geometry.addGroup(start, range.triangles * 3, index);
-      start += range.triangles * 3;
-    });
-    const materials = ranges.map((range) => this.#material(range));
-    const userData = { rigs: ranges.map((range) => range.rig) };
-    return Object.assign(new THREE.Mesh(geometry, materials), {
-      userData,
-      frustumCulled: false,
-      castShadow: true,
-    });
-  }
-
-  #material({ texture, alpha, cutoff, cull }) {
-    const { map, materials } = this.#textures.get(texture);
-    const key = [alpha, cutoff, cull].join();
-    if (!materials.has(key)) {
-      const side = cull ? THREE.FrontSide : THREE.DoubleSide;
-      const alphaTest = alpha === "mask" ? cutoff : 0;
-      const material = new THREE.MeshLambertMaterial({ map, side, alphaTest, vertexColors: true });
-      // Coverage blends without sorting. The blend factors keep the canvas itself opaque.
-      material.alphaToCoverage = alpha === "blend";
-      material.blending = alpha === "blend" ? THREE.CustomBlending : THREE.NormalBlending;
-      material.blendSrc = material.blendDstAlpha = THREE.OneFactor;
-      material.blendDst = material.blendSrcAlpha = THREE.ZeroFactor;
-      materials.set(key, material);
-    }
-    return materials.get(key);
-  }
-
-  #addTexture({ number, width, height, pixels }) {
-    const map = new THREE.DataTexture(pixels, width, height);
-    map.wrapS = map.wrapT = THREE.RepeatWrapping;
-    map.magFilter = THREE.LinearFilter;
-    map.minFilter = THREE.LinearMipmapLinearFilter;
-    map.generateMipmaps = map.needsUpdate = true;
-    this.#dropTexture(number);
-    this.#textures.set(number, { map, materials: new Map() });
-  }
-
-  #dropTexture(number) {
-    const texture = this.#textures.get(number);
-    texture?.map.dispose();
-    texture?.materials.forEach((material) => material.dispose());
-    this.#textures.delete(number);
-  }
+function meshOf({ uv_sets, colors, triangles, ranges }, materials) {
+  const geometry = new THREE.BufferGeometry()
+    .setIndex(new THREE.BufferAttribute(triangles, 1))
+    .setAttribute("color", new THREE.BufferAttribute(colors, 4));
+  uv_sets.forEach((uvs, set) => uvs && geometry.setAttribute(UV_SETS[set], new THREE.BufferAttribute(uvs, 2)));
+  let start = 0;
+  ranges.forEach((range, index) => {
+    geometry.addGroup(start, range.triangles * 3, index);
+    start += range.triangles * 3;
+  });
+  const own = ranges.map((range) => materials.get(range.material));
+  return Object.assign(new THREE.Mesh(geometry, own), {
+    userData: { rigs: ranges.map((range) => range.rig) },
+    frustumCulled: false,
+    castShadow: true,
+    receiveShadow: own.some((material) => material.isMeshStandardMaterial),
+  });
 }

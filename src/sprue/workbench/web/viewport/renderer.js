@@ -1,20 +1,21 @@
 // Draws the subject with three.js, under lights, on a grid and a floor that takes its shadow.
 import { THREE } from "nicegui-scene";
+import { Lights } from "./lights.js";
+import { Materials } from "./materials.js";
 import { Meshes } from "./meshes.js";
 
-// Textures are lit as they are stored, as the engine does, with no conversion to linear light.
+// Colours are drawn as they are stored. Only a "pbr" material works in linear light, and it encodes its own.
 THREE.ColorManagement.enabled = false;
 
 const BACKDROP = new THREE.Color(0x262b34);
 const GRID = new THREE.Color(0x4a5262);
 const GRID_CELLS = 12;
-const TOWARDS_SUN = new THREE.Vector3(-0.4, 0.9, 0.4).normalize();
 
 export class SceneRenderer {
   meshes = new Meshes();
   #scene = new THREE.Scene();
-  #sun = new THREE.DirectionalLight(0xfff4e6, 0.42 * Math.PI);
-  #lamp = new THREE.DirectionalLight(0xe6eeff, 0.28 * Math.PI);
+  #lights = new Lights(this.#scene);
+  #materials = new Materials();
   #floor = new THREE.Group();
   #renderer;
 
@@ -22,12 +23,22 @@ export class SceneRenderer {
     this.#renderer = new THREE.WebGLRenderer({ canvas, antialias: true });
     this.#renderer.outputColorSpace = THREE.LinearSRGBColorSpace;
     this.#renderer.setClearColor(BACKDROP);
-    this.#renderer.shadowMap.enabled = this.#sun.castShadow = true;
-    this.#sun.shadow.mapSize.set(1024, 1024);
-    this.#sun.shadow.radius = 2;
+    this.#renderer.shadowMap.enabled = true;
     this.#floor.add(grid(), shadowCatcher());
-    const sky = new THREE.HemisphereLight(0xffffff, 0xb4b0bc, 0.54 * Math.PI);
-    this.#scene.add(sky, this.#sun, this.#sun.target, this.#lamp, this.#floor, this.meshes);
+    this.#scene.add(this.#floor, this.meshes);
+  }
+
+  /** Decodes and uploads what a scene needs, a piece at a time, while the last scene can still be drawn. */
+  async load(scene) {
+    if (scene.studio) this.#lights.setStudio(scene.studio);
+    await this.#materials.load(scene, (texture) => this.#renderer.initTexture(texture));
+  }
+
+  /** Shows a scene that has been loaded. Its meshes need a pose before they are drawn. */
+  setScene({ batches, kept }) {
+    this.meshes.setBatches(batches, this.#materials);
+    this.#materials.keepOnly(kept);
+    this.#lights.isInStudio = this.meshes.children.some((mesh) => mesh.receiveShadow);
   }
 
   /** Fits the floor and the shadow to a subject's box. Returns the length of a grid cell. */
@@ -39,18 +50,7 @@ export class SceneRenderer {
       .find((n) => n >= reach / 8);
     this.#floor.scale.setScalar(cell);
     this.#floor.position.y = box.min.y < -radius / 10 ? box.min.y : 0; // a ship's origin is in its middle
-    this.#sun.target.position.copy(center);
-    this.#sun.position.copy(center).addScaledVector(TOWARDS_SUN, reach);
-    const { camera } = this.#sun.shadow;
-    Object.assign(camera, {
-      left: -reach,
-      right: reach,
-      top: reach,
-      bottom: -reach,
-      near: 0,
-      far: 4 * reach,
-    });
-    camera.updateProjectionMatrix();
+    this.#lights.surround(center, reach);
     return cell;
   }
 
@@ -60,7 +60,7 @@ export class SceneRenderer {
   }
 
   draw(camera) {
-    camera.getWorldDirection(this.#lamp.position).negate();
+    this.#lights.follow(camera);
     this.#renderer.render(this.#scene, camera);
   }
 }

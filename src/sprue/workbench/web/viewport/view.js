@@ -1,6 +1,6 @@
 // Joins the camera, the renderer, the overlays and the pointer. It draws only when something has changed.
 import { THREE } from "nicegui-scene";
-import { listen, send, sendLatest, store } from "../connection.js";
+import { listen, prepareWith, send, sendLatest, store } from "../connection.js";
 import { Camera } from "./camera.js";
 import { Gizmo } from "./gizmo.js";
 import { drawChosen, drawOutlines, drawJoints, drawNames, drawSkeleton, jointAt, points } from "./overlays.js";
@@ -35,6 +35,7 @@ export class View {
     this.onCell = onCell;
     this.#resize();
     new ResizeObserver(() => this.#resize()).observe(element);
+    prepareWith(({ scene }) => scene && this.#renderer.load(scene));
     listen((message) => this.#receive(message));
     // In the capturing phase, so that the gizmo can keep a press from the orbit controls.
     element.addEventListener("pointerdown", (event) => this.#press(event), true);
@@ -98,7 +99,7 @@ export class View {
     if (!frame) return;
     store.remarks = frame.remarks;
     const isNewSubject = scene && (scene.subject !== this.#scene.subject || !this.#isFramed);
-    if (scene) this.#renderer.meshes.setScene((this.#scene = scene));
+    if (scene) this.#renderer.setScene((this.#scene = scene));
     this.#frame = frame;
     this.#joints = points(frame.joints).map((position, i) => ({ ...this.#scene.joints[i], position }));
     const hasMoved = this.#renderer.meshes.setPose(frame.poses);
