@@ -65,6 +65,18 @@ class Client:
         pairs = zip(self.last["scene"]["batches"], self.last["frame"]["poses"], strict=True)
         return np.concatenate([pose["positions"].reshape(-1, 3)[batch["triangles"]] for batch, pose in pairs])
 
+    @property
+    def materials(self):
+        """The material of each range that the page would draw."""
+        return [span["material"] for batch in self.last["scene"]["batches"] for span in batch["ranges"]]
+
+    def exported(self, kind):
+        """The bytes of a download."""
+        self.do("jobs.export", kind=kind, azimuth=0, elevation=10)
+        message = self.finish_jobs()
+        assert "download" in message, message["notice"]
+        return message["download"]["data"].tobytes()
+
     def _take(self, message):
         message = unpack(pack(message))
         self.panels |= message.get("panels", {})
@@ -78,7 +90,7 @@ def unpack(data):
     length = int.from_bytes(data[:4], "little")
 
     def array(value):
-        if "$array" not in value:
+        if not isinstance(value.get("$array"), list):
             return value
         kind, offset, count = value["$array"]
         return np.frombuffer(data, kind, count, 4 + length + offset)

@@ -37,6 +37,7 @@ def outlines(client, overlay):
         kind=st.sampled_from(["model", "type", "object"]),
         name=st.text(),
         layers=st.dictionaries(st.integers(0, 30), st.integers(-9, 9)),
+        morphs=st.dictionaries(st.text(), st.floats(-2, 2)),
         clip=st.none() | st.text(),
         time=st.none() | st.floats(0, 100),
         seed=st.integers(0, 2**53),
@@ -71,7 +72,7 @@ def test_stepping_back_from_the_start_comes_round_to_the_end(client):
     assert clock["time"] == pytest.approx(clock["duration"] - 0.1)
 
 
-@pytest.mark.parametrize("query", ["model=hero.fo3d&time=soon", "layer.hat=2", "colour=red", "speed=-1"])
+@pytest.mark.parametrize("query", ["model=hero.fo3d&time=soon", "layer.hat=2", "colour=red", "speed=-1", "morph.Smile=nan"])
 def test_a_wrong_address_is_told_and_something_still_opens(client, query):
     assert "address" in client.refused("view.restore", query=query)
     assert client["view"]["is_shown"]
@@ -207,11 +208,11 @@ def test_a_reload_keeps_layers_and_time_even_while_playing(client, kit):
 )
 def test_the_last_good_model_stays_while_a_file_is_broken(client, kit, path, damage):
     before, good = client.go(WALKING).points, (kit / path).read_bytes()
-    textures = client.last["scene"]["batches"][0]["ranges"][0]["texture"]
+    image = client.materials[0]["maps"]["base_color"]["image"]
     client.save_file(path, damage)
     assert path in str(client["problems"]["items"]) and client["problems"]["errors"]
     np.testing.assert_allclose(client.points, before, atol=1e-5)
-    assert client.last["scene"]["batches"][0]["ranges"][0]["texture"] == textures
+    assert client.materials[0]["maps"]["base_color"]["image"] == image
     client.do("view.seek", seconds=0.1)
     client.save_file(path, good)
     assert client["problems"]["items"] == [] and not client["view"]["banner"]
@@ -235,17 +236,11 @@ def test_checking_the_whole_tree_finds_what_is_not_open(client):
 
 @pytest.mark.parametrize("query", [WALKING, "object=shuttle&set.alert=1", "type=beacon&set.alert=1"])
 def test_exports_hold_what_is_shown_and_leave_the_root_alone(client, kit, tmp_path, query):
-    def exported(kind):
-        client.do("jobs.export", kind=kind, azimuth=0, elevation=10)
-        message = client.finish_jobs()
-        assert "download" in message, message["notice"]
-        return message["download"]["data"].tobytes()
-
     files = sorted(kit.rglob("*"))
     shown = client.go(query)["parts"]["triangles"]
-    asset = sprue.read_asset(write_tree(tmp_path, {"out.glb": exported("glb")}) / "out.glb")
+    asset = sprue.read_asset(write_tree(tmp_path, {"out.glb": client.exported("glb")}) / "out.glb")
     assert shown <= asset.triangle_count < 1.2 * shown  # what a visibility track hides now is there too
-    archive = zipfile.ZipFile(io.BytesIO(exported("sprites")))
+    archive = zipfile.ZipFile(io.BytesIO(client.exported("sprites")))
     sheets = [json.loads(archive.read(name)) for name in archive.namelist() if name.endswith(".json")]
     assert sheets and all(len(sheet["frames"]) >= 8 for sheet in sheets)
     assert Image.open(archive.open(sheets[0]["meta"]["image"])).getbbox()
@@ -269,11 +264,9 @@ def test_each_range_has_the_alpha_and_culling_that_the_scene_resolved(tmp_path):
     """One batch holds both materials, and only the glass lets anything show through."""
     faces = "mtllib two.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl wall\nf 1 2 3\nusemtl glass\nf 3 2 1\n"
     write_tree(tmp_path, {"two.obj": faces, "two.mtl": "newmtl wall\nd 1\nnewmtl glass\nd 0.5\n"})
-    batches = Client(tmp_path).go("model=two.obj").last["scene"]["batches"]
-    sent = [(span["alpha"], span["cull"]) for batch in batches for span in batch["ranges"]]
-    items = capture(sprue.open(tmp_path).instance("two.obj")).items
-    assert sent == [(material.alpha, material.cull) for item in items for material in item.materials]
-    assert sorted(alpha for alpha, _ in sent) == ["blend", "opaque"]
+    sent = [(each["alpha"], each["cull"]) for each in Client(tmp_path).go("model=two.obj").materials]
+    [item] = capture(sprue.open(tmp_path).instance("two.obj")).items
+    assert sent == [("opaque", item.materials[0].cull), ("blend", item.materials[1].cull)]
 
 
 def test_joints_are_named_once_and_say_which_part_of_an_entity_has_them(client, kit):
