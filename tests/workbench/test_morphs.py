@@ -88,7 +88,9 @@ def test_an_unknown_name_suggests_the_nearest_and_a_wild_weight_is_refused(clien
 
 def test_a_slider_reaches_every_part_of_an_entity(client):
     lua = 'Model "body" { mesh = "body.glb" } Model "cape" { mesh = "cape.glb" }\n'
-    client.save_file("all.lua", lua + 'Object "pair" { parts = { { "body" }, { "cape", at = "body.Body" } } }')
+    client.save_file(
+        "all.lua", lua + 'Object "pair" { parts = { { "body" }, { "cape", at = "body.Body" } } }'
+    )
     assert size(client.go("object=pair&morph.Tall=1&morph.Flap=1")) == [2, 7, 1]
 
 

@@ -72,7 +72,9 @@ def test_stepping_back_from_the_start_comes_round_to_the_end(client):
     assert clock["time"] == pytest.approx(clock["duration"] - 0.1)
 
 
-@pytest.mark.parametrize("query", ["model=hero.fo3d&time=soon", "layer.hat=2", "colour=red", "speed=-1", "morph.Smile=nan"])
+@pytest.mark.parametrize(
+    "query", ["model=hero.fo3d&time=soon", "layer.hat=2", "colour=red", "speed=-1", "morph.Smile=nan"]
+)
 def test_a_wrong_address_is_told_and_something_still_opens(client, query):
     assert "address" in client.refused("view.restore", query=query)
     assert client["view"]["is_shown"]

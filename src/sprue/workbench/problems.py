@@ -64,12 +64,14 @@ class Problems:
         stopping = filter(None, (workspace.settings_error, viewer.failure))
         for diagnostic in (
             *_of(stopping, "error"),
-            *(each for error, severity in self._textures.failures.values() for each in _of([error], severity)),
             *_of(viewer.unmet, "warning"),
             *workspace.registry.file_faults,
         ):
             if (diagnostic.source, diagnostic.message) not in told:
                 yield diagnostic
+        for error, severity in self._textures.failures.values():
+            if not any(error.message == message for _, message in told):
+                yield from _of([error], severity)
 
     def _row(self, diagnostic: Diagnostic) -> dict[str, Any]:
         def make() -> dict[str, Any]:

@@ -11,4 +11,7 @@ def panel(preview: Preview | None, state: ViewState) -> dict[str, Any]:
     """Return the `names` of the morph targets, and a hint for each held one that is `absent` from them."""
     names = preview.morph_names if preview else []
     absent = [name for name in state.morphs if name not in names]
-    return {"names": names, "absent": [{"name": name, "hint": nearest_or_all(name, names)} for name in absent]}
+    return {
+        "names": names,
+        "absent": [{"name": name, "hint": nearest_or_all(name, names)} for name in absent],
+    }
