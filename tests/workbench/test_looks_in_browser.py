@@ -42,7 +42,7 @@ def mapped(name, key, factors=(), sampler=(), **placement):
 
 
 def swatches():
-    """For each feature: a material with it, one without it, and the vertex attributes that the first needs."""
+    """For each feature: a material with it, one without it, and the attributes that the first needs."""
     paint, bumps = mapped("base_color", "paint"), mapped("normal", "bumps")
     shade, glow = mapped("occlusion", "packed"), mapped("emissive", "paint", {"emissive": (0.3, 0.3, 0.3)})
     metal = mapped("metallic_roughness", "packed", {"metallic": 1, "roughness": 1, "color": (1, 0.6, 0.2, 1)})
@@ -137,7 +137,6 @@ def test_each_feature_of_a_material_looks_as_it_does_in_a_render(new_tab, kit):
     )
     errors, effects = (np.abs(tiles - expected).mean((1, 2, 3)).round(1) for tiles in (seen, without))
     measured = zip(features, errors.tolist(), effects.tolist(), strict=True)
-    print(*zip(features, errors.tolist(), effects.tolist()), sep="\n")
     assert [(name, error, effect) for name, error, effect in measured if error > min(6, effect / 2)] == []
 
 

@@ -33,7 +33,7 @@ class Materials:
         self._keys: dict[bytes, str] = {}
         self._files: dict[str, bytes] = {}
         self._packer = MapPacker(self._files.__getitem__)
-        self._key: Callable[[Resources, str], str | None] = cache(self._read)
+        self._key: Callable[..., str | None] = cache(self._read)
         self._alphas = cache(self._find_alphas)
         self.losses: list[Loss] = []
         """The textures that could not be read."""

@@ -1,6 +1,7 @@
 """Opens KTX2 files that hold Basis Universal's ETC1S or UASTC, the two codecs that glTF allows."""
 
 import struct
+from typing import Any
 
 from PIL import Image, ImageFile
 
@@ -37,7 +38,7 @@ class Ktx2File(ImageFile.ImageFile):
             raise ValueError(f"the KTX2 data has {unpacked:,} bytes for {width} × {height} pixels")
         self._size, self._mode = (width, height), "RGBA"
 
-    def load(self) -> "Image.core.PixelAccess | None":
+    def load(self) -> Any:
         if self._data:
             basis = KTX2.load(f"reading {self.filename!s}, a KTX2 texture,")
             pixels = basis.open(self._data).transcode(basis.Target.RGBA8).data

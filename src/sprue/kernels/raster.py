@@ -110,8 +110,8 @@ def draw(
 ) -> None:
     """Draw (T, 3) faces, in order, wherever they are nearer than `tested`, and record that in `written`.
 
-    `texels` and `levels` are a texture as `raster_texture` reads it; with no levels, the faces are untextured.
-    Samples with an alpha under `cutoff`, out of 255, are left out. The others are blended, or else made opaque.
+    `texels` and `levels` are a texture as `raster_texture` reads it. With no levels, there is no texture.
+    Samples with an alpha under `cutoff`, out of 255, are left out. The others are blended, or made opaque.
     """
     rows, columns = colours.shape
     queue, planes = np.zeros(_END, np.float32), np.empty((3, LANES), np.float32)

@@ -227,7 +227,7 @@ def _mixed(values: Floats, corners: Corners, column: int, weights: Vector3) -> V
 
 
 @helper
-def _own_tangent(varyings: Varyings, corners: Corners, side: float) -> tuple[float, float, float, float]:
+def _own_tangent(varyings: Varyings, corners: Corners, side: np.float32) -> tuple[float, float, float, float]:
     """The way in which U grows across a face, and the sign that turns normal × tangent towards −V.
 
     Unlike a tangent of a vertex, it is right on both sides of a seam at which the map is mirrored.
@@ -239,6 +239,6 @@ def _own_tangent(varyings: Varyings, corners: Corners, side: float) -> tuple[flo
     y = (p[j, 1] - p[i, 1]) * from_b + (p[k, 1] - p[i, 1]) * from_c
     z = (p[j, 2] - p[i, 2]) * from_b + (p[k, 2] - p[i, 2]) * from_c
     area = area_of(mapped)
-    sign = side * math.copysign(1.0, area)
+    sign = float(side) * math.copysign(1.0, area)
     scale = sign / math.sqrt(x * x + y * y + z * z + 1e-300) if area else 0.0
     return x * scale, y * scale, z * scale, -sign

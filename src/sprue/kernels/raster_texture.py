@@ -83,8 +83,8 @@ def sample_lanes(
 ) -> Rgba:
     """Return a texture's bytes, filtered, at samples that each have a mipmap of their own.
 
-    `table` is (3, 16): the `count` levels transposed, with the starts as words. `places` holds U, V and the two
-    results of `level_of_detail`. With `squared`, red, green and blue are squared before they are mixed.
+    `table` is (3, 16): the `count` levels transposed, with the starts as words. `places` holds U, V and the
+    two results of `level_of_detail`. With `squared`, red, green and blue are squared before they are mixed.
     """
     u, v = _wrapped(places[0], filtering[0]), _wrapped(places[1], filtering[1])
     detail, nearest = clamp(places[2], count - 1), clamp(places[3], 1)

@@ -61,7 +61,7 @@ def _tangents_by_side(positions: Array, normals: Array, uvs: Array, triangles: A
     sums = np.column_stack([np.bincount(groups, part, 2 * len(kinds)) for part in shares.T])
     sums = sums.reshape(-1, 2, 3)[kinds]
     tangents = np.dstack([normalised(sums), np.broadcast_to([1, -1], (len(kinds), 2))])
-    has = sums.any(2)
+    has = np.asarray(sums.any(2))
     only_mirrored = has[:, 1] & ~has[:, 0]
     tangents[only_mirrored, 0] = tangents[only_mirrored, 1]
     # Where the UVs give no direction, any that lies in the surface will do.

@@ -34,7 +34,8 @@ class MaterialReviser:
         if not (link.overrides or link.tints):
             return
         revision, owner = self._revision, self._model.owner(link)
-        colors = LinkColors(working, owner and self._old.definitions.get(owner.path), target, self._meshes)
+        changed = self._old.definitions.get(owner.path) if owner else None
+        colors = LinkColors(working, changed, target, self._meshes)
         for source, message in colors.losses(self._definition):
             revision.say("loss", source, message)
         items: list[Override | Tint] = [*link.overrides, *link.tints]

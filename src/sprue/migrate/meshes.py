@@ -14,6 +14,7 @@ from sprue.baking.rules.attachments import extent_fault
 from sprue.baking.source_mesh import SourceMesh
 from sprue.clipops.copied_bones import copied_bones
 from sprue.clipops.engine_keys import has_one_timeline
+from sprue.core.rules.meshes import is_loss
 from sprue.core.tree import suffix
 from sprue.formats.fbx_writer import write_fbx
 from sprue.formats.fbx_writer.losses import listed
@@ -31,7 +32,6 @@ from sprue.migrate.textures import NewTextures, surface_changes, surface_losses
 from sprue.migrate.uses import uses_of
 from sprue.model.rig import RigBuilder
 
-_LOSING = ("-dropped", "-missing", "-garbled", "-unreadable", "-lines", "-extra", "-quaternion")
 """The endings of the codes by which a reader notes that it left something out."""
 
 
@@ -182,7 +182,7 @@ class NewMeshes:
 
         folder = posixpath.dirname(mesh.path)
         for note in mesh.read.notes:
-            add("loss" if note.code.endswith(_LOSING) else "change", note.message)
+            add("loss" if is_loss(note.code) else "change", note.message)
         for name, (wanted, key) in mesh.textures.items():
             if key is None:
                 add("loss", f"its texture {wanted} does not exist, so it is no longer named")

@@ -42,12 +42,12 @@ class Weights(NamedTuple):
 
 
 def default_weights(asset: Asset) -> dict[str, float]:
-    """Return the weight that a file gives each of its morph targets. Of two with one name, the first counts."""
+    """Return the weight that a file gives each morph target. Of two with one name, the first counts."""
     return {t.name: t.weight for drawable in reversed(asset.drawables) for t in drawable.morphs}
 
 
 def without_morphs(asset: Asset, weights: Mapping[str, float]) -> Asset:
-    """Return an asset in the shape that weights give it, with no targets. One not named has its own weight."""
+    """Return an asset in the shape that weights give it, with no targets. One not named has its default."""
     return replace(asset, drawables=tuple(_shaped(drawable, weights) for drawable in asset.drawables))
 
 

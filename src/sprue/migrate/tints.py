@@ -22,7 +22,7 @@ class LinkColors:
     """
 
     def __init__(self, link: Link, owner: Definition | None, target: SourceMesh, meshes: NewMeshes) -> None:
-        """`link` is in its working form. `owner` is the description that it changes, unless that is a mesh."""
+        """`link` is in its working form. `owner` is the description that it changes, if there is one."""
         self._link, self._target, self._textures = link, target, meshes.textures
         self._mesh = meshes.of[target.path]
         self._drawables = {drawable.name: drawable for drawable in self._mesh.asset.drawables}
@@ -48,9 +48,9 @@ class LinkColors:
                 for tint in _tints(self._applied, drawable):
                     material = material.tinted(tint.color)
                 material = material.with_texture(override.name) if override else material
-                if (material.color[:3] != WHITE or override) and _can_select(part):
-                    if path := self._textures.made(material, folder):
-                        found[part] = posixpath.basename(path)
+                is_wanted = (material.color[:3] != WHITE or override) and _can_select(part)
+                if is_wanted and (path := self._textures.made(material, folder)):
+                    found[part] = posixpath.basename(path)
         return found
 
     def losses(self, wearer: Definition) -> Iterator[tuple[Source, str]]:
@@ -65,22 +65,14 @@ class LinkColors:
                 if tints:
                     yield line.source, f"{drawable!r} is not tinted, as it takes its parent's texture"
                 if _is_tinted(wearer, parent_reference(override.name) or ""):
-                    yield (
-                        override.source,
-                        "the texture that it takes from its parent now has the parent's Tint",
-                    )
+                    yield override.source, "the texture that it takes from its parent now has a Tint in it"
             elif tints and not all(map(_can_select, self._mesh.parts[drawable])):
                 yield line.source, f"{drawable!r} is not tinted, as no Mesh line can name it"
             for later in filter(self._may_follow, self._roots):
                 retinted, retextured = _tints([later], drawable), _texture([later], drawable)
                 if (own and (retinted or retextured)) or (retinted and not retextured):
-                    yield (
-                        line.source,
-                        (
-                            f"{drawable!r} loses this while the link at {later.source} is active too, "
-                            "since a Tint became a Texture, and only the last of those counts"
-                        ),
-                    )
+                    message = f"{drawable!r} loses this while the link at {later.source} is active too"
+                    yield line.source, f"{message}, since a Tint became a Texture, and only the last counts"
 
     def _may_follow(self, root: Link) -> bool:
         """Whether a `Root` link can be active with this link, and is applied after it, but not always."""

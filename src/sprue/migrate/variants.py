@@ -18,7 +18,7 @@ _Shape = frozenset[tuple[tuple[int, ...], str, float]]
 
 
 class Variants:
-    """The descriptions to write: each model, and a copy of one for each other shape that it is attached in."""
+    """The descriptions to write: each model, and a copy for each other shape that it is attached in."""
 
     def __init__(self, old: OldTree, new: NewTree, meshes: NewMeshes, report: Report) -> None:
         self._old, self._new, self._meshes, self._report = old, new, meshes, report

@@ -1,4 +1,4 @@
-"""The lights of plain materials, which stand still relative to the camera, so that every facing is lit alike."""
+"""The lights of plain materials. They move with the camera, so that every facing is lit alike."""
 
 from functools import lru_cache
 from typing import NamedTuple

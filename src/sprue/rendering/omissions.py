@@ -1,6 +1,9 @@
 """Says what a picture leaves out of its materials."""
 
 from collections.abc import Iterator
+from itertools import compress
+
+import numpy as np
 
 from sprue.core.wording import abridged
 from sprue.rendering.cpu.surfaces import surface_of
@@ -20,11 +23,10 @@ class Omissions:
     def add(self, scene: Scene) -> None:
         """Note what is left out of one more scene."""
         for item in scene.items:
-            for material, shows in zip(item.materials, item.visible.any(0).tolist(), strict=True):
-                if shows:
-                    faults = () if material.shading == "plain" else surface_of(material).faults
-                    self._faults |= dict.fromkeys((*material.loose_faults, *faults))
-                    self._extensions.update(name for name, _ in material.source.extensions)
+            for material in compress(item.materials, np.asarray(item.visible.any(0))):
+                faults = () if material.shading == "plain" else surface_of(material).faults
+                self._faults |= dict.fromkeys((*material.loose_faults, *faults))
+                self._extensions.update(name for name, _ in material.source.extensions)
 
     def warnings(self) -> Iterator[str]:
         """Yield a warning for each map, and one for all the extensions."""

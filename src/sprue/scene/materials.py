@@ -7,7 +7,15 @@ from typing import Any, Literal
 from weakref import WeakKeyDictionary
 
 from sprue.assets import Asset, Material
-from sprue.assets.material import LOOSE_MAPS, METALLIC, METALLIC_ROUGHNESS, NORMAL, OCCLUSION, ROUGHNESS
+from sprue.assets.material import (
+    LOOSE_MAPS,
+    METALLIC,
+    METALLIC_ROUGHNESS,
+    NORMAL,
+    OCCLUSION,
+    ROUGHNESS,
+    Alpha,
+)
 from sprue.core.arrays import Pixels
 from sprue.core.errors import SprueError
 from sprue.formats.images import decode_image
@@ -17,7 +25,6 @@ from sprue.model.resources import image_bytes
 from sprue.outfit.geometry import BatchGeometry
 from sprue.runtime.context import Context
 
-Alpha = Literal["opaque", "mask", "blend"]
 Shading = Literal["plain", "pbr", "unlit"]
 
 _SURFACE_MAPS = {NORMAL, OCCLUSION, METALLIC_ROUGHNESS, METALLIC, ROUGHNESS}

@@ -84,7 +84,7 @@ def _pose(item: DrawItem, wearer: int) -> dict[str, Floats]:
 
 
 def _morph_weights(preview: Preview, rigs: Sequence[PosedRig]) -> list[float]:
-    """Return the weight of each of the preview's `morph_names`. Of several with one name, the first counts."""
+    """Return the weight of each of the preview's `morph_names`. Of two with one name, the first counts."""
     weights: dict[str, float] = {}
     for slot, weight in (each for rig in rigs for each in rig.morph_weights.items()):
         weights.setdefault(slot.name, weight)

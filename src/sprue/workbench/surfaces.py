@@ -1,4 +1,4 @@
-"""Materials, vertex colours and the studio's light, as `web/viewport/materials.js` and `lights.js` take them."""
+"""Materials, vertex colours and the studio's light, as the scripts in `web/viewport` take them."""
 
 from typing import Any
 

@@ -121,7 +121,7 @@ def _for_page(data: bytes, key: str) -> tuple[dict[str, Any], _Held]:
 
 
 def _as_on_web(data: bytes) -> Image.Image | None:
-    """Return the header of a file that a browser decodes as Sprue does. A browser obeys Exif's orientation."""
+    """Return the header of a file that a browser decodes as Sprue does: one that Exif does not turn."""
     try:
         image, exif = Image.open(io.BytesIO(data), formats=("PNG", "JPEG")), Image.Exif()
         exif.load(image.info.get("exif", b""))

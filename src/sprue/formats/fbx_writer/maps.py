@@ -39,7 +39,7 @@ FBX_MAPS = {
     OPACITY: "TransparentColor",
     OCCLUSION: "AmbientColor",
 }
-"""The maps that are written, each with its property. Blender reads all but the last, which only Sprue does."""
+"""The maps that are written, each with its property. Of the importers, only Sprue reads the last."""
 
 _WHITE = 1.0, 1.0, 1.0
 _PACKED_CHANNELS = {ROUGHNESS: 1, METALLIC: 2}
@@ -108,7 +108,7 @@ class MapBaker:
         return replace(material.with_map(EMISSIVE, ref), emissive=_WHITE)
 
     def _with_occlusion(self, material: Material) -> Material:
-        """Make the occlusion map grey. In glTF only its red counts, and the rest may be metal and roughness."""
+        """Make the occlusion map grey. In glTF only its red counts; the rest may be metal and roughness."""
         if (ref := material.map(OCCLUSION)) is None:
             return material
         table = _table(1 + material.occlusion_strength * (_LEVELS - 1))
@@ -169,4 +169,4 @@ def _may_have_alpha(data: bytes) -> bool:
 
 
 def _table(values: Array) -> Pixels:
-    return np.rint(values.clip(0, 1) * 255).astype(np.uint8)
+    return np.asarray(np.rint(values.clip(0, 1) * 255), np.uint8)

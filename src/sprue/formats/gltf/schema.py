@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Raw, Struct, field
 
-from sprue.assets.material import MagFilter, MinFilter, Wrap
+from sprue.assets.material import Alpha, MagFilter, MinFilter, Wrap
 
 Index = Annotated[int, Meta(ge=0, lt=2**40)]
 Finite = Annotated[float, Meta(ge=-1e15, le=1e15)]
@@ -21,7 +21,7 @@ WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 TYPE_OF_WIDTH = {width: name for name, width in WIDTHS.items()}
 INTERPOLATIONS = ("LINEAR", "STEP", "CUBICSPLINE")
 """Indexed by `Interpolation`."""
-ALPHA_MODES: dict[str, Literal["opaque", "mask", "blend"]] = {
+ALPHA_MODES: dict[str, Alpha] = {
     "OPAQUE": "opaque",
     "MASK": "mask",
     "BLEND": "blend",

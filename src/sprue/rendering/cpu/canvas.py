@@ -82,10 +82,10 @@ class Canvas:
         shape = frozen(patch.faces, np.int32), vertices.points, vertices.attributes
         target = patch.cull, cutoff, blend, self._colours, self._solid, self._nearest
         if self._studio and (surface := patch.surface) and vertices.varyings:
-            material = vertices.varyings, surface.textures, surface.factors
-            raster_pbr.draw(*shape, *material, self._studio, first, *target)
+            material = vertices.varyings, surface.textures, surface.factors, self._studio
+            raster_pbr.draw(*(*shape, *material, first, *target))
         else:
-            raster.draw(*shape, vertices.uvs, *patch.texture, patch.filtering, *target)
+            raster.draw(*(*shape, vertices.uvs, *patch.texture, patch.filtering, *target))
 
     def pixels(self, shadow: Pixels | None = None) -> Pixels:
         """Return (H, W, 4) RGBA, not premultiplied, over a black shadow of (H, W) alpha."""

@@ -82,15 +82,15 @@ def _mesh(item: DrawItem, wearer: int) -> Mesh:
     tangents = NO_TANGENTS
     if (own := item.geometry.attributes.get("tangents")) is not None:
         tangents = item.tangents(wearer) * np.abs(own[:, 3:])  # a face finds better ones than the generated
-    posed = (frozen(array, np.float32) for array in (mesh.positions, mesh.normals, tangents))
-    return mesh._replace(varyings=Varyings(*posed, *_paint(item)))
+    positions, normals, tangents = (frozen(array, np.float32) for array in (*mesh[:2], tangents))
+    return mesh._replace(varyings=Varyings(positions, normals, tangents, *_paint(item)))
 
 
 _painted: WeakKeyDictionary[BatchGeometry, tuple[Floats, tuple[Floats, ...]]] = WeakKeyDictionary()
 
 
 def _paint(item: DrawItem) -> tuple[Floats, tuple[Floats, ...]]:
-    """Return the linear vertex colours, and the places in each map. They are kept while the geometry lives."""
+    """Return the linear vertex colours, and the places in each map. They are kept with the geometry."""
     if (geometry := item.geometry) not in _painted:
         colors = geometry.attributes.get("colors")
         linear = np.ones((len(geometry.positions), 4)) if colors is None else to_linear(colors)

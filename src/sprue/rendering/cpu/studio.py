@@ -42,11 +42,8 @@ def studio_tables() -> tuple[Texture, Texture, Texture]:
     """Return the room as each roughness mirrors it, the room as it lights a matt surface, and `_response`."""
     steps = zip(np.linspace(0, 1, len(_SIDES)), _SIDES, strict=True)
     rooms = [_room(roughness, side) / BRIGHTEST for roughness, side in steps]
-    return (
-        _table(rooms),
-        _table(rooms[-1:]),
-        _table([_response()]),
-    )  # at a roughness of 1 the blur is a cosine
+    matt = rooms[-1:]  # at a roughness of 1 the blur is a cosine
+    return _table(rooms), _table(matt), _table([_response()])
 
 
 def _table(images: list[Doubles]) -> Texture:
@@ -78,7 +75,7 @@ def _glows() -> tuple[Doubles, Doubles, Doubles]:
     """Some ascending cosines, the Legendre polynomials at them, and the coefficients of each glow."""
     angles = (np.arange(_STEPS)[::-1] + 0.5) * (np.pi / _STEPS)
     cosines, weights = np.cos(angles), np.sin(angles) * (np.pi / _STEPS)
-    polynomials = legendre.legvander(cosines, _DEGREE)
+    polynomials = np.asarray(legendre.legvander(cosines, _DEGREE), np.float64)
     falloffs = np.array([glow.falloff(cosines) for glow in GLOWS])
     return cosines, polynomials, (falloffs * weights) @ polynomials * (np.arange(_DEGREE + 1) + 0.5)
 

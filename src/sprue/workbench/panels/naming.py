@@ -27,7 +27,7 @@ def layer_names(layers: Mapping[int, Values]) -> dict[int, str]:
 
 
 def value_labels(values: Values) -> dict[int, str]:
-    """Label each value by the files that it attaches or applies, or else by what it hides, tints or morphs."""
+    """Label each value by the files that it attaches or applies, or by what it hides, tints or morphs."""
     start, labels = _common_start(values), {}
     for value, links in values.items():
         words = [stem.removeprefix(start) for stem in _stems(links)]
