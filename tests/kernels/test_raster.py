@@ -4,35 +4,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from sprue.assets.transforms import normalised
 from sprue.core.arrays import frozen
 from sprue.rendering.cpu.canvas import Canvas
 from sprue.rendering.cpu.meshes import Mesh, Patch
-from sprue.rendering.cpu.mipmaps import UNTEXTURED, mipmaps_of
+from sprue.rendering.cpu.mipmaps import mipmaps_of
+from sprue.rendering.cpu.textures import filtering_of
 from tests.kernels import raster_twin as twin
+from tests.kernels.soups import PERSPECTIVE, SAMPLERS, SIZE, mismatches, random_image, soup
 
-SIZE = 61, 47
-PERSPECTIVE = np.array([[30, 0, -9, 30], [0, -23, -7, 23], [0, 0, 1, 0], [0, 0, -0.3, 1.0]])
 LIGHTS = frozen([[0, 0.6, 0.8, 0.1, 0.9, 0.7, 0.5], [0, 0, 0, 1, 0.2, 0.3, 0.4]], np.float32)
 WHITE = frozen([[0, 0, 0, 1, 1, 1, 1]], np.float32)
-
-
-def random_image(side, least_alpha=255):
-    image = np.random.default_rng(side).integers(0, 256, (side, side, 4), np.uint8)
-    image[..., 3] = np.maximum(image[..., 3], least_alpha)
-    return image
-
-
-def soup(seed, image, count=40, **patch):
-    """Faces of all sizes that cross each other and the frame's edges."""
-    random = np.random.default_rng(seed)
-    spread = random.uniform(-1, 1, (count, 3, 3)) * random.uniform(0.02, 0.9, (count, 1, 1))
-    positions = (random.uniform(-1, 1, (count, 1, 3)) + spread).reshape(-1, 3).astype(np.float32)
-    normals, uvs = normalised(random.normal(size=(3 * count, 3))), random.uniform(-1, 2, (3 * count, 2))
-    faces, texture = np.arange(3 * count).reshape(-1, 3), UNTEXTURED if image is None else mipmaps_of(image)
-    return Mesh(
-        positions, normals, uvs, random.uniform(0.2, 1, (3 * count, 4)), [Patch(faces, texture, **patch)]
-    )
 
 
 def flat(positions, faces, alpha=1.0):
@@ -47,25 +28,38 @@ def drawn(mesh, matrix=PERSPECTIVE, lights=LIGHTS, size=SIZE, samples=1, blend=F
     return canvas
 
 
+def expected(mesh, image, sampler=twin.SMOOTH, blend=False):
+    return twin.draw(mesh, twin.plain(mesh, image, LIGHTS, sampler), PERSPECTIVE, SIZE, blend)
+
+
 @pytest.mark.parametrize("cull", [True, False])
 @pytest.mark.parametrize("side", [0, 1, 8, 128])
 def test_solid_faces_match_the_twin(side, cull):
     image = random_image(side) if side else None
     mesh = soup(side, image, cull=cull)
-    colours, nearness = twin.draw(mesh, image, PERSPECTIVE, LIGHTS, SIZE)
+    colours, nearness = expected(mesh, image)
     canvas = drawn(mesh)
     assert 0.1 < np.isfinite(nearness).mean() < 0.9
     np.testing.assert_allclose(canvas.nearness(), nearness, atol=1e-4)
     np.testing.assert_allclose(canvas.pixels(), colours, atol=2.5)
 
 
+@pytest.mark.parametrize("side", [4, 64])
+@pytest.mark.parametrize("sampler", SAMPLERS, ids=lambda sampler: " ".join(sampler))
+def test_wraps_and_filters_match_the_twin(sampler, side):
+    image = random_image(side)
+    mesh = soup(side, image, cull=False, filtering=filtering_of(sampler))
+    pixels, smooth = drawn(mesh).pixels(), expected(mesh, image)[0]
+    assert mismatches(pixels, expected(mesh, image, sampler)[0]) < 0.002 < 0.02 < mismatches(pixels, smooth)
+
+
 def test_masked_faces_match_the_twin():
     image = random_image(8, least_alpha=40)
     mesh = soup(5, image, cull=False, cutoff=100)
-    colours, _ = twin.draw(mesh, image, PERSPECTIVE, LIGHTS, SIZE)
-    whole, _ = twin.draw(soup(5, image, cull=False), image, PERSPECTIVE, LIGHTS, SIZE)
+    colours, _ = expected(mesh, image)
+    whole, _ = expected(soup(5, image, cull=False), image)
     assert 0.2 < colours[..., 3].sum() / whole[..., 3].sum() < 0.8
-    assert (np.abs(drawn(mesh).pixels() - colours).max(-1) > 3).mean() < 0.002  # alphas on the cutoff itself
+    assert mismatches(drawn(mesh).pixels(), colours) < 0.002  # alphas on the cutoff itself
 
 
 def test_blended_faces_match_the_twin_when_it_draws_the_farthest_first():
@@ -75,7 +69,7 @@ def test_blended_faces_match_the_twin_when_it_draws_the_farthest_first():
     ordered = mesh._replace(
         patches=[Patch(faces[np.argsort((z / (1 - 0.3 * z))[faces].mean(1))], cull=False)]
     )
-    colours, nearness = twin.draw(ordered, image, PERSPECTIVE, LIGHTS, SIZE, blend=True)
+    colours, nearness = expected(ordered, image, blend=True)
     canvas = drawn(mesh, blend=True)
     pixels = canvas.pixels()
     np.testing.assert_allclose(pixels[..., 3], colours[..., 3], atol=2.5)
