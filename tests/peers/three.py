@@ -22,7 +22,7 @@ _PAGE = '<script type="importmap">{"imports": {"three": "/three/build/three.modu
 
 @contextmanager
 def three_js():
-    """Yield `picture(path, camera, clip=None, time=0, morphs={})`, which returns premultiplied RGBA."""
+    """Yield a function that returns a file's picture as premultiplied RGBA, with 2 × 2 samples a pixel."""
     folders = {"three": node_package("three"), "peers": Path(__file__).parent}
 
     def answer(route):
@@ -34,11 +34,11 @@ def three_js():
         else:
             route.fulfill(status=404)
 
-    def picture(path, camera, clip=None, time=0, morphs=()):
+    def picture(path, camera, clip=None, time=0, morphs=(), coats=True):
         folders["model"] = path.parent
         request = {"url": f"/model/{quote(path.name)}", "clip": clip, "time": time, "morphs": dict(morphs)}
         script = "async (text) => (await import('/peers/three_viewer.js')).picture(JSON.parse(text))"
-        request |= _seen_by(camera) | {"studio": studio()}
+        request |= _seen_by(camera) | {"studio": studio(), "coats": coats}
         url = page.evaluate(script, json.dumps(request, default=lambda array: array.ravel().tolist()))
         samples = Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2]))).convert("RGBa")
         return np.asarray(samples.reduce(2), float)

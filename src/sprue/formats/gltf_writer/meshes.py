@@ -85,11 +85,12 @@ def _have_tangents(drawable: Drawable) -> Array:
 
 
 def _takes_generated_tangents(material: Material) -> bool:
-    """Whether a material has normal maps that one set of tangents suits. Otherwise viewers make their own."""
-    placements = {
-        ref.placement for name, ref in material.maps if name == NORMAL or name.endswith("NormalTexture")
-    }
-    return placements == {material.placement(NORMAL)}
+    """Whether a material has a normal map, and one set of tangents suits those of its extensions too.
+
+    Otherwise viewers make their own. With tangents, three.js would invert a clear coat's lone normal map.
+    """
+    others = {ref.placement for name, ref in material.maps if name.endswith("NormalTexture")}
+    return material.map(NORMAL) is not None and others <= {material.placement(NORMAL)}
 
 
 def _written_attributes(vertices: Vertices, material: Material) -> list[str]:
