@@ -1,21 +1,20 @@
 """Runs a native library in a child process, where bad input can crash it, hang it or fill its memory.
 
-The parent calls `ask`, and the child's script calls `serve`. Each request and answer is preceded by its size.
+The parent calls `ask`, and the child's script calls `contained_child.serve`.
 """
 
-import contextlib
 import os
 import subprocess
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple
 
+from sprue.core.contained_child import SIZE_BYTES, size_of
 from sprue.core.errors import SprueError
 from sprue.core.limits import MIB
 
 _SECONDS, _SECONDS_PER_MIB = 60, 10
-_SIZE_BYTES = 8
 
 
 class Answers(NamedTuple):
@@ -29,7 +28,7 @@ class Answers(NamedTuple):
 
 def ask(script: Path, arguments: Sequence[str], requests: Sequence[bytes], what: str) -> Answers:
     """Run a script that calls `serve`, and wait for it to end. `what` names the format that it reads."""
-    stream = b"".join(part for request in requests for part in (_size_of(request), request))
+    stream = b"".join(part for request in requests for part in (size_of(request), request))
     command = [sys.executable, "-P", str(script), *arguments]
     paths = os.pathsep.join(path for path in sys.path if Path(path).is_absolute())
     environment = os.environ | {"PYTHONPATH": paths, "OPENBLAS_NUM_THREADS": "1"}
@@ -45,28 +44,10 @@ def ask(script: Path, arguments: Sequence[str], requests: Sequence[bytes], what:
     return Answers([*_messages(child.stdout)], cause)
 
 
-def serve(answer: Callable[[bytes], bytes], most_memory: int) -> NoReturn:
-    """Answer each request, then leave without cleaning up. Memory is capped where the system allows."""
-    with contextlib.suppress(ImportError, ValueError, OSError):
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        resource.setrlimit(resource.RLIMIT_AS, (most_memory, most_memory))
-    while size := sys.stdin.buffer.read(_SIZE_BYTES):
-        message = answer(sys.stdin.buffer.read(int.from_bytes(size, "little")))
-        sys.stdout.buffer.writelines([_size_of(message), message])
-        sys.stdout.buffer.flush()
-    os._exit(0)
-
-
-def _size_of(message: bytes) -> bytes:
-    return len(message).to_bytes(_SIZE_BYTES, "little")
-
-
 def _messages(output: bytes) -> Iterator[memoryview]:
     view, at = memoryview(output), 0
     while at < len(view):
-        start = at + _SIZE_BYTES
+        start = at + SIZE_BYTES
         at = start + int.from_bytes(view[at:start], "little")
         if at <= len(view):
             yield view[start:at]

@@ -32,8 +32,6 @@ from sprue.migrate.textures import NewTextures, surface_changes, surface_losses
 from sprue.migrate.uses import uses_of
 from sprue.model.rig import RigBuilder
 
-"""The endings of the codes by which a reader notes that it left something out."""
-
 
 class NewMesh(NamedTuple):
     """A mesh file of the new tree."""

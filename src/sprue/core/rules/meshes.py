@@ -48,6 +48,7 @@ RULES: tuple[Rule, ...] = (
 )
 
 _LOSING = ("-dropped", "-missing", "-garbled", "-unreadable", "-lines", "-extra", "-quaternion")
+"""The endings of the codes by which a reader notes that it left something out."""
 
 
 def is_loss(code: str) -> bool:

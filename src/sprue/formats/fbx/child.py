@@ -2,13 +2,11 @@
 
 The binding gives away references that it does not own, so the garbage collector is off, every object that it
 returns gets one more reference each time, nothing is freed, and the process leaves without cleaning up.
-This file is run as a script, and imports only its neighbours. Its answers have the shape of `records.Scene`.
+This file is run as a script, and imports little but its neighbours. Its answers are `records.Scene`s.
 With `--as-engine`, it adds no helper nodes and bakes takes with the engine's options.
 """
 
-import contextlib
 import gc
-import os
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -20,17 +18,18 @@ import msgspec
 import ufbx
 
 if __name__ == "__main__":
-    # With this package already in place, its parents are not imported. They would load every other reader.
-    sys.modules["sprue.formats.fbx"] = ModuleType("sprue.formats.fbx")
-    sys.modules["sprue.formats.fbx"].__path__ = [str(Path(__file__).parent)]
+    # Packages that are already in place are not imported. These would load every other reader.
+    for package, depth in ("sprue", 2), ("sprue.formats.fbx", 0):
+        sys.modules[package] = ModuleType(package)
+        sys.modules[package].__path__ = [str(Path(__file__).parents[depth])]
 
+from sprue.core.contained_child import serve
 from sprue.formats.fbx.child_materials import material_record, texture_records
 from sprue.formats.fbx.child_objects import hold, indices, numbers, stated
 from sprue.formats.fbx.child_shapes import channel_records, weight_drivers
 from sprue.formats.fbx.child_takes import ExactTake, Take, frame_rate, sampling_rates
 
 _MOST_MEMORY = 5 << 30
-_SIZE_BYTES = 8
 _AS_ENGINE = "--as-engine" in sys.argv
 _ROTATION_SPACE = "PreRotation", "PostRotation", "RotationOrder"
 
@@ -204,30 +203,15 @@ def _scene(data: bytes) -> dict[str, Any]:
     }
 
 
-def _cap_memory() -> None:
-    """Limit this process's memory where the system allows. The parent has checked the sizes in the file."""
-    with contextlib.suppress(ImportError, ValueError, OSError):
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_AS, (_MOST_MEMORY, _MOST_MEMORY))
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-
-
-def main() -> None:
-    """Answer each file with its scene or an error's text. Every file and answer is preceded by its size."""
-    gc.disable()
-    _cap_memory()
-    while size := int.from_bytes(sys.stdin.buffer.read(_SIZE_BYTES), "little"):
-        data = sys.stdin.buffer.read(size)
-        try:
-            answer = msgspec.msgpack.encode(_scene(data))
-        except (ufbx.UfbxError, MemoryError, UnicodeError) as error:
-            hold(error)
-            answer = msgspec.msgpack.encode(str(error) or "it needs too much memory")
-        sys.stdout.buffer.writelines([len(answer).to_bytes(_SIZE_BYTES, "little"), answer])
-        sys.stdout.buffer.flush()
-    os._exit(0)
+def _answer(data: bytes) -> bytes:
+    """Return a file's scene, or the text of its error."""
+    try:
+        return msgspec.msgpack.encode(_scene(data))
+    except (ufbx.UfbxError, MemoryError, UnicodeError) as error:
+        hold(error)
+        return msgspec.msgpack.encode(str(error) or "it needs too much memory")
 
 
 if __name__ == "__main__":
-    main()
+    gc.disable()
+    serve(_answer, _MOST_MEMORY)

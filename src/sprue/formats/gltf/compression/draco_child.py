@@ -9,7 +9,7 @@ from typing import Any
 import DracoPy
 import msgspec
 
-from sprue.core.contained import serve
+from sprue.core.contained_child import serve
 
 
 def _rows(values: Any) -> dict[str, Any]:
