@@ -7,6 +7,7 @@ import pytest
 
 from sprue.assets.transforms import rotation, transform_points
 from sprue.model import Cut
+from tests.runtime.faces import morphed, target
 from tests.runtime.kit import HERE, Kit, X, Y, Z, asset, close, described, drawable, link, skeleton
 
 BALL = np.array([X, -X, Y, -Y, Z, -Z])
@@ -175,3 +176,17 @@ def test_unskin_needs_both_bones_in_the_batch_though_not_in_the_mesh_as_in_the_e
     made.context.outfits.set_atlas(dict.fromkeys(("skin.png", "steel.png"), ("page", (0, 0, 1, 1))))
     (batch,) = made.instance().batches
     close(batch.weights[:3, :2], weights)  # an atlas joins the batches, and must not change the skin
+
+
+@pytest.mark.parametrize("turns", range(3))
+def test_a_cut_keeps_morph_targets_and_a_new_vertex_stays_on_its_edge(turns):
+    """Lifting the corner that the cut removes tilts the plane to z = 2 − x/2 − y/2."""
+    rig = skeleton(Body=("", (0, 0, 0)))
+    body = drawable(rig, "Body", np.roll([0 * X, 4 * X, 4 * Y], turns, 0))
+    assets = {
+        "body.glb": asset(rig, morphed(body, target("Lift", turns, 2 * Z))),
+        "cut.glb": shapes(Shape=BALL),
+    }
+    hero = Kit(assets, described(default=link("default", cuts=(cut("Shape"),)))).instance()
+    hero.set_morph("Lift", 1)
+    assert corners_of(hero.batches[0]) == [[0, 1, 1.5], [0, 4, 0], [1, 0, 1.5], [4, 0, 0]]
