@@ -60,6 +60,7 @@ WRONG = {
         "subject": NO_SUBJECT,
         "out": [*NO_PATH, FILE, f"{FILE}/below"],
         "layers": [3, "tool", ["1=1"], {"toll": 1}, {99: 1}, {9: "all"}, *({1: v} for v in NO_VALUE)],
+        "morphs": [3, "Smile=1", {"Smile": 1}, {3: 1}, {"Smile": nan}],
         "anims": [3, [], {}, *([pair] for pair in NO_PAIR)],
         "clips": [3, [], [3], [None], ["Wvae"]],
         "once": [3, [3], ["Die"]],

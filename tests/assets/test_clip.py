@@ -11,7 +11,8 @@ from sprue.meshops.shear import without_shear
 from sprue.meshops.writable import for_writing
 from sprue.model.rig import RigBuilder
 from sprue.pack import pack_asset, unpack_asset
-from tests.runtime.kit import X, asset, close, skeleton, slide
+from tests.runtime.faces import morphed, target
+from tests.runtime.kit import X, asset, close, drawable, skeleton, slide
 
 
 @pytest.mark.parametrize(
@@ -66,7 +67,9 @@ def sheared(source):
 )
 def test_a_curve_stays_on_its_node_with_its_keys_when_a_clip_is_rebuilt(rebuild):
     own = skeleton(A=("", X), B=("A", X))
-    source = asset(own, Move=[slide(own, "A", (0, X), (1, 2 * X))])
+    source = asset(
+        own, morphed(drawable(own, "B"), target("smile", 0, X)), Move=[slide(own, "A", (0, X), (1, 2 * X))]
+    )
     smile = Curve(2, "smile", [0, 2], [0, 4], Interpolation.CUBIC, np.zeros((2, 2)))
     rebuilt = rebuild(replace(source, clips={"Move": replace(source.clips["Move"], curves=(smile,))}))
     (curve,) = rebuilt.clips["Move"].curves

@@ -11,6 +11,7 @@ import sprue.nnl
 import sprue.playback
 from sprue.cli.app import build
 from tests.pack.kit import TRIANGLE
+from tests.runtime import faces
 from tests.runtime.kit import Kit, described, link, prop
 from tests.support import write_tree
 
@@ -53,6 +54,9 @@ def samples(root, folder):
         "Batch": hero.batches[0],
         "Range": hero.batches[0].ranges[0],
         "Material": hero.batches[0].ranges[0].material,
+        "TextureRef": (colour_map := hero.batches[0].ranges[0].material.map("base_color")),
+        "Sampler": colour_map.sampler,
+        "MorphTarget": faces.kit().instance().batches[0].morphs[0],
         "Particle": torch.instance({1: 1}).particles[0],
         "Crowd": crowd,
         "Group": crowd.groups[0],

@@ -143,10 +143,10 @@ def test_a_baked_tree_spawns_and_restores_as_its_source_does(library, ship, tmp_
 
 def test_a_clip_plays_on_the_parts_that_have_it(library):
     ship = library.spawn("freighter")
-    dress(ship, None, None, "Deploy")
+    dress(ship, None, None, None, "Deploy")
     assert [part.clip for part in ship.instance.walk()] == [None, "Deploy", None, None]
     with pytest.raises(sprue.SprueError, match=r"freighter has no clip 'Deplyo'.*did you mean 'Deploy'"):
-        dress(ship, None, None, "Deplyo")
+        dress(ship, None, None, None, "Deplyo")
 
 
 def test_render_and_export_take_an_object(demo_root, tmp_path):

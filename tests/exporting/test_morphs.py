@@ -27,7 +27,7 @@ Layer 1 Value 1 Attach mask.glb
 FILES = {
     "face.fo3d": FACE,
     "head.glb": write_glb(head()),
-    "mask.glb": write_glb(garment(target("Smile", 0, 2 * Z, 0.5), target("Flap", 2, Y))),
+    "mask.glb": write_glb(garment(target("Smile", 0, 2 * Z, 0.5, normals=Y), target("Flap", 2, Y))),
     "puppet.fo3d": "Model head.glb MoveX 2 Anim 1 3 ModelFile Scowl",
     "ball.obj": "o Ball\nv .5 0 0\nv 1.5 0 0\nv 1 .5 0\nv 1 -.5 0\nf 1 2 3\nf 1 2 4\n",
 }

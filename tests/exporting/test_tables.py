@@ -83,7 +83,7 @@ def test_a_made_up_attribute_and_map_survive_read_bake_pack_cut_batch_and_export
     assert set(map(tuple, rows.tolist())) == expected
 
     said = [diagnostic.message for diagnostic in encode(flag, ".fbx").diagnostics]
-    assert said[-2].endswith("FBX: rust") and said[-1].endswith("FBX: wind")
+    assert "no place for EXT_rust" in said[-2] and said[-1].endswith("FBX: wind")
 
 
 def test_materials_whose_maps_differ_do_not_share_a_batch(made_up, tmp_path):
@@ -158,7 +158,7 @@ def pbr(**factors):
         "glow of a lost map",
     ],
 )
-def test_factors_reach_a_glb_and_are_reported_lost_in_fbx(tmp_path, material, expected):
+def test_factors_reach_a_glb_and_an_fbx(tmp_path, material, expected):
     instance = opened(tmp_path, a_gltf=sail(material)).instance("a.gltf")
     (written,) = gltf_json(encode(instance).data)["materials"]
     surface = written["pbrMetallicRoughness"]
@@ -167,7 +167,10 @@ def test_factors_reach_a_glb_and_are_reported_lost_in_fbx(tmp_path, material, ex
         surface.get("roughnessFactor"),
         written.get("emissiveFactor"),
     ) == expected
-    assert ("export-fbx-surface" in codes(encode(instance, ".fbx"))) == (expected != (0, None, None))
+    (again,) = read_back(encode(instance, ".fbx").data, ".fbx").drawables[0].materials
+    metallic, roughness, emissive = expected
+    stated = [metallic, 1 if roughness is None else roughness, *(emissive or [0, 0, 0])]
+    assert [again.metallic, again.roughness, *again.emissive] == pytest.approx(stated, abs=1e-6)
 
 
 @pytest.mark.parametrize("dialect", ["standard", "legacy"])

@@ -15,7 +15,7 @@ from tests.support import CORPUS, needs_shared
 
 BLENDER, OLD_BLENDER = (f"Blender (stable FBX IO) - {v} - 4.37.1" for v in ("3.4.1", "2.79 (sub 0)"))
 UVS = np.array([[0, 0], [1, 0], [0, 1]])
-PHYSICAL = {"3dsMax|ClassIDa": 0x3D6B1CEC, "3dsMax|ClassIDb": 0xDEADC001}
+PHYSICAL = {"3dsMax|ClassIDa": 0x3D6B1CEC, "3dsMax|ClassIDb": 0xDEADC001 - 2**32}
 
 
 def painted(*layers, creator="", maps=None, **values):
@@ -93,7 +93,7 @@ def test_the_colour_map_on_other_properties_is_only_the_colour_map():
     fbx = painted(
         maps=dict.fromkeys(["DiffuseColor", "TransparentColor", "AmbientColor"], "c.png"), Opacity=0.5
     )
-    assert material_of(fbx) == Material("Paint", (1, 1, 1, 0.5)).with_texture("c.png")
+    assert material_of(fbx) == Material("Paint").with_texture("c.png")  # its alpha replaces the opacity
 
 
 def test_a_physical_material_has_metal_and_roughness():

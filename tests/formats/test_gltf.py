@@ -148,7 +148,7 @@ def test_halfway_through_a_channel(path, interpolation, values, x):
         (document(scenes=[{"nodes": []}]), "mesh-content-dropped", "not in the default scene"),
         (document(extensionsUsed=["KHR_lights_punctual"]), "mesh-extras-dropped", "KHR_lights_punctual"),
         (document(extensionsUsed=["KHR_materials_variants"]), "mesh-content-dropped", "variants"),
-        (document(extensionsUsed=["VRMC_springBone"]), "mesh-content-dropped", "VRMC_springBone"),
+        (document(extensionsUsed=["VRMC_springBone"]), "mesh-content-dropped", "spring bones"),
         (document(nodes=[{}]), "mesh-extras-dropped", "no node shows are not read: 'mesh 0'"),
         (document(node={"camera": 0}), "mesh-extras-dropped", "cameras"),
         (document(node={"extras": {"hit_points": 9}}), "mesh-extras-dropped", "'hit_points'"),

@@ -40,6 +40,8 @@ def packed(stream=STREAM, required=True, **changes):
 def by_gltfpack(folder, flags, source=None):
     if source is None:
         (source := folder / "twin.glb").write_bytes(bytes(sail()))
+        # With no material, there is no transform that could undo quantised UVs.
+        flags += " -noq" if flags == "-cf" else " -vtf"
     npx("gltfpack", "-i", source, "-o", file := folder / "sail.glb", "-kn", "-ke", "-kv", *flags.split())
     return file
 
@@ -71,6 +73,13 @@ def test_a_compressed_corpus_file_moves_as_its_twin_does(tmp_path):
     twin, asset = read_asset(source), read_asset(by_gltfpack(tmp_path, "-cc -af 0", source))
     for clip in twin.clips:
         np.testing.assert_allclose(asset.bounds(clip, 0.4), twin.bounds(clip, 0.4), atol=0.01)
+
+
+@needs_shared
+def test_quantised_uvs_lie_where_they_did(tmp_path):
+    source = CORPUS / "gltf/BoxTextured.glb"
+    twin, box = (read_asset(file).drawables[0] for file in (source, by_gltfpack(tmp_path, "-cc", source)))
+    np.testing.assert_allclose(*(np.unique(each.uvs.round(2), axis=0) for each in (box, twin)))
 
 
 def test_a_fallback_opens_without_the_library_and_the_library_needs_no_fallback(tmp_path, monkeypatch):

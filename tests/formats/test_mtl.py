@@ -115,7 +115,9 @@ def test_a_material_that_no_face_uses_gets_no_note():
 
 def test_a_faulty_line_of_a_secondary_factor_costs_only_that_factor():
     asset = card("Kd 1 0 0\nKe spectral lamp.rfl\nPm nan\nPr -3")
-    assert "`Ke` line in 'M'" in notes(asset)["material-unreadable"]
+    assert [note.message for note in asset.notes] == [
+        f"a.mtl has a faulty `{keyword}` line in 'M', which is left out" for keyword in ("Ke", "Pm")
+    ]
     assert asset.drawables[0].materials == (Material("M", (1, 0, 0, 1), roughness=0),)
 
 

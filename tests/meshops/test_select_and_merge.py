@@ -57,7 +57,8 @@ def test_merging_keeps_every_face_and_one_copy_of_equal_bindings_and_materials(s
     parts = [*random_asset(seed).drawables, *random_asset(seed + 1).drawables]
     merged = merge.merge_materials(merge.merge(parts * 2))
     assert_alike([merged], parts * 2)
-    assert (len(merged.joints), len(merged.materials)) == (sum(len(part.joints) for part in parts), 2)
+    assert len(merged.joints) == sum(len(part.joints) for part in parts)
+    assert len(merged.materials) == len({material for part in parts for material in part.materials})
 
 
 def test_a_matrix_moves_each_attribute_by_its_kind():

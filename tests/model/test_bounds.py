@@ -103,10 +103,21 @@ def test_every_vertex_lies_inside_the_box_and_some_touch_its_margin(seed, interp
     asset = random_asset(seed)
     clip = asset.clips["clip0"]
     times = set(np.linspace(0, clip.duration, math.ceil(60 * clip.duration) + 1))
-    for keys in [np.unique(clip.times), *(channel.times for channel in clip.channels())]:
+    timelines = [channel.times for channel in (*clip.channels(), *clip.curves)]
+    for keys in [np.unique(np.concatenate([[], *timelines])), *timelines]:
         times |= {*keys, *((keys[1:] + keys[:-1]) / 2)}
-    world = clip.pose(asset.skeleton, sorted(times), nearest=not interpolate)
-    points = np.concatenate([d.posed(world)[:, d.triangles].reshape(-1, 3) for d in asset.drawables])
+    times = np.unique(np.clip(sorted(times), 0, clip.duration))
+    world = clip.pose(asset.skeleton, times, nearest=not interpolate)
+    curves = {
+        c.name: c.channel.sample(times, nearest=not interpolate)[:, 0] for c in clip.curves if c.joint == 1
+    }
+    points = np.concatenate(
+        [
+            d.posed(pose, {name: weights[n] for name, weights in curves.items()})[d.triangles].reshape(-1, 3)
+            for d in asset.drawables
+            for n, pose in enumerate(world)
+        ]
+    )
 
     box = bounds_of({"body": asset}, anims=(anim((1, 1), "clip0"),), interpolate=interpolate).aggregate
 

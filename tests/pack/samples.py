@@ -171,7 +171,7 @@ def _random_drawable(rng, name, joints):
 def _random_target(rng, name, vertices):
     moved = rng.random((vertices, 1)) < rng.choice([0, 0.2])
     deltas = {a: rng.normal(size=(vertices, 3)) * moved for a in MORPHED[: rng.integers(1, 4)]}
-    return MorphTarget.from_dense(name, deltas, float(rng.normal()))
+    return MorphTarget.from_dense(name, deltas, {"smile": 0.7, "blink": -1.2}[name])
 
 
 def _random_clip(rng, name, joints):

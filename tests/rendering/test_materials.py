@@ -6,13 +6,14 @@ import pytest
 import sprue
 from sprue.api.check import check
 from sprue.api.export import encode
+from sprue.assets import Placement, Sampler, TextureRef
 from sprue.assets.material import BASE_COLOR, EMISSIVE, METALLIC_ROUGHNESS, NORMAL, OCCLUSION
 from sprue.scene import capture
 from tests.cards import image
 from tests.exporting.reading import read_back
 from tests.sprites.sheets import Sheet
 from tests.support import write_tree
-from tests.workbench.squares import glb, linking, material, square
+from tests.workbench.squares import UVS, glb, linking, material, square
 
 HEAD_ON = {"size": 32, "facing": 0, "pitch": 0, "shadow": False}
 IMAGES = {"skin.png": image((200, 120, 40, 255)), "flat.png": image((128, 128, 255, 255))}
@@ -134,3 +135,16 @@ def test_sprites_warn_of_a_damaged_map_and_of_an_extension_that_is_not_drawn(tmp
     report = sprue.sprites(sprue.open(root).instance("a.glb"), tmp_path / "out", directions=2, workers=1)
     assert sum("bad.png" in each for each in report.warnings) == 1
     assert sum("KHR_materials_sheen" in each for each in report.warnings) == 1
+
+
+def test_a_batch_gives_a_host_each_map_with_its_coordinates(tmp_path):
+    ref = TextureRef("flat.png", Placement(1, (0.5, 0.0), 0.0, (2.0, 2.0)), Sampler("clamp", "mirror"))
+    mesh = square(material(maps=SKIN | {OCCLUSION: ref}), uvs1=UVS / 4)
+    library = sprue.open(write_tree(tmp_path, {"a.glb": glb(mesh, images=IMAGES)}))
+    for (batch,) in library.instance("a.glb").batches, library.crowd("a.glb", 2).groups[0].batches:
+        occlusion = batch.ranges[0].material.map("occlusion")
+        assert library.texture(occlusion.key)[0, 0].tolist() == [128, 128, 255, 255]
+        assert occlusion.sampler == ref.sampler
+        assert (batch.map_uvs("occlusion") == batch.uvs / 2 + (0.5, 0)).all()
+        with pytest.raises(sprue.SprueError, match="'occlusion'"):
+            batch.map_uvs("oclusion")

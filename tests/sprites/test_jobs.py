@@ -54,7 +54,7 @@ def test_a_worker_draws_the_same_bytes_with_no_tree_to_read(tmp_path, monkeypatc
     for setup, tasks in sent:
         work = drawing.start(setup)
         for task in reversed(tasks):
-            remote |= msgspec.msgpack.decode(work(task))
+            remote |= msgspec.msgpack.decode(work(task))["files"]
     assert remote == {
         n: data for n, data in contents(tmp_path / "out").items() if n.endswith(("png", "json"))
     }

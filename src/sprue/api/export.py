@@ -170,7 +170,7 @@ def _refuse_own_source(rigs: Sequence[PosedRig], file: Path) -> None:
 
 def _format_losses(asset: Asset, suffix: str, source: Source) -> Iterator[Loss]:
     if suffix == ".fbx":
-        for message in fbx_losses(asset.drawables):
+        for message in fbx_losses(asset.drawables, asset.copyright):
             yield "export-fbx-surface", Finding(source, message, "set that in the engine, or export a GLB")
         for message in precision_losses(asset.clips.values()):
             yield "export-fbx-precision", Finding(source, message, "split the clip, or export a GLB")

@@ -48,6 +48,8 @@ class Asset:
     """Which ways are right, up and front, where the file says."""
     z_up_joints: tuple[int, ...] | None = None
     """If the joints' own axes are not the file's: those that have +Z up. The others have glTF's axes."""
+    copyright: str = ""
+    """The file's line of copyright, which many licences require in each copy."""
 
     def __post_init__(self) -> None:
         joints = [*self.visible, *self.mesh_groups, *(self.z_up_joints or ())]

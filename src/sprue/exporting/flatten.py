@@ -71,7 +71,8 @@ def flatten(
     visible = {node: motion.shown_now(*group) for node, group in switched.items()}
     numbers = {node: number for node, (_, number) in switched.items()}
     asset = without_shear(Asset(skeleton, tuple(drawables), clips, materials.images, visible, numbers))
-    asset = motion.standing_in(asset, _NOW)
+    owners = dict.fromkeys(filter(None, (rig.model.mesh.copyright for rig in rigs)))
+    asset = replace(motion.standing_in(asset, _NOW), copyright="\n".join(owners))
     lost = [*materials.losses, *losses.surface_losses(rigs, items), *losses.motion_losses(rigs, animations)]
     lost += () if only else losses.clips_left_out(rigs, animations)
     if bones.crowded:

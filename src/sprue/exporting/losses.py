@@ -6,7 +6,7 @@ from sprue.assets import Asset, ChannelPath
 from sprue.assets.transforms import SCALE
 from sprue.core.diagnostics import Finding, Source
 from sprue.core.enums import pair_name
-from sprue.core.rules.meshes import is_loss
+from sprue.core.rules.meshes import HIGHLIGHT, is_loss
 from sprue.core.wording import abridged
 from sprue.exporting.animations import SceneAnimation
 from sprue.exporting.hierarchy import SceneRig
@@ -33,7 +33,8 @@ def surface_losses(rigs: Sequence[SceneRig], meshes: Sequence[SceneMesh]) -> Ite
     for model in dict.fromkeys(rig.model for rig in rigs):
         for note in model.mesh.notes:
             is_replaced = note.code == "model-texture-missing" and model not in untextured
-            if is_loss(note.code) and not is_replaced:
+            is_moot = note.code == HIGHLIGHT and rigs[0].posed.context.settings.severity(HIGHLIGHT) == "off"
+            if is_loss(note.code) and not (is_replaced or is_moot):
                 yield "export-not-read", Finding(Source(model.definition.mesh), note.message, note.hint)
 
 

@@ -55,7 +55,9 @@ class MapPacker:
             height, width, _ = np.max([image.shape for image in images.values()], axis=0).tolist()
             pixels = np.full((height, width, 4), 255, np.uint8)
             if name in images:
-                pixels[:] = _resized(images.pop(name), width, height)
+                # Channel by channel, or Pillow would premultiply them and blacken clear pixels.
+                channels = np.moveaxis(images.pop(name), 2, 0)
+                pixels = np.dstack([_resized(channel, width, height) for channel in channels])
             for own, image in images.items():
                 channel = pixels[..., _PACKED[name][own]]
                 channel[:] = (channel * _resized(_levels(own, image), width, height).astype(int) + 127) // 255

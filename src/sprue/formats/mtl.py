@@ -1,5 +1,6 @@
 """Reads Wavefront material libraries."""
 
+import math
 import re
 
 from sprue.assets import Material
@@ -15,6 +16,8 @@ _BLENDER = re.compile(r"#\s*(Blender\b.*)")
 _HEADER_LENGTH = 256
 _LATEST = 3, 1
 """The version of Blender that last changed what it writes in MTL."""
+_COLOUR_WORDS = "kd", "d", "tr"
+"""The keywords without which a material would show in the wrong colour."""
 _MAP_WORDS = "map_", "bump", "norm", "disp", "refl", "decal"
 
 
@@ -91,7 +94,7 @@ def _parse(text: str, path: str, blender: tuple[int, int] | None, reading: Readi
             else:
                 _apply(keyword, argument, definition)
         except MalformedError as error:
-            if keyword.lower() in ("kd", "d", "tr"):
+            if keyword.lower() in _COLOUR_WORDS:
                 raise SprueError(f"{path}:{number}: {error.message}", error.hint) from error
             message = f"{path} has a faulty `{keyword}` line in {{}}, which is left out"
             reading.note("material-unreadable", message, definition.name, "write plain numbers there")
@@ -103,6 +106,8 @@ def _apply(keyword: str, argument: str, definition: Definition) -> None:
     if word in (BLENDER_NUMBER_WORDS if definition.blender else NUMBER_WORDS):
         if not (numbers := parse_numbers(argument.removeprefix("-halo").split()).tolist()):
             raise MalformedError("a number is missing")
+        if word not in _COLOUR_WORDS and not all(map(math.isfinite, numbers)):
+            raise MalformedError("a number is not finite")
         definition.numbers[word] = numbers
     elif word.startswith(_MAP_WORDS) and (statement := MapStatement.parse(keyword, argument)).file:
         definition.maps[word] = statement

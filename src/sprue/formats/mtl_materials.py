@@ -51,7 +51,7 @@ _UNREAD_LAYERS = {"ps": "sheen", "pc": "clear coat", "aniso": "anisotropy"}
 _REFLECTING = (3, 6)
 """The values of `illum` with which Blender says that `Ka` holds the metalness."""
 
-NUMBER_WORDS = frozenset({"kd", "d", "tr", "ke", "pm", "pr", *_UNREAD_LAYERS})
+NUMBER_WORDS = frozenset({"kd", "d", "tr", "ke", "ks", "pm", "pr", *_UNREAD_LAYERS})
 BLENDER_NUMBER_WORDS = NUMBER_WORDS | {"ns", "ka", "illum"}
 """The keywords whose numbers mean something, in any file and in Blender's."""
 
@@ -100,6 +100,7 @@ class Definition:
             linear=self.blender is not None,
             emissive=self._color("ke", 0.0),
             normal_scale=statements[NORMAL].numbers("bm", 1.0)[0] if NORMAL in maps else 1.0,
+            has_highlight=self._has_highlight(),
         )
         surface.light_emissive_map()
         metallic, roughness = self._from_phong() if self._is_principled else (0.0, 1.0)
@@ -121,6 +122,11 @@ class Definition:
 
     def _color(self, keyword: str, default: float) -> list[float]:
         return ([*self.numbers.get(keyword, (default,))] * 3)[:3]
+
+    def _has_highlight(self) -> bool:
+        """Whether `Ks` says more than glTF's model does. Blender's usual 0.5 is glTF's reflectance."""
+        usual = 0.5 if self._is_principled or self.numbers.keys() & {"pr", "pm"} else 0.0
+        return self._color("ks", usual) != [usual] * 3
 
     def _from_phong(self) -> tuple[float, float]:
         """Return the metalness and the roughness that Blender turned into `Ka` and `Ns`."""

@@ -22,6 +22,7 @@ from sprue.assets.material import (
 )
 from sprue.core.arguments import MOST
 from sprue.core.errors import SprueError
+from sprue.core.rules.meshes import HIGHLIGHT
 from sprue.core.tree import file_name
 from sprue.formats.images import decode_image
 from sprue.formats.reading import Reading
@@ -50,6 +51,8 @@ class Surface:
     normal_scale: float = 1.0
     tints_texture: bool = False
     """Whether `color` multiplies the colour map. In most files the map replaces it."""
+    has_highlight: bool = False
+    """Whether it has a specular highlight of its own, for which glTF's model has no place."""
 
     def material(self, reading: Reading) -> Material:
         """Return the material. As the engine reads it, it has only a colour and a colour map."""
@@ -63,6 +66,9 @@ class Surface:
         material = Material(self.name, (red, green, blue, alpha), maps=tuple(sorted(maps.items())))
         if reading.as_engine:
             return material
+        if self.has_highlight:
+            hint = "for a glossy surface, give it a roughness in a physical material"
+            reading.note(HIGHLIGHT, "the specular highlight of {} is not read", self.name, hint)
         emissive, strength = self._emission()
         return replace(
             material,

@@ -115,7 +115,7 @@ def surface_losses(asset: Asset) -> Iterator[str]:
     ]
     if clamped:
         yield f"the engine does not clamp a texture to its edges: {listed(clamped)}"
-    yield from fbx_losses([_as_drawn(drawable) for drawable in asset.drawables])
+    yield from fbx_losses([_as_drawn(drawable) for drawable in asset.drawables], asset.copyright)
 
 
 def _as_drawn(drawable: Drawable) -> Drawable:

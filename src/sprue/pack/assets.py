@@ -122,6 +122,7 @@ class _Asset(msgspec.Struct):
     unit_metres: Annotated[float, msgspec.Meta(gt=0)]
     axes: tuple[str, str, str]
     z_up_joints: tuple[_Index, ...] | None = None
+    copyright: str = ""
 
 
 def pack_asset(asset: Asset, dialect: str = "") -> bytes:
@@ -157,6 +158,7 @@ def pack_asset(asset: Asset, dialect: str = "") -> bytes:
         float(asset.unit_metres),
         asset.axes,
         asset.z_up_joints,
+        asset.copyright,
     )
     return writer.finish(KIND, dialect, content)
 
@@ -202,6 +204,7 @@ def unpack_asset(data: Buffer, name: str) -> Asset:
             content.unit_metres,
             content.axes,
             content.z_up_joints,
+            content.copyright,
         )
     _check_limits(asset, name)
     return asset

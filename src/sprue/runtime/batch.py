@@ -6,7 +6,9 @@ import numpy as np
 
 from sprue.animation.visibility import visible_groups
 from sprue.assets import MorphTarget
+from sprue.assets.material import LOOSE_MAPS, MAPS
 from sprue.assets.transforms import normal_matrices, normalised
+from sprue.core.arguments import one_of
 from sprue.core.arrays import Array, Doubles, Floats, Ints, aligned, frozen
 from sprue.kernels.morph import skin_morphed
 from sprue.kernels.skin import fill_palettes, skin
@@ -58,6 +60,10 @@ class BaseBatch:
     def uvs(self) -> Floats:
         """(V, 2): texture coordinates, with the origin at the top left of the image."""
         return self._geometry.atlas_uvs.view()
+
+    def map_uvs(self, name: str) -> Floats:
+        """Return (V, 2): the places in one map of each range's material, after its UV set and transform."""
+        return self._geometry.map_uvs(one_of(name, "name", [*MAPS, *LOOSE_MAPS])).view()
 
     @property
     def colors(self) -> Floats:

@@ -70,7 +70,7 @@ class Problems:
             if (diagnostic.source, diagnostic.message) not in told:
                 yield diagnostic
         for error, severity in self._textures.failures.values():
-            if not any(error.message == message for _, message in told):
+            if not any((error.message, severity) == (each.message, each.severity) for each in self._found):
                 yield from _of([error], severity)
 
     def _row(self, diagnostic: Diagnostic) -> dict[str, Any]:

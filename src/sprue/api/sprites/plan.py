@@ -17,6 +17,7 @@ from sprue.api.sprites.trial import refuse_overflow
 from sprue.api.wording import layer_names
 from sprue.assets.transforms import box_corners
 from sprue.core import limits
+from sprue.core.arguments import about
 from sprue.core.digests import code_digest, digest
 from sprue.core.errors import LimitError, SprueError
 from sprue.core.layers import Layers, value_names
@@ -96,8 +97,9 @@ class Plan:
         self._morph_names: dict[str, None] = {}
         for index, member in enumerate(self.members):
             self._survey(index, member)
-        for name in request.morphs:
-            morph_named(name, self.members[0].title, self._morph_names)
+        with about("morphs"):
+            for name in request.morphs:
+                morph_named(name, self.members[0].title, self._morph_names)
         outfits = sum(member.outfit_count for member in self.members)
         self.size = JobSize(outfits, len(names), len(self.style.directions), self._frames, self.frame.size)
 

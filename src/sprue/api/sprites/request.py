@@ -103,10 +103,10 @@ def checked_morphs(morphs: Any) -> dict[str, float]:
     """Return a caller's weights by name. Only the outfits can tell whether the names are known."""
     if not isinstance(morphs := {} if morphs is None else morphs, Mapping):
         raise wrong(morphs, "morphs", "a mapping of name to weight", "for example {'Angry': 1}")
-    return {
-        text(name, "a name in `morphs`"): number(weight, weight_label(name))
-        for name, weight in morphs.items()
-    }
+    with about("morphs"):
+        return {
+            text(name, "each name"): number(weight, weight_label(name)) for name, weight in morphs.items()
+        }
 
 
 def _values(

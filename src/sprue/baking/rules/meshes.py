@@ -16,6 +16,7 @@ from sprue.core.errors import LimitError
 from sprue.core.tree import suffix
 from sprue.fo3d import LEGACY_HINT
 from sprue.fo3d.parser import wrong_case
+from sprue.formats.fbx_writer.losses import fbx_losses
 from sprue.meshops.merge import weld
 from sprue.model import visibility
 
@@ -75,6 +76,13 @@ def drawables_have_one_material(mesh: SourceMesh) -> Iterator[Finding]:
         if drawable.triangle_materials.any():
             message = f"{drawable.name!r} in {mesh.path} has {len(drawable.materials)} materials"
             yield Finding(mesh.source, message, "the engine uses the first for all faces; split the node")
+
+
+@mesh_rule("mesh-lost-in-fbx")
+def meshes_fit_fbx(mesh: SourceMesh) -> Iterator[Finding]:
+    """In a project that exports FBX, a mesh should have only what that format can hold."""
+    for message in fbx_losses(mesh.read.drawables, mesh.read.copyright):
+        yield Finding(mesh.source, message, "set that in the engine, or export a GLB")
 
 
 @mesh_rule("file-unreadable", "skeleton")

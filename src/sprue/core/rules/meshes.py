@@ -1,6 +1,9 @@
-"""Rules about what a mesh reader repairs or drops. Each code is that of an `Asset.notes` entry."""
+"""Rules about what a mesh reader repairs or drops. Most codes are those of `Asset.notes`."""
 
 from sprue.core.rules.table import ERROR, OFF, WARN, Rule
+
+HIGHLIGHT = "material-highlight-dropped"
+"""The one loss that an export reports only where `check` does, since FOnline's engine draws no highlights."""
 
 RULES: tuple[Rule, ...] = (
     Rule("mesh-polygons", ERROR, OFF, OFF, "Faces with more than three corners were split into triangles."),
@@ -20,7 +23,8 @@ RULES: tuple[Rule, ...] = (
     Rule("mesh-lod-overlaid", WARN, OFF, OFF, "The engine draws all the levels of an FBX LOD group at once."),
     Rule("inherit-type-ignored", WARN, OFF, OFF, "The engine ignores the InheritType of an FBX node."),
     Rule("mesh-content-dropped", WARN, WARN, WARN, "Something that shows, such as a map, is not read."),
-    Rule("mesh-extras-dropped", OFF, OFF, OFF, "Cameras, lights and shading settings are not read."),
+    Rule("mesh-extras-dropped", WARN, WARN, WARN, "Cameras, lights and custom properties are not read."),
+    Rule("mesh-lost-in-fbx", OFF, OFF, OFF, "An FBX export would lose something that a mesh file has."),
     Rule("skin-unweighted", ERROR, OFF, OFF, "Skinned vertices that have no weight follow their own node."),
     Rule("skin-weights-extreme", ERROR, OFF, OFF, "A vertex's weights are zero or infinite in float32."),
     Rule("skin-bone-missing", WARN, WARN, WARN, "A skin has weights for a bone that the file lacks."),
@@ -43,6 +47,7 @@ RULES: tuple[Rule, ...] = (
     Rule("clip-tick-rate", WARN, WARN, WARN, "An .x clip is far too short, as its keys are frame numbers."),
     Rule("material-unreadable", OFF, WARN, WARN, "A material or its library is missing or damaged."),
     Rule("material-not-drawn", OFF, WARN, WARN, "A glTF material extension is exported, but not drawn."),
+    Rule(HIGHLIGHT, OFF, WARN, OFF, "The specular highlight of an FBX, MTL or .x material is not read."),
     Rule("texture-not-imported", WARN, OFF, OFF, "The engine takes no texture, or another, from a material."),
     Rule("texture-name-garbled", WARN, WARN, WARN, "A texture's name is not text, so it was left out."),
 )

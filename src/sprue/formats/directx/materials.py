@@ -1,4 +1,4 @@
-"""Converts `Material` objects. Exporters fill in a highlight unasked, so that is not read."""
+"""Converts `Material` objects. Exporters fill in a highlight unasked, so that does not become a roughness."""
 
 from msgspec.structs import replace
 
@@ -9,8 +9,8 @@ from sprue.formats.reading import Reading
 from sprue.formats.surfaces import Surface, note_unread_map
 
 _MAPS = {b"texturefilename": BASE_COLOR, b"normalmapfilename": NORMAL}
-_EMISSIVE = slice(8, 11)
-"""Where the emissive colour lies: after the colour, the alpha, the power and the specular colour."""
+_SPECULAR, _EMISSIVE = slice(5, 8), slice(8, 11)
+"""Where these colours lie: after the colour, the alpha and the power."""
 
 
 def read_material(file: XFile, item: DataObject, reading: Reading) -> Material:
@@ -18,12 +18,13 @@ def read_material(file: XFile, item: DataObject, reading: Reading) -> Material:
     note_unread(item.children, reading)
     name = text(item.name)
     *color, opacity = Cursor(file, item).floats(4).tolist()
-    surface = Surface(name, color, opacity)
+    numbers = file.floats[item.first : item.last].tolist()
+    surface = Surface(name, color, opacity, has_highlight=any(numbers[_SPECULAR]))
     for child in item.children:
         path = _path(child.strings[0], name, reading) if child.kind in _MAPS and child.strings else ""
         if path and surface.maps.setdefault(_MAPS[child.kind], TextureRef(path)).key != path:
             note_unread_map("second", name, reading)
-    emissive = file.floats[item.first : item.last][_EMISSIVE].tolist()
+    emissive = numbers[_EMISSIVE]
     if len(emissive) < 3 or not any(part > 0 for part in emissive):
         return surface.material(reading)
     surface.emissive = [min(part, 1.0) for part in emissive]

@@ -72,6 +72,9 @@ class Meshes:
         parts = {child.kind: child for child in reversed(mesh.children)}
         note_unread(parts.values(), self._reading)
         declared = self._declared(parts.get(b"decldata"), count)
+        if declared.keys() - {_DECLARED_NORMAL, _DECLARED_UV, *_DECLARED_TANGENTS.values()}:
+            message = "only normals, tangents and the first UVs are read from the DeclData of {}"
+            self._reading.note("mesh-extras-dropped", message, name)
         normals, normal_triangles = self._normals(parts.get(b"meshnormals"), faces, declared, name)
         if normals is None:
             normals = smooth_normals(positions, triangles)

@@ -32,13 +32,20 @@ _VISIBLE = (
     "PatchMesh",
     "PatchMesh9",
 )
-_SHADING = ("EffectInstance", "PMInfo")
+_EXTRAS = ("EffectInstance", "KeyValuePair", "PMInfo")
 _UNREAD = {
     kind.lower().encode(): (code, kind)
-    for code, kinds in (("mesh-content-dropped", _VISIBLE), ("mesh-extras-dropped", _SHADING))
+    for code, kinds in (("mesh-content-dropped", _VISIBLE), ("mesh-extras-dropped", _EXTRAS))
     for kind in kinds
 } | {ANIMATIONS: ("mesh-content-dropped", "Animation")}
-"""The standard kinds of object that are not read. Kinds that an exporter makes up get no note."""
+"""The well-known kinds of object that are not read."""
+_UNDERSTOOD = {
+    *(REFERENCE, b"frame", b"frametransformmatrix", b"animationset", b"animtickspersecond"),
+    *(b"mesh", b"meshnormals", b"meshtexturecoords", b"meshvertexcolors", b"decldata", b"skinweights"),
+    *(b"meshmateriallist", b"material", b"texturefilename", b"normalmapfilename"),
+    *(b"template", b"header", b"objectmatrixcomment", b"vertexduplicationindices", b"xskinmeshheader"),
+}
+"""The kinds that are read, and in the last row those that only repeat or describe the others."""
 
 
 class DataObject(msgspec.Struct, eq=False, gc=False):
@@ -149,8 +156,8 @@ def text(name: bytes) -> str:
 
 
 def note_unread(objects: Iterable[DataObject], reading: Reading) -> None:
-    """Note each object of a standard kind that is not read, such as an `Animation` outside any set."""
+    """Note each object that is not read, such as an `Animation` outside any set."""
     for item in objects:
-        if item.kind in _UNREAD:
-            code, kind = _UNREAD[item.kind]
+        if item.kind not in _UNDERSTOOD:
+            code, kind = _UNREAD.get(item.kind) or ("mesh-extras-dropped", text(item.kind))
             reading.note(code, "objects of the kind {} are not read", kind)

@@ -31,6 +31,7 @@ from sprue.formats.fbx.child_takes import ExactTake, Take, frame_rate, sampling_
 
 _MOST_MEMORY = 5 << 30
 _AS_ENGINE = "--as-engine" in sys.argv
+_USER_DEFINED = int(ufbx.PropFlags.USER_DEFINED)
 _ROTATION_SPACE = "PreRotation", "PostRotation", "RotationOrder"
 
 
@@ -64,6 +65,12 @@ def _node(node: Any, placed: Any) -> dict[str, Any]:
         "inherit_mode": int(node.inherit_mode),
         "geometry_to_world": numbers(node.geometry_to_world),
     }
+
+
+def _custom_properties(scene: Any) -> list[str]:
+    """Return the names of the properties that users or their tools have added to nodes and materials."""
+    props = (prop for owner in (*scene.nodes, *scene.materials) for prop in owner.props.props)
+    return [*dict.fromkeys(prop.name for prop in props if prop.flags & _USER_DEFINED)]
 
 
 def _lod_groups(scene: Any) -> dict[int, list[int]]:
@@ -196,6 +203,7 @@ def _scene(data: bytes) -> dict[str, Any]:
         "unit_metres": scene.settings.unit_meters,
         "axes": [int(axis) for axis in scene.settings.axes],
         "warnings": [warning.description for warning in scene.metadata.warnings],
+        "custom_properties": _custom_properties(scene),
         "others": {
             kind: len(getattr(scene, kind))
             for kind in ("cameras", "lights", "constraints", "line_curves", "nurbs_curves", "nurbs_surfaces")

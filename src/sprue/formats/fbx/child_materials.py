@@ -14,6 +14,8 @@ _PHONG_VALUES = (
     "Shininess",
     "ShininessExponent",
     "BumpFactor",
+    "SpecularColor",
+    "SpecularFactor",
 )
 _PBR_VALUES = (
     "metalness",

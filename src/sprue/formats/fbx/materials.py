@@ -55,6 +55,8 @@ _UNREAD_LAYERS = {
 }
 _LIGHTING = "Maya|TEX_global_", "Maya|TEX_brdf_lut"
 """The properties on which Stingray keeps the viewport's environment, which is no part of a material."""
+_USUAL_SPECULAR = 0.25
+"""The `SpecularFactor` that Blender writes for glTF's reflectance."""
 _WHITE = 1.0, 1.0, 1.0
 _ENGINE_HINT = "connect one image file straight to its diffuse colour, and export it with a relative path"
 
@@ -98,6 +100,7 @@ class Materials:
             emissive_factor=record.number("emission_factor", 1.0),
             normal_scale=record.number("BumpFactor", 1.0),
             tints_texture=self._is_sprue and not self._reading.as_engine,
+            has_highlight=self._has_highlight(record),
         )
         if record.is_pbr:
             surface.metallic, surface.roughness = record.number("metalness", 0), record.number("roughness", 1)
@@ -114,6 +117,13 @@ class Materials:
             if record.number(name, 0.0):
                 self._reading.note("mesh-content-dropped", f"the {layer} of {{}} is not read", record.name)
         return replace(material, double_sided=record.double_sided, unlit=record.unlit)
+
+    def _has_highlight(self, record: records.Material) -> bool:
+        """Whether a Phong material's specular says more than glTF's model does."""
+        if self._is_principled:
+            return not math.isclose(record.number("SpecularFactor", _USUAL_SPECULAR), _USUAL_SPECULAR)
+        factor = record.number("SpecularFactor", 1.0)
+        return not record.is_pbr and factor > 0 and any(record.values.get("SpecularColor", ()))
 
     def _replace_mapped_factors(self, surface: Surface, record: records.Material) -> None:
         """Set to 1 each factor that has a map. A modelling tool shows the map in its place."""

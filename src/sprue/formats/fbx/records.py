@@ -182,5 +182,6 @@ class Scene(msgspec.Struct):
     unit_metres: float
     axes: tuple[int, int, int]
     warnings: list[str]
+    custom_properties: list[str]
     others: dict[str, int]
     """How many there are of each kind of thing that is not read."""

@@ -27,6 +27,8 @@ from sprue.meshops.scale_helpers import HELPER_SUFFIX
 _AXES = ("+X", "-X", "+Y", "-Y", "+Z", "-Z")
 _LOD_HINT = "export one level to a file"
 _VISIBLE_PROPERTIES = frozenset({"Visibility", "DiffuseColor", "TransparencyFactor"})
+_BOOKKEEPING = {"currentUVSet", "filmboxTypeID", "lockInfluenceWeights", "MaxHandle"}
+"""The custom properties that Maya and 3ds Max add for their own use. So are those with `|` in their names."""
 
 _Driven = dict[int, list[tuple[int, TargetPlan]]]
 """The joint and the plan of each morph target, by the number of the channel that drives it."""
@@ -179,9 +181,9 @@ def _clip(stack: records.Stack, name: str, skeleton: Skeleton, driven: _Driven, 
         )
         reading.note("mesh-content-dropped", message, hint="export fewer or shorter takes to a file")
     curves = [*_curves(stack, driven, reading)]
-    twins = {curve.name for curve in curves}  # a mesh may repeat each weight in a property of that name
+    idle = _BOOKKEEPING | {curve.name for curve in curves}  # a property may repeat the weight of its name
     for animated in stack.properties:
-        if not records.TRANSFORM_PROPERTIES.match(animated) and animated not in twins:
+        if not records.TRANSFORM_PROPERTIES.match(animated) and animated not in idle:
             code = "mesh-content-dropped" if animated in _VISIBLE_PROPERTIES else "mesh-extras-dropped"
             reading.note(code, "the animation of {} is not read", animated)
     return Clip.from_channels(name, max(stack.end - stack.start, 0.0), channels, start=start, curves=curves)
@@ -216,6 +218,10 @@ def _note_for_engine(asset: Asset, nodes: list[records.Node], reading: Reading) 
 def _note_the_rest(scene: records.Scene, reading: Reading) -> None:
     for warning in scene.warnings:
         reading.note("mesh-repaired", "ufbx reports {}", warning)
+    weights = {channel.name for mesh in scene.meshes for channel in mesh.channels}
+    for name in scene.custom_properties:
+        if name not in weights and name not in _BOOKKEEPING and "|" not in name:
+            reading.note("mesh-extras-dropped", "these custom properties are not read: {}", name)
     for kind, count in scene.others.items():
         if count:
             code = "mesh-content-dropped" if kind == "nurbs_surfaces" else "mesh-extras-dropped"

@@ -11,9 +11,9 @@ _MOST_LISTED = 6
 _SMOOTH = None, "linear_mipmap_linear"
 
 
-def fbx_losses(drawables: Sequence[Drawable]) -> Iterator[str]:
-    """Yield a sentence for each thing in the drawables' materials and vertices that is not written to FBX."""
-    owners: dict[str, list[str]] = {}
+def fbx_losses(drawables: Sequence[Drawable], copyright: str = "") -> Iterator[str]:
+    """Yield a sentence for each thing in an asset's drawables, and for its copyright, that FBX lacks."""
+    owners = {"FBX has no line of copyright": [repr(copyright[:200])]} if copyright else {}
     for drawable in drawables:
         for material in (drawable.materials[index] for index in drawable.used_materials):
             for loss in _material_losses(material):

@@ -88,6 +88,7 @@ class GltfFile:
         json = plain_spaces(decode(text, reading.path).text.rstrip("\0"))
         self._json = _WEIGHTS.sub(lambda weights: _NOT_FINITE.sub(r'"\g<0>"', weights[0]), json)
         _check_preamble(preamble := self.parse(schema.Preamble))
+        self.about = preamble.asset
         declared = dict.fromkeys((*preamble.extensions_used, *preamble.extensions_required))
         self.unknown_extensions = [name for name in declared if name not in _UNDERSTOOD]
         self.axes = vrm.OLD_AXES if vrm.OLD in declared else Asset.axes

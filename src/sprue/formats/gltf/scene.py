@@ -1,6 +1,7 @@
 """Builds an asset from a glTF file's nodes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -52,7 +53,8 @@ def read_gltf(data: bytes, reading: Reading) -> Asset:
     }
     note_unread(gltf)
     images = meshes.materials.textures.images
-    return Asset(skeleton, tuple(drawables), clips, images, visible, groups, reading.notes, axes=gltf.axes)
+    asset = Asset(skeleton, tuple(drawables), clips, images, visible, groups, reading.notes, axes=gltf.axes)
+    return replace(asset, copyright=str(gltf.about.copyright or ""))
 
 
 def _hierarchy(nodes: Sequence[schema.Node], path: str) -> tuple[list[int], list[int]]:

@@ -238,6 +238,8 @@ class Animation(Property, frozen=True):
 
 class About(Property, frozen=True):
     version: str | float
+    copyright: Any = None
+    extras: Any = None
 
 
 class Preamble(Property, frozen=True):

@@ -29,7 +29,7 @@ def note_unread(gltf: GltfFile) -> None:
     for index in sorted(set(range(len(root.meshes))) - {node.mesh for node in root.nodes}):
         name = root.meshes[index].name or f"mesh {index}"
         note("mesh-extras-dropped", "meshes that no node shows are not read: {}", name)
-    owners: tuple[Any, ...] = *root.nodes, *root.meshes, *root.animations, *root.scenes
+    owners: tuple[Any, ...] = gltf.about, *root.nodes, *root.meshes, *root.animations, *root.scenes
     extras = [owner.extras for owner in owners]
     extras += (primitive.extras for mesh in root.meshes for primitive in mesh.primitives)
     extras += (material.get("extras") for material in root.materials)

@@ -20,6 +20,8 @@ def write_glb(asset: Asset) -> bytes:
     if _skins_span_top_nodes(asset):  # glTF wants the joints of a skin under one node
         asset = with_parent(asset, 0, "")
     glb = GlbBuilder()
+    if asset.copyright:
+        glb.json["asset"]["copyright"] = asset.copyright
     scene: Json = {}
     glb.json["scene"] = glb.add("scenes", scene)
     nodes = [scene, *(_node(asset, joint) for joint in range(1, len(asset.skeleton)))]

@@ -13,7 +13,8 @@ export const PLAIN_LIGHT = `
     return 0.54 * mix(${rgb(0xb4b0bc)}, vec3(1.0), 0.5 + 0.5 * normal.y)
       + 0.42 * ${rgb(0xfff4e6)} * max(dot(normal, vec3(${TOWARDS_SUN.toArray()})), 0.0)
       + 0.28 * ${rgb(0xe6eeff)} * max(viewNormal.z, 0.0);
-  }`;
+  }
+`;
 
 function rgb(hex) {
   return `(vec3(${hex >> 16}, ${(hex >> 8) & 255}, ${hex & 255}) / 255.0)`;
