@@ -1,6 +1,5 @@
 """The rasteriser beside Mesa's llvmpipe, and the start-up cost and the memory of `sprue render`."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -10,29 +9,29 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from benchmarks import llvmpipe
 from benchmarks.harness import Result, race
-from sprue.assets.transforms import rotation
-from sprue.core.arrays import Pixels
+from sprue.assets import Material, TextureRef
+from sprue.assets.material import BASE_COLOR, EMISSIVE, NORMAL
+from sprue.assets.transforms import normalised, rotation
+from sprue.core.arrays import Pixels, frozen
+from sprue.kernels.raster_pbr import Varyings
 from sprue.rendering.camera import Camera
 from sprue.rendering.cpu.meshes import Mesh, Patch
 from sprue.rendering.cpu.mipmaps import mipmaps_of
 from sprue.rendering.cpu.renderer import draw
-from sprue.rendering.lights import LIGHTS, lights_for
+from sprue.rendering.cpu.surfaces import DRAWN_MAPS, surface_from
+from sprue.rendering.cpu.textures import Texture
 
 SIDE = 256
 CAMERA = Camera(SIDE, SIDE, (SIDE / 2, SIDE / 2), SIDE / 2, view=rotation(0, -45), distance=4.0)
 
-_VERTEX = f"""#version 330
-uniform mat4 matrix; uniform vec4 directions[{len(LIGHTS)}]; uniform vec3 colours[{len(LIGHTS)}];
-in vec3 position; in vec3 normal; in vec2 uv; out vec2 place; out vec3 shade;
-void main() {{
-    vec3 light = vec3(0);
-    for (int i = 0; i < {len(LIGHTS)}; i++) light += colours[i] * max(0, dot(vec4(normal, 1), directions[i]));
-    gl_Position = matrix * vec4(position, 1); place = uv; shade = sqrt(light);
-}}"""
-_FRAGMENT = """#version 330
-uniform sampler2D image; in vec2 place; in vec3 shade; out vec4 colour;
-void main() { colour = vec4(texture(image, place).rgb * shade, 1); }"""
+MAPPED = Material(
+    metallic=1.0,
+    emissive=(0.1, 0.1, 0.1),
+    normal_scale=0.5,
+    maps=tuple((name, TextureRef(name)) for name in sorted(DRAWN_MAPS)),
+)
 
 _BARE = """
 import msgspec, numpy, PIL.Image, platformdirs, rich.console, typer, numba
@@ -67,34 +66,17 @@ def blotches(side: int) -> Pixels:
     return np.array(coarse.resize((side, side), Image.Resampling.BICUBIC).convert("RGBA"))
 
 
-def llvmpipe(mesh: Mesh, image: Pixels) -> Callable[[], Pixels]:
-    """The same work in OpenGL on the calling thread. It gives the samples, and is spared averaging them."""
-    os.environ.update(LP_NUM_THREADS="0", LIBGL_ALWAYS_SOFTWARE="1", GALLIUM_DRIVER="llvmpipe")
-    import moderngl
-
-    context = moderngl.create_standalone_context(backend="egl")
-    assert "llvmpipe" in context.info["GL_RENDERER"]
-    program = context.program(vertex_shader=_VERTEX, fragment_shader=_FRAGMENT)
-    to_clip = np.array([[2 / SIDE, 0, 0, -1], [0, 2 / SIDE, 0, -1], [0, 0, -0.5, 0], [0, 0, 0, 1]])
-    program["matrix"].write((to_clip @ CAMERA.matrix).T.astype(np.float32).tobytes())
-    program["directions"].write(lights_for(CAMERA)[:, :4].tobytes())
-    program["colours"].write(lights_for(CAMERA)[:, 4:].tobytes())
-    texture = context.texture(image.shape[1::-1], 4, image.tobytes())
-    texture.build_mipmaps()
-    vertices = context.buffer(np.hstack(mesh[:3]).tobytes()), "3f 3f 2f", "position", "normal", "uv"
-    shape = context.vertex_array(program, [vertices], context.buffer(mesh.patches[0].faces.tobytes()))
-    target = context.simple_framebuffer((2 * SIDE, 2 * SIDE))
-    context.enable(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
-    context.front_face = "cw"  # rows run down
-
-    def frame() -> Pixels:
-        target.use()
-        target.clear()
-        texture.use()
-        shape.render()
-        return np.frombuffer(target.read(components=4), np.uint8).reshape(2 * SIDE, 2 * SIDE, 4)
-
-    return frame
+def mapped(mesh: Mesh, images: dict[str, Pixels]) -> Mesh:
+    """The torus with tangents, and with an image for each map of `MAPPED`."""
+    tangents = np.insert(normalised(np.cross((0, 0, 1), mesh.positions)), 3, 1, axis=1)
+    positions, normals, tangents, colors, uvs = (
+        frozen(array, np.float32) for array in (*mesh[:2], tangents, mesh.colors, mesh.uvs)
+    )
+    maps = [Texture(mipmaps_of(images[name], linear=name in (BASE_COLOR, EMISSIVE))) for name in DRAWN_MAPS]
+    return mesh._replace(
+        patches=[mesh.patches[0]._replace(surface=surface_from(MAPPED, maps))],
+        varyings=Varyings(positions, normals, tangents, colors, (uvs,) * len(maps)),
+    )
 
 
 def check_alike(pixels: Pixels, samples: Pixels) -> None:
@@ -105,13 +87,22 @@ def check_alike(pixels: Pixels, samples: Pixels) -> None:
     assert difference.mean() < 1 and np.percentile(difference, 99) < 6, difference.mean()
 
 
-def _against_llvmpipe(side: int) -> Result:
-    image = blotches(side)
-    mesh = torus(image)
-    peer = llvmpipe(mesh, image)
+def _plain(side: int) -> Result:
+    mesh = torus(image := blotches(side))
+    return _against_llvmpipe(f"a {side}² texture", mesh, llvmpipe.plain(mesh, image, CAMERA))
+
+
+def _physical(side: int) -> Result:
+    images = {name: np.roll(blotches(side), n * side // 5, (0, 1)) for n, name in enumerate(DRAWN_MAPS)}
+    images[NORMAL][..., 2] = 255
+    mesh = mapped(torus(images[BASE_COLOR]), images)
+    return _against_llvmpipe(f"five {side}² maps", mesh, llvmpipe.physical(mesh, MAPPED, images, CAMERA))
+
+
+def _against_llvmpipe(textures: str, mesh: Mesh, peer: llvmpipe.Draw) -> Result:
     check_alike(draw([mesh], CAMERA).pixels, peer())
     ours, theirs = race(lambda: draw([mesh], CAMERA), peer, rounds=15, calls=10)
-    work = f"3,000 triangles with a {side}² texture, 256², 2× supersampled"
+    work = f"3,000 triangles with {textures}, 256², 2× supersampled"
     detail = f"{1 / ours:.0f} and {1 / theirs:.0f} frames a second"
     return Result(work, theirs / ours, "faster than llvmpipe on one thread", detail)
 
@@ -166,7 +157,7 @@ def _large_textures() -> Result:
 
 
 def run() -> Iterator[Result]:
-    yield _against_llvmpipe(256)
-    yield _against_llvmpipe(1024)
+    yield from map(_plain, (256, 1024))
+    yield from map(_physical, (256, 1024))
     yield _warm_start()
     yield _large_textures()
