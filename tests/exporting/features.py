@@ -40,7 +40,7 @@ _GLTF_STORAGE = {
 _MATTERS = {
     "COLOR_0": lambda colours: (colours < 1).any(),
     "JOINTS_1": lambda _: False,
-    "WEIGHTS_1": lambda weights: weights.sum(1).max() >= 0.05,
+    "WEIGHTS_1": lambda weights: weights.sum(1).max() >= 0.02,
 }
 """Whether an attribute's values change anything. The share of weight is the manual's."""
 _DTYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5126: "<f4"}

@@ -231,16 +231,22 @@ def test_a_vertex_alpha_that_is_zero_throughout_is_solid(last, alphas):
     assert [note.code for note in asset.notes] == ["mesh-repaired"] * (not last)
 
 
-def painted(emissive, *files):
+def painted(emissive, *files, specular="0;0;0", said=()):
     named = "".join(f'{kind} {{ "{name}"; }}' for kind, name in files)
-    material = f"Material {{ 1;1;1;1;; 50; 1;1;1;; {emissive};; {named} }}"
+    material = f"Material {{ 1;1;1;1;; 50; {specular};; {emissive};; {named} }}"
     asset = read("a.x", model(f"MeshMaterialList {{ 1; 1; 0;; {material} }}"))
-    assert not asset.notes
+    assert [note.message for note in asset.notes] == [*said]
     return asset.drawables[0].materials[0]
 
 
-def test_a_highlight_is_passed_over_and_a_normal_map_is_read():
-    assert painted("0;0;0") == Material()
+def test_an_object_of_an_exporters_own_template_is_noted():
+    asset = read("a.x", model("FurSettings { 3; }"))
+    assert "FurSettings".lower() in notes(asset)["mesh-extras-dropped"].lower()
+
+
+def test_a_highlight_is_noted_and_a_normal_map_is_read():
+    said = ["the specular highlight of an unnamed material is not read"]
+    assert painted("0;0;0", specular="1;1;1", said=said) == Material()
     assert map_keys(painted("0;0;0", ("NormalmapFilename", "n.png"))) == {"normal": "n.png"}
 
 

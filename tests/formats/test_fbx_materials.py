@@ -52,7 +52,9 @@ def test_colours_are_linear_from_blender_and_from_sprue_that_says_so(creator, is
 def test_what_old_exporters_write_unasked_changes_nothing(creator):
     phong = {"Shininess": 50.0, "ReflectionFactor": 1.0, "SpecularColor": (1, 1, 1), "BumpFactor": 0.3}
     fbx = painted(creator=creator, EmissiveColor=(1, 1, 1), EmissiveFactor=0.0, DiffuseFactor=0.8, **phong)
-    assert material_of(fbx) == Material("Paint")
+    asset = read("a.fbx", fbx.binary())
+    assert asset.drawables[0].materials[0] == Material("Paint")
+    assert [note.code for note in asset.notes] == ["material-highlight-dropped"]
 
 
 @pytest.mark.parametrize(

@@ -38,9 +38,11 @@ def test_text_as_people_save_it(save):
     assert map_keys(material) == {"normal": "b.png"}
 
 
-def test_a_phong_material_stays_matt_and_quiet():
+def test_a_phong_material_stays_matt_and_only_its_highlight_is_noted():
     lines = "Ns 96,0\nKa 1 1 1\nKs 1 1 1\nKe 0 0 0\nNi 1.5\nTf 1 1 1\nillum 3\nmap_Ka c.png\nmap_Kd c.png"
-    assert material_of(lines + "\nmap_d c.png\nmap_Ks") == Material("M").with_texture("c.png")
+    asset = card(lines + "\nmap_d c.png\nmap_Ks")
+    assert asset.drawables[0].materials[0] == Material("M").with_texture("c.png")
+    assert [note.code for note in asset.notes] == ["material-highlight-dropped"]
 
 
 @pytest.mark.parametrize(

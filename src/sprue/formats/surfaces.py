@@ -22,7 +22,6 @@ from sprue.assets.material import (
 )
 from sprue.core.arguments import MOST
 from sprue.core.errors import SprueError
-from sprue.core.rules.meshes import HIGHLIGHT
 from sprue.core.tree import file_name
 from sprue.formats.images import decode_image
 from sprue.formats.reading import Reading
@@ -68,7 +67,8 @@ class Surface:
             return material
         if self.has_highlight:
             hint = "for a glossy surface, give it a roughness in a physical material"
-            reading.note(HIGHLIGHT, "the specular highlight of {} is not read", self.name, hint)
+            message = f"the specular highlight of {'{}' if self.name else 'an unnamed material'} is not read"
+            reading.note("material-highlight-dropped", message, self.name or None, hint)
         emissive, strength = self._emission()
         return replace(
             material,

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
+from msgspec.structs import replace
+
 from sprue.core.diagnostics import Diagnostic, Severity, Source
 from sprue.core.errors import ContentError, SprueError
 from sprue.workbench.panels.excerpts import excerpt
@@ -59,7 +61,10 @@ class Problems:
 
     def _all(self) -> Iterator[Diagnostic]:
         workspace, viewer = self._workspace, self._viewer
-        yield from self._found
+        undrawn = {error.message: (error, severity) for error, severity in self._textures.failures.values()}
+        for diagnostic in self._found:  # `check` only warns of a placeholder, but here it spoils the picture
+            _, severity = undrawn.pop(diagnostic.message, (None, None))
+            yield replace(diagnostic, severity="error") if severity == "error" else diagnostic
         told = {(diagnostic.source, diagnostic.message) for diagnostic in self._found}
         stopping = filter(None, (workspace.settings_error, viewer.failure))
         for diagnostic in (
@@ -69,9 +74,8 @@ class Problems:
         ):
             if (diagnostic.source, diagnostic.message) not in told:
                 yield diagnostic
-        for error, severity in self._textures.failures.values():
-            if not any((error.message, severity) == (each.message, each.severity) for each in self._found):
-                yield from _of([error], severity)
+        for error, severity in undrawn.values():
+            yield from _of([error], severity)
 
     def _row(self, diagnostic: Diagnostic) -> dict[str, Any]:
         def make() -> dict[str, Any]:
