@@ -9,7 +9,7 @@ from sprue.core.tree import FolderTree, MemoryTree
 from sprue.formats import parse_assets
 from sprue.formats.fbx_writer.records import Record, fields
 from tests.cards import image
-from tests.formats.fbx_files import Fbx, corner_layer
+from tests.formats.fbx_files import ROOT, Fbx, corner_layer
 from tests.formats.reading import HALF, close, map_keys, notes, read
 from tests.support import CORPUS, needs_shared
 
@@ -211,3 +211,12 @@ def test_mayas_and_blenders_textured_cubes():
     keys = map_keys(blender.drawables[0].materials[0])
     assert [*keys] == ["base_color", "emissive", "metallic", "opacity", "roughness"]
     assert set(blender.images) == set(keys.values()) and "mesh-content-dropped" not in notes(blender)
+
+
+def test_custom_properties_are_noted_except_the_tools_own():
+    fbx = painted()
+    names = "HitPoints", "MaxHandle", "mr|displacement"
+    custom = [Record("P", (name, "double", "Number", "A+U", 3.0)) for name in names]
+    fbx.add("Model", "Spawn", "Null", Record("Properties70", (), custom), parent=ROOT)
+    said = notes(read("a.fbx", fbx.binary()))
+    assert said == {"mesh-extras-dropped": "these custom properties are not read: 'HitPoints'"}
