@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TypeVar
 
 import numpy as np
@@ -15,24 +16,19 @@ from sprue.core.files import read_file
 from sprue.core.suggest import nearest_or_all
 from sprue.core.text import refuse_lfs_pointer
 from sprue.core.tree import FolderTree, Tree, suffix
-from sprue.formats.directx.scene import read_x
-from sprue.formats.fbx.process import extract_all
-from sprue.formats.fbx.scene import build_asset, read_fbx
-from sprue.formats.fbx.vetting import note_misread_text
-from sprue.formats.gltf.scene import read_gltf
-from sprue.formats.obj import read_obj
 from sprue.formats.reading import Reading
 
 T = TypeVar("T")
 
-_READERS: dict[str, Callable[[bytes, Reading], Asset]] = {
-    ".fbx": read_fbx,
-    ".glb": read_gltf,
-    ".gltf": read_gltf,
-    ".obj": read_obj,
-    ".vrm": read_gltf,
-    ".x": read_x,
+_READERS = {
+    ".fbx": "sprue.formats.fbx.scene:read_fbx",
+    ".glb": "sprue.formats.gltf.scene:read_gltf",
+    ".gltf": "sprue.formats.gltf.scene:read_gltf",
+    ".obj": "sprue.formats.obj:read_obj",
+    ".vrm": "sprue.formats.gltf.scene:read_gltf",
+    ".x": "sprue.formats.directx.scene:read_x",
 }
+"""Each is imported on first use, so a command that finds its meshes in the cache starts without them."""
 MESH_SUFFIXES = tuple(_READERS)
 
 _SIGNATURES = {
@@ -80,6 +76,10 @@ def parse_assets(
 
     With `as_engine`, FBX and OBJ are read as the FOnline engine reads them, and not as modelling tools do.
     """
+    from sprue.formats.fbx.process import extract_all
+    from sprue.formats.fbx.scene import build_asset
+    from sprue.formats.fbx.vetting import note_misread_text
+
     paths = [*dict.fromkeys(paths)]
     results: dict[str, Asset | SprueError] = {}
     readings = {path: Reading(path, tree, as_engine=as_engine) for path in paths}
@@ -114,7 +114,7 @@ def refuse_misnamed(data: bytes, path: str) -> None:
 
 
 def _parse(data: bytes, reading: Reading) -> Asset:
-    return _run(_READERS[_checked_suffix(data, reading.path)], data, reading)
+    return _run(resolve_name(_READERS[_checked_suffix(data, reading.path)]), data, reading)
 
 
 def _run(reader: Callable[[T, Reading], Asset], data: T, reading: Reading) -> Asset:

@@ -16,7 +16,6 @@ from sprue.core.errors import LimitError
 from sprue.core.tree import suffix
 from sprue.fo3d import LEGACY_HINT
 from sprue.fo3d.parser import wrong_case
-from sprue.formats.fbx_writer.losses import fbx_losses
 from sprue.meshops.merge import weld
 from sprue.model import visibility
 
@@ -81,6 +80,8 @@ def drawables_have_one_material(mesh: SourceMesh) -> Iterator[Finding]:
 @mesh_rule("mesh-lost-in-fbx")
 def meshes_fit_fbx(mesh: SourceMesh) -> Iterator[Finding]:
     """In a project that exports FBX, a mesh should have only what that format can hold."""
+    from sprue.formats.fbx_writer import fbx_losses  # few projects turn this on, so the writer is not loaded
+
     for message in fbx_losses(mesh.read.drawables, mesh.read.copyright):
         yield Finding(mesh.source, message, "set that in the engine, or export a GLB")
 
