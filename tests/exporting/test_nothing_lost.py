@@ -80,7 +80,8 @@ def test_each_feature_is_exported_or_reported(suffix, tmp_path):
             tried_as_fbx.append(features)
             faults[path.name] += lost_in_fbx(instance, features, tmp_path)
     assert len(faults) > 10
-    assert not (faults := {name: found for name, found in faults.items() if found}), str(faults)
+    faults = {name: found for name, found in faults.items() if found}
+    assert not faults, str(faults)
 
 
 def test_the_walk_notices_a_silent_loss():
