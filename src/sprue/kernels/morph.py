@@ -105,11 +105,15 @@ def _copy(points: Floats, low: int, high: int, run: Floats) -> None:
 def _add(run: Floats, low: int, rows: Ints, deltas: Floats, n: int, end: int, amount: float) -> int:
     """Add the deltas from `n` up to `end` to the run from vertex `low`, and return the first past it."""
     factor = splat(amount) - last_column(splat(amount))  # a fourth number belongs to the next delta
+    if n + _RUN <= end and rows[np.uint64(n + _RUN - 1)] < low + _RUN:  # all of it moves: `rows` stays unread
+        for k in range(0, _RUN, 4):
+            _add_four(run, k, deltas, n + k, factor)
+        return n + _RUN
     while n + _STRIDE <= end and rows[np.uint64(n + _STRIDE - 1)] < low + _RUN:
         at = rows[np.uint64(n)] - low
         if rows[np.uint64(n + _STRIDE - 1)] - low == at + _STRIDE - 1:  # neighbours go four at a time
             for k in range(0, _STRIDE, 4):
-                store(run, (at + k) * 4, load_triples(deltas, (n + k) * 3) * factor + load(run, (at + k) * 4))
+                _add_four(run, at + k, deltas, n + k, factor)
         else:
             for k in range(_STRIDE):
                 _add_one(run, rows[np.uint64(n + k)] - low, deltas, n + k, factor)
@@ -118,6 +122,11 @@ def _add(run: Floats, low: int, rows: Ints, deltas: Floats, n: int, end: int, am
         _add_one(run, rows[np.uint64(n)] - low, deltas, n, factor)
         n += 1
     return n
+
+
+@helper
+def _add_four(run: Floats, v: int, deltas: Floats, n: int, factor: Vector) -> None:
+    store(run, v * 4, load_triples(deltas, n * 3) * factor + load(run, v * 4))
 
 
 @helper
