@@ -5,6 +5,7 @@ import pytest
 
 import sprue
 from sprue.assets import Material
+from sprue.rendering.cpu.textures import texture_of
 from sprue.scene import capture, capture_rigs
 from tests.runtime.kit import Kit, close, prop
 
@@ -26,7 +27,8 @@ def test_a_scene_is_read_only_and_stays_as_it_was_captured(library):
     for item, positions in zip(scene.items, expected, strict=True):
         assert np.array_equal(item.positions(0), positions)
         assert item.tints.tolist() == [[1, 0.5, 0]] and item.morph_weights is None
-        assert not any(array.flags.writeable for array in (*item[2:-1], item.materials[0].texture))
+        texture = item.materials[0].resources.texture(item.materials[0].source.texture)
+        assert not any(array.flags.writeable for array in (*item[2:-1], texture))
 
 
 def test_a_crowd_is_one_item_for_each_batch_of_each_outfit(library):
@@ -74,4 +76,5 @@ def test_nothing_is_captured_twice(library):
 )
 def test_materials_are_resolved(material, alpha, cull):
     (item,) = capture(Kit({"a.glb": prop(materials=(material,))}).instance(path="a.glb")).items
-    assert (item.materials[0].alpha, item.materials[0].cull) == (alpha, cull)
+    (drawn,) = item.materials
+    assert (drawn.alpha_with(texture_of(drawn).see_through), drawn.cull) == (alpha, cull)

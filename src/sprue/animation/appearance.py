@@ -6,7 +6,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sprue.animation.state import WHITE, Tint
+from sprue.animation.state import Tint
+from sprue.assets.color import WHITE
 from sprue.core.arrays import Array, Doubles, frozen
 
 _TINT, _NEVER_SET = slice(0, 3), 3

@@ -6,7 +6,8 @@ import numpy as np
 
 from sprue.animation import visibility
 from sprue.animation.mixer import Mixer
-from sprue.animation.state import WHITE, MixerState, Playhead, Quaternions, TrackState
+from sprue.animation.state import MixerState, Playhead, Quaternions, TrackState
+from sprue.assets.color import WHITE
 from sprue.core.errors import SprueError
 from sprue.kernels.clock import FROZEN, NO_CLIP, NO_ROTATE, ONCE, REVERSED
 

@@ -17,7 +17,6 @@ Phase = Annotated[float, Meta(ge=-1, le=1)]
 _Number = Annotated[float, Meta(ge=-MOST, le=MOST)]
 Quaternions = dict[str, tuple[_Number, _Number, _Number, _Number]]
 Tint = tuple[Weight, Weight, Weight]
-WHITE: Tint = (1.0, 1.0, 1.0)
 
 
 class Playhead(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):

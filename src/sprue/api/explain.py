@@ -141,7 +141,7 @@ class _Explainer:
             return Entry("drawable", name, "hidden", "all of it is cut away", source, cuts)
         if (number, index) not in self._showing:
             return Entry("drawable", name, "hidden", *self._group_reason(number, index))
-        materials = (drawable.materials[used] for used in drawable.used_materials)
+        materials = drawable.shown_materials
         facts = [
             counted(left, "triangle") + f" after cuts, from {whole:,}" * bool(cuts),
             *(key for material in materials for key in surface.textures(material)),

@@ -4,6 +4,8 @@ import numpy as np
 
 from sprue.core.arrays import Array
 
+WHITE = (1.0, 1.0, 1.0)
+
 
 def to_srgb(colors: Array) -> Array:
     """Convert (..., 4) linear colours within 0..1 to sRGB. Alpha stays as it is."""

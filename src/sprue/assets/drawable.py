@@ -91,6 +91,11 @@ class Drawable:
         """The indices of the materials that have a face, ascending."""
         return [index for index, faces in enumerate(np.bincount(self.triangle_materials).tolist()) if faces]
 
+    @property
+    def shown_materials(self) -> list[Material]:
+        """The materials that have a face, in the order of `materials`."""
+        return [self.materials[index] for index in self.used_materials]
+
     def is_mirrored(self, world: Array) -> bool:
         """Whether (J, 4, 4) joint-to-model matrices mirror the binding that moves most of the vertices."""
         main = np.bincount(self.influences[:, 0]).argmax()

@@ -50,6 +50,12 @@ class MorphTarget:
         rows = np.flatnonzero(np.hstack([*deltas.values()]).any(1)).astype(np.int32)
         return cls(name, rows, {attribute: values[rows] for attribute, values in deltas.items()}, weight)
 
+    def changes(self, attribute: str) -> Floats:
+        """Return the (n, 3) `deltas` of one attribute, which are zeros if the target has none for it."""
+        return (
+            self.deltas[attribute] if attribute in self.deltas else np.zeros((len(self.rows), 3), np.float32)
+        )
+
     def dense(self, attribute: str, count: int) -> Floats:
         """Return the (count, 3) changes of one attribute for every vertex."""
         values = np.zeros((count, 3), np.float32)
@@ -82,7 +88,7 @@ def concatenate_targets(parts: Iterable[tuple[int, Sequence[MorphTarget]]]) -> t
 def _joined(pieces: Sequence[tuple[int, MorphTarget]]) -> MorphTarget:
     targets = [target for _, target in pieces]
     deltas = {
-        name: np.concatenate([t.deltas.get(name, np.zeros((len(t.rows), 3), np.float32)) for t in targets])
+        name: np.concatenate([target.changes(name) for target in targets])
         for name in {name for target in targets for name in target.deltas}
     }
     return replace(targets[0], rows=np.concatenate([t.rows + first for first, t in pieces]), deltas=deltas)

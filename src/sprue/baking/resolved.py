@@ -1,6 +1,6 @@
 """A description with the files that it names looked up. Rules check it, and it becomes a `Definition`."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import cached_property
 
 from sprue.assets import Skeleton
@@ -116,6 +116,15 @@ class ResolvedDescription:
     def children(self) -> list[tuple[Link, "ResolvedDescription"]]:
         """Each `Attach` link whose file exists, with the model that it attaches, unless it is settled."""
         return [(link, child) for link in self.unsettled if (child := self.child(link))]
+
+    def with_attachments(self) -> Iterator["ResolvedDescription"]:
+        """Yield the model and all that it may attach, to any depth. Files are opened only as needed."""
+        models, seen = [self], {self.path}
+        for model in models:
+            yield model
+            children = {c.path: c for c in filter(None, map(model.child, model.links)) if c.path not in seen}
+            models += children.values()
+            seen.update(children)
 
     def owner(self, link: Link) -> "ResolvedDescription | None":
         """Return the model that a link's modifiers change: the child for an `Attach`, else this one."""

@@ -167,7 +167,7 @@ class SourceMesh:
             return [Material() if suffix(self.path) == ".obj" else drawable.materials[0]]
         if len(drawable.materials) == 1:
             return [drawable.materials[0]]
-        return [drawable.materials[index] for index in drawable.used_materials]
+        return drawable.shown_materials
 
     def _missing_textures(self) -> Iterator[Note]:
         for name, (wanted, key) in self.textures.items():

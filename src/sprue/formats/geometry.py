@@ -13,6 +13,7 @@ from sprue.core.damage import MalformedError
 from sprue.formats.polygons import area_normals
 from sprue.formats.reading import Reading
 from sprue.formats.skins import Skin
+from sprue.meshops.merge import index_sums
 
 DEFAULT_MATERIAL = Material()
 
@@ -81,11 +82,6 @@ def smooth_normals(positions: Array, triangles: Array) -> Array:
     """Return (V, 3) unit normals, weighted by area."""
     areas = np.repeat(area_normals(positions[triangles].astype(float)), 3, axis=0)
     return normalised(index_sums(areas, triangles.ravel(), len(positions)))
-
-
-def index_sums(vectors: Array, indices: Array, count: int) -> Array:
-    """Return (count, 3): for each index, the sum of those (n, 3) `vectors` that have it in (n,) `indices`."""
-    return np.column_stack([np.bincount(indices, column, count) for column in vectors.T])
 
 
 def signed_tangents(tangents: Array, bitangents: Array, normals: Array) -> Array:

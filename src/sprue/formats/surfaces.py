@@ -26,6 +26,9 @@ from sprue.core.tree import file_name
 from sprue.formats.images import decode_image
 from sprue.formats.reading import Reading
 
+PLAIN_SPECULAR = 0.25
+"""The `SpecularFactor` of FBX that Blender doubles to glTF's 4% reflectance of all but metal."""
+
 _BLACK = (0.0, 0.0, 0.0)
 _NORMAL_NAME = re.compile(r"normal|(?<![a-z])(n|nm|nml|nor|norm|nrm|ddn)\d*\.\w+$", re.IGNORECASE)
 _OCCLUSION_NAME = re.compile(r"occlusion|(?<![a-z])(ao|occ)(?![a-z])", re.IGNORECASE)

@@ -60,3 +60,8 @@ def weld(*columns: Array) -> tuple[Array, Array]:
     numbers = np.empty(len(order), np.int32)
     numbers[order] = np.arange(len(order))
     return firsts[order], numbers[kinds]
+
+
+def index_sums(vectors: Array, indices: Array, count: int) -> Array:
+    """Return (count, 3): for each index, the sum of those (n, 3) `vectors` that have it in (n,) `indices`."""
+    return np.column_stack([np.bincount(indices, column, count) for column in vectors.T])

@@ -12,7 +12,7 @@ from sprue.assets import Drawable
 from sprue.assets.material import NORMAL
 from sprue.assets.transforms import normalised
 from sprue.core.arrays import Array, Floats
-from sprue.meshops.merge import weld
+from sprue.meshops.merge import index_sums, weld
 
 
 def generate_tangents(positions: Array, normals: Array, uvs: Array, triangles: Array) -> Floats:
@@ -58,8 +58,7 @@ def _tangents_by_side(positions: Array, normals: Array, uvs: Array, triangles: A
 
     _, kinds = weld(positions, normals, uvs)
     groups = (kinds[triangles] * 2 + mirrored[:, None]).ravel()
-    sums = np.column_stack([np.bincount(groups, part, 2 * len(kinds)) for part in shares.T])
-    sums = sums.reshape(-1, 2, 3)[kinds]
+    sums = index_sums(shares, groups, 2 * len(kinds)).reshape(-1, 2, 3)[kinds]
     tangents = np.dstack([normalised(sums), np.broadcast_to([1, -1], (len(kinds), 2))])
     has = np.asarray(sums.any(2))
     only_mirrored = has[:, 1] & ~has[:, 0]

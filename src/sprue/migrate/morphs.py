@@ -11,6 +11,7 @@ from sprue.baking.resolved import ResolvedDescription
 from sprue.core.output_folder import safe_name
 from sprue.formats.fbx_writer.losses import listed
 from sprue.model import Link
+from sprue.model.links import morph_lines
 
 _MOST_NAMED = 3
 
@@ -26,13 +27,14 @@ class Weights(NamedTuple):
     @classmethod
     def alone(cls, model: ResolvedDescription) -> "Weights":
         """Return the weights of a model that nothing carries."""
-        return cls({morph.name: morph.weight for morph in model.description.default.morphs})
+        return cls(morph_lines(model.description.default))
 
     def passed_on(self, model: ResolvedDescription, link: Link, child: ResolvedDescription) -> "Weights":
         """Return the weights of a child that a model with these weights attaches."""
         own = default_weights(model.mesh.read) if model.mesh else {}
-        lines = {morph.name: morph.weight for morph in link.morphs}
-        return Weights({**self.fixed, **Weights.alone(child).fixed, **lines}, {**own, **self.followed})
+        return Weights(
+            {**self.fixed, **morph_lines(child.description.default, link)}, {**own, **self.followed}
+        )
 
     def of(self, asset: Asset) -> dict[str, float]:
         """Return the weights that differ from the defaults of an asset's own targets."""

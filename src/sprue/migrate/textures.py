@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 
 from sprue.assets import Asset, Drawable, Material, Placement
+from sprue.assets.color import WHITE
 from sprue.assets.material import BASE_COLOR, OPACITY
 from sprue.core.errors import SprueError
 from sprue.core.output_folder import safe_name
@@ -18,8 +19,6 @@ from sprue.formats.fbx_writer.maps import MapBaker, without_unused_alpha
 from sprue.migrate.new_tree import NewTree
 from sprue.migrate.old_tree import OldTree
 from sprue.migrate.report import Report, explained
-
-WHITE = 1.0, 1.0, 1.0
 
 _BLANK = "/tint"
 """The key of a white image. No path of a tree starts with a slash."""
@@ -91,7 +90,7 @@ def has_color_map(material: Material) -> bool:
 
 def surface_changes(asset: Asset) -> Iterator[str]:
     """Yield a line of the report for each way in which the engine would misdraw a file's colour maps."""
-    materials = [m for drawable in asset.drawables for m in _used(drawable) if has_color_map(m)]
+    materials = [m for drawable in asset.drawables for m in drawable.shown_materials if has_color_map(m)]
     if names := [m.name for m in materials if m.map(OPACITY)]:
         yield f"the opacity map is now the alpha of the colour map, in {listed(map(repr, names))}"
     if names := [m.name for m in materials if m.color[:3] != WHITE]:
@@ -102,7 +101,7 @@ def surface_changes(asset: Asset) -> Iterator[str]:
 
 def surface_losses(asset: Asset) -> Iterator[str]:
     """Yield a sentence for each thing about a file's materials that the engine does not draw."""
-    materials = [material for drawable in asset.drawables for material in _used(drawable)]
+    materials = [material for drawable in asset.drawables for material in drawable.shown_materials]
     if maps := {name for material in materials for name, _ in material.maps} - {BASE_COLOR, OPACITY}:
         names = sorted(name.rpartition("/")[2] for name in maps)
         yield f"the engine draws only colour maps, and not these: {', '.join(names)}"
@@ -124,7 +123,3 @@ def _as_drawn(drawable: Drawable) -> Drawable:
         m.with_keys(lambda _: None).with_map(BASE_COLOR, m.map(BASE_COLOR)) for m in drawable.materials
     )
     return replace(drawable, vertices=drawable.vertices.with_morphs(()), materials=tuple(materials))
-
-
-def _used(drawable: Drawable) -> list[Material]:
-    return [drawable.materials[index] for index in drawable.used_materials]

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from sprue.assets.color import WHITE
 from sprue.baking.source_mesh import SourceMesh
 from sprue.core.diagnostics import Source
 from sprue.fo3d.arguments import ALL
 from sprue.migrate.meshes import NewMeshes
-from sprue.migrate.textures import WHITE, has_color_map
+from sprue.migrate.textures import has_color_map
 from sprue.migrate.uses import NOT_IN_A_WORD
 from sprue.model import Definition, Link, Override, Tint, parent_reference
 

@@ -55,7 +55,7 @@ def uses_of(old: OldTree) -> defaultdict[str, MeshUse]:
                 bound = {joint for drawable in child.read.drawables for joint in drawable.joints.tolist()}
                 share(_with_ancestors(child.read.skeleton, bound) & model.joints, child.path, definition.mesh)
                 uses[child.path].followers |= model.joints & child.read.skeleton.index.keys()
-        outfit = outfit_of(model)
+        outfit = [*model.with_attachments()]
         if any(link.cuts for part in outfit for link in part.links):
             for part in outfit:
                 uses[part.mesh_path or ""].meets_cut = True
@@ -70,16 +70,6 @@ def uses_of(old: OldTree) -> defaultdict[str, MeshUse]:
         for file, names in defaults.items():
             uses[file].reshaped |= not weighted.isdisjoint(names)
     return uses
-
-
-def outfit_of(model: ResolvedDescription) -> list[ResolvedDescription]:
-    """List a model and all that it may attach, to any depth."""
-    parts, seen = [model], {model.path}
-    for part in parts:
-        children = {child.path: child for _, child in part.children if child.path not in seen}
-        parts += children.values()
-        seen.update(children)
-    return parts
 
 
 def _listed(model: ResolvedDescription) -> Iterator[tuple[str, str]]:

@@ -11,7 +11,6 @@ from sprue.migrate.new_tree import NewTree
 from sprue.migrate.old_tree import OldTree
 from sprue.migrate.report import Report
 from sprue.migrate.revision import Revision
-from sprue.migrate.uses import outfit_of
 
 _Shape = frozenset[tuple[tuple[int, ...], str, float]]
 """Each weight that is not a mesh's default, after the links that lead to the mesh and the target's name."""
@@ -73,6 +72,6 @@ class Variants:
     def _target_names(self, model: ResolvedDescription) -> set[str]:
         """Return the morph targets of a model, and of all that it may attach."""
         if model.path not in self._targets:
-            meshes = (part.mesh for part in outfit_of(model) if part.mesh)
+            meshes = (part.mesh for part in model.with_attachments() if part.mesh)
             self._targets[model.path] = {name for mesh in meshes for name in default_weights(mesh.read)}
         return self._targets[model.path]

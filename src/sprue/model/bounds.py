@@ -15,7 +15,7 @@ from sprue.core.arrays import Doubles, frozen
 from sprue.core.enums import ACTION, BUILT_IN, STATE
 from sprue.meshops.bounds import SweptWeights, swept_box, union
 from sprue.model.definition import Definition
-from sprue.model.links import Link, accumulate
+from sprue.model.links import Link, accumulate, morph_lines
 from sprue.model.model import Model
 from sprue.model.poses import sampled_poses, sampled_weights
 from sprue.model.resources import Resources
@@ -46,7 +46,7 @@ def own_boxes_key(definition: Definition) -> Hashable:
     """Return a value that is equal for two models of one tree only if their `table` of boxes is."""
     hidden = frozenset(item.mesh for item in definition.default.disabled_meshes)
     mapped = frozenset((anim.clip, anim.reversed) for anim in definition.anims)
-    shape = hidden, frozenset(_lines(definition.default).items())
+    shape = hidden, frozenset(morph_lines(definition.default).items())
     return definition.mesh, mapped, definition.extra_clips, definition.mounts, shape, definition.interpolate
 
 
@@ -67,7 +67,7 @@ class MeasuredBounds:
         self._mapped = _mapped_clips(model)
         self._posed: tuple[int, list[Doubles]] | None = None
         self._carried: dict[int, Doubles] = {}
-        self._given, self._fixed = dict(morphs), _lines(model.definition.default) | dict(morphs)
+        self._given, self._fixed = dict(morphs), morph_lines(model.definition.default) | dict(morphs)
         self._reshaped = lru_cache(_KEPT_SHAPES)(
             lambda items: MeasuredBounds(model, resources, None, dict(items))
         )
@@ -135,7 +135,7 @@ class MeasuredBounds:
         child = self._resources.model(link.child)
         matrix = accumulate([child.definition.default, link]).matrix
         led = {slot.name: weights[slot[:2]] for slot in reversed(self._model.morphs)}
-        led |= _lines(self._model.definition.default, child.definition.default, link) | self._given
+        led |= morph_lines(self._model.definition.default, child.definition.default, link) | self._given
         led = {slot.name: led[slot.name] for slot in child.morphs if slot.name in led}
         if link.bone:
             if index not in self._carried or led:
@@ -183,11 +183,6 @@ def _shown(model: Model, *attaching: Link) -> list[Drawable]:
     """Return the drawables that no link hides, or all of them if that leaves none."""
     links, drawables = (model.definition.default, *attaching), list(model.mesh.drawables)
     return [d for d in drawables if not any(link.hides(d.name) for link in links)] or drawables
-
-
-def _lines(*links: Link) -> dict[str, float]:
-    """Return the weights that the `Morph` lines of some links set. Later ones win."""
-    return {morph.name: morph.weight for link in links for morph in link.morphs}
 
 
 def _sampling(model: Model, resources: Resources) -> dict[str, bool]:

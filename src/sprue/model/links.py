@@ -146,3 +146,8 @@ def accumulate(links: Iterable[Link]) -> Transform:
 def parent_reference(name: str) -> str | None:
     """Return the drawable that `Parent_name` means, "" for a bare `Parent`, or `None` for other names."""
     return name.removeprefix("Parent").removeprefix("_") if name.startswith("Parent") else None
+
+
+def morph_lines(*links: Link) -> dict[str, float]:
+    """Return the weight that the `Morph` lines of some links give each name. Later lines win."""
+    return {morph.name: morph.weight for link in links for morph in link.morphs}

@@ -90,5 +90,5 @@ class BatchMorphs:
 
 
 def _end_to_end(targets: Sequence[MorphTarget], attribute: str) -> Floats:
-    deltas = (t.deltas.get(attribute, np.zeros((len(t.rows), 3), np.float32)) for t in targets)
+    deltas = (target.changes(attribute) for target in targets)
     return sealed(np.concatenate([*deltas, np.zeros((2, 3), np.float32)]), np.float32)

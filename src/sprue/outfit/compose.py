@@ -22,7 +22,7 @@ from sprue.model import (
     Pair,
     Resources,
 )
-from sprue.model.links import LARGEST, Transform, accumulate
+from sprue.model.links import LARGEST, Transform, accumulate, morph_lines
 from sprue.model.rig import shared_joints
 from sprue.outfit.morphs import MorphSource, morph_sources
 from sprue.outfit.overrides import Surface, apply_overrides
@@ -194,7 +194,7 @@ def _part(
         transform=_transform(applied),
         cuts=tuple(cut for source in applied for cut in source.cuts),
         surfaces=surfaces,
-        morphs={morph.name: morph.weight for source in applied for morph in source.morphs},
+        morphs=morph_lines(*applied),
         skipped=skipped,
     )
     return part, [n for n in matching if n not in roots and links[n].layer not in suppressed]
@@ -203,7 +203,7 @@ def _part(
 def _wearer_morphs(link: Link, attached: list[Part]) -> dict[str, float]:
     """Return the `Morph` lines of an `Attach` that go to the wearer, as no attached part has the target."""
     own = {slot.name for part in attached for slot in part.model.morphs} if link.morphs else ()
-    return {morph.name: morph.weight for morph in link.morphs if morph.name not in own}
+    return {name: weight for name, weight in morph_lines(link).items() if name not in own}
 
 
 def _transform(links: list[Link]) -> Transform:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sprue.animation import snapshot, visibility
-from sprue.animation.state import WHITE
+from sprue.assets.color import WHITE
 from sprue.core import limits
 from sprue.core.arguments import number, per_member, whole
 from sprue.core.arrays import Array, Doubles, Floats, frozen

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sprue.animation.mixer import EVERY_ROW, ONLY_ROW
-from sprue.animation.state import WHITE, Tint
+from sprue.animation.state import Tint
+from sprue.assets.color import WHITE
 from sprue.assets.transforms import box_around
 from sprue.core.arguments import number, numbers, switch
 from sprue.core.arrays import Doubles

@@ -16,7 +16,6 @@ from sprue.assets.material import (
     ROUGHNESS,
     Alpha,
 )
-from sprue.core.arrays import Pixels
 from sprue.core.errors import SprueError
 from sprue.formats.images import decode_image
 from sprue.formats.loose_maps import MapPacker
@@ -34,10 +33,7 @@ _GLOSSY = 0.35
 
 @dataclass(frozen=True, eq=False)
 class DrawMaterial:
-    """A range's material, with its way of drawing decided.
-
-    `texture`, `failure` and `alpha` decode the texture and keep its pixels, so the CPU renderer uses none.
-    """
+    """A range's material, with its way of drawing decided."""
 
     source: Material
     resources: Resources
@@ -99,27 +95,6 @@ class DrawMaterial:
         solid = self.source.alpha == "blend" and not (see_through or self.tinted)
         return "opaque" if solid else self.source.alpha
 
-    @cached_property
-    def alpha(self) -> Alpha:
-        """The alpha mode that suits `texture`."""
-        return self.alpha_with(self.texture is not None and bool(self.texture[..., 3].min() < 255))
-
-    @property
-    def texture(self) -> Pixels | None:
-        """(height, width, 4): the base-colour map, if it has one that can be read."""
-        return self._load()[0]
-
-    @property
-    def failure(self) -> SprueError | None:
-        """Why its texture cannot be read."""
-        return self._load()[1]
-
-    def _load(self) -> tuple[Pixels | None, SprueError | None]:
-        try:
-            return self.resources.texture(key) if (key := self.source.texture) else None, None
-        except SprueError as error:
-            return None, error
-
 
 _resolved: WeakKeyDictionary[BatchGeometry, tuple[DrawMaterial, ...]] = WeakKeyDictionary()
 
@@ -144,8 +119,9 @@ def draw_materials(geometry: BatchGeometry, context: Context) -> tuple[DrawMater
 
 def _needs_pbr(asset: Asset) -> bool:
     """Whether a mesh file is lit in linear light. One file has one look, whatever it is worn with."""
-    used = (drawable.materials[index] for drawable in asset.drawables for index in drawable.used_materials)
-    return any(map(_is_more_than_colour, used))
+    return any(
+        _is_more_than_colour(each) for drawable in asset.drawables for each in drawable.shown_materials
+    )
 
 
 def _is_more_than_colour(material: Material) -> bool:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from sprue.animation.state import WHITE, MixerState, Tint
+from sprue.animation.state import MixerState, Tint
+from sprue.assets.color import WHITE
 from sprue.core.arrays import Floats, Ints, frozen
 from sprue.model import MorphSlot
 from sprue.outfit.compose import Outfit, Part

@@ -33,7 +33,7 @@ def summarise_asset(asset: Asset, title: str) -> Summary:
         "unit": f"{asset.unit_metres:g} m" if asset.unit_metres != 1 else "",
         "axes": "right {}, up {}, front {}".format(*asset.axes) if asset.axes != Asset.axes else "",
     }
-    materials = dict.fromkeys(each.materials[index] for each in drawables for index in each.used_materials)
+    materials = dict.fromkeys(material for each in drawables for material in each.shown_materials)
     tables = [
         Table(("joint", "visibility"), [*_joints(asset)]),
         Table(("drawable", "triangles", "vertices", "skin", "materials"), [*map(_drawable, drawables)]),
@@ -75,7 +75,7 @@ def _drawable(drawable: Drawable) -> tuple[str, ...]:
         f"{len(drawable.triangles):,}",
         f"{len(drawable.positions):,}",
         counted(len(bones), "bone") if bones - {drawable.joint} else "",
-        listed(drawable.materials[index].name for index in drawable.used_materials),
+        listed(material.name for material in drawable.shown_materials),
     )
 
 

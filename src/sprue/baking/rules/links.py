@@ -131,13 +131,8 @@ def no_such_bone(mesh: SourceMesh, bone: str, source: Source) -> Iterator[Findin
 
 def _morph_names(model: ResolvedDescription) -> Iterator[str]:
     """Yield the morph targets of a model, and then of its attachments, which are opened only if need be."""
-    models, seen = [model], {model.path}
-    for each in models:
-        yield from (t.name for d in each.mesh.read.drawables for t in d.morphs) if each.mesh else ()
-        for child in filter(None, map(each.child, each.links)):
-            if child.path not in seen:
-                seen.add(child.path)
-                models.append(child)
+    meshes = (each.mesh.read for each in model.with_attachments() if each.mesh)
+    return (target.name for mesh in meshes for drawable in mesh.drawables for target in drawable.morphs)
 
 
 def _hidden_drawables(

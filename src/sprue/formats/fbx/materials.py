@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from sprue.assets import Material, TextureRef
+from sprue.assets.color import WHITE
 from sprue.assets.material import (
     BASE_COLOR,
     EMISSIVE,
@@ -22,6 +23,7 @@ from sprue.core.tree import file_name
 from sprue.formats.fbx import records
 from sprue.formats.reading import Reading
 from sprue.formats.surfaces import (
+    PLAIN_SPECULAR,
     Surface,
     blender_version,
     flipped_placement,
@@ -55,9 +57,6 @@ _UNREAD_LAYERS = {
 }
 _LIGHTING = "Maya|TEX_global_", "Maya|TEX_brdf_lut"
 """The properties on which Stingray keeps the viewport's environment, which is no part of a material."""
-_USUAL_SPECULAR = 0.25
-"""The `SpecularFactor` that Blender writes for glTF's reflectance."""
-_WHITE = 1.0, 1.0, 1.0
 _ENGINE_HINT = "connect one image file straight to its diffuse colour, and export it with a relative path"
 
 
@@ -92,7 +91,7 @@ class Materials:
             maps.pop(BASE_COLOR, None)
         surface = Surface(
             record.name,
-            values.get("base_color", _WHITE),
+            values.get("base_color", WHITE),
             _opacity(record),
             maps,
             linear=self._is_blender or self._is_sprue,
@@ -121,7 +120,7 @@ class Materials:
     def _has_highlight(self, record: records.Material) -> bool:
         """Whether a Phong material's specular says more than glTF's model does."""
         if self._is_principled:
-            return not math.isclose(record.number("SpecularFactor", _USUAL_SPECULAR), _USUAL_SPECULAR)
+            return not math.isclose(record.number("SpecularFactor", PLAIN_SPECULAR), PLAIN_SPECULAR)
         factor = record.number("SpecularFactor", 1.0)
         return not record.is_pbr and factor > 0 and any(record.values.get("SpecularColor", ()))
 
@@ -137,7 +136,7 @@ class Materials:
         if "EmissiveFactor" in props:
             surface.emissive_factor = 1.0
         if "EmissiveColor" in props or "emission_color" in record.pbr_textures:
-            surface.emissive = _WHITE if EMISSIVE in surface.maps else surface.emissive
+            surface.emissive = WHITE if EMISSIVE in surface.maps else surface.emissive
 
     def _textures(self, record: records.Material) -> dict[str, records.Texture]:
         """Return the texture of each map that the model has, and note the others."""
@@ -215,6 +214,6 @@ class Materials:
 
 def _opacity(record: records.Material) -> float:
     """Return the stated opacity, or else what the transparency leaves. A black colour there means none."""
-    tint = sum(record.values.get("TransparentColor", _WHITE)) / 3
+    tint = sum(record.values.get("TransparentColor", WHITE)) / 3
     left = 1 - record.number("TransparencyFactor", 0.0) * (tint or 1.0)
     return record.number("opacity", record.number("Opacity", left))

@@ -11,10 +11,9 @@ from sprue.core import limits
 from sprue.core.arrays import Array
 from sprue.formats.fbx import records
 from sprue.formats.fbx.blend_channels import TargetPlan
-from sprue.formats.geometry import index_sums
 from sprue.formats.polygons import area_normals
 from sprue.formats.reading import Reading
-from sprue.meshops.merge import weld
+from sprue.meshops.merge import index_sums, weld
 
 _LEAST_TURN = 1e-4
 """The smallest change of a normal that is kept, where Sprue works it out."""

@@ -15,7 +15,7 @@ def fbx_losses(drawables: Sequence[Drawable], copyright: str = "") -> Iterator[s
     """Yield a sentence for each thing in an asset's drawables, and for its copyright, that FBX lacks."""
     owners = {"FBX has no line of copyright": [repr(copyright[:200])]} if copyright else {}
     for drawable in drawables:
-        for material in (drawable.materials[index] for index in drawable.used_materials):
+        for material in drawable.shown_materials:
             for loss in _material_losses(material):
                 owners.setdefault(loss, []).append(material.name or drawable.name)
         for target in drawable.morphs:

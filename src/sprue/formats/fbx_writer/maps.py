@@ -13,7 +13,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from sprue.assets import Material, TextureRef
-from sprue.assets.color import to_linear, to_srgb
+from sprue.assets.color import WHITE, to_linear, to_srgb
 from sprue.assets.material import (
     BASE_COLOR,
     EMISSIVE,
@@ -41,7 +41,6 @@ FBX_MAPS = {
 }
 """The maps that are written, each with its property. Of the importers, only Sprue reads the last."""
 
-_WHITE = 1.0, 1.0, 1.0
 _PACKED_CHANNELS = {ROUGHNESS: 1, METALLIC: 2}
 _LEVELS = np.arange(256) / 255
 _PNG_COLOR_TYPE, _PNG_ALPHA = 25, 4
@@ -94,18 +93,18 @@ class MapBaker:
             solid = alpha < 1 and _may_have_alpha(self.image(base.key))
         else:
             solid = material.alpha == "opaque"
-        if solid or material.color[:3] != _WHITE or factors[3] < 1:
+        if solid or material.color[:3] != WHITE or factors[3] < 1:
             base = self._multiplied(base, factors, solid=solid)
-        return replace(material.with_map(BASE_COLOR, base), color=(*_WHITE, alpha))
+        return replace(material.with_map(BASE_COLOR, base), color=(*WHITE, alpha))
 
     def _with_emission(self, material: Material) -> Material:
         ref = material.map(EMISSIVE)
-        if ref is None or material.emissive == _WHITE:
+        if ref is None or material.emissive == WHITE:
             return material
         if not any(material.emissive):  # the map is kept, for a game that makes it glow
-            return replace(material, emissive=_WHITE, emissive_strength=0.0)
+            return replace(material, emissive=WHITE, emissive_strength=0.0)
         ref = self._multiplied(ref, np.append(material.emissive, 1), solid=True)
-        return replace(material.with_map(EMISSIVE, ref), emissive=_WHITE)
+        return replace(material.with_map(EMISSIVE, ref), emissive=WHITE)
 
     def _with_occlusion(self, material: Material) -> Material:
         """Make the occlusion map grey. In glTF only its red counts; the rest may be metal and roughness."""

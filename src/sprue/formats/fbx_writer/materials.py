@@ -15,9 +15,8 @@ from sprue.formats.fbx_writer.maps import FBX_MAPS, MapBaker, without_unused_alp
 from sprue.formats.fbx_writer.records import Long, Record, fields
 from sprue.formats.fbx_writer.uv_sets import MapUvs, UvLayout, set_name, uv_layout
 from sprue.formats.images import portable_image
+from sprue.formats.surfaces import PLAIN_SPECULAR
 
-_PLAIN_SPECULAR = 0.25
-"""Blender doubles this, which gives the 4% reflectance of glTF's surfaces that are not metal."""
 _ALPHA_CHANNEL = 2
 """The `AlphaSource` of a texture whose opacity is its alpha, and not its brightness."""
 
@@ -121,7 +120,7 @@ def _surface(material: Material) -> Record:
         prop("EmissiveFactor", "Number", float(material.emissive_strength)),
         prop("BumpFactor", "double", float(material.normal_scale)),
         prop("SpecularColor", "Color", gloss, gloss, gloss),
-        prop("SpecularFactor", "Number", _PLAIN_SPECULAR),
+        prop("SpecularFactor", "Number", PLAIN_SPECULAR),
         prop("Shininess", "Number", 100 * gloss**2),
         prop("ShininessExponent", "Number", 100 * gloss**2),
         prop("ReflectionColor", "Color", *color),

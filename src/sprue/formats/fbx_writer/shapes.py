@@ -36,7 +36,6 @@ def add_shapes(fbx: FbxBuilder, drawable: Drawable, geometry: Long) -> dict[tupl
 def _add_shape(fbx: FbxBuilder, target: MorphTarget) -> Long:
     if not len(target.rows):  # Blender fails on a shape with no vertices
         target = MorphTarget(target.name, np.zeros(1, np.int32), {"positions": np.zeros((1, 3), np.float32)})
-    moves = target.deltas["positions"].astype(float)
-    turns = target.deltas.get("normals", np.zeros_like(moves)).astype(float)
+    moves, turns = (target.changes(name).astype(float) for name in ("positions", "normals"))
     arrays = fields(Version=100, Indexes=target.rows, Vertices=moves, Normals=turns)
     return fbx.add("Geometry", target.name, "Shape", *arrays)

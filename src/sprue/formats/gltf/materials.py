@@ -22,6 +22,7 @@ from sprue.formats.gltf.extensions import (
     texture_slots,
 )
 from sprue.formats.gltf.file import GltfFile, pick
+from sprue.formats.gltf.schema import value_at
 from sprue.formats.gltf.textures import Textures
 
 _UNREAD = TextureRef("")
@@ -56,7 +57,9 @@ class Materials:
         label = name if isinstance(name := json.get("name"), str) and name else f"material {index}"
         source = _typed(json, schema.Material, label)
         material = _with_factors(source, json)
-        uses = {name: use for name, path in MAPS.items() if (use := _at(json, path)) is not None}
+        uses = {
+            name: use for name, path in MAPS.items() if (use := value_at(json, *path.split("/"))) is not None
+        }
         if source.extensions.specular_glossiness and uses.pop(BASE_COLOR, None):
             message = "the diffuse map of {} is read in place of its base-colour map"
             self._reading.note("mesh-extras-dropped", message, label)
@@ -124,13 +127,6 @@ def _typed(json: Any, kind: type[T], label: str) -> T:
         raise MalformedError(f"the material {label[:80]!r} is not valid glTF: {error}") from None
 
 
-def _at(json: Any, path: str) -> Any:
-    """Return the value at a path such as those of `MAPS`, or `None`."""
-    for key in path.split("/"):
-        json = json.get(key) if isinstance(json, dict) else None
-    return json
-
-
 def _map_label(name: str) -> str:
     """Return the key that a map has in the file, such as `normalTexture`."""
     return MAPS.get(name, name.removeprefix(EXTENSION_MAP)).rpartition("/")[2][:80]
@@ -142,7 +138,7 @@ def _with_factors(source: schema.Material, json: dict[str, Any]) -> Material:
     An unstated metal factor is 1, as in glTF, unless the material states no shading or uses another model.
     """
     pbr, extensions = source.pbr_metallic_roughness, source.extensions
-    older, unlit = extensions.specular_glossiness, _at(json, f"extensions/{UNLIT}") is not None
+    older, unlit = extensions.specular_glossiness, value_at(json, "extensions", UNLIT) is not None
     has_shading = bool(json.keys() - {"name", "alphaMode", "alphaCutoff", "doubleSided", "extras"})
     metallic = (
         float(has_shading and not older and not unlit) if pbr.metallic_factor is None else pbr.metallic_factor

@@ -118,7 +118,7 @@ def _stated_names(gltf: GltfFile, mesh: schema.Mesh) -> list[str]:
 
 
 def _target_names(extras: Any) -> list[Any]:
-    names = extras.get("targetNames") if isinstance(extras, dict) else None
+    names = schema.value_at(extras, "targetNames")
     return names if isinstance(names, list) else []
 
 

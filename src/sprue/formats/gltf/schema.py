@@ -265,3 +265,10 @@ class Root(Property, frozen=True):
     scenes: tuple[Scene, ...] = ()
     skins: tuple[Skin, ...] = ()
     textures: tuple[Texture, ...] = ()
+
+
+def value_at(json: Any, *keys: str) -> Any:
+    """Return the value under a path of keys in untyped JSON, or `None` if the JSON has another shape."""
+    for key in keys:
+        json = json.get(key) if isinstance(json, dict) else None
+    return json

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import field
 
 from sprue.core.damage import MalformedError
-from sprue.formats.gltf.schema import Property
+from sprue.formats.gltf.schema import Property, value_at
 from sprue.formats.reading import Reading
 
 OLD = "VRM"
@@ -41,13 +41,13 @@ def mended(text: str) -> str:
 def _mended_object(item: dict[str, Any]) -> dict[str, Any]:
     """Leave out each index of -1, and move the names from among morph targets' accessors to `extras`."""
     targets = [target for target in _items(item.get("targets")) if isinstance(target, dict)]
-    if any(names := [_at(target.pop("extra", None), "name") for target in targets]):
+    if any(names := [value_at(target.pop("extra", None), "name") for target in targets]):
         item["extras"] = {"targetNames": names}
     return {
         key: value
         for key, value in item.items()
         if not (value == -1 and _INDEX_KEY.fullmatch(key))
-        and not (key.endswith("Texture") and _at(value, "index") == -1)
+        and not (key.endswith("Texture") and value_at(value, "index") == -1)
     }
 
 
@@ -58,16 +58,16 @@ def note_avatar(extensions: dict[str, Any], used: Collection[str], reading: Read
         hint = "the morph targets that an expression sets are read: use `Morph` or `set_morph`"
         reading.note("mesh-content-dropped", "these VRM expressions are not read: {}", name, hint)
     parts = {
-        "humanoid bone map": _at(old or new, "humanoid"),
-        "spring bones": _at(old, "secondaryAnimation", "boneGroups") or "VRMC_springBone" in used,
+        "humanoid bone map": value_at(old or new, "humanoid"),
+        "spring bones": value_at(old, "secondaryAnimation", "boneGroups") or "VRMC_springBone" in used,
         "node constraints": "VRMC_node_constraint" in used,
-        "look-at and first-person settings": _at(old or new, "firstPerson") or _at(new, "lookAt"),
-        "author and licence terms": _at(old or new, "meta"),
+        "look-at and first-person settings": value_at(old or new, "firstPerson") or value_at(new, "lookAt"),
+        "author and licence terms": value_at(old or new, "meta"),
     }
     if lost := [name for name, is_there in parts.items() if is_there]:
         message = f"these parts of the VRM avatar are not read: {', '.join(lost)}"
         reading.note("mesh-content-dropped", message, hint=_IN_A_TOOL)
-    shaders = (_at(material, "shader") for material in _items(_at(old, "materialProperties")))
+    shaders = (value_at(material, "shader") for material in _items(value_at(old, "materialProperties")))
     if any(shader != "VRM_USE_GLTFSHADER" for shader in shaders):
         message = "VRM 0.x's shader settings, such as MToon's, are not read, and each glTF material is used"
         reading.note("mesh-content-dropped", message, hint=_IN_A_TOOL)
@@ -78,24 +78,17 @@ def note_avatar(extensions: dict[str, Any], used: Collection[str], reading: Read
 
 def _expressions(old: Any, new: Any) -> Iterator[str]:
     """Yield the name of each expression that does something. Exporters write every preset, used or not."""
-    for group in _items(_at(old, "blendShapeMaster", "blendShapeGroups")):
-        if _at(group, "binds") or _at(group, "materialValues"):
+    for group in _items(value_at(old, "blendShapeMaster", "blendShapeGroups")):
+        if value_at(group, "binds") or value_at(group, "materialValues"):
             yield str(group.get("name") or group.get("presetName"))
     for kind in ("preset", "custom"):
-        named = _at(new, "expressions", kind)
+        named = value_at(new, "expressions", kind)
         for name, expression in named.items() if isinstance(named, dict) else ():
             if any(
-                _at(expression, f"{bind}Binds")
+                value_at(expression, f"{bind}Binds")
                 for bind in ("morphTarget", "materialColor", "textureTransform")
             ):
                 yield name
-
-
-def _at(value: Any, *keys: str) -> Any:
-    """Return the value under a path of keys, or `None` if the JSON has another shape."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
 
 
 def _items(value: Any) -> list[Any]:

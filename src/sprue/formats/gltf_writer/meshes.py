@@ -71,7 +71,7 @@ class Meshes:
         return [
             {
                 ATTRIBUTES[name].gltf: self._glb.sparse_accessor(
-                    target.rows, target.deltas.get(name, np.zeros((len(target.rows), 3))), len(vertices)
+                    target.rows, target.changes(name), len(vertices)
                 )
                 for name in names
             }
