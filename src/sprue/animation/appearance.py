@@ -50,7 +50,7 @@ class Appearance:
         return self._table[which, _TINT]
 
     def set_morph(self, which: Array, name: str, weights: ArrayLike | None) -> None:
-        """Give some rows one weight, or (k,). `None` lets go."""
+        """Give some rows one weight, or (k,) weights. `None` hands the target back to the clips."""
         if name not in self.names:
             self._table = np.pad(self._table, ((0, 0), (0, 1)), constant_values=np.nan)
             self.names += (name,)

@@ -61,7 +61,7 @@ class PackedClips:
     def mask_number(self, mask: Mask | None) -> int:
         """The number by which a track refers to a mask. Names that the rig lacks count for nothing.
 
-        The keys there hold a weight for each lane, and then for each morph target that of its node.
+        A mask is stored among the keys: a weight for each lane, then for each morph target its node's.
         """
         if mask is None or not self._model.clips:
             return EVERY_JOINT

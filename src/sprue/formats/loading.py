@@ -28,7 +28,7 @@ _READERS = {
     ".vrm": "sprue.formats.gltf.scene:read_gltf",
     ".x": "sprue.formats.directx.scene:read_x",
 }
-"""Each is imported on first use, so a command that finds its meshes in the cache starts without them."""
+"""The reader of each extension. It is imported on first use, which spares a warm cache that time."""
 MESH_SUFFIXES = tuple(_READERS)
 
 _SIGNATURES = {

@@ -64,7 +64,7 @@ class Drawn(msgspec.Struct, frozen=True):
     """What a worker sends back for a task."""
 
     files: Files
-    """In the order to write them in."""
+    """The sheets and their JSON, in the order in which to write them."""
     warnings: list[str]
 
 

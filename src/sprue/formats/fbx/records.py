@@ -74,7 +74,7 @@ class Shape(msgspec.Struct):
 
 class BlendChannel(msgspec.Struct):
     number: int
-    """It counts all the file's channels."""
+    """Its index among all the channels of the file."""
     name: str
     deformer: str
     weight: float
@@ -97,7 +97,7 @@ class Mesh(msgspec.Struct):
     dual_quaternion: bool
     vertex_count: int
     channels: list[BlendChannel]
-    """The engine has none."""
+    """The channels of its blend shapes. There are none if it is read as the engine reads it."""
     dropped_deformers: int
     """How many vertex caches it has, and for the engine blend shapes too."""
 
@@ -128,12 +128,12 @@ class Texture(msgspec.Struct):
     """A texture, with the settings of the first image file in it."""
 
     file: str
-    """It is "" for a procedural texture."""
+    """The path of that image, or "" for a procedural texture."""
     files: int
     """How many image files it is made of."""
     uv_set: str
     offset: tuple[float, float]
-    """It includes what the pivots add."""
+    """The offset of the UVs, including what the pivots add."""
     rotation: tuple[float, float, float]
     scale: tuple[float, float]
     clamps: tuple[bool, bool]
