@@ -44,7 +44,7 @@ def test_a_template_is_edited_but_not_its_placeholders():
 
 
 @pytest.mark.parametrize(
-    "fields", [{"Link": "A\nModel b"}, {"Link": "A#"}, {"MoveX": float("nan")}, {"MoveX": "1"}, {"Move": 1}]
+    "fields", [{"Link": "A\nModel b"}, {"Link": 1}, {"MoveX": float("nan")}, {"MoveX": "1"}, {"Move": 1}]
 )
 def test_what_a_description_cannot_say_is_refused(fields):
     with pytest.raises(SprueError):

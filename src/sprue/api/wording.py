@@ -4,6 +4,7 @@ from sprue.core.layers import value_names
 from sprue.core.settings import Settings
 from sprue.core.wording import listed
 from sprue.fo3d import format_float, link_fields
+from sprue.fo3d.quoting import spelt, spelt_list
 from sprue.model import Link
 
 
@@ -43,11 +44,11 @@ def numbers(link: Link) -> str:
 def changes(link: Link) -> str:
     """List what a link's modifiers do."""
     materials = (
-        f"Effect {item.name}" if item.slot is None else f"Texture {item.slot} {item.name}"
+        f"Effect {spelt(item.name)}" if item.slot is None else f"Texture {item.slot} {spelt(item.name)}"
         for item in link.overrides
     )
     layers = "-".join(str(item.layer) for item in link.disabled_layers)
-    meshes = "-".join(item.mesh or "All" for item in link.disabled_meshes)
+    meshes = spelt_list(item.mesh or "All" for item in link.disabled_meshes)
     return listed(
         [
             numbers(link),
@@ -55,7 +56,7 @@ def changes(link: Link) -> str:
             meshes and f"DisableMesh {meshes}",
             *materials,
             *(f"Tint {' '.join(map(format_float, tint.color))}" for tint in link.tints),
-            *(f"Morph {morph.name} {format_float(morph.weight)}" for morph in link.morphs),
-            *(f"Cut {cut.file}" for cut in link.cuts),
+            *(f"Morph {spelt(morph.name)} {format_float(morph.weight)}" for morph in link.morphs),
+            *(f"Cut {spelt(cut.file)}" for cut in link.cuts),
         ]
     )

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from sprue.core.cache import Cache
 from sprue.core.errors import LimitError, SprueError
 from sprue.core.nearby_tree import EFFECTS_FOLDER, TEXTURES_FOLDER
+from sprue.core.suggest import Spelling
 from sprue.core.tree import FolderTree, Tree, beside, is_outside, join, suffix
 from sprue.formats.images import IMAGE_SUFFIXES, check_image, engine_image_fault
 
@@ -42,10 +43,12 @@ class ImageFault(NamedTuple):
 class Lookup:
     """A tree's `find` and `hint` with a memory, since its models name the same files again and again."""
 
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, shown: Spelling = repr) -> None:
+        """Remember the answers of a tree. `shown` spells a file in a hint for a line of a description."""
         self.tree = tree
         self.find = cache(self._find)
         self.hint = cache(tree.hint)
+        self.quoted_hint = cache(partial(tree.hint, shown=shown))
         self.old_texture_path = cache(self._old_texture_path)
         self._images: dict[str, ImageFault | None] = {}
         self._missed: set[str] = set()
@@ -107,6 +110,7 @@ class Lookup:
             return False
         self.find.cache_clear()
         self.hint.cache_clear()
+        self.quoted_hint.cache_clear()
         self.old_texture_path.cache_clear()
         self._missed.clear()
         return True

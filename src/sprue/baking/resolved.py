@@ -14,6 +14,7 @@ from sprue.core.settings import Settings
 from sprue.core.tree import Tree, join
 from sprue.fo3d import AnimLine, Description, Parser, is_description
 from sprue.fo3d.paths import resource_path
+from sprue.fo3d.quoting import speller
 from sprue.fo3d.subsets import Subset
 from sprue.model import Link, Override, Pair
 
@@ -23,7 +24,7 @@ class BakeContext:
 
     def __init__(self, tree: Tree, settings: Settings, load: Loader, cache: MeshCache | None = None) -> None:
         self.tree, self.settings = tree, settings
-        self.lookup = Lookup(tree)
+        self.lookup = Lookup(tree, speller(settings.flags))
         self.parser = Parser(tree, settings)
         self.meshes = MeshStore(tree, settings, self.lookup, load, cache)
         self.resolved: dict[str, ResolvedDescription] = {}
@@ -240,6 +241,10 @@ class ResolvedDescription:
         )
         named = {path for word in words if word for path in (word.text, self.find(word.text)) if path}
         return named.union(*(self.sought_for(link) for link in self.links if link.kind != "attach"))
+
+    def rest_of_line(self, source: Source) -> str:
+        """Return the text from a word or an item to the end of its line, or "" for a place without a line."""
+        return self.context.parser.page(source.file).rest_of_line(source) if source.line else ""
 
     def argument(self, keyword: Source, index: int) -> Source:
         """Return the place of an argument of the statement that starts at `keyword`."""

@@ -18,6 +18,7 @@ from sprue.core.arrays import Doubles
 from sprue.core.diagnostics import Source
 from sprue.core.settings import Settings
 from sprue.core.tree import suffix
+from sprue.fo3d.quoting import needs_quotes
 from sprue.fo3d.subsets import Subset
 from sprue.fo3d.words import CodedFinding, ascii_lower
 from sprue.meshops.convert import convert
@@ -97,6 +98,16 @@ class SourceMesh:
         }
 
     @cached_property
+    def splittable_nodes(self) -> frozenset[str]:
+        """The names of those nodes and drawables that a list must quote."""
+        return frozenset(name for name in (*self.nodes, *self.drawables) if needs_quotes(name, in_list=True))
+
+    @cached_property
+    def splittable_clips(self) -> frozenset[str]:
+        """The names, in lower case, of those clips that a description must quote."""
+        return frozenset(name.lower() for name in self.read.clips if needs_quotes(name))
+
+    @cached_property
     def rigging(self) -> Rigging:
         """The weights, wrappers and scales of the baked asset's joints."""
         return Rigging(self.asset)
@@ -128,7 +139,7 @@ class SourceMesh:
 
     def selected(self, selector: str) -> list[str]:
         """Return the drawables that a `Mesh` or `DisableMesh` selects: one by name, or old ones by number."""
-        subset = Subset.parse(selector)
+        subset = None if selector in self.drawables else Subset.parse(selector)
         if (name := subset.name or selector if subset else selector) in self.drawables:  # even a number
             return [name]
         return [entry[0] for entry in self._numbered if subset.covers(*entry[1:])] if subset else []

@@ -12,6 +12,8 @@ class Dialect(NamedTuple):
 
     ascii_spacing: bool = False
     """A line ends only at LF or CRLF, only ASCII white space separates words, and names are UTF-8."""
+    no_quotes: bool = False
+    """No name can be quoted, so hints and the workbench offer no quotes."""
     engine_meshes_only: bool = False
     """Only the mesh formats that the engine bakes are checked when no description names them."""
     engine_numbers: bool = False
@@ -79,6 +81,7 @@ class Dialect(NamedTuple):
 DIALECTS: dict[DialectName, Dialect] = {
     "fonline": Dialect(
         ascii_spacing=True,
+        no_quotes=True,
         engine_meshes_only=True,
         engine_numbers=True,
         engine_paths=True,

@@ -1,15 +1,18 @@
 """Hints that point from a wrong name to the right one."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from sprue.core.wording import abridged
+
+Spelling = Callable[[str], str]
+"""Turns a name into the text that a hint has for it."""
 
 _MOST_LISTED = 8
 _NEIGHBOURS = 24
 
 
-def nearest(name: str, known: Iterable[str]) -> str:
+def nearest(name: str, known: Iterable[str], shown: Spelling = repr) -> str:
     """Return a "did you mean" hint, or "" if no known name is close. Letter case is ignored."""
     from rapidfuzz import fuzz, process  # most runs give no hint, and need not wait for it
 
@@ -18,15 +21,15 @@ def nearest(name: str, known: Iterable[str]) -> str:
     close = [candidate for candidate, _, _ in scored]
     # Two letters that are swapped are a likelier slip than one that is wrong.
     close.sort(key=lambda candidate: sorted(candidate.lower()) != sorted(name.lower()))
-    return f"did you mean {close[0]!r}?" if close else ""
+    return f"did you mean {shown(close[0])}?" if close else ""
 
 
-def nearest_or_all(name: str, known: Iterable[str]) -> str:
+def nearest_or_all(name: str, known: Iterable[str], shown: Spelling = repr, listed: Spelling = str) -> str:
     """Return a "did you mean" hint if a known name is close, and otherwise list the first choices."""
     names = [candidate for candidate in dict.fromkeys(known) if candidate]
     if not names:
         return "there are none"
-    return nearest(name, names) or f"choose from {abridged(names, _MOST_LISTED)}"
+    return nearest(name, names, shown) or f"choose from {abridged([*map(listed, names)], _MOST_LISTED)}"
 
 
 class Shortlist:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from sprue.core.errors import SprueError
 from sprue.core.files import read_file
-from sprue.core.suggest import Shortlist, nearest
+from sprue.core.suggest import Shortlist, Spelling, nearest
 
 OUTSIDE_HINT = "it lies outside the root; choose a higher one with `root`"
 
@@ -106,17 +106,17 @@ class Tree(ABC):
         """Return what a message says after a path that names no file. `hint` says why, and what to do."""
         return "is out of reach" if self.excludes(path) else "does not exist"
 
-    def hint(self, path: str) -> str:
+    def hint(self, path: str, shown: Spelling = repr) -> str:
         """Return a hint for a path that names no file."""
         if self.excludes(path):
             return OUTSIDE_HINT
         if found := self.find(path):
-            return f"did you mean {found!r}?"
+            return f"did you mean {shown(found)}?"
         folder, name = posixpath.split(path)
         kind = folder, suffix(name)
         if kind not in self._shortlists:
             self._shortlists[kind] = Shortlist(e for e in self.entries(folder) if suffix(e) == kind[1])
-        return nearest(name, self._shortlists[kind].near(name))
+        return nearest(name, self._shortlists[kind].near(name), shown)
 
     def paths(self, *suffixes: str) -> list[str]:
         """List every file, or those with one of these extensions, sorted. Dot names are left out."""

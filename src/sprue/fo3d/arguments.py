@@ -14,6 +14,7 @@ from sprue.fo3d.description import LEGACY_HINT
 from sprue.fo3d.directives import Kind
 from sprue.fo3d.numbers import engine_reading, number_hint, parse_float, parse_int
 from sprue.fo3d.paths import resource_path
+from sprue.fo3d.quoting import QUOTED_HYPHEN
 from sprue.fo3d.words import Word, items, misspelling
 from sprue.model.links import HEAVIEST_MORPH
 
@@ -147,8 +148,12 @@ class Arguments:
         return self._below(word, self._settings.limits.textures, "slot", "limits.textures")
 
     def layers(self, word: Word, *, allow_all: bool) -> list[tuple[int | None, Word]] | None:
-        """Read a list of layers, and return each layer with its item. The layer is `None` for `All`."""
-        kept = (item for item in items(word) if allow_all or not self._is_passed_over(item))
+        """Read a list of layers, and return each layer with its item. The layer is `None` for `All`.
+
+        No layer holds a hyphen, so quotes round the whole list join nothing.
+        """
+        numbers = items(Word(word.text, word.source, word.written) if QUOTED_HYPHEN in word.as_list else word)
+        kept = (item for item in numbers if allow_all or not self._is_passed_over(item))
         named = [(item, allow_all and self.is_keyword(item, ALL)) for item in kept]
         layers = [(None if is_all else self.layer(item), item) for item, is_all in named]
         faulty = any(

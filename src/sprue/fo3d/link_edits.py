@@ -1,8 +1,8 @@
 """Writes a link's bone and numbers back to the lines that set them."""
 
-import re
 from collections.abc import Mapping
 
+from sprue.core.dialects import DIALECTS, Dialect
 from sprue.core.errors import SprueError
 from sprue.core.suggest import nearest_or_all
 from sprue.core.tree import Tree
@@ -10,6 +10,7 @@ from sprue.fo3d.description import Description, Statement
 from sprue.fo3d.directives import DIRECTIVES, FIELDS
 from sprue.fo3d.edits import Editor
 from sprue.fo3d.numbers import format_float, single
+from sprue.fo3d.quoting import checked_spelling
 from sprue.model import Link
 
 _SCALES = DIRECTIVES["Scale"].fields
@@ -33,7 +34,11 @@ def placeholder_fields(description: Description, link: Link) -> set[str]:
 
 
 def set_link_fields(
-    tree: Tree, description: Description, link: Link, fields: Mapping[str, float | str]
+    tree: Tree,
+    description: Description,
+    link: Link,
+    fields: Mapping[str, float | str],
+    flags: Dialect = DIALECTS["standard"],
 ) -> dict[str, bytes]:
     """Return the new bytes of each file that must change for a link's fields to end at these values.
 
@@ -41,6 +46,8 @@ def set_link_fields(
     assignment is added. A `Link` of "" is removed. Nothing is written to disk.
     """
     changes = _changes(description, link, fields)
+    if changes.get("Link"):
+        changes["Link"] = checked_spelling(changes["Link"], flags)
     editors: dict[str, Editor] = {}
 
     def editor(statement: Statement) -> Editor:
@@ -79,8 +86,8 @@ def _changes(description: Description, link: Link, fields: Mapping[str, float | 
 
 def _argument(field: str, value: float | str) -> str:
     if field == "Link":
-        if not isinstance(value, str) or re.search(r"[\s#;]", value):
-            raise SprueError(f"a description cannot name the node {value!r}", "a name has no space, # or ;")
+        if not isinstance(value, str):
+            raise SprueError(f"Link must be the name of a node, not {value!r}")
         return value
     if isinstance(value, str) or single(value) is None:
         raise SprueError(f"{field} must be a finite number, not {value!r}")

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sprue.core import limits
 from sprue.core.diagnostics import Finding, Source
-from sprue.core.dialects import is_template
+from sprue.core.dialects import Dialect, is_template
 from sprue.core.errors import LimitError, SprueError
 from sprue.core.settings import Settings
 from sprue.core.suggest import nearest
@@ -15,12 +15,14 @@ from sprue.fo3d.builder import Builder
 from sprue.fo3d.description import LEGACY_HINT, NO_LAYER, Description, Statement
 from sprue.fo3d.directives import DIRECTIVES, FAULTY, Directive
 from sprue.fo3d.numbers import parse_float
-from sprue.fo3d.paths import respelling
+from sprue.fo3d.paths import path_hint
+from sprue.fo3d.quoting import speller
 from sprue.fo3d.words import PLACEHOLDER, CodedFinding, Page, Word, misspelling, substitute
 
 _FOLDED = {name.lower(): directive for name, directive in DIRECTIVES.items()}
 _SELECTORS = ("layer", "value")
 _STARTERS = ("root", "attach", "particles")
+_NOT_IN_ENGINE = 'use `dialect="standard"`, or work it into the files with `sprue migrate`'
 
 
 class Parser:
@@ -65,7 +67,7 @@ class _Run:
         self._files = {path}
         self._open: list[str] = []
         self._bytes = self._words = self._includes = 0
-        self._complete = True
+        self._complete, self._has_quotes = True, False
 
     def read(self) -> None:
         try:
@@ -78,7 +80,7 @@ class _Run:
         files = self._files | self._arguments.sought
         return self._builder.build(self._statements, files, self._faults, self._complete, self._bytes)
 
-    def _read(self, path: str, included_from: Source | None, pairs: Sequence[tuple[str, str]]) -> None:
+    def _read(self, path: str, included_from: Source | None, pairs: Sequence[tuple[str, Word]]) -> None:
         try:
             page = self._parser.page(path)
             words = page.words(included_from)
@@ -88,6 +90,7 @@ class _Run:
         self._spend(page.size)
         for code, finding in page.faults:
             self._report(code, *finding)
+        self._has_quotes |= page.has_quotes
         self._words += len(words)
         limits.WORDS.check(self._words, self._path)
         for index, word in enumerate(words):
@@ -100,7 +103,7 @@ class _Run:
             limits.FAULTS.check(len(self._faults), self._path)
         self._open.pop()
 
-    def _replace(self, word: Word, pairs: Sequence[tuple[str, str]]) -> Word:
+    def _replace(self, word: Word, pairs: Sequence[tuple[str, Word]]) -> Word:
         word = substitute(word, pairs)
         self._spend(max(len(word.text) - len(word.written), 0) + len(pairs))
         if left := PLACEHOLDER.search(word.text):
@@ -123,9 +126,12 @@ class _Run:
             self._report("directive-removed", keyword.source, f"{directive.name} was removed", hint)
         if directive.is_own:
             message = f"{directive.name} is Sprue's own, and the engine does not know it"
-            hint = 'use `dialect="standard"`, or work it into the files with `sprue migrate`'
-            self._report("directive-not-in-engine", keyword.source, message, hint)
+            self._report("directive-not-in-engine", keyword.source, message, _NOT_IN_ENGINE)
         end = self._end(words, at, directive)
+        if self._has_quotes and directive.name != "StopParsing" and self._has_open_quote(words[at:end]):
+            end = max(end, _line_end(words, at))
+            self._faulty(Statement(directive, keyword, tuple(words[at + 1 : end])))
+            return end
         statement = Statement(directive, keyword, tuple(words[at + 1 : end]))
         if end - at <= len(directive.arguments) and not self._is_old_cut(statement):
             self._too_short(statement, words[end : end + 1])
@@ -149,6 +155,19 @@ class _Run:
             end -= words[end - 1].text.lower() in _FOLDED
         on_one_line = words[end - 1].source.line == words[at].source.line
         return end if on_one_line or self._flags.multiline_arguments else _line_end(words, at)
+
+    def _has_open_quote(self, words: list[Word]) -> bool:
+        """Report the faults of a statement's quotes, and return whether one of them is not closed."""
+        for word in words:
+            if word.unclosed:
+                hint = 'close it with " where the name ends; within quotes, write "" for a quote'
+                message = "these quotes are empty" if word.text == '""' else "this quote is not closed"
+                self._report("quote-unclosed", word.source, message, hint)
+                return True
+            if word.as_list and "%" not in word.written:
+                message = f"the engine knows no quotes, so it does not read this as {word.text!r}"
+                self._report("quote-not-in-engine", word.source, message, _NOT_IN_ENGINE)
+        return False
 
     def _is_old_cut(self, statement: Statement) -> bool:
         return (
@@ -183,11 +202,9 @@ class _Run:
         self._files |= {wanted, path or wanted}
         if path is None:
             self._complete &= self._parser.settings.severity("include-missing") != "error"
-            hint = (
-                misspelling(file.text)
-                or respelling(file.source.file, file.text, tree.find)
-                or tree.hint(wanted)
-            )
+            line = self._parser.page(file.source.file).rest_of_line(file.source)
+            hint = path_hint(file.source.file, file.text, line, tree.find, self._flags)
+            hint = hint or tree.hint(wanted, speller(self._flags))
             self._report("include-missing", file.source, f"{wanted} {tree.absence(wanted)}", hint)
         elif path in self._open:
             cycle = " → ".join([*self._open[self._open.index(path) :], path])
@@ -198,7 +215,7 @@ class _Run:
             self._includes += 1
             limits.INCLUDES.check(self._includes, self._path)
             limits.INCLUDE_DEPTH.check(len(self._open), self._path)
-            pairs = [(name.text, value.text) for name, value in zip(rest[::2], rest[1::2], strict=False)]
+            pairs = [(name.text, value) for name, value in zip(rest[::2], rest[1::2], strict=False)]
             self._read(path, statement.keyword.source, pairs)
 
     def _miscased(self, word: Word) -> Directive | None:
@@ -218,7 +235,7 @@ class _Run:
         if word.text.startswith(("//", "/*", "--")):
             hint, end = "a comment starts with # or ;", _line_end(words, at)
         elif before and before.words[-1] is words[at - 1] and words[at - 1].source.line == word.source.line:
-            hint = misspelling(words[at - 1].text) or hint or _surplus_hint(before, word)
+            hint = misspelling(words[at - 1].text) or hint or _surplus_hint(before, word, self._flags)
         self._report("directive-unknown", word.source, f"unknown directive {word.text!r}", hint)
         while end < len(words) and words[end].source.line == word.source.line:
             if words[end].text in DIRECTIVES:
@@ -235,9 +252,13 @@ class _Run:
             hint += f" on one line; {LEGACY_HINT}"
         hint = next(filter(None, (misspelling(word.text) for word in statement.arguments)), hint)
         self._report("argument-missing", statement.source, f"{directive.name} lacks its <{lacking}>", hint)
+        self._faulty(statement)
+
+    def _faulty(self, statement: Statement) -> None:
+        """Keep a statement that cannot be applied. After a faulty `Layer` or `Value`, none is selected."""
         self._statements.append(Statement(FAULTY, statement.keyword, statement.arguments))
-        if directive.action in _SELECTORS:
-            getattr(self._builder, directive.action)(statement, None)
+        if statement.directive.action in _SELECTORS:
+            getattr(self._builder, statement.directive.action)(statement, None)
 
     def _spend(self, size: int) -> None:
         self._bytes += size
@@ -262,8 +283,10 @@ def _line_end(words: list[Word], at: int) -> int:
     return next((i for i in range(at, len(words)) if words[i].source.line != line), len(words))
 
 
-def _surplus_hint(before: Statement, word: Word) -> str:
+def _surplus_hint(before: Statement, word: Word, flags: Dialect) -> str:
     names_a_file = any(name in ("path", "file") for name, _ in before.directive.arguments[-1:])
     if names_a_file and parse_float(word.text) is None:
-        return "a path cannot have spaces; rename the file or its folder"
+        if flags.no_quotes:
+            return "a path cannot have spaces; rename the file or its folder"
+        return "a path that has spaces needs double quotes round it"
     return f"{before.directive.syntax} takes no more arguments"

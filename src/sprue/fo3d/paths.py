@@ -6,6 +6,8 @@ from functools import lru_cache
 
 from sprue.core.dialects import Dialect
 from sprue.core.tree import beside, join
+from sprue.fo3d.quoting import longer_readings, speller, spelt
+from sprue.fo3d.words import misspelling
 
 
 @lru_cache(maxsize=4096)
@@ -33,6 +35,17 @@ def engine_join(folder: str, argument: str) -> str:
     return "/".join([*steps[first:below], *kept, name]) or "."
 
 
+def path_hint(file: str, argument: str, rest: str, find: Callable[[str], str | None], flags: Dialect) -> str:
+    """Return a hint for a path that names no file because it is misspelt or split, or "".
+
+    The argument starts at the folder of `file`, and `rest` is its line from the argument on.
+    """
+    longer = (name for name in longer_readings(rest) if len(name) > len(argument))
+    if whole := next((name for name in longer if find(beside(file, name))), None):
+        return f"did you mean {speller(flags)(whole)}?"
+    return misspelling(argument) or respelling(file, argument, find)
+
+
 def respelling(file: str, argument: str, find: Callable[[str], str | None]) -> str:
     """Return a hint for an argument that names no file only because of how it is spelt, or "".
 
@@ -44,7 +57,7 @@ def respelling(file: str, argument: str, find: Callable[[str], str | None]) -> s
     steps = join("", argument).split("/")
     up = steps.count("..")
     working = "/".join(steps[:up] + found.split("/")[up - len(steps) :])
-    return f"the engine looks for exactly that path; write {working}"
+    return f"the engine looks for exactly that path; write {spelt(working)}"
 
 
 def _run_end(steps: list[str], step: str, start: int) -> int:

@@ -31,7 +31,7 @@ class Subset(NamedTuple):
 
     @property
     def selector(self) -> str:
-        """The subset's name in a link that is not yet baked. No written name can hold its `#`."""
+        """The subset's name in a link that is not yet baked. A drawable of this very name comes first."""
         return f"{self.mesh}#{self.subset}#{self.name}"
 
     def covers(self, mesh: int, materials: list[int], used: list[int]) -> bool:

@@ -11,14 +11,14 @@ from sprue.core import limits
 from sprue.core.diagnostics import Finding, Source
 from sprue.core.errors import SprueError
 from sprue.core.text import ODD_SPACE, ODD_SPACES, Lines, decode
+from sprue.fo3d.quoting import QUOTED, QUOTED_HYPHEN, SPACES, is_unclosed, unquoted
 
 CodedFinding = tuple[str, Finding]
 """A code of the rule table, and what was found."""
 
-_SPACES = r" \t\r\n\v\f"
-_ENGINE_WORD = re.compile(f"[^{_SPACES}]+")
-_LENIENT_WORD = re.compile(f"[^{_SPACES}{ODD_SPACES}]+")
-_COMMENT = re.compile(r"[#;][^\r\n]*")
+_ENGINE_WORD = re.compile(f"(?:{QUOTED.pattern}|[^{SPACES}])+")
+_LENIENT_WORD = re.compile(f"(?:{QUOTED.pattern}|[^{SPACES}{ODD_SPACES}])+")
+_CODE = re.compile(f'(?:[^#;"]++|{QUOTED.pattern}|")*+')
 _NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 _NOT_UTF8 = "\ufffd"
 PLACEHOLDER = re.compile(r"%\w+%")
@@ -30,7 +30,11 @@ class Word(msgspec.Struct, frozen=True, gc=False):
     text: str
     source: Source
     written: str
-    """The word as it stands in the file, before `%name%` replacement."""
+    """The word before `%name%` replacement. Like `text`, it is without its quotes."""
+    as_list: str = ""
+    """If some of the word is quoted: `text`, with `QUOTED_HYPHEN` for each hyphen that parts no items."""
+    unclosed: bool = False
+    """Whether the word opens a quote that it does not close."""
 
     @property
     def replaced(self) -> bool:
@@ -49,10 +53,11 @@ class Page:
         """
         limits.INCLUDE_BYTES.check(len(data), path)
         text = decode(data, path)
-        if "\0" in text.text and "\0" in _COMMENT.sub("", text.text):
+        if "\0" in text.text and any("\0" in without_comment(line) for line in re.split("[\r\n]", text.text)):
             raise SprueError(f"{path} is not a text file", "it has zero bytes; is it a mesh, or damaged?")
         self.path = path
         self.size = len(data)
+        self.has_quotes = '"' in text.text
         self.lines = Lines(path, text, r"\r\n|\n") if strict else Lines(path, text)
         self._word = _ENGINE_WORD if strict else _LENIENT_WORD
         self._as_bytes = strict and not text.encoding.startswith("utf")
@@ -61,7 +66,7 @@ class Page:
 
     @cached_property
     def spans(self) -> list[tuple[str, int, int, int, int]]:
-        """Each word outside comments, with its line, its column and its byte span."""
+        """Each word outside comments as it is spelt, with its line, its column and its byte span."""
         spans = list(islice(self._split(), limits.WORDS.most + 1))
         limits.WORDS.check(len(spans), self.path)
         return spans
@@ -69,10 +74,15 @@ class Page:
     def words(self, included_from: Source | None = None) -> list[Word]:
         """Return every word outside comments, in order."""
         path = self.path
-        return [
+        words = [
             Word(text, Source(path, line, column, start, end, included_from), text)
             for text, line, column, start, end in self.spans
         ]
+        return [*map(_without_quotes, words)] if self.has_quotes else words
+
+    def rest_of_line(self, source: Source) -> str:
+        """Return a line from the start of a word or an item on, with its comment."""
+        return self.lines.texts[source.line - 1][source.column - 1 :]
 
     def _split(self) -> Iterator[tuple[str, int, int, int, int]]:
         one_byte = not self.lines.text.encoding.startswith(("utf-16", "utf-32"))
@@ -114,9 +124,17 @@ class Page:
 
 
 def without_comment(line: str) -> str:
-    """Return a line up to its first `#` or `;`."""
-    comment = _COMMENT.search(line)
-    return line[: comment.start()] if comment else line
+    """Return a line up to its first `#` or `;` outside quotes."""
+    code = _CODE.match(line)
+    return code[0] if code else line
+
+
+def _without_quotes(word: Word) -> Word:
+    if '"' not in word.text:
+        return word
+    text = unquoted(word.text)
+    as_list = unquoted(word.text, QUOTED_HYPHEN) if text != word.text else ""
+    return Word(text, word.source, text, as_list, is_unclosed(word.text))
 
 
 def ascii_lower(name: str) -> str:
@@ -136,35 +154,39 @@ def misspelling(text: str) -> str:
         return f"it holds {space_name(match[0])}; type a plain space"
     if _NOT_UTF8 in text:
         return "the engine reads names as UTF-8; save the file as UTF-8 without a BOM"
-    if text.startswith(('"', "'", "“", "«")):
-        return "it is quoted, and quotes count as part of the name; remove them (a name cannot have spaces)"
+    if text.startswith(("'", "‘", "“", "„", "«")):
+        return 'only straight double quotes (") quote a name; these count as part of it'
     if match := PLACEHOLDER.search(text):
         return f"no Include gives {match[0]} a value"
     return ""
 
 
-def substitute(word: Word, pairs: Sequence[tuple[str, str]]) -> Word:
+def substitute(word: Word, pairs: Sequence[tuple[str, Word]]) -> Word:
     """Replace each `%name%` in a word by its value among an include's pairs, in order.
 
-    The engine replaces in the raw text. Neither names nor values can hold a space or a comment mark, so
-    replacing word by word gives the same result, and each word keeps its place.
+    The engine replaces in the raw text. There neither names nor values can hold a space or a comment mark,
+    so replacing word by word gives the same result, and each word keeps its place. A value stays one word,
+    and its quoted hyphens stay quoted.
     """
-    text = word.text
+    text, has_quotes = word.as_list or word.text, bool(word.as_list)
     for name, value in pairs:
         if count := text.count(f"%{name}%"):
-            limits.INCLUDE_BYTES.check(len(text) + count * len(value), str(word.source))
-            text = text.replace(f"%{name}%", value)
-    return Word(text, word.source, word.written)
+            limits.INCLUDE_BYTES.check(len(text) + count * len(value.text), str(word.source))
+            is_one_item = word.as_list and word.written == f"%{name}%"
+            added = value.text.replace("-", QUOTED_HYPHEN) if is_one_item else value.as_list or value.text
+            text, has_quotes = text.replace(f"%{name}%", added), has_quotes or bool(value.as_list)
+    return Word(text.replace(QUOTED_HYPHEN, "-"), word.source, word.written, text * has_quotes, word.unclosed)
 
 
 def items(word: Word) -> list[Word]:
-    """Split a list at its hyphens. Each item has its own place where that can be told."""
+    """Split a list at its hyphens outside quotes. Each item has its own place where that can be told."""
     whole = word.source
     width, odd = divmod(whole.end - whole.start, len(word.written))
     found = []
-    for match in re.finditer("[^-]+", word.text):
-        if word.replaced or odd or not word.text.isascii():
-            found.append(Word(match[0], whole, word.written if word.replaced else match[0]))
+    for match in re.finditer("[^-]+", word.as_list or word.text):
+        if word.replaced or word.as_list or odd or not word.text.isascii():
+            text = match[0].replace(QUOTED_HYPHEN, "-")
+            found.append(Word(text, whole, word.written if word.replaced else text))
         else:
             first, last = match.span()
             start, end = whole.start + first * width, whole.start + last * width

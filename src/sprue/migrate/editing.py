@@ -44,7 +44,8 @@ def respell(word: Word, wanted: str, pairs: Pairs) -> str:
     """Return the text to write so that a word becomes `wanted`, with its placeholders kept if possible."""
 
     def filled(written: str) -> str:
-        return substitute(Word(written, word.source, written), pairs).text
+        values = [(name, Word(value, word.source, value)) for name, value in pairs]
+        return substitute(Word(written, word.source, written), values).text
 
     if filled(word.written) == wanted:
         return word.written

@@ -51,7 +51,8 @@ class Fitting:
         changed = {name: value for name, value in fields.items() if value != self.fields.get(name)}
         if any(name.startswith("Scale") and not value for name, value in changed.items()):
             raise SprueError("a scale cannot be 0", "the engine reads 0 as no scale at all")
-        return set_link_fields(self._baker.tree, self.description, self._written, changed)
+        tree, flags = self._baker.tree, self._baker.settings.flags
+        return set_link_fields(tree, self.description, self._written, changed, flags)
 
     def transform(self, fields: Fields) -> Transform:
         """Return the transform that would place the part on its bone if some fields were changed."""

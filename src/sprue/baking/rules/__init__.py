@@ -10,6 +10,7 @@ from sprue.baking.rules import (  # noqa: F401
     materials,
     meshes,
     motion,
+    names,
     playability,
     proportions,
     sidecars,

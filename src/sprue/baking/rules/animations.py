@@ -6,8 +6,8 @@ from sprue.baking.resolved import ResolvedDescription
 from sprue.baking.rules.registry import rule
 from sprue.core.diagnostics import Finding
 from sprue.core.enums import ACTION, STATE, name_of, pair_name
-from sprue.core.suggest import nearest_or_all
 from sprue.fo3d.paths import respelling
+from sprue.fo3d.quoting import name_hint
 from sprue.fo3d.words import misspelling
 from sprue.model import foinfo
 
@@ -20,7 +20,8 @@ def clips_exist(model: ResolvedDescription) -> Iterator[Finding]:
     for line in model.description.anims:
         if line.pair not in model.mapped and (mesh := model.clip_file(line)):
             name, clips = line.clip.text, mesh.read.clips
-            hint = misspelling(name) or (nearest_or_all(name, clips) if clips else "the file has no clips")
+            hint = name_hint(name, clips, model.settings.flags) if clips else "the file has no clips"
+            hint = misspelling(name) or hint
             if alike := next((clip for clip in clips if clip.lower() == name.lower()), None):
                 hint = f"the engine ignores the case of ASCII letters only; write {alike}"
             yield Finding(line.clip.source, f"no clip {name!r} in {mesh.path}", hint)

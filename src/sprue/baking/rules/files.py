@@ -12,8 +12,7 @@ from sprue.core.errors import SprueError
 from sprue.core.tree import is_outside, suffix
 from sprue.fo3d import LEGACY_HINT, is_description
 from sprue.fo3d.parser import wrong_case
-from sprue.fo3d.paths import respelling
-from sprue.fo3d.words import misspelling
+from sprue.fo3d.paths import path_hint
 from sprue.model import Link
 
 ENGINE_TEXTURES = (".png", ".tga", ".dds")
@@ -183,9 +182,9 @@ def _missing(
     for path, source in references:
         if not model.find(path):
             written, file = model.description.text(source), source.file if start is None else start
-            hint = misspelling(written) or respelling(file, written, model.find)
+            hint = path_hint(file, written, model.rest_of_line(source), model.find, model.settings.flags)
             message = f"the {what} {path} {model.context.tree.absence(path)}"
-            yield Finding(source, message, hint or model.context.lookup.hint(path) or rule)
+            yield Finding(source, message, hint or model.context.lookup.quoted_hint(path) or rule)
 
 
 def _unreachable(model: ResolvedDescription, references: list[Reference]) -> Iterator[Finding]:

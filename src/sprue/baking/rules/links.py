@@ -8,8 +8,8 @@ from sprue.baking.resolved import ResolvedDescription
 from sprue.baking.rules.registry import link_rule, rule
 from sprue.baking.source_mesh import SourceMesh
 from sprue.core.diagnostics import Finding, Source
-from sprue.core.suggest import nearest_or_all
 from sprue.fo3d.directives import AXES
+from sprue.fo3d.quoting import name_hint, spelt_list
 from sprue.fo3d.words import misspelling
 from sprue.model import Link
 from sprue.model.links import LARGEST
@@ -39,8 +39,9 @@ def morph_targets_exist(model: ResolvedDescription) -> Iterator[Finding]:
     for link in model.links if model.mesh else ():
         for morph in link.morphs:
             owner = model.owner(link)
-            if owner and owner.mesh and all(morph.name not in _morph_names(each) for each in (owner, model)):
-                hint = misspelling(morph.name) or nearest_or_all(morph.name, _morph_names(model))
+            if owner and owner.mesh and all(morph.name not in morph_names(each) for each in (owner, model)):
+                names, flags = morph_names(model), model.settings.flags
+                hint = misspelling(morph.name) or name_hint(morph.name, names, flags)
                 message = f"no morph target {morph.name!r} in {model.mesh_path} or in what it attaches"
                 yield Finding(morph.source, message, hint)
 
@@ -70,7 +71,8 @@ def disabled_layers_hide_nothing(model: ResolvedDescription) -> Iterator[Finding
             holes = ((value, name) for value in values for name in sorted(hidden[item.layer, value] - anyway))
             for value, name in islice(holes, 1):
                 message = f"this takes off value {value} of layer {item.layer}, which still hides {name!r}"
-                hint = f"set that layer to 0 in the game, or if the hole is meant, add DisableMesh {name}"
+                hint = "set that layer to 0 in the game, or if the hole is meant, "
+                hint += f"add DisableMesh {spelt_list([name])}"
                 yield Finding(item.source, message, hint)
 
 
@@ -125,11 +127,11 @@ def particle_modifiers_apply(model: ResolvedDescription) -> Iterator[Finding]:
 def no_such_bone(mesh: SourceMesh, bone: str, source: Source) -> Iterator[Finding]:
     """Yield a finding unless the mesh has this node."""
     if bone not in mesh.nodes:
-        hint = misspelling(bone) or nearest_or_all(bone, mesh.nodes)
+        hint = misspelling(bone) or name_hint(bone, mesh.nodes, mesh.settings.flags)
         yield Finding(source, f"no bone {bone!r} in {mesh.path}", hint)
 
 
-def _morph_names(model: ResolvedDescription) -> Iterator[str]:
+def morph_names(model: ResolvedDescription) -> Iterator[str]:
     """Yield the morph targets of a model, and then of its attachments, which are opened only if need be."""
     meshes = (each.mesh.read for each in model.with_attachments() if each.mesh)
     return (target.name for mesh in meshes for drawable in mesh.drawables for target in drawable.morphs)

@@ -9,10 +9,10 @@ from sprue.baking.rules.links import no_such_bone
 from sprue.baking.rules.registry import link_rule
 from sprue.baking.source_mesh import SourceMesh
 from sprue.core.diagnostics import Finding, Source
-from sprue.core.suggest import nearest_or_all
 from sprue.core.tree import suffix
 from sprue.core.wording import counted
 from sprue.fo3d import LEGACY_HINT
+from sprue.fo3d.quoting import name_hint, speller
 from sprue.fo3d.subsets import MESH_NUMBER, Subset
 from sprue.fo3d.words import misspelling
 from sprue.model import Link, Override, Tint, parent_reference
@@ -168,7 +168,8 @@ def _drawable_hint(mesh: SourceMesh, name: str) -> str:
     if MESH_NUMBER.fullmatch(name) and not mesh.settings.flags.numbered_meshes:
         return f"numbered meshes are an old convention; {LEGACY_HINT}"
     if hyphenated := next((other for other in mesh.drawables if name in other.split("-")), None):
-        return f"a hyphen parts the items of a list, so {hyphenated!r} needs another name"
+        whole = speller(mesh.settings.flags, in_list=True)(hyphenated)
+        return f"a hyphen parts the items of a list; did you mean {whole}?"
     if name in mesh.nodes:
         return "that is a node without faces"
-    return nearest_or_all(name, mesh.drawables)
+    return name_hint(name, mesh.drawables, mesh.settings.flags, in_list=True)
