@@ -14,12 +14,23 @@ from sprue.core.enums import pair_name
 from sprue.core.wording import counted, listed
 from sprue.model import DisabledLayer, DisabledMesh, Link
 from sprue.outfit.compose import Part
+from sprue.outfit.covers import covered_parts
 from sprue.runtime import Instance
 
 _MOST_VALUES = 24
 
 Kind = Literal[
-    "object", "part", "model", "animation", "drawable", "layer", "root", "particles", "cut", "skipped"
+    "object",
+    "part",
+    "model",
+    "animation",
+    "drawable",
+    "layer",
+    "root",
+    "particles",
+    "cut",
+    "cover",
+    "skipped",
 ]
 State = Literal["shown", "hidden", "note"]
 
@@ -75,10 +86,11 @@ class _Explainer:
         self._settings, self._outfit, self._wearer = wearer.context.settings, outfit, wearer
         self._numbers = {part.path: number for number, part in enumerate(outfit.parts)}
         self._triangles: Counter[tuple[int, int]] = Counter()
-        """The number of triangles in each drawable of each part, after cuts."""
+        """The number of triangles in each drawable of each part, after covers and cuts."""
         for geometry in wearer.context.outfits.geometry(outfit):
             for span in geometry.ranges:
                 self._triangles[span.part, span.drawable] += span.faces.stop - span.faces.start
+        self._covered = covered_parts(outfit, wearer.context.resources)
         self._showing = {(span.part, span.drawable) for batch in wearer.batches for span in batch.ranges}
 
     def model(self, number: int) -> Entry:
@@ -121,7 +133,11 @@ class _Explainer:
         elif pair:
             yield Entry("animation", pair_name(enums, pair), "note", "has no Anim here")
         elif clip is not None:
-            yield Entry("animation", clip, "note", "a clip, by name")
+            file = [*model.clip_index][model.clip_named(clip)].file
+            is_retargeted = any(recipe.file == file for recipe in model.definition.retargets)
+            yield Entry(
+                "animation", clip, "note", "a clip, by name" + f", retargeted from {file}" * is_retargeted
+            )
 
     def _drawable(self, number: int, index: int) -> Entry:
         part, left = self._outfit.parts[number], self._triangles[number, index]
@@ -130,24 +146,46 @@ class _Explainer:
         if item := part.hidden.get(index):
             reason = f"DisableMesh {item.mesh or 'All'} on {self._owner(part, item)}"
             return Entry("drawable", name, "hidden", reason, item.source)
+        covers, covered = self._covers(number, index)
         cuts = tuple(
             Entry("cut", cut.file, "note", f"cuts with {listed(cut.shapes)}", cut.source)
             for cutter in self._outfit.parts
             for cut in cutter.cuts
-            if part.tag in cut.layers and cut.shapes and left != whole
+            if part.tag in cut.layers and cut.shapes and left != whole - covered
         )
+        edits = (*covers, *cuts)
         if not left:
-            source = cuts[0].source if cuts else None
-            return Entry("drawable", name, "hidden", "all of it is cut away", source, cuts)
+            reason = "all of it is covered" if covered == whole else "all of it is cut away"
+            return Entry("drawable", name, "hidden", reason, edits[0].source if edits else None, edits)
         if (number, index) not in self._showing:
             return Entry("drawable", name, "hidden", *self._group_reason(number, index))
         materials = drawable.shown_materials
+        causes = " and ".join(cause for cause, own in (("covers", covers), ("cuts", cuts)) if own)
         facts = [
-            counted(left, "triangle") + f" after cuts, from {whole:,}" * bool(cuts),
+            counted(left, "triangle") + f" after {causes}, from {whole:,}" * bool(edits),
             *(key for material in materials for key in surface.textures(material)),
             surface.effect,
         ]
-        return Entry("drawable", name, "shown", listed(facts), None, cuts)
+        return Entry("drawable", name, "shown", listed(facts), None, edits)
+
+    def _covers(self, number: int, index: int) -> tuple[tuple[Entry, ...], int]:
+        """Return an entry for each garment that hides faces of a drawable, and how many they hide together."""
+        if number not in self._covered:
+            return (), 0
+        garments, hiding = self._covered[number].garments, self._covered[number].drawables[index]
+        hidden = self._outfit.parts[number].model.mesh.drawables[index].triangles[hiding.faces]
+        touched = hiding.garments[:, hidden].any(2)
+        entries = []
+        for (garment, cover), own in zip(garments, touched, strict=True):
+            if own.any():
+                shared = int((own & (touched.sum(0) > 1)).sum())
+                detail = f"covers {counted(int(own.sum()), 'triangle')}" + f", {shared:,} with others" * bool(
+                    shared
+                )
+                entries.append(
+                    Entry("cover", self._outfit.parts[garment].model.path, "note", detail, cover.source)
+                )
+        return tuple(entries), len(hidden)
 
     def _group_reason(self, number: int, index: int) -> tuple[str, Source]:
         part, sidecars = self._wearer.parts[number], self._settings.visibility

@@ -161,7 +161,7 @@ def _refuse_own_source(rigs: Sequence[PosedRig], file: Path) -> None:
         tree.root / path
         for tree, definition in ((rig.context.resources.tree, rig.part.model.definition) for rig in rigs)
         if isinstance(tree, FolderTree)
-        for path in (definition.mesh, *(ref.file for ref in definition.clip_refs))
+        for path in definition.files
     }
     with contextlib.suppress(OSError):  # a file that does not exist yet is no source
         if any(source.exists() and file.samefile(source) for source in sources):

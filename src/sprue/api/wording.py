@@ -48,12 +48,16 @@ def changes(link: Link) -> str:
         for item in link.overrides
     )
     layers = "-".join(str(item.layer) for item in link.disabled_layers)
-    meshes = spelt_list(item.mesh or "All" for item in link.disabled_meshes)
+    meshes, shown = (
+        spelt_list(item.mesh or "All" for item in items)
+        for items in (link.disabled_meshes, link.enabled_meshes)
+    )
     return listed(
         [
             numbers(link),
             layers and f"DisableLayer {layers}",
             meshes and f"DisableMesh {meshes}",
+            shown and f"EnableMesh {shown}",
             *materials,
             *(f"Tint {' '.join(map(format_float, tint.color))}" for tint in link.tints),
             *(f"Morph {spelt(morph.name)} {format_float(morph.weight)}" for morph in link.morphs),

@@ -1,6 +1,6 @@
 """A source tree, baked in memory as its parts are asked for."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -25,7 +25,9 @@ from sprue.formats import MESH_SUFFIXES
 from sprue.formats.images import decode_image
 from sprue.model import Bounds, Definition, Model
 from sprue.model.bounds import MeasuredBounds
+from sprue.model.recipes import Derived, Recipe
 from sprue.model.resources import image_bytes
+from sprue.pack.derived import DerivedResults, recipe_key
 
 
 class Baker:
@@ -38,6 +40,7 @@ class Baker:
         self.results: dict[str, CheckResult] = {}
         """The check results that still hold, by `model:PATH`, or `mesh:PATH` for an unused mesh file."""
         self._context = BakeContext(tree, settings, load or loader_for(settings), cache)
+        self._cache, self.derived = cache, DerivedResults(self._cached)
         self._models: dict[str, Model] = {}
         self._bounds: dict[Model, Bounds] = {}
         self._textures: dict[str, Pixels] = {}
@@ -47,7 +50,7 @@ class Baker:
         if path not in self._models:
             path = self._true_path(path)
         if path not in self._models:
-            self._models[path] = Model(self.definition(path), self.asset)
+            self._models[path] = Model(self.definition(path), self.asset, self.derived)
         return self._models[path]
 
     def definition(self, path: str) -> Definition:
@@ -137,6 +140,9 @@ class Baker:
         self.results = {key: old for key, old in self.results.items() if changed.isdisjoint(old.files)}
         self._models = {path: model for path, model in self._models.items() if path not in changed}
         self._bounds.clear()
+        self.derived.known = {
+            r: made for r, made in self.derived.known.items() if changed.isdisjoint(r.files)
+        }
         embedded = tuple(f"{path}#" for path in changed)
         self._textures = {
             k: v for k, v in self._textures.items() if k not in changed and not k.startswith(embedded)
@@ -150,6 +156,12 @@ class Baker:
             found += [self.check(child) for child in result.children if child not in seen]
             seen.update(result.children)
         return found
+
+    def _cached(self, recipe: Recipe, make: Callable[[], Derived]) -> Derived:
+        if self._cache is None:
+            return make()
+        key = recipe_key(recipe), self.settings.dialect, self.settings.convert, self.settings.limits
+        return self._cache.derived(key, self._context.files_behind({*recipe.files}), make)
 
     def _mesh(self, path: str) -> SourceMesh:
         entry = self._context.meshes.get(self._true_path(path))

@@ -98,7 +98,7 @@ def _link_faults(model: ResolvedDescription, wanted: Wanted) -> Iterator[CodedFi
     softened = [("child-link-faulty" if severity(c) == "error" else c, check) for c, check in LINK_RULES]
     softened = [(code, check) for code, check in softened if wanted(code)]
     for link in model.unsettled:
-        modified = link.overrides or link.tints or link.cuts or link.disabled_meshes
+        modified = link.overrides or link.tints or link.cuts or link.disabled_meshes or link.enabled_meshes
         if (modified or link.set_by.keys() & FIELDS) and link.kind != "particles":
             for code, check in softened if is_description(link.child) else plain:
                 for finding in check(model, link):
@@ -120,6 +120,9 @@ def _uses(model: ResolvedDescription, *, children: bool) -> dict[str, list[MeshU
         use(model.mesh_path, "clips")  # they all play by name
     for line in model.description.anims:
         use(line.file.text if line.file else model.mesh_path, "skeleton", "clips")
+    for word in model.description.clips:
+        for path in model.paths_of(word):
+            use(path, "skeleton", "clips")
     for link in model.unsettled:
         for cut in link.cuts:
             use(cut.file)

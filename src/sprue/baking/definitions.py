@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from sprue.baking.parents import plain_reference
 from sprue.baking.resolved import ResolvedDescription, child_source
 from sprue.baking.rules.animations import NO_INTERPOLATION
+from sprue.baking.rules.retargeting import clip_files_can_be_mapped, clips_lines_name_clips
 from sprue.baking.sidecars import declared_sidecar
 from sprue.baking.source_mesh import SourceMesh
 from sprue.core.diagnostics import Source
@@ -58,8 +59,15 @@ def define(model: ResolvedDescription, mesh: SourceMesh) -> Definition:
         sidecar=sidecar if isinstance(sidecar, VisibilitySidecar) else None,
         exact_hierarchy=model.settings.flags.exact_hierarchy and bool(model.mapped),
         engine_sampling=model.settings.flags.engine_sampling and bool(model.mapped),
-        skipped=(*_absent_textures(mesh), *links.skipped),
+        skipped=(*_absent_textures(mesh), *_unplayable(model), *links.skipped),
+        retargets=tuple(file.recipe for file in model.clip_files.values() if file.bones.is_usable),
     )
+
+
+def _unplayable(model: ResolvedDescription) -> list[Skipped]:
+    """Note the `Clips` lines that give no clips, which only some dialects and settings let pass."""
+    faults = (*clips_lines_name_clips(model), *clip_files_can_be_mapped(model))
+    return [Skipped(0, 0, fault.source, fault.message) for fault in faults]
 
 
 def _absent_textures(mesh: SourceMesh) -> list[Skipped]:
@@ -96,7 +104,7 @@ class _Links:
                 link, link.set_by["Link"][-1], f"no bone {link.bone!r} in {self._mesh.path}, for {path}"
             )
         else:
-            link = link if attaches else replace(link, overrides=(), cuts=(), tints=(), morphs=())
+            link = link if attaches else replace(link, overrides=(), cuts=(), tints=(), morphs=(), covers=())
             return self.baked(link, child=path, bone=self._mesh.nodes.get(link.bone, ""))
         return None
 

@@ -12,8 +12,9 @@ from msgspec.structs import replace
 from sprue.baking import units
 from sprue.baking.baker import Baker
 from sprue.baking.kept_units import KeptUnits
+from sprue.baking.lookup import LISTING
 from sprue.baking.mesh_store import MeshCache
-from sprue.baking.sources import LISTING, Sources
+from sprue.baking.sources import Sources
 from sprue.baking.tree_check import check_tree, project_diagnostics
 from sprue.baking.units import Setup, Task, TaskResult, Unit, stops_bake
 from sprue.core import workers as pool
@@ -110,6 +111,7 @@ class _Run:
             models={path: unit.model for path, unit in units if unit.model},
             meshes={path: unit.mesh for path, unit in units if unit.mesh},
             files=self._carry(),
+            derived={key: name for _, unit in units for key, name in unit.derived.items()},
         )
         models, warnings = sum(bool(unit.section) for _, unit in units), any(u.warnings for u in counting)
         return BakeReport(

@@ -16,6 +16,9 @@ from sprue.core.suggest import Spelling
 from sprue.core.tree import FolderTree, Tree, beside, is_outside, join, suffix
 from sprue.formats.images import IMAGE_SUFFIXES, check_image, engine_image_fault
 
+LISTING = "/"
+"""The dependency that stands for the names of all the source files."""
+
 PARTICLE_SOURCES = {".spk": ".spark", ".efk": ".efkproj"}
 """The extension of each baked particle format, and that of its authoring file."""
 

@@ -15,7 +15,9 @@ from sprue.core.errors import SprueError
 from sprue.core.settings import Settings
 from sprue.core.tree import RecordingTree, Tree, suffix
 from sprue.formats import parse_assets
+from sprue.model.recipes import Derived
 from sprue.pack import pack_asset, unpack_asset
+from sprue.pack.derived import pack_derived, unpack_derived
 
 Loader = Callable[[Sequence[str], Tree], Mapping[str, Asset | SprueError]]
 """Reads mesh files by resource path, as `formats.parse_assets` does."""
@@ -46,10 +48,8 @@ class MeshCache:
     def get(self, path: str, as_engine: bool) -> tuple[Asset, list[str]] | None:
         """Return a mesh file's asset and the paths of its side files, if they are cached."""
         if entry := self._table(path, as_engine, self.digests.of).get(path):
-            pack = aligned(len(entry.value) // 4 + 1, zeroed=False).data.cast("B")[: len(entry.value)]
-            pack[:] = entry.value
             with contextlib.suppress(SprueError):
-                return unpack_asset(pack.toreadonly(), path), entry.dependencies
+                return unpack_asset(_aligned(entry.value), path), entry.dependencies
         return None
 
     def put(
@@ -64,12 +64,32 @@ class MeshCache:
             table.put(path, memoryview(pack_asset(asset)), sides)
             table.save()
 
+    def derived(self, key: Iterable[object], files: Iterable[str], make: Callable[[], Derived]) -> Derived:
+        """Return a result that is kept under a key and the contents of some files, or else make and keep it."""
+        contents = [(path, self.digests.of(path)) for path in sorted(files)]
+        table = Cache(("derived", *key, contents), memoryview, str)
+        if entry := table.get(""):
+            with contextlib.suppress(SprueError):
+                return unpack_derived(_aligned(entry.value), "")
+        result = make()
+        with contextlib.suppress(SprueError):
+            table.put("", memoryview(pack_derived(result)), [])
+            table.save()
+        return result
+
     def _table(self, path: str, as_engine: bool, digest_of: Callable[[str], str]) -> Cache[memoryview]:
         def state(side: str) -> str:
             found = self._tree.find(side) or ""
             return f"{found}:{digest_of(found)}"
 
         return Cache(("mesh", path, as_engine, digest_of(path)), memoryview, state)
+
+
+def _aligned(data: memoryview) -> memoryview:
+    """Return a read-only copy of a pack that starts on a cache line, as its arrays need."""
+    pack = aligned(len(data) // 4 + 1, zeroed=False).data.cast("B")[: len(data)]
+    pack[:] = data
+    return pack.toreadonly()
 
 
 class MeshStore:

@@ -3,20 +3,24 @@
 from collections.abc import Collection, Iterator
 from functools import cached_property
 
-from sprue.assets import Skeleton
-from sprue.baking.lookup import Lookup, is_absolute, particle_paths, texture_paths
+from sprue.assets import Clip, Skeleton
+from sprue.baking.clip_files import ClipFile, clip_file
+from sprue.baking.lookup import LISTING, Lookup, is_absolute, particle_paths, texture_paths
 from sprue.baking.matching import Mapped, Match, match_clips
 from sprue.baking.mesh_store import Loader, MeshCache, MeshStore
 from sprue.baking.old_anims import with_loaded_anims
-from sprue.baking.source_mesh import SourceMesh
+from sprue.baking.source_mesh import BASE_CLIP, SourceMesh
 from sprue.core.diagnostics import Source
 from sprue.core.settings import Settings
 from sprue.core.tree import Tree, join
-from sprue.fo3d import AnimLine, Description, Parser, is_description
+from sprue.core.wildcards import has_wildcards, matching
+from sprue.fo3d import AnimLine, Description, Parser, Word, is_description
 from sprue.fo3d.paths import resource_path
 from sprue.fo3d.quoting import speller
 from sprue.fo3d.subsets import Subset
+from sprue.formats import MESH_SUFFIXES
 from sprue.model import Link, Override, Pair
+from sprue.retargeting.transfer import played_names
 
 
 class BakeContext:
@@ -54,7 +58,7 @@ class BakeContext:
                 *(mesh.files for mesh in self.meshes.entries.values()),
                 *(model.files for model in self.resolved.values()),
             )
-            stale |= {file for file in sought if file.casefold() in folded}
+            stale |= {LISTING, *(file for file in sought if file.casefold() in folded)}
         while stale:
             meshes = {path for path, mesh in self.meshes.entries.items() if not stale.isdisjoint(mesh.files)}
             models = {path for path, model in self.resolved.items() if not stale.isdisjoint(model.files)}
@@ -181,19 +185,54 @@ class ResolvedDescription:
         """Return the mesh file that holds the clip of an `Anim`."""
         return self.open(line.file.text) if line.file else self.mesh
 
+    def paths_of(self, word: Word) -> list[str]:
+        """Return the true paths of the mesh files that a `Clips` line names, and record the dependencies."""
+        if (found := self.find(word.text)) or not has_wildcards(word.text):
+            return [found] if found else []
+        self.files.add(LISTING)
+        return [*filter(self.find, matching(word.text, self.context.tree.paths(*MESH_SUFFIXES)))]
+
+    @cached_property
+    def clip_files(self) -> dict[str, ClipFile]:
+        """The files with clips that `Clips` lines name, in order and by path. The model's own is not one."""
+        named = [(word, path) for word in self.description.clips for path in self.paths_of(word)]
+        self.context.meshes.preload(path for _, path in named)
+        found: dict[str, ClipFile] = {}
+        for word, path in named:
+            if (
+                path not in (*found, self.mesh_path)
+                and self.mesh
+                and (file := self.open(path))
+                and file.read.clips
+            ):
+                found[path] = clip_file(word, file, self.mesh)
+        return found
+
+    def is_retargeted(self, file: SourceMesh) -> bool:
+        """Return whether the clips of a file reach the model through a `Clips` line."""
+        return file.path in self.clip_files and self.clip_files[file.path].bones.is_usable
+
     @cached_property
     def mapped(self) -> dict[Pair, Mapped]:
         """The `Anim` lines whose clips were found, by pair, in file order."""
         found = {}
         for line in self.description.anims:
-            if (mesh := self.clip_file(line)) and (clip := mesh.clip(line.clip.text)):
+            if (mesh := self.clip_file(line)) and (clip := self._clip(mesh, line.clip.text)):
                 found[line.pair] = Mapped(line, mesh, clip)
         return found
 
+    def _clip(self, file: SourceMesh, name: str) -> Clip | None:
+        """Return the clip that an `Anim` means. A retargeted one also goes by the name that it plays by."""
+        if not self.is_retargeted(file):
+            return file.clip(name)
+        played, own = played_names(file.asset, file.path), file.clip(name)
+        keys = [key for key in played if name == BASE_CLIP or name.lower() == played[key].lower()]
+        return own if own and own.name in played else file.asset.clips[keys[0]] if keys else None
+
     @cached_property
     def selected(self) -> list[Mapped]:
-        """The first mapping of each clip, in the order in which the rig takes them in."""
-        first = {mapped.ref: mapped for mapped in reversed(self.mapped.values())}
+        """The first mapping of each clip that is not retargeted, in the order in which the rig takes them in."""
+        first = {m.ref: m for m in reversed(self.mapped.values()) if not self.is_retargeted(m.mesh)}
         return [first[ref] for ref in sorted(first)]
 
     @cached_property
@@ -240,6 +279,7 @@ class ResolvedDescription:
             *(line.file for line in description.anims),
         )
         named = {path for word in words if word for path in (word.text, self.find(word.text)) if path}
+        named.update(path for word in description.clips for path in self.paths_of(word))
         return named.union(*(self.sought_for(link) for link in self.links if link.kind != "attach"))
 
     def rest_of_line(self, source: Source) -> str:

@@ -1,6 +1,5 @@
 """How a mesh file is rigged, in the terms in which the rules compare one file with another."""
 
-import re
 from functools import cached_property
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from sprue.assets import Asset
 from sprue.assets.transforms import normalised, uniform_scale
 from sprue.meshops.weights import joint_weights, wrappers
+from sprue.retargeting.rig import bare_name
 
 
 class Rigging:
@@ -59,13 +59,10 @@ class Rigging:
 
     def lookalike(self, name: str) -> str | None:
         """Return the joint that has this name but for a prefix, letter case or punctuation."""
-        return self._by_bare_name.get(_bare(name))
+        return self._by_bare_name.get(bare_name(name))
 
     @cached_property
     def _by_bare_name(self) -> dict[str, str]:
-        return {bare: name for name in self.skeleton.index if name in self.movers and (bare := _bare(name))}
-
-
-def _bare(name: str) -> str:
-    """Return a joint's name without Maya's or Mixamo's namespace, letter case and punctuation."""
-    return re.sub(r".*[:|]|^mixamorig\d*|[\W_]", "", name.casefold())
+        return {
+            bare: name for name in self.skeleton.index if name in self.movers and (bare := bare_name(name))
+        }

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 from string import whitespace
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -24,6 +25,7 @@ from sprue.fo3d.words import CodedFinding, ascii_lower
 from sprue.meshops.convert import convert
 from sprue.meshops.select import with_heaviest_weights, with_material
 from sprue.meshops.unscale import without_scale
+from sprue.retargeting import BoneMap
 
 BASE_CLIP = "Base"
 
@@ -60,6 +62,8 @@ class SourceMesh:
         """Those of the `textures` that give a base colour. A fault of any other is only a warning."""
         self.faults: dict[str, list[CodedFinding]] = {}
         """What the rules about meshes have found, by code."""
+        self.bone_maps: WeakKeyDictionary[SourceMesh, BoneMap] = WeakKeyDictionary()
+        """How the joints of each file of clips pair with this mesh's."""
 
     @cached_property
     def asset(self) -> Asset:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 
-from sprue.baking.lookup import PARTICLE_SOURCES, sound_images
+from sprue.baking.lookup import LISTING, PARTICLE_SOURCES, sound_images
 from sprue.core.cache import Cache, FileDigests
 from sprue.core.dialects import is_template
 from sprue.core.digests import digest
@@ -18,8 +18,8 @@ from sprue.formats.images import IMAGE_SUFFIXES
 from sprue.pack.container import to_json
 from sprue.pack.manifest import DATA_FOLDER
 
-LISTING = "/"
-"""The dependency that stands for the names of all the source files."""
+PIXELS = "/pixels/"
+"""Starts a dependency on what an image shows. One on its plain path asks only whether it is sound."""
 
 _CARRIED = {*IMAGE_SUFFIXES, *PARTICLE_SOURCES, *PARTICLE_SOURCES.values(), ".fofx", ".lua", ".nnl"}
 _KNOWN = {*_CARRIED, *MESH_SUFFIXES, ".fo3d", ".mtl", ".bin"}
@@ -76,6 +76,8 @@ class Sources:
         """Return a string that changes when a path comes, goes, or holds something else that baking reads."""
         if path == LISTING:
             return digest("\0".join(self.paths))
+        if path.startswith(PIXELS):
+            return f"{PIXELS}{self.content(path.removeprefix(PIXELS))}"
         found = path if path in self._contents else self.tree.find(path) or ""
         if layout := self.layout(found):  # comments only move lines, which needs no new bake
             return f"{found}:{layout.code}"

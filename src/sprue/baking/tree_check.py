@@ -10,10 +10,10 @@ from msgspec.structs import replace
 
 from sprue.baking.baker import Baker
 from sprue.baking.check_result import CheckResult
-from sprue.baking.sources import LISTING
+from sprue.baking.lookup import LISTING
 from sprue.core.arguments import Progress
 from sprue.core.cache import Cache
-from sprue.core.config import stray_sidecars
+from sprue.core.config import stray_bone_maps, stray_sidecars
 from sprue.core.diagnostics import Diagnostic
 from sprue.core.digests import digest, file_stamp
 from sprue.core.excerpts import with_excerpts
@@ -72,7 +72,7 @@ def check_tree(
 
 def project_diagnostics(baker: Baker, scripts: Collection[str] | None = None) -> list[Diagnostic]:
     """Return the faults of `sprue.toml` and of the Lua files: all of them, or those in `scripts`."""
-    found = stray_sidecars(baker.tree, baker.settings)
+    found = stray_sidecars(baker.tree, baker.settings) + stray_bone_maps(baker.tree, baker.settings)
     if baker.tree.paths(".lua") if scripts is None else scripts:
         from sprue.entities.audit import lua_diagnostics  # slow to import, and only Lua needs it
 

@@ -11,9 +11,10 @@ from msgspec.structs import replace
 
 from sprue.baking.baker import Baker, source_baker
 from sprue.baking.definitions import define
-from sprue.baking.lookup import particle_source
+from sprue.baking.lookup import LISTING, particle_source
 from sprue.baking.rechecking import Recheck, Verdict
-from sprue.baking.sources import LISTING
+from sprue.baking.slow_work import slow_work
+from sprue.baking.sources import PIXELS
 from sprue.core import limits
 from sprue.core.arrays import Doubles
 from sprue.core.diagnostics import Diagnostic
@@ -21,12 +22,14 @@ from sprue.core.dialects import is_template
 from sprue.core.errors import SprueError
 from sprue.core.rules import RULES
 from sprue.core.settings import Settings
-from sprue.core.tree import FolderTree
+from sprue.core.tree import FolderTree, suffix
 from sprue.core.workers import Work
 from sprue.fo3d import is_description
+from sprue.formats.images import IMAGE_SUFFIXES
 from sprue.model import Definition, Model, foinfo
 from sprue.model.bounds import BoxKey, MeasuredBounds, own_boxes_key
 from sprue.pack import pack_asset, pack_model
+from sprue.pack.derived import packs_of
 from sprue.pack.manifest import Fault
 from sprue.pack.store import stored_name
 
@@ -55,6 +58,8 @@ class Unit(msgspec.Struct, omit_defaults=True):
     """The bytes of comments that its texts can gain in all, and stay within the limit on their size."""
     memo: bytes = b""
     """An encoded `_Memo`, from which the next bake of a description starts."""
+    derived: dict[str, str] = field(default_factory=dict)
+    """The results of a description's slow work, by the keys of their recipes."""
 
     @classmethod
     def with_faults(cls, diagnostics: Sequence[Diagnostic]) -> "Unit":
@@ -65,7 +70,7 @@ class Unit(msgspec.Struct, omit_defaults=True):
     @property
     def packs(self) -> list[str]:
         """The stored names of the unit's packs."""
-        return [name for name in (self.model, self.mesh) if isinstance(name, str)]
+        return [name for name in (self.model, self.mesh, *self.derived.values()) if isinstance(name, str)]
 
 
 def stops_bake(diagnostic: Diagnostic) -> bool:
@@ -144,12 +149,14 @@ def _description(baker: Baker, task: Task, result: TaskResult, measured: _Measur
     # Without a mesh there is no definition, and the baker says why.
     definition = define(check.model, mesh) if (mesh := check.model.mesh) else baker.definition(path)
     if not check.same_wearer:
-        model, key = Model(definition, baker.asset), own_boxes_key(definition)
+        model, key = Model(definition, baker.asset, baker.derived), own_boxes_key(definition)
         bounds = MeasuredBounds(model, baker, measured.get(key))
         measured[key] = bounds.table()
         memo.boxes = [(name, box.tolist()) for name, box in measured[key].items()]
         memo.section = foinfo.section(model, bounds)
     memo.verdict, inputs = check.verdict(definition)
+    derived = slow_work(baker, definition)
+    inputs |= {PIXELS + file for recipe in derived for file in recipe.files if suffix(file) in IMAGE_SUFFIXES}
     boxes, description = {name: np.array(box) for name, box in memo.boxes}, check.model.description
     includes = sum(statement.directive.name == "Include" for statement in description.statements)
     return replace(
@@ -162,6 +169,7 @@ def _description(baker: Baker, task: Task, result: TaskResult, measured: _Measur
         texts=sorted(description.files),
         room=(limits.INCLUDE_BYTES.most - description.size) // max(includes, 1),
         memo=msgspec.msgpack.encode(memo),
+        derived={key: result.add(pack) for key, pack in packs_of(derived, baker.settings.dialect).items()},
     )
 
 
@@ -188,8 +196,7 @@ def _mesh(baker: Baker, path: str, result: TaskResult) -> Unit:
 
 
 def _needs(definition: Definition) -> Iterator[str]:
-    yield definition.mesh
-    yield from (ref.file for ref in definition.clip_refs)
+    yield from definition.files
     for link in (definition.default, *definition.links):
         yield from (cut.file for cut in link.cuts)
         if link.kind == "attach" and not is_template(link.child):

@@ -1,4 +1,4 @@
-"""The decoders that are installed only with an extra of `pyproject.toml`."""
+"""The libraries that are installed only with an extra of `pyproject.toml`, on some systems or on all."""
 
 from functools import cache
 from importlib import import_module
@@ -35,9 +35,10 @@ class Extra(NamedTuple):
 DRACO = Extra("draco", "DracoPy")
 MESHOPT = Extra("meshopt", "meshopt")
 KTX2 = Extra("ktx2", "opengl_basisu")
+EMBREE = Extra("cover", "embreex")
 
 
 @cache
 def installed_decoders() -> str:
-    """Return a text that changes when one of the decoders is installed or removed."""
-    return repr([extra.origin() for extra in (DRACO, MESHOPT, KTX2)])
+    """Return a text that changes when one of these libraries is installed or removed."""
+    return repr([extra.origin() for extra in (DRACO, MESHOPT, KTX2, EMBREE)])

@@ -86,6 +86,8 @@ class Settings(Section, frozen=True):
     visibility: dict[str, Sidecar] = field(default_factory=dict)
     """The sidecars, by the resource path of their mesh or description."""
     convert: Convert = Convert()
+    retarget: dict[str, dict[str, str]] = field(default_factory=dict)
+    """The bone maps, by the resource path of their mesh file. A path may have wildcards."""
 
     @property
     def flags(self) -> Dialect:

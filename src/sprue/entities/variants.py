@@ -15,6 +15,7 @@ from sprue.core.wording import abridged
 from sprue.entities.faults import errors, fault
 from sprue.entities.model_type import MeshName, ModelType
 from sprue.model import Anim, ClipRef, Definition, Model, Mount, Pair, Resources
+from sprue.model.recipes import Retarget
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,8 @@ class VariantBuilder:
         for ancestor in older:
             inherited.inherit(ancestor, self._resources)
         mounts = tuple(_mounts(base, model, faults))
-        key = (base, tuple(inherited.clips.values()), tuple(inherited.anims.values()), mounts)
+        retargets = tuple(inherited.retargets.values())
+        key = (base, tuple(inherited.clips.values()), tuple(inherited.anims.values()), mounts, retargets)
         if key not in self._derived and any(key[1:]):
             old = base.definition
             definition = msgspec.structs.replace(
@@ -107,9 +109,12 @@ class VariantBuilder:
                 extra_clips=(*old.extra_clips, *inherited.clips.values()),
                 anims=(*old.anims, *inherited.anims.values()),
                 mounts=(*old.mounts, *mounts),
+                retargets=(*old.retargets, *retargets),
             )
             self._derived[key] = Model(
-                definition, lambda p: base.mesh if p == old.mesh else self._resources.asset(p)
+                definition,
+                lambda p: base.mesh if p == old.mesh else self._resources.asset(p),
+                self._resources.derived,
             )
         lacking = inherited.lacking.items()
         unplayable = {name: bones for name, bones in lacking if name.lower() not in inherited.clips}
@@ -124,15 +129,22 @@ class _InheritedClips:
         self.clips: dict[str, ClipRef] = {}
         self.anims: dict[Pair, Anim] = {}
         self.lacking: dict[str, tuple[str, ...]] = {}
+        self.retargets: dict[str, Retarget] = {}
+        """The files of the ancestors' `Clips` lines, which are retargeted to this mesh in turn."""
 
     def inherit(self, ancestor: Model, resources: Resources) -> None:
         base = self._base
         usable: dict[ClipRef, ClipRef] = {}
+        unmapped = {r.file: self._retarget(r.file, resources) for r in ancestor.definition.retargets}
         for ref, name in zip(ancestor.clip_index, ancestor.clip_names, strict=True):
             own = base.find_clip(name)
             if own is not None and ref.file == ancestor.definition.mesh:
                 usable[ref] = list(base.clip_index)[own]
-            elif missing := _missing_bones(*base.fitted(resources.asset(ref.file), ref.name), base.mesh):
+            elif unmapped.get(ref.file) == ():
+                usable[ref] = ref
+            elif missing := unmapped.get(ref.file) or _missing_bones(
+                *base.fitted(resources.asset(ref.file), ref.name), base.mesh
+            ):
                 if own is None:
                     self.lacking.setdefault(name, missing)
             else:
@@ -142,6 +154,17 @@ class _InheritedClips:
         for pair, anim in ancestor.anims.items():
             if pair not in base.anims and anim.clip in usable:
                 self.anims.setdefault(pair, msgspec.structs.replace(anim, clip=usable[anim.clip]))
+
+    def _retarget(self, file: str, resources: Resources) -> tuple[str, ...]:
+        """Take in a file of an ancestor's `Clips`, or else return the joints for want of which it cannot play."""
+        definition = self._base.definition
+        recipe = Retarget.of(resources.settings, file, definition.mesh)
+        if file == definition.mesh or recipe in definition.retargets:
+            return ()
+        if not (bones := recipe.bone_map(resources.asset)).is_usable:
+            return tuple(bones.unplayed)
+        self.retargets[file] = recipe
+        return ()
 
 
 def _missing_bones(clip: Clip, skeleton: Skeleton, mesh: Asset) -> tuple[str, ...]:

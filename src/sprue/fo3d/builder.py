@@ -33,6 +33,7 @@ class Builder(LinkBuilder):
         self._rotation_bone: Word | None = None
         self._fast_bones: list[Word] = []
         self._exceptions: dict[str, Word] = {}
+        self._clips: list[Word] = []
         self._flags: set[str] = set()
 
     def build(
@@ -58,6 +59,7 @@ class Builder(LinkBuilder):
             tuple(self._fast_bones),
             tuple(self._exceptions.values()),
             frozenset(self._flags),
+            tuple(self._clips),
             tuple(statements),
             frozenset(files),
             tuple(faults),
@@ -76,6 +78,9 @@ class Builder(LinkBuilder):
 
     def fast_transition_bone(self, _: Statement, node: Word) -> None:
         self._fast_bones.append(node)
+
+    def clips(self, _: Statement, path: Word) -> None:
+        self._clips.append(path)
 
     def anim(self, statement: Statement, state: int, action: int, file: Word, clip: Word) -> None:
         if self._is_nameless(statement, state, action):

@@ -91,6 +91,8 @@ class Description:
     geometry_exceptions: tuple[Word, ...]
     flags: frozenset[str]
     """The names of the `Disable…` directives without arguments that the description has."""
+    clips: tuple[Word, ...]
+    """The path of each `Clips` line."""
     statements: tuple[Statement, ...]
     """The statements in reading order, an `Include` before what it includes. They hold every word."""
     files: frozenset[str]

@@ -43,6 +43,7 @@ class Directive(NamedTuple):
 _KINDS: dict[str, Kind] = {
     "path": "path", "layer": "layer", "slot": "slot", "state": "state", "action": "action", "value": "int",
     "number": "float", "layers": "layers", "meshes": "list", "shapes": "list", "cut-layers": "cut",
+    "covered": "cut",
     "subsets": "list", "combat-number": "float",
     "r": "fraction", "g": "fraction", "b": "fraction", "weight": "weight",
     "from-state": "state", "to-state": "state", "from-action": "action", "to-action": "action",
@@ -96,6 +97,11 @@ GROUPS: dict[str, tuple[Directive, ...]] = {
              "skeleton, joint by joint of the same name.", link=True),
         _row("DisableLayer layers", "disable_layers", "Switches these layers off.", link=True),
         _row("DisableMesh meshes", "disable_meshes", "Hides these drawables, or `All`.", link=True),
+        _own("EnableMesh meshes", "enable_meshes",
+             "Shows these drawables, or `All`, though the default link hides them.", link=True),
+        _own("Cover covered", "cover",
+             "On an `Attach`: [hides the faces that it covers](#covering-skin), in the parts on these layers, "
+             "or on `All`. The body is 0.", link=True),
         _row("Cut path cut-layers shapes bone1 bone2 unskin-shape", "cut",
              "Removes what lies inside these drawables of a mesh file from the parts on these layers. Both "
              "lists take `All`. Write `-` for each of the last three to leave it out; `~` inverts the "
@@ -121,6 +127,9 @@ GROUPS: dict[str, tuple[Directive, ...]] = {
         *_numbers("Speed", "the speed of playback"),
     ),
     "Animation": (
+        _own("Clips path", "clips",
+             "Every clip of these files plays by name, [retargeted](retargeting.md) to the model. The path "
+             "may have the wildcards `*`, `?` and `**`."),
         _row("Anim state action file clip", "anim",
              "Maps a pair to a clip. The file may be `ModelFile`, the clip `Base` for the file's first, and "
              "`~` before the clip reverses it. The first mapping of a pair wins."),

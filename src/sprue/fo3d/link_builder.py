@@ -13,7 +13,7 @@ from sprue.fo3d.directives import AXES
 from sprue.fo3d.numbers import parse_int, saturated
 from sprue.fo3d.subsets import EVERY, MESH_NUMBER, Subset, parent_selector
 from sprue.fo3d.words import Word
-from sprue.model import Cut, DisabledLayer, DisabledMesh, Link, Morph, Override, Tint
+from sprue.model import Cover, Cut, DisabledLayer, DisabledMesh, Link, Morph, Override, Tint
 
 Layers = list[tuple[int | None, Word]]
 
@@ -33,6 +33,8 @@ class _Draft:
         self.cuts: list[Cut] = []
         self.tints: list[Tint] = []
         self.morphs: list[Morph] = []
+        self.covers: list[Cover] = []
+        self.enabled_meshes: list[DisabledMesh] = []
         self.set_by: dict[str, list[Source]] = {}
 
     def note(self, field: str, source: Source) -> None:
@@ -57,6 +59,8 @@ class _Draft:
             cuts=tuple(self.cuts),
             tints=tuple(self.tints),
             morphs=tuple(self.morphs),
+            covers=tuple(self.covers),
+            enabled_meshes=tuple(self.enabled_meshes),
             set_by={field: tuple(sources) for field, sources in self.set_by.items()},
             **numbers,
         )
@@ -139,6 +143,21 @@ class LinkBuilder:
     def disable_meshes(self, _: Statement, meshes: list[Word]) -> None:
         self._current.disabled_meshes += [DisabledMesh(self._or_all(item), item.source) for item in meshes]
 
+    def enable_meshes(self, _: Statement, meshes: list[Word]) -> None:
+        self._current.enabled_meshes += [DisabledMesh(self._or_all(item), item.source) for item in meshes]
+
+    def cover(self, statement: Statement, layers: Layers) -> None:
+        if self._current.kind in ("default", "root"):
+            hint = "write it after the Attach of the garment"
+            self._report("cover-ignored", statement.source, "Cover has no effect here", hint)
+        elif not layers:
+            self._report("cover-ignored", statement.source, "this Cover has no layers", "the body is 0")
+        else:
+            covers = (
+                Cover(number, item.source) for layer, item in layers for number in self._spelt_out(layer)
+            )
+            self._current.covers += covers
+
     def mesh(self, _: Statement, drawable: Word) -> None:
         is_name = parse_int(drawable.text) is None
         countable = self._unselected and (is_name or MESH_NUMBER.fullmatch(drawable.text))
@@ -190,8 +209,7 @@ class LinkBuilder:
     def cut(
         self, statement: Statement, file: Word, layers: Layers, shapes: list[Word], *unskin: Word
     ) -> None:
-        others = [layer for layer in range(self._settings.limits.layers) if layer != self._layer]
-        numbers = [number for layer, _ in layers for number in (others if layer is None else [layer])]
+        numbers = [number for layer, _ in layers for number in self._spelt_out(layer)]
         *bones, shape = ("" if word.text == "-" else word.text for word in unskin)
         cut = Cut(
             file.text,
@@ -220,6 +238,11 @@ class LinkBuilder:
     def _enter(self, draft: _Draft) -> None:
         self._select_mesh(None)
         self._current, self._numbered = draft, self._unselected
+
+    def _spelt_out(self, layer: int | None) -> list[int]:
+        """Return an item of a list of layers. `All`, which is `None`, is every layer but the selected one."""
+        every = range(self._settings.limits.layers)
+        return [other for other in every if other != self._layer] if layer is None else [layer]
 
     def _or_all(self, word: Word) -> str:
         return "" if self._arguments.is_keyword(word, ALL) else word.text

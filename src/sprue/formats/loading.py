@@ -21,6 +21,7 @@ from sprue.formats.reading import Reading
 T = TypeVar("T")
 
 _READERS = {
+    ".bvh": "sprue.formats.bvh:read_bvh",
     ".fbx": "sprue.formats.fbx.scene:read_fbx",
     ".glb": "sprue.formats.gltf.scene:read_gltf",
     ".gltf": "sprue.formats.gltf.scene:read_gltf",
@@ -36,6 +37,7 @@ _SIGNATURES = {
     b"; FBX ": (".fbx",),
     b"glTF": (".glb", ".gltf", ".vrm"),
     b"xof ": (".x",),
+    b"HIERARCHY": (".bvh",),
     b"\x89PNG": (".png",),
     b"\xff\xd8\xff": (".jpg", ".jpeg"),
     b"DDS ": (".dds",),
@@ -45,7 +47,7 @@ _SIGNATURES = {
 
 
 def read_asset(path: str | os.PathLike[str], root: str | os.PathLike[str] | None = None) -> Asset:
-    """Read an FBX, DirectX `.x`, glTF, VRM or OBJ file, and keep its own axes and units.
+    """Read an FBX, DirectX `.x`, glTF, VRM, OBJ or BVH file, and keep its own axes and units.
 
     Args:
         path: The mesh file.

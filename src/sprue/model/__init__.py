@@ -1,7 +1,17 @@
 """The baked form of a description: its links, rig, clips and animation table."""
 
 from sprue.model.definition import Anim, ClipRef, Definition, LayerOverride, Mount, Pair, VisibilitySidecar
-from sprue.model.links import Cut, DisabledLayer, DisabledMesh, Link, Morph, Override, Tint, parent_reference
+from sprue.model.links import (
+    Cover,
+    Cut,
+    DisabledLayer,
+    DisabledMesh,
+    Link,
+    Morph,
+    Override,
+    Tint,
+    parent_reference,
+)
 from sprue.model.model import Animation, AnimationKey, Model, MorphSlot
 from sprue.model.resources import Bounds, Resources
 
@@ -11,6 +21,7 @@ __all__ = [
     "AnimationKey",
     "Bounds",
     "ClipRef",
+    "Cover",
     "Cut",
     "Definition",
     "DisabledLayer",

@@ -15,7 +15,7 @@ from sprue.core.arrays import Doubles, frozen
 from sprue.core.enums import ACTION, BUILT_IN, STATE
 from sprue.meshops.bounds import SweptWeights, swept_box, union
 from sprue.model.definition import Definition
-from sprue.model.links import Link, accumulate, morph_lines
+from sprue.model.links import Link, accumulate, hiding_item, morph_lines
 from sprue.model.model import Model
 from sprue.model.poses import sampled_poses, sampled_weights
 from sprue.model.resources import Resources
@@ -44,10 +44,12 @@ def padded(box: Doubles) -> Doubles:
 
 def own_boxes_key(definition: Definition) -> Hashable:
     """Return a value that is equal for two models of one tree only if their `table` of boxes is."""
-    hidden = frozenset(item.mesh for item in definition.default.disabled_meshes)
+    enabled = frozenset(item.mesh for link in _own_links(definition) for item in link.enabled_meshes)
+    hidden = frozenset(item.mesh for item in definition.default.disabled_meshes), enabled
     mapped = frozenset((anim.clip, anim.reversed) for anim in definition.anims)
+    clips = definition.extra_clips, definition.retargets
     shape = hidden, frozenset(morph_lines(definition.default).items())
-    return definition.mesh, mapped, definition.extra_clips, definition.mounts, shape, definition.interpolate
+    return definition.mesh, mapped, clips, definition.mounts, shape, definition.interpolate
 
 
 class MeasuredBounds:
@@ -180,9 +182,14 @@ def _mapped_clips(model: Model) -> list[int]:
 
 
 def _shown(model: Model, *attaching: Link) -> list[Drawable]:
-    """Return the drawables that no link hides, or all of them if that leaves none."""
-    links, drawables = (model.definition.default, *attaching), list(model.mesh.drawables)
-    return [d for d in drawables if not any(link.hides(d.name) for link in links)] or drawables
+    """Return the drawables that can show, or all of them if there is none."""
+    links, drawables = [*_own_links(model.definition), *attaching], list(model.mesh.drawables)
+    return [d for d in drawables if not hiding_item(d.name, (links[0], *attaching), links)] or drawables
+
+
+def _own_links(definition: Definition) -> list[Link]:
+    """Return the default link, and then each `Root` link that has an `EnableMesh`."""
+    return [definition.default, *(k for k in definition.links if k.enabled_meshes and k.kind == "root")]
 
 
 def _sampling(model: Model, resources: Resources) -> dict[str, bool]:

@@ -8,6 +8,7 @@ from msgspec import field
 
 from sprue.core.diagnostics import Source
 from sprue.model.links import Link
+from sprue.model.recipes import Retarget
 
 Pair = tuple[int, int]
 """A state and an action."""
@@ -93,6 +94,8 @@ class Definition(msgspec.Struct, frozen=True, omit_defaults=True):
     """Whether clips of other files keep their own wrapper nodes, as they do in the engine."""
     engine_sampling: bool = False
     """Whether a channel that starts after its clip holds its last key, as it does in the engine."""
+    retargets: tuple[Retarget, ...] = ()
+    """The files of the `Clips` lines, in order."""
 
     @classmethod
     def bare(cls, mesh: str) -> "Definition":
@@ -101,8 +104,16 @@ class Definition(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @property
     def clip_refs(self) -> list[ClipRef]:
-        """The clips that the definition selects, in the order in which the rig takes them in."""
-        return sorted({*(anim.clip for anim in self.anims), *self.extra_clips})
+        """The clips that are selected and not retargeted, in the order in which the rig takes them in."""
+        retargeted = {recipe.file for recipe in self.retargets}
+        refs = {*(anim.clip for anim in self.anims), *self.extra_clips}
+        return sorted(ref for ref in refs if ref.file not in retargeted)
+
+    @property
+    def files(self) -> list[str]:
+        """The mesh file, and every file that the model takes clips from."""
+        files = [*(recipe.file for recipe in self.retargets), *(ref.file for ref in self.clip_refs)]
+        return [*dict.fromkeys([self.mesh, *files])]
 
 
 def pairs_reaching(pair: Pair, states: Mapping[int, int], actions: Mapping[int, int]) -> Iterator[Pair]:

@@ -1,6 +1,6 @@
 """Links: what a description does to a model, always or for one layer value."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -28,7 +28,7 @@ class DisabledLayer(msgspec.Struct, frozen=True, array_like=True):
 
 
 class DisabledMesh(msgspec.Struct, frozen=True, array_like=True):
-    """One item of a `DisableMesh`."""
+    """One item of a `DisableMesh`, or of an `EnableMesh`."""
 
     mesh: str
     """A drawable, or "" for all."""
@@ -68,6 +68,13 @@ class Morph(msgspec.Struct, frozen=True, array_like=True):
     source: Source
 
 
+class Cover(msgspec.Struct, frozen=True, array_like=True):
+    """One layer of a `Cover`."""
+
+    layer: int
+    source: Source
+
+
 class Cut(msgspec.Struct, frozen=True):
     """A `Cut`, with its `All` forms spelt out once it is baked."""
 
@@ -104,6 +111,8 @@ class Link(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """For "Link", "Speed", "MoveX" and the like: the argument of each statement that set it, in order."""
     tints: tuple[Tint, ...] = ()
     morphs: tuple[Morph, ...] = ()
+    covers: tuple[Cover, ...] = ()
+    enabled_meshes: tuple[DisabledMesh, ...] = ()
 
     @property
     def largest_scale(self) -> float:
@@ -113,6 +122,10 @@ class Link(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     def hides(self, drawable: str) -> DisabledMesh | None:
         """Return the `DisableMesh` item that names a drawable, if there is one."""
         return next((item for item in self.disabled_meshes if item.mesh in ("", drawable)), None)
+
+    def shows(self, drawable: str) -> bool:
+        """Return whether an `EnableMesh` names a drawable."""
+        return any(item.mesh in ("", drawable) for item in self.enabled_meshes)
 
 
 class Transform(NamedTuple):
@@ -141,6 +154,15 @@ def accumulate(links: Iterable[Link]) -> Transform:
             scaled = scaled @ scaling(*(factor or 1.0 for factor in link.scale))
         speed *= link.speed or 1.0
     return Transform(frozen(moved, float), frozen(turned, float), frozen(scaled, float), speed)
+
+
+def hiding_item(drawable: str, hiding: Sequence[Link], showing: Iterable[Link]) -> DisabledMesh | None:
+    """Return the item of the `hiding` links that hides a drawable, or `None` if it shows.
+
+    The first of them is the default link. An `EnableMesh` of a `showing` link overrules it, and no other.
+    """
+    is_enabled = any(link.shows(drawable) for link in showing if link.enabled_meshes)
+    return next(filter(None, (link.hides(drawable) for link in hiding[is_enabled:])), None)
 
 
 def parent_reference(name: str) -> str | None:

@@ -1,11 +1,12 @@
 """A definition joined with its meshes."""
 
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Callable, Mapping
+from functools import cached_property, partial
 from itertools import product
 from typing import NamedTuple
 
 from sprue.assets import Asset, Clip, Skeleton
+from sprue.clipops.copied_bones import copied_bones, with_copied_bones
 from sprue.clipops.engine_keys import as_engine_plays
 from sprue.clipops.rewrap import rewrapped
 from sprue.core.errors import SprueError
@@ -14,6 +15,7 @@ from sprue.meshops.scale_helpers import fitted, with_helpers
 from sprue.meshops.weights import wrappers
 from sprue.model import visibility
 from sprue.model.definition import Anim, ClipRef, Definition, Pair
+from sprue.model.recipes import Derive, Derived
 from sprue.model.rig import RigBuilder
 
 AnimationKey = Pair | str
@@ -42,8 +44,10 @@ class MorphSlot(NamedTuple):
 class Model:
     """A definition with its mesh, rig and clips. Instances share it, and it never changes."""
 
-    def __init__(self, definition: Definition, asset: Callable[[str], Asset]) -> None:
-        """Build the rig and the clips. `asset` returns the baked form of a mesh file by its path."""
+    def __init__(
+        self, definition: Definition, asset: Callable[[str], Asset], derived: Derive | None = None
+    ) -> None:
+        """Build the rig and the clips. `asset` and `derived` are those of `Resources`."""
         self.definition = definition
         self.path = definition.path
         self.mesh = asset(definition.mesh)
@@ -53,6 +57,9 @@ class Model:
 
         builder = RigBuilder(self.mesh.skeleton)
         clips = {ClipRef(definition.mesh, name): clip for name, clip in self.mesh.clips.items()}
+        for recipe in definition.retargets:
+            make = partial(recipe.make, asset)
+            clips |= self._retargeted(recipe.file, derived(recipe, make) if derived else make())
         for ref in definition.clip_refs:
             if ref not in clips:
                 clips[ref] = builder.adopt(*self.fitted(asset(ref.file), ref.name))
@@ -62,11 +69,11 @@ class Model:
         self.rig: Skeleton = builder.build()
         stored = tuple(clips.values())
         self.clips = tuple(map(as_engine_plays, stored)) if definition.engine_sampling else stored
-        """The clips on the rig: the mesh's own in file order, then those of other files."""
+        """The clips on the rig: the mesh's own in file order, then the retargeted ones, then others."""
         self.measured_clips = self.clips + stored
         """The clips that have a box: `clips`, and then each of them with the keys that its file has."""
         self.clip_index: dict[ClipRef, int] = {ref: index for index, ref in enumerate(clips)}
-        self.clip_names: tuple[str, ...] = _unique_names(list(clips))
+        self.clip_names: tuple[str, ...] = _unique_names(clips)
         """The name of each clip. One whose name is taken already goes by `file:name`."""
         self.anims: dict[Pair, Anim] = {anim.pair: anim for anim in definition.anims}
         self.visibility = (
@@ -99,6 +106,19 @@ class Model:
         """
         fit = rewrapped if self.definition.exact_hierarchy else fitted
         return fit(file.clip(clip), file.skeleton, self.mesh.skeleton, self._wrappers)
+
+    def _retargeted(self, file: str, made: Derived) -> dict[ClipRef, Clip]:
+        """Return retargeted clips on this mesh's skeleton, to which other clips may have added helpers."""
+        skeleton = self.mesh.skeleton
+        if (
+            not isinstance(made, Asset)
+            or (made := with_helpers(made, [skeleton])).skeleton.names != skeleton.names
+        ):
+            raise SprueError(
+                f"the retargeted clips of {file} are damaged: they do not fit {self.path}", "bake it again"
+            )
+        copies = copied_bones(skeleton)
+        return {ClipRef(file, name): with_copied_bones(clip, copies) for name, clip in made.clips.items()}
 
     @cached_property
     def _wrappers(self) -> frozenset[int]:
@@ -180,8 +200,8 @@ class Model:
         return self.rig.index[name]
 
 
-def _unique_names(refs: list[ClipRef]) -> tuple[str, ...]:
+def _unique_names(clips: Mapping[ClipRef, Clip]) -> tuple[str, ...]:
     names: dict[str, None] = {}
-    for ref in refs:
-        names[f"{ref.file}:{ref.name}" if ref.name in names else ref.name] = None
+    for ref, clip in clips.items():
+        names[f"{ref.file}:{clip.name}" if clip.name in names else clip.name] = None
     return tuple(names)

@@ -8,6 +8,7 @@ from sprue.core.arrays import Doubles, Pixels
 from sprue.core.settings import Settings
 from sprue.core.tree import Tree
 from sprue.model.model import Model
+from sprue.model.recipes import Derive
 
 
 class Bounds(Protocol):
@@ -40,6 +41,10 @@ class Resources(Protocol):
     @property
     def tree(self) -> Tree:
         """Every resource path, and the bytes of those that are not converted, such as Lua files."""
+
+    @property
+    def derived(self) -> Derive:
+        """Returns the result of slow work, such as retargeting, from the cache or the bake if it is there."""
 
     def model(self, path: str) -> Model:
         """Return the model of a description, or of a bare mesh file."""

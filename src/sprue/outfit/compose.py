@@ -22,7 +22,7 @@ from sprue.model import (
     Pair,
     Resources,
 )
-from sprue.model.links import LARGEST, Transform, accumulate, morph_lines
+from sprue.model.links import LARGEST, Transform, accumulate, hiding_item, morph_lines
 from sprue.model.rig import shared_joints
 from sprue.outfit.morphs import MorphSource, morph_sources
 from sprue.outfit.overrides import Surface, apply_overrides
@@ -69,7 +69,7 @@ class Part:
 
     @property
     def tag(self) -> int:
-        """The layer by which cuts know the part's drawables."""
+        """The layer by which cuts and covers know the part's drawables."""
         return self.link.layer if self.link else 0
 
 
@@ -101,6 +101,11 @@ class Outfit:
     def has_cuts(self) -> bool:
         """Whether any part has a cut. The engine then draws both sides of every face."""
         return any(part.cuts for part in self.parts)
+
+    @property
+    def has_covers(self) -> bool:
+        """Whether any part was attached with a `Cover`."""
+        return any(part.link.covers for part in self.parts if part.link)
 
     @property
     def unused_layers(self) -> Layers:
@@ -171,8 +176,7 @@ def _part(
     hidden = {
         index: item
         for index, drawable in enumerate(model.mesh.drawables)
-        for source in reversed(disabling)
-        if (item := source.hides(drawable.name))
+        if (item := hiding_item(drawable.name, disabling, applied))
     }
     worn_by = None if parent is None else (parts[parent].model, parts[parent].surfaces)
     surfaces, skipped = apply_overrides(model, applied, worn_by, slots)

@@ -1,5 +1,7 @@
 """The part of a tree that one job needs, baked in memory, for a process that cannot see the tree."""
 
+from functools import partial
+
 import msgspec
 
 from sprue.assets import Asset
@@ -7,6 +9,7 @@ from sprue.core.arrays import Pixels
 from sprue.core.settings import Settings
 from sprue.model import Bounds, Definition, Model, Resources
 from sprue.pack.assets import pack_asset
+from sprue.pack.derived import DerivedResults, packs_of
 from sprue.pack.manifest import Manifest
 from sprue.pack.models import pack_model
 from sprue.pack.resources import BakedResources
@@ -31,6 +34,8 @@ class Bundler:
         self._resources = resources
         self.settings = settings
         self.tree = resources.tree
+        self.derived = DerivedResults(resources.derived)
+        """Passes each recipe on, and takes its result along."""
         self._models: dict[str, Model] = {}
         self._assets: dict[str, Asset] = {}
         self._files: set[str] = set()
@@ -48,6 +53,8 @@ class Bundler:
         self._assets[model.definition.mesh] = model.mesh
         for ref in model.definition.clip_refs:
             self.asset(ref.file)
+        for recipe in model.definition.retargets:
+            self.derived(recipe, partial(recipe.make, self._resources.asset))
 
     def asset(self, path: str) -> Asset:
         """Return a mesh file, and take it along."""
@@ -84,4 +91,7 @@ class Bundler:
             manifest.meshes[path] = add(pack_asset(asset, dialect))
         for path in sorted(self._files):
             manifest.files[path] = add(self.tree.read(path), ".bin")
+        manifest.derived.update(
+            {key: add(data) for key, data in packs_of(self.derived.known, dialect).items()}
+        )
         return Bundle(manifest.encode(), stored)

@@ -96,9 +96,12 @@ class Reader:
         return msgspec.json.decode(self._content, type=shape)
 
     def take(self, number: int, dtype: Any) -> Array:
-        """Return an array. Each can be taken only once, so that a small pack cannot pose as a huge one."""
+        """Return an array. Each can be taken only once, so that a small pack cannot pose as a huge one.
+
+        A `dtype` of `None` accepts any.
+        """
         array = self._arrays.pop(number, None)
-        if array is None or array.dtype != np.dtype(dtype).newbyteorder("<"):
+        if array is None or (dtype and array.dtype != np.dtype(dtype).newbyteorder("<")):
             raise MalformedError(f"array {number} is missing, or has the wrong type")
         return array
 

@@ -16,7 +16,8 @@ from sprue.core.settings import Settings
 from sprue.core.text import decode
 from sprue.pack.container import to_json
 
-VERSION = 1
+VERSION = 2
+"""The version that is written. Version 2 only added fields with defaults, so one reader serves both."""
 DATA_FOLDER = "sprue-data"
 STORED_NAME = r"^[0-9a-f]{32}\.(pack|bin)\Z"
 """The name of a stored file: a digest of its bytes, with an extension that no source file has."""
@@ -42,7 +43,7 @@ class Fault(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):
-    """The contents of a baked tree. Each mapping leads from a resource path to a file in `DATA_FOLDER`."""
+    """The contents of a baked tree. Each mapping leads to the files in `DATA_FOLDER`."""
 
     format: Literal["sprue-bake"] = "sprue-bake"
     version: int = VERSION
@@ -52,11 +53,13 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     meshes: dict[str, Stored | Fault] = field(default_factory=dict)
     files: dict[str, Stored | Fault] = field(default_factory=dict)
     """The files that are carried along unchanged."""
+    derived: dict[str, Stored] = field(default_factory=dict)
+    """The results of slow work, by the keys of their recipes."""
 
     @property
     def stored(self) -> set[str]:
         """The names of all the stored files that the manifest refers to."""
-        names = (*self.models.values(), *self.meshes.values(), *self.files.values())
+        names = (*self.models.values(), *self.meshes.values(), *self.files.values(), *self.derived.values())
         return {name for name in names if isinstance(name, str)}
 
     def encode(self) -> bytes:
@@ -64,7 +67,10 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
 
         The settings keep their order, since the first of two names for a number is the one that is shown.
         """
-        entries = {name: dict(sorted(getattr(self, name).items())) for name in ("models", "meshes", "files")}
+        entries = {
+            name: dict(sorted(getattr(self, name).items()))
+            for name in ("models", "meshes", "files", "derived")
+        }
         return msgspec.json.format(to_json(msgspec.structs.replace(self, **entries)), indent=1) + b"\n"
 
     @classmethod

@@ -73,6 +73,7 @@ def check_ranges(definition: Definition, most: ModelLimits) -> None:
         *(link.layer for link in links),
         *(item.layer for link in links for item in link.disabled_layers),
         *(layer for link in links for cut in link.cuts for layer in cut.layers),
+        *(cover.layer for link in links for cover in link.covers),
         *(override.layer for override in definition.layer_overrides),
     ]
     slots = [override.slot or 0 for link in links for override in link.overrides]

@@ -14,9 +14,11 @@ from sprue.core.tree import MemoryTree, Tree
 from sprue.formats.images import decode_image
 from sprue.model import Definition, Model
 from sprue.model.bounds import MeasuredBounds
+from sprue.model.recipes import Derived, Recipe
 from sprue.model.resources import image_bytes
 from sprue.pack.assets import unpack_asset
 from sprue.pack.container import Buffer, load
+from sprue.pack.derived import DerivedResults, recipe_key, unpack_derived
 from sprue.pack.manifest import DATA_FOLDER, Fault, Manifest
 from sprue.pack.models import check_ranges, unpack_model
 
@@ -30,6 +32,7 @@ class BakedResources:
         self.settings: Settings = manifest.settings
         self._fetch = fetch
         self.tree: Tree = _BakedTree(manifest, fetch)
+        self.derived = DerivedResults(self._stored)
         self._models: dict[str, Model] = {}
         self._assets: dict[str, Asset] = {}
         self._textures: dict[str, Pixels] = {}
@@ -53,7 +56,7 @@ class BakedResources:
                     if definition.path != path:
                         raise MalformedError(f"it holds {definition.path}")
                     check_ranges(definition, self.settings.limits)
-            model = self._models[path] = Model(definition, self.asset)
+            model = self._models[path] = Model(definition, self.asset, self.derived)
             self._bounds[model] = MeasuredBounds(model, self, boxes)
         return self._models[path]
 
@@ -81,6 +84,11 @@ class BakedResources:
         if model not in self._bounds:
             self._bounds[model] = MeasuredBounds(model, self)
         return self._bounds[model]
+
+    def _stored(self, recipe: Recipe, make: Callable[[], Derived]) -> Derived:
+        """Return a baked result. One that no bake foresees, as for an Entity's mesh, is made now."""
+        stored = self.manifest.derived.get(recipe_key(recipe))
+        return unpack_derived(self._fetch(stored), _label(recipe.files[0], stored)) if stored else make()
 
     def _true(self, path: str) -> str:
         return self.tree.find(path) or path

@@ -3,21 +3,23 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
+from sprue.api.inspect.retargeting import bone_maps, retargeted_clips
 from sprue.api.inspect.summary import Summary, Table, numbers, seconds
 from sprue.api.wording import layer_names
 from sprue.core.enums import ACTION, STATE, name_of, pair_name
 from sprue.core.settings import Settings
-from sprue.core.wording import counted, listed
+from sprue.core.wording import abridged, counted, listed
 from sprue.fo3d import NO_LAYER, Description
-from sprue.model import ClipRef, Definition, Link, Model
+from sprue.model import ClipRef, Definition, Link, Resources
 
 _PLACEHOLDER = re.compile(r"%[^%\s]+%")
 
 
 def summarise_definition(
-    definition: Definition, title: str, settings: Settings, model: Model | None = None
+    definition: Definition, title: str, settings: Settings, resources: Resources | None = None
 ) -> Summary:
-    """Summarise a baked description. With its `model`, the lengths of the clips are known too."""
+    """Summarise a baked description. With its tree's `resources`, its clips and bone maps are known too."""
+    model = resources.model(definition.path) if resources else None
 
     def length(clip: ClipRef) -> str:
         return seconds(model.clips[model.clip_index[clip]].duration) if model else ""
@@ -31,6 +33,7 @@ def summarise_definition(
     facts = {
         "mesh": definition.mesh + totals,
         "always": listed(_effects(definition.default)),
+        "clips from": "" if model else listed(recipe.file for recipe in definition.retargets),
         "aliases": listed(
             [
                 *_aliases(STATE, definition.state_aliases, settings),
@@ -51,7 +54,10 @@ def summarise_definition(
         for anim in definition.anims
     ]
     columns = "animation", "clip", "length", "from", "played"
-    return Summary(title, facts, [_layers(definition.links, settings), Table(columns, anims)])
+    tables = [_layers(definition.links, settings), Table(columns, anims)]
+    if resources and model:
+        tables += retargeted_clips(model), *bone_maps(definition.retargets, resources.asset)
+    return Summary(title, facts, tables)
 
 
 def summarise_template(template: Description, title: str, settings: Settings) -> Summary:
@@ -63,6 +69,7 @@ def summarise_template(template: Description, title: str, settings: Settings) ->
         "includes": listed(sorted(template.files - {template.path})),
         "mesh": template.model.text if template.model else "",
         "always": listed(_effects(template.default)),
+        "clips from": listed(word.text for word in template.clips),
     }
     anims = [
         (pair_name(settings.enums, anim.pair), anim.clip.text, anim.file.text if anim.file else "")
@@ -108,6 +115,9 @@ def _effects(link: Link) -> Iterator[str]:
     yield from (f"tint {numbers(tint.color)}" for tint in link.tints)
     yield from (f"morph {morph.name} {numbers([morph.weight])}" for morph in link.morphs)
     yield from (f"hide {item.mesh or 'all'}" for item in link.disabled_meshes)
+    yield from (f"show {item.mesh or 'all'}" for item in link.enabled_meshes)
+    if link.covers:
+        yield f"cover {abridged([str(cover.layer) for cover in link.covers], 4).replace(', ', '-')}"
     yield from (f"suppress layer {item.layer}" for item in link.disabled_layers)
     yield from (f"cut by {cut.file}" for cut in link.cuts)
 

@@ -58,8 +58,8 @@ def _resource(library: Library, path: str, file: Path) -> Summary:
         if not template.statements and template.faults:
             raise ContentError(settings.diagnose(*fault) for fault in template.faults)
         return summarise_template(template, f"{file}: a template", settings)
-    model = resources.model(path)
-    return summarise_definition(model.definition, f"{file}: a description", settings, model)
+    definition = resources.model(path).definition
+    return summarise_definition(definition, f"{file}: a description", settings, resources)
 
 
 def _by_content(data: bytes, name: str, extension: str) -> Summary:

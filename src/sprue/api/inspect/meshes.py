@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from sprue.api.inspect.retargeting import humanoid_bones
 from sprue.api.inspect.summary import Summary, Table, numbers, seconds
 from sprue.assets import Asset, Clip, Drawable, Material, Sampler, Skeleton, TextureRef
 from sprue.assets.material import BASE_COLOR, EXTENSION_MAP
@@ -49,6 +50,7 @@ def summarise_asset(asset: Asset, title: str) -> Summary:
             ("clip", "length", "joints", "keys", "shows and hides", "morphs"),
             [_clip(clip, skeleton) for clip in asset.clips.values()],
         ),
+        humanoid_bones(asset),
         Table(("note", "message"), [(note.code, note.message) for note in asset.notes]),
     ]
     return Summary(title, facts, tables)

@@ -19,6 +19,7 @@ from sprue.core.arrays import Doubles
 from sprue.core.printable import printable
 from sprue.entities import poses
 from sprue.model import Definition, Model
+from sprue.outfit.covers import coverages_of
 from sprue.pack.bundle import Bundle, Bundler
 from sprue.rendering.sheets.turntable import Style
 from sprue.runtime import Context, Crowd, Instance
@@ -119,10 +120,11 @@ class ModelRecorder(Models):
         )
 
     def record(self, copy: Instance) -> None:
-        """Note the cuts and textures of a dressed copy. Unlike models, they are read only in drawing."""
+        """Note the cuts, coverages and textures of a dressed copy. Unlike models, they are read only in drawing."""
         for instance in copy.walk():
             bundler = instance.context.resources
             assert isinstance(bundler, Bundler)
+            coverages_of(instance.outfit, bundler.derived, bundler.texture, {})
             for part in instance.outfit.parts:
                 for cut in part.cuts:
                     bundler.asset(cut.file)

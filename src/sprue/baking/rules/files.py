@@ -40,19 +40,19 @@ def has_model(model: ResolvedDescription) -> Iterator[Finding]:
 def model_file_exists(model: ResolvedDescription) -> Iterator[Finding]:
     """The last `Model` must name a file."""
     if word := model.description.model:
-        yield from _missing(model, [(word.text, word.source)], "model file")
+        yield from missing_files(model, [(word.text, word.source)], "model file")
 
 
 @rule("attachment-missing")
 def attachments_exist(model: ResolvedDescription) -> Iterator[Finding]:
     """`Attach` must name a file."""
-    return _missing(model, _attachments(model), "attachment")
+    return missing_files(model, _attachments(model), "attachment")
 
 
 @rule("anim-file-missing")
 def clip_files_exist(model: ResolvedDescription) -> Iterator[Finding]:
     """The first `Anim` of each pair must name a file."""
-    return _missing(model, _clip_files(model), "animation file", start=model.path)
+    return missing_files(model, _clip_files(model), "animation file", start=model.path)
 
 
 @link_rule("texture-missing")
@@ -61,20 +61,20 @@ def textures_exist(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
     textures, owner = materials_of(model, link, effects=False), model.owner(link)
     where = "in textures/ at the root, and " * model.settings.flags.resource_folders
     mesh = owner.mesh_path if owner else None
-    return _missing(model, textures, "texture", f"it is sought {where}beside the mesh", start=mesh)
+    return missing_files(model, textures, "texture", f"it is sought {where}beside the mesh", start=mesh)
 
 
 @link_rule("effect-missing")
 def effects_exist(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
     """`Effect` must name a file, by its path from the root."""
     hint = _FROM_ROOT + ", or in effects/" * model.settings.flags.resource_folders
-    return _missing(model, materials_of(model, link, effects=True), "effect", hint, start="")
+    return missing_files(model, materials_of(model, link, effects=True), "effect", hint, start="")
 
 
 @link_rule("cut-file-missing")
 def cut_files_exist(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
     """`Cut` must name a file."""
-    return _missing(model, _cut_files(model, link), "cut file")
+    return missing_files(model, _cut_files(model, link), "cut file")
 
 
 @rule("particles-missing")
@@ -83,7 +83,7 @@ def particles_exist(model: ResolvedDescription) -> Iterator[Finding]:
     for link in _particles(model):
         if suffix(link.child) not in _BAKED_PARTICLES and not model.particles(link):
             reference = model.from_root(link.child), child_source(link)
-            yield from _missing(model, [reference], "particle file", _FROM_ROOT, start="")
+            yield from missing_files(model, [reference], "particle file", _FROM_ROOT, start="")
 
 
 @rule("particles-authoring-file")
@@ -168,7 +168,7 @@ def unreadable(path: str, error: SprueError) -> Finding:
     return Finding(Source(path), error.message, error.hint)
 
 
-def _missing(
+def missing_files(
     model: ResolvedDescription,
     references: list[Reference],
     what: str,

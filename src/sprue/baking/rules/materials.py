@@ -12,7 +12,7 @@ from sprue.core.diagnostics import Finding, Source
 from sprue.core.tree import suffix
 from sprue.core.wording import counted
 from sprue.fo3d import LEGACY_HINT
-from sprue.fo3d.quoting import name_hint, speller
+from sprue.fo3d.quoting import name_hint, speller, spelt_list
 from sprue.fo3d.subsets import MESH_NUMBER, Subset
 from sprue.fo3d.words import misspelling
 from sprue.model import Link, Override, Tint, parent_reference
@@ -37,6 +37,17 @@ def disabled_meshes_exist(model: ResolvedDescription, link: Link) -> Iterator[Fi
                     hint = "after Attach it applies to the child; to hide the body's, write it after a Root"
                     finding = finding._replace(hint=hint)
                 yield finding
+
+
+@link_rule("enabled-mesh-unknown")
+def enabled_meshes_are_hidden(model: ResolvedDescription, link: Link) -> Iterator[Finding]:
+    """`EnableMesh` must name drawables that the default link of their model hides."""
+    for item in link.enabled_meshes:
+        if item.mesh and (owner := model.owner(link)) and owner.mesh:
+            yield from _no_such_drawable(owner.mesh, item.mesh, item.source)
+            if item.mesh in owner.mesh.drawables and not owner.description.default.hides(item.mesh):
+                hint = f"write DisableMesh {spelt_list([item.mesh])} before any Layer"
+                yield Finding(item.source, f"{item.mesh!r} shows anyway in {owner.path}", hint)
 
 
 @link_rule("parent-without-parent")

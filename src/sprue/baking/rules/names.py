@@ -72,7 +72,7 @@ def _uses(model: ResolvedDescription) -> Iterator[_Use]:
         for morph in link.morphs:
             if not model.rest_of_line(morph.source).startswith('"'):
                 yield _Use(morph.source, morph.name, {*morph_names(model.owner(link) or model)})
-        if link.disabled_meshes or link.overrides or link.tints or link.cuts:
+        if link.disabled_meshes or link.enabled_meshes or link.overrides or link.tints or link.cuts:
             yield from _uses_of_target(model, link)
 
 
@@ -80,7 +80,8 @@ def _uses_of_target(model: ResolvedDescription, link: Link) -> Iterator[_Use]:
     """Yield the names that a link gives of the mesh which it changes, and of the files of its cuts."""
     nodes = target.splittable_nodes if (target := model.target(link)) else frozenset()
     if nodes:
-        yield from (_Use(item.source, item.mesh, nodes, in_list=True) for item in link.disabled_meshes)
+        listed = (*link.disabled_meshes, *link.enabled_meshes)
+        yield from (_Use(item.source, item.mesh, nodes, in_list=True) for item in listed)
         selections = {(item.mesh_source, item.mesh) for each in (link.overrides, link.tints) for item in each}
         yield from (_Use(source, name, nodes) for source, name in selections if source)
     for cut in link.cuts:

@@ -12,7 +12,7 @@ from sprue.core import arguments
 from sprue.core.config.document import Keys, TomlFile
 from sprue.core.config.enum_sources import EnumReader
 from sprue.core.config.name_list import LIST_FILE
-from sprue.core.diagnostics import Diagnostic, Finding
+from sprue.core.diagnostics import Diagnostic, Finding, Source
 from sprue.core.dialects import DIALECTS
 from sprue.core.enums import LISTED
 from sprue.core.errors import ContentError, SprueError
@@ -23,6 +23,7 @@ from sprue.core.rules import RULES
 from sprue.core.settings import Engine, Settings
 from sprue.core.suggest import nearest, nearest_or_all
 from sprue.core.tree import Tree, join
+from sprue.core.wildcards import matching
 
 CONFIG_FILE = "sprue.toml"
 MANIFEST_FILE = "sprue-bake.json"
@@ -87,6 +88,26 @@ def load_settings(tree: Tree, dialect: str | None = None, enums: AnyPath | None 
         enums=reader.enums,
         visibility={_true_path(tree, path): sidecar for path, sidecar in settings.visibility.items()},
     )
+
+
+def setting_source(tree: Tree, *keys: str) -> Source:
+    """Return where a key is written in a tree's `sprue.toml`."""
+    return TomlFile.read(tree, tree.find(CONFIG_FILE)).locate(keys)
+
+
+def stray_bone_maps(tree: Tree, settings: Settings) -> list[Diagnostic]:
+    """Report each table of `[retarget]` that is for no file."""
+    paths = tree.paths() if settings.retarget and settings.severity("retarget-unknown") != "off" else None
+    strays = [pattern for pattern in settings.retarget if paths is not None and not matching(pattern, paths)]
+    findings = (
+        Finding(
+            setting_source(tree, "retarget", stray),
+            f"{stray} has a bone map, but does not exist",
+            tree.hint(stray),
+        )
+        for stray in strays
+    )
+    return [settings.diagnose("retarget-unknown", finding) for finding in findings]
 
 
 def stray_sidecars(tree: Tree, settings: Settings) -> list[Diagnostic]:

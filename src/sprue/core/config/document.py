@@ -1,5 +1,6 @@
 """A TOML file checked against typed structs, with a line for each fault."""
 
+import json
 import re
 import tomllib
 from typing import Any, TypeVar, get_args, get_origin
@@ -25,6 +26,11 @@ _SYNTAX_HINTS = (
     (r"[“”‘’«»]", "use straight quotes"),
     (r"=\s*(?!true|false)[A-Za-z]", "put text in quotes; true and false are in lower case"),
 )
+
+
+def toml_key(name: str) -> str:
+    """Return a name as the key of a table, in quotes if it needs them."""
+    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else json.dumps(name, ensure_ascii=False)
 
 
 class TomlFile:

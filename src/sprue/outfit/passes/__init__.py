@@ -3,11 +3,12 @@
 from collections.abc import Callable
 
 from sprue.outfit.meshes import OutfitMesh, PassContext, meshes_of
+from sprue.outfit.passes.covers import apply_covers
 from sprue.outfit.passes.cuts import apply_cuts
 
 Pass = Callable[[list[OutfitMesh], PassContext], list[OutfitMesh]]
 
-PASSES: list[Pass] = [apply_cuts]
+PASSES: list[Pass] = [apply_covers, apply_cuts]
 """The passes, in the order in which they run."""
 
 

@@ -1,0 +1,56 @@
+"""Rules about `Cover`, and about garments that need it."""
+
+from collections.abc import Iterator
+
+from sprue.assets import Drawable
+from sprue.baking.resolved import ResolvedDescription, child_source
+from sprue.baking.rules.registry import rule
+from sprue.baking.source_mesh import SourceMesh
+from sprue.core.diagnostics import Finding
+from sprue.core.extras import EMBREE
+from sprue.covering import Skin
+from sprue.covering.surface import Surface
+from sprue.fo3d.arguments import ALL
+from sprue.model import Link
+from sprue.model.links import hiding_item
+from sprue.model.rig import shared_pose
+
+_NOTICEABLE = 5e-4
+"""The least area of skin that is worth a warning, in squares of the body's height: 4 cm by 4 on a person."""
+
+
+@rule("cover-ignored")
+def covered_layers_have_parts(model: ResolvedDescription) -> Iterator[Finding]:
+    """`Cover` should name the body, or a layer on which something is attached."""
+    covers = [cover for link in model.links for cover in link.covers if cover.layer]
+    own = {link.layer for link in model.links if link.kind == "attach"}
+    for layer, source in ((cover.layer, cover.source) for cover in covers if cover.layer not in own):
+        is_named = not model.rest_of_line(source).lower().startswith(ALL.lower())
+        if is_named and all(link.layer != layer for each in model.with_attachments() for link in each.links):
+            yield Finding(source, f"nothing is worn on layer {layer} of {model.path}", "the body is 0")
+
+
+@rule("skin-shows-through")
+def skin_stays_under_garments(model: ResolvedDescription) -> Iterator[Finding]:
+    """The body should not stick out of a garment, unless the garment's value covers, cuts or hides it."""
+    body, skins = model.mesh, dict[tuple[str, ...], Skin]()
+    for link, child in model.garments if body and EMBREE.origin() else ():
+        assert body
+        own = [other for other in model.links if (other.layer, other.value) == (link.layer, link.value)]
+        if not child.mesh or any(each.layer == 0 for each in link.covers) or any(each.cuts for each in own):
+            continue
+        roots = [model.description.default, *(each for each in own if each.kind == "root")]
+        shown = _shown(body, roots)
+        if not shown or not (worn := _shown(child.mesh, [child.description.default, link])):
+            continue
+        if (key := tuple(mesh.name for mesh in shown)) not in skins:
+            skins[key] = Skin(shown, body.asset.skeleton.rest_world, body.size)
+        rig = body.asset.skeleton
+        world = shared_pose(child.mesh.asset.skeleton, rig, rig.rest_world[None], exact=False)[0]
+        if skins[key].showing_through(Surface.of(worn, world)) > _NOTICEABLE:
+            hint = "add Cover 0 after the Attach, which hides the faces under the garment"
+            yield Finding(child_source(link), f"the skin of {body.path} shows through {child.path}", hint)
+
+
+def _shown(mesh: SourceMesh, links: list[Link]) -> list[Drawable]:
+    return [drawable for drawable in mesh.asset.drawables if not hiding_item(drawable.name, links, links)]
