@@ -2,6 +2,8 @@ from .api.bake import bake as bake
 from .api.check import check as check
 from .api.export import ExportReport as ExportReport
 from .api.export import export as export
+from .api.init import InitReport as InitReport
+from .api.init import init as init
 from .api.render import render as render
 from .api.sprites import SpriteReport as SpriteReport
 from .api.sprites import sprites as sprites

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 import msgspec
+import numpy as np
 from msgspec.structs import replace
 
 from sprue import entities
@@ -174,7 +175,7 @@ class _Explainer:
             return (), 0
         garments, hiding = self._covered[number].garments, self._covered[number].drawables[index]
         hidden = self._outfit.parts[number].model.mesh.drawables[index].triangles[hiding.faces]
-        touched = hiding.garments[:, hidden].any(2)
+        touched = np.asarray(hiding.garments[:, hidden].any(2))
         entries = []
         for (garment, cover), own in zip(garments, touched, strict=True):
             if own.any():

@@ -54,6 +54,22 @@ def write_file(path: Path, data: bytes) -> None:
     write_files({path: data})
 
 
+def create_file(path: Path, data: bytes) -> bool:
+    """Write a file unless anything has its name already, and return whether it was written."""
+    try:
+        path.touch(exist_ok=False)  # this takes the name, whoever else is after it
+    except FileExistsError:
+        return False
+    except OSError as error:
+        raise SprueError(f"cannot write {path}: {error.strerror}") from error
+    try:
+        write_file(path, data)
+    except BaseException:
+        path.unlink(missing_ok=True)
+        raise
+    return True
+
+
 def write_files(files: Mapping[Path, bytes]) -> None:
     """Write several files under temporary names, and rename them in order once all are written."""
     partials = {}

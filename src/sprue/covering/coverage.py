@@ -132,10 +132,9 @@ class Skin:
         inwards, lift = -self._normals[points], _LIFT * self.size
         depths, is_back = garment.hits(self._starts[points], inwards)
         found = np.flatnonzero((depths < _DEEPEST * self.size) & ~is_back)
-        thickness = self._surface.distances(
-            self._places[points[found]] + inwards[found] * lift, inwards[found]
-        )
-        found = found[depths[found] < thickness + 2 * lift]
+        # A finger that lies on a cuff does not stick out of it.
+        inside = self._places[points[found]] + inwards[found] * lift
+        found = found[depths[found] < self._surface.distances(inside, inwards[found]) + 2 * lift]
         return np.asarray(np.where(np.isin(np.arange(len(points)), found), depths, 0))
 
     def _blocked(self, garment: Surface, points: Array) -> Array:

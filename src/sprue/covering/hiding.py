@@ -11,8 +11,8 @@ from sprue.covering.coverage import VIEWS, Coverage
 
 _MOST_OPEN = 1
 """How many of a point's views may be open, with the point still covered."""
-_LARGEST_ISLAND = 40
-"""The most points in a patch of skin that is hidden for lying among hidden ones."""
+_LARGEST_ISLAND, _LARGEST_SPECK = 0.002, 0.005
+"""The largest patch that is bare among covered points, or covered among bare ones, as parts of all points."""
 
 
 class Hiding(NamedTuple):
@@ -42,9 +42,7 @@ def hiding_of(meshes: Sequence[Drawable], coverages: Sequence[Coverage]) -> list
         tucks[points[deeper]] = moves[deeper]
     spans = np.split(point_of, np.cumsum([len(mesh.positions) for mesh in meshes])[:-1])
     triangles = [points[mesh.triangles.T] for points, mesh in zip(spans, meshes, strict=True)]
-    open_views = VIEWS - np.bitwise_count(blocked)
-    covered = open_views <= _MOST_OPEN
-    covered |= _islands(np.hstack(triangles), covered, open_views)
+    covered = _smoothed(np.hstack(triangles), VIEWS - np.bitwise_count(blocked) <= _MOST_OPEN, tucks.any(1))
     reached &= covered
     return [
         Hiding(np.asarray(covered[corners].all(0)), tucks[points], reached[:, points])
@@ -52,18 +50,21 @@ def hiding_of(meshes: Sequence[Drawable], coverages: Sequence[Coverage]) -> list
     ]
 
 
-def _islands(corners: Array, covered: Array, open_views: Array) -> Array:
-    """Return a mask of the points in small patches that covered points surround, given (3, T) corners.
+def _smoothed(corners: Array, covered: Array, sticks_out: Array) -> Array:
+    """Return a mask of covered points without its small patches, given the (3, T) corners of the faces.
 
-    Such a patch lies under a buckle or a lace, or sticks out too far to be known for what it is.
+    A bare island lies under a buckle, or sticks out too far to be recognised. A covered speck is a crevice,
+    such as the inside of an ear, and stays unless some of it sticks out of the garment.
     """
-    starts, ends = corners.ravel(), np.roll(corners, 1, 0).ravel()
-    bare_start, bare_end = ~covered[starts], ~covered[ends]
-    patches = _patches(starts[bare_start & bare_end], ends[bare_start & bare_end], len(covered))
-    is_surrounded = np.zeros(len(covered), bool)
-    is_surrounded[patches[starts[bare_start & ~bare_end]]] = True
-    sizes = np.bincount(patches, minlength=len(covered))
-    return np.asarray((is_surrounded & (sizes <= _LARGEST_ISLAND))[patches])
+    starts, ends, count = corners.ravel(), np.roll(corners, 1, 0).ravel(), len(covered)
+    is_border = covered[starts] != covered[ends]
+    patches = _patches(starts[~is_border], ends[~is_border], count)
+    sizes = np.bincount(patches, minlength=count)
+    is_small = np.zeros(count, bool)
+    is_small[patches[starts[is_border]]] = True
+    is_small &= sizes <= count * np.where(covered, _LARGEST_SPECK, _LARGEST_ISLAND)
+    is_small[patches[covered & sticks_out]] = False
+    return np.asarray(covered != is_small[patches])
 
 
 def _patches(starts: Array, ends: Array, count: int) -> Array:

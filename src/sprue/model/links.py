@@ -156,6 +156,18 @@ def accumulate(links: Iterable[Link]) -> Transform:
     return Transform(frozen(moved, float), frozen(turned, float), frozen(scaled, float), speed)
 
 
+def link_angles(matrix: Doubles, near: Doubles) -> Doubles:
+    """Return the (3,) angles nearest to `near` for which `Rx(−x) · Ry(y) · Rz(z)` is `matrix`, in degrees."""
+    gimbal_lock = np.hypot(matrix[1, 2], matrix[2, 2]) < 1e-9  # X and Z share an axis, so X stays
+    first = near[0] if gimbal_lock else np.degrees(np.arctan2(matrix[1, 2], matrix[2, 2]))
+    choices = []
+    for x in (first, first + 180):
+        rest = rotation(0, x) @ matrix
+        y, z = np.degrees(np.arctan2([rest[0, 2], rest[1, 0]], [rest[2, 2], rest[1, 1]]))
+        choices.append(near + (np.array([x, y, z]) - near + 180) % 360 - 180)
+    return np.asarray(min(choices, key=lambda angles: np.abs(angles - near).sum()))
+
+
 def hiding_item(drawable: str, hiding: Sequence[Link], showing: Iterable[Link]) -> DisabledMesh | None:
     """Return the item of the `hiding` links that hides a drawable, or `None` if it shows.
 

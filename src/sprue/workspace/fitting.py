@@ -13,7 +13,7 @@ from sprue.core.diagnostics import Source
 from sprue.core.errors import SprueError
 from sprue.fo3d import link_fields, placeholder_fields, set_link_fields
 from sprue.model import Link
-from sprue.model.links import Transform, accumulate
+from sprue.model.links import Transform, accumulate, link_angles
 from sprue.outfit.compose import Part
 
 Tool = Literal["move", "rotate", "scale"]
@@ -84,7 +84,7 @@ class Fitting:
         elif tool == "scale":
             after = before * np.where(chosen, amount, 1)
         else:
-            after = _angles(accumulate([self.link]).rotation @ rotation(axis or 0, amount), before)
+            after = link_angles(accumulate([self.link]).rotation @ rotation(axis or 0, amount), before)
         moved = zip(names, after.tolist(), np.abs(after - before) > 1e-5, strict=True)
         return {name: round(value, _DECIMALS[tool]) + 0.0 for name, value, has_moved in moved if has_moved}
 
@@ -92,15 +92,3 @@ class Fitting:
         merged = self.fields | fields
         triples = {word.lower(): tuple(merged[word + axis] for axis in "XYZ") for word in WORDS.values()}
         return msgspec.structs.replace(self.link, **triples)
-
-
-def _angles(matrix: Doubles, near: Doubles) -> Doubles:
-    """Return the (3,) angles nearest to `near` for which `Rx(−x) · Ry(y) · Rz(z)` is `matrix`, in degrees."""
-    gimbal_lock = np.hypot(matrix[1, 2], matrix[2, 2]) < 1e-9  # X and Z share an axis, so X stays
-    first = near[0] if gimbal_lock else np.degrees(np.arctan2(matrix[1, 2], matrix[2, 2]))
-    choices = []
-    for x in (first, first + 180):
-        rest = rotation(0, x) @ matrix
-        y, z = np.degrees(np.arctan2([rest[0, 2], rest[1, 0]], [rest[2, 2], rest[1, 1]]))
-        choices.append(near + (np.array([x, y, z]) - near + 180) % 360 - 180)
-    return np.asarray(min(choices, key=lambda angles: np.abs(angles - near).sum()))

@@ -1,0 +1,150 @@
+"""Hangs rigid props on a body: on a grip bone if it has one, and otherwise where such things usually sit."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from sprue.assets import Drawable
+from sprue.assets.quaternions import inverse, product
+from sprue.assets.transforms import box_of, quaternion_matrix, scaling, translation, uniform_scale
+from sprue.core.arrays import Doubles
+from sprue.kits.piece import Piece
+from sprue.kits.slots import Slot, words_of
+from sprue.retargeting.by_words import side_of
+from sprue.retargeting.figure import Figure
+
+_SOCKETS = {"slot", "socket", "attach", "attachment", "mount", "hold", "holder", "item", "prop"}
+_GRIPS = {*_SOCKETS, "grip", "handle", "handslot", "weapon"}
+_UNITS = (1.0, 0.01, 100.0, 0.0254, 0.001)
+"""The factors that are tried on a prop whose file does not declare its unit truly."""
+_SMALLEST, _LARGEST = 0.02, 1.6
+"""The sizes that a prop can have, as parts of its wearer's."""
+
+
+class Hung(NamedTuple):
+    """Where a prop hangs."""
+
+    bone: str
+    matrix: Doubles
+    """(4, 4): from the prop's file to the bone."""
+    guess: str
+    """How the place was found, as in `hung on R_Grip`."""
+
+
+class Hanger:
+    """The bones of one body on which props can hang."""
+
+    def __init__(self, body: Piece) -> None:
+        self._body, self._rig = body, body.humanoid.rig
+        self._world = body.mesh.asset.skeleton.rest_world
+
+    def hung(self, prop: Piece, slot: Slot) -> Hung | None:
+        """Return where a prop hangs, or `None` if the body has no such place, or the prop is out of all size."""
+        ratio = prop.mesh.size / (self._body.mesh.size or 1)
+        unit = next((unit for unit in _UNITS if _SMALLEST < ratio * unit < _LARGEST), None)
+        if unit is None:
+            return None
+        if socket := self.socket(slot):
+            return self._on_socket(prop, socket, unit)
+        region = slot.regions[0] if slot.regions else ""
+        bone = {"torso": "chest"}.get(region, region)
+        joint = self._body.humanoid.joint(bone) if not self._body.humanoid.lacking else 0
+        if not (joint and self._rig.skeleton.index.get(self._rig.names[joint]) == joint):
+            return None
+        box = prop.mesh.box * unit
+        place, guess = self._in_hand(bone, box, slot) if slot.is_held else self._on_body(bone, box, slot)
+        return Hung(
+            self._rig.names[joint],
+            np.linalg.pinv(self._world[joint]) @ place @ scaling(unit, unit, unit),
+            guess,
+        )
+
+    def socket(self, slot: Slot) -> int:
+        """Return the joint that the rig's author made for a slot's props, or 0."""
+        return next((joint for joint in self._rig.bones if self._is_socket(joint, slot)), 0)
+
+    def _is_socket(self, joint: int, slot: Slot) -> bool:
+        name, words = self._rig.names[joint], {*self._rig.words[joint]}
+        bone = self._body.bone_of.get(name, "")
+        if (
+            joint in self._body.humanoid.joints
+            or self._rig.is_control(joint)
+            or self._rig.skeleton.index.get(name) != joint
+        ):
+            return False
+        if slot.is_held:
+            side = bone.partition("_")[0] or side_of(self._rig.words[joint]) or "right"
+            is_in_hand = not self._body.bone_of or bone.endswith(("hand", "palm", "lower_arm"))
+            return is_in_hand and bool(words & _GRIPS) and slot.regions[0] == f"{side}_hand"
+        is_marked = words & slot.words or (words & _SOCKETS and slot.name == "hat" and bone == "head")
+        return bool(is_marked) and joint not in self._rig.weighted and not self._rig.children[joint]
+
+    def _on_socket(self, prop: Piece, socket: int, unit: float) -> Hung:
+        """Hang a prop as the body's own gear on that joint hangs, if some of it is much the same."""
+        name, words = self._rig.names[socket], set(words_of(prop.stem))
+
+        def likeness(mesh: Drawable) -> tuple[bool, int]:
+            return len(mesh.triangles) == prop.mesh.read.triangle_count, len(words & {*words_of(mesh.name)})
+
+        own = [
+            d for d in self._body.mesh.asset.drawables if d.is_rigid and self._rig.parents[d.joint] == socket
+        ]
+        if own and any(likeness(like := max(own, key=likeness))):
+            matrix = self._rig.skeleton.rest[like.joint]
+            size = unit / float(uniform_scale(self._world[like.joint]) or 1)
+            return Hung(
+                name, matrix @ scaling(size, size, size), f"hung on {name}, as the body's own gear is"
+            )
+        size = unit / float(uniform_scale(self._world[socket]) or 1)
+        return Hung(name, scaling(size, size, size), f"hung on {name}")
+
+    @cached_property
+    def _figure(self) -> Figure:
+        return Figure(self._body.humanoid)
+
+    def _in_hand(self, bone: str, box: Doubles, slot: Slot) -> tuple[Doubles, str]:
+        """Put a prop's origin in the palm, with its +Y out past the thumb. One that is long in Z is aimed like a gun."""
+        figure, outwards = self._figure, 1.0 if bone.startswith("left") else -1.0
+        reach, sides = figure.length(bone.replace("hand", "lower_arm")), np.ptp(box, axis=0)
+        is_flat = (
+            slot.name == "offhand" and sides[0] > 2 * sides[2]
+        )  # a shield, which is worn behind the hand
+        held = translation(outwards * 0.38 * reach, (0.2 if is_flat else -0.1) * reach, 0)
+        barrel = np.array([outwards, 0, 0]) if sides.argmax() == 2 else np.array([0, 1.0, 0])
+        held[:3, 1], held[:3, 2] = (0, 0, 1), barrel
+        held[:3, 0] = np.cross(held[:3, 1], held[:3, 2])
+        joint = self._body.humanoid.joint(bone)
+        from_t = quaternion_matrix(product(self._rig.rest.turns[joint], inverse(figure.t_turns[joint])))
+        return translation(
+            *self._rig.places[joint]
+        ) @ from_t @ held, "put in the palm, for want of a grip bone"
+
+    def _on_body(self, bone: str, box: Doubles, slot: Slot) -> tuple[Doubles, str]:
+        """Leave a prop where it was modelled if that is on the body. Else set it on the head, or against the back."""
+        joint, size = self._body.humanoid.joint(bone), self._body.mesh.size
+        if np.linalg.norm(box.mean(0) - self._rig.places[joint]) < 0.25 * size < np.linalg.norm(box.mean(0)):
+            return np.eye(4), "left where it was modelled"
+        frame = np.eye(4)
+        frame[:3, :3] = self._figure.reference.ground
+        low, high = self._box_of(bone)
+        middle = (low + high) / 2
+        if slot.name == "back":
+            shift = (middle[0], middle[1], low[2]) - np.array([*box.mean(0)[:2], box[1, 2]])
+        elif slot.name == "hat":
+            shift = (
+                (middle[0], 0.3 * low[1] + 0.7 * high[1], middle[2])
+                - box.mean(0) * (1, 0, 1)
+                - (0, box[0, 1], 0)
+            )
+        else:
+            shift = middle - box.mean(0)
+        return frame @ translation(*shift), f"set on the {'back' if slot.name == 'back' else bone}"
+
+    def _box_of(self, bone: str) -> Doubles:
+        """Return the (2, 3) box round a bone's joint and the skin that it moves most, in figure space."""
+        asset, joint = self._body.mesh.asset, self._body.humanoid.joint(bone)
+        owned = np.array([self._body.bone_of.get(name) == bone for name in self._rig.names])
+        skins = [mesh for mesh in asset.drawables if not mesh.is_rigid and owned[mesh.joints].any()]
+        points = [mesh.posed(self._world)[owned[mesh.joints][mesh.influences[:, 0]]] for mesh in skins]
+        return box_of(np.vstack([self._rig.places[joint], *points]) @ self._figure.reference.ground)
