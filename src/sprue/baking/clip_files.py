@@ -2,10 +2,12 @@
 
 from typing import NamedTuple
 
+from sprue.assets import Clip
 from sprue.baking.source_mesh import SourceMesh
 from sprue.fo3d import Word
 from sprue.model.recipes import Retarget
 from sprue.retargeting import BoneMap
+from sprue.retargeting.transfer import played_names
 
 
 class ClipFile(NamedTuple):
@@ -16,6 +18,12 @@ class ClipFile(NamedTuple):
     mesh: SourceMesh
     recipe: Retarget
     bones: BoneMap
+
+    @property
+    def clips(self) -> list[Clip]:
+        """The clips that the model gets, as the file has them."""
+        asset = self.mesh.asset
+        return [asset.clips[name] for name in played_names(asset, self.mesh.path) if self.bones.is_usable]
 
 
 def clip_file(word: Word, file: SourceMesh, body: SourceMesh) -> ClipFile:

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator
 
 from sprue.baking.baker import Baker
-from sprue.core.errors import ContentError
+from sprue.core.errors import ContentError, MissingLibraryError
 from sprue.core.layers import Layers
 from sprue.model import Definition, Model
 from sprue.model.recipes import Derived, Recipe
@@ -23,7 +23,9 @@ def slow_work(baker: Baker, definition: Definition) -> dict[Recipe, Derived]:
     if definition.retargets or outfits:
         model, skins = Model(definition, baker.asset, recorded), Skins()
         for layers in outfits:
-            with contextlib.suppress(ContentError):  # a faulty attachment is a unit of its own, which says so
+            with contextlib.suppress(
+                ContentError, MissingLibraryError
+            ):  # a faulty attachment is a unit of its own, which says so
                 coverages_of(compose(baker, model, layers), recorded, baker.texture, skins)
     return recorded.known
 

@@ -42,7 +42,9 @@ def hiding_of(meshes: Sequence[Drawable], coverages: Sequence[Coverage]) -> list
         tucks[points[deeper]] = moves[deeper]
     spans = np.split(point_of, np.cumsum([len(mesh.positions) for mesh in meshes])[:-1])
     triangles = [points[mesh.triangles.T] for points, mesh in zip(spans, meshes, strict=True)]
-    covered = _smoothed(np.hstack(triangles), VIEWS - np.bitwise_count(blocked) <= _MOST_OPEN, tucks.any(1))
+    covered = _smoothed(
+        np.hstack(triangles), VIEWS - np.bitwise_count(blocked) <= _MOST_OPEN, np.asarray(tucks.any(1))
+    )
     reached &= covered
     return [
         Hiding(np.asarray(covered[corners].all(0)), tucks[points], reached[:, points])

@@ -100,11 +100,20 @@ def body() -> dict[str, Shape]:
         "Wrists": on_arms(lathe("socks", [(0.046, -0.3), (0.05, -0.19)], 8)),
         "Legs": on_legs(lathe("fur", leg, 8).painted("socks", lambda x, y, z: y < -0.2)),
         "Feet": on_both(foot("socks"), "Foot"),
-        "Tail": RIG.bind(_tail(), "Tail1", {"Tail1": 0.08, "Tail2": 0.28, "Tail3": 0.48}),
+        "Tail": _bound_tail(_tail()),
         "R_Fist": RIG.bind(_fist().scaled(-1), "R_Hand"),
         "L_Fist": RIG.bind(_fist(), "L_Hand"),
         "L_Palm": RIG.bind(_open_paw(), "L_Hand"),
     }
+
+
+def morphs() -> dict[str, dict[str, Shape]]:
+    """Model the morph targets of the body's drawables, each as the whole shape that it gives."""
+    return {"Tail": {"Bushy": _bound_tail(_tail().scaled(1.6, 1.15, 1.6))}}
+
+
+def _bound_tail(shape: Shape) -> Shape:
+    return RIG.bind(shape, "Tail1", {"Tail1": 0.08, "Tail2": 0.28, "Tail3": 0.48})
 
 
 def _head() -> Shape:

@@ -106,4 +106,13 @@ def pirate() -> Shape:
     return on_torso(trunk) + epaulettes + _sleeves("red", "gold", 0.07) + _boots("ink", "wood", "navy")
 
 
-OUTFITS: tuple[Callable[[], Shape], ...] = ranger, knight, wizard, pirate
+def jerkin() -> Shape:
+    """Model a pale jerkin for tints to colour. It is too tight for the fox's belly, as kits' garments often are."""
+    profile = [(0.2, -0.07), (0.182, 0.04), (0.186, 0.12), (0.168, 0.22), (0.138, 0.32), (0.08, 0.385)]
+    trunk = lathe("white", profile, 16) + hoop("sand", 0.2, 0.012, 0.018, 16).moved(y=-0.07)
+    for y, z in ((0.04, 0.184), (0.13, 0.186), (0.22, 0.17)):
+        trunk += ball("gold", 0.02, sides=6).moved(0, y, z)
+    return on_torso(trunk + hoop("sand", 0.125, 0.03, 0.03).moved(y=0.35))
+
+
+OUTFITS: tuple[Callable[[], Shape], ...] = ranger, knight, wizard, pirate, jerkin

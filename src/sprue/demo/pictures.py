@@ -53,6 +53,12 @@ def _solo(library: Library, member: Member) -> Instance:
     return instance
 
 
+def _dancer(library: Library) -> Instance:
+    instance = library.instance("hero.fo3d", {"outfit": "jerkin", "tail": "bushy"})
+    instance.play_clip("Dance", fade=0)
+    return instance
+
+
 def _freighter(library: Library) -> Entity:
     ship = library.spawn("freighter", seed=7)
     ship["alert"], ship["throttle"] = 1, 1.0
@@ -64,6 +70,7 @@ PICTURES: dict[str, Callable[[Library], Picture]] = {
     "walk.gif": lambda lib: render(_solo(lib, RANGER), 360, animated=True, background=(244, 240, 230)),
     "attack.webp": lambda lib: render(_solo(lib, KNIGHT), 360, facing=40, animated=True),
     "wave.webp": lambda lib: render(_solo(lib, Member({}, "Wave")), 360, facing=-12, animated=True, fps=20),
+    "dance.webp": lambda lib: render(_dancer(lib), 360, facing=28, animated=True, fps=20),
     "freighter.png": lambda lib: render(_freighter(lib), (900, 600), facing=50, pitch=26, time=None),
 }
 """What draws each picture, by its file name."""

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from sprue.core.errors import SprueError
 from sprue.core.files import read_file, write_file
-from sprue.demo.hero import FURS, RIG, body
+from sprue.demo.capture import dance_bvh
+from sprue.demo.hero import FURS, RIG, body, morphs
 from sprue.demo.motions import MOTIONS
 from sprue.demo.outfits import OUTFITS
 from sprue.demo.palette import palette_png
@@ -52,7 +53,7 @@ def project_files() -> dict[str, bytes]:
 
 
 def _character() -> dict[str, bytes]:
-    assets = {"fox": RIG.asset(body(), "palette.png", [motion.clip() for motion in MOTIONS])}
+    assets = {"fox": RIG.asset(body(), "palette.png", [motion.clip() for motion in MOTIONS], morphs())}
     for kind, rig, makers in (
         ("outfit", RIG, OUTFITS),
         ("hat", Armature(), HATS),
@@ -63,6 +64,7 @@ def _character() -> dict[str, bytes]:
     return {
         **{f"art/{name}.glb": write_glb(asset) for name, asset in assets.items()},
         **{f"art/fur_{name}.png": palette_png(swatches) for name, swatches in FURS.items()},
+        "art/Dance.bvh": dance_bvh(),
         "art/palette.png": palette_png(),
         "art/fox.nnl": nnl.encode(nnl.from_tracks(motion.tracks() for motion in MOTIONS)),
     }

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sprue.assets import Asset, Channel, ChannelPath, Clip, Drawable, Material, Skeleton
+from sprue.assets import Asset, Channel, ChannelPath, Clip, Drawable, Material, MorphTarget, Skeleton
 from sprue.assets.transforms import ROTATION, continuous, decompose, translation
 from sprue.core.arrays import Array, Doubles
 from sprue.demo.palette import swatch_uvs
@@ -65,11 +65,22 @@ class Armature:
             ]
         return Clip.from_channels(name, float(times[-1]), channels)
 
-    def asset(self, shapes: Mapping[str, Shape], texture: str, clips: Sequence[Clip] = ()) -> Asset:
-        """Build an asset with a drawable for each shape. An unbound shape follows the joint of its name."""
+    def asset(
+        self,
+        shapes: Mapping[str, Shape],
+        texture: str,
+        clips: Sequence[Clip] = (),
+        morphs: Mapping[str, Mapping[str, Shape]] = {},
+    ) -> Asset:
+        """Build an asset with a drawable for each shape. An unbound shape follows the joint of its name.
+
+        `morphs` has other forms of some of the shapes, by the names of their morph targets.
+        """
         skeleton = _skeleton(self.joints | {name: Joint("") for name in shapes if name not in self.joints})
         material = Material("Palette", alpha="opaque").with_texture(texture)
-        drawables = tuple(_drawable(name, shape, skeleton, material) for name, shape in shapes.items())
+        drawables = tuple(
+            _drawable(name, shape, skeleton, material, morphs.get(name, {})) for name, shape in shapes.items()
+        )
         return Asset(skeleton, drawables, {clip.name: clip for clip in clips})
 
 
@@ -80,7 +91,9 @@ def _skeleton(joints: Mapping[str, Joint]) -> Skeleton:
     return Skeleton.from_matrices(names, parents, rest)
 
 
-def _drawable(name: str, shape: Shape, skeleton: Skeleton, material: Material) -> Drawable:
+def _drawable(
+    name: str, shape: Shape, skeleton: Skeleton, material: Material, morphs: Mapping[str, Shape]
+) -> Drawable:
     """Build a shape's drawable. A vertex is split where two colours meet, and keeps one normal."""
     corners = np.column_stack([shape.faces.ravel(), shape.swatches.repeat(3)])
     unique, triangles = np.unique(corners, axis=0, return_inverse=True)
@@ -97,4 +110,7 @@ def _drawable(name: str, shape: Shape, skeleton: Skeleton, material: Material) -
         "uvs": swatch_uvs(swatches, shape.shades[vertices]),
     }
     faces = Faces(triangles.reshape(-1, 3), [material])
-    return make_drawable(name, skeleton.index[name], attributes, faces, skin)
+    drawable = make_drawable(name, skeleton.index[name], attributes, faces, skin)
+    moves = {target: (form.points - shape.points)[vertices] for target, form in morphs.items()}
+    targets = [MorphTarget.from_dense(target, {"positions": own}, 0.0) for target, own in moves.items()]
+    return replace(drawable, vertices=drawable.vertices.with_morphs(targets))

@@ -9,6 +9,7 @@ from sprue.assets import Drawable
 from sprue.assets.quaternions import inverse, product
 from sprue.assets.transforms import box_of, quaternion_matrix, scaling, translation, uniform_scale
 from sprue.core.arrays import Doubles
+from sprue.kits.fitting import misfit
 from sprue.kits.piece import Piece
 from sprue.kits.slots import Slot, words_of
 from sprue.retargeting.by_words import side_of
@@ -35,7 +36,9 @@ class Hung(NamedTuple):
 class Hanger:
     """The bones of one body on which props can hang."""
 
-    def __init__(self, body: Piece) -> None:
+    def __init__(self, body: Piece, bodies: list[Piece]) -> None:
+        """Study a body. Those of the kit's `bodies` that have its rig show how gear hangs on its joints."""
+        self._all = bodies
         self._body, self._rig = body, body.humanoid.rig
         self._world = body.mesh.asset.skeleton.rest_world
 
@@ -81,23 +84,29 @@ class Hanger:
         return bool(is_marked) and joint not in self._rig.weighted and not self._rig.children[joint]
 
     def _on_socket(self, prop: Piece, socket: int, unit: float) -> Hung:
-        """Hang a prop as the body's own gear on that joint hangs, if some of it is much the same."""
+        """Hang a prop as the kit's most alike built-in gear hangs on that joint, or else as it was modelled."""
         name, words = self._rig.names[socket], set(words_of(prop.stem))
-
-        def likeness(mesh: Drawable) -> tuple[bool, int]:
-            return len(mesh.triangles) == prop.mesh.read.triangle_count, len(words & {*words_of(mesh.name)})
-
-        own = [
-            d for d in self._body.mesh.asset.drawables if d.is_rigid and self._rig.parents[d.joint] == socket
+        gear = [
+            (mesh, skeleton.rest[mesh.joint])
+            for skeleton, meshes in ((b.mesh.asset.skeleton, b.mesh.asset.drawables) for b in self._relatives)
+            for mesh in meshes
+            if mesh.is_rigid and skeleton.paths[mesh.joint][-2:-1] == (name,)
         ]
-        if own and any(likeness(like := max(own, key=likeness))):
-            matrix = self._rig.skeleton.rest[like.joint]
-            size = unit / float(uniform_scale(self._world[like.joint]) or 1)
-            return Hung(
-                name, matrix @ scaling(size, size, size), f"hung on {name}, as the body's own gear is"
-            )
-        size = unit / float(uniform_scale(self._world[socket]) or 1)
-        return Hung(name, scaling(size, size, size), f"hung on {name}")
+
+        def likeness(mesh: Drawable) -> tuple[bool, int, bool]:
+            is_same = len(mesh.triangles) == prop.mesh.read.triangle_count
+            lies_alike = np.ptp(mesh.positions, axis=0).argmax() == np.ptp(prop.mesh.box, axis=0).argmax()
+            return is_same, len(words & {*words_of(mesh.name)}), bool(lies_alike)
+
+        alike = [each for each in gear if any(likeness(each[0]))]
+        _, matrix = max(alike, key=lambda each: likeness(each[0]), default=(None, np.eye(4)))
+        size = unit / float(uniform_scale(self._world[socket] @ matrix) or 1)
+        guess = f"hung on {name}" + ", as the gear that is built in is" * bool(alike)
+        return Hung(name, matrix @ scaling(size, size, size), guess)
+
+    @cached_property
+    def _relatives(self) -> list[Piece]:
+        return [body for body in self._all if misfit(body, self._body) < 0.01]
 
     @cached_property
     def _figure(self) -> Figure:

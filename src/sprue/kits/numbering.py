@@ -10,7 +10,7 @@ from sprue.core.settings import LayerNames
 from sprue.kits.slots import SLOTS, words_of
 from sprue.kits.wardrobe import Item, Wardrobe
 
-_FILLERS = {"male", "female", "man", "woman", "acc", "accessory", "sk", "sm", "mesh"}
+_FILLERS = {"male", "female", "man", "woman", "acc", "accessory", "gear", "sk", "sm", "mesh"}
 _SIDES = {"l", "r", "left", "right"}
 _PLACES = {"head", "body", "feet", *SLOTS}
 

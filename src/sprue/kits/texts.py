@@ -44,13 +44,12 @@ def description_text(
         lines += (
             f"Clips {spelt(path)}" for path in _with_wildcards([f.path for f in wardrobe.clip_files], meshes)
         )
+    under_hats = [indices[under] for under in _UNDER_A_HAT if under in layers and "hat" in layers]
     if any(item.path and not item.hung for item in wardrobe.items):
-        lines += [
-            "",
-            "# `Cover 0` hides the skin under a garment. Any other number is a layer that it covers.",
-        ]
+        more = "".join(f" A hat also hides what it covers on layer {index}." for index in under_hats[-1:])
+        lines += ["", f"# `Cover 0` hides the skin under a garment.{more}"]
     for layer, values in layers.items():
-        covered = [0, *(indices[under] for under in _UNDER_A_HAT if layer == "hat" and under in layers)]
+        covered = [0, *under_hats] if layer == "hat" else [0]
         lines += ["", f"Layer {indices[layer]}  # {layer}"]
         for name, number, items in values:
             first, *others = (_link(item, covered) for item in items)

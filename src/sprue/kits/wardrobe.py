@@ -37,7 +37,7 @@ class Wardrobe(NamedTuple):
 
 def wardrobe_of(body: Piece, inventory: Inventory) -> Wardrobe:
     """Try everything in a kit on one body. One that would have no clips takes those of the other bodies."""
-    hanger = Hanger(body)
+    hanger = Hanger(body, inventory.bodies)
     items = [*_built_in(body, hanger)]
     for garment in (garment for garment, bodies in inventory.garments.items() if body in bodies):
         items.append(

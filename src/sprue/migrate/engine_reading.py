@@ -27,7 +27,11 @@ _TOLERANCE = 1e-4
 
 def engine_meshes(old: OldTree) -> dict[str, SourceMesh]:
     """Return each mesh of the old tree as the engine would read it. One that it cannot read is as it was."""
-    paths = (path for path in old.meshes if suffix(path) in ENGINE_MESHES)
+    paths = (
+        path
+        for path in old.meshes
+        if suffix(path) in ENGINE_MESHES and path not in old.renaming.changed_meshes
+    )
     read = parse_assets(paths, old.tree, as_engine=True)
     return old.meshes | {
         path: SourceMesh(path, asset, (), old.settings, old.context.lookup)

@@ -7,6 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from sprue.assets import Asset, Clip
+from sprue.baking.clip_files import ClipFile
 from sprue.baking.drawables import by_depth
 from sprue.baking.resolved import ResolvedDescription
 from sprue.baking.rules.animations import NO_INTERPOLATION
@@ -31,6 +32,7 @@ from sprue.migrate.shared_helpers import assets_with_helpers
 from sprue.migrate.textures import NewTextures, surface_changes, surface_losses
 from sprue.migrate.uses import uses_of
 from sprue.model.rig import RigBuilder
+from sprue.retargeting import retargeted
 
 
 class NewMesh(NamedTuple):
@@ -53,9 +55,9 @@ class NewMeshes:
 
     def __init__(self, old: OldTree, new: NewTree, report: Report) -> None:
         self._new, self._report, self._settings = new, report, old.settings
-        self._uses = uses_of(old)
+        self._uses, self._renamed = uses_of(old), old.renaming.changed_meshes
         self._assets = assets_with_helpers(old)
-        self._fitted: dict[tuple[str, str, bool], NewMesh] = {}
+        self._fitted: dict[tuple[str, str, bool, bool], NewMesh] = {}
         self._shapes: dict[str, NewMesh] = {}
         self._morphed: dict[object, NewMesh] = {}
         self.textures = NewTextures(old, new, report)
@@ -90,16 +92,22 @@ class NewMeshes:
     def clip_file(self, model: ResolvedDescription, body: SourceMesh, source: SourceMesh) -> NewMesh:
         """Return the file from which a model is to take the clips that it took from `source`."""
         new, stepped = self.of[source.path], NO_INTERPOLATION in model.description.flags
+        retargeting = model.clip_files[source.path] if model.is_retargeted(source) else None
         chosen = [new.asset.clips[clip.name] for _, mesh, clip in model.selected if mesh is source]
         fits = source is body or (
             not copied_bones(body.asset.skeleton)  # the engine would not give the copies any keys
             and _plays_as_it_is(chosen, new.asset, self.of[body.path].asset)
         )
-        if fits and not (stepped and (new.rewritten or not all(map(has_one_timeline, chosen)))):
+        if (
+            fits
+            and not retargeting
+            and not (stepped and (new.rewritten or not all(map(has_one_timeline, chosen))))
+        ):
             return new
-        key = body.path, source.path, stepped
+        key = body.path, source.path, stepped, bool(retargeting)
         if key not in self._fitted:
-            self._fitted[key] = self._fit(body, source, stepped)
+            file = _retargeted(retargeting) if retargeting else self._assets[source.path]
+            self._fitted[key] = self._fit(body, source, file, stepped)
         return self._fitted[key]
 
     def shape_file(self, mesh: SourceMesh) -> NewMesh:
@@ -121,6 +129,7 @@ class NewMeshes:
         asset, changes = self._assets[mesh.path], [*differences(mesh.read, found.read)]
         if gained := [name for name in asset.skeleton.index if name not in mesh.asset.skeleton.index]:
             changes.append(f"it gained {', '.join(map(repr, gained))}, as other files of its rig have")
+        changes += ["it holds names that were quoted, and have changed"] * (mesh.path in self._renamed)
         changes += surface_changes(mesh.asset)
         if shaped := [t.name for drawable in asset.drawables for t in drawable.morphs if t.weight]:
             changes.append(f"its vertices now have the default weights of {listed(map(repr, shaped))}")
@@ -153,9 +162,9 @@ class NewMeshes:
         asset, parts = separated(asset, self._uses[mesh.path], self._settings.limits.bones, say)
         return nodes.unmirrored(asset, say, meets_cut=self._uses[mesh.path].meets_cut), parts
 
-    def _fit(self, body: SourceMesh, source: SourceMesh, stepped: bool) -> NewMesh:
-        """Add a file that holds only the clips of `source`, on the nodes of `body`."""
-        file, asset = self._assets[source.path], self._assets[body.path]
+    def _fit(self, body: SourceMesh, source: SourceMesh, file: Asset, stepped: bool) -> NewMesh:
+        """Add a file that holds only the clips of `source`, which `file` has, on the nodes of `body`."""
+        asset = self._assets[body.path]
         rig, above = RigBuilder(asset.skeleton), wrappers(asset)
         taken = clips.accepted(file.clips, self._uses[source.path].clips, _unsaid)
         if source is not body:
@@ -195,6 +204,14 @@ class NewMeshes:
 
 def _unsaid(_: str) -> None:
     """Ignore a change that has been reported already."""
+
+
+def _retargeted(file: ClipFile) -> Asset:
+    """Return a file's clips on the model's skeleton, under the names that they have in the file."""
+    made = retargeted(file.bones, file.mesh.path)
+    return replace(
+        made, clips={name: replace(clip, name=name, curves=()) for name, clip in made.clips.items()}
+    )
 
 
 def _stem(path: str) -> str:

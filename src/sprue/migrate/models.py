@@ -6,12 +6,14 @@ from sprue.baking.resolved import ResolvedDescription
 from sprue.baking.source_mesh import BASE_CLIP, SourceMesh
 from sprue.core.enums import pair_name
 from sprue.core.tree import beside
+from sprue.core.wording import abridged
 from sprue.fo3d import AnimLine
 from sprue.fo3d.builder import MODEL_FILE
 from sprue.fo3d.words import ascii_lower
 from sprue.migrate.meshes import NewMesh, NewMeshes
 from sprue.migrate.new_tree import spelling
 from sprue.migrate.revision import Revision
+from sprue.model import ClipRef
 
 
 def revise_body(
@@ -52,7 +54,8 @@ def revise_anims(
             mapped.add(line.pair)
             file = files[model.mapped[line.pair].mesh]
             written, name = line.clip.text, file.asset.clips[model.mapped[line.pair].clip.name].name
-            is_found = written == BASE_CLIP or ascii_lower(written) == ascii_lower(name)
+            is_first = written == BASE_CLIP and next(iter(file.asset.clips.values())).name == name
+            is_found = is_first or ascii_lower(written) == ascii_lower(name)
             rewrite.texts[4] = "~" * line.reversed + (written if is_found else name)
             if rewrite.texts[3] != MODEL_FILE or file is not own:
                 rewrite.texts[3] = spelling(rewrite.texts[3], folder, file.path)
@@ -62,6 +65,22 @@ def revise_anims(
             rewrite.texts[3] = spelling(rewrite.texts[3], folder, meshes.of[mesh.path].path)
     needed = {mesh: file for mesh, file in files.items() if file is not own and file.asset.drawables}
     _allow_geometry(model, revision, needed)
+    _drop_clips_lines(model, revision)
+
+
+def _drop_clips_lines(model: ResolvedDescription, revision: Revision) -> None:
+    """Disable the `Clips` lines. The engine plays a clip only through an `Anim`, and those have theirs now."""
+    mapped = {each.ref for each in model.mapped.values()}
+    for rewrite in revision.live("clips"):
+        files = [
+            f for f in model.clip_files.values() if f.word.source == rewrite.statement.arguments[0].source
+        ]
+        lost = [c.name for f in files for c in f.clips if ClipRef(f.mesh.path, c.name) not in mapped]
+        if lost or not files:
+            message = f"the engine plays only the clips that an Anim maps, and none maps {abridged(lost, 6) or 'these'}"
+            revision.disable(rewrite, "removed", message)
+        else:
+            revision.disable(rewrite, "removed", "its clips are retargeted in files of their own", "change")
 
 
 def _fault(model: ResolvedDescription, line: AnimLine) -> str:

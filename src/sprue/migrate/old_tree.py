@@ -20,6 +20,7 @@ from sprue.fo3d import SUFFIX, Description, Parser
 from sprue.formats import MESH_SUFFIXES
 from sprue.migrate.enums import NewEnums
 from sprue.migrate.report import Report, explained
+from sprue.migrate.unquoting import RenamedTree, Renaming
 from sprue.migrate.views import PlainTexts
 from sprue.model import Definition
 
@@ -32,15 +33,18 @@ class OldTree:
     """The meshes, models and templates that can be migrated. Any others are reported as losses."""
 
     def __init__(self, tree: Tree, dialect: str, enums: Path | None, report: Report) -> None:
-        self.tree, self.texts = tree, PlainTexts(tree, report)
-        self.settings = replace(load_settings(tree, dialect, enums), rules={})
+        texts, settings = PlainTexts(tree, report), replace(load_settings(tree, dialect, enums), rules={})
+        self.renaming = Renaming(tree, texts, settings, report)
+        self.tree: Tree = RenamedTree(tree, self.renaming, has_texts=False)
+        self.texts = RenamedTree(texts, self.renaming, has_texts=True)
+        self.settings, tree = self.renaming.of_settings(settings), self.tree
         self.knows_enums = enums is not None or self.settings.enums != BUILT_IN
         if not self.knows_enums:
             self.settings = _trusting(self.texts, self.settings)
         self.enums = NewEnums(self.settings.enums)
         if self.enums.had_list:
             self.settings = replace(self.settings, rules=_ANY_VALUE)
-        self.context = BakeContext(tree, self.settings, loader_for(self.settings))
+        self.context = BakeContext(tree, self.settings, self.renaming.loader(loader_for(self.settings)))
         self.context.parser = Parser(self.texts, self.settings)
         self.meshes = dict(self._readable_meshes(report))
 

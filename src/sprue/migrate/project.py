@@ -1,11 +1,11 @@
 """Converts Sprue's own files: `sprue.toml`, and any Lua that names a converted mesh."""
 
-import json
 import posixpath
 import re
 from collections.abc import Iterator
 
 from sprue.core.config import CONFIG_FILE, load_settings
+from sprue.core.config.document import toml_key
 from sprue.core.enums import BUILT_IN, Enums
 from sprue.core.errors import SprueError
 from sprue.core.text import decode_limited
@@ -17,11 +17,10 @@ from sprue.migrate.report import Report
 
 _DIALECT = 'dialect = "fonline"'
 _OLD_DIALECT = re.compile(r"""^[^\S\n]*["']?dialect["']?\s*=\s*["']+\w+["']+""", re.MULTILINE)
-_OLD_ENUMS = re.compile(
-    r"""^[ \t]*(?:\[[ "']*enums\b.*(?:\n(?![ \t]*\[).*)*|["']?enums\b[^=\n]*=\s*(?:\[[^\]]*\])?.*)\n?""",
-    re.MULTILINE,
+_SETTING = (
+    r"""(?m)^[ \t]*(?:\[[ "']*KEY\b.*(?:\n(?![ \t]*\[).*)*|["']?KEY\b[^=\n]*=\s*(?:\[[^\]]*\])?.*)\n?"""
 )
-"""A table or a key of `enums`, with its lines."""
+"""A table or a key that is called KEY, with its lines."""
 _QUOTED = re.compile(r"""(?<=["'])[^"'\n]+\.\w+(?=["'])""")
 
 
@@ -30,8 +29,8 @@ def carry_project(old: OldTree, new: NewTree, meshes: NewMeshes, report: Report)
 
     def repointed(path: str) -> str:
         def renamed(match: re.Match[str]) -> str:
-            found = old.tree.find(beside(path, match[0]))
-            if found not in meshes.of or meshes.of[found].path == found:
+            found = old.tree.find(beside(path, name := old.renaming.of(match[0])))
+            if found not in meshes.of or (meshes.of[found].path, name) == (found, match[0]):
                 return match[0]
             written = spelling(match[0], posixpath.dirname(path), meshes.of[found].path)
             report.add("change", path, f"{match[0]} → {written}")
@@ -50,8 +49,11 @@ def carry_project(old: OldTree, new: NewTree, meshes: NewMeshes, report: Report)
     settings, count = _OLD_DIALECT.subn(_DIALECT, repointed(config) if config else "", 1)
     settings = settings if count else f"{_DIALECT}\n{settings}"
     report.add("change", config or CONFIG_FILE, f"says {_DIALECT}")
+    if old.settings.retarget:
+        settings = _without("retarget", settings)
+        report.add("change", config or CONFIG_FILE, "has no [retarget], since no Clips line is left")
     if old.enums.had_list:
-        settings = _OLD_ENUMS.sub("", settings) + "".join(_enum_tables(old.enums.members))
+        settings = _without("enums", settings) + "".join(_enum_tables(old.enums.members))
         said = "has the states and actions of the list of names, which the game's scripts must declare too"
         report.add("change", config or CONFIG_FILE, said)
     elif old.knows_enums and (own := load_settings(old.tree).enums) == BUILT_IN:
@@ -68,9 +70,9 @@ def carry_project(old: OldTree, new: NewTree, meshes: NewMeshes, report: Report)
 def _enum_tables(enums: Enums) -> Iterator[str]:
     for kind, members in enums.items():
         if added := {name: value for name, value in members.items() if name not in BUILT_IN.get(kind, {})}:
-            yield f"\n[enums.{_key(kind)}]\n"
-            yield from (f"{_key(name)} = {value}\n" for name, value in added.items())
+            yield f"\n[enums.{toml_key(kind)}]\n"
+            yield from (f"{toml_key(name)} = {value}\n" for name, value in added.items())
 
 
-def _key(name: str) -> str:
-    return name if re.fullmatch(r"\w+", name, re.ASCII) else json.dumps(name, ensure_ascii=False)
+def _without(key: str, settings: str) -> str:
+    return re.sub(_SETTING.replace("KEY", key), "", settings)

@@ -21,6 +21,11 @@ _MENDED = (
     "path-case",
 )
 """The faults that migration mends, so that the statement need not become a comment."""
+_LOST = {
+    "cover": "the engine has no Cover, so skin may show through; hide it with DisableMesh or Cut",
+    "enable_meshes": "the engine has no EnableMesh, so these stay hidden; give them a file of their own to Attach",
+}
+"""The actions of Sprue's own directives that cannot be worked into files, each with its line of the report."""
 _ENUMS = {"state": STATE, "action": ACTION, "int": "", "layer": "", "slot": ""}
 """The kinds of argument that are whole numbers, each with the enum in which a bare name is sought first."""
 _ALIASES = {1: ("StateAnimEqual", STATE), 2: ("ActionAnimEqual", ACTION)}
@@ -31,12 +36,14 @@ _TAKING_ALL = ("drawable", "meshes", "shapes", "cut-layers")
 
 
 def disable_faulty(revision: Revision) -> None:
-    """Comment out what cannot be parsed, and what never had an effect."""
+    """Comment out what cannot be parsed, what never had an effect, and what the engine has nothing for."""
     for code, finding in revision.description.faults:
         if code == "modifier-lost":  # it might reach another link, once a faulty line before it has gone
             revision.disable(revision.at(finding.source), "no effect", finding.message, "change")
         elif RULES[code].fonline == "error" and code not in _MENDED:
             revision.disable(revision.at(finding.source), "faulty", explained(finding))
+    for rewrite in revision.live(*_LOST):
+        revision.disable(rewrite, "removed", _LOST[rewrite.statement.directive.action])
     for rewrite in revision.live():
         if rewrite.statement.directive is FAULTY or None in rewrite.statement.values:
             revision.disable(rewrite, "faulty")

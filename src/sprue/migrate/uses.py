@@ -42,8 +42,9 @@ def uses_of(old: OldTree) -> defaultdict[str, MeshUse]:
 
     for path, definition in old.definitions.items():
         model = old.models[path]
-        for _, mesh, clip in model.selected:
+        for _, mesh, clip in model.mapped.values():
             uses[mesh.path].clips.add(clip.name)
+        for _, mesh, clip in model.selected:
             if mesh.path != definition.mesh:
                 share(_with_ancestors(mesh.read.skeleton, clip.joints), mesh.path, definition.mesh)
         for link in (definition.default, *definition.links):

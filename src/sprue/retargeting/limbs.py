@@ -14,6 +14,8 @@ from sprue.retargeting.footing import placed
 from sprue.retargeting.frames import Frames, Track, nonzero, world_pose
 from sprue.retargeting.humanoid import Humanoid
 
+_STUB = 0.1
+"""The length below which a shoulder is a stub, as a part of the distance between the arms."""
 _X = np.array([1.0, 0.0, 0.0])
 
 
@@ -56,14 +58,23 @@ def twist_joints(humanoid: Humanoid, side: str) -> list[int]:
 
 def _sources(source: Figure, target: Figure) -> Iterator[tuple[int, int, float]]:
     """Yield, for each of the target's slots, the two slots of the source that it blends, and the second's weight."""
+    weighted, back = target.humanoid.rig.weighted, _line(target, "spine")
+    is_stiff = bool(weighted) and weighted.isdisjoint(target.joints[slot] for slot in back if slot)
     for bone, slots in target.slots.items():
         theirs = _line(source, bone)
-        if bone == "spine" and len(slots) != len(source.slots.get(bone, ())):
+        if (
+            is_stiff and slots[0] in back
+        ):  # a robot's trunk is one piece, which a bend would part from its head
+            theirs = _line(source, "spine")
+            marks = np.full(len(slots), (len(theirs) - 1) / 2)
+        elif bone == "spine" and len(slots) != len(source.slots.get(bone, ())):
             marks = np.interp(
                 _spine_marks(target)[1 : len(slots) + 1], _spine_marks(source), range(len(theirs))
             )
         elif bone in ("spine", "neck"):
             marks = np.linspace(0, len(theirs) - 1, len(slots) + 2)[1:-1]
+        elif bone.endswith("shoulder") and _is_stub(source, bone):
+            theirs, marks = _line(source, "chest"), np.zeros(1)
         elif bone.endswith("hand") and bone.replace("hand", "palm") not in target.slots:
             theirs, marks = _line(source, bone.replace("hand", "palm")), np.zeros(1)
         else:
@@ -76,6 +87,13 @@ def _line(figure: Figure, bone: str) -> list[int]:
     if ends := {"spine": ("hips", "chest"), "neck": ("chest", "head")}.get(bone):
         return [*_line(figure, ends[0]), *figure.slots.get(bone, ()), *_line(figure, ends[1])]
     return figure.slots.get(bone) or figure.slots[figure.humanoid.carrier(bone)][-1:]
+
+
+def _is_stub(figure: Figure, shoulder: str) -> bool:
+    """Whether a shoulder is so short that its turns, however large, hardly move the arm."""
+    left, right = (figure.places[figure.humanoid.joint(f"{side}_upper_arm")] for side in SIDES)
+    length = np.linalg.norm(figure.offsets[figure.slots[shoulder.replace("shoulder", "upper_arm")][0]])
+    return bool(length < _STUB * np.linalg.norm(left - right))
 
 
 def _spine_marks(figure: Figure) -> Doubles:

@@ -1,6 +1,7 @@
 """Rules about `Cover`, and about garments that need it."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from sprue.assets import Drawable
 from sprue.baking.resolved import ResolvedDescription, child_source
@@ -28,6 +29,16 @@ def covered_layers_have_parts(model: ResolvedDescription) -> Iterator[Finding]:
         is_named = not model.rest_of_line(source).lower().startswith(ALL.lower())
         if is_named and all(link.layer != layer for each in model.with_attachments() for link in each.links):
             yield Finding(source, f"nothing is worn on layer {layer} of {model.path}", "the body is 0")
+
+
+@rule("cover-ignored")
+def covers_can_be_found(model: ResolvedDescription) -> Iterator[Finding]:
+    """`Cover` needs a library that some systems lack. A bake then stores nothing for it."""
+    for cover in islice(
+        (cover for link in model.links for cover in link.covers), 0 if EMBREE.origin() else 1
+    ):
+        message = f"Cover needs {EMBREE.module}, which is not installed, so this cannot be worn or baked here"
+        yield Finding(cover.source, message, f'run pip install "sprue[{EMBREE.name}]"')
 
 
 @rule("skin-shows-through")

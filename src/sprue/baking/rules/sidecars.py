@@ -70,5 +70,6 @@ def _pairings(model: ResolvedDescription) -> Iterator[_Pairing]:
     if declared and model.mesh and isinstance(declared.content, VisibilitySidecar):
         clips = list(model.mesh.read.clips.values())
         if declared.owner != model.mesh.path or len(declared.content.animations) > len(clips):
+            clips += [clip for file in model.clip_files.values() for clip in file.clips]
             clips += [mapped.clip for mapped in model.selected if mapped.mesh is not model.mesh]
         yield _Pairing(Source(declared.file), declared.content, model.mesh, clips)

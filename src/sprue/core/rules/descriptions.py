@@ -149,7 +149,7 @@ MATERIALS = (
     Rule("parent-material-absent", WARN, WARN, WARN,
          "The parent has no texture in that slot, or no effect, for `Parent` to copy."),
     Rule("cover-ignored", WARN, WARN, WARN,
-         "`Cover` is not on an `Attach`, or names a layer on which nothing is ever worn."),
+         "`Cover` is not on an `Attach`, names a layer on which nothing is worn, or lacks its library."),
     Rule("skin-shows-through", OFF, WARN, OFF, "The body sticks out of a garment that has no `Cover 0`."),
     Rule("enabled-mesh-unknown", WARN, WARN, WARN, "`EnableMesh` names no drawable that is hidden before it."),
     Rule("cut-file-missing", ERROR, ERROR, WARN, "The file that `Cut` names does not exist."),
