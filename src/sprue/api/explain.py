@@ -170,7 +170,7 @@ class _Explainer:
         return Entry("drawable", name, "shown", listed(facts), None, edits)
 
     def _covers(self, number: int, index: int) -> tuple[tuple[Entry, ...], int]:
-        """Return an entry for each garment that hides faces of a drawable, and how many they hide together."""
+        """Return an entry for each garment that hides faces of a drawable, and their total number."""
         if number not in self._covered:
             return (), 0
         garments, hiding = self._covered[number].garments, self._covered[number].drawables[index]

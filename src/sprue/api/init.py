@@ -49,7 +49,7 @@ class InitReport(NamedTuple):
 
 
 def init(kit: AnyPath) -> InitReport:
-    """Sort a folder of meshes, and write a `sprue.toml` and a description for each body. Nothing is overwritten.
+    """Sort a folder of meshes, and write `sprue.toml` and a description for each body. It never overwrites.
 
     Args:
         kit: The folder. It becomes the root of a project, and may be one already.

@@ -65,7 +65,7 @@ class MeshCache:
             table.save()
 
     def derived(self, key: Iterable[object], files: Iterable[str], make: Callable[[], Derived]) -> Derived:
-        """Return a result that is kept under a key and the contents of some files, or else make and keep it."""
+        """Return the result that is kept under a key and some files' contents, or else make and keep it."""
         contents = [(path, self.digests.of(path)) for path in sorted(files)]
         table = Cache(("derived", *key, contents), memoryview, str)
         if entry := table.get(""):

@@ -231,7 +231,7 @@ class ResolvedDescription:
 
     @cached_property
     def selected(self) -> list[Mapped]:
-        """The first mapping of each clip that is not retargeted, in the order in which the rig takes them in."""
+        """The first mapping of each clip that is not retargeted, in the order that the rig takes them in."""
         first = {m.ref: m for m in reversed(self.mapped.values()) if not self.is_retargeted(m.mesh)}
         return [first[ref] for ref in sorted(first)]
 

@@ -16,7 +16,7 @@ from sprue.pack.derived import DerivedResults
 def slow_work(baker: Baker, definition: Definition) -> dict[Recipe, Derived]:
     """Return every result that wearing and playing a model can ask for, by its recipe.
 
-    A coverage concerns one garment and one part under it, so outfits of one or two layers ask for all of them.
+    A coverage concerns one garment and one part under it, so outfits of one or two layers reach them all.
     """
     recorded = DerivedResults(baker.derived)
     outfits = [*dict.fromkeys(_covering_outfits(definition))]

@@ -1,6 +1,6 @@
 """Finds the skin that garments cover, in the rest pose.
 
-Rays are cast once for each pair of a skin and a garment, which gives a `Coverage`. The coverages of any mix of
+Rays are cast once for each pair of a skin and a garment, which gives a `Coverage`. Those of any mix of
 garments then combine with a few operations on bits, so parts that cover only together are found too.
 """
 

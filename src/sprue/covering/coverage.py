@@ -38,11 +38,11 @@ class Coverage(NamedTuple):
     """The effect of one garment on the n points of a skin that lie near it."""
 
     point_of: Ints
-    """(V,): the point of each vertex of the skin's drawables, which lie end to end. A seam's vertices share one."""
+    """(V,): the point of each vertex of the skin's drawables, end to end. A seam's vertices share one."""
     points: Ints
     """(n,) ascending."""
     blocked: Ints
-    """(n,): a bit for each view that the garment or the skin itself blocks. All are set where skin sticks out."""
+    """(n,): a bit for each view that the garment or the skin blocks. All are set where skin sticks out."""
     tucks: Floats
     """(n, 3): the move that puts a point under the garment, in its drawable's own space; 0 if it is there."""
 
@@ -67,7 +67,7 @@ class Skin:
     """The drawables of a body, or of any other part that garments may cover."""
 
     def __init__(self, meshes: Sequence[Drawable], world: Doubles, size: float | None = None) -> None:
-        """Pose drawables by (J, 4, 4) joint-to-model matrices. A part that is worn is given its wearer's `size`."""
+        """Pose drawables by (J, 4, 4) joint-to-model matrices. A worn part is given its wearer's `size`."""
         self._meshes, self._world, self._surface = meshes, world, Surface.of(meshes, world)
         self.size = size = size or float(np.ptp(box_of(self._surface.points), axis=0).max()) or 1.0
         """The longest side of the wearer's box."""
@@ -92,7 +92,7 @@ class Skin:
         return Coverage(self._point_of, points, blocked, self._in_own_space(points, moves))
 
     def showing_through(self, garment: Surface) -> float:
-        """Return the area of skin that sticks out of a garment and is in plain view, in squares of the size."""
+        """Return the area of skin that sticks out of a garment in plain view, in squares of the size."""
         points = self._around(garment)
         points = points[self._depths(garment, points) > _CLEARANCE / 3 * self.size] if len(points) else points
         if len(points):
@@ -128,7 +128,7 @@ class Skin:
         return np.flatnonzero(inside.all(1) & self._normals.any(1)).astype(np.int32)
 
     def _depths(self, garment: Surface, points: Array) -> Array:
-        """Return how far each point sticks out of a garment: one that faces the same way, within the flesh."""
+        """Return how far each point is outside a face of a garment that looks the same way, or 0."""
         inwards, lift = -self._normals[points], _LIFT * self.size
         depths, is_back = garment.hits(self._starts[points], inwards)
         found = np.flatnonzero((depths < _DEEPEST * self.size) & ~is_back)
@@ -138,7 +138,7 @@ class Skin:
         return np.asarray(np.where(np.isin(np.arange(len(points)), found), depths, 0))
 
     def _blocked(self, garment: Surface, points: Array) -> Array:
-        """Return a bit for each view of each point that is blocked. It is 0 unless the garment is near, and in view."""
+        """Return a bit for each blocked view of each point. It is 0 unless the garment is near and seen."""
         normals = self._normals[points]
         across = normalised(cross(normals, np.eye(3, dtype=np.float32)[np.abs(normals).argmin(1)]))
         views = _FAN @ np.stack([across, cross(normals, across), normals], 1)
@@ -155,7 +155,7 @@ class Skin:
         return blocked
 
     def _in_own_space(self, points: Array, moves: Array) -> Floats:
-        """Take (n, 3) moves from the model's space to that of each point's drawable, by its heaviest binding."""
+        """Take (n, 3) moves from the model's space to each point's drawable's, by its heaviest binding."""
         vertices, own, first = self._vertices[points], np.zeros(moves.shape, np.float32), 0
         for number, mesh in enumerate(self._meshes):
             rows = np.flatnonzero((self._owners[vertices] == number) & moves.any(1))

@@ -21,7 +21,7 @@ class Hiding(NamedTuple):
     faces: Array
     """(T,) bool: the faces that are hidden."""
     tucks: Floats
-    """(V, 3): the move that puts each covered vertex under its garment. It keeps the skin's edge out of sight."""
+    """(V, 3): the move that puts each covered vertex under its garment, and so hides the skin's edge."""
     garments: Array
     """(G, V) bool: the covered vertices that each garment helps to cover."""
 

@@ -35,7 +35,7 @@ def _is_solid(
 
 
 def _has_holes(holes: Array, uvs: Array) -> Array:
-    """Return whether the box round each face's (T, 3, 2) coordinates has a hole of an (H, W) mask, which repeats."""
+    """Return whether the box round each face's (T, 3, 2) UVs has a hole of a repeating (H, W) mask."""
     size = np.array(holes.shape[::-1])
     sums = np.pad(holes.cumsum(0, np.int32).cumsum(1, np.int32), ((1, 0), (1, 0)))
     low, high = uvs.min(1), uvs.max(1)

@@ -107,7 +107,7 @@ def pirate() -> Shape:
 
 
 def jerkin() -> Shape:
-    """Model a pale jerkin for tints to colour. It is too tight for the fox's belly, as kits' garments often are."""
+    """Model a pale jerkin for tints to colour. The fox's belly sticks out of it, unless it has `Cover`."""
     profile = [(0.2, -0.07), (0.182, 0.04), (0.186, 0.12), (0.168, 0.22), (0.138, 0.32), (0.08, 0.385)]
     trunk = lathe("white", profile, 16) + hoop("sand", 0.2, 0.012, 0.018, 16).moved(y=-0.07)
     for y, z in ((0.04, 0.184), (0.13, 0.186), (0.22, 0.17)):

@@ -156,7 +156,7 @@ class _InheritedClips:
                 self.anims.setdefault(pair, msgspec.structs.replace(anim, clip=usable[anim.clip]))
 
     def _retarget(self, file: str, resources: Resources) -> tuple[str, ...]:
-        """Take in a file of an ancestor's `Clips`, or else return the joints for want of which it cannot play."""
+        """Take in a file of an ancestor's `Clips`. If it cannot play, return the joints that are lacking."""
         definition = self._base.definition
         recipe = Retarget.of(resources.settings, file, definition.mesh)
         if file == definition.mesh or recipe in definition.retargets:

@@ -100,7 +100,7 @@ GROUPS: dict[str, tuple[Directive, ...]] = {
         _own("EnableMesh meshes", "enable_meshes",
              "Shows these drawables, or `All`, though the default link hides them.", link=True),
         _own("Cover covered", "cover",
-             "On an `Attach`: [hides the faces that it covers](#covering-skin), in the parts on these layers, "
+             "On an `Attach`: [hides the faces that it covers](covering.md), in the parts on these layers, "
              "or on `All`. The body is 0.", link=True),
         _row("Cut path cut-layers shapes bone1 bone2 unskin-shape", "cut",
              "Removes what lies inside these drawables of a mesh file from the parts on these layers. Both "

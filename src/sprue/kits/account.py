@@ -16,7 +16,8 @@ def guesses(files: Files, inventory: Inventory, wardrobes: list[Wardrobe]) -> It
     """Yield each choice that the files did not settle. Parts that share one are named together."""
     if files.copies:
         copy, original = next(iter(files.copies.items()))
-        yield f"{counted(len(files.copies), 'file')} passed over for another format, as {copy} is for {original}"
+        number = counted(len(files.copies), "file")
+        yield f"{number} passed over for another format, as {copy} is for {original}"
     if files.settings.convert.metres:
         yield "units or the scales of rigs differ, so [convert] brings every file to metres"
     if files.settings.convert.y_up:

@@ -14,7 +14,7 @@ _WORST = 0.25
 
 
 def misfit(garment: Piece, body: Piece) -> float:
-    """Return how much the bones of two files differ, as a part of their length. It is infinite for two rigs."""
+    """Return how much two files' bones differ, as a part of their length. It is infinite for two rigs."""
     ours, theirs = garment.mesh.asset.skeleton, body.mesh.asset.skeleton
     rigging = body.mesh.rigging
     bones = {theirs.names[joint] for joint in body.humanoid.rig.bones if joint not in rigging.wrappers} - {""}

@@ -43,7 +43,7 @@ class Hanger:
         self._world = body.mesh.asset.skeleton.rest_world
 
     def hung(self, prop: Piece, slot: Slot) -> Hung | None:
-        """Return where a prop hangs, or `None` if the body has no such place, or the prop is out of all size."""
+        """Return where a prop hangs, or `None` if the body has no such place or the size is far off."""
         ratio = prop.mesh.size / (self._body.mesh.size or 1)
         unit = next((unit for unit in _UNITS if _SMALLEST < ratio * unit < _LARGEST), None)
         if unit is None:
@@ -84,7 +84,7 @@ class Hanger:
         return bool(is_marked) and joint not in self._rig.weighted and not self._rig.children[joint]
 
     def _on_socket(self, prop: Piece, socket: int, unit: float) -> Hung:
-        """Hang a prop as the kit's most alike built-in gear hangs on that joint, or else as it was modelled."""
+        """Hang a prop on a joint as the most alike built-in gear hangs, or else as it was modelled."""
         name, words = self._rig.names[socket], set(words_of(prop.stem))
         gear = [
             (mesh, skeleton.rest[mesh.joint])
@@ -113,7 +113,7 @@ class Hanger:
         return Figure(self._body.humanoid)
 
     def _in_hand(self, bone: str, box: Doubles, slot: Slot) -> tuple[Doubles, str]:
-        """Put a prop's origin in the palm, with its +Y out past the thumb. One that is long in Z is aimed like a gun."""
+        """Put a prop's origin in the palm, with +Y past the thumb. One that is long in Z is aimed ahead."""
         figure, outwards = self._figure, 1.0 if bone.startswith("left") else -1.0
         reach, sides = figure.length(bone.replace("hand", "lower_arm")), np.ptp(box, axis=0)
         is_flat = (
@@ -130,7 +130,7 @@ class Hanger:
         ) @ from_t @ held, "put in the palm, for want of a grip bone"
 
     def _on_body(self, bone: str, box: Doubles, slot: Slot) -> tuple[Doubles, str]:
-        """Leave a prop where it was modelled if that is on the body. Else set it on the head, or against the back."""
+        """Leave a prop where it was modelled if that is on the body, or else set it on the head or back."""
         joint, size = self._body.humanoid.joint(bone), self._body.mesh.size
         if np.linalg.norm(box.mean(0) - self._rig.places[joint]) < 0.25 * size < np.linalg.norm(box.mean(0)):
             return np.eye(4), "left where it was modelled"

@@ -45,7 +45,7 @@ class Piece:
 
     @cached_property
     def sex(self) -> str:
-        """The word `male` or `female` if the file's name says so, or else its nearest folder that does; otherwise ""."""
+        """The word `male` or `female` from the file's name or its nearest folder that has one, or ""."""
         for step in reversed(self.path.split("/")):
             if len(found := {_SEXES[word] for word in words_of(step) if word in _SEXES}) == 1:
                 return found.pop()
@@ -57,7 +57,7 @@ class Piece:
 
     @cached_property
     def bone_of(self) -> dict[str, str]:
-        """The humanoid's bone that each joint is or hangs on, by the joint's name. It is empty for other rigs."""
+        """The humanoid's bone that each joint is or hangs on, by name. It is empty for other rigs."""
         humanoid, rig = self.humanoid, self.humanoid.rig
         bones = {
             joint: bone for bone, chain in humanoid.chains.items() for joint in chain if not humanoid.lacking
@@ -86,7 +86,7 @@ class Piece:
 
     @cached_property
     def is_figure(self) -> bool:
-        """Whether it is a humanoid with faces on its trunk and down its limbs, as a body or a whole outfit is."""
+        """Whether it is a humanoid with faces on its trunk and down its limbs: a body or a whole outfit."""
         if not self.mesh.read.drawables or self.humanoid.lacking:
             return False
         bones = self.bones_under(self)

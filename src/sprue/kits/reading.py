@@ -86,7 +86,7 @@ def _is_copy(piece: Piece, other: Piece) -> bool:
 
 
 def _conversion(pieces: list[Piece]) -> Convert:
-    """Convert to metres if a unit is another, or if rigs are scaled differently, and to Y-up if an axis is."""
+    """Convert to metres if units or the scales of rigs differ, and to Y-up if any file is not."""
     meshes = [piece.mesh for piece in pieces if piece.mesh.read.drawables]
     scales = [m.rigging.scales[next(iter(m.rigging.shares))] for m in meshes if m.rigging.is_skinned]
     is_scaled = bool(scales) and np.max(scales) > 2 * np.min(scales)

@@ -74,7 +74,7 @@ def slots_named(name: str) -> list[Slot]:
 
 
 def slot_of_garment(name: str, shares: Mapping[str, float]) -> Slot:
-    """Return the slot of a garment by the share of its weight on each region. Its name tells hair from a hat."""
+    """Return a garment's slot by the share of its weight on each region. Its name tells hair from a hat."""
 
     def on(*regions: str) -> float:
         return sum(shares.get(region, 0) for region in regions)

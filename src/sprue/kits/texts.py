@@ -27,7 +27,7 @@ _MOST_LISTED = 4
 def description_text(
     wardrobe: Wardrobe, layers: Layers, indices: Mapping[str, int], meshes: Sequence[str]
 ) -> str:
-    """Return the description of a body. `meshes` are all the kit's mesh files, which a wildcard might match."""
+    """Return the description of a body. `meshes` are all the kit's files that a wildcard might match."""
     lines = ["# Written by `sprue init`, and yours to edit. sprue.toml names the layers and their values."]
     lines += [f"Model {spelt(wardrobe.body.path)}"]
     if own := [item.name for values in layers.values() for v in values for item in v.items if not item.path]:

@@ -69,7 +69,7 @@ def revise_anims(
 
 
 def _drop_clips_lines(model: ResolvedDescription, revision: Revision) -> None:
-    """Disable the `Clips` lines. The engine plays a clip only through an `Anim`, and those have theirs now."""
+    """Disable the `Clips` lines. The engine plays clips only through `Anim` lines, which are revised."""
     mapped = {each.ref for each in model.mapped.values()}
     for rewrite in revision.live("clips"):
         files = [
@@ -77,7 +77,8 @@ def _drop_clips_lines(model: ResolvedDescription, revision: Revision) -> None:
         ]
         lost = [c.name for f in files for c in f.clips if ClipRef(f.mesh.path, c.name) not in mapped]
         if lost or not files:
-            message = f"the engine plays only the clips that an Anim maps, and none maps {abridged(lost, 6) or 'these'}"
+            names = abridged(lost, 6) or "these"
+            message = f"the engine plays only the clips that an Anim maps, and none maps {names}"
             revision.disable(rewrite, "removed", message)
         else:
             revision.disable(rewrite, "removed", "its clips are retargeted in files of their own", "change")

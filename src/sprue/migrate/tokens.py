@@ -23,9 +23,9 @@ _MENDED = (
 """The faults that migration mends, so that the statement need not become a comment."""
 _LOST = {
     "cover": "the engine has no Cover, so skin may show through; hide it with DisableMesh or Cut",
-    "enable_meshes": "the engine has no EnableMesh, so these stay hidden; give them a file of their own to Attach",
+    "enable_meshes": "the engine has no EnableMesh, so these stay hidden; attach them as files of their own",
 }
-"""The actions of Sprue's own directives that cannot be worked into files, each with its line of the report."""
+"""The actions of the directives that cannot be worked into files, each with its line of the report."""
 _ENUMS = {"state": STATE, "action": ACTION, "int": "", "layer": "", "slot": ""}
 """The kinds of argument that are whole numbers, each with the enum in which a bare name is sought first."""
 _ALIASES = {1: ("StateAnimEqual", STATE), 2: ("ActionAnimEqual", ACTION)}

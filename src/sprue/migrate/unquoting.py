@@ -132,7 +132,7 @@ class Renaming:
 
 
 class RenamedTree(Tree):
-    """A view of a tree whose files and folders have their new names, and whose descriptions have no quotes."""
+    """A view of a tree whose files have their new paths, and whose descriptions have no quotes."""
 
     def __init__(self, tree: Tree, renaming: Renaming, *, has_texts: bool) -> None:
         """With `has_texts`, every file that is read is taken for a description."""
@@ -160,7 +160,7 @@ class RenamedTree(Tree):
 
 
 def _quoted_names(texts: Tree, settings: Settings) -> tuple[set[str], set[str]]:
-    """Return the names and steps of paths that need their quotes, and those of them that lists have. All are folded."""
+    """Return the folded names and steps of paths that need quotes, and those that need them in lists."""
     parser, quoted, listed = Parser(texts, settings), set[str](), set[str]()
     for statement in (s for path in texts.paths(SUFFIX) for s in parser.parse(path).statements):
         for word, (_, kind) in zip(statement.arguments, statement.directive.arguments, strict=False):

@@ -52,7 +52,7 @@ class Covered(NamedTuple):
     """A part that garments cover."""
 
     garments: list[tuple[int, Cover]]
-    """The number of each garment among the outfit's parts, and the `Cover` item that names this part's layer."""
+    """Each garment's number among the outfit's parts, and its `Cover` item for this part's layer."""
     drawables: list[Hiding]
 
 

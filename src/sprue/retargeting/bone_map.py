@@ -38,12 +38,16 @@ class Row(NamedTuple):
 
 
 class BoneMap:
-    """The pairs between the joints of a `source`, which has clips, and those of a `target`, which plays them."""
+    """The pairs between the joints of a `source`, which has clips, and of a `target`, which plays them."""
 
     def __init__(
-        self, source: Asset, target: Asset, source_overrides: Overrides = {}, target_overrides: Overrides = {}
+        self,
+        source: Asset,
+        target: Asset,
+        source_overrides: Mapping[str, str] = {},
+        target_overrides: Mapping[str, str] = {},
     ) -> None:
-        """Find both humanoids, and pair the other joints by name. Overrides that name no joint are ignored."""
+        """Find both humanoids, and pair the other joints by name. An override of no joint is ignored."""
         self.source_rig, self.target_rig = Rig(source), Rig(target)
         self.target = Humanoid(self.target_rig, _joints(self.target_rig, target_overrides))
         bone_of = {self.target_rig.names[chain[0]]: bone for bone, chain in self.target.chains.items()}
@@ -53,7 +57,7 @@ class BoneMap:
         self.namesakes = _namesakes(self.source_rig, self.target_rig, source_overrides)
         """The source's joint for each of the target's that has its name, or is given one."""
         self.is_same_rig = self._is_same_rig()
-        """Whether the two have the same bones in the same proportions, so that keys carry over as they are."""
+        """Whether both have the same bones in the same proportions, so that keys carry over as they are."""
         self.is_humanoid = not (self.source.lacking or self.target.lacking or self.is_same_rig)
         """Whether the humanoids' bones are paired. If not, names alone count."""
 
@@ -69,7 +73,7 @@ class BoneMap:
 
     @cached_property
     def pairs(self) -> dict[int, int]:
-        """The source's joint for each of the target's that has one. A spine of another length pairs in order."""
+        """The source's joint for each of the target's that has one. Spines pair from the bottom up."""
         bones = [bone for bone in self.target.chains if bone in self.source.chains and self.is_humanoid]
         chains = (zip(self.target.chains[bone], self.source.chains[bone], strict=False) for bone in bones)
         return self.by_name | {joint: pair for chain in chains for joint, pair in chain}
@@ -108,9 +112,9 @@ class BoneMap:
         )
 
     def rows(self) -> Iterator[Row]:
-        """Yield the humanoid's bones, then the pairs by name, then the joints of each side that have no pair."""
+        """Yield the humanoid's bones, then the pairs by name, then each side's joints without a pair."""
         ours, theirs = self.target_rig.names, self.source_rig.names
-        shown = not (self.source.lacking or self.target.lacking and self.is_usable)
+        shown = not (self.source.lacking or self.target.lacking)
         bones = [b for b in PARENTS if shown and (b in self.target.chains or b in self.source.chains)]
         for bone in bones:
             joints = self.target.chains.get(bone, []), self.source.chains.get(bone, [])

@@ -25,7 +25,7 @@ _LEAST_UPRIGHT = 0.8
 
 
 def limbs_by_shape(rig: Rig) -> dict[str, int]:
-    """Return the joints of the arms and legs, with hands, feet and toes. It is empty if there is no such shape."""
+    """Return the joints of the limbs, with hands, feet and toes. It is empty if there is no such shape."""
     pairs = _paired_branches(rig)
     figures = [(arms, legs) for arms, legs in permutations(pairs, 2) if _is_figure(rig, arms, legs)]
     if not figures:

@@ -41,7 +41,7 @@ def side_of(words: list[str]) -> str:
 
 
 def bones_by_words(rig: Rig) -> dict[str, int]:
-    """Return the joint of each bone that has a telling name. `spine` and `chest` are left to the hierarchy."""
+    """Return the joint of each bone that has a telling name. The hierarchy decides `spine` and `chest`."""
     terms = _Terms(rig)
     found = {bone: terms.best(bone, "") for bone in ("hips", "neck", "head")}
     for side in SIDES:
@@ -80,7 +80,7 @@ class _Terms:
     def best(self, bone: str, side: str, suits: Callable[[int], bool] = bool) -> int:
         """Return the joint that `suits` and has the surest term for a bone, or 0.
 
-        Of several, one with weights comes first, then one of Rigify's deforming bones, then the plainest name.
+        Of several, one with weights comes first, then a deforming bone of Rigify, then the plainest name.
         """
         rig = self._rig
         for term in _TERMS[bone]:

@@ -1,4 +1,4 @@
-"""The points with which a figure can touch the floor: its two soles, and the rest of its body but the arms."""
+"""The points with which a figure can touch the floor: its soles, and the rest of it but the arms."""
 
 from collections.abc import Iterator
 
@@ -81,7 +81,7 @@ def _from_mesh(figure: Figure, slots: list[int]) -> Iterator[tuple[int, Doubles]
 
 
 def _made_up(figure: Figure, feet: list[list[int]]) -> Iterator[tuple[int, Doubles]]:
-    """Yield balls round the trunk's joints, and flat soles: on the file's floor, if the skeleton stands on it."""
+    """Yield balls round the trunk's joints, and flat soles. These lie at 0 if the skeleton stands there."""
     rig, leg = figure.humanoid.rig, figure.leg_length
     for bone, slots in figure.slots.items():
         if radius := leg * _RADII.get(bone.removeprefix("left_").removeprefix("right_"), 0):

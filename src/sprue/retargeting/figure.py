@@ -105,7 +105,7 @@ class Figure:
         return owners
 
     def _straightening(self) -> Doubles:
-        """Straighten limbs, hands and fingers, each by the least turn. The trunk and the feet stay as they are."""
+        """Straighten limbs, hands and fingers by the least turns. The trunk and the feet stay as they are."""
         turns = np.tile(NO_TURN, (len(self.joints), 1))
         aims = self._aims()
         depths = [0]
@@ -141,11 +141,11 @@ class Figure:
         return aims
 
     def _knuckles(self, side: str) -> Doubles:
-        """Return the (n, 3) places of the first joints of a hand's fingers, from the index to the little one."""
+        """Return the (n, 3) places of the first joints of a hand's fingers, without the thumb."""
         return self.places[[*filter(None, (self.humanoid.joint(f"{side}_{name}") for name in FINGERS[1:]))]]
 
     def _level(self, turns: Doubles, side: str, level: list[int]) -> None:
-        """Turn one side's palm down and keep its sole flat, if their slots are in this `level` of the tree."""
+        """Turn one side's palm down and keep its sole flat, if their slots are in a `level` of the tree."""
         (hand,), (foot,) = (self.slots.get(f"{side}_{bone}", [-1]) for bone in ("hand", "foot"))
         if hand in level and len(knuckles := self._knuckles(side)) > 1:
             _, rise, ahead = turned(turns[hand], knuckles[0] - knuckles[-1])

@@ -1,4 +1,4 @@
-"""Places a retargeted figure, so that it travels by its own legs and touches the floor when its source does."""
+"""Places a retargeted figure: it travels by its own legs, and touches the floor when its source does."""
 
 import numpy as np
 
@@ -21,7 +21,7 @@ _SUPPORT = 0.02
 def placed(
     source: Figure, source_turns: Doubles, source_places: Doubles, target: Figure, turns: Doubles
 ) -> Doubles:
-    """Return the (slots, F, 3) places of a figure that has a source's motion. Its legs' `turns` are adjusted."""
+    """Return the (slots, F, 3) places of a figure with a source's motion, and adjust its legs' `turns`."""
     theirs, ours = Contacts(source), Contacts(target)
     ratio = target.leg_length / source.leg_length
     heights, origin = theirs.heights(source_turns, source_places), _origin(source, theirs)
@@ -57,13 +57,13 @@ def _origin(figure: Figure, contacts: Contacts) -> Doubles:
 
 
 def _lifted(heights: Doubles, ratio: float, source_height: float, target_height: float) -> Doubles:
-    """Scale heights by the `ratio` of the legs. Near the floor they shrink, so that what touches it still does."""
+    """Scale heights by the `ratio` of the legs. Near the floor they shrink, so that contacts stay."""
     band, near = 2 * _PLANTED * source_height, min(ratio, target_height / source_height) / 2
     return np.asarray(ratio * heights - (ratio - near) * band * np.tanh(heights / band))
 
 
 class _Leg:
-    """A thigh and a shin, which raise their foot by swinging away from the vertical, and lower it by nearing it."""
+    """A thigh and a shin, which raise their foot by leaving the vertical, and lower it by nearing that."""
 
     def __init__(self, figure: Figure, side: str, turns: Doubles) -> None:
         bones = f"{side}_upper_leg", f"{side}_lower_leg"

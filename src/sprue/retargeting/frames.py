@@ -1,6 +1,6 @@
 """Samples all the clips of a file at once, and turns the results back into clips.
 
-The frames of every clip lie end to end on one axis, so NumPy is called for each joint and never for each clip.
+The frames of all clips lie end to end on one axis, so that a large library takes few calls of NumPy.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,7 +17,7 @@ from sprue.core import limits
 from sprue.core.arrays import Array, Doubles
 
 _LONGEST_GAP = 1 / 20
-"""The seconds past which frames are added between two keys, since feet are put on the floor only at frames."""
+"""The seconds past which frames are added between two keys, since only frames put feet on the floor."""
 _MOST_PIECES = 64
 _COARSENESS = 20
 """Lines may stray from a cubic channel by about a twentieth of a degree."""
@@ -194,7 +194,7 @@ def _frame_times(
 def _sampled(
     times: Doubles, values: Array, counts: Array, channels: Array, at: Doubles, turning: Array
 ) -> Doubles:
-    """Return (n, 4) values of linear channels, whose keys lie end to end, for n pairs of a channel and a time."""
+    """Return the (n, 4) values of n `channels`, each `at` a time. Their linear keys lie end to end."""
     firsts, pairs = np.cumsum(counts) - counts, np.repeat(np.arange(len(counts)), counts) + 1j * times
     after = np.searchsorted(pairs, channels + 1j * at, "right")  # complex numbers sort by both parts in turn
     before, after = (

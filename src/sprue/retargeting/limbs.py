@@ -57,7 +57,7 @@ def twist_joints(humanoid: Humanoid, side: str) -> list[int]:
 
 
 def _sources(source: Figure, target: Figure) -> Iterator[tuple[int, int, float]]:
-    """Yield, for each of the target's slots, the two slots of the source that it blends, and the second's weight."""
+    """Yield, for each of the target's slots, the source's two slots that it blends, and the weight."""
     weighted, back = target.humanoid.rig.weighted, _line(target, "spine")
     is_stiff = bool(weighted) and weighted.isdisjoint(target.joints[slot] for slot in back if slot)
     for bone, slots in target.slots.items():
@@ -83,7 +83,7 @@ def _sources(source: Figure, target: Figure) -> Iterator[tuple[int, int, float]]
 
 
 def _line(figure: Figure, bone: str) -> list[int]:
-    """Return a bone's slots, or its carrier's if it is lacking. A spine or a neck gets those at its ends too."""
+    """Return a bone's slots, or else its carrier's. A spine or a neck gets those at its ends too."""
     if ends := {"spine": ("hips", "chest"), "neck": ("chest", "head")}.get(bone):
         return [*_line(figure, ends[0]), *figure.slots.get(bone, ()), *_line(figure, ends[1])]
     return figure.slots.get(bone) or figure.slots[figure.humanoid.carrier(bone)][-1:]
@@ -107,7 +107,7 @@ def _spine_marks(figure: Figure) -> Doubles:
 def _twisted(
     figure: Figure, turns: Doubles, places: Doubles, slots: list[int]
 ) -> Iterator[tuple[int, int, Doubles, Doubles]]:
-    """Yield each twist joint with its forearm's joint, its turns and its places. The arrays have these `slots`."""
+    """Yield each twist joint with its forearm's joint, turns and places. The arrays hold these `slots`."""
     for side in SIDES:
         if joints := twist_joints(figure.humanoid, side):
             (forearm,), (hand,) = (figure.slots[f"{side}_{bone}"] for bone in ("lower_arm", "hand"))
@@ -132,13 +132,13 @@ def _local_tracks(
 ) -> Iterator[Track]:
     """Turn some joints' (n, F) turns and places, in the file's space, into local keys.
 
-    A joint also moves if the file does not hang it on its carrier, as with the hips and with feet that IK placed.
+    A joint also moves if the file does not hang it on its carrier, as with hips, and feet that IK placed.
     """
     rig, rows = figure.humanoid.rig, {joint: row for row, joint in enumerate(joints)}
     rest = rig.rest
     parents = [rig.parents[joint] for joint in joints]
     posed = [next((above for above in rig.lineage(p)[::-1] if above in rows), 0) for p in parents]
-    # The joints between a posed one and its posed ancestor rest. The root stands in where there is no ancestor.
+    # The joints between a posed one and its posed ancestor rest. Where there is none, the root stands in.
     still = np.broadcast_to(rest.turns[0], (1, *turns.shape[1:]))
     above = np.concatenate([turns, still])[[rows.get(joint, -1) for joint in posed]]
     parent_turns = product(above, product(inverse(rest.turns[posed]), rest.turns[parents])[:, None])

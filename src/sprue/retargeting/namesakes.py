@@ -31,7 +31,7 @@ class Alignment(NamedTuple):
 
 
 def bones_of(source: Rig, target: Rig, pairs: Pairs) -> tuple[list[int], list[int]]:
-    """Return the source's and the target's joints, of those pairs that rest away from their paired parents."""
+    """Return the source's and the target's joints of the pairs that rest away from paired parents."""
     ours = [
         joint
         for joint, pair in pairs.items()
@@ -43,7 +43,7 @@ def bones_of(source: Rig, target: Rig, pairs: Pairs) -> tuple[list[int], list[in
 
 
 def have_same_axes(source: Rig, target: Rig, pairs: Pairs) -> bool:
-    """Return whether paired bones lie along the same axes, so that one's rotations suit the other as they are."""
+    """Return whether paired bones lie along the same axes, so that one's rotations suit the other."""
     theirs, ours = bones_of(source, target, pairs)
     directions = normalised(source.skeleton.trs[theirs, :3]) * normalised(target.skeleton.trs[ours, :3])
     return bool(ours) and bool(directions.sum(1).mean() > _SAME_AXES)
@@ -83,7 +83,7 @@ def namesake_tracks(
 ) -> Iterator[Track]:
     """Yield the keys of the joints in `moved`, which are some of the `pairs`.
 
-    A joint moves from its own rest place as its pair does from its own. If `exact`, it goes where its pair does.
+    Each moves from its rest place as its pair does from its own. If `exact`, it goes where its pair does.
     """
     if not moved:
         return
@@ -124,13 +124,13 @@ def namesake_tracks(
 
 
 def _anchor(source: Rig, target: Rig, pairs: Pairs, joint: int) -> int:
-    """Return the nearest paired ancestor of a joint whose pair is above the joint's pair, or else the root."""
+    """Return a joint's nearest ancestor whose pair is above the joint's pair, or else the root."""
     above = set(source.lineage(pairs[joint])[:-1])
     return next((ancestor for ancestor in target.lineage(joint)[-2::-1] if pairs.get(ancestor) in above), 0)
 
 
 def _along(lines: list[list[int]], trs: Doubles) -> Pose:
-    """Multiply (J, F, 10) local TRS down each line of joints, and return the (lines, F) poses of their ends."""
+    """Multiply (J, F, 10) local TRS down each line of joints, and return the poses of their ends."""
     ends = Pose.of(trs[[line[-1] for line in lines]])
     for row, line in enumerate(lines):
         for joint in line[-2::-1]:

@@ -109,7 +109,7 @@ def _faults(humanoid: Humanoid, places: Doubles) -> tuple[bool, bool]:
 
 
 def _ground(humanoid: Humanoid, square: Doubles, is_square: bool) -> Doubles:
-    """Return the frame in which the body stands, unless its clips stand it up the way that the file declares."""
+    """Return the frame in which the body stands, unless its clips stand it up as the file declares."""
     asset = humanoid.rig.asset
     declared = basis(asset.axes).T
     declared[:, 0] = cross(declared[:, 1], declared[:, 2])

@@ -18,7 +18,8 @@ from sprue.retargeting.limbs import figure_tracks
 from sprue.retargeting.namesakes import Alignment, aligned_at_rest, have_same_axes, namesake_tracks
 
 _STOCK_NAME = re.compile(
-    r"(?i)mixamo\.com|(unreal |default |base ?)?(take|anim|animation|clip|scene|motion|layer|armature(action)?|action)"
+    r"(?i)mixamo\.com|(unreal |default |base ?)?"
+    r"(take|anim|animation|clip|scene|motion|layer|armature(action)?|action)"
     r"[ _.]?\d*"
 )
 """What programs call a clip that nobody has named. Blender joins several such words with `|`."""
@@ -90,7 +91,7 @@ def _borrowed_pose(bones: BoneMap, skeleton: Skeleton, target: Doubles) -> Doubl
 
 
 def _with_looks(clip: Clip, name: str, bones: BoneMap) -> Clip:
-    """Move a clip's visibility to the namesakes of its nodes, and its curves to the targets of their names."""
+    """Move a clip's visibility to its nodes' namesakes, and its curves to the targets of their names."""
     visibility = {j: clip.visibility[pair] for j, pair in bones.namesakes.items() if pair in clip.visibility}
     by_name = {curve.name: curve for curve in clip.curves}
     by_node = {(curve.joint, curve.name): curve for curve in clip.curves}

@@ -120,7 +120,7 @@ class ModelRecorder(Models):
         )
 
     def record(self, copy: Instance) -> None:
-        """Note the cuts, coverages and textures of a dressed copy. Unlike models, they are read only in drawing."""
+        """Note the cuts, coverages and textures of a dressed copy, which only drawing would read."""
         for instance in copy.walk():
             bundler = instance.context.resources
             assert isinstance(bundler, Bundler)

@@ -59,13 +59,14 @@ def clip_files_can_be_mapped(model: ResolvedDescription) -> Iterator[Finding]:
             by_name = (
                 f"{recipe.mesh} has no joint named {abridged([*map(repr, bones.unplayed)], _MOST_NAMED)}"
             )
-            message = f"the clips of {file.path} cannot be retargeted: as a humanoid, {' and '.join(causes)}; and {by_name}"
+            message = f"the clips of {file.path} cannot be retargeted: as a humanoid, {' and '.join(causes)}"
+            message += f"; and {by_name}"
             yield Finding(word.source, message, _table_hint(next(p for p, s in sides.items() if s.lacking)))
 
 
 @rule("bones-unmapped")
 def moving_bones_are_mapped(model: ResolvedDescription) -> Iterator[Finding]:
-    """Each bone that a file's clips move should drive something. Files that lose the same are reported once."""
+    """Each bone that a file's clips move should drive something. Like files are reported together."""
     losses: dict[tuple[object, ...], list[ClipFile]] = {}
     for file in model.clip_files.values():
         if file.bones.is_usable and file.bones.unplayed:

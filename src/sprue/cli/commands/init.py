@@ -50,7 +50,7 @@ def _section(title: str, lines: list[str]) -> None:
 
 
 def _next_commands(report: "InitReport") -> list[list[str]]:
-    """Return the check, and if all was written, the command that draws the first body in the first of each layer."""
+    """Return the command that checks the kit, and if all was written, one that draws its first body."""
     folder = f".{os.sep}" * str(report.root).startswith("-") + str(report.root)
     commands = [["sprue", "check", folder]]
     if not report.kept:

@@ -151,7 +151,7 @@ MATERIALS = (
     Rule("cover-ignored", WARN, WARN, WARN,
          "`Cover` is not on an `Attach`, names a layer on which nothing is worn, or lacks its library."),
     Rule("skin-shows-through", OFF, WARN, OFF, "The body sticks out of a garment that has no `Cover 0`."),
-    Rule("enabled-mesh-unknown", WARN, WARN, WARN, "`EnableMesh` names no drawable that is hidden before it."),
+    Rule("enabled-mesh-unknown", WARN, WARN, WARN, "`EnableMesh` names no drawable that is hidden."),
     Rule("cut-file-missing", ERROR, ERROR, WARN, "The file that `Cut` names does not exist."),
     Rule("cut-list-empty", ERROR, ERROR, WARN, "A `Cut` has no layers or no shapes."),
     Rule("cut-file-empty", WARN, WARN, WARN, "A `Cut` takes `All` the shapes of a file that has none."),
