@@ -193,10 +193,10 @@ def test_other_wrong_folders(source, out, tmp_path):
 
 
 def test_a_newer_bake_is_neither_read_nor_written_over(source, out):
-    (out / MANIFEST).write_text('{"version": 2, "models": []}')
+    (out / MANIFEST).write_text('{"version": 3, "models": []}')
     before = contents(out)
     for call in (lambda: bake(source, out), lambda: sprue.open(out)):
-        with pytest.raises(SprueError, match="has format version 2"):
+        with pytest.raises(SprueError, match="has format version 3"):
             call()
     assert contents(out) == before
 

@@ -78,6 +78,7 @@ def test_a_description_is_the_same_in_its_source_and_baked(source, baked):
         assert tables(summary) == {
             "layer": [HAT],
             "animation": [("Unarmed:Walk", "Wave", "1.000 s", "", "reversed")],
+            "clip": [],
         }
 
 

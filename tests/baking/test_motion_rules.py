@@ -144,7 +144,10 @@ def test_a_real_garment_fits_its_own_kit_and_is_reported_on_other_rigs(tmp_path)
     (shirt,) = CORPUS.glob("quaternius/*/*/Male_Ranger_Body.gltf")
     (own,) = CORPUS.glob("quaternius/*/*/Superhero_Male_FullBody.gltf")
     others = [CORPUS / "kaykit/characters/Knight.glb", *CORPUS.glob("rigs/rigify/*.gltf")]
-    for body, expected in ((own, []), *((other, ["skeleton-not-shared"]) for other in others)):
+    for body, expected in (
+        (own, ["skin-shows-through"]),
+        *((other, ["skeleton-not-shared"]) for other in others),
+    ):
         assets = {"body": sprue.read_asset(body), "shirt": sprue.read_asset(shirt)}
         assert codes(f for f in faults(WEAR + "shirt.glb", assets=assets) if f.line) == expected
 

@@ -36,6 +36,7 @@ def samples(root, folder):
         folder / "faulty", {"a.fo3d": "Include TEMPLATE_b.fo3d", "TEMPLATE_b.fo3d": "Model no.obj"}
     )
     checked, sound = sprue.check(faulty), write_tree(folder / "sound", {"a.obj": TRIANGLE.format(1)})
+    kit = sprue.init(write_tree(folder / "kit", {"fox.glb": (root / "art/fox.glb").read_bytes()}))
     modules = [sprue, sprue.entities, sprue.nnl, sprue.playback]
     return {module.__name__: module for module in modules} | {
         "SprueError": sprue.SprueError(""),
@@ -47,6 +48,8 @@ def samples(root, folder):
         "Picture": sprue.render(hero, 16),
         "SpriteReport": sheets,
         "JobSize": sheets.plan,
+        "InitReport": kit,
+        "Character": kit.characters[0],
         "Library": library,
         "Instance": hero,
         "Attachment": hero.children[0],

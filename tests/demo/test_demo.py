@@ -73,7 +73,7 @@ def test_every_named_value_changes_the_look(library):
         *({layer: value} for layer, names in library.settings.layers.items() for value in names.values),
     ]
     pictures = {render([library.instance("hero.fo3d", look)], camera).pixels.tobytes() for look in looks}
-    assert len(pictures) == len(looks) == 17
+    assert len(pictures) == len(looks) == 19
 
 
 def test_an_outfit_hides_what_it_covers(library):

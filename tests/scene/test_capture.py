@@ -26,7 +26,7 @@ def test_a_scene_is_read_only_and_stays_as_it_was_captured(library):
     hero.set_tint(None)
     for item, positions in zip(scene.items, expected, strict=True):
         assert np.array_equal(item.positions(0), positions)
-        assert item.tints.tolist() == [[1, 0.5, 0]] and item.morph_weights is None
+        assert item.tints.tolist() == [[1, 0.5, 0]] and not np.any(item.morph_weights)
         texture = item.materials[0].resources.texture(item.materials[0].source.texture)
         assert not any(array.flags.writeable for array in (*item[2:-1], texture))
 

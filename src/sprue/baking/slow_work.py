@@ -23,9 +23,8 @@ def slow_work(baker: Baker, definition: Definition) -> dict[Recipe, Derived]:
     if definition.retargets or outfits:
         model, skins = Model(definition, baker.asset, recorded), Skins()
         for layers in outfits:
-            with contextlib.suppress(
-                ContentError, MissingLibraryError
-            ):  # a faulty attachment is a unit of its own, which says so
+            # A faulty attachment is a unit of its own, which says so.
+            with contextlib.suppress(ContentError, MissingLibraryError):
                 coverages_of(compose(baker, model, layers), recorded, baker.texture, skins)
     return recorded.known
 

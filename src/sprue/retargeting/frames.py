@@ -72,7 +72,7 @@ def moving_joints(clips: Sequence[Clip]) -> list[int]:
     return [*np.unique(joints[_changes(values, np.cumsum(counts) - counts, 0, _NOTICEABLE)]).tolist()]
 
 
-class Track(NamedTuple):
+class Channels(NamedTuple):
     """One part of the transforms of n joints, through all the frames."""
 
     joints: Sequence[int]
@@ -117,14 +117,14 @@ class Frames:
         _put(self.trs, joints[moving][channels], frames, paths[moving][channels], sampled)
         self.trs[..., ROTATION] = normalised(self.trs[..., ROTATION])
 
-    def clips(self, tracks: Iterable[Track]) -> Iterator[Clip]:
+    def clips(self, channels: Iterable[Channels]) -> Iterator[Clip]:
         """Yield each clip with these channels in place of its own. One that holds still gets a single key."""
-        tracks = [track for track in tracks if len(track.joints)]
-        rows = [(joint, track.path, Interpolation.LINEAR, 1) for track in tracks for joint in track.joints]
+        channels = [each for each in channels if len(each.joints)]
+        rows = [(joint, each.path, Interpolation.LINEAR, 1) for each in channels for joint in each.joints]
         headers = np.array(rows, np.int32).reshape(-1, 4)
         values = np.zeros((len(headers), len(self.times), 4), np.float32)
         keyed, first = np.ones((len(headers), len(self._clips)), bool), 0
-        for joints, path, own, mask in tracks:
+        for joints, path, own, mask in channels:
             is_turn = path == ChannelPath.ROTATION
             own = continuous(own.swapaxes(0, 1)).swapaxes(0, 1) if is_turn else own
             values[first : first + len(joints), :, : own.shape[2]] = own

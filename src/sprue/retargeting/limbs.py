@@ -11,7 +11,7 @@ from sprue.core.arrays import Doubles
 from sprue.retargeting.bones import SIDES, is_finger
 from sprue.retargeting.figure import Figure
 from sprue.retargeting.footing import placed
-from sprue.retargeting.frames import Frames, Track, nonzero, world_pose
+from sprue.retargeting.frames import Channels, Frames, nonzero, world_pose
 from sprue.retargeting.humanoid import Humanoid
 
 _STUB = 0.1
@@ -19,7 +19,7 @@ _STUB = 0.1
 _X = np.array([1.0, 0.0, 0.0])
 
 
-def figure_tracks(source: Figure, target: Figure, frames: Frames) -> Iterator[Track]:
+def figure_channels(source: Figure, target: Figure, frames: Frames) -> Iterator[Channels]:
     """Yield the keys of every joint of a figure. It keeps its own lengths, so most joints only turn."""
     world = world_pose(source.humanoid.rig.skeleton, frames.trs, [*source.joints, *source.ends.values()])
     theirs, their_places = source.measured(world)
@@ -35,7 +35,7 @@ def figure_tracks(source: Figure, target: Figure, frames: Frames) -> Iterator[Tr
         for s in slots
     ]
     resting = [target.joints[slot] for slot in idle]  # they are keyed, or a fade to another clip would jump
-    yield Track(resting, ChannelPath.ROTATION, target.humanoid.rig.skeleton.trs[resting, None, ROTATION])
+    yield Channels(resting, ChannelPath.ROTATION, target.humanoid.rig.skeleton.trs[resting, None, ROTATION])
     moving = [slot for slot in range(len(target.joints)) if slot not in idle]
     joints, carriers = [target.joints[s] for s in moving], [target.joints[target.parents[s]] for s in moving]
     turns, places = turns[moving], places[moving]
@@ -43,7 +43,7 @@ def figure_tracks(source: Figure, target: Figure, frames: Frames) -> Iterator[Tr
         joints, carriers = [*joints, joint], [*carriers, lower_arm]
         turns, places = np.concatenate([turns, own[None]]), np.concatenate([places, place[None]])
     turns = product(target.ground, turns, target.t_turns[joints, None])
-    yield from _local_tracks(target, joints, carriers, turns, places @ target.reference.ground.T)
+    yield from _local_channels(target, joints, carriers, turns, places @ target.reference.ground.T)
 
 
 def twist_joints(humanoid: Humanoid, side: str) -> list[int]:
@@ -127,9 +127,9 @@ def _twisted(
                 )
 
 
-def _local_tracks(
+def _local_channels(
     figure: Figure, joints: list[int], carriers: list[int], turns: Doubles, places: Doubles
-) -> Iterator[Track]:
+) -> Iterator[Channels]:
     """Turn some joints' (n, F) turns and places, in the file's space, into local keys.
 
     A joint also moves if the file does not hang it on its carrier, as with hips, and feet that IK placed.
@@ -142,7 +142,7 @@ def _local_tracks(
     still = np.broadcast_to(rest.turns[0], (1, *turns.shape[1:]))
     above = np.concatenate([turns, still])[[rows.get(joint, -1) for joint in posed]]
     parent_turns = product(above, product(inverse(rest.turns[posed]), rest.turns[parents])[:, None])
-    yield Track(joints, ChannelPath.ROTATION, product(inverse(parent_turns), turns))
+    yield Channels(joints, ChannelPath.ROTATION, product(inverse(parent_turns), turns))
     for row in (
         row
         for row, (ancestor, carrier) in enumerate(zip(posed, carriers, strict=True))
@@ -152,4 +152,4 @@ def _local_tracks(
         start = places[rows[ancestor]] if ancestor else rest.places[0]
         gap = turned(inverse(rest.turns[parent]), rest.places[parent] - rest.places[ancestor])
         local = (turned(inverse(parent_turns[row]), places[row] - start) - gap) / nonzero(rest.scales[parent])
-        yield Track([joints[row]], ChannelPath.TRANSLATION, local[None])
+        yield Channels([joints[row]], ChannelPath.TRANSLATION, local[None])

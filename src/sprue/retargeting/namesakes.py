@@ -10,7 +10,7 @@ from sprue.assets.quaternions import NO_TURN, from_axes, inverse, product, turne
 from sprue.assets.transforms import normalised, quaternion_matrix
 from sprue.core.arrays import Doubles
 from sprue.meshops.convert import basis
-from sprue.retargeting.frames import Frames, Pose, Track, nonzero
+from sprue.retargeting.frames import Channels, Frames, Pose, nonzero
 from sprue.retargeting.reference import SQUARE_TURNS
 from sprue.retargeting.rig import Rig
 
@@ -78,9 +78,9 @@ def aligned_at_rest(source: Rig, target: Rig, pairs: Pairs) -> Alignment:
     return Alignment(frames, float(ratio))
 
 
-def namesake_tracks(
+def namesake_channels(
     source: Rig, target: Rig, pairs: Pairs, moved: Pairs, alignment: Alignment, frames: Frames, *, exact: bool
-) -> Iterator[Track]:
+) -> Iterator[Channels]:
     """Yield the keys of the joints in `moved`, which are some of the `pairs`.
 
     Each moves from its rest place as its pair does from its own. If `exact`, it goes where its pair does.
@@ -97,7 +97,7 @@ def namesake_tracks(
     to_parent = product(
         inverse(own_rest.turns[parents]), own_rest.turns[anchors], inverse(alignment.frames[anchors])
     )
-    yield Track(
+    yield Channels(
         ours,
         ChannelPath.ROTATION,
         product(to_parent[:, None], motion.turns, alignment.frames[ours, None]),
@@ -116,11 +116,11 @@ def namesake_tracks(
     moves = turned(to_parent[:, None], motion.places * sizes - start) / nonzero(
         own_rest.scales[parents, None]
     )
-    yield Track(ours, ChannelPath.TRANSLATION, local.places + moves, keyed)
+    yield Channels(ours, ChannelPath.TRANSLATION, local.places + moves, keyed)
 
     swaps = quaternion_matrix(alignment.frames[ours])[:, :3, :3] ** 2
     growth = np.where(resting.scales != 0, motion.scales / nonzero(resting.scales), 1) @ swaps
-    yield Track(ours, ChannelPath.SCALE, local.scales * growth, keyed)
+    yield Channels(ours, ChannelPath.SCALE, local.scales * growth, keyed)
 
 
 def _anchor(source: Rig, target: Rig, pairs: Pairs, joint: int) -> int:

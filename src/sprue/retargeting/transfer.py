@@ -13,9 +13,9 @@ from sprue.assets.transforms import ROTATION
 from sprue.core.arrays import Doubles
 from sprue.retargeting.bone_map import BoneMap
 from sprue.retargeting.figure import Figure
-from sprue.retargeting.frames import Frames, Track
-from sprue.retargeting.limbs import figure_tracks
-from sprue.retargeting.namesakes import Alignment, aligned_at_rest, have_same_axes, namesake_tracks
+from sprue.retargeting.frames import Channels, Frames
+from sprue.retargeting.limbs import figure_channels
+from sprue.retargeting.namesakes import Alignment, aligned_at_rest, have_same_axes, namesake_channels
 
 _STOCK_NAME = re.compile(
     r"(?i)mixamo\.com|(unreal |default |base ?)?"
@@ -36,7 +36,7 @@ def retargeted(bones: BoneMap, path: str) -> Asset:
         return Asset(target.skeleton, ())
     frames = Frames([source.clips[key] for key in names], source.skeleton, path)
     clips = frames.clips(
-        _humanoid_tracks(bones, frames) if bones.is_humanoid else _tracks_by_name(bones, frames)
+        _humanoid_channels(bones, frames) if bones.is_humanoid else _channels_by_name(bones, frames)
     )
     made = {
         key: _with_looks(clip, name, bones) for (key, name), clip in zip(names.items(), clips, strict=True)
@@ -60,26 +60,26 @@ def _is_stock(name: str) -> bool:
     return all(map(_STOCK_NAME.fullmatch, steps[len(steps) > 1 :]))
 
 
-def _tracks_by_name(bones: BoneMap, frames: Frames) -> Iterator[Track]:
+def _channels_by_name(bones: BoneMap, frames: Frames) -> Iterator[Channels]:
     rigs, pairs = (bones.source_rig, bones.target_rig), bones.pairs
     if pairs:
         alignment = aligned_at_rest(*rigs, pairs)
-        yield from namesake_tracks(*rigs, pairs, pairs, alignment, frames, exact=bones.is_same_rig)
+        yield from namesake_channels(*rigs, pairs, pairs, alignment, frames, exact=bones.is_same_rig)
 
 
-def _humanoid_tracks(bones: BoneMap, frames: Frames) -> Iterator[Track]:
+def _humanoid_channels(bones: BoneMap, frames: Frames) -> Iterator[Channels]:
     rigs, pairs = (bones.source_rig, bones.target_rig), bones.pairs
     has_same_axes = have_same_axes(*rigs, bones.namesakes)
     target = Figure(bones.target)
     borrowed = _borrowed_pose(bones, rigs[0].skeleton, target.reference.trs) if has_same_axes else None
     source = Figure(bones.source, borrowed)
-    yield from figure_tracks(source, target, frames)
+    yield from figure_channels(source, target, frames)
     turns = np.tile(NO_TURN, (len(target.t_turns), 1))
     if not has_same_axes:
         turns[[*pairs]] = product(inverse(source.t_turns[[*pairs.values()]]), target.t_turns[[*pairs]])
     turns[0] = product(source.ground, inverse(target.ground))
     alignment = Alignment(turns, target.leg_length / source.leg_length)
-    yield from namesake_tracks(*rigs, pairs, bones.by_name, alignment, frames, exact=False)
+    yield from namesake_channels(*rigs, pairs, bones.by_name, alignment, frames, exact=False)
 
 
 def _borrowed_pose(bones: BoneMap, skeleton: Skeleton, target: Doubles) -> Doubles:

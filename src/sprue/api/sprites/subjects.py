@@ -53,9 +53,8 @@ class StoredModels(msgspec.Struct, frozen=True):
     def open(self) -> "Models":
         """Load the models, each in a context of its bundle."""
         contexts = [Context(bundle.open()) for bundle in self.bundles]
-        return Models(
-            [(contexts[n], Model(found, contexts[n].resources.asset)) for n, found in self.definitions]
-        )
+        placed = ((contexts[n], definition) for n, definition in self.definitions)
+        return Models([(c, Model(found, c.resources.asset, c.resources.derived)) for c, found in placed])
 
 
 class Models:
