@@ -176,9 +176,10 @@ def test_migration_renames_what_needs_quotes(tmp_path):
     assert migrate(write_tree(tmp_path / "old", files), tmp_path / "new", "standard").errors == []
     assert '"' not in (tmp_path / "new/x.fo3d").read_text() + (tmp_path / "new/y.fo3d").read_text()
     old, new = (sprue.open(tmp_path / name).instance("x.fo3d", {1: 1}) for name in ("old", "new"))
-    assert new.children[0].link.bone == "Left__Arm" and new.children[
-        0
-    ].model.path == "My__Kit/a__hat.obj".replace(".obj", ".fbx")
+    assert (new.model.definition.links[0].bone, new.children[0].model.path) == (
+        "Left__Arm",
+        "My__Kit/a__hat.fbx",
+    )
     assert sum(len(b.triangles) for b in new.batches) == sum(len(b.triangles) for b in old.batches) == 8
     (anim,) = sprue.open(tmp_path / "new").model("y.fo3d").definition.anims
     assert (anim.clip.name, anim.reversed) == ("Attack____2", True)

@@ -198,6 +198,7 @@ def test_check_warns_of_skin_that_shows_through(tmp_path, link, codes):
 
 
 def test_without_its_library_only_cover_fails(tmp_path, monkeypatch):
+    monkeypatch.setenv("SPRUE_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setattr(Extra, "origin", lambda extra: None)
     monkeypatch.setattr(surface, "EMBREE", Extra("cover", "no_such_module"))
     source = project(tmp_path / "source", "Attach tight.glb Cover 0", "Attach tight.glb")

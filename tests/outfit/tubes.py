@@ -55,7 +55,7 @@ def corners(instance, part=0):
 
 
 def gap(instance, part=0):
-    """Return the heights between which a tube has no faces, or `None` if it is whole. It must be one clean band."""
+    """Return the heights of the one clean band in which a tube has no faces, or `None` if it is whole."""
     rings, counts = np.unique(
         np.floor(corners(instance, part)[..., 1].mean(1) / STEP).astype(int), return_counts=True
     )

@@ -1,4 +1,4 @@
-"""Humanoids in the manner of each family of rigs, and measures of their poses that need no retargeting code."""
+"""Humanoids in the manner of each family of rigs, and independent measures of their poses."""
 
 from typing import NamedTuple
 
@@ -261,7 +261,7 @@ def acted(actor, name, turns, travel=lambda phase: (0, 0, 0), frames=31):
 
 
 def squat(actor, name="Squat", leg=0.85, stride=2.0):
-    """Bend the knees with both soles on the floor, swing the arms and the back, and slide `stride` metres ahead."""
+    """Bend the knees with both soles on the floor, swing the arms and back, and slide `stride` metres."""
 
     def turns(phase):
         bend, swing = 50 * np.sin(np.pi * phase), np.sin(2 * np.pi * phase)

@@ -60,9 +60,7 @@ def test_every_clip_plays_by_name(tmp_path, dialect):
 
 
 def test_a_name_that_is_taken_goes_by_its_file(tmp_path):
-    names = (
-        sprue.open(project(tmp_path, f"{ALL} Clips **/L?st.GLB Clips h*.glb")).model("hero.fo3d").clip_names
-    )
+    names = sprue.open(project(tmp_path, f"{ALL} Clips **/L?st.GLB")).model("hero.fo3d").clip_names
     assert names[3:] == ("My Clips [v2]/deep/last.glb:Squat",)
 
 

@@ -99,10 +99,15 @@ def test_root_motion_is_scaled_by_the_legs():
         own = places(name, rig(name)[0].skeleton.rest_world[None])
         return sum(np.linalg.norm(own[f"left_{a}"] - own[f"left_{b}"]) for a, b in (BONES[3:5], BONES[4:]))
 
-    knight = rig("knight")[0]
-    roll = retargeted(BoneMap(rig("rigify")[0], knight), "").clips["Roll_RM"]
-    start, end = roll.pose(knight.skeleton, [0, roll.duration])[:, knight.skeleton.index["hips"], 2, 3]
-    assert end - start == pytest.approx(4.99 * leg("knight") / leg("rigify"), rel=0.02)
+    def travel(name, roll):
+        own = places(name, roll.pose(rig(name)[0].skeleton, [0, roll.duration]))
+        return np.diff(own["left_upper_leg"][:, 2] + own["right_upper_leg"][:, 2])[0] / 2
+
+    source = rig("rigify")[0]
+    theirs = travel("rigify", source.clips["Roll_RM"])
+    ours = travel("knight", retargeted(BoneMap(source, rig("knight")[0]), "").clips["Roll_RM"])
+    assert theirs == pytest.approx(4.99, abs=0.2)
+    assert ours == pytest.approx(theirs * leg("knight") / leg("rigify"), rel=0.01)
 
 
 def test_a_turret_is_no_humanoid():

@@ -18,7 +18,7 @@ from sprue.core.dialects import is_template
 from sprue.core.errors import ContentError, SprueError
 from sprue.core.excerpts import with_excerpts
 from sprue.core.settings import Settings
-from sprue.core.tree import Tree
+from sprue.core.tree import Tree, suffix
 from sprue.fo3d import SUFFIX, Description
 from sprue.fo3d.words import Page
 from sprue.formats import MESH_SUFFIXES
@@ -161,7 +161,9 @@ class Baker:
         if self._cache is None:
             return make()
         key = recipe_key(recipe), self.settings.dialect, self.settings.convert, self.settings.limits
-        return self._cache.derived(key, self._context.files_behind({*recipe.files}), make)
+        meshes = [self._mesh(path) for path in recipe.files if suffix(path) in MESH_SUFFIXES]
+        files = {*recipe.files}.union(*(mesh.sources for mesh in meshes))
+        return self._cache.derived(key, {self.tree.find(path) or path for path in files}, make)
 
     def _mesh(self, path: str) -> SourceMesh:
         entry = self._context.meshes.get(self._true_path(path))

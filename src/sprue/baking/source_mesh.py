@@ -49,8 +49,10 @@ class SourceMesh:
             read = convert(read, y_up=True)
         self.path, self.read, self.settings, self.lookup = path, read, settings, lookup
         self.source = Source(path)
-        self.files = {path, *files}
-        """Its side files, and every place where one of its textures was sought."""
+        self.sources = frozenset([path, *files])
+        """The file and its side files, such as buffers."""
+        self.files = set(self.sources)
+        """Those, and every place where one of its textures was sought."""
         self.guesses: list[str] = []
         """A message for each texture whose file was guessed, from another folder or extension."""
         shown = [material for drawable in read.drawables for material in self._shown(drawable)]

@@ -14,7 +14,6 @@ from sprue.fo3d.description import LEGACY_HINT
 from sprue.fo3d.directives import Kind
 from sprue.fo3d.numbers import engine_reading, number_hint, parse_float, parse_int
 from sprue.fo3d.paths import resource_path
-from sprue.fo3d.quoting import QUOTED_HYPHEN
 from sprue.fo3d.words import Word, items, misspelling
 from sprue.model.links import HEAVIEST_MORPH
 
@@ -152,7 +151,7 @@ class Arguments:
 
         No layer holds a hyphen, so quotes round the whole list join nothing.
         """
-        numbers = items(Word(word.text, word.source, word.written) if QUOTED_HYPHEN in word.as_list else word)
+        numbers = items(Word(word.text, word.source, word.written) if word.as_list else word)
         kept = (item for item in numbers if allow_all or not self._is_passed_over(item))
         named = [(item, allow_all and self.is_keyword(item, ALL)) for item in kept]
         layers = [(None if is_all else self.layer(item), item) for item, is_all in named]

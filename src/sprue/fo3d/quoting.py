@@ -16,8 +16,7 @@ SPACES = r" \t\r\n\v\f"
 _ANY_SPACE = SPACES + ODD_SPACES
 _OPENING = rf'(?<![^{_ANY_SPACE}~/\\-])"'
 QUOTED = re.compile(rf'{_OPENING}((?:[^"\r\n]|"")++)"(?![^{_ANY_SPACE}#;/\\-])')
-QUOTED_HYPHEN = "\0"
-"""Stands for a hyphen between quotes while a list is split. No description holds this character."""
+_SHIELD, _UNSHIELD = str.maketrans("-%", "\0\n"), str.maketrans("\0\n", "-%")
 
 _SPLITS_WORD = re.compile(f"[{_ANY_SPACE}#;]|{_OPENING}")
 _NAME_END = re.compile(rf"(?<=\S)(?=[{_ANY_SPACE}#;-]|$)")
@@ -25,9 +24,19 @@ _MOST_PIECES = 16
 """The most pieces into which a name is thought to have been split."""
 
 
-def unquoted(written: str, hyphen: str = "-") -> str:
-    """Return a word without its quotes. Each hyphen between quotes becomes `hyphen`."""
-    return QUOTED.sub(lambda quote: quote[1].replace('""', '"').replace("-", hyphen), written)
+def unquoted(written: str, inner: Callable[[str], str] = str) -> str:
+    """Return a word without its quotes. What stood between them is passed through `inner`."""
+    return QUOTED.sub(lambda quote: inner(quote[1].replace('""', '"')), written)
+
+
+def shielded(quoted: str) -> str:
+    """Replace each `-` and `%` of quoted text by a character that no word holds, to mark it as quoted."""
+    return quoted.translate(_SHIELD)
+
+
+def unshielded(text: str) -> str:
+    """Return text with the characters that `shielded` took from it."""
+    return text.translate(_UNSHIELD)
 
 
 def is_unclosed(written: str) -> bool:

@@ -11,7 +11,7 @@ from sprue.core import limits
 from sprue.core.diagnostics import Finding, Source
 from sprue.core.errors import SprueError
 from sprue.core.text import ODD_SPACE, ODD_SPACES, Lines, decode
-from sprue.fo3d.quoting import QUOTED, QUOTED_HYPHEN, SPACES, is_unclosed, unquoted
+from sprue.fo3d.quoting import QUOTED, SPACES, is_unclosed, shielded, unquoted, unshielded
 
 CodedFinding = tuple[str, Finding]
 """A code of the rule table, and what was found."""
@@ -32,7 +32,7 @@ class Word(msgspec.Struct, frozen=True, gc=False):
     written: str
     """The word before `%name%` replacement. Like `text`, it is without its quotes."""
     as_list: str = ""
-    """If some of the word is quoted: `text`, with `QUOTED_HYPHEN` for each hyphen that parts no items."""
+    """If some of the word is quoted: `text` with that `shielded`, so that only bare hyphens part items."""
     unclosed: bool = False
     """Whether the word opens a quote that it does not close."""
 
@@ -133,7 +133,7 @@ def _without_quotes(word: Word) -> Word:
     if '"' not in word.text:
         return word
     text = unquoted(word.text)
-    as_list = unquoted(word.text, QUOTED_HYPHEN) if text != word.text else ""
+    as_list = unquoted(word.text, shielded) if text != word.text else ""
     return Word(text, word.source, text, as_list, is_unclosed(word.text))
 
 
@@ -166,16 +166,19 @@ def substitute(word: Word, pairs: Sequence[tuple[str, Word]]) -> Word:
 
     The engine replaces in the raw text. There neither names nor values can hold a space or a comment mark,
     so replacing word by word gives the same result, and each word keeps its place. A value stays one word,
-    and its quoted hyphens stay quoted.
+    and is quoted where it or its `%name%` was.
     """
     text, has_quotes = word.as_list or word.text, bool(word.as_list)
     for name, value in pairs:
-        if count := text.count(f"%{name}%"):
+        bare = f"%{name}%"
+        if count := (unshielded(text) if has_quotes else text).count(bare):
             limits.INCLUDE_BYTES.check(len(text) + count * len(value.text), str(word.source))
-            is_one_item = word.as_list and word.written == f"%{name}%"
-            added = value.text.replace("-", QUOTED_HYPHEN) if is_one_item else value.as_list or value.text
-            text, has_quotes = text.replace(f"%{name}%", added), has_quotes or bool(value.as_list)
-    return Word(text.replace(QUOTED_HYPHEN, "-"), word.source, word.written, text * has_quotes, word.unclosed)
+            text = text.replace(shielded(bare), shielded(value.text)).replace(
+                bare, value.as_list or value.text
+            )
+            has_quotes = has_quotes or bool(value.as_list)
+    plain = unshielded(text) if has_quotes else text
+    return Word(plain, word.source, word.written, text * has_quotes, word.unclosed)
 
 
 def items(word: Word) -> list[Word]:
@@ -185,7 +188,7 @@ def items(word: Word) -> list[Word]:
     found = []
     for match in re.finditer("[^-]+", word.as_list or word.text):
         if word.replaced or word.as_list or odd or not word.text.isascii():
-            text = match[0].replace(QUOTED_HYPHEN, "-")
+            text = unshielded(match[0])
             found.append(Word(text, whole, word.written if word.replaced else text))
         else:
             first, last = match.span()

@@ -116,9 +116,7 @@ class Hanger:
         """Put a prop's origin in the palm, with +Y past the thumb. One that is long in Z is aimed ahead."""
         figure, outwards = self._figure, 1.0 if bone.startswith("left") else -1.0
         reach, sides = figure.length(bone.replace("hand", "lower_arm")), np.ptp(box, axis=0)
-        is_flat = (
-            slot.name == "offhand" and sides[0] > 2 * sides[2]
-        )  # a shield, which is worn behind the hand
+        is_flat = slot.name == "offhand" and sides[0] > 2 * sides[2]  # a shield, worn behind the hand
         held = translation(outwards * 0.38 * reach, (0.2 if is_flat else -0.1) * reach, 0)
         barrel = np.array([outwards, 0, 0]) if sides.argmax() == 2 else np.array([0, 1.0, 0])
         held[:3, 1], held[:3, 2] = (0, 0, 1), barrel

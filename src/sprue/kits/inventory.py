@@ -75,9 +75,8 @@ def _may_be_body(piece: Piece) -> bool:
     if len(mesh.read.skeleton) > len(REQUIRED) and piece.is_figure:
         return True
     is_part_of_humanoid = 2 * len(piece.humanoid.lacking) < len(REQUIRED) and not mesh.read.clips
-    is_named_as_part = any(
-        slot.name != "torso" for slot in slots_named(piece.stem)
-    )  # a body may be called so
+    # The torso's words include "body", by which a whole body may be called too.
+    is_named_as_part = any(slot.name != "torso" for slot in slots_named(piece.stem))
     return bool(mesh.rigging.is_skinned or mesh.read.clips) and not (is_part_of_humanoid or is_named_as_part)
 
 

@@ -55,7 +55,9 @@ def read_kit(tree: Tree, settings: Settings | None) -> Files:
     pieces = [piece for piece in read if piece.path not in copies]
     if settings is None and (convert := _conversion(pieces)) != given.convert:
         given = replace(given, convert=convert)
-        pieces = [Piece(SourceMesh(p.path, p.mesh.read, p.mesh.files, given, context.lookup)) for p in pieces]
+        pieces = [
+            Piece(SourceMesh(p.path, p.mesh.read, p.mesh.sources, given, context.lookup)) for p in pieces
+        ]
     return Files(pieces, copies, unusable, given)
 
 

@@ -42,7 +42,7 @@ SLOTS = {
         _slot("hands", "hands", "hand glove gauntlet"),
         _slot("shoulders", "shoulders arms torso", "shoulder pauldron"),
         _slot("belt", "hips torso", "belt sash"),
-        _slot("legs", "legs hips", "leg pant trouser skirt short"),
+        _slot("legs", "legs hips", "leg pant trouser skirt shorts"),
         _slot("feet", "feet legs", "feet foot boot shoe sandal"),
         _slot("head", "head", "head"),
         _slot("hair", "head", "hair hairstyle haircut ponytail"),
@@ -83,13 +83,16 @@ def slot_of_garment(name: str, shares: Mapping[str, float]) -> Slot:
         regions = ("hands",) if slot.is_held else slot.regions
         if not shares or on(*regions) > _SOME:
             return slot
-    if min(on("torso", "hips", "shoulders"), on("arms", "hands"), on("legs", "feet")) > _SOME / 2:
+    is_everywhere = min(on("torso", "hips", "shoulders"), on("arms", "hands"), on("legs", "feet")) > _SOME / 2
+    is_long = on("legs") > 2 * _SOME
+    if is_everywhere or (is_long and on("torso") > _SOME):
         return SLOTS["outfit"]
+    upper = "hands" if on("arms") < _SOME else "arms"
+    lower = "feet" if on("feet") > _SOME and on("hips") < _SOME / 3 else "legs"
     totals = {
         "head": on("head"),
-        "torso": on("torso", "shoulders", "hips") * (on("legs") < 2 * _SOME or on("torso") > _SOME),
-        "hands" if on("arms") < _SOME else "arms": on("arms", "hands"),
-        "feet" if on("feet") > _SOME and on("hips") < _SOME / 3 else "legs": on("legs", "feet")
-        + on("hips") / 2,
+        "torso": 0 if is_long else on("torso", "shoulders", "hips"),
+        upper: on("arms", "hands"),
+        lower: on("legs", "feet") + on("hips") / 2,
     }
     return SLOTS[max(totals, key=totals.__getitem__) if any(totals.values()) else "other"]

@@ -45,7 +45,8 @@ def wardrobe_of(body: Piece, inventory: Inventory) -> Wardrobe:
         )
     for prop in inventory.props:
         unknown = [SLOTS["weapon"]] * (prop.mesh.size < _HANDY * body.mesh.size)
-        for slot in (slots_named(prop.stem) or unknown)[:1]:
+        named = sorted(slots_named(prop.stem), key=lambda slot: not slot.is_gear)  # as in `Axe_Two_Hand`
+        for slot in (named or unknown)[:1]:
             if hung := hanger.hung(prop, slot):
                 items.append(Item(slot, prop.stem, prop.path, hung))
     clip_files = _playable(body, inventory.clip_files)

@@ -19,7 +19,7 @@ from sprue.core.settings import Settings
 from sprue.core.text import ODD_SPACES
 from sprue.core.tree import Tree
 from sprue.fo3d import SUFFIX, Editor, Parser
-from sprue.fo3d.quoting import QUOTED_HYPHEN, needs_quotes
+from sprue.fo3d.quoting import needs_quotes, unshielded
 from sprue.fo3d.words import Page, items
 from sprue.formats import MESH_SUFFIXES, parse_assets
 from sprue.migrate.report import Report
@@ -66,7 +66,7 @@ class Renaming:
         for word in Page(path, data, strict=False).words():
             prefix = _PREFIX.findall(word.text)[0]
             if word.as_list:
-                parts = (item.replace(QUOTED_HYPHEN, "-") for item in word.as_list[len(prefix) :].split("-"))
+                parts = map(unshielded, word.as_list[len(prefix) :].split("-"))
                 editor.replace(
                     word.source, prefix + _SPLITTERS.sub(self._filler, "-".join(map(self.of, parts)))
                 )

@@ -87,8 +87,11 @@ class BoneMap:
         rig, played = self.source_rig, {*self.by_name.values()}
         for bone, chain in self.source.chains.items() if self.is_humanoid else ():
             is_folded_in = bone in ("spine", "neck") or bone.endswith(("palm", "shoulder"))
-            if is_folded_in or bone in self.target.chains or bone in self._left_out:
+            if is_folded_in or bone in self.target.chains:
                 played.update(chain)
+        if left_out := self._left_out & PARENTS.keys():
+            found = Humanoid(rig).chains
+            played.update(joint for bone in left_out for joint in found.get(bone, ()))
         reached = rig.skeleton.with_ancestors(played)
         helpers = {"twist", "roll"} if self.is_humanoid else set()
         return [

@@ -62,9 +62,7 @@ def _sources(source: Figure, target: Figure) -> Iterator[tuple[int, int, float]]
     is_stiff = bool(weighted) and weighted.isdisjoint(target.joints[slot] for slot in back if slot)
     for bone, slots in target.slots.items():
         theirs = _line(source, bone)
-        if (
-            is_stiff and slots[0] in back
-        ):  # a robot's trunk is one piece, which a bend would part from its head
+        if is_stiff and slots[0] in back:  # a bend would part a robot's one-piece trunk from its head
             theirs = _line(source, "spine")
             marks = np.full(len(slots), (len(theirs) - 1) / 2)
         elif bone == "spine" and len(slots) != len(source.slots.get(bone, ())):
