@@ -5,4 +5,4 @@
   language: python
   # One edited template or texture can break many models, so the whole tree is checked.
   pass_filenames: false
-  files: (?i)(\.(fo3d|lua|fbx|x|obj|mtl|gltf|glb|bin|png|tga|dds|jpe?g|bmp|nnl)|sprue\.toml)$
+  files: (?i)(\.(fo3d|lua|fbx|x|obj|mtl|gltf|glb|vrm|bvh|bin|png|tga|dds|jpe?g|bmp|nnl)|sprue\.toml)$

@@ -34,10 +34,11 @@ Anim 1 3 ModelFile ~Base
 AnimSpeed 1 3 2
 AnimLayerValue 1 3 2 1
 ActionAnimEqual 5 3
-RotationBone Pole FastTransitionBone Tip
+Clips "flag.?"
+RotationBone "Pole" FastTransitionBone Tip
 """
 TEMPLATE = b"""\
-Layer 1 Value 1 Attach flag.x Texture 0 Parent_Cloth
+Layer 1 Value 1 Attach flag.x Texture 0 Parent_Cloth Cover 0
 Value 2 Attach flag.obj Link %bone% MoveX 1 ScaleZ -1 DisableLayer 2-3
 Layer 2 Value 1 Root Mesh Cloth Texture 1 %crest% Effect glow.fofx
 Cut box.obj All Box - - -

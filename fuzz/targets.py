@@ -16,11 +16,13 @@ from sprue.api.logged import collected_warnings
 from sprue.assets import Asset
 from sprue.core.dialects import DIALECTS
 from sprue.core.tree import MemoryTree
+from sprue.demo.capture import dance_bvh
 from sprue.fo3d import DIRECTIVES
 from sprue.formats import parse_asset
 from sprue.formats.gltf_writer import write_glb
 from sprue.formats.nnl import read_container
 from sprue.pack import pack_asset, unpack_asset
+from sprue.retargeting import BoneMap, retargeted
 
 
 class Target(NamedTuple):
@@ -75,6 +77,22 @@ def obj() -> Target:
     return Target(lambda data: use_mesh(data, "flag.obj"), seeds, ["\\", "#", "g", "l", "s"])
 
 
+def bvh() -> Target:
+    """Fuzz motion capture, and retarget whatever skeleton comes of it, in both directions."""
+    lines = dance_bvh().splitlines(keepends=True)
+    motion = lines.index(b"MOTION\n")
+    seed = b"".join([*lines[: motion + 1], b"Frames: 2\n", *lines[motion + 2 : motion + 5]])
+    dancer = use_mesh(seed, "dance.bvh")
+
+    def use(data: bytes) -> None:
+        asset = use_mesh(data, "dance.bvh")
+        for bones in (BoneMap(asset, dancer), BoneMap(dancer, asset)):
+            if bones.is_usable and bones.source_rig.asset.clips:
+                retargeted(bones, "dance.bvh")
+
+    return Target(use, [seed], ["ROOT", "Xscale", "LeftHandIndex1", "Bip01", "twist", "1e30"])
+
+
 def visibility() -> Target:
     """Fuzz visibility files, and asset containers, into which other animations are written too."""
     keys = [nnl.KeyFrame(0, 0b10), nnl.KeyFrame(4, 0), nnl.KeyFrame(9, 0b1100)]
@@ -124,7 +142,8 @@ def description() -> Target:
     seeds += [
         bytes([3 + [*DIALECTS].index("fonline")]) + b"Model flag.obj\nLayer 1 Value 1 Attach flag.obj\n"
     ]
-    return Target(use, seeds, [*DIRECTIVES, project.MODEL, "All", "Parent", "Base", "-", "%a%", "flag.obj"])
+    words = [project.MODEL, "All", "Parent", "Base", "-", "%a%", "flag.obj", '"', '"a-b #"', "*.glb", "**/"]
+    return Target(use, seeds, [*DIRECTIVES, *words])
 
 
 def pack() -> Target:
@@ -132,15 +151,20 @@ def pack() -> Target:
     bundle = project.bundle()
     manifest = bundle.open().manifest
     model, mesh = manifest.models[project.MODEL], manifest.meshes["flag.glb"]
+    (cover,) = {name for name in manifest.derived.values() if b'"tucks"' in bundle.stored[name]}
 
     def use(data: bytes) -> None:
         if b'"sprue-bake"' in data:
             project.play(project.baked(data, bundle.stored))
         else:
-            changed = {model if b'"definition"' in data else mesh: pack_of(data)}
+            changed = {
+                model if b'"definition"' in data else cover if b'"tucks"' in data else mesh: pack_of(data)
+            }
             project.play(project.baked(bundle.manifest, bundle.stored | changed))
 
-    return Target(use, [opened_pack(bundle.stored[model]), opened_pack(bundle.stored[mesh]), bundle.manifest])
+    return Target(
+        use, [*(opened_pack(bundle.stored[name]) for name in (model, mesh, cover)), bundle.manifest]
+    )
 
 
 def save() -> Target:
@@ -169,6 +193,7 @@ TARGETS: dict[str, Callable[[], Target]] = {
     "x": directx,
     "gltf": gltf,
     "obj": obj,
+    "bvh": bvh,
     "nnl": visibility,
     "pack": pack,
     "save": save,
