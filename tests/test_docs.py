@@ -27,6 +27,8 @@ def run_line(line):
     program, *arguments = shlex.split(line, comments=True) or [""]
     if program == "mkdir":
         Path(*arguments).mkdir()
+    elif program == "cp" and arguments[0] == "-r":
+        shutil.copytree(*arguments[1:])
     elif program == "cp":
         for source in arguments[:-1]:
             shutil.copy(source, arguments[-1])

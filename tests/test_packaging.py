@@ -146,13 +146,14 @@ def test_a_plain_install_takes_every_wheel_that_there_is_and_compiles_nothing(sy
 
     _, (_, last_ufbx), (_, last_lupa) = WHEELS[system, machine]
     assert (allows("ufbx", "0.0.5"), allows("lupa", "2.8")) == (minor <= last_ufbx, minor <= last_lupa)
+    assert allows("embreex", "4.4.0") == (machine not in ("aarch64", "ARM64"))
     intel_mac = (system, machine) == ("darwin", "x86_64")
     assert allows("numba", "0.62.1") and allows("llvmlite", "0.45.1")
     assert allows("numba", "0.63.0") == allows("llvmlite", "0.46.0") == (not intel_mac)
     assert not allows("msgspec", "0.20.0")
 
 
-@pytest.mark.parametrize(("extra", "library"), [("fbx", "ufbx"), ("lua", "lupa")])
+@pytest.mark.parametrize(("extra", "library"), [("cover", "embreex"), ("fbx", "ufbx"), ("lua", "lupa")])
 def test_an_extra_asks_for_the_same_library_on_every_system(extra, library):
     [plain] = [each for each in map(Requirement, PROJECT["dependencies"]) if each.name == library]
     assert PROJECT["optional-dependencies"][extra] == [f"{library}{plain.specifier}"]
