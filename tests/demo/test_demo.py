@@ -51,6 +51,14 @@ def test_a_second_run_keeps_edits_and_restores_what_is_missing(demo_root, tmp_pa
     assert len(caplog.records) == 1 and "hero.fo3d" in caplog.text
 
 
+def test_a_second_run_leaves_out_a_picture_that_the_kept_files_cannot_give(demo_root, tmp_path):
+    text = (demo_root / "TEMPLATE_fox.fo3d").read_text("utf-8").replace("Clips art/Dance.bvh", "")
+    write_tree(shutil.copytree(demo_root, tmp_path / "demo"), {"TEMPLATE_fox.fo3d": text})
+    result = run_sprue("demo", cwd=tmp_path)
+    assert result.returncode == 0 and "dance.webp is left out: hero.fo3d has no clip 'Dance'" in result.stderr
+    assert "wave.webp" in result.stdout and "dance.webp" not in result.stdout
+
+
 @pytest.mark.parametrize(("target", "words"), [(".", "such as thesis.txt"), ("thesis.txt", "as a folder")])
 def test_someone_else_s_folder_is_left_alone(tmp_path, target, words):
     write_tree(tmp_path, {"thesis.txt": "mine"})

@@ -1,7 +1,7 @@
 """A mesh file, as it was read and as it is baked."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property, partial
 from string import whitespace
@@ -66,6 +66,8 @@ class SourceMesh:
         """What the rules about meshes have found, by code."""
         self.bone_maps: WeakKeyDictionary[SourceMesh, BoneMap] = WeakKeyDictionary()
         """How the joints of each file of clips pair with this mesh's."""
+        self.skin_showing: WeakKeyDictionary[SourceMesh, dict[Hashable, float]] = WeakKeyDictionary()
+        """The area of this mesh that sticks out of each garment, by the drawables of both that show."""
 
     @cached_property
     def asset(self) -> Asset:

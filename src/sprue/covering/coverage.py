@@ -94,24 +94,24 @@ class Skin:
     def showing_through(self, garment: Surface) -> float:
         """Return the area of skin that sticks out of a garment in plain view, in squares of the size."""
         points = self._around(garment)
-        points = points[self._depths(garment, points) > _CLEARANCE / 3 * self.size] if len(points) else points
         if len(points):
-            points = points[
-                garment.distances(self._starts[points], self._normals[points]) > _NEAR * self.size
-            ]
-        areas = np.linalg.norm(self._surface.face_normals(np.s_[:]), axis=1) / 2
-        return (
-            float(areas[np.isin(self._point_of[self._surface.triangles], points).sum(1) > 1].sum())
-            / self.size**2
-        )
+            points = points[self._depths(garment, points) > _CLEARANCE / 3 * self.size]
+        if not len(points):
+            return 0.0
+        shows = np.zeros(len(self._places), np.uint8)
+        shows[points] = garment.distances(self._starts[points], self._normals[points]) > _NEAR * self.size
+        faces = np.flatnonzero(sum(shows[self._corners]) > 1)
+        return float(np.linalg.norm(self._surface.face_normals(faces), axis=1).sum()) / 2 / self.size**2
+
+    @cached_property
+    def _corners(self) -> Ints:
+        """(3, T): the points of each face."""
+        return np.ascontiguousarray(self._point_of[self._surface.triangles].T)
 
     @cached_property
     def _normals(self) -> Floats:
         """(P, 3): the way that each point faces, by the faces round it."""
-        corners, faces = (
-            self._point_of[self._surface.triangles].T.ravel(),
-            self._surface.face_normals(np.s_[:]),
-        )
+        corners, faces = self._corners.ravel(), self._surface.face_normals(np.s_[:])
         sums = [np.bincount(corners, np.tile(axis, 3), len(self._places)) for axis in faces.T]
         return normalised(np.column_stack(sums)).astype(np.float32)
 
@@ -123,9 +123,10 @@ class Skin:
         """Return the points that face some way, and lie in a garment's box or near it."""
         if not len(garment.triangles):
             return np.zeros(0, np.int32)
-        margin, across = _NEAR * self.size, garment.points.T.copy()
-        inside = (self._places > across.min(1) - margin) & (self._places < across.max(1) + margin)
-        return np.flatnonzero(inside.all(1) & self._normals.any(1)).astype(np.int32)
+        (low, high), margin = box_of(garment.points), _NEAR * self.size
+        x, y, z = ((self._places > low - margin) & (self._places < high + margin)).T
+        points = np.flatnonzero(x & y & z).astype(np.int32)
+        return np.asarray(points[self._normals[points].any(1)])
 
     def _depths(self, garment: Surface, points: Array) -> Array:
         """Return how far each point is outside a face of a garment that looks the same way, or 0."""
@@ -135,7 +136,9 @@ class Skin:
         # A finger that lies on a cuff does not stick out of it.
         inside = self._places[points[found]] + inwards[found] * lift
         found = found[depths[found] < self._surface.distances(inside, inwards[found]) + 2 * lift]
-        return np.asarray(np.where(np.isin(np.arange(len(points)), found), depths, 0))
+        outside = np.zeros_like(depths)
+        outside[found] = depths[found]
+        return outside
 
     def _blocked(self, garment: Surface, points: Array) -> Array:
         """Return a bit for each blocked view of each point. It is 0 unless the garment is near and seen."""
@@ -143,12 +146,10 @@ class Skin:
         across = normalised(cross(normals, np.eye(3, dtype=np.float32)[np.abs(normals).argmin(1)]))
         views = _FAN @ np.stack([across, cross(normals, across), normals], 1)
         starts = np.broadcast_to(self._starts[points, None], views.shape)
-        to_garment = garment.distances(starts.reshape(-1, 3), views.reshape(-1, 3)).reshape(-1, VIEWS)
+        to_garment = garment.distances(starts, views)
         near = np.flatnonzero(to_garment.min(1) < _NEAR * self.size)
         to_garment = to_garment[near]
-        to_skin = self._surface.distances(starts[near].reshape(-1, 3), views[near].reshape(-1, 3)).reshape(
-            -1, VIEWS
-        )
+        to_skin = self._surface.distances(starts[near], views[near])
         is_in_view = (to_garment < np.minimum(to_skin, _NEAR * self.size)).any(1)
         blocked = np.zeros(len(points), np.int32)
         blocked[near] = (np.minimum(to_garment, to_skin) < self.size) @ (1 << np.arange(VIEWS)) * is_in_view

@@ -35,8 +35,8 @@ class Surface:
         return cross(b - a, c - a)
 
     def distances(self, origins: Array, directions: Array) -> Array:
-        """Return how far each of n rays goes before it meets either side of a face. It is huge for a miss."""
-        return np.asarray(self._cast(origins, directions, query="DISTANCE"))
+        """Return how far (..., 3) rays go before they meet either side of a face. It is huge for a miss."""
+        return np.reshape(self._cast(origins, directions, query="DISTANCE"), origins.shape[:-1])
 
     def hits(self, origins: Array, directions: Array) -> tuple[Array, Array]:
         """Return the `distances` of n rays, and whether each meets the back of its face."""
@@ -45,7 +45,7 @@ class Surface:
         return np.where(found["primID"] < 0, np.inf, found["tfar"]), is_back
 
     def _cast(self, origins: Array, directions: Array, **query: object) -> Any:
-        rays = (np.ascontiguousarray(each, np.float32) for each in (origins, directions))
+        rays = (np.ascontiguousarray(each, np.float32).reshape(-1, 3) for each in (origins, directions))
         return self._scene.run(*rays, **query)
 
     @cached_property

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sprue.api.bake import bake
 from sprue.api.check import check
-from sprue.core.errors import ContentError, MissingLibraryError
+from sprue.core.errors import ContentError, SprueError
 from sprue.core.wording import counted
 from sprue.demo.pictures import PICTURES
 from sprue.demo.project import write_project
@@ -35,9 +35,10 @@ def run_demo(folder: Path) -> list[Path]:
         _log.info("Drawing %s", name)
         path = folder / "pictures" / name
         try:
-            draw(library).save(path)
-        except MissingLibraryError as error:
+            picture = draw(library)
+        except SprueError as error:  # a library is missing, or a file that was kept lacks what is drawn
             _log.warning("%s is left out: %s", name, error)
         else:
+            picture.save(path)
             paths.append(path)
     return paths

@@ -54,11 +54,14 @@ def skin_stays_under_garments(model: ResolvedDescription) -> Iterator[Finding]:
         shown = _shown(body, roots)
         if not shown or not (worn := _shown(child.mesh, [child.description.default, link])):
             continue
-        if (key := tuple(mesh.name for mesh in shown)) not in skins:
-            skins[key] = Skin(shown, body.asset.skeleton.rest_world, body.size)
-        rig = body.asset.skeleton
-        world = shared_pose(child.mesh.asset.skeleton, rig, rig.rest_world[None], exact=False)[0]
-        if skins[key].showing_through(Surface.of(worn, world)) > _NOTICEABLE:
+        bare, areas = tuple(mesh.name for mesh in shown), body.skin_showing.setdefault(child.mesh, {})
+        if (key := (bare, *(mesh.name for mesh in worn))) not in areas:
+            rig = body.asset.skeleton
+            if bare not in skins:
+                skins[bare] = Skin(shown, rig.rest_world, body.size)
+            world = shared_pose(child.mesh.asset.skeleton, rig, rig.rest_world[None], exact=False)[0]
+            areas[key] = skins[bare].showing_through(Surface.of(worn, world))
+        if areas[key] > _NOTICEABLE:
             hint = "add Cover 0 after the Attach, which hides the faces under the garment"
             yield Finding(child_source(link), f"the skin of {body.path} shows through {child.path}", hint)
 
