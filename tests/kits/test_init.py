@@ -69,10 +69,8 @@ def test_garments_get_the_layers_where_they_sit_and_the_bodies_that_they_fit(tmp
     }
     assert [*found["Imp.fo3d"].layers] == ["outfit", "hair"] and report.unplaced == {}
     worn = sprue.open(tmp_path).instance("Hero.fo3d", {"feet": "tall_5"})
-    assert (
-        worn.children[0].model.path == "Parts [A] #1/tall_5.glb"
-        and worn.children[0].link.covers[0].layer == 0
-    )
+    link = worn.outfit.parts[1].link
+    assert (link.child, link.covers[0].layer) == ("Parts [A] #1/tall_5.glb", 0)
 
 
 def test_names_part_what_sits_in_one_place_and_join_a_left_and_a_right(tmp_path):

@@ -135,10 +135,8 @@ class _Explainer:
             yield Entry("animation", pair_name(enums, pair), "note", "has no Anim here")
         elif clip is not None:
             file = [*model.clip_index][model.clip_named(clip)].file
-            is_retargeted = any(recipe.file == file for recipe in model.definition.retargets)
-            yield Entry(
-                "animation", clip, "note", "a clip, by name" + f", retargeted from {file}" * is_retargeted
-            )
+            borrowed = any(recipe.file == file for recipe in model.definition.retargets)
+            yield Entry("animation", clip, "note", "a clip, by name" + f", retargeted from {file}" * borrowed)
 
     def _drawable(self, number: int, index: int) -> Entry:
         part, left = self._outfit.parts[number], self._triangles[number, index]
@@ -180,12 +178,9 @@ class _Explainer:
         for (garment, cover), own in zip(garments, touched, strict=True):
             if own.any():
                 shared = int((own & (touched.sum(0) > 1)).sum())
-                detail = f"covers {counted(int(own.sum()), 'triangle')}" + f", {shared:,} with others" * bool(
-                    shared
-                )
-                entries.append(
-                    Entry("cover", self._outfit.parts[garment].model.path, "note", detail, cover.source)
-                )
+                path, detail = self._outfit.parts[garment].model.path, counted(int(own.sum()), "triangle")
+                detail += f", {shared:,} with others" * bool(shared)
+                entries.append(Entry("cover", path, "note", f"covers {detail}", cover.source))
         return tuple(entries), len(hidden)
 
     def _group_reason(self, number: int, index: int) -> tuple[str, Source]:

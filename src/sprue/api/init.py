@@ -65,17 +65,11 @@ def init(kit: AnyPath) -> InitReport:
     if not inventory.bodies:
         raise _no_body(Path(kit), files, inventory)
     wardrobes = [wardrobe_of(body, inventory) for body in inventory.bodies]
-    numbering, names, meshes = (
-        Numbering(files.settings.layers, wardrobes),
-        Names(),
-        tree.paths(*MESH_SUFFIXES),
-    )
-    characters, contents = [], {}
+    numbering, meshes = Numbering(files.settings.layers, wardrobes), tree.paths(*MESH_SUFFIXES)
+    names, characters, contents = Names(), [], {}
     for wardrobe in wardrobes:
-        path, layers = (
-            names.claim(wardrobe.body.stem.removeprefix(TEMPLATE_PREFIX), SUFFIX),
-            numbering.layers_of(wardrobe),
-        )
+        path = names.claim(wardrobe.body.stem.removeprefix(TEMPLATE_PREFIX), SUFFIX)
+        layers = numbering.layers_of(wardrobe)
         contents[path] = texts.description_text(wardrobe, layers, numbering.indices, meshes)
         characters.append(_character(path, wardrobe, layers))
     lacks_maps = any(key is None for body in inventory.bodies for _, key in body.mesh.color_maps.values())
@@ -87,16 +81,8 @@ def init(kit: AnyPath) -> InitReport:
         p for p, text in contents.items() if not tree.find(p) and create_file(tree.root / p, text.encode())
     ]
     guesses = [*account.guesses(files._replace(settings=Settings()) if own else files, inventory, wardrobes)]
-    if own and (
-        unnamed := [
-            n
-            for n, values in numbering.values.items()
-            if n not in own.layers or own.layers[n].values != values
-        ]
-    ):
-        guesses.append(
-            f"{CONFIG_FILE} is kept, so these layers lack names, and go by numbers: {', '.join(unnamed)}"
-        )
+    if own and (unnamed := ", ".join(_unnamed_layers(numbering, own))):
+        guesses.append(f"{CONFIG_FILE} is kept, so these layers lack names, and go by numbers: {unnamed}")
     kept = [path for path in contents if path not in written]
     return InitReport(
         Path(kit), characters, written, kept, guesses, account.unplaced(files, inventory, wardrobes)
@@ -114,6 +100,11 @@ def _own_settings(tree: FolderTree) -> Settings | None:
         )
         raise UsageError(message, "run it on a copy of the kit without that file, and then `sprue migrate`")
     return settings
+
+
+def _unnamed_layers(numbering: Numbering, settings: Settings) -> list[str]:
+    named = {name: layer.values for name, layer in settings.layers.items()}
+    return [name for name, values in numbering.values.items() if named.get(name) != values]
 
 
 def _character(path: str, wardrobe: Wardrobe, layers: Layers) -> Character:

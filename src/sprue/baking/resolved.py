@@ -199,12 +199,8 @@ class ResolvedDescription:
         self.context.meshes.preload(path for _, path in named)
         found: dict[str, ClipFile] = {}
         for word, path in named:
-            if (
-                path not in (*found, self.mesh_path)
-                and self.mesh
-                and (file := self.open(path))
-                and file.read.clips
-            ):
+            file = None if path in found or path == self.mesh_path else self.open(path)
+            if self.mesh and file and file.read.clips:
                 found[path] = clip_file(word, file, self.mesh)
         return found
 

@@ -25,9 +25,8 @@ def guesses(files: Files, inventory: Inventory, wardrobes: list[Wardrobe]) -> It
     subjects: dict[str, dict[str, None]] = defaultdict(dict)
     for garment, bodies in inventory.garments.items():
         if len(bodies) < len(inventory.bodies):
-            subjects[f"fitted to {abridged([body.stem for body in bodies], _MOST_NAMED)} only"][
-                garment.stem
-            ] = None
+            wearers = abridged([body.stem for body in bodies], _MOST_NAMED)
+            subjects[f"fitted to {wearers} only"][garment.stem] = None
     for body, items, clip_files in wardrobes:
         for item in items:
             if not item.path:

@@ -123,9 +123,8 @@ class Hanger:
         held[:3, 0] = np.cross(held[:3, 1], held[:3, 2])
         joint = self._body.humanoid.joint(bone)
         from_t = quaternion_matrix(product(self._rig.rest.turns[joint], inverse(figure.t_turns[joint])))
-        return translation(
-            *self._rig.places[joint]
-        ) @ from_t @ held, "put in the palm, for want of a grip bone"
+        wrist = translation(*self._rig.places[joint])
+        return wrist @ from_t @ held, "put in the palm, for want of a grip bone"
 
     def _on_body(self, bone: str, box: Doubles, slot: Slot) -> tuple[Doubles, str]:
         """Leave a prop where it was modelled if that is on the body, or else set it on the head or back."""

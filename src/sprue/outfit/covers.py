@@ -135,13 +135,10 @@ class _RestingOutfit:
 
     def _shown(self, number: int) -> list[Drawable]:
         part = self._parts[number]
+        meshes = zip(part.model.mesh.drawables, part.surfaces, strict=True)
         return [
-            replace(mesh, materials=tuple(map(surface.applied_to, mesh.materials)))
-            if surface.overrides
-            else mesh
-            for index, (mesh, surface) in enumerate(
-                zip(part.model.mesh.drawables, part.surfaces, strict=True)
-            )
+            replace(mesh, materials=tuple(map(own.applied_to, mesh.materials))) if own.overrides else mesh
+            for index, (mesh, own) in enumerate(meshes)
             if index not in part.hidden
         ]
 

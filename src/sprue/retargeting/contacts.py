@@ -89,15 +89,11 @@ def _made_up(figure: Figure, feet: list[list[int]]) -> Iterator[tuple[int, Doubl
             yield from (
                 (slot, centre + radius * _DIRECTIONS) for slot, centre in zip(slots, centres, strict=True)
             )
-    soles = {}
+    soles, shins = {}, figure.slots["left_lower_leg"] + figure.slots["right_lower_leg"]
     for slot in (slot for foot in feet for slot in foot):
         joint = figure.joints[slot]
-        soles[slot] = figure.places[[joint, rig.farthest_child(joint) or joint]]
-        soles[slot] = (
-            soles[slot][1:]
-            if slot in figure.slots["left_lower_leg"] + figure.slots["right_lower_leg"]
-            else soles[slot]
-        )
+        ends = figure.places[[joint, rig.farthest_child(joint) or joint]]
+        soles[slot] = ends[1:] if slot in shins else ends
     lowest = min(ends[:, 1].min() for ends in soles.values())
     has_toes = any(np.ptp(ends[:, 2]) > _SOLE * leg for ends in soles.values())
     stands = -_SOLE * leg <= lowest <= 2 * _ANKLE * leg

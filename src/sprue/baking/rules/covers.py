@@ -1,7 +1,7 @@
 """Rules about `Cover`, and about garments that need it."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import islice
 
 from sprue.assets import Drawable
 from sprue.baking.resolved import ResolvedDescription, child_source
@@ -34,9 +34,8 @@ def covered_layers_have_parts(model: ResolvedDescription) -> Iterator[Finding]:
 @rule("cover-ignored")
 def covers_can_be_found(model: ResolvedDescription) -> Iterator[Finding]:
     """`Cover` needs a library that some systems lack. A bake then stores nothing for it."""
-    for cover in islice(
-        (cover for link in model.links for cover in link.covers), 0 if EMBREE.origin() else 1
-    ):
+    cover = next((cover for link in model.links for cover in link.covers), None)
+    if cover and not EMBREE.origin():
         message = f"Cover needs {EMBREE.module}, which is not installed, so this cannot be worn or baked here"
         yield Finding(cover.source, message, f'run pip install "sprue[{EMBREE.name}]"')
 
@@ -45,9 +44,13 @@ def covers_can_be_found(model: ResolvedDescription) -> Iterator[Finding]:
 def skin_stays_under_garments(model: ResolvedDescription) -> Iterator[Finding]:
     """The body should not stick out of a garment, unless the garment's value covers, cuts or hides it."""
     body, skins = model.mesh, dict[tuple[str, ...], Skin]()
-    for link, child in model.garments if body and EMBREE.origin() else ():
-        assert body
-        own = [other for other in model.links if (other.layer, other.value) == (link.layer, link.value)]
+    if not (body and model.garments and EMBREE.origin()):
+        return
+    links: dict[tuple[int, int], list[Link]] = defaultdict(list)
+    for link in model.links:
+        links[link.layer, link.value].append(link)
+    for link, child in model.garments:
+        own = links[link.layer, link.value]
         if not child.mesh or any(each.layer == 0 for each in link.covers) or any(each.cuts for each in own):
             continue
         roots = [model.description.default, *(each for each in own if each.kind == "root")]
