@@ -178,7 +178,7 @@ def test_migration_renames_what_needs_quotes(tmp_path):
     old, new = (sprue.open(tmp_path / name).instance("x.fo3d", {1: 1}) for name in ("old", "new"))
     assert (new.model.definition.links[0].bone, new.children[0].model.path) == (
         "Left__Arm",
-        "My__Kit/a__hat.fbx",
+        "My__Kit/a__hat.obj",
     )
     assert sum(len(b.triangles) for b in new.batches) == sum(len(b.triangles) for b in old.batches) == 8
     (anim,) = sprue.open(tmp_path / "new").model("y.fo3d").definition.anims

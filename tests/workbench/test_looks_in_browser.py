@@ -176,7 +176,7 @@ def test_sliders_follow_hold_and_let_go_and_their_names_stay_text(new_tab, kit):
     odd = ["<img src=x onerror=alert(1)>{{7*7}}" + "W" * 60, "$array", "__proto__", "a&b=c #"]
     others = [stretch(name, 0, (0, 0, 0.01)) for name in (*odd, *(f"Shape {n}" for n in range(60)))]
     face = square(MAGENTA, morphs=[stretch("Tall", 3, (0, 2, 0)), *others])
-    write_tree(kit, {"face.glb": glb(face, clips=rising("Tall"))})
+    write_tree(kit, {"face.glb": glb(face, clips=rising("Tall")), "still.fo3d": "Model art/hat_cap.glb"})
 
     def height():
         """In widths of the square."""
@@ -212,6 +212,6 @@ def test_sliders_follow_hold_and_let_go_and_their_names_stay_text(new_tab, kit):
     tab.press("Let go of all")
     assert len(changed(held, tab.picture())) and height() == 2
 
-    tab.press(re.compile("hero.fo3d"))
+    tab.press(re.compile("still.fo3d"))
     expect(tab.page.get_by_role("tab")).to_have_text(["Look", "Parts", "Fit"])
     expect(tab.page.get_by_role("tab", selected=True)).to_have_text("Look")

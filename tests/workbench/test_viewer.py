@@ -222,8 +222,8 @@ def test_the_last_good_model_stays_while_a_file_is_broken(client, kit, path, dam
 
 
 def test_an_animation_that_has_gone_is_a_warning(client):
-    client.go("model=hero.fo3d&clip=Dance")
-    assert client["view"]["is_shown"] and "Dance" in client["problems"]["items"][0]["message"]
+    client.go("model=hero.fo3d&clip=Tango")
+    assert client["view"]["is_shown"] and "Tango" in client["problems"]["items"][0]["message"]
     client.do("view.play", anim="Unarmed:Wave", clip=None, part=None)
     assert client["problems"]["items"] == []
 

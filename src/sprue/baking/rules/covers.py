@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from sprue.assets import Drawable
 from sprue.baking.resolved import ResolvedDescription, child_source
+from sprue.baking.rules.motion import left_behind
 from sprue.baking.rules.registry import rule
 from sprue.baking.source_mesh import SourceMesh
 from sprue.core.diagnostics import Finding
@@ -64,9 +65,15 @@ def skin_stays_under_garments(model: ResolvedDescription) -> Iterator[Finding]:
                 skins[bare] = Skin(shown, rig.rest_world, body.size)
             world = shared_pose(child.mesh.asset.skeleton, rig, rig.rest_world[None], exact=False)[0]
             areas[key] = skins[bare].showing_through(Surface.of(worn, world))
-        if areas[key] > _NOTICEABLE:
+        if areas[key] > _NOTICEABLE and _follows(child.mesh, body):
             hint = "add Cover 0 after the Attach, which hides the faces under the garment"
             yield Finding(child_source(link), f"the skin of {body.path} shows through {child.path}", hint)
+
+
+def _follows(garment: SourceMesh, body: SourceMesh) -> bool:
+    """Whether most of a garment moves with a body. If not, that is its fault, and `Cover` is no cure."""
+    left = left_behind(garment.rigging, body.rigging, set(body.nodes))
+    return sum(garment.rigging.shares[joint] for joint in left) < 0.5
 
 
 def _shown(mesh: SourceMesh, links: list[Link]) -> list[Drawable]:

@@ -47,7 +47,7 @@ def garments_follow_the_body(model: ResolvedDescription) -> Iterator[Finding]:
         if child.mesh is None:
             continue
         garment = child.mesh.rigging
-        left = _left_behind(garment, body.rigging, known)
+        left = left_behind(garment, body.rigging, known)
         share = sum(garment.shares[joint] for joint in left)
         if model.joints.isdisjoint(child.joints):
             message = f"{child.path} has no joint in common with {body.path}, so it never appears"
@@ -141,7 +141,7 @@ def _has_most_joints(file: SourceMesh, body: SourceMesh) -> bool:
     return 2 * sum(names[joint] in file.read.skeleton.index for joint in weighted) >= len(weighted)
 
 
-def _left_behind(garment: Rigging, body: Rigging, known: set[str]) -> list[int]:
+def left_behind(garment: Rigging, body: Rigging, known: set[str]) -> list[int]:
     """List a garment's weighted joints that follow no bone of the body, or not the one they are meant to."""
     left = []
     is_figure = body.is_skinned or (garment.is_skinned and body.bones)  # a prop may have loose parts
