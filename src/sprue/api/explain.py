@@ -135,7 +135,7 @@ class _Explainer:
             yield Entry("animation", pair_name(enums, pair), "note", "has no Anim here")
         elif clip is not None:
             file = [*model.clip_index][model.clip_named(clip)].file
-            borrowed = any(recipe.file == file for recipe in model.definition.retargets)
+            borrowed = file in model.definition.retargeted_files
             yield Entry("animation", clip, "note", "a clip, by name" + f", retargeted from {file}" * borrowed)
 
     def _drawable(self, number: int, index: int) -> Entry:

@@ -52,7 +52,7 @@ class SourceMesh:
         self.sources = frozenset([path, *files])
         """The file and its side files, such as buffers."""
         self.files = set(self.sources)
-        """Those, and every place where one of its textures was sought."""
+        """The `sources`, and every place where one of the file's textures was sought."""
         self.guesses: list[str] = []
         """A message for each texture whose file was guessed, from another folder or extension."""
         shown = [material for drawable in read.drawables for material in self._shown(drawable)]

@@ -33,6 +33,11 @@ def file_name(path: str) -> str:
 
 
 @lru_cache(maxsize=4096)
+def stem(path: str) -> str:
+    """Return the name of a path's file, without its extension."""
+    return posixpath.splitext(posixpath.basename(path))[0]
+
+
 def suffix(path: str) -> str:
     """Return a path's extension, in lower case and with its dot."""
     return posixpath.splitext(path)[1].lower()

@@ -13,6 +13,7 @@ from sprue.assets.transforms import box_of, normalised
 from sprue.core.arrays import Array, Doubles, Floats, Ints
 from sprue.core.damage import MalformedError, damage_in
 from sprue.covering.surface import Surface
+from sprue.meshops.merge import index_sums, weld
 
 VIEWS = 16
 """From how many directions a point is looked at. They spread over the half of the sky that it faces."""
@@ -40,7 +41,7 @@ class Coverage(NamedTuple):
     point_of: Ints
     """(V,): the point of each vertex of the skin's drawables, end to end. A seam's vertices share one."""
     points: Ints
-    """(n,) ascending."""
+    """(n,): the numbers of those points that the garment affects, ascending."""
     blocked: Ints
     """(n,): a bit for each view that the garment or the skin blocks. All are set where skin sticks out."""
     tucks: Floats
@@ -72,10 +73,7 @@ class Skin:
         self.size = size = size or float(np.ptp(box_of(self._surface.points), axis=0).max()) or 1.0
         """The longest side of the wearer's box."""
         self._owners = np.repeat(np.arange(len(meshes)), [len(mesh.positions) for mesh in meshes])
-        cells = np.round(self._surface.points / (1e-5 * size)).astype(np.int64)
-        keys = cells @ (1, 1 << 19, 1 << 38) + self._owners * ((1 << 57) + 12_345)
-        _, self._vertices, point_of = np.unique(keys, return_index=True, return_inverse=True)
-        self._point_of = point_of.astype(np.int32)
+        self._vertices, self._point_of = weld(np.round(self._surface.points / (1e-5 * size)), self._owners)
         self._places = self._surface.points[self._vertices]
 
     def coverage(self, garment: Surface) -> Coverage:
@@ -111,9 +109,8 @@ class Skin:
     @cached_property
     def _normals(self) -> Floats:
         """(P, 3): the way that each point faces, by the faces round it."""
-        corners, faces = self._corners.ravel(), self._surface.face_normals(np.s_[:])
-        sums = [np.bincount(corners, np.tile(axis, 3), len(self._places)) for axis in faces.T]
-        return normalised(np.column_stack(sums)).astype(np.float32)
+        faces = np.tile(self._surface.face_normals(np.s_[:]), (3, 1))
+        return normalised(index_sums(faces, self._corners.ravel(), len(self._places))).astype(np.float32)
 
     @cached_property
     def _starts(self) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 
 from sprue.assets import Drawable
 from sprue.assets.quaternions import cross
+from sprue.assets.transforms import transform_points
 from sprue.core.arrays import Array, Doubles, Floats, Ints
 from sprue.core.extras import EMBREE
 
@@ -63,4 +64,4 @@ def _posed(mesh: Drawable, world: Doubles) -> Array:
     palette = world[mesh.joints] @ mesh.offsets
     if np.abs(palette - palette[0]).max() > 1e-4 * np.abs(palette[0]).max():
         return mesh.posed(world)
-    return np.asarray(mesh.vertices.morphed({}) @ palette[0, :3, :3].T + palette[0, :3, 3])
+    return transform_points(palette[0], mesh.vertices.morphed({}))

@@ -32,7 +32,7 @@ _TOES = (0, -8, 17)
 
 
 def dance_bvh() -> bytes:
-    """Return the file. Each joint has its turns about Z, X and Y, and the hips have their place first."""
+    """Return the dance as BVH. A frame has the hips' place, and then each joint's turns about Z, X and Y."""
     phase = np.linspace(0, 2 * np.pi, _FRAMES + 1)
     sway, bend = np.sin(phase), 22 - 14 * np.cos(2 * phase)
     angles: dict[str, tuple[Doubles | float, ...]] = {

@@ -32,7 +32,7 @@ class Word(msgspec.Struct, frozen=True, gc=False):
     written: str
     """The word before `%name%` replacement. Like `text`, it is without its quotes."""
     as_list: str = ""
-    """If some of the word is quoted: `text` with that `shielded`, so that only bare hyphens part items."""
+    """`text` with its quoted parts `shielded`, so that only bare hyphens part items; "" if it has none."""
     unclosed: bool = False
     """Whether the word opens a quote that it does not close."""
 

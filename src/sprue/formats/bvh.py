@@ -1,6 +1,5 @@
 """Reads Biovision BVH: a skeleton and one clip of motion capture, with no faces."""
 
-import posixpath
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -15,6 +14,7 @@ from sprue.core import limits
 from sprue.core.arrays import Doubles
 from sprue.core.damage import MalformedError
 from sprue.core.text import ODD_SPACE, decode
+from sprue.core.tree import stem
 from sprue.formats.reading import Reading
 from sprue.formats.text import parse_numbers, refuse_nul, without_padding
 
@@ -47,7 +47,7 @@ def read_bvh(data: bytes, reading: Reading) -> Asset:
     if not 0 < step < 1e9 and len(frames) > 1:
         raise MalformedError(f"its Frame Time is {motion[2]}", "write the seconds from one frame to the next")
     times = np.arange(len(frames)) * (step if len(frames) > 1 else 0.0)
-    name = posixpath.splitext(posixpath.basename(reading.path))[0]
+    name = stem(reading.path)
     clip = Clip.from_channels(name, float(times[-1]), _channels(skeleton, columns, times, frames))
     return Asset(skeleton, (), {name: clip}, notes=reading.notes)
 

@@ -1,5 +1,5 @@
 """Sorts a folder of downloaded files into bodies and what they can wear, and writes that as a project.
 
-`inventory` reads and sorts the files, `wardrobe` finds what each body wears and where, `numbering` names the
-layers and their values, and `texts` writes the descriptions and `sprue.toml`.
+`reading` opens the files, `inventory` sorts them, `wardrobe` finds what each body wears and where,
+`numbering` names the layers and their values, and `texts` writes the descriptions and `sprue.toml`.
 """

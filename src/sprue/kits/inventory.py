@@ -21,7 +21,7 @@ class Inventory:
     props: list[Piece] = field(default_factory=list)
     clip_files: list[Piece] = field(default_factory=list)
     unplaced: dict[str, str] = field(default_factory=dict)
-    """Why each of the others is none of these, by its path."""
+    """For the path of each piece that is no body, garment, prop or file of clips, the reason."""
 
 
 def sort_pieces(pieces: Iterable[Piece]) -> Inventory:
@@ -74,7 +74,7 @@ def _may_be_body(piece: Piece) -> bool:
     mesh = piece.mesh
     if len(mesh.read.skeleton) > len(REQUIRED) and piece.is_figure:
         return True
-    is_part_of_humanoid = 2 * len(piece.humanoid.lacking) < len(REQUIRED) and not mesh.read.clips
+    is_part_of_humanoid = piece.humanoid.is_mostly_there and not mesh.read.clips
     # The torso's words include "body", by which a whole body may be called too.
     is_named_as_part = any(slot.name != "torso" for slot in slots_named(piece.stem))
     return bool(mesh.rigging.is_skinned or mesh.read.clips) and not (is_part_of_humanoid or is_named_as_part)

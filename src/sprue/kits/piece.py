@@ -1,11 +1,12 @@
 """A mesh file of a kit, with what sorting it asks about it."""
 
-import posixpath
 from collections import defaultdict
 from functools import cached_property
 
 from sprue.baking.source_mesh import SourceMesh
+from sprue.core.tree import stem
 from sprue.kits.slots import words_of
+from sprue.retargeting.bones import without_side
 from sprue.retargeting.humanoid import Humanoid
 from sprue.retargeting.rig import Rig
 
@@ -41,7 +42,7 @@ class Piece:
 
     def __init__(self, mesh: SourceMesh) -> None:
         self.mesh, self.path = mesh, mesh.path
-        self.stem = posixpath.splitext(posixpath.basename(mesh.path))[0]
+        self.stem = stem(mesh.path)
 
     @cached_property
     def sex(self) -> str:
@@ -73,7 +74,7 @@ class Piece:
         for joint, share in worn.mesh.rigging.shares.items():
             path = worn.mesh.asset.skeleton.paths[joint]
             if bone := next((self.bone_of[name] for name in reversed(path) if name in self.bone_of), None):
-                shares[bone.removeprefix("left_").removeprefix("right_")] += share
+                shares[without_side(bone)] += share
         return shares
 
     def regions_under(self, worn: "Piece") -> dict[str, float]:

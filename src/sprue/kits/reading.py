@@ -33,7 +33,7 @@ class Files(NamedTuple):
     copies: dict[str, str]
     """For each file that is passed over, the same part in a better format."""
     unusable: dict[str, str]
-    """Why each of the other files cannot be used."""
+    """For the path of each file that cannot be read or named, the reason."""
     settings: Settings
     """The settings under which the pieces are baked."""
 

@@ -56,7 +56,7 @@ SLOTS = {
         _slot("other", "", ""),
     )
 }
-"""In the order of their layers."""
+"""Every slot by its name, in the order in which their layers are numbered."""
 
 _SOME = 0.15
 """The share of a garment's weight from which it counts as sitting on a region."""

@@ -103,9 +103,14 @@ class Definition(msgspec.Struct, frozen=True, omit_defaults=True):
         return cls(mesh, mesh, Link("default", Source(mesh)))
 
     @property
+    def retargeted_files(self) -> set[str]:
+        """The files whose clips the model gets through `Clips` lines."""
+        return {recipe.file for recipe in self.retargets}
+
+    @property
     def clip_refs(self) -> list[ClipRef]:
         """The clips that are selected and not retargeted, in the order in which the rig takes them in."""
-        retargeted = {recipe.file for recipe in self.retargets}
+        retargeted = self.retargeted_files
         refs = {*(anim.clip for anim in self.anims), *self.extra_clips}
         return sorted(ref for ref in refs if ref.file not in retargeted)
 

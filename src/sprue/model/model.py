@@ -47,7 +47,7 @@ class Model:
     def __init__(
         self, definition: Definition, asset: Callable[[str], Asset], derived: Derive | None = None
     ) -> None:
-        """Build the rig and the clips. `asset` and `derived` are those of `Resources`."""
+        """Build the rig and the clips. `asset` returns a baked mesh file, and `derived` a stored result."""
         self.definition = definition
         self.path = definition.path
         self.mesh = asset(definition.mesh)

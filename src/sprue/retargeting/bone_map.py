@@ -93,11 +93,11 @@ class BoneMap:
             found = Humanoid(rig).chains
             played.update(joint for bone in left_out for joint in found.get(bone, ()))
         reached = rig.skeleton.with_ancestors(played)
-        helpers = {"twist", "roll"} if self.is_humanoid else set()
         return [
             rig.names[joint]
             for joint in self._moving
-            if not (reached[joint] or helpers & {*rig.words[joint]} or rig.names[joint] in self._left_out)
+            if not (reached[joint] or rig.names[joint] in self._left_out)
+            and not (self.is_humanoid and rig.is_twist(joint))
         ]
 
     @cached_property

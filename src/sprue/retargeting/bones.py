@@ -31,6 +31,11 @@ REQUIRED = ("hips", *LIMBS)
 """The bones without which a skeleton is no humanoid."""
 
 
+def without_side(bone: str) -> str:
+    """Return a bone's name without its `left_` or `right_`."""
+    return bone.removeprefix("left_").removeprefix("right_")
+
+
 def is_finger(bone: str) -> bool:
     """Return whether a bone is one of the ten fingers."""
     return bone.endswith(FINGERS)

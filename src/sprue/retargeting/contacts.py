@@ -7,7 +7,7 @@ import numpy as np
 from sprue.assets.quaternions import NO_TURN, inverse, turned
 from sprue.assets.transforms import CUBE_CORNERS, compose, normalised
 from sprue.core.arrays import Array, Doubles
-from sprue.retargeting.bones import SIDES
+from sprue.retargeting.bones import SIDES, without_side
 from sprue.retargeting.figure import UP, Figure
 
 _DIRECTIONS = normalised(np.vstack([np.eye(3), -np.eye(3), 2.0 * CUBE_CORNERS - 1]))
@@ -84,7 +84,7 @@ def _made_up(figure: Figure, feet: list[list[int]]) -> Iterator[tuple[int, Doubl
     """Yield balls round the trunk's joints, and flat soles. These lie at 0 if the skeleton stands there."""
     rig, leg = figure.humanoid.rig, figure.leg_length
     for bone, slots in figure.slots.items():
-        if radius := leg * _RADII.get(bone.removeprefix("left_").removeprefix("right_"), 0):
+        if radius := leg * _RADII.get(without_side(bone), 0):
             centres = figure.places[[figure.joints[slot] for slot in slots]] + UP * radius * (bone == "head")
             yield from (
                 (slot, centre + radius * _DIRECTIONS) for slot, centre in zip(slots, centres, strict=True)

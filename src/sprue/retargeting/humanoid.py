@@ -39,6 +39,11 @@ class Humanoid:
         """Every joint that stands for a bone."""
         return {joint for chain in self.chains.values() for joint in chain}
 
+    @property
+    def is_mostly_there(self) -> bool:
+        """Whether the skeleton has more than half of the bones that a humanoid needs."""
+        return 2 * len(self.lacking) < len(REQUIRED)
+
     def joint(self, bone: str) -> int:
         """Return the first joint of a bone, or 0 if it is lacking."""
         return self.chains.get(bone, [0])[0]

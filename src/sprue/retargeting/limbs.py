@@ -52,7 +52,7 @@ def twist_joints(humanoid: Humanoid, side: str) -> list[int]:
     if not (hand and rig.is_below(hand, lower_arm)):
         return []
     on_the_way = [joint for joint in rig.lineage(hand)[:-1] if joint > lower_arm]
-    named = [joint for joint in rig.children[lower_arm] if {"twist", "roll"} & {*rig.words[joint]}]
+    named = filter(rig.is_twist, rig.children[lower_arm])
     return sorted({*on_the_way, *named} - humanoid.joints)
 
 

@@ -11,7 +11,7 @@ from sprue.assets.transforms import normalised, quaternion_matrix
 from sprue.core.arrays import Doubles
 from sprue.meshops.convert import basis
 from sprue.retargeting.frames import Channels, Frames, Pose, nonzero
-from sprue.retargeting.reference import SQUARE_TURNS
+from sprue.retargeting.reference import nearest_square_turn
 from sprue.retargeting.rig import Rig
 
 Pairs = Mapping[int, int]
@@ -67,7 +67,7 @@ def aligned_at_rest(source: Rig, target: Rig, pairs: Pairs) -> Alignment:
     ]
     overlap = clouds[0].T @ clouds[1] / (np.linalg.norm(clouds[0]) * np.linalg.norm(clouds[1]) or 1)
     declared = basis(source.asset.axes).T @ basis(target.asset.axes)
-    space = from_axes(SQUARE_TURNS[(SQUARE_TURNS * (overlap + 0.1 * declared)).sum((1, 2)).argmax()])
+    space = from_axes(nearest_square_turn(overlap + 0.1 * declared))
     frames = np.tile(NO_TURN, (len(target.names), 1))
     if not have_same_axes(source, target, pairs):
         rests = source.rest.turns[theirs], target.rest.turns[ours]

@@ -20,7 +20,7 @@ from sprue.retargeting.humanoid import Humanoid
 _SWAPS = np.array(
     [np.eye(3)[[*order]] * signs for order in permutations(range(3)) for signs in product((1, -1), repeat=3)]
 )
-SQUARE_TURNS = _SWAPS[np.linalg.det(_SWAPS) > 0]
+_SQUARE_TURNS = _SWAPS[np.linalg.det(_SWAPS) > 0]
 """The (24, 3, 3) rotations that take axes to axes."""
 
 _NEARLY_SQUARE = 2.94
@@ -64,8 +64,8 @@ def reference_of(humanoid: Humanoid, borrowed: Doubles | None = None) -> Referen
 
 
 def nearest_square_turn(matrix: Doubles) -> Doubles:
-    """Return the one of the `SQUARE_TURNS` that is most like a (3, 3) matrix."""
-    return np.asarray(SQUARE_TURNS[(SQUARE_TURNS * matrix).sum((1, 2)).argmax()])
+    """Return the one of the `_SQUARE_TURNS` that is most like a (3, 3) matrix."""
+    return np.asarray(_SQUARE_TURNS[(_SQUARE_TURNS * matrix).sum((1, 2)).argmax()])
 
 
 def _candidates(humanoid: Humanoid, borrowed: Doubles | None) -> Iterator[Doubles]:

@@ -18,6 +18,7 @@ _NAMESPACE = re.compile(r"^.*[:|](?!scale$)")
 _CONTROLS = frozenset(
     {"ik", "fk", "pole", "target", "control", "ctrl", "ctl", "mch", "org", "tweak", "vis", "wgt", "goal"}
 )
+_TWISTS = frozenset({"twist", "roll"})
 _TIPS = frozenset({"end", "nub", "leaf", "tip", "top", "site"})
 
 
@@ -70,6 +71,10 @@ class Rig:
     def is_tip(self, joint: int) -> bool:
         """Return whether a joint only marks where its parent ends."""
         return not self.children[joint] and not _TIPS.isdisjoint(self.words[joint])
+
+    def is_twist(self, joint: int) -> bool:
+        """Return whether a joint is named as one that spreads a twist along a limb."""
+        return not _TWISTS.isdisjoint(self.words[joint])
 
     def lineage(self, joint: int) -> list[int]:
         """Return the joints from the root down to one, which is included."""

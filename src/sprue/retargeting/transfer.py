@@ -1,6 +1,5 @@
 """Makes the clips of a file into clips of a model."""
 
-import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,6 +10,7 @@ from sprue.assets import Asset, Clip, Skeleton
 from sprue.assets.quaternions import NO_TURN, inverse, product
 from sprue.assets.transforms import ROTATION
 from sprue.core.arrays import Doubles
+from sprue.core.tree import stem
 from sprue.retargeting.bone_map import BoneMap
 from sprue.retargeting.figure import Figure
 from sprue.retargeting.frames import Channels, Frames
@@ -51,7 +51,7 @@ def played_names(source: Asset, path: str) -> dict[str, str]:
     """
     full = [key for key, clip in source.clips.items() if clip.nodes or not _is_stock(key)]
     if len(full) == 1 and _is_stock(full[0]):
-        return {full[0]: posixpath.splitext(posixpath.basename(path))[0]}
+        return {full[0]: stem(path)}
     return {key: key for key in full}
 
 

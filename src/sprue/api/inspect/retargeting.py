@@ -7,7 +7,6 @@ from sprue.assets import Asset
 from sprue.core.wording import abridged, listed
 from sprue.model import Model
 from sprue.model.recipes import Retarget
-from sprue.retargeting.bones import REQUIRED
 from sprue.retargeting.humanoid import Humanoid
 from sprue.retargeting.rig import Rig
 
@@ -16,7 +15,7 @@ _UNMAPPED = "(unmapped)"
 
 def retargeted_clips(model: Model) -> Table:
     """Return a row for each clip that a `Clips` line gives a model."""
-    files = {recipe.file for recipe in model.definition.retargets}
+    files = model.definition.retargeted_files
     clips = zip(model.clip_index, model.clip_names, model.clips, strict=True)
     rows = [(name, seconds(clip.duration), ref.file) for ref, name, clip in clips if ref.file in files]
     return Table(("clip", "length", "retargeted from"), rows)
@@ -40,4 +39,4 @@ def humanoid_bones(asset: Asset) -> Table:
     humanoid, names = Humanoid(Rig(asset)), asset.skeleton.names
     rows = [(bone, listed(names[joint] for joint in chain)) for bone, chain in humanoid.chains.items()]
     rows += [(bone, "(lacking)") for bone in humanoid.lacking]
-    return Table(("humanoid bone", "joints"), rows if 2 * len(humanoid.lacking) < len(REQUIRED) else [])
+    return Table(("humanoid bone", "joints"), rows if humanoid.is_mostly_there else [])

@@ -71,7 +71,7 @@ def skin_stays_under_garments(model: ResolvedDescription) -> Iterator[Finding]:
 
 
 def _follows(garment: SourceMesh, body: SourceMesh) -> bool:
-    """Whether most of a garment moves with a body. If not, that is its fault, and `Cover` is no cure."""
+    """Whether most of a garment moves with a body. `Cover` is no cure for one that does not."""
     left = left_behind(garment.rigging, body.rigging, set(body.nodes))
     return sum(garment.rigging.shares[joint] for joint in left) < 0.5
 

@@ -97,8 +97,10 @@ def setting_source(tree: Tree, *keys: str) -> Source:
 
 def stray_bone_maps(tree: Tree, settings: Settings) -> list[Diagnostic]:
     """Report each table of `[retarget]` that is for no file."""
-    paths = tree.paths() if settings.retarget and settings.severity("retarget-unknown") != "off" else None
-    strays = [pattern for pattern in settings.retarget if paths is not None and not matching(pattern, paths)]
+    if not settings.retarget or settings.severity("retarget-unknown") == "off":
+        return []
+    paths = tree.paths()
+    strays = [pattern for pattern in settings.retarget if not matching(pattern, paths)]
     findings = (
         Finding(
             setting_source(tree, "retarget", stray),
