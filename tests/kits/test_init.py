@@ -103,6 +103,11 @@ def test_a_whole_outfit_is_no_second_body(tmp_path):
     assert [*found] == ["Hero.fo3d"] and found["Hero.fo3d"].layers == {"outfit": {"monk": 1}}
 
 
+def test_a_prop_goes_by_its_kind_and_not_by_a_part_of_the_body_in_its_name(tmp_path):
+    found, _ = initialised(tmp_path, BODY | {"Axe_Two_Hand.glb": prop(), "Sword_Short.glb": prop(0.3)})
+    assert {layer: len(values) for layer, values in found["Hero.fo3d"].layers.items()} == {"weapon": 2}
+
+
 @pytest.mark.parametrize("options", [{}, {"droop": 50, "seed": 7}], ids=["T pose", "A pose"])
 def test_without_a_grip_bone_a_prop_lies_in_the_palm_and_points_ahead(tmp_path, options):
     hero = person("unreal", **options)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from sprue.api.render import render
+from sprue.demo.motions import FIST
 from sprue.entities import Entity
 from sprue.library import Library
 from sprue.rendering.picture import Picture
@@ -56,6 +57,7 @@ def _solo(library: Library, member: Member) -> Instance:
 def _dancer(library: Library) -> Instance:
     instance = library.instance("hero.fo3d", {"outfit": "jerkin", "tail": "bushy"})
     instance.play_clip("Dance", fade=0)
+    instance.show_group(FIST, False)  # the visibility file has no animation for this clip, so both hands show
     return instance
 
 
