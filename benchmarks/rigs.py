@@ -29,15 +29,18 @@ class Rig(NamedTuple):
 
 
 @contextmanager
-def synthetic(clips: int = 2) -> Iterator[Rig]:
-    """A GLB of 64 joints and a skinned mesh. In each one-second clip, every joint moves, turns and scales."""
+def synthetic(clips: int = 2, stride: float = 0.0) -> Iterator[Rig]:
+    """A GLB of 64 joints and a skinned mesh. In each one-second clip, every joint moves, turns and scales.
+
+    The first joint also travels by `stride` along Z.
+    """
     rng = np.random.default_rng(0)
     names = ["", *(f"joint{j}" for j in range(JOINTS)), "Body"]
     parents = [-1, 0, *(int(rng.integers(max(1, j - 4), j)) for j in range(2, JOINTS + 1)), 0]
     trs = np.tile(IDENTITY_TRS, (len(names), 1))
     trs[1:-1, :3] = rng.uniform(-0.2, 0.2, (JOINTS, 3))
     skeleton = assets.Skeleton.from_trs(names, parents, trs)
-    made = {f"clip{k}": _clip(f"clip{k}", skeleton, rng) for k in range(clips)}
+    made = {f"clip{k}": _clip(f"clip{k}", skeleton, rng, stride) for k in range(clips)}
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "rig.glb").write_bytes(write_glb(assets.Asset(skeleton, (_body(skeleton, rng),), made)))
         Path(folder, "sprue.toml").write_text(f"[limits]\nbones = {JOINTS}\n")
@@ -62,13 +65,14 @@ def tla() -> sprue.Library:
     return sprue.open(CORPUS / "tla/art/critters", "legacy", CORPUS / "tla-enums.json")
 
 
-def _clip(name: str, skeleton: assets.Skeleton, rng: np.random.Generator) -> assets.Clip:
+def _clip(name: str, skeleton: assets.Skeleton, rng: np.random.Generator, stride: float) -> assets.Clip:
     times = np.linspace(0, 1, FPS + 1)
     channels = []
     for joint in range(1, JOINTS + 1):
         waves = np.sin(2 * np.pi * (times[:, None] + rng.random(10)))
         trs = skeleton.trs[joint] + waves * ([0.02] * 3 + [0.15] * 3 + [0] * 4)
         trs[:, 3:7], trs[:, 7:] = normalised(trs[:, 3:7]), 1 + 0.02 * waves[:, 7:]
+        trs[:, 2] += times * stride * (joint == 1)
         channels += [assets.Channel(joint, path, times, trs[:, path.columns]) for path in assets.ChannelPath]
     return assets.Clip.from_channels(name, 1.0, channels)
 

@@ -1,26 +1,27 @@
-"""A model's clips and masks, laid out for the pose kernel. Each is added when it is first used."""
+"""A model's clips, masks and blend spaces, laid out for the kernels. Each is added when it is first used."""
 
 import threading
+from functools import cached_property
 
 import numpy as np
 
+from sprue.animation.blend_spaces import pack_space
 from sprue.animation.source_keys import SourceKeys
-from sprue.assets import ChannelPath
+from sprue.animation.state import BlendSpace, Mask
+from sprue.assets import ChannelPath, Clip
 from sprue.assets.transforms import IDENTITY_TRS
 from sprue.clipops.resample import resample
+from sprue.clipops.root_motion import Trunk, split_travel, trunk_of
 from sprue.core.arrays import Array, Doubles, Floats, aligned
-from sprue.kernels.clock import NO_CLIP
+from sprue.kernels.blend_space import CELL
+from sprue.kernels.clock import EVERY_JOINT, NO_CLIP
 from sprue.kernels.sample import TABLE, Clips
 from sprue.kernels.simd import LANES
 from sprue.kernels.source_keys import CHANNEL
+from sprue.meshops.weights import joint_weights
 from sprue.model import Model
 
-Mask = tuple[tuple[str, float], ...]
-"""Joints by name, each with a weight from 0 to 1. A joint that is not named has 0."""
-EVERY_JOINT = 0
-"""The number of the mask that gives every joint a weight of 1."""
-
-_GROWING = threading.Lock()
+_GROWING = threading.RLock()
 """Crowds on separate threads share clips. Those only grow, so reading them needs no lock."""
 
 
@@ -30,77 +31,120 @@ class PackedClips:
     def __init__(self, model: Model, joints: Array) -> None:
         self._model, self.joints = model, joints
         self.blocks = -(-len(joints) // LANES)
-        self.durations = np.array([*(clip.duration for clip in model.clips), 0.0])
-        """The seconds of each clip. The last is what `NO_CLIP` selects."""
-        self.arrays = Clips(
-            np.zeros(len(self.durations), TABLE), np.zeros(0), aligned(0), np.zeros(0, CHANNEL)
-        )
+        tables = np.zeros(2 * len(model.clips) + 1, TABLE)
+        tables["in_place"], tables["carrier"] = np.arange(len(tables)), -1
+        self.arrays = Clips(tables, np.zeros(0), aligned(0), np.zeros(0, CHANNEL), np.zeros(0, CELL))
         self.masks: dict[int, Mask] = {}
         """The masks that have been added, by their numbers."""
+        self.spaces: dict[int, BlendSpace] = {}
+        """The blend spaces that have been added, by their first cells."""
+        self._numbers: dict[Mask | BlendSpace, int] = {}
         self._ready: set[int] = set()
-        self._used = 0
+        self._splits_travel, self._used = False, 0
         if model.clips:
             self._append(np.ones(self.blocks * LANES + len(model.morphs)))  # EVERY_JOINT
-            self._add_still(NO_CLIP, joints[:0], model.rig.trs)
+            self._add_still(NO_CLIP, 0.0, joints[:0], model.rig.trs)
+
+    @cached_property
+    def trunk(self) -> Trunk:
+        """The joints that carry the body, which is all that a clip moves or a skin hangs on."""
+        model, body = self._model, np.zeros(len(self._model.rig), bool)
+        body[self.joints] = True
+        body[np.flatnonzero(joint_weights(model.mesh, rigid=False))] = True
+        return trunk_of(model.rig, body, model.upright)
 
     def prepare(self, clip: int) -> None:
-        """Make one of `Model.clips` playable: from frames if those are few, or else from its source keys."""
+        """Make one of `Model.clips` playable."""
         if clip != NO_CLIP and clip not in self._ready:
-            rig, source = self._model.rig, self._model.clips[clip]
-            interpolate = self._model.definition.interpolate
-            frames = resample(source, rig, interpolate=interpolate)
             with _GROWING:
                 if clip not in self._ready:
-                    if frames:
-                        self._add(clip, source.joints, *frames)
-                    else:
-                        self._add_still(clip, source.joints, source.sample(rig.trs, [0])[0])
-                        self._add_source_keys(clip, SourceKeys(source, self.joints, interpolate=interpolate))
+                    self._add_clip(clip, self._model.clips[clip])
+                    if self._splits_travel:
+                        self._add_travel(clip)
                     self._ready.add(clip)
 
+    def prepare_root_motion(self) -> None:
+        """Split the travel off every clip that has been prepared, or that will be."""
+        with _GROWING:
+            for clip in () if self._splits_travel else self._ready:
+                self._add_travel(clip)
+            self._splits_travel = True
+
     def mask_number(self, mask: Mask | None) -> int:
-        """The number by which a track refers to a mask. Names that the rig lacks count for nothing.
+        """The number by which a playhead refers to a mask. Names that the rig lacks count for nothing.
 
         A mask is stored among the keys: a weight for each lane, then for each morph target its node's.
         """
         if mask is None or not self._model.clips:
             return EVERY_JOINT
-        with _GROWING:
-            number = next((number for number, known in self.masks.items() if known == mask), None)
-            if number is None:
-                by_joint = {self._model.rig.index.get(name): weight for name, weight in mask}
-                lanes = self._in_lanes([by_joint.get(joint, 0) for joint in self.joints])
-                number = self._append(
-                    np.append(lanes, [by_joint.get(s.joint, 0) for s in self._model.morphs])
-                )
-                self.masks[number] = mask
-        return number
+        if mask not in self._numbers:
+            rig, given = self._model.rig, dict(mask)
+            weights = [given.get("", 0.0)]
+            for name, parent in zip(rig.names[1:], rig.parents[1:].tolist(), strict=True):
+                weights.append(given.get(name, weights[parent]) if name else weights[parent])
+            morphs = [weights[slot.joint] for slot in self._model.morphs]
+            with _GROWING:
+                number = self._append(np.append(self._in_lanes(np.array(weights)[self.joints]), morphs))
+                self.masks[self._numbers.setdefault(mask, number)] = mask
+        return self._numbers[mask]
 
-    @property
-    def morph_masks(self) -> Floats:
-        """The keys, shifted so that a mask's number plus a morph target's is that target's weight in it."""
-        return self.arrays.keys[self.blocks * LANES :]
+    def space_number(self, space: BlendSpace) -> int:
+        """Make a blend space playable, and return its first cell."""
+        if space not in self._numbers:
+            with _GROWING:
+                known = self.arrays.cells
+                cells = pack_space(self._model, space, len(known))
+                for clip in set(cells["clips"].ravel().tolist()):
+                    self.prepare(clip)
+                self.arrays = self.arrays._replace(cells=np.concatenate([known, cells], dtype=CELL))
+                self.spaces[self._numbers.setdefault(space, len(known))] = space
+        return self._numbers[space]
 
-    def _add(self, clip: int, animated: Array, times: Doubles, trs: Doubles) -> None:
+    def _add_clip(self, number: int, clip: Clip) -> None:
+        """Fill a table: with frames if those are few, or else with the clip's source keys."""
+        rig, interpolate = self._model.rig, self._model.definition.interpolate
+        if frames := resample(clip, rig, interpolate=interpolate):
+            self._add(number, clip.duration, clip.joints, *frames)
+        else:
+            self._add_still(number, clip.duration, clip.joints, clip.sample(rig.trs, [0])[0])
+            self._add_source_keys(number, SourceKeys(clip, self.joints, interpolate=interpolate))
+
+    def _add_travel(self, number: int) -> None:
+        """Give a clip's table its carrier, and if it travels its path and its table in place."""
+        model, clip, table = self._model, self._model.clips[number], self.arrays.tables[number]
+        if (carrier := self.trunk.carrier(clip)) is not None:
+            table["carrier"] = np.searchsorted(self.joints, carrier)
+        # `facing` turns about Y, so it can take a clip's turns only if the model stands along Y.
+        turning = any(model.definition.default.rot) or model.upright[1, 1] == 1
+        interpolate = model.definition.interpolate
+        if travel := split_travel(
+            clip, model.rig, self.trunk, model.upright, turning=turning, interpolate=interpolate
+        ):
+            self._add_clip(number + len(model.clips), travel.in_place)
+            table["path"] = self._append_times(np.append(travel.times, travel.path))
+            table["waypoints"], table["turns"] = len(travel.times), travel.path[:, 3].any()
+            table["in_place"] = number + len(model.clips)
+
+    def _add(self, number: int, duration: float, animated: Array, times: Doubles, trs: Doubles) -> None:
         parts = [self._frames(trs[:, self.joints], path) for path in ChannelPath]
         starts = [self._append(values) for values in (self._in_lanes(np.isin(self.joints, animated)), *parts)]
-        strides = [frames[0].size if len(frames) > 1 else 0 for frames in parts]
-        first_time = self._append_times(times)
-        table = self.durations[clip], len(times), first_time, starts[0], starts[1:], strides, 0, 0
-        self.arrays.tables[clip] = table
+        table = self.arrays.tables[number]
+        table["duration"], table["frames"], table["times"] = duration, len(times), self._append_times(times)
+        table["animated"], table["starts"] = starts[0], starts[1:]
+        table["strides"] = [frames[0].size if len(frames) > 1 else 0 for frames in parts]
 
-    def _add_still(self, clip: int, animated: Array, trs: Doubles) -> None:
-        self._add(clip, animated, np.array([0.0, 1.0]), trs[None])
+    def _add_still(self, number: int, duration: float, animated: Array, trs: Doubles) -> None:
+        self._add(number, duration, animated, np.array([0.0, 1.0]), trs[None])
 
-    def _add_source_keys(self, clip: int, source: SourceKeys) -> None:
+    def _add_source_keys(self, number: int, source: SourceKeys) -> None:
         """Give a clip the channels that move it from its one frame."""
         first_time, start = self._append_times(source.times), self._reserve(source.size)
         channels = source.write(self.arrays.keys, start, first_time, self.blocks)
-        table, known = self.arrays.tables[clip], self.arrays.channels
+        table, known = self.arrays.tables[number], self.arrays.channels
         table["first_channel"], table["channels"] = len(known), len(channels)
         self.arrays = self.arrays._replace(channels=np.concatenate([known, channels]))
 
-    def _in_lanes(self, values: Array | list[float]) -> Array:
+    def _in_lanes(self, values: Array) -> Array:
         return np.append(values, np.zeros(self.blocks * LANES - len(values)))
 
     def _frames(self, trs: Doubles, path: ChannelPath) -> Floats:

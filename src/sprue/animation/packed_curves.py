@@ -5,15 +5,15 @@ import numpy as np
 from sprue.assets import Interpolation
 from sprue.clipops.linearize import simplified
 from sprue.clipops.retime import stepped
-from sprue.core.arrays import Array, Doubles
+from sprue.core.arrays import Array
 from sprue.kernels.curves import CURVE, Curves
 from sprue.model import Model
 
 
-def pack_curves(model: Model, durations: Doubles) -> Curves | None:
+def pack_curves(model: Model) -> Curves | None:
     """Return the source keys of every curve that drives one of `Model.morphs`, or `None` if none does."""
     interpolate = model.definition.interpolate
-    table = np.zeros((len(durations), len(model.morphs)), CURVE)
+    table = np.zeros((len(model.clips) + 1, len(model.morphs)), CURVE)
     starts: dict[bytes, int] = {}
     values: list[Array] = []
     time_count = value_count = 0
@@ -32,4 +32,4 @@ def pack_curves(model: Model, durations: Doubles) -> Curves | None:
     if not values:
         return None
     all_times = np.frombuffer(bytearray().join(starts))
-    return table, all_times, np.concatenate(values, dtype=np.float32), durations, interpolate
+    return table, all_times, np.concatenate(values, dtype=np.float32), interpolate

@@ -5,17 +5,23 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from sprue.animation.chains import PackedChain, pack_chain
 from sprue.animation.packed_clips import PackedClips
 from sprue.animation.packed_curves import pack_curves
+from sprue.animation.state import BlendSample, BlendSpace, Chain
 from sprue.assets.transforms import compose
+from sprue.clipops.gait import step_offsets
 from sprue.core.arrays import Ints, aligned
-from sprue.kernels.clock import FROZEN, NEW_TRACK, REVERSED
+from sprue.kernels.clock import FROZEN, NO_PLAYHEAD, REVERSED
 from sprue.kernels.curves import Curves
 from sprue.kernels.hierarchy import LOCAL_BLOCK, LOCAL_ROW, local_offset
-from sprue.kernels.pose import Rig
+from sprue.kernels.layering import Rig
 from sprue.kernels.simd import LANES
 from sprue.model import Model
 from sprue.model.rig import shared_joints
+
+Points = tuple[tuple[int, tuple[float, float]], ...]
+"""Clips by their numbers, each with its point."""
 
 
 class PackedRig:
@@ -30,19 +36,41 @@ class PackedRig:
         self.lanes = np.where(moves, np.cumsum(moves), self.clips.blocks * LANES + np.cumsum(~moves)) - 1
         """(J,): the lane of each joint. Those that no clip moves lie past the blocks that are sampled."""
         self.arrays = self._pack()
-        self.first_tracks = NEW_TRACK.copy()
-        """(1, 1): the tracks of a new row, which is frozen at the start of the first `Anim`."""
+        self.first_playheads = NO_PLAYHEAD.repeat(min(len(model.clips), 1))[None]
+        """(1, 1): a new row's playheads, frozen at the start of the first `Anim`; (1, 0) with no clips."""
+        self.first_playheads["track"] = 0
         for anim in model.definition.anims[:1]:
-            first, track = model.clip_index[anim.clip], self.first_tracks[0, 0]
-            self.clips.prepare(first)
-            track["current"] = 0.0, first, FROZEN | REVERSED * anim.reversed
-            track["state"], track["action"] = anim.pair
+            head = self.first_playheads[0, 0]
+            head["clip"], head["flags"] = model.clip_index[anim.clip], FROZEN | REVERSED * anim.reversed
+            head["state"], head["action"] = anim.pair
+            self.clips.prepare(int(head["clip"]))
+        self._chains: dict[Chain, PackedChain] = {}
+        self._spaces: dict[Points, BlendSpace] = {}
         self._shared: WeakKeyDictionary[PackedRig, Ints] = WeakKeyDictionary()
 
     @cached_property
     def curves(self) -> Curves | None:
         """The curves of its morph weights, if it has any."""
-        return pack_curves(self.model, self.clips.durations)
+        return pack_curves(self.model)
+
+    def chain(self, chain: Chain) -> PackedChain:
+        """Return a chain as the IK kernel reads it. Raises `SprueError` if the rig has no such chain."""
+        if chain not in self._chains:
+            self._chains[chain] = pack_chain(self.model, chain)
+        return self._chains[chain]
+
+    def blend_space(self, points: Points) -> BlendSpace:
+        """Return the space that has the model's clips at some points, with their feet in step."""
+        if points not in self._spaces:
+            model = self.model
+            clips = [model.clips[number] for number, _ in points]
+            offsets = step_offsets(clips, model.rig, self.clips.trunk, model.upright)
+            samples = (
+                BlendSample(model.clip_names[number], point, float(clip.duration), offset)
+                for (number, point), clip, offset in zip(points, clips, offsets, strict=True)
+            )
+            self._spaces[points] = BlendSpace(tuple(samples))
+        return self._spaces[points]
 
     def shared_with(self, parent: "PackedRig") -> Ints:
         """(J,): for each joint, the parent's joint of the same name, or -1."""

@@ -2,41 +2,21 @@
 
 from typing import Any
 
+import msgspec
 import numpy as np
 
-from sprue.animation import visibility
+from sprue.animation import stored_playheads, visibility
 from sprue.animation.mixer import Mixer
-from sprue.animation.state import MixerState, Playhead, Quaternions, TrackState
+from sprue.animation.state import Goal, MixerState, Quaternions, Steering
 from sprue.assets.color import WHITE
 from sprue.core.errors import SprueError
-from sprue.kernels.clock import FROZEN, NO_CLIP, NO_ROTATE, ONCE, REVERSED
-
-_NUMBERS = ("fade", "faded", "phase", "anim_speed", "speed", "weight")
-"""The fields that a `TrackState` and a `TRACK` have in common."""
+from sprue.kernels.clock import NO_CLIP
 
 
 def snapshot(mixer: Mixer, number: int) -> MixerState:
     """Return the state of one row."""
-    row, names = mixer.rows[number], mixer.model.clip_names
+    row = mixer.rows[number]
     shown, forced = int(row["shown"]), int(row["shown"] | row["hidden"])
-
-    def playhead(record: Any) -> Playhead | None:
-        position, clip, flags = record.item()
-        options = (bool(flags & flag) for flag in (ONCE, FROZEN, REVERSED))
-        return None if clip == NO_CLIP else Playhead(names[clip], position, *options)
-
-    def track(record: Any) -> TrackState:
-        mask = mixer.rig.clips.masks.get(int(record["mask"]))
-        outgoing = playhead(record["outgoing"]) if record["faded"] < record["fade"] else None
-        numbers = {name: float(record[name]) for name in _NUMBERS}
-        fast, bits = mixer.model.definition.fast_transition_bones, int(record["snapped"]) if outgoing else 0
-        return TrackState(
-            playhead(record["current"]),
-            outgoing,
-            mask=None if mask is None else dict(mask),
-            snapped=tuple(bone for bit, bone in enumerate(fast) if bits >> min(bit, 63) & 1),
-            **numbers,
-        )
 
     def rotations(kind: str) -> Quaternions:
         return {
@@ -47,8 +27,9 @@ def snapshot(mixer: Mixer, number: int) -> MixerState:
 
     appearance = mixer.appearance
     tint = tuple(appearance.tints(np.array([number]))[0].tolist()) if appearance else WHITE
+    tracks, legs = stored_playheads.read(mixer.rig, mixer.tracks.playheads[number])
     return MixerState(
-        tuple(map(track, mixer.tracks[number])),
+        tracks,
         float(row["speed"]),
         rotations("twist"),
         rotations("turn"),
@@ -56,38 +37,22 @@ def snapshot(mixer: Mixer, number: int) -> MixerState:
         None if row["visibility"] == NO_CLIP else int(row["visibility"]),
         appearance.set_on(number) if appearance else {},
         None if tint == WHITE else tint,
+        mixer.goals.of_row(number) if mixer.goals else (),
+        bool(row["root_motion"]),
+        None if mixer.steering is None else _steering(mixer.steering[number]),
+        legs,
     )
 
 
 def restore(mixer: Mixer, number: int, state: MixerState) -> list[str]:
-    """Bring one row to a state, perhaps of another mesh. Returns what this one lacks: "the clip 'Run'".
-
-    Tracks keep their requested pair and its `no_rotate`, and tracks that the state does not have are stopped.
-    """
-    which, model, lost = np.array([number]), mixer.model, []
-
-    def put(record: Any, playhead: Playhead | None) -> None:
-        clip = model.find_clip(playhead.clip) if playhead else None
-        if playhead is None or clip is None:
-            record["clip"] = NO_CLIP
-            lost.extend([f"the clip {playhead.clip!r}"] if playhead else [])
-            return
-        mixer.rig.clips.prepare(clip)
-        flags = ONCE * playhead.once | FROZEN * playhead.freeze | REVERSED * playhead.reverse
-        record["clip"], record["position"] = clip, playhead.position
-        record["flags"] = record["flags"] & NO_ROTATE | flags
-
-    stopped = [TrackState()] * (mixer.tracks.shape[1] - len(state.tracks))
-    for index, track in enumerate([*state.tracks, *stopped]):
-        mixer.set_track(which, index, snapped=0, **{name: getattr(track, name) for name in _NUMBERS})
-        mixer.set_mask(which, index, None if track.mask is None else tuple(track.mask.items()))
-        record = mixer.tracks[number, index]
-        put(record["current"], track.current)
-        put(record["outgoing"], track.outgoing)
-        for bone in track.snapped:
-            mixer.snap(which, bone, index)
-
+    """Bring one row to a state, perhaps of another mesh. Returns what this one lacks: "the clip 'Run'"."""
+    which, model = np.array([number]), mixer.model
+    playheads, lost = stored_playheads.written(mixer.rig, state)
+    mixer.tracks.replace_row(number, playheads)
     mixer.set_speed(which, state.speed)
+    if state.root_motion or mixer.moves is not None:
+        mixer.set_root_motion(which, state.root_motion)
+
     mixer.rows["shown"][number] = mixer.rows["hidden"][number] = 0
     for group, visible in state.groups.items():
         visibility.show_group(mixer, which, group, visible)
@@ -107,4 +72,37 @@ def restore(mixer: Mixer, number: int, state: MixerState) -> list[str]:
             mixer.override(which, model.rig.index[name], "turn", state.turns.get(name, 0))
         else:
             lost.append(f"the joint {name!r}")
+
+    if mixer.goals:
+        mixer.goals.records["weight"][number] = 0
+    lost += [
+        f"a chain to {goal.chain.kind} {goal.chain.joint!r}"
+        for goal in state.goals
+        if not _set_goal(mixer, which, goal)
+    ]
+    if state.steering:
+        values = (np.nan if value is None else value for value in msgspec.structs.astuple(state.steering))
+        mixer.edit_steering()[number] = *values, True
+    elif mixer.steering is not None:
+        mixer.steering["is_steered"][number] = False
     return lost
+
+
+def _steering(record: Any) -> Steering | None:
+    look, move, target, deferred, *others, is_steered = record.item()
+    return (
+        Steering(look, move, target, None if np.isnan(deferred) else deferred, *others)
+        if is_steered
+        else None
+    )
+
+
+def _set_goal(mixer: Mixer, which: Any, goal: Goal) -> bool:
+    """Give a row a goal, and return whether the rig has its chain."""
+    try:
+        chain = mixer.rig.chain(goal.chain)
+    except SprueError:
+        return False
+    fields = {name: getattr(goal, name) for name in ("point", "weight", "soften", "angles")}
+    mixer.edit_goals().set(which, chain, pole=goal.pole or 0, has_pole=goal.pole is not None, **fields)
+    return True

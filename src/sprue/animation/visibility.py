@@ -34,8 +34,8 @@ def visible_groups(mixer: Mixer, which: Array) -> Array:
     rows, visibility = mixer.rows, mixer.model.visibility
     masks = np.full(len(which), visibility.rest, np.uint64)
     if visibility.animations:
-        chosen, times = rows["visibility"][which], mixer.times(which)
-        chosen = np.where(chosen == NO_CLIP, mixer.clips(which), chosen)
+        chosen, times = rows["visibility"][which], mixer.tracks.times(which)
+        chosen = np.where(chosen == NO_CLIP, mixer.tracks.current("clip", which), chosen)
         for animation in set(chosen.tolist()):
             if 0 <= animation < len(visibility.animations):
                 same = chosen == animation

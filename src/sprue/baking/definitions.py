@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from sprue.baking.parents import plain_reference
 from sprue.baking.resolved import ResolvedDescription, child_source
-from sprue.baking.rules.animations import NO_INTERPOLATION
+from sprue.baking.rules.animations import NO_INTERPOLATION, events_name_clips
 from sprue.baking.rules.retargeting import clip_files_can_be_mapped, clips_lines_name_clips
 from sprue.baking.sidecars import declared_sidecar
 from sprue.baking.source_mesh import SourceMesh
@@ -16,6 +16,7 @@ from sprue.fo3d import NO_LAYER
 from sprue.fo3d.subsets import selector_name
 from sprue.model import (
     Anim,
+    ClipEvent,
     Cut,
     Definition,
     DisabledMesh,
@@ -61,12 +62,13 @@ def define(model: ResolvedDescription, mesh: SourceMesh) -> Definition:
         engine_sampling=model.settings.flags.engine_sampling and bool(model.mapped),
         skipped=(*_absent_textures(mesh), *_unplayable(model), *links.skipped),
         retargets=tuple(file.recipe for file in model.clip_files.values() if file.bones.is_usable),
+        events=tuple(ClipEvent(line.clip.text, line.name, line.phase) for line in description.events),
     )
 
 
 def _unplayable(model: ResolvedDescription) -> list[Skipped]:
-    """Note the `Clips` lines that give no clips, which only some dialects and settings let pass."""
-    faults = (*clips_lines_name_clips(model), *clip_files_can_be_mapped(model))
+    """Note the `Clips` and `Event` lines without clips, which only some dialects and settings let pass."""
+    faults = (*clips_lines_name_clips(model), *clip_files_can_be_mapped(model), *events_name_clips(model))
     return [Skipped(0, 0, fault.source, fault.message) for fault in faults]
 
 

@@ -19,7 +19,8 @@ from sprue.fo3d.paths import resource_path
 from sprue.fo3d.quoting import speller
 from sprue.fo3d.subsets import Subset
 from sprue.formats import MESH_SUFFIXES
-from sprue.model import Link, Override, Pair
+from sprue.model import ClipRef, Link, Override, Pair
+from sprue.model.model import unique_names
 from sprue.retargeting.transfer import played_names
 
 
@@ -230,6 +231,15 @@ class ResolvedDescription:
         """The first mapping of each clip that is not retargeted, in the order that the rig takes them in."""
         first = {m.ref: m for m in reversed(self.mapped.values()) if not self.is_retargeted(m.mesh)}
         return [first[ref] for ref in sorted(first)]
+
+    @cached_property
+    def clip_names(self) -> tuple[str, ...]:
+        """The names that the model's clips will play by: its `Model.clip_names`."""
+        refs = [ClipRef(self.mesh.path, name) for name in self.mesh.read.clips] if self.mesh else []
+        for path, file in self.clip_files.items():
+            names = played_names(file.mesh.asset, path).values() if file.bones.is_usable else ()
+            refs += [ClipRef(path, name) for name in names]
+        return unique_names(dict.fromkeys([*refs, *(mapped.ref for mapped in self.selected)]))
 
     @cached_property
     def rig(self) -> Skeleton:

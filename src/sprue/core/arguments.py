@@ -163,8 +163,23 @@ def per_member(
     values: Any, name: str, count: int, shape: tuple[int, ...] = (), low: float = -MOST, high: float = MOST
 ) -> Doubles:
     """Return (count, *shape) numbers, given one value for all members or one for each."""
-    array = _in_range(_shaped(values, name, shape, (count, *shape)), name, low, high)
-    return np.array(np.broadcast_to(array, (count, *shape)))
+    return np.full((count, *shape), one_or_each(values, name, count, shape, low, high))
+
+
+def one_or_each(
+    values: Any,
+    name: str,
+    count: int | None,
+    shape: tuple[int, ...] = (),
+    low: float = -MOST,
+    high: float = MOST,
+) -> Any:
+    """Return what `per_member` takes, without repeating one value. A `count` of `None` allows only one."""
+    if not shape and (count is None or type(values) is float):
+        return number(values, name, low, high)
+    return _in_range(
+        _shaped(values, name, shape, shape if count is None else (count, *shape)), name, low, high
+    )
 
 
 def array_of(values: Any, name: str, kinds: str, what: str) -> Array:

@@ -48,6 +48,8 @@ class Dialect(NamedTuple):
     """A channel that starts after its clip holds its last key, and boxes are sampled as the engine does."""
     units_are_hexes: bool = False
     """A description's unit counts as a metre and its +Y as up, whatever its mesh file declares."""
+    engine_steering: bool = False
+    """`look` twists joints about their parents' X, and `leg_bones` take none of the joints below them."""
     multiline_arguments: bool = False
     """A directive's arguments may continue on later lines."""
     bare_enum_members: bool = False
@@ -99,10 +101,12 @@ DIALECTS: dict[DialectName, Dialect] = {
         exact_hierarchy=True,
         engine_sampling=True,
         units_are_hexes=True,
+        engine_steering=True,
     ),
     "standard": Dialect(),
     "legacy": Dialect(
         units_are_hexes=True,
+        engine_steering=True,
         multiline_arguments=True,
         bare_enum_members=True,
         one_bone_cuts=True,

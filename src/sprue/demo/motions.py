@@ -157,6 +157,33 @@ def walk(phase: Doubles) -> Pose:
     }
 
 
+def _bound(phase: Array) -> Doubles:
+    """Move a running foot: it lands at phase 0, slides back evenly, and lifts at phase 0.3."""
+    phase = phase % 1
+    swing = ((phase - 0.3) / 0.7).clip(0)
+    ahead = np.where(phase < 0.3, 1 - phase / 0.15, _eased(swing, [0, 0.16, 0.86, 1], [-1, -1.3, 1.2, 1]))
+    pitch = _eased(phase, [0, 0.08, 0.18, 0.46, 0.88, 1], [-10, 0, 0, 70, -16, -10])
+    roll = np.sin(np.radians(pitch))
+    lift = 0.13 * np.sin(np.pi * swing) + np.maximum(0.125 * roll, -0.05 * roll) * (1 - swing / 2)
+    return np.asarray(_move(0, lift, 0.15 * ahead) @ turn(pitch))
+
+
+def run(phase: Doubles) -> Pose:
+    """Run on the spot, leaning forwards, with the ears laid back."""
+    stride, bounce = _sway(phase, -0.3), _sway(2 * phase, 0.55)
+    hips = _move(0.01 * _sway(phase), -0.03 + 0.028 * bounce) @ turn(11, -12 * stride, 3 * _sway(phase))
+    return {
+        **_stance(hips, _bound(phase), _bound(phase + 0.5)),
+        "Spine": turn(7 - 3 * bounce, 24 * stride, -3 * _sway(phase)),
+        "Head": turn(-19 + 3 * _sway(2 * phase, 0.6), -11 * stride, 2 * _sway(phase, 0.1)),
+        "L_Arm": turn(8 + 56 * stride, 0, 34),
+        "L_Forearm": turn(-72 + 16 * _sway(phase, -0.2)),
+        **_guard(4 - 26 * stride),
+        **_tail(phase, 10, -16 + 8 * _sway(2 * phase, 0.75)),
+        **_face(-24 + 9 * _sway(2 * phase, 0.75)),
+    }
+
+
 def attack(phase: Doubles) -> Pose:
     """Wind up, hop into a slash, hold it, and recover."""
 
@@ -204,4 +231,5 @@ MOTIONS = (
     Motion(24, walk, {0: FIST}),
     Motion(30, attack, {0: PALM, 4: FIST, 26: PALM}),
     Motion(48, wave, {0: PALM, 26: FIST, 32: PALM, 38: FIST, 44: PALM}),
+    Motion(15, run, {0: FIST}),
 )

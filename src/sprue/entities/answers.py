@@ -85,10 +85,13 @@ def of_entity(assembly: Assembly, keeper: PartKeeper, call: str, first: Any, sec
     return None
 
 
-def of_part(assembly: Assembly, part: Part, call: str, first: Any, second: Any, third: Any) -> Any:
-    """Answer one of the `PART_CALLS` other than the `HOLDER_CALLS`."""
-    if call in ("play", "set_layer", "set_layers", "turn_joint", "set_morph", "set_tint"):
+def of_part(assembly: Assembly, part: Part, call: str, arguments: list[Any]) -> Any:
+    """Answer one of the `PART_CALLS` other than `on` and the `HOLDER_CALLS`. Missing `arguments` are nil."""
+    first, second, third = arguments[:3]
+    if call in (*playing.CALLS, "set_layer", "set_layers", "set_tint"):
         assembly.keep_pose(part.instance)
+    if call in playing.CALLS:
+        return playing.CALLS[call](part, *arguments)
     match call:
         case "entity":
             return part.entity
@@ -98,8 +101,6 @@ def of_part(assembly: Assembly, part: Part, call: str, first: Any, second: Any, 
             return part.mesh
         case "at":
             return part.at
-        case "play":
-            return playing.play(part, first, second, third)
         case "variant":
             return part.variants.index(part.variant) + 1
         case "set_variant":
@@ -109,12 +110,14 @@ def of_part(assembly: Assembly, part: Part, call: str, first: Any, second: Any, 
             part.instance.set_layers({**part.instance.layers, layer: second})
         case "set_layers":
             part.instance.set_layers(first)
-        case "turn_joint":
-            playing.turn_joint(part, first, second, third)
-        case "set_morph":
-            return playing.set_morph(part, first, second)
         case "set_tint":
             part.instance.set_tint(plain(first) if second is None else (first, second, third))
+        case "finished":
+            return part.instance.track_finished(0 if first is None else as_typed(first, int))
+        case "joint":
+            return Vector(*part.instance.joint(first)[:3, 3].tolist())
+        case "root_delta":
+            return Vector(*part.instance.root_delta.tolist())
     return None
 
 

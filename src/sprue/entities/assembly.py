@@ -3,7 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sprue.assets.transforms import compose
+import numpy as np
+
+from sprue.assets.quaternions import NO_TURN, product, turned
+from sprue.assets.transforms import axis_angle, compose
 from sprue.core import limits
 from sprue.core.errors import SprueError
 from sprue.core.suggest import nearest_or_all
@@ -48,6 +51,26 @@ class Assembly:
             raise SprueError("a Quaternion of zeros is no orientation")
         self.top.placement = compose((*position, *unit(orientation), 1, 1, 1))
         self.position, self.orientation = position, orientation
+
+    def travel(self, seconds: float) -> None:
+        """Update the top instance, and make its root motion that of the whole assembly."""
+        top = self.top
+        position, facing = top.position, top.facing
+        with top.updating(seconds):
+            # `look` and `move` decide the facing, so a steered instance keeps its turn for itself.
+            turn, facing = (
+                (NO_TURN, top.facing) if top.steered else (axis_angle((0, 1, 0), top.root_turn), facing)
+            )
+            pivot, orientation = (
+                position + top.outfit.parts[0].matrix[:3, 3],
+                np.array(unit(self.orientation)),
+            )
+            moved = turned(orientation, top.root_delta + pivot - turned(turn, pivot))
+            top.position, top.facing = position, facing
+            self.place(
+                Vector(*(self.position + moved).tolist()),
+                Quaternion(*product(orientation, turn).tolist()) if turn[1] else self.orientation,
+            )
 
     def named(self, name: object) -> Part:
         """Return a part, or raise a `SprueError` that suggests the nearest name."""
@@ -111,6 +134,7 @@ class Assembly:
         old, new = part.instance, Instance(self.context, variant.model)
         poses.apply(poses.capture(old), new)
         part.variant, part.instance = variant, new
+        part.subscribe(part.listeners)
         if old is self.top:
             children += [other for other in self.parts.values() if other.at is None and other is not part]
             self.top = new

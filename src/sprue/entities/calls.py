@@ -13,9 +13,12 @@ ENTITY_CALLS = {
 }
 PART_CALLS = {
     **HOLDER_CALLS,
-    **dict.fromkeys(["entity", "model", "mesh", "at", "variant", "set_tint"], 0),
+    **dict.fromkeys(
+        ["entity", "model", "mesh", "at", "variant", "set_tint", "stop", "finished", "root_delta"], 0
+    ),
     **dict.fromkeys(["play", "set_layers", "set_variant", "turn_joint", "set_morph"], 1),
-    "set_layer": 2,
+    **dict.fromkeys(["aim", "reach", "joint", "set_root_motion"], 1),
+    **dict.fromkeys(["set_layer", "blend", "set_track", "on"], 2),
 }
 
 RESERVED = {

@@ -81,8 +81,14 @@ class Entity(EntityData):
         self.assembly.place(self.position, as_typed(orientation, Quaternion))
 
     def update(self, seconds: float) -> None:
-        """Advance the animation of every part by `seconds`. No Lua runs."""
-        self.assembly.top.update(seconds)
+        """Advance every part by `seconds`. The only Lua that runs is what listens for an event.
+
+        If the top part has root motion, its clips move `position` and turn `orientation`.
+        """
+        if self.assembly.top.root_motion:
+            self.assembly.travel(seconds)
+        else:
+            self.assembly.top.update(seconds)
 
     @property
     def morph_names(self) -> tuple[str, ...]:

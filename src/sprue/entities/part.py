@@ -1,6 +1,6 @@
 """One live part of an Entity: a Model with its own values, variant and instance."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Protocol
 
 import numpy as np
@@ -18,6 +18,7 @@ from sprue.runtime import Context, Instance
 
 RunFunction = Callable[["Part", Function, Sequence[Any]], Any]
 """Runs a Lua function with a part as its `self`, and returns the result."""
+EventListener = tuple[str, Callable[[], object]]
 
 
 class PartOwner(Protocol):
@@ -36,7 +37,17 @@ class PartOwner(Protocol):
 class Part(PartData):
     """A Model in its place in an Entity. `part[path]` reads and sets an attribute."""
 
-    __slots__ = ("_collision", "_owner", "at", "attached", "instance", "model", "variant", "variants")
+    __slots__ = (
+        "_collision",
+        "_owner",
+        "at",
+        "attached",
+        "instance",
+        "listeners",
+        "model",
+        "variant",
+        "variants",
+    )
 
     def __init__(
         self, owner: PartOwner, name: str, model: ModelType, at: str | None, attached: bool = False
@@ -58,6 +69,8 @@ class Part(PartData):
         number = seeded_random.integer(owner.seed, f"variant/{name}", 1, count) if count > 1 else 1
         self.variant = self.variants[number - 1]
         self.instance = Instance(owner.context, self.variant.model)
+        self.listeners: tuple[EventListener, ...] = ()
+        """What `on` has been given, for the instances of later variants too."""
         self._collision: Instance | None = None
 
     def __repr__(self) -> str:
@@ -88,6 +101,25 @@ class Part(PartData):
             hint = nearest_or_all(str(function), self.model.functions)
             raise SprueError(f"Model {self.model.name!r} has no function {function!r}", hint)
         return self._owner.run_function(self, self.model.functions[function], arguments)
+
+    def on(self, event: str, callback: Callable[[], object]) -> None:
+        """Call back when an update passes a named event, whichever variant the part has by then.
+
+        Raises `SprueError` if no variant has the event, or if the part is detached.
+        """
+        self._refuse_if_detached()
+        if not callable(callback):
+            raise SprueError(f"a callback must be a function, not {callback!r}")
+        if not (isinstance(event, str) and any(event in each.model.events for each in self.variants)):
+            self.variant.model.event_named(event)
+        self.listeners += ((event, callback),)
+        self.subscribe(self.listeners[-1:])
+
+    def subscribe(self, listeners: Iterable[EventListener]) -> None:
+        """Give the present instance those of some listeners whose event it has."""
+        for event, callback in listeners:
+            if event in self.variant.model.events:
+                self.instance.on(callback, event=event)
 
     def set_variant(self, variant: int | str) -> None:
         """Switch to another mesh of the Model, which replaces `instance`.

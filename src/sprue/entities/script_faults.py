@@ -162,6 +162,8 @@ class _ScriptTracer(Tracer):
             self.need(frame, *given[2:])
         guard(*given[least:])
         if target is not _ENTITY:
+            if name == "on":
+                self.call(frame, token, second, [target], "the listener")
             return _ENTITY if name in ("entity", "parent") else None
         if name in ("part", "detach"):
             script = frame.closure.script

@@ -17,6 +17,7 @@ from sprue.entities.values import Value, as_value
 from sprue.entities.watches import Watch
 
 _handles = count(1)
+_MOST_ARGUMENTS = 5
 
 
 class Scripts:
@@ -120,18 +121,31 @@ class Scripts:
         if not (owner and owner.detached):
             self._entity.watches.add(path, Watch(deliver, owner))
 
+    def _listen(self, part: Part, event: Any, owner: Part | None, function: Any) -> None:
+        """Answer `on(event, function)`. The function gets the part, until that or the `owner` is detached."""
+        if not isinstance(function, Function):
+            raise SprueError("the form is part:on(event, function(part) ... end)")
+
+        def deliver() -> None:
+            if not (part.detached or (owner and owner.detached)):
+                self.run(owner, function, (self.proxy(part),))
+
+        part.on(event, deliver)
+
     def _answer(self, owner: Part | None, request: str, handle: Any, arguments: list[Any]) -> Any:
         if request == "random":
             return self.random.next(*arguments)
         if request in ("declare", "define"):
             raise SprueError("Models and Objects are declared as their file is read, not while the game runs")
         holder = self._target(handle, request)
-        padded: list[Any] = [*arguments, None, None, None]
+        padded: list[Any] = [*arguments, *[None] * _MOST_ARGUMENTS]
         first, second, third = padded[:3]
         if request in HOLDER_CALLS:
             result = answers.of_holder(self._registry, holder, request, first, second)
+        elif isinstance(holder, Part) and request == "on":
+            return self._listen(holder, first, owner, second)
         elif isinstance(holder, Part):
-            result = answers.of_part(self._assembly, holder, request, first, second, third)
+            result = answers.of_part(self._assembly, holder, request, padded)
         elif request != "watch":
             result = answers.of_entity(self._assembly, self.keeper, request, first, second, third)
         elif isinstance(second, Function):

@@ -64,7 +64,12 @@ def _sockets(rig: SceneRig, crowded: bool) -> list[int]:
     idle = {drawable.joint for drawable in drawables}
     if not crowded and (len(idle) > 1 or not rig.part.link):
         idle -= {drawable.joint for drawable in drawables if drawable.is_rigid}
-    turned = {*state.turns, *state.twists, model.definition.rotation_bone}
+    turned = {
+        *state.turns,
+        *state.twists,
+        *(goal.chain.joint for goal in state.goals),
+        model.definition.rotation_bone,
+    }
     joints = enumerate(model.rig.names)
     return [rig.joints[joint] for joint, name in joints if name and (joint not in idle or name in turned)]
 

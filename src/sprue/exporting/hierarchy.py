@@ -8,7 +8,8 @@ import numpy as np
 
 from sprue.animation.state import Quaternions
 from sprue.assets import Skeleton
-from sprue.assets.transforms import decompose, quaternion_matrix
+from sprue.assets.quaternions import NO_TURN, product
+from sprue.assets.transforms import axis_angle, decompose, quaternion_matrix
 from sprue.core.arrays import Array, Doubles
 from sprue.model import Model
 from sprue.outfit.compose import Part
@@ -60,7 +61,7 @@ def merge_rigs(posed_rigs: Sequence[PosedRig]) -> tuple[list[SceneRig], Skeleton
             carrier = rigs[posed.parent].joints
             parent = carrier[posed.parent_joint]
             borrowed = {joint: carrier[own] for joint, own in enumerate(posed.shared_joints) if own >= 0}
-        rig, state = posed.part.model.rig, posed.state
+        rig, state, turns = posed.part.model.rig, posed.state, _turns(posed)
         root = add(stem(posed.part.model.path), parent, posed.base)
         joints, driven = np.full(len(rig), root), np.full(len(rig), -1)
         for joint in range(1, len(rig)):
@@ -68,7 +69,7 @@ def merge_rigs(posed_rigs: Sequence[PosedRig]) -> tuple[list[SceneRig], Skeleton
                 joints[joint] = borrowed[joint]
                 continue
             name, node = rig.names[joint], joints[rig.parents[joint]]
-            twist, turn = (_rotation(each, rig, joint) for each in (state.twists, state.turns))
+            twist, turn = (_rotation(each, rig, joint) for each in (state.twists, turns))
             if twist is not None:
                 node = add(f"{name}_twist", node, twist)
             # The node of the joint's name has the joint's whole matrix, so that a game can hang things on it.
@@ -82,6 +83,19 @@ def merge_rigs(posed_rigs: Sequence[PosedRig]) -> tuple[list[SceneRig], Skeleton
         rigs.append(SceneRig(posed, joints, driven))
     names, parents, rest, trs = zip(*nodes, strict=True)
     return rigs, Skeleton(names, np.array(parents), np.array(rest), np.array(trs))
+
+
+def _turns(posed: PosedRig) -> Quaternions:
+    """Return what turns joints about their own axes: `turn_joint`, and `look` about today's vertical."""
+    model, turns = posed.part.model, dict(posed.state.turns)
+    for goal in (goal for goal in posed.state.goals if goal.chain.kind == "twist"):
+        axes = posed.matrices[model.rig.index[goal.chain.joint], :3, :3]
+        up = np.linalg.pinv(axes) @ posed.matrices[0, :3, :3] @ model.upright[1]
+        twist = axis_angle(up, np.copysign(1, np.linalg.det(axes)) * goal.angles[0])
+        turns[goal.chain.joint] = tuple(
+            product(np.array(turns.get(goal.chain.joint, NO_TURN)), twist).tolist()
+        )
+    return turns
 
 
 def _rotation(quaternions: Quaternions, rig: Skeleton, joint: int) -> Doubles | None:

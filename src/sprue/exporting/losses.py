@@ -41,7 +41,9 @@ def surface_losses(rigs: Sequence[SceneRig], meshes: Sequence[SceneMesh]) -> Ite
 def motion_losses(rigs: Sequence[SceneRig], animations: Sequence[SceneAnimation]) -> Iterator[Loss]:
     """Yield the blends and changes of outfit that are left out, and the loops that do not fit their clip."""
     blending = (rig.name for rig in rigs if _blends(rig))
-    message = "these blend several clips now, and are written in the pose of their main clip alone"
+    message = (
+        "these blend several clips, aim or reach now, and are written in the pose of their main clip alone"
+    )
     yield from _listing(
         "export-pose-blended", rigs[0], message, blending, "play one clip with `fade` 0 first"
     )
@@ -91,8 +93,10 @@ def clips_left_out(rigs: Sequence[SceneRig], animations: Sequence[SceneAnimation
 
 
 def _blends(rig: SceneRig) -> bool:
-    main, *others = rig.posed.state.tracks
-    return bool(main.outgoing or any(track.weight and (track.current or track.outgoing) for track in others))
+    state = rig.posed.state
+    mixed = (head.space or head.mask or head.additive or head.weight < 1 for head in state.tracks.get(0, ()))
+    is_bent = any(goal.chain.kind != "twist" for goal in state.goals)
+    return len(state.tracks.get(0, ())) > 1 or any(mixed) or state.is_layered or is_bent
 
 
 def _changes_outfit(rig: SceneRig, animation: SceneAnimation) -> bool:

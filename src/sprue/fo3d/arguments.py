@@ -47,6 +47,7 @@ class Arguments:
             "float": self.number,
             "fraction": self.fraction,
             "weight": self.weight,
+            "phase": self.phase,
             "layer": self.layer,
             "slot": self.slot,
             "state": lambda word: self.member(word, STATE),
@@ -101,6 +102,10 @@ class Arguments:
         """Read the weight of a morph target."""
         hint = "a weight of 1 gives the whole shape, so write 70% as 0.7"
         return self._within(word, -HEAVIEST_MORPH, HEAVIEST_MORPH, hint)
+
+    def phase(self, word: Word) -> float | None:
+        """Read a moment of a clip."""
+        return self._within(word, 0, 1, "a phase runs from 0 to 1; divide a time by the length of the clip")
 
     def integer(self, word: Word, enum: str = "") -> int | None:
         """Read a whole number or an enum member. A bare name is sought first in `enum`."""

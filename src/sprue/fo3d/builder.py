@@ -9,7 +9,7 @@ from sprue.core.diagnostics import Source
 from sprue.core.enums import ACTION, STATE, name_of, pair_name
 from sprue.core.settings import Settings
 from sprue.fo3d.arguments import Arguments, Report
-from sprue.fo3d.description import Alias, AnimLine, Description, Speed, Statement
+from sprue.fo3d.description import Alias, AnimLine, Description, EventLine, Speed, Statement
 from sprue.fo3d.link_builder import LinkBuilder
 from sprue.fo3d.numbers import single
 from sprue.fo3d.words import CodedFinding, Word
@@ -34,6 +34,7 @@ class Builder(LinkBuilder):
         self._fast_bones: list[Word] = []
         self._exceptions: dict[str, Word] = {}
         self._clips: list[Word] = []
+        self._events: list[EventLine] = []
         self._flags: set[str] = set()
 
     def build(
@@ -60,6 +61,7 @@ class Builder(LinkBuilder):
             tuple(self._exceptions.values()),
             frozenset(self._flags),
             tuple(self._clips),
+            tuple(self._events),
             tuple(statements),
             frozenset(files),
             tuple(faults),
@@ -81,6 +83,9 @@ class Builder(LinkBuilder):
 
     def clips(self, _: Statement, path: Word) -> None:
         self._clips.append(path)
+
+    def event(self, _: Statement, clip: Word, name: Word, phase: float) -> None:
+        self._events.append(EventLine(clip, name.text, phase))
 
     def anim(self, statement: Statement, state: int, action: int, file: Word, clip: Word) -> None:
         if self._is_nameless(statement, state, action):

@@ -53,6 +53,14 @@ class AnimLine(NamedTuple):
     source: Source
 
 
+class EventLine(NamedTuple):
+    """An `Event` statement."""
+
+    clip: Word
+    name: str
+    phase: float
+
+
 class Speed(NamedTuple):
     """The first valid `AnimSpeed` of a pair."""
 
@@ -93,6 +101,7 @@ class Description:
     """The names of the `Disable…` directives without arguments that the description has."""
     clips: tuple[Word, ...]
     """The path of each `Clips` line."""
+    events: tuple[EventLine, ...]
     statements: tuple[Statement, ...]
     """The statements in reading order, an `Include` before what it includes. They hold every word."""
     files: frozenset[str]

@@ -3,8 +3,8 @@
 from typing import Literal, NamedTuple
 
 Kind = Literal[
-    "word", "path", "int", "float", "fraction", "weight", "layer", "slot", "state", "action", "list",
-    "layers", "cut",
+    "word", "path", "int", "float", "fraction", "weight", "phase", "layer", "slot", "state", "action",
+    "list", "layers", "cut",
 ]  # fmt: skip
 """How an argument is read. A `path` is relative to its line's file, and `cut` is `layers` with `All`."""
 
@@ -45,7 +45,7 @@ _KINDS: dict[str, Kind] = {
     "number": "float", "layers": "layers", "meshes": "list", "shapes": "list", "cut-layers": "cut",
     "covered": "cut",
     "subsets": "list", "combat-number": "float",
-    "r": "fraction", "g": "fraction", "b": "fraction", "weight": "weight",
+    "r": "fraction", "g": "fraction", "b": "fraction", "weight": "weight", "phase": "phase",
     "from-state": "state", "to-state": "state", "from-action": "action", "to-action": "action",
 }  # fmt: skip
 
@@ -133,6 +133,8 @@ GROUPS: dict[str, tuple[Directive, ...]] = {
         _row("Anim state action file clip", "anim",
              "Maps a pair to a clip. The file may be `ModelFile`, the clip `Base` for the file's first, and "
              "`~` before the clip reverses it. The first mapping of a pair wins."),
+        _own("Event clip name phase", "event",
+             "[Names a moment](gameplay.md#events) of a clip, from 0 at its start to 1 at its end."),
         _row("AnimSpeed state action number", "anim_speed", "The speed of a mapped pair, above zero."),
         _row("AnimLayerValue state action layer value", "anim_layer_value",
              "Forces a layer's value while this pair is requested."),

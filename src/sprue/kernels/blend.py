@@ -1,11 +1,11 @@
-"""Blends two poses, sixteen joints at a time, with rotations that follow slerp."""
+"""Blends and adds poses, sixteen joints at a time, with rotations that follow slerp."""
 
 from typing import Any
 
 from sprue.core.arrays import Floats
 from sprue.kernels.jit import helper
 from sprue.kernels.sample import Pose
-from sprue.kernels.simd import LANES, Vector, load, magnitude, square_root, store, with_sign
+from sprue.kernels.simd import LANES, Vector, load, magnitude, splat, square_root, store, with_sign
 
 POSE_BLOCK = 10 * LANES
 """How many floats a `Pose` takes in memory."""
@@ -34,9 +34,9 @@ def slerp_curve(weight: Any) -> tuple[Any, ...]:
 
 
 @helper
-def slerp_shift(d: Any, curve: Any, curved: Any) -> Any:
+def slerp_shift(d: Any, curve: Any) -> Any:
     """What to add to a weight so that normalised lerp follows slerp. `d` is the cosine, from 0 to 1."""
-    return (curved - curved * d) * (curve[0] + d * (curve[1] + d * (curve[2] + d * curve[3])))
+    return (1.0 - d) * (curve[0] + d * (curve[1] + d * (curve[2] + d * curve[3])))
 
 
 @helper
@@ -46,14 +46,14 @@ def dot(a: Pose, b: Pose) -> Vector:
 
 
 @helper
-def blend(a: Pose, b: Pose, weight: Vector, curve: Any, curved: Any) -> Pose:
+def blend(a: Pose, b: Pose, weight: Vector, curve: Any) -> Pose:
     """Go from `a` towards `b` by `weight`, the short way round. Their rotations are of nearly unit length.
 
-    `curve` is the weight's `slerp_curve`. It applies to the joints for which `curved` is 1 and not 0.
+    `curve` is the weight's `slerp_curve`.
     """
     a_unit, b_unit = 1.5 - 0.5 * dot(a, a), 1.5 - 0.5 * dot(b, b)  # a Newton step to 1 / length
     cosine = dot(a, b) * a_unit * b_unit
-    turned = weight + slerp_shift(magnitude(cosine), curve, curved)
+    turned = weight + slerp_shift(magnitude(cosine), curve)
     of_a, of_b = a_unit - turned * a_unit, with_sign(turned * b_unit, cosine)
     return (
         a[0] + (b[0] - a[0]) * weight,
@@ -70,10 +70,41 @@ def blend(a: Pose, b: Pose, weight: Vector, curve: Any, curved: Any) -> Pose:
 
 
 @helper
-def cross_fade(old: Pose, new: Pose, in_old: Vector, in_new: Vector, weight: float, curve: Any) -> Pose:
-    """Blend the joints that both clips animate. A joint that only one animates takes that clip fully."""
-    both = in_old * in_new
-    return blend(old, new, 1.0 - in_old + both * weight, curve, both)
+def added(below: Pose, pose: Pose, reference: Pose, weight: Vector) -> Pose:
+    """Apply to `below` a part of what takes `reference` to `pose`. Joints turn about their own axes."""
+    a, b, zero, one = normalised(reference), normalised(pose), splat(0), splat(1)
+    x, y, z, w = _product(zero - a[3], zero - a[4], zero - a[5], a[6], b[3], b[4], b[5], b[6])
+    change = (
+        b[0] - a[0], b[1] - a[1], b[2] - a[2], x, y, z, w,
+        _ratio(b[7], a[7]), _ratio(b[8], a[8]), _ratio(b[9], a[9]),
+    )  # fmt: skip
+    part = blend(
+        (zero, zero, zero, zero, zero, zero, one, one, one, one), change, weight, slerp_curve(weight)
+    )
+    x, y, z, w = _product(below[3], below[4], below[5], below[6], part[3], part[4], part[5], part[6])
+    return (
+        below[0] + part[0], below[1] + part[1], below[2] + part[2], x, y, z, w,
+        below[7] * part[7], below[8] * part[8], below[9] * part[9],
+    )  # fmt: skip
+
+
+@helper
+def _product(
+    ax: Vector, ay: Vector, az: Vector, aw: Vector, x: Vector, y: Vector, z: Vector, w: Vector
+) -> Any:
+    """The product of two quaternions."""
+    return (
+        aw * x + ax * w + ay * z - az * y,
+        aw * y + ay * w + az * x - ax * z,
+        aw * z + az * w + ax * y - ay * x,
+        aw * w - ax * x - ay * y - az * z,
+    )
+
+
+@helper
+def _ratio(scale: Vector, reference: Vector) -> Vector:
+    """A scale over its reference, or 1 where that is 0."""
+    return (scale * reference + 1e-20) / (reference * reference + 1e-20)
 
 
 @helper

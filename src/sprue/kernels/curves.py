@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from sprue.core.arrays import Array, Doubles, Floats, Ints
-from sprue.kernels.clock import SLACK, clip_time, fade_weight
+from sprue.kernels.clock import ADDITIVE, OWN_FIRST_FRAME, SLACK, clip_time
 from sprue.kernels.jit import helper, kernel
-from sprue.kernels.sample import interval_at
+from sprue.kernels.sample import Clips, interval_at
+from sprue.kernels.terms import TERM, TERMS_PER_PLAYHEAD, list_terms
 
 CURVE = np.dtype(
     [
@@ -20,50 +21,49 @@ CURVE = np.dtype(
     align=True,
 )
 
-Curves = tuple[Array, Doubles, Floats, Doubles, bool]
+Curves = tuple[Array, Doubles, Floats, bool]
 """The curves of a model that has C clips and S morph targets.
 
 - (C + 1, S) `CURVE`s, whose last row is empty and is what `NO_CLIP` selects
 - the times and the values of all curves, end to end
-- (C + 1,) the seconds of each clip
 - whether the model interpolates
 """
 
 
 @kernel
-def play_curves(tracks: Array, rows: Array, slots: Ints, curves: Curves, masks: Floats, out: Doubles) -> None:
+def play_curves(
+    playheads: Array, rows: Array, slots: Ints, curves: Curves, clip_fields: Any, shift: int, out: Doubles
+) -> None:
     """Lay the tracks of (k,) `rows` over the (k, M) weights in `out`, which start as the mesh file's.
 
     `slots` is (M,): the model's target for each column, or -1 to leave the column alone. The share that a
-    track's mask gives a target is `masks[track.mask + slot]`.
+    mask gives a target lies among the keys of the `Clips`, at `mask + shift + slot`.
     """
-    table, times, values, durations, interpolate = curves
-    below = np.empty(len(slots))
+    table, times, values, interpolate = curves
+    clips, below, rest = Clips(*clip_fields), np.empty(len(slots)), np.empty(len(slots))
+    terms = np.empty(playheads.shape[1] * TERMS_PER_PLAYHEAD, TERM)
     for i in range(len(rows)):
-        for number in range(tracks.shape[1]):
-            track = tracks[rows[i], number]
-            fade = fade_weight(track, number, interpolate)
-            for column in range(len(slots)):
-                below[column] = out[i, column]
-            for playhead, share in ((track.current, fade), (track.outgoing, 1 - fade)):
-                if share == 0:
+        own = playheads[rows[i]]
+        for k in range(list_terms(own, clips.tables, clips.cells, interpolate, terms)):
+            term = terms[k]
+            head, duration = own[term.playhead], clips.tables[term.clip].duration
+            for column in range(len(slots) if k == 0 or terms[k - 1].track != term.track else 0):
+                below[column], rest[column] = out[i, column], rest[column] if k else out[i, column]
+            time, located = clip_time(head, head.position, term.offset, duration)[1], np.int64(-1)
+            key, span, t = 0, 0.0, 0.0
+            for column, slot in enumerate(slots):
+                curve = table[term.clip, slot]
+                if slot < 0 or not curve.count:
                     continue
-                duration = durations[playhead.clip]
-                time, located, key, span, t = clip_time(playhead, duration), np.int64(-1), 0, 0.0, 0.0
-                for column, slot in enumerate(slots):
-                    curve = table[playhead.clip, slot]
-                    if slot < 0 or not curve.count:
-                        continue
-                    value = np.float64(values[curve.values])
-                    if curve.count > 1:
-                        if located != np.int64(curve.times):
-                            located, (key, span, t) = (
-                                np.int64(curve.times),
-                                _place(curve, times, time, duration),
-                            )
-                        value = _between(curve, values, key, span, t)
-                    weight = share * track.weight * masks[track.mask + slot] if number else share
-                    out[i, column] += (value - below[column]) * weight
+                value, origin = np.float64(values[curve.values]), below[column]
+                if head.flags & ADDITIVE:
+                    first = curve if head.reference == OWN_FIRST_FRAME else table[head.reference, slot]
+                    origin = values[first.values] if first.count else rest[column]
+                if curve.count > 1:
+                    if located != np.int64(curve.times):
+                        located, (key, span, t) = np.int64(curve.times), _place(curve, times, time, duration)
+                    value = _between(curve, values, key, span, t)
+                out[i, column] += (value - origin) * term.weight * clips.keys[head.mask + shift + slot]
 
 
 @helper

@@ -1,9 +1,12 @@
 """Where top models stand. `sprite_frame.root_matrices` is the NumPy twin."""
 
+from typing import Any
+
 import numpy as np
 
 from sprue.core.arrays import Array, Doubles, frozen
-from sprue.kernels.jit import kernel
+from sprue.kernels.jit import helper, kernel
+from sprue.kernels.vector3 import Vector3, plus, read, scaled, turned
 
 PLACEMENT = np.dtype(
     [("position", np.float64, (3,)), ("facing", np.float64), ("tilt", np.float64), ("scale", np.float64)]
@@ -12,28 +15,58 @@ PLACEMENT = np.dtype(
 UNPLACED = np.array([((0, 0, 0), 0, 0, 1)], PLACEMENT)
 IDENTITY = frozen(np.eye(4), float)
 
+Links = tuple[Doubles, Array]
+"""The (L, 4, 4) products T · R · S that descriptions give their top models, and (n,) which each row has."""
+
 
 @kernel
-def place(rows: Array, placements: Array, which: Array, links: Doubles, outer: Doubles) -> None:
+def place(rows: Array, placements: Array, which: Array, links: Links, outer: Doubles) -> None:
     """Set the `base` of some rows to `outer · position · T · Rx(tilt) · Ry(facing) · R · scale · S`.
 
-    `links`, (4, 4), is the description's own T · R · S, so its `Move` does not turn. `outer` is (4, 4) too.
+    So a description's `Move` does not turn. `outer` is (4, 4).
     """
     for i in which:
-        placed, base = placements[i], rows[i].base
-        facing, tilt = np.radians(placed.facing), np.radians(placed.tilt)
-        cos_y, sin_y = np.cos(facing), np.sin(facing)
-        cos_x, sin_x = (np.cos(tilt), np.sin(tilt)) if tilt else (1.0, 0.0)
+        placed, base, link = placements[i], rows[i].base, links[0][links[1][i]]
+        rotation = _rotation(placed)
         for k in range(4):
-            x, y, z = links[0, k], links[1, k], links[2, k]
-            if k < 3:
-                x, y, z = (cos_y * x + sin_y * z), y, (cos_y * z - sin_y * x)
-                x, y, z = (
-                    placed.scale * x,
-                    placed.scale * (cos_x * y - sin_x * z),
-                    placed.scale * (sin_x * y + cos_x * z),
-                )
-            else:
-                x, y, z = x + placed.position[0], y + placed.position[1], z + placed.position[2]
+            column = link[0, k], link[1, k], link[2, k]
+            x, y, z = turned(rotation, column) if k < 3 else plus(column, read(placed.position, 0, 1), 1.0)
             for j in range(3):
                 base[4 * j + k] = outer[j, 0] * x + outer[j, 1] * y + outer[j, 2] * z + outer[j, 3] * (k == 3)
+
+
+@kernel
+def follow_travel(placements: Array, links: Links, upright: Doubles, moves: Doubles) -> None:
+    """Move and turn (n,) `placements` by the (n, 4) results of `kernels.travel`.
+
+    `upright` is the model's (3, 3) `Model.upright`. `moves` is left with the changes of position and facing.
+    """
+    for i, placed in enumerate(placements):
+        link = links[0][links[1][i]]
+        linear = read(link[0], 0, 1), read(link[1], 0, 1), read(link[2], 0, 1)
+        x, y, z = (
+            turned(linear, read(upright[0], 0, 1)),
+            turned(linear, read(upright[1], 0, 1)),
+            turned(linear, read(upright[2], 0, 1)),
+        )
+        moved = turned(_rotation(placed), plus(plus(scaled(x, moves[i, 0]), y, moves[i, 1]), z, moves[i, 2]))
+        is_mirrored = x[0] * z[2] < x[2] * z[0]
+        moves[i, 3] = np.degrees(-moves[i, 3] if is_mirrored else moves[i, 3])
+        if moves[i, 3]:
+            placed.facing = (placed.facing + moves[i, 3]) % 360
+        for k in range(3):
+            moves[i, k] = moved[k]
+            placed.position[k] += moved[k]
+
+
+@helper
+def _rotation(placed: Any) -> tuple[Vector3, Vector3, Vector3]:
+    """The rows of `Rx(tilt) · Ry(facing) · scale`."""
+    facing, tilt = np.radians(placed.facing), np.radians(placed.tilt)
+    cos_y, sin_y = np.cos(facing) * placed.scale, np.sin(facing) * placed.scale
+    cos_x, sin_x = (np.cos(tilt), np.sin(tilt)) if tilt else (1.0, 0.0)
+    return (
+        (cos_y, 0.0, sin_y),
+        (sin_x * sin_y, cos_x * placed.scale, -sin_x * cos_y),
+        (-cos_x * sin_y, sin_x * placed.scale, cos_x * cos_y),
+    )

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sprue.core.arrays import Array, Doubles, Floats
-from sprue.kernels.clock import SLACK, clip_time
+from sprue.kernels.clock import SLACK
 from sprue.kernels.jit import helper
 from sprue.kernels.simd import LANES, Vector, load, splat
 
@@ -23,6 +23,11 @@ TABLE = np.dtype(
         ("strides", np.int64, (3,)),  # floats from one of their frames to the next
         ("first_channel", np.int32),  # where its `CHANNEL`s start
         ("channels", np.int32),  # 0, unless it plays from its source keys
+        ("in_place", np.int32),  # the table to play with root motion: its own, unless the clip travels
+        ("carrier", np.int32),  # the lane of the joint that decides whose travel counts, or -1
+        ("path", np.int64),  # where its path lies among the times: see `kernels.travel`
+        ("waypoints", np.int32),  # 0, unless it travels
+        ("turns", np.int32),  # whether its path turns
     ]
 )
 
@@ -31,13 +36,15 @@ class Clips(NamedTuple):
     """The resampled clips of one model."""
 
     tables: Array
-    """A `TABLE` for each clip, and a last one for the rest pose, which `NO_CLIP` selects."""
+    """A `TABLE` for each clip, then one for each clip in place, and last the rest pose, for `NO_CLIP`."""
     times: Doubles
-    """The frames' times of all clips, end to end."""
+    """The frames' times and the paths of all clips, end to end."""
     keys: Floats
     """The frames of all clips, and the masks."""
     channels: Array
     """The `CHANNEL`s of all clips that play from their source keys. Those lie in `times` and `keys` too."""
+    cells: Array
+    """The `CELL`s of all blend spaces."""
 
 
 Cursor = tuple[int, int, int, int, int, int, np.float32]
@@ -65,15 +72,22 @@ def interval_at(time: float, duration: float, times: Doubles, first: np.uint64, 
 
 
 @helper
-def locate(playhead: Any, table: Any, times: Doubles) -> Cursor:
-    """Find the frames around a playhead."""
-    time, first = clip_time(playhead, table.duration), np.uint64(table.times)
+def locate(time: float, table: Any, times: Doubles) -> Cursor:
+    """Find the frames around a time of a clip."""
+    first = np.uint64(table.times)
     frame = interval_at(time, table.duration, times, first, table.frames - 2)
     at = first + np.uint64(frame)
     fraction = (time - times[at]) / (times[at + np.uint64(1)] - times[at])
     t, r, s = table.strides[0], table.strides[1], table.strides[2]
     t0, r0, s0 = table.starts[0] + frame * t, table.starts[1] + frame * r, table.starts[2] + frame * s
     return t0, t0 + t, r0, r0 + r, s0, s0 + s, np.float32(min(fraction, 1.0) if fraction > 0 else 0.0)
+
+
+@helper
+def first_frame(table: Any) -> Cursor:
+    """The cursor of a clip's first frame."""
+    t, r, s = table.starts[0], table.starts[1], table.starts[2]
+    return t, t, r, r, s, s, np.float32(0)
 
 
 @helper

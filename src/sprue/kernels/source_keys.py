@@ -10,7 +10,7 @@ import numpy as np
 
 from sprue.core.arrays import Floats
 from sprue.kernels.blend import slerp_curve, slerp_shift
-from sprue.kernels.clock import SLACK, clip_time
+from sprue.kernels.clock import SLACK
 from sprue.kernels.jit import helper
 from sprue.kernels.sample import Clips, Cursor, interval_at
 from sprue.kernels.simd import LANES, load, store
@@ -37,9 +37,9 @@ Value = tuple[float, float, float, float]
 
 
 @helper
-def sample_source(playhead: Any, table: Any, clips: Clips, frame: Floats) -> Cursor:
-    """Write a clip's pose at a playhead into `frame`, and return the cursor that reads it from there."""
-    keys, times, time = clips.keys, clips.times, clip_time(playhead, table.duration)
+def sample_source(time: float, table: Any, clips: Clips, frame: Floats) -> Cursor:
+    """Write a clip's pose at a time into `frame`, and return the cursor that reads it from there."""
+    keys, times = clips.keys, clips.times
     rotations, scales = table.starts[1] - table.starts[0], table.starts[2] - table.starts[0]
     for offset in range(0, scales + rotations, LANES):  # scales take as much room as translations
         store(frame, offset, load(keys, table.starts[0] + offset))
@@ -74,7 +74,7 @@ def _value(keys: Floats, before: Any, channel: Any, span: float, t: float, curve
     cosine = _dot(a, b) if channel.is_rotation else 1.0
     if cosine > _NEAR:
         return _sum(a, 1 - t, b, t)
-    t += slerp_shift(abs(cosine), curve, 1.0)
+    t += slerp_shift(abs(cosine), curve)
     return _unit(_sum(a, 1 - t, b, -t if cosine < 0 else t))
 
 

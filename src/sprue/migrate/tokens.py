@@ -24,6 +24,7 @@ _MENDED = (
 _LOST = {
     "cover": "the engine has no Cover, so skin may show through; hide it with DisableMesh or Cut",
     "enable_meshes": "the engine has no EnableMesh, so these stay hidden; attach them as files of their own",
+    "event": "the engine has no Event; give the game's script this phase for an animation callback",
 }
 """The actions of the directives that cannot be worked into files, each with its line of the report."""
 _ENUMS = {"state": STATE, "action": ACTION, "int": "", "layer": "", "slot": ""}

@@ -1,6 +1,15 @@
 """The baked form of a description: its links, rig, clips and animation table."""
 
-from sprue.model.definition import Anim, ClipRef, Definition, LayerOverride, Mount, Pair, VisibilitySidecar
+from sprue.model.definition import (
+    Anim,
+    ClipEvent,
+    ClipRef,
+    Definition,
+    LayerOverride,
+    Mount,
+    Pair,
+    VisibilitySidecar,
+)
 from sprue.model.links import (
     Cover,
     Cut,
@@ -20,6 +29,7 @@ __all__ = [
     "Animation",
     "AnimationKey",
     "Bounds",
+    "ClipEvent",
     "ClipRef",
     "Cover",
     "Cut",

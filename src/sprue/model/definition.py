@@ -41,6 +41,15 @@ class LayerOverride(msgspec.Struct, frozen=True):
     source: Source
 
 
+class ClipEvent(msgspec.Struct, frozen=True):
+    """An `Event`: a named moment of a clip."""
+
+    clip: str
+    """As it was written. `Model.find_clip` finds it."""
+    name: str
+    phase: float
+
+
 class Mount(msgspec.Struct, frozen=True):
     """A joint that is not in the mesh file."""
 
@@ -96,6 +105,7 @@ class Definition(msgspec.Struct, frozen=True, omit_defaults=True):
     """Whether a channel that starts after its clip holds its last key, as it does in the engine."""
     retargets: tuple[Retarget, ...] = ()
     """The files of the `Clips` lines, in order."""
+    events: tuple[ClipEvent, ...] = ()
 
     @classmethod
     def bare(cls, mesh: str) -> "Definition":

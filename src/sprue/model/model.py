@@ -1,20 +1,25 @@
 """A definition joined with its meshes."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable
 from functools import cached_property, partial
 from itertools import product
 from typing import NamedTuple
+
+import numpy as np
 
 from sprue.assets import Asset, Clip, Skeleton
 from sprue.clipops.copied_bones import copied_bones, with_copied_bones
 from sprue.clipops.engine_keys import as_engine_plays
 from sprue.clipops.rewrap import rewrapped
+from sprue.core.arrays import Doubles, frozen
 from sprue.core.errors import SprueError
 from sprue.core.suggest import nearest_or_all
+from sprue.meshops.convert import basis
 from sprue.meshops.scale_helpers import fitted, with_helpers
 from sprue.meshops.weights import wrappers
 from sprue.model import visibility
 from sprue.model.definition import Anim, ClipRef, Definition, Pair
+from sprue.model.links import accumulate
 from sprue.model.recipes import Derive, Derived
 from sprue.model.rig import RigBuilder
 
@@ -73,7 +78,7 @@ class Model:
         self.measured_clips = self.clips + stored
         """The clips that have a box: `clips`, and then each of them with the keys that its file has."""
         self.clip_index: dict[ClipRef, int] = {ref: index for index, ref in enumerate(clips)}
-        self.clip_names: tuple[str, ...] = _unique_names(clips)
+        self.clip_names: tuple[str, ...] = unique_names(clips)
         """The name of each clip. One whose name is taken already goes by `file:name`."""
         self.anims: dict[Pair, Anim] = {anim.pair: anim for anim in definition.anims}
         self.visibility = (
@@ -106,6 +111,26 @@ class Model:
         """
         fit = rewrapped if self.definition.exact_hierarchy else fitted
         return fit(file.clip(clip), file.skeleton, self.mesh.skeleton, self._wrappers)
+
+    @cached_property
+    def events(self) -> dict[str, list[tuple[int, float]]]:
+        """The moments of each named event, as an index into `clips` and a phase."""
+        moments: dict[str, list[tuple[int, float]]] = {}
+        for event in self.definition.events:
+            if (clip := self.find_clip(event.clip)) is not None:
+                moments.setdefault(event.name, []).append((clip, event.phase))
+        return {name: sorted(set(found)) for name, found in moments.items()}
+
+    @cached_property
+    def upright(self) -> Doubles:
+        """(3, 3): the rotation from the mesh's space to one in which the model stands on +Y and faces +Z.
+
+        It is that of the default link. If that has none, it follows the axes that the mesh file declares.
+        """
+        if any(self.definition.default.rot):
+            return frozen(accumulate([self.definition.default]).rotation[:3, :3].copy(), float)
+        _, up, front = basis(self.mesh.axes)
+        return frozen([np.cross(up, front), up, front], float)
 
     def _retargeted(self, file: str, made: Derived) -> dict[ClipRef, Clip]:
         """Return retargeted clips on this mesh's skeleton, to which other clips may have added helpers."""
@@ -193,6 +218,14 @@ class Model:
             raise SprueError(f"{self.path} has no clip {name!r}", nearest_or_all(str(name), self.clip_names))
         return index
 
+    def event_named(self, name: str) -> list[tuple[int, float]]:
+        """Return the moments of one of `events`, or raise a `SprueError` that suggests the nearest name."""
+        if not isinstance(name, str) or name not in self.events:
+            none = "name a moment in its description, as in `Event Attack hit 0.4`"
+            hint = nearest_or_all(str(name), self.events) if self.events else none
+            raise SprueError(f"{self.path} has no event {name!r}", hint)
+        return self.events[name]
+
     def joint_named(self, name: str) -> int:
         """Return the index of a joint, or raise a `SprueError` that suggests the nearest name."""
         if not isinstance(name, str) or name not in self.rig.index:
@@ -200,8 +233,9 @@ class Model:
         return self.rig.index[name]
 
 
-def _unique_names(clips: Mapping[ClipRef, Clip]) -> tuple[str, ...]:
+def unique_names(clips: Iterable[ClipRef]) -> tuple[str, ...]:
+    """Return the name that each of a model's clips plays by."""
     names: dict[str, None] = {}
-    for ref, clip in clips.items():
-        names[f"{ref.file}:{clip.name}" if clip.name in names else clip.name] = None
+    for file, name in ((ref.file, ref.name) for ref in clips):
+        names[f"{file}:{name}" if name in names else name] = None
     return tuple(names)

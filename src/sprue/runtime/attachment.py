@@ -6,14 +6,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sprue.animation import snapshot, visibility
-from sprue.animation.mixer import ONLY_ROW, Mixer
+from sprue.animation.mixer import EVERY_ROW, ONLY_ROW, Mixer
 from sprue.animation.state import MixerState
-from sprue.core.arguments import number, per_member
-from sprue.core.arrays import Array, Doubles, Floats, Ints, frozen
-from sprue.core.errors import SprueError
+from sprue.core.arguments import number
+from sprue.core.arrays import Doubles, Floats, Ints, frozen
 from sprue.model import Model
 from sprue.outfit.compose import Part
+from sprue.runtime import joints
 from sprue.runtime.context import Context
+from sprue.runtime.joints import SOFTEN, Joints
+from sprue.runtime.track_options import track_number
 
 
 class Attachment:
@@ -54,34 +56,85 @@ class Attachment:
 
     def turn_joint(self, name: str, rotation: ArrayLike | None) -> None:
         """Turn a joint about its own axes, after its clip, by a quaternion (x, y, z, w); `None` undoes it."""
-        turn_joint(self.mixer, ONLY_ROW, name, rotation)
+        joints.turn_joint(self.mixer, ONLY_ROW, name, rotation)
+        self._mark_dirty()
+
+    def aim(
+        self,
+        joint: str,
+        point: ArrayLike | None,
+        weight: float = 1.0,
+        *,
+        chain: Joints = None,
+        limit: ArrayLike | None = None,
+        forward: ArrayLike | None = None,
+        relative_to: str | None = None,
+    ) -> None:
+        """Keep a joint pointing at a point, in the space of `joint()`. `None` lets go.
+
+        `weight` is the part of the turn that is made. `chain` names the joints above it that share the turn;
+        by default those are its neck. `limit` is the most degrees, or the most (yaw, pitch); by default only
+        a head has any. `forward` is the direction of the resting model that points, by default +Z. With
+        `relative_to`, the point is in the space of that joint.
+        """
+        joints.aim(
+            self.mixer, EVERY_ROW, None, joint, point, weight,
+            chain=chain, limit=limit, forward=forward, relative_to=relative_to,
+        )  # fmt: skip
+        self._mark_dirty()
+
+    def reach(
+        self,
+        joint: str,
+        point: ArrayLike | None,
+        pole: ArrayLike | None = None,
+        weight: float = 1.0,
+        *,
+        chain: Joints = None,
+        soften: float = SOFTEN,
+        relative_to: str | None = None,
+    ) -> None:
+        """Keep a hand or a foot on a point by bending the two bones above it. `None` lets go.
+
+        Points are in the space of `joint()`, or in that of the joint `relative_to`. The knee or elbow
+        points towards `pole`, or else as in the clip. `weight` is the part of the way that it goes. `chain`
+        names the two joints that bend, and `soften` is the last part of full stretch, over which it slows.
+        """
+        joints.reach(
+            self.mixer, EVERY_ROW, None, joint, point, pole, weight,
+            chain=chain, soften=soften, relative_to=relative_to,
+        )  # fmt: skip
         self._mark_dirty()
 
     @property
     def clip(self) -> str | None:
-        """The name of the clip that plays, or `None` at rest."""
-        clip = int(self.mixer.clips(ONLY_ROW)[0])
+        """The name of the clip on track 0, or `None` at rest. Of a blend, it is the heaviest."""
+        clip = int(self.mixer.tracks.current("clip", ONLY_ROW)[0])
         return None if clip < 0 else self.model.clip_names[clip]
 
     @property
     def duration(self) -> float:
-        """The length of the clip that plays, in its own seconds."""
-        return float(self.mixer.durations(ONLY_ROW)[0])
+        """The length of the clip on track 0 in its own seconds, or that of a blend's cycle."""
+        return float(self.mixer.tracks.durations(ONLY_ROW)[0])
 
     @property
     def time(self) -> float:
-        """Where in its clip the pose comes from, in seconds. It runs backwards in a reversed clip."""
-        return float(self.mixer.times(ONLY_ROW)[0])
+        """Where in `clip` the pose comes from, in seconds. It runs backwards in a reversed clip."""
+        return float(self.mixer.tracks.times(ONLY_ROW)[0])
 
     @property
     def phase(self) -> float:
-        """How far it is through a cycle of its clip, from 0 to 1. It runs forwards in a reversed clip too."""
-        return float(self.mixer.phases(ONLY_ROW)[0])
+        """How far track 0 is through a cycle, from 0 to 1. It runs forwards in a reversed clip too."""
+        return float(self.mixer.tracks.phases(ONLY_ROW)[0])
 
     @property
     def finished(self) -> bool:
-        """Whether a clip that plays once has reached its end."""
-        return bool(self.mixer.finished(ONLY_ROW)[0])
+        """Whether track 0 plays a clip once, and has reached its end."""
+        return self.track_finished(0)
+
+    def track_finished(self, track: int) -> bool:
+        """Return whether a track was last asked to play a clip once, and has reached its end."""
+        return bool(self.mixer.tracks.finished(ONLY_ROW, 2 * track_number(track))[0])
 
     @property
     def rate(self) -> float:
@@ -145,13 +198,3 @@ class Attachment:
         """Note that the pose is out of date."""
         if self.parent:
             self.parent._mark_dirty()
-
-
-def turn_joint(mixer: Mixer, which: Array, name: str, rotation: ArrayLike | None) -> None:
-    """Check a caller's joint and quaternions, one for all rows or one for each, and give them to a mixer."""
-    joint = mixer.model.joint_named(name)
-    quaternions = per_member((0, 0, 0, 0) if rotation is None else rotation, "a quaternion", len(which), (4,))
-    if rotation is not None and (short := np.linalg.norm(quaternions, axis=1) < 1e-6).any():
-        first = tuple(quaternions[short][0].tolist())
-        raise SprueError(f"the quaternion {first} has no length", "(0, 0, 0, 1) turns nothing")
-    mixer.override(which, joint, "turn", quaternions)

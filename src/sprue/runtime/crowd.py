@@ -1,48 +1,44 @@
 """Many live copies of one model, driven as arrays. Python runs for each outfit, never for each member."""
 
-import copy
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sprue.animation import snapshot, visibility
-from sprue.assets.color import WHITE
-from sprue.core import limits
-from sprue.core.arguments import number, per_member, whole
-from sprue.core.arrays import Array, Doubles, Floats, frozen
+from sprue.animation import snapshot
+from sprue.animation.mixer import EVERY_ROW
+from sprue.animation.state import Additive
+from sprue.core.arguments import number, per_member, switch
+from sprue.core.arrays import Array, Doubles
 from sprue.core.enums import pair_of
-from sprue.core.errors import SprueError
-from sprue.core.layers import LayerChoice, Layers, resolve_layers
-from sprue.core.memory import memory_to
-from sprue.core.wording import counted
+from sprue.core.layers import LayerChoice, resolve_layers
 from sprue.kernels.place import IDENTITY
 from sprue.model import Model
-from sprue.outfit.compose import Outfit
+from sprue.runtime import joints
 from sprue.runtime import request as requests
-from sprue.runtime.attachment import turn_joint
 from sprue.runtime.autoplay import PHASE_BUCKETS, choose_default_animation, phase_for_instance
 from sprue.runtime.context import Context
-from sprue.runtime.events import Cancel, Event, Listener, Marker, Outbox, passed, subscribe
-from sprue.runtime.group import Group
+from sprue.runtime.dressed_crowd import DressedCrowd, Ids
+from sprue.runtime.events import Cancel, Marker, passed, subscribe
+from sprue.runtime.fonline import locomotion
 from sprue.runtime.instance import Instance
-from sprue.runtime.link_rows import NOBODY, Change, CrowdRows, parts_only_in
-from sprue.runtime.members import Look, MemberTable
-from sprue.runtime.morphs import morph_named, morph_weights, plan_by_name, weight_label
-from sprue.runtime.particles import ParticleEvent, differences, particle_names
-from sprue.runtime.request import PartRows, Playing, PlayRequest, make_request
+from sprue.runtime.joints import SOFTEN, Joints
+from sprue.runtime.movement import is_moving, move_on
+from sprue.runtime.request import Playing, PlayRequest
+from sprue.runtime.track_options import (
+    BlendPoints,
+    MaskChoice,
+    adjustments,
+    blend_target,
+    make_options,
+    make_request,
+    track_number,
+)
 
-_MOST_THREADS = 256
-_MEMORY_HINT = "the crowd is as it was; use fewer members or attachments"
 
-Ids = ArrayLike | None
-"""Ids, or one id; `None` is everyone. Arrays that go with it, and results, are in its order."""
-
-
-class Crowd:
-    """Members that each have their own clip, time, speed, placement and outfit. `Library.crowd` makes one.
+class Crowd(DressedCrowd):
+    """Members that each have their own clips, goals, placement and outfit. `Library.crowd` makes one.
 
     `which` is an id or ids, and `None` is everyone. A value may be one for all of those, or an array with one
     for each. A wrong argument to any call raises a `SprueError`, and changes nothing. So does a lack of
@@ -50,68 +46,8 @@ class Crowd:
     """
 
     def __init__(self, context: Context, model: Model, count: int, layers: LayerChoice | None = None) -> None:
-        self.context = context
-        self.model = model
-        self._members, self._rows = MemberTable(), CrowdRows(context, model)
-        self._threads = 1
-        self._groups: tuple[object, list[Group]] | None = None
         self._markers: list[Marker] = []
-        self._outbox = Outbox()
-        self.add(count, layers)
-
-    def __repr__(self) -> str:
-        return f"<Crowd of {len(self)} {self.model.path}>"
-
-    def __len__(self) -> int:
-        return len(self._members.ids)
-
-    @property
-    def ids(self) -> Array:
-        """(n,) int64: the members' ids, rising. An id is never used again."""
-        return self._members.ids.copy()
-
-    @property
-    def joint_names(self) -> tuple[str, ...]:
-        """The names of the joints, in the order of `matrices`. The first is the unnamed root."""
-        return self.model.rig.names
-
-    @property
-    def matrices(self) -> Floats:
-        """(n, J, 4, 4): each member's joints, placed. A read-only view, valid until `add` or `remove`."""
-        self._ensure_posed()
-        return frozen(self._rows.top.matrices, np.float32)
-
-    @property
-    def threads(self) -> int:
-        """How many threads `update` uses; 1 at first."""
-        return self._threads
-
-    @threads.setter
-    def threads(self, value: int) -> None:
-        self._threads = whole(value, "threads", 1, _MOST_THREADS)
-
-    def add(self, count: int = 1, layers: LayerChoice | None = None) -> Array:
-        """Add members who wear `layers`, frozen at the first `Anim`, and return their ids."""
-        count = whole(count, "the number of members", 0, 2**31 - 1)
-        limits.CROWD_JOINTS.check((len(self) + count) * len(self.model.rig), self.model.path)
-        look = self._look(() if layers is None else resolve_layers(self.context.settings, layers), None)
-        with self._all_or_nothing(f"add {counted(count, 'member')} to") as undo:
-            ids = self._members.add(count, look)
-            events = self._dress([Change(ids, None, look.outfit)] if count else [], undo)
-        self._outbox.announce(events)
-        return ids
-
-    def remove(self, which: ArrayLike) -> None:
-        """Remove members and their attachments. The others keep their ids and their playback."""
-        if which is None:
-            raise SprueError("`remove` needs ids", "to remove everyone, give `crowd.ids`")
-        with self._all_or_nothing("remove members from") as undo:
-            places = self._members.places(which)
-            ids = self._members.ids[places]
-            changes = [Change(ids[same], look.outfit, None) for same, look in self._members.by_look(places)]
-            self._members.remove(places)
-            events = self._dress(changes, undo)
-        self._outbox.announce(events)
+        super().__init__(context, model, count, layers)
 
     def play(
         self,
@@ -123,11 +59,22 @@ class Crowd:
         phase: ArrayLike = 0.0,
         once: bool = False,
         freeze: bool = False,
-        fade: float | None = None,
+        fade: ArrayLike | None = None,
+        no_rotate: bool = False,
+        track: int = 0,
+        mask: MaskChoice = None,
+        weight: ArrayLike = 1.0,
+        speed: ArrayLike = 1.0,
+        additive: Additive = False,
+        hold: bool = False,
     ) -> bool:
-        """Play a mapped pair, with the options of `Instance.play`. `phase` may differ by member."""
+        """Play a mapped pair as `Instance.play` does. `phase`, `fade`, `weight` and `speed` take arrays."""
         pair = pair_of(self.context.settings.enums, (state, action))
-        return self._play(make_request(self.context.settings, pair, fade, once, freeze), which, layers, phase)
+        request = make_request(
+            self.model, pair, track, mask, additive, once=once, hold=hold, freeze=freeze, no_rotate=no_rotate
+        )
+        self._play(request, self._members.places(which), layers, fade, phase, weight, speed)
+        return self.model.lookup(pair) is not None
 
     def play_clip(
         self,
@@ -138,11 +85,67 @@ class Crowd:
         phase: ArrayLike = 0.0,
         once: bool = False,
         freeze: bool = False,
-        fade: float | None = None,
+        fade: ArrayLike | None = None,
+        no_rotate: bool = False,
+        track: int = 0,
+        mask: MaskChoice = None,
+        weight: ArrayLike = 1.0,
+        speed: ArrayLike = 1.0,
+        additive: Additive = False,
+        hold: bool = False,
     ) -> bool:
         """Play a clip by name, with the options of `play`."""
         name = self.model.clip_names[self.model.clip_named(name)]
-        return self._play(make_request(self.context.settings, name, fade, once, freeze), which, layers, phase)
+        request = make_request(
+            self.model, name, track, mask, additive, once=once, hold=hold, freeze=freeze, no_rotate=no_rotate
+        )
+        self._play(request, self._members.places(which), layers, fade, phase, weight, speed)
+        return True
+
+    def blend(
+        self,
+        clips: BlendPoints,
+        at: ArrayLike,
+        *,
+        which: Ids = None,
+        phase: ArrayLike = 0.0,
+        fade: ArrayLike | None = None,
+        track: int = 0,
+        mask: MaskChoice = None,
+        weight: ArrayLike = 1.0,
+        speed: ArrayLike = 1.0,
+        additive: Additive = False,
+    ) -> None:
+        """Loop a mix of clips, as `Instance.blend` does. `at` may be (k,), or (k, 2) for clips at (x, y)."""
+        places = self._members.places(which)
+        space, point = blend_target(self._rows.top.rig, clips, at, len(places))
+        self._play(
+            make_request(self.model, space, track, mask, additive),
+            places,
+            None,
+            fade,
+            phase,
+            weight,
+            speed,
+            point,
+        )
+
+    def stop(self, track: int = 0, fade: ArrayLike | None = None, *, which: Ids = None) -> None:
+        """Fade a track of some members out, to the tracks below it or to the rest pose."""
+        self._play(make_request(self.model, None, track), self._members.places(which), None, fade)
+
+    def set_track(
+        self,
+        track: int,
+        *,
+        which: Ids = None,
+        weight: ArrayLike | None = None,
+        speed: ArrayLike | None = None,
+    ) -> None:
+        """Change the weight or the speed of what a track plays, without restarting it. `None` keeps one."""
+        places = self._members.places(which)
+        requests.adjust(self._rows.of(places), track_number(track), *adjustments(len(places), weight, speed))
+        self._rows.dirty = True
 
     def autoplay(self, *, which: Ids = None) -> str | None:
         """Loop a sensible clip, at a phase that each member's id fixes. Returns its name, if any."""
@@ -155,13 +158,6 @@ class Crowd:
             self.seek(phases[ids % PHASE_BUCKETS] * duration, which=ids)
         return name or None
 
-    def set_layers(self, layers: LayerChoice, *, which: Ids = None) -> None:
-        """Replace all the layer values of some members. Clips go on, and new attachments join in step."""
-        with self._all_or_nothing("dress") as undo:
-            places = self._members.places(which)
-            events = self._apply(undo, places, resolve_layers(self.context.settings, layers))
-        self._outbox.announce(events)
-
     def set_speed(self, speed: ArrayLike, *, which: Ids = None) -> None:
         """Set the factor on some members' clocks. Their attachments do not inherit it."""
         places = self._members.places(which)
@@ -169,157 +165,169 @@ class Crowd:
 
     def seek(self, seconds: ArrayLike, *, which: Ids = None) -> None:
         """Move some members to so many seconds after the start of their clips, and end their fades."""
-        ids = self._members.ids[self._members.places(which)]
-        requests.seek(self._rows.of(ids), per_member(seconds, "the time", len(ids), low=0))
-        self._rows.dirty = True
-
-    def place(
-        self,
-        position: ArrayLike | None = None,
-        *,
-        which: Ids = None,
-        facing: ArrayLike | None = None,
-        tilt: ArrayLike | None = None,
-        scale: ArrayLike | None = None,
-    ) -> None:
-        """Set where some members stand, as an instance's attributes do. `None` keeps a value."""
         places = self._members.places(which)
-        values = {
-            "position": None if position is None else per_member(position, "position", len(places), (3,)),
-            "facing": None if facing is None else per_member(facing, "facing", len(places)),
-            "tilt": None if tilt is None else per_member(tilt, "tilt", len(places)),
-            "scale": None if scale is None else per_member(scale, "scale", len(places), low=0),
-        }
-        for name, value in values.items():
-            if value is not None:
-                self._members.placements[name][places] = value
-        self._place(places)
+        requests.seek(self._rows.of(places), per_member(seconds, "the time", len(places), low=0))
+        self._rows.dirty = True
 
     def turn_joint(self, name: str, rotation: ArrayLike | None, *, which: Ids = None) -> None:
         """Turn a joint about its own axes, after its clip, by quaternions (x, y, z, w); `None` undoes it."""
         with self._memory_to("turn a joint of"):
-            turn_joint(self._rows.top, self._members.places(which), name, rotation)
+            joints.turn_joint(self._rows.top, self._members.places(which), name, rotation)
         self._rows.dirty = True
 
-    def show_group(self, group: int, visible: bool | None, *, which: Ids = None) -> None:
-        """Force a visibility group on or off. `None` hands it back to its animation."""
-        visibility.show_group(self._rows.top, self._members.places(which), group, visible)
+    def aim(
+        self,
+        joint: str,
+        point: ArrayLike | None,
+        weight: ArrayLike = 1.0,
+        *,
+        which: Ids = None,
+        chain: Joints = None,
+        limit: ArrayLike | None = None,
+        forward: ArrayLike | None = None,
+        relative_to: str | None = None,
+    ) -> None:
+        """Keep a joint pointing at a point, as `Instance.aim` does. `point` and `weight` may be arrays."""
+        with self._memory_to("aim a joint of"):
+            joints.aim(
+                self._rows.top, *self._selected(which), joint, point, weight,
+                chain=chain, limit=limit, forward=forward, relative_to=relative_to,
+            )  # fmt: skip
+        self._rows.dirty = True
 
-    def choose_visibility(self, animation: int | None, *, which: Ids = None) -> None:
-        """Follow the visibility animation of this number, on the clip's clock. `None` follows the clip's."""
-        visibility.choose_animation(self._rows.top, self._members.places(which), animation)
+    def reach(
+        self,
+        joint: str,
+        point: ArrayLike | None,
+        pole: ArrayLike | None = None,
+        weight: ArrayLike = 1.0,
+        *,
+        which: Ids = None,
+        chain: Joints = None,
+        soften: float = SOFTEN,
+        relative_to: str | None = None,
+    ) -> None:
+        """Keep a joint on a point, as `Instance.reach` does. `point`, `pole` and `weight` may be arrays."""
+        with self._memory_to("bend a limb of"):
+            joints.reach(
+                self._rows.top, *self._selected(which), joint, point, pole, weight,
+                chain=chain, soften=soften, relative_to=relative_to,
+            )  # fmt: skip
+        self._rows.dirty = True
 
-    @property
-    def morph_names(self) -> tuple[str, ...]:
-        """The names of the model's morph targets and of those of all that some member wears, each once."""
-        return tuple(
-            dict.fromkeys(slot.name for link in self._rows.links.values() for slot in link.model.morphs)
+    def look(self, direction: ArrayLike, *, which: Ids = None) -> None:
+        """Let some members look in the engine's directions, as `Instance.look` does."""
+        places = self._members.places(which)
+        self._steer(places, locomotion.look(self._directions(places), len(places), direction))
+
+    def move(
+        self,
+        direction: ArrayLike | None = None,
+        speed: ArrayLike | None = None,
+        *,
+        which: Ids = None,
+        smooth: bool = True,
+        standing: bool | None = None,
+    ) -> None:
+        """Head some members in the engine's directions, at some speeds, as `Instance.move` does."""
+        places = self._members.places(which)
+        steering = self._directions(places)
+        self._steer(
+            places, locomotion.move(steering, len(places), self.model, direction, speed, smooth, standing)
         )
 
-    def set_morph(self, name: str, weight: ArrayLike | None, *, which: Ids = None) -> None:
-        """Set the weight of every morph target of this name on some members, as `Instance.set_morph` does."""
-        name, places = self._morph_named(name), self._members.places(which)
-        weights = None if weight is None else per_member(weight, weight_label(name), len(places))
-        with self._memory_to("set a morph target of"):
-            self._rows.top.edit_appearance().set_morph(places, name, weights)
+    @property
+    def root_motion(self) -> bool:
+        """Whether members have `Instance.root_motion`, those still to be added too. It can be set."""
+        return self._root_motion
 
-    def morph_weight(self, name: str, which: Ids = None) -> Doubles:
-        """Return (k,): the weight that a morph target has now; 0 where it is neither worn nor set."""
-        name, places = self._morph_named(name), self._members.places(which, repeats=True)
-        weights = np.empty(len(places))
-        for same, outfit in self._members.by_outfit(places):
-            parts = self._rows.of_outfit(outfit, self._members.ids[places[same]])
-            weights[same] = morph_weights(plan_by_name(outfit, [name]), parts)[:, 0]
-        return weights
+    @root_motion.setter
+    def root_motion(self, value: bool) -> None:
+        self.set_root_motion(value)
+        self._root_motion = bool(value)
 
-    def set_tint(self, colour: ArrayLike | None, *, which: Ids = None) -> None:
-        """Tint some members and all that they wear, in sRGB from 0 to 1. Their groups stay as they are."""
-        places = self._members.places(which)
-        tints = per_member(WHITE if colour is None else colour, "the tint", len(places), (3,), 0, 1)
-        with self._memory_to("tint"):
-            self._rows.top.edit_appearance().set_tint(places, tints)
+    def set_root_motion(self, on: bool, *, which: Ids = None) -> None:
+        """Switch `root_motion` for some members only."""
+        self._rows.top.set_root_motion(self._members.places(which), switch(on, "root_motion"))
+        self._rows.dirty = True
 
-    def tints(self, which: Ids = None) -> Doubles:
-        """Return (k, 3): the sRGB tint of each member; white at first."""
-        return self._rows.top.tints(self._members.places(which, repeats=True))
+    @property
+    def root_delta(self) -> Doubles:
+        """(n, 3): how far root motion moved each member in the last update, in the order of `ids`."""
+        moves = self._rows.top.moves
+        return np.zeros((len(self), 3)) if moves is None else moves[:, :3].copy()
+
+    @property
+    def root_turn(self) -> Doubles:
+        """(n,): by how many degrees root motion turned each member in the last update."""
+        moves = self._rows.top.moves
+        return np.zeros(len(self)) if moves is None else moves[:, 3].copy()
 
     def update(self, seconds: float) -> None:
-        """Let time pass and pose everyone. Then call back for the markers that were passed."""
-        self._rows.step(number(seconds, "the time step", 0) * self.context.speed, self._threads)
-        if self._markers:
-            ids, removals = self._members.ids, self._members.removals
-            passings = passed(self._markers, self._rows.top)
-            self._outbox.due += [(self._tell, (marker, ids[rows], removals)) for marker, rows in passings]
+        """Let time pass, and move and pose everyone. Then call back for the markers that were passed."""
+        seconds, top, members = number(seconds, "the time step", 0), self._rows.top, self._members
+        scaled = own = seconds * self.context.speed
+        if is_moving(top):
+            own = move_on(self.context, top, seconds, members.placements, members.links, IDENTITY)
+        self._rows.step(scaled, own, self._threads)
+        if self._markers and scaled:
+            passings = passed(self._markers, top)
+            self._outbox.due += [
+                (self._tell, (marker, members.ids[rows], members.removals)) for marker, rows in passings
+            ]
+        if top.steering is not None and len(turned := locomotion.ended_turns(top)):
+            self._steer(turned, self._directions(turned))
         if self._outbox.due:
             self._outbox.deliver()
 
     def on(
         self,
         callback: Callable[[Array], Any],
-        at: float,
+        at: float | None = None,
         *,
+        event: str | None = None,
         state: str | int | None = None,
         action: str | int | None = None,
         clip: str | None = None,
+        track: int | None = None,
     ) -> Cancel:
-        """Call back, once in an update, with the ids of all who passed the phase `at`. See `Instance.on`."""
-        return subscribe(self._markers, Marker(self.context, self.model, callback, at, (state, action), clip))
-
-    def on_particles(self, callback: Callable[[ParticleEvent, str, Array], Any]) -> Cancel:
-        """Call back with "created" or "removed", a particle system's path and ids, as particles change."""
-        wearing = [Change(group.ids, None, group.outfit) for group in self.groups]
-        return self._outbox.listen(Listener(callback), _particle_events(wearing))
-
-    def times(self, which: Ids = None) -> Doubles:
-        """Return (k,): where in its clip each member is, in seconds."""
-        return self._rows.top.times(self._members.places(which, repeats=True))
-
-    def joint(self, name: str, which: Ids = None) -> Floats:
-        """Return (k, 4, 4): a copy of one joint's matrix for each member."""
-        places = self._members.places(which, repeats=True)
-        return np.asarray(self.matrices[places, self.model.joint_named(name)])
+        """Call back, once in an update, with the ids of all who passed `at` or `event`. See `Instance.on`."""
+        marker = Marker(self.context, self.model, callback, at, event, (state, action), clip, track)
+        return subscribe(self._markers, marker)
 
     @property
-    def groups(self) -> list[Group]:
-        """A `Group` for each outfit that is worn, with its ids, batches and palettes."""
-        if self._groups is None or self._groups[0] is not self.context.outfits.options:
-            self._groups = (
-                self.context.outfits.options,
-                [group for _, group in self._split(self._members.places(None))],
-            )
-        return list(self._groups[1])
+    def event_names(self) -> tuple[str, ...]:
+        """The names that the description's `Event` lines give, which `on` takes."""
+        return tuple(self.model.events)
 
-    def skin(self, which: Ids = None) -> Floats:
-        """Return (k, V, 3): the posed vertices of members of one outfit, with its batches end to end."""
-        groups = self._split(self._members.places(which, repeats=True))
-        if len(groups) > 1:
-            hint = "skin the `ids` of each of `crowd.groups` in turn"
-            raise SprueError(f"these members of {self.model.path} wear {len(groups)} different outfits", hint)
-        return groups[0][1].skin() if groups else np.zeros((0, 0, 3), np.float32)
+    def times(self, which: Ids = None) -> Doubles:
+        """Return (k,): where in the clip of track 0 each member is, in seconds."""
+        return self._rows.top.tracks.times(self._members.places(which, repeats=True))
 
-    def bounds(self, which: Ids = None) -> Floats:
-        """Return (k, 2, 3): for culling, a box around each member and all it wears, with no skinning."""
-        places = self._members.places(which, repeats=True)
-        boxes = np.empty((len(places), 2, 3), np.float32)
-        for chosen, group in self._split(places):
-            boxes[chosen] = group.bounds()
-        return boxes
+    @property
+    def finished(self) -> Array:
+        """(n,) bool: who plays a clip once on track 0 and has reached its end, in the order of `ids`."""
+        return self.track_finished(0)
+
+    def track_finished(self, track: int, which: Ids = None) -> Array:
+        """Return (k,) bool: whose track was last asked to play a clip once, and has reached its end."""
+        return self._rows.top.tracks.finished(
+            self._members.places(which, repeats=True), 2 * track_number(track)
+        )
 
     @property
     def customised(self) -> bool:
-        """Whether any member has a scale, a speed, a turned joint, a visibility, a morph weight or a tint."""
+        """Whether any member has a scale, a speed, a bent joint, a visibility, a morph weight or a tint."""
         return self._rows.top.is_adjusted or bool((self._members.placements["scale"] != 1).any())
 
     def playing(self) -> Iterator[Playing]:
         """Yield the timing of each distinct thing that members and their attachments play."""
-        return requests.playing(self._rows.of(self._members.ids), self.context.speed)
+        return requests.playing(self._rows.of(self._members.places(None)), self.context.speed)
 
-    def copy(self) -> "Crowd":
+    def copy(self) -> Self:
         """Return an independent crowd in the same state, with no callbacks."""
-        other = copy.copy(self)
-        with self._memory_to("copy"):
-            other._members, other._rows = self._members.copy(), self._rows.copy()
-        other._groups, other._markers, other._outbox = None, [], Outbox()
+        other = super().copy()
+        other._markers = []
         return other
 
     def instances(self, which: Ids = None) -> list[Instance]:
@@ -329,102 +337,47 @@ class Crowd:
             parts = self._rows.of_outfit(look.outfit, self._members.ids[places[same]])
             for wearer, index in enumerate(same.tolist()):
                 instance = made[index] = Instance(self.context, self.model)
-                instance.dress(look.layers, look.request, 0.0)
+                instance.dress(look.layers, look.request)
                 for attachment, (mixer, rows, _) in zip(instance.parts, parts, strict=True):
                     attachment.restore(snapshot.snapshot(mixer, rows[wearer]))
                 placed = self._members.placements[places[index]]
                 instance.position, instance.facing, instance.tilt, instance.scale = placed.item()
         return [made[index] for index in range(len(places))]
 
-    def _play(self, request: PlayRequest, which: Ids, layers: LayerChoice | None, phase: ArrayLike) -> bool:
-        with self._all_or_nothing("start a clip on") as undo:
-            places = self._members.places(which)
-            chosen = None if layers is None else resolve_layers(self.context.settings, layers)
-            phases = per_member(phase, "phase", len(places), low=0, high=1)
-            events = self._apply(undo, places, chosen, request, phases)
-        self._outbox.announce(events)
-        return self.model.animation(request.target) is not None
-
-    def _morph_named(self, name: str) -> str:
-        """Check a caller's name. One that has been set stays known when its garment is taken off."""
-        appearance = self._rows.top.appearance
-        return morph_named(name, self.model.path, self.morph_names + (appearance.names if appearance else ()))
-
-    def _memory_to(self, verb: str) -> AbstractContextManager[None]:
-        return memory_to(f"{verb} a crowd of {len(self):,} {self.model.path}", _MEMORY_HINT)
-
-    @contextmanager
-    def _all_or_nothing(self, verb: str) -> Iterator[ExitStack]:
-        """Undo what a block has done to the members if it fails, and make the calls that it has stacked."""
-        with self._memory_to(verb), ExitStack() as undo:
-            undo.callback(self._members.checkpoint())
-            yield undo
-            undo.pop_all()
-
-    def _apply(
-        self,
-        undo: ExitStack,
-        places: Array,
-        layers: Layers | None,
-        request: PlayRequest | None = None,
-        phases: Doubles | None = None,
-    ) -> list[Event]:
-        """Dress some members, and start a request. Without one, new parts join the running one in step."""
-        steps = [
-            (same, old, self._look(old.layers if layers is None else layers, request or old.request))
-            for same, old in self._members.by_look(places)
-        ]
-        ids, restart = self._members.ids[places], np.zeros(len(places), bool)
-        moves = [(same, old.outfit, new) for same, old, new in steps if old.outfit.key != new.outfit.key]
-        changes = [Change(ids[same], old, new.outfit) for same, old, new in moves]
-        for same, old_look, new in steps:
-            restart[same] = old_look.outfit.parts[0].layers != new.outfit.parts[0].layers
-        self._members.assign([(places[same], new) for same, _, new in steps])
-        events = []
-        if changes:
-            events = self._dress(changes, undo, ids)
-            self._place(np.concatenate([places[same] for same, _, _ in moves]))
-        if request and phases is not None:
-            requests.start(self._rows.of(ids), request, phases, restart)
-        for same, old, new in moves:
-            for part in parts_only_in(new.outfit, old):
-                own, parent = (self._rows.links[path].find(ids[same]) for path in (part.path, part.path[:-1]))
-                top = PartRows(self._rows.top, places[same])
-                requests.start_new_part(part, own, parent, top, None if request else new.request)
-        self._rows.dirty = True
-        return events
-
-    def _look(self, layers: Layers, request: PlayRequest | None) -> Look:
-        outfit = requests.prepare(self.context, self.model, layers, request)
-        return Look(layers, request and request._replace(fade=0.0), outfit)
-
-    def _dress(self, changes: list[Change], undo: ExitStack, edited: Array = NOBODY) -> list[Event]:
-        """Add and remove rows, and return the particle events. `undo` also resets the `edited` members."""
-        undo.callback(self._rows.checkpoint(edited))
-        self._rows.dress(changes)
-        self._groups = None
-        return list(_particle_events(changes))
-
-    def _place(self, places: Array) -> None:
-        for same, look in self._members.by_look(places):
-            self._rows.top.place(
-                places[same], self._members.placements, look.outfit.parts[0].matrix, IDENTITY
+    def _play(self, request: PlayRequest, places: Array, layers: LayerChoice | None, *options: Any) -> None:
+        """Start a request, with the `options` of `make_options`. A repeat looks at no outfit."""
+        chosen = None if layers is None else resolve_layers(self.context.settings, layers)
+        with self._memory_to("start a clip on"):
+            checked = make_options(self.context.settings, len(places), request, *options)
+            keeps_looks = (
+                chosen is None
+                if request.track
+                else not len(self._members.lacking(places, chosen, request.after(None)))
             )
-        self._rows.dirty = True
+            if keeps_looks:
+                requests.start(self._rows.of(places), request, checked, np.zeros(len(places), bool))
+                self._rows.dirty, events = True, []
+            else:
+                with self._all_or_nothing("start a clip on") as undo:
+                    events = self._apply(undo, places, chosen, request, checked)
+        if (steering := self._rows.top.steering) is not None:
+            steered = places[steering["is_steered"][places]]
+            self._steer(steered, self._directions(steered))
+        self._outbox.announce(events)
 
-    def _split(self, places: Array) -> list[tuple[Array, Group]]:
-        return [
-            (same, Group(self.context, outfit, self._members.ids[places[same]], self._posed_rows))
-            for same, outfit in self._members.by_outfit(places)
-        ]
+    def _selected(self, which: Ids) -> tuple[Array | slice, int]:
+        """Return the rows of some members, as a slice if they are everyone, and their number."""
+        places = self._members.places(which)
+        return EVERY_ROW if which is None else places, len(places)
 
-    def _ensure_posed(self) -> None:
-        if self._rows.dirty:
-            self._rows.step(0.0, self._threads)
+    def _directions(self, places: Array) -> Array:
+        return locomotion.directions(self._rows.top, places, self.context.settings)
 
-    def _posed_rows(self, outfit: Outfit, ids: Array) -> list[PartRows]:
-        self._ensure_posed()
-        return self._rows.of_outfit(outfit, ids)
+    def _steer(self, places: Array, steering: Array) -> None:
+        with self._memory_to("steer"):
+            locomotion.steer(self._rows.top, places, steering, self.context.settings)
+            locomotion.turn(self._rows.top, places, 0.0, self._members.placements, self.context.settings)
+        self._place(places)
 
     def _tell(self, marker: Marker, ids: Array, removals: int) -> None:
         """Call a marker with those who passed it, less any whom an earlier callback has removed."""
@@ -432,9 +385,3 @@ class Crowd:
             ids = ids[self._rows.top.find(ids).wearers]
         if len(ids):
             marker(ids)
-
-
-def _particle_events(changes: list[Change]) -> Iterator[Event]:
-    for ids, old, new in changes:
-        for event, name in differences(particle_names(old), particle_names(new)):
-            yield event, name, frozen(ids.copy(), np.int64)

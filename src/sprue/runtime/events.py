@@ -1,7 +1,10 @@
 """Callbacks, such as a marker at a footstep. They are made when all else is done, and may do anything."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import reduce
 from typing import Any, TypeVar
+
+import numpy as np
 
 from sprue.animation.mixer import Mixer
 from sprue.core.arguments import number
@@ -9,8 +12,10 @@ from sprue.core.arrays import Array
 from sprue.core.enums import pair_of
 from sprue.core.errors import SprueError
 from sprue.kernels.clock import NO_CLIP
+from sprue.kernels.markers import ANY_TRACK, Moment
 from sprue.model import Model
 from sprue.runtime.context import Context
+from sprue.runtime.track_options import track_number
 
 Cancel = Callable[[], None]
 Event = tuple[Any, ...]
@@ -32,28 +37,44 @@ class Listener:
 
 
 class Marker(Listener):
-    """A callback at a phase of matching requests. A state or action of 0, or no clip, matches any."""
+    """A callback at a phase of matching requests, or at the moments of a named event."""
 
     def __init__(
         self,
         context: Context,
         model: Model,
         callback: Callable[..., Any],
-        at: float,
+        at: float | None,
+        event: str | None,
         pair: tuple[str | int | None, str | int | None],
         clip: str | None,
+        track: int | None,
     ) -> None:
+        """Check the arguments of `Instance.on`."""
         super().__init__(callback)
-        self.at = number(at, "at", 0, 1)
-        self.pair = pair_of(context.settings.enums, [0 if item is None else item for item in pair])
-        self.clip = NO_CLIP if clip is None else model.clip_named(clip)
+        if (at is None) == (event is None):
+            raise SprueError(
+                "`on` needs either a phase or an event", 'give at=0.4 or event="hit", but not both'
+            )
+        state, action = pair_of(context.settings.enums, [0 if item is None else item for item in pair])
+        chosen = NO_CLIP if clip is None else model.clip_named(clip)
+        is_named = state or action or clip is not None or event is not None
+        tracks = (ANY_TRACK if is_named else 0) if track is None else 2 * track_number(track)
+        phases = [(chosen, number(at, "at", 0, 1))] if event is None else model.event_named(event)
+        self.moments = [
+            Moment(phase, state, action, own, tracks, event is not None)
+            for own, phase in phases
+            if chosen in (NO_CLIP, own)
+        ]
+        if not self.moments:
+            raise SprueError(f"the clip {clip!r} of {model.path} has no event {event!r}")
 
 
 def passed(markers: list[Marker], mixer: Mixer) -> Iterator[tuple[Marker, Array]]:
     """Yield the markers that the last step passed, each with the rows on which it did."""
     for marker in markers:
-        if len(rows := mixer.passing(marker.at, *marker.pair, marker.clip)):
-            yield marker, rows
+        if found := [rows for moment in marker.moments if len(rows := mixer.tracks.passing(moment))]:
+            yield marker, reduce(np.union1d, found)
 
 
 AnyListener = TypeVar("AnyListener", bound=Listener)

@@ -113,9 +113,19 @@ class CrowdRows:
                 link.set_links(link.find(ids).rows, part.matrix, part.transform.speed)
         self.dirty = True
 
-    def of(self, ids: Array) -> list[PartRows]:
-        """Return the rows of some members for the top model, and then for each link that has clips."""
-        return [link.find(ids) for link in self.links.values() if link is self.top or link.model.clips]
+    def of(self, places: Array) -> list[PartRows]:
+        """Return the rows of the members at some places: the top model's, then each link's that has clips."""
+        ids = self.top.owners
+        links = [link for link in self.links.values() if link.model.clips and link is not self.top]
+        if links and np.array_equal(
+            ids[places], ids
+        ):  # the work then follows the rows, and not links × members
+            found = [
+                PartRows(link, np.arange(len(link.owners)), ids.searchsorted(link.owners)) for link in links
+            ]
+        else:
+            found = [link.find(ids[places]) for link in links]
+        return [PartRows(self.top, places), *found]
 
     def of_outfit(self, outfit: Outfit, ids: Array) -> list[PartRows]:
         """Return the rows of some wearers of an outfit, for each of its parts."""
@@ -124,27 +134,30 @@ class CrowdRows:
             raise SprueError("this group's members have changed", "read `crowd.groups` again")
         return found
 
-    def step(self, seconds: float, threads: int) -> None:
-        """Advance and pose. Each thread takes a run of members with all their attachments, so none waits."""
+    def step(self, seconds: float, top_seconds: float, threads: int) -> None:
+        """Advance the top model by `top_seconds` and its attachments by `seconds`, and pose them all.
+
+        Each thread takes a run of members with all their attachments, so none waits.
+        """
         if not self._linked:
             for path, link in self.links.items():
                 link.set_parent_rows(np.searchsorted(self.links[path[:-1]].owners, link.owners))
             self._linked = True
         if threads == 1 or len(self.top.owners) < threads:
             for link in self.links.values():
-                link.step(seconds)
+                link.step(top_seconds if link is self.top else seconds)
         else:
-            self._step_on_threads(seconds, threads)
+            self._step_on_threads(seconds, top_seconds, threads)
         self.dirty = False
 
-    def _step_on_threads(self, seconds: float, threads: int) -> None:
+    def _step_on_threads(self, seconds: float, top_seconds: float, threads: int) -> None:
         """Make every call ready first, since threads that take turns at Python keep waking each other."""
         ids = self.top.owners
         borders = [*ids[[len(ids) * k // threads for k in range(threads)]], ids[-1] + 1]
         shares: list[list[Callable[[], None]]] = [[] for _ in range(threads)]
         for link in self.links.values():
             for share, span in zip(shares, pairwise(link.owners.searchsorted(borders).tolist()), strict=True):
-                share.append(link.stepping(seconds, slice(*span)))
+                share += link.stepping(top_seconds if link is self.top else seconds, slice(*span))
         others = [_pool(os.getpid()).submit(_call_each, share) for share in shares[1:]]
         try:
             _call_each(shares[0])

@@ -26,7 +26,7 @@ def morph_weights(plan: WeightPlan, parts: Sequence[PartRows], led: Mapping[str,
     top, rows, _ = parts[0]
     weights = plan.still[None].repeat(len(rows), 0)
     for part, slots in plan.driven:
-        parts[part].mixer.play_curves(parts[part].rows, slots, weights)
+        parts[part].mixer.tracks.play_curves(parts[part].rows, slots, weights)
     for column, name in enumerate(plan.names if led else ()):
         if name in led and not plan.fixed[column]:
             weights[:, column] = led[name]

@@ -10,10 +10,12 @@ from sprue.core import limits
 from sprue.core.arguments import number, numbers, switch
 from sprue.core.arrays import Doubles, frozen
 from sprue.core.errors import SprueError
-from sprue.kernels.place import IDENTITY, UNPLACED
+from sprue.kernels.place import IDENTITY, UNPLACED, Links
 from sprue.outfit.compose import Outfit
 from sprue.runtime.attachment import Attachment
 from sprue.runtime.context import Context
+
+_FIRST = np.zeros(1, np.int32)
 
 
 class Node(Attachment):
@@ -85,6 +87,26 @@ class Node(Attachment):
         self._placement = frozen(matrix, float)
         self._place()
 
+    @property
+    def root_motion(self) -> bool:
+        """Whether the travel of its clips moves `position` and `facing`, and not the pose. It can be set."""
+        return self.mixer.moves is not None
+
+    @root_motion.setter
+    def root_motion(self, value: bool) -> None:
+        self.mixer.set_root_motion(ONLY_ROW, switch(value, "root_motion"))
+        self._mark_dirty()
+
+    @property
+    def root_delta(self) -> Doubles:
+        """(3,): how far root motion moved `position` in the last update."""
+        return np.zeros(3) if self.mixer.moves is None else self.mixer.moves[0, :3].copy()
+
+    @property
+    def root_turn(self) -> float:
+        """By how many degrees root motion turned `facing` in the last update."""
+        return 0.0 if self.mixer.moves is None else float(self.mixer.moves[0, 3])
+
     def attach(self, other: Self, bone: str | None, *, drawn: bool = True) -> None:
         """Join another instance at a joint, as `Attach … Link` does. A cycle or too long a chain raises.
 
@@ -145,8 +167,12 @@ class Node(Attachment):
 
     def _place(self) -> None:
         if self._placed is not UNPLACED or self._placement is not IDENTITY:
-            self.mixer.place(ONLY_ROW, self._placed, self.outfit.parts[0].matrix, self._placement)
+            self.mixer.place(ONLY_ROW, self._placed, self._links, self._placement)
         self._mark_dirty()
+
+    @property
+    def _links(self) -> Links:
+        return self._outfit.parts[0].matrix[None], _FIRST
 
     def _mark_dirty(self) -> None:
         self._dirty = True

@@ -49,8 +49,7 @@ class PosedRig:
     @property
     def clip(self) -> str | None:
         """The name of the clip on its first track."""
-        playhead = self.state.tracks[0].current
-        return playhead.clip if playhead else None
+        return self.state.tracks[0][0].clip if self.state.tracks else None
 
 
 def capture_rigs(subject: Subject) -> tuple[PosedRig, ...]:

@@ -6,7 +6,6 @@ from typing import Protocol
 import numpy as np
 
 from sprue.core.arguments import wrong
-from sprue.meshops.convert import basis
 from sprue.model import AnimationKey, Model
 from sprue.runtime import Crowd, Instance
 from sprue.runtime.autoplay import choose_default_animation
@@ -54,7 +53,6 @@ def stand_upright(instance: Instance) -> None:
     """Turn a bare mesh that declares another axis to be up, unless it has been given a `placement`."""
     model, turn = instance.model, np.eye(4)
     if model.is_bare and np.array_equal(instance.placement, turn):
-        _, up, front = basis(model.mesh.axes)
-        turn[:3, :3] = np.cross(up, front), up, front
+        turn[:3, :3] = model.upright
         if not np.array_equal(instance.placement, turn):
             instance.placement = turn

@@ -115,7 +115,7 @@ class Preview:
     @property
     def is_animated(self) -> bool:
         """Whether time would change the picture."""
-        return any(track.weight for track in self.top.snapshot().tracks[1:]) or any(
+        return self.top.snapshot().is_layered or any(
             instance.request
             and not instance.request.freeze
             and attachment.duration

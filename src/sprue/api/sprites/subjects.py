@@ -101,6 +101,9 @@ class ModelRecorder(Models):
         name = printable(instance.model.path)
         if instance.steered:
             _log.warning("sheets show %s without the effects of `look` and `move`", name)
+        elif any(motion.goals or motion.is_layered for motion in pose.motions):
+            _log.warning("sheets show %s without `aim`, `reach` and the tracks above track 0", name)
+        pose.motions = [_with_main_track_alone(motion) for motion in pose.motions]
         if top:
             if not _only_turns(placement[:3, :3]):
                 _log.warning("sheets show %s without the lean or scale of its placement", name)
@@ -174,10 +177,16 @@ def named_instances(subject: Subject) -> Iterator[Named]:
             yield Named(objects.get(member, title), objects.get(member, stem), member, member)
             continue
         if member.customised:
-            lost = "scale, speed, turned joints, groups, morph weights or tints"
+            lost = "scale, speed, turned or bent joints, groups, morph weights or tints"
             _log.warning("sheets show a crowd of %s without its members' %s", printable(title), lost)
         for layers in sorted({group.outfit.layers for group in member.groups}):
             yield Named(title, stem, Instance(member.context, member.model, dict(layers)), member)
+
+
+def _with_main_track_alone(motion: poses.SavedMixer) -> poses.SavedMixer:
+    """Return a state without what would not suit every animation and every direction of a sheet."""
+    tracks = {track: stack for track, stack in motion.tracks.items() if not track}
+    return replace(motion, tracks=tracks, twists={}, goals=(), root_motion=False, steering=None, legs=None)
 
 
 def _only_turns(matrix: Doubles) -> bool:

@@ -27,6 +27,16 @@ def clips_exist(model: ResolvedDescription) -> Iterator[Finding]:
             yield Finding(line.clip.source, f"no clip {name!r} in {mesh.path}", hint)
 
 
+@rule("event-clip-missing")
+def events_name_clips(model: ResolvedDescription) -> Iterator[Finding]:
+    """`Event` must name a clip that the model plays."""
+    for line in model.description.events if model.mesh else ():
+        if line.clip.text.lower() not in map(str.lower, model.clip_names):
+            names = model.clip_names
+            hint = name_hint(line.clip.text, names, model.settings.flags) if names else "it has no clips"
+            yield Finding(line.clip.source, f"{model.path} has no clip {line.clip.text!r} for an event", hint)
+
+
 @rule("anim-duration")
 def durations_fit(model: ResolvedDescription) -> Iterator[Finding]:
     """A clip at its speed must last whole milliseconds that fit in 32 bits, as the engine keeps them."""

@@ -165,6 +165,7 @@ ANIMATIONS = (
     Rule("anim-value-unknown", ERROR, ERROR, WARN, "A state or an action is not a value of its enum."),
     Rule("anim-file-missing", ERROR, ERROR, WARN, "The file that `Anim` names does not exist."),
     Rule("anim-clip-missing", ERROR, ERROR, WARN, "The clip that `Anim` names is not in its file."),
+    Rule("event-clip-missing", OFF, ERROR, WARN, "The clip that `Event` names is none of the model's."),
     Rule("anim-duplicate", WARN, WARN, WARN,
          "A pair, a speed or an alias is declared again; the first declaration wins."),
     Rule("anim-unmapped", WARN, WARN, WARN,

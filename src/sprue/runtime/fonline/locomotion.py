@@ -1,143 +1,155 @@
-"""FOnline's locomotion: a body that looks one way while its legs go another."""
+"""FOnline's locomotion: bodies that look one way while their legs go another.
+
+A call takes a copy of some rows' `directions`, changes it, and then lets `steer` put it into effect.
+"""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from sprue.animation.mixer import ONLY_ROW, Mixer
-from sprue.assets.transforms import axis_angle
+from sprue.animation.mixer import Mixer
+from sprue.animation.state import Chain, Mask
+from sprue.assets.quaternions import about
+from sprue.core.arguments import one_or_each, switch
+from sprue.core.arrays import Array
 from sprue.core.enums import ACTION, BUILT_IN
-from sprue.core.settings import Engine
-from sprue.kernels import clock
-from sprue.model import Pair
+from sprue.core.settings import Settings
+from sprue.kernels.clock import LEGS, NO_PAIR
+from sprue.kernels.start import OPTIONS, ClipRequest
+from sprue.kernels.steering import GAITS, KEEP_TURNING, STEERING, TURN, Rules, choose_gaits, turn_bodies
+from sprue.model import Model, Pair
 from sprue.runtime.request import PlayRequest
 
 Resolver = Callable[[Pair], Pair]
 """Applies an instance's substitution hook."""
 
-_LEG_TRACK = 1
-_ACTIONS = BUILT_IN[ACTION]
-_BACKWARD_FROM, _BACKWARD_UNTIL = 95, 85
-_TURN_RATE = 10
-"""How fast the body turns: a step of 0.01 seconds takes it a tenth of the way to its target."""
+
+def directions(mixer: Mixer, which: Array, settings: Settings) -> Array:
+    """Return a copy of the `STEERING` of some rows. One that has had none starts as the engine does."""
+    steering = np.zeros(len(which), STEERING) if mixer.steering is None else mixer.steering.take(which)
+    if not steering["is_steered"].all():
+        angle = 150.0 if settings.engine.hexagonal else 135.0
+        steering[~steering["is_steered"]] = angle, angle, angle, np.nan, 0, 0, True, False, False, True
+    return steering
 
 
-def wrap(degrees: float) -> float:
-    """The same angle, from −180 to 180."""
-    return (degrees + 180) % 360 - 180
+def look(steering: Array, count: int | None, direction: Any) -> Array:
+    """Check the argument of `Instance.look`, and return `steering` with it."""
+    steering["deferred_look"] = 180 - one_or_each(direction, "direction", count)
+    return steering
 
 
-@dataclass
-class Locomotion:
-    """The directions of one instance, which drive its leg track and twist its torso and head.
+def move(
+    steering: Array, count: int | None, model: Model, direction: Any, speed: Any, smooth: Any, standing: Any
+) -> Array:
+    """Check the arguments of `Instance.move`, and return `steering` with them."""
+    is_smooth = switch(smooth, "smooth")
+    if speed is not None:
+        steering["speed"] = one_or_each(speed, "speed", count, low=0)
+    if standing is not None:
+        steering["standing"] = switch(standing, "standing")
+    if direction is not None:
+        steering["target"] = target = 180 - one_or_each(direction, "direction", count)
+        if not is_smooth:
+            steering["move"] = target
+        if not model.definition.rotation_bone or not model.definition.backward:
+            steering["deferred_look"] = target
+    return steering
 
-    Angles are the engine's own, 180 − direction. Each change takes effect with the next `refresh`.
+
+def steer(
+    mixer: Mixer, which: Array, steering: Array, settings: Settings, resolve: Resolver | None = None
+) -> None:
+    """Choose what the legs of some rows do, and adopt their `steering`. If `resolve` raises, nothing changes.
+
+    It is called after a change of direction, of speed or of the body's clip, and is followed by `turn`.
     """
+    model, tracks, engine = mixer.model, mixer.tracks, settings.engine
+    rules = Rules(
+        _has_legs(model), model.definition.backward, float(engine.run_start_speed), float(engine.turn_angle)
+    )
+    gaits = choose_gaits(steering, tracks.current("flags", which), tracks.finished(which, LEGS), rules[:])
+    if rules.has_legs:
+        states = tracks.current("state", which)
+        states = np.where((gaits < TURN) | (states == NO_PAIR[0]), 0, states).astype(np.int64)
+        keys = states * 16 + gaits
+        groups = [keys == key for key in ([keys[0]] if len(keys) == 1 else np.unique(keys))]
+        requests = [
+            _leg_request(mixer, settings, gaits[same][0], states[same][0], resolve) for same in groups
+        ]
+        options = np.zeros(len(which), OPTIONS)
+        bases = np.where(
+            steering["speed"] >= engine.run_start_speed, engine.run_base_speed, engine.walk_base_speed
+        )
+        options["weight"], options["speed"] = (
+            steering["standing"],
+            np.where(steering["speed"], steering["speed"] / bases, 1),
+        )
+        tracks.make_room(which, LEGS)
+        for same, request in zip(groups, requests, strict=True):
+            if request is None:
+                tracks.adjust(which[same], LEGS, options["weight"][same], options["speed"][same])
+            else:
+                tracks.play(which[same], request, options[same], np.zeros(len(which), bool))
+                steering["turning"][same] = request.clip >= 0 and gaits[same][0] >= TURN
+    mixer.edit_steering()[which] = steering
 
-    mixer: Mixer
-    engine: Engine
-    look: float
-    move: float
-    target: float
-    """The angle towards which `move` turns."""
-    deferred_look: float | None = None
-    """A look that waits while the body plays with `no_rotate`."""
-    speed: float = 0.0
-    standing: bool = True
-    backward: bool = False
-    turning: bool = False
-    twist: float = 0.0
-    """The angle that the mixer's twists were last made from."""
 
-    @classmethod
-    def begin(cls, mixer: Mixer, engine: Engine) -> "Locomotion":
-        """Start in the engine's first direction."""
-        angle = 150.0 if engine.hexagonal else 135.0
-        return cls(mixer, engine, angle, angle, angle)
+def turn(mixer: Mixer, which: Array, seconds: float, placements: Array, settings: Settings) -> None:
+    """Let those of some rows that are steered turn for a time, and set the facings of their `placements`."""
+    steering, model, engine = mixer.edit_steering(), mixer.model, settings.engine
+    twisted = turn_bodies(steering, which, seconds, placements)
+    if not len(twisted) or not _has_legs(model):
+        return
+    factors = {
+        engine.head_bone: engine.head_turn_factor,
+        model.definition.rotation_bone: engine.body_turn_factor,
+    }
+    for name in (name for name in factors if model.rig.index.get(name)):
+        degrees = steering["twist"][twisted, None] * factors[name]
+        if settings.flags.engine_steering:
+            rotations = about(np.radians(degrees) * (1, 0, 0)) * (degrees != 0)
+            mixer.override(twisted, model.rig.index[name], "twist", rotations)
+        else:
+            chain = mixer.rig.chain(Chain("twist", name))
+            mixer.edit_goals().set(twisted, chain, angles=(degrees % 360) * (1, 0), weight=degrees[:, 0] != 0)
 
-    @property
-    def facing(self) -> float:
-        """Where the model as a whole points, from 0 to 360."""
-        return (self.move + 180 * self.backward) % 360
 
-    @property
-    def turn_has_ended(self) -> bool:
-        """Whether the legs have played their turn on the spot to its end."""
-        return self.turning and bool(self.mixer.finished(ONLY_ROW, _LEG_TRACK)[0])
+def ended_turns(mixer: Mixer) -> Array:
+    """Return the rows whose legs have played their turn on the spot to its end, and must be steered again."""
+    steering = mixer.edit_steering()
+    turning = np.flatnonzero(steering["turning"] & steering["is_steered"])
+    return turning[mixer.tracks.finished(turning, LEGS)] if len(turning) else turning
 
-    def set_move(
-        self, direction: float | None, speed: float | None, smooth: bool, standing: bool | None
-    ) -> None:
-        """Take the arguments of `Instance.move`."""
-        definition = self.mixer.model.definition
-        self.speed = self.speed if speed is None else speed
-        self.standing = self.standing if standing is None else standing
-        if direction is not None:
-            self.target = 180 - direction
-            self.move = self.move if smooth else self.target
-            if not definition.rotation_bone or not definition.backward:
-                self.deferred_look = self.target
 
-    def step(self, seconds: float) -> None:
-        """Turn towards the target."""
-        self.move += wrap(self.target - self.move) * min(1, _TURN_RATE * seconds)
-        self._twist()
+def _has_legs(model: Model) -> bool:
+    return bool(model.definition.rotation_bone and model.anims)
 
-    def refresh(self, resolve: Resolver) -> None:
-        """Choose what the legs do, after a change of direction, of speed or of the body's clip."""
-        mixer, flags = self.mixer, int(self.mixer.flags(ONLY_ROW)[0])
-        if self.deferred_look is not None and not flags & clock.NO_ROTATE:
-            self.look, self.deferred_look = self.deferred_look, None
-        if self._has_legs():
-            self.turning &= not self.turn_has_ended
-            playing = self._walk(resolve) if self.speed else self._stand(resolve, flags)
-            mixer.set_mask(ONLY_ROW, _LEG_TRACK, tuple((name, 1.0) for name in self.engine.leg_bones))
-            mixer.set_track(ONLY_ROW, _LEG_TRACK, weight=playing and self.standing, speed=self._pace())
-            self._twist()
 
-    def _has_legs(self) -> bool:
-        return bool(self.mixer.model.definition.rotation_bone and self.mixer.model.anims)
+def _leg_request(
+    mixer: Mixer, settings: Settings, gait: int, state: int, resolve: Resolver | None
+) -> ClipRequest | None:
+    """Return what the legs start, or `None` if they go on turning.
 
-    def _twist(self) -> None:
-        """Turn the torso and the head towards the look."""
-        model, apart = self.mixer.model, wrap(self.look - self.move)
-        angle = apart and wrap(apart + 180 * self.backward)
-        if angle != self.twist and self._has_legs():
-            self.twist = angle
-            factors = {self.engine.head_bone: self.engine.head_turn_factor}
-            factors[model.definition.rotation_bone] = self.engine.body_turn_factor
-            for name in (name for name in factors if name in model.rig.index):
-                rotation = axis_angle((1, 0, 0), angle * factors[name]) if angle else 0
-                self.mixer.override(ONLY_ROW, model.rig.index[name], "twist", rotation)
+    They switch at once, since the engine's fade between their clips lasts a millisecond.
+    """
+    if gait < 0:
+        return None if gait == KEEP_TURNING else ClipRequest(LEGS)
+    pair = int(state), BUILT_IN[ACTION][GAITS[gait]]
+    request = PlayRequest(resolve(pair) if resolve else pair, once=bool(gait >= TURN)).resolve(mixer.rig)
+    mask = mixer.rig.clips.mask_number(_leg_mask(mixer.model, settings))
+    return request._replace(track=LEGS, mask=mask) if request else ClipRequest(LEGS)
 
-    def _walk(self, resolve: Resolver) -> bool:
-        apart = abs(wrap(self.look - self.target))
-        self.backward = apart > (_BACKWARD_UNTIL if self.backward else _BACKWARD_FROM)
-        self.backward &= self.mixer.model.definition.backward
-        self.turning = False
-        gait = "Run" if self.speed >= self.engine.run_start_speed else "Walk"
-        return self._play(PlayRequest(resolve((0, _ACTIONS[gait + "Back" * self.backward]))))
 
-    def _stand(self, resolve: Resolver, flags: int) -> bool:
-        if self.backward:
-            self.move = self.target = self.look
-            self.backward = False
-        apart = wrap(self.look - self.target)
-        if abs(apart) > self.engine.turn_angle and not flags & clock.ONCE:
-            self.target = self.look
-            pair = int(self.mixer.states(ONLY_ROW)[0]), _ACTIONS["TurnRight" if apart < 0 else "TurnLeft"]
-            self.turning = self.turning or self._play(PlayRequest(resolve(pair), once=True))
-        if not self.turning:
-            self.mixer.set_track(ONLY_ROW, _LEG_TRACK, phase=-1)  # the next walk starts from its beginning
-        return self.turning
-
-    def _play(self, request: PlayRequest) -> bool:
-        """Switch the legs at once: the engine's fade between their clips lasts a millisecond."""
-        if clip := request.resolve(self.mixer.model):
-            self.mixer.play(ONLY_ROW, clip, np.zeros(1), np.zeros(1, bool), _LEG_TRACK)
-        return clip is not None
-
-    def _pace(self) -> float:
-        running = self.speed >= self.engine.run_start_speed
-        return self.speed / (self.engine.run_base_speed if running else self.engine.walk_base_speed) or 1.0
+def _leg_mask(model: Model, settings: Settings) -> Mask:
+    """The `leg_bones` with the joints below them, short of the torso. The engine takes none below them."""
+    rig, legs = model.rig, settings.engine.leg_bones
+    left_out = [model.definition.rotation_bone]
+    if settings.flags.engine_steering:
+        left_out = [
+            name
+            for name, above in zip(rig.names[1:], rig.parents[1:].tolist(), strict=True)
+            if rig.names[above] in legs
+        ]
+    return tuple((dict.fromkeys(left_out, 0.0) | dict.fromkeys(legs, 1.0)).items())

@@ -3,6 +3,7 @@
 They hold for every facing. Pixels count from the model's position, with y downwards.
 """
 
+from itertools import chain
 from typing import Protocol
 
 import numpy as np
@@ -11,7 +12,6 @@ from sprue.animation.state import MixerState
 from sprue.assets.transforms import box_corners
 from sprue.core.arrays import Doubles
 from sprue.core.errors import LimitError
-from sprue.kernels.clock import SLACK
 from sprue.model import Bounds, Model
 from sprue.model.sprite_frame import LARGEST_FRAME, SIZE_STEP, Rectangle, padded, swept_extent
 from sprue.outfit.compose import Outfit
@@ -86,9 +86,10 @@ def _extent(wearer: Wearer, boxes: list[Doubles], shadow: bool) -> Doubles:
 
 
 def _active_clips(wearer: Wearer) -> list[int]:
-    tracks = [track for track in wearer.snapshot().tracks if track.weight]
-    playheads = [t.current for t in tracks] + [t.outgoing for t in tracks if t.faded + SLACK < t.fade]
-    return [wearer.model.clip_named(playhead.clip) for playhead in playheads if playhead]
+    state = wearer.snapshot()
+    playheads = [head for head in chain(*state.tracks.values(), [state.legs]) if head and head.weight]
+    names = (name for head in playheads for name in head.shares or [head.clip] if name is not None)
+    return [clip for name in names if (clip := wearer.model.find_clip(name)) is not None]
 
 
 def _active_boxes(wearer: Wearer) -> list[Doubles]:

@@ -1,0 +1,176 @@
+"""Lays the terms of one row over each other, and composes the result into local matrices.
+
+Within a track, a joint takes each term by its weight times its mask, and keeps the rest from the tracks
+below. The terms are blended in one at a time, each by its part of the weight that has been blended so far.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sprue.core.arrays import Array, Floats, Ints
+from sprue.kernels.blend import POSE_BLOCK, added, blend, load_pose, normalised, slerp_curve, store_pose
+from sprue.kernels.blend_space import NO_CELL
+from sprue.kernels.clock import ADDITIVE, EVERY_JOINT, NO_CLIP, OWN_FIRST_FRAME, clip_time, has_arrived
+from sprue.kernels.hierarchy import LOCAL_BLOCK, compose
+from sprue.kernels.jit import helper
+from sprue.kernels.sample import Clips, first_frame, locate, sample
+from sprue.kernels.simd import LANES, Vector, greater, lesser, load, prefetch, splat, store
+from sprue.kernels.source_keys import sample_source
+from sprue.kernels.terms import track_end
+
+
+class Rig(NamedTuple):
+    """The constants of one rig. Each joint has a lane, and those that some clip animates have the first."""
+
+    plan: Ints
+    """(J − 1, 3): each joint but the root, with its parent and its `local_offset`. Parents come first."""
+    rest: Floats
+    """The rest pose, laid out as local matrices are."""
+    sheared: Ints
+    """The animated lanes whose rest has shear, which no TRS can hold."""
+    fast: Ints
+    """The lanes of the fast-transition joints."""
+    blocks: int
+    """How many blocks of sixteen lanes are sampled."""
+    interpolate: bool
+
+
+class Scratch(NamedTuple):
+    """The buffers in which one row is posed."""
+
+    local: Floats
+    below: Floats
+    """The blend of the terms so far."""
+    weights: Floats
+    """For each lane, how far the present term replaces that blend."""
+    blended: Floats
+    """For each lane, the weight that is in that blend, if the present track's weights add up to 1."""
+    driven: Floats
+    """For each lane, more than 0 if any term drives it. Only a rig with shear needs that."""
+    first_frame: Floats
+    """The pose of the first term, if its clip plays from its source keys."""
+    frame: Floats
+    """The same for a later term."""
+
+
+@helper
+def lay_terms(
+    playheads: Array, terms: Array, count: int, in_place: bool, rig: Rig, clips: Clips, scratch: Scratch,
+    out: Floats, soon: int,
+) -> None:  # fmt: skip
+    """Blend `count` terms into `scratch.local`. Meanwhile fetch the matrices that lie in `out` at `soon`."""
+    tables, covering = clips.tables, _covering_terms(playheads, terms, count)
+    under_keys, under_at = clips.keys, first_frame(tables[NO_CLIP])
+    total, is_stored = 0.0, False
+    for k in range(count):
+        term = terms[k]
+        head, table = playheads[term.playhead], tables[tables[term.clip].in_place if in_place else term.clip]
+        time = clip_time(head, head.position, term.offset, table.duration)[1]
+        keys, at = clips.keys, locate(time, table, clips.times)
+        if table.channels:
+            keys = scratch.frame if k else scratch.first_frame
+            at = sample_source(time, table, clips, keys)
+
+        is_base, total = k == 0 and covering > 0, total + term.weight
+        if not is_base:
+            if k < covering:
+                _fill(scratch.weights, rig.blocks, splat(term.weight / max(total, 1e-300)))
+            else:
+                _weigh_by_mask(playheads, terms, k, count, rig, clips, scratch)
+            if k and (head.held >= 0 or head.snapped):
+                engine_fade(head, tables[terms[k - 1].clip], table, rig, clips, scratch.weights)
+        if len(rig.sheared):
+            _note_driven(k == 0, is_base, table, rig, clips, scratch)
+        if is_base and count > 1:  # it is sampled with the next term, and so never stored
+            under_keys, under_at = keys, at
+            continue
+
+        reference = term.clip if head.reference == OWN_FIRST_FRAME else head.reference
+        for block in range(rig.blocks):
+            trs = sample(keys, at, block)
+            if not is_base:
+                place, weight = block * POSE_BLOCK, load(scratch.weights, block * LANES)
+                below = load_pose(scratch.below, place) if is_stored else sample(under_keys, under_at, block)
+                if head.flags & ADDITIVE:
+                    trs = added(below, trs, sample(clips.keys, first_frame(tables[reference]), block), weight)
+                else:
+                    trs = blend(below, trs, weight, slerp_curve(weight))
+            if k < count - 1:
+                store_pose(scratch.below, block * POSE_BLOCK, normalised(trs))
+            else:
+                for line in range(LANES):  # the next row's matrices, which would otherwise stall its stores
+                    prefetch(out, soon + (block * LANES + line) * 16)
+                compose(trs, scratch.local, block * LOCAL_BLOCK)
+        is_stored = True
+
+
+@helper
+def engine_fade(head: Any, old: Any, new: Any, rig: Rig, clips: Clips, weights: Floats) -> None:
+    """Apply the engine's rules to the `weights` of a fade from the clip of one table to that of another.
+
+    A joint that only one of the two clips animates takes that clip fully. Once the fade is interrupted,
+    a joint of the old clip is `held` only up to that part of the fade, and then fades to rest. A
+    fast-transition joint that has been `snapped` takes the new clip at once.
+    """
+    if head.held >= 0 and not has_arrived(head):
+        late = max(head.faded / head.fade - head.held, 0.0) / max(1 - head.held, 1e-9)
+        for lanes in range(0, rig.blocks * LANES, LANES):
+            in_old, in_new = load(clips.keys, old.animated + lanes), load(clips.keys, new.animated + lanes)
+            store(weights, lanes, 1.0 - in_old + in_old * (late + in_new * (load(weights, lanes) - late)))
+    for k in range(len(rig.fast) if head.snapped and head.cell == NO_CELL else 0):
+        if head.snapped >> np.uint64(min(k, 63)) & np.uint64(1):
+            weights[rig.fast[k]] = 1
+
+
+@helper
+def _covering_terms(playheads: Array, terms: Array, count: int) -> int:
+    """How many terms track 0 has, if they replace the rest pose of every joint in full; otherwise 0."""
+    for head in playheads:
+        if head.track == 0 and (head.weight < 1 or head.mask != EVERY_JOINT or head.flags & ADDITIVE):
+            return 0
+    return track_end(terms, 0, count) if terms[0].track == 0 else 0
+
+
+@helper
+def _weigh_by_mask(
+    playheads: Array, terms: Array, k: int, count: int, rig: Rig, clips: Clips, scratch: Scratch
+) -> None:
+    """Fill `scratch.weights` for term `k`, whose track does not cover all that lies below it."""
+    term, is_first = terms[k], k == 0 or terms[k - 1].track != terms[k].track
+    end = track_end(terms, k, count)
+    for lanes in range(0, rig.blocks * LANES, LANES):
+        weight = _masked(term, playheads, clips, lanes)
+        blended = splat(1) if is_first else load(scratch.blended, lanes)
+        for other in range(k, end if is_first else k):
+            if not playheads[terms[other].playhead].flags & ADDITIVE:
+                blended = blended - _masked(terms[other], playheads, clips, lanes)
+        if not playheads[term.playhead].flags & ADDITIVE:
+            blended = greater(blended, splat(0)) + weight
+            weight = lesser(weight / greater(blended, splat(1e-9)), splat(1))
+        store(scratch.blended, lanes, blended)
+        store(scratch.weights, lanes, weight)
+
+
+@helper
+def _masked(term: Any, playheads: Array, clips: Clips, lanes: int) -> Vector:
+    """A term's weight on sixteen joints. Above track 0, it has none on those that its clip leaves alone."""
+    head = playheads[term.playhead]
+    weight = load(clips.keys, head.mask + lanes) * term.weight
+    if term.track or head.flags & ADDITIVE:
+        weight = weight * load(clips.keys, clips.tables[term.clip].animated + lanes)
+    return weight
+
+
+@helper
+def _note_driven(is_first: bool, is_base: bool, table: Any, rig: Rig, clips: Clips, scratch: Scratch) -> None:
+    for lanes in range(0, rig.blocks * LANES, LANES):
+        driven = load(clips.keys, table.animated + lanes)
+        driven = driven if is_base else driven * load(scratch.weights, lanes)
+        store(scratch.driven, lanes, driven if is_first else driven + load(scratch.driven, lanes))
+
+
+@helper
+def _fill(floats: Floats, blocks: int, value: Vector) -> None:
+    for lanes in range(0, blocks * LANES, LANES):
+        store(floats, lanes, value)
