@@ -62,7 +62,7 @@ def gameplay(rig: rigs.Rig) -> Iterator[Result]:
     calls = map(repeated, (line.blend, plane.blend, line.aim))
     two, *times = (seconds / CALLS for seconds in race(*updates, *calls, rounds=ROUNDS))
     works = (
-        f"{MEMBERS:,} × {rig.name}: a 1D blend space, a masked attack, an aim over three joints and two reaches",
+        f"{MEMBERS:,} × {rig.name}: a 1D blend space, a masked attack, a three-joint aim, two reaches",
         "the same with a 2D blend space",
         "`Crowd.blend` with an array, in 1D",
         "the same in 2D",

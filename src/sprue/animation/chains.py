@@ -10,7 +10,7 @@ from sprue.assets import Skeleton
 from sprue.assets.transforms import normalised
 from sprue.core.arrays import Array, Doubles
 from sprue.core.errors import SprueError
-from sprue.kernels.ik import AIM, CHAIN, REACH, TWIST
+from sprue.kernels.chains import AIM, CHAIN, REACH, TWIST
 from sprue.model import Model
 from sprue.retargeting.rig import name_words
 

@@ -9,7 +9,7 @@ from sprue.animation.chains import PackedChain
 from sprue.animation.records import taken
 from sprue.animation.state import Goal
 from sprue.core.arrays import Array
-from sprue.kernels.ik import CHAIN, GOAL, Chains
+from sprue.kernels.chains import CHAIN, GOAL, Chains
 
 
 class Goals:

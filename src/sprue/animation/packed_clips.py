@@ -39,6 +39,8 @@ class PackedClips:
         self.spaces: dict[int, BlendSpace] = {}
         """The blend spaces that have been added, by their first cells."""
         self._numbers: dict[Mask | BlendSpace, int] = {}
+        self._animated: dict[bytes, int] = {}
+        """Where each set of animated joints lies among the keys. Clips that share one fade faster."""
         self._ready: set[int] = set()
         self._splits_travel, self._used = False, 0
         if model.clips:
@@ -127,10 +129,11 @@ class PackedClips:
 
     def _add(self, number: int, duration: float, animated: Array, times: Doubles, trs: Doubles) -> None:
         parts = [self._frames(trs[:, self.joints], path) for path in ChannelPath]
-        starts = [self._append(values) for values in (self._in_lanes(np.isin(self.joints, animated)), *parts)]
+        if (key := animated.tobytes()) not in self._animated:
+            self._animated[key] = self._append(self._in_lanes(np.isin(self.joints, animated)))
         table = self.arrays.tables[number]
         table["duration"], table["frames"], table["times"] = duration, len(times), self._append_times(times)
-        table["animated"], table["starts"] = starts[0], starts[1:]
+        table["animated"], table["starts"] = self._animated[key], [*map(self._append, parts)]
         table["strides"] = [frames[0].size if len(frames) > 1 else 0 for frames in parts]
 
     def _add_still(self, number: int, duration: float, animated: Array, trs: Doubles) -> None:

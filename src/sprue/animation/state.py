@@ -27,6 +27,7 @@ REST = "rest"
 
 _Member = Annotated[int, Meta(ge=-(2**31), lt=2**31)]
 _Angle = Annotated[float, Meta(ge=-2 * MOST, le=2 * MOST)]
+_HalfTurn = Annotated[float, Meta(ge=-180, le=180)]
 
 
 class _State(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -105,7 +106,7 @@ class Goal(_State, frozen=True):
     weight: Weight = 1.0
     pole: Point | None = None
     soften: Weight = 0.0
-    angles: tuple[_Angle, _Angle] = (0.0, 0.0)
+    angles: tuple[_HalfTurn, _HalfTurn] = (0.0, 0.0)
     """Degrees: an aim's most yaw and pitch, or the angle of a twist and 0."""
 
 

@@ -24,7 +24,7 @@ def local_offset(place: Any) -> Any:
     return place // LANES * LOCAL_BLOCK + place % 4 * LANES + place % LANES // 4 * 4
 
 
-_local_offset = helper(local_offset)
+lane_offset = helper(local_offset)
 
 
 @helper
@@ -44,13 +44,14 @@ def compose(trs: Pose, local: Floats, offset: int) -> None:
         w * y2,
         w * z2,
     )
-    _store_row(local, offset, sx - (yy + zz) * sx, (xy - wz) * sy, (xz + wy) * sz, tx)
-    _store_row(local, offset + LOCAL_ROW, (xy + wz) * sx, sy - (xx + zz) * sy, (yz - wx) * sz, ty)
-    _store_row(local, offset + 2 * LOCAL_ROW, (xz - wy) * sx, (yz + wx) * sy, sz - (xx + yy) * sz, tz)
+    store_row(local, offset, sx - (yy + zz) * sx, (xy - wz) * sy, (xz + wy) * sz, tx)
+    store_row(local, offset + LOCAL_ROW, (xy + wz) * sx, sy - (xx + zz) * sy, (yz - wx) * sz, ty)
+    store_row(local, offset + 2 * LOCAL_ROW, (xz - wy) * sx, (yz + wx) * sy, sz - (xx + yy) * sz, tz)
 
 
 @helper
-def _store_row(local: Floats, offset: int, a: Vector, b: Vector, c: Vector, d: Vector) -> None:
+def store_row(local: Floats, offset: int, a: Vector, b: Vector, c: Vector, d: Vector) -> None:
+    """Write one row of sixteen matrices, given its four columns."""
     first, second, third, fourth = transpose_quads(a, b, c, d)
     store(local, offset, first)
     store(local, offset + LANES, second)
@@ -62,14 +63,14 @@ def _store_row(local: Floats, offset: int, a: Vector, b: Vector, c: Vector, d: V
 def copy_local(source: Floats, local: Floats, place: int) -> None:
     """Copy the local matrix of one lane."""
     for k in range(12):
-        at = _local_offset(place) + k // 4 * LOCAL_ROW + k % 4
+        at = lane_offset(place) + k // 4 * LOCAL_ROW + k % 4
         local[at] = source[at]
 
 
 @helper
 def apply_override(local: Floats, override: Any, spare: Floats) -> None:
     """Apply an `OVERRIDE` to its joint's local matrix. `spare` has room for one matrix."""
-    offset = _local_offset(override.lane)
+    offset = lane_offset(override.lane)
     _write_rotation(override.twist, spare)
     twisted = times(load(spare, 0), local, offset, LOCAL_ROW)
     _write_rotation(override.turn, spare)
@@ -96,6 +97,18 @@ def to_model_space(plan: Ints, local: Floats, out: Floats, own: int) -> None:
     for k in range(len(plan)):
         above = load(out, own + plan[k, 1] * 16)
         store(out, own + plan[k, 0] * 16, times(above, local, plan[k, 2], LOCAL_ROW))
+
+
+@helper
+def both_to_model_space(plan: Ints, local: Floats, room: int, out: Floats, first: int, second: int) -> None:
+    """Do `to_model_space` for two rows, whose local matrices lie `room` floats apart.
+
+    A joint must wait for its parent, and meanwhile the processor works on the other row.
+    """
+    for k in range(len(plan)):
+        joint, parent, offset = plan[k, 0] * 16, plan[k, 1] * 16, plan[k, 2]
+        store(out, first + joint, times(load(out, first + parent), local, offset, LOCAL_ROW))
+        store(out, second + joint, times(load(out, second + parent), local, offset + room, LOCAL_ROW))
 
 
 @helper

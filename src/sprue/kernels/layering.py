@@ -14,7 +14,7 @@ from sprue.kernels.blend_space import NO_CELL
 from sprue.kernels.clock import ADDITIVE, EVERY_JOINT, NO_CLIP, OWN_FIRST_FRAME, clip_time, has_arrived
 from sprue.kernels.hierarchy import LOCAL_BLOCK, compose
 from sprue.kernels.jit import helper
-from sprue.kernels.sample import Clips, first_frame, locate, sample
+from sprue.kernels.sample import Clips, Pose, first_frame, locate, sample
 from sprue.kernels.simd import LANES, Vector, greater, lesser, load, prefetch, splat, store
 from sprue.kernels.source_keys import sample_source
 from sprue.kernels.terms import track_end
@@ -39,7 +39,8 @@ class Rig(NamedTuple):
 class Scratch(NamedTuple):
     """The buffers in which one row is posed."""
 
-    local: Floats
+    locals: Floats
+    """The local matrices of two rows, which take turns."""
     below: Floats
     """The blend of the terms so far."""
     weights: Floats
@@ -57,9 +58,9 @@ class Scratch(NamedTuple):
 @helper
 def lay_terms(
     playheads: Array, terms: Array, count: int, in_place: bool, rig: Rig, clips: Clips, scratch: Scratch,
-    out: Floats, soon: int,
+    local: Floats, out: Floats, soon: int,
 ) -> None:  # fmt: skip
-    """Blend `count` terms into `scratch.local`. Meanwhile fetch the matrices that lie in `out` at `soon`."""
+    """Blend `count` terms into `local` matrices. Meanwhile fetch the matrices that lie in `out` at `soon`."""
     tables, covering = clips.tables, _covering_terms(playheads, terms, count)
     under_keys, under_at = clips.keys, first_frame(tables[NO_CLIP])
     total, is_stored = 0.0, False
@@ -71,38 +72,54 @@ def lay_terms(
         if table.channels:
             keys = scratch.frame if k else scratch.first_frame
             at = sample_source(time, table, clips, keys)
+        total += term.weight
 
-        is_base, total = k == 0 and covering > 0, total + term.weight
-        if not is_base:
-            if k < covering:
-                _fill(scratch.weights, rig.blocks, splat(term.weight / max(total, 1e-300)))
-            else:
-                _weigh_by_mask(playheads, terms, k, count, rig, clips, scratch)
-            if k and (head.held >= 0 or head.snapped):
-                engine_fade(head, tables[terms[k - 1].clip], table, rig, clips, scratch.weights)
-        if len(rig.sheared):
-            _note_driven(k == 0, is_base, table, rig, clips, scratch)
-        if is_base and count > 1:  # it is sampled with the next term, and so never stored
+        if k == 0 and covering:  # it is sampled with the next term, and so never stored
             under_keys, under_at = keys, at
+            _note_driven(True, clips.keys[EVERY_JOINT:], table, rig, clips, scratch)
+            for block in range(rig.blocks if count == 1 else 0):
+                _finish(sample(keys, at, block), block, local, out, soon)
             continue
 
-        reference = term.clip if head.reference == OWN_FIRST_FRAME else head.reference
+        old = tables[terms[max(k - 1, 0)].clip]
+        is_uneven = k > 0 and (head.snapped != 0 or (head.held >= 0 and old.animated != table.animated))
+        share = np.float32(term.weight / max(total, 1e-300))
+        if covering == count == 2 and not is_uneven and not len(rig.sheared):  # the usual fade or blend
+            curve = slerp_curve(share)
+            for block in range(rig.blocks):
+                trs = blend(sample(under_keys, under_at, block), sample(keys, at, block), splat(share), curve)
+                _finish(trs, block, local, out, soon)
+            continue
+
+        if k < covering:
+            _fill(scratch.weights, rig.blocks, splat(share))
+        else:
+            _weigh_by_mask(playheads, terms, k, count, rig, clips, scratch)
+        if is_uneven:
+            engine_fade(head, old, table, rig, clips, scratch.weights)
+        _note_driven(k == 0, scratch.weights, table, rig, clips, scratch)
+        reference = tables[term.clip if head.reference == OWN_FIRST_FRAME else head.reference]
         for block in range(rig.blocks):
+            place, weight = block * POSE_BLOCK, load(scratch.weights, block * LANES)
+            below = load_pose(scratch.below, place) if is_stored else sample(under_keys, under_at, block)
             trs = sample(keys, at, block)
-            if not is_base:
-                place, weight = block * POSE_BLOCK, load(scratch.weights, block * LANES)
-                below = load_pose(scratch.below, place) if is_stored else sample(under_keys, under_at, block)
-                if head.flags & ADDITIVE:
-                    trs = added(below, trs, sample(clips.keys, first_frame(tables[reference]), block), weight)
-                else:
-                    trs = blend(below, trs, weight, slerp_curve(weight))
-            if k < count - 1:
-                store_pose(scratch.below, block * POSE_BLOCK, normalised(trs))
+            if head.flags & ADDITIVE:
+                trs = added(below, trs, sample(clips.keys, first_frame(reference), block), weight)
             else:
-                for line in range(LANES):  # the next row's matrices, which would otherwise stall its stores
-                    prefetch(out, soon + (block * LANES + line) * 16)
-                compose(trs, scratch.local, block * LOCAL_BLOCK)
+                trs = blend(below, trs, weight, slerp_curve(weight))
+            if k < count - 1:
+                store_pose(scratch.below, place, normalised(trs))
+            else:
+                _finish(trs, block, local, out, soon)
         is_stored = True
+
+
+@helper
+def _finish(trs: Pose, block: int, local: Floats, out: Floats, soon: int) -> None:
+    """Compose one block of the final pose."""
+    for line in range(LANES):  # the next row's matrices, which would otherwise stall its stores
+        prefetch(out, soon + (block * LANES + line) * 16)
+    compose(trs, local, block * LOCAL_BLOCK)
 
 
 @helper
@@ -163,10 +180,11 @@ def _masked(term: Any, playheads: Array, clips: Clips, lanes: int) -> Vector:
 
 
 @helper
-def _note_driven(is_first: bool, is_base: bool, table: Any, rig: Rig, clips: Clips, scratch: Scratch) -> None:
-    for lanes in range(0, rig.blocks * LANES, LANES):
-        driven = load(clips.keys, table.animated + lanes)
-        driven = driven if is_base else driven * load(scratch.weights, lanes)
+def _note_driven(
+    is_first: bool, weights: Floats, table: Any, rig: Rig, clips: Clips, scratch: Scratch
+) -> None:
+    for lanes in range(0, rig.blocks * LANES if len(rig.sheared) else 0, LANES):
+        driven = load(clips.keys, table.animated + lanes) * load(weights, lanes)
         store(scratch.driven, lanes, driven if is_first else driven + load(scratch.driven, lanes))
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from sprue.core.arrays import Array, Doubles, frozen
 from sprue.kernels.jit import helper, kernel
-from sprue.kernels.vector3 import Vector3, plus, read, scaled, turned
+from sprue.kernels.vector3 import Vector3, plus, scaled, triple, turned
 
 PLACEMENT = np.dtype(
     [("position", np.float64, (3,)), ("facing", np.float64), ("tilt", np.float64), ("scale", np.float64)]
@@ -30,7 +30,7 @@ def place(rows: Array, placements: Array, which: Array, links: Links, outer: Dou
         rotation = _rotation(placed)
         for k in range(4):
             column = link[0, k], link[1, k], link[2, k]
-            x, y, z = turned(rotation, column) if k < 3 else plus(column, read(placed.position, 0, 1), 1.0)
+            x, y, z = turned(rotation, column) if k < 3 else plus(column, triple(placed.position), 1.0)
             for j in range(3):
                 base[4 * j + k] = outer[j, 0] * x + outer[j, 1] * y + outer[j, 2] * z + outer[j, 3] * (k == 3)
 
@@ -43,11 +43,11 @@ def follow_travel(placements: Array, links: Links, upright: Doubles, moves: Doub
     """
     for i, placed in enumerate(placements):
         link = links[0][links[1][i]]
-        linear = read(link[0], 0, 1), read(link[1], 0, 1), read(link[2], 0, 1)
+        linear = triple(link[0]), triple(link[1]), triple(link[2])
         x, y, z = (
-            turned(linear, read(upright[0], 0, 1)),
-            turned(linear, read(upright[1], 0, 1)),
-            turned(linear, read(upright[2], 0, 1)),
+            turned(linear, triple(upright[0])),
+            turned(linear, triple(upright[1])),
+            turned(linear, triple(upright[2])),
         )
         moved = turned(_rotation(placed), plus(plus(scaled(x, moves[i, 0]), y, moves[i, 1]), z, moves[i, 2]))
         is_mirrored = x[0] * z[2] < x[2] * z[0]

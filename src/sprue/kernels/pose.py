@@ -10,8 +10,14 @@ import numpy as np
 
 from sprue.core.arrays import Array, Floats, Ints
 from sprue.kernels.clock import advance, begin_step, drop_covered
-from sprue.kernels.hierarchy import apply_override, copy_local, follow_parent, to_model_space
-from sprue.kernels.jit import kernel
+from sprue.kernels.hierarchy import (
+    apply_override,
+    both_to_model_space,
+    copy_local,
+    follow_parent,
+    to_model_space,
+)
+from sprue.kernels.jit import helper, kernel
 from sprue.kernels.layering import Rig, Scratch, lay_terms
 from sprue.kernels.matrix import times
 from sprue.kernels.sample import Clips
@@ -32,30 +38,42 @@ def pose(
     rows: Array, playheads: Array, overrides: Array, out: Floats, seconds: float, constants: Constants
 ) -> None:
     """Advance (n,) `rows` with their (n, p) `playheads` and (n, m) `overrides`. `out` is (n, J, 4, 4)."""
+    room = len(Rig(*constants[0]).rest)
+    spare = np.empty(8 * room + LANES, np.float32)
+    spare = spare[-np.intp(spare.ctypes.data) % 64 // 4 :]
+    scratch = Scratch(
+        spare, spare[2 * room :], spare[3 * room :], spare[4 * room :], spare[5 * room :], spare[6 * room :],
+        spare[7 * room :],
+    )  # fmt: skip
+    terms = np.empty(playheads.shape[1] * TERMS_PER_PLAYHEAD, TERM)
+    _pose_rows(rows, playheads, overrides, out, seconds, constants, scratch, terms)
+
+
+@helper
+def _pose_rows(
+    rows: Array, playheads: Array, overrides: Array, out: Floats, seconds: float, constants: Constants,
+    scratch: Scratch, terms: Array,
+) -> None:  # fmt: skip
+    """Do the work of `pose`. As a helper it counts no references, which each row's view would cost."""
     rig_fields, clip_fields, parents, bone, shared = constants
     rig, clips = Rig(*rig_fields), Clips(*clip_fields)
     plan, rest, room = rig.plan, rig.rest, len(rig.rest)
-    spare = np.empty(7 * room + LANES, np.float32)
-    spare = spare[-np.intp(spare.ctypes.data) % 64 // 4 :]
-    scratch = Scratch(
-        spare[:room], spare[room:], spare[2 * room :], spare[3 * room :], spare[4 * room :],
-        spare[5 * room :], spare[6 * room :],
-    )  # fmt: skip
-    terms = np.empty(playheads.shape[1] * TERMS_PER_PLAYHEAD, TERM)
-    local, size, parent_size, at_rest = scratch.local, out.shape[1] * 16, parents.shape[1] * 16, False
+    size, parent_size, last_moving = out.shape[1] * 16, parents.shape[1] * 16, -1
     for i in range(len(rows)):
-        row, own_playheads = rows[i], playheads[i]
+        row, own_playheads, local = rows[i], playheads[i], scratch.locals[i % 2 * room :]
         if seconds > 0:
             begin_step(own_playheads, clips.cells)
             if advance(own_playheads, row, seconds, clips.cells):
                 drop_covered(own_playheads)
         count = list_terms(own_playheads, clips.tables, clips.cells, rig.interpolate, terms)
-        if i == 0 or overrides.shape[1] or not (count or at_rest):
+        if i < 2 or overrides.shape[1] or (count == 0 and last_moving >= i - 2):
             for offset in range(0, room, LANES):
                 store(local, offset, load(rest, offset))
-        at_rest = count == 0
         if count:
-            lay_terms(own_playheads, terms, count, row.root_motion, rig, clips, scratch, out, (i + 1) * size)
+            last_moving = i
+            lay_terms(
+                own_playheads, terms, count, row.root_motion, rig, clips, scratch, local, out, (i + 1) * size
+            )
             for k in range(len(rig.sheared)):
                 if not scratch.driven[rig.sheared[k]]:
                     copy_local(rest, local, rig.sheared[k])
@@ -67,5 +85,7 @@ def pose(
         store(out, own, root)
         if len(shared):
             follow_parent(plan, local, out, own, shared, parents, parent)
-        else:
+        elif i % 2:
+            both_to_model_space(plan, scratch.locals, room, out, own - size, own)
+        elif i == len(rows) - 1:
             to_model_space(plan, local, out, own)

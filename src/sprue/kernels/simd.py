@@ -58,6 +58,7 @@ def _lowered(result: Any, *parameters: Any) -> Callable[[Callable[..., Any]], An
             1: lambda context, a: typed(a),
             2: lambda context, a, b: typed(a, b),
             3: lambda context, a, b, c: typed(a, b, c),
+            4: lambda context, a, b, c, d: typed(a, b, c, d),
         }
         return intrinsic(by_arity[len(parameters)])
 
@@ -104,6 +105,17 @@ def load_triples(builder: Any, floats: Any, offset: Any) -> Any:
     """Read sixteen floats, and return as quads those that start at the floats 0, 3, 6 and 9."""
     numbers = builder.load(_at(builder, floats, offset, _VECTOR), align=4)
     return _pick(builder, numbers, numbers, (i // 4 * 3 + i % 4 for i in range(LANES)))
+
+
+@_lowered(_vector, None, types.intp, types.intp, types.intp)
+def gather(builder: Any, floats: Any, offset: Any, stride: Any, count: Any) -> Any:
+    """Read `count` floats that lie `stride` apart. The lanes past those repeat the last."""
+    found, last = ir.Constant(_VECTOR, ir.Undefined), builder.sub(count, count.type(1))
+    for i in range(LANES):
+        index = builder.select(builder.icmp_signed("<", last, last.type(i)), last, last.type(i))
+        number = builder.load(_at(builder, floats, builder.add(offset, builder.mul(index, stride)), _FLOAT))
+        found = builder.insert_element(found, number, _INDEX(i))
+    return found
 
 
 @_lowered(types.void, None, types.intp, _vector)
@@ -196,6 +208,12 @@ _arithmetic(operator.truediv, "fdiv")
 def lesser(builder: Any, a: Any, b: Any) -> Any:
     """The lesser of each pair. As with `greater`, a NaN in the first gives the second."""
     return builder.select(builder.fcmp_ordered("<", a, b), a, b)
+
+
+@_lowered(_vector, _vector, _vector, _vector, _vector)
+def if_less(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    """For each lane, `then` if a < b, and else `otherwise`."""
+    return builder.select(builder.fcmp_ordered("<", a, b), then, otherwise)
 
 
 @_lowered(_vector, _vector)

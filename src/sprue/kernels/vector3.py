@@ -1,17 +1,26 @@
-"""Points, directions and rotations as tuples of scalars, for the kernels that work on one joint at a time."""
+"""Points, directions and rotations as tuples. Their numbers are scalars, or vectors of sixteen rows."""
 
-import numpy as np
+from typing import Any
 
-from sprue.core.arrays import Floats
+from sprue.core.arrays import Array
 from sprue.kernels.jit import helper
+from sprue.kernels.simd import Vector, greater, if_less, lesser, magnitude, splat, square_root, with_sign
 
-Vector3 = tuple[float, float, float]
+Vector3 = tuple[Any, Any, Any]
 Axes = tuple[Vector3, Vector3, Vector3]
-"""Three unit vectors at right angles, or the rows of a rotation matrix."""
+"""Three unit vectors at right angles, or the rows of a matrix."""
+
+PI = 3.141592653589793
 
 
 @helper
-def plus(a: Vector3, b: Vector3, times: float) -> Vector3:
+def triple(numbers: Array) -> Vector3:
+    """The first three numbers of an array."""
+    return numbers[0], numbers[1], numbers[2]
+
+
+@helper
+def plus(a: Vector3, b: Vector3, times: Any) -> Vector3:
     """a + b · times."""
     return a[0] + b[0] * times, a[1] + b[1] * times, a[2] + b[2] * times
 
@@ -23,13 +32,13 @@ def minus(a: Vector3, b: Vector3) -> Vector3:
 
 
 @helper
-def scaled(a: Vector3, times: float) -> Vector3:
+def scaled(a: Vector3, times: Any) -> Vector3:
     """a · times."""
     return a[0] * times, a[1] * times, a[2] * times
 
 
 @helper
-def dot(a: Vector3, b: Vector3) -> float:
+def dot(a: Vector3, b: Vector3) -> Any:
     """The dot product."""
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
@@ -41,27 +50,15 @@ def cross(a: Vector3, b: Vector3) -> Vector3:
 
 
 @helper
-def length(a: Vector3) -> float:
-    """The length of a vector."""
-    return float(np.sqrt(dot(a, a)))
-
-
-@helper
-def unit(a: Vector3) -> Vector3:
-    """A vector's direction. One of no length stays as it is."""
-    return scaled(a, 1 / np.sqrt(dot(a, a) + 1e-200))
-
-
-@helper
 def across(a: Vector3, direction: Vector3) -> Vector3:
     """The part of a vector that lies at right angles to a unit `direction`."""
-    return plus(a, direction, -dot(a, direction))
+    return minus(a, scaled(direction, dot(a, direction)))
 
 
 @helper
-def turned(rotation: Axes, a: Vector3) -> Vector3:
-    """A vector after a rotation."""
-    return dot(rotation[0], a), dot(rotation[1], a), dot(rotation[2], a)
+def turned(matrix: Axes, a: Vector3) -> Vector3:
+    """The product of a matrix and a vector."""
+    return dot(matrix[0], a), dot(matrix[1], a), dot(matrix[2], a)
 
 
 @helper
@@ -74,25 +71,57 @@ def rotation_between(old: Axes, new: Axes) -> Axes:
     )
 
 
+# The rest take vectors only.
+
+
 @helper
-def read(numbers: Floats, at: int, stride: int) -> Vector3:
-    """Three numbers of an array."""
-    first, step = np.uint64(at), np.uint64(stride)
+def length(a: Vector3) -> Vector:
+    """The length of a vector."""
+    return square_root(dot(a, a))
+
+
+@helper
+def unit(a: Vector3) -> Vector3:
+    """A vector's direction. One of no length stays as it is."""
+    return scaled(a, 1.0 / square_root(dot(a, a) + 1e-36))
+
+
+@helper
+def either(a: Vector, b: Vector, then: Vector3, otherwise: Vector3) -> Vector3:
+    """For each lane, `then` if a < b, and else `otherwise`."""
     return (
-        np.float64(numbers[first]),
-        np.float64(numbers[first + step]),
-        np.float64(numbers[first + step + step]),
+        if_less(a, b, then[0], otherwise[0]),
+        if_less(a, b, then[1], otherwise[1]),
+        if_less(a, b, then[2], otherwise[2]),
     )
 
 
 @helper
-def origin_of(matrices: Floats, joint: int) -> Vector3:
-    """Where a joint is. `matrices` are 4×4, end to end."""
-    return read(matrices, joint * 16 + 3, 4)
+def clamped(value: Vector, low: Any, high: Any) -> Vector:
+    """A value within bounds, which are vectors or numbers. NaN gives the lower."""
+    return lesser(greater(value, splat(0) + low), splat(0) + high)
 
 
 @helper
-def direction_of(matrices: Floats, joint: int, local: Vector3) -> Vector3:
-    """Where a vector of a joint's own space points."""
-    at = joint * 16
-    return turned((read(matrices, at, 1), read(matrices, at + 4, 1), read(matrices, at + 8, 1)), local)
+def angle_of(y: Vector, x: Vector) -> Vector:
+    """arctan2. The tangent's angle is halved twice, which leaves one whose Taylor series is short."""
+    wide, high = magnitude(x), magnitude(y)
+    t = lesser(wide, high) / (greater(wide, high) + 1e-36)
+    for _ in range(2):
+        t = t / (1.0 + square_root(1.0 + t * t))
+    square = t * t
+    angle = 4.0 * t * (1.0 - square * (1 / 3 - square * (1 / 5 - square * (1 / 7 - square * (1 / 9)))))
+    angle = if_less(wide, high, PI / 2 - angle, angle)
+    return with_sign(if_less(x, splat(0), PI - angle, angle), y)
+
+
+@helper
+def cosine_and_sine(radians: Vector) -> tuple[Vector, Vector]:
+    """For angles from −π to π: the Taylor series of a quarter of the angle, doubled twice."""
+    x = radians * 0.25
+    s = x * x
+    sine = x * (1.0 - s * (1 / 6 - s * (1 / 120 - s * (1 / 5040 - s * (1 / 362880)))))
+    cosine = 1.0 - s * (1 / 2 - s * (1 / 24 - s * (1 / 720 - s * (1 / 40320))))
+    for _ in range(2):
+        cosine, sine = 1.0 - 2.0 * sine * sine, 2.0 * sine * cosine
+    return cosine, sine

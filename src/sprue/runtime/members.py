@@ -105,10 +105,10 @@ class MemberTable:
 
     def lacking(self, places: Array, layers: Layers | None, running: PlayRequest | None) -> Array:
         """Return the indices into `places` of those who have another request, or other `layers` if given."""
-        numbers = self._look_numbers[places]
+        numbers = self._look_numbers.take(places)
         if layers is not None:
             return np.flatnonzero(numbers != self._numbers.get((layers, running), -1))
-        return np.flatnonzero(self._look_requests[numbers] != self._requests.get(running, -1))
+        return np.flatnonzero(self._look_requests.take(numbers) != self._requests.get(running, -1))
 
     def by_look(self, places: Array) -> Iterator[tuple[Array, Look]]:
         """Split some members by their look. Yields each look with its wearers' indices into `places`."""

@@ -11,7 +11,7 @@ import numpy as np
 from sprue.animation.packed_rig import PackedRig
 from sprue.animation.state import REST, Additive, BlendSpace, Mask
 from sprue.core import limits
-from sprue.core.arguments import number, numbers, one_or_each, switch, whole, wrong
+from sprue.core.arguments import number, one_or_each, switch, whole, wrong
 from sprue.core.arrays import Array, Doubles
 from sprue.core.errors import SprueError
 from sprue.core.settings import Settings
@@ -112,8 +112,10 @@ def blend_target(
 def _point(name: str, point: Any, is_flat: bool) -> tuple[float, float]:
     if is_flat:
         return number(point, f"the point of {name!r}"), 0.0
-    x, y = numbers(point, f"the point of {name!r}", (2,)).tolist()
-    return x, y
+    point = point.tolist() if isinstance(point, np.ndarray) else point
+    if not isinstance(point, tuple | list) or len(point) != 2:
+        raise wrong(point, f"the point of {name!r}", "(x, y), as that of the first clip is")
+    return number(point[0], f"the x of {name!r}"), number(point[1], f"the y of {name!r}")
 
 
 def _mask(model: Model, mask: MaskChoice) -> Mask | None:

@@ -113,7 +113,9 @@ def turn(mixer: Mixer, which: Array, seconds: float, placements: Array, settings
             mixer.override(twisted, model.rig.index[name], "twist", rotations)
         else:
             chain = mixer.rig.chain(Chain("twist", name))
-            mixer.edit_goals().set(twisted, chain, angles=(degrees % 360) * (1, 0), weight=degrees[:, 0] != 0)
+            mixer.edit_goals().set(
+                twisted, chain, angles=((degrees + 180) % 360 - 180) * (1, 0), weight=degrees[:, 0] != 0
+            )
 
 
 def ended_turns(mixer: Mixer) -> Array:
