@@ -11,7 +11,9 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 
 from sprue import SprueError
 from sprue.animation.state import MixerState
-from sprue.model import DisabledLayer, DisabledMesh, LayerOverride, VisibilitySidecar
+from sprue.core.enums import ACTION, BUILT_IN
+from sprue.core.settings import Engine
+from sprue.model import ClipEvent, DisabledLayer, DisabledMesh, LayerOverride, VisibilitySidecar
 from tests.runtime.kit import (
     HERE,
     IDLE,
@@ -30,10 +32,12 @@ from tests.runtime.kit import (
     random_channels,
     random_rig,
     skeleton,
+    slide,
+    turn,
 )
 
 
-def make_kit():
+def make_kit(dialect="standard"):
     """A body with a garment, an animated pet that carries a prop, a flame, and layers that interfere."""
     rng = np.random.default_rng(1)
     rig, coat = random_rig(rng, 20), skeleton(j7=("", X), Flap=("j7", Y), j2=("", Y))
@@ -41,6 +45,8 @@ def make_kit():
     clips = {
         name: random_channels(rng, rig, seconds) for name, seconds in [("A", 1.0), ("B", 0.7), ("C", 2.0)]
     }
+    travels = [slide(rig, "j1", (0, 0 * X), (0.9, X + Y)), turn(rig, "j1", Y, (0, 0), (0.9, 70))]
+    clips["D"] = [*travels, *(channel for channel in random_channels(rng, rig, 0.9) if channel.joint > 5)]
     assets = {
         "body.glb": asset(rig, drawable(rig, "j1", skin=skin, texture="a"), drawable(rig, "j2"), **clips),
         "coat.glb": asset(coat, drawable(coat, "j2", skin=[{"j7": 1}, {"Flap": 1}, {"j2": 1}], texture="b")),
@@ -56,6 +62,10 @@ def make_kit():
         anims=(anim(IDLE, "A"), anim(WALK, "B", speed=1.5), anim(RUN, "C", reversed=True)),
         layer_overrides=(LayerOverride(RUN, 2, 1, HERE),),
         fast_transition_bones=("j9",),
+        rotation_bone="j7",
+        state_aliases={0: 1},
+        action_aliases={BUILT_IN[ACTION]["TurnLeft"]: WALK[1]},
+        events=(ClipEvent("A", "step", 0.2), ClipEvent("B", "step", 0.3), ClipEvent("B", "step", 0.8)),
         sidecar=VisibilitySidecar({0: ("j2",)}, ({0: ((0, True), (11, False))}, {0: ((0, False),)}, {})),
     )
     pet = described(
@@ -63,7 +73,7 @@ def make_kit():
         path="pet.fo3d",
         anims=(anim(WALK, "C"), anim((1, 4), "A")),
     )
-    return Kit(assets, hero, pet)
+    return Kit(assets, hero, pet, engine=Engine(head_bone="j12", leg_bones=("j3",)), dialect=dialect)
 
 
 KIT = make_kit()
@@ -77,15 +87,28 @@ OPTIONS = st.fixed_dictionaries(
         "fade": st.sampled_from([0, 0.6]),
     },
 )
+TRACK_OPTIONS = st.fixed_dictionaries(
+    {},
+    optional={
+        "track": st.integers(0, 2),
+        "mask": st.sampled_from(["j7", {"j2": 0.5, "j9": 1}]),
+        "additive": st.sampled_from([True, "A"]),
+        "speed": st.sampled_from([0, 2]),
+    },
+)
+SPACES = [{"A": 0, "B": 1, "D": 2}, {"A": (0, 0), "C": (2, 0), "D": (1, 2)}]
 SOME = st.lists(st.integers(0, 99), max_size=4)
 
 
 class CrowdBesideInstances(RuleBasedStateMachine):
+    kit = KIT
+
     def __init__(self):
         super().__init__()
-        self.crowd, self.instances = KIT.crowd(0), {}
+        self.crowd, self.instances = self.kit.crowd(0), {}
         self.heard, self.expected = [], []
         self.crowd.on(lambda ids: self.heard.extend(("marker", i) for i in ids), 0.4, action="Walk")
+        self.crowd.on(lambda ids: self.heard.extend(("step", i) for i in ids), event="step")
         self.crowd.on_particles(lambda event, name, ids: self.heard.extend((event, i) for i in ids))
         self.add(3, {})
 
@@ -98,7 +121,9 @@ class CrowdBesideInstances(RuleBasedStateMachine):
     @rule(count=st.integers(0, 3), layers=LAYERS)
     def add(self, count, layers):
         for i in self.crowd.add(count, layers).tolist():
-            hero = self.instances[i] = KIT.instance(layers)
+            hero = self.instances[i] = self.kit.instance(layers)
+            hero.root_motion = self.crowd.root_motion
+            hero.on(lambda i=i: self.expected.append(("step", i)), event="step")
             hero.on(lambda i=i: self.expected.append(("marker", i)), 0.4, action="Walk")
             hero.on_particles(lambda event, particle, i=i: self.expected.append((event, i)))
 
@@ -108,19 +133,78 @@ class CrowdBesideInstances(RuleBasedStateMachine):
         self.crowd.remove(which)
         self.expected += [("removed", i) for i in which for _ in self.instances.pop(i).particles]
 
+    def both(self, method, which, *shared, each=None, **options):
+        """Call the crowd with arrays, and each instance with its own value of those in `each`."""
+        result = getattr(self.crowd, method)(*shared, which=which, **each or {}, **options)
+        for k, i in enumerate(which):
+            own = {name: values[k] for name, values in (each or {}).items()}
+            assert getattr(self.instances[i], method)(*shared, **own, **options) == result
+
     @rule(
         some=SOME,
-        wanted=st.sampled_from([IDLE, WALK, RUN, (1, 4), "B"]),
+        wanted=st.sampled_from([IDLE, WALK, RUN, (1, 4), "B", "D"]),
         options=OPTIONS,
+        on_track=st.just({}) | TRACK_OPTIONS,
         step=st.integers(0, 2),
     )
-    def play(self, some, wanted, options, step):
+    def play(self, some, wanted, options, on_track, step):
         which = self.chosen(some)
-        phases = np.arange(len(which)) * step / 7
+        each = {"phase": np.arange(len(which)) * step / 7, "weight": 1 - np.arange(len(which)) * step / 9}
         method, arguments = ("play_clip", [wanted]) if isinstance(wanted, str) else ("play", wanted)
-        played = getattr(self.crowd, method)(*arguments, which=which, phase=phases, **options)
-        for i, phase in zip(which, phases, strict=True):
-            assert getattr(self.instances[i], method)(*arguments, phase=phase, **options) == played
+        self.both(method, which, *arguments, each=each, **options, **on_track)
+
+    @rule(some=SOME, space=st.sampled_from(SPACES), options=TRACK_OPTIONS, shift=st.floats(-1, 2))
+    def blend(self, some, space, options, shift):
+        which = self.chosen(some)
+        at = np.array(which) % 4 * 0.4 + shift
+        self.both(
+            "blend", which, space, each={"at": at if space is SPACES[0] else np.c_[at, 1 - at]}, **options
+        )
+
+    @rule(some=SOME, track=st.integers(0, 2), fade=st.sampled_from([0, 0.5]))
+    def stop(self, some, track, fade):
+        self.both("stop", self.chosen(some), track, fade)
+
+    @rule(some=SOME, track=st.integers(0, 2))
+    def set_track(self, some, track):
+        which = self.chosen(some)
+        self.both("set_track", which, track, each={"weight": np.array(which) % 3 / 2}, speed=1.5)
+
+    @rule(
+        some=SOME,
+        goal=st.sampled_from(
+            [
+                ("aim", "j9", {}),
+                ("aim", "j19", {"limit": 40}),
+                ("reach", "j19", {"pole": Y}),
+                ("reach", "j12", {"relative_to": "j3"}),
+            ]
+        ),
+        lets_go=st.booleans(),
+    )
+    def bend(self, some, goal, lets_go):
+        which, (method, joint, options) = self.chosen(some), goal
+        each = {"weight": 1 - np.array(which) % 3 / 4} | (
+            {} if lets_go else {"point": np.outer(which, X) * 0.3 + Y}
+        )
+        self.both(method, which, joint, *[None] * lets_go, each=each, **options)
+
+    @rule(some=SOME, direction=st.sampled_from([0, 70, 200]), speed=st.sampled_from([None, 0, 50, 100]))
+    def steer(self, some, direction, speed):
+        which = self.chosen(some)
+        directions = {"direction": np.array(which) * 40.0 + direction}
+        self.both("look", which, each=directions) if speed is None else self.both(
+            "move", which, each=directions, speed=speed
+        )
+
+    @rule(some=SOME | st.none(), on=st.booleans())
+    def root_motion(self, some, on):
+        if some is None:
+            self.crowd.root_motion = on
+        else:
+            self.crowd.set_root_motion(on, which=self.chosen(some))
+        for i in self.instances if some is None else self.chosen(some):
+            self.instances[i].root_motion = on
 
     @rule(some=SOME, layers=LAYERS)
     def set_layers(self, some, layers):
@@ -187,11 +271,17 @@ class CrowdBesideInstances(RuleBasedStateMachine):
         self.crowd.update(seconds)
         for hero in self.instances.values():
             hero.update(seconds)
+        close(
+            self.crowd.root_delta, np.reshape([hero.root_delta for hero in self.instances.values()], (-1, 3))
+        )
 
     @invariant()
     def they_agree(self):
         assert self.crowd.ids.tolist() == list(self.instances)
         assert sorted(self.heard) == sorted(self.expected)
+        assert self.crowd.finished.tolist() == [hero.finished for hero in self.instances.values()]
+        assert self.crowd.track_finished(1).tolist() == [h.track_finished(1) for h in self.instances.values()]
+        close(self.crowd.facings(), [hero.facing for hero in self.instances.values()])
         for matrices, hero in zip(self.crowd.matrices, self.instances.values(), strict=True):
             close(matrices, hero.matrices)
         assert sorted(i for group in self.crowd.groups for i in group.ids) == list(self.instances)
@@ -205,8 +295,14 @@ class CrowdBesideInstances(RuleBasedStateMachine):
                     assert many.visible[k].tolist() == [span in one.ranges for span in many.ranges]
 
 
+class SteeredAsTheEngineDoes(CrowdBesideInstances):
+    kit = make_kit("legacy")
+
+
+TestSteeredAsTheEngineDoes = SteeredAsTheEngineDoes.TestCase
+TestSteeredAsTheEngineDoes.settings = settings(max_examples=15, stateful_step_count=30)
 TestCrowdBesideInstances = CrowdBesideInstances.TestCase
-TestCrowdBesideInstances.settings = settings(max_examples=40, stateful_step_count=30)
+TestCrowdBesideInstances.settings = settings(max_examples=60, stateful_step_count=30)
 
 
 def test_ids_are_stable_and_never_used_again():
@@ -293,6 +389,20 @@ def test_a_row_costs_its_matrices_and_at_most_256_bytes():
         (lambda crowd: crowd.turn_joint("j5", [(0, 1, 0, 1), (0, 0, 0, 0)]), "no length"),
         (lambda crowd: crowd.turn_joint("j5", [(0, 1, 0, 1)] * 3), r"shape \(3, 4\)"),
         (lambda crowd: crowd.choose_visibility(3), "not 3"),
+        (lambda crowd: crowd.play_clip("A", track=1, weight=[1, np.nan]), "not nan"),
+        (lambda crowd: crowd.play_clip("A", track=1, fade=[1, 1, 1]), r"shape \(3,\)"),
+        (lambda crowd: crowd.blend(SPACES[0], [[0, 1], [1, 1]]), r"shape \(2, 2\)"),
+        (lambda crowd: crowd.blend(SPACES[1], [0, 1, 2]), r"shape \(3,\)"),
+        (lambda crowd: crowd.blend(SPACES[0], [0, np.nan]), "not nan"),
+        (lambda crowd: crowd.aim("j9", np.ones((3, 3))), r"shape \(3, 3\)"),
+        (lambda crowd: crowd.aim("j9", X, [1, 2]), "not 2"),
+        (lambda crowd: crowd.reach("j19", X, [X, np.nan * Y]), "not nan"),
+        (lambda crowd: crowd.reach("j1", X), "too short"),
+        (lambda crowd: crowd.look([0, np.inf]), "not inf"),
+        (lambda crowd: crowd.move(0, [1, -1]), "not -1"),
+        (lambda crowd: crowd.stop(1, which=[1]), "id 1"),
+        (lambda crowd: crowd.on(print, event="stpe"), "'stpe'.*'step'"),
+        (lambda crowd: setattr(crowd, "root_motion", "no"), "true or false"),
         (lambda crowd: setattr(crowd, "threads", 0), "not 0"),
     ],
 )
@@ -305,6 +415,18 @@ def test_bad_input_is_refused_and_changes_nothing(call, said):
         call(crowd)
     crowd.update(0.3)
     assert np.array_equal(crowd.matrices, before)
+
+
+@pytest.mark.parametrize("layers", [None, {1: 2, 2: 1}])
+def test_repeating_the_running_request_composes_no_outfit(layers, monkeypatch):
+    crowd = KIT.crowd(2, {1: 2, 2: 1})
+    crowd.add(2, layers or {1: 1})
+    crowd.play(*WALK)
+    crowd.update(0.2)
+    monkeypatch.setattr(KIT.context.outfits, "outfit", None)
+    crowd.play(*WALK, layers=layers)
+    crowd.play_clip("A", track=1)
+    close(crowd.times(), [0.3] * 2 + [0.3 if layers else 0.6] * 2)
 
 
 def test_a_copy_of_an_empty_crowd_has_all_its_joints():

@@ -76,7 +76,7 @@ def memory_ending_at(fatal):
 
     def trace(frame, event, argument):
         module = frame.f_globals["__name__"].rpartition(".")[2]
-        if module in ("members", "link_rows", "mixer") and next(calls) == fatal:
+        if module in ("members", "link_rows", "mixer", "records") and next(calls) == fatal:
             raise MemoryError
 
     sys.settrace(trace)

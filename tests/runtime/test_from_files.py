@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import sprue
+from sprue.assets.transforms import rotation
 from tests.runtime.files import glb
 from tests.runtime.kit import at, close
 from tests.support import CORPUS, needs_shared, write_tree
@@ -100,7 +101,8 @@ def test_the_legs_walk_under_the_body(any_lib):
     hero.move(180, speed=60, smooth=False)
     hero.look(130)
     hero.update(0.1)
-    close(hero.joint("Spine")[1:3, 1], (np.cos(np.pi / 6), np.sin(np.pi / 6)))
+    axis = 1 if any_lib.settings.dialect == "standard" else 0  # the engine twists about X
+    close(hero.joint("Spine")[:3, :3], rotation(axis, 30)[:3, :3])
 
 
 CORNER = np.sin(np.pi / 4) / 2

@@ -21,11 +21,11 @@ CLIPS["Walk"].append(slide(RIG, "Toe", (0, X), (2, X)))
 BODY = asset(RIG, drawable(RIG, "Spine"), **CLIPS)
 
 
-def walker(speeds=None, hexagonal=True, **fields):
+def walker(speeds=None, hexagonal=True, dialect="fonline", legs=("Leg",), **fields):
     anims = tuple(anim((1, BUILT_IN[ACTION][n]), n, speed=(speeds or {}).get(n, 1)) for n in ACTIONS)
     definition = described(anims=anims, state_aliases={0: 1}, **{"rotation_bone": "Spine"} | fields)
-    engine = Engine(head_bone="Head", leg_bones=("Leg",), hexagonal=hexagonal)
-    hero = Kit({"body.glb": BODY}, definition, engine=engine).instance()
+    engine = Engine(head_bone="Head", leg_bones=legs, hexagonal=hexagonal)
+    hero = Kit({"body.glb": BODY}, definition, engine=engine, dialect=dialect).instance()
     hero.play("Unarmed", "Idle")
     return hero
 
@@ -43,9 +43,12 @@ def driver(hero, joint="Leg"):
     return ACTIONS[round(number)], pytest.approx(time, abs=1e-4)
 
 
-def twist(hero, joint):
+def twist(hero, joint, axis=0):
+    """The degrees by which a joint is turned about X or Y, and about nothing else."""
     local = np.linalg.inv(hero.matrices[0]) @ hero.joint(joint)
-    return pytest.approx(np.degrees(np.arctan2(local[2, 1], local[1, 1])), abs=1e-3)
+    close(local[axis, axis], 1)
+    sine = local[2, 1] if axis == 0 else local[0, 2]
+    return pytest.approx(np.degrees(np.arctan2(sine, local[2, 2])), abs=1e-3)
 
 
 @pytest.mark.parametrize(("hexagonal", "facing"), [(True, 150), (False, 135)])
@@ -75,10 +78,26 @@ def test_the_legs_walk_or_run_at_a_rate_that_matches_the_speed(speed, clip, rate
     assert driver(hero) == (clip, rate) and driver(hero, "Arm") == ("Idle", 1)
 
 
-def test_the_leg_track_drives_the_listed_joints_and_not_their_descendants():
-    hero = heading(180)
+@pytest.mark.parametrize(("dialect", "toe"), [("fonline", Y), ("legacy", Y), ("standard", X + Y)])
+def test_only_outside_the_engines_dialects_does_a_leg_bone_take_the_joints_below_it(dialect, toe):
+    hero = heading(180, dialect=dialect)
+    hero.move(speed=60)
+    close([at(hero, "Leg"), at(hero, "Toe")], [Y, toe])
+
+
+def test_a_leg_bone_above_the_rotation_bone_leaves_the_torso_to_the_body():
+    hero = heading(180, dialect="standard", rotation_bone="Toe")
     hero.move(speed=60)
     close([at(hero, "Leg"), at(hero, "Toe")], [Y, Y])
+
+
+def test_a_track_of_the_callers_lies_over_the_legs():
+    hero = heading(0)
+    hero.move(speed=60)
+    hero.play_clip("RunBack", track=1, mask="Leg", fade=0)
+    assert driver(hero)[0] == "RunBack"
+    hero.stop(1, 0)
+    assert driver(hero)[0] == "Walk"
 
 
 def test_the_legs_use_their_own_anim_speed_and_not_the_bodys():
@@ -120,11 +139,12 @@ def test_stopping_while_backward_snaps_to_the_look():
 
 
 @pytest.mark.parametrize(("look", "angle"), [(-50, 50), (50, -50), (160, 20)])
-def test_the_torso_and_the_head_share_the_twist(look, angle):
-    hero = heading(0)
+@pytest.mark.parametrize(("dialect", "axis"), [("fonline", 0), ("legacy", 0), ("standard", 1)])
+def test_the_torso_and_the_head_share_the_twist(look, angle, dialect, axis):
+    hero = heading(0, dialect=dialect)
     hero.move(speed=60)
     hero.look(look)
-    assert twist(hero, "Spine") == 0.6 * angle and twist(hero, "Head") == angle
+    assert twist(hero, "Spine", axis) == 0.6 * angle and twist(hero, "Head", axis) == angle
 
 
 @pytest.mark.parametrize(("look", "clip"), [(100, "Idle"), (101, "TurnRight"), (-101, "TurnLeft")])

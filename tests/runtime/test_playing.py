@@ -233,13 +233,27 @@ def test_the_fade_takes_the_configured_time_on_the_clips_clock(engine, seconds):
     close(at(hero, "Hand"), (X + Y) / 2)
 
 
-def test_a_request_in_mid_fade_replaces_the_older_track():
+def test_a_request_in_mid_fade_fades_from_the_mix():
     hero = playing(IDLE)
     hero.play(*WALK, fade=1)
     hero.update(0.5)
     hero.play(*RUN, fade=1)
-    hero.update(0.5)
+    close(hip(hero), (0.375 * X + 0.5 * Y) / 2)
+    hero.update(0.25)
+    # Each older clip slows as the next fades in: ∫(1 − t) dt is 15/32 up to ¾, and 7/32 up to ¼.
+    close(hip(hero), 0.75 * (0.25 * 15 / 32 * X + 0.75 * (0.5 + 7 / 32) * Y) + 0.25 * 0.25 * Z)
+    hero.update(0.25)
     close(hip(hero), (0.875 * Y + 0.5 * Z) / 2)
+
+
+def test_an_interrupted_fade_lets_a_joint_that_only_the_oldest_clip_animates_go_gently():
+    hero = playing(IDLE)
+    hero.play(*WALK, fade=1)
+    hero.update(0.5)
+    hero.play(*RUN, fade=1)
+    close([at(hero, "Foot"), at(hero, "Hand")], [X, (X + Y) / 2])
+    hero.update(0.25)
+    close(at(hero, "Foot"), 0.375 * X + 0.625 * np.array([7, 7, 7]))  # half of the three quarters that remain
 
 
 def test_without_interpolation_a_fade_switches_half_way():

@@ -38,8 +38,6 @@ class PackedChain(NamedTuple):
 def pack_chain(model: Model, chain: Chain) -> PackedChain:
     """Look a chain up. Raises `SprueError` if a joint is unknown, or if the joints make no such chain."""
     rig, end = model.rig, model.joint_named(chain.joint)
-    if not end:
-        raise SprueError(f"the root of {model.path} cannot {chain.kind}", "name one of its joints")
     joints = [
         *(
             _usual_above(rig, end, chain.kind)
@@ -89,8 +87,8 @@ def _named_above(model: Model, end: int, names: tuple[str, ...]) -> list[int]:
     rig = model.rig
     above = {rig.names[joint]: joint for joint in reversed(_ancestors(rig, end))}
     for name in (name for name in names if name != rig.names[end]):
-        if model.joint_named(name) == 0 or name not in above:
-            hint = f"the joints above it are {', '.join(filter(None, reversed(above))) or 'none'}"
+        if name not in above:
+            hint = f"the joints above it are {', '.join(filter(None, above)) or 'none'}"
             raise SprueError(f"in {model.path}, the joint {name!r} does not carry {rig.names[end]!r}", hint)
     return sorted({above[name] for name in names if name in above})
 

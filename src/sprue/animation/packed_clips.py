@@ -49,11 +49,9 @@ class PackedClips:
 
     @cached_property
     def trunk(self) -> Trunk:
-        """The joints that carry the body, which is all that a clip moves or a skin hangs on."""
-        model, body = self._model, np.zeros(len(self._model.rig), bool)
-        body[self.joints] = True
-        body[np.flatnonzero(joint_weights(model.mesh, rigid=False))] = True
-        return trunk_of(model.rig, body, model.upright)
+        """The joints that carry the body."""
+        skinned = np.flatnonzero(joint_weights(self._model.mesh, rigid=False))
+        return trunk_of(self._model.rig, self._model.clips, skinned, self._model.upright)
 
     def prepare(self, clip: int) -> None:
         """Make one of `Model.clips` playable."""
@@ -80,8 +78,7 @@ class PackedClips:
         if mask is None or not self._model.clips:
             return EVERY_JOINT
         if mask not in self._numbers:
-            rig, given = self._model.rig, dict(mask)
-            weights = [given.get("", 0.0)]
+            rig, given, weights = self._model.rig, dict(mask), [0.0]
             for name, parent in zip(rig.names[1:], rig.parents[1:].tolist(), strict=True):
                 weights.append(given.get(name, weights[parent]) if name else weights[parent])
             morphs = [weights[slot.joint] for slot in self._model.morphs]
@@ -125,7 +122,7 @@ class PackedClips:
             self._add_clip(number + len(model.clips), travel.in_place)
             table["path"] = self._append_times(np.append(travel.times, travel.path))
             table["waypoints"], table["turns"] = len(travel.times), travel.path[:, 3].any()
-            table["in_place"] = number + len(model.clips)
+            table["in_place"], table["pivot"] = number + len(model.clips), complex(*travel.pivot[2::-2])
 
     def _add(self, number: int, duration: float, animated: Array, times: Doubles, trs: Doubles) -> None:
         parts = [self._frames(trs[:, self.joints], path) for path in ChannelPath]

@@ -76,6 +76,11 @@ def _read(rig: PackedRig, record: Any) -> Playhead:
         fields["snapped"] = tuple(bone for bit, bone in enumerate(fast) if bits >> min(bit, 63) & 1)
     else:
         fields["held"] = -1.0
+    if (
+        flags & clock.RELEASES
+        and record["position"] > rig.model.clips[record["clip"]].duration + record["fade"]
+    ):
+        fields["weight"] = 0.0
     if flags & ADDITIVE:
         reference = int(record["reference"])
         fields["additive"] = reference == OWN_FIRST_FRAME or (
@@ -105,9 +110,11 @@ def _write(rig: PackedRig, playhead: Playhead, record: Any) -> None:
     if playhead.clip is not None and (clip := model.find_clip(playhead.clip)) is not None:
         clips.prepare(clip)
         record["clip"] = clip
+    elif not playhead.space:
+        return
     if isinstance(playhead.additive, str):
         clips.prepare(reference)
-    flags = sum(flag for name, flag in _FLAGS.items() if getattr(playhead, name))
+    flags = 0 if playhead.space else sum(flag for name, flag in _FLAGS.items() if getattr(playhead, name))
     record["flags"], record["reference"] = flags | ADDITIVE * (playhead.additive is not False), reference
     record["mask"] = clips.mask_number(playhead.mask)
     if space := playhead.space:

@@ -34,8 +34,7 @@ def _steps(clip: Clip, rig: Skeleton, trunk: Trunk, upright: Doubles) -> Doubles
     if not (clip.duration and feet.any() and trunk.height):
         return None
     places = clip.pose(rig, np.arange(_SAMPLES) / _SAMPLES * clip.duration)[..., :3, 3] @ upright.T
-    body = places[:, trunk.joints[-1:]] if (carrier := trunk.carrier(clip)) is None else places[:, [carrier]]
-    lifts, level = places[:, feet, 1], (places[:, feet] - body)[..., ::2]
+    lifts, level = places[:, feet, 1], (places[:, feet] - places[:, trunk.joints[-1:]])[..., ::2]
     lifts = lifts - lifts.mean(0)
     way = np.einsum("sf,sfa->a", lifts, np.gradient(level, axis=0))
     stepping = np.ptp(lifts, axis=0) > _LEAST_LIFT * trunk.height

@@ -5,6 +5,7 @@ The path is that of a joint on the way from the top of the rig to the hips. A jo
 leave their place, since they also sway, sit and fall. A clip that ends where it began does not travel.
 """
 
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -33,7 +34,9 @@ class Travel(NamedTuple):
     times: Doubles
     """(F,) rising seconds."""
     path: Doubles
-    """(F, 4): x, y, z and the radians about Y that have taken the model's origin from its start."""
+    """(F, 4): x, y and z by which the `pivot` has moved, and the radians by which the model has turned."""
+    pivot: Doubles
+    """(3,): where the joint that travels starts. The model turns about the vertical through it."""
     in_place: Clip
     """The clip with that taken out."""
 
@@ -42,7 +45,7 @@ class Trunk(NamedTuple):
     """The joints that carry a whole body."""
 
     joints: list[int]
-    """From the top of the rig down to where most of the body hangs."""
+    """From the top of the rig down to the hips, which are the first joint off the ground that clips move."""
     heights: Doubles
     """(J,): how high above the floor each joint of the rig rests."""
     height: float
@@ -54,34 +57,36 @@ class Trunk(NamedTuple):
 
     def carrier(self, clip: Clip) -> int | None:
         """Return the hips if a clip animates them, or else the lowest joint above them that it does."""
-        return next(reversed(self.down_to_hips(clip.joints.tolist())), None)
-
-    def down_to_hips(self, among: list[int]) -> list[int]:
-        """List those of its joints that are `among` some, down to the first that is off the ground."""
-        joints = [joint for joint in self.joints if joint in among]
-        return joints[: next((k + 1 for k, j in enumerate(joints) if not self.is_on_ground(j)), len(joints))]
+        return next((joint for joint in reversed(self.joints) if joint in clip.joints), None)
 
 
-def trunk_of(rig: Skeleton, body: Array, upright: Doubles) -> Trunk:
-    """Follow the children that carry the most of a (J,) mask of `body` joints. `upright` is (3, 3)."""
+def trunk_of(rig: Skeleton, clips: Sequence[Clip], skinned: Array, upright: Doubles) -> Trunk:
+    """Follow the children that carry most of the body: the `skinned` joints, and those that clips animate.
+
+    `upright` is the (3, 3) turn to a space whose +Y is up.
+    """
+    body = np.isin(np.arange(len(rig)), np.concatenate([skinned, *(clip.joints for clip in clips)]))
     carried = body.astype(int)
     for joint in range(len(rig) - 1, 0, -1):
         carried[rig.parents[joint]] += carried[joint]
-    joints = [0]
-    while (children := carried * (rig.parents == joints[-1])).any():
-        joints.append(int(children.argmax()))
     heights = rig.rest_world[:, :3, 3] @ upright[1]
     heights = heights - heights[body].min(initial=0)
-    return Trunk(joints[1:], heights, float(heights[body].max(initial=0)))
+    trunk, joint = Trunk([], heights, float(heights[body].max(initial=0))), 0
+    while (children := carried * (rig.parents == joint)).any():
+        joint = int(children.argmax())
+        trunk.joints.append(joint)
+        if not trunk.is_on_ground(joint) and any(_moving_joints(clip, [joint]) for clip in clips):
+            break
+    return trunk
 
 
 def split_travel(
     clip: Clip, rig: Skeleton, trunk: Trunk, upright: Doubles, *, turning: bool, interpolate: bool = True
 ) -> Travel | None:
     """Return a clip's travel, or `None` if it stays in place. Without `turning`, the pose keeps its turns."""
-    moving = _moving_joints(clip)
+    moving = _moving_joints(clip, range(len(rig)))
     tops = [joint for joint in moving if rig.with_ancestors([joint])[moving].sum() == 1]
-    if not (candidates := trunk.down_to_hips(moving)) or not clip.duration:
+    if not (candidates := [joint for joint in trunk.joints if joint in moving]) or not clip.duration:
         return None
     needed = rig.with_ancestors([*tops, *candidates])
     coarse = clip.with_channels(channel for channel in clip.channels() if needed[channel.joint])
@@ -89,12 +94,15 @@ def split_travel(
     to_upright = np.eye(4)
     to_upright[:3, :3] = upright
     changed = _changed_joints(clip)
-    paths = (_path(to_upright @ world[j], j, trunk, turning, changed <= {j}) for j in candidates)
-    if (path := next((path for path in paths if path is not None), None)) is None:
+    for carrier in candidates:
+        matrices = to_upright @ world[carrier]
+        if (path := _path(matrices, carrier, trunk, turning, changed <= {carrier})) is not None:
+            break
+    else:
         return None
 
-    travelled = rotation(1, np.degrees(path[:, 3]))
-    travelled[:, :3, 3] = path[:, :3]
+    travelled, pivot = rotation(1, np.degrees(path[:, 3])), matrices[0, :3, 3]
+    travelled[:, :3, 3] = path[:, :3] + pivot - travelled[:, :3, :3] @ pivot
     undone = to_upright.T @ np.linalg.inv(travelled) @ to_upright
     channels = [
         channel
@@ -109,11 +117,11 @@ def split_travel(
         channels += [
             Channel(joint, p, times, trs[:, p.columns]) for p in ChannelPath if p != ChannelPath.SCALE
         ]
-    return Travel(times, path, clip.with_channels(channels))
+    return Travel(times, path, pivot, clip.with_channels(channels))
 
 
-def _moving_joints(clip: Clip) -> list[int]:
-    """List the joints that change their place or their rotation."""
+def _moving_joints(clip: Clip, joints: Container[int]) -> list[int]:
+    """List those of some joints that change their place or their rotation."""
 
     def moves(channel: Channel) -> bool:
         values = continuous(channel.values) if channel.path == ChannelPath.ROTATION else channel.values
@@ -121,7 +129,9 @@ def _moving_joints(clip: Clip) -> list[int]:
             channel.path != ChannelPath.SCALE and np.ptp(values, axis=0).max() > 1e-5 * np.abs(values).max()
         )
 
-    return sorted({channel.joint for channel in clip.channels() if moves(channel)})
+    return sorted(
+        {channel.joint for channel in clip.channels() if channel.joint in joints and moves(channel)}
+    )
 
 
 def _changed_joints(clip: Clip) -> set[int]:
@@ -170,9 +180,7 @@ def _path(matrices: Doubles, joint: int, trunk: Trunk, turning: bool, repeats: b
     if not (travels or climbs or turns[-1]):
         return None
     moves[:, 1] *= climbs
-    # The model turns about its origin, which must then move for the joint to stay on its own path.
-    swung = rotation(1, np.degrees(turns))[:, :3, :3] @ places[0] - places[0]
-    return np.column_stack([moves - swung, turns])
+    return np.column_stack([moves, turns])
 
 
 def _turns_and_tilts(rotations: Doubles) -> tuple[Doubles, Doubles]:

@@ -26,6 +26,7 @@ TABLE = np.dtype(
         ("in_place", np.int32),  # the table to play with root motion: its own, unless the clip travels
         ("carrier", np.int32),  # the lane of the joint that decides whose travel counts, or -1
         ("path", np.int64),  # where its path lies among the times: see `kernels.travel`
+        ("pivot", np.complex128),  # the place on the ground about which that path turns
         ("waypoints", np.int32),  # 0, unless it travels
         ("turns", np.int32),  # whether its path turns
     ]

@@ -39,7 +39,8 @@ _TURN_RATE = 10
 class Rules(NamedTuple):
     """What the description and the settings say about a model's legs."""
 
-    has_legs: bool
+    twists: bool
+    """Whether the torso turns apart from the legs."""
     can_go_backward: bool
     run_start_speed: float
     turn_angle: float
@@ -55,7 +56,7 @@ def choose_gaits(steering: Array, flags: Array, turns_ended: Array, fields: tupl
     for i, own in enumerate(steering):
         if not np.isnan(own.deferred_look) and not flags[i] & NO_ROTATE:
             own.look, own.deferred_look = own.deferred_look, np.nan
-        if rules.has_legs:
+        if rules.twists:
             own.turning = own.turning and not turns_ended[i]
             gaits[i] = _walk(own, rules) if own.speed else _stand(own, flags[i], rules)
     return gaits

@@ -144,13 +144,14 @@ def _move(table: Any, paths: Doubles, start: float, cycles: float, stop: float) 
 
 @helper
 def _waypoint(table: Any, paths: Doubles, time: float) -> Move:
-    """The move from the start of a clip to one of its times."""
+    """The move of the model's origin from the start of a clip to one of its times."""
     key = interval_at(time, table.duration, paths, np.uint64(table.path), table.waypoints - 2)
     earlier, later = paths[table.path + key], paths[table.path + key + 1]
     t = 1.0 if time >= later else (time - earlier) / (later - earlier) if time > earlier else 0.0
     p = paths[table.path + table.waypoints + 4 * key :]
     x, y, z = p[0] + (p[4] - p[0]) * t, p[1] + (p[5] - p[1]) * t, p[2] + (p[6] - p[2]) * t
-    return complex(z, x), y, p[3] + (p[7] - p[3]) * t
+    turn = p[3] + (p[7] - p[3]) * t
+    return complex(z, x) + table.pivot * (1 - _heading(turn)), y, turn
 
 
 @helper

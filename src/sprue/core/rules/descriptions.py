@@ -37,7 +37,7 @@ TEXT = (
     Rule("number-invalid", ERROR, ERROR, ERROR,
          "An argument is not a number of the kind that its directive takes."),
     Rule("number-out-of-range", ERROR, ERROR, ERROR,
-         "A number of a `Tint` is not from 0 to 1, or the weight of a `Morph` is not from −10 to 10."),
+         "A number of a `Tint` or an `Event` is not from 0 to 1, or a `Morph` weight not from −10 to 10."),
     Rule("number-wrapped", WARN, OFF, OFF, "A number's digits wrap round in the engine's 64 bits."),
     Rule("enum-unknown", ERROR, ERROR, ERROR, "A `Type::Member` names no known enum member."),
     Rule("enum-dotted", ERROR, OFF, OFF,

@@ -67,10 +67,13 @@ def steer(
     """
     model, tracks, engine = mixer.model, mixer.tracks, settings.engine
     rules = Rules(
-        _has_legs(model), model.definition.backward, float(engine.run_start_speed), float(engine.turn_angle)
+        _twists(model, settings),
+        model.definition.backward,
+        float(engine.run_start_speed),
+        float(engine.turn_angle),
     )
     gaits = choose_gaits(steering, tracks.current("flags", which), tracks.finished(which, LEGS), rules[:])
-    if rules.has_legs:
+    if rules.twists and model.anims:
         states = tracks.current("state", which)
         states = np.where((gaits < TURN) | (states == NO_PAIR[0]), 0, states).astype(np.int64)
         keys = states * 16 + gaits
@@ -100,7 +103,7 @@ def turn(mixer: Mixer, which: Array, seconds: float, placements: Array, settings
     """Let those of some rows that are steered turn for a time, and set the facings of their `placements`."""
     steering, model, engine = mixer.edit_steering(), mixer.model, settings.engine
     twisted = turn_bodies(steering, which, seconds, placements)
-    if not len(twisted) or not _has_legs(model):
+    if not len(twisted) or not _twists(model, settings):
         return
     factors = {
         engine.head_bone: engine.head_turn_factor,
@@ -125,8 +128,9 @@ def ended_turns(mixer: Mixer) -> Array:
     return turning[mixer.tracks.finished(turning, LEGS)] if len(turning) else turning
 
 
-def _has_legs(model: Model) -> bool:
-    return bool(model.definition.rotation_bone and model.anims)
+def _twists(model: Model, settings: Settings) -> bool:
+    """Return whether a model's torso turns apart from its legs. The engine also asks for an `Anim`."""
+    return bool(model.definition.rotation_bone and (model.anims or not settings.flags.engine_steering))
 
 
 def _leg_request(
