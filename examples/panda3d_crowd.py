@@ -35,6 +35,7 @@ FIELD_OF_VIEW = 30
 """Degrees, from top to bottom."""
 PITCH = 28
 BACKGROUND = 0.55, 0.74, 0.62, 1.0
+WHITE = np.full((1, 1, 4), 255, np.uint8)
 
 VERTEX_SHADER = """#version 150
 uniform mat4 p3d_ModelViewProjectionMatrix;
@@ -42,10 +43,11 @@ uniform samplerBuffer palettes, visible;
 uniform int binding_count, range_count;
 in vec4 position, normal, colour, bindings, weights;
 in vec2 uv;
-in float range;
+in float range, textured;
 out vec3 posed_normal;
 out vec4 tint;
 out vec2 place;
+flat out float has_image;
 
 // Sprue's matrices lie row by row, so this is the transpose, and vectors go on its left.
 mat4 binding(float index) {
@@ -62,6 +64,7 @@ void main() {
     posed_normal = normal.xyz * mat3(skin);
     tint = colour;
     place = uv;
+    has_image = textured;
 }
 """
 
@@ -70,11 +73,13 @@ uniform sampler2D image;
 in vec3 posed_normal;
 in vec4 tint;
 in vec2 place;
+flat in float has_image;
 out vec4 pixel;
 
 void main() {
     float sun = max(dot(normalize(posed_normal), normalize(vec3(-0.5, 0.7, 0.6))), 0.0);
-    pixel = vec4(texture(image, place).rgb * tint.rgb * sqrt(0.35 + 0.8 * sun), 1);
+    vec3 paint = mix(vec3(1), texture(image, place).rgb, has_image);
+    pixel = vec4(paint * tint.rgb * sqrt(0.35 + 0.8 * sun), 1);
 }
 """
 
@@ -129,7 +134,7 @@ class Drawing:
         path.set_instance_count(wearers)
         path.set_two_sided(not batch.cull)
         path.set_shader_inputs(
-            image=texture_of(library.texture(batch.textures[0])),
+            image=texture_of(library.texture(batch.textures[0]) if batch.textures[0] else WHITE),
             palettes=self._palettes,
             visible=self._visible,
             binding_count=bindings,
@@ -142,10 +147,13 @@ class Drawing:
 
 
 def geom_of(batch) -> p3d.Geom:
-    """The bind pose, with the number of each vertex's range, by which the shader hides it."""
-    ranges = np.zeros((len(batch.weights), 1))
+    """The bind pose, with the number of each vertex's range, by which the shader hides it.
+
+    A range whose material has no texture may share a batch with others that have one, and must not show that.
+    """
+    ranges, textured = np.zeros((2, len(batch.weights), 1))
     for number, span in enumerate(batch.ranges):
-        ranges[span.vertices] = number
+        ranges[span.vertices], textured[span.vertices] = number, span.material.texture is not None
     columns = {
         "position": batch.bind_positions,
         "normal": batch.bind_normals,
@@ -154,6 +162,7 @@ def geom_of(batch) -> p3d.Geom:
         "bindings": batch.joint_indices,
         "weights": batch.weights,
         "range": ranges,
+        "textured": textured,
     }
     layout = p3d.GeomVertexArrayFormat()
     for name, values in columns.items():
@@ -183,46 +192,62 @@ def buffer_texture(texels: int, kind: int, format: int) -> p3d.Texture:
     return texture
 
 
-class Game(ShowBase):
-    def __init__(self, library: sprue.Library, parade: Parade) -> None:
-        self.parade, self.crowd, self.time = parade, gather(library, parade), 0.0
+class Window(ShowBase):
+    """Draws a crowd, whose members and outfits stay the same. A subclass says how it moves."""
+
+    def __init__(self, library: sprue.Library, crowd: sprue.Crowd) -> None:
+        settings = ["coordinate-system y-up-right", "gl-version 3 2", "audio-library-name null"]
+        settings += ["window-title Sprue", "win-size {} {}".format(*WINDOW)]
+        p3d.load_prc_file_data("", "\n".join(settings))
         super().__init__()
         self.set_background_color(*BACKGROUND)
         self.disable_mouse()
         self.accept("escape", sys.exit)
         self.camLens.set_min_fov(FIELD_OF_VIEW)
         self.camera.set_p(-PITCH)
-        self.camera.set_pos(self.camera, 0, 0, parade.camera_distance)
         self.render.set_shader(p3d.Shader.make(p3d.Shader.SL_GLSL, VERTEX_SHADER, FRAGMENT_SHADER))
         self.drawings = [
             Drawing(library, batch, len(group.ids), self.render)
-            for group in self.crowd.groups
+            for group in crowd.groups
             for batch in group.batches
         ]
 
     def advance(self, seconds: float) -> None:
-        self.time += seconds
-        positions, facings = self.parade.places(self.time)
-        self.crowd.place(positions, facing=facings)
-        self.crowd.update(seconds)
+        """Move the crowd on."""
+
+    def upload(self) -> None:
         for drawing in self.drawings:
             drawing.upload()
 
     def play(self) -> None:
         def tick(task):
             self.advance(self.clock.dt)
+            self.upload()
             return task.cont
 
         self.task_mgr.add(tick)
         self.set_frame_rate_meter(True)
         self.run()
 
-    def photograph(self, time: float, path: str) -> None:
-        self.advance(time)
+    def photograph(self, path: str) -> None:
+        self.upload()
         for _ in range(2):  # one for each buffer of the window
             self.graphics_engine.render_frame()
         if not self.win.save_screenshot(p3d.Filename.from_os_specific(path)):
             sys.exit(f"error: cannot write {path}")
+
+
+class Show(Window):
+    def __init__(self, library: sprue.Library, parade: Parade) -> None:
+        self.parade, self.crowd, self.time = parade, gather(library, parade), 0.0
+        super().__init__(library, self.crowd)
+        self.camera.set_pos(self.camera, 0, 0, parade.camera_distance)
+
+    def advance(self, seconds: float) -> None:
+        self.time += seconds
+        positions, facings = self.parade.places(self.time)
+        self.crowd.place(positions, facing=facings)
+        self.crowd.update(seconds)
 
 
 def main() -> None:
@@ -234,14 +259,13 @@ def main() -> None:
     options = parser.parse_args()
     if options.count < 1:
         parser.error("--count must be at least 1")
-    settings = ["coordinate-system y-up-right", "gl-version 3 2", "audio-library-name null"]
-    p3d.load_prc_file_data("", "\n".join([*settings, "window-title Sprue", "win-size {} {}".format(*WINDOW)]))
     try:
-        game = Game(sprue.open(options.root), Parade(options.count))
+        show = Show(sprue.open(options.root), Parade(options.count))
         if options.screenshot:
-            game.photograph(options.time, options.screenshot)
+            show.advance(options.time)
+            show.photograph(options.screenshot)
         else:
-            game.play()
+            show.play()
     except sprue.SprueError as error:
         sys.exit(f"error: {error}")
 

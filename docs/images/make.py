@@ -1,8 +1,10 @@
 """Draws the demo's pictures for the README and the manual: `python docs/images/make.py`."""
 
+import re
 import tempfile
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
 import sprue
@@ -12,6 +14,10 @@ from sprue.demo.pictures import party
 HERE = Path(__file__).parent
 FPS = 20
 PAPER = 244, 240, 230
+SLOPE = "".join(
+    f"v {x} {0.45 * x - depth} {z}\n" for x in (-0.45, 0.45) for depth in (0, 0.05) for z in (-0.3, 0.3)
+)
+SLOPE += "f 1 2 6 5\nf 2 4 8 6\nf 1 3 4 2\nf 5 6 8 7\n"
 
 
 def draw(project: Path) -> None:
@@ -23,6 +29,25 @@ def draw(project: Path) -> None:
     first, *rest = (Image.fromarray(frame).convert("RGB") for frame in loop.frames)
     options = {"duration": round(1000 / FPS), "quality": 70, "method": 4}
     first.save(HERE / "demo.webp", save_all=True, append_images=rest, **options)
+    draw_goals(project)
+
+
+def draw_goals(project: Path) -> None:
+    """Draw the three examples of aiming and reaching, by running the manual's own code."""
+    (project / "slope.obj").write_text(SLOPE)
+    library, page = sprue.open(project), (HERE.parent / "gameplay.md").read_text("utf-8")
+    names = {"lib": library, "np": np}
+    for block in re.findall(
+        r"```python\n(.*?)```", page.partition("## Aiming")[2].partition("## Root")[0], re.S
+    ):
+        exec(block, names)
+    ball = library.instance("art/gear_staff.glb")
+    ball.position, ball.scale = names["point"] - np.array([0, 0.42, 0]), 0.6
+    subjects = [names["climber"], library.instance("slope.obj")], [names["watcher"], ball], [names["wizard"]]
+    pictures = [
+        sprue.render(each, 420, facing=12, pitch=6, shadow=False, background=PAPER) for each in subjects
+    ]
+    Image.fromarray(np.hstack([picture.pixels[..., :3] for picture in pictures])).save(HERE / "goals.png")
 
 
 if __name__ == "__main__":

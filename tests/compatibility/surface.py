@@ -97,6 +97,8 @@ def accepts(now, promised):
     old_places, old_keywords, places, keywords = (
         [word for word in text.split(", ") if word] for text in (old_places, old_keywords, places, keywords)
     )
+    # A parameter that was needed may since have got a default.
+    places = [name if (name := word.partition("=")[0]) in old_places else word for word in places]
     added = {*places, *keywords} - {*old_places, *old_keywords}
     kept = places[: len(old_places)] == old_places and set(old_keywords) <= {*places, *keywords}
     return kept and all("=" in word for word in added)

@@ -35,6 +35,7 @@ def test_the_commands_and_flags_are_those_promised():
         ("a, b=1, *, c=2", True),
         ("a, b=1, d=0, *, e=0, c=2", True),
         ("a, b=1, c=2", True),
+        ("a=0, b=1, *, c=2", True),
         ("a, *, b=1, c=2", False),
         ("a, b=2, *, c=2", False),
         ("a, b=1", False),

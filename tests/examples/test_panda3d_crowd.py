@@ -1,6 +1,7 @@
 """The example's crowd, skinned by Mesa in a real window, beside single instances in our own renderer."""
 
 import math
+import shutil
 import subprocess
 import sys
 
@@ -13,29 +14,33 @@ from examples import panda3d_crowd as example
 from sprue.assets.transforms import rotation
 from sprue.rendering.camera import Camera
 from tests.rendering.scenes import render
-from tests.support import program
+from tests.support import REPOSITORY, program, write_tree
 
 COUNT, TIME = 16, 1.3
 
 
-@pytest.fixture(scope="module")
-def theirs(demo_root, tmp_path_factory):
-    """(H, W, 3)."""
-    path = tmp_path_factory.mktemp("panda3d") / "frame.png"
+def run_example(name, *options):
+    """Run an example in a window of its own, and return what it prints."""
     screen = "-screen 0 {}x{}x24 -nolisten tcp".format(*example.WINDOW)
-    command = [
-        program("xvfb-run"),
-        "--auto-servernum",
-        "--server-args",
-        screen,
-        sys.executable,
-        example.__file__,
-    ]
-    options = [demo_root, f"--count={COUNT}", f"--time={TIME}", "--screenshot", path]
-    result = subprocess.run([*command, *options], capture_output=True, text=True, timeout=300, check=False)
+    command = [program("xvfb-run"), "--auto-servernum", "--server-args", screen, sys.executable]
+    script = REPOSITORY / "examples" / name
+    result = subprocess.run(
+        [*command, script, *options], capture_output=True, text=True, timeout=300, check=False
+    )
     assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def screenshot(root, path):
+    """(H, W, 3)."""
+    run_example("panda3d_crowd.py", root, f"--count={COUNT}", f"--time={TIME}", "--screenshot", path)
     with Image.open(path) as image:
         return np.array(image.convert("RGB"))
+
+
+@pytest.fixture(scope="module")
+def theirs(demo_root, tmp_path_factory):
+    return screenshot(demo_root, tmp_path_factory.mktemp("panda3d") / "frame.png")
 
 
 def ours(root, *, late=0.0, both_hands=False):
@@ -75,3 +80,18 @@ def test_the_silhouettes_agree(theirs, demo_root):
 @pytest.mark.parametrize("fault", [{"late": 1 / 60}, {"both_hands": True}])
 def test_the_comparison_notices_small_faults(theirs, demo_root, fault):
     assert mismatches(theirs, ours(demo_root, **fault)) > 2 * mismatches(theirs, ours(demo_root)) + 50
+
+
+@pytest.mark.parametrize("own_batch", [False, True])
+def test_a_material_with_no_texture_shows_its_own_colour(demo_root, tmp_path, own_batch):
+    """Every fox gets a magenta card, which an effect of its own keeps out of the textured batch."""
+    root = shutil.copytree(demo_root, tmp_path / "demo")
+    link = "Layer 7 Value 1 Attach card.obj Link Crown" + " Effect card.fofx" * own_batch
+    forced = "".join(f"AnimLayerValue 1 {action} 7 1\n" for action in (1, 3, 40, 41))
+    card = "mtllib card.mtl\nusemtl Plain\nv -1 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\nf 3 2 1\n"
+    hero = f"{(root / 'hero.fo3d').read_text()}\n{forced}{link}\n"
+    write_tree(
+        root, {"hero.fo3d": hero, "card.obj": card, "card.mtl": "newmtl Plain\nKd 1 0 1\n", "card.fofx": ""}
+    )
+    red, green, blue = np.moveaxis(screenshot(root, tmp_path / "frame.png"), -1, 0)
+    assert ((red == blue) & (red > 120) & (green == 0)).mean() > 0.02

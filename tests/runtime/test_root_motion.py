@@ -269,8 +269,10 @@ def test_one_long_step_and_many_short_ones_end_in_the_same_place(steps):
     close(many.matrices, one.matrices, 5e-4)
 
 
-def test_the_longest_step_ends_soon_in_a_finite_place():
+@pytest.mark.parametrize("speed", [1, 1e9])
+def test_the_longest_step_ends_soon_in_a_finite_place(speed):
     hero = instance()
-    hero.blend({"Walk": 1, "Veer": 2}, at=1.5)
+    hero.blend({"Walk": 1, "Veer": 2}, at=1.5, speed=speed)
+    hero.speed = speed
     hero.update(1e9)
     assert np.isfinite(hero.matrices).all()

@@ -32,7 +32,8 @@ class PackedChain(NamedTuple):
     carried: list[Array]
     """For each of those, itself and the joints below it that no later one carries."""
     order: tuple[object, ...]
-    """Chains are solved in this order: twists, then from the top of the rig down, and relative ones last."""
+    """Twists are solved first, and then chains from the top of the rig down. Those whose points are relative
+    to a joint come last, again from the top down."""
 
 
 def pack_chain(model: Model, chain: Chain) -> PackedChain:
@@ -57,7 +58,8 @@ def pack_chain(model: Model, chain: Chain) -> PackedChain:
         record["up"] = model.upright[1]
     below = [*map(rig.subtree, joints), np.zeros(len(rig), bool)]
     carried = [np.flatnonzero(own & ~later) for own, later in pairwise(below)]
-    order = chain.relative_to is not None, chain.kind != "twist", len(rig.paths[joints[0]]), repr(chain)
+    space_depth = 0 if chain.relative_to is None else len(rig.paths[rig.index[chain.relative_to]]) + 1
+    order = space_depth, chain.kind != "twist", len(rig.paths[joints[0]]), repr(chain)
     return PackedChain(chain, record, joints, carried, order)
 
 

@@ -235,11 +235,11 @@ class ResolvedDescription:
     @cached_property
     def clip_names(self) -> tuple[str, ...]:
         """The names that the model's clips will play by: its `Model.clip_names`."""
-        refs = [ClipRef(self.mesh.path, name) for name in self.mesh.read.clips] if self.mesh else []
+        clips = [(self.mesh.path, name) for name in self.mesh.read.clips] if self.mesh else []
         for path, file in self.clip_files.items():
             names = played_names(file.mesh.asset, path).values() if file.bones.is_usable else ()
-            refs += [ClipRef(path, name) for name in names]
-        return unique_names(dict.fromkeys([*refs, *(mapped.ref for mapped in self.selected)]))
+            clips += [(path, name) for name in names]
+        return unique_names(dict.fromkeys([*clips, *((each.ref.file, each.ref.name) for each in self.selected)]))
 
     @cached_property
     def rig(self) -> Skeleton:

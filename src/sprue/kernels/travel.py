@@ -45,10 +45,10 @@ def travel(rows: Array, playheads: Array, seconds: float, clip_fields: tuple[Any
     for i in range(len(rows)):
         row, own = rows[i], playheads[i]
         begin_step(own, clips.cells)
-        ground, height, turn, left = 0j, 0.0, 0.0, seconds
+        ground, height, turn, passed, left = 0j, 0.0, 0.0, 0.0, seconds
         while row.root_motion and left > 0:
             count = list_terms(own, clips.tables, clips.cells, True, terms)
-            step = _next_step(own, row, _curves(own, terms, count, clips), seconds - left, left, clips)
+            step = _next_step(own, row, _curves(own, terms, count, clips), passed, left, clips)
             for k in range(len(own)):
                 before[k] = own[k].position
             advance(own, row, step / 2, clips.cells)
@@ -56,7 +56,8 @@ def travel(rows: Array, playheads: Array, seconds: float, clip_fields: tuple[Any
             advance(own, row, step / 2, clips.cells)
             along, up, turned = _blended_move(own, before, terms, count, clips)
             ground += along * _heading(turn + turned / 2)
-            height, turn, left = height + up, turn + turned, left - step
+            height, turn, passed = height + up, turn + turned, passed + step
+            left = seconds - passed if step < left else 0.0
             drop_covered(own)
         if left > 0 and advance(own, row, left, clips.cells):
             drop_covered(own)

@@ -78,7 +78,7 @@ class Model:
         self.measured_clips = self.clips + stored
         """The clips that have a box: `clips`, and then each of them with the keys that its file has."""
         self.clip_index: dict[ClipRef, int] = {ref: index for index, ref in enumerate(clips)}
-        self.clip_names: tuple[str, ...] = unique_names(clips)
+        self.clip_names: tuple[str, ...] = unique_names((ref.file, clip.name) for ref, clip in clips.items())
         """The name of each clip. One whose name is taken already goes by `file:name`."""
         self.anims: dict[Pair, Anim] = {anim.pair: anim for anim in definition.anims}
         self.visibility = (
@@ -233,9 +233,9 @@ class Model:
         return self.rig.index[name]
 
 
-def unique_names(clips: Iterable[ClipRef]) -> tuple[str, ...]:
-    """Return the name that each of a model's clips plays by."""
+def unique_names(clips: Iterable[tuple[str, str]]) -> tuple[str, ...]:
+    """Return the name that each of a model's clips plays by, given its file and its own name."""
     names: dict[str, None] = {}
-    for file, name in ((ref.file, ref.name) for ref in clips):
+    for file, name in clips:
         names[f"{file}:{name}" if name in names else name] = None
     return tuple(names)
