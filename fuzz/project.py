@@ -35,6 +35,7 @@ AnimSpeed 1 3 2
 AnimLayerValue 1 3 2 1
 ActionAnimEqual 5 3
 Clips "flag.?"
+Event Wave "high point" 0.5
 RotationBone "Pole" FastTransitionBone Tip
 """
 TEMPLATE = b"""\

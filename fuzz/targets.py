@@ -183,6 +183,12 @@ def save() -> Target:
     freighter = library.spawn("freighter", seed=7)
     freighter["alert"] = 1
     freighter.attach("pod", at="hull.Bay3", name="extra")
+    gun = freighter.parts["gun"].instance
+    gun.root_motion = True
+    gun.blend({"Deploy": 0, "Stow": 1}, at=0.3)
+    gun.play_clip("Stow", track=1, mask={"Lift": 0.5}, additive=True, once=True)
+    gun.aim("Pitch", (3, 2, 1), chain=["Yaw"], limit=60)
+    gun.reach("Barrel", (0, 0.1, 0.1), pole=(0, 1, 0), relative_to="Base")
     freighter.update(0.1)
     seeds = [entity.save().encode() for entity in (freighter, library.spawn("shuttle"))]
     return Target(use, seeds, ["freighter", "shuttle", "heavy_turret", "hull.Bay1", "extra.Bay1"])

@@ -18,8 +18,9 @@ from tests.support import MISSING, REPOSITORY, run_sprue
 SOURCE = REPOSITORY / "src"
 PROJECT = tomllib.loads((REPOSITORY / "pyproject.toml").read_text("utf-8"))["project"]
 OUR_FOLDERS = "tests", "benchmarks", "examples", "fuzz", "docs"
-PROVIDED_ELSEWHERE = {"tests": {"bpy", "mathutils"}, "fuzz": {"atheris"}}
-"""Blender provides `bpy` to the script that it runs. `dev.py fuzz` installs atheris, which Windows lacks."""
+PROVIDED_ELSEWHERE = {"tests": {"bpy", "mathutils"}, "fuzz": {"atheris"}, "examples": {"panda3d_crowd"}}
+"""Blender provides `bpy` to the script that it runs. `dev.py fuzz` installs atheris, which Windows lacks. One
+example imports another, which lies beside it."""
 
 
 def canonical(distribution):

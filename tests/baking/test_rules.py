@@ -32,6 +32,8 @@ ROWS = [
     ("DrawSize 96 96", "directive-ignored", "--W", "DrawSize 96 96", "bounds"),
     ("Tint 1 1 1", "directive-not-in-engine", "E--", "Tint", "sprue migrate"),
     ("Morph Smile 1", "directive-not-in-engine", "E--", "Morph", '`dialect="standard"`'),
+    ("Event Walk step 0", "directive-not-in-engine", "E--", "Event", "sprue migrate"),
+    ("Event Walk step 0", "event-clip-missing", "-EW", "Walk", ""),
     ("Tint 1 128 1", "number-out-of-range", "EEE", "128", "255"),
     ("Tint 1 1 -0.1", "number-out-of-range", "EEE", "-0.1", "0 to 1"),
     ("Morph Smile 70", "number-out-of-range", "EEE", "70", "0.7"),

@@ -1,6 +1,7 @@
 """Tracks, blends, IK, root motion and events on Entities: from Lua, and through a save."""
 
 import json
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from sprue import SprueError
 from sprue.assets import Asset
 from sprue.formats.gltf_writer import write_glb
 from tests.entities.kit import faults, poses
+from tests.entities.test_saves import slots
 from tests.runtime.kit import X, Y, Z, close, drawable
 from tests.runtime.test_root_motion import BODY, RIG
 
@@ -143,6 +145,26 @@ def test_a_save_keeps_all_of_it(library):
             entity.update(seconds)
         close(poses(restored), poses(racer), 1e-6)
     assert restored["hits"] == 1
+
+
+def test_any_number_in_a_save_gives_a_finite_pose_or_a_sprue_error(library):
+    made, outcomes = library(), Counter()
+    whole = json.loads(busy(made).save())
+    for holder, key in slots(whole):
+        if type(kept := holder[key]) not in (int, float):
+            continue
+        for stray in (-1, 0, 0.5, 300, 1e30, 1e308, 2**64):
+            holder[key] = stray
+            try:
+                again = made.restore(json.dumps(whole))
+            except SprueError:
+                outcomes["refused"] += 1
+                continue
+            outcomes["restored"] += 1
+            again.update(0.1)
+            assert np.isfinite(poses(again)).all(), (key, stray)
+        holder[key] = kept
+    assert min(outcomes["refused"], outcomes["restored"]) > 100, outcomes
 
 
 @pytest.mark.parametrize(

@@ -233,7 +233,7 @@ def test_a_damaged_save_gives_a_working_entity_or_a_sprue_error(libraries):
     ship = laden(library)
     for step in [("alert", 1), ("layer", 1), ("play", (3, False)), ("turn", 0.5), ("update", 0.05)]:
         take(ship, step)
-    for _ in range(600):
+    for _ in range(800):
         save = json.loads(ship.save())
         for holder, key in dice.sample(list(slots(save)), dice.randint(1, 2)):
             holder[key] = deepcopy(dice.choice(STRAYS))

@@ -56,6 +56,7 @@ _BY_KIND = {
     "int": st.sampled_from(["0", "1", "1", "-2", "true", "CritterActionAnim::Run"]),
     "float": numbers.map(format_float),
     "fraction": st.sampled_from(["0", "0.5", "1"]),
+    "phase": st.sampled_from(["0", "0.5", "1"]),
     "weight": st.sampled_from(["0", "-0.5", "2"]),
     "layer": st.sampled_from(["0", "1", "0x2"]),
     "slot": st.sampled_from(["0", "7"]),

@@ -4,6 +4,7 @@ import pytest
 
 import sprue
 from sprue import SprueError
+from sprue.migrate import migrate
 from tests.runtime.files import glb
 from tests.support import write_tree
 
@@ -123,3 +124,11 @@ def test_a_faulty_line_is_located(tmp_path, line, code, column, hint):
     report = sprue.check(write_tree(tmp_path, FILES | {"hero.fo3d": f"Model body.glb\n{line}\n"}))
     (fault,) = (each for each in report.diagnostics if each.severity == "error")
     assert (fault.code, fault.line, fault.column) == (code, 2, column) and hint in fault.hint
+
+
+def test_migration_reports_events_as_a_loss(tmp_path):
+    source = write_tree(
+        tmp_path / "old", FILES | {"hero.fo3d": "Model body.glb Anim 1 3 ModelFile Walk Event Walk step 0"}
+    )
+    migrated = migrate(source, tmp_path / "new", "standard")
+    assert migrated.errors == [] and "the engine has no Event" in migrated.report.text()

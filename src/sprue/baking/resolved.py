@@ -19,7 +19,7 @@ from sprue.fo3d.paths import resource_path
 from sprue.fo3d.quoting import speller
 from sprue.fo3d.subsets import Subset
 from sprue.formats import MESH_SUFFIXES
-from sprue.model import ClipRef, Link, Override, Pair
+from sprue.model import Link, Override, Pair
 from sprue.model.model import unique_names
 from sprue.retargeting.transfer import played_names
 
@@ -239,7 +239,9 @@ class ResolvedDescription:
         for path, file in self.clip_files.items():
             names = played_names(file.mesh.asset, path).values() if file.bones.is_usable else ()
             clips += [(path, name) for name in names]
-        return unique_names(dict.fromkeys([*clips, *((each.ref.file, each.ref.name) for each in self.selected)]))
+        return unique_names(
+            dict.fromkeys([*clips, *((each.ref.file, each.ref.name) for each in self.selected)])
+        )
 
     @cached_property
     def rig(self) -> Skeleton:
