@@ -61,6 +61,37 @@ def test_only_the_clips_that_are_made_to_travel_do():
     assert moved == {"Roll_RM": 4.99, "Sword_Attack_RM": 1.5}
 
 
+def test_a_spin_turns_the_facing_once_in_each_cycle_and_leaves_the_root_still():
+    hero = bare(KNIGHT)
+    hero.root_motion, rest, turned = True, hero.joint("root"), 0
+    hero.play_clip("2H_Melee_Attack_Spinning", fade=0)
+    for _ in range(21):
+        hero.update(hero.duration / 7)
+        turned += hero.root_turn
+        close(hero.joint("root"), rotation(1, hero.facing) @ rest, 1e-3)
+    close(turned, -3 * 360, 0.01)
+
+
+@pytest.mark.parametrize(
+    ("path", "clip", "carrier"),
+    [
+        (KNIGHT, "Dodge_Left", "root"),
+        ("tla/art/critters/CR_Rat.x", "CR_Rat_Com_Una_Knock_ProneB_01", "Root"),
+    ],
+)
+def test_a_clip_moves_the_position_as_far_as_it_would_move_the_body(path, clip, carrier):
+    hero, plain = bare(path), bare(path)
+    hero.root_motion = True
+    for each in hero, plain:
+        each.play_clip(clip, once=True, fade=0)
+    start = at(plain, carrier)
+    for each in hero, plain:
+        each.update(60)
+    moved = (at(plain, carrier) - start) * (1, 0, 1)
+    assert np.linalg.norm(moved) > 0.2
+    close(hero.position / np.linalg.norm(moved), normalised(moved), 1e-3)
+
+
 def test_a_retargeted_roll_travels_by_its_hips(tmp_path):
     for file in (CORPUS / RIGIFY).parent.iterdir():
         shutil.copy(file, tmp_path)

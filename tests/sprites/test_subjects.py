@@ -141,6 +141,13 @@ def test_a_twist_is_left_out_with_a_warning(library, out):
     assert extents(report)[0] == (0, -8, 8, 0) and "`look` and `move`" in report.warnings[0]
 
 
+def test_an_aim_is_left_out_with_a_warning(library, out):
+    box = library.instance("cube.fo3d")
+    box.aim("Cube", (5, 5, 1))
+    report = sprites(box, out, **FRONT)
+    assert extents(report)[0] == (0, -8, 8, 0) and "`aim`, `reach`" in report.warnings[0]
+
+
 def test_members_of_a_list_never_take_each_others_names(library, out):
     plain, large, dressed = (library.instance("cube.fo3d", layers) for layers in ({}, {}, {1: 1}))
     large.scale = 2

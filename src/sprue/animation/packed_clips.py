@@ -11,7 +11,7 @@ from sprue.animation.state import BlendSpace, Mask
 from sprue.assets import ChannelPath, Clip
 from sprue.assets.transforms import IDENTITY_TRS
 from sprue.clipops.resample import resample
-from sprue.clipops.root_motion import Trunk, split_travel, trunk_of
+from sprue.clipops.root_motion import Travel, Trunk, split_travel, trunk_of
 from sprue.core.arrays import Array, Doubles, Floats, aligned
 from sprue.kernels.blend_space import CELL
 from sprue.kernels.clock import EVERY_JOINT, NO_CLIP
@@ -52,6 +52,15 @@ class PackedClips:
         """The joints that carry the body."""
         skinned = np.flatnonzero(joint_weights(self._model.mesh, rigid=False))
         return trunk_of(self._model.rig, self._model.clips, skinned, self._model.upright)
+
+    def travel(self, clip: Clip) -> Travel | None:
+        """Return what root motion takes out of one of the model's clips, or `None` if that stays in place."""
+        model, interpolate = self._model, self._model.definition.interpolate
+        # `facing` turns about Y, so it can take a clip's turns only if the model stands along Y.
+        turning = any(model.definition.default.rot) or model.upright[1, 1] == 1
+        return split_travel(
+            clip, model.rig, self.trunk, model.upright, turning=turning, interpolate=interpolate
+        )
 
     def prepare(self, clip: int) -> None:
         """Make one of `Model.clips` playable."""
@@ -113,12 +122,7 @@ class PackedClips:
         model, clip, table = self._model, self._model.clips[number], self.arrays.tables[number]
         if (carrier := self.trunk.carrier(clip)) is not None:
             table["carrier"] = np.searchsorted(self.joints, carrier)
-        # `facing` turns about Y, so it can take a clip's turns only if the model stands along Y.
-        turning = any(model.definition.default.rot) or model.upright[1, 1] == 1
-        interpolate = model.definition.interpolate
-        if travel := split_travel(
-            clip, model.rig, self.trunk, model.upright, turning=turning, interpolate=interpolate
-        ):
+        if travel := self.travel(clip):
             self._add_clip(number + len(model.clips), travel.in_place)
             table["path"] = self._append_times(np.append(travel.times, travel.path))
             table["waypoints"], table["turns"] = len(travel.times), travel.path[:, 3].any()

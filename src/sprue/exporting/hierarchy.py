@@ -62,7 +62,7 @@ def merge_rigs(posed_rigs: Sequence[PosedRig]) -> tuple[list[SceneRig], Skeleton
             parent = carrier[posed.parent_joint]
             borrowed = {joint: carrier[own] for joint, own in enumerate(posed.shared_joints) if own >= 0}
         rig, state, turns = posed.part.model.rig, posed.state, _turns(posed)
-        root = add(stem(posed.part.model.path), parent, posed.base)
+        root = add(stem(posed.part.model.path), parent, _base(posed))
         joints, driven = np.full(len(rig), root), np.full(len(rig), -1)
         for joint in range(1, len(rig)):
             if joint in borrowed:
@@ -83,6 +83,19 @@ def merge_rigs(posed_rigs: Sequence[PosedRig]) -> tuple[list[SceneRig], Skeleton
         rigs.append(SceneRig(posed, joints, driven))
     names, parents, rest, trs = zip(*nodes, strict=True)
     return rigs, Skeleton(names, np.array(parents), np.array(rest), np.array(trs))
+
+
+def _base(posed: PosedRig) -> Array:
+    """Return a rig's root. Exported clips keep their travel, so root motion's part of it is taken back."""
+    model = posed.part.model
+    if not (posed.state.root_motion and posed.clip):
+        return posed.base
+    clip, packed = model.clips[model.clip_named(posed.clip)], posed.context.packed_rig(model).clips
+    if (travel := packed.travel(clip)) is None:
+        return posed.base
+    now, hips = np.array([posed.time]), packed.trunk.carrier(clip)
+    in_place, travelled = (each.pose(model.rig, now)[0, hips] for each in (travel.in_place, clip))
+    return np.asarray(posed.base @ in_place @ np.linalg.pinv(travelled))
 
 
 def _turns(posed: PosedRig) -> Quaternions:

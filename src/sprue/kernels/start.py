@@ -51,9 +51,10 @@ class ClipRequest(NamedTuple):
 def is_full(playheads: Array, which: Array, track: int) -> bool:
     """Whether any of some rows has no place for another playhead on a track."""
     for i in which:
-        own = playheads[i]
-        if own[-1].track != UNUSED and not has_track(own, newest(own, track) + MOST_PLAYHEADS - 1, track):
-            return True
+        if playheads[i, -1].track != UNUSED:
+            own = playheads[i]
+            if not has_track(own, newest(own, track) + MOST_PLAYHEADS - 1, track):
+                return True
     return False
 
 
@@ -74,22 +75,30 @@ def start(
     """
     request, started = ClipRequest(*fields), np.zeros(len(which), np.bool_)
     for i in range(len(which)):
-        own, given = playheads[which[i]], options[i]
-        k = newest(own, request.track)
-        if has_track(own, k, request.track):
-            started[i] = restart[i] or not _repeats(own[k], request, given, cells)
-        else:
-            started[i] = request.clip != NO_CLIP or request.space != NO_CELL
-        if started[i]:
-            _make_place(own, k, request.track)
-            _begin(own, k, request, given, tables, cells)
-            drop_covered(own)
-        elif has_track(own, k, request.track):
-            own[k].weight, own[k].speed = given.weight, given.speed
-            if request.space != NO_CELL:
-                move_to(own[k], given.x, given.y, request.space, cells)
-                hand_over(own[k], cells)
+        started[i] = _start_row(playheads, which[i], options[i], restart[i], request, tables, cells)
     return started
+
+
+@helper
+def _start_row(
+    playheads: Array, row: int, given: Any, restart: bool, request: ClipRequest, tables: Array, cells: Array
+) -> bool:
+    """Do `start` for one row, and return whether it started."""
+    own = playheads[row]
+    k = newest(own, request.track)
+    if not has_track(own, k, request.track):
+        if request.clip == NO_CLIP and request.space == NO_CELL:
+            return False
+    elif not restart and _repeats(own[k], request, given, cells):
+        own[k].weight, own[k].speed = given.weight, given.speed
+        if request.space != NO_CELL:
+            move_to(own[k], given.x, given.y, request.space, cells)
+            hand_over(own[k], cells)
+        return False
+    _make_place(own, k, request.track)
+    _begin(own, k, request, given, tables, cells)
+    drop_covered(own)
+    return True
 
 
 @helper
@@ -125,20 +134,9 @@ def _begin(playheads: Array, k: int, request: ClipRequest, given: Any, tables: A
     head = playheads[k]
     head.track, head.clip, head.flags, head.cell = request.track, request.clip, request.flags, NO_CELL
     head.state, head.action, head.anim_speed = request.state, request.action, request.anim_speed
-    head.mask, head.reference, head.weight, head.speed = (
-        request.mask,
-        request.reference,
-        given.weight,
-        given.speed,
-    )
-    head.phase, head.fade, head.faded, head.snapped, head.held, head.offset = (
-        given.phase,
-        given.fade,
-        0,
-        0,
-        -1,
-        0,
-    )
+    head.mask, head.reference = request.mask, request.reference
+    head.weight, head.speed, head.phase, head.fade = given.weight, given.speed, given.phase, given.fade
+    head.faded, head.snapped, head.held, head.offset = 0, 0, -1, 0
     duration = tables[request.clip].duration
     head.position = max(min(given.phase * duration, duration - _START_MARGIN), 0.0)
     if request.space != NO_CELL:
