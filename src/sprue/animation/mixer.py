@@ -64,11 +64,8 @@ class Mixer:
     def copy(self, parent: "Mixer | None") -> Self:
         """Return an independent mixer in the same state, which hangs on `parent` and is not yet posed."""
         other = copy.copy(self)
-        other.rows, other.tracks, other.overrides = (
-            copied(self.rows),
-            self.tracks.copy(),
-            copied(self.overrides),
-        )
+        other.rows, other.overrides = copied(self.rows), copied(self.overrides)
+        other.tracks = self.tracks.copy()
         other.parent, other._buffer = parent, self._buffer[:0]
         other._take_extras(np.arange(len(self.rows)))
         other.reserve()
@@ -76,11 +73,8 @@ class Mixer:
 
     def checkpoint(self, which: Array) -> Callable[[], None]:
         """Return a call that undoes `take`, `reserve`, and whatever is played or set on some rows."""
-        attributes, rows, restore_tracks = (
-            vars(self).copy(),
-            self.rows.take(which),
-            self.tracks.checkpoint(which),
-        )
+        attributes, rows = vars(self).copy(), self.rows.take(which)
+        restore_tracks = self.tracks.checkpoint(which)
 
         def restore() -> None:
             vars(self).clear()

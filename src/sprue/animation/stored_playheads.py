@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from sprue.animation.packed_clips import PackedClips
 from sprue.animation.packed_rig import PackedRig
-from sprue.animation.state import REST, Additive, MixerState, Playhead
+from sprue.animation.state import REST, Additive, BlendSpace, MixerState, Playhead
 from sprue.core.arrays import Array
 from sprue.kernels import clock
 from sprue.kernels.blend_space import NO_CELL
@@ -39,12 +40,13 @@ def read(rig: PackedRig, records: Array) -> tuple[dict[int, tuple[Playhead, ...]
         if not stack or stack[-1].faded + SLACK < stack[-1].fade:  # else it is covered
             stack.append(_read(rig, record))
     legs = stacks.pop(LEGS, None)
-    return {track // 2: tuple(stack) for track, stack in stacks.items()}, legs[0] if legs else None
+    tracks = {clock.track_of(code): tuple(stack) for code, stack in stacks.items()}
+    return tracks, legs[0] if legs else None
 
 
 def written(rig: PackedRig, state: MixerState) -> tuple[Array, list[str]]:
     """Return the records of a state, and what the model lacks: "the clip 'Run'"."""
-    stacks = {2 * track: stack for track, stack in state.tracks.items()}
+    stacks = {clock.track_code(track): stack for track, stack in state.tracks.items()}
     stacks |= {0: stacks.get(0) or (Playhead(None),), LEGS: (state.legs,) if state.legs else ()}
     listed = [(track, playhead) for track in sorted(stacks) for playhead in stacks[track]]
     names = (name for _, playhead in listed for name in _clips_of(playhead))
@@ -64,11 +66,8 @@ def _clips_of(playhead: Playhead) -> list[str]:
 
 
 def _read(rig: PackedRig, record: Any) -> Playhead:
-    names, flags, pair = (
-        rig.model.clip_names,
-        int(record["flags"]),
-        (int(record["state"]), int(record["action"])),
-    )
+    names, flags = rig.model.clip_names, int(record["flags"])
+    pair = int(record["state"]), int(record["action"])
     fields: dict[str, Any] = {name: float(record[name]) for name in _NUMBERS}
     fields |= {name: bool(flags & flag) for name, flag in _FLAGS.items()}
     if record["faded"] + SLACK < record["fade"]:
@@ -76,10 +75,8 @@ def _read(rig: PackedRig, record: Any) -> Playhead:
         fields["snapped"] = tuple(bone for bit, bone in enumerate(fast) if bits >> min(bit, 63) & 1)
     else:
         fields["held"] = -1.0
-    if (
-        flags & clock.RELEASES
-        and record["position"] > rig.model.clips[record["clip"]].duration + record["fade"]
-    ):
+    clips = rig.model.clips
+    if flags & clock.RELEASES and record["position"] > clips[record["clip"]].duration + record["fade"]:
         fields["weight"] = 0.0
     if flags & ADDITIVE:
         reference = int(record["reference"])
@@ -117,20 +114,19 @@ def _write(rig: PackedRig, playhead: Playhead, record: Any) -> None:
     flags = 0 if playhead.space else sum(flag for name, flag in _FLAGS.items() if getattr(playhead, name))
     record["flags"], record["reference"] = flags | ADDITIVE * (playhead.additive is not False), reference
     record["mask"] = clips.mask_number(playhead.mask)
-    if space := playhead.space:
-        first, shares = (
-            clips.space_number(space),
-            np.array([playhead.shares.get(s.clip, 0) for s in space.samples]),
-        )
-        cells = clips.arrays.cells[first : clips.arrays.cells["end"][first]]
-        # A triangle of no area repeats its last corner, which must not get its share twice.
-        in_cells = shares[cells["samples"]] * (np.diff(cells["samples"], prepend=-1) > 0)
-        best = int(in_cells.sum(1).argmax())
-        total = in_cells[best].sum()
-        record["cell"] = first + best
-        record["shares"] = (
-            in_cells[best] if abs(total - 1) < 1e-4 else in_cells[best] / total if total else (1, 0, 0)
-        )
-        record["offset"] = next(
-            (sample.offset for sample in space.samples if sample.clip == playhead.clip), 0
-        )
+    if playhead.space:
+        _write_blend(clips, playhead, playhead.space, record)
+
+
+def _write_blend(clips: PackedClips, playhead: Playhead, space: BlendSpace, record: Any) -> None:
+    """Give a record the cell of `space` that holds most of a playhead's shares, and the shares in it."""
+    first = clips.space_number(space)
+    cells = clips.arrays.cells[first : clips.arrays.cells["end"][first]]
+    shares = np.array([playhead.shares.get(sample.clip, 0) for sample in space.samples])
+    # A triangle of no area repeats its last corner, which must not get its share twice.
+    in_cells = shares[cells["samples"]] * (np.diff(cells["samples"], prepend=-1) > 0)
+    best = int(in_cells.sum(1).argmax())
+    own, total = in_cells[best], in_cells[best].sum()
+    record["cell"] = first + best
+    record["shares"] = own if abs(total - 1) < 1e-4 else own / total if total else (1, 0, 0)
+    record["offset"] = next((sample.offset for sample in space.samples if sample.clip == playhead.clip), 0)

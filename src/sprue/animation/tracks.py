@@ -62,10 +62,8 @@ class Tracks:
         """Start track 0 in step with some leading rows, with no fade, as if all had started together."""
         options = np.zeros(len(which), start.OPTIONS)
         options["phase"] = leaders.phases(theirs)
-        options["weight"], options["speed"] = (
-            leaders.current("weight", theirs),
-            leaders.current("speed", theirs),
-        )
+        options["weight"] = leaders.current("weight", theirs)
+        options["speed"] = leaders.current("speed", theirs)
         if request.space != NO_CELL:
             corners = leaders._rig.clips.arrays.cells["points"][leaders.current("cell", theirs)]
             options["x"], options["y"] = np.einsum("kc,kca->ak", leaders.current("shares", theirs), corners)

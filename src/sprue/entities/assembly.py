@@ -57,14 +57,12 @@ class Assembly:
         top = self.top
         position, facing = top.position, top.facing
         with top.updating(seconds):
-            # `look` and `move` decide the facing, so a steered instance keeps its turn for itself.
-            turn, facing = (
-                (NO_TURN, top.facing) if top.steered else (axis_angle((0, 1, 0), top.root_turn), facing)
-            )
-            pivot, orientation = (
-                position + top.outfit.parts[0].matrix[:3, 3],
-                np.array(unit(self.orientation)),
-            )
+            if top.steered:  # `look` and `move` decide the facing, so the instance keeps its turn for itself
+                turn, facing = NO_TURN, top.facing
+            else:
+                turn = axis_angle((0, 1, 0), top.root_turn)
+            pivot = position + top.outfit.parts[0].matrix[:3, 3]
+            orientation = np.array(unit(self.orientation))
             moved = turned(orientation, top.root_delta + pivot - turned(turn, pivot))
             top.position, top.facing = position, facing
             self.place(

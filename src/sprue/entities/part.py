@@ -15,6 +15,7 @@ from sprue.entities.model_type import ModelType
 from sprue.entities.registry import Registry
 from sprue.entities.variants import Variant
 from sprue.runtime import Context, Instance
+from sprue.runtime.events import Listener
 
 RunFunction = Callable[["Part", Function, Sequence[Any]], Any]
 """Runs a Lua function with a part as its `self`, and returns the result."""
@@ -108,11 +109,10 @@ class Part(PartData):
         Raises `SprueError` if no variant has the event, or if the part is detached.
         """
         self._refuse_if_detached()
-        if not callable(callback):
-            raise SprueError(f"a callback must be a function, not {callback!r}")
+        listener = Listener(callback)
         if not (isinstance(event, str) and any(event in each.model.events for each in self.variants)):
             self.variant.model.event_named(event)
-        self.listeners += ((event, callback),)
+        self.listeners += ((event, listener),)
         self.subscribe(self.listeners[-1:])
 
     def subscribe(self, listeners: Iterable[EventListener]) -> None:

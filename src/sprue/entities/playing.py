@@ -41,9 +41,8 @@ def blend(part: Part, clips: Any, at: Any, options: Any, *_: Any) -> bool:
         raise SprueError("blend takes a table from clips to points", "for example { Idle = 0, Walk = 1.4 }")
     if any(part.variant.model.find_clip(name) is None and _is_known(part, name) for name in clips):
         return False
-    points = {
-        name: _converted(clips[name]) for name in sorted(clips)
-    }  # Lua's own order varies from run to run
+    # The names are sorted because Lua's own order varies from run to run.
+    points = {name: _converted(clips[name]) for name in sorted(clips)}
     part.instance.blend(points, _converted(at), **_options("blend", options))
     return True
 

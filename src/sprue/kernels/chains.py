@@ -25,7 +25,7 @@ CHAIN = np.dtype(
         ("count", np.int32),
         ("space", np.int32),  # the joint in whose space its points are given, or -1
         ("forward", np.float32, (3,)),  # AIM: in the last joint's own axes
-        ("up", np.float32, (3,)),  # AIM: the same. TWIST: in the root's
+        ("up", np.float32, (3,)),  # AIM: in the last joint's own axes. TWIST: in the root's
         ("hinge", np.float32, (3,)),  # REACH: about which the middle joint bends, in the top joint's own axes
         ("size", np.float32),  # AIM: the model's size, as a multiple of `forward`
     ]

@@ -25,7 +25,7 @@ EVERY_JOINT = 0
 OWN_FIRST_FRAME = -2
 """The `reference` of an additive clip that is measured against itself."""
 LEGS, UNUSED = 1, 2**15 - 1
-"""Values of `track`. A caller's track t is 2t, so that FOnline's legs fit in between tracks 0 and 1."""
+"""Values of a playhead's `track` that are no caller's. See `track_code`."""
 SLACK = 1e-9
 """The seconds by which steps that should add up to a key, a cycle or a fade may fall short of it."""
 
@@ -67,6 +67,16 @@ PLAYHEAD = np.dtype(
     ],
     align=True,
 )
+
+
+def track_code(number: int) -> int:
+    """Return a playhead's `track` for a caller's number. Doubling it leaves room for `LEGS` above track 0."""
+    return 2 * number
+
+
+def track_of(code: int) -> int:
+    """Return the caller's number for a playhead's `track`."""
+    return code // 2
 
 
 def _blank(kind: np.dtype[Any], **values: Any) -> Array:

@@ -103,10 +103,8 @@ def _aim(rows: Rows, chain: Any, weight: Vector) -> None:
     near, forward = length(forward) * (chain.size * _TOO_NEAR), unit(forward)
     side = unit(cross(unit(turned(own_axes, everywhere(chain.up))), forward))
     choose_rows(rows, lesser(dot(side, side) - 0.5, weight))  # not if the joint is scaled to nothing
-    axes, limits = (
-        (side, cross(forward, side), forward),
-        (goal_number(rows, ANGLES), goal_number(rows, ANGLES + 1)),
-    )
+    axes = side, cross(forward, side), forward
+    limits = goal_number(rows, ANGLES), goal_number(rows, ANGLES + 1)
     pivot = place = origin_of(rows, rows.links[0, 0])
     yaw = pitch = splat(0)
     for k in range(count):
@@ -132,9 +130,8 @@ def _angles(
     weight = (
         weight * clamped(distance / near - 1.0, 0.0, 1.0) * if_less(limits[0], splat(180), in_sight, splat(1))
     )
-    return clamped(yaw, 0.0 - most_yaw, most_yaw) * weight, clamped(
-        pitch, 0.0 - most_pitch, most_pitch
-    ) * weight
+    yaw, pitch = clamped(yaw, 0.0 - most_yaw, most_yaw), clamped(pitch, 0.0 - most_pitch, most_pitch)
+    return yaw * weight, pitch * weight
 
 
 @helper
@@ -162,10 +159,8 @@ def _reach(rows: Rows, chain: Any, weight: Vector) -> None:
     softens_from = greater((a + b) * (1.0 - goal_number(rows, SOFTEN)), present)
     distance = greater(_softened(distance, a + b, softens_from), greater(magnitude(a - b), near))
 
-    old_hinge, usual = (
-        cross(upper, lower),
-        unit(turned(axes_of(rows, rows.links[0, 0]), everywhere(chain.hinge))),
-    )
+    old_hinge = cross(upper, lower)
+    usual = unit(turned(axes_of(rows, rows.links[0, 0]), everywhere(chain.hinge)))
     old_hinge = plus(old_hinge, usual, greater(_NEARLY_STRAIGHT - length(old_hinge), splat(0)))
     hinge, has_pole = _swung(unit(across(old_hinge, old_way)), old_way, way), goal_number(rows, HAS_POLE)
     if largest(has_pole) > 0:

@@ -52,7 +52,7 @@ class Scratch(NamedTuple):
     first_frame: Floats
     """The pose of the first term, if its clip plays from its source keys."""
     frame: Floats
-    """The same for a later term."""
+    """The pose of a later term, if its clip plays from its source keys."""
 
 
 @helper

@@ -10,6 +10,7 @@ from sprue.animation.mixer import EVERY_ROW, ONLY_ROW, Mixer
 from sprue.animation.state import MixerState
 from sprue.core.arguments import number
 from sprue.core.arrays import Doubles, Floats, Ints, frozen
+from sprue.kernels.clock import track_code
 from sprue.model import Model
 from sprue.outfit.compose import Part
 from sprue.runtime import joints
@@ -134,7 +135,7 @@ class Attachment:
 
     def track_finished(self, track: int) -> bool:
         """Return whether a track was last asked to play a clip once, and has reached its end."""
-        return bool(self.mixer.tracks.finished(ONLY_ROW, 2 * track_number(track))[0])
+        return bool(self.mixer.tracks.finished(ONLY_ROW, track_code(track_number(track)))[0])
 
     @property
     def rate(self) -> float:

@@ -13,6 +13,7 @@ from sprue.core.arguments import number, per_member, switch
 from sprue.core.arrays import Array, Doubles
 from sprue.core.enums import pair_of
 from sprue.core.layers import LayerChoice, resolve_layers
+from sprue.kernels.clock import track_code
 from sprue.kernels.place import IDENTITY
 from sprue.model import Model
 from sprue.runtime import joints
@@ -312,7 +313,7 @@ class Crowd(DressedCrowd):
     def track_finished(self, track: int, which: Ids = None) -> Array:
         """Return (k,) bool: whose track was last asked to play a clip once, and has reached its end."""
         return self._rows.top.tracks.finished(
-            self._members.places(which, repeats=True), 2 * track_number(track)
+            self._members.places(which, repeats=True), track_code(track_number(track))
         )
 
     @property

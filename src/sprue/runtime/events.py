@@ -11,7 +11,7 @@ from sprue.core.arguments import number
 from sprue.core.arrays import Array
 from sprue.core.enums import pair_of
 from sprue.core.errors import SprueError
-from sprue.kernels.clock import NO_CLIP
+from sprue.kernels.clock import NO_CLIP, track_code
 from sprue.kernels.markers import ANY_TRACK, Moment
 from sprue.model import Model
 from sprue.runtime.context import Context
@@ -59,7 +59,7 @@ class Marker(Listener):
         state, action = pair_of(context.settings.enums, [0 if item is None else item for item in pair])
         chosen = NO_CLIP if clip is None else model.clip_named(clip)
         is_named = state or action or clip is not None or event is not None
-        tracks = (ANY_TRACK if is_named else 0) if track is None else 2 * track_number(track)
+        tracks = (ANY_TRACK if is_named else 0) if track is None else track_code(track_number(track))
         phases = [(chosen, number(at, "at", 0, 1))] if event is None else model.event_named(event)
         self.moments = [
             Moment(phase, state, action, own, tracks, event is not None)

@@ -117,9 +117,8 @@ class CrowdRows:
         """Return the rows of the members at some places: the top model's, then each link's that has clips."""
         ids = self.top.owners
         links = [link for link in self.links.values() if link.model.clips and link is not self.top]
-        if links and np.array_equal(
-            ids[places], ids
-        ):  # the work then follows the rows, and not links × members
+        # For everyone, the work follows the rows, and not links × members.
+        if links and np.array_equal(ids[places], ids):
             found = [
                 PartRows(link, np.arange(len(link.owners)), ids.searchsorted(link.owners)) for link in links
             ]

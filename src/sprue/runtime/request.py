@@ -12,7 +12,17 @@ from sprue.animation.stored_playheads import reference_of
 from sprue.core.arrays import Array, Doubles
 from sprue.core.layers import Layers
 from sprue.kernels.blend_space import NO_CELL
-from sprue.kernels.clock import ADDITIVE, FROZEN, NO_CLIP, NO_PAIR, NO_ROTATE, ONCE, RELEASES, REVERSED
+from sprue.kernels.clock import (
+    ADDITIVE,
+    FROZEN,
+    NO_CLIP,
+    NO_PAIR,
+    NO_ROTATE,
+    ONCE,
+    RELEASES,
+    REVERSED,
+    track_code,
+)
 from sprue.kernels.start import ClipRequest
 from sprue.model import AnimationKey, Model, Pair
 from sprue.outfit.compose import Outfit, Part
@@ -72,8 +82,8 @@ class PlayRequest(NamedTuple):
         flags |= ADDITIVE * bool(self.additive) | RELEASES * (self.once and self.track > 0 and not self.hold)
         state, action = (top and self.requested) or self.pair or NO_PAIR
         is_masked = self.mask and (top or any(name in model.rig.index for name, _ in self.mask))
-        mask = clips.mask_number(self.mask if is_masked else None)
-        return ClipRequest(2 * self.track, clip, space, flags, state, action, float(speed), mask, reference)
+        track, mask = track_code(self.track), clips.mask_number(self.mask if is_masked else None)
+        return ClipRequest(track, clip, space, flags, state, action, float(speed), mask, reference)
 
 
 class Playing(NamedTuple):
@@ -125,7 +135,7 @@ def start(parts: Iterable[PartRows], request: PlayRequest, options: Array, resta
 def adjust(parts: Iterable[PartRows], track: int, weights: Doubles, speeds: Doubles) -> None:
     """Set the (k,) weights and speeds of what k wearers play on a track. NaN keeps a value."""
     for mixer, rows, wearers in parts:
-        mixer.tracks.adjust(rows, 2 * track, weights[wearers], speeds[wearers])
+        mixer.tracks.adjust(rows, track_code(track), weights[wearers], speeds[wearers])
 
 
 def start_new_part(

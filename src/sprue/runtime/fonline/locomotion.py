@@ -85,10 +85,8 @@ def steer(
         bases = np.where(
             steering["speed"] >= engine.run_start_speed, engine.run_base_speed, engine.walk_base_speed
         )
-        options["weight"], options["speed"] = (
-            steering["standing"],
-            np.where(steering["speed"], steering["speed"] / bases, 1),
-        )
+        options["weight"] = steering["standing"]
+        options["speed"] = np.where(steering["speed"], steering["speed"] / bases, 1)
         tracks.make_room(which, LEGS)
         for same, request in zip(groups, requests, strict=True):
             if request is None:
