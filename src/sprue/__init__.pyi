@@ -18,6 +18,9 @@ from .library import open as open
 from .rendering.picture import Picture as Picture
 from .runtime import Batch as Batch
 from .runtime import Crowd as Crowd
+from .runtime import Draw as Draw
+from .runtime import Frame as Frame
+from .runtime import Frustum as Frustum
 from .runtime import Instance as Instance
 
 __version__: str

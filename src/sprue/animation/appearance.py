@@ -41,6 +41,11 @@ class Appearance:
         """Whether any row has a weight, or a tint other than white."""
         return bool((self._table[:, _TINT] != 1).any() or not np.isnan(self._table[:, _NEVER_SET:]).all())
 
+    @property
+    def heaviest(self) -> float:
+        """The largest size of any weight that is set, or 0."""
+        return float(np.fmax.reduce(np.abs(self._table[:, _NEVER_SET + 1 :]), None, initial=0))
+
     def set_tint(self, which: Array, colours: ArrayLike) -> None:
         """Give some rows one sRGB colour, or (k, 3)."""
         self._table[which, _TINT] = colours

@@ -6,7 +6,6 @@ joints are turned, and chains are bent towards their goals.
 
 import copy
 from collections.abc import Callable
-from functools import partial
 from typing import Literal, Self
 
 import numpy as np
@@ -16,9 +15,10 @@ from sprue.animation.appearance import Appearance
 from sprue.animation.goals import Goals
 from sprue.animation.packed_rig import PackedRig
 from sprue.animation.records import copied, taken
+from sprue.animation.team import team
 from sprue.animation.tracks import Tracks
-from sprue.core.arrays import Array, Doubles, Floats, aligned
-from sprue.kernels.clock import NEW_ROW
+from sprue.core.arrays import Array, Doubles, Floats, Ints, aligned
+from sprue.kernels.clock import NEW_ROW, advance_rows
 from sprue.kernels.hierarchy import OVERRIDE
 from sprue.kernels.ik import solve
 from sprue.kernels.place import Links, follow_travel, place
@@ -30,8 +30,9 @@ ONLY_ROW = np.zeros(1, np.int64)
 """Selects the row of a single instance."""
 EVERY_ROW = slice(None)
 _NO_PARENTS, _NO_SHARING = np.zeros((0, 1, 4, 4), np.float32), np.zeros(0, np.int32)
-
 _NO_OVERRIDES = np.zeros((1, 0), OVERRIDE)
+_FEWEST_SHARED_ROWS = 64
+"""A smaller mixer is posed before a second thread could begin."""
 
 
 class Mixer:
@@ -40,6 +41,8 @@ class Mixer:
     `which` is always a (k,) array of rows. The caller has checked the arguments.
     """
 
+    parent_rows: Ints = np.zeros(1, np.int32)
+    """(n,): the row of the parent that each row hangs on. Whoever adds or removes rows must set it."""
     appearance: Appearance | None = None
     """The morph weights and tints of its rows, once any has been set. Only a wearer's top mixer has them."""
     goals: Goals | None = None
@@ -94,10 +97,10 @@ class Mixer:
         self._take_extras(which)
 
     def reserve(self) -> None:
-        """Give `matrices` a place for each row. A crowd that grows gets room to grow further."""
+        """Give `matrices` a place for each row. A crowd gets room to grow, and more once it has."""
         count, joints = len(self.rows), len(self.model.rig)
         if not count <= len(self._buffer) <= count * 5 // 4:
-            room = count + (count // 8 if len(self._buffer) > 1 else 0)
+            room = count + count // (8 if len(self._buffer) > 1 else 64)
             try:
                 self._buffer = aligned(room * joints * 16).reshape(room, joints, 4, 4)
             except MemoryError:
@@ -111,13 +114,9 @@ class Mixer:
         self.shared_joints = self.rig.shared_with(parent.rig) if parent and bone is None else _NO_SHARING
         self.parent = parent
 
-    def set_parent_rows(self, rows: Array) -> None:
-        """Say on which of the parent's rows each row hangs."""
-        self.rows["parent"] = rows
-
-    def set_links(self, which: Array | slice, matrix: Doubles, speed: float | None = None) -> None:
-        """Give some rows the (4, 4) transform of their links, and their `Speed` unless that is `None`."""
-        self.rows["base"][which] = matrix.ravel()
+    def set_links(self, which: Array | slice, matrix: Doubles, speed: ArrayLike | None = None) -> None:
+        """Give some rows their links' transform, (4, 4) or one for each, and any `Speed`."""
+        self.rows["base"][which] = matrix.reshape(-1, 16)
         if speed is not None:
             self.rows["link_speed"][which] = speed
 
@@ -174,19 +173,23 @@ class Mixer:
         follow_travel(placements, links, self.model.upright, moves)
         return moves
 
-    def step(self, seconds: float) -> None:
+    def advance(self, seconds: float) -> None:
+        """Let time pass, and leave `matrices` as they are."""
+        advance_rows(self.rows, self.tracks.playheads, seconds, self.rig.clips.arrays.cells)
+
+    def step(self, seconds: float, threads: int = 1) -> None:
         """Let time pass, and pose every row. The parent must have been posed."""
-        pose(self.rows, self.tracks.playheads, self.overrides, self.matrices, seconds, self._constants())
+        parents = self.parent.matrices if self.parent else _NO_PARENTS
+        hanging = parents, self.parent_rows, self.parent_joint, self.shared_joints
+        constants: Constants = self.rig.arrays[:], self.rig.clips.arrays[:], *hanging
+        arguments = self.rows, self.tracks.playheads, self.overrides, self.matrices, seconds, constants
+        if threads > 1 and len(self.rows) >= _FEWEST_SHARED_ROWS:
+            goals = (self.goals.records, self.goals.arrays) if self.goals else (None, None)
+            team().pose((*arguments, *goals), threads)
+            return
+        pose(*arguments)
         if self.goals:
             solve(self.goals.records, self.goals.arrays, self.matrices)
-
-    def stepping(self, seconds: float, span: slice) -> list[Callable[[], None]]:
-        """Return the calls that do `step` for some rows, each of which goes straight into a kernel."""
-        arrays = self.rows[span], self.tracks.playheads[span], self.overrides[span], self.matrices[span]
-        calls: list[Callable[[], None]] = [partial(pose, *arrays, seconds, self._constants())]
-        if self.goals:
-            calls.append(partial(solve, self.goals.records[span], self.goals.arrays, self.matrices[span]))
-        return calls
 
     def tints(self, which: Array) -> Doubles:
         """(k, 3): the sRGB tint of each row."""
@@ -210,10 +213,6 @@ class Mixer:
         own = [self.rows[name] != NEW_ROW[name] for name in ("speed", "shown", "hidden", "visibility")]
         is_bent = self.overrides["turn"].any() or (self.goals and self.goals.records["weight"].any())
         return bool(np.any(own) or is_bent or (self.appearance and self.appearance.is_set))
-
-    def _constants(self) -> Constants:
-        parents = self.parent.matrices if self.parent else _NO_PARENTS
-        return self.rig.arrays[:], self.rig.clips.arrays[:], parents, self.parent_joint, self.shared_joints
 
     def _take_extras(self, which: Array) -> None:
         """Do `take` for the tables that exist only once they are used."""

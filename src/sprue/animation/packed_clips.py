@@ -41,7 +41,8 @@ class PackedClips:
         self._numbers: dict[Mask | BlendSpace, int] = {}
         self._animated: dict[bytes, int] = {}
         """Where each set of animated joints lies among the keys. Clips that share one fade faster."""
-        self._ready: set[int] = set()
+        self.ready: set[int] = set()
+        """The clips that have been prepared."""
         self._splits_travel, self._used = False, 0
         if model.clips:
             self._append(np.ones(self.blocks * LANES + len(model.morphs)))  # EVERY_JOINT
@@ -64,18 +65,18 @@ class PackedClips:
 
     def prepare(self, clip: int) -> None:
         """Make one of `Model.clips` playable."""
-        if clip != NO_CLIP and clip not in self._ready:
+        if clip != NO_CLIP and clip not in self.ready:
             with _GROWING:
-                if clip not in self._ready:
+                if clip not in self.ready:
                     self._add_clip(clip, self._model.clips[clip])
                     if self._splits_travel:
                         self._add_travel(clip)
-                    self._ready.add(clip)
+                    self.ready.add(clip)
 
     def prepare_root_motion(self) -> None:
         """Split the travel off every clip that has been prepared, or that will be."""
         with _GROWING:
-            for clip in () if self._splits_travel else self._ready:
+            for clip in () if self._splits_travel else self.ready:
                 self._add_travel(clip)
             self._splits_travel = True
 

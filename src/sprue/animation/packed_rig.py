@@ -17,8 +17,10 @@ from sprue.kernels.curves import Curves
 from sprue.kernels.hierarchy import LOCAL_BLOCK, LOCAL_ROW, local_offset
 from sprue.kernels.layering import Rig
 from sprue.kernels.simd import LANES
+from sprue.kernels.visibility import Switching
 from sprue.model import Model
 from sprue.model.rig import shared_joints
+from sprue.model.visibility import TICK_SLACK
 
 Points = tuple[tuple[int, tuple[float, float]], ...]
 """Clips by their numbers, each with its point."""
@@ -53,6 +55,20 @@ class PackedRig:
         """The curves of its morph weights, if it has any."""
         return pack_curves(self.model)
 
+    @cached_property
+    def switching(self) -> Switching:
+        """Its visibility animations, end to end."""
+        _, rest, animations = self.model.visibility
+        times = np.concatenate([np.zeros(0), *(each.times for each in animations)])
+        masks = np.concatenate([np.zeros(0, np.uint64), *(each.masks for each in animations)])
+        return (
+            np.cumsum([0, *(len(each.times) for each in animations)]),
+            times,
+            masks,
+            np.uint64(rest),
+            TICK_SLACK,
+        )
+
     def chain(self, chain: Chain) -> PackedChain:
         """Return a chain as the IK kernel reads it. Raises `SprueError` if the rig has no such chain."""
         if chain not in self._chains:
@@ -81,8 +97,7 @@ class PackedRig:
 
     def _pack(self) -> Rig:
         rig, definition, lanes = self.model.rig, self.model.definition, self.lanes
-        # Joints of one depth do not wait for each other, so the processor works on several at once.
-        order = np.argsort([len(path) for path in rig.paths], kind="stable")[1:]
+        order = _depth_first(rig.parents)[1:]
         plan = np.column_stack([order, rig.parents[order], local_offset(lanes[order])]).astype(np.int32)
 
         rest = aligned((lanes.max() // LANES + 1) * LOCAL_BLOCK)
@@ -94,3 +109,11 @@ class PackedRig:
         sheared = np.flatnonzero(has_shear[self.clips.joints]).astype(np.int32)
         fast = lanes[[*map(self.model.joint_named, definition.fast_transition_bones)]].astype(np.int32)
         return Rig(plan, rest, sheared, fast, self.clips.blocks, definition.interpolate)
+
+
+def _depth_first(parents: Ints) -> Ints:
+    """Return all joints in an order in which each first child follows its parent."""
+    lineages: list[tuple[int, ...]] = [(0,)]
+    for joint, parent in enumerate(parents[1:].tolist(), 1):
+        lineages.append((*lineages[parent], joint))
+    return np.array([lineage[-1] for lineage in sorted(lineages)], np.int32)

@@ -8,6 +8,7 @@ from sprue.core.arguments import switch, whole
 from sprue.core.arrays import Array
 from sprue.core.errors import SprueError
 from sprue.kernels.clock import NO_CLIP
+from sprue.kernels.visibility import visible_masks
 
 
 def show_group(mixer: Mixer, which: Array, group: int, visible: bool | None) -> None:
@@ -31,13 +32,5 @@ def choose_animation(mixer: Mixer, which: Array, animation: int | None) -> None:
 
 def visible_groups(mixer: Mixer, which: Array) -> Array:
     """(k,) uint64: a bit for each group that shows now."""
-    rows, visibility = mixer.rows, mixer.model.visibility
-    masks = np.full(len(which), visibility.rest, np.uint64)
-    if visibility.animations:
-        chosen, times = rows["visibility"][which], mixer.tracks.times(which)
-        chosen = np.where(chosen == NO_CLIP, mixer.tracks.current("clip", which), chosen)
-        for animation in set(chosen.tolist()):
-            if 0 <= animation < len(visibility.animations):
-                same = chosen == animation
-                masks[same] = visibility.animations[animation].at(times[same])
-    return np.asarray((masks | rows["shown"][which]) & ~rows["hidden"][which])
+    tables = mixer.rig.clips.arrays.tables
+    return visible_masks(mixer.rows, mixer.tracks.playheads, which, tables, mixer.rig.switching)

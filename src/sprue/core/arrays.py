@@ -40,6 +40,16 @@ def any_true(mask: Array) -> bool:
     return 1 in mask.tobytes()
 
 
+def alike(numbers: Array) -> list[tuple[Array, int]]:
+    """Return, for each distinct integer of (n,) `numbers` in rising order, its indices and itself."""
+    if not len(numbers) or least(numbers) == greatest(numbers):
+        return [(np.arange(len(numbers)), number) for number in numbers[:1].tolist()]
+    order = np.argsort(numbers, kind="stable")
+    return [
+        (same, numbers.item(same[0])) for same in np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1)
+    ]
+
+
 def aligned(size: int, *, zeroed: bool = True) -> Floats:
     """Return `size` float32s that start on a cache line, which vector loads need for full speed."""
     spare = np.zeros(size + 16, np.float32) if zeroed else np.empty(size + 16, np.float32)

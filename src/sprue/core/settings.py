@@ -72,6 +72,12 @@ class Convert(Section, frozen=True):
     trim_clips: bool = False
 
 
+class Bake(Section, frozen=True):
+    """What a bake stores beyond what every model needs."""
+
+    lod: bool = False
+
+
 class Settings(Section, frozen=True):
     """The settings of one tree, with its enums loaded."""
 
@@ -88,6 +94,7 @@ class Settings(Section, frozen=True):
     convert: Convert = Convert()
     retarget: dict[str, dict[str, str]] = field(default_factory=dict)
     """The bone maps, by the resource path of their mesh file. A path may have wildcards."""
+    bake: Bake = Bake()
 
     @property
     def flags(self) -> Dialect:

@@ -137,3 +137,16 @@ def load_pose(floats: Floats, offset: int) -> Pose:
         load(floats, offset + 8 * LANES),
         load(floats, offset + 9 * LANES),
     )
+
+
+@helper
+def store_rotations(floats: Floats, offset: int, pose: Pose) -> None:
+    """Write only the rotations of a pose to memory."""
+    for k in range(3, 7):
+        store(floats, offset + k * LANES, pose[k])
+
+
+@helper
+def with_rotations(pose: Pose, floats: Floats, offset: int) -> Pose:
+    """Return a pose with the rotations that `store_rotations` wrote. Its own are then never worked out."""
+    return pose[:3] + load_pose(floats, offset)[3:7] + pose[7:]

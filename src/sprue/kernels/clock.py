@@ -36,7 +36,6 @@ ROW = np.dtype(
         ("speed", np.float64),  # the caller's own
         ("shown", np.uint64),  # a bit for each visibility group that is forced on
         ("hidden", np.uint64),  # a bit for each that is forced off
-        ("parent", np.int32),  # the row that it hangs on, in the parent's mixer
         ("visibility", np.int32),  # the chosen visibility animation, or NO_CLIP for the clip's own
         ("root_motion", np.bool_),
     ],
@@ -93,6 +92,21 @@ NO_PLAYHEAD = _blank(
     speed=1, weight=1, held=-1, track=UNUSED,
 )  # fmt: skip
 """What fills the places that a row does not use."""
+
+
+@kernel
+def advance_rows(rows: Array, playheads: Array, seconds: float, cells: Array) -> None:
+    """Run the clocks of (n,) `rows` with their (n, p) `playheads`."""
+    for i in range(len(rows) if seconds > 0 else 0):
+        take_step(playheads, i, rows[i], seconds, cells)
+
+
+@helper
+def take_step(playheads: Array, i: int, row: Any, seconds: float, cells: Array) -> None:
+    """Run the clocks of row `i`, and drop the playheads that no longer count."""
+    begin_step(playheads[i], cells)
+    if advance(playheads[i], row, seconds, cells):
+        drop_covered(playheads[i])
 
 
 @helper

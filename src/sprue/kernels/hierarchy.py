@@ -9,7 +9,7 @@ from sprue.kernels.blend import dot
 from sprue.kernels.jit import helper
 from sprue.kernels.matrix import times, transpose_quads
 from sprue.kernels.sample import Pose
-from sprue.kernels.simd import LANES, Vector, lane, load, store
+from sprue.kernels.simd import LANES, Vector, lane, load, prefetch, store
 
 LOCAL_ROW = 4 * LANES
 LOCAL_BLOCK = 3 * LOCAL_ROW
@@ -100,15 +100,30 @@ def to_model_space(plan: Ints, local: Floats, out: Floats, own: int) -> None:
 
 
 @helper
-def both_to_model_space(plan: Ints, local: Floats, room: int, out: Floats, first: int, second: int) -> None:
-    """Do `to_model_space` for two rows, whose local matrices lie `room` floats apart.
+def four_to_model_space(plan: Ints, local: Floats, room: int, out: Floats, first: int, size: int) -> None:
+    """Do `to_model_space` for four rows, which lie `room` floats apart in `local` and `size` in `out`.
 
-    A joint must wait for its parent, and meanwhile the processor works on the other row.
+    A joint must wait for its parent, and meanwhile the processor works on the other rows. It also fetches
+    the matrices of the next two.
     """
+    a = b = c = d = load(out, first)
+    joint = -1
     for k in range(len(plan)):
-        joint, parent, offset = plan[k, 0] * 16, plan[k, 1] * 16, plan[k, 2]
-        store(out, first + joint, times(load(out, first + parent), local, offset, LOCAL_ROW))
-        store(out, second + joint, times(load(out, second + parent), local, offset + room, LOCAL_ROW))
+        if plan[k, 1] != joint:  # along a limb, the parents are still in registers
+            at = first + plan[k, 1] * 16
+            a, b, c, d = (
+                load(out, at),
+                load(out, at + size),
+                load(out, at + 2 * size),
+                load(out, at + 3 * size),
+            )
+        joint, offset = plan[k, 0], plan[k, 2]
+        a, b = times(a, local, offset, LOCAL_ROW), times(b, local, offset + room, LOCAL_ROW)
+        c, d = times(c, local, offset + 2 * room, LOCAL_ROW), times(d, local, offset + 3 * room, LOCAL_ROW)
+        for row, matrix in enumerate((a, b, c, d)):
+            store(out, first + joint * 16 + row * size, matrix)
+        prefetch(out, first + 4 * size + k * 32)
+        prefetch(out, first + 4 * size + k * 32 + 16)
 
 
 @helper

@@ -16,6 +16,7 @@ from numba.core import serialize
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 
+from sprue.core.arrays import Floats
 from sprue.core.cache import read_checked, write_checked
 from sprue.core.digests import code_digest, digest
 from sprue.core.errors import SprueError
@@ -70,6 +71,13 @@ def helper(function: Function) -> Function:
     """Compile a function that only kernels call. LLVM inlines it, and it counts no references."""
     options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
     return cast(Function, numba.njit(**options, **_OPTIONS)(function))
+
+
+@kernel
+def aligned_floats(count: int) -> Floats:
+    """Return, within a kernel, at least `count` unset floats that start on a cache line."""
+    spare = np.empty(count + 16, np.float32)
+    return spare[-np.intp(spare.ctypes.data) % 64 // 4 :]
 
 
 @cache

@@ -9,7 +9,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sprue.core.arrays import Array, Floats, Ints
-from sprue.kernels.blend import POSE_BLOCK, added, blend, load_pose, normalised, slerp_curve, store_pose
+from sprue.kernels.blend import (
+    POSE_BLOCK,
+    added,
+    blend,
+    load_pose,
+    normalised,
+    slerp_curve,
+    store_pose,
+    store_rotations,
+    with_rotations,
+)
 from sprue.kernels.blend_space import NO_CELL
 from sprue.kernels.clock import ADDITIVE, EVERY_JOINT, NO_CLIP, OWN_FIRST_FRAME, clip_time, has_arrived
 from sprue.kernels.hierarchy import LOCAL_BLOCK, compose
@@ -40,7 +50,7 @@ class Scratch(NamedTuple):
     """The buffers in which one row is posed."""
 
     locals: Floats
-    """The local matrices of two rows, which take turns."""
+    """The local matrices of four rows, which take turns."""
     below: Floats
     """The blend of the terms so far."""
     weights: Floats
@@ -86,9 +96,12 @@ def lay_terms(
         share = np.float32(term.weight / max(total, 1e-300))
         if covering == count == 2 and not is_uneven and not len(rig.sheared):  # the usual fade or blend
             curve = slerp_curve(share)
+            for block in range(rig.blocks):  # rotations take longest, and in a loop of their own they overlap
+                trs = blend(sample(under_keys, under_at, block), sample(keys, at, block), splat(share), curve)
+                store_rotations(scratch.below, block * POSE_BLOCK, trs)
             for block in range(rig.blocks):
                 trs = blend(sample(under_keys, under_at, block), sample(keys, at, block), splat(share), curve)
-                _finish(trs, block, local, out, soon)
+                _finish(with_rotations(trs, scratch.below, block * POSE_BLOCK), block, local, out, soon)
             continue
 
         if k < covering:
@@ -117,8 +130,8 @@ def lay_terms(
 @helper
 def _finish(trs: Pose, block: int, local: Floats, out: Floats, soon: int) -> None:
     """Compose one block of the final pose."""
-    for line in range(LANES):  # the next row's matrices, which would otherwise stall its stores
-        prefetch(out, soon + (block * LANES + line) * 16)
+    for line in range(8):  # matrices that are written soon, and would otherwise stall their stores
+        prefetch(out, soon + (block * 8 + line) * 16)
     compose(trs, local, block * LOCAL_BLOCK)
 
 

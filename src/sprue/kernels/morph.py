@@ -6,12 +6,14 @@ The vertices go through in short runs. One that no active target touches is skin
 import numpy as np
 
 from sprue.core.arrays import Array, Doubles, Floats, Ints
-from sprue.kernels.jit import helper, kernel
+from sprue.kernels.jit import aligned_floats, helper, kernel
 from sprue.kernels.simd import (
     LANES,
     Vector,
     last_column,
     load,
+    load_index,
+    load_number,
     load_quad,
     load_triples,
     splat,
@@ -19,9 +21,12 @@ from sprue.kernels.simd import (
     store_quad,
 )
 from sprue.kernels.skin import skin_run
+from sprue.kernels.skin_five import FIVE, interleave_palettes, skin_five
 
 _RUN = 512
 """How many vertices are morphed before they are skinned: few enough to stay in the first-level cache."""
+_RUN_OF_FIVE = 64
+"""The same for five wearers at once, whose vertices each take four vectors."""
 _STRIDE = 16
 """How many deltas are added in one step."""
 
@@ -41,25 +46,61 @@ def skin_morphed(
     amounts: Doubles,
 ) -> None:
     """Do as `skin` does, after adding each target m to the points, times `amounts[i, m]`."""
-    spare, active = np.empty(_RUN * 4 + LANES, np.float32), np.empty((amounts.shape[1], 2), np.int64)
-    start = -np.intp(spare.ctypes.data) % 64 // 4
-    morphed = spare[start : start + _RUN * 4].reshape(_RUN, 4)
-    for i in range(len(palettes)):
-        count = 0
-        for m in range(len(active)):
-            if amounts[i, m]:
-                active[count, 0], active[count, 1], count = m, targets[0][m], count + 1
-        _skin_wearer(
-            palettes[i],
-            bindings,
-            weights,
-            points,
-            out[i, first:],
-            targets,
-            amounts[i],
-            active[:count],
-            morphed,
-        )
+    spare, active = aligned_floats(_RUN_OF_FIVE * 64), np.empty((amounts.shape[1], 2), np.int64)
+    morphed, fives = spare[: _RUN * 4].reshape(_RUN, 4), len(palettes) - len(palettes) % FIVE
+    if fives:
+        columns, factors = aligned_floats(palettes.shape[1] * 64), np.zeros((len(active), LANES), np.float32)
+        spread = spare[: _RUN_OF_FIVE * 64].reshape(_RUN_OF_FIVE, 4, LANES)
+        for i in range(0, fives, FIVE):
+            interleave_palettes(palettes, i, columns)
+            chosen = active[: _list_active(amounts[i : i + FIVE], targets[0], active)]
+            for k in range(len(chosen)):
+                for n in range(FIVE * 3):
+                    factors[k, n] = amounts[i + n // 3, chosen[k, 0]]
+            _skin_five(columns, bindings, weights, points, out, i, first, targets, factors, chosen, spread)
+    for i in range(fives, len(palettes)):
+        chosen, target = active[: _list_active(amounts[i : i + 1], targets[0], active)], out[i, first:]
+        _skin_wearer(palettes[i], bindings, weights, points, target, targets, amounts[i], chosen, morphed)
+
+
+@helper
+def _list_active(amounts: Doubles, starts: Array, active: Array) -> int:
+    """Write the number and first delta of each target that any wearer has a weight for, and count them."""
+    count = 0
+    for m in range(len(active)):
+        for amount in amounts[:, m]:
+            if amount:
+                active[count, 0], active[count, 1], count = m, starts[m], count + 1
+                break
+    return count
+
+
+@helper
+def _skin_five(
+    columns: Floats, bindings: Ints, weights: Floats, points: Floats, out: Floats, wearer: int, first: int,
+    targets: Targets, factors: Floats, active: Array, spread: Floats,
+) -> None:  # fmt: skip
+    """Do `_skin_wearer` for five. `factors` has a vector of their weights for each row of `active`."""
+    starts, rows, deltas = targets
+    for low in range(0, len(points), _RUN_OF_FIVE):
+        high, is_morphed = min(low + _RUN_OF_FIVE, len(points)), False
+        for k in range(len(active)):
+            n, end, factor = active[k, 1], starts[active[k, 0] + 1], load(factors, k * LANES)
+            if n < end and rows[n] < high and not is_morphed:
+                is_morphed = True
+                for at in range((high - low) * 4):
+                    store(spread, at * LANES, splat(load_number(points, low * 4 + at)))
+            while n < end and load_index(rows, n) < high:
+                vertex = (load_index(rows, n) - low) * 4 * LANES
+                for axis in range(3):
+                    at = vertex + axis * LANES
+                    store(spread, at, factor * load_number(deltas, n * 3 + axis) + load(spread, at))
+                n += 1
+            active[k, 1] = n
+        if is_morphed:
+            skin_five(columns, bindings[low:], weights[low:], spread[: high - low], out, wearer, first + low)
+        else:
+            skin_five(columns, bindings[low:], weights[low:], points[low:high], out, wearer, first + low)
 
 
 @helper
@@ -88,7 +129,7 @@ def _skin_wearer(
                     _add(morphed, low, rows, deltas, n, starts[m + 1], amounts[m]),
                 )
         run = morphed[: high - low] if is_morphed else points[low:high]
-        skin_run(palette, 0, bindings[low:], weights[low:], run, out[low:])
+        skin_run(palette, bindings[low:], weights[low:], run, out[low:])
 
 
 @helper

@@ -100,6 +100,18 @@ def load_quad(builder: Any, floats: Any, offset: Any) -> Any:
     return _pick(builder, quad, quad, [0, 1, 2, 3] * 4)
 
 
+@_lowered(types.float32, None, types.intp)
+def load_number(builder: Any, floats: Any, offset: Any) -> Any:
+    """Read one float."""
+    return builder.load(_at(builder, floats, offset, _FLOAT))
+
+
+@_lowered(types.int32, None, types.intp)
+def load_index(builder: Any, indices: Any, offset: Any) -> Any:
+    """Read one of an array of 32-bit integers."""
+    return builder.load(_at(builder, indices, offset, _INDEX))
+
+
 @_lowered(_vector, None, types.intp)
 def load_triples(builder: Any, floats: Any, offset: Any) -> Any:
     """Read sixteen floats, and return as quads those that start at the floats 0, 3, 6 and 9."""
@@ -157,6 +169,12 @@ def square_root(builder: Any, value: Any) -> Any:
     return _call(builder, "sqrt", value)
 
 
+@_lowered(_vector, _vector, _vector, _vector)
+def multiply_add(builder: Any, a: Any, b: Any, c: Any) -> Any:
+    """The sum a · b + c. Unlike the operators, it rounds alike wherever it is used."""
+    return _call(builder, "fmuladd", a, b, c)
+
+
 @_lowered(_vector, _vector, _vector)
 def with_sign(builder: Any, value: Any, sign: Any) -> Any:
     """The magnitudes of one vector with the signs of another."""
@@ -180,10 +198,18 @@ splat = _lowered(_vector, types.float32)(_splat)
 """One number in every lane."""
 
 
+def permute(pattern: Iterable[int]) -> Any:
+    """A function of two vectors that fills each lane: 0 to 15 pick from the first, 16 to 31 the second.
+
+    Lanes past the end of the pattern mean nothing.
+    """
+    lanes = [*pattern, *[0] * LANES][:LANES]
+    return _lowered(_vector, _vector, _vector)(lambda builder, a, b: _pick(builder, a, b, lanes))
+
+
 def shuffle(*pattern: int) -> Any:
     """A function of two vectors that fills each quad alike: 0 to 3 pick from the first, 4 to 7 the second."""
-    lanes = [quad + pick % 4 + pick // 4 * LANES for quad in range(0, LANES, 4) for pick in pattern]
-    return _lowered(_vector, _vector, _vector)(lambda builder, a, b: _pick(builder, a, b, lanes))
+    return permute(quad + pick % 4 + pick // 4 * LANES for quad in range(0, LANES, 4) for pick in pattern)
 
 
 def _arithmetic(operation: Callable[[Any, Any], Any], instruction: str) -> None:

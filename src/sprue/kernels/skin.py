@@ -3,9 +3,22 @@
 import numpy as np
 
 from sprue.core.arrays import Array, Floats, Ints
-from sprue.kernels.jit import helper, kernel
-from sprue.kernels.matrix import row_sums, times
-from sprue.kernels.simd import Vector, greater, lane, load, load_quad, magnitude, splat, store
+from sprue.kernels.jit import aligned_floats, helper, kernel
+from sprue.kernels.matrix import row_sums, times, top_row_sums
+from sprue.kernels.simd import (
+    Vector,
+    greater,
+    lane,
+    load,
+    load_index,
+    load_number,
+    load_quad,
+    magnitude,
+    multiply_add,
+    splat,
+    store,
+)
+from sprue.kernels.skin_five import FIVE, interleave_palettes, skin_five
 
 
 @kernel
@@ -25,23 +38,32 @@ def skin(palettes: Floats, bindings: Ints, weights: Floats, points: Floats, out:
 
     `points` is (V, 4), ending in 1 for a position and 0 for a direction. `out` is (n, any, 3).
     """
-    for i in range(len(palettes)):
-        skin_run(palettes, i * palettes.shape[1] * 16, bindings, weights, points, out[i, first:])
+    fives = len(palettes) - len(palettes) % FIVE
+    if fives:
+        columns = aligned_floats(palettes.shape[1] * 64)
+        for i in range(0, fives, FIVE):
+            interleave_palettes(palettes, i, columns)
+            skin_five(columns, bindings, weights, points, out, i, first)
+    for i in range(fives, len(palettes)):
+        skin_run(palettes[i], bindings, weights, points, out[i, first:])
 
 
 @helper
-def skin_run(
-    palettes: Floats, palette: int, bindings: Ints, weights: Floats, points: Floats, target: Floats
-) -> None:
-    """Skin all the points by the palette that starts at one offset."""
+def skin_run(palette: Floats, bindings: Ints, weights: Floats, points: Floats, target: Floats) -> None:
+    """Skin all the points by one palette."""
     influences = bindings.shape[1]
-    if influences == 4:  # a count that the compiler knows is unrolled
-        for v in range(len(points)):
-            _put(target, v, _blend(palettes, palette, bindings, weights, v, 4) * load_quad(points, v * 4))
-    else:
-        for v in range(len(points)):
-            blended = _blend(palettes, palette, bindings, weights, v, influences)
-            _put(target, v, blended * load_quad(points, v * 4))
+    fours = max(len(points) - 2, 0) // 4 * 4 if influences == 4 else 0  # each store runs four floats over
+    for v in range(0, fours, 4):
+        sums = top_row_sums(
+            _products(palette, bindings, weights, points, v, 4),
+            _products(palette, bindings, weights, points, v + 1, 4),
+            _products(palette, bindings, weights, points, v + 2, 4),
+            _products(palette, bindings, weights, points, v + 3, 4),
+        )
+        store(target, v * 3, sums)
+    for v in range(fours, len(points)):
+        sums = row_sums(_products(palette, bindings, weights, points, v, influences))
+        target[v, 0], target[v, 1], target[v, 2] = lane(sums, 0), lane(sums, 4), lane(sums, 8)
 
 
 @kernel
@@ -65,16 +87,11 @@ def grow_boxes(matrices: Floats, rows: Array, joints: Ints, boxes: Floats, out: 
 
 
 @helper
-def _blend(
-    palettes: Floats, palette: int, bindings: Ints, weights: Floats, v: int, influences: int
-) -> Vector:
-    blended = load(palettes, palette + bindings[v, 0] * 16) * weights[v, 0]
-    for k in range(1, influences):
-        blended = load(palettes, palette + bindings[v, k] * 16) * weights[v, k] + blended
-    return blended
-
-
-@helper
-def _put(target: Floats, v: int, products: Vector) -> None:
-    sums = row_sums(products)
-    target[v, 0], target[v, 1], target[v, 2] = lane(sums, 0), lane(sums, 4), lane(sums, 8)
+def _products(palette: Floats, bindings: Ints, weights: Floats, points: Floats, v: int, count: int) -> Vector:
+    """The blend of a vertex's `count` matrices, with each column times the vertex's coordinate."""
+    blended = load(palette, load_index(bindings, v * count) * 16) * load_number(weights, v * count)
+    for k in range(v * count + 1, (v + 1) * count):
+        blended = multiply_add(
+            load(palette, load_index(bindings, k) * 16), splat(load_number(weights, k)), blended
+        )
+    return blended * load_quad(points, v * 4)

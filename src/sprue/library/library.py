@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from sprue.core.arguments import wrong
 from sprue.core.arrays import Pixels
 from sprue.core.files import AnyPath
-from sprue.core.layers import LayerChoice
+from sprue.core.layers import LayerChoice, LayerChoices
 from sprue.core.tree import join
 from sprue.model import Model, Resources
 
@@ -62,8 +62,8 @@ class Library:
 
         return Instance(self.context, self.model(path), layers)
 
-    def crowd(self, path: AnyPath, count: int, layers: LayerChoice | None = None) -> "Crowd":
-        """Create a crowd of `count` members of the model at `path`, all wearing `layers`.
+    def crowd(self, path: AnyPath, count: int, layers: LayerChoices | None = None) -> "Crowd":
+        """Create a crowd of `count` members of the model at `path`, who wear `layers` as in `Crowd.add`.
 
         A wrong path, count or layer raises `SprueError`.
         """

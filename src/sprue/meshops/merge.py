@@ -63,5 +63,5 @@ def weld(*columns: Array) -> tuple[Array, Array]:
 
 
 def index_sums(vectors: Array, indices: Array, count: int) -> Array:
-    """Return (count, 3): for each index, the sum of those (n, 3) `vectors` that have it in (n,) `indices`."""
+    """Return (count, k): for each index, the sum of those (n, k) `vectors` that have it in (n,) `indices`."""
     return np.column_stack([np.bincount(indices, column, count) for column in vectors.T])

@@ -60,6 +60,8 @@ def split_by_material(mesh: Drawable) -> Iterator[Drawable]:
 def sorted_by_material(mesh: Drawable) -> tuple[Drawable, list[MaterialSpan]]:
     """Give each material a run of faces and a run of vertices of its own. Unused vertices are dropped."""
     materials, count = mesh.used_materials, len(mesh.vertices)
+    if not materials:
+        return replace(mesh, vertices=mesh.vertices.take(np.zeros(0, int))), []
     if len(materials) == 1 and np.count_nonzero(np.bincount(mesh.triangles.ravel())) == count:
         return mesh, [
             MaterialSpan(mesh.materials[materials[0]], slice(0, count), slice(0, len(mesh.triangles)))

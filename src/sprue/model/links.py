@@ -119,6 +119,11 @@ class Link(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
         """The largest factor by which the link scales any axis, without its sign."""
         return max(abs(factor or 1.0) for factor in self.scale)
 
+    @property
+    def is_moving(self) -> bool:
+        """Whether the link has a move, a turn, a scale or a speed."""
+        return not self.move == self.rot == self.scale == (0, 0, 0) or self.speed != 0
+
     def hides(self, drawable: str) -> DisabledMesh | None:
         """Return the `DisableMesh` item that names a drawable, if there is one."""
         return next((item for item in self.disabled_meshes if item.mesh in ("", drawable)), None)

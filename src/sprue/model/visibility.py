@@ -14,7 +14,7 @@ from sprue.model.definition import VisibilitySidecar
 TICKS_PER_SECOND = 30
 ALL_GROUPS = 2**64 - 1
 
-_SLACK = 1e-6
+TICK_SLACK = 1e-6
 """Seconds added to a time, since steps of 1/30 that should add up to a tick can fall just short of it."""
 
 
@@ -28,7 +28,7 @@ class Switches(NamedTuple):
 
     def at(self, times: Array) -> Array:
         """Return the masks at some times, which must not be negative."""
-        return np.asarray(self.masks[np.searchsorted(self.times, times + _SLACK, "right") - 1])
+        return np.asarray(self.masks[np.searchsorted(self.times, times + TICK_SLACK, "right") - 1])
 
 
 class Visibility(NamedTuple):

@@ -52,7 +52,8 @@ class BatchMorphs:
     """
 
     def __init__(self, outfit: Outfit, pieces: _Pieces) -> None:
-        self.plan = plan_weights(outfit, [*pieces])
+        self.sources = tuple(pieces)
+        self.plan = plan_weights(outfit, self.sources)
         counts = [sum(len(target.rows) for _, target in same) for same in pieces.values()]
         self.starts = frozen(np.cumsum([0, *counts]), np.int64)
         """(M + 1,): where each target starts among the N."""

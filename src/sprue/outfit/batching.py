@@ -34,7 +34,7 @@ def plan_batches(
     """Put each mesh into the first batch that accepts it."""
     plans: list[BatchPlan] = []
     for whole in meshes:
-        pages = tuple(atlas[key].page if key and key in atlas else key for key in whole.textures)
+        pages = pages_of(whole, atlas)
         for mesh in split_by_bindings(whole.mesh, most_bindings):
             item = whole._replace(mesh=mesh)
             plan = next((plan for plan in plans if plan.accepts(item, pages, most_bindings)), None)
@@ -44,3 +44,8 @@ def plan_batches(
             plan.bindings += len(mesh.joints)
             plan.meshes.append(item)
     return plans
+
+
+def pages_of(item: OutfitMesh, atlas: Mapping[str, AtlasPlace]) -> Textures:
+    """Return a mesh's textures, with the name of its page for each that lies in the atlas."""
+    return tuple(atlas[key].page if key and key in atlas else key for key in item.textures)

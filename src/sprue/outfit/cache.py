@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from sprue.core.arguments import numbers
@@ -14,7 +14,7 @@ from sprue.core.printable import printable
 from sprue.core.tree import OUTSIDE_HINT
 from sprue.model import Model, Pair, Resources
 from sprue.outfit.batching import plan_batches
-from sprue.outfit.compose import Outfit, compose
+from sprue.outfit.compose import Composer, Outfit
 from sprue.outfit.geometry import BatchGeometry
 from sprue.outfit.meshes import AtlasPlace, OutfitMesh, OutfitOptions, PassContext
 from sprue.outfit.passes import run_passes
@@ -24,7 +24,7 @@ _GEOMETRIES_KEPT = 128
 
 
 class OutfitCache:
-    """The outfits of one tree. Meshes and batches are kept by `(outfit.key, options)`."""
+    """The outfits of one tree. Meshes and batches are kept by `(outfit.key, options, detail)`."""
 
     def __init__(self, resources: Resources) -> None:
         self._resources = resources
@@ -32,12 +32,13 @@ class OutfitCache:
         self.options = OutfitOptions()
         """The options are replaced, never changed, so a holder of batches can tell that they are stale."""
         self._outfits = lru_cache(_OUTFITS_KEPT)(self._compose)
+        self._composers = lru_cache(_OUTFITS_KEPT)(partial(Composer, resources))
         self._meshes = lru_cache(_GEOMETRIES_KEPT)(run_passes)
         self._geometries = lru_cache(_GEOMETRIES_KEPT)(self._batch)
 
     def clear(self) -> None:
         """Drop everything that was built. Whoever holds an outfit or a batch keeps it."""
-        for cache in (self._outfits, self._meshes, self._geometries):
+        for cache in (self._outfits, self._composers, self._meshes, self._geometries):
             cache.cache_clear()
 
     def forget(self) -> None:
@@ -59,20 +60,20 @@ class OutfitCache:
     def outfit(
         self, model: Model, layers: Layers, pair: Pair | None = None, child_pair: Pair | None = None
     ) -> Outfit:
-        """Return what `compose` makes of these arguments. Each link that it skips is logged once."""
+        """Return what `Composer` makes of these arguments. Each link that it skips is logged once."""
         return self._outfits(model, layers, pair, child_pair or pair)
 
-    def meshes(self, outfit: Outfit) -> tuple[OutfitMesh, ...]:
-        """Return an outfit's meshes after the passes, before they are batched."""
-        return self._meshes(PassContext(outfit, self._resources, self.options, outfit.key))
+    def meshes(self, outfit: Outfit, detail: float = 1.0) -> tuple[OutfitMesh, ...]:
+        """Return an outfit's meshes after the passes, with at most the part `detail` of their triangles."""
+        return self._meshes(PassContext(outfit, self._resources, self.options, outfit.key, detail))
 
-    def geometry(self, outfit: Outfit) -> tuple[BatchGeometry, ...]:
-        """Return the geometry of each of an outfit's batches."""
-        return self._geometries(PassContext(outfit, self._resources, self.options, outfit.key))
+    def geometry(self, outfit: Outfit, detail: float = 1.0) -> tuple[BatchGeometry, ...]:
+        """Return the geometry of each batch of those meshes."""
+        return self._geometries(PassContext(outfit, self._resources, self.options, outfit.key, detail))
 
     def _compose(self, model: Model, layers: Layers, pair: Pair | None, child_pair: Pair | None) -> Outfit:
-        outfit = compose(self._resources, model, layers, pair, child_pair)
-        for finding in (finding for part in outfit.parts for finding in part.skipped):
+        outfit = self._composers(model).compose(layers, pair, child_pair)
+        for finding in [finding for part in outfit.parts for finding in part.skipped]:
             if finding not in self._logged:
                 self._logged.add(finding)
                 message, hint, _ = finding.message.partition(OUTSIDE_HINT)  # a command names its flag there

@@ -31,9 +31,18 @@ LinkPath = tuple[int, ...]
 """The links that lead from the top model to a part, each by its place in its own description."""
 
 
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """Where a part's links put it. Outfits in which those links are the same share it."""
+
+    transform: Transform
+    matrix: Doubles
+    is_mirrored: bool
+
+
 @dataclass(eq=False)
 class Part:
-    """The top model, or one attachment."""
+    """The top model, or one attachment. Outfits share a part that no layer value can change."""
 
     model: Model
     path: LinkPath
@@ -42,35 +51,65 @@ class Part:
     parent: int | None
     """An index into `Outfit.parts`."""
     layers: dict[int, int]
-    """The layer values that are not zero, after `overrides`."""
+    """The layer values that are not zero, after `overrides`. A part that outfits share has none."""
     overrides: tuple[LayerOverride, ...]
     """The `AnimLayerValue`s that apply."""
     roots: tuple[int, ...]
     """The `Root` links that match, on suppressed layers too."""
     suppressed: dict[int, DisabledLayer]
     """The `DisableLayer` item that switches off each layer."""
-    hidden: dict[int, DisabledMesh]
-    """The `DisableMesh` item that hides each drawable."""
-    transform: Transform
+    applied: list[Link]
+    """The links that change it, in their order."""
+    fit: Fit
     cuts: tuple[Cut, ...]
-    surfaces: list[Surface]
-    """The textures, the effect and the tints of each drawable."""
-    morphs: dict[str, float] = field(default_factory=dict)
+    morphs: dict[str, float]
     """The weights that `Morph` lines set, on the part and on all that it carries."""
+    slots: int
+    """How many textures a drawable can have."""
+    is_fixed: bool = False
+    """Whether it is an attachment whose joints each follow one of its wearer's, with nothing to play."""
     particles: list[int] = field(default_factory=list)
     """The active `AttachParticles` links."""
     skipped: list[Finding] = field(default_factory=list)
     """What the description asks for and cannot have."""
 
-    @cached_property
+    @property
+    def transform(self) -> Transform:
+        """What the part's links add up to."""
+        return self.fit.transform
+
+    @property
     def matrix(self) -> Doubles:
         """The (4, 4) product T · R · S of the part's links."""
-        return frozen(self.transform.matrix, float)
+        return self.fit.matrix
+
+    @property
+    def bone(self) -> str | None:
+        """The joint of its wearer that it hangs on; `None` if it shares the skeleton, or is the top model."""
+        return (self.link.bone or None) if self.link else None
 
     @property
     def tag(self) -> int:
         """The layer by which cuts and covers know the part's drawables."""
         return self.link.layer if self.link else 0
+
+    @cached_property
+    def hidden(self) -> dict[int, DisabledMesh]:
+        """The `DisableMesh` item that hides each drawable."""
+        default, links = self.model.definition.default, self.model.definition.links
+        others = [*([self.link] if self.link else []), *(links[number] for number in self.roots)]
+        hiding = [default, *(link for link in others if link.disabled_meshes)]
+        showing = [link for link in self.applied if link.enabled_meshes]
+        return {
+            index: item
+            for index, drawable in enumerate(self.model.mesh.drawables)
+            if (item := hiding_item(drawable.name, hiding, showing))
+        }
+
+    @cached_property
+    def surfaces(self) -> list[Surface]:
+        """The textures, the effect and the tints of each drawable. `Composer` sets those that inherit."""
+        return apply_overrides(self.model, self.applied, None, self.slots)[0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +137,11 @@ class Outfit:
         return tuple(dict.fromkeys(slot.name for part in self.parts for slot in part.model.morphs))
 
     @property
+    def follows_requests(self) -> bool:
+        """Whether any part has an `AnimLayerValue`, by which what is played may change what is worn."""
+        return any(part.model.definition.layer_overrides for part in self.parts if not part.is_fixed)
+
+    @property
     def has_cuts(self) -> bool:
         """Whether any part has a cut. The engine then draws both sides of every face."""
         return any(part.cuts for part in self.parts)
@@ -116,92 +160,99 @@ class Outfit:
         return tuple(item for item in self.layers if item not in known)
 
 
-def compose(
-    resources: Resources,
-    model: Model,
-    layers: Layers,
-    pair: Pair | None = None,
-    child_pair: Pair | None = None,
-) -> Outfit:
-    """Dress a model. `pair` is the requested animation; attachments see `child_pair` instead, if given."""
-    parts: list[Part] = []
+class Composer:
+    """Dresses one model. What is the same in all its outfits is worked out once."""
 
-    def add(model: Model, path: LinkPath, link: Link | None, parent: int | None) -> None:
+    def __init__(self, resources: Resources, model: Model) -> None:
+        self._resources, self._model = resources, model
+        self._shared: dict[tuple[LinkPath, int], Part] = {}
+        """The parts that no layer value can change, by their paths and the numbers of their parents."""
+        self._fits: dict[tuple[Model, LinkPath, tuple[int, ...]], Fit] = {}
+
+    def compose(self, layers: Layers, pair: Pair | None = None, child_pair: Pair | None = None) -> Outfit:
+        """Return an outfit. `pair` is the requested animation; attachments see any `child_pair` instead."""
+        parts: list[Part] = []
+        self._add(parts, self._model, (), None, None, layers, (pair, child_pair or pair))
+        limits.ATTACHMENTS.check(len(parts) - 1, parts[-1].model.path)
+        return Outfit(tuple(parts), layers)
+
+    def _add(
+        self, parts: list[Part], model: Model, path: LinkPath, link: Link | None, parent: int | None,
+        layers: Layers, pairs: tuple[Pair | None, Pair | None],
+    ) -> None:  # fmt: skip
+        """Append a part, and all that it carries."""
         limits.ATTACHMENT_DEPTH.check(len(path), model.path)
         limits.ATTACHMENTS.check(len(parts), model.path)
-        seen = (child_pair or pair) if path else pair
-        part, active = _part(
-            model, path, link, parent, parts, layers, seen, resources.settings.limits.textures
-        )
-        index = len(parts)
+        index, (part, active) = len(parts), self._part(model, path, link, parent, layers, pairs[bool(path)])
+        wearer = None if parent is None else parts[parent]
         parts.append(part)
+        if inherits := any(each.from_parent for own in part.applied for each in own.overrides):
+            worn_by = (wearer.model, wearer.surfaces) if wearer else None
+            part.surfaces, part.skipped[:0] = apply_overrides(model, part.applied, worn_by, part.slots)
+        definition = model.definition
+        if wearer and link and not (definition.links or definition.skipped or definition.layer_overrides):
+            # Putting something on a fast-transition joint changes a fade, which takes a mixer.
+            part.is_fixed = not (model.clips or link.bone in wearer.model.definition.fast_transition_bones)
+            if not inherits:
+                part.layers, self._shared[path, parent or 0] = {}, part
+
         for number in active:
-            child = model.definition.links[number]
-            if child.kind == "particles" and child.bone:
+            child, child_path, first = definition.links[number], (*path, number), len(parts)
+            shared = self._shared.get((child_path, index))
+            if shared and shared.link is child and shared.model is self._resources.model(child.child):
+                parts.append(shared)
+            elif child.kind == "particles" and child.bone:
                 model.joint_named(child.bone)
                 part.particles.append(number)
-            elif problem := _obstacle(resources, model, child):
+            elif problem := _obstacle(self._resources, model, child):
                 part.skipped.append(Finding(child.source, f"{child.child} is left out: {problem}"))
             else:
-                first = len(parts)
-                add(resources.model(child.child), (*path, number), child, index)
+                self._add(parts, self._resources.model(child.child), child_path, child, index, layers, pairs)
+            if child.morphs and len(parts) > first:
                 part.morphs |= _wearer_morphs(child, parts[first:])
 
-    add(model, (), None, None)
-    return Outfit(tuple(parts), layers)
+    def _part(
+        self,
+        model: Model,
+        path: LinkPath,
+        link: Link | None,
+        parent: int | None,
+        given: Layers,
+        pair: Pair | None,
+    ) -> tuple[Part, list[int]]:
+        """Return a part without its attachments, and the links that attach them."""
+        definition, links = model.definition, model.definition.links
+        layers = dict(given)
+        if overrides := tuple([override for override in definition.layer_overrides if override.pair == pair]):
+            values = layers | {override.layer: override.value for override in overrides}
+            layers = {layer: value for layer, value in sorted(values.items()) if value}
+        matching = [number for item in layers.items() for number in model.links_of(*item)]
+        roots = [number for number in matching if links[number].kind == "root"]
 
-
-def _part(
-    model: Model,
-    path: LinkPath,
-    link: Link | None,
-    parent: int | None,
-    parts: list[Part],
-    given: Layers,
-    pair: Pair | None,
-    slots: int,
-) -> tuple[Part, list[int]]:
-    """Return a part without its attachments, and the links that attach them."""
-    definition, links = model.definition, model.definition.links
-    overrides = tuple(override for override in definition.layer_overrides if override.pair == pair)
-    values = dict(given) | {override.layer: override.value for override in overrides}
-    layers = {layer: value for layer, value in sorted(values.items()) if value}
-    matching = [number for item in layers.items() for number in model.links_of(*item)]
-    roots = tuple(number for number in matching if links[number].kind == "root")
-
-    own = [definition.default, *([link] if link else [])]
-    disabling = [*own, *(links[number] for number in roots)]
-    suppressed = {item.layer: item for source in reversed(disabling) for item in source.disabled_layers}
-    applied = [*own, *(links[number] for number in roots if links[number].layer not in suppressed)]
-    hidden = {
-        index: item
-        for index, drawable in enumerate(model.mesh.drawables)
-        if (item := hiding_item(drawable.name, disabling, applied))
-    }
-    worn_by = None if parent is None else (parts[parent].model, parts[parent].surfaces)
-    surfaces, skipped = apply_overrides(model, applied, worn_by, slots)
-    skipped += [
-        Finding(item.source, item.message)
-        for item in definition.skipped
-        if not item.value or (layers.get(item.layer) == item.value and item.layer not in suppressed)
-    ]
-    part = Part(
-        model=model,
-        path=path,
-        link=link,
-        parent=parent,
-        layers=layers,
-        overrides=overrides,
-        roots=roots,
-        suppressed=suppressed,
-        hidden=hidden,
-        transform=_transform(applied),
-        cuts=tuple(cut for source in applied for cut in source.cuts),
-        surfaces=surfaces,
-        morphs=morph_lines(*applied),
-        skipped=skipped,
-    )
-    return part, [n for n in matching if n not in roots and links[n].layer not in suppressed]
+        own = [definition.default, link] if link else [definition.default]
+        disabling = own + [links[number] for number in roots]
+        suppressed = {item.layer: item for source in reversed(disabling) for item in source.disabled_layers}
+        active = (
+            [number for number in matching if links[number].layer not in suppressed]
+            if suppressed
+            else matching
+        )
+        acting = [number for number in roots if number in active] if suppressed else roots
+        applied = own + [links[number] for number in acting]
+        moving = model, path, tuple([number for number in acting if links[number].is_moving])
+        if moving not in self._fits:
+            self._fits[moving] = _fit(applied)
+        part = Part(
+            model, path, link, parent, layers, overrides, tuple(roots), suppressed, applied,
+            fit=self._fits[moving],
+            cuts=tuple([cut for source in applied for cut in source.cuts]),
+            morphs=morph_lines(*applied),
+            slots=self._resources.settings.limits.textures,
+        )  # fmt: skip
+        for item in definition.skipped:
+            if not item.value or (layers.get(item.layer) == item.value and item.layer not in suppressed):
+                part.skipped.append(Finding(item.source, item.message))
+        return part, [number for number in active if links[number].kind != "root"]
 
 
 def _wearer_morphs(link: Link, attached: list[Part]) -> dict[str, float]:
@@ -210,7 +261,7 @@ def _wearer_morphs(link: Link, attached: list[Part]) -> dict[str, float]:
     return {name: weight for name, weight in morph_lines(link).items() if name not in own}
 
 
-def _transform(links: list[Link]) -> Transform:
+def _fit(links: list[Link]) -> Fit:
     """Accumulate links, and refuse a product that overflows float32 though each number fits."""
     with np.errstate(over="ignore", invalid="ignore"):
         transform = accumulate(links)
@@ -220,7 +271,7 @@ def _transform(links: list[Link]) -> Transform:
             raise SprueError(
                 f"{lines}: Move, Scale or Speed is too extreme to use", "look for a stray exponent"
             )
-    return transform
+    return Fit(transform, frozen(transform.matrix, float), bool(np.linalg.det(transform.matrix) < 0))
 
 
 def _obstacle(resources: Resources, model: Model, link: Link) -> str:

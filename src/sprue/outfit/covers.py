@@ -6,18 +6,17 @@ from functools import cache, partial
 from typing import NamedTuple
 
 import msgspec
-import numpy as np
 
 from sprue.assets import Drawable
-from sprue.core.arrays import Array, Doubles, Pixels
+from sprue.core.arrays import Array, Pixels
 from sprue.covering import Coverage, Hiding, Skin, hiding_of
 from sprue.covering.opacity import opaque_faces
 from sprue.covering.surface import Surface
 from sprue.meshops.select import with_faces
 from sprue.model import Cover, Resources
 from sprue.model.recipes import Derive
-from sprue.model.rig import shared_pose
 from sprue.outfit.compose import Outfit, Part
+from sprue.outfit.rest_pose import rest_pose
 
 
 class _Step(msgspec.Struct, frozen=True, array_like=True):
@@ -81,7 +80,7 @@ def coverages_of(
     found = {
         number: [
             (garment, cover, resting.coverage(number, garment))
-            for garment, cover in _garments_over(outfit, part)
+            for garment, cover in garments_over(outfit, part)
         ]
         for number, part in enumerate(outfit.parts)
         if part.model.mesh.drawables
@@ -89,7 +88,7 @@ def coverages_of(
     return {number: over for number, over in found.items() if over}
 
 
-def _garments_over(outfit: Outfit, skin: Part) -> Iterator[tuple[int, Cover]]:
+def garments_over(outfit: Outfit, skin: Part) -> Iterator[tuple[int, Cover]]:
     """Yield the parts that cover a skin. What a garment carries covers with it, and none covers itself."""
     covering: dict[int, Cover] = {}
     for number, part in enumerate(outfit.parts):
@@ -126,12 +125,12 @@ class _RestingOutfit:
     def _skin(self, number: int) -> Skin:
         if (steps := self._steps(number)) not in self._skins:
             meshes, size = self._parts[number].model.mesh.drawables, self._skin(0).size if number else None
-            self._skins[steps] = Skin(meshes, self._world(number), size)
+            self._skins[steps] = Skin(meshes, rest_pose(self._parts, number), size)
         return self._skins[steps]
 
     def _make_garment(self, number: int) -> Surface:
         solid = (with_faces(mesh, opaque_faces(mesh, self._texture)) for mesh in self._shown(number))
-        return Surface.of(solid, self._world(number))
+        return Surface.of(solid, rest_pose(self._parts, number))
 
     def _shown(self, number: int) -> list[Drawable]:
         part = self._parts[number]
@@ -148,16 +147,3 @@ class _RestingOutfit:
             return (_Step(part.model.definition.mesh, "", ()),)
         own = _Step(part.model.definition.mesh, part.link.bone, tuple(part.matrix.ravel().tolist()))
         return (*self._steps(part.parent), own)
-
-    def _world(self, number: int) -> Doubles:
-        """Return a part's (J, 4, 4) joint matrices, in the space of the top model's mesh."""
-        part = self._parts[number]
-        if part.link is None or part.parent is None:
-            return part.model.rig.rest_world
-        wearer, world = self._parts[part.parent].model, self._world(part.parent)
-        if part.link.bone:
-            return np.asarray(
-                world[wearer.joint_named(part.link.bone)] @ part.matrix @ part.model.rig.rest_world
-            )
-        exact = wearer.definition.exact_hierarchy
-        return np.asarray(shared_pose(part.model.rig, wearer.rig, world[None], exact=exact)[0])

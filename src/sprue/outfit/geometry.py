@@ -91,7 +91,7 @@ class BatchGeometry:
                     Range(item.part, item.drawable, part.tag, group, span.material, *place, binding)
                 )
             meshes.append(mesh)
-            vertices, faces = ranges[-1].vertices.stop, ranges[-1].faces.stop
+            vertices, faces = vertices + len(mesh.vertices), faces + len(mesh.triangles)
             bindings += len(mesh.joints)
         self.ranges = tuple(ranges)
 

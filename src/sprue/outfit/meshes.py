@@ -53,12 +53,14 @@ class OutfitOptions:
 
 @dataclass(frozen=True)
 class PassContext:
-    """What a pass may read. Contexts whose `key` and `options` are equal share their results."""
+    """What a pass may read. Contexts whose `key`, `options` and `detail` are equal share their results."""
 
     outfit: Outfit = field(compare=False)
     resources: Resources = field(compare=False)
     options: OutfitOptions
     key: object
+    detail: float = 1.0
+    """The part of the triangles to keep."""
 
 
 def meshes_of(outfit: Outfit) -> list[OutfitMesh]:

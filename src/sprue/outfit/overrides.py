@@ -27,6 +27,11 @@ class Surface:
         """The effect's path, or `None` for the host's default."""
         return self.overrides.get(None)
 
+    @property
+    def key(self) -> tuple[object, ...]:
+        """A value that is equal for surfaces that are changed alike."""
+        return (*self.overrides.items(), *self.tints)
+
     def textures(self, material: Material) -> Textures:
         """Return the textures of one of the drawable's materials, whose own is the default of slot 0."""
         return (self.overrides.get(0, material.texture), *map(self.overrides.get, range(1, self.slots)))

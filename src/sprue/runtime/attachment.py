@@ -27,8 +27,8 @@ class Attachment:
         self.parent = parent
         """What it is attached to, or `None` for an instance."""
         self.mixer = Mixer(context.packed_rig(part.model))
-        if parent and part.link:
-            self.mixer.set_parent(parent.mixer, part.link.bone or None)
+        if parent:
+            self.mixer.set_parent(parent.mixer, part.bone)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.model.path}>"

@@ -8,7 +8,7 @@ from sprue.animation.visibility import visible_groups
 from sprue.assets import MorphTarget
 from sprue.assets.material import LOOSE_MAPS, MAPS
 from sprue.assets.transforms import normal_matrices, normalised
-from sprue.core.arguments import one_of
+from sprue.core.arguments import one_of, real
 from sprue.core.arrays import Array, Doubles, Floats, Ints, aligned, frozen
 from sprue.kernels.morph import skin_morphed
 from sprue.kernels.skin import fill_palettes, skin
@@ -17,20 +17,11 @@ from sprue.runtime.morphs import morph_weights
 from sprue.runtime.request import PartRows
 
 
-class BaseBatch:
-    """The geometry of a batch as its k wearers see it. Its arrays are shared, and so read-only."""
+class GeometryView:
+    """The vertices of a batch or a draw. Its arrays are shared, and so read-only."""
 
-    def __init__(
-        self,
-        geometry: BatchGeometry,
-        parts: Callable[[], Sequence[PartRows]],
-        led: Callable[[], Mapping[str, float]] = dict,
-    ) -> None:
-        """`parts` poses the wearers, and returns their rows for each part of the outfit.
-
-        `led` returns the morph weights that the wearer takes from its host.
-        """
-        self._geometry, self._parts, self._led = geometry, parts, led
+    def __init__(self, geometry: BatchGeometry) -> None:
+        self._geometry = geometry
         self.effect = geometry.effect
         """The name of an effect file, or `None` for the host's default."""
         self.textures = geometry.textures
@@ -38,7 +29,7 @@ class BaseBatch:
 
     @property
     def geometry(self) -> BatchGeometry:
-        """The vertices and faces, which are one object for all who wear the outfit."""
+        """The vertices and faces, which are one object for all its wearers."""
         return self._geometry
 
     @property
@@ -86,6 +77,28 @@ class BaseBatch:
         return self._geometry.morphs.targets if self._geometry.morphs else ()
 
     @property
+    def cull(self) -> bool:
+        """Whether the backs of faces may be left out."""
+        return not self.geometry.cut and not any(span.material.double_sided for span in self.geometry.ranges)
+
+
+class BaseBatch(GeometryView):
+    """The geometry of a batch as its k wearers see it."""
+
+    def __init__(
+        self,
+        geometry: BatchGeometry,
+        parts: Callable[[], Sequence[PartRows]],
+        led: Callable[[], Mapping[str, float]] = dict,
+    ) -> None:
+        """`parts` poses the wearers, and returns their rows for each part of the outfit.
+
+        `led` returns the morph weights that the wearer takes from its host.
+        """
+        super().__init__(geometry)
+        self._parts, self._led = parts, led
+
+    @property
     def tints(self) -> Floats:
         """(k, 3) sRGB: what multiplies each wearer's `colors`."""
         mixer, rows, _ = self._parts()[0]
@@ -101,11 +114,6 @@ class BaseBatch:
         """Return the (k, M) weights of `morphs` for each wearer, or `None` if there are no targets."""
         morphs = self._geometry.morphs
         return morph_weights(morphs.plan, self._parts(), self._led()) if morphs else None
-
-    @property
-    def cull(self) -> bool:
-        """Whether the backs of faces may be left out."""
-        return not self.geometry.cut and not any(span.material.double_sided for span in self.geometry.ranges)
 
     @property
     def palettes(self) -> Floats:
@@ -197,6 +205,11 @@ class GroupBatch(BaseBatch):
         """(T, 3): every face, anticlockwise seen from outside."""
         first = [PartRows(mixer, rows[:1]) for mixer, rows, _ in self._parts()]
         return outward_faces(self.geometry, self.ranges, _palettes(self.geometry, first)[0])
+
+
+def detail_ratio(ratio: float) -> float:
+    """Check a caller's part of the triangles to keep."""
+    return real(ratio, "ratio", 0.001, 1)
 
 
 def posed_positions(geometry: BatchGeometry, palette: Floats, weights: Doubles | None) -> Floats:

@@ -1,6 +1,6 @@
-"""Many live copies of one model, driven as arrays. Python runs for each outfit, never for each member."""
+"""Many live copies of one model, driven as arrays. An update runs no Python for a member or an outfit."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +12,7 @@ from sprue.animation.state import Additive
 from sprue.core.arguments import number, per_member, switch
 from sprue.core.arrays import Array, Doubles
 from sprue.core.enums import pair_of
-from sprue.core.layers import LayerChoice, resolve_layers
+from sprue.core.layers import LayerChoices, resolve_choices
 from sprue.kernels.clock import track_code
 from sprue.kernels.place import IDENTITY
 from sprue.model import Model
@@ -21,7 +21,7 @@ from sprue.runtime import request as requests
 from sprue.runtime.autoplay import PHASE_BUCKETS, choose_default_animation, phase_for_instance
 from sprue.runtime.context import Context
 from sprue.runtime.dressed_crowd import DressedCrowd, Ids
-from sprue.runtime.events import Cancel, Marker, passed, subscribe
+from sprue.runtime.events import Cancel, Event, Marker, passed, subscribe
 from sprue.runtime.fonline import locomotion
 from sprue.runtime.instance import Instance
 from sprue.runtime.joints import SOFTEN, Joints
@@ -46,7 +46,9 @@ class Crowd(DressedCrowd):
     memory for members or their attachments, whose error is also a `MemoryError`.
     """
 
-    def __init__(self, context: Context, model: Model, count: int, layers: LayerChoice | None = None) -> None:
+    def __init__(
+        self, context: Context, model: Model, count: int, layers: LayerChoices | None = None
+    ) -> None:
         self._markers: list[Marker] = []
         super().__init__(context, model, count, layers)
 
@@ -56,7 +58,7 @@ class Crowd(DressedCrowd):
         action: str | int,
         *,
         which: Ids = None,
-        layers: LayerChoice | None = None,
+        layers: LayerChoices | None = None,
         phase: ArrayLike = 0.0,
         once: bool = False,
         freeze: bool = False,
@@ -74,7 +76,7 @@ class Crowd(DressedCrowd):
         request = make_request(
             self.model, pair, track, mask, additive, once=once, hold=hold, freeze=freeze, no_rotate=no_rotate
         )
-        self._play(request, self._members.places(which), layers, fade, phase, weight, speed)
+        self._play(request, which, layers, fade, phase, weight, speed)
         return self.model.lookup(pair) is not None
 
     def play_clip(
@@ -82,7 +84,7 @@ class Crowd(DressedCrowd):
         name: str,
         *,
         which: Ids = None,
-        layers: LayerChoice | None = None,
+        layers: LayerChoices | None = None,
         phase: ArrayLike = 0.0,
         once: bool = False,
         freeze: bool = False,
@@ -100,7 +102,7 @@ class Crowd(DressedCrowd):
         request = make_request(
             self.model, name, track, mask, additive, once=once, hold=hold, freeze=freeze, no_rotate=no_rotate
         )
-        self._play(request, self._members.places(which), layers, fade, phase, weight, speed)
+        self._play(request, which, layers, fade, phase, weight, speed)
         return True
 
     def blend(
@@ -118,22 +120,13 @@ class Crowd(DressedCrowd):
         additive: Additive = False,
     ) -> None:
         """Loop a mix of clips, as `Instance.blend` does. `at` may be (k,), or (k, 2) for clips at (x, y)."""
-        places = self._members.places(which)
-        space, point = blend_target(self._rows.top.rig, clips, at, len(places))
-        self._play(
-            make_request(self.model, space, track, mask, additive),
-            places,
-            None,
-            fade,
-            phase,
-            weight,
-            speed,
-            point,
-        )
+        space, point = blend_target(self._rows.top.rig, clips, at, self._selected(which)[1])
+        request = make_request(self.model, space, track, mask, additive)
+        self._play(request, which, None, fade, phase, weight, speed, point)
 
     def stop(self, track: int = 0, fade: ArrayLike | None = None, *, which: Ids = None) -> None:
         """Fade a track of some members out, to the tracks below it or to the rest pose."""
-        self._play(make_request(self.model, None, track), self._members.places(which), None, fade)
+        self._play(make_request(self.model, None, track), which, None, fade)
 
     def set_track(
         self,
@@ -266,11 +259,18 @@ class Crowd(DressedCrowd):
 
     def update(self, seconds: float) -> None:
         """Let time pass, and move and pose everyone. Then call back for the markers that were passed."""
+        self._let_pass(seconds, self._rows.step)
+
+    def advance(self, seconds: float) -> None:
+        """Do as `update` does, but pose nobody until a pose is read. That suits a crowd that a GPU poses."""
+        self._let_pass(seconds, self._rows.advance)
+
+    def _let_pass(self, seconds: float, step: Callable[[float, float], None]) -> None:
         seconds, top, members = number(seconds, "the time step", 0), self._rows.top, self._members
         scaled = own = seconds * self.context.speed
         if is_moving(top):
             own = move_on(self.context, top, seconds, members.placements, members.links, IDENTITY)
-        self._rows.step(scaled, own, self._threads)
+        step(scaled, own)
         if self._markers and scaled:
             passings = passed(self._markers, top)
             self._outbox.due += [
@@ -333,31 +333,35 @@ class Crowd(DressedCrowd):
 
     def instances(self, which: Ids = None) -> list[Instance]:
         """Return new instances that are dressed, posed and placed as some members are."""
-        places, made = self._members.places(which, repeats=True), {}
-        for same, look in self._members.by_look(places):
-            parts = self._rows.of_outfit(look.outfit, self._members.ids[places[same]])
-            for wearer, index in enumerate(same.tolist()):
+        members, made = self._members, {}
+        places = members.places(which, repeats=True)
+        for same, running in members.by_request(places):
+            for index, place in zip(same.tolist(), places[same].tolist(), strict=True):
+                outfit = members.table.outfits[members.outfit_numbers[place]]
                 instance = made[index] = Instance(self.context, self.model)
-                instance.dress(look.layers, look.request)
-                for attachment, (mixer, rows, _) in zip(instance.parts, parts, strict=True):
-                    attachment.restore(snapshot.snapshot(mixer, rows[wearer]))
-                placed = self._members.placements[places[index]]
-                instance.position, instance.facing, instance.tilt, instance.scale = placed.item()
+                instance.dress(outfit.layers, running)
+                for attachment, part in zip(instance.parts, outfit.parts, strict=True):
+                    if link := self._rows.links.get(part.path):
+                        attachment.restore(snapshot.snapshot(link, int(link.places.searchsorted(place))))
+                instance.position, instance.facing, instance.tilt, instance.scale = members.placements[
+                    place
+                ].item()
         return [made[index] for index in range(len(places))]
 
-    def _play(self, request: PlayRequest, places: Array, layers: LayerChoice | None, *options: Any) -> None:
-        """Start a request, with the `options` of `make_options`. A repeat looks at no outfit."""
-        chosen = None if layers is None else resolve_layers(self.context.settings, layers)
+    def _play(self, request: PlayRequest, which: Ids, layers: LayerChoices | None, *options: Any) -> None:
+        """Start a request, with the `options` of `make_options`. Most requests look at no outfit."""
+        members, running = self._members, request.after(None)
+        places = members.places(which)
+        events: Iterable[Event] = ()
+        chosen = None if layers is None else resolve_choices(self.context.settings, layers, len(places))
         with self._memory_to("start a clip on"):
             checked = make_options(self.context.settings, len(places), request, *options)
-            keeps_looks = (
-                chosen is None
-                if request.track
-                else not len(self._members.lacking(places, chosen, request.after(None)))
-            )
-            if keeps_looks:
+            if chosen is None and (request.track or members.are_dressed_for(places, running)):
+                number = members.request_number(running)
                 requests.start(self._rows.of(places), request, checked, np.zeros(len(places), bool))
-                self._rows.dirty, events = True, []
+                if not request.track:
+                    members.request_numbers[EVERY_ROW if which is None else places] = number
+                self._rows.dirty = True
             else:
                 with self._all_or_nothing("start a clip on") as undo:
                     events = self._apply(undo, places, chosen, request, checked)
@@ -368,8 +372,10 @@ class Crowd(DressedCrowd):
 
     def _selected(self, which: Ids) -> tuple[Array | slice, int]:
         """Return the rows of some members, as a slice if they are everyone, and their number."""
+        if which is None:
+            return EVERY_ROW, len(self)
         places = self._members.places(which)
-        return EVERY_ROW if which is None else places, len(places)
+        return places, len(places)
 
     def _directions(self, places: Array) -> Array:
         return locomotion.directions(self._rows.top, places, self.context.settings)

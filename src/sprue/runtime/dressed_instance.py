@@ -15,7 +15,7 @@ from sprue.model import MorphSlot
 from sprue.outfit.batch_morphs import plan_weights
 from sprue.outfit.compose import LinkPath, Outfit
 from sprue.runtime.attachment import Attachment
-from sprue.runtime.batch import Batch
+from sprue.runtime.batch import Batch, detail_ratio
 from sprue.runtime.context import Context
 from sprue.runtime.events import Cancel, Listener, Outbox
 from sprue.runtime.morphs import morph_named, morph_weights, plan_by_name, weight_label
@@ -109,20 +109,18 @@ class DressedInstance(Node):
     def batches(self) -> list[Batch]:
         """What to draw for it and its attachments. Only a new outfit or atlas rebuilds them."""
         if self._batches is None or self._batches[0] is not self.context.outfits.options:
-            rows = self._rows
-
-            def posed() -> list[PartRows]:
-                self._ensure_posed()
-                return rows
-
-            self._batches = (
-                self.context.outfits.options,
-                [
-                    Batch(each, posed, self._led_weights)
-                    for each in self.context.outfits.geometry(self.outfit)
-                ],
-            )
+            self._batches = self.context.outfits.options, self.lod(1.0)
         return list(self._batches[1])
+
+    def lod(self, ratio: float) -> list[Batch]:
+        """Return simplified `batches`, with about this part of the triangles. They follow the pose too."""
+        rows, geometries = self._rows, self.context.outfits.geometry(self.outfit, detail_ratio(ratio))
+
+        def posed() -> list[PartRows]:
+            self._ensure_posed()
+            return rows
+
+        return [Batch(each, posed, self._led_weights) for each in geometries]
 
     def bounds(self) -> Doubles:
         """Return the (2, 3) box that is tight around the faces that show now; zeros if none does."""

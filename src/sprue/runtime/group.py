@@ -1,7 +1,7 @@
 """The members of a crowd that wear one outfit."""
 
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +9,13 @@ import numpy as np
 from sprue.core.arrays import Array, Floats, frozen
 from sprue.kernels.skin import grow_boxes
 from sprue.outfit.compose import Outfit
-from sprue.runtime.batch import GroupBatch, skin_into
-from sprue.runtime.context import Context
+from sprue.outfit.geometry import BatchGeometry
+from sprue.runtime.batch import GroupBatch, detail_ratio, skin_into
+from sprue.runtime.group_rows import GroupRows
 from sprue.runtime.particles import on_bone
-from sprue.runtime.request import PartRows
+
+Geometries = Callable[[float], tuple[BatchGeometry, ...]]
+"""Returns the geometry of each batch of an outfit, given the part of its triangles to keep."""
 
 
 class Emitters(NamedTuple):
@@ -27,11 +30,13 @@ class Emitters(NamedTuple):
 class Group:
     """The members who wear one outfit. It follows the crowd's updates, until they or their outfit change."""
 
-    def __init__(
-        self, context: Context, outfit: Outfit, ids: Array, parts: Callable[[Outfit, Array], list[PartRows]]
-    ) -> None:
-        self._context, self._outfit, self._ids = context, outfit, frozen(ids, np.int64)
-        self._parts = partial(parts, outfit, self._ids)
+    def __init__(self, outfit: Outfit, ids: Array, rows: GroupRows, geometry: Geometries) -> None:
+        self._outfit, self._ids, self._parts, self.geometries = (
+            outfit,
+            frozen(ids, np.int64),
+            rows.posed,
+            geometry,
+        )
 
     def __repr__(self) -> str:
         return f"<Group of {len(self.ids)} wearing {self.layers}>"
@@ -55,6 +60,10 @@ class Group:
     def batches(self) -> list[GroupBatch]:
         """The draw calls of the outfit, whose geometry is uploaded once."""
         return list(self._batches)
+
+    def lod(self, ratio: float) -> list[GroupBatch]:
+        """Return batches with about this part of the triangles, as `Instance.lod` does."""
+        return [GroupBatch(geometry, self._parts) for geometry in self.geometries(detail_ratio(ratio))]
 
     @property
     def palettes(self) -> list[Floats]:
@@ -104,6 +113,4 @@ class Group:
 
     @cached_property
     def _batches(self) -> tuple[GroupBatch, ...]:
-        return tuple(
-            GroupBatch(geometry, self._parts) for geometry in self._context.outfits.geometry(self._outfit)
-        )
+        return tuple(GroupBatch(geometry, self._parts) for geometry in self.geometries(1.0))

@@ -1,32 +1,30 @@
-"""The rows of a crowd: one mixer for its top model, and one for each link that some member has active."""
+"""The rows of a crowd: a mixer for its top model, and one for each active link whose part is not fixed."""
 
-import os
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
-from itertools import pairwise
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from sprue.animation.mixer import Mixer
 from sprue.animation.packed_rig import PackedRig
-from sprue.core.arrays import Array
-from sprue.core.errors import SprueError
+from sprue.core.arrays import Array, Ints
 from sprue.model import Model
 from sprue.outfit.compose import LinkPath, Outfit, Part
 from sprue.runtime.context import Context
+from sprue.runtime.outfit_table import NO_OUTFIT
 from sprue.runtime.request import PartRows
 
 NOBODY = np.zeros(0, np.int64)
 
 
 class Change(NamedTuple):
-    """Some members go from one outfit to another. `None` stands for being outside the crowd."""
+    """Some k members go from one outfit to another."""
 
     ids: Array
-    old: Outfit | None
-    new: Outfit | None
+    olds: Array
+    news: Array
+    """(k,) places in `outfits`. `NO_OUTFIT` stands for being outside the crowd."""
+    outfits: Sequence[Outfit]
 
 
 class LinkRows(Mixer):
@@ -37,6 +35,9 @@ class LinkRows(Mixer):
         self.take(NOBODY)
         self.reserve()
         self.owners: Array = NOBODY
+        """(n,): the id of each row's member."""
+        self.places: Ints = NOBODY.astype(np.int32)
+        """(n,): the place of each row's member."""
 
     def find(self, ids: Array) -> PartRows:
         """Return the rows of those among some members who have this link."""
@@ -45,14 +46,14 @@ class LinkRows(Mixer):
         has[has] = self.owners[rows[has]] == ids[has]
         return PartRows(self, rows[has], has)
 
-    def change(self, leaving: list[Array], joining: list[Array]) -> None:
+    def change(self, leaving: Array, joining: Array) -> None:
         """Remove the rows of some members, and add rows for others."""
         owners, rows = self.owners, np.arange(len(self.owners))
-        if leaving:
-            rows = np.delete(rows, owners.searchsorted(np.concatenate(leaving)))
+        if len(leaving):
+            rows = np.delete(rows, owners.searchsorted(leaving))
             owners = owners[rows]
-        if joining:
-            owners = np.concatenate([owners, *joining])
+        if len(joining):
+            owners = np.concatenate([owners, joining])
             order = owners.argsort(kind="stable")
             owners, rows = owners[order], np.append(rows, np.full(len(owners) - len(rows), -1))[order]
         self.take(rows)
@@ -68,16 +69,18 @@ class CrowdRows:
         self.top = LinkRows(context.packed_rig(model))
         self.links: dict[LinkPath, LinkRows] = {(): self.top}
         """Parents come before their children."""
+        self.threads = 1
         self.dirty = True
         """Whether anything has changed since the last `step`."""
-        self._linked = False
+        self.steps = self.dressings = 0
+        """How often the rows have been posed, and how often rows have been added or removed."""
 
     def copy(self) -> "CrowdRows":
         """Return independent rows in the same state."""
         other = CrowdRows(self._context, self.top.model)
         for path, link in self.links.items():
             other.links[path] = link.copy(other.links[path[:-1]] if path else None)
-        other.top = other.links[()]
+        other.top, other.threads = other.links[()], self.threads
         return other
 
     def checkpoint(self, ids: Array) -> Callable[[], None]:
@@ -86,32 +89,44 @@ class CrowdRows:
         restores = [link.checkpoint(link.find(ids).rows if len(ids) else ids) for link in links.values()]
 
         def restore() -> None:
-            self.links, self._linked, self.dirty = links, False, True
-            _call_each(restores)
+            self.links, self.dirty, self.dressings = links, True, self.dressings + 1
+            for each in restores:
+                each()
 
         return restore
 
-    def dress(self, changes: list[Change]) -> None:
-        """Add and remove rows as outfits change. Rows whose link stays active keep their playback."""
-        leaving: dict[LinkPath, list[Array]] = {}
-        joining: dict[LinkPath, list[Array]] = {}
-        for ids, old, new in changes:
-            for part in parts_only_in(old, new):
-                leaving.setdefault(part.path, []).append(ids)
-            for part in parts_only_in(new, old):
-                joining.setdefault(part.path, []).append(ids)
-                if part.link and part.path not in self.links:
-                    self.links[part.path] = LinkRows(self._context.packed_rig(part.model))
-                    self.links[part.path].set_parent(self.links[part.path[:-1]], part.link.bone or None)
-        for path in {*leaving, *joining}:
-            self.links[path].change(leaving.get(path, []), joining.get(path, []))
-            self._linked = False
+    def dress(self, change: Change) -> list[tuple[Part, Array]]:
+        """Add and remove rows as outfits change, and return each new part with the ids of those who got it.
+
+        Rows whose link stays active keep their playback.
+        """
+        numbers, inverse = np.unique(np.concatenate([change.olds, change.news]), return_inverse=True)
+        olds, news = inverse.reshape(2, -1)
+        worn: dict[LinkPath, dict[int, Part]] = {}
+        for place, number in enumerate(numbers.tolist()):
+            for part in () if number == NO_OUTFIT else change.outfits[number].parts:
+                if not part.is_fixed:
+                    worn.setdefault(part.path, {})[place] = part
+        joined = []
+        for _, by_place in sorted(worn.items()):
+            parts, picks = [*by_place.values()], np.full(len(numbers), -1)
+            picks[[*by_place]] = np.arange(len(parts))
+            link, had, has = self._link_for(parts[0]), picks[olds] >= 0, picks[news] >= 0
+            if (had != has).any():
+                link.change(change.ids[had & ~has], change.ids[has & ~had])
+                joined.append((parts[0], change.ids[has & ~had]))
+            matrices, speeds = (
+                np.array([p.matrix for p in parts]),
+                np.array([p.transform.speed for p in parts]),
+            )
+            own = picks[news[has]]
+            link.set_links(link.owners.searchsorted(change.ids[has]), matrices[own], speeds[own])
         self.links = {path: link for path, link in self.links.items() if len(link.owners) or not path}
-        for ids, _, new in changes:
-            for part in new.parts if new else ():
-                link = self.links[part.path]
-                link.set_links(link.find(ids).rows, part.matrix, part.transform.speed)
-        self.dirty = True
+        for path, link in self.links.items() if joined else ():
+            link.places = _rows_in(self.top, link)
+            link.parent_rows = _rows_in(self.links[path[:-1]], link) if len(path) > 1 else link.places
+        self.dirty, self.dressings = True, self.dressings + 1
+        return [(part, ids) for part, ids in joined if len(ids)]
 
     def of(self, places: Array) -> list[PartRows]:
         """Return the rows of the members at some places: the top model's, then each link's that has clips."""
@@ -126,57 +141,33 @@ class CrowdRows:
             found = [link.find(ids[places]) for link in links]
         return [PartRows(self.top, places), *found]
 
-    def of_outfit(self, outfit: Outfit, ids: Array) -> list[PartRows]:
-        """Return the rows of some wearers of an outfit, for each of its parts."""
-        found = [link.find(ids) for part in outfit.parts if (link := self.links.get(part.path))]
-        if len(found) < len(outfit.parts) or any(len(part.rows) < len(ids) for part in found):
-            raise SprueError("this group's members have changed", "read `crowd.groups` again")
-        return found
-
-    def step(self, seconds: float, top_seconds: float, threads: int) -> None:
-        """Advance the top model by `top_seconds` and its attachments by `seconds`, and pose them all.
-
-        Each thread takes a run of members with all their attachments, so none waits.
-        """
-        if not self._linked:
-            for path, link in self.links.items():
-                link.set_parent_rows(np.searchsorted(self.links[path[:-1]].owners, link.owners))
-            self._linked = True
-        if threads == 1 or len(self.top.owners) < threads:
-            for link in self.links.values():
-                link.step(top_seconds if link is self.top else seconds)
-        else:
-            self._step_on_threads(seconds, top_seconds, threads)
-        self.dirty = False
-
-    def _step_on_threads(self, seconds: float, top_seconds: float, threads: int) -> None:
-        """Make every call ready first, since threads that take turns at Python keep waking each other."""
-        ids = self.top.owners
-        borders = [*ids[[len(ids) * k // threads for k in range(threads)]], ids[-1] + 1]
-        shares: list[list[Callable[[], None]]] = [[] for _ in range(threads)]
+    def step(self, seconds: float, top_seconds: float) -> None:
+        """Advance the top model by `top_seconds` and its attachments by `seconds`, and pose them all."""
         for link in self.links.values():
-            for share, span in zip(shares, pairwise(link.owners.searchsorted(borders).tolist()), strict=True):
-                share += link.stepping(top_seconds if link is self.top else seconds, slice(*span))
-        others = [_pool(os.getpid()).submit(_call_each, share) for share in shares[1:]]
-        try:
-            _call_each(shares[0])
-        finally:
-            for other in others:
-                other.result()
+            link.step(top_seconds if link is self.top else seconds, self.threads)
+        self.dirty, self.steps = False, self.steps + 1
+
+    def advance(self, seconds: float, top_seconds: float) -> None:
+        """Run the clocks as `step` does, and leave the posing until somebody needs it."""
+        for link in self.links.values():
+            link.advance(top_seconds if link is self.top else seconds)
+        self.dirty = True
+
+    def ensure_posed(self) -> None:
+        """Pose again if anything has changed since the last time."""
+        if self.dirty:
+            self.step(0.0, 0.0)
+
+    def _link_for(self, part: Part) -> LinkRows:
+        """Return the rows of a part's link, which are made if nobody has it yet."""
+        if part.link and part.path not in self.links:
+            self.links[part.path] = LinkRows(self._context.packed_rig(part.model))
+            self.links[part.path].set_parent(self.links[part.path[:-1]], part.bone)
+        return self.links[part.path]
 
 
-def parts_only_in(outfit: Outfit | None, other: Outfit | None) -> list[Part]:
-    """The parts of one outfit whose link is not active in another."""
-    paths = {part.path for part in other.parts} if other else set()
-    return [part for part in outfit.parts if part.path not in paths] if outfit else []
-
-
-def _call_each(calls: list[Callable[[], None]]) -> None:
-    for call in calls:
-        call()
-
-
-@cache
-def _pool(process: int) -> ThreadPoolExecutor:
-    """The threads of one process. A fork would wait for ever on its parent's."""
-    return ThreadPoolExecutor(thread_name_prefix=f"sprue-{process}")
+def _rows_in(outer: LinkRows, link: LinkRows) -> Ints:
+    """Return, for each row of a link, its member's row in a link that carries it."""
+    if len(link.owners) == len(outer.owners):
+        return np.arange(len(link.owners), dtype=np.int32)
+    return outer.owners.searchsorted(link.owners).astype(np.int32)

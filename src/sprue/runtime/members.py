@@ -1,79 +1,69 @@
 """Who is in a crowd, where they stand, and what they have been asked to wear and play."""
 
 import copy
-import itertools
 import reprlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from sprue.core.arguments import array_of
-from sprue.core.arrays import Array, Doubles, frozen
+from sprue.core.arrays import Array, alike, any_true
 from sprue.core.errors import SprueError
-from sprue.core.layers import Layers
+from sprue.core.layers import Chosen
 from sprue.kernels.place import PLACEMENT, UNPLACED, Links
 from sprue.outfit.compose import Outfit
+from sprue.runtime.outfit_table import OutfitTable
 from sprue.runtime.request import PlayRequest
-
-
-class Look(NamedTuple):
-    """The layers and the last request of any number of members, and the outfit that those make."""
-
-    layers: Layers
-    request: PlayRequest | None
-    outfit: Outfit
 
 
 class MemberTable:
     """The members in the order of their ids. A member's *place* is its index in these arrays."""
 
-    def __init__(self) -> None:
+    def __init__(self, table: OutfitTable) -> None:
+        self.table = table
         self.ids: Array = np.zeros(0, np.int64)
         self.placements: Array = UNPLACED[:0]
+        self.outfit_numbers: Array = np.zeros(0, np.int32)
         self.removals = 0
         """How often members have been removed."""
         self._next_id = 0
-        self._look_numbers: Array = np.zeros(0, np.int32)
-        self._looks: list[Look] = []
-        self._numbers: dict[tuple[Layers, PlayRequest | None], int] = {}
-        self._requests: dict[PlayRequest | None, int] = {}
-        self._look_requests: Array = np.zeros(0, np.int64)
-        """For each look, the number of its request among `_requests`."""
-        self._look_matrices: Doubles = frozen(np.zeros((0, 4, 4)), float)
+        self.request_numbers: Array = np.zeros(0, np.int32)
+        self._requests: dict[PlayRequest | None, int] = {None: 0}
+        """The number of each thing that track 0 has been asked to play."""
 
     def copy(self) -> "MemberTable":
         """Return an independent table of the same members."""
         other = copy.copy(self)
-        vars(other).update({name: copy.copy(value) for name, value in vars(self).items()})
-        other._look_matrices = self._look_matrices  # it is replaced, and never changed
+        vars(other).update(
+            {name: copy.copy(value) for name, value in vars(self).items()}, table=self.table.copy()
+        )
         return other
 
     def checkpoint(self) -> Callable[[], None]:
-        """Return a call that undoes `add`, `remove` and `assign`."""
-        edited = {
-            name: vars(self)[name].copy() for name in ("_look_numbers", "_looks", "_numbers", "_requests")
-        }
+        """Return a call that undoes `add`, `remove`, `dress`, and any change of `request_numbers`."""
+        edited = {name: vars(self)[name].copy() for name in ("outfit_numbers", "request_numbers")}
         return partial(vars(self).update, vars(self) | edited)
 
-    def add(self, count: int, look: Look) -> Array:
-        """Add members, and return their ids. An id is never given out twice."""
+    def add(self, chosen: Chosen) -> Array:
+        """Add members who wear some layers, and return their ids. An id is never given out twice."""
+        count, numbers = len(chosen.picks), self.table.numbers((layers, None) for layers in chosen.distinct)
         ids = self._next_id + np.arange(count)
         self.ids = np.concatenate([self.ids, ids])
         self.placements = np.append(self.placements.view(float), UNPLACED.repeat(count).view(float)).view(
             PLACEMENT
         )
-        self._look_numbers = np.concatenate([self._look_numbers, np.zeros(count, np.int32)])
+        self.outfit_numbers = np.concatenate([self.outfit_numbers, numbers[chosen.picks]])
+        self.request_numbers = np.concatenate([self.request_numbers, np.zeros(count, np.int32)])
         self._next_id += count
-        self.assign([(np.arange(len(self.ids) - count, len(self.ids)), look)])
         return ids
 
     def remove(self, places: Array) -> None:
         """Remove the members at some places. The others keep their order."""
         kept = np.delete(np.arange(len(self.ids)), places)
-        self.ids, self._look_numbers = self.ids[kept], self._look_numbers[kept]
-        self.placements = self.placements.take(kept)
+        self.ids, self.placements = self.ids[kept], self.placements.take(kept)
+        self.outfit_numbers, self.request_numbers = self.outfit_numbers[kept], self.request_numbers[kept]
         self.removals += 1
 
     def places(self, which: Any, *, repeats: bool = False) -> Array:
@@ -101,46 +91,54 @@ class MemberTable:
     @property
     def links(self) -> Links:
         """The transform that its description gives each member."""
-        return self._look_matrices, self._look_numbers
+        return self.table.matrices, self.outfit_numbers
 
-    def lacking(self, places: Array, layers: Layers | None, running: PlayRequest | None) -> Array:
-        """Return the indices into `places` of those who have another request, or other `layers` if given."""
-        numbers = self._look_numbers.take(places)
-        if layers is not None:
-            return np.flatnonzero(numbers != self._numbers.get((layers, running), -1))
-        return np.flatnonzero(self._look_requests.take(numbers) != self._requests.get(running, -1))
+    def request_number(self, running: PlayRequest | None) -> int:
+        """Return what stands in `request_numbers` for members whose track 0 has been asked for this."""
+        return self._requests.setdefault(running, len(self._requests))
 
-    def by_look(self, places: Array) -> Iterator[tuple[Array, Look]]:
-        """Split some members by their look. Yields each look with its wearers' indices into `places`."""
-        numbers = self._look_numbers[places]
-        order = np.argsort(numbers, kind="stable")
-        for same in np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1) if len(places) else ():
-            yield same, self._looks[numbers[same[0]]]
+    def are_dressed_for(self, places: Array, running: PlayRequest | None) -> bool:
+        """Return whether a request for track 0 is sure to leave the outfits of some members as they are."""
+        if not any_true(self.table.follows_requests):
+            return True
+        following = places[self.table.follows_requests[self.outfit_numbers[places]]]
+        return bool((self.request_numbers[following] == self._requests.get(running, -1)).all())
+
+    def dress(self, places: Array, chosen: Chosen | None) -> None:
+        """Give some members the outfits of new layers, or else of their own, under their requests."""
+        outfits, requests = self.table.outfits, [*self._requests]
+        picks = self.outfit_numbers[places] if chosen is None else chosen.picks
+        kinds, inverse = np.unique(
+            picks * np.int64(len(requests)) + self.request_numbers[places], return_inverse=True
+        )
+        wishes = (
+            (outfits[pick].layers if chosen is None else chosen.distinct[pick], requests[request])
+            for pick, request in (divmod(kind, len(requests)) for kind in kinds.tolist())
+        )
+        numbers = self.table.numbers((layers, running and running.pair) for layers, running in wishes)
+        self.outfit_numbers[places] = numbers[inverse]
+
+    def drop_unworn(self) -> None:
+        """Replace `table` by one of just the outfits that are worn, if it has many more."""
+        if len(self.table.outfits) > 2 * len(self.ids) + 64:
+            used, numbers = np.unique(self.outfit_numbers, return_inverse=True)
+            self.table, self.outfit_numbers = self.table.only(used), numbers.astype(np.int32)
+
+    def by_request(self, places: Array) -> list[tuple[Array, PlayRequest | None]]:
+        """Split some members by what track 0 was asked for. Each request has its indices into `places`."""
+        requests = [*self._requests]
+        return [(same, requests[number]) for same, number in alike(self.request_numbers[places])]
+
+    def by_number(self, places: Array) -> list[tuple[Array, Outfit]]:
+        """Split some members by the numbers of their outfits. Each outfit has its indices into `places`."""
+        return [(same, self.table.outfits[number]) for same, number in alike(self.outfit_numbers[places])]
 
     def by_outfit(self, places: Array) -> list[tuple[Array, Outfit]]:
-        """Split some members by their outfit, in the order of first wearers, with indices into `places`."""
+        """Do as `by_number` does, but join outfits that look the same, in the order of first wearers."""
+        if len(numbered := self.by_number(places)) < 2:
+            return numbered
         wearers: dict[object, tuple[Outfit, list[Array]]] = {}
-        for same, look in self.by_look(places):
-            wearers.setdefault(look.outfit.key, (look.outfit, []))[1].append(same)
+        for same, outfit in numbered:
+            wearers.setdefault(outfit.key, (outfit, []))[1].append(same)
         found = [(np.sort(np.concatenate(runs)), outfit) for outfit, runs in wearers.values()]
         return sorted(found, key=lambda item: int(item[0][0]))
-
-    def assign(self, looks: list[tuple[Array, Look]]) -> None:
-        """Give looks to the members at some places."""
-        self._add_looks([look for _, look in looks])
-        for places, look in looks:
-            self._look_numbers[places] = self._numbers[look[:2]]
-        if len(self._looks) > 2 * len(self.ids) + 64:
-            used, self._look_numbers[:] = np.unique(self._look_numbers, return_inverse=True)
-            kept, self._looks, self._numbers, self._requests = [self._looks[k] for k in used], [], {}, {}
-            self._look_requests, self._look_matrices = self._look_requests[:0], self._look_matrices[:0]
-            self._add_looks(kept)
-
-    def _add_looks(self, looks: list[Look]) -> None:
-        if new := {look[:2]: look for look in looks if look[:2] not in self._numbers}:
-            self._numbers.update(zip(new, itertools.count(len(self._looks))))
-            self._looks += new.values()
-            requests = [self._requests.setdefault(request, len(self._requests)) for _, request in new]
-            matrices = [look.outfit.parts[0].matrix for look in new.values()]
-            self._look_requests = np.append(self._look_requests, requests)
-            self._look_matrices = frozen(np.concatenate([self._look_matrices, matrices]), float)

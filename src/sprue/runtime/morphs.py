@@ -18,10 +18,10 @@ from sprue.outfit.morphs import MorphSource
 from sprue.runtime.request import PartRows
 
 
-def morph_weights(plan: WeightPlan, parts: Sequence[PartRows], led: Mapping[str, float] = {}) -> Doubles:
+def morph_weights(plan: WeightPlan, parts: Sequence[PartRows], led: Mapping[str, Any] = {}) -> Doubles:
     """Return the (k, M) weights of a plan, for the k wearers who have these rows for the outfit's parts.
 
-    `led` has weights by name that replace those of clips and files.
+    `led` has weights by name, one or (k,), that replace those of clips and files.
     """
     top, rows, _ = parts[0]
     weights = plan.still[None].repeat(len(rows), 0)
