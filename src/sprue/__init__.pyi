@@ -12,6 +12,7 @@ from .baking.incremental import BakeReport as BakeReport
 from .baking.tree_check import CheckReport as CheckReport
 from .core.errors import SprueError as SprueError
 from .entities import Entity as Entity
+from .entities import Fleet as Fleet
 from .formats import read_asset as read_asset
 from .library import Library as Library
 from .library import open as open

@@ -21,7 +21,7 @@ class Appearance:
 
     def __init__(self, names: tuple[str, ...], table: Doubles) -> None:
         self.names = names
-        self._table = table
+        self.table = table
         """(n, 4 + names): the tint, a column that is never set, and the weights. NaN is "not set"."""
 
     @classmethod
@@ -31,50 +31,48 @@ class Appearance:
 
     def take(self, which: Array) -> "Appearance":
         """Return a copy of some rows, in this order. Each -1 among `which` stands for a plain row."""
-        table = np.full((len(which), self._table.shape[1]), np.nan)
+        table = np.full((len(which), self.table.shape[1]), np.nan)
         table[:, _TINT] = WHITE
-        table[which >= 0] = self._table[which[which >= 0]]
+        table[which >= 0] = self.table[which[which >= 0]]
         return Appearance(self.names, table)
 
     @property
     def is_set(self) -> bool:
         """Whether any row has a weight, or a tint other than white."""
-        return bool((self._table[:, _TINT] != 1).any() or not np.isnan(self._table[:, _NEVER_SET:]).all())
+        return bool((self.table[:, _TINT] != 1).any() or not np.isnan(self.table[:, _NEVER_SET:]).all())
 
     @property
     def heaviest(self) -> float:
         """The largest size of any weight that is set, or 0."""
-        return float(np.fmax.reduce(np.abs(self._table[:, _NEVER_SET + 1 :]), None, initial=0))
+        return float(np.fmax.reduce(np.abs(self.table[:, _NEVER_SET + 1 :]), None, initial=0))
 
     def set_tint(self, which: Array, colours: ArrayLike) -> None:
         """Give some rows one sRGB colour, or (k, 3)."""
-        self._table[which, _TINT] = colours
+        self.table[which, _TINT] = colours
 
     def tints(self, which: Array) -> Doubles:
         """Return the (k, 3) sRGB colours."""
-        return self._table[which, _TINT]
+        return self.table[which, _TINT]
 
     def set_morph(self, which: Array, name: str, weights: ArrayLike | None) -> None:
         """Give some rows one weight, or (k,) weights. `None` hands the target back to the clips."""
         if name not in self.names:
-            self._table = np.pad(self._table, ((0, 0), (0, 1)), constant_values=np.nan)
+            self.table = np.pad(self.table, ((0, 0), (0, 1)), constant_values=np.nan)
             self.names += (name,)
-        self._table[:, _NEVER_SET + 1 + self.names.index(name)][which] = (
-            np.nan if weights is None else weights
-        )
+        self.table[:, _NEVER_SET + 1 + self.names.index(name)][which] = np.nan if weights is None else weights
 
     def morphs(self, which: Array, names: tuple[str, ...]) -> Doubles:
         """Return the (k, len(names)) weights that are set, with NaN for those that are not."""
-        return self._table.take(which, 0).take(_columns(self.names, names), 1)
+        return self.table.take(which, 0).take(_columns(self.names, names), 1)
 
     def set_on(self, row: int) -> dict[str, float]:
         """Return the weights that are set on one row, in the order of their names."""
-        weights = self._table[row, _NEVER_SET + 1 :].tolist()
+        weights = self.table[row, _NEVER_SET + 1 :].tolist()
         return dict(sorted(item for item in zip(self.names, weights, strict=True) if not np.isnan(item[1])))
 
     def reset(self, row: int, weights: Mapping[str, float], tint: Tint) -> None:
         """Give one row just these weights, and a tint."""
-        self._table[row, _TINT], self._table[row, _NEVER_SET:] = tint, np.nan
+        self.table[row, _TINT], self.table[row, _NEVER_SET:] = tint, np.nan
         for name, weight in weights.items():
             self.set_morph(np.array([row]), name, weight)
 

@@ -5,8 +5,8 @@ joints are turned, and chains are bent towards their goals.
 """
 
 import copy
-from collections.abc import Callable
-from typing import Literal, Self
+from collections.abc import Callable, Hashable
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,15 +14,18 @@ from numpy.typing import ArrayLike
 from sprue.animation.appearance import Appearance
 from sprue.animation.goals import Goals
 from sprue.animation.packed_rig import PackedRig
-from sprue.animation.records import copied, taken
+from sprue.animation.records import copied, overwrite, taken
 from sprue.animation.team import team
 from sprue.animation.tracks import Tracks
 from sprue.core.arrays import Array, Doubles, Floats, Ints, aligned
+from sprue.kernels.chains import Chains
 from sprue.kernels.clock import NEW_ROW, advance_rows
 from sprue.kernels.hierarchy import OVERRIDE
 from sprue.kernels.ik import solve
+from sprue.kernels.palettes import Writing
 from sprue.kernels.place import Links, follow_travel, place
-from sprue.kernels.pose import Constants, pose
+from sprue.kernels.pose import pose
+from sprue.kernels.sharing import Work
 from sprue.kernels.steering import STEERING
 from sprue.kernels.travel import travel
 
@@ -108,6 +111,25 @@ class Mixer:
                     raise
         self.matrices = self._buffer[:count]
 
+    @property
+    def shape(self) -> Hashable:
+        """A key that is equal for mixers whose rows have the same form, and so can lie in one mixer."""
+        chains = self.goals and tuple(each.chain for each in self.goals.chains)
+        extras = chains, self.appearance and self.appearance.names, self.moves is None, self.steering is None
+        return self.rig, self.tracks.playheads.shape[1], self.overrides.shape[1], extras
+
+    def move_into(self, pool: "Mixer", row: int) -> None:
+        """Copy its one row into a row of a mixer of the same `shape`, and use that memory from now on."""
+        views = [None if table is None else table[row : row + 1] for table in pool._tables]
+        for view, own in zip(views, self._tables, strict=True):
+            if view is not None and view.size:
+                overwrite(view, own)
+        self._swap_tables(views)
+
+    def move_out(self) -> None:
+        """Take memory of its own again, after `move_into`."""
+        self._swap_tables([None if table is None else copied(table) for table in self._tables])
+
     def set_parent(self, parent: "Mixer | None", bone: str | None) -> None:
         """Put the roots on a joint of the parent's rows ("" is their root), or share their skeleton."""
         self.parent_joint = parent.model.joint_named(bone) if parent and bone else 0
@@ -168,7 +190,7 @@ class Mixer:
 
         The rows must then be placed, and posed by a `step` of no time.
         """
-        moves = self.moves = np.empty((len(self.rows), 4))
+        moves = self.moves = np.empty((len(self.rows), 4)) if self.moves is None else self.moves
         travel(self.rows, self.tracks.playheads, seconds, self.rig.clips.arrays[:], moves)
         follow_travel(placements, links, self.model.upright, moves)
         return moves
@@ -179,17 +201,17 @@ class Mixer:
 
     def step(self, seconds: float, threads: int = 1) -> None:
         """Let time pass, and pose every row. The parent must have been posed."""
-        parents = self.parent.matrices if self.parent else _NO_PARENTS
-        hanging = parents, self.parent_rows, self.parent_joint, self.shared_joints
-        constants: Constants = self.rig.arrays[:], self.rig.clips.arrays[:], *hanging
-        arguments = self.rows, self.tracks.playheads, self.overrides, self.matrices, seconds, constants
         if threads > 1 and len(self.rows) >= _FEWEST_SHARED_ROWS:
-            goals = (self.goals.records, self.goals.arrays) if self.goals else (None, None)
-            team().pose((*arguments, *goals), threads)
+            team().pose((self._work(seconds), self._bending, None), threads)
             return
-        pose(*arguments)
+        pose(*self._work(seconds))
         if self.goals:
             solve(self.goals.records, self.goals.arrays, self.matrices)
+
+    def pose_into(self, writing: Writing, threads: int) -> None:
+        """Pose just the rows that have palettes to write, and write those. `matrices` stay as they are."""
+        is_large = len(writing.jobs) >= _FEWEST_SHARED_ROWS
+        team().pose((self._work(0.0), self._bending, writing[:]), threads if is_large else 1)
 
     def tints(self, which: Array) -> Doubles:
         """(k, 3): the sRGB tint of each row."""
@@ -213,6 +235,34 @@ class Mixer:
         own = [self.rows[name] != NEW_ROW[name] for name in ("speed", "shown", "hidden", "visibility")]
         is_bent = self.overrides["turn"].any() or (self.goals and self.goals.records["weight"].any())
         return bool(np.any(own) or is_bent or (self.appearance and self.appearance.is_set))
+
+    @property
+    def _tables(self) -> list[Any]:
+        """All that has a row for each row, with `None` for a table that is not in use."""
+        extras = self.goals and self.goals.records, self.appearance and self.appearance.table, self.moves
+        return [self.rows, self.tracks.playheads, self.overrides, self.matrices, *extras]
+
+    def _swap_tables(self, tables: list[Any]) -> None:
+        self.rows, self.tracks.playheads, self.overrides, self.matrices, goals, appearance, self.moves = (
+            tables
+        )
+        self._buffer = self.matrices
+        if self.goals:
+            self.goals.records = goals
+        if self.appearance:
+            self.appearance.table = appearance
+
+    def _work(self, seconds: float) -> Work:
+        parents = self.parent.matrices if self.parent else _NO_PARENTS
+        constants = (
+            self.rig.arrays[:], self.rig.clips.arrays[:], parents, self.parent_rows, self.parent_joint,
+            self.shared_joints,
+        )  # fmt: skip
+        return self.rows, self.tracks.playheads, self.overrides, self.matrices, seconds, constants
+
+    @property
+    def _bending(self) -> tuple[Array, Chains] | None:
+        return (self.goals.records, self.goals.arrays) if self.goals else None
 
     def _take_extras(self, which: Array) -> None:
         """Do `take` for the tables that exist only once they are used."""

@@ -10,6 +10,11 @@ def copied(records: Array) -> Array:
     return np.ndarray(records.shape, records.dtype, bytearray(records.tobytes()))
 
 
+def overwrite(records: Array, values: Array) -> None:
+    """Give contiguous records the bytes of as many others."""
+    records.view(np.uint8)[...] = values.view(np.uint8)
+
+
 def taken(records: Array, which: Array, blank: Array | None = None) -> Array:
     """Return some rows, in this order. Each -1 among `which` stands for the row `blank`, or for zeros."""
     rows = (

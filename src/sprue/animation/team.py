@@ -19,7 +19,11 @@ class Team:
         self._posted, self._jobs, self._lock = np.zeros(1, np.int64), 0, threading.Lock()
 
     def pose(self, arguments: tuple[Any, ...], threads: int) -> None:
-        """Call `pose_shares` on so many threads, this one among them. `arguments` end with the chains."""
+        """Call `pose_shares` on so many threads, this one among them. `arguments` end with `writing`."""
+        if threads == 1:
+            alone: Any = *arguments, new_tally(), np.zeros(1, np.int64), 0
+            pose_shares(False, *alone)
+            return
         with self._lock:
             while len(self._inboxes) < threads - 1:
                 inbox: SimpleQueue[tuple[Any, ...]] = SimpleQueue()

@@ -5,9 +5,10 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from sprue.assets.quaternions import NO_TURN, product, turned
-from sprue.assets.transforms import axis_angle, compose
+from sprue.assets.quaternions import product, turned
+from sprue.assets.transforms import compose, normalised
 from sprue.core import limits
+from sprue.core.arrays import Doubles, frozen
 from sprue.core.errors import SprueError
 from sprue.core.suggest import nearest_or_all
 from sprue.entities import poses
@@ -21,6 +22,7 @@ from sprue.entities.variants import Variant, empty_variant
 from sprue.runtime import Context, Instance
 
 _ROOT_JOINT = ""
+_UNMOVED = frozen([*ORIGIN, *IDENTITY], float)
 
 
 class Assembly:
@@ -37,7 +39,8 @@ class Assembly:
     ) -> None:
         self.entity, self.seed, self.run_function = entity, seed, run_function
         self.context, self.registry = context, registry
-        self.position, self.orientation = ORIGIN, IDENTITY
+        self.stance: Doubles = _UNMOVED
+        """(7,): the position and the orientation. In a fleet it views that fleet's table."""
         self._kept_poses: list[dict[Instance, poses.Pose]] = []
         self.parts = {name: Part(self, name, part.model, part.at) for name, part in declared.parts.items()}
         top = declared.top
@@ -45,30 +48,35 @@ class Assembly:
         for part in self.parts.values():
             self._join(part)
 
+    @property
+    def position(self) -> Vector:
+        """Where it stands."""
+        return Vector(*self.stance[:3].tolist())
+
+    @property
+    def orientation(self) -> Quaternion:
+        """How it is turned."""
+        return Quaternion(*self.stance[3:].tolist())
+
     def place(self, position: Vector, orientation: Quaternion) -> None:
         """Move and turn the whole assembly."""
         if not any(orientation):
             raise SprueError("a Quaternion of zeros is no orientation")
         self.top.placement = compose((*position, *unit(orientation), 1, 1, 1))
-        self.position, self.orientation = position, orientation
+        self.stance = np.empty(7) if self.stance is _UNMOVED else self.stance
+        self.stance[:] = *position, *orientation
 
     def travel(self, seconds: float) -> None:
         """Update the top instance, and make its root motion that of the whole assembly."""
         top = self.top
         position, facing = top.position, top.facing
         with top.updating(seconds):
-            if top.steered:  # `look` and `move` decide the facing, so the instance keeps its turn for itself
-                turn, facing = NO_TURN, top.facing
-            else:
-                turn = axis_angle((0, 1, 0), top.root_turn)
+            # `look` and `move` decide the facing, so a steered instance keeps its turn for itself.
+            degrees, facing = (0.0, top.facing) if top.steered else (top.root_turn, facing)
             pivot = position + top.outfit.parts[0].matrix[:3, 3]
-            orientation = np.array(unit(self.orientation))
-            moved = turned(orientation, top.root_delta + pivot - turned(turn, pivot))
+            stance = travelled(self.stance, pivot, top.root_delta, np.array(degrees)).tolist()
             top.position, top.facing = position, facing
-            self.place(
-                Vector(*(self.position + moved).tolist()),
-                Quaternion(*product(orientation, turn).tolist()) if turn[1] else self.orientation,
-            )
+            self.place(Vector(*stance[:3]), Quaternion(*stance[3:]))
 
     def named(self, name: object) -> Part:
         """Return a part, or raise a `SprueError` that suggests the nearest name."""
@@ -130,6 +138,7 @@ class Assembly:
         for bone in filter(None, (bone_of(child.at) for child in children)):
             variant.model.joint_named(bone)
         old, new = part.instance, Instance(self.context, variant.model)
+        old.touch()
         poses.apply(poses.capture(old), new)
         part.variant, part.instance = variant, new
         part.subscribe(part.listeners)
@@ -185,3 +194,13 @@ class Assembly:
             self.parts[host].instance.carry(part.instance, bone_of(part.at))
         elif part.instance is not self.top:
             self.top.carry(part.instance, _ROOT_JOINT)
+
+
+def travelled(stances: Doubles, pivots: Doubles, moves: Doubles, degrees: Doubles) -> Doubles:
+    """Return (..., 7) stances after root motion has moved their top instances and turned them in place."""
+    halves, orientations = np.radians(degrees)[..., None] / 2, normalised(stances[..., 3:])
+    turns = np.sin(halves) * (0, 1, 0, 0) + np.cos(halves) * (0, 0, 0, 1)
+    positions = stances[..., :3] + turned(orientations, moves + pivots - turned(turns, pivots))
+    return np.concatenate(
+        [positions, np.where(turns[..., 1:2], product(orientations, turns), stances[..., 3:])], -1
+    )

@@ -102,7 +102,7 @@ def advance_rows(rows: Array, playheads: Array, seconds: float, cells: Array) ->
 
 
 @helper
-def take_step(playheads: Array, i: int, row: Any, seconds: float, cells: Array) -> None:
+def take_step(playheads: Array, i: Any, row: Any, seconds: float, cells: Array) -> None:
     """Run the clocks of row `i`, and drop the playheads that no longer count."""
     begin_step(playheads[i], cells)
     if advance(playheads[i], row, seconds, cells):

@@ -5,14 +5,14 @@ bindings, which becomes a run of palettes. Wearings of one wearer that name the 
 The joints of a block belong to one *source*, which is the top model or a link that has a mixer.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sprue.core.arrays import Array, Doubles, Floats, Ints
 from sprue.kernels.jit import helper, kernel
-from sprue.kernels.matrix import times
-from sprue.kernels.simd import load, load_index, store
+from sprue.kernels.palettes import BLOCK, ROW, START
+from sprue.kernels.simd import load_index
 
 LEVELS = 6
 """The most levels of detail that a mesh has. Level l of mesh m is the *slot* `m * LEVELS + l`."""
@@ -47,9 +47,28 @@ class Lists(NamedTuple):
     """For each slot, how far its surface strays. It is infinite for a level that the mesh lacks."""
 
 
-class Entries(NamedTuple):
-    """One entry for each mesh that shows on each wearer, sorted by slot."""
+class Wearers(NamedTuple):
+    """Some k wearers, who are numbered from `first` within a frame."""
 
+    first: int
+    ids: Array
+    lists: Ints
+    """(k,): the number of each one's list, or -1."""
+    allowed: Floats
+    """(k,): the result of `allowed_errors`; or empty, to keep everyone at full detail."""
+
+
+class Entries(NamedTuple):
+    """One entry for each mesh that shows on each wearer, by slot. What does not fit is only counted."""
+
+    edges: Array
+    """(slots + 1,): where the room of each slot starts."""
+    ends: Array
+    """(slots,): where its entries end."""
+    totals: Array
+    """(2,): the number of jobs, and of palettes."""
+    jobs: Ints
+    """(room, 3): the jobs of `kernels.palettes`."""
     ids: Array
     palette_starts: Ints
     wearers: Ints
@@ -98,23 +117,29 @@ def _stretch(m: Floats, i: int) -> float:
 
 @kernel
 def list_entries(
-    source: int, places: Ints, masks: Array, numbers: Ints, allowed: Floats, ids: Array, first: int,
-    fields: tuple[Array, ...], cursors: Array, entries: tuple[Array, ...] | None, jobs: Ints,
+    source: int, places: Ints, masks: Array, wearers: tuple[Any, ...], lists: tuple[Array, ...],
+    entries: tuple[Array, ...],
 ) -> None:  # fmt: skip
-    """Go through the wearings of one source, and move `cursors` on. Without `entries`, that only counts.
+    """Add the wearings of one source to some `Entries`, given its `Wearers` and their `Lists`.
 
-    `places` has the wearer of each of the source's n rows, and `masks` their visibility groups. `numbers`,
-    `ids` and, unless it is empty, `allowed` have a value for each wearer. Wearers are numbered from `first`.
-    `cursors` has a place in `entries` for each slot, then one in `jobs`, then one among the palettes. A job
-    is a row, a block and the place of its first palette.
+    `places` has the wearer of each of the source's n rows, and `masks` their visibility groups.
     """
-    lists, job, palette = Lists(*fields), cursors[-2], cursors[-1]
-    written = np.full(
-        (len(lists.block_starts), 2), -1, np.int32
-    )  # the last row to need each block, and where
+    written = np.full((len(Lists(*lists).block_starts), 2), -1, np.int32)
+    _list_entries(source, places, masks, Wearers(*wearers), Lists(*lists), Entries(*entries), written)
+
+
+@helper
+def _list_entries(
+    source: int, places: Ints, masks: Array, wearers: Wearers, lists: Lists, out: Entries, written: Ints
+) -> None:
+    """`written` has, for each block, the last row that needed it and where that row's palettes start."""
+    job, palette = out.totals[0], out.totals[1]
     for row in range(len(places)):
         wearer = np.uint32(places[row])
-        number, error = numbers[wearer], allowed[wearer] if len(allowed) else np.float32(0)
+        number, error = (
+            wearers.lists[wearer],
+            wearers.allowed[wearer] if len(wearers.allowed) else np.float32(0),
+        )
         if number < 0 or error == CULLED:
             continue
         for item in range(load_index(lists.starts, number), load_index(lists.starts, number + 1)):
@@ -126,39 +151,18 @@ def list_entries(
                 continue
             block, slot = wearing.block, np.uint32(wearing.mesh * LEVELS)
             if written[block, 0] != row:
-                written[block, 0], written[block, 1] = row, palette
-                if entries is not None:
-                    at = np.uint64(job)
-                    jobs[at, 0], jobs[at, 1], jobs[at, 2] = row, block, palette
+                written[block, 0], written[block, 1], at = row, palette, np.uint64(job)
+                if job < len(out.jobs):
+                    out.jobs[at, ROW], out.jobs[at, BLOCK], out.jobs[at, START] = row, block, palette
                 job += 1
                 palette += load_index(lists.block_starts, block + 1) - load_index(lists.block_starts, block)
             for finer in range(slot, slot + LEVELS - 1 if error else 0):
                 slot = np.uint32(slot + (lists.errors[np.uint32(finer + 1)] * wearing.scale <= error))
-            at = np.uint64(cursors[slot])
-            cursors[slot] += 1
-            if entries is not None:
-                out = Entries(*entries)
-                out.ids[at], out.palette_starts[at], out.wearers[at] = (
-                    ids[wearer],
-                    written[block, 1],
-                    first + wearer,
-                )
+            at = np.uint64(out.ends[slot])
+            out.ends[slot] += 1
+            if at < out.edges[np.uint32(slot + 1)]:
+                out.ids[at], out.palette_starts[at] = wearers.ids[wearer], written[block, 1]
+                out.wearers[at] = wearers.first + wearer
                 if wearing.morphs:
                     out.wearings[at] = index
-    cursors[-2], cursors[-1] = job, palette
-
-
-@kernel
-def write_palettes(
-    matrices: Floats, jobs: Ints, block_starts: Ints, joints: Ints, offsets: Floats, out: Floats
-) -> None:
-    """Do some jobs of `list_entries`: write the top three rows of `matrices[row, joint] · offset`.
-
-    `out` has four floats to spare, because each matrix is written whole and its last row then covered.
-    """
-    size = matrices.shape[1] * 16
-    for job in range(len(jobs)):
-        source, block, at = jobs[job, 0] * size, jobs[job, 1], np.intp(jobs[job, 2]) * 12
-        for b in range(load_index(block_starts, block), load_index(block_starts, block + 1)):
-            store(out, at, times(load(matrices, source + load_index(joints, b) * 16), offsets, b * 16, 4))
-            at += 12
+    out.totals[0], out.totals[1] = job, palette

@@ -15,6 +15,8 @@ PLACEMENT = np.dtype(
 UNPLACED = np.array([((0, 0, 0), 0, 0, 1)], PLACEMENT)
 IDENTITY = frozen(np.eye(4), float)
 
+_COSINES, _SINES = np.cos(np.radians(np.arange(360))), np.sin(np.radians(np.arange(360)))
+
 Links = tuple[Doubles, Array]
 """The (L, 4, 4) products T · R · S that descriptions give their top models, and (n,) which each row has."""
 
@@ -23,16 +25,17 @@ Links = tuple[Doubles, Array]
 def place(rows: Array, placements: Array, which: Array, links: Links, outer: Doubles) -> None:
     """Set the `base` of some rows to `outer · position · T · Rx(tilt) · Ry(facing) · R · scale · S`.
 
-    So a description's `Move` does not turn. `outer` is (4, 4).
+    So a description's `Move` does not turn. `outer` is (4, 4), or (n, 4, 4) with one for each row.
     """
     for i in which:
         placed, base, link = placements[i], rows[i].base, links[0][links[1][i]]
-        rotation = _rotation(placed)
+        rotation, at = _rotation(placed), i * 16 * (outer.ndim - 2)
         for k in range(4):
             column = link[0, k], link[1, k], link[2, k]
             x, y, z = turned(rotation, column) if k < 3 else plus(column, triple(placed.position), 1.0)
             for j in range(3):
-                base[4 * j + k] = outer[j, 0] * x + outer[j, 1] * y + outer[j, 2] * z + outer[j, 3] * (k == 3)
+                a, b, c, d = _row(outer, at + 4 * j)
+                base[4 * j + k] = a * x + b * y + c * z + d * (k == 3)
 
 
 @kernel
@@ -60,13 +63,28 @@ def follow_travel(placements: Array, links: Links, upright: Doubles, moves: Doub
 
 
 @helper
+def _row(matrices: Doubles, at: int) -> tuple[float, float, float, float]:
+    return matrices.flat[at], matrices.flat[at + 1], matrices.flat[at + 2], matrices.flat[at + 3]
+
+
+@helper
 def _rotation(placed: Any) -> tuple[Vector3, Vector3, Vector3]:
     """The rows of `Rx(tilt) · Ry(facing) · scale`."""
-    facing, tilt = np.radians(placed.facing), np.radians(placed.tilt)
-    cos_y, sin_y = np.cos(facing) * placed.scale, np.sin(facing) * placed.scale
-    cos_x, sin_x = (np.cos(tilt), np.sin(tilt)) if tilt else (1.0, 0.0)
+    cos_y, sin_y = _cosine_and_sine(placed.facing)
+    cos_y, sin_y = cos_y * placed.scale, sin_y * placed.scale
+    cos_x, sin_x = _cosine_and_sine(placed.tilt) if placed.tilt else (1.0, 0.0)
     return (
         (cos_y, 0.0, sin_y),
         (sin_x * sin_y, cos_x * placed.scale, -sin_x * cos_y),
         (-cos_x * sin_y, sin_x * placed.scale, cos_x * cos_y),
     )
+
+
+@helper
+def _cosine_and_sine(degrees: float) -> tuple[float, float]:
+    """Both to 1e-15, by a table and a short series. The library's would take most of the time of `place`."""
+    whole = np.rint(degrees)
+    x = (degrees - whole) * (np.pi / 180)
+    cosine, sine = 1 - x * x / 2 * (1 - x * x / 12), x - x * x * x / 6 * (1 - x * x / 20)
+    at = np.uint64(np.int64(whole) % 360)
+    return _COSINES[at] * cosine - _SINES[at] * sine, _SINES[at] * cosine + _COSINES[at] * sine

@@ -21,7 +21,7 @@ from sprue.kernels.jit import aligned_floats, helper, kernel
 from sprue.kernels.layering import Rig, Scratch, lay_terms
 from sprue.kernels.matrix import times
 from sprue.kernels.sample import Clips
-from sprue.kernels.simd import LANES, load, store
+from sprue.kernels.simd import LANES, load, load_index, store
 from sprue.kernels.terms import TERM, TERMS_PER_PLAYHEAD, list_terms
 
 SCRATCH_ROOMS = 10
@@ -44,17 +44,19 @@ def pose(
     """Advance (n,) `rows` with their (n, p) `playheads` and (n, m) `overrides`. `out` is (n, J, 4, 4)."""
     room = len(Rig(*constants[0]).rest)
     terms = np.empty(playheads.shape[1] * TERMS_PER_PLAYHEAD, TERM)
-    pose_rows(
-        rows, playheads, overrides, out, seconds, constants, aligned_floats(SCRATCH_ROOMS * room), terms
-    )
+    spare = aligned_floats(SCRATCH_ROOMS * room)
+    pose_rows(rows, playheads, overrides, out, seconds, constants, spare, terms, constants[3][:0])
 
 
 @helper
 def pose_rows(
     rows: Array, playheads: Array, overrides: Array, out: Floats, seconds: float, constants: Constants,
-    spare: Floats, terms: Array,
+    spare: Floats, terms: Array, which: Array,
 ) -> None:  # fmt: skip
-    """Do the work of `pose` in its buffers. As a helper it counts no references, which views would cost."""
+    """Do the work of `pose` in its buffers. As a helper it counts no references, which views would cost.
+
+    `out` gets the rows that `which` names, or all rows if that is empty.
+    """
     rig_fields, clip_fields, parents, parent_rows, bone, shared = constants
     rig, clips = Rig(*rig_fields), Clips(*clip_fields)
     plan, rest, room = rig.plan, rig.rest, len(rig.rest)
@@ -63,10 +65,11 @@ def pose_rows(
         spare[5 * room :],
     )  # fmt: skip
     size, parent_size, last_moving = out.shape[1] * 16, parents.shape[1] * 16, -1
-    for i in range(len(rows)):
-        row, own_playheads, local = rows[i], playheads[i], scratch.locals[i % 4 * room :]
+    for i in range(len(out)):
+        r = np.uint64(load_index(which, i) if len(which) else i)
+        row, own_playheads, local = rows[r], playheads[r], scratch.locals[i % 4 * room :]
         if seconds > 0:
-            take_step(playheads, i, row, seconds, clips.cells)
+            take_step(playheads, r, row, seconds, clips.cells)
         count = list_terms(own_playheads, clips.tables, clips.cells, rig.interpolate, terms)
         if i < 4 or overrides.shape[1] or (count == 0 and last_moving >= i - 4):
             for offset in range(0, room, LANES):
@@ -79,14 +82,14 @@ def pose_rows(
                 if not scratch.driven[rig.sheared[k]]:
                     copy_local(rest, local, rig.sheared[k])
         for k in range(overrides.shape[1]):
-            apply_override(local, overrides[i, k], scratch.weights)
+            apply_override(local, overrides[r, k], scratch.weights)
 
-        own, parent = i * size, parent_rows[i] * parent_size if len(parents) else 0
+        own, parent = i * size, parent_rows[r] * parent_size if len(parents) else 0
         root = times(load(parents, parent + bone * 16), row.base, 0, 4) if len(parents) else load(row.base, 0)
         store(out, own, root)
         if len(shared):
             follow_parent(plan, local, out, own, shared, parents, parent)
-        elif i >= len(rows) - len(rows) % 4:
+        elif i >= len(out) - len(out) % 4:
             to_model_space(plan, local, out, own)
         elif i % 4 == 3:
             four_to_model_space(plan, scratch.locals, room, out, own - 3 * size, size)

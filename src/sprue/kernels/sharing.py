@@ -12,12 +12,17 @@ from numba import types
 from numba.extending import intrinsic
 
 from sprue.core.arrays import Array, Floats
-from sprue.kernels.chains import Chains
+from sprue.kernels.chains import GOAL
 from sprue.kernels.ik import solve
 from sprue.kernels.jit import aligned_floats, helper, kernel
 from sprue.kernels.layering import Rig
+from sprue.kernels.palettes import ROW, Writing, first_job, next_rows, write_job
 from sprue.kernels.pose import SCRATCH_ROOMS, Constants, pose_rows
+from sprue.kernels.simd import load_index
 from sprue.kernels.terms import TERM, TERMS_PER_PLAYHEAD
+
+Work = tuple[Array, Array, Array, Floats, float, Constants]
+"""The arguments of `pose`."""
 
 _TAKEN, _TAKEN_BY_HELPERS, _DONE = range(3)
 
@@ -36,21 +41,25 @@ def new_tally() -> Array:
 
 @kernel
 def pose_shares(
-    is_helper: bool, rows: Array, playheads: Array, overrides: Array, out: Floats, seconds: float,
-    constants: Constants, goals: Array | None, chains: Chains | None, tally: Array, posted: Array, job: int,
-) -> None:  # fmt: skip
-    """Do shares of `pose`, and of `solve` if there are `goals`. Threads differ only in `is_helper`.
+    is_helper: bool, work: Work, bending: Any, writing: Any, tally: Array, posted: Array, job: int
+) -> None:
+    """Do shares of `pose`. All threads give the same arguments, but for `is_helper`.
+
+    `bending` is `None`, or the goals and the chains for `solve`. `writing` is `None`, or the fields of a
+    `Writing`: then only the rows of its jobs are posed, no time passes, and their matrices are not kept.
 
     The caller's thread writes the number of the `job` to the (1,) array `posted`, and returns when all rows
     are done. A helper returns when a later job is posted, or else after a short while.
     """
     if not is_helper:
         _add(posted, 0, job - _read(posted, 0))
+    rows, playheads, _, out, _, constants = work
     spare = aligned_floats(SCRATCH_ROOMS * len(Rig(*constants[0]).rest))
-    terms = np.empty(playheads.shape[1] * TERMS_PER_PLAYHEAD, TERM)
-    _take_shares(
-        rows, playheads, overrides, out, seconds, constants, spare, terms, goals, chains, tally, is_helper
-    )
+    terms, which = np.empty(playheads.shape[1] * TERMS_PER_PLAYHEAD, TERM), np.empty(_UNIT, np.int32)
+    size = 0 if writing is None else _UNIT * out.shape[1] * 16
+    few = aligned_floats(size)[:size].reshape(-1, out.shape[1], 4, 4)
+    goals = np.empty((_UNIT, 0 if bending is None else bending[0].shape[1]), GOAL)
+    _take_shares(is_helper, work, bending, writing, tally, (spare, terms, which, few, goals))
     if is_helper:
         _linger(posted, job)
     while not is_helper and _read(tally, _DONE) < len(rows):
@@ -58,28 +67,49 @@ def pose_shares(
 
 
 @helper
-def _take_shares(
-    rows: Array, playheads: Array, overrides: Array, out: Floats, seconds: float, constants: Constants,
-    spare: Floats, terms: Array, goals: Any, chains: Any, tally: Array, is_helper: bool,
-) -> None:  # fmt: skip
-    rig, clips, parents, parent_rows, bone, shared = constants
-    units, front, done = -(-len(rows) // _UNIT), 0, 0
+def _take_shares(is_helper: bool, work: Work, bending: Any, writing: Any, tally: Array, buffers: Any) -> None:
+    count = len(work[0])
+    units, front, done = -(-count // _UNIT), 0, 0
     while True:
         wanted = max((units - _read(tally, _TAKEN)) // _PART, 1)
         size = min(wanted, units - _add(tally, _TAKEN, wanted))
         if size <= 0:
             break
-        first, front = (
-            units - size - _add(tally, _TAKEN_BY_HELPERS, size) if is_helper else front,
-            front + size,
-        )
-        span = slice(first * _UNIT, (first + size) * _UNIT)
-        own = rig, clips, parents, parent_rows[span], bone, shared
-        pose_rows(rows[span], playheads[span], overrides[span], out[span], seconds, own, spare, terms)
-        if goals is not None:
-            solve(goals[span], chains, out[span])
-        done += len(rows[span])
+        unit = units - size - _add(tally, _TAKEN_BY_HELPERS, size) if is_helper else front
+        first, end = unit * _UNIT, min((unit + size) * _UNIT, count)
+        if writing is None:
+            _pose_span(work, bending, slice(first, end), buffers)
+        else:
+            _write_span(work, bending, Writing(*writing), first, end, buffers)
+        front, done = front + size, done + end - first
     _add(tally, _DONE, done)
+
+
+@helper
+def _pose_span(work: Work, bending: Any, span: slice, buffers: Any) -> None:
+    rows, playheads, overrides, out, seconds, (rig, clips, parents, parent_rows, bone, shared) = work
+    own, (spare, terms, which, _, _) = (rig, clips, parents, parent_rows[span], bone, shared), buffers
+    pose_rows(rows[span], playheads[span], overrides[span], out[span], seconds, own, spare, terms, which[:0])
+    if bending is not None:
+        solve(bending[0][span], bending[1], out[span])
+
+
+@helper
+def _write_span(work: Work, bending: Any, writing: Writing, first: int, end: int, buffers: Any) -> None:
+    (rows, playheads, overrides, _, _, constants), (spare, terms, which, few, goals) = work, buffers
+    job, last = first_job(writing.jobs, first), first_job(writing.jobs, end)
+    while job < last:
+        count = next_rows(writing.jobs, job, last, which)
+        pose_rows(rows, playheads, overrides, few[:count], 0.0, constants, spare, terms, which[:count])
+        if bending is not None:
+            for i in range(count):
+                for column in range(goals.shape[1]):
+                    goals[i, column] = bending[0][which[i], column]
+            solve(goals[:count], bending[1], few[:count])
+        for i in range(count):
+            while job < last and load_index(writing.jobs, job * 3 + ROW) == which[i]:
+                write_job(writing, job, few, i)
+                job += 1
 
 
 @helper

@@ -142,6 +142,13 @@ def store_quad(builder: Any, floats: Any, offset: Any, value: Any) -> None:
     builder.store(_pick(builder, value, value, range(4)), _at(builder, floats, offset, _QUAD), align=4)
 
 
+@_lowered(types.void, None, types.intp, _vector)
+def store_rows(builder: Any, floats: Any, offset: Any, matrix: Any) -> None:
+    """Write the top three rows of a matrix, which are twelve floats."""
+    rows = _pick(builder, matrix, matrix, range(12))
+    builder.store(rows, _at(builder, floats, offset, rows.type), align=4)
+
+
 @_lowered(types.void, None, types.intp)
 def prefetch(builder: Any, floats: Any, offset: Any) -> None:
     """Ask for a cache line that will be needed soon. Any address is harmless."""

@@ -1,7 +1,7 @@
 """An open tree, and the instances, crowds and entities that are made from it."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,7 +14,7 @@ from sprue.core.tree import join
 from sprue.model import Model, Resources
 
 if TYPE_CHECKING:
-    from sprue.entities import Entity
+    from sprue.entities import Entity, Fleet
     from sprue.entities.catalog import Catalog
     from sprue.runtime import Context, Crowd, Instance
 
@@ -77,6 +77,15 @@ class Library:
         An unknown name or a faulty script raises `SprueError`.
         """
         return self.catalog.spawn(name, seed)
+
+    def fleet(self, entities: Iterable["Entity"] = ()) -> "Fleet":
+        """Create a fleet of some of this library's Entities, which are then moved, updated and drawn at once.
+
+        Anything but such an Entity, or one that is in another fleet, raises `SprueError`.
+        """
+        from sprue.entities import Fleet
+
+        return Fleet(self.context, entities)
 
     def restore(self, save: str | bytes) -> "Entity":
         """Create the Entity that `Entity.save` wrote. A damaged or newer `save` raises `SprueError`."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import cached_property, partial
-from itertools import product
+from itertools import chain, product
 from typing import NamedTuple
 
 import numpy as np
@@ -161,6 +161,10 @@ class Model:
     def links_of(self, layer: int, value: int) -> list[int]:
         """Return the indices of the `definition.links` that a layer value selects, in file order."""
         return self._by_layer.get((layer, value), [])
+
+    def links_of_all(self, values: Iterable[tuple[int, int]]) -> list[int]:
+        """Return `links_of` each of some pairs of a layer and its value, end to end."""
+        return [*chain.from_iterable(filter(None, map(self._by_layer.get, values)))]
 
     @property
     def layer_values(self) -> dict[int, list[int]]:

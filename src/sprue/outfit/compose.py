@@ -165,8 +165,8 @@ class Composer:
 
     def __init__(self, resources: Resources, model: Model) -> None:
         self._resources, self._model = resources, model
-        self._shared: dict[tuple[LinkPath, int], Part] = {}
-        """The parts that no layer value can change, by their paths and the numbers of their parents."""
+        self._shared: dict[tuple[LinkPath, int], dict[int, Part]] = {}
+        """The parts that no layer value can change: by their parent's path and number, and their link."""
         self._fits: dict[tuple[Model, LinkPath, tuple[int, ...]], Fit] = {}
 
     def compose(self, layers: Layers, pair: Pair | None = None, child_pair: Pair | None = None) -> Outfit:
@@ -194,12 +194,12 @@ class Composer:
             # Putting something on a fast-transition joint changes a fade, which takes a mixer.
             part.is_fixed = not (model.clips or link.bone in wearer.model.definition.fast_transition_bones)
             if not inherits:
-                part.layers, self._shared[path, parent or 0] = {}, part
+                part.layers, self._shared[path[:-1], parent or 0][path[-1]] = {}, part
 
+        known, model_at = self._shared.setdefault((path, index), {}), self._resources.model
         for number in active:
-            child, child_path, first = definition.links[number], (*path, number), len(parts)
-            shared = self._shared.get((child_path, index))
-            if shared and shared.link is child and shared.model is self._resources.model(child.child):
+            child, shared, first = definition.links[number], known.get(number), len(parts)
+            if shared and shared.link is child and shared.model is model_at(child.child):
                 parts.append(shared)
             elif child.kind == "particles" and child.bone:
                 model.joint_named(child.bone)
@@ -207,7 +207,7 @@ class Composer:
             elif problem := _obstacle(self._resources, model, child):
                 part.skipped.append(Finding(child.source, f"{child.child} is left out: {problem}"))
             else:
-                self._add(parts, self._resources.model(child.child), child_path, child, index, layers, pairs)
+                self._add(parts, model_at(child.child), (*path, number), child, index, layers, pairs)
             if child.morphs and len(parts) > first:
                 part.morphs |= _wearer_morphs(child, parts[first:])
 
@@ -226,7 +226,7 @@ class Composer:
         if overrides := tuple([override for override in definition.layer_overrides if override.pair == pair]):
             values = layers | {override.layer: override.value for override in overrides}
             layers = {layer: value for layer, value in sorted(values.items()) if value}
-        matching = [number for item in layers.items() for number in model.links_of(*item)]
+        matching = model.links_of_all(layers.items())
         roots = [number for number in matching if links[number].kind == "root"]
 
         own = [definition.default, link] if link else [definition.default]
@@ -252,7 +252,7 @@ class Composer:
         for item in definition.skipped:
             if not item.value or (layers.get(item.layer) == item.value and item.layer not in suppressed):
                 part.skipped.append(Finding(item.source, item.message))
-        return part, [number for number in active if links[number].kind != "root"]
+        return part, [number for number in active if links[number].kind != "root"] if roots else active
 
 
 def _wearer_morphs(link: Link, attached: list[Part]) -> dict[str, float]:

@@ -37,7 +37,6 @@ from sprue.runtime.outfit_table import NO_OUTFIT, OutfitTable
 from sprue.runtime.particles import ParticleEvent, differences, particle_names
 from sprue.runtime.request import PartRows, PlayRequest
 
-_MOST_THREADS = 256
 _MEMORY_HINT = "the crowd is as it was; use fewer members or attachments"
 
 Ids = ArrayLike | None
@@ -90,7 +89,7 @@ class DressedCrowd:
 
     @threads.setter
     def threads(self, value: int) -> None:
-        self._rows.threads = whole(value, "threads", 1, _MOST_THREADS)
+        self._rows.threads = whole(value, "threads", 1, limits.THREADS.most)
 
     def add(self, count: int = 1, layers: LayerChoices | None = None) -> Array:
         """Add members, frozen at the first `Anim`, and return their ids.
@@ -226,9 +225,8 @@ class DressedCrowd:
         """
         frustum = frustum_of(camera)
         with self._memory_to("make a frame of"):
-            self._rows.ensure_posed()
             plan = self._frames.plan(self._members, self._rows, frustum)
-            return self._frames.framer.frame(plan)
+            return self._frames.framer.frame(plan, self._rows.pose_for_frame(), self._rows.threads)
 
     @property
     def groups(self) -> list[Group]:

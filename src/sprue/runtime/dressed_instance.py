@@ -60,6 +60,7 @@ class DressedInstance(Node):
         name = morph_named(name, self.model.path, self.known_morphs)
         weight = None if weight is None else number(weight, weight_label(name))
         self.mixer.edit_appearance().set_morph(ONLY_ROW, name, weight)
+        self.touch()
 
     def morph_weight(self, name: str) -> float:
         """Return the weight that a morph target has now. Of several with this name, the first counts."""
@@ -85,6 +86,7 @@ class DressedInstance(Node):
         """Multiply its colours, and those of all that it wears, by sRGB from 0 to 1. `None` is white."""
         tint = WHITE if colour is None else numbers(colour, "the tint", (3,), 0, 1)
         self.mixer.edit_appearance().set_tint(ONLY_ROW, tint)
+        self.touch()
 
     @property
     def parts(self) -> list[Attachment]:
@@ -190,5 +192,5 @@ class DressedInstance(Node):
         self._dirty = False
 
     def _ensure_posed(self) -> None:
-        if self._dirty:
+        if self._dirty or (self.keeper and self.keeper.is_stale):
             self._step(0.0, 0.0)

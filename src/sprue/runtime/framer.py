@@ -1,6 +1,6 @@
 """Makes the frames of one crowd or fleet, in memory that it keeps from one to the next."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,8 +8,9 @@ import numpy as np
 from sprue.animation.mixer import Mixer
 from sprue.animation.visibility import visible_groups
 from sprue.core import limits
-from sprue.core.arrays import Array, Floats, Ints, aligned, alike, frozen
-from sprue.kernels.frame import CULLED, LEVELS, Entries, allowed_errors, list_entries, write_palettes
+from sprue.core.arrays import Array, Floats, Ints, aligned, alike, any_true, frozen
+from sprue.kernels.frame import CULLED, LEVELS, Entries, allowed_errors, list_entries
+from sprue.kernels.palettes import Writing, write_palettes
 from sprue.model import MorphSlot
 from sprue.outfit.batch_morphs import WeightPlan, plan_weights
 from sprue.outfit.compose import LinkPath
@@ -64,48 +65,51 @@ class Framer:
         self._slots: dict[int, list[MorphSlot]] = {}
         self._plans: dict[tuple[int, int], WeightPlan] = {}
         self._casts: Sequence[Cast] = ()
-        self._edges: list[int] = []
-        self._entries = Entries(np.zeros(0, np.int64), *np.zeros((3, 0), np.int32))
-        self._jobs, self._palettes = np.zeros((0, 3), np.int32), aligned(4)
+        self._entries, self._palettes = _empty_entries(np.zeros(1, np.int64), 0), aligned(0)
         self._tints: Floats | None = None
 
     def plan(self, casts: Sequence[Cast], frustum: Frustum | None) -> Plan:
         """Decide who is seen, and how finely, and where each palette goes."""
         allowed = self._allowed(casts, frustum) if frustum else [_NO_ERRORS] * len(casts)
-        lists, passes, first = self.wardrobe.lists[:], [], 0
+        passes, first = [], 0
         for cast, errors in zip(casts, allowed, strict=True):
             for path, (mixer, places) in cast.links.items():
                 if (source := self.wardrobe.sources.get(path)) is not None:
                     is_switched = source in self.wardrobe.switched
                     masks = visible_groups(mixer, np.arange(len(places))) if is_switched else _NO_MASKS
-                    passes.append(
-                        (mixer, (source, places, masks, cast.lists, errors, cast.ids, first, lists))
-                    )
+                    passes.append((mixer, (source, places, masks, (first, cast.ids, cast.lists, errors))))
             first += len(cast.ids)
 
-        cursors = np.zeros(len(lists[-1]) + 2, np.int64)
-        for _, arguments in passes:
-            list_entries(*arguments, cursors, None, self._jobs)
-        edges, used = np.append(0, np.cumsum(cursors[:-2])), np.flatnonzero(cursors[:-2]).tolist()
-        limits.FRAME_PALETTES.check(cursors[-1], "a frame")
-        self._make_room(edges[-1], cursors[-2])
+        lists = self.wardrobe.lists
+        if len(self._entries.ends) != len(lists.errors):
+            self._entries = _with_room(self._entries, len(lists.errors))
+        while True:
+            entries, jobs = self._entries, []
+            entries.ends[:], entries.totals[:] = entries.edges[:-1], 0
+            for mixer, arguments in passes:
+                start = entries.totals[0]
+                list_entries(*arguments, lists[:], entries[:])
+                jobs.append(Jobs(mixer, entries.jobs[start : entries.totals[0]]))
+            limits.FRAME_PALETTES.check(entries.totals[1], "a frame")
+            if entries.totals[0] <= len(entries.jobs) and not any_true(entries.ends > entries.edges[1:]):
+                break
+            self._entries = _with_room(entries, len(lists.errors))
+        self._casts, self._tints = casts, None
+        used = np.flatnonzero(entries.ends > entries.edges[:-1]).tolist()
         draws = [draw for slot in used if (draw := self._draw(slot))]
+        return Plan(jobs, int(entries.totals[1]), draws, _seen(casts, allowed))
 
-        cursors, jobs = np.append(edges[:-1], (0, 0)), []
-        for mixer, arguments in passes:
-            start = cursors[-2]
-            list_entries(*arguments, cursors, self._entries[:], self._jobs)
-            jobs.append(Jobs(mixer, self._jobs[start : cursors[-2]]))
-        self._casts, self._edges, self._tints = casts, edges.tolist(), None
-        return Plan(jobs, int(cursors[-1]), draws, _seen(casts, allowed))
-
-    def frame(self, plan: Plan) -> Frame[Floats]:
-        """Write the palettes of a plan, whose mixers have been posed."""
+    def frame(self, plan: Plan, unposed: Collection[Mixer] = (), threads: int = 1) -> Frame[Floats]:
+        """Write the palettes of a plan. All its mixers have been posed, but for the `unposed` ones."""
         size = plan.palette_count * 12
-        if not size + 4 <= len(self._palettes) <= 4 * size + 4096:
-            self._palettes = aligned(size + size // 8 + 4)
+        if not size <= len(self._palettes) <= 4 * size + 4096:
+            self._palettes = aligned(size + size // 8)
         for mixer, jobs in plan.jobs:
-            write_palettes(mixer.matrices, jobs, *self.wardrobe.blocks.packed, self._palettes)
+            writing = Writing(jobs, *self.wardrobe.blocks.packed, self._palettes)
+            if mixer in unposed:
+                mixer.pose_into(writing, threads)
+            else:
+                write_palettes(mixer.matrices, writing[:])
         return Frame(frozen(self._palettes[:size].reshape(-1, 3, 4), np.float32), plan.draws, plan.ids)
 
     def ids(self, slot: int) -> Array:
@@ -152,7 +156,7 @@ class Framer:
         return morph_weights(plan, parts, cast.led(wearers) if cast.led else {})
 
     def _span(self, slot: int) -> slice:
-        return slice(*self._edges[slot : slot + 2])
+        return slice(self._entries.edges[slot], self._entries.ends[slot])
 
     def _allowed(self, casts: Sequence[Cast], frustum: Frustum) -> list[Floats]:
         mixers = [mixer for cast in casts for mixer, _ in cast.links.values()]
@@ -167,13 +171,6 @@ class Framer:
             allowed_errors(cast.roots, cast.lists, lists, planes, frustum.depth, out)
         return found
 
-    def _make_room(self, entries: int, jobs: int) -> None:
-        if entries > len(self._entries.ids):
-            room = entries + entries // 8
-            self._entries = Entries(np.zeros(room, np.int64), *np.zeros((3, room), np.int32))
-        if jobs > len(self._jobs):
-            self._jobs = np.zeros((jobs + jobs // 8, 3), np.int32)
-
     def _draw(self, slot: int) -> Draw | None:
         """Return the draw of a slot, or `None` if its level has no face of that material left."""
         if slot not in self._draws:
@@ -185,6 +182,22 @@ class Framer:
                 Draw(geometry, mesh.places, mesh.is_mirrored, level, slot, self) if geometry else None
             )
         return self._draws[slot]
+
+
+def _empty_entries(edges: Array, jobs: int) -> Entries:
+    counters = edges, edges[:-1].copy(), np.zeros(2, np.int64)
+    return Entries(
+        *counters,
+        np.zeros((jobs, 3), np.int32),
+        np.zeros(edges[-1], np.int64),
+        *np.zeros((3, edges[-1]), np.int32),
+    )
+
+
+def _with_room(entries: Entries, slots: int) -> Entries:
+    """Return entries for so many slots, with room for more than some others have counted."""
+    counts = np.pad(entries.ends - entries.edges[:-1], (0, slots - len(entries.ends)))
+    return _empty_entries(np.append(0, np.cumsum(counts + counts // 4 + 32)), entries.totals[0] * 5 // 4 + 32)
 
 
 def _seen(casts: Sequence[Cast], allowed: list[Floats]) -> Array:

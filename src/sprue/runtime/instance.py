@@ -51,7 +51,7 @@ class Instance(DressedInstance, AnimatorFields):
         """Called with a state and an action that are not mapped. It may return another pair to try."""
         self.request: PlayRequest | None = None
         """What track 0 was last asked to play."""
-        self._markers: list[Marker] = []
+        self.markers: list[Marker] = []
 
     def play(
         self,
@@ -217,7 +217,8 @@ class Instance(DressedInstance, AnimatorFields):
         of those is one of track 0.
         """
         marker = Marker(self.context, self.model, callback, at, event, (state, action), clip, track)
-        return subscribe(self._markers, marker)
+        self.touch()
+        return subscribe(self.markers, marker)
 
     @property
     def event_names(self) -> tuple[str, ...]:
@@ -276,7 +277,7 @@ class Instance(DressedInstance, AnimatorFields):
     def copy(self) -> Self:
         """Return a copy of it and of all that is joined to it, with no callbacks and no `substitute`."""
         other = super().copy()
-        other.substitute, other._markers = None, []
+        other.substitute, other.markers = None, []
         return other
 
     def _substituted(self, pair: Pair) -> Pair:
@@ -335,8 +336,8 @@ class Instance(DressedInstance, AnimatorFields):
             self._placed = self._placed.copy()
             own = move_on(self.context, mixer, seconds, self._placed, self._links, self._placement)
         self._step(scaled, own)
-        if self._markers and scaled:
-            outbox.due += [(marker, ()) for marker, _ in passed(self._markers, mixer)]
+        if self.markers and scaled:
+            outbox.due += [(marker, ()) for marker, _ in passed(self.markers, mixer)]
         if mixer.steering is not None and len(locomotion.ended_turns(mixer)):
             self._steer(self._directions())
         for other in self.joined:

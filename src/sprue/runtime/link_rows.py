@@ -15,6 +15,8 @@ from sprue.runtime.outfit_table import NO_OUTFIT
 from sprue.runtime.request import PartRows
 
 NOBODY = np.zeros(0, np.int64)
+_PATIENCE = 2
+"""After so many steps whose pose only a frame has used, that counts as the program's habit."""
 
 
 class Change(NamedTuple):
@@ -74,6 +76,10 @@ class CrowdRows:
         """Whether anything has changed since the last `step`."""
         self.steps = self.dressings = 0
         """How often the rows have been posed, and how often rows have been added or removed."""
+        self._uses: set[str] = set()
+        """What the pose has been asked for since the last `step`."""
+        self._framed = 0
+        """How many steps in a row have had their pose used by a frame alone."""
 
     def copy(self) -> "CrowdRows":
         """Return independent rows in the same state."""
@@ -142,10 +148,15 @@ class CrowdRows:
         return [PartRows(self.top, places), *found]
 
     def step(self, seconds: float, top_seconds: float) -> None:
-        """Advance the top model by `top_seconds` and its attachments by `seconds`, and pose them all."""
-        for link in self.links.values():
-            link.step(top_seconds if link is self.top else seconds, self.threads)
-        self.dirty, self.steps = False, self.steps + 1
+        """Advance the top model by `top_seconds` and its attachments by `seconds`, and pose them all.
+
+        While only frames use the pose, posing is left to the next frame, which does that faster.
+        """
+        self._framed, self._uses = self._framed + 1 if self._uses == {"frame"} else 0, set()
+        if self._framed > _PATIENCE:
+            self.advance(seconds, top_seconds)
+        else:
+            self._pose(seconds, top_seconds)
 
     def advance(self, seconds: float, top_seconds: float) -> None:
         """Run the clocks as `step` does, and leave the posing until somebody needs it."""
@@ -155,8 +166,23 @@ class CrowdRows:
 
     def ensure_posed(self) -> None:
         """Pose again if anything has changed since the last time."""
+        self._uses.add("matrices")
         if self.dirty:
-            self.step(0.0, 0.0)
+            self._pose(0.0, 0.0)
+
+    def pose_for_frame(self) -> set[Mixer]:
+        """Pose the links that carry others, if anything has changed. Return those that are still unposed."""
+        self._uses.add("frame")
+        carriers = {path[:-1] for path in self.links if path}
+        for path, link in self.links.items() if self.dirty else ():
+            if path in carriers:
+                link.step(0.0, self.threads)
+        return {link for path, link in self.links.items() if self.dirty and path not in carriers}
+
+    def _pose(self, seconds: float, top_seconds: float) -> None:
+        for link in self.links.values():
+            link.step(top_seconds if link is self.top else seconds, self.threads)
+        self.dirty, self.steps = False, self.steps + 1
 
     def _link_for(self, part: Part) -> LinkRows:
         """Return the rows of a part's link, which are made if nobody has it yet."""

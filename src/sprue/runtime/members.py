@@ -68,25 +68,7 @@ class MemberTable:
 
     def places(self, which: Any, *, repeats: bool = False) -> Array:
         """Check a caller's ids, and return their places. `None` is everyone."""
-        if which is None:
-            return np.arange(len(self.ids))
-        unordered = isinstance(which, set | frozenset)
-        given = array_of(list(which) if unordered else which, "`which`", "iu", "ids")
-        given = np.sort(given) if unordered else given
-        if given.ndim > 1:
-            raise SprueError(f"`which` must be a flat list of ids, not of shape {given.shape}")
-        ids = given.reshape(-1).astype(np.int64)
-        places = np.searchsorted(self.ids, ids)
-        unknown = self.ids.take(places, mode="clip") != ids if len(self.ids) else places == 0
-        if unknown.any():
-            first = given.reshape(-1)[unknown][0]
-            hint = (
-                "it has been removed" if 0 <= first < self._next_id else "`which` takes values of `crowd.ids`"
-            )
-            raise SprueError(f"no member has the id {first}", hint)
-        if not repeats and (ids[1:] <= ids[:-1]).any() and len(np.unique(ids)) < len(ids):
-            raise SprueError(f"`which` names a member twice: {reprlib.repr(which)}")
-        return places
+        return places_of(which, self.ids, self._next_id, "crowd", repeats=repeats)
 
     @property
     def links(self) -> Links:
@@ -142,3 +124,24 @@ class MemberTable:
             wearers.setdefault(outfit.key, (outfit, []))[1].append(same)
         found = [(np.sort(np.concatenate(runs)), outfit) for outfit, runs in wearers.values()]
         return sorted(found, key=lambda item: int(item[0][0]))
+
+
+def places_of(which: Any, known: Array, next_id: int, owner: str, *, repeats: bool) -> Array:
+    """Check a caller's ids, and return their places among the rising ids of a crowd or a fleet."""
+    if which is None:
+        return np.arange(len(known))
+    unordered = isinstance(which, set | frozenset)
+    given = array_of(list(which) if unordered else which, "`which`", "iu", "ids")
+    given = np.sort(given) if unordered else given
+    if given.ndim > 1:
+        raise SprueError(f"`which` must be a flat list of ids, not of shape {given.shape}")
+    ids = given.reshape(-1).astype(np.int64)
+    places = np.searchsorted(known, ids)
+    unknown = known.take(places, mode="clip") != ids if len(known) else places == 0
+    if unknown.any():
+        first = given.reshape(-1)[unknown][0]
+        hint = "it has been removed" if 0 <= first < next_id else f"`which` takes values of `{owner}.ids`"
+        raise SprueError(f"no member has the id {first}", hint)
+    if not repeats and (ids[1:] <= ids[:-1]).any() and len(np.unique(ids)) < len(ids):
+        raise SprueError(f"`which` names a member twice: {reprlib.repr(which)}")
+    return places

@@ -1,6 +1,6 @@
 """An instance's place in the scene graph: where it stands, and which instances are joined to it."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from sprue.animation.mixer import ONLY_ROW
 from sprue.core import limits
 from sprue.core.arguments import number, numbers, switch
-from sprue.core.arrays import Doubles, frozen
+from sprue.core.arrays import Array, Doubles, frozen
 from sprue.core.errors import SprueError
 from sprue.kernels.place import IDENTITY, UNPLACED, Links
 from sprue.outfit.compose import Outfit
@@ -18,8 +18,20 @@ from sprue.runtime.context import Context
 _FIRST = np.zeros(1, np.int32)
 
 
+class Keeper:
+    """Stands for the pools whose memory some instances use, and hears of each change to those."""
+
+    def __init__(self) -> None:
+        self.touched: set[Any] = set()
+        """The instances that have changed by themselves since the pools last looked."""
+        self.is_stale = False
+        """Whether the pools have changed since they were last posed."""
+
+
 class Node(Attachment):
     """The part of `Instance` that places it, and joins it to others."""
+
+    keeper: Keeper | None = None
 
     def __init__(self, context: Context, outfit: Outfit) -> None:
         super().__init__(context, outfit.parts[0], None)
@@ -30,7 +42,7 @@ class Node(Attachment):
         """The bone that `attach` was given."""
         self.joined: tuple[Self, ...] = ()
         """The instances that are joined to it."""
-        self._placed, self._placement = UNPLACED, IDENTITY  # both are replaced, and never changed
+        self._placed, self._placement = UNPLACED, IDENTITY  # only a keeper changes them in place
         self._drawn = self._dirty = True
 
     @property
@@ -77,7 +89,7 @@ class Node(Attachment):
     @property
     def placement(self) -> Doubles:
         """(4, 4): an affine matrix that applies after position, tilt, facing and scale."""
-        return self._placement
+        return frozen(self._placement.copy(), float) if self.keeper else self._placement
 
     @placement.setter
     def placement(self, value: ArrayLike) -> None:
@@ -133,6 +145,7 @@ class Node(Attachment):
         other.mixer.set_parent(self.mixer, bone)
         other.host, other.host_bone, self.joined = self, bone, (*self.joined, other)
         other._mark_dirty()
+        self.touch()
 
     def detach(self) -> None:
         """Leave the instance that it is joined to."""
@@ -152,10 +165,28 @@ class Node(Attachment):
         The copy hangs on the same host, which does not list it, and so follows that only on its own `update`.
         """
         other = self._copy(None)
+        other.keeper, other._placement = None, self.placement
         other.joined, other._dirty = tuple(node.copy() for node in self.joined), True
         for node in other.joined:
             node.host, node.mixer.parent = other, other.mixer
         return other
+
+    @property
+    def is_drawn(self) -> bool:
+        """Whether its host's `walk` has it."""
+        return self._drawn
+
+    def touch(self) -> None:
+        """Tell its keeper, if it has one, that it has changed."""
+        if self.keeper:
+            self.keeper.touched.add(self)
+
+    def lend(self, keeper: Keeper | None, placement: Doubles | None = None) -> Array:
+        """Keep `placement` in a keeper's (4, 4) memory, or else in its own. Returns its `PLACEMENT`."""
+        if placement is not None:
+            placement[:] = self._placement
+        self.keeper, self._placement = keeper, self.placement if placement is None else placement
+        return self._placed
 
     def _height(self) -> int:
         return 1 + max(other._height() for other in self.joined) if self.joined else 0
@@ -176,5 +207,7 @@ class Node(Attachment):
 
     def _mark_dirty(self) -> None:
         self._dirty = True
+        if self.keeper:
+            self.keeper.touched.add(self)
         for other in self.joined:
             other._mark_dirty()

@@ -18,14 +18,24 @@ class HasInstance(Protocol):
     def instance(self) -> Instance: ...
 
 
-Subject = Instance | Crowd | HasInstance | Sequence[Instance | Crowd | HasInstance]
-"""An instance with all that is joined to it, an Entity, a crowd, or a list of those."""
+class HasEntities(Protocol):
+    """A `Fleet`."""
+
+    @property
+    def entities(self) -> Sequence[HasInstance]: ...
+
+
+_Single = Instance | Crowd | HasInstance | HasEntities
+Subject = _Single | Sequence[_Single]
+"""An instance with all that is joined to it, an Entity, a fleet, a crowd, or a list of those."""
 
 
 def members_of(subject: Subject) -> list[Instance | Crowd]:
     """Check a caller's `subject`, and list its instances and crowds. Nothing is listed twice."""
     given = subject if isinstance(subject, list | tuple) else [subject]
-    members = [getattr(item, "instance", item) for item in given]
+    members = [
+        getattr(each, "instance", each) for item in given for each in getattr(item, "entities", [item])
+    ]
     if not members or not all(isinstance(member, Instance | Crowd) for member in members):
         hint = "make one with `sprue.open(root).instance(path)`"
         raise wrong(subject, "subject", "an Instance, an Entity, a Crowd or a list of them", hint)

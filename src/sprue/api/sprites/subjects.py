@@ -22,7 +22,7 @@ from sprue.model import Definition, Model
 from sprue.outfit.covers import coverages_of
 from sprue.pack.bundle import Bundle, Bundler
 from sprue.rendering.sheets.turntable import Style
-from sprue.runtime import Context, Crowd, Instance
+from sprue.runtime import Context, Instance
 from sprue.scene import Subject, members_of
 
 MOST_LAYER_VALUE = 2**63 - 1
@@ -169,7 +169,7 @@ class Named(NamedTuple):
 def named_instances(subject: Subject) -> Iterator[Named]:
     """Check a caller's `subject`, and yield its instances, with one for each outfit of a crowd."""
     members, given = members_of(subject), subject if isinstance(subject, Sequence) else [subject]
-    others = (item for item in given if not isinstance(item, Instance | Crowd))
+    others = (each for item in given for each in (item if isinstance(item, entities.Fleet) else [item]))
     objects = {item.instance: item.name for item in others if isinstance(item, entities.Entity)}
     for member in members:
         title, stem = member.model.path, PurePosixPath(member.model.path).stem
