@@ -7,6 +7,7 @@ from .api.init import init as init
 from .api.render import render as render
 from .api.sprites import SpriteReport as SpriteReport
 from .api.sprites import sprites as sprites
+from .api.view import view as view
 from .assets import Asset as Asset
 from .baking.incremental import BakeReport as BakeReport
 from .baking.tree_check import CheckReport as CheckReport
@@ -14,6 +15,8 @@ from .core.errors import SprueError as SprueError
 from .entities import Entity as Entity
 from .entities import Fleet as Fleet
 from .formats import read_asset as read_asset
+from .gpu.posing import GpuCrowd as GpuCrowd
+from .gpu.window import ViewReport as ViewReport
 from .library import Library as Library
 from .library import open as open
 from .rendering.picture import Picture as Picture

@@ -72,9 +72,9 @@ class Mixer:
         other = copy.copy(self)
         other.rows, other.overrides = copied(self.rows), copied(self.overrides)
         other.tracks = self.tracks.copy()
-        other.parent, other._buffer = parent, self._buffer[:0]
+        other.parent = parent
         other._take_extras(np.arange(len(self.rows)))
-        other.reserve()
+        other.reserve(anew=True)
         return other
 
     def checkpoint(self, which: Array) -> Callable[[], None]:
@@ -99,8 +99,12 @@ class Mixer:
         self.tracks = self.tracks.take(which)
         self._take_extras(which)
 
-    def reserve(self) -> None:
-        """Give `matrices` a place for each row. A crowd gets room to grow, and more once it has."""
+    def reserve(self, *, anew: bool = False) -> None:
+        """Give `matrices` a place for each row. A crowd gets room to grow, and more once it has.
+
+        `anew` leaves the present memory to the mixer that this one was copied from.
+        """
+        self._buffer = self._buffer[:0] if anew else self._buffer
         count, joints = len(self.rows), len(self.model.rig)
         if not count <= len(self._buffer) <= count * 5 // 4:
             room = count + count // (8 if len(self._buffer) > 1 else 64)

@@ -43,7 +43,9 @@ class PackedClips:
         """Where each set of animated joints lies among the keys. Clips that share one fade faster."""
         self.ready: set[int] = set()
         """The clips that have been prepared."""
-        self._splits_travel, self._used = False, 0
+        self._splits_travel = False
+        self.size = 0
+        """How many of the keys are in use. It grows with each clip or mask that is added."""
         if model.clips:
             self._append(np.ones(self.blocks * LANES + len(model.morphs)))  # EVERY_JOINT
             self._add_still(NO_CLIP, 0.0, joints[:0], model.rig.trs)
@@ -175,10 +177,10 @@ class PackedClips:
 
     def _reserve(self, size: int) -> int:
         """Make room for floats among the keys, in whole vectors, and return where it starts."""
-        start, end = self._used, self._used + size + -size % LANES
+        start, end = self.size, self.size + size + -size % LANES
         if end > len(self.arrays.keys):
             keys = aligned(end * 3 // 2)
             keys[:start] = self.arrays.keys[:start]
             self.arrays = self.arrays._replace(keys=keys)
-        self._used = end
+        self.size = end
         return start

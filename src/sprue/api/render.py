@@ -2,17 +2,20 @@
 
 import logging
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
+from sprue.api.devices import checked_device
 from sprue.api.logged import collected_warnings
 from sprue.core import arguments, limits
 from sprue.core.arguments import Progress
+from sprue.core.arrays import Pixels
 from sprue.core.errors import LimitError, SprueError, UsageError
 from sprue.core.printable import printable
 from sprue.core.tree import FolderTree
+from sprue.rendering.camera import Camera
 from sprue.rendering.cpu.meshes import Meshes
 from sprue.rendering.cpu.shadow_map import sunlit
 from sprue.rendering.emptiness import shows, why_empty
@@ -21,7 +24,7 @@ from sprue.rendering.framing import FACING, PITCH, steady_camera
 from sprue.rendering.omissions import Omissions
 from sprue.rendering.picture import Picture
 from sprue.runtime import Crowd, Instance
-from sprue.scene import Subject, Timeline
+from sprue.scene import Scene, Subject, Timeline
 from sprue.scene.subjects import stand_upright
 
 _SAMPLES_ACROSS = 1536
@@ -51,7 +54,7 @@ def render(
         facing: Degrees. At 0 the subject's +Z side faces the viewer, and at 90 it faces right.
         pitch: How many degrees the camera looks down, from -90 to 90.
         shadow: Whether to draw the shadow on the ground.
-        device: Where to draw. There is only "cpu".
+        device: Where to draw: "cpu", or "gpu", which needs the extra `gpu`.
         time: Seconds from now to the moment of a still, or to the start of a loop. With `None`, a still
             waits until fades and clips that play once have ended.
         animated: Whether to draw a loop of the longest clip.
@@ -60,18 +63,17 @@ def render(
         progress: Called with the number of frames that are done, and their total.
 
     Raises:
-        SprueError: An argument is wrong, nothing shows, or a base-colour texture cannot be read.
+        SprueError: An argument is wrong, nothing shows, a base-colour texture cannot be read, or the GPU is
+            lacking or fails.
     """
-    sides = size if isinstance(size, tuple | list) and len(size) == 2 else (size, size)
-    width, height = (arguments.whole(side, "size", 1, limits.PICTURE_SIDE.most) for side in sides)
+    width, height = picture_size(size)
     facing, pitch = arguments.real(facing, "facing", -1e6, 1e6), arguments.real(pitch, "pitch", -90, 90)
     shadow, animated = arguments.switch(shadow, "shadow"), arguments.switch(animated, "animated")
-    arguments.one_of(device, "device", ["cpu"])
     time = None if time is None else arguments.real(time, "time", 0, 1e6)
     fps, advance = arguments.real(fps, "fps", 1, MOST_FPS), arguments.progress_callback(progress)
     colour = None if background is None else arguments.colour(background, "background")
 
-    timeline = Timeline(subject)
+    draw, timeline = _drawing_on(checked_device(device)), Timeline(subject)
     first = timeline.members[0]
     if isinstance(subject, Instance) and isinstance(first, Instance):
         stand_upright(first)
@@ -93,7 +95,7 @@ def render(
         samples = min(max(_SAMPLES_ACROSS // max(width, height), 2), 3)
         frames, triangles, seen, omissions = [], [], False, Omissions()
         for scene in map(timeline.at, times):
-            pixels = sunlit(Meshes(scene), camera, samples)
+            pixels = draw(scene, camera, samples)
             seen = seen or bool(pixels[..., :3].any()) or shows(Meshes(scene), camera, samples)
             frames.append(pixels if colour is None else over(pixels, colour))
             omissions.add(scene)
@@ -105,6 +107,22 @@ def render(
             _log.warning(why_empty(timeline.at(times[int(np.argmax(triangles))]), camera, samples))
     seconds = timeline.seconds if animated else 0.0
     return Picture(tuple(frames), seconds, triangles[0], tuple(warnings), frozenset(_texture_files(timeline)))
+
+
+def picture_size(size: int | tuple[int, int]) -> tuple[int, int]:
+    """Check a caller's `size`, and return the width and the height."""
+    sides = size if isinstance(size, tuple | list) and len(size) == 2 else (size, size)
+    width, height = (arguments.whole(side, "size", 1, limits.PICTURE_SIDE.most) for side in sides)
+    return width, height
+
+
+def _drawing_on(device: str) -> Callable[[Scene, Camera, int], Pixels]:
+    """Return the function that draws a scene on a device, with so many samples along a pixel's side."""
+    if device == "cpu":
+        return lambda scene, camera, samples: sunlit(Meshes(scene), camera, samples)
+    from sprue.gpu import pictures
+
+    return pictures.sunlit
 
 
 def _loop_times(timeline: Timeline, fps: float, pixels: int) -> list[float]:

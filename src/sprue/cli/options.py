@@ -44,6 +44,9 @@ Anim = Annotated[
     str | None, typer.Option("--anim", metavar="STATE:ACTION", help="A mapped pair, as Unarmed:Walk.")
 ]
 Clip = Annotated[str | None, typer.Option("--clip", metavar="NAME", help="A clip, by name.")]
+Device = Annotated[
+    str, typer.Option("--device", metavar="cpu|gpu", help="Where to draw. The GPU needs the extra `gpu`.")
+]
 Workers = Annotated[
     int | None, typer.Option("--workers", metavar="N", min=1, help="How many processes. Default: one a core.")
 ]

@@ -80,6 +80,20 @@ def dress(
                 part.play_clip(clip, fade=0)
 
 
+def play_default(subject: object) -> None:
+    """Start a model's default animation, and say which that is. An Object plays what its scripts start."""
+    from sprue.runtime import Instance
+    from sprue.scene.subjects import default_animation
+
+    if isinstance(subject, Instance) and (key := default_animation(subject.model)):
+        if isinstance(key, str):
+            subject.play_clip(key, fade=0)
+        else:
+            subject.play(*key, fade=0)
+        if subject.duration:
+            logging.getLogger("sprue").info("Playing %s. Choose another with --anim or --clip.", subject.clip)
+
+
 def warn_of_misfits(subject: "Instance | Entity", *, any_outfit: bool = False) -> None:
     """Print the warnings that explain a wrong size, or something that does not move."""
     from sprue.api.misfits import misfits

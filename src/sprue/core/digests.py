@@ -15,12 +15,12 @@ def digest(*parts: bytes | memoryview | str) -> str:
 
 @cache
 def code_digest(package: Path = Path(__file__).parents[1]) -> str:
-    """Return a digest of every Python and Lua file of Sprue, whichever line ends Git has given them."""
+    """Return a digest of every source file of Sprue, whichever line ends Git has given them."""
     sources = sorted(
         os.path.join(folder, name)  # noqa: PTH118 (building a Path costs more than reading the file)
         for folder, _, names in os.walk(package)
         for name in names
-        if name.endswith((".py", ".pyi", ".lua"))
+        if name.endswith((".py", ".pyi", ".lua", ".wgsl"))
     )
     hasher = hashlib.sha256()
     for source in sources:

@@ -36,6 +36,7 @@ DRACO = Extra("draco", "DracoPy")
 MESHOPT = Extra("meshopt", "meshopt")
 KTX2 = Extra("ktx2", "opengl_basisu")
 EMBREE = Extra("cover", "embreex")
+WGPU, GLFW = Extra("gpu", "wgpu"), Extra("gpu", "glfw")
 
 
 @cache

@@ -13,14 +13,13 @@ from sprue.core.arrays import Array, Doubles, Floats
 from sprue.core.errors import SprueError
 from sprue.entities.assembly import travelled
 from sprue.entities.entity import Entity
-from sprue.runtime import Context, Frame, Frustum, Instance
+from sprue.runtime import Context, Frame, Frustum
 from sprue.runtime.dressed_crowd import Ids
-from sprue.runtime.events import Outbox, passed
-from sprue.runtime.framer import Framer
+from sprue.runtime.events import Outbox
 from sprue.runtime.frustum import frustum_of
 from sprue.runtime.members import places_of
-from sprue.runtime.pools import NO_OWNER, Pool, Pools
-from sprue.runtime.wardrobe import Wardrobe
+from sprue.runtime.pool import NO_OWNER, Pool
+from sprue.runtime.pools import Pools
 
 _fleets: WeakValueDictionary[int, "Fleet"] = WeakValueDictionary()
 """The fleet of each Entity that is in one, by the Entity's `id`. A fleet keeps its Entities alive."""
@@ -39,8 +38,7 @@ class Fleet:
         self._ids, self._next_id = np.zeros(0, np.int64), 0
         self._stances, self._rows, self._free = np.zeros((0, 7)), np.zeros(0, np.intp), list[int]()
         """Each Entity's `Assembly.stance`, its row there in the order of ids, and the unused rows."""
-        self._pools, self._outbox, self._threads = Pools(), Outbox(), 1
-        self._framer, self._lists = Framer(Wardrobe(context, rows_for_fixed=True)), dict[object, int]()
+        self._pools, self._outbox = Pools(context), Outbox()
         self.add(entities)
 
     def __repr__(self) -> str:
@@ -69,11 +67,11 @@ class Fleet:
     @property
     def threads(self) -> int:
         """How many threads `update` uses; 1 at first."""
-        return self._threads
+        return self._pools.threads
 
     @threads.setter
     def threads(self, value: int) -> None:
-        self._threads = whole(value, "threads", 1, limits.THREADS.most)
+        self._pools.threads = whole(value, "threads", 1, limits.THREADS.most)
 
     def add(self, entities: Entity | Iterable[Entity]) -> Array:
         """Add an Entity or several, and return their ids. One that is in a fleet raises `SprueError`."""
@@ -150,37 +148,20 @@ class Fleet:
 
     def update(self, seconds: float) -> None:
         """Do `Entity.update` for everyone. Then call back for the events that they have passed."""
-        seconds, listeners = number(seconds, "the time step", 0), list[tuple[int, Instance]]()
-        scaled = seconds * self.context.speed
+        seconds = number(seconds, "the time step", 0)
         self._sync()
-        for pool in (pool for pool in self._pools.pools.values() if not pool.is_solo):
-            top, *worn = pool.mixers
-            if top.moves is not None:
-                self._travel(pool, scaled)
-            top.step(scaled if top.moves is None else 0.0, self._threads)
-            for mixer in worn:
-                mixer.step(scaled, self._threads)
-            listeners += pool.listeners() if scaled else ()
-        self._pools.keeper.is_stale = bool(self._pools.solos)
-        due = [(owner, marker) for owner, each in listeners for marker, _ in passed(each.markers, each.mixer)]
+        markers = self._pools.step(seconds, self._travel)
         self._outbox.due += [
             (self._entities[owner].update, (seconds,)) for owner in sorted(self._pools.solos)
         ]
-        self._outbox.due += [(marker, ()) for _, marker in sorted(due, key=lambda item: item[0])]
+        self._outbox.due += [(marker, ()) for marker in markers]
         self._outbox.deliver()
 
     def frame(self, camera: Frustum | ArrayLike | None = None) -> Frame[Floats]:
         """Return all that an engine draws, as `Crowd.frame` does. Each part is culled by itself."""
         frustum = frustum_of(camera)
         self._sync()
-        pools = [pool for pool in self._pools.pools.values() if len(pool.free) < len(pool.instances)]
-        for mixer in [mixer for pool in pools for mixer in pool.mixers if self._pools.keeper.is_stale]:
-            mixer.step(0.0, self._threads)
-        self._pools.keeper.is_stale = False
-        if self._framer.wardrobe.options is not self.context.outfits.options:
-            self._framer, self._lists = Framer(Wardrobe(self.context, rows_for_fixed=True)), {}
-        casts = [pool.cast(self._list_of(pool)) for pool in pools if pool.is_drawn.any()]
-        return self._framer.frame(self._framer.plan(casts, frustum))
+        return self._pools.frame(frustum)
 
     def _places(self, which: Ids, *, repeats: bool = False) -> Array:
         return places_of(which, self._ids, self._next_id, "fleet", repeats=repeats)
@@ -208,9 +189,7 @@ class Fleet:
                 }
             )
             if pools.is_sparse:
-                pools.sync(dict.fromkeys(self._entities))
-                self._pools = Pools()
-                self._pools.sync({owner: entity.instance for owner, entity in self._entities.items()})
+                pools.repool({owner: entity.instance for owner, entity in self._entities.items()})
 
     def _owners_in(self, pool: Pool) -> tuple[Array, Array]:
         """Return the rows of a pool that are in use, and the places of their Entities."""
@@ -231,8 +210,3 @@ class Fleet:
         pivots, own = pool.placed["position"][rows] + pool.outfit.parts[0].matrix[:3, 3], self._rows[places]
         self._stances[own] = travelled(self._stances[own], pivots, moves[:, :3], moves[:, 3])
         self._show(pool, rows, places)
-
-    def _list_of(self, pool: Pool) -> int:
-        if (key := (pool.outfit.key, pool.is_mirrored)) not in self._lists:
-            self._lists[key] = int(self._framer.wardrobe.add([pool.outfit], pool.is_mirrored)[0])
-        return self._lists[key]

@@ -12,7 +12,7 @@ POSE_BLOCK = 10 * LANES
 
 # Normalised lerp reaches slerp's angle at weight ½ + tan(sθ) / (2 tan(θ/2)), where s = w − ½ and cos θ = d.
 # This is a minimax fit of that, as w + w·s·(w − 1)·(1 − d)·Σ c[i][j]·dⁱ·s²ʲ. It errs by 4e-5 radians at most.
-_SLERP_FIT = (
+SLERP_FIT = (
     (0.85905, 0.81786, 1.19808),
     (-0.28544, -1.23879, -3.97213),
     (0.15234, 0.50246, 5.68136),
@@ -24,7 +24,7 @@ _SLERP_FIT = (
 def slerp_curve(weight: Any) -> tuple[Any, ...]:
     """The four coefficients of the cubic in d that corrects a weight, or a vector of weights."""
     s = weight - 0.5
-    scale, square, c = weight * s * (weight - 1.0), s * s, _SLERP_FIT
+    scale, square, c = weight * s * (weight - 1.0), s * s, SLERP_FIT
     return (
         scale * (c[0][0] + square * (c[0][1] + square * c[0][2])),
         scale * (c[1][0] + square * (c[1][1] + square * c[1][2])),

@@ -71,7 +71,7 @@ def lay_terms(
     local: Floats, out: Floats, soon: int,
 ) -> None:  # fmt: skip
     """Blend `count` terms into `local` matrices. Meanwhile fetch the matrices that lie in `out` at `soon`."""
-    tables, covering = clips.tables, _covering_terms(playheads, terms, count)
+    tables, covering = clips.tables, covering_terms(playheads, terms, count)
     under_keys, under_at = clips.keys, first_frame(tables[NO_CLIP])
     total, is_stored = 0.0, False
     for k in range(count):
@@ -144,7 +144,7 @@ def engine_fade(head: Any, old: Any, new: Any, rig: Rig, clips: Clips, weights: 
     fast-transition joint that has been `snapped` takes the new clip at once.
     """
     if head.held >= 0 and not has_arrived(head):
-        late = max(head.faded / head.fade - head.held, 0.0) / max(1 - head.held, 1e-9)
+        late = lateness(head)
         for lanes in range(0, rig.blocks * LANES, LANES):
             in_old, in_new = load(clips.keys, old.animated + lanes), load(clips.keys, new.animated + lanes)
             store(weights, lanes, 1.0 - in_old + in_old * (late + in_new * (load(weights, lanes) - late)))
@@ -154,7 +154,13 @@ def engine_fade(head: Any, old: Any, new: Any, rig: Rig, clips: Clips, weights: 
 
 
 @helper
-def _covering_terms(playheads: Array, terms: Array, count: int) -> int:
+def lateness(head: Any) -> float:
+    """How far an interrupted fade has come since the part for which joints are `held`, from 0 to 1."""
+    return float(max(head.faded / head.fade - head.held, 0.0) / max(1 - head.held, 1e-9))
+
+
+@helper
+def covering_terms(playheads: Array, terms: Array, count: int) -> int:
     """How many terms track 0 has, if they replace the rest pose of every joint in full; otherwise 0."""
     for head in playheads:
         if head.track == 0 and (head.weight < 1 or head.mask != EVERY_JOINT or head.flags & ADDITIVE):

@@ -33,7 +33,7 @@ BRIGHTEST = 2.0
 LEAST_ROUGHNESS = 0.045
 """A perfect mirror would show no highlight of a lamp."""
 
-_DIELECTRIC = 0.04
+DIELECTRIC = 0.04
 """The part of the light that anything but metal reflects straight back."""
 _BYTE, _SQUARED_BYTE = 1 / 255, 1 / 255**2
 
@@ -187,10 +187,10 @@ def _light(
         matt, tinted = _sum(matt, _scaled(colour, weights[0])), _sum(tinted, _scaled(colour, weights[1]))
         white = _sum(white, _scaled(colour, weights[2]))
 
-    coat, regained = _reflectance(splat(_DIELECTRIC), gain, bias), 1 / greater(gain + bias, splat(0.1)) - 1
+    coat, regained = _reflectance(splat(DIELECTRIC), gain, bias), 1 / greater(gain + bias, splat(0.1)) - 1
 
     def channel(c: int) -> Vector:
-        straight_back = _DIELECTRIC + (base[c] - _DIELECTRIC) * metal
+        straight_back = DIELECTRIC + (base[c] - DIELECTRIC) * metal
         highlights = (tinted[c] * straight_back + white[c]) * (1 + straight_back * regained)
         mirrored = reflection[c] * (coat + (_reflectance(base[c], gain, bias) - coat) * metal)
         diffuse = base[c] * (1 - metal) * (matt[c] + ambience[c] * (1 - coat) * occlusion)
@@ -215,7 +215,7 @@ def _lamp(lamp: Floats, surface: Rgba, view: Vector3) -> Vector3:
     hidden = hidden + seen * square_root(alpha2 + (1 - alpha2) * lit * lit)
     facets = 0.5 * lit * alpha2 / (spread * spread * greater(hidden, splat(1e-6)))
     fresnel = grazing * grazing * grazing * grazing * grazing
-    return lit * (1 - _DIELECTRIC) * (1 - fresnel), facets * (1 - fresnel), facets * fresnel
+    return lit * (1 - DIELECTRIC) * (1 - fresnel), facets * (1 - fresnel), facets * fresnel
 
 
 @helper

@@ -73,15 +73,22 @@ def interval_at(time: float, duration: float, times: Doubles, first: np.uint64, 
 
 
 @helper
-def locate(time: float, table: Any, times: Doubles) -> Cursor:
-    """Find the frames around a time of a clip."""
+def frame_at(time: float, table: Any, times: Doubles) -> tuple[int, np.float32]:
+    """Return the frame before a time of a clip, and how far the time lies towards the next."""
     first = np.uint64(table.times)
     frame = interval_at(time, table.duration, times, first, table.frames - 2)
     at = first + np.uint64(frame)
     fraction = (time - times[at]) / (times[at + np.uint64(1)] - times[at])
+    return frame, np.float32(min(fraction, 1.0) if fraction > 0 else 0.0)
+
+
+@helper
+def locate(time: float, table: Any, times: Doubles) -> Cursor:
+    """Find the frames around a time of a clip."""
+    frame, fraction = frame_at(time, table, times)
     t, r, s = table.strides[0], table.strides[1], table.strides[2]
     t0, r0, s0 = table.starts[0] + frame * t, table.starts[1] + frame * r, table.starts[2] + frame * s
-    return t0, t0 + t, r0, r0 + r, s0, s0 + s, np.float32(min(fraction, 1.0) if fraction > 0 else 0.0)
+    return t0, t0 + t, r0, r0 + r, s0, s0 + s, fraction
 
 
 @helper

@@ -71,6 +71,11 @@ class Camera:
         eye[:2, 2] = eye[3, 2] * np.array(self.origin)
         return np.asarray(eye @ self.view)
 
+    def blur_of(self, shadow: Shadow) -> tuple[float, float]:
+        """Return a shadow's blur in pixels, across and down. The ground is foreshortened, and so is that."""
+        blur = shadow.blur * self.zoom
+        return blur, blur * max(0.3, abs(math.sin(math.radians(self.pitch))))
+
     def shadow_matrix(self, shadow: Shadow, origin: Array) -> Doubles:
         """(4, 4): from the world to the pixels of a shadow cast from (3,) `origin`. Z is minus the height."""
         up, ground = self.level[1], origin if self.ground is None else self.ground

@@ -64,10 +64,8 @@ def _fit(
     shadow: bool,
 ) -> Camera:
     """The closest view of some scenes. `scenes` is called twice, so that they need not all be kept."""
-    box = box_around(points for points, _ in _shown(scenes()))
+    box = box_of_scenes(scenes())
     diagonal, centre = float(np.linalg.norm(box[1] - box[0])) or 1.0, box.mean(0)
-    low, high = box[:, 1]
-    shadows, scale = _SHADOWS if shadow and pitch >= 0 else (), stature(box)
     camera = Camera(
         width,
         height,
@@ -76,8 +74,8 @@ def _fit(
         view=rotation(0, pitch) @ rotation(1, facing) @ translation(*-centre),
         distance=_DISTANCE * diagonal,
         pitch=pitch,
-        ground=np.array([0, 0 if abs(low) < _ON_THE_GROUND * (high - low) else low, 0]),
-        shadows=tuple(cast._replace(blur=cast.blur * scale, reach=cast.reach * scale) for cast in shadows),
+        ground=ground_under(box),
+        shadows=ground_shadows(box) if shadow and pitch >= 0 else (),
     )
     extents = [extent for points, origin in _shown(scenes()) for extent in _extents(camera, points, origin)]
     least, most = (np.min(extents, (0, 1)), np.max(extents, (0, 1))) if extents else np.zeros((2, 2))
@@ -91,6 +89,24 @@ def _holds(camera: Camera, scenes: Iterable[Scene]) -> bool:
     """Whether nothing is cut off, shadows aside."""
     extents = np.array([_extent(camera.matrix, points) for points, _ in _shown(scenes)]).reshape(-1, 2)
     return bool(((extents >= 0) & (extents <= (camera.width, camera.height))).all())
+
+
+def box_of_scenes(scenes: Iterable[Scene]) -> Doubles:
+    """Return the (2, 3) box around all that shows in some scenes."""
+    return box_around(points for points, _ in _shown(scenes))
+
+
+def ground_under(box: Doubles) -> Doubles:
+    """Return (3,): a point of the ground that a subject with this (2, 3) box stands on."""
+    low, high = box[:, 1]
+    return np.array([0, 0 if abs(low) < _ON_THE_GROUND * (high - low) else low, 0])
+
+
+def ground_shadows(box: Doubles) -> tuple[Shadow, ...]:
+    """Return the shadows that suit a subject with this (2, 3) box."""
+    return tuple(
+        cast._replace(blur=cast.blur * stature(box), reach=cast.reach * stature(box)) for cast in _SHADOWS
+    )
 
 
 def stature(box: Doubles) -> float:

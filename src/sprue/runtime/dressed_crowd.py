@@ -35,6 +35,7 @@ from sprue.runtime.members import MemberTable
 from sprue.runtime.morphs import morph_named, morph_weights, plan_by_name, weight_label
 from sprue.runtime.outfit_table import NO_OUTFIT, OutfitTable
 from sprue.runtime.particles import ParticleEvent, differences, particle_names
+from sprue.runtime.remote_pose import RemoteFrame, RemoteLink
 from sprue.runtime.request import PartRows, PlayRequest
 
 _MEMORY_HINT = "the crowd is as it was; use fewer members or attachments"
@@ -227,6 +228,20 @@ class DressedCrowd:
         with self._memory_to("make a frame of"):
             plan = self._frames.plan(self._members, self._rows, frustum)
             return self._frames.framer.frame(plan, self._rows.pose_for_frame(), self._rows.threads)
+
+    def remote_frame(self, camera: Frustum | ArrayLike | None) -> RemoteFrame:
+        """Plan a `frame`, and leave its posing and its palettes to the caller, as `GpuCrowd` needs."""
+        frustum = frustum_of(camera)
+        with self._memory_to("make a frame of"):
+            plan, seen = self._frames.plan(self._members, self._rows, frustum), None
+            if len(plan.ids) < len(self):
+                seen = np.zeros(len(self), bool)
+                seen[self._members.ids.searchsorted(plan.ids)] = True
+            jobs, none = dict(plan.jobs), np.zeros((0, 3), np.int32)
+            links = [
+                RemoteLink(path, link, seen, jobs.get(link, none)) for path, link in self._rows.links.items()
+            ]
+            return RemoteFrame(plan, self._frames.framer.wardrobe.blocks.packed, links)
 
     @property
     def groups(self) -> list[Group]:

@@ -97,9 +97,10 @@ class Draw(GeometryView):
 class Frame(Generic[Palettes]):
     """What there is to draw now. The next frame of the same crowd reuses its arrays."""
 
-    def __init__(self, palettes: Palettes, draws: list[Draw], ids: Array) -> None:
+    def __init__(self, palettes: Palettes, draws: list[Draw], ids: Array, palette_count: int) -> None:
         self.palettes = palettes
         """(n, 3, 4) float32: the top three rows of everyone's skinning matrices, from bind pose to world."""
+        self.palette_count = palette_count
         self.draws = draws
         """One for each distinct mesh, material and level of detail that somebody in view wears."""
         self.ids = ids

@@ -110,7 +110,12 @@ class Framer:
                 mixer.pose_into(writing, threads)
             else:
                 write_palettes(mixer.matrices, writing[:])
-        return Frame(frozen(self._palettes[:size].reshape(-1, 3, 4), np.float32), plan.draws, plan.ids)
+        return Frame(
+            frozen(self._palettes[:size].reshape(-1, 3, 4), np.float32),
+            plan.draws,
+            plan.ids,
+            plan.palette_count,
+        )
 
     def ids(self, slot: int) -> Array:
         """Return `Draw.ids`."""

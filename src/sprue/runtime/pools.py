@@ -1,130 +1,22 @@
-"""Poses many instances on the crowd's kernel, while each stays an instance of its own.
-
-Instances of one shape share a *pool*: a mixer for each of their parts, with a row for each of them. Their own
-mixers then only view those rows. So what is played or set on an instance is there at once, and one call steps
-them all. A change that needs other memory, such as a longer fade or a new outfit, gives an instance arrays of
-its own again, and the next `sync` moves it to the pool that fits.
-"""
+"""Keeps trees of instances in the pools that fit them, and steps and frames those. `pool` explains them."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 import numpy as np
 
-from sprue.animation.mixer import Mixer
-from sprue.core.arrays import Array, Doubles
-from sprue.kernels.markers import Moment
-from sprue.kernels.place import IDENTITY, UNPLACED, Links
-from sprue.runtime.framer import Cast
+from sprue.core.arrays import Floats
+from sprue.kernels.place import IDENTITY
+from sprue.runtime.context import Context
+from sprue.runtime.events import Marker, passed
+from sprue.runtime.frame import Frame
+from sprue.runtime.framer import Framer
+from sprue.runtime.frustum import Frustum
 from sprue.runtime.instance import Instance
-from sprue.runtime.morphs import morph_weights, plan_by_name
 from sprue.runtime.node import Keeper
-from sprue.runtime.request import PartRows
-
-NO_OWNER = -1
-
-
-class Pool:
-    """The rows of some instances that wear one outfit, and hang on one joint of the rows of one `host`."""
-
-    def __init__(self, first: Instance, host: "Pool | None", is_mirrored: bool, is_solo: bool) -> None:
-        self.outfit, self.host, self.bone = first.outfit, host, first.host_bone
-        self.is_mirrored = is_mirrored
-        """Whether something outside their outfit mirrors them."""
-        self.is_solo = is_solo
-        """Whether time passes for them only in their own `update`."""
-        self.mixers: list[Mixer] = []
-        for part, own in zip(self.outfit.parts, first.parts, strict=True):
-            above = (host.mixers[0] if host else None) if part.parent is None else self.mixers[part.parent]
-            self.mixers.append(own.mixer.copy(above))
-        self.instances: list[Instance | None] = [None]
-        self.free = [0]
-        self.moments: set[Moment] = set()
-        """All that any of them has listened for."""
-        self.owners: Array = np.full(1, NO_OWNER)
-        self.is_drawn: Array = np.zeros(1, bool)
-        self.placed: Array = UNPLACED.copy()
-        self.placements: Doubles = np.eye(4)[None]
-        """(n, 4, 4): each one's `Instance.placement`."""
-        self.mixers[0].parent_rows = np.zeros(1, np.int32)
-
-    @property
-    def links(self) -> Links:
-        """The transform that its description gives each instance."""
-        return self.outfit.parts[0].matrix[None], np.zeros(len(self.owners), np.int32)
-
-    def make_room(self, count: int, keeper: Keeper) -> None:
-        """See to it that so many rows are free."""
-        if count <= len(self.free):
-            return
-        old = len(self.instances)
-        added = count - len(self.free) + old // 4
-        rows, top_parents = np.append(np.arange(old), np.zeros(added, int)), self.mixers[0].parent_rows
-        for mixer in self.mixers:
-            mixer.take(rows)
-            mixer.reserve()
-            mixer.parent_rows = np.arange(len(rows), dtype=np.int32)
-        self.mixers[0].parent_rows = top_parents[rows]
-        self.placed, self.placements = self.placed[rows], self.placements[rows]
-        self.owners = np.append(self.owners, np.full(added, NO_OWNER))
-        self.is_drawn = np.append(self.is_drawn, np.zeros(added, bool))
-        self.free = [*range(old + added - 1, old - 1, -1), *self.free]
-        for row, instance in enumerate(self.instances):
-            if instance:
-                self.store(instance, row, keeper)
-        self.instances += [None] * added
-
-    def store(self, instance: Instance, row: int, keeper: Keeper) -> None:
-        """Put an instance's state into a row, which it uses from then on."""
-        for part, mixer in zip(instance.parts, self.mixers, strict=True):
-            part.mixer.move_into(mixer, row)
-        self.placed[row] = instance.lend(keeper, self.placements[row])[0]
-        self.instances[row] = instance
-        self.moments.update(moment for marker in instance.markers for moment in marker.moments)
-
-    def release(self, row: int, keeper: Keeper) -> None:
-        """Give the instance of a row its own memory again, unless another keeper has taken it."""
-        if (instance := self.instances[row]) and instance.keeper is keeper:
-            for part in instance.parts:
-                part.mixer.move_out()
-            instance.lend(None)
-        self.instances[row], self.owners[row], self.is_drawn[row] = None, NO_OWNER, False
-        self.free.append(row)
-
-    def place(self, rows: Array, placements: Doubles) -> None:
-        """Set the (k, 4, 4) `Instance.placement` of some rows."""
-        self.placements[rows] = placements
-        self.mixers[0].place(rows, self.placed, self.links, self.placements)
-
-    def listeners(self) -> Iterator[tuple[int, Instance]]:
-        """Yield the instances whose last step may have passed a marker, each after its owner."""
-        passed = [self.mixers[0].tracks.passing(moment) for moment in self.moments]
-        for row in np.unique(np.concatenate(passed)).tolist() if passed else ():
-            if instance := self.instances[row]:
-                yield int(self.owners[row]), instance
-
-    def cast(self, number: int) -> Cast:
-        """Return its instances as a frame takes them, given the number of their outfit's list."""
-        rows, top = np.arange(len(self.owners), dtype=np.int32), self.mixers[0]
-        links = {part.path: (mixer, rows) for part, mixer in zip(self.outfit.parts, self.mixers, strict=True)}
-        lists, roots = (
-            np.where(self.is_drawn, np.int32(number), np.int32(-1)),
-            top.matrices[:, 0].reshape(-1, 16),
-        )
-        shares = self.host is not None and self.bone is None
-        return Cast(self.owners, lists, links, roots, not shares, self._led if shares else None)
-
-    def _led(self, rows: Array) -> Mapping[str, Any]:
-        """Return the morph weights that some rows take from the host whose skeleton they share."""
-        if not (self.host and self.bone is None and (names := self.host.outfit.morph_names)):
-            return {}
-        theirs = self.mixers[0].parent_rows[rows]
-        parts, plan = (
-            [PartRows(mixer, theirs) for mixer in self.host.mixers],
-            plan_by_name(self.host.outfit, names),
-        )
-        return dict(zip(names, morph_weights(plan, parts, self.host._led(theirs)).T, strict=True))
+from sprue.runtime.pool import Pool
+from sprue.runtime.wardrobe import Wardrobe
 
 
 class _Home(NamedTuple):
@@ -144,8 +36,9 @@ class _Guest(NamedTuple):
 class Pools:
     """Keeps the instances of some *owners* in pools. An owner has a top instance and all that it carries."""
 
-    def __init__(self) -> None:
-        self.keeper = Keeper()
+    def __init__(self, context: Context) -> None:
+        self._context, self.keeper, self.threads = context, Keeper(), 1
+        self._framer, self._lists = Framer(Wardrobe(context, rows_for_fixed=True)), dict[Hashable, int]()
         self.pools: dict[Hashable, Pool] = {}
         """Hosts come before what they carry."""
         self.solos: set[int] = set()
@@ -200,6 +93,45 @@ class Pools:
             pool.mixers[0].parent_rows[row] = self._homes[instance.host].row if instance.host else 0
         self.keeper.touched.clear()
         self.keeper.is_stale = True
+
+    def repool(self, tops: Mapping[int, Instance]) -> None:
+        """Put all the owners into new pools, which have no free rows."""
+        self.sync(dict.fromkeys(tops))
+        self.pools = {}
+        self.sync(tops)
+
+    def step(self, seconds: float, travel: Callable[[Pool, float], None] | None = None) -> list[Marker]:
+        """Advance and pose all but the `solos`, and return the markers that were passed, by their owners.
+
+        `travel` runs the clocks of a pool that has root motion, and moves its rows.
+        """
+        seconds, listeners = seconds * self._context.speed, list[tuple[int, Instance]]()
+        for pool in (pool for pool in self.pools.values() if not pool.is_solo):
+            top, *worn = pool.mixers
+            if travel and top.moves is not None:
+                travel(pool, seconds)
+            top.step(0.0 if travel and top.moves is not None else seconds, self.threads)
+            for mixer in worn:
+                mixer.step(seconds, self.threads)
+            listeners += pool.listeners() if seconds else ()
+        self.keeper.is_stale = bool(self.solos)
+        listeners.sort(key=lambda listener: listener[0])
+        return [marker for _, each in listeners for marker, _ in passed(each.markers, each.mixer)]
+
+    def frame(self, frustum: Frustum | None) -> Frame[Floats]:
+        """Return a frame of all that is drawn, in which each wearer's id is its owner."""
+        for mixer in [mixer for pool in self.pools.values() for mixer in pool.mixers if self.keeper.is_stale]:
+            mixer.step(0.0, self.threads)
+        self.keeper.is_stale = False
+        if self._framer.wardrobe.options is not self._context.outfits.options:
+            self._framer, self._lists = Framer(Wardrobe(self._context, rows_for_fixed=True)), {}
+        casts = [pool.cast(self._list_of(pool)) for pool in self.pools.values() if pool.is_drawn.any()]
+        return self._framer.frame(self._framer.plan(casts, frustum))
+
+    def _list_of(self, pool: Pool) -> int:
+        if (key := (pool.outfit.key, pool.is_mirrored)) not in self._lists:
+            self._lists[key] = int(self._framer.wardrobe.add([pool.outfit], pool.is_mirrored)[0])
+        return self._lists[key]
 
     def _guests(
         self, instance: Instance, host: Pool | None, owner: int, is_solo: bool, is_drawn: bool

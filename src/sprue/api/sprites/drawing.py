@@ -40,6 +40,7 @@ class Job(msgspec.Struct, frozen=True):
     instances: list[StoredInstance]
     style: Style
     frame: Reach
+    device: str = "cpu"
 
 
 class Task(msgspec.Struct, frozen=True):
@@ -120,16 +121,19 @@ def _play(part: Instance, animation: Animation, freeze: bool = False, phase: flo
 def _draw(job: Job, instance: Instance, task: Task) -> Drawn:
     style, omissions = job.style, Omissions()
     count, seconds = start_playing(instance, task.layers, task.animation, style.fps)
+    kind = turntable_on(job.device)
     sheets = {
-        part: _Sheet(Turntable(instance, style, contents), style, task.file(part))
+        part: _Sheet(kind(instance, style, contents), style, task.file(part))
         for part, contents in sheet_contents(instance, style).items()
     }
-    for step in range(count):
-        instance.update(seconds if step else 0.0)
-        scene = capture(instance)
-        omissions.add(scene)
+    for first in range(0, count, kind.moments_at_once):
+        scenes = []
+        for step in range(first, min(first + kind.moments_at_once, count)):
+            instance.update(seconds if step else 0.0)
+            scenes.append(capture(instance))
+            omissions.add(scenes[-1])
         for sheet in sheets.values():
-            sheet.add_moment(scene)
+            sheet.add_moments(scenes)
     # No pixel is ever cut off, even if a pose between the measured ones leaves the job's frame.
     frame = job.frame
     for sheet in sheets.values():
@@ -152,6 +156,15 @@ def _draw(job: Job, instance: Instance, task: Task) -> Drawn:
     return Drawn(files, list(omissions.warnings()))
 
 
+def turntable_on(device: str) -> type[Turntable]:
+    """Return the kind of turntable that draws on a device."""
+    if device == "cpu":
+        return Turntable
+    from sprue.gpu.pictures import GpuTurntable
+
+    return GpuTurntable
+
+
 def sheet_contents(top: Instance, style: Style) -> dict[str | None, Contents]:
     """Return what each sheet of a task shows, by the name of its part. Without `split` that is `None`."""
     if not style.split:
@@ -172,12 +185,12 @@ class _Sheet:
         self._moments: list[list[Cel]] = []
         self._area = 0
 
-    def add_moment(self, scene: Scene) -> None:
-        cels = self._turntable.draw(scene)
-        self._moments.append(cels)
-        self._area += sum(cel.color.size // 4 for cel in cels)
-        if self._area > most_drawn_pixels(self._most):
-            raise too_large(self._name, self._most)
+    def add_moments(self, scenes: list[Scene]) -> None:
+        for cels in self._turntable.draw_all(scenes):
+            self._moments.append(cels)
+            self._area += sum(cel.color.size // 4 for cel in cels)
+            if self._area > most_drawn_pixels(self._most):
+                raise too_large(self._name, self._most)
 
     @property
     def reach(self) -> Reach:

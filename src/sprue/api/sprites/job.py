@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 
+from sprue.api.devices import DEVICES, checked_device
 from sprue.api.logged import collected_warnings
 from sprue.api.sprites import cluster, drawing
 from sprue.api.sprites.drawing import BASE, Drawn, Task
@@ -26,6 +27,8 @@ from sprue.rendering.sheets.turntable import Style
 from sprue.scene import Subject
 
 Name = str | int
+_MOST_ON_A_GPU = 4
+"""Each worker takes memory on the card, and they share it in turns."""
 _log = logging.getLogger("sprue")
 
 
@@ -66,6 +69,7 @@ def sprites(
     shadow: bool = False,
     split: bool = False,
     max_size: int = 8192,
+    device: str = "cpu",
     workers: int | None = None,
     scheduler: str | None = None,
     dry_run: bool = False,
@@ -92,7 +96,8 @@ def sprites(
         shadow: Whether to draw the shadow on the ground.
         split: Whether each attachment gets a sheet of its own, with depth.
         max_size: The longest side of a sheet, in pixels.
-        workers: How many processes draw. By default one for each core.
+        device: Where to draw: "cpu", or "gpu", which needs the extra `gpu` on every worker.
+        workers: How many processes draw. By default one for each core, or at most four on a GPU.
         scheduler: The address of a Dask scheduler to draw on, as "tcp://host:8786".
         dry_run: Whether only to measure the job.
         progress: Called with the number of sheets that are finished, and their total.
@@ -106,6 +111,9 @@ def sprites(
     folder = None if dry_run and out is None else arguments.folder(out, "out", existing=False)
     workers, progress = arguments.worker_count(workers), arguments.progress_callback(progress)
     scheduler = None if scheduler is None else arguments.text(scheduler, "scheduler")
+    is_here = scheduler is None and not dry_run
+    device = checked_device(device) if is_here else arguments.one_of(device, "device", DEVICES)
+    workers = workers or (min(pool.core_count(), _MOST_ON_A_GPU) if device == "gpu" else None)
     once = ["*"] * once if isinstance(once, bool) else _listed(once, "once") or []
     request = SheetRequest(
         layers, _listed(anims, "anims"), _listed(clips, "clips"), once, checked_morphs(morphs)
@@ -124,7 +132,7 @@ def sprites(
             split=switch(split, "split"),
             max_size=whole(max_size, "max_size", 1, limits.IMAGE_SIDE.most),
         )
-        plan = Plan(instances, request, style)
+        plan = Plan(instances, request, style, device)
         if folder is None or dry_run:
             return SpriteReport(None, (), 0, 0, plan.size, tuple(warnings))
         _log.info("%s", plan.size)

@@ -82,8 +82,10 @@ class Member(NamedTuple):
 class Plan:
     """A measured job. Making one tries every outfit in every animation, so faults show before drawing."""
 
-    def __init__(self, instances: list[Named], request: SheetRequest, style: Style) -> None:
-        self.style, self.models = style, ModelRecorder(style)
+    def __init__(
+        self, instances: list[Named], request: SheetRequest, style: Style, device: str = "cpu"
+    ) -> None:
+        self.style, self.device, self.models = style, device, ModelRecorder(style)
         self.members = list(self._members(instances, request))
         names = list(dict.fromkeys(found.name for member in self.members for found in member.animations))
         request.check_once(names)
@@ -113,7 +115,7 @@ class Plan:
     def job(self) -> Job:
         """What every task shares."""
         instances = [member.instance for member in self.members]
-        return Job(code_digest(), self.models.stored(), instances, self.style, self.frame)
+        return Job(code_digest(), self.models.stored(), instances, self.style, self.frame, self.device)
 
     @cached_property
     def setup(self) -> bytes:

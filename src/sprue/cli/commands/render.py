@@ -1,6 +1,5 @@
 """`sprue render`."""
 
-import logging
 from pathlib import Path
 from typing import Annotated
 
@@ -28,6 +27,7 @@ def render(
         str | None, Option(metavar="COLOUR", help="As white or e8edf4. Default: transparent.")
     ] = None,
     no_shadow: Annotated[bool, Option("--no-shadow", help="Leave out the shadow on the ground.")] = False,
+    device: options.Device = "cpu",
     object: options.Object = None,
     seed: options.Seed = 0,
     values: options.Set = None,
@@ -46,7 +46,7 @@ def render(
     target.dress(subject, layer, morph, anim, clip)
     target.warn_of_misfits(subject)
     if (animated or time) and not (anim or clip):
-        _play_default(subject)
+        target.play_default(subject)
     with progress("Drawing") as advance:
         picture = render(
             subject,
@@ -54,6 +54,7 @@ def render(
             facing,
             pitch,
             not no_shadow,
+            device,
             time=time,
             animated=animated,
             fps=fps,
@@ -62,17 +63,3 @@ def render(
         )
     picture.save(output)
     out.print(f"{output}: {picture}")
-
-
-def _play_default(subject: object) -> None:
-    """Start a model's default animation, and say which that is. An Object plays what its scripts start."""
-    from sprue.runtime import Instance
-    from sprue.scene.subjects import default_animation
-
-    if isinstance(subject, Instance) and (key := default_animation(subject.model)):
-        if isinstance(key, str):
-            subject.play_clip(key, fade=0)
-        else:
-            subject.play(*key, fade=0)
-        if subject.duration:
-            logging.getLogger("sprue").info("Playing %s. Choose another with --anim or --clip.", subject.clip)

@@ -41,6 +41,7 @@ def sprites(
     shadow: Annotated[bool, Option("--shadow", help="Draw the shadow on the ground.")] = False,
     split: Annotated[bool, Option("--split", help="A sheet with depth for each attachment.")] = False,
     max_size: Annotated[int, Option(metavar="PIXELS", help="The longest side of a sheet.")] = 8192,
+    device: options.Device = "cpu",
     workers: options.Workers = None,
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Draw on a Dask cluster, as tcp://host:8786.")
@@ -78,6 +79,7 @@ def sprites(
             shadow=shadow,
             split=split,
             max_size=max_size,
+            device=device,
             workers=workers,
             scheduler=scheduler,
             dry_run=dry_run,

@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from sprue.assets.color import to_linear
+from sprue.assets.material import Alpha
 from sprue.core.arrays import Array, Floats, Ints, frozen
 from sprue.kernels.raster_pbr import Varyings
 from sprue.kernels.raster_texture import Filtering
@@ -117,9 +118,15 @@ def _patches(item: DrawItem, wearer: int, tint: Floats | None) -> list[Patch]:
 
 def _patch(faces: Ints, material: DrawMaterial, tint: Floats | None) -> Patch:
     mipmaps, see_through, filtering = texture_of(material)
-    source, alpha = material.source, material.alpha_with(see_through)
-    cutoff = (
-        math.ceil(min(max(source.alpha_cutoff, 0), 2) * 255) if alpha == "mask" else 255 * (alpha == "blend")
-    )
+    alpha = material.alpha_with(see_through)
     surface = None if material.shading == "plain" else surface_of(material, tint)
-    return Patch(faces, mipmaps, material.cull, cutoff, alpha == "blend", filtering, surface)
+    return Patch(
+        faces, mipmaps, material.cull, cutoff_of(material, alpha), alpha == "blend", filtering, surface
+    )
+
+
+def cutoff_of(material: DrawMaterial, alpha: Alpha) -> int:
+    """Return the alpha, out of 255, from which a sample of a material is solid under an alpha mode."""
+    if alpha == "mask":
+        return math.ceil(min(max(material.source.alpha_cutoff, 0), 2) * 255)
+    return 255 * (alpha == "blend")

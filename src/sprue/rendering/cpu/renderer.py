@@ -19,6 +19,8 @@ from sprue.rendering.cpu.studio import studio_for
 from sprue.rendering.lights import DARKNESS, lights_for
 
 MOST_SAMPLES = 16
+HALF_CLEAR = 128
+"""The alpha from which a blended sample stops light."""
 
 
 class Frame(NamedTuple):
@@ -98,14 +100,12 @@ def _coverage(meshes: Iterable[Mesh], camera: Camera, shadow: Shadow, samples: i
         coverage = (coverage * (1 + canvas.nearness() / shadow.reach).clip(0, 1)).astype(np.uint8)
     if not blur:
         return coverage
-    # The ground is foreshortened, and so is the blur.
-    radii = blur, blur * max(0.3, abs(math.sin(math.radians(camera.pitch))))
-    return np.asarray(Image.fromarray(coverage).filter(ImageFilter.GaussianBlur(radii)))
+    return np.asarray(Image.fromarray(coverage).filter(ImageFilter.GaussianBlur(camera.blur_of(shadow))))
 
 
 def silhouette(patch: Patch) -> Patch:
     """A patch as it stops light: on both sides, except in holes and where it is more than half clear."""
-    cutoff = 128 if patch.blend else patch.cutoff
+    cutoff = HALF_CLEAR if patch.blend else patch.cutoff
     return Patch(
         patch.faces, patch.texture if cutoff else UNTEXTURED, False, cutoff, filtering=patch.filtering
     )

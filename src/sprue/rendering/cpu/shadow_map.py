@@ -15,12 +15,12 @@ from sprue.rendering.lights import DARKNESS, KEY, lights_for
 
 _MAP_PIXELS = 560
 """How many pixels of the shadow map the subject's stature takes."""
-_SOFTNESS = 5.0
+SOFTNESS = 5.0
 """The radius of a shadow's blur, in pixels of the shadow map."""
-_TAPS = 16
-_SLOPE = 2.5
+TAPS = 16
+SLOPE = 2.5
 """A surface shadows itself only where it is steeper to the light than this, and has little light to lose."""
-_BOUNCE = 0.12
+BOUNCE = 0.12
 """The part of the key light that is left in a shadow."""
 
 
@@ -36,9 +36,9 @@ def sunlit(meshes: Iterable[Mesh], camera: Camera, samples: int) -> Pixels:
         return lit
     reached = _reached(meshes, camera, _eye_points(camera, rows, columns, depth[rows, columns]))
     dim = lights_for(camera).copy()
-    dim[KEY, 4:] *= _BOUNCE
+    dim[KEY, 4:] *= BOUNCE
     lamps = studio_for(camera).lamps.copy()
-    lamps[KEY, 3:] *= _BOUNCE
+    lamps[KEY, 3:] *= BOUNCE
     studio = studio_for(camera)._replace(lamps=frozen(lamps, np.float32))
     shaded = paint(meshes, camera, dim, samples, studio).pixels()[rows, columns].astype(np.float32)
     # The lit picture lies over the ground's shadow already, which thins its colours along the outline.
@@ -57,26 +57,26 @@ def _eye_points(camera: Camera, rows: Array, columns: Array, depths: Floats) -> 
 
 def _reached(meshes: Iterable[Mesh], camera: Camera, points: Doubles) -> Floats:
     """(n,): how much of the key light gets to each of (n, 3) points in eye space, from 0 to 1."""
-    sun = _sun(meshes, camera)
+    sun = sun_for(box_around(map(_drawn, meshes)), camera)
     blockers = (mesh._replace(patches=list(map(silhouette, mesh.patches))) for mesh in meshes)
     nearest = paint(blockers, sun, DARKNESS, 1).nearness().ravel() * np.float32(sun.zoom)
     x, y, z = transform_points(sun.matrix @ np.linalg.inv(camera.view), points).T.astype(np.float32)
     z *= np.float32(sun.zoom)
     reached = np.zeros(len(points), np.float32)
-    for tap in range(_TAPS):  # a sunflower's spiral covers a disc evenly
-        radius, angle = _SOFTNESS * ((tap + 0.5) / _TAPS) ** 0.5, tap * 2.39996
+    for tap in range(TAPS):  # a sunflower's spiral covers a disc evenly
+        radius, angle = SOFTNESS * ((tap + 0.5) / TAPS) ** 0.5, tap * 2.39996
         column = (x + np.float32(radius * np.cos(angle))).clip(0, sun.width - 1).astype(np.int32)
         row = (y + np.float32(radius * np.sin(angle))).clip(0, sun.height - 1).astype(np.int32)
         above = nearest.take(row * sun.width + column) - z
-        reached += (1 + (_SLOPE * (radius + 1) - above) / _SOFTNESS).clip(0, 1)
-    return reached / np.float32(_TAPS)
+        reached += (1 + (SLOPE * (radius + 1) - above) / SOFTNESS).clip(0, 1)
+    return reached / np.float32(TAPS)
 
 
-def _sun(meshes: Iterable[Mesh], camera: Camera) -> Camera:
-    """An orthographic view of everything, from the key light."""
+def sun_for(box: Doubles, camera: Camera) -> Camera:
+    """Return an orthographic view of a (2, 3) box, from a camera's key light."""
     towards = lights_for(camera)[KEY, :3].astype(float)
     right = normalised(np.cross(camera.level[1], towards))
-    box, view = box_around(map(_drawn, meshes)), np.eye(4)
+    view = np.eye(4)
     view[:3, :3] = right, np.cross(towards, right), towards
     view[:3, 3] = -view[:3, :3] @ box.mean(0)
     zoom = _MAP_PIXELS / stature(box)

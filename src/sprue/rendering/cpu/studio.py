@@ -18,7 +18,7 @@ from sprue.rendering.cpu.mipmaps import Mipmaps
 from sprue.rendering.cpu.textures import Texture, filtering_of
 from sprue.rendering.environment import FLOOR, GLOWS, LAMPS
 
-_SIDES = (128, 128, 96, 64, 48, 32, 32, 32, 32, 32, 32)
+ROOM_SIDES = (128, 128, 96, 64, 48, 32, 32, 32, 32, 32, 32)
 """The side of the room's table at each step of roughness, from 0 to 1."""
 _RESPONSE_SIDE = 24
 _DEGREE = 96
@@ -39,11 +39,11 @@ def studio_for(camera: Camera) -> Studio:
 
 @cache
 def studio_tables() -> tuple[Texture, Texture, Texture]:
-    """Return the room as each roughness mirrors it, the room as it lights a matt surface, and `_response`."""
-    steps = zip(np.linspace(0, 1, len(_SIDES)), _SIDES, strict=True)
-    rooms = [_room(roughness, side) / BRIGHTEST for roughness, side in steps]
+    """Return the room as each roughness mirrors it, as it lights a matt surface, and `response_table`."""
+    steps = zip(np.linspace(0, 1, len(ROOM_SIDES)), ROOM_SIDES, strict=True)
+    rooms = [room_table(roughness, side) / BRIGHTEST for roughness, side in steps]
     matt = rooms[-1:]  # at a roughness of 1 the blur is a cosine
-    return _table(rooms), _table(matt), _table([_response()])
+    return _table(rooms), _table(matt), _table([response_table()])
 
 
 def _table(images: list[Doubles]) -> Texture:
@@ -56,7 +56,7 @@ def _table(images: list[Doubles]) -> Texture:
     return Texture(mipmaps, filtering=filtering_of(Sampler("clamp", "clamp")))
 
 
-def _room(roughness: float, side: int) -> Doubles:
+def room_table(roughness: float, side: int) -> Doubles:
     """The (side, side, 3) light that a surface mirrors head-on, on an equal-area disc centred straight up."""
     z, x = (np.mgrid[:side, :side] + 0.5) * (2 / side) - 1
     square = np.minimum(x * x + z * z, 1)
@@ -86,7 +86,7 @@ def _facet_cosines(roughness: float | Array) -> Doubles:
     return np.asarray(np.sqrt((1 - share) / (1 + (roughness**4 - 1) * share)))
 
 
-def _response() -> Doubles:
+def response_table() -> Doubles:
     """How much of a white room a surface mirrors: a gain on its reflectance in red, and a bias in green.
 
     The cosine of the viewer's angle runs across the (side, side, 3) table, and roughness down it.

@@ -1,7 +1,7 @@
 """Draws one moment of an instance from every direction."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,8 +12,8 @@ from sprue.assets.transforms import rotation, translation
 from sprue.core import limits
 from sprue.core.arrays import Floats
 from sprue.rendering.camera import GAME_SHADOW, Camera
-from sprue.rendering.cpu.meshes import Mesh, Meshes
-from sprue.rendering.cpu.renderer import draw
+from sprue.rendering.cpu.meshes import Meshes
+from sprue.rendering.cpu.renderer import Frame, draw
 from sprue.rendering.sheets.atlas import Cel, covered, encode_depth
 from sprue.runtime import Instance
 from sprue.scene import Scene
@@ -81,33 +81,54 @@ class Turntable:
     large as what they show, and their pixels line up with the model's origin, so the pivot cannot jitter.
     """
 
+    moments_at_once = 1
+    """How many moments `draw_all` is best given."""
+
     def __init__(self, instance: Instance, style: Style, contents: Contents) -> None:
-        self._instance, self._style, self._contents = instance, style, contents
+        self._instance, self.style, self.contents = instance, style, contents
         # The engine turns and tilts a model about the point that its links move it to.
         self._centre = instance.outfit.parts[0].transform.translation[:3, 3]
         self._reach: Reach | None = None
 
     def draw(self, scene: Scene, only: Sequence[int] = ()) -> list[Cel]:
         """Draw a moment from every direction, or `only` from some. Cels are placed relative to the origin."""
-        meshes = list(Meshes(scene if self._contents.rig is None else scene.only(self._contents.rig)))
-        reach = self._widen(meshes)
-        drawn, cels = meshes if self._contents.body else [], []
-        cameras = _cameras(self._style, tuple(self._centre), reach, self._contents.shadow)
-        for camera in [cameras[number] for number in only] or cameras:
-            picture = draw(drawn, camera, casters=meshes, depth=self._style.split)
-            rows, columns = covered(picture.pixels)
-            color = picture.pixels[rows, columns].copy()
-            far = None if picture.depth is None else encode_depth(picture.depth[rows, columns] * camera.zoom)
-            clear = color.size == 4 and not color[0, 0, 3]
-            x, y = (0, 0) if clear else (columns.start - reach.left, rows.start - reach.up)
-            cels.append(Cel(x, y, color, far))
-        return cels
+        meshes = list(Meshes(scene := self.narrowed(scene)))
+        drawn, cameras = (
+            meshes if self.contents.body else [],
+            self.cameras_for(scene, [m.positions for m in meshes]),
+        )
+        return [
+            self.cel(draw(drawn, camera, casters=meshes, depth=self.style.split), camera)
+            for camera in [cameras[number] for number in only] or cameras
+        ]
 
-    def _widen(self, meshes: Sequence[Mesh]) -> Reach:
+    def draw_all(self, scenes: Sequence[Scene]) -> Iterator[list[Cel]]:
+        """Yield what `draw` returns for each of some moments."""
+        return map(self.draw, scenes)
+
+    def narrowed(self, scene: Scene) -> Scene:
+        """Return as much of a scene as the sheet has."""
+        return scene if self.contents.rig is None else scene.only(self.contents.rig)
+
+    def cameras_for(self, scene: Scene, clouds: Sequence[Floats]) -> tuple[Camera, ...]:
+        """Return the cameras of the next moment, given the positions of each of its `wearers`."""
+        return _cameras(self.style, tuple(self._centre), self._widen(scene, clouds), self.contents.shadow)
+
+    def cel(self, picture: Frame, camera: Camera) -> Cel:
+        """Return what one of its cameras has seen, trimmed."""
+        rows, columns = covered(np.ascontiguousarray(picture.pixels))
+        color, (left, up) = picture.pixels[rows, columns].copy(), map(int, camera.origin)
+        far = None if picture.depth is None else encode_depth(picture.depth[rows, columns] * camera.zoom)
+        clear = color.size == 4 and not color[0, 0, 3]
+        x, y = (0, 0) if clear else (columns.start - left, rows.start - up)
+        return Cel(x, y, color, far)
+
+    def _widen(self, scene: Scene, clouds: Sequence[Floats]) -> Reach:
         """Return the canvas for a moment, which is that of the last moment unless it must grow."""
-        needed = self._around([mesh.positions for mesh in meshes])
+        needed = self._around(clouds)
         if max(needed.size) > limits.FRAME_SIDE.most:  # perhaps only because of what is hidden
-            needed = self._around([m.positions[p.faces.ravel()] for m in meshes for p in m.patches])
+            faces = (item.faces(wearer, item.shown(wearer)).ravel() for item, wearer in scene.wearers())
+            needed = self._around([cloud[own] for cloud, own in zip(clouds, faces, strict=True)])
             limits.FRAME_SIDE.check(max(needed.size), self._instance.model.path)
         reach = needed.joined(self._reach or needed)
         self._reach = reach if max(reach.size) <= limits.FRAME_SIDE.most else needed
@@ -121,16 +142,16 @@ class Turntable:
         points = np.concatenate([np.zeros((0, 3), np.float32), *clouds])
         if not len(points):
             return Reach(0, 0, 1, 1)
-        centre, tilt = self._centre, math.radians(self._style.camera_angle)
+        centre, tilt = self._centre, math.radians(self.style.camera_angle)
         x, y, z = np.subtract(points.T, centre[:, None], dtype=np.float32, order="C")
         radius = np.sqrt(x * x + z * z)
         height, lean = y * math.cos(tilt), radius * abs(math.sin(tilt))
         wide, up, down = float(radius.max()), float((height + lean).max()), float((lean - height).max())
-        if self._contents.shadow:
+        if self.contents.shadow:
             ground = (wide + GAME_SHADOW.away * float(np.abs(y).max())) * abs(math.sin(tilt))
             up, down = max(up, ground), max(down, ground)
         sides = np.array([wide - centre[0], up + centre[1], wide + centre[0], down - centre[1]])
-        pixels = np.nan_to_num(sides * self._style.pixels_per_unit, nan=1e9).clip(-1e9, 1e9)
+        pixels = np.nan_to_num(sides * self.style.pixels_per_unit, nan=1e9).clip(-1e9, 1e9)
         return Reach(*(_STEP * math.ceil((side + 1) / _STEP) for side in pixels))
 
 
