@@ -85,7 +85,7 @@ def _crowd(scratch: Path) -> Result:
 
 
 def _wearing(scratch: Path, sex: str) -> Iterator[Result]:
-    covered, plain = (_ranger(scratch / f"{sex}{len(words)}", sex, words) for words in (" Cover 0", ""))
+    covered, plain = (write_ranger(scratch / f"{sex}{len(words)}", sex, words) for words in (" Cover 0", ""))
     layers = dict.fromkeys(sprue.open(covered).model("ranger.fo3d").layer_values, 1)
 
     def wear(root: Path) -> int:
@@ -111,7 +111,7 @@ def _wearing(scratch: Path, sex: str) -> Iterator[Result]:
     yield Result(f"{what}, baked", ours / theirs, "the time without `Cover`", _milliseconds(ours, theirs))
 
 
-def _ranger(root: Path, sex: str, words: str) -> Path:
+def write_ranger(root: Path, sex: str, words: str) -> Path:
     """Copy a body and its garments with their textures, and attach each garment with these words after it."""
     ignored = shutil.ignore_patterns("*.glb", "*.fbx", "Hair_*", "*Female*" if sex == "Male" else "*Male*")
     shutil.copytree(CORPUS / "quaternius", root, ignore=ignored, copy_function=shutil.copyfile)

@@ -1,10 +1,11 @@
-"""A crowd of the demo's foxes in Panda3D. Sprue poses them, and the GPU skins them, a batch at a time.
+"""A crowd of the demo's foxes in Panda3D. Sprue poses them, and the GPU skins them, a draw at a time.
 
     pip install panda3d
     sprue demo
     python examples/panda3d_crowd.py demo --count 1000
 
-Geometry is uploaded once for each outfit. A frame uploads only matrix palettes and visibility flags.
+Each part is uploaded once, however many outfits have it. A frame uploads one array of palettes, and a number
+for each wearer of each part. Foxes that are out of view are left out, and distant ones are simplified.
 """
 
 import argparse
@@ -39,32 +40,27 @@ WHITE = np.full((1, 1, 4), 255, np.uint8)
 
 VERTEX_SHADER = """#version 150
 uniform mat4 p3d_ModelViewProjectionMatrix;
-uniform samplerBuffer palettes, visible;
-uniform int binding_count, range_count;
-in vec4 position, normal, colour, bindings, weights;
+uniform samplerBuffer palettes;
+uniform isamplerBuffer palette_starts;
+in vec4 position, normal, colour, joints, weights;
 in vec2 uv;
-in float range, textured;
 out vec3 posed_normal;
 out vec4 tint;
 out vec2 place;
-flat out float has_image;
 
-// Sprue's matrices lie row by row, so this is the transpose, and vectors go on its left.
-mat4 binding(float index) {
-    int row = 4 * (gl_InstanceID * binding_count + int(index));
-    return mat4(texelFetch(palettes, row), texelFetch(palettes, row + 1),
-                texelFetch(palettes, row + 2), texelFetch(palettes, row + 3));
+// A palette is three rows, which become this matrix's columns. So vectors go on its left.
+mat3x4 palette(float joint) {
+    int row = 3 * (texelFetch(palette_starts, gl_InstanceID).r + int(joint));
+    return mat3x4(texelFetch(palettes, row), texelFetch(palettes, row + 1), texelFetch(palettes, row + 2));
 }
 
 void main() {
-    mat4 skin = weights.x * binding(bindings.x) + weights.y * binding(bindings.y)
-              + weights.z * binding(bindings.z) + weights.w * binding(bindings.w);
-    bool shown = texelFetch(visible, gl_InstanceID * range_count + int(range)).r > 0.0;
-    gl_Position = shown ? p3d_ModelViewProjectionMatrix * (position * skin) : vec4(2, 2, 2, 1);
-    posed_normal = normal.xyz * mat3(skin);
+    mat3x4 skin = weights.x * palette(joints.x) + weights.y * palette(joints.y)
+                + weights.z * palette(joints.z) + weights.w * palette(joints.w);
+    gl_Position = p3d_ModelViewProjectionMatrix * vec4(position * skin, 1);
+    posed_normal = vec4(normal.xyz, 0) * skin;
     tint = colour;
     place = uv;
-    has_image = textured;
 }
 """
 
@@ -73,13 +69,11 @@ uniform sampler2D image;
 in vec3 posed_normal;
 in vec4 tint;
 in vec2 place;
-flat in float has_image;
 out vec4 pixel;
 
 void main() {
     float sun = max(dot(normalize(posed_normal), normalize(vec3(-0.5, 0.7, 0.6))), 0.0);
-    vec3 paint = mix(vec3(1), texture(image, place).rgb, has_image);
-    pixel = vec4(paint * tint.rgb * sqrt(0.35 + 0.8 * sun), 1);
+    pixel = vec4(texture(image, place).rgb * tint.rgb * sqrt(0.35 + 0.8 * sun), 1);
 }
 """
 
@@ -109,9 +103,7 @@ class Parade:
 
 
 def gather(library: sprue.Library, parade: Parade):
-    crowd = library.crowd("hero.fo3d", len(parade.outfits))
-    for number, layers in enumerate(OUTFITS):
-        crowd.set_layers(layers, which=crowd.ids[parade.outfits == number])
+    crowd = library.crowd("hero.fo3d", len(parade.outfits), [OUTFITS[number] for number in parade.outfits])
     for action in np.unique(parade.actions).tolist():
         chosen = parade.actions == action
         crowd.play("Unarmed", action, which=crowd.ids[chosen], phase=parade.phases[chosen], fade=0)
@@ -119,59 +111,42 @@ def gather(library: sprue.Library, parade: Parade):
 
 
 class Drawing:
-    """One batch of one outfit, drawn once for each of its wearers."""
+    """One of a frame's draws: one mesh, drawn once for each of its wearers."""
 
-    def __init__(self, library: sprue.Library, batch, wearers: int, scene: p3d.NodePath) -> None:
-        self._batch = batch
-        bindings, ranges = batch.palettes.shape[1], len(batch.ranges)
-        self._palettes = buffer_texture(wearers * bindings * 4, p3d.Texture.T_float, p3d.Texture.F_rgba32)
-        self._visible = buffer_texture(wearers * ranges, p3d.Texture.T_unsigned_byte, p3d.Texture.F_red)
-        node = p3d.GeomNode("batch")
-        node.add_geom(geom_of(batch))
+    def __init__(self, draw: sprue.Draw, image: p3d.Texture, scene: p3d.NodePath) -> None:
+        self._starts = p3d.Texture()
+        node = p3d.GeomNode("draw")
+        node.add_geom(geom_of(draw))
         node.set_bounds(p3d.OmniBoundingVolume())  # Panda3D cannot know where the shader puts the vertices
         node.set_final(True)
-        path = scene.attach_new_node(node)
-        path.set_instance_count(wearers)
-        path.set_two_sided(not batch.cull)
-        path.set_shader_inputs(
-            image=texture_of(library.texture(batch.textures[0]) if batch.textures[0] else WHITE),
-            palettes=self._palettes,
-            visible=self._visible,
-            binding_count=bindings,
-            range_count=ranges,
-        )
+        self.path = scene.attach_new_node(node)
+        self.path.set_two_sided(not draw.cull)
+        self.path.set_shader_inputs(image=image, palette_starts=self._starts)
 
-    def upload(self) -> None:
-        self._palettes.set_ram_image(self._batch.palettes.ravel().view(np.uint8))
-        self._visible.set_ram_image(self._batch.visible.ravel().view(np.uint8))
+    def show(self, palette_starts: np.ndarray) -> None:
+        fill(self._starts, palette_starts, p3d.Texture.T_int, p3d.Texture.F_r32i)
+        self.path.set_instance_count(len(palette_starts))
+        self.path.show()
 
 
-def geom_of(batch) -> p3d.Geom:
-    """The bind pose, with the number of each vertex's range, by which the shader hides it.
-
-    A range whose material has no texture may share a batch with others that have one, and must not show that.
-    """
-    ranges, textured = np.zeros((2, len(batch.weights), 1))
-    for number, span in enumerate(batch.ranges):
-        ranges[span.vertices], textured[span.vertices] = number, span.material.texture is not None
+def geom_of(draw: sprue.Draw) -> p3d.Geom:
+    """The bind pose."""
     columns = {
-        "position": batch.bind_positions,
-        "normal": batch.bind_normals,
-        "uv": batch.uvs,
-        "colour": batch.colors,
-        "bindings": batch.joint_indices,
-        "weights": batch.weights,
-        "range": ranges,
-        "textured": textured,
+        "position": draw.bind_positions,
+        "normal": draw.bind_normals,
+        "uv": draw.uvs,
+        "colour": draw.colors,
+        "joints": draw.joint_indices,
+        "weights": draw.weights,
     }
     layout = p3d.GeomVertexArrayFormat()
     for name, values in columns.items():
         layout.add_column(name, values.shape[1], p3d.Geom.NT_float32, p3d.Geom.C_other)
-    vertices = p3d.GeomVertexData("batch", p3d.GeomVertexFormat.register_format(layout), p3d.Geom.UH_static)
+    vertices = p3d.GeomVertexData("draw", p3d.GeomVertexFormat.register_format(layout), p3d.Geom.UH_static)
     vertices.modify_array_handle(0).copy_data_from(np.hstack(list(columns.values())).astype(np.float32))
     triangles = p3d.GeomTriangles(p3d.Geom.UH_static)
     triangles.set_index_type(p3d.Geom.NT_uint32)
-    triangles.modify_vertices().modify_handle().copy_data_from(batch.triangles.astype(np.uint32))
+    triangles.modify_vertices().modify_handle().copy_data_from(draw.triangles.astype(np.uint32))
     geom = p3d.Geom(vertices)
     geom.add_primitive(triangles)
     return geom
@@ -186,16 +161,17 @@ def texture_of(pixels: np.ndarray) -> p3d.Texture:
     return texture
 
 
-def buffer_texture(texels: int, kind: int, format: int) -> p3d.Texture:
-    texture = p3d.Texture()
-    texture.setup_buffer_texture(texels, kind, format, p3d.Geom.UH_dynamic)
-    return texture
+def fill(texture: p3d.Texture, texels: np.ndarray, kind: int, format: int) -> None:
+    """Put an array into a buffer texture, which grows as it must."""
+    if not texture.has_ram_image() or texture.get_x_size() < len(texels):
+        texture.setup_buffer_texture(len(texels) * 5 // 4 + 1, kind, format, p3d.Geom.UH_dynamic)
+    np.frombuffer(texture.modify_ram_image(), np.uint8)[: texels.nbytes] = texels.ravel().view(np.uint8)
 
 
 class Window(ShowBase):
-    """Draws a crowd, whose members and outfits stay the same. A subclass says how it moves."""
+    """Draws a crowd. A subclass says how it moves."""
 
-    def __init__(self, library: sprue.Library, crowd: sprue.Crowd) -> None:
+    def __init__(self, library: sprue.Library, crowd: sprue.Crowd, tolerance: float = 1.0) -> None:
         settings = ["coordinate-system y-up-right", "gl-version 3 2", "audio-library-name null"]
         settings += ["window-title Sprue", "win-size {} {}".format(*WINDOW)]
         p3d.load_prc_file_data("", "\n".join(settings))
@@ -206,18 +182,26 @@ class Window(ShowBase):
         self.camLens.set_min_fov(FIELD_OF_VIEW)
         self.camera.set_p(-PITCH)
         self.render.set_shader(p3d.Shader.make(p3d.Shader.SL_GLSL, VERTEX_SHADER, FRAGMENT_SHADER))
-        self.drawings = [
-            Drawing(library, batch, len(group.ids), self.render)
-            for group in crowd.groups
-            for batch in group.batches
-        ]
+        self.palettes, self.drawings, self.images = p3d.Texture(), {}, {None: texture_of(WHITE)}
+        self.render.set_shader_input("palettes", self.palettes)
+        self.library, self.crowd, self.tolerance = library, crowd, tolerance
 
     def advance(self, seconds: float) -> None:
         """Move the crowd on."""
 
     def upload(self) -> None:
-        for drawing in self.drawings:
-            drawing.upload()
+        matrix = self.render.get_mat(self.cam) * self.camLens.get_projection_mat()  # it acts on row vectors
+        size = self.win.get_x_size(), self.win.get_y_size()
+        frame = self.crowd.frame(sprue.Frustum(np.array(matrix).T, size, self.tolerance))
+        fill(self.palettes, frame.palettes.reshape(-1, 4), p3d.Texture.T_float, p3d.Texture.F_rgba32)
+        for drawing in self.drawings.values():
+            drawing.path.hide()
+        for draw in frame.draws:
+            if draw not in self.drawings:
+                if (key := draw.material.texture) not in self.images:
+                    self.images[key] = texture_of(self.library.texture(key))
+                self.drawings[draw] = Drawing(draw, self.images[key], self.render)
+            self.drawings[draw].show(draw.palette_starts)
 
     def play(self) -> None:
         def tick(task):
@@ -238,9 +222,9 @@ class Window(ShowBase):
 
 
 class Show(Window):
-    def __init__(self, library: sprue.Library, parade: Parade) -> None:
-        self.parade, self.crowd, self.time = parade, gather(library, parade), 0.0
-        super().__init__(library, self.crowd)
+    def __init__(self, library: sprue.Library, parade: Parade, tolerance: float) -> None:
+        self.parade, self.time = parade, 0.0
+        super().__init__(library, gather(library, parade), tolerance)
         self.camera.set_pos(self.camera, 0, 0, parade.camera_distance)
 
     def advance(self, seconds: float) -> None:
@@ -256,11 +240,12 @@ def main() -> None:
     parser.add_argument("--count", type=int, default=300, help="how many foxes")
     parser.add_argument("--screenshot", metavar="FILE", help="save one frame, and quit")
     parser.add_argument("--time", type=float, default=0.0, help="the moment of that frame, in seconds")
+    parser.add_argument("--tolerance", type=float, default=1.0, help="pixels by which meshes may simplify")
     options = parser.parse_args()
     if options.count < 1:
         parser.error("--count must be at least 1")
     try:
-        show = Show(sprue.open(options.root), Parade(options.count))
+        show = Show(sprue.open(options.root), Parade(options.count), options.tolerance)
         if options.screenshot:
             show.advance(options.time)
             show.photograph(options.screenshot)

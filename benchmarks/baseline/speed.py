@@ -22,19 +22,25 @@ _ATTEMPTS = 3
 
 def compare(names: list[str], old: Version, new: Version) -> list[str]:
     """Print a table of each workload's best times. Returns the names of those that are over the limit."""
-    slower = []
+    slower, skipped = [], [name for name in names if name in ON_THE_CORPUS and not CORPUS.is_dir()]
+    print("\n| Workload | Before | Now | Ratio |\n|---|---|---|---|")
+    for name, was, now in best_times([name for name in names if name not in skipped], old, new):
+        slower += [name] * (now > LIMIT * was)
+        verdict = " **slower**" * (name in slower)
+        print(f"| {name} | {_duration(was)} | {_duration(now)} | {now / was:.2f}{verdict} |", flush=True)
+    for name in skipped:
+        print(f"| {name} | | | skipped, since ../shared/corpus is absent |")
+    return slower
+
+
+def best_times(
+    names: list[str], old: Version, new: Version, seconds: float = _SECONDS
+) -> Iterator[tuple[str, float, float]]:
+    """Yield each workload's name with its best time in each version, after at least so many `seconds`."""
     _write_inputs(old, new)
     with _worker(old) as before, _worker(new) as after:
-        print("\n| Workload | Before | Now | Ratio |\n|---|---|---|---|")
         for name in names:
-            if name in ON_THE_CORPUS and not CORPUS.is_dir():
-                print(f"| {name} | | | skipped, since ../shared/corpus is absent |")
-                continue
-            was, now = _race(name, before, after)
-            slower += [name] * (now > LIMIT * was)
-            verdict = " **slower**" * (name in slower)
-            print(f"| {name} | {_duration(was)} | {_duration(now)} | {now / was:.2f}{verdict} |", flush=True)
-    return slower
+            yield name, *_race(name, seconds, before, after)
 
 
 def _write_inputs(old: Version, new: Version) -> None:
@@ -66,11 +72,11 @@ def _worker(version: Version) -> Iterator[subprocess.Popen[str]]:
         yield process
 
 
-def _race(name: str, *workers: subprocess.Popen[str]) -> tuple[float, float]:
+def _race(name: str, seconds: float, *workers: subprocess.Popen[str]) -> tuple[float, float]:
     """Return each worker's best time. The first round also sets the workload up and warms its caches."""
     best = [_trial(name, worker) for worker in workers]
     for _ in range(_ATTEMPTS):
-        rounds, end = 1, time.monotonic() + _SECONDS
+        rounds, end = 1, time.monotonic() + seconds
         while rounds < _ROUNDS or time.monotonic() < end:
             for index in (0, 1)[:: (-1) ** rounds]:
                 best[index] = min(best[index], _trial(name, workers[index]))

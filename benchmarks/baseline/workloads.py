@@ -173,7 +173,7 @@ ON_THE_DEMO: dict[str, Callable[[], Trial]] = {
     "crowd-play": lambda: _in_turn(partial(_foxes().play, "Unarmed"), "Attack", "Walk", calls=10),
     "crowd-place": lambda: _timed(partial(_foxes().place, np.ones((1000, 3)), facing=np.arange(1000.0)), 20),
     "crowd-add": _crowd_add,
-    "crowd-skin": lambda: _timed(_blending(100).skin),
+    "crowd-skin": lambda: _timed(_blending(100).skin, 5),
     "instance-update": _instance_update,
     "instance-update-dressed": lambda: _timed(partial(_fox().update, _STEP), 200),
     "instance-play": lambda: _in_turn(partial(_fox().play, "Unarmed"), "Attack", "Walk", calls=100),

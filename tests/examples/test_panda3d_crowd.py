@@ -31,9 +31,10 @@ def run_example(name, *options):
     return result.stdout
 
 
-def screenshot(root, path):
+def screenshot(root, path, tolerance=0):
     """(H, W, 3)."""
-    run_example("panda3d_crowd.py", root, f"--count={COUNT}", f"--time={TIME}", "--screenshot", path)
+    options = f"--count={COUNT}", f"--time={TIME}", f"--tolerance={tolerance}"
+    run_example("panda3d_crowd.py", root, *options, "--screenshot", path)
     with Image.open(path) as image:
         return np.array(image.convert("RGB"))
 
@@ -82,16 +83,18 @@ def test_the_comparison_notices_small_faults(theirs, demo_root, fault):
     assert mismatches(theirs, ours(demo_root, **fault)) > 2 * mismatches(theirs, ours(demo_root)) + 50
 
 
-@pytest.mark.parametrize("own_batch", [False, True])
-def test_a_material_with_no_texture_shows_its_own_colour(demo_root, tmp_path, own_batch):
-    """Every fox gets a magenta card, which an effect of its own keeps out of the textured batch."""
+def test_levels_of_detail_change_little_of_the_silhouettes(theirs, demo_root, tmp_path):
+    simpler, pixels = screenshot(demo_root, tmp_path / "frame.png", tolerance=2), ours(demo_root)
+    assert mismatches(theirs, pixels) < mismatches(simpler, pixels) < 0.01 * (pixels[..., 3] > 0).sum()
+
+
+def test_a_material_with_no_texture_shows_its_own_colour(demo_root, tmp_path):
+    """Every fox gets a magenta card."""
     root = shutil.copytree(demo_root, tmp_path / "demo")
-    link = "Layer 7 Value 1 Attach card.obj Link Crown" + " Effect card.fofx" * own_batch
+    link = "Layer 7 Value 1 Attach card.obj Link Crown"
     forced = "".join(f"AnimLayerValue 1 {action} 7 1\n" for action in (1, 3, 40, 41))
     card = "mtllib card.mtl\nusemtl Plain\nv -1 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\nf 3 2 1\n"
     hero = f"{(root / 'hero.fo3d').read_text()}\n{forced}{link}\n"
-    write_tree(
-        root, {"hero.fo3d": hero, "card.obj": card, "card.mtl": "newmtl Plain\nKd 1 0 1\n", "card.fofx": ""}
-    )
+    write_tree(root, {"hero.fo3d": hero, "card.obj": card, "card.mtl": "newmtl Plain\nKd 1 0 1\n"})
     red, green, blue = np.moveaxis(screenshot(root, tmp_path / "frame.png"), -1, 0)
     assert ((red == blue) & (red > 120) & (green == 0)).mean() > 0.02

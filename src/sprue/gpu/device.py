@@ -1,7 +1,7 @@
 """A GPU, its buffers and its shaders. Every failure of it becomes a `SprueError` here."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.resources import files
 from string import Template
@@ -14,6 +14,7 @@ from sprue.core.errors import LimitError, SprueError
 from sprue.core.extras import WGPU
 
 _ON_THE_CPU = 'draw on the CPU, with `device="cpu"`'
+_SLOWNESS = {"DiscreteGPU": 0, "IntegratedGPU": 1, "CPU": 3}
 _MOST_GROUPS = 65_535
 """The workgroups along one side of a dispatch, on any device."""
 
@@ -132,12 +133,12 @@ def default_gpu() -> Gpu:
 @cache
 def _open() -> Gpu:
     wgpu = WGPU.load("the GPU", _ON_THE_CPU)
-    try:
-        adapter = wgpu.gpu.request_adapter_sync(power_preference="high-performance")
-        return Gpu(adapter.request_device_sync(required_limits=adapter.limits))
-    except (RuntimeError, wgpu.GPUError) as error:
-        hint = (
-            "install your graphics card's driver; on Debian or Ubuntu, the package mesa-vulkan-drivers has"
-            f" those of AMD and Intel, and one that needs no card; or {_ON_THE_CPU}"
-        )
-        raise SprueError("no GPU was found that Vulkan, Metal or Direct3D 12 can drive", hint) from error
+    adapters = [each for each in wgpu.gpu.enumerate_adapters_sync() if each.info["backend_type"] != "OpenGL"]
+    for adapter in sorted(adapters, key=lambda each: _SLOWNESS.get(each.info["adapter_type"], 2)):
+        with suppress(RuntimeError, wgpu.GPUError):
+            return Gpu(adapter.request_device_sync(required_limits=adapter.limits))
+    hint = (
+        "install your graphics card's driver; on Debian or Ubuntu, the package mesa-vulkan-drivers has those"
+        f" of AMD and Intel, and one that needs no card; or {_ON_THE_CPU}"
+    )
+    raise SprueError("no GPU was found that Vulkan, Metal or Direct3D 12 can drive", hint)

@@ -106,9 +106,8 @@ def run_window(gpu: Gpu, show: Show, title: str, size: tuple[int, int], seconds:
         try:
             glfw.init()
         except glfw.GLFWError as error:
-            raise SprueError(
-                f"no window can be opened: {error}", "without a display, use `sprue render`"
-            ) from None
+            hint = "run it on a desktop, or draw a picture with `sprue render`"
+            raise SprueError("no window can be opened, since no display was found", hint) from error
     from rendercanvas.glfw import RenderCanvas, loop
 
     canvas = RenderCanvas(size=size, title=title, update_mode="fastest", vsync=True)

@@ -80,8 +80,7 @@ class DressedCrowd:
     @property
     def matrices(self) -> Floats:
         """(n, J, 4, 4): each member's joints, placed. A read-only view, valid until `add` or `remove`."""
-        self._rows.ensure_posed()
-        return frozen(self._rows.top.matrices, np.float32)
+        return self._rows.view()
 
     @property
     def threads(self) -> int:

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
+from weakref import WeakValueDictionary
 
 import numpy as np
 
 from sprue.animation.mixer import Mixer
 from sprue.animation.packed_rig import PackedRig
-from sprue.core.arrays import Array, Ints
+from sprue.core.arrays import Array, Floats, Ints
 from sprue.model import Model
 from sprue.outfit.compose import LinkPath, Outfit, Part
 from sprue.runtime.context import Context
@@ -80,6 +81,7 @@ class CrowdRows:
         """What the pose has been asked for since the last `step`."""
         self._framed = 0
         """How many steps in a row have had their pose used by a frame alone."""
+        self._views: WeakValueDictionary[int, Floats] = WeakValueDictionary()
 
     def copy(self) -> "CrowdRows":
         """Return independent rows in the same state."""
@@ -153,7 +155,7 @@ class CrowdRows:
         While only frames use the pose, posing is left to the next frame, which does that faster.
         """
         self._framed, self._uses = self._framed + 1 if self._uses == {"frame"} else 0, set()
-        if self._framed > _PATIENCE:
+        if self._framed > _PATIENCE and not self._views:
             self.advance(seconds, top_seconds)
         else:
             self._pose(seconds, top_seconds)
@@ -169,6 +171,13 @@ class CrowdRows:
         self._uses.add("matrices")
         if self.dirty:
             self._pose(0.0, 0.0)
+
+    def view(self) -> Floats:
+        """Return the top model's matrices, read-only. Steps keep them current while anyone holds them."""
+        self.ensure_posed()
+        view = np.asarray(self.top.matrices.data.toreadonly())  # its own views keep it alive, as their base
+        self._views[id(view)] = view
+        return view
 
     def pose_for_frame(self) -> set[Mixer]:
         """Pose the links that carry others, if anything has changed. Return those that are still unposed."""

@@ -79,7 +79,8 @@ fn sunshine(position: vec3f) -> f32 {
         let radius = $SOFTNESS * sqrt((f32(tap) + 0.5) / $TAPS);
         let angle = f32(tap) * 2.39996;
         let depth = textureLoad(sun_map, vec2u(clamp(place.xy + radius * vec2f(cos(angle), sin(angle)), vec2f(0), size - 1)), 0);
-        let above = (2 * depth - 1) * drawing.sun_depth - place.z;
+        // The CPU asks at the nearest sample of each pixel, which lifts its points a little.
+        let above = (2 * depth - 1) * drawing.sun_depth - place.z - 0.5;
         reached += select(saturate(1 + ($SLOPE * (radius + 1) - above) / $SOFTNESS), 1, depth == 0);
     }
     return reached / $TAPS;
