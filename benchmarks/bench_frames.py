@@ -25,9 +25,9 @@ CALLS = 10
 
 
 def foxes(library: sprue.Library, count: int, outfits: int) -> sprue.Crowd:
-    """Walking foxes in 256 outfits, in 1,000, or all as knights."""
+    """Walking foxes in 256 outfits or in 1,000, which are dealt out at random; or all as knights."""
     sizes = {1: (), 256: (4, 4, 4, 4), 1000: (5, 5, 5, 4, 2)}[outfits]
-    picks = np.unravel_index(np.arange(count) % outfits, sizes) if sizes else ()
+    picks = np.unravel_index(np.random.default_rng(0).permutation(count) % outfits, sizes) if sizes else ()
     names, firsts = (
         ("outfit", "hat", "weapon", "fur", "offhand"),
         (1, 1, 1, 0, 0) if outfits == 256 else (0,) * 5,

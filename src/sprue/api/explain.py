@@ -203,8 +203,8 @@ class _Explainer:
                 reason = f"AnimLayerValue of {pair_name(self._settings.enums, override.pair)} sets it to"
                 state: State = "hidden" if layer in given else "note"
                 yield Entry("layer", label, state, f"{reason} {override.value}", override.source)
-            if layer in part.layers:
-                yield self._layer(part, layer, part.layers[layer])
+            if value := dict(part.layers).get(layer):
+                yield self._layer(part, layer, value)
 
     def _layer(self, part: Part, layer: int, value: int) -> Entry:
         definition, label = part.model.definition, wording.layer_label(self._settings, layer, value)

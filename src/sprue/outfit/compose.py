@@ -1,7 +1,10 @@
 """Composition: what a model wears for some layer values, and the lines that decide it."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
+from types import MappingProxyType
+from typing import Any
 
 import numpy as np
 
@@ -30,6 +33,9 @@ from sprue.outfit.overrides import Surface, apply_overrides
 LinkPath = tuple[int, ...]
 """The links that lead from the top model to a part, each by its place in its own description."""
 
+_NOTHING: Mapping[Any, Any] = MappingProxyType({})
+"""Parts share what is empty, or the collector's passes over many outfits would outlast composing them."""
+
 
 @dataclass(frozen=True, eq=False)
 class Fit:
@@ -50,27 +56,27 @@ class Part:
     """The `Attach` that brought the part; `None` for the top model."""
     parent: int | None
     """An index into `Outfit.parts`."""
-    layers: dict[int, int]
+    layers: Layers
     """The layer values that are not zero, after `overrides`. A part that outfits share has none."""
     overrides: tuple[LayerOverride, ...]
     """The `AnimLayerValue`s that apply."""
     roots: tuple[int, ...]
     """The `Root` links that match, on suppressed layers too."""
-    suppressed: dict[int, DisabledLayer]
+    suppressed: Mapping[int, DisabledLayer]
     """The `DisableLayer` item that switches off each layer."""
-    applied: list[Link]
+    applied: tuple[Link, ...]
     """The links that change it, in their order."""
     fit: Fit
     cuts: tuple[Cut, ...]
-    morphs: dict[str, float]
+    morphs: Mapping[str, float]
     """The weights that `Morph` lines set, on the part and on all that it carries."""
     slots: int
     """How many textures a drawable can have."""
     is_fixed: bool = False
     """Whether it is an attachment whose joints each follow one of its wearer's, with nothing to play."""
-    particles: list[int] = field(default_factory=list)
+    particles: tuple[int, ...] = ()
     """The active `AttachParticles` links."""
-    skipped: list[Finding] = field(default_factory=list)
+    skipped: tuple[Finding, ...] = ()
     """What the description asks for and cannot have."""
 
     @property
@@ -124,7 +130,7 @@ class Outfit:
     @cached_property
     def key(self) -> tuple[object, ...]:
         """A key that is equal for outfits that look the same, whatever layer values led to them."""
-        return tuple((part.model, part.path, part.roots, tuple(part.particles)) for part in self.parts)
+        return tuple((part.model, part.path, part.roots, part.particles) for part in self.parts)
 
     @cached_property
     def morph_sources(self) -> tuple[dict[MorphSlot, MorphSource], ...]:
@@ -188,13 +194,14 @@ class Composer:
         parts.append(part)
         if inherits := any(each.from_parent for own in part.applied for each in own.overrides):
             worn_by = (wearer.model, wearer.surfaces) if wearer else None
-            part.surfaces, part.skipped[:0] = apply_overrides(model, part.applied, worn_by, part.slots)
+            part.surfaces, ignored = apply_overrides(model, part.applied, worn_by, part.slots)
+            part.skipped = (*ignored, *part.skipped)
         definition = model.definition
         if wearer and link and not (definition.links or definition.skipped or definition.layer_overrides):
             # Putting something on a fast-transition joint changes a fade, which takes a mixer.
             part.is_fixed = not (model.clips or link.bone in wearer.model.definition.fast_transition_bones)
             if not inherits:
-                part.layers, self._shared[path[:-1], parent or 0][path[-1]] = {}, part
+                part.layers, self._shared[path[:-1], parent or 0][path[-1]] = (), part
 
         known, model_at = self._shared.setdefault((path, index), {}), self._resources.model
         for number in active:
@@ -203,13 +210,13 @@ class Composer:
                 parts.append(shared)
             elif child.kind == "particles" and child.bone:
                 model.joint_named(child.bone)
-                part.particles.append(number)
+                part.particles += (number,)
             elif problem := _obstacle(self._resources, model, child):
-                part.skipped.append(Finding(child.source, f"{child.child} is left out: {problem}"))
+                part.skipped += (Finding(child.source, f"{child.child} is left out: {problem}"),)
             else:
                 self._add(parts, model_at(child.child), (*path, number), child, index, layers, pairs)
             if child.morphs and len(parts) > first:
-                part.morphs |= _wearer_morphs(child, parts[first:])
+                part.morphs = {**part.morphs, **_wearer_morphs(child, parts[first:])}
 
     def _part(
         self,
@@ -222,11 +229,11 @@ class Composer:
     ) -> tuple[Part, list[int]]:
         """Return a part without its attachments, and the links that attach them."""
         definition, links = model.definition, model.definition.links
-        layers = dict(given)
+        layers = given
         if overrides := tuple([override for override in definition.layer_overrides if override.pair == pair]):
-            values = layers | {override.layer: override.value for override in overrides}
-            layers = {layer: value for layer, value in sorted(values.items()) if value}
-        matching = model.links_of_all(layers.items())
+            values = dict(given) | {override.layer: override.value for override in overrides}
+            layers = tuple(item for item in sorted(values.items()) if item[1])
+        matching = model.links_of_all(layers)
         roots = [number for number in matching if links[number].kind == "root"]
 
         own = [definition.default, link] if link else [definition.default]
@@ -238,20 +245,20 @@ class Composer:
             else matching
         )
         acting = [number for number in roots if number in active] if suppressed else roots
-        applied = own + [links[number] for number in acting]
+        applied = (*own, *[links[number] for number in acting])
         moving = model, path, tuple([number for number in acting if links[number].is_moving])
         if moving not in self._fits:
             self._fits[moving] = _fit(applied)
         part = Part(
-            model, path, link, parent, layers, overrides, tuple(roots), suppressed, applied,
+            model, path, link, parent, layers, overrides, tuple(roots), suppressed or _NOTHING, applied,
             fit=self._fits[moving],
             cuts=tuple([cut for source in applied for cut in source.cuts]),
-            morphs=morph_lines(*applied),
+            morphs=morph_lines(*applied) or _NOTHING,
             slots=self._resources.settings.limits.textures,
         )  # fmt: skip
         for item in definition.skipped:
-            if not item.value or (layers.get(item.layer) == item.value and item.layer not in suppressed):
-                part.skipped.append(Finding(item.source, item.message))
+            if not item.value or ((item.layer, item.value) in layers and item.layer not in suppressed):
+                part.skipped += (Finding(item.source, item.message),)
         return part, [number for number in active if links[number].kind != "root"] if roots else active
 
 
@@ -261,7 +268,7 @@ def _wearer_morphs(link: Link, attached: list[Part]) -> dict[str, float]:
     return {name: weight for name, weight in morph_lines(link).items() if name not in own}
 
 
-def _fit(links: list[Link]) -> Fit:
+def _fit(links: Sequence[Link]) -> Fit:
     """Accumulate links, and refuse a product that overflows float32 though each number fits."""
     with np.errstate(over="ignore", invalid="ignore"):
         transform = accumulate(links)

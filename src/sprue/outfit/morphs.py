@@ -4,7 +4,7 @@ The first of these that applies decides: `set_morph` on the wearer, a `Morph` li
 name on the outermost model that carries the part, the part's own clip, and the mesh file's weight.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from sprue.model import Model, MorphSlot
@@ -24,7 +24,7 @@ class MorphSource(NamedTuple):
 class _Part(Protocol):
     model: Model
     parent: int | None
-    morphs: dict[str, float]
+    morphs: Mapping[str, float]
 
 
 def morph_sources(parts: Sequence[_Part]) -> tuple[dict[MorphSlot, MorphSource], ...]:
@@ -34,7 +34,7 @@ def morph_sources(parts: Sequence[_Part]) -> tuple[dict[MorphSlot, MorphSource],
     fixed: list[dict[str, float]] = []
     for number, part in enumerate(parts):
         above = {} if part.parent is None else leaders[part.parent]
-        fixed.append(({} if part.parent is None else fixed[part.parent]) | part.morphs)
+        fixed.append({**({} if part.parent is None else fixed[part.parent]), **part.morphs})
         slots = part.model.morphs
         found.append({s: MorphSource(*above.get(s.name, (number, s)), fixed[-1].get(s.name)) for s in slots})
         leaders.append({slot.name: (number, slot) for slot in reversed(slots)} | above)
