@@ -4,9 +4,7 @@ import time
 from collections.abc import Iterator
 
 from benchmarks import rigs
-from benchmarks.harness import CORPUS, Result
-
-POWER_ARMOUR = {1: 30, 3: 2, 4: 2, 5: 2, 6: 2, 7: 10, 12: 2}
+from benchmarks.harness import CORPUS, POWER_ARMOUR, Result
 
 
 def run() -> Iterator[Result]:

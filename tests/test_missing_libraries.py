@@ -1,4 +1,4 @@
-"""Without ufbx, lupa or Dask, the feature says how to get its library, and all else works."""
+"""Without ufbx, lupa, Dask or wgpu, the feature says how to get its library, and all else works."""
 
 import json
 import os
@@ -15,8 +15,8 @@ from tests.support import write_tree
 
 @pytest.fixture
 def run(tmp_path):
-    """Runs a command in a small tree, where importing any of the three fails, in child processes too."""
-    failing = {f"{name}.py": "raise ModuleNotFoundError" for name in ("ufbx", "lupa", "distributed")}
+    """Runs a command in a small tree, where importing any of them fails, in child processes too."""
+    failing = {f"{name}.py": "raise ModuleNotFoundError" for name in ("ufbx", "lupa", "distributed", "wgpu")}
     paths = [str(write_tree(tmp_path / "site", failing)), *sys.path]
     files = {"cube.glb": write_glb(solid_cube()), "cube.fo3d": "Model cube.glb", "a.lua": 'Object "ship" {}'}
     options = {
@@ -36,6 +36,9 @@ def run(tmp_path):
     [
         ("fbx", "inspect new.fbx"),
         ("lua", "spawn ship"),
+        ("gpu", "render cube.fo3d -o ../a.png --device gpu"),
+        ("gpu", "sprites cube.fo3d -o ../sheets --device gpu"),
+        ("gpu", "view cube.fo3d"),
         ("cluster", "sprites cube.fo3d -o ../sheets --scheduler tcp://127.0.0.1:port"),
     ],
 )
@@ -46,7 +49,10 @@ def test_the_feature_says_how_to_get_its_library(run, tmp_path, extra, call):
     assert result.returncode and error.startswith("error: ") and f'pip install "sprue[{extra}]"' in hint
 
 
-@pytest.mark.parametrize("call", ["bake -o ../baked", "export cube.fo3d -o ../a.fbx", "explain cube.fo3d"])
+@pytest.mark.parametrize(
+    "call",
+    ["bake -o ../baked", "render cube.fo3d -o ../a.png", "export cube.fo3d -o ../a.fbx", "explain cube.fo3d"],
+)
 def test_all_else_works(run, call):
     result = run(*call.split())
     assert result.returncode == 0, result.stderr

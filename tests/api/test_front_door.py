@@ -74,6 +74,7 @@ WRONG = {
         "max_size": [*NO_COUNT, None],
         "workers": NO_COUNT,
         "scheduler": [3, "", " "],
+        "device": ["tpu", 3, None],
         "dry_run": NO_SWITCH,
         "progress": [3, "bar"],
     },

@@ -27,16 +27,18 @@ def test_palettes():
 
 
 @pytest.mark.parametrize("influences", [4, 7])
-@pytest.mark.parametrize("vertices", [0, 1, 5, 64])
-def test_skin(influences, vertices):
+@pytest.mark.parametrize("vertices", [0, 1, 5, 64, 515])
+@pytest.mark.parametrize("wearers", [1, 5, 13])
+def test_skin(influences, vertices, wearers):
+    palettes = affine(wearers, 7)
     bindings = RNG.integers(0, 7, (vertices, influences), np.int32)
     weights = RNG.dirichlet(np.ones(influences), vertices).astype(np.float32)
     points, out = (
         RNG.normal(size=(vertices, 4)).astype(np.float32),
-        np.zeros((5, vertices + 4, 3), np.float32),
+        np.zeros((wearers, vertices + 4, 3), np.float32),
     )
-    skin(MATRICES, bindings, weights, points, out, 2)
-    close(out[:, 2:-2], np.einsum("vk,nvkij,vj->nvi", weights, MATRICES[:, bindings, :3], points))
+    skin(palettes, bindings, weights, points, out, 2)
+    close(out[:, 2:-2], np.einsum("vk,nvkij,vj->nvi", weights, palettes[:, bindings, :3], points))
     assert not out[:, :2].any() and not out[:, -2:].any()
 
 

@@ -156,6 +156,9 @@ class Kit:
             self._models[path] = Model(self._definitions.get(path) or Definition.bare(path), self.asset)
         return self._models[path]
 
+    def derived(self, recipe, make):
+        return make()
+
     def bounds(self, model):
         return MeasuredBounds(model, self)
 

@@ -14,6 +14,7 @@ from sprue.animation.state import MixerState
 from sprue.core.enums import ACTION, BUILT_IN
 from sprue.core.settings import Engine
 from sprue.model import ClipEvent, DisabledLayer, DisabledMesh, LayerOverride, VisibilitySidecar
+from tests.runtime.frames import assert_shows
 from tests.runtime.kit import (
     HERE,
     IDLE,
@@ -277,6 +278,7 @@ class CrowdBesideInstances(RuleBasedStateMachine):
 
     @invariant()
     def they_agree(self):
+        assert_shows(self.crowd.frame(), self.instances)
         assert self.crowd.ids.tolist() == list(self.instances)
         assert sorted(self.heard) == sorted(self.expected)
         assert self.crowd.finished.tolist() == [hero.finished for hero in self.instances.values()]

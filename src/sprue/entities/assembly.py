@@ -198,9 +198,19 @@ class Assembly:
 
 def travelled(stances: Doubles, pivots: Doubles, moves: Doubles, degrees: Doubles) -> Doubles:
     """Return (..., 7) stances after root motion has moved their top instances and turned them in place."""
-    halves, orientations = np.radians(degrees)[..., None] / 2, normalised(stances[..., 3:])
+    halves, orientations = np.radians(degrees)[..., None] / 2, _orientations(stances)
     turns = np.sin(halves) * (0, 1, 0, 0) + np.cos(halves) * (0, 0, 0, 1)
     positions = stances[..., :3] + turned(orientations, moves + pivots - turned(turns, pivots))
     return np.concatenate(
         [positions, np.where(turns[..., 1:2], product(orientations, turns), stances[..., 3:])], -1
     )
+
+
+def placements_of(stances: Doubles) -> Doubles:
+    """Return the (k, 4, 4) matrices of some stances."""
+    return compose(np.hstack([stances[:, :3], _orientations(stances), np.ones((len(stances), 3))]))
+
+
+def _orientations(stances: Doubles) -> Doubles:
+    """Return unit quaternions. A stance's may be too long or too short for its square to be a float."""
+    return normalised(stances[..., 3:] / np.abs(stances[..., 3:]).max(-1, keepdims=True))

@@ -6,12 +6,11 @@ from weakref import WeakValueDictionary
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sprue.assets.transforms import compose, normalised
 from sprue.core import limits
 from sprue.core.arguments import number, one_or_each, several, whole, wrong
 from sprue.core.arrays import Array, Doubles, Floats
 from sprue.core.errors import SprueError
-from sprue.entities.assembly import travelled
+from sprue.entities.assembly import placements_of, travelled
 from sprue.entities.entity import Entity
 from sprue.runtime import Context, Frame, Frustum
 from sprue.runtime.dressed_crowd import Ids
@@ -198,10 +197,7 @@ class Fleet:
 
     def _show(self, pool: Pool, rows: Array, places: Array) -> None:
         """Put some rows of a pool of top instances where the stances of their Entities say."""
-        stances = self._stances[self._rows[places]]
-        pool.place(
-            rows, compose(np.hstack([stances[:, :3], normalised(stances[:, 3:]), np.ones((len(rows), 3))]))
-        )
+        pool.place(rows, placements_of(self._stances[self._rows[places]]))
 
     def _travel(self, pool: Pool, seconds: float) -> None:
         """Run the clocks of a pool that has root motion, and move its Entities."""

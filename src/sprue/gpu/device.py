@@ -102,7 +102,7 @@ class Store:
                 raise LimitError(
                     f"{self._what} take {size / 2**20:,.1f} MiB, "
                     f"and a buffer of {self._gpu.name} holds {most / 2**20:,.1f}",
-                    f"split the crowd into smaller ones, or {_ON_THE_CPU}",
+                    f"give it fewer members or smaller models at once, or {_ON_THE_CPU}",
                 )
             room = min(max(size + (0 if exactly else size // 8) + 15 & ~15, 64), most & ~3)
             self.buffer = self._gpu.device.create_buffer(size=room, usage=f"{self._usage}|COPY_DST|COPY_SRC")
