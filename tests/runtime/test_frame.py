@@ -72,6 +72,7 @@ def test_geometry_is_built_for_each_part_and_not_for_each_outfit(library, monkey
     draws = crowd.frame().draws
     first = len(built)
     crowd.add(1, {"outfit": 2, "weapon": 3})
+    crowd.play("Unarmed", "Walk", fade=0)
     crowd.update(0.1)
     assert crowd.frame().draws == draws and len(built) == first <= 48
 

@@ -2,38 +2,38 @@
 
 import os
 import threading
+from contextlib import suppress
 from functools import cache
-from queue import SimpleQueue
-from typing import Any
+from queue import Empty, SimpleQueue
 
-import numpy as np
-
-from sprue.kernels.sharing import new_tally, pose_shares
+from sprue.core.arrays import Array
+from sprue.kernels.sharing import Job, new_board, pose_shared
 
 
 class Team:
     """The helpers of one process, which work for one caller at a time."""
 
     def __init__(self) -> None:
-        self._inboxes: list[SimpleQueue[tuple[Any, ...]]] = []
-        self._posted, self._jobs, self._lock = np.zeros(1, np.int64), 0, threading.Lock()
+        self._inboxes: list[SimpleQueue[Job]] = []
+        """Each holds the latest job, in case its helper has stopped waiting at the board."""
+        self._board, self._lock = new_board(), threading.Lock()
 
-    def pose(self, arguments: tuple[Any, ...], threads: int) -> None:
-        """Call `pose_shares` on so many threads, this one among them. `arguments` end with `writing`."""
+    def pose(self, job: Job, threads: int) -> None:
+        """Do a job on so many threads, this one among them."""
         if threads == 1:
-            alone: Any = *arguments, new_tally(), np.zeros(1, np.int64), 0
-            pose_shares(False, *alone)
+            pose_shared(job, new_board(), False, 0)
             return
         with self._lock:
-            while len(self._inboxes) < threads - 1:
-                inbox: SimpleQueue[tuple[Any, ...]] = SimpleQueue()
-                threading.Thread(target=_help, args=(inbox,), name="sprue", daemon=True).start()
-                self._inboxes.append(inbox)
-            self._jobs += 1
-            job: Any = *arguments, new_tally(), self._posted, self._jobs
+            for number in range(len(self._inboxes), threads - 1):
+                self._inboxes.append(SimpleQueue())
+                arguments = self._inboxes[number], self._board, number + 1
+                threading.Thread(target=_help, args=arguments, name="sprue", daemon=True).start()
             for inbox in self._inboxes[: threads - 1]:
+                if not inbox.empty():
+                    with suppress(Empty):
+                        inbox.get_nowait()
                 inbox.put(job)
-            pose_shares(False, *job)
+            pose_shared(job, self._board, False, threads - 1)
 
 
 def team() -> Team:
@@ -47,6 +47,6 @@ def _team_of(process: int) -> Team:
     return Team()
 
 
-def _help(inbox: SimpleQueue[tuple[Any, ...]]) -> None:
+def _help(inbox: SimpleQueue[Job], board: Array, number: int) -> None:
     while True:
-        pose_shares(True, *inbox.get())
+        pose_shared(inbox.get(), board, True, number)

@@ -62,7 +62,7 @@ class _CheckedCache(NullCache):  # type: ignore[misc]
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL, and its code is cached on disk."""
-    compiled = numba.njit(**_OPTIONS)(function)
+    compiled = numba.njit(**_OPTIONS, _nrt=True)(function)  # or a helper that calls it would turn that off
     compiled._cache = _CheckedCache(function)
     return cast(Function, compiled)
 

@@ -3,15 +3,17 @@
 Each thread takes a few rows at a time until none is left, so one that starts late only does less. The
 caller's thread takes them from the front and its helpers from the back, so that each keeps meeting the rows
 that are in its own cache.
+
+They meet at a *board*, on which the caller posts the address of its arguments. A helper that is still waiting
+in its kernel reads them from there, which saves it the 20 to 50 µs of a call from Python.
 """
 
 from typing import Any
 
 import numpy as np
-from numba import types
-from numba.extending import intrinsic
 
 from sprue.core.arrays import Array, Floats
+from sprue.kernels.atomics import add, address_of, kind_of, read, value_at
 from sprue.kernels.chains import GOAL
 from sprue.kernels.ik import solve
 from sprue.kernels.jit import aligned_floats, helper, kernel
@@ -24,7 +26,13 @@ from sprue.kernels.terms import TERM, TERMS_PER_PLAYHEAD
 Work = tuple[Array, Array, Array, Floats, float, Constants]
 """The arguments of `pose`."""
 
-_TAKEN, _TAKEN_BY_HELPERS, _DONE = range(3)
+Job = tuple[Work, Any, Any]
+"""Work, `bending` and `writing`. `bending` is `None`, or the goals and the chains for `solve`. `writing` is
+`None`, or the fields of a `Writing`: then only the rows of its jobs are posed, no time passes, and their
+matrices are not kept."""
+
+_NUMBER, _KIND, _ADDRESS, _HELPERS, _DOOR, _TAKEN, _TAKEN_BY_HELPERS = range(7)
+"""A board's fields. `_DOOR` counts 1 while helpers may enter, and 2 for each that is inside."""
 
 _UNIT = 16
 """Rows are taken in multiples of this, as many as go through `solve` at once."""
@@ -34,55 +42,73 @@ _LINGERING = 500_000
 """How often a helper looks for its next job before it goes to sleep. That takes about 0.2 ms."""
 
 
-def new_tally() -> Array:
-    """Return the counters through which threads divide one job."""
-    return np.zeros(3, np.int64)
+def new_board() -> Array:
+    """Return the counters through which threads divide jobs, one at a time."""
+    return np.zeros(7, np.int64)
 
 
 @kernel
-def pose_shares(
-    is_helper: bool, work: Work, bending: Any, writing: Any, tally: Array, posted: Array, job: int
-) -> None:
-    """Do shares of `pose`. All threads give the same arguments, but for `is_helper`.
+def pose_shared(job: Job, board: Array, is_helper: bool, number: int) -> None:
+    """Do a job with so large a `number` of helpers, or else be the helper of that `number`, from 1.
 
-    `bending` is `None`, or the goals and the chains for `solve`. `writing` is `None`, or the fields of a
-    `Writing`: then only the rows of its jobs are posed, no time passes, and their matrices are not kept.
-
-    The caller's thread writes the number of the `job` to the (1,) array `posted`, and returns when all rows
-    are done. A helper returns when a later job is posted, or else after a short while.
+    It is one kernel, so that no helper is still compiling when the program ends.
     """
-    if not is_helper:
-        _add(posted, 0, job - _read(posted, 0))
-    rows, playheads, _, out, _, constants = work
+    if is_helper:
+        _help(job, board, is_helper, number)
+        return
+    board[_KIND], board[_ADDRESS], board[_HELPERS] = kind_of(job), address_of(job), number
+    board[_TAKEN] = board[_TAKEN_BY_HELPERS] = 0
+    add(board, _DOOR, 1)
+    add(board, _NUMBER, 1)
+    _do_shares(is_helper, job[0], job[1], job[2], board)
+    add(board, _DOOR, -1)
+    while read(board, _DOOR):
+        pass
+
+
+@kernel
+def _help(like: Job, board: Array, is_helper: bool, own_number: int) -> None:
+    """Join each job that has the types of `like`. Return at any other, or when none has come for a while."""
+    seen, patience = 0, _LINGERING
+    while patience:
+        patience, number = patience - 1, read(board, _NUMBER)
+        if number != seen:
+            is_open = add(board, _DOOR, 2) & 1
+            is_ours = read(board, _KIND) == kind_of(like) and own_number <= read(board, _HELPERS)
+            if is_open and is_ours:
+                work, bending, writing = value_at(board[_ADDRESS], like)
+                _do_shares(is_helper, work, bending, writing, board)
+            add(board, _DOOR, -2)
+            seen, patience = number, _LINGERING * is_ours
+
+
+@kernel
+def _do_shares(is_helper: bool, work: Work, bending: Any, writing: Any, board: Array) -> None:
+    _, playheads, _, out, _, constants = work
     spare = aligned_floats(SCRATCH_ROOMS * len(Rig(*constants[0]).rest))
     terms, which = np.empty(playheads.shape[1] * TERMS_PER_PLAYHEAD, TERM), np.empty(_UNIT, np.int32)
     size = 0 if writing is None else _UNIT * out.shape[1] * 16
     few = aligned_floats(size)[:size].reshape(-1, out.shape[1], 4, 4)
     goals = np.empty((_UNIT, 0 if bending is None else bending[0].shape[1]), GOAL)
-    _take_shares(is_helper, work, bending, writing, tally, (spare, terms, which, few, goals))
-    if is_helper:
-        _linger(posted, job)
-    while not is_helper and _read(tally, _DONE) < len(rows):
-        pass
+    _take_shares(is_helper, work, bending, writing, board, (spare, terms, which, few, goals))
 
 
 @helper
-def _take_shares(is_helper: bool, work: Work, bending: Any, writing: Any, tally: Array, buffers: Any) -> None:
+def _take_shares(is_helper: bool, work: Work, bending: Any, writing: Any, board: Array, buffers: Any) -> None:
     count = len(work[0])
-    units, front, done = -(-count // _UNIT), 0, 0
+    units, front = -(-count // _UNIT), 0
     while True:
-        wanted = max((units - _read(tally, _TAKEN)) // _PART, 1)
-        size = min(wanted, units - _add(tally, _TAKEN, wanted))
+        wanted = max((units - read(board, _TAKEN)) // _PART, 1)
+        size = min(wanted, units - add(board, _TAKEN, wanted))
         if size <= 0:
             break
-        unit = units - size - _add(tally, _TAKEN_BY_HELPERS, size) if is_helper else front
+        unit = units - size - add(board, _TAKEN_BY_HELPERS, size) if is_helper else front
         first, end = unit * _UNIT, min((unit + size) * _UNIT, count)
         if writing is None:
             _pose_span(work, bending, slice(first, end), buffers)
         else:
             _write_span(work, bending, Writing(*writing), first, end, buffers)
-        front, done = front + size, done + end - first
-    _add(tally, _DONE, done)
+        front += size
 
 
 @helper
@@ -110,38 +136,3 @@ def _write_span(work: Work, bending: Any, writing: Writing, first: int, end: int
             while job < last and load_index(writing.jobs, job * 3 + ROW) == which[i]:
                 write_job(writing, job, few, i)
                 job += 1
-
-
-@helper
-def _linger(posted: Array, job: int) -> None:
-    for _ in range(_LINGERING):
-        if _read(posted, 0) > job:
-            break
-
-
-def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    return builder.gep(
-        context.make_array(signature.args[0])(context, builder, arguments[0]).data, [arguments[1]]
-    )
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _add(typing: Any, counters: Any, index: Any, amount: Any) -> Any:
-    """Add to a counter atomically, and return what it was."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.atomic_rmw(
-            "add", _address(context, builder, signature, arguments), arguments[2], "acq_rel"
-        )
-
-    return types.int64(counters, types.intp, types.int64), emit
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _read(typing: Any, counters: Any, index: Any) -> Any:
-    """Read a counter that other threads change."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load_atomic(_address(context, builder, signature, arguments), "acquire", 8)
-
-    return types.int64(counters, types.intp), emit
