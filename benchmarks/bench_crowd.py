@@ -87,7 +87,11 @@ def ten_times_the_members(rig: rigs.Rig) -> Result:
 def two_threads(rig: rigs.Rig, count: int) -> Result:
     plain, threaded, calls = blending(rig, count)[0], blending(rig, count)[0], 20 * MEMBERS // count
     threaded.threads = 2
-    one, two = race(frames(plain.update, calls), frames(threaded.update, calls), rounds=4 * ROUNDS)
+    # Turns are long, because a virtual machine takes a while to find a free core for one that was idle.
+    turns = [
+        [race(frames(each.update, calls), rounds=200)[0] for each in (plain, threaded)] for _ in range(3)
+    ]
+    one, two = np.min(turns, 0)
     assert np.array_equal(plain.matrices, threaded.matrices)
     detail = f"{two / calls * 1e3:.2f} ms against {one / calls * 1e3:.2f} ms"
     return Result(f"{count:,} members on two threads", one / two, "faster than on one", detail)

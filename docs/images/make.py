@@ -2,7 +2,9 @@
 
 import re
 import tempfile
+from operator import methodcaller
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 from PIL import Image
@@ -30,6 +32,7 @@ def draw(project: Path) -> None:
     options = {"duration": round(1000 / FPS), "quality": 70, "method": 4}
     first.save(HERE / "demo.webp", save_all=True, append_images=rest, **options)
     draw_goals(project)
+    draw_detail(project)
 
 
 def draw_goals(project: Path) -> None:
@@ -48,6 +51,17 @@ def draw_goals(project: Path) -> None:
         sprue.render(each, 420, facing=12, pitch=6, shadow=False, background=PAPER) for each in subjects
     ]
     Image.fromarray(np.hstack([picture.pixels[..., :3] for picture in pictures])).save(HERE / "goals.png")
+
+
+def draw_detail(project: Path) -> None:
+    """Draw a knight at four levels of detail."""
+    hero = sprue.open(project).instance("hero.fo3d", {"outfit": "knight", "hat": "helmet", "weapon": "sword"})
+    hero.play_clip("Walk", phase=0.3, fade=0)
+    pictures = []
+    for ratio in (1, 0.5, 0.3, 0.1):
+        with patch.object(sprue.Instance, "batches", property(methodcaller("lod", ratio))):
+            pictures.append(sprue.render(hero, (300, 360), background=PAPER).pixels[..., :3])
+    Image.fromarray(np.hstack(pictures)).save(HERE / "detail.png")
 
 
 if __name__ == "__main__":

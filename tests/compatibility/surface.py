@@ -2,6 +2,7 @@
 
 import inspect
 from pathlib import Path
+from unittest.mock import patch
 
 import typer
 
@@ -62,6 +63,12 @@ def samples(root, folder):
         "MorphTarget": faces.kit().instance().batches[0].morphs[0],
         "Particle": torch.instance({1: 1}).particles[0],
         "Crowd": crowd,
+        "Frame": crowd.frame(),
+        "Draw": crowd.frame().draws[0],
+        "Frustum": sprue.Frustum.perspective((0, 0, 1), (0, 0, 0)),
+        "GpuCrowd": without_a_gpu(crowd),
+        "ViewReport": sprue.ViewReport(1, 1.0, "a card"),
+        "Fleet": library.fleet(),
         "Group": crowd.groups[0],
         "GroupBatch": crowd.groups[0].batches[0],
         "Emitters": torch.crowd(1, {1: 1}).groups[0].particles[0],
@@ -75,6 +82,12 @@ def samples(root, folder):
         "Clip": fox.clips["Walk"],
         "Note": sprue.assets.Note("code", "message"),
     }
+
+
+def without_a_gpu(crowd):
+    """A `GpuCrowd` whose names can be read on any machine."""
+    with patch("sprue.gpu.posing.default_gpu"):
+        return sprue.GpuCrowd(crowd)
 
 
 def split(line):
