@@ -28,10 +28,8 @@ def foxes(library: sprue.Library, count: int, outfits: int) -> sprue.Crowd:
     """Walking foxes in 256 outfits or in 1,000, which are dealt out at random; or all as knights."""
     sizes = {1: (), 256: (4, 4, 4, 4), 1000: (5, 5, 5, 4, 2)}[outfits]
     picks = np.unravel_index(np.random.default_rng(0).permutation(count) % outfits, sizes) if sizes else ()
-    names, firsts = (
-        ("outfit", "hat", "weapon", "fur", "offhand"),
-        (1, 1, 1, 0, 0) if outfits == 256 else (0,) * 5,
-    )
+    names = ("outfit", "hat", "weapon", "fur", "offhand")
+    firsts = (1, 1, 1, 0, 0) if outfits == 256 else (0,) * 5
     layers = {name: pick + first for name, first, pick in zip(names, firsts, picks, strict=False)}
     crowd = library.crowd("hero.fo3d", count, layers or KNIGHT)
     crowd.play("Unarmed", "Walk", phase=np.random.default_rng(0).random(count), fade=0)
@@ -41,10 +39,8 @@ def foxes(library: sprue.Library, count: int, outfits: int) -> sprue.Crowd:
 def whole_frame(crowd: sprue.Crowd, camera: sprue.Frustum | None = None) -> Callable[[], sprue.Frame]:
     """Return a call that places, updates and frames a crowd, and reads what changes in each draw."""
     rng, side = np.random.default_rng(0), len(crowd) ** 0.5
-    positions, facings = (
-        rng.uniform(-side, side, (len(crowd), 3)) * (1, 0, 1),
-        rng.uniform(0, 360, len(crowd)),
-    )
+    positions = rng.uniform(-side, side, (len(crowd), 3)) * (1, 0, 1)
+    facings = rng.uniform(0, 360, len(crowd))
 
     def run() -> sprue.Frame:
         crowd.place(positions, facing=facings)
@@ -143,11 +139,9 @@ def all_different(root: Path) -> list[Result]:
 
 def entities(library: sprue.Library) -> Iterator[Result]:
     ships, rng = [library.spawn("freighter", seed) for seed in range(CROWD)], np.random.default_rng(0)
-    fleet, positions, turns = (
-        library.fleet(ships),
-        rng.normal(0, 100, (CROWD, 3)),
-        rng.normal(size=(CROWD, 4)),
-    )
+    fleet = library.fleet(ships)
+    positions = rng.normal(0, 100, (CROWD, 3))
+    turns = rng.normal(size=(CROWD, 4))
     rows = sum(len(ship.parts) for ship in ships)
     crowd, places = library.crowd("ships/art/engine.glb", rows), rng.normal(0, 100, (rows, 3))
     crowd.play_clip(crowd.model.clip_names[0], phase=rng.random(rows), fade=0)

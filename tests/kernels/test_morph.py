@@ -27,10 +27,8 @@ def test_scattered_neighbouring_and_empty_targets_add_up(vertices, wearers):
     amounts[0], amounts[1] = 0, 1
     bindings = rng.integers(0, 7, (vertices, 4), np.int32)
     weights = rng.dirichlet(np.ones(4), vertices).astype(np.float32)
-    points, out = (
-        rng.normal(size=(vertices, 4)).astype(np.float32),
-        np.zeros((wearers, vertices + 4, 3), np.float32),
-    )
+    points = rng.normal(size=(vertices, 4)).astype(np.float32)
+    out = np.zeros((wearers, vertices + 4, 3), np.float32)
 
     skin_morphed(palettes, bindings, weights, points, out, 2, (starts, rows, deltas), amounts)
 

@@ -33,10 +33,8 @@ def test_skin(influences, vertices, wearers):
     palettes = affine(wearers, 7)
     bindings = RNG.integers(0, 7, (vertices, influences), np.int32)
     weights = RNG.dirichlet(np.ones(influences), vertices).astype(np.float32)
-    points, out = (
-        RNG.normal(size=(vertices, 4)).astype(np.float32),
-        np.zeros((wearers, vertices + 4, 3), np.float32),
-    )
+    points = RNG.normal(size=(vertices, 4)).astype(np.float32)
+    out = np.zeros((wearers, vertices + 4, 3), np.float32)
     skin(palettes, bindings, weights, points, out, 2)
     close(out[:, 2:-2], np.einsum("vk,nvkij,vj->nvi", weights, palettes[:, bindings, :3], points))
     assert not out[:, :2].any() and not out[:, -2:].any()

@@ -220,13 +220,11 @@ class CrowdBesideInstances(RuleBasedStateMachine):
         self.crowd.place(np.outer(which, X), which=which, facing=value * 100, tilt=20, scale=value + 1)
         for i in which:
             hero = self.instances[i]
-            hero.speed, hero.position, hero.facing, hero.tilt, hero.scale = (
-                value,
-                i * X,
-                value * 100,
-                20,
-                value + 1,
-            )
+            hero.speed = value
+            hero.position = i * X
+            hero.facing = value * 100
+            hero.tilt = 20
+            hero.scale = value + 1
 
     @rule(some=SOME, seconds=st.floats(0, 3))
     def seek(self, some, seconds):

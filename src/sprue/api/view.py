@@ -55,10 +55,8 @@ def view(
 
 def staged(subject: Subject, count: int) -> Sequence[Instance | Crowd]:
     """Return copies of a subject's instances and crowds, or `count` copies of its one instance."""
-    count, members = (
-        arguments.whole(count, "count", 1, 2**31 - 1),
-        [each.copy() for each in members_of(subject)],
-    )
+    count = arguments.whole(count, "count", 1, 2**31 - 1)
+    members = [each.copy() for each in members_of(subject)]
     first = members[0]
     if any(isinstance(member, Crowd) and not len(member) for member in members):
         raise UsageError("`subject` has a crowd with no members")
@@ -71,10 +69,8 @@ def staged(subject: Subject, count: int) -> Sequence[Instance | Crowd]:
     limits.CROWD_JOINTS.check(count * len(first.model.rig), first.model.path)
     box, side, numbers = box_of_scenes([capture(first)]), math.ceil(count**0.5), np.arange(count)
     grid = np.column_stack([numbers % side - (side - 1) / 2, 0 * numbers, (side - 1) / 2 - numbers // side])
-    places, phases = (
-        grid * _SPACING * np.ptp(box, axis=0)[::2].max(),
-        np.asarray(numbers * _GOLDEN % 1, float),
-    )
+    places = grid * _SPACING * np.ptp(box, axis=0)[::2].max()
+    phases = np.asarray(numbers * _GOLDEN % 1, float)
     is_plain = not first.joined and np.array_equal(first.placement, np.eye(4))
     return [_crowd(first, places, phases)] if is_plain else _copies(first, places, phases)
 

@@ -91,11 +91,9 @@ class Fleet:
         self._next_id += len(given)
         for owner, entity, row in zip(ids.tolist(), given, rows, strict=True):
             self._stances[row] = entity.assembly.stance
-            self._entities[owner], entity.assembly.stance, _fleets[id(entity)] = (
-                entity,
-                self._stances[row],
-                self,
-            )
+            self._entities[owner] = entity
+            entity.assembly.stance = self._stances[row]
+            _fleets[id(entity)] = self
         self._sync(ids.tolist())
         return ids
 

@@ -29,11 +29,9 @@ def _blend(source: str, destination: str, operation: str = "add") -> dict[str, A
     return {"color": both, "alpha": both}
 
 
-_UNDER, _GREATEST, _OVER = (
-    _blend("one-minus-dst-alpha", "one"),
-    _blend("one", "one", "max"),
-    _blend("one", "one-minus-src"),
-)
+_UNDER = _blend("one-minus-dst-alpha", "one")
+_GREATEST = _blend("one", "one", "max")
+_OVER = _blend("one", "one-minus-src")
 
 
 class Pass(NamedTuple):
@@ -131,10 +129,8 @@ def _shader_values() -> dict[str, object]:
     """Return the CPU's lights and constants, as the shaders name them."""
 
     def light(direction: Any, wrap: float, colour: Any) -> str:
-        way, strength = (
-            normalised(np.array(direction, float)).tolist(),
-            (np.array(colour) / (1 + wrap)).tolist(),
-        )
+        way = normalised(np.array(direction, float)).tolist()
+        strength = (np.array(colour) / (1 + wrap)).tolist()
         return f"Light(vec3f{(*way,)}, {wrap}, vec3f{(*strength,)})"
 
     return {

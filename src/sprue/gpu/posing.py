@@ -111,11 +111,9 @@ class _Link:
 
         rig, limits = link.rig.model.rig, gpu.limits
         joints = np.zeros(len(rig), _JOINT)
-        joints["rest"], joints["parent"], joints["lane"] = (
-            rig.rest[:, :3],
-            np.maximum(rig.parents, 0),
-            link.rig.lanes,
-        )
+        joints["rest"] = rig.rest[:, :3]
+        joints["parent"] = np.maximum(rig.parents, 0)
+        joints["lane"] = link.rig.lanes
         joints["followed"] = link.shared_joints if len(link.shared_joints) else -1
         joints["is_sheared"] = np.isin(link.rig.lanes, link.rig.arrays.sheared)
         self._joints = gpu.buffer(joints, "STORAGE", f"the joints of {name}")
@@ -146,10 +144,8 @@ class _Link:
 
     def pose(self, commands: Any, link: RemoteLink, parent: "_Link") -> int:
         """Add the posing of the link's rows to some commands, and return how many bytes that has uploaded."""
-        matrices, clips = (
-            self.matrices.reserve(link.row_count * len(self.rig.lanes) * MATRIX_BYTES),
-            self.rig.clips,
-        )
+        matrices = self.matrices.reserve(link.row_count * len(self.rig.lanes) * MATRIX_BYTES)
+        clips = self.rig.clips
         if self._version != clips.size:
             tables = clips.arrays.tables
             fields = [tables[name] for name in ("frames", "animated", "in_place", "starts", "strides")]

@@ -54,10 +54,8 @@ class Renderer:
         smoothly = gpu.device.create_sampler(mag_filter="linear", min_filter="linear")
         self._studio = *(upload_texture(gpu, VEIL, [each]) for each in tables), smoothly
         self._blank = upload_texture(gpu, COLOUR, [np.zeros((1, 1, 4), np.uint8)])
-        self._no_depth, commands = (
-            self._target("no depth", DEPTH, (1, 1)),
-            gpu.device.create_command_encoder(),
-        )
+        self._no_depth = self._target("no depth", DEPTH, (1, 1))
+        commands = gpu.device.create_command_encoder()
         _begin(commands, None, self._no_depth, clear_depth=1.0).end()
         gpu.submit(commands)
         self._commands: Any = None
@@ -114,10 +112,8 @@ class Renderer:
     def _shadow_map(self, sun: Sun) -> None:
         camera, size = sun.camera, (sun.camera.width, sun.camera.height)
         matrix = (camera.matrix * [[1], [1], [camera.zoom], [1]]).T.ravel().tolist()
-        self._sun, depths = (
-            (self._no_depth, matrix, sun.depth * camera.zoom),
-            self._target("sun", DEPTH, size),
-        )
+        self._sun = (self._no_depth, matrix, sun.depth * camera.zoom)
+        depths = self._target("sun", DEPTH, size)
         self._meshes(passes.SUN, size, None, depths)
         self._sun = depths, *self._sun[1:]
 
@@ -159,10 +155,8 @@ class Renderer:
                     run.set_bind_group(1, mesh.skin)
                     run.set_vertex_buffer(0, mesh.vertices)
                     run.set_index_buffer(mesh.indices, "uint32")
-                counts, before = (
-                    (3 * (faces.stop - faces.start), wearers.stop - wearers.start),
-                    (mesh, material),
-                )
+                counts = (3 * (faces.stop - faces.start), wearers.stop - wearers.start)
+                before = (mesh, material)
                 run.draw_indexed(*counts, 3 * faces.start, 0, wearers.start)
         run.end()
 
@@ -171,10 +165,8 @@ class Renderer:
         depths: Any = None, blend: str | None = None,
     ) -> None:  # fmt: skip
         """Add a pass of `shaders/finishing.wgsl`, with its `Settings` and its first textures."""
-        pipelines, uniform = (
-            self.uploads.pipelines,
-            self.gpu.buffer(np.array(settings, np.float32), "UNIFORM", "a pass"),
-        )
+        pipelines = self.uploads.pipelines
+        uniform = self.gpu.buffer(np.array(settings, np.float32), "UNIFORM", "a pass")
         textures = *images, *[self._blank] * (3 - len(images)), depths or self._no_depth
         run = _begin(self._commands, target, None, keeps=blend is not None)
         run.set_pipeline(pipelines.whole_picture(fragment, format, blend))

@@ -60,10 +60,8 @@ class Stage:
         self._uploads, gpu = uploads, uploads.gpu
         self.calls: list[Call] = []
         self.palettes: Any = None
-        self.wearers, self.morph_weights = (
-            Store(gpu, "the wearers", "VERTEX"),
-            Store(gpu, "the morph weights"),
-        )
+        self.wearers = Store(gpu, "the wearers", "VERTEX")
+        self.morph_weights = Store(gpu, "the morph weights")
         self._palettes = Store(gpu, "the palettes")
 
     def set_shots(self, shots: Sequence[Shot]) -> None:

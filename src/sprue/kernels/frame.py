@@ -136,10 +136,8 @@ def _list_entries(
     job, palette = out.totals[0], out.totals[1]
     for row in range(len(places)):
         wearer = np.uint32(places[row])
-        number, error = (
-            wearers.lists[wearer],
-            wearers.allowed[wearer] if len(wearers.allowed) else np.float32(0),
-        )
+        number = wearers.lists[wearer]
+        error = wearers.allowed[wearer] if len(wearers.allowed) else np.float32(0)
         if number < 0 or error == CULLED:
             continue
         for item in range(load_index(lists.starts, number), load_index(lists.starts, number + 1)):

@@ -33,17 +33,9 @@ def compose(trs: Pose, local: Floats, offset: int) -> None:
     tx, ty, tz, x, y, z, w, sx, sy, sz = trs
     two = 2.0 / dot(trs, trs)
     x2, y2, z2 = x * two, y * two, z * two
-    xx, yy, zz, xy, xz, yz, wx, wy, wz = (
-        x * x2,
-        y * y2,
-        z * z2,
-        x * y2,
-        x * z2,
-        y * z2,
-        w * x2,
-        w * y2,
-        w * z2,
-    )
+    xx, yy, zz = x * x2, y * y2, z * z2
+    xy, xz, yz = x * y2, x * z2, y * z2
+    wx, wy, wz = w * x2, w * y2, w * z2
     store_row(local, offset, sx - (yy + zz) * sx, (xy - wz) * sy, (xz + wy) * sz, tx)
     store_row(local, offset + LOCAL_ROW, (xy + wz) * sx, sy - (xx + zz) * sy, (yz - wx) * sz, ty)
     store_row(local, offset + 2 * LOCAL_ROW, (xz - wy) * sx, (yz + wx) * sy, sz - (xx + yy) * sz, tz)
@@ -111,12 +103,10 @@ def four_to_model_space(plan: Ints, local: Floats, room: int, out: Floats, first
     for k in range(len(plan)):
         if plan[k, 1] != joint:  # along a limb, the parents are still in registers
             at = first + plan[k, 1] * 16
-            a, b, c, d = (
-                load(out, at),
-                load(out, at + size),
-                load(out, at + 2 * size),
-                load(out, at + 3 * size),
-            )
+            a = load(out, at)
+            b = load(out, at + size)
+            c = load(out, at + 2 * size)
+            d = load(out, at + 3 * size)
         joint, offset = plan[k, 0], plan[k, 2]
         a, b = times(a, local, offset, LOCAL_ROW), times(b, local, offset + room, LOCAL_ROW)
         c, d = times(c, local, offset + 2 * room, LOCAL_ROW), times(d, local, offset + 3 * room, LOCAL_ROW)

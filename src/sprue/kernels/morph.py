@@ -124,10 +124,8 @@ def _skin_wearer(
             if n < starts[m + 1] and rows[n] < high:
                 if not is_morphed:
                     _copy(points, low, high, morphed)
-                is_morphed, active[k, 1] = (
-                    True,
-                    _add(morphed, low, rows, deltas, n, starts[m + 1], amounts[m]),
-                )
+                is_morphed = True
+                active[k, 1] = _add(morphed, low, rows, deltas, n, starts[m + 1], amounts[m])
         run = morphed[: high - low] if is_morphed else points[low:high]
         skin_run(palette, bindings[low:], weights[low:], run, out[low:])
 

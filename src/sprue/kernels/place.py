@@ -47,11 +47,9 @@ def follow_travel(placements: Array, links: Links, upright: Doubles, moves: Doub
     for i, placed in enumerate(placements):
         link = links[0][links[1][i]]
         linear = triple(link[0]), triple(link[1]), triple(link[2])
-        x, y, z = (
-            turned(linear, triple(upright[0])),
-            turned(linear, triple(upright[1])),
-            turned(linear, triple(upright[2])),
-        )
+        x = turned(linear, triple(upright[0]))
+        y = turned(linear, triple(upright[1]))
+        z = turned(linear, triple(upright[2]))
         moved = turned(_rotation(placed), plus(plus(scaled(x, moves[i, 0]), y, moves[i, 1]), z, moves[i, 2]))
         is_mirrored = x[0] * z[2] < x[2] * z[0]
         moves[i, 3] = np.degrees(-moves[i, 3] if is_mirrored else moves[i, 3])

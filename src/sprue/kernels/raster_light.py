@@ -91,11 +91,9 @@ def shade(queue: Floats, count: int, textures: Textures, factors: Factors, studi
 @helper
 def _read(queue: Floats, count: int, textures: Textures, texture: int) -> None:
     """Replace the places in a texture by what lies there. Colours are stored as their square roots."""
-    texels, table, filtering = (
-        textures.texels[texture],
-        textures.tables[texture],
-        textures.filterings[texture],
-    )
+    texels = textures.texels[texture]
+    table = textures.tables[texture]
+    filtering = textures.filterings[texture]
     squared, levels = not q.NORMAL_MAP <= texture <= q.OCCLUSION_MAP, len(textures.levels[texture])
     for at in range(lookup(texture), lookup(texture) + count, LANES):
         store_group(queue, at, sample_lanes(texels, table, filtering, squared, load_group(queue, at), levels))
@@ -202,11 +200,9 @@ def _light(
 @helper
 def _lamp(lamp: Floats, surface: Rgba, view: Vector3) -> Vector3:
     """How much of a lamp is scattered, is reflected in the surface's colour, and is reflected as it is."""
-    normal, towards, alpha = (
-        surface[:3],
-        (splat(lamp[0]), splat(lamp[1]), splat(lamp[2])),
-        surface[3] * surface[3],
-    )
+    normal = surface[:3]
+    towards = (splat(lamp[0]), splat(lamp[1]), splat(lamp[2]))
+    alpha = surface[3] * surface[3]
     half, alpha2 = _unit(_sum(towards, view)), alpha * alpha
     lit, seen = clamp(_dot(normal, towards), 1), clamp(_dot(normal, view), 1)
     aligned, grazing = clamp(_dot(normal, half), 1), 1 - clamp(_dot(view, half), 1)

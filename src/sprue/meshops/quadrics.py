@@ -37,10 +37,8 @@ def best_moves(positions: Doubles, triangles: Array, clusters: Array, chosen: Ar
 
 def quadrics(positions: Doubles, values: Doubles, triangles: Array) -> Doubles:
     """Return each vertex's quadric. Its last number is its area, by which `squares` become a mean."""
-    forms, (ends, walls, weights) = (
-        _face_quadrics(positions, values, triangles),
-        _edge_planes(positions, triangles),
-    )
+    forms = _face_quadrics(positions, values, triangles)
+    ends, walls, weights = _edge_planes(positions, triangles)
     of_edges = walls[:, _ROWS] * walls[:, _COLUMNS] * weights[:, None]
     forms[:, : len(_ROWS)] += index_sums(of_edges.repeat(2, 0), ends.ravel(), len(positions))
     return forms

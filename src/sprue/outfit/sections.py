@@ -57,11 +57,9 @@ class Section(NamedTuple):
 
     def collapses(self, derived: Derive) -> Collapses:
         """Return how it is simplified, from the cache or the bake if it is there."""
-        meshes, rest, file = (
-            [item.mesh for item in self.items],
-            self.model.rig.rest_world,
-            self.model.definition.mesh,
-        )
+        meshes = [item.mesh for item in self.items]
+        rest = self.model.rig.rest_world
+        file = self.model.definition.mesh
         arrays = derived(Simplifying(file, self.shape), lambda: collapses_of(meshes, rest)._asdict())
         return Collapses.checked(arrays, sum(len(mesh.vertices) for mesh in meshes), file)
 

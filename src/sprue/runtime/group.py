@@ -31,12 +31,10 @@ class Group:
     """The members who wear one outfit. It follows the crowd's updates, until they or their outfit change."""
 
     def __init__(self, outfit: Outfit, ids: Array, rows: GroupRows, geometry: Geometries) -> None:
-        self._outfit, self._ids, self._parts, self.geometries = (
-            outfit,
-            frozen(ids, np.int64),
-            rows.posed,
-            geometry,
-        )
+        self._outfit = outfit
+        self._ids = frozen(ids, np.int64)
+        self._parts = rows.posed
+        self.geometries = geometry
 
     def __repr__(self) -> str:
         return f"<Group of {len(self.ids)} wearing {self.layers}>"

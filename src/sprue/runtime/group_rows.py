@@ -19,13 +19,11 @@ class GroupRows:
     def __init__(
         self, context: Context, members: MemberTable, rows: CrowdRows, outfit: Outfit, ids: Array
     ) -> None:
-        self._context, self._members, self._rows, self._outfit, self._ids = (
-            context,
-            members,
-            rows,
-            outfit,
-            ids,
-        )
+        self._context = context
+        self._members = members
+        self._rows = rows
+        self._outfit = outfit
+        self._ids = ids
         self._parts: list[PartRows] = []
         self._dressings, self._steps = rows.dressings, -1
 

@@ -123,10 +123,8 @@ class CrowdRows:
             if (had != has).any():
                 link.change(change.ids[had & ~has], change.ids[has & ~had])
                 joined.append((parts[0], change.ids[has & ~had]))
-            matrices, speeds = (
-                np.array([p.matrix for p in parts]),
-                np.array([p.transform.speed for p in parts]),
-            )
+            matrices = np.array([p.matrix for p in parts])
+            speeds = np.array([p.transform.speed for p in parts])
             own = picks[news[has]]
             link.set_links(link.owners.searchsorted(change.ids[has]), matrices[own], speeds[own])
         self.links = {path: link for path, link in self.links.items() if len(link.owners) or not path}

@@ -59,9 +59,7 @@ class OutfitTable:
         """Return a table of just some outfits, numbered in this order."""
         other, places = copy.copy(self), {number: place for place, number in enumerate(used.tolist())}
         other.outfits = [self.outfits[number] for number in places]
-        other.matrices, other.follows_requests = (
-            frozen(self.matrices[used], float),
-            self.follows_requests[used],
-        )
+        other.matrices = frozen(self.matrices[used], float)
+        other.follows_requests = self.follows_requests[used]
         other._numbers = {key: places[number] for key, number in self._numbers.items() if number in places}
         return other

@@ -107,10 +107,8 @@ class Pool:
         """Return its instances as a frame takes them, given the number of their outfit's list."""
         rows, top = np.arange(len(self.owners), dtype=np.int32), self.mixers[0]
         links = {part.path: (mixer, rows) for part, mixer in zip(self.outfit.parts, self.mixers, strict=True)}
-        lists, roots = (
-            np.where(self.is_drawn, np.int32(number), np.int32(-1)),
-            top.matrices[:, 0].reshape(-1, 16),
-        )
+        lists = np.where(self.is_drawn, np.int32(number), np.int32(-1))
+        roots = top.matrices[:, 0].reshape(-1, 16)
         shares = self.host is not None and self.bone is None
         return Cast(self.owners, lists, links, roots, not shares, self._led if shares else None)
 
@@ -119,8 +117,6 @@ class Pool:
         if not (self.host and self.bone is None and (names := self.host.outfit.morph_names)):
             return {}
         theirs = self.mixers[0].parent_rows[rows]
-        parts, plan = (
-            [PartRows(mixer, theirs) for mixer in self.host.mixers],
-            plan_by_name(self.host.outfit, names),
-        )
+        parts = [PartRows(mixer, theirs) for mixer in self.host.mixers]
+        plan = plan_by_name(self.host.outfit, names)
         return dict(zip(names, morph_weights(plan, parts, self.host._led(theirs)).T, strict=True))

@@ -47,10 +47,8 @@ class Reaches:
             reach, followed = Reach(0 * lengths, 0 * factors + 1), np.full(len(lengths), -1)
             if above and part.parent is not None:
                 wearer = parts[part.parent].model
-                bone, followed = (
-                    wearer.joint_named(part.bone) if part.bone else 0,
-                    followed_joints(part, wearer),
-                )
+                bone = wearer.joint_named(part.bone) if part.bone else 0
+                followed = followed_joints(part, wearer)
                 reach.distances[0] = above.distances[bone] + above.scales[bone] * np.linalg.norm(
                     part.matrix[:3, 3]
                 )

@@ -103,11 +103,9 @@ class Wardrobe:
         self._radii += map(binding_radii, self.geometries[len(self._radii) :])
         for number in range(self._measured, len(self._lists.wearings)):
             *_, mesh, _, outfit, part = self.wearings[number]
-            record, (radii, growths), model = (
-                self._lists.wearings[number],
-                self._radii[mesh],
-                outfit.parts[part].model,
-            )
+            record = self._lists.wearings[number]
+            radii, growths = self._radii[mesh]
+            model = outfit.parts[part].model
             radii = (
                 radii + growths * max(heaviest, self._heaviest_in(outfit, part)) if growths.any() else radii
             )
@@ -182,20 +180,16 @@ class Wardrobe:
                 return
             group = None
         meshes = [item.mesh for item in section.items]
-        joints, offsets = (
-            np.concatenate([m.joints for m in meshes]),
-            np.concatenate([m.offsets for m in meshes]),
-        )
+        joints = np.concatenate([m.joints for m in meshes])
+        offsets = np.concatenate([m.offsets for m in meshes])
         path, joints, offsets = self._bound(outfit, part, joints, offsets, is_switched=group is not None)
         rig = outfit.parts[0].model, path
         block, places = (self.blocks.own if part.bone else self.blocks.share)(rig, joints, offsets)
         source = self.sources.setdefault(path, len(self.sources))
         self.switched |= set() if group is None else {source}
 
-        world, alike = (
-            outfit.parts[0].matrix @ rest_pose(outfit.parts, number),
-            dict[tuple[Any, ...], list[int]](),
-        )
+        world = outfit.parts[0].matrix @ rest_pose(outfit.parts, number)
+        alike = dict[tuple[Any, ...], list[int]]()
         for place, item in enumerate(section.items):
             look: tuple[Any, ...] = (
                 item.mesh.materials,

@@ -28,10 +28,8 @@ def view(
     from sprue.api.view import view
     from sprue.cli import target
 
-    sides, subject = (
-        target.parse_size(size),
-        target.open_subject(model, object, seed, values, root, dialect, enums),
-    )
+    sides = target.parse_size(size)
+    subject = target.open_subject(model, object, seed, values, root, dialect, enums)
     target.dress(subject, layer, morph, anim, clip)
     target.warn_of_misfits(subject)
     if not (anim or clip):

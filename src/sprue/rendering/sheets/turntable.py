@@ -93,10 +93,8 @@ class Turntable:
     def draw(self, scene: Scene, only: Sequence[int] = ()) -> list[Cel]:
         """Draw a moment from every direction, or `only` from some. Cels are placed relative to the origin."""
         meshes = list(Meshes(scene := self.narrowed(scene)))
-        drawn, cameras = (
-            meshes if self.contents.body else [],
-            self.cameras_for(scene, [m.positions for m in meshes]),
-        )
+        drawn = meshes if self.contents.body else []
+        cameras = self.cameras_for(scene, [m.positions for m in meshes])
         return [
             self.cel(draw(drawn, camera, casters=meshes, depth=self.style.split), camera)
             for camera in [cameras[number] for number in only] or cameras
