@@ -21,7 +21,7 @@ def ggx(cosines, roughness):
 @pytest.mark.parametrize("roughness", [0.3, 0.6, 1.0])
 def test_the_room_is_blurred_by_the_lobe_of_a_surface_seen_head_on(roughness):
     side, light = 16, environment.radiance(DIRECTIONS)
-    table = studio._room(roughness, side)
+    table = studio.room_table(roughness, side)
     for row, column in [(8, 8), (11, 5), (12, 11), (3, 7), (13, 8), (7, 1)]:
         z, x = (np.array([row, column]) + 0.5) * (2 / side) - 1
         polar, azimuth = 2 * np.arcsin(np.hypot(x, z)), np.arctan2(z, x)  # Lambert's equal-area disc
@@ -33,7 +33,7 @@ def test_the_room_is_blurred_by_the_lobe_of_a_surface_seen_head_on(roughness):
 
 @pytest.mark.parametrize(("row", "column"), [(8, 20), (12, 12), (23, 23), (17, 4), (23, 2)])
 def test_the_response_is_the_integral_of_the_specular_lobe(row, column):
-    table = studio._response()
+    table = studio.response_table()
     roughness, seen = (np.array([row, column]) + 0.5) / len(table)
     viewer, above = np.array([np.sqrt(1 - seen**2), seen, 0]), DIRECTIONS[:, 1] > 0
     lit, halves = DIRECTIONS[above, 1], DIRECTIONS[above] + viewer
