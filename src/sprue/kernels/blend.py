@@ -1,14 +1,11 @@
-"""Blends and adds poses, sixteen joints at a time, with rotations that follow slerp."""
+"""Blends and adds poses, `PART` joints at a time, with rotations that follow slerp."""
 
 from typing import Any
 
 from sprue.core.arrays import Floats
 from sprue.kernels.jit import helper
-from sprue.kernels.sample import Pose
-from sprue.kernels.simd import LANES, Vector, load, magnitude, splat, square_root, store, with_sign
-
-POSE_BLOCK = 10 * LANES
-"""How many floats a `Pose` takes in memory."""
+from sprue.kernels.sample import Pose, channel_offset
+from sprue.kernels.simd import LANES, Vector, load_part, magnitude, splat, square_root, store_part, with_sign
 
 # Normalised lerp reaches slerp's angle at weight ½ + tan(sθ) / (2 tan(θ/2)), where s = w − ½ and cos θ = d.
 # This is a minimax fit of that, as w + w·s·(w − 1)·(1 − d)·Σ c[i][j]·dⁱ·s²ʲ. It errs by 4e-5 radians at most.
@@ -116,37 +113,25 @@ def normalised(pose: Pose) -> Pose:
 
 
 @helper
-def store_pose(floats: Floats, offset: int, pose: Pose) -> None:
-    """Write a pose to memory."""
+def store_pose(floats: Floats, lane: int, pose: Pose) -> None:
+    """Write the pose of `PART` joints, from a lane on, to memory."""
     for k in range(10):
-        store(floats, offset + k * LANES, pose[k])
+        store_part(floats, channel_offset(lane, 10) + k * LANES, pose[k])
 
 
 @helper
-def load_pose(floats: Floats, offset: int) -> Pose:
+def load_pose(floats: Floats, lane: int) -> Pose:
     """Read what `store_pose` wrote."""
+    offset = channel_offset(lane, 10)
     return (
-        load(floats, offset),
-        load(floats, offset + LANES),
-        load(floats, offset + 2 * LANES),
-        load(floats, offset + 3 * LANES),
-        load(floats, offset + 4 * LANES),
-        load(floats, offset + 5 * LANES),
-        load(floats, offset + 6 * LANES),
-        load(floats, offset + 7 * LANES),
-        load(floats, offset + 8 * LANES),
-        load(floats, offset + 9 * LANES),
+        load_part(floats, offset),
+        load_part(floats, offset + LANES),
+        load_part(floats, offset + 2 * LANES),
+        load_part(floats, offset + 3 * LANES),
+        load_part(floats, offset + 4 * LANES),
+        load_part(floats, offset + 5 * LANES),
+        load_part(floats, offset + 6 * LANES),
+        load_part(floats, offset + 7 * LANES),
+        load_part(floats, offset + 8 * LANES),
+        load_part(floats, offset + 9 * LANES),
     )
-
-
-@helper
-def store_rotations(floats: Floats, offset: int, pose: Pose) -> None:
-    """Write only the rotations of a pose to memory."""
-    for k in range(3, 7):
-        store(floats, offset + k * LANES, pose[k])
-
-
-@helper
-def with_rotations(pose: Pose, floats: Floats, offset: int) -> Pose:
-    """Return a pose with the rotations that `store_rotations` wrote. Its own are then never worked out."""
-    return pose[:3] + load_pose(floats, offset)[3:7] + pose[7:]

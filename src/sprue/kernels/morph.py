@@ -21,7 +21,7 @@ from sprue.kernels.simd import (
     store_quad,
 )
 from sprue.kernels.skin import skin_run
-from sprue.kernels.skin_five import FIVE, interleave_palettes, skin_five
+from sprue.kernels.skin_five import FIVE, WEARERS, interleave_palettes, skin_five
 
 _RUN = 512
 """How many vertices are morphed before they are skinned: few enough to stay in the first-level cache."""
@@ -55,8 +55,8 @@ def skin_morphed(
             interleave_palettes(palettes, i, columns)
             chosen = active[: _list_active(amounts[i : i + FIVE], targets[0], active)]
             for k in range(len(chosen)):
-                for n in range(FIVE * 3):
-                    factors[k, n] = amounts[i + n // 3, chosen[k, 0]]
+                for n in range(LANES):
+                    factors[k, n] = amounts[i + WEARERS[n], chosen[k, 0]]
             _skin_five(columns, bindings, weights, points, out, i, first, targets, factors, chosen, spread)
     for i in range(fives, len(palettes)):
         chosen, target = active[: _list_active(amounts[i : i + 1], targets[0], active)], out[i, first:]

@@ -9,12 +9,19 @@ import operator
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from llvmlite import ir
-from numba import types
+from llvmlite import binding, ir
+from numba import config, types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 LANES = 16
+
+_FEATURES = binding.get_host_cpu_features().flatten() if config.CPU_FEATURES is None else config.CPU_FEATURES
+PART = LANES if "+avx512f" in _FEATURES else LANES // 2
+"""How many lanes to take at a time in work that needs many vectors, so that they all stay in registers.
+
+LLVM drops the arithmetic on the lanes that `store_part` does not write.
+"""
 
 Vector = Any
 """Stands for the type in annotations. It exists only in compiled code."""
@@ -94,6 +101,13 @@ def load(builder: Any, floats: Any, offset: Any) -> Any:
 
 
 @_lowered(_vector, None, types.intp)
+def load_part(builder: Any, floats: Any, offset: Any) -> Any:
+    """Read `PART` floats into the first lanes. Any other lanes repeat them."""
+    part = builder.load(_at(builder, floats, offset, ir.VectorType(_FLOAT, PART)), align=4)
+    return _pick(builder, part, part, (i % PART for i in range(LANES)))
+
+
+@_lowered(_vector, None, types.intp)
 def load_quad(builder: Any, floats: Any, offset: Any) -> Any:
     """Read four floats, and repeat them four times."""
     quad = builder.load(_at(builder, floats, offset, _QUAD), align=4)
@@ -134,6 +148,13 @@ def gather(builder: Any, floats: Any, offset: Any, stride: Any, count: Any) -> A
 def store(builder: Any, floats: Any, offset: Any, value: Any) -> None:
     """Write sixteen floats."""
     builder.store(value, _at(builder, floats, offset, _VECTOR), align=4)
+
+
+@_lowered(types.void, None, types.intp, _vector)
+def store_part(builder: Any, floats: Any, offset: Any, value: Any) -> None:
+    """Write the first `PART` floats."""
+    part = _pick(builder, value, value, range(PART))
+    builder.store(part, _at(builder, floats, offset, part.type), align=4)
 
 
 @_lowered(types.void, None, types.intp, _vector)

@@ -1,7 +1,8 @@
 """Skins five wearers of one mesh at once.
 
-A vector holds one column of five matrices, three numbers to a wearer. So the five share the reading of each
-weight and index, no lane is spent on the matrices' last row, and no sum runs across lanes.
+A vector holds one column of five matrices. Each quad starts with the three numbers of one wearer, and the
+first three end with those of the fifth. So the five share the reading of each weight and index, no lane is
+spent on the matrices' last row, no sum runs across lanes, and four results are stored as they lie.
 """
 
 from sprue.core.arrays import Floats, Ints
@@ -13,33 +14,34 @@ from sprue.kernels.simd import (
     load,
     load_index,
     load_number,
+    load_quad,
     multiply_add,
     permute,
     splat,
-    store,
     store_quad,
 )
 
 FIVE = 5
+WEARERS = (0, 0, 0, 4, 1, 1, 1, 4, 2, 2, 2, 4, 3, 3, 3, 4)
+"""The wearer that each lane belongs to."""
 
-_column_0, _column_1, _column_2, _column_3 = (permute(range(k, LANES, 4)) for k in range(4))
-_first_two, _second_two, _fifth = (
-    permute(vertex * LANES + wearer * 3 + axis for wearer in pair for vertex in range(2) for axis in range(3))
-    for pair in ((0, 1), (2, 3), (4,))
-)
-_former, _latter = (permute([*range(k, k + 6), *range(LANES + k, LANES + k + 6)]) for k in (0, 6))
+_column_0, _column_1, _column_2, _column_3 = (permute((k, 4 + k, 8 + k, LANES + k)) for k in range(4))
+_second, _third, _fourth = (permute(range(k, k + 4)) for k in (4, 8, 12))
+_fifth = permute((3, 7, 11, 11))
 
 
 @helper
 def interleave_palettes(palettes: Floats, first: int, columns: Floats) -> None:
     """Write four vectors for each binding: the columns of five of (n, B, 4, 4) palettes, from `first` on."""
-    for wearer in range(FIVE):
+    size = palettes.shape[1] * 16
+    for quad in range(4):
         for b in range(palettes.shape[1]):
-            matrix, at = load(palettes, ((first + wearer) * palettes.shape[1] + b) * 16), b * 64 + wearer * 3
-            store_quad(columns, at, _column_0(matrix, matrix))
-            store_quad(columns, at + LANES, _column_1(matrix, matrix))
-            store_quad(columns, at + 2 * LANES, _column_2(matrix, matrix))
-            store_quad(columns, at + 3 * LANES, _column_3(matrix, matrix))
+            matrix, at = load(palettes, (first + quad) * size + b * 16), b * 64 + quad * 4
+            row = load_quad(palettes, (first + 4) * size + b * 16 + quad * 4)
+            store_quad(columns, at, _column_0(matrix, row))
+            store_quad(columns, at + LANES, _column_1(matrix, row))
+            store_quad(columns, at + 2 * LANES, _column_2(matrix, row))
+            store_quad(columns, at + 3 * LANES, _column_3(matrix, row))
 
 
 @helper
@@ -51,23 +53,20 @@ def skin_five(
     `points` is (V, 4), or (V, 4, 16) if each wearer has its own, with each coordinate in its three lanes.
     """
     stride, influences = out.shape[1] * 3, bindings.shape[1]
-    room = min(len(points), len(bindings) - 2)  # each store runs four floats over
-    fours = max(room, 0) // 4 * 4 if influences == 4 else 0
-    for v in range(0, fours, 4):
-        a = _posed(columns, bindings, weights, points, v, 4)
-        b = _posed(columns, bindings, weights, points, v + 1, 4)
-        c = _posed(columns, bindings, weights, points, v + 2, 4)
-        d = _posed(columns, bindings, weights, points, v + 3, 4)
-        at = wearer * stride + (first + v) * 3
-        store(out, at, _former(_first_two(a, b), _first_two(c, d)))
-        store(out, at + stride, _latter(_first_two(a, b), _first_two(c, d)))
-        store(out, at + 2 * stride, _former(_second_two(a, b), _second_two(c, d)))
-        store(out, at + 3 * stride, _latter(_second_two(a, b), _second_two(c, d)))
-        store(out, at + 4 * stride, _former(_fifth(a, b), _fifth(c, d)))
-    for v in range(fours, len(points)):
+    room = min(len(points), len(bindings) - 1) if influences == 4 else 0  # each store runs one float over
+    for v in range(room):
+        posed, at = _posed(columns, bindings, weights, points, v, 4), wearer * stride + (first + v) * 3
+        store_quad(out, at, posed)
+        store_quad(out, at + stride, _second(posed, posed))
+        store_quad(out, at + 2 * stride, _third(posed, posed))
+        store_quad(out, at + 3 * stride, _fourth(posed, posed))
+        store_quad(out, at + 4 * stride, _fifth(posed, posed))
+    for v in range(max(room, 0), len(points)):
         posed = _posed(columns, bindings, weights, points, v, influences)
-        for k in range(FIVE * 3):
-            out[wearer + k // 3, first + v, k % 3] = lane(posed, k)
+        for axis in range(3):
+            out[wearer + 4, first + v, axis] = lane(posed, axis * 4 + 3)
+            for quad in range(4):
+                out[wearer + quad, first + v, axis] = lane(posed, quad * 4 + axis)
 
 
 @helper
