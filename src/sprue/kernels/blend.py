@@ -1,11 +1,14 @@
-"""Blends and adds poses, `PART` joints at a time, with rotations that follow slerp."""
+"""Blends and adds poses, sixteen joints at a time, with rotations that follow slerp."""
 
 from typing import Any
 
 from sprue.core.arrays import Floats
 from sprue.kernels.jit import helper
-from sprue.kernels.sample import Pose, channel_offset
-from sprue.kernels.simd import LANES, Vector, load_part, magnitude, splat, square_root, store_part, with_sign
+from sprue.kernels.sample import Pose
+from sprue.kernels.simd import LANES, Vector, load, magnitude, splat, square_root, store, with_sign
+
+POSE_BLOCK = 10 * LANES
+"""How many floats a `Pose` takes in memory."""
 
 # Normalised lerp reaches slerp's angle at weight ½ + tan(sθ) / (2 tan(θ/2)), where s = w − ½ and cos θ = d.
 # This is a minimax fit of that, as w + w·s·(w − 1)·(1 − d)·Σ c[i][j]·dⁱ·s²ʲ. It errs by 4e-5 radians at most.
@@ -113,25 +116,24 @@ def normalised(pose: Pose) -> Pose:
 
 
 @helper
-def store_pose(floats: Floats, lane: int, pose: Pose) -> None:
-    """Write the pose of `PART` joints, from a lane on, to memory."""
+def store_pose(floats: Floats, offset: int, pose: Pose) -> None:
+    """Write a pose to memory."""
     for k in range(10):
-        store_part(floats, channel_offset(lane, 10) + k * LANES, pose[k])
+        store(floats, offset + k * LANES, pose[k])
 
 
 @helper
-def load_pose(floats: Floats, lane: int) -> Pose:
+def load_pose(floats: Floats, offset: int) -> Pose:
     """Read what `store_pose` wrote."""
-    offset = channel_offset(lane, 10)
     return (
-        load_part(floats, offset),
-        load_part(floats, offset + LANES),
-        load_part(floats, offset + 2 * LANES),
-        load_part(floats, offset + 3 * LANES),
-        load_part(floats, offset + 4 * LANES),
-        load_part(floats, offset + 5 * LANES),
-        load_part(floats, offset + 6 * LANES),
-        load_part(floats, offset + 7 * LANES),
-        load_part(floats, offset + 8 * LANES),
-        load_part(floats, offset + 9 * LANES),
+        load(floats, offset),
+        load(floats, offset + LANES),
+        load(floats, offset + 2 * LANES),
+        load(floats, offset + 3 * LANES),
+        load(floats, offset + 4 * LANES),
+        load(floats, offset + 5 * LANES),
+        load(floats, offset + 6 * LANES),
+        load(floats, offset + 7 * LANES),
+        load(floats, offset + 8 * LANES),
+        load(floats, offset + 9 * LANES),
     )

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sprue.core.arrays import Array, Floats, Ints
-from sprue.kernels.hierarchy import LOCAL_BLOCK, LOCAL_ROW, lane_offset
+from sprue.kernels.hierarchy import LOCAL_BLOCK, LOCAL_ROW, lane_offset, store_row
 from sprue.kernels.jit import helper
-from sprue.kernels.matrix import times, transpose_quads
+from sprue.kernels.matrix import times
 from sprue.kernels.simd import LANES, Vector, gather, load, splat, store
 from sprue.kernels.vector3 import Axes, Vector3, minus, plus, turned
 
@@ -109,10 +109,9 @@ def choose_rows(rows: Rows, moving: Vector) -> None:
 def carry(rows: Rows, link: int, rotation: Axes, pivot: Vector3, place: Vector3) -> None:
     """Turn the joints of a link about `pivot`, and bring that to `place`."""
     scratch, shift, size = rows.scratch, minus(place, turned(rotation, pivot)), rows.matrices.shape[1] * 16
-    for row in range(3):
-        quads = transpose_quads(rotation[row][0], rotation[row][1], rotation[row][2], shift[row])
-        for k in range(4):
-            store(scratch, row * LOCAL_ROW + k * LANES, quads[k])
+    store_row(scratch, 0, LANES, rotation[0][0], rotation[0][1], rotation[0][2], shift[0])
+    store_row(scratch, LOCAL_ROW, LANES, rotation[1][0], rotation[1][1], rotation[1][2], shift[1])
+    store_row(scratch, 2 * LOCAL_ROW, LANES, rotation[2][0], rotation[2][1], rotation[2][2], shift[2])
     joints = rows.carried[rows.links[link, 1] : rows.links[link, 2]]
     for row in range(len(rows.matrices)):
         if scratch[_MOVING_AT + row] > 0:

@@ -4,9 +4,9 @@ import numpy as np
 
 from sprue.core.arrays import Floats
 from sprue.kernels.blend import blend, slerp_curve
-from sprue.kernels.hierarchy import finish
+from sprue.kernels.hierarchy import channel_offset, finish
 from sprue.kernels.jit import helper
-from sprue.kernels.sample import Cursor, Pose, channel_offset
+from sprue.kernels.sample import Cursor, Pose
 from sprue.kernels.simd import LANES, PART, Vector, load_part, splat, store_part
 
 
@@ -34,7 +34,7 @@ def fade(
             load_part(spare, at + 2 * LANES), load_part(spare, at + 3 * LANES),
             a[7] + b[7], a[8] + b[8], a[9] + b[9],
         )  # fmt: skip
-        finish(trs, lane, local, out, soon)
+        finish(trs, lane, PART, local, out, soon)
 
 
 @helper

@@ -8,8 +8,8 @@ from sprue.core.arrays import Doubles, Floats, Ints
 from sprue.kernels.blend import dot
 from sprue.kernels.jit import helper
 from sprue.kernels.matrix import times, transpose_quads
-from sprue.kernels.sample import Pose, channel_offset
-from sprue.kernels.simd import LANES, PART, Vector, lane, load, multiply_add, prefetch, store, store_part
+from sprue.kernels.sample import Pose
+from sprue.kernels.simd import LANES, Vector, lane, load, multiply_add, prefetch, store, store_part
 
 LOCAL_ROW = 4 * LANES
 LOCAL_BLOCK = 3 * LOCAL_ROW
@@ -28,36 +28,39 @@ lane_offset = helper(local_offset)
 
 
 @helper
-def finish(trs: Pose, place: int, local: Floats, out: Floats, soon: int) -> None:
-    """Compose the final pose of `PART` joints, and fetch some matrices that lie in `out` at `soon`."""
-    for line in range(PART // 2):  # they are written soon, and would otherwise stall their stores
+def finish(trs: Pose, place: int, width: int, local: Floats, out: Floats, soon: int) -> None:
+    """Write the local matrices of `LANES` or `PART` joints from a lane on. The rotations may have any length.
+
+    Meanwhile fetch some of the matrices that lie in `out` at `soon`, or they would stall their stores.
+    """
+    for line in range(width // 2):
         prefetch(out, soon + place * 8 + line * 16)
-    compose(trs, local, place)
-
-
-@helper
-def compose(trs: Pose, local: Floats, place: int) -> None:
-    """Write the local matrices of `PART` joints from a lane on. The rotations may have any length."""
     tx, ty, tz, x, y, z, w, sx, sy, sz = trs
-    two, offset = 2.0 / dot(trs, trs), channel_offset(place, 12)
+    two, at = 2.0 / dot(trs, trs), channel_offset(place, 12)
     x2, y2, z2, back = x * two, y * two, z * two, 0.0 - w
     xy, xz, yz, yy, zz = x * y2, x * z2, y * z2, y * y2, z * z2
     m01, m02 = multiply_add(back, z2, xy) * sy, multiply_add(w, y2, xz) * sz
-    _store_row(local, offset, sx - (yy + zz) * sx, m01, m02, tx)
+    store_row(local, at, width, sx - (yy + zz) * sx, m01, m02, tx)
     m10, m12 = multiply_add(w, z2, xy) * sx, multiply_add(back, x2, yz) * sz
-    _store_row(local, offset + LOCAL_ROW, m10, sy - multiply_add(x, x2, zz) * sy, m12, ty)
+    store_row(local, at + LOCAL_ROW, width, m10, sy - multiply_add(x, x2, zz) * sy, m12, ty)
     m20, m21 = multiply_add(back, y2, xz) * sx, multiply_add(w, x2, yz) * sy
-    _store_row(local, offset + 2 * LOCAL_ROW, m20, m21, sz - multiply_add(x, x2, yy) * sz, tz)
+    store_row(local, at + 2 * LOCAL_ROW, width, m20, m21, sz - multiply_add(x, x2, yy) * sz, tz)
 
 
 @helper
-def _store_row(local: Floats, offset: int, a: Vector, b: Vector, c: Vector, d: Vector) -> None:
-    """Write one row of `PART` matrices, given its four columns."""
-    first, second, third, fourth = transpose_quads(a, b, c, d)
-    store_part(local, offset, first)
-    store_part(local, offset + LANES, second)
-    store_part(local, offset + 2 * LANES, third)
-    store_part(local, offset + 3 * LANES, fourth)
+def channel_offset(place: int, channels: int) -> int:
+    """Where a lane's first channel lies in a layout of `[lane / 16][channel][16]`."""
+    return (place & -LANES) * channels + (place & (LANES - 1))
+
+
+@helper
+def store_row(local: Floats, offset: int, width: int, a: Vector, b: Vector, c: Vector, d: Vector) -> None:
+    """Write one row of `LANES` or `PART` matrices, given its four columns."""
+    for k, quads in enumerate(transpose_quads(a, b, c, d)):
+        if width == LANES:
+            store(local, offset + k * LANES, quads)
+        else:
+            store_part(local, offset + k * LANES, quads)
 
 
 @helper

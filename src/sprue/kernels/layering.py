@@ -10,6 +10,7 @@ import numpy as np
 
 from sprue.core.arrays import Array, Floats, Ints
 from sprue.kernels.blend import (
+    POSE_BLOCK,
     added,
     blend,
     load_pose,
@@ -23,7 +24,7 @@ from sprue.kernels.fade import fade
 from sprue.kernels.hierarchy import finish
 from sprue.kernels.jit import helper
 from sprue.kernels.sample import Clips, first_frame, locate, sample
-from sprue.kernels.simd import LANES, PART, Vector, greater, lesser, load, load_part, splat, store
+from sprue.kernels.simd import LANES, Vector, greater, lesser, load, splat, store
 from sprue.kernels.source_keys import sample_source
 from sprue.kernels.terms import track_end
 
@@ -71,7 +72,7 @@ def lay_terms(
     """Blend `count` terms into `local` matrices. Meanwhile fetch the matrices that lie in `out` at `soon`."""
     tables, covering = clips.tables, covering_terms(playheads, terms, count)
     under_keys, under_at = clips.keys, first_frame(tables[NO_CLIP])
-    total, is_stored, lanes = 0.0, False, rig.blocks * LANES
+    total, is_stored = 0.0, False
     for k in range(count):
         term = terms[k]
         head, table = playheads[term.playhead], tables[tables[term.clip].in_place if in_place else term.clip]
@@ -85,15 +86,15 @@ def lay_terms(
         if k == 0 and covering:  # it is sampled with the next term, and so never stored
             under_keys, under_at = keys, at
             _note_driven(True, clips.keys[EVERY_JOINT:], table, rig, clips, scratch)
-            for lane in range(0, lanes if count == 1 else 0, PART):
-                finish(sample(keys, at, lane), lane, local, out, soon)
+            for block in range(rig.blocks if count == 1 else 0):
+                finish(sample(keys, at, block), block * LANES, LANES, local, out, soon)
             continue
 
         old = tables[terms[max(k - 1, 0)].clip]
         is_uneven = k > 0 and (head.snapped != 0 or (head.held >= 0 and old.animated != table.animated))
         share = np.float32(term.weight / max(total, 1e-300))
         if covering == count == 2 and not is_uneven and not len(rig.sheared):  # the usual fade or blend
-            fade(under_keys, under_at, keys, at, share, lanes, scratch.below, local, out, soon)
+            fade(under_keys, under_at, keys, at, share, rig.blocks * LANES, scratch.below, local, out, soon)
             continue
 
         if k < covering:
@@ -104,18 +105,18 @@ def lay_terms(
             engine_fade(head, old, table, rig, clips, scratch.weights)
         _note_driven(k == 0, scratch.weights, table, rig, clips, scratch)
         reference = tables[term.clip if head.reference == OWN_FIRST_FRAME else head.reference]
-        for lane in range(0, lanes, PART):
-            weight = load_part(scratch.weights, lane)
-            below = load_pose(scratch.below, lane) if is_stored else sample(under_keys, under_at, lane)
-            trs = sample(keys, at, lane)
+        for block in range(rig.blocks):
+            place, weight = block * POSE_BLOCK, load(scratch.weights, block * LANES)
+            below = load_pose(scratch.below, place) if is_stored else sample(under_keys, under_at, block)
+            trs = sample(keys, at, block)
             if head.flags & ADDITIVE:
-                trs = added(below, trs, sample(clips.keys, first_frame(reference), lane), weight)
+                trs = added(below, trs, sample(clips.keys, first_frame(reference), block), weight)
             else:
                 trs = blend(below, trs, weight, slerp_curve(weight))
             if k < count - 1:
-                store_pose(scratch.below, lane, normalised(trs))
+                store_pose(scratch.below, place, normalised(trs))
             else:
-                finish(trs, lane, local, out, soon)
+                finish(trs, block * LANES, LANES, local, out, soon)
         is_stored = True
 
 

@@ -1,4 +1,4 @@
-"""Samples resampled clips, `PART` joints at a time.
+"""Samples resampled clips, sixteen joints at a time.
 
 A clip's table has a run of frames for each of translation, rotation and scale, laid out
 `[frame][lane / 16][channel][16]`, so that every load is contiguous. A part that never changes has one frame.
@@ -11,7 +11,7 @@ import numpy as np
 from sprue.core.arrays import Array, Doubles, Floats
 from sprue.kernels.clock import SLACK
 from sprue.kernels.jit import helper
-from sprue.kernels.simd import LANES, Vector, load_part, splat
+from sprue.kernels.simd import LANES, Vector, load, multiply_add, splat
 
 TABLE = np.dtype(
     [
@@ -52,7 +52,7 @@ Cursor = tuple[int, int, int, int, int, int, np.float32]
 """The frames before and after a time, for each of the three parts, and how far between them it lies."""
 
 Pose = tuple[Vector, ...]
-"""The ten numbers of a TRS, for `PART` joints."""
+"""The ten numbers of a TRS, for sixteen joints."""
 
 
 @helper
@@ -99,22 +99,16 @@ def first_frame(table: Any) -> Cursor:
 
 
 @helper
-def channel_offset(lane: int, channels: int) -> int:
-    """Where a lane's first channel lies in a layout of `[lane / 16][channel][16]`."""
-    return (lane & -LANES) * channels + (lane & (LANES - 1))
-
-
-@helper
 def _between(keys: Floats, before: int, after: int, offset: int, fraction: Vector) -> Vector:
-    a = load_part(keys, before + offset)
-    return a + (load_part(keys, after + offset) - a) * fraction
+    a = load(keys, before + offset)
+    return multiply_add(a - load(keys, after + offset), 0.0 - fraction, a)  # so the subtraction can load too
 
 
 @helper
-def sample(keys: Floats, cursor: Cursor, lane: int) -> Pose:
-    """Interpolate `PART` joints from a lane on. The rotations come out a little short of unit length."""
+def sample(keys: Floats, cursor: Cursor, block: int) -> Pose:
+    """Interpolate one block of sixteen joints. The rotations come out a little short of unit length."""
     t0, t1, r0, r1, s0, s1, fraction = cursor
-    f, three, four = splat(fraction), channel_offset(lane, 3), channel_offset(lane, 4)
+    f, three, four = splat(fraction), block * 3 * LANES, block * 4 * LANES
     return (
         _between(keys, t0, t1, three, f),
         _between(keys, t0, t1, three + LANES, f),
