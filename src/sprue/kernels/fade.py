@@ -1,12 +1,12 @@
-"""Blends two clips that each drive every joint. It is the usual fade, and so has a short way of its own."""
+"""The fast path for the commonest blend: two clips on track 0, with one weight for every joint."""
 
 import numpy as np
 
 from sprue.core.arrays import Floats
 from sprue.kernels.blend import blend, slerp_curve
-from sprue.kernels.hierarchy import channel_offset, finish
+from sprue.kernels.hierarchy import compose
 from sprue.kernels.jit import helper
-from sprue.kernels.sample import Cursor, Pose
+from sprue.kernels.sample import Cursor, Pose, channel_offset, pose_reader
 from sprue.kernels.simd import LANES, PART, Vector, load_part, splat, store_part
 
 
@@ -17,7 +17,8 @@ def fade(
 ) -> None:  # fmt: skip
     """Write the `local` matrices of a pose that is a `share` of the way from an old clip to a new one.
 
-    Rotations take longest, and overlap best in a loop of their own. They wait in `spare`.
+    Rotations are blended first, into `spare`, because the processor overlaps them best in a short loop.
+    `out` and `soon` say which matrices `compose` prefetches.
     """
     one, curve = np.float32(1), slerp_curve(share)
     for lane in range(0, lanes, PART):
@@ -34,32 +35,22 @@ def fade(
             load_part(spare, at + 2 * LANES), load_part(spare, at + 3 * LANES),
             a[7] + b[7], a[8] + b[8], a[9] + b[9],
         )  # fmt: skip
-        finish(trs, lane, PART, local, out, soon)
+        compose(trs, lane, PART, local, out, soon)
+
+
+@helper
+def _sum(keys: Floats, before: int, after: int, shares: tuple[Vector, Vector]) -> Vector:
+    return load_part(keys, before) * shares[0] + load_part(keys, after) * shares[1]
+
+
+_read_sums = pose_reader(_sum)
 
 
 @helper
 def _weighed(keys: Floats, cursor: Cursor, lane: int, weight: np.float32) -> Pose:
-    """The `sample` of a clip times a weight. LLVM drops the channels that the caller does not use.
+    """Sample `PART` joints of a clip, times a weight. LLVM drops the channels that the caller does not use.
 
-    This takes half the instructions of `sample`, but a channel that stands still may waver in its last bit.
+    This takes fewer instructions than `sample`, but a channel that stands still may waver in its last bit.
     """
-    t0, t1, r0, r1, s0, s1, fraction = cursor
-    shares = splat(weight - weight * fraction), splat(weight * fraction)
-    three, four = channel_offset(lane, 3), channel_offset(lane, 4)
-    return (
-        _sum(keys, t0, t1, three, shares),
-        _sum(keys, t0, t1, three + LANES, shares),
-        _sum(keys, t0, t1, three + 2 * LANES, shares),
-        _sum(keys, r0, r1, four, shares),
-        _sum(keys, r0, r1, four + LANES, shares),
-        _sum(keys, r0, r1, four + 2 * LANES, shares),
-        _sum(keys, r0, r1, four + 3 * LANES, shares),
-        _sum(keys, s0, s1, three, shares),
-        _sum(keys, s0, s1, three + LANES, shares),
-        _sum(keys, s0, s1, three + 2 * LANES, shares),
-    )
-
-
-@helper
-def _sum(keys: Floats, before: int, after: int, offset: int, shares: tuple[Vector, Vector]) -> Vector:
-    return load_part(keys, before + offset) * shares[0] + load_part(keys, after + offset) * shares[1]
+    later = weight * cursor[6]
+    return _read_sums(keys, cursor, lane, (splat(weight - later), splat(later)))

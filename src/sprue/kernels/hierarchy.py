@@ -8,7 +8,7 @@ from sprue.core.arrays import Doubles, Floats, Ints
 from sprue.kernels.blend import dot
 from sprue.kernels.jit import helper
 from sprue.kernels.matrix import times, transpose_quads
-from sprue.kernels.sample import Pose
+from sprue.kernels.sample import Pose, channel_offset
 from sprue.kernels.simd import LANES, Vector, lane, load, multiply_add, prefetch, store, store_part
 
 LOCAL_ROW = 4 * LANES
@@ -28,10 +28,11 @@ lane_offset = helper(local_offset)
 
 
 @helper
-def finish(trs: Pose, place: int, width: int, local: Floats, out: Floats, soon: int) -> None:
-    """Write the local matrices of `LANES` or `PART` joints from a lane on. The rotations may have any length.
+def compose(trs: Pose, place: int, width: int, local: Floats, out: Floats, soon: int) -> None:
+    """Write the local matrices of `width` joints, starting at the lane `place`. `width` is `LANES` or `PART`.
 
-    Meanwhile fetch some of the matrices that lie in `out` at `soon`, or they would stall their stores.
+    The rotations may have any length. It also prefetches the matrices that lie in `out` at `soon`, so that
+    writing those later does not stall.
     """
     for line in range(width // 2):
         prefetch(out, soon + place * 8 + line * 16)
@@ -48,14 +49,8 @@ def finish(trs: Pose, place: int, width: int, local: Floats, out: Floats, soon: 
 
 
 @helper
-def channel_offset(place: int, channels: int) -> int:
-    """Where a lane's first channel lies in a layout of `[lane / 16][channel][16]`."""
-    return (place & -LANES) * channels + (place & (LANES - 1))
-
-
-@helper
 def store_row(local: Floats, offset: int, width: int, a: Vector, b: Vector, c: Vector, d: Vector) -> None:
-    """Write one row of `LANES` or `PART` matrices, given its four columns."""
+    """Write one row of `width` matrices, given its four columns. `width` is `LANES` or `PART`."""
     for k, quads in enumerate(transpose_quads(a, b, c, d)):
         if width == LANES:
             store(local, offset + k * LANES, quads)

@@ -21,7 +21,7 @@ from sprue.kernels.blend import (
 from sprue.kernels.blend_space import NO_CELL
 from sprue.kernels.clock import ADDITIVE, EVERY_JOINT, NO_CLIP, OWN_FIRST_FRAME, clip_time, has_arrived
 from sprue.kernels.fade import fade
-from sprue.kernels.hierarchy import finish
+from sprue.kernels.hierarchy import compose
 from sprue.kernels.jit import helper
 from sprue.kernels.sample import Clips, first_frame, locate, sample
 from sprue.kernels.simd import LANES, Vector, greater, lesser, load, splat, store
@@ -87,7 +87,7 @@ def lay_terms(
             under_keys, under_at = keys, at
             _note_driven(True, clips.keys[EVERY_JOINT:], table, rig, clips, scratch)
             for block in range(rig.blocks if count == 1 else 0):
-                finish(sample(keys, at, block), block * LANES, LANES, local, out, soon)
+                compose(sample(keys, at, block), block * LANES, LANES, local, out, soon)
             continue
 
         old = tables[terms[max(k - 1, 0)].clip]
@@ -116,7 +116,7 @@ def lay_terms(
             if k < count - 1:
                 store_pose(scratch.below, place, normalised(trs))
             else:
-                finish(trs, block * LANES, LANES, local, out, soon)
+                compose(trs, block * LANES, LANES, local, out, soon)
         is_stored = True
 
 

@@ -4,6 +4,7 @@ A clip's table has a run of frames for each of translation, rotation and scale, 
 `[frame][lane / 16][channel][16]`, so that every load is contiguous. A part that never changes has one frame.
 """
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -52,7 +53,7 @@ Cursor = tuple[int, int, int, int, int, int, np.float32]
 """The frames before and after a time, for each of the three parts, and how far between them it lies."""
 
 Pose = tuple[Vector, ...]
-"""The ten numbers of a TRS, for sixteen joints."""
+"""The ten numbers of a TRS, for up to sixteen joints."""
 
 
 @helper
@@ -99,25 +100,46 @@ def first_frame(table: Any) -> Cursor:
 
 
 @helper
-def _between(keys: Floats, before: int, after: int, offset: int, fraction: Vector) -> Vector:
-    a = load(keys, before + offset)
-    return multiply_add(a - load(keys, after + offset), 0.0 - fraction, a)  # so the subtraction can load too
+def channel_offset(place: int, channels: int) -> int:
+    """Where a lane's first channel lies in a layout of `[lane / 16][channel][16]`."""
+    return (place & -LANES) * channels + (place & (LANES - 1))
+
+
+def pose_reader(mix: Callable[[Floats, int, int, Any], Vector]) -> Callable[[Floats, Cursor, int, Any], Pose]:
+    """Return a helper that reads a pose, each channel as `mix(keys, before, after, shares)`."""
+
+    @helper
+    def read(keys: Floats, cursor: Cursor, place: int, shares: Any) -> Pose:
+        t0, t1, r0, r1, s0, s1, _ = cursor
+        three, four = channel_offset(place, 3), channel_offset(place, 4)
+        t0, t1, r0, r1, s0, s1 = t0 + three, t1 + three, r0 + four, r1 + four, s0 + three, s1 + three
+        return (
+            mix(keys, t0, t1, shares),
+            mix(keys, t0 + LANES, t1 + LANES, shares),
+            mix(keys, t0 + 2 * LANES, t1 + 2 * LANES, shares),
+            mix(keys, r0, r1, shares),
+            mix(keys, r0 + LANES, r1 + LANES, shares),
+            mix(keys, r0 + 2 * LANES, r1 + 2 * LANES, shares),
+            mix(keys, r0 + 3 * LANES, r1 + 3 * LANES, shares),
+            mix(keys, s0, s1, shares),
+            mix(keys, s0 + LANES, s1 + LANES, shares),
+            mix(keys, s0 + 2 * LANES, s1 + 2 * LANES, shares),
+        )
+
+    return read
+
+
+@helper
+def _between(keys: Floats, before: int, after: int, fraction: Vector) -> Vector:
+    a = load(keys, before)
+    # Both factors are negated, so that x86 can take the later key straight from memory.
+    return multiply_add(a - load(keys, after), 0.0 - fraction, a)
+
+
+_read_between = pose_reader(_between)
 
 
 @helper
 def sample(keys: Floats, cursor: Cursor, block: int) -> Pose:
     """Interpolate one block of sixteen joints. The rotations come out a little short of unit length."""
-    t0, t1, r0, r1, s0, s1, fraction = cursor
-    f, three, four = splat(fraction), block * 3 * LANES, block * 4 * LANES
-    return (
-        _between(keys, t0, t1, three, f),
-        _between(keys, t0, t1, three + LANES, f),
-        _between(keys, t0, t1, three + 2 * LANES, f),
-        _between(keys, r0, r1, four, f),
-        _between(keys, r0, r1, four + LANES, f),
-        _between(keys, r0, r1, four + 2 * LANES, f),
-        _between(keys, r0, r1, four + 3 * LANES, f),
-        _between(keys, s0, s1, three, f),
-        _between(keys, s0, s1, three + LANES, f),
-        _between(keys, s0, s1, three + 2 * LANES, f),
-    )
+    return _read_between(keys, cursor, block * LANES, splat(cursor[6]))

@@ -1,8 +1,8 @@
 """Skins five wearers of one mesh at once.
 
 A vector holds one column of five matrices. Each quad starts with the three numbers of one wearer, and the
-first three end with those of the fifth. So the five share the reading of each weight and index, no lane is
-spent on the matrices' last row, no sum runs across lanes, and four results are stored as they lie.
+fifth wearer has the last lane of the first three quads. So the five share the reading of each weight and
+index, no lane is spent on the matrices' last row, and no sum runs across lanes.
 """
 
 from sprue.core.arrays import Floats, Ints
