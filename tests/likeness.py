@@ -64,6 +64,13 @@ def mismatch(a, b):
     return max(_farthest(a, b), _farthest(b, a))
 
 
+def shape_mismatch(a, b):
+    """As `mismatch`, by the positions alone. Faces that a switch has shrunk to a point do not count."""
+    diagonal = np.linalg.norm(np.ptp(a[..., :3].reshape(-1, 3), axis=0))
+    a, b = (each[np.ptp(each[..., :3], axis=1).max(1) > 2e-4 * diagonal, :, :3] for each in (a, b))
+    return mismatch(*(np.pad(each, ((0, 0), (0, 0), (0, 14))) for each in (a, b)))
+
+
 def _with_morphed_directions(drawable, weights):
     columns = {name: drawable.vertices.values(name).copy() for name in ("normals", "tangents")}
     for target in drawable.morphs:

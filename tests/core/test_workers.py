@@ -72,3 +72,13 @@ def test_a_failure_to_make_a_task_reaches_the_caller_from_any_thread():
 
     with pytest.raises(SprueError, match="no more"):
         list(workers.run(stamping, b"there", slowly, tasks(), 2))
+
+
+def test_a_process_on_standby_is_taken_and_one_that_is_not_is_ended():
+    results = set()
+    with workers.standby(stamping, 2) as ready:
+        processes, tasks = list(ready), until_helped(b"a", lambda: len(results) > 1)
+        for _, result in workers.run(stamping, b"there", slowly, tasks, 2, ready):
+            results.add(result)
+        assert results == {b"here A", b"there A"} and list(ready) == processes[1:]
+    assert None not in [process.poll() for process in processes]

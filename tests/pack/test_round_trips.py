@@ -16,7 +16,7 @@ from sprue.model import Anim, ClipRef, Cut, Definition, DisabledMesh, Link, Over
 from sprue.pack import pack_model, unpack_model
 from sprue.pack.manifest import Fault, Manifest
 from sprue.rendering.sheets.atlas import Cel, arrange
-from sprue.rendering.sheets.document import About, Document, Size, describe
+from sprue.rendering.sheets.document import About, Document, Marks, Reel, Size, describe
 
 names, numbers = st.text(max_size=6), st.integers(-(2**31), 2**31 - 1)
 floats = st.floats(allow_nan=False, allow_infinity=False)
@@ -93,7 +93,7 @@ def test_a_manifest_even_after_an_editor_or_git_has_had_it(manifest):
 @settings(max_examples=25)
 @given(st.lists(cels, min_size=1, max_size=12), names, keyed(numbers, numbers), st.sampled_from([3, 4]))
 def test_a_sheet(frames, name, layers, channels):
-    atlas = arrange(frames, 64, name)
+    [(page, atlas)] = arrange(frames, len(frames), 64)
     about = About(
         model=name,
         layers=layers,
@@ -104,7 +104,9 @@ def test_a_sheet(frames, name, layers, channels):
         pixels_per_unit=1.0,
         origin=(3, 5),
     )
-    written = describe(frames, atlas, Size(32, 32), 0.1, name, "a.png", about)
+    written = describe(
+        Reel(frames, [Marks()] * len(frames), Size(32, 32), 0.1, name), page, atlas, "a.png", about
+    )
     document = Document.decode(written.encode(), "a.json")
     assert document == written
     data = encode_png(atlas.paint([cel.color[..., :channels] for cel in frames], 0), fast=True)

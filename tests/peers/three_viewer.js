@@ -2,6 +2,7 @@
 import * as THREE from "three";
 import { DRACOLoader } from "/three/examples/jsm/loaders/DRACOLoader.js";
 import { GLTFLoader } from "/three/examples/jsm/loaders/GLTFLoader.js";
+import { Outfits } from "/example/outfits.js";
 
 const renderer = new THREE.WebGLRenderer({ alpha: true, preserveDrawingBuffer: true });
 const draco = new DRACOLoader().setDecoderPath("/three/examples/jsm/libs/draco/gltf/");
@@ -25,12 +26,28 @@ function lamp({ direction, colour }) {
   return light;
 }
 
-function prepare(gltf, { clip, time, morphs, coats }) {
-  if (clip) {
-    const mixer = new THREE.AnimationMixer(gltf.scene);
-    mixer.clipAction(THREE.AnimationClip.findByName(gltf.animations, clip)).play();
-    mixer.update(time);
-  }
+function load(url) {
+  return new GLTFLoader().setDRACOLoader(draco).loadAsync(url);
+}
+
+/** Returns a function that dresses and poses a model, as a game would from frame to frame. */
+function poser(gltf) {
+  const mixer = new THREE.AnimationMixer(gltf.scene);
+  let outfits, playing;
+  return ({ layers, clip: name, time = 0 }) => {
+    if (layers) outfits ??= new Outfits(gltf.scene);
+    for (const [layer, value] of layers ?? []) outfits.set(layer, value);
+    const clip = THREE.AnimationClip.findByName(gltf.animations, name);
+    if (clip !== playing) mixer.stopAllAction();
+    if (name) mixer.clipAction(clip).play();
+    playing = clip;
+    mixer.setTime(time);
+    outfits?.apply(clip);
+  };
+}
+
+function prepare(gltf, { morphs, coats, ...step }) {
+  poser(gltf)(step);
   gltf.scene.traverse((node) => {
     node.frustumCulled = false;
     // Where a file has no materials, Sprue assumes no metal.
@@ -44,7 +61,7 @@ function prepare(gltf, { clip, time, morphs, coats }) {
 
 /** Returns a PNG's data URL. `level` and `eye` are row-major matrices from the world. */
 export async function picture(request) {
-  const gltf = await new GLTFLoader().setDRACOLoader(draco).loadAsync(request.url);
+  const gltf = await load(request.url);
   prepare(gltf, request);
   const level = new THREE.Matrix4().set(...request.level);
   const model = new THREE.Group().add(gltf.scene);
@@ -58,4 +75,26 @@ export async function picture(request) {
   renderer.setSize(...request.size);
   renderer.render(scene, camera);
   return renderer.domElement.toDataURL();
+}
+
+/** Returns, as JSON, the coordinates of the corners of all faces that show after each step. */
+export async function corners({ url, steps }) {
+  const gltf = await load(url);
+  const pose = poser(gltf);
+  const after = (step) => {
+    const found = [];
+    pose(step);
+    gltf.scene.updateMatrixWorld(true);
+    gltf.scene.traverseVisible((mesh) => {
+      for (const index of mesh.geometry?.index.array ?? []) {
+        found.push(...mesh.localToWorld(mesh.getVertexPosition(index, new THREE.Vector3())));
+      }
+    });
+    return found;
+  };
+  return JSON.stringify(steps.map(after));
+}
+
+export async function extras({ url }) {
+  return Object.fromEntries((await load(url)).animations.map((clip) => [clip.name, clip.userData]));
 }

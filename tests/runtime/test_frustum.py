@@ -96,8 +96,12 @@ def test_detail_falls_with_the_size_on_screen(library):
     assert whole[0] * 0.9 < counts[0] and counts[0] > counts[1] > counts[2] > counts[3] > 0
     assert counts[3] < whole[0] / 10 and counts[4] == counts[1]
     assert triangles_of_each(crowd, Frustum.perspective((0, 0, 0), -Z, tolerance=0)) == whole
-    for coarser in {"size": (480, 270)}, {"tolerance": 4}:
-        assert triangles_of_each(crowd, Frustum.perspective((0, 0, 0), -Z, **coarser))[1] == counts[2]
+    small, rough = (
+        triangles_of_each(crowd, Frustum.perspective((0, 0, 0), -Z, **coarser))
+        for coarser in ({"size": (480, 270)}, {"tolerance": 4})
+    )
+    # A member is judged by its nearest point, so a quarter of the size is a little under 4 times as far.
+    assert small == rough and counts[2] <= small[1] < counts[1]
 
 
 @pytest.mark.parametrize("distance", [30, 100, 400])

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from sprue.animation import exact
 from sprue.animation.blend_spaces import pack_space
 from sprue.animation.source_keys import SourceKeys
 from sprue.animation.state import BlendSpace, Mask
@@ -114,7 +115,7 @@ class PackedClips:
     def _add_clip(self, number: int, clip: Clip) -> None:
         """Fill a table: with frames if those are few, or else with the clip's source keys."""
         rig, interpolate = self._model.rig, self._model.definition.interpolate
-        if frames := resample(clip, rig, interpolate=interpolate):
+        if frames := resample(clip, rig, interpolate=interpolate, sample=exact.sample):
             self._add(number, clip.duration, clip.joints, *frames)
         else:
             self._add_still(number, clip.duration, clip.joints, clip.sample(rig.trs, [0])[0])

@@ -1,28 +1,25 @@
-"""`sprue.export`: instances, entities and crowds as one GLB or FBX file."""
+"""`sprue.export`: instances, entities and crowds as GLB or FBX files."""
 
 import contextlib
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from numbers import Real
 from pathlib import Path
-
-import numpy as np
+from typing import Any
 
 from sprue.api.lookup import find_clip, find_pair
-from sprue.assets import Asset
-from sprue.assets.transforms import normalised, uniform_scale
-from sprue.clipops.engine_keys import MOST_TIMES
-from sprue.core import arguments
+from sprue.atlasing import check_size, texture_bytes
+from sprue.core import arguments, limits
 from sprue.core.diagnostics import Diagnostic, Finding, Source
 from sprue.core.errors import ContentError, SprueError, UsageError
-from sprue.core.files import AnyPath, write_file
+from sprue.core.files import AnyPath, write_files
 from sprue.core.tree import FolderTree
 from sprue.core.wording import counted
-from sprue.exporting.flatten import flatten
-from sprue.exporting.losses import Loss
-from sprue.formats.fbx_writer import fbx_file, fbx_losses, precision_losses
-from sprue.formats.gltf_writer import write_glb
-from sprue.meshops.convert import Y_UP, basis, convert
+from sprue.exporting.files import File, encode_files
+from sprue.exporting.options import ExportOptions
+from sprue.exporting.targets import TARGETS
+from sprue.formats.gltf_writer import primitive_count
 from sprue.model import AnimationKey
 from sprue.runtime import Crowd, Instance
 from sprue.scene import PosedRig, Subject, capture_rigs
@@ -30,7 +27,6 @@ from sprue.scene import PosedRig, Subject, capture_rigs
 Anim = str | tuple[str | int, str | int]
 
 _SUFFIXES = ".glb", ".fbx"
-_CONVERT = "set metres = true and y_up = true under [convert] in sprue.toml"
 
 
 @dataclass(frozen=True)
@@ -40,91 +36,165 @@ class ExportReport:
     triangles: int
     materials: int
     bones: int
+    """The joints of its skin."""
     clips: tuple[str, ...]
     """The names of the file's animations."""
     diagnostics: tuple[Diagnostic, ...]
-    """A diagnostic for each loss, with a code that starts with `export-`."""
+    """A diagnostic for each loss at any level of detail, with a code that starts with `export-`."""
     data: bytes = field(repr=False)
     """The bytes of the file."""
+    draws: int = 0
+    """The draw calls that all its meshes take."""
+    texture_bytes: int = 0
+    """The memory that its textures take, as 8-bit RGBA with mipmaps."""
+    path: Path | None = None
+    """Where it was written."""
+    lods: tuple["ExportReport", ...] = ()
+    """The reports of the levels of detail after this first one."""
 
     def __str__(self) -> str:
-        counts = self.triangles, self.materials, self.bones, len(self.clips)
-        return ", ".join(map(counted, counts, ("triangle", "material", "bone", "clip")))
+        counts = self.triangles, self.materials, self.draws, self.bones, len(self.clips)
+        things = map(counted, counts, ("triangle", "material", "draw", "joint", "clip"))
+        memory = f"{self.texture_bytes / limits.MIB:,.1f} MiB of texture memory"
+        return ", ".join([*things, memory, counted(len(self.data), "byte")])
 
 
 def export(
     subject: Subject,
     path: AnyPath,
-    atlas: None = None,
-    lod: None = None,
+    atlas: int | None = None,
+    lod: float | Sequence[float] | None = None,
     *,
     anim: Anim | None = None,
     clip: str | None = None,
+    max_texture: int | None = None,
+    in_place: bool = False,
+    all_layers: bool = False,
+    target: str | None = None,
+    loops: str | Sequence[str] | None = None,
 ) -> ExportReport:
     """Write a subject as one file, in the outfit and the pose that it has now, and report what was lost.
 
     Args:
         subject: An `Instance`, an `Entity`, a `Crowd`, or a list of them. It is left as it was.
         path: The file to write. Its extension, `.glb` or `.fbx`, chooses the format.
-        atlas, lod: Only `None`: textures and triangles are written as they are.
+        atlas: Pack all textures into an atlas of at most this many pixels a side, for one draw call.
+        lod: Falling parts of the triangles, such as `(1, 0.3, 0.1)`, each for a file on the same skeleton.
+            The files after the first are `NAME.lod1.glb`, `NAME.lod2.glb` and so on.
         anim: The only animation to write, as `"State:Action"` or `(state, action)`. By default, all are.
         clip: The only clip to write, by name.
+        max_texture: Shrink every texture to at most this many pixels a side.
+        in_place: Take the travel out of the clips, and record it in their extras.
+        all_layers: Write all that one instance can wear, with the layer rules as data. Only for a GLB.
+        target: `"godot"`, `"unity"` or `"three"`: name the clips and play visibility as that engine needs.
+        loops: The animations that loop, by name or with wildcards. By default, Sprue works that out.
 
     Raises:
         SprueError: An argument is wrong, the subject shows nothing or lacks the animation, `sprue.toml` makes
-            one of the losses an error, or the file cannot be written. Any earlier file is then as it was.
+            one of the losses an error, or a file cannot be written. Any earlier files are then as they were.
     """
-    for name, value in (("atlas", atlas), ("lod", lod)):
-        if value is not None:
-            raise arguments.wrong(value, name, "None", "textures and triangles are written as they are")
-    file = arguments.output_file(path, "path", _SUFFIXES)
-    _refuse_own_source(rigs := capture_rigs(subject), file)
-    report = _encoded(subject, rigs, file.suffix.lower(), _only(rigs, anim, clip))
-    write_file(file, report.data)
-    return report
+    file, rigs = arguments.output_file(path, "path", _SUFFIXES), capture_rigs(subject)
+    options = _options(
+        rigs, file.suffix.lower(), atlas, lod, anim, clip, max_texture, in_place, all_layers, target, loops
+    )
+    paths = [file, *(file.with_suffix(f".lod{n}{file.suffix}") for n in range(1, len(options.ratios)))]
+    for each in paths:
+        _refuse_own_source(rigs, arguments.output_file(each, "path", _SUFFIXES))
+    reports = [
+        replace(own, path=each) for own, each in zip(_reports(subject, rigs, options), paths, strict=True)
+    ]
+    write_files({each: report.data for each, report in zip(paths, reports, strict=True)})
+    return replace(reports[0], lods=tuple(reports[1:]))
 
 
-def encode(
-    subject: Subject, suffix: str = ".glb", *, anim: Anim | None = None, clip: str | None = None
-) -> ExportReport:
-    """Export a subject without writing a file. The bytes are the report's `data`."""
+def encode(subject: Subject, suffix: str = ".glb", **options: Any) -> ExportReport:
+    """Export a subject without writing a file, with the options of `export`. The bytes are the `data`."""
     suffix, rigs = arguments.one_of(suffix, "suffix", _SUFFIXES), capture_rigs(subject)
-    return _encoded(subject, rigs, suffix, _only(rigs, anim, clip))
+    first, *others = _reports(subject, rigs, _options(rigs, suffix, **options))
+    return replace(first, lods=tuple(others))
 
 
-def _encoded(
-    subject: Subject, rigs: Sequence[PosedRig], suffix: str, only: AnimationKey | None
-) -> ExportReport:
-    top, model = rigs[0], rigs[0].part.model
-    asset, losses = flatten(rigs, only, for_fbx=suffix == ".fbx")
-    if not asset.drawables:
-        raise SprueError(f"{model.path} shows nothing in this outfit", "see why with `sprue explain`")
-    source, tops = Source(model.path), [rig for rig in rigs if rig.parent is None]
-    if len(spaces := set(map(_units_and_axes, tops))) == 1:
-        unit, axes = spaces.pop()
-        asset = replace(asset, unit_metres=unit, axes=axes)
-        if suffix == ".glb" and not all(rig.part.model.is_bare for rig in tops):
-            asset = convert(asset, metres=True, y_up=True)
-    else:
-        message = "the meshes have different units or axes, and each is written as it is"
-        losses.append(("export-units", Finding(source, message, _CONVERT)))
-    data, crowded = fbx_file(asset) if suffix == ".fbx" else (write_glb(asset), [])
-    losses += _format_losses(asset, suffix, source)
-    losses += (_too_many_times(clip, source) for clip in crowded)
+def _options(
+    rigs: Sequence[PosedRig],
+    suffix: str,
+    atlas: object = None,
+    lod: object = None,
+    anim: Anim | None = None,
+    clip: str | None = None,
+    max_texture: object = None,
+    in_place: object = False,
+    all_layers: object = False,
+    target: object = None,
+    loops: object = None,
+) -> ExportOptions:
+    """Check the arguments of `export`."""
+    options = ExportOptions(
+        suffix=suffix,
+        only=_only(rigs, anim, clip),
+        atlas=None if atlas is None else check_size(atlas, "atlas"),
+        lod=None if lod is None else _ratios(lod),
+        max_texture=(
+            None
+            if max_texture is None
+            else arguments.whole(max_texture, "max_texture", 1, limits.IMAGE_SIDE.most)
+        ),
+        in_place=arguments.switch(in_place, "in_place"),
+        all_layers=arguments.switch(all_layers, "all_layers"),
+        target=None if target is None else arguments.one_of(target, "target", TARGETS),
+        loops=None
+        if loops is None
+        else tuple(arguments.text(x, "loops") for x in arguments.several(loops, "loops")),
+    )
+    if options.atlas and options.max_texture and options.max_texture < options.atlas:
+        options = replace(options, atlas=check_size(options.max_texture, "max_texture"))
+    if options.all_layers and options.is_fbx:
+        raise UsageError(
+            "`all_layers` needs a GLB, since FBX has no place for the rules", "end `path` in .glb"
+        )
+    if options.all_layers and (count := sum(rig.part.link is None for rig in rigs)) > 1:
+        raise UsageError(f"`all_layers` takes one model, but there are {count:,}", "export each by itself")
+    return options
+
+
+def _ratios(lod: object) -> tuple[float, ...]:
+    """Check the parts of the triangles that the levels of detail are to have."""
+    given: Iterable[object] = [lod] if isinstance(lod, Real) else arguments.several(lod, "lod")
+    ratios = tuple(float(each) for each in given if isinstance(each, Real) and not isinstance(each, bool))
+    if not ratios or len(ratios) < len([*given]) or not all(0 < ratio <= 1 for ratio in ratios):
+        raise arguments.wrong(lod, "lod", "ratios above 0 and up to 1", "for example 1, 0.3 and 0.1")
+    if any(earlier <= later for earlier, later in pairwise(ratios)):
+        in_order = ",".join(f"{ratio:g}" for ratio in sorted({*ratios}, reverse=True))
+        raise arguments.wrong(
+            ratios, "lod", "ratios that fall from each level to the next", f"give {in_order}"
+        )
+    return ratios
+
+
+def _reports(subject: Subject, rigs: Sequence[PosedRig], options: ExportOptions) -> list[ExportReport]:
+    files, losses = encode_files(rigs, options)
     given = subject if isinstance(subject, list | tuple) else [subject]
     if not all(isinstance(item, Instance | Crowd) for item in given):
         message = "an Entity's attributes, functions and collision meshes are left out"
+        source = Source(rigs[0].part.model.path)
         losses.append(("export-entity-data", Finding(source, message, "`sprue spawn` prints the data")))
-    found = [top.context.settings.diagnose(*loss) for loss in dict.fromkeys(losses)]
+    found = [rigs[0].context.settings.diagnose(*loss) for loss in dict.fromkeys(losses)]
     if errors := [diagnostic for diagnostic in found if diagnostic.severity == "error"]:
         raise ContentError(errors)
+    diagnostics = tuple(diagnostic for diagnostic in found if diagnostic.severity != "off")
+    return [_report(file, diagnostics, options) for file in files]
+
+
+def _report(file: File, diagnostics: tuple[Diagnostic, ...], options: ExportOptions) -> ExportReport:
+    meshes = file.asset.drawables
     return ExportReport(
-        triangles=asset.triangle_count,
-        materials=len({material for drawable in asset.drawables for material in drawable.materials}),
-        bones=len(asset.drawables[0].joints),
-        clips=tuple(asset.clips),
-        diagnostics=tuple(diagnostic for diagnostic in found if diagnostic.severity != "off"),
-        data=data,
+        triangles=file.asset.triangle_count,
+        materials=len({material for mesh in meshes for material in mesh.shown_materials}),
+        bones=len(meshes[0].joints),
+        clips=tuple(file.asset.clips),
+        diagnostics=diagnostics,
+        data=file.data,
+        draws=sum(len(mesh.used_materials) if options.is_fbx else primitive_count(mesh) for mesh in meshes),
+        texture_bytes=texture_bytes(file.asset),
     )
 
 
@@ -144,18 +214,6 @@ def _only(rigs: Sequence[PosedRig], anim: Anim | None, clip: str | None) -> Anim
         raise UsageError(f"`{'anim' if clip is None else 'clip'}`: {error.message}", error.hint) from None
 
 
-def _units_and_axes(rig: PosedRig) -> tuple[float, tuple[str, str, str]]:
-    """Return the unit and the axes that a model's mesh declares, unless it is scaled to metres or tipped."""
-    model, root = rig.part.model, rig.matrices[0]
-    if rig.context.settings.flags.units_are_hexes and not model.is_bare:
-        return 1.0, Y_UP
-    unit, up, scale = model.mesh.unit_metres, basis(model.mesh.axes)[1], float(uniform_scale(root))
-    # A scale nearer to the unit than to 1 is there to convert it, and any other only sizes the model.
-    is_converted = unit == 1 or not scale or math.log(scale, unit) > 0.5
-    is_upright = np.allclose(normalised(root[:3, :3] @ up), up, atol=1e-6)
-    return 1.0 if is_converted else unit, model.mesh.axes if is_upright else Y_UP
-
-
 def _refuse_own_source(rigs: Sequence[PosedRig], file: Path) -> None:
     sources = {
         tree.root / path
@@ -166,26 +224,3 @@ def _refuse_own_source(rigs: Sequence[PosedRig], file: Path) -> None:
     with contextlib.suppress(OSError):  # a file that does not exist yet is no source
         if any(source.exists() and file.samefile(source) for source in sources):
             raise UsageError(f"{file} is one of the files being exported", "choose another `path`")
-
-
-def _format_losses(asset: Asset, suffix: str, source: Source) -> Iterator[Loss]:
-    if suffix == ".fbx":
-        for message in fbx_losses(asset.drawables, asset.copyright):
-            yield "export-fbx-surface", Finding(source, message, "set that in the engine, or export a GLB")
-        for message in precision_losses(asset.clips.values()):
-            yield "export-fbx-precision", Finding(source, message, "split the clip, or export a GLB")
-        if asset.visible:
-            message = "visibility tracks are written as FBX Visibility curves, which many importers ignore"
-            yield "export-fbx-visibility", Finding(source, message)
-    elif asset.unit_metres != 1 or asset.axes[1] != "+Y":
-        message = (
-            f"glTF is in metres with +Y up, but the mesh has units of {asset.unit_metres:g} m with "
-            f"{asset.axes[1]} up, and is written as it is"
-        )
-        yield "export-units", Finding(source, message, _CONVERT)
-
-
-def _too_many_times(clip: str, source: Source) -> Loss:
-    message = f"{clip!r} may have too many key times for FOnline's engine, which takes {MOST_TIMES:,}"
-    hint = "for that engine, split the clip, or run `sprue migrate` on its source, which writes fewer keys"
-    return "export-fbx-key-times", Finding(source, message, hint)

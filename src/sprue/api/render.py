@@ -137,7 +137,7 @@ def _loop_times(timeline: Timeline, fps: float, pixels: int) -> list[float]:
 
 def _texture_files(timeline: Timeline) -> Iterator[Path]:
     items = timeline.at(0).items
-    keys = {key for item in items for key in item.geometry.textures if key}
+    keys = {key for item in items for key in (*item.geometry.textures, *item.geometry.pages.sources) if key}
     keys |= {key for item in items for material in item.materials for key in material.source.texture_keys()}
     for tree in {getattr(member.context.resources, "tree", None) for member in timeline.members}:
         if isinstance(tree, FolderTree):

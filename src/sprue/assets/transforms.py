@@ -143,6 +143,11 @@ def normal_matrices(matrices: Array) -> Array:
     return np.asarray(cofactors * (sign / np.where(size > 0, size, 1))[..., None, None])
 
 
+def area_normals(triangles: Array) -> Array:
+    """Return the (T, 3) normals of (T, 3, 3) triangles, each with a length of twice its area."""
+    return np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+
+
 def box_of(points: Array) -> Doubles:
     """Return the (2, 3) box around (..., 3) points, or zeros if there are none."""
     points = points.reshape(-1, 3)

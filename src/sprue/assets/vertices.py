@@ -10,7 +10,7 @@ import numpy as np
 from sprue.assets.checks import check_indices, checked_array
 from sprue.assets.material import UV_SETS, Placement
 from sprue.assets.morph import MorphTarget, concatenate_targets
-from sprue.assets.transforms import normal_matrices, normalised, transform_points
+from sprue.assets.transforms import normal_matrices, normalised
 from sprue.core.arrays import Array, Doubles, Floats, Ints
 from sprue.core.damage import MalformedError
 
@@ -141,17 +141,20 @@ class Vertices:
         return Vertices(morphs, influences=influences, weights=weights, **joined)
 
     def transformed(self, matrix: Doubles) -> "Vertices":
-        """Return the vertices after a (4, 4) matrix. Directions come out at unit length."""
-        moved = {}
+        """Return the vertices after a (4, 4) matrix, or after (V, 4, 4) of their own.
+
+        Directions come out at unit length.
+        """
+        moved, linear = {}, matrix[..., :3, :3]
         for name, values in self.attributes.items():
             match ATTRIBUTES[name].kind:
                 case "point":
-                    moved[name] = transform_points(matrix, values)
+                    moved[name] = _times(linear, values) + matrix[..., :3, 3]
                 case "normal":
-                    moved[name] = normalised(values @ normal_matrices(matrix).T)
+                    moved[name] = normalised(_times(normal_matrices(matrix), values))
                 case "tangent":
-                    signs = -values[:, 3] if np.linalg.det(matrix) < 0 else values[:, 3]
-                    moved[name] = np.column_stack([normalised(values[:, :3] @ matrix[:3, :3].T), signs])
+                    signs = np.where(np.linalg.det(matrix) < 0, -values[:, 3], values[:, 3])
+                    moved[name] = np.column_stack([normalised(_times(linear, values[:, :3])), signs])
         return Vertices([self._transformed(target, matrix) for target in self.morphs], **self.columns | moved)
 
     def split_edges(self, starts: Array, ends: Array, fractions: Array) -> "Vertices":
@@ -163,14 +166,21 @@ class Vertices:
     def _transformed(self, target: MorphTarget, matrix: Doubles) -> MorphTarget:
         """Return a target after a matrix. The change of a direction shrinks as that is made unit length."""
         deltas: dict[str, Array] = {}
+        matrix = matrix if matrix.ndim == 2 else matrix[target.rows]
         for name, values in target.deltas.items():
             kind = ATTRIBUTES[name].kind
-            linear = (normal_matrices(matrix) if kind == "normal" else matrix[:3, :3]).T
-            deltas[name] = values @ linear
+            linear = normal_matrices(matrix) if kind == "normal" else matrix[..., :3, :3]
+            deltas[name] = _times(linear, values)
             if kind != "point":
-                lengths = np.linalg.norm(self.values(name)[target.rows, :3] @ linear, axis=1, keepdims=True)
+                turned = _times(linear, self.values(name)[target.rows, :3])
+                lengths = np.linalg.norm(turned, axis=1, keepdims=True)
                 deltas[name] /= np.where(lengths > 0, lengths, 1)
         return dataclasses.replace(target, deltas=deltas)
+
+
+def _times(linear: Array, vectors: Array) -> Array:
+    """Return (n, 3) vectors after one (3, 3) matrix, or after (n, 3, 3) of their own."""
+    return np.asarray(vectors @ linear.T if linear.ndim == 2 else np.einsum("nij,nj->ni", linear, vectors))
 
 
 def _split(target: MorphTarget, count: int, starts: Array, ends: Array, fractions: Array) -> MorphTarget:

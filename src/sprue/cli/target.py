@@ -119,6 +119,16 @@ def parse_size(text: str) -> tuple[int, int]:
     return int(match[1]), int(match[2] or match[1])
 
 
+def parse_ratios(text: str) -> list[float]:
+    """Return the numbers of `1,0.3,0.1`."""
+    try:
+        return [float(word) for word in text.split(",")]
+    except ValueError:
+        raise UsageError(
+            f"--lod takes ratios with commas between them, not {text!r}", "write 1,0.3,0.1"
+        ) from None
+
+
 def parse_layer_values(items: Words) -> dict[str, list[str]]:
     """Return the values of each layer, from `3=2`, `3=1,2,4` or `3=all`."""
     layers: dict[str, list[str]] = {}

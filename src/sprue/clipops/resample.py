@@ -1,5 +1,7 @@
 """Turns a clip's source keys into frames that all its joints share, and that plain lerp can join."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from sprue.assets import Channel, Clip, Interpolation, Skeleton
@@ -16,16 +18,18 @@ _TOLERANCE = 1e-4
 _WIDEST_TURN = (_TOLERANCE * 432 / 3**0.5) ** (1 / 3)
 
 
-def resample(clip: Clip, rig: Skeleton, *, interpolate: bool) -> tuple[Doubles, Doubles] | None:
+def resample(
+    clip: Clip, rig: Skeleton, *, interpolate: bool, sample: Callable[..., Doubles] = Clip.sample
+) -> tuple[Doubles, Doubles] | None:
     """Return (F,) rising times from 0, at least two, and the (F, J, 10) TRS at each; `None` if they are many.
 
     There is a frame at every key, so no corner is cut, and a step is two frames with no time between them.
-    Neighbouring rotations agree in sign.
+    Neighbouring rotations agree in sign. `sample` does what `Clip.sample` does.
     """
     most = _MOST_KEYS // len(rig)
     if clip.headers[:, 3].max(initial=0) > most or len(times := _frame_times(clip, interpolate, most)) > most:
         return None
-    trs = clip.sample(rig.trs, times, nearest=not interpolate)
+    trs = sample(clip, rig.trs, times, nearest=not interpolate)
     if len(times) == 1:
         times, trs = np.array([0.0, 1.0]), trs[[0, 0]]
 
@@ -43,6 +47,9 @@ def resample(clip: Clip, rig: Skeleton, *, interpolate: bool) -> tuple[Doubles, 
 
 def _frame_times(clip: Clip, interpolate: bool, most: int) -> Doubles:
     """Return the times of all keys and steps, and those that cubic channels need. It stops past `most`."""
+    is_smooth = (clip.headers[:, 2] == Interpolation.LINEAR).all() and interpolate
+    if is_smooth and not _repeats_a_time(clip):
+        return np.unique(np.append([0, clip.duration], clip.times).clip(0, clip.duration))
     channels = [channel for channel in clip.channels() if len(channel.times) > 1]
     steps = np.concatenate([[], *(_steps(channel, interpolate) for channel in channels)])
     times = np.concatenate([[0, clip.duration], clip.times, steps, np.nextafter(steps, -np.inf)])
@@ -52,6 +59,13 @@ def _frame_times(clip: Clip, interpolate: bool, most: int) -> Doubles:
             # A quaternion's components change by half the angle.
             times = np.union1d(times, linear_times(channel, _TOLERANCE / 2, most).clip(0, clip.duration))
     return times
+
+
+def _repeats_a_time(clip: Clip) -> bool:
+    """Return whether any channel has two keys at one time."""
+    repeats = clip.times[1:] == clip.times[:-1]
+    repeats[np.cumsum(clip.headers[:-1, 3]) - 1] = False  # there the next channel starts
+    return bool(repeats.any())
 
 
 def _steps(channel: Channel, interpolate: bool) -> Array:

@@ -130,7 +130,11 @@ def _moving_joints(clip: Clip, joints: Container[int]) -> list[int]:
         )
 
     return sorted(
-        {channel.joint for channel in clip.channels() if channel.joint in joints and moves(channel)}
+        {
+            channel.joint
+            for channel in clip.channels()
+            if channel.joint in joints and len(channel.times) > 1 and moves(channel)
+        }
     )
 
 

@@ -55,3 +55,9 @@ def aligned(size: int, *, zeroed: bool = True) -> Floats:
     spare = np.zeros(size + 16, np.float32) if zeroed else np.empty(size + 16, np.float32)
     start = -ctypes.addressof(ctypes.c_char.from_buffer(spare.data)) % 64 // 4
     return spare[start : start + size]
+
+
+def runs(counts: Array) -> tuple[Array, Array]:
+    """Return each item's run and its place in that run, for runs of these lengths laid end to end."""
+    owners = np.repeat(np.arange(len(counts)), counts)
+    return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]

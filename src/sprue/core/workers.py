@@ -10,6 +10,7 @@ outlive a caller that is killed, and two tracker processes stay behind in the ca
 """
 
 import contextlib
+import gc
 import os
 import struct
 import subprocess
@@ -21,6 +22,7 @@ from importlib import import_module
 from queue import SimpleQueue
 from typing import IO
 
+Process = subprocess.Popen[bytes]
 Work = Callable[[bytes], bytes]
 Job = Callable[[bytes], Work]
 Results = Generator[tuple[bytes, bytes], None, None]
@@ -39,12 +41,37 @@ def core_count() -> int:
     return len(allowed(0)) if allowed else os.cpu_count() or 1
 
 
-def run(job: Job, setup: bytes, here: Work, tasks: Iterable[bytes], workers: int) -> Results:
+@contextlib.contextmanager
+def standby(job: Job, count: int) -> Iterator[deque[Process]]:
+    """Start processes for a job that is sure to be slow, so that they load while its setup is made.
+
+    Yields them, for `run`. Those that it does not take are ended.
+    """
+    processes = deque[Process]()
+    try:
+        with contextlib.suppress(OSError):
+            processes.extend(_spawn(job) for _ in range(count))
+        yield processes
+    finally:
+        for process in processes:
+            with process:
+                process.kill()
+
+
+def run(
+    job: Job,
+    setup: bytes,
+    here: Work,
+    tasks: Iterable[bytes],
+    workers: int,
+    ready: deque[Process] | None = None,
+) -> Results:
     """Yield each task with its result, as they finish. Tasks are taken one at a time, as workers fall free.
 
-    `here` does what `job(setup)` does, with whatever this process has loaded already.
+    `here` does what `job(setup)` does, with whatever this process has loaded already. `ready` is from
+    `standby`.
     """
-    pool = _Pool(job, setup, iter(tasks))
+    pool = _Pool(job, setup, iter(tasks), ready or deque())
     threads = [threading.Thread(target=pool.assist, daemon=True) for _ in range(workers - 1)]
     for thread in threads:
         thread.start()
@@ -57,11 +84,12 @@ def run(job: Job, setup: bytes, here: Work, tasks: Iterable[bytes], workers: int
 
 
 class _Pool:
-    def __init__(self, job: Job, setup: bytes, tasks: Iterator[bytes]) -> None:
-        self._job, self._setup, self._tasks = job, setup, tasks
+    def __init__(self, job: Job, setup: bytes, tasks: Iterator[bytes], ready: deque[Process]) -> None:
+        self._job, self._setup, self._tasks, self._ready = job, setup, tasks, ready
+        self._patience = 0 if ready else _PATIENCE
         self._lock = threading.Lock()
         self._stopped = threading.Event()
-        self._processes: list[subprocess.Popen[bytes]] = []
+        self._processes: list[Process] = []
         self._waiting: deque[bytes] = deque()
         self._lent = 0
         self._failure: Exception | None = None
@@ -85,7 +113,7 @@ class _Pool:
 
     def assist(self) -> None:
         """Start a process, and feed it until the tasks run out or it fails."""
-        if self._stopped.wait(_PATIENCE) or not (process := self._start()):
+        if self._stopped.wait(self._patience) or not (process := self._start()):
             return
         assert process.stdin and process.stdout
         with contextlib.suppress(OSError, EOFError), process:
@@ -119,19 +147,23 @@ class _Pool:
             self._failure = error
             return None
 
-    def _start(self) -> "subprocess.Popen[bytes] | None":
+    def _start(self) -> Process | None:
         """Start a process, unless there are enough already for the tasks that are left."""
         with self._lock, contextlib.suppress(OSError):
             if self._stopped.is_set() or (task := self._next()) is None:
                 return None
             self._waiting.append(task)
-            command = [sys.executable, "-P", "-m", __name__, self._job.__module__, self._job.__name__]
-            env = {**ONE_THREAD, **os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-            pipe = subprocess.PIPE
-            process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=env)
+            process = self._ready.popleft() if self._ready else _spawn(self._job)
             self._processes.append(process)
             return process
         return None
+
+
+def _spawn(job: Job) -> Process:
+    command = [sys.executable, "-P", "-m", __name__, job.__module__, job.__name__]
+    env = {**ONE_THREAD, **os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    pipe = subprocess.PIPE
+    return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=env)
 
 
 def _send(stream: IO[bytes], message: bytes) -> None:
@@ -151,6 +183,7 @@ def _receive(stream: IO[bytes]) -> bytes:
 
 def _serve(module: str, name: str) -> None:
     """Do tasks as a worker. Any failure ends it, and the parent then meets that failure for itself."""
+    gc.set_threshold(50_000)  # importing Numba makes a great many objects that live to the end
     with os.fdopen(os.dup(sys.stdout.fileno()), "wb") as results:
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a stray print must not corrupt the results
         work = getattr(import_module(module), name)(_receive(sys.stdin.buffer))

@@ -2,14 +2,15 @@
 
 import posixpath
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from sprue.animation.state import Quaternions
-from sprue.assets import Skeleton
+from sprue.assets import Clip, Skeleton
 from sprue.assets.quaternions import NO_TURN, product
 from sprue.assets.transforms import axis_angle, decompose, quaternion_matrix
+from sprue.clipops.root_motion import Travel
 from sprue.core.arrays import Array, Doubles
 from sprue.model import Model
 from sprue.outfit.compose import Part
@@ -25,6 +26,9 @@ class SceneRig:
     """(J,) the node whose matrix each joint of its rig has."""
     driven: Array
     """(J,) the node that each joint's keys move; -1 where they move none, as for a shared joint."""
+    in_place: bool
+    """Whether its clips are written without their travel."""
+    _travels: dict[int, Travel | None] = field(default_factory=dict)
 
     @property
     def part(self) -> Part:
@@ -38,13 +42,25 @@ class SceneRig:
     def name(self) -> str:
         return stem(self.model.path)
 
+    def travel(self, clip: int) -> Travel | None:
+        """Return what root motion takes out of one of its model's clips, if anything."""
+        if clip not in self._travels:
+            packed = self.posed.context.packed_rig(self.model).clips
+            self._travels[clip] = packed.travel(self.model.clips[clip])
+        return self._travels[clip]
+
+    def clip(self, clip: int) -> Clip:
+        """Return one of its model's clips, as it is to be written."""
+        travel = self.travel(clip) if self.in_place else None
+        return travel.in_place if travel else self.model.clips[clip]
+
 
 def stem(path: str) -> str:
     """Return a file's name without its folder and extension, and with `?` for any byte that is not UTF-8."""
     return posixpath.splitext(posixpath.basename(path))[0].encode(errors="replace").decode()
 
 
-def merge_rigs(posed_rigs: Sequence[PosedRig]) -> tuple[list[SceneRig], Skeleton]:
+def merge_rigs(posed_rigs: Sequence[PosedRig], in_place: bool) -> tuple[list[SceneRig], Skeleton]:
     """Return the rigs in their places, and the nodes at rest. All nodes lie under node 1."""
     nodes = [("", -1, np.eye(4), decompose(np.eye(4)))]
 
@@ -62,7 +78,7 @@ def merge_rigs(posed_rigs: Sequence[PosedRig]) -> tuple[list[SceneRig], Skeleton
             parent = carrier[posed.parent_joint]
             borrowed = {joint: carrier[own] for joint, own in enumerate(posed.shared_joints) if own >= 0}
         rig, state, turns = posed.part.model.rig, posed.state, _turns(posed)
-        root = add(stem(posed.part.model.path), parent, _base(posed))
+        root = add(stem(posed.part.model.path), parent, posed.base if in_place else _base(posed))
         joints, driven = np.full(len(rig), root), np.full(len(rig), -1)
         for joint in range(1, len(rig)):
             if joint in borrowed:
@@ -80,13 +96,13 @@ def merge_rigs(posed_rigs: Sequence[PosedRig]) -> tuple[list[SceneRig], Skeleton
                 joints[joint] = add(name, driven[joint], turn)
             else:
                 joints[joint] = add(name, node, rig.rest[joint] @ turn)
-        rigs.append(SceneRig(posed, joints, driven))
+        rigs.append(SceneRig(posed, joints, driven, in_place and posed.part.link is None))
     names, parents, rest, trs = zip(*nodes, strict=True)
     return rigs, Skeleton(names, np.array(parents), np.array(rest), np.array(trs))
 
 
 def _base(posed: PosedRig) -> Array:
-    """Return a rig's root. Exported clips keep their travel, so root motion's part of it is taken back."""
+    """Return a rig's root for clips that keep their travel: root motion's part of it is taken back."""
     model = posed.part.model
     if not (posed.state.root_motion and posed.clip):
         return posed.base

@@ -19,12 +19,14 @@ _MOST_LISTED = 6
 _IN_ENGINE = "set them up in the engine"
 
 
-def surface_losses(rigs: Sequence[SceneRig], meshes: Sequence[SceneMesh]) -> Iterator[Loss]:
+def surface_losses(
+    rigs: Sequence[SceneRig], meshes: Sequence[SceneMesh], *, has_atlas: bool
+) -> Iterator[Loss]:
     """Yield the particles, effects and further textures that are left out, and what mesh readers dropped."""
     particles = (rig.model.definition.links[n].child for rig in rigs for n in rig.part.particles)
     yield from _listing("export-particles", rigs[0], "particles are left out", particles, _IN_ENGINE)
     effects = (item.effect for item in meshes if item.effect)
-    message = "effects are left out, and only name their materials"
+    message = "effects are left out" if has_atlas else "effects are left out, and only name their materials"
     yield from _listing("export-effects", rigs[0], message, effects, _IN_ENGINE)
     further = (key for item in meshes for key in item.textures[1:] if key)
     message = "textures in slots other than 0 are left out"
@@ -38,7 +40,9 @@ def surface_losses(rigs: Sequence[SceneRig], meshes: Sequence[SceneMesh]) -> Ite
                 yield "export-not-read", Finding(Source(model.definition.mesh), note.message, note.hint)
 
 
-def motion_losses(rigs: Sequence[SceneRig], animations: Sequence[SceneAnimation]) -> Iterator[Loss]:
+def motion_losses(
+    rigs: Sequence[SceneRig], animations: Sequence[SceneAnimation], *, has_all_layers: bool
+) -> Iterator[Loss]:
     """Yield the blends and changes of outfit that are left out, and the loops that do not fit their clip."""
     blending = (rig.name for rig in rigs if _blends(rig))
     message = (
@@ -47,7 +51,8 @@ def motion_losses(rigs: Sequence[SceneRig], animations: Sequence[SceneAnimation]
     yield from _listing(
         "export-pose-blended", rigs[0], message, blending, "play one clip with `fade` 0 first"
     )
-    changing = (each.name for each in animations if any(_changes_outfit(rig, each) for rig in rigs))
+    dressed = () if has_all_layers else rigs
+    changing = (each.name for each in animations if any(_changes_outfit(rig, each) for rig in dressed))
     message = "the file has one outfit, but AnimLayerValue selects another in"
     hint = "export each by itself with `anim`, while it plays"
     yield from _listing("export-outfit-changes", rigs[0], message, changing, hint)

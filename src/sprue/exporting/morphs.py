@@ -35,20 +35,32 @@ class Morphs:
         self._names: dict[tuple[str, tuple[object, ...]], str] = {}
         self._of_slots: dict[tuple[SceneRig, MorphSlot], str] = {}
         self._weights: dict[str, _Weights] = {}
+        self._origins: dict[str, str] = {}
 
     def of(self, item: SceneMesh) -> Vertices:
-        """Return a mesh's vertices, whose targets have their names in the file and their present weights."""
+        """Return a mesh's vertices, whose targets have their names in the file and their present weights.
+
+        A target that the export has added to the mesh stays as it is.
+        """
         vertices, targets = item.mesh.vertices, []
         for target in vertices.morphs:
-            name = self._name(item.rig, MorphSlot(item.mesh.joint, target.name, target.weight))
-            targets.append(replace(target, name=name, weight=self._weights[name].now))
+            if (
+                slot := MorphSlot(item.mesh.joint, target.name, target.weight)
+            ) in item.rig.posed.morph_weights:
+                name = self._name(item.rig, slot)
+                target = replace(target, name=name, weight=self._weights[name].now)
+            targets.append(target)
         return vertices.with_morphs(targets) if targets else vertices
+
+    def origin(self, name: str) -> tuple[str, bool]:
+        """Return the name that a target of the file has in its model, and whether any animation keys it."""
+        return self._origins[name], bool(self._weights[name].keys)
 
     def curves(self, drawables: Sequence[Drawable], animation: int) -> Iterator[Curve]:
         """Yield one animation's curves for the drawables of the file. All animations key the same targets."""
         for drawable in drawables:
             for target in drawable.morphs:
-                if keys := self._weights[target.name].keys:
+                if target.name in self._weights and (keys := self._weights[target.name].keys):
                     yield Curve.from_channel(keys[animation]._replace(joint=drawable.joint), target.name)
 
     def _name(self, rig: SceneRig, slot: MorphSlot) -> str:
@@ -56,7 +68,7 @@ class Morphs:
             weights = self._weights_of(rig, slot)
             if (key := (slot.name, weights.identity)) not in self._names:
                 name = self._spare.claim(slot.name) if slot.name in self._weights else slot.name
-                self._names[key], self._weights[name] = name, weights
+                self._names[key], self._weights[name], self._origins[name] = name, weights, slot.name
             self._of_slots[rig, slot] = self._names[key]
         return self._of_slots[rig, slot]
 

@@ -86,7 +86,7 @@ def standing_in(asset: Asset, pose_name: str) -> Asset:
 
 def _own_channels(rig: SceneRig, clip: int) -> Iterator[Channel]:
     """Yield a clip's channels on the scene's nodes, except for joints that follow the parent's."""
-    for channel in rig.model.clips[clip].channels():
+    for channel in rig.clip(clip).channels():
         if rig.driven[channel.joint] >= 0:
             yield channel._replace(joint=int(rig.driven[channel.joint]))
 

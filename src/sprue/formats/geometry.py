@@ -7,10 +7,9 @@ import numpy as np
 
 from sprue.assets import Drawable, Material, MorphTarget, Vertices
 from sprue.assets.checks import check_indices
-from sprue.assets.transforms import normalised
+from sprue.assets.transforms import area_normals, normalised
 from sprue.core.arrays import Array
 from sprue.core.damage import MalformedError
-from sprue.formats.polygons import area_normals
 from sprue.formats.reading import Reading
 from sprue.formats.skins import Skin
 from sprue.meshops.merge import index_sums

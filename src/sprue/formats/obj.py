@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from sprue.assets import Asset, Drawable, Skeleton
-from sprue.assets.transforms import IDENTITY_TRS, normalised
+from sprue.assets.transforms import IDENTITY_TRS, area_normals, normalised
 from sprue.core import limits
 from sprue.core.arrays import Array
 from sprue.core.damage import MalformedError
@@ -15,7 +15,7 @@ from sprue.formats.geometry import Faces, clamped_colors, make_drawable, present
 from sprue.formats.mtl import Libraries
 from sprue.formats.obj_engine import engine_name, is_from_zbrush, note_misread_text
 from sprue.formats.obj_limits import check_limits
-from sprue.formats.polygons import Triangulation, area_normals, group_sums, note_lines, triangulate
+from sprue.formats.polygons import Triangulation, group_sums, note_lines, triangulate
 from sprue.formats.reading import Reading
 from sprue.formats.skins import Binding, rigid
 from sprue.formats.text import parse_numbers, refuse_nul, statements, without_padding

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sprue.assets.transforms import area_normals
 from sprue.core import limits
-from sprue.core.arrays import Array
+from sprue.core.arrays import Array, runs
 from sprue.formats.reading import Reading
 
 
@@ -16,12 +17,6 @@ class Triangulation(NamedTuple):
     """(T, 3) indices into the corners of all the faces, laid end to end."""
     faces: Array
     """(T,) the face that each came from."""
-
-
-def runs(counts: Array) -> tuple[Array, Array]:
-    """Return each item's run and its place in that run, for runs of these lengths laid end to end."""
-    owners = np.repeat(np.arange(len(counts)), counts)
-    return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
 
 
 def triangulate(points: Array, sizes: Array, name: str, reading: Reading) -> Triangulation:
@@ -44,11 +39,6 @@ def triangulate(points: Array, sizes: Array, name: str, reading: Reading) -> Tri
 def note_lines(name: str, reading: Reading) -> None:
     """Note that a drawable's lines and points were left out."""
     reading.note("mesh-lines", "{} has lines or points, which are not drawn", name, "delete the loose edges")
-
-
-def area_normals(triangles: Array) -> Array:
-    """Return the (T, 3) normals of (T, 3, 3) triangles, each with a length of twice its area."""
-    return np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
 
 
 def group_sums(vectors: Array, groups: Array) -> Array:

@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sprue.assets.checks import all_finite, in_range
-from sprue.core.arrays import Array, greatest, least
+from sprue.core.arrays import Array, greatest, least, runs
 from sprue.core.damage import MalformedError
-from sprue.formats.polygons import runs
 from sprue.formats.reading import Reading
 
 MOST_INFLUENCES = 16

@@ -2,21 +2,28 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from sprue.atlasing import check_size
 from sprue.core.arguments import wrong
-from sprue.core.arrays import Pixels
+from sprue.core.arrays import Pixels, frozen
 from sprue.core.files import AnyPath
 from sprue.core.layers import LayerChoice, LayerChoices
 from sprue.core.tree import join
+from sprue.formats.images import decode_image
 from sprue.model import Model, Resources
 
 if TYPE_CHECKING:
     from sprue.entities import Entity, Fleet
     from sprue.entities.catalog import Catalog
     from sprue.runtime import Context, Crowd, Instance
+
+_PAGES_KEPT = 16
+"""So many pages of outfits' atlases are kept as pixels, and the others only as files."""
 
 
 class Library:
@@ -26,6 +33,7 @@ class Library:
         self.root = root
         self.resources = resources
         self.settings = resources.settings
+        self._page = lru_cache(_PAGES_KEPT)(_decoded)
 
     def __repr__(self) -> str:
         return f"<Library {self.root}>"
@@ -107,8 +115,23 @@ class Library:
         """
         self.context.outfits.set_atlas(places)
 
+    def pack_textures(self, size: int | None) -> None:
+        """Pack the textures of each outfit into pages of at most `size` pixels a side. `None` undoes that.
+
+        Batches then merge by page, and `texture` returns the pages. The draws of `frame` keep their own
+        textures, since outfits share them. A wrong `size` raises `UsageError`, as does reading the batches
+        of an outfit that it is too small for.
+        """
+        self.context.outfits.pack_textures(None if size is None else check_size(size, "size"))
+
     def texture(self, key: str) -> Pixels:
         """Return the read-only (height, width, 4) RGBA pixels of a `key` from a batch's `textures`."""
         if not isinstance(key, str):
             raise wrong(key, "key", "the key of a texture", "a batch has None in a slot that is empty")
+        if "context" in vars(self) and key in self.context.outfits.pages:
+            return self._page(key, self.context.outfits.pages[key])
         return self.resources.texture(key)
+
+
+def _decoded(key: str, data: bytes) -> Pixels:
+    return frozen(decode_image(data, key), np.uint8)

@@ -11,6 +11,9 @@ import numpy as np
 from sprue.core.arrays import Array, Doubles, Floats, Ints
 from sprue.meshops.quadrics import quadrics, squares
 
+AREA_POWER = 0.125
+"""A collapse costs its error times this power of the area that it moves. At 0, the large faces that shape a
+silhouette go as readily as small ones. Higher powers gain little more, and raise the largest error."""
 _FEWEST = 0.02
 """Collapsing stops at this part of the triangles."""
 _CHEAPEST = 0.3
@@ -50,13 +53,14 @@ class _Edges(NamedTuple):
     """(N,): the wedge that each of `wedges` would join, or itself."""
 
 
-def collapse_edges(surface: Surface, triangles: Array) -> tuple[Ints, Ints, Floats, Ints]:
-    """Return the `targets`, `steps`, `errors` and `counts` of `Collapses`, given (T, 3) faces of wedges."""
+def collapse_edges(surface: Surface, triangles: Array) -> tuple[Ints, Ints, Floats, Floats, Ints]:
+    """Return the fields of `Collapses` from `targets` on, given (T, 3) faces of wedges."""
     positions, motion, paint, points, _ = surface = surface._replace(points=surface.points.copy())
     count, fewest = len(points), max(_FEWEST * len(triangles), 4)
     targets, steps = np.tile(np.arange(count), (2, 1)), np.full((2, count), -1)
     triangles = triangles[has_area(points[triangles])]
-    total, errors, losses, refused, made = len(triangles), [[0.0]], [[0]], np.zeros(0, np.int64), 0
+    total, refused, made = len(triangles), np.zeros(0, np.int64), 0
+    measures, losses = [np.zeros((2, 1))], [np.zeros(1, int)]
     forms = quadrics(positions[points], np.hstack([motion[points], paint]), triangles)
     while len(triangles) > fewest:
         edges, corners = _edges_of(surface, triangles), points[triangles]
@@ -64,7 +68,9 @@ def collapse_edges(surface: Surface, triangles: Array) -> tuple[Ints, Ints, Floa
         sums = squares(
             forms[edges.wedges], positions[goals], np.hstack([motion[goals], paint[edges.partners]])
         )
-        costs = np.bincount(edges.owners, sums) / (np.bincount(edges.owners, forms[edges.wedges, -1]) + 1e-30)
+        areas = np.bincount(edges.owners, forms[edges.wedges, -1]) + 1e-30
+        errors = np.sqrt(np.maximum(np.bincount(edges.owners, sums), 0) / areas)
+        costs = errors * areas**AREA_POWER
         tried = _cheapest(edges, costs, np.isin(edges.starts * count + edges.ends, refused))
         if not len(tried):
             break
@@ -80,16 +86,18 @@ def collapse_edges(surface: Surface, triangles: Array) -> tuple[Ints, Ints, Floa
         targets[0, sources], steps[0, sources] = partners, ranks[edges.owners[joining]]
         targets[1, starts], steps[1, starts] = edges.ends[chosen], ranks[chosen]
         np.add.at(forms, partners, forms[sources])
-        errors.append(np.sqrt(np.maximum(costs[chosen], 0)).tolist())
-        losses.append(edges.faces[chosen].tolist())
+        measures.append(np.array([errors[chosen], costs[chosen]]))
+        losses.append(edges.faces[chosen])
         refused = refused[~np.isin(refused // count, corners[np.isin(corners, starts).any(1)])]
         points[edges.wedges[moving]] = goals[moving]
         triangles = targets[0, triangles[has_area(points[triangles])]]
+    rising = np.maximum.accumulate(np.hstack(measures), axis=1).clip(max=np.finfo(np.float32).max)
     return (
         targets.astype(np.int32),
         np.where(steps < 0, made, steps).astype(np.int32),
-        np.maximum.accumulate(np.concatenate(errors)).astype(np.float32),
-        (total - np.cumsum(np.concatenate([np.array(own, int) for own in losses]))).astype(np.int32),
+        rising[0].astype(np.float32),
+        rising[1].astype(np.float32),
+        (total - np.cumsum(np.concatenate(losses))).astype(np.int32),
     )
 
 

@@ -11,8 +11,6 @@ from sprue.core.arrays import Array, Doubles
 from sprue.meshops.merge import index_sums
 
 _ROWS, _COLUMNS = np.triu_indices(4)
-_INERTIA = 0.1
-"""What keeps a vertex from sliding along a surface that is nearly flat."""
 _EDGE_WEIGHT = 0.2
 """An open edge weighs as much as a face whose area is this part of the square of its length."""
 
@@ -24,15 +22,6 @@ def squares(forms: Doubles, positions: Doubles, values: Doubles) -> Doubles:
     expected = np.einsum("nck,nk->nc", forms[:, len(_ROWS) : -1].reshape(len(forms), -1, 4), points)
     of_values = np.einsum("nc,nc->n", values, values * forms[:, -1:] - 2 * expected)
     return np.asarray(np.einsum("nf,nf->n", forms[:, : len(_ROWS)], products) + of_values)
-
-
-def best_moves(positions: Doubles, triangles: Array, clusters: Array, chosen: Array) -> Doubles:
-    """Return (n, 3): the moves that take some vertices nearest to all the faces of their (V,) clusters."""
-    sums = index_sums(_face_quadrics(positions, positions[:, :0], triangles), clusters, 0)[clusters[chosen]]
-    matrices = np.zeros((len(chosen), 4, 4))
-    matrices[:, _ROWS, _COLUMNS] = matrices[:, _COLUMNS, _ROWS] = sums[:, :-1] / (sums[:, -1:] + 1e-300)
-    slopes = matrices[:, :3, :3] @ positions[chosen, :, None] + matrices[:, :3, 3:]
-    return np.asarray(-np.linalg.solve(matrices[:, :3, :3] + _INERTIA * np.eye(3), slopes)[..., 0])
 
 
 def quadrics(positions: Doubles, values: Doubles, triangles: Array) -> Doubles:

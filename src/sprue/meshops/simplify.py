@@ -20,7 +20,7 @@ from sprue.core.arrays import Array, Doubles, Floats, Ints
 from sprue.core.errors import SprueError
 from sprue.meshops.edge_collapse import Surface, collapse_edges, has_area
 from sprue.meshops.merge import concatenate, weld
-from sprue.meshops.quadrics import best_moves
+from sprue.meshops.refit import fitting_moves
 from sprue.meshops.select import compacted
 
 _BEND, _SLIDE, _SHADE, _MORPH = 0.03, 0.2, 0.02, 0.5
@@ -45,6 +45,8 @@ class Collapses(NamedTuple):
     """(2, W): which collapse does that, or S for none."""
     errors: Floats
     """(S + 1,): about how far the resting surface has moved after so many collapses. It never falls."""
+    costs: Floats
+    """(S + 1,): what orders the collapses: an error times a root of the area moved. It never falls."""
     counts: Ints
     """(S + 1,): how many triangles are left after so many collapses."""
 
@@ -53,8 +55,8 @@ class Collapses(NamedTuple):
         """Take arrays that may come from a pack. Raises `SprueError` if they do not fit the meshes."""
         if arrays.keys() == {*cls._fields}:
             made, count = cls(**arrays), arrays["points"].size
-            shapes = [(vertices,), (count,), (2, count), (2, count), *[(max(made.errors.size, 1),)] * 2]
-            if [(each.shape, each.dtype.kind) for each in made] == [*zip(shapes, "iiiifi", strict=True)]:
+            shapes = [(vertices,), (count,), (2, count), (2, count), *[(max(made.errors.size, 1),)] * 3]
+            if [(each.shape, each.dtype.kind) for each in made] == [*zip(shapes, "iiiiffi", strict=True)]:
                 indices = np.concatenate([made.wedges, made.points, *made.targets])
                 if ((indices >= 0) & (indices < count)).all():
                     return made
@@ -96,11 +98,10 @@ def simplified(meshes: Sequence[Drawable], rest: Doubles, collapses: Collapses, 
     kinds = own_points * len(meshes) + owners
     bodies = _nearest(joined.normals, looks, kinds, ends * len(meshes) + owners[looks])
 
-    # The points that are left lie on the old surface, so the new one would lie inside it.
-    moves = best_moves(_resting(joined, rest), joined.triangles, points[own_points], bodies)
-    moves *= np.minimum(
-        2 * collapses.errors[step] / (np.linalg.norm(moves, axis=1, keepdims=True) + 1e-300), 1
-    )
+    resting, places = _resting(joined, rest), np.zeros((len(points), 3))
+    places[own_points] = resting
+    homes = points[own_points[joined.triangles]]
+    moves = fitting_moves(resting[joined.triangles], homes, places, homes[has_area(homes)])[ends]
     palette = (rest[joined.joints] @ joined.offsets)[:, :3, :3]
     skins = np.einsum("vk,vkij->vij", joined.weights[bodies], palette[joined.influences[bodies]])
     positions = joined.positions[bodies] + np.einsum("vij,vj->vi", np.linalg.pinv(skins), moves)

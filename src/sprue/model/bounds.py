@@ -3,13 +3,14 @@
 They include morph targets, at the weights of files, clips, and the `Morph` lines that are always active.
 """
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from functools import lru_cache
 from itertools import chain, islice
 
 import numpy as np
 
-from sprue.assets import Drawable
+from sprue.assets import Clip, Drawable, Skeleton
 from sprue.assets.transforms import box_corners, box_of, transform_points
 from sprue.core.arrays import Doubles, frozen
 from sprue.core.enums import ACTION, BUILT_IN, STATE
@@ -52,8 +53,22 @@ def own_boxes_key(definition: Definition) -> Hashable:
     return definition.mesh, mapped, clips, definition.mounts, shape, definition.interpolate
 
 
+class Sweeper:
+    """The slow part of measuring, in NumPy."""
+
+    def poses(self, clip: Clip, rig: Skeleton, *, nearest: bool, as_engine: bool) -> Iterator[Doubles]:
+        """Yield what `sampled_poses` does, in batches of any size."""
+        return sampled_poses(clip, rig, nearest=nearest, as_engine=as_engine)
+
+    def box(self, drawables: Sequence[Drawable], poses: Iterable[Doubles], weights: SweptWeights) -> Doubles:
+        """Return what `swept_box` does."""
+        return swept_box(drawables, poses, weights)
+
+
 class MeasuredBounds:
     """Measures each of a model's boxes on first use, and rounds it to float32 as the engine does."""
+
+    _sweeper = Sweeper()
 
     def __init__(
         self,
@@ -95,6 +110,12 @@ class MeasuredBounds:
         """Return the box around an `Attach` link's child, through one of the parent's clips or all."""
         return self._box(link, WHOLE if clip is None else clip)
 
+    def swept_by(self, sweeper: Sweeper) -> "MeasuredBounds":
+        """Return the same boxes, of which another sweeper measures those that are still unknown."""
+        other = copy(self)
+        other._sweeper = sweeper
+        return other
+
     def with_morphs(self, weights: Mapping[str, float]) -> "MeasuredBounds":
         """Return the boxes that the model has while these weights overrule its clips and `Morph` lines."""
         return self._reshaped(frozenset(weights.items())) if weights else self
@@ -121,7 +142,7 @@ class MeasuredBounds:
     def _poses(self, clip: int) -> Iterable[Doubles]:
         """Return a clip's poses. A short clip's are kept, since every link is measured through them."""
         if self._posed is None or self._posed[0] != clip:
-            poses = _poses(self._model, clip, self._resources)
+            poses = self._sampled(self._model, clip)
             first = list(islice(poses, _KEPT_BATCHES))
             if len(first) == _KEPT_BATCHES:
                 return chain(first, poses)
@@ -132,7 +153,7 @@ class MeasuredBounds:
         """Measure a link or the model through the poses of a clip, or with `WHOLE` at rest."""
         weights = _weights(self._model, clip, self._resources, self._fixed)
         if index == WHOLE:
-            return _mesh_box(_shown(self._model), poses, weights)
+            return self._mesh_box(_shown(self._model), poses, weights)
         link = self._model.definition.links[index]
         child = self._resources.model(link.child)
         matrix = accumulate([child.definition.default, link]).matrix
@@ -150,7 +171,7 @@ class MeasuredBounds:
         exact = self._model.definition.exact_hierarchy
         worn = (shared_pose(child.rig, self._model.rig, world, exact=exact) for world in poses)
         worn_poses = [*worn, child.rig.rest_world[None]] if clip == WHOLE else worn
-        box = _mesh_box(_shown(child, link), worn_poses, _weights(child, WHOLE, self._resources, led))
+        box = self._mesh_box(_shown(child, link), worn_poses, _weights(child, WHOLE, self._resources, led))
         return padded(box_of(transform_points(matrix, box_corners(box))))
 
     def _child_box(self, child: Model, link: Link, led: _ByName) -> Doubles:
@@ -164,7 +185,7 @@ class MeasuredBounds:
             return resources.bounds(child).aggregate
         firsts = {name: np.asarray(weight).item(0) for name, weight in led.items()}
         boxes = [
-            _mesh_box(drawables, _poses(child, clip, resources), _weights(child, clip, resources, firsts))
+            self._mesh_box(drawables, self._sampled(child, clip), _weights(child, clip, resources, firsts))
             for clip in _mapped_clips(child)
         ]
         count, rest = max(map(np.size, led.values()), default=1), child.rig.rest_world
@@ -173,8 +194,16 @@ class MeasuredBounds:
                 rest[None].repeat(len(some), 0)
                 for some in np.array_split(range(count), count // _RESTING_BATCH + 1)
             )
-            boxes.append(_mesh_box(drawables, resting, _weights(child, WHOLE, resources, led)))
+            boxes.append(self._mesh_box(drawables, resting, _weights(child, WHOLE, resources, led)))
         return union(*boxes)
+
+    def _sampled(self, model: Model, clip: int) -> Iterator[Doubles]:
+        return self._sweeper.poses(model.measured_clips[clip], model.rig, **_sampling(model, self._resources))
+
+    def _mesh_box(
+        self, drawables: list[Drawable], poses: Iterable[Doubles], weights: SweptWeights
+    ) -> Doubles:
+        return padded(self._sweeper.box(drawables, poses, weights))
 
 
 def _mapped_clips(model: Model) -> list[int]:
@@ -198,16 +227,8 @@ def _sampling(model: Model, resources: Resources) -> dict[str, bool]:
     return {"nearest": not (model.definition.interpolate or as_engine), "as_engine": as_engine}
 
 
-def _poses(model: Model, index: int, resources: Resources) -> Iterator[Doubles]:
-    return sampled_poses(model.measured_clips[index], model.rig, **_sampling(model, resources))
-
-
 def _weights(model: Model, clip: int, resources: Resources, given: _ByName) -> SweptWeights:
     """Return the weight of each of a model's targets in a clip's poses, or with `WHOLE` at rest."""
     is_played = clip != WHOLE and model.morphs
     played = sampled_weights(model.measured_clips[clip], **_sampling(model, resources)) if is_played else {}
     return {s[:2]: given.get(s.name, played.get(s[:2], s.weight)) for s in model.morphs}
-
-
-def _mesh_box(drawables: list[Drawable], poses: Iterable[Doubles], weights: SweptWeights) -> Doubles:
-    return padded(swept_box(drawables, poses, weights))

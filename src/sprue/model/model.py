@@ -222,6 +222,15 @@ class Model:
             raise SprueError(f"{self.path} has no clip {name!r}", nearest_or_all(str(name), self.clip_names))
         return index
 
+    def events_in(self, clip: int, *, reverse: bool) -> list[tuple[float, str]]:
+        """List the phase and the name of each event of one of `clips`, as it plays forwards or in reverse."""
+        return [
+            (1 - phase if reverse else phase, name)
+            for name, moments in self.events.items()
+            for own, phase in moments
+            if own == clip
+        ]
+
     def event_named(self, name: str) -> list[tuple[int, float]]:
         """Return the moments of one of `events`, or raise a `SprueError` that suggests the nearest name."""
         if not isinstance(name, str) or name not in self.events:

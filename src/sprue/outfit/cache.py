@@ -1,13 +1,13 @@
 """Builds outfits, their meshes and their batches, and keeps those that were used last."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any
 
 from sprue.core.arguments import numbers
-from sprue.core.diagnostics import Finding
+from sprue.core.diagnostics import Finding, Source
 from sprue.core.errors import UsageError
 from sprue.core.layers import Layers
 from sprue.core.printable import printable
@@ -16,7 +16,8 @@ from sprue.model import Model, Pair, Resources
 from sprue.outfit.batching import plan_batches
 from sprue.outfit.compose import Composer, Outfit
 from sprue.outfit.geometry import BatchGeometry
-from sprue.outfit.meshes import AtlasPlace, OutfitMesh, OutfitOptions, PassContext
+from sprue.outfit.meshes import NO_PAGES, AtlasPlace, OutfitMesh, OutfitOptions, Pages, PassContext
+from sprue.outfit.packing import packed
 from sprue.outfit.passes import run_passes
 
 _OUTFITS_KEPT = 1024
@@ -31,6 +32,8 @@ class OutfitCache:
         self._logged: set[Finding] = set()
         self.options = OutfitOptions()
         """The options are replaced, never changed, so a holder of batches can tell that they are stale."""
+        self.pages: dict[str, bytes] = {}
+        """The file of each page that has been packed, by key."""
         self._outfits = lru_cache(_OUTFITS_KEPT)(self._compose)
         self._composers = lru_cache(_OUTFITS_KEPT)(partial(Composer, resources))
         self._meshes = lru_cache(_GEOMETRIES_KEPT)(run_passes)
@@ -57,6 +60,11 @@ class OutfitCache:
             atlas[key] = AtlasPlace(place[0], (left, top, width, height))
         self.options = replace(self.options, atlas=atlas)
 
+    def pack_textures(self, size: int | None) -> None:
+        """Pack each outfit's textures into pages of at most a checked `size`, or stop that with `None`."""
+        if size != self.options.page_size:
+            self.options = replace(self.options, page_size=size)
+
     def outfit(
         self, model: Model, layers: Layers, pair: Pair | None = None, child_pair: Pair | None = None
     ) -> Outfit:
@@ -74,13 +82,31 @@ class OutfitCache:
     def _compose(self, model: Model, layers: Layers, pair: Pair | None, child_pair: Pair | None) -> Outfit:
         outfit = self._composers(model).compose(layers, pair, child_pair)
         for finding in [finding for part in outfit.parts for finding in part.skipped]:
-            if finding not in self._logged:
-                self._logged.add(finding)
-                message, hint, _ = finding.message.partition(OUTSIDE_HINT)  # a command names its flag there
-                logging.getLogger("sprue").warning("%s" + hint, printable(f"{finding.source}: {message}"))
+            self._log(finding)
         return outfit
 
     def _batch(self, context: PassContext) -> tuple[BatchGeometry, ...]:
         atlas = context.options.atlas
-        plans = plan_batches(self._meshes(context), self._resources.settings.limits.bones, atlas)
-        return tuple(BatchGeometry(plan, context.outfit, atlas) for plan in plans)
+        meshes, pages = self._packed(context)
+        plans = plan_batches(meshes, self._resources.settings.limits.bones, atlas)
+        return tuple(BatchGeometry(plan, context.outfit, atlas, pages) for plan in plans)
+
+    def _packed(self, context: PassContext) -> tuple[Sequence[OutfitMesh], Pages]:
+        """Return an outfit's meshes on their pages, if the options ask for that, and those pages."""
+        before, size = self._meshes(context), context.options.page_size
+        meshes, atlas = packed(before, context, size) if size else (before, None)
+        if atlas is None:
+            return meshes, NO_PAGES
+        for note in atlas.notes:
+            if self._resources.settings.severity(note.code) != "off":
+                self._log(Finding(Source(context.outfit.parts[0].model.path), note.message))
+        # An atlas that is built again shares its files with the batches that are held already.
+        files = {key: self.pages.setdefault(key, data) for key, data in atlas.images.items()}
+        materials = (material for item in before for material in item.mesh.materials)
+        return meshes, Pages(files, frozenset(key for each in materials for key in each.texture_keys()))
+
+    def _log(self, finding: Finding) -> None:
+        if finding not in self._logged:
+            self._logged.add(finding)
+            message, hint, _ = finding.message.partition(OUTSIDE_HINT)  # a command names its flag there
+            logging.getLogger("sprue").warning("%s" + hint, printable(f"{finding.source}: {message}"))

@@ -211,7 +211,7 @@ class Composer:
             elif child.kind == "particles" and child.bone:
                 model.joint_named(child.bone)
                 part.particles += (number,)
-            elif problem := _obstacle(self._resources, model, child):
+            elif problem := obstacle(self._resources, model, child):
                 part.skipped += (Finding(child.source, f"{child.child} is left out: {problem}"),)
             else:
                 self._add(parts, model_at(child.child), (*path, number), child, index, layers, pairs)
@@ -248,7 +248,7 @@ class Composer:
         applied = (*own, *[links[number] for number in acting])
         moving = model, path, tuple([number for number in acting if links[number].is_moving])
         if moving not in self._fits:
-            self._fits[moving] = _fit(applied)
+            self._fits[moving] = fit_of(applied)
         part = Part(
             model, path, link, parent, layers, overrides, tuple(roots), suppressed or _NOTHING, applied,
             fit=self._fits[moving],
@@ -268,7 +268,7 @@ def _wearer_morphs(link: Link, attached: list[Part]) -> dict[str, float]:
     return {name: weight for name, weight in morph_lines(link).items() if name not in own}
 
 
-def _fit(links: Sequence[Link]) -> Fit:
+def fit_of(links: Sequence[Link]) -> Fit:
     """Accumulate links, and refuse a product that overflows float32 though each number fits."""
     with np.errstate(over="ignore", invalid="ignore"):
         transform = accumulate(links)
@@ -281,7 +281,7 @@ def _fit(links: Sequence[Link]) -> Fit:
     return Fit(transform, frozen(transform.matrix, float), bool(np.linalg.det(transform.matrix) < 0))
 
 
-def _obstacle(resources: Resources, model: Model, link: Link) -> str:
+def obstacle(resources: Resources, model: Model, link: Link) -> str:
     """Return why the engine would fail to attach a child, or "" if it would not."""
     if link.kind == "particles":
         return "particles need a bone, and there is no Link"

@@ -17,7 +17,7 @@ from sprue.meshops.tangents import generate_tangents
 from sprue.outfit.batch_morphs import BatchMorphs
 from sprue.outfit.batching import BatchPlan
 from sprue.outfit.compose import Outfit
-from sprue.outfit.meshes import AtlasPlace
+from sprue.outfit.meshes import NO_PAGES, AtlasPlace, Pages
 
 _LEAST_INFLUENCES = 4
 """Engines expect room for four weights a vertex, even where a mesh needs fewer."""
@@ -72,8 +72,12 @@ class MorphingBoxes(NamedTuple):
 class BatchGeometry:
     """The vertices, faces and bindings of one batch in the bind pose. Its arrays are read-only."""
 
-    def __init__(self, plan: BatchPlan, outfit: Outfit, atlas: Mapping[str, AtlasPlace]) -> None:
+    def __init__(
+        self, plan: BatchPlan, outfit: Outfit, atlas: Mapping[str, AtlasPlace], pages: Pages = NO_PAGES
+    ) -> None:
         self.effect, self.textures = plan.effect, plan.pages
+        self.pages = pages
+        """What the outfit's textures are packed into, if they are."""
         self.cut = outfit.has_cuts
         """Whether the outfit has cuts, whose holes show the backs of faces."""
         self.assets = tuple(part.model.mesh for part in outfit.parts)

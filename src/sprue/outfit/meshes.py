@@ -1,12 +1,12 @@
 """The meshes that an outfit shows, which the passes edit and export reads."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from sprue.assets import Drawable, TextureRef
+from sprue.assets import Drawable, Material, TextureRef
 from sprue.meshops.select import select
 from sprue.model import Resources
 from sprue.outfit.compose import Outfit
@@ -43,12 +43,26 @@ class AtlasPlace(NamedTuple):
     """Left, top, width and height, as parts of the page."""
 
 
+class Pages(NamedTuple):
+    """The pages that an outfit's textures are packed into."""
+
+    files: Mapping[str, bytes]
+    """The file of each page, by its key."""
+    sources: frozenset[str]
+    """The keys of the textures that the outfit had before."""
+
+
+NO_PAGES = Pages({}, frozenset())
+
+
 @dataclass(frozen=True, eq=False)
 class OutfitOptions:
     """What decides an outfit's meshes and batches, apart from the outfit. Caches compare it by identity."""
 
     atlas: Mapping[str, AtlasPlace] = field(default_factory=dict)
     """The place of each texture, by its key."""
+    page_size: int | None = None
+    """The longest side of the pages that each outfit's textures are packed into, or `None` for no packing."""
 
 
 @dataclass(frozen=True)
@@ -72,12 +86,19 @@ def meshes_of(outfit: Outfit) -> list[OutfitMesh]:
                 continue
             if surface.overrides.get(0) or surface.tints:
                 mesh = replace(mesh, materials=tuple(map(surface.applied_to, mesh.materials)))
-            alike: dict[tuple[Textures, Maps], list[int]] = {}
-            for used in mesh.used_materials:
-                material = mesh.materials[used]
-                other_maps = material.with_texture(None).maps
-                alike.setdefault((surface.textures(material), other_maps), []).append(used)
-            for (textures, maps), materials in alike.items():
-                own = mesh if len(alike) == 1 else select(mesh, np.isin(mesh.triangle_materials, materials))
+            for textures, maps, own in split_by_maps(mesh, surface.textures):
                 meshes.append(OutfitMesh(number, index, textures, maps, surface.effect, own))
     return meshes
+
+
+def split_by_maps(
+    mesh: Drawable, textures_of: Callable[[Material], Textures]
+) -> Iterator[tuple[Textures, Maps, Drawable]]:
+    """Yield each set of textures and other maps that a mesh's materials have, with the faces that have it."""
+    alike: dict[tuple[Textures, Maps], list[int]] = {}
+    for used in mesh.used_materials:
+        material = mesh.materials[used]
+        alike.setdefault((textures_of(material), material.with_texture(None).maps), []).append(used)
+    for (textures, maps), materials in alike.items():
+        own = mesh if len(alike) == 1 else select(mesh, np.isin(mesh.triangle_materials, materials))
+        yield textures, maps, own

@@ -7,10 +7,11 @@ import numpy as np
 from sprue.animation.visibility import visible_groups
 from sprue.assets import MorphTarget
 from sprue.assets.material import LOOSE_MAPS, MAPS
-from sprue.assets.transforms import normal_matrices, normalised
+from sprue.assets.transforms import normalised
 from sprue.core.arguments import one_of, real
 from sprue.core.arrays import Array, Doubles, Floats, Ints, aligned, frozen
 from sprue.kernels.morph import skin_morphed
+from sprue.kernels.raster_normals import normal_palette, normalise
 from sprue.kernels.skin import fill_palettes, skin
 from sprue.outfit.geometry import BatchGeometry, Range
 from sprue.runtime.morphs import morph_weights
@@ -219,9 +220,9 @@ def posed_positions(geometry: BatchGeometry, palette: Floats, weights: Doubles |
 
 def posed_normals(geometry: BatchGeometry, palette: Floats, weights: Doubles | None) -> Floats:
     """(V, 3): the unit normals under one (B, 4, 4) palette and (1, M) morph weights."""
-    palette = palette.copy()
-    palette[:, :3, :3] = normal_matrices(palette.astype(float))
-    return normalised(_skinned(geometry, palette, weights, "normals", geometry.directions))
+    normal_palette(frozen(palette, np.float32), matrices := np.empty(palette.shape, np.float32))
+    normalise(normals := _skinned(geometry, matrices, weights, "normals", geometry.directions))
+    return normals
 
 
 def posed_tangents(geometry: BatchGeometry, palette: Floats, weights: Doubles | None) -> Floats:

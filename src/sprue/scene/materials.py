@@ -1,7 +1,8 @@
 """Works out, once for every renderer, how each range of a batch is drawn."""
 
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any, Literal
 from weakref import WeakKeyDictionary
@@ -49,6 +50,8 @@ class DrawMaterial:
     "plain" multiplies the colours, as they are stored, by matt light. "pbr" is glTF's metallic-roughness
     model in linear light, in the studio of `rendering.environment`. "unlit" shows the base colour as it is.
     """
+    pages: Mapping[str, bytes] = field(default_factory=dict)
+    """The files of the atlas that its batch has, by key."""
 
     @property
     def packed(self) -> Material:
@@ -78,7 +81,7 @@ class DrawMaterial:
 
     def image(self, key: str) -> bytes:
         """Return the file behind a key of `packed`."""
-        return self._packer.image(key)
+        return self.pages[key] if key in self.pages else self._packer.image(key)
 
     @property
     def _packer(self) -> MapPacker:
@@ -111,6 +114,7 @@ def draw_materials(geometry: BatchGeometry, context: Context) -> tuple[DrawMater
                 tinted=bool(geometry.colors[span.vertices, 3].min() < 1),
                 cull=not (geometry.cut or span.material.double_sided),
                 shading="unlit" if span.material.unlit else "pbr" if pbr[span.part] else "plain",
+                pages=geometry.pages.files,
             )
             for span in geometry.ranges
         )

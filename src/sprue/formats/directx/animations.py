@@ -10,7 +10,7 @@ from sprue.assets import ChannelPath, Clip, Interpolation
 from sprue.assets.checks import in_range
 from sprue.assets.transforms import decompose
 from sprue.core import limits
-from sprue.core.arrays import Array, any_true
+from sprue.core.arrays import Array, any_true, runs
 from sprue.core.damage import MalformedError
 from sprue.formats.directx.objects import (
     ANIMATIONS,
@@ -22,7 +22,6 @@ from sprue.formats.directx.objects import (
     text,
 )
 from sprue.formats.directx.ticks import DEFAULT_RATE, note_wrong_rates, tick_rates
-from sprue.formats.polygons import runs
 from sprue.formats.reading import Reading
 
 _ROTATION, _LINEAR, _MATRIX = int(ChannelPath.ROTATION), int(Interpolation.LINEAR), 3

@@ -3,10 +3,10 @@
 import numpy as np
 
 from sprue.core import limits
-from sprue.core.arrays import Array
+from sprue.core.arrays import Array, runs
 from sprue.formats.directx.objects import DataObject, too_short
 from sprue.formats.geometry import check_range
-from sprue.formats.polygons import Triangulation, runs, triangulate
+from sprue.formats.polygons import Triangulation, triangulate
 from sprue.formats.reading import Reading
 
 _THREE = (3).to_bytes(4, "little")

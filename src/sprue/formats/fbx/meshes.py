@@ -10,13 +10,13 @@ from sprue.assets.checks import all_finite
 from sprue.assets.material import NORMAL, UV_SETS
 from sprue.assets.transforms import normalised
 from sprue.core import limits
-from sprue.core.arrays import Array
+from sprue.core.arrays import Array, runs
 from sprue.formats import skins
 from sprue.formats.fbx import records
 from sprue.formats.fbx.blend_channels import TargetPlan
 from sprue.formats.fbx.morphs import morph_targets
 from sprue.formats.geometry import Faces, check_range, make_drawable, painted_colors, present, signed_tangents
-from sprue.formats.polygons import runs, triangulate
+from sprue.formats.polygons import triangulate
 from sprue.formats.reading import Reading
 from sprue.meshops.merge import weld
 

@@ -6,12 +6,11 @@ import numpy as np
 
 from sprue.assets import Drawable, MorphTarget
 from sprue.assets.checks import all_finite
-from sprue.assets.transforms import normalised
+from sprue.assets.transforms import area_normals, normalised
 from sprue.core import limits
 from sprue.core.arrays import Array
 from sprue.formats.fbx import records
 from sprue.formats.fbx.blend_channels import TargetPlan
-from sprue.formats.polygons import area_normals
 from sprue.formats.reading import Reading
 from sprue.meshops.merge import index_sums, weld
 

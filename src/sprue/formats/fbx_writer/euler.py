@@ -8,9 +8,8 @@ from sprue.assets import Channel
 from sprue.assets.transforms import normalised, slerp
 from sprue.clipops.engine_keys import WIDEST_TURN
 from sprue.clipops.linearize import batches
-from sprue.core.arrays import Array, Doubles
+from sprue.core.arrays import Array, Doubles, runs
 from sprue.formats.fbx_writer.key_times import step_lengths
-from sprue.formats.polygons import runs
 
 TOLERANCE = 1e-4
 """The most radians between a curve and slerp. A chain of ten joints then stays within 1e-3 of its length."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from sprue.assets import ATTRIBUTES, Drawable
 from sprue.assets.color import to_srgb
-from sprue.assets.transforms import normalised
+from sprue.assets.transforms import area_normals, normalised
 from sprue.core import limits
 from sprue.core.arrays import Array
 from sprue.core.damage import MalformedError
@@ -17,7 +17,7 @@ from sprue.formats.gltf import schema
 from sprue.formats.gltf.file import GltfFile, pick
 from sprue.formats.gltf.materials import Materials, PlacedMaterial
 from sprue.formats.gltf.morphs import default_weights, read_targets, with_flat_normals
-from sprue.formats.polygons import area_normals, note_lines
+from sprue.formats.polygons import note_lines
 from sprue.meshops.merge import merge, weld
 
 _TRIANGLES, _STRIP = 4, 5

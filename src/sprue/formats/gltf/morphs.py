@@ -8,13 +8,12 @@ import numpy as np
 
 from sprue.assets import ATTRIBUTES, MorphTarget
 from sprue.assets.morph import MORPHED
-from sprue.assets.transforms import normalised
+from sprue.assets.transforms import area_normals, normalised
 from sprue.core import limits
 from sprue.core.arrays import Array
 from sprue.core.damage import MalformedError
 from sprue.formats.gltf import schema
 from sprue.formats.gltf.file import GltfFile, pick
-from sprue.formats.polygons import area_normals
 
 _EXPORT_AGAIN = "export the mesh again"
 

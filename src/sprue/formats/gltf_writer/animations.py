@@ -15,9 +15,11 @@ _POINTER = "KHR_animation_pointer"
 _WEIGHTS = "weights"
 
 
-def add_animation(glb: GlbBuilder, clip: Clip, asset: Asset) -> None:
+def add_animation(glb: GlbBuilder, clip: Clip, asset: Asset, extras: Json | None) -> None:
     """Add a clip. In glTF it ends at its last key, so one channel is extended to the clip's duration."""
-    animation: Json = {"name": clip.name, "channels": [], "samplers": []}
+    animation: Json = {"name": clip.name, "channels": [], "samplers": []} | (
+        {"extras": extras} if extras else {}
+    )
 
     def add(target: Json, times: Array, output: int, interpolation: Interpolation) -> None:
         animation["channels"].append({"sampler": len(animation["samplers"]), "target": target})
@@ -26,7 +28,9 @@ def add_animation(glb: GlbBuilder, clip: Clip, asset: Asset) -> None:
         animation["samplers"].append(sampler)
 
     for path, channel in _channels(clip, asset):
-        output = glb.accessor(_output(channel).ravel() if path == _WEIGHTS else _output(channel), "f4")
+        values = _output(channel).ravel() if path == _WEIGHTS else _output(channel)
+        is_turn = channel.path == ChannelPath.ROTATION and channel.tangents is None
+        output = glb.fractions(values, "i2") if is_turn else glb.accessor(values, "f4")
         add({"node": channel.joint - 1, "path": path}, rising(channel.times), output, channel.interpolation)
     for joint, track in sorted(clip.visibility.items()):
         if track:

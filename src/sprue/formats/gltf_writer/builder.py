@@ -22,7 +22,9 @@ _SPARSE_JSON = 200
 class GlbBuilder:
     """A GLB file under construction. Items are known by their indices, and equal data is stored once."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, compact: bool = False) -> None:
+        self.compact = compact
+        """Whether numbers go into the smallest types that glTF allows without an extension."""
         self.json: Json = {"asset": {"version": "2.0", "generator": "Sprue"}}
         self._pieces: list[bytes] = []
         self._size = 0
@@ -56,7 +58,15 @@ class GlbBuilder:
             self._size += len(self._pieces[-1])
         return self._views[data, stride or target]
 
-    def accessor(self, values: Array, dtype: str, target: int | None = None, *, box: bool = False) -> int:
+    def accessor(
+        self,
+        values: Array,
+        dtype: str,
+        target: int | None = None,
+        *,
+        box: bool = False,
+        normalized: bool = False,
+    ) -> int:
         """Store (n, ...) values as `dtype`, such as "f4", and return their accessor. `box` adds bounds."""
         stored = np.ascontiguousarray(values, f"<{dtype}")
         accessor = {
@@ -65,10 +75,19 @@ class GlbBuilder:
             "count": len(stored),
             "type": TYPE_OF_WIDTH[stored[0].size],
         }
+        if normalized:
+            accessor["normalized"] = True
         if box:
             rows = stored.reshape(len(stored), -1)
             accessor |= {"min": rows.min(0).tolist(), "max": rows.max(0).tolist()}
         return self.share("accessors", accessor)
+
+    def fractions(self, values: Array, dtype: str, target: int | None = None) -> int:
+        """Store (n, ...) values as floats, or in a compact file as normalised `dtype` if they fit that."""
+        whole = np.iinfo(dtype)
+        if not self.compact or values.min() < max(whole.min, -1) or values.max() > 1:
+            return self.accessor(values, "f4", target)
+        return self.accessor(np.rint(values * whole.max), dtype, target, normalized=True)
 
     def sparse_accessor(self, rows: Array, values: Array, count: int) -> int:
         """Store `count` vectors that are zero but for (n, 3) `values` at ascending `rows`, with their bounds.

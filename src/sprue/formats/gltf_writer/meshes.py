@@ -28,8 +28,7 @@ class Meshes:
 
         A primitive has tangents throughout or not at all, so faces that lack them get one of their own.
         """
-        wanted = np.array([*map(_takes_generated_tangents, drawable.materials)])[drawable.triangle_materials]
-        if wanted.any() and (lacking := wanted & ~_have_tangents(drawable)).any():
+        if (lacking := _want_tangents(drawable) & ~_have_tangents(drawable)).any():
             drawable = with_tangents(drawable, lacking)
         kinds = drawable.triangle_materials * 2 + _have_tangents(drawable)
         primitives = [self._primitive(drawable, kinds == kind) for kind in np.unique(kinds)]
@@ -50,12 +49,19 @@ class Meshes:
         for name in names:
             row = ATTRIBUTES[name]
             values = _encoded(vertices.values(name), row.kind)
-            attributes[row.gltf] = store(values, "f4", VERTICES, box=row.kind == "point")
+            attributes[row.gltf] = (
+                self._glb.fractions(values, "u2", VERTICES)
+                if row.kind in ("plain", "color")
+                else store(values, "f4", VERTICES, box=row.kind == "point")
+            )
         if not drawable.is_rigid:
-            joints, weights = _skin_weights(vertices.influences, vertices.weights)
+            joints, weights = _skin_weights(vertices.influences, vertices.weights, self._glb.compact)
+            index = "u1" if self._glb.compact and len(drawable.joints) <= 256 else "u2"
             for n in range(joints.shape[1] // 4):
-                attributes[f"JOINTS_{n}"] = store(joints[:, 4 * n : 4 * n + 4], "u2", VERTICES)
-                attributes[f"WEIGHTS_{n}"] = store(weights[:, 4 * n : 4 * n + 4], "f4", VERTICES)
+                attributes[f"JOINTS_{n}"] = store(joints[:, 4 * n : 4 * n + 4], index, VERTICES)
+                attributes[f"WEIGHTS_{n}"] = self._glb.fractions(
+                    weights[:, 4 * n : 4 * n + 4], "u1", VERTICES
+                )
         return {
             "attributes": attributes,
             "indices": store(indices.ravel(), "u2" if len(used) < 0xFFFF else "u4", INDICES),
@@ -77,6 +83,19 @@ class Meshes:
             }
             for target in vertices.morphs
         ]
+
+
+def primitive_count(drawable: Drawable) -> int:
+    """Return how many primitives a drawable is written as. Each takes a draw call."""
+    tangents = _have_tangents(drawable) | _want_tangents(drawable)
+    return len(np.unique(drawable.triangle_materials * 2 + tangents))
+
+
+def _want_tangents(drawable: Drawable) -> Array:
+    """Return the (T,) mask of the faces that get tangents if they have none."""
+    return np.asarray(
+        np.take([*map(_takes_generated_tangents, drawable.materials)], drawable.triangle_materials)
+    )
 
 
 def _have_tangents(drawable: Drawable) -> Array:
@@ -117,14 +136,19 @@ def _directions(vectors: Array) -> Array:
     return np.where(vectors.any(1, keepdims=True), normalised(vectors.astype(float)), (0, 1, 0))
 
 
-def _skin_weights(influences: Array, weights: Array) -> tuple[Array, Array]:
-    """Return (V, 4n) joints and weights: heaviest first, summing to 1, no joint twice, and 0 as padding."""
+def _skin_weights(influences: Array, weights: Array, in_bytes: bool) -> tuple[Array, Array]:
+    """Return (V, 4n) joints and weights: heaviest first, summing to 1, no joint twice, and 0 as padding.
+
+    With `in_bytes`, each weight is a whole number of 255ths.
+    """
     weights = weights.astype(float).clip(0)
     for column in range(1, weights.shape[1]):
         first = (influences == influences[:, column, None]).argmax(1)
         moved, weights[:, column] = weights[:, column].copy(), 0
         weights[np.arange(len(first)), first] += moved
     weights[~weights.any(1), 0] = 1
+    if in_bytes:
+        weights = np.diff(np.rint(255 * weights.cumsum(1) / weights.sum(1, keepdims=True)), prepend=0)
     order = np.argsort(-weights, axis=1, kind="stable")[:, : np.count_nonzero(weights, axis=1).max()]
     padding = ((0, 0), (0, -order.shape[1] % 4))
     joints = np.pad(np.take_along_axis(influences, order, 1), padding)

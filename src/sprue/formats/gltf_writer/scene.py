@@ -1,5 +1,7 @@
 """Writes the nodes of a glTF file. Joint j of the asset is node j − 1, since joint 0 is the scene."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from sprue.assets import Asset, ChannelPath, Drawable
@@ -11,15 +13,23 @@ from sprue.meshops.hierarchy import top_nodes, with_parent
 from sprue.meshops.writable import for_writing
 
 
-def write_glb(asset: Asset) -> bytes:
+def write_glb(
+    asset: Asset,
+    *,
+    compact: bool = False,
+    node_extras: Mapping[str, Json] | None = None,
+    clip_extras: Mapping[str, Json] | None = None,
+) -> bytes:
     """Return an asset as a GLB file, always with the same bytes. Units and axes are not converted.
 
     A texture that is one of `asset.images` is embedded, and any other is a URI relative to the file.
+    `compact` stores UVs, colours and rotation keys in 16 bits, and skin weights in 8. The extras go to the
+    nodes and the clips of their names.
     """
     asset = for_writing(asset)
     if _skins_span_top_nodes(asset):  # glTF wants the joints of a skin under one node
         asset = with_parent(asset, 0, "")
-    glb = GlbBuilder()
+    glb = GlbBuilder(compact=compact)
     if asset.copyright:
         glb.json["asset"]["copyright"] = asset.copyright
     scene: Json = {}
@@ -33,6 +43,8 @@ def write_glb(asset: Asset) -> bytes:
         nodes[joint]["extensions"] = {VISIBILITY: {"visible": bool(asset.visible.get(joint, True))}}
     for joint, group in asset.mesh_groups.items():
         nodes[joint]["extras"] = {"mesh_group": int(group)}
+    for name, extras in (node_extras or {}).items():
+        nodes[asset.skeleton.index[name]].setdefault("extras", {}).update(extras)
 
     meshes = Meshes(glb, asset.images)
     for drawable in asset.drawables:
@@ -41,7 +53,7 @@ def write_glb(asset: Asset) -> bytes:
             nodes[drawable.joint]["skin"] = _skin(glb, drawable)
     if len(nodes) > 1:
         for clip in asset.clips.values():
-            add_animation(glb, clip, asset)
+            add_animation(glb, clip, asset, (clip_extras or {}).get(clip.name))
     return glb.encode()
 
 
