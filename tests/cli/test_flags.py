@@ -54,7 +54,7 @@ def test_other_text_stays_as_it_is(text):
 def test_a_command_shows_its_own_flags(tmp_path):
     write_tree(tmp_path, {"`fps`.obj": "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"})
     result = run_sprue("sprites", tmp_path / "`fps`.obj", "--max-size", 4, "-o", tmp_path / "sheets")
-    assert "lower --fps, --directions or --scale, or raise --max-size" in result.stderr
+    assert "raise --max-size, or lower --scale" in result.stderr
     result = run_sprue("sprites", tmp_path / "`fps`.obj", "--clip", "`fps`", "--dry-run")
     assert "`fps`.obj has no clip '`fps`'" in result.stderr
 

@@ -49,7 +49,9 @@ def shape(kind, above=()):
 
 def _field(field, above):
     described = {"type": shape(field.type, above)}
-    if not field.required and field.name != "version":
+    if not field.required and field.default is field.default_factory is msgspec.NODEFAULT:
+        described["default"] = "left out"  # it is `UNSET`
+    elif not field.required and field.name != "version":
         default = field.default if field.default_factory is msgspec.NODEFAULT else field.default_factory()
         described["default"] = msgspec.json.encode(default).decode()
     elif field.name == "version":

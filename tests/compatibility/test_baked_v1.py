@@ -11,7 +11,8 @@ import pytest
 
 import sprue
 from sprue.rendering.sheets.document import Document
-from tests.sprites.sheets import draw
+from tests.pack.kit import contents
+from tests.sprites.sheets import Sheet, draw
 
 BAKED, SHEETS = Path(__file__).parent / "baked_v1", Path(__file__).parent / "sprites_v1"
 
@@ -46,3 +47,19 @@ def test_the_sheet_is_read_and_joins_later_ones(tmp_path):
     draw(BAKED / "flag.fo3d", folder, anims=["Unarmed:Walk"], directions=1, fps=2)
     resource = (folder / "flag.tres").read_text()
     assert '&"Unarmed_Wave_1"' in resource and '&"Unarmed_Walk_0"' in resource
+
+
+def test_a_job_that_release_1_began_is_finished_with_the_same_frames(tmp_path):
+    """It was killed after one sheet. That has another version's recipe, and so is drawn once more."""
+    stopped, name = SHEETS.with_name("stopped_sprites_v1"), "flag.Unarmed_Wave.json"
+    job = {"anims": ["Unarmed:Wave", "Unarmed:Walk"], "directions": 2, "fps": 2, "scale": 8, "shadow": True}
+    folder = shutil.copytree(stopped, tmp_path / "sheets")
+    resumed, again, fresh = (
+        draw(BAKED / "flag.fo3d", out, **job) for out in (folder, folder, tmp_path / "new")
+    )
+    assert (resumed.drawn, again.kept, resumed.warnings) == (2, 2, fresh.warnings)
+    assert contents(folder) == contents(fresh.folder)
+    released, now = Sheet(stopped / name), Sheet(folder / name)
+    for about in (released.about, now.about):
+        del about["recipe"], about["images"]
+    assert now.json == released.json and np.abs(now.color.astype(int) - released.color).max() <= 1

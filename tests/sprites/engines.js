@@ -1,15 +1,18 @@
 // Each engine loads some sheets, and stands every frame of every animation on the middle of a clear canvas.
 // For each animation it gives the frames' durations, and their pictures as data URLs.
 
-async function withPhaser({ names, side }) {
-  const scene = await new Promise((resolve) => {
+function phaserScene(type, side, preload) {
+  return new Promise((resolve) => {
     new Phaser.Game({
-      type: Phaser.CANVAS, width: side, height: side, transparent: true, banner: false, audio: { noAudio: true },
-      scene: {
-        preload() { names.forEach((name) => this.load.aseprite(name, `${name}.png`, `${name}.json`)); },
-        create() { resolve(this); },
-      },
+      type, width: side, height: side, transparent: true, banner: false, audio: { noAudio: true },
+      scene: { preload() { preload(this.load); }, create() { resolve(this); } },
     });
+  });
+}
+
+async function withPhaser({ names, side }) {
+  const scene = await phaserScene(Phaser.CANVAS, side, (load) => {
+    for (const name of names) load.aseprite(name, `${name}.png`, `${name}.json`);
   });
   const seen = {};
   for (const name of names) {
@@ -23,6 +26,45 @@ async function withPhaser({ names, side }) {
     }
     sprite.destroy();
   }
+  scene.game.destroy(true);
+  return seen;
+}
+
+// One animation of several pages, joined as the manual shows. It gives the picture of each frame.
+async function pagesInPhaser({ names, key, side }) {
+  const scene = await phaserScene(Phaser.CANVAS, side, (load) => {
+    for (const name of names) load.aseprite(name, `${name}.png`, `${name}.json`);
+  });
+  const hero = scene.add.sprite(side / 2, side / 2, names[0]);
+  const frames = names.flatMap((name) => {
+    const page = scene.cache.json.get(name);
+    return (page.animations[key] ?? []).map((frame) => ({ key: name, frame, duration: page.frames[frame].duration }));
+  });
+  hero.anims.create({ key, frames, repeat: -1 });
+  const seen = frames.map((_, startFrame) => {
+    hero.play({ key, startFrame }).anims.pause();
+    scene.game.step(0, 0);
+    return scene.game.canvas.toDataURL();
+  });
+  scene.game.destroy(true);
+  return seen;
+}
+
+// Each frame of a sheet with normals, under one white light at each of some places.
+async function litInPhaser({ name, side, lights, radius }) {
+  const scene = await phaserScene(Phaser.WEBGL, side, (load) => {
+    load.aseprite("hero", [`${name}.png`, `${name}.normal.png`], `${name}.json`);
+  });
+  const hero = scene.add.sprite(side / 2, side / 2, "hero");
+  hero.setLighting ? hero.setLighting(true) : hero.setPipeline("Light2D");
+  scene.lights.enable().setAmbientColor(0);
+  const light = scene.lights.addLight(0, 0, radius, 0xffffff, 1, side / 20); // the height that version 3 fixes
+  const seen = Object.keys(scene.cache.json.get("hero").frames).map((frame) => lights.map(([x, y]) => {
+    hero.setFrame(frame);
+    Object.assign(light, { x, y });
+    scene.game.step(0, 0);
+    return scene.game.canvas.toDataURL();
+  }));
   scene.game.destroy(true);
   return seen;
 }

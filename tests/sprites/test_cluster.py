@@ -38,6 +38,11 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_bytes(
     assert outcome.drawn == 32 and first.poll() is not None
     assert contents(tmp_path / "cluster") == contents(tmp_path / "local")
 
+    art = {"pixel_art": True, "outline": "black", "normals": True, "anims": ["Unarmed:Walk"], "split": False}
+    job(tmp_path / "local art", workers=1, **art)
+    job(tmp_path / "cluster art", scheduler=address, **art)
+    assert contents(tmp_path / "cluster art") == contents(tmp_path / "local art")
+
     with pytest.raises(SprueError, match="the cluster failed"):
         job(tmp_path / "cut", scheduler=address, progress=lambda done, _: done and process.kill())
     assert job(tmp_path / "cut", workers=1).kept > 0

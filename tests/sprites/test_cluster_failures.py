@@ -36,7 +36,7 @@ def refusal(cube, tmp_path):
     def run(address, after_the_first_sheet=None, **seconds):
         waits = "".join(f"cluster._SECONDS_{name.upper()} = {value}; " for name, value in seconds.items())
         script = f"from sprue.api.sprites import cluster; from sprue.cli import main; {waits}main()"
-        outfits = "--layer", "1=" + ",".join(map(str, range(60)))
+        outfits = "--in-place", "--layer", "1=" + ",".join(map(str, range(60)))
         command = [sys.executable, "-c", script, "sprites", cube, *outfits, "-o", tmp_path / "out"]
         with subprocess.Popen([*command, "--scheduler", address], stderr=subprocess.PIPE, text=True) as job:
             if after_the_first_sheet:

@@ -40,9 +40,9 @@ def test_a_worker_draws_the_same_bytes_with_no_tree_to_read(tmp_path, monkeypatc
     source = write_kit(tmp_path / "source")
     library, run, sent = sprue.open(source), workers.run, []
 
-    def recording(job, setup, here, tasks, count):
+    def recording(job, setup, here, tasks, *others):
         sent.append((setup, list(tasks)))
-        return run(job, setup, here, sent[-1][1], count)
+        return run(job, setup, here, sent[-1][1], *others)
 
     monkeypatch.setattr(workers, "run", recording)
     for subject in (library.instance("flag.fo3d"), library.spawn("mast")):
@@ -128,7 +128,7 @@ def test_a_folder_of_other_files_and_a_newer_sheet_are_left_alone(cube, tmp_path
 @pytest.mark.parametrize(
     ("request_", "error", "message"),
     [
-        ({"max_size": 100}, LimitError, "do not fit in a sheet of 100 × 100"),
+        ({"max_size": 40}, LimitError, "do not fit in a sheet of 40 × 40 pixels: one is "),
         ({"scale": 4000}, LimitError, "lower `scale`"),
         ({"fps": 1000, "directions": 360}, LimitError, "frames in a sprite sheet"),
         ({"fps": float("nan")}, UsageError, "`fps` must be a number"),
@@ -138,6 +138,17 @@ def test_a_folder_of_other_files_and_a_newer_sheet_are_left_alone(cube, tmp_path
         ({"anims": [("Unarmed", "Run")]}, SprueError, "has no animation Unarmed:Run"),
         ({"clips": ["Wlak"]}, SprueError, "did you mean 'Walk'"),
         ({"once": ["Die"]}, UsageError, "matches none"),
+        ({"sockets": ["Cueb"]}, SprueError, "`sockets`: .* no joint 'Cueb' .*did you mean 'Cube'"),
+        ({"sockets": [""]}, UsageError, "`sockets` must be a string that is not empty"),
+        ({"sockets": [3]}, UsageError, "`sockets` must be"),
+        ({"outline": "blakc"}, UsageError, "`outline` must be a colour.*did you mean 'black'"),
+        ({"outline": "#00000080"}, UsageError, "an opaque colour.*leave out its alpha"),
+        ({"outline": (0, 0, 256)}, SprueError, "`outline`"),
+        ({"palette": "absent.gpl"}, SprueError, "`palette`: absent.gpl does not exist"),
+        ({"palette": []}, UsageError, "`palette` has 0 colours"),
+        ({"palette": ["red", "gren"]}, UsageError, "did you mean 'green'"),
+        ({"pixel_art": "yes"}, UsageError, "`pixel_art` must be"),
+        ({"in_place": "no"}, UsageError, "`in_place` must be"),
     ],
 )
 def test_a_refused_job_writes_nothing(cube, tmp_path, request_, error, message):
@@ -218,7 +229,7 @@ def test_long_names_for_the_model_outfit_part_and_clip_make_a_file_name_of_255_b
 def test_a_bare_mesh_with_another_axis_up_gets_a_warning(cube, caplog):
     lying = replace(solid_cube(), axes=("+X", "+Z", "-Y"))
     write_tree(cube.parent, {"lying.fbx": write_fbx(lying)})
-    measure(cube.with_name("cube.glb"))
+    measure(cube.with_name("cube.glb"), once=True)
     assert not caplog.messages
     measure(cube.with_name("lying.fbx"))
     assert "lying.fbx has +Z up" in caplog.text

@@ -53,7 +53,8 @@ def test_a_running_loop_is_drawn_from_its_start_at_the_origin(library, out):
     box.update(0.3)
     box.position, box.facing, box.tilt = (5, 6, 7), 70, 20
     report = sprites(box, out, **FRONT)
-    assert extents(report) == [(0, -8, 8, 0), (4, -8, 12, 0)] and not report.warnings
+    assert extents(report) == [(0, -8, 8, 0), (4, -8, 12, 0)]
+    assert ["leaves its pivot" in warning for warning in report.warnings] == [True]
 
 
 def test_scale_and_speed_show(library, out):
@@ -92,10 +93,10 @@ def test_joined_instances_show_unless_they_are_not_drawn(library, cube, out):
 def test_a_placement_that_leans_or_scales_is_warned_of(library, out):
     box = library.instance("cube.fo3d")
     box.placement = [[0, 0, 1, 4], [0, 1, 0, 5], [-1, 0, 0, 6], [0, 0, 0, 1]]
-    assert not sprites(box, None, dry_run=True).warnings
+    assert not sprites(box, None, once=True, dry_run=True).warnings
     for diagonal in ([2, 2, 2, 1], [-1, 1, 1, 1], [1, -1, -1, 1]):
         box.placement = np.diag(diagonal)
-        assert "without the lean or scale" in sprites(box, None, dry_run=True).warnings[0]
+        assert "without the lean or scale" in sprites(box, None, once=True, dry_run=True).warnings[0]
 
 
 def test_an_entity_is_drawn_as_it_is_now(library, out):
@@ -129,9 +130,9 @@ def test_what_sheets_leave_out_of_a_crowd_is_warned_of(library, change):
     crowd = library.crowd("cube.fo3d", 300)
     crowd.play("Unarmed", "Walk")
     crowd.place((1, 2, 3), facing=40)
-    assert not sprites(crowd, None, dry_run=True).warnings
+    assert not sprites(crowd, None, once=True, dry_run=True).warnings
     change(crowd)
-    assert "without its members' scale" in sprites(crowd, None, dry_run=True).warnings[0]
+    assert "without its members' scale" in sprites(crowd, None, once=True, dry_run=True).warnings[0]
 
 
 def test_a_twist_is_left_out_with_a_warning(library, out):

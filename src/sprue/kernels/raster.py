@@ -1,8 +1,9 @@
-"""The rasteriser: vertices to samples, and samples to pixels.
+"""The rasteriser: vertices to samples.
 
 A canvas is two (rows, columns) arrays of samples: premultiplied RGBA packed in uint32, red lowest, and a
 float32 *nearness*, which is greater for what is nearer and is linear across the screen. Vertices snap to
 1/256 of a sample, and a sample on an edge belongs to the face below it or to its right, as on a GPU.
+A third array, which may be empty, takes each sample's normal, as `raster_normals` packs it.
 
 Indices are trusted. Coordinates are not: a face with a corner that is not finite, is absurdly far out, or
 is not in front of the eye is left out, and every address that comes from a float is clamped first.
@@ -12,7 +13,7 @@ import math
 
 import numpy as np
 
-from sprue.core.arrays import Array, Doubles, Floats, Ints, Pixels
+from sprue.core.arrays import Array, Doubles, Floats, Ints
 from sprue.kernels.jit import helper, kernel
 from sprue.kernels.raster_edges import (
     Corners,
@@ -26,9 +27,12 @@ from sprue.kernels.raster_edges import (
     span_of,
     triangle_of,
 )
+from sprue.kernels.raster_normals import LIT, packed_normal
+from sprue.kernels.raster_samples import CHANNELS, spread
 from sprue.kernels.raster_shade import ALPHA, BLUE, GREEN, INVERSE_W, NEARNESS, RED, U, V, interpolate, shade
 from sprue.kernels.raster_texture import Filtering, level_of_detail
-from sprue.kernels.simd import LANES, load, offsets, splat, store
+from sprue.kernels.simd import LANES, Vector, load, offsets, splat, store
+from sprue.kernels.vector3 import Vector3
 
 SUBSAMPLES = 256
 FARTHEST = 1e9
@@ -38,11 +42,9 @@ NEAREST = 1e-3
 
 # A face's samples are queued as x and y, so that short spans fill whole vectors. These are the queue's rows.
 _QUEUE = 512
-_X, _Y, _OFFSET, _NEAR, _COLOUR, _END = range(0, 6 * (_QUEUE + LANES), _QUEUE + LANES)
+_X, _Y, _OFFSET, _NEAR, _COLOUR, _NORMAL, _END = range(0, 7 * (_QUEUE + LANES), _QUEUE + LANES)
 _STEPS = np.arange(LANES, dtype=np.float32)
 
-# Four 8-bit channels spread over a uint64, as red, blue, green, alpha, leave room to be summed at once.
-_CHANNELS = np.uint64(0x00FF00FF00FF00FF)
 _HALVES = np.uint64(0x0080008000800080)
 
 
@@ -65,6 +67,7 @@ def transform(
     the spare row lets the last one be loaded as a whole vector.
     """
     m, zero = matrix, np.float32(0)
+    attributes[len(positions)] = 0
     for i in range(len(positions)):
         x, y, z = positions[i, 0], positions[i, 1], positions[i, 2]
         w = m[3, 0] * x + m[3, 1] * y + m[3, 2] * z + m[3, 3]
@@ -98,6 +101,7 @@ def draw(
     points: Doubles,
     attributes: Floats,
     uvs: Floats,
+    normals: Floats,
     texels: Array,
     levels: Ints,
     filtering: Filtering,
@@ -107,15 +111,17 @@ def draw(
     colours: Array,
     tested: Floats,
     written: Floats,
+    facings: Array,
 ) -> None:
     """Draw (T, 3) faces, in order, wherever they are nearer than `tested`, and record that in `written`.
 
     `texels` and `levels` are a texture as `raster_texture` reads it. With no levels, there is no texture.
     Samples with an alpha under `cutoff`, out of 255, are left out. The others are blended, or made opaque.
+    If `facings` has samples, the (V, 3) `normals` are interpolated into it, with no regard to perspective.
     """
     rows, columns = colours.shape
     queue, planes = np.zeros(_END, np.float32), np.empty((3, LANES), np.float32)
-    words, canvas = queue.view(np.uint32), (colours.ravel(), tested.ravel(), written.ravel())
+    words, canvas = queue.view(np.uint32), (colours.ravel(), tested.ravel(), written.ravel(), facings.ravel())
     for face in range(len(faces)):
         i, j, k = corners = corners_of(faces, face)
         triangle = triangle_of(points, corners)
@@ -147,7 +153,10 @@ def draw(
                     store(queue, _OFFSET + at, offsets(xs + left, ys + top, splat(columns)))
                     store(queue, _NEAR + at, interpolate(planes, NEARNESS, xs, ys))
                     store(queue, _COLOUR + at, shade(planes, xs, ys, texels, levels, filtering, detail))
-                commit(queue, words, (_OFFSET, _NEAR, _COLOUR), count, cutoff, blend, canvas)
+                    if len(facings):
+                        normal = _normal(normals, corners, triangle, xs + (left + 0.5), ys + (top + 0.5))
+                        store(queue, _NORMAL + at, packed_normal(normal, LIT))
+                commit(queue, words, (_OFFSET, _NEAR, _COLOUR, _NORMAL), count, cutoff, blend, canvas)
                 count = 0
 
 
@@ -155,27 +164,45 @@ def draw(
 def commit(
     queue: Floats,
     words: Array,
-    rows: tuple[int, int, int],
+    rows: tuple[int, int, int, int],
     count: int,
     cutoff: int,
     blend: bool,
-    canvas: tuple[Array, Floats, Floats],
+    canvas: tuple[Array, Floats, Floats, Array],
 ) -> None:
     """Write the shaded samples that pass both tests.
 
-    `words` is the queue as integers. `rows` says where its offsets, nearnesses and colours start.
+    `words` is the queue as integers. `rows` says where its offsets, nearnesses, colours and normals start.
+    A sample that is more than half clear leaves the normal of what lies behind it.
     """
-    colours, tested, written = canvas
+    colours, tested, written, facings = canvas
     for at in range(count):
         offset, colour = words[np.uint32(rows[0] + at)], words[np.uint32(rows[2] + at)]
         nearness, alpha = queue[np.uint32(rows[1] + at)], np.int64(colour >> 24)
         if nearness > tested[offset] and alpha >= cutoff:
             colour = np.uint32(colour | 0xFF000000)
             if blend:
-                under, weight = _spread(colours[offset]), np.uint64(alpha + (alpha >> 7))
-                mixed = ((under << 8) + (_spread(colour) - under) * weight + _HALVES) >> 8 & _CHANNELS
+                under, weight = spread(colours[offset]), np.uint64(alpha + (alpha >> 7))
+                mixed = ((under << 8) + (spread(colour) - under) * weight + _HALVES) >> 8 & CHANNELS
                 colour, nearness = np.uint32(mixed | mixed >> 24), max(nearness, written[offset])
             colours[offset], written[offset] = colour, nearness
+            if len(facings) and (not blend or alpha >= 128 or not facings[offset]):
+                facings[offset] = words[np.uint32(rows[3] + at)]
+
+
+@helper
+def _normal(normals: Floats, corners: Corners, triangle: Triangle, x: Vector, y: Vector) -> Vector3:
+    """The normal of the side of a face that shows, at some places on the canvas."""
+    (a, b, c), (i, j, k), area = triangle, corners, area_of(triangle)
+    scale, x, y = -1 / abs(area), x - a[0], y - a[1]
+    of_b = x * ((c[1] - a[1]) * scale) + y * ((a[0] - c[0]) * scale)
+    of_c = x * ((a[1] - b[1]) * scale) + y * ((b[0] - a[0]) * scale)
+    of_a = area * scale - of_b - of_c
+    return (
+        of_a * normals[i, 0] + of_b * normals[j, 0] + of_c * normals[k, 0],
+        of_a * normals[i, 1] + of_b * normals[j, 1] + of_c * normals[k, 1],
+        of_a * normals[i, 2] + of_b * normals[j, 2] + of_c * normals[k, 2],
+    )
 
 
 @helper
@@ -188,45 +215,3 @@ def _fit(attributes: Floats, at: Corners, triangle: Triangle, origin: Point, pla
     )
     store(planes, LANES, to_b * ((c[1] - a[1]) * scale) + to_c * ((a[1] - b[1]) * scale))
     store(planes, 2 * LANES, to_b * ((a[0] - c[0]) * scale) + to_c * ((b[0] - a[0]) * scale))
-
-
-@helper
-def _spread(packed: np.uint32) -> np.uint64:
-    return (np.uint64(packed) | np.uint64(packed) << 24) & _CHANNELS
-
-
-@helper
-def _channel(spread: np.uint64, shift: int) -> np.float32:
-    return np.float32(np.int32(spread >> shift & 0xFFFF))
-
-
-@helper
-def _byte(value: np.float32) -> np.int32:
-    return np.int32(value + np.float32(0.5))
-
-
-@kernel
-def resolve(colours: Array, shadow: Pixels, pixels: Array) -> None:
-    """Average up to 16 × 16 samples into each of (H, W) packed pixels, whose alpha is not premultiplied.
-
-    They lie over black, with the (H, W) alpha of `shadow`.
-    """
-    height, width = pixels.shape
-    side = len(colours) // height
-    count, full = np.float32(side * side), np.float32(255)
-    sums, totals = np.empty(width * side, np.uint64), np.empty(width, np.uint64)
-    for row in range(height):
-        for y in range(side):
-            for x in range(width * side):
-                sums[x] = _spread(colours[row * side + y, x]) + (sums[x] if y else np.uint64(0))
-        for x in range(side):
-            for column in range(width):
-                totals[column] = sums[np.uint32(column * side + x)] + (totals[column] if x else np.uint64(0))
-        for column in range(width):
-            total = totals[column]
-            alpha = _channel(total, 48) / count
-            alpha += (full - alpha) * np.float32(shadow[row, column]) / full
-            scale = full / max(alpha * count, np.float32(1))
-            red, green = _byte(_channel(total, 0) * scale), _byte(_channel(total, 32) * scale)
-            blue = _byte(_channel(total, 16) * scale)
-            pixels[row, column] = red | green << 8 | blue << 16 | _byte(alpha) << 24

@@ -11,6 +11,7 @@ import numpy as np
 from sprue.core.arrays import Array, Floats, Ints
 from sprue.kernels import raster_queue as q
 from sprue.kernels.jit import helper
+from sprue.kernels.raster_normals import LIT, UNLIT, packed_normal
 from sprue.kernels.raster_queue import load_group, lookup, store_group
 from sprue.kernels.raster_texture import Filtering, Rgba, clamp, sample_lanes
 from sprue.kernels.simd import (
@@ -70,6 +71,8 @@ class Studio(NamedTuple):
     """(3, 3): from the world to the room."""
     to_viewer: Floats
     """(3, 3): from a place in the picture and 1 to a vector of any length towards the viewer."""
+    unlit: bool = False
+    """Whether every material shows only its base colour and what it emits."""
 
 
 @helper
@@ -79,13 +82,37 @@ def shade(queue: Floats, count: int, textures: Textures, factors: Factors, studi
         if texture == q.MAP_COUNT:  # where the room is read depends on the maps
             for at in range(0, count, LANES):
                 _aim(queue, at, textures, factors, studio)
+            if studio.unlit:
+                break
         if len(textures.levels[texture]):
             _read(queue, count, textures, texture)
     for at in range(0, count, LANES):
         base = _base_colour(queue, at, textures, factors)
-        light = base[:3] if factors.unlit else _light(queue, at, base, textures, factors, studio)
+        if factors.unlit:
+            light = base[:3]
+        elif studio.unlit:
+            light = _sum(base[:3], _emitted(queue, at, textures, factors))
+        else:
+            light = _light(queue, at, base, textures, factors, studio)
         alpha = clamp(base[3] * 255 + 0.5, 255)
         store(queue, q.PACKED + at, pack((_encoded(light[0]), _encoded(light[1]), _encoded(light[2]), alpha)))
+
+
+@helper
+def pack_normals(queue: Floats, count: int, factors: Factors, studio: Studio) -> None:
+    """Once samples are shaded, replace the first row of their normals by whole ones, packed in the world."""
+    for at in range(q.NORMAL, q.NORMAL + count, LANES):
+        normal = load_group(queue, at)[:3]
+        if factors.unlit:
+            store(queue, at, packed_normal(_unit(normal), UNLIT))
+        else:
+            store(queue, at, packed_normal(_times(studio.turn.T, normal), LIT))
+
+
+@helper
+def _emitted(queue: Floats, at: int, textures: Textures, factors: Factors) -> Vector3:
+    red, green, blue = _map(queue, at, textures, q.EMISSIVE_MAP, _SQUARED_BYTE)
+    return red * factors.emissive[0], green * factors.emissive[1], blue * factors.emissive[2]
 
 
 @helper
@@ -177,7 +204,7 @@ def _light(
     reflection = _map(queue, at, textures, q.REFLECTION, BRIGHTEST * _SQUARED_BYTE)
     ambience = _map(queue, at, textures, q.AMBIENCE, BRIGHTEST * _SQUARED_BYTE)
     gain, bias, _ = _map(queue, at, textures, q.RESPONSE, _SQUARED_BYTE)
-    emission = _map(queue, at, textures, q.EMISSIVE_MAP, _SQUARED_BYTE)
+    emission = _emitted(queue, at, textures, factors)
 
     matt = tinted = white = splat(0), splat(0), splat(0)
     for lamp in studio.lamps:
@@ -192,7 +219,7 @@ def _light(
         highlights = (tinted[c] * straight_back + white[c]) * (1 + straight_back * regained)
         mirrored = reflection[c] * (coat + (_reflectance(base[c], gain, bias) - coat) * metal)
         diffuse = base[c] * (1 - metal) * (matt[c] + ambience[c] * (1 - coat) * occlusion)
-        return diffuse + highlights + mirrored * occlusion + emission[c] * factors.emissive[c]
+        return diffuse + highlights + mirrored * occlusion + emission[c]
 
     return channel(0), channel(1), channel(2)
 

@@ -26,7 +26,7 @@ from sprue.kernels.raster_edges import (
     span_of,
     triangle_of,
 )
-from sprue.kernels.raster_light import Factors, Studio, Textures, Vector3, shade
+from sprue.kernels.raster_light import Factors, Studio, Textures, Vector3, pack_normals, shade
 from sprue.kernels.raster_queue import lookup, store_group
 from sprue.kernels.raster_shade import INVERSE_W, NEARNESS
 from sprue.kernels.raster_texture import level_of_detail
@@ -94,14 +94,16 @@ def draw(
     colours: Array,
     tested: Floats,
     written: Floats,
+    facings: Array,
 ) -> None:
     """Shade the samples that `claim` marked for (T, 3) faces, which it numbered from `first`.
 
     If `first` is 0, the faces claimed nothing, and are tested, cut off and blended as in `raster.draw`.
+    If `facings` has samples, it takes the normals, as the normal map has bent them.
     """
     rows, columns = colours.shape
     queue = np.zeros(q.SIZE, np.float32)
-    words, canvas = queue.view(np.uint32), (colours.ravel(), tested.ravel(), written.ravel())
+    words, canvas = queue.view(np.uint32), (colours.ravel(), tested.ravel(), written.ravel(), facings.ravel())
     face = row = column = 0  # where to go on once a full queue has been shaded
     while face < len(faces):
         count = 0
@@ -129,11 +131,15 @@ def draw(
                     break
             face, row = face + 1, 0
         shade(queue, count, textures, factors, studio)
+        if len(facings):
+            pack_normals(queue, count, factors, studio)
         if first:
             for n in range(count):
                 canvas[0][words[np.uint32(q.OFFSET + n)]] = words[np.uint32(q.PACKED + n)] | 0xFF000000
+            for n in range(count if len(facings) else 0):
+                canvas[3][words[np.uint32(q.OFFSET + n)]] = words[np.uint32(q.NORMAL + n)]
         else:
-            commit(queue, words, (q.OFFSET, q.NEAR, q.PACKED), count, cutoff, blend, canvas)
+            commit(queue, words, (q.OFFSET, q.NEAR, q.PACKED, q.NORMAL), count, cutoff, blend, canvas)
 
 
 @helper

@@ -9,7 +9,7 @@ import numpy as np
 
 from sprue.assets.transforms import rotation
 from sprue.core import limits
-from sprue.core.arrays import Array, Doubles
+from sprue.core.arrays import Array, Doubles, Floats, frozen
 from sprue.core.errors import UsageError
 from sprue.model.sprite_frame import SHADOW_DROP, SHADOW_UP
 
@@ -60,6 +60,11 @@ class Camera:
     def level(self) -> Doubles:
         """(3, 3): its rows are right, straight up and towards the viewer along the ground, in the world."""
         return np.asarray(rotation(0, self.pitch)[:3, :3].T @ self.view[:3, :3])
+
+    @cached_property
+    def turn(self) -> Floats:
+        """(3, 3): from directions in the world to those in eye space."""
+        return frozen(self.view[:3, :3], np.float32)
 
     @cached_property
     def matrix(self) -> Doubles:

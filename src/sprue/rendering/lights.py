@@ -33,6 +33,8 @@ KEY = 0
 """The light that throws shadows. It has the same place and direction among `environment.LAMPS`."""
 
 DARKNESS: Floats = frozen(np.zeros((0, 7)), np.float32)
+EVEN_WHITE: Floats = frozen([[0, 0, 0, 1, 1, 1, 1]], np.float32)
+"""The light under which a plain material shows its colours as they are stored."""
 
 
 @lru_cache(maxsize=256)

@@ -1,32 +1,28 @@
-"""`sprites`: plans a job, hands out its tasks, and writes what comes back. Workers touch no file."""
+"""`sprites`: checks its arguments, plans a job and runs it."""
 
 import logging
-from collections.abc import Iterable, Mapping
-from contextlib import ExitStack, closing
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-import msgspec
-
 from sprue.api.devices import DEVICES, checked_device
 from sprue.api.logged import collected_warnings
-from sprue.api.sprites import cluster, drawing
-from sprue.api.sprites.drawing import BASE, Drawn, Task
-from sprue.api.sprites.folder import is_finished, refuse_namesakes, write_for_godot
+from sprue.api.sprites.looks import device_for, directions_of, opaque_colour, pixel_art_request
 from sprue.api.sprites.plan import JobSize, Plan
 from sprue.api.sprites.request import SheetRequest, checked_morphs
+from sprue.api.sprites.running import draw_sheets, local_runner, main_file
 from sprue.api.sprites.subjects import named_instances
 from sprue.core import arguments, limits
 from sprue.core import workers as pool
 from sprue.core.arguments import Progress, real, switch, whole
 from sprue.core.errors import UsageError
 from sprue.core.files import AnyPath
-from sprue.core.output_folder import output_folder
 from sprue.core.wording import counted
-from sprue.rendering.sheets.turntable import Style
+from sprue.rendering.sheets.style import Style
 from sprue.scene import Subject
 
 Name = str | int
+Colour = str | Sequence[int]
 _MOST_ON_A_GPU = 4
 """Each worker takes memory on the card, and they share it in turns."""
 _log = logging.getLogger("sprue")
@@ -38,7 +34,7 @@ class SpriteReport(NamedTuple):
     folder: Path | None
     """The folder of the sheets, or `None` after a dry run."""
     sheets: tuple[Path, ...]
-    """The JSON file of each sheet; with `split`, that of its base."""
+    """The JSON file of each sheet's first page. With `split`, it is that of the base."""
     drawn: int
     kept: int
     """How many sheets an earlier run had finished."""
@@ -68,6 +64,14 @@ def sprites(
     scale: float | None = None,
     shadow: bool = False,
     split: bool = False,
+    shadow_sheet: bool = False,
+    pixel_art: bool = False,
+    palette: AnyPath | Iterable[Colour] | None = None,
+    outline: Colour | None = None,
+    normals: bool = False,
+    unlit: bool = False,
+    sockets: Iterable[str] | None = None,
+    in_place: bool = False,
     max_size: int = 8192,
     device: str = "cpu",
     workers: int | None = None,
@@ -95,7 +99,15 @@ def sprites(
         scale: Pixels to a unit of the model. By default the project's.
         shadow: Whether to draw the shadow on the ground.
         split: Whether each attachment gets a sheet of its own, with depth.
-        max_size: The longest side of a sheet, in pixels.
+        shadow_sheet: Whether to draw the shadow in a sheet of its own.
+        pixel_art: Whether to draw with hard alpha, stepped light, and one small palette for the whole job.
+        palette: The colours of pixel art, which it implies: a PNG, GPL or hex file, or a list of colours.
+        outline: The colour of a line round each frame: a CSS colour, or red, green and blue up to 255.
+        normals: Whether each sheet gets a normal map with the same layout.
+        unlit: Whether to draw base colours alone, for a game that lights them itself.
+        sockets: Joints whose place, angle and depth each frame records.
+        in_place: Whether to take each clip's travel out of its frames, and record it.
+        max_size: The longest side of an image, in pixels. An animation that needs more gets several.
         device: Where to draw: "cpu", or "gpu", which needs the extra `gpu` on every worker.
         workers: How many processes draw. By default one for each core, or at most four on a GPU.
         scheduler: The address of a Dask scheduler to draw on, as "tcp://host:8786".
@@ -105,15 +117,13 @@ def sprites(
     Raises:
         UsageError: An argument is wrong. Nothing has been written.
         LimitError: The job or one of its sheets is too large.
-        SprueError: A name is unknown, the content is faulty, or `out` cannot take the sheets.
+        SprueError: A name is unknown, the content or the palette is faulty, or `out` cannot take the sheets.
     """
     dry_run = switch(dry_run, "dry_run")
     folder = None if dry_run and out is None else arguments.folder(out, "out", existing=False)
     workers, progress = arguments.worker_count(workers), arguments.progress_callback(progress)
     scheduler = None if scheduler is None else arguments.text(scheduler, "scheduler")
-    is_here = scheduler is None and not dry_run
-    device = checked_device(device) if is_here else arguments.one_of(device, "device", DEVICES)
-    workers = workers or (min(pool.core_count(), _MOST_ON_A_GPU) if device == "gpu" else None)
+    device = arguments.one_of(device, "device", DEVICES)
     once = ["*"] * once if isinstance(once, bool) else _listed(once, "once") or []
     request = SheetRequest(
         layers, _listed(anims, "anims"), _listed(clips, "clips"), once, checked_morphs(morphs)
@@ -124,68 +134,40 @@ def sprites(
         engine = instances[0].instance.context.settings.engine
         angle = engine.camera_angle if camera_angle is None else camera_angle
         style = Style(
-            directions=_directions(directions, first_direction),
+            directions=directions_of(directions, first_direction),
             camera_angle=real(angle, "camera_angle", -90, 90),
             pixels_per_unit=real(engine.pixels_per_unit if scale is None else scale, "scale", 1e-6, 1e6),
             fps=real(fps, "fps", 0.01, 1000),
-            shadow=switch(shadow, "shadow"),
+            shadow=switch(shadow, "shadow") | switch(shadow_sheet, "shadow_sheet"),
             split=switch(split, "split"),
             max_size=whole(max_size, "max_size", 1, limits.IMAGE_SIDE.most),
+            shadow_sheet=bool(shadow_sheet),
+            normals=switch(normals, "normals"),
+            unlit=switch(unlit, "unlit"),
+            outline=None if outline is None else opaque_colour(outline, "outline"),
+            sockets=tuple(
+                {arguments.text(name, "sockets"): None for name in _listed(sockets, "sockets") or ()}
+            ),
+            in_place=switch(in_place, "in_place"),
+        )
+        wanted = pixel_art_request(pixel_art, palette, style.outline)
+        device = device_for(device, style, wanted)
+        if is_here := scheduler is None and not dry_run:
+            checked_device(device)
+        workers = workers or (
+            min(pool.core_count(), _MOST_ON_A_GPU) if device == "gpu" else pool.core_count()
         )
         plan = Plan(instances, request, style, device)
-        if folder is None or dry_run:
-            return SpriteReport(None, (), 0, 0, plan.size, tuple(warnings))
-        _log.info("%s", plan.size)
-        tasks = list(plan.tasks())
-        kept = _draw_sheets(plan, tasks, folder, workers, scheduler, progress)
-    sheets = tuple(folder / _main_file(plan, task) for task in tasks)
-    return SpriteReport(folder, sheets, len(sheets) - kept, kept, plan.size, tuple(warnings))
-
-
-def _draw_sheets(
-    plan: Plan, tasks: list[Task], out: Path, workers: int | None, scheduler: str | None, progress: Progress
-) -> int:
-    """Draw the sheets that a folder lacks, and return how many it had."""
-    with ExitStack() as stack:
-        folder = stack.enter_context(output_folder(out, "sprites"))
-        namesakes = {member.name: member for member in plan.members}
-        for member in namesakes.values():
-            refuse_namesakes(folder, member)
-        client = None if scheduler is None else stack.enter_context(cluster.connect(scheduler))
-        lacking = [task for task in tasks if not is_finished(folder, task, _main_file(plan, task))]
-        done = kept = len(tasks) - len(lacking)
-        progress(done, len(tasks))
-        messages = map(msgspec.msgpack.encode, lacking)
-        if client is None:
-            count = min(workers or pool.core_count(), len(lacking))
-            results = pool.run(
-                drawing.start, plan.setup, drawing.working(plan.job, plan.models), messages, count
-            )
-        else:
-            results = cluster.run(client, plan.setup, messages)
-        for _, result in stack.enter_context(closing(results)):
-            drawn = msgspec.msgpack.decode(result, type=Drawn)
-            for name, data in drawn.files.items():
-                folder.write(name, data)
-            for warning in drawn.warnings:
-                _log.warning("%s", warning)
-            done += 1
-            progress(done, len(tasks))
-        for name in namesakes:
-            write_for_godot(folder, name)
-    return kept
-
-
-def _main_file(plan: Plan, task: Task) -> str:
-    return f"{task.file(BASE if plan.style.split else None)}.json"
+        with local_runner(workers if is_here else 1, plan.sheet_count) as runner:
+            size = plan.measure(wanted)
+            if folder is None or dry_run:
+                return SpriteReport(None, (), 0, 0, size, tuple(warnings))
+            _log.info("%s", size)
+            tasks = list(plan.tasks())
+            kept = draw_sheets(plan, tasks, folder, runner if scheduler is None else scheduler, progress)
+    sheets = tuple(folder / main_file(plan, task) for task in tasks)
+    return SpriteReport(folder, sheets, len(sheets) - kept, kept, size, tuple(warnings))
 
 
 def _listed(value: Any, name: str) -> list[Any] | None:
     return None if value is None else arguments.several(value, name)
-
-
-def _directions(count: int, first: float | None) -> tuple[float, ...]:
-    """Return evenly spaced angles. They start towards the viewer, or for six at the first side of a hex."""
-    count = whole(count, "directions", 1, 360)
-    first = (30 if count == 6 else 180) if first is None else real(first, "first_direction", -360, 360)
-    return tuple((first + 360 * n / count) % 360 for n in range(count))

@@ -3,32 +3,33 @@
 import logging
 import math
 from collections.abc import Iterator
-from functools import cached_property, partial
-from itertools import product
+from functools import cached_property
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
-from sprue.api.sprites.drawing import Job, Task, start_playing
+from sprue.api.sprites.drawing import Job, Task
+from sprue.api.sprites.looks import PixelArtRequest
+from sprue.api.sprites.marks import joint_owners
+from sprue.api.sprites.members import Member, members_of
+from sprue.api.sprites.playback import Playback
 from sprue.api.sprites.request import Animation, SheetRequest
-from sprue.api.sprites.subjects import ModelRecorder, Named, StoredInstance
+from sprue.api.sprites.subjects import ModelRecorder, Named
+from sprue.api.sprites.swatches import colours_of
 from sprue.api.sprites.trial import refuse_overflow
-from sprue.api.wording import layer_names
 from sprue.assets.transforms import box_corners
 from sprue.core import limits
 from sprue.core.arguments import about
 from sprue.core.digests import code_digest, digest
 from sprue.core.errors import LimitError, SprueError
-from sprue.core.layers import Layers, value_names
-from sprue.core.names import Names
-from sprue.core.output_folder import safe_name
 from sprue.core.printable import printable
-from sprue.core.settings import Settings
+from sprue.core.suggest import nearest_or_all
 from sprue.core.wording import counted
 from sprue.model import sprite_frame
-from sprue.rendering.sheets.atlas import capacity
-from sprue.rendering.sheets.turntable import Reach, Style
+from sprue.rendering.sheets.ramps import choose_inks
+from sprue.rendering.sheets.style import Style
+from sprue.rendering.sheets.turntable import Reach
 from sprue.runtime import Instance
 from sprue.runtime.fonline import sprite_rects
 from sprue.runtime.morphs import morph_named
@@ -53,57 +54,47 @@ class JobSize(NamedTuple):
         return f"{' × '.join(factors)}: {counted(self.frames, 'frame')} of {width} × {height} pixels"
 
 
-class Member(NamedTuple):
-    """One instance of the subject, with what is drawn of it."""
-
-    title: str
-    """The model's path, or the Object's name."""
-    name: str
-    """The start of each file's name."""
-    instance: StoredInstance
-    choices: dict[int, list[int]]
-    """The values of each layer, in ascending order of layer. Every combination is an outfit."""
-    animations: list[Animation]
-    settings: Settings
-
-    @property
-    def outfit_count(self) -> int:
-        return math.prod(map(len, self.choices.values()))
-
-    def outfits(self) -> Iterator[Layers]:
-        for values in product(*self.choices.values()):
-            yield tuple(item for item in zip(self.choices, values, strict=True) if item[1])
-
-    def stem(self, layers: Layers) -> str:
-        """Return the start of the name of each of an outfit's files."""
-        return ".".join(filter(None, (self.name, _label(self.settings, layers))))
-
-
 class Plan:
-    """A measured job. Making one tries every outfit in every animation, so faults show before drawing."""
+    """The sheets of a job. It must be measured before anything is drawn."""
 
-    def __init__(
-        self, instances: list[Named], request: SheetRequest, style: Style, device: str = "cpu"
-    ) -> None:
+    def __init__(self, instances: list[Named], request: SheetRequest, style: Style, device: str) -> None:
         self.style, self.device, self.models = style, device, ModelRecorder(style)
-        self.members = list(self._members(instances, request))
-        names = list(dict.fromkeys(found.name for member in self.members for found in member.animations))
-        request.check_once(names)
+        self.members, self._request = list(members_of(instances, request, style, self.models)), request
+        self._names = list(
+            dict.fromkeys(found.name for member in self.members for found in member.animations)
+        )
+        request.check_once(self._names)
         self.sheet_count = sum(member.outfit_count * len(member.animations) for member in self.members)
         limits.SHEETS.check(self.sheet_count, self.members[0].title)
-        if self.sheet_count > _SHEETS_WORTH_A_NOTICE:
-            _log.info("Measuring %s", counted(self.sheet_count, "sheet"))
         self._frames, self._reach = 0, Reach(0, 0, 1, 1)
         self._tried: dict[tuple[int, Animation], int] = {}
         """For each member and animation, the untrimmed pixels of the largest sheet that passed a trial."""
+        self._travels: dict[tuple[int, Animation], bool] = {}
         self._morph_names: dict[str, None] = {}
+        self._joint_names: dict[str, None] = {}
+
+    def measure(self, pixel_art: PixelArtRequest | None) -> JobSize:
+        """Try every outfit in every animation, so that faults show now. Choose pixel art's colours."""
+        if self.sheet_count > _SHEETS_WORTH_A_NOTICE:
+            _log.info("Measuring %s", counted(self.sheet_count, "sheet"))
         for index, member in enumerate(self.members):
             self._survey(index, member)
+        style, title = self.style, self.members[0].title
         with about("morphs"):
-            for name in request.morphs:
-                morph_named(name, self.members[0].title, self._morph_names)
+            for name in self._request.morphs:
+                morph_named(name, title, self._morph_names)
+        for name in style.sockets:
+            if name not in self._joint_names:
+                message = f"`sockets`: {title} and what it wears have no joint {name!r}"
+                raise SprueError(message, nearest_or_all(name, self._joint_names))
+        if pixel_art:
+            colours = np.concatenate(
+                [each for member in self.members for each in colours_of(member, self.models)]
+            )
+            inks = choose_inks(colours, pixel_art.palette, style.outline, unlit=style.unlit)
+            self.style = msgspec.structs.replace(style, inks=inks)
         outfits = sum(member.outfit_count for member in self.members)
-        self.size = JobSize(outfits, len(names), len(self.style.directions), self._frames, self.frame.size)
+        return JobSize(outfits, len(self._names), len(style.directions), self._frames, self.frame.size)
 
     @property
     def frame(self) -> Reach:
@@ -132,25 +123,6 @@ class Plan:
                     recipe = digest(job, msgspec.json.encode([index, layers, animation]))
                     yield Task(index, member.title, stem, layers, animation, recipe)
 
-    def _members(self, instances: list[Named], request: SheetRequest) -> Iterator[Member]:
-        """Yield the members. Those of one model share a name, unless they would wear the same outfits."""
-        taken, names, wearers = Names(), dict[tuple[str, int], str](), dict[tuple[str, Layers], set[int]]()
-        for title, stem, instance, owner in instances:
-            varied = request.varied_layers(instance)
-            kept = tuple(item for item in instance.outfit.layers if item[0] not in varied)
-            if id(owner) in (owners := wearers.setdefault((title, kept), set())):
-                continue  # a crowd's outfits may differ only in the layers that are varied
-            owners.add(id(owner))
-            if (key := (title, len(owners))) not in names:
-                names[key] = taken.claim(safe_name(stem))
-            choices = dict(sorted(({layer: [value] for layer, value in kept} | varied).items()))
-            animations, model = request.animations(title, instance), instance.model
-            if model.is_bare and (up := model.mesh.axes[1]) != "+Y":
-                message = "%s has %s up, and is drawn with +Y up; see [convert] in sprue.toml"
-                _log.warning(message, printable(model.path), up)
-            stored = self.models.store(instance, request.morphs)
-            yield Member(title, names[key], stored, choices, animations, instance.context.settings)
-
     def _survey(self, index: int, member: Member) -> None:
         has_faces = False
         for layers in member.outfits():
@@ -160,6 +132,7 @@ class Plan:
                 copy = self.models.build(member.instance)
                 self._measure(copy, member, Task(index, member.title, stem, layers, animation, ""))
                 self._morph_names |= {name: None for joined in copy.walk() for name in joined.morph_names}
+                self._joint_names |= dict.fromkeys(joint_owners(copy) if self.style.sockets else ())
                 parts = (part for joined in copy.walk() for part in joined.outfit.parts)
                 has_faces = has_faces or any(part.model.mesh.triangle_count for part in parts)
         if not has_faces:
@@ -167,19 +140,37 @@ class Plan:
             raise SprueError(f"{member.title} has no faces to draw", hint)
 
     def _measure(self, copy: Instance, member: Member, task: Task) -> None:
-        count, seconds = start_playing(copy, task.layers, task.animation, self.style.fps)
-        frames = count * len(self.style.directions)
+        playback = Playback(copy, task.layers, task.animation, self.style)
+        frames = playback.count * len(self.style.directions)
         limits.SHEET_FRAMES.check(frames, f"{task.animation.name} of {task.title}")
         self._frames += frames
         self.models.record(copy)
         copy.shadow &= self.style.shadow
-        reach = self._widen(None, sprite_rects.tight_rectangle(copy), task.title)
-        self._try_out(member, task, frames, reach)
-        if _outgrows_boxes(copy):
-            for step in range(count):
-                copy.update(seconds if step else 0.0)
-                reach = self._widen(reach, _posed_rectangle(copy), task.title)
+        if (key := (task.instance, task.animation)) not in self._travels:
+            self._travels[key] = self._check_travel(playback, task)
+        reach = None
+        if not self._travels[key]:  # its boxes would be as long as its path
+            reach = self._widen(None, sprite_rects.tight_rectangle(copy), task.title)
             self._try_out(member, task, frames, reach)
+        if reach is None or _outgrows_boxes(copy):
+            for _ in playback.frames():
+                reach = self._widen(reach, _posed_rectangle(copy), task.title)
+            assert reach
+            self._try_out(member, task, frames, reach)
+
+    def _check_travel(self, playback: Playback, task: Task) -> bool:
+        """Return whether travel is taken out of an animation. Warn of a loop that leaves its pivot."""
+        if self.style.in_place:
+            return playback.distance() is not None
+        scale = self.style.pixels_per_unit
+        pixels = 0 if task.animation.once else (playback.distance(1 / scale) or 0) * scale
+        if pixels >= 1:
+            _log.warning(
+                "%s of %s leaves its pivot by %s in each loop, and snaps back; "
+                "use `in_place` to keep it there, or `once` if it is no loop",
+                *(printable(task.animation.name), printable(task.title), counted(round(pixels), "pixel")),
+            )
+        return False
 
     def _widen(self, reach: Reach | None, rectangle: sprite_frame.Rectangle, title: str) -> Reach:
         """Return a sheet's frame with a rectangle added, and add that to the job's frame too."""
@@ -197,22 +188,10 @@ class Plan:
     def _try_out(self, member: Member, task: Task, frames: int, reach: Reach) -> None:
         """Refuse a sheet that does not fit. Trials take time, so an animation has one only as it grows."""
         key, pixels = (task.instance, task.animation), frames * math.prod(reach.size)
-        if frames > capacity(reach.size, self.style.max_size) and pixels > self._tried.get(key, 0):
-            refuse_overflow(partial(self.models.build, member.instance), task, self.style)
+        may_overflow = max(reach.size) > self.style.max_size or pixels > limits.SHEET_PIXELS.most
+        if may_overflow and pixels > self._tried.get(key, 0):
+            refuse_overflow(self.models.build(member.instance), task, self.style)
             self._tried[key] = pixels
-
-
-def _label(settings: Settings, layers: Layers) -> str:
-    """Name an outfit, as `3-2_5-1` or `weapon-sword`. A digest is added if two might share a name."""
-    words = []
-    for layer, value in layers:
-        layer_name, value_name = layer_names(settings, layer, value)
-        words.append(f"{layer_name or layer}-{value_name or value}")
-    label = "_".join(words)
-    names = [name.casefold() for layer, _ in layers for name in value_names(settings, layer)]
-    if not label or (label == safe_name(label) and len(set(names)) == len(names)):
-        return label
-    return f"{safe_name(label)}-{digest(repr(layers))[:8]}"
 
 
 def _outgrows_boxes(top: Instance) -> bool:

@@ -19,6 +19,7 @@ from sprue.core.output_folder import safe_name
 from sprue.core.printable import printable
 from sprue.core.suggest import nearest_or_all
 from sprue.model import Model, Pair, Resources
+from sprue.rendering.sheets.style import Style
 from sprue.runtime import Instance
 from sprue.runtime.morphs import weight_label
 
@@ -63,7 +64,7 @@ class SheetRequest(NamedTuple):
             varied.setdefault(layer, {}).update(dict.fromkeys(values))
         return {layer: list(values) for layer, values in varied.items()}
 
-    def animations(self, title: str, instance: Instance) -> list[Animation]:
+    def animations(self, title: str, instance: Instance, style: Style) -> list[Animation]:
         """Return the named animations; by default each model's mapped pairs or clips, or else a still."""
         models, known = [part.model for part in instance.walk()], instance.context.settings.enums
         names = [text(name, "clips") for name in self.clips or ()]
@@ -82,7 +83,7 @@ class SheetRequest(NamedTuple):
             *((pair_name(known, pair), pair, None) for pair in dict.fromkeys(pairs)),
             *((clip, None, clip) for clip in dict.fromkeys(clips)),
         ] or [("still", None, None)]
-        labels, patterns = Names(["depth"]), self._once_patterns()
+        labels, patterns = Names(["depth", *["normal"] * style.normals]), self._once_patterns()
         return [
             Animation(name, labels.claim(safe_name(name)), pair, clip, any(_fits(name, p) for p in patterns))
             for name, pair, clip in wanted

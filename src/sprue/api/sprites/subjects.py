@@ -14,14 +14,17 @@ import numpy as np
 from msgspec.structs import replace
 
 from sprue import entities
+from sprue.animation.exact import KernelSweeper
 from sprue.core.arguments import whole
 from sprue.core.arrays import Doubles
 from sprue.core.printable import printable
+from sprue.core.settings import Settings
 from sprue.entities import poses
-from sprue.model import Definition, Model
+from sprue.model import Bounds, Definition, Model, Resources
+from sprue.model.bounds import MeasuredBounds
 from sprue.outfit.covers import coverages_of
 from sprue.pack.bundle import Bundle, Bundler
-from sprue.rendering.sheets.turntable import Style
+from sprue.rendering.sheets.style import Style
 from sprue.runtime import Context, Instance
 from sprue.scene import Subject, members_of
 
@@ -79,6 +82,20 @@ class Models:
         """Free the memory of the outfits that have been worn."""
         for context in {context for context, _ in self._models}:
             context.outfits.clear()
+
+
+class _SweepingBundler(Bundler):
+    """Measures boxes with kernels, which a sprite job has loaded anyway."""
+
+    def __init__(self, resources: Resources, settings: Settings) -> None:
+        super().__init__(resources, settings)
+        self._bounds: dict[Model, Bounds] = {}
+
+    def bounds(self, model: Model) -> Bounds:
+        if model not in self._bounds:
+            own = super().bounds(model)
+            self._bounds[model] = own.swept_by(KernelSweeper()) if isinstance(own, MeasuredBounds) else own
+        return self._bounds[model]
 
 
 class ModelRecorder(Models):
@@ -146,7 +163,9 @@ class ModelRecorder(Models):
         if theirs not in self._contexts:
             angle, scale = self._style.camera_angle, self._style.pixels_per_unit
             engine = replace(theirs.settings.engine, camera_angle=angle, pixels_per_unit=scale)
-            self._bundlers[theirs] = Bundler(theirs.resources, replace(theirs.settings, engine=engine))
+            self._bundlers[theirs] = _SweepingBundler(
+                theirs.resources, replace(theirs.settings, engine=engine)
+            )
             self._contexts[theirs] = Context(self._bundlers[theirs])
         if (entry := (self._contexts[theirs], instance.model)) not in self._models:
             self._models.append(entry)

@@ -40,7 +40,27 @@ def sprites(
     scale: Annotated[float | None, Option(metavar="PIXELS", help="Pixels to a unit. Default: 40.")] = None,
     shadow: Annotated[bool, Option("--shadow", help="Draw the shadow on the ground.")] = False,
     split: Annotated[bool, Option("--split", help="A sheet with depth for each attachment.")] = False,
-    max_size: Annotated[int, Option(metavar="PIXELS", help="The longest side of a sheet.")] = 8192,
+    shadow_sheet: Annotated[bool, Option("--shadow-sheet", help="The shadow in a sheet of its own.")] = False,
+    pixel_art: Annotated[
+        bool, Option("--pixel-art", help="Hard alpha, stepped light, and at most 32 colours.")
+    ] = False,
+    palette: Annotated[
+        Path | None, Option(metavar="FILE", help="Pixel art in the colours of a PNG, GPL or hex file.")
+    ] = None,
+    outline: Annotated[
+        str | None, Option(metavar="COLOUR", help="A line round each frame, as black or 1a1c2c.")
+    ] = None,
+    normals: Annotated[bool, Option("--normals", help="A normal map for each sheet.")] = False,
+    unlit: Annotated[bool, Option("--unlit", help="Base colours alone, for the game to light.")] = False,
+    socket: Annotated[
+        Repeated, Option("--socket", metavar="BONE", help="Record a joint's place in each frame. Repeatable.")
+    ] = None,
+    in_place: Annotated[
+        bool, Option("--in-place", help="Take the clips' travel out, and record it.")
+    ] = False,
+    max_size: Annotated[
+        int, Option(metavar="PIXELS", help="The longest side of an image. A larger sheet gets several.")
+    ] = 8192,
     device: options.Device = "cpu",
     workers: options.Workers = None,
     scheduler: Annotated[
@@ -78,6 +98,14 @@ def sprites(
             scale=scale,
             shadow=shadow,
             split=split,
+            shadow_sheet=shadow_sheet,
+            pixel_art=pixel_art,
+            palette=palette,
+            outline=outline,
+            normals=normals,
+            unlit=unlit,
+            sockets=socket,
+            in_place=in_place,
             max_size=max_size,
             device=device,
             workers=workers,

@@ -1,17 +1,21 @@
-"""Samples to draw on. Only this module calls the raster kernels."""
+"""Samples to draw on. Only this module calls the kernels that draw faces."""
 
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from sprue.core.arrays import Doubles, Floats, Ints, Pixels, frozen
-from sprue.kernels import raster, raster_pbr
+from sprue.core.arrays import Array, Doubles, Floats, Ints, Pixels, frozen
+from sprue.kernels import raster, raster_normals, raster_pbr, raster_samples
 from sprue.kernels.raster_light import Studio
 from sprue.kernels.raster_shade import NEARNESS
 from sprue.rendering.cpu.meshes import Mesh, Patch
 
 _MOST_WAITING_VERTICES = 1_000_000
 """Faces that have claimed samples are shaded early once they keep this many vertices in memory."""
+NO_WORDS: Array = np.zeros((0, 0), np.uint32)
+"""Stands for samples or pixels that are not wanted."""
+_NO_SHADOW: Pixels = frozen(np.zeros((0, 0)), np.uint8)
 
 
 class Vertices(NamedTuple):
@@ -20,6 +24,7 @@ class Vertices(NamedTuple):
     points: Doubles
     attributes: Floats
     uvs: Floats
+    normals: Floats
     varyings: raster_pbr.Varyings | None
 
     def nearness(self, faces: Ints) -> Floats:
@@ -31,25 +36,31 @@ class Vertices(NamedTuple):
 class Canvas:
     """A frame of `samples` × `samples` samples to a pixel, at first transparent."""
 
-    def __init__(self, width: int, height: int, samples: int, studio: Studio | None = None) -> None:
-        """Without a `studio` every patch is drawn as a plain one, which is enough to find what it covers."""
-        self._size, self._samples = (height, width), samples
-        self._colours = np.zeros((height * samples, width * samples), np.uint32)
-        self._solid = self._nearest = np.full(self._colours.shape, -np.inf, np.float32)
-        self._scale = np.array([[samples], [samples], [1], [1]], float)
-        self._studio = studio and _in_samples(studio, samples)
+    def __init__(
+        self, width: int, height: int, samples: int, studio: Studio | None = None, *, normals: bool = False
+    ) -> None:
+        """Without a `studio` every patch is drawn as a plain one, which is enough to find what it covers.
+
+        With `normals` each sample keeps its normal too, for which the view must be orthographic.
+        """
+        self._size, self._samples, self._studio = (height, width), samples, studio
+        shape = height * samples, width * samples
+        self._colours = np.empty(shape, np.uint32)
+        self._solid = self._nearest = np.empty(shape, np.float32)
+        self._facings = np.empty(shape, np.uint32) if normals else NO_WORDS
+        raster_samples.clear(self._colours, self._solid, self._facings)
         self._waiting: list[tuple[Vertices, Patch, int]] = []
         """The faces that have claimed samples, with the number of the first of each patch."""
         self._waiting_vertices, self._next_number = 0, 1
 
     def transform(self, mesh: Mesh, matrix: Doubles, lights: Floats) -> Vertices:
-        """Project and light a mesh's vertices. `matrix` leads to pixels, as `Camera.matrix` does."""
+        """Project and light a mesh by a `matrix` such as `Camera.matrix`, and read-only (L, 7) `lights`."""
         count = len(mesh.positions)
-        # Read-only and writable arrays are different types to Numba, and each mix would be compiled anew.
-        positions, normals, uvs, colors, lights = (frozen(array, np.float32) for array in (*mesh[:4], lights))
-        points, attributes = np.empty((count, 2)), np.zeros((count + 1, 2, 8), np.float32)
-        raster.transform(positions, normals, uvs, colors, matrix * self._scale, lights, points, attributes)
-        return Vertices(points, attributes, uvs, mesh.varyings)
+        positions, normals, uvs, colors = (mesh if mesh.is_frozen else mesh.frozen())[:4]
+        points, attributes = np.empty((count, 2)), np.empty((count + 1, 2, 8), np.float32)
+        matrix = matrix * _to_samples(self._samples)
+        raster.transform(positions, normals, uvs, colors, matrix, lights, points, attributes)
+        return Vertices(points, attributes, uvs, normals, mesh.varyings)
 
     def draw(self, vertices: Vertices, patch: Patch) -> None:
         """Draw a patch's solid samples, which hide what lies behind them."""
@@ -80,32 +91,50 @@ class Canvas:
 
     def _draw(self, vertices: Vertices, patch: Patch, cutoff: int, blend: bool, first: int = 0) -> None:
         shape = frozen(patch.faces, np.int32), vertices.points, vertices.attributes
-        target = patch.cull, cutoff, blend, self._colours, self._solid, self._nearest
+        target = patch.cull, cutoff, blend, self._colours, self._solid, self._nearest, self._facings
         if self._studio and (surface := patch.surface) and vertices.varyings:
-            material = vertices.varyings, surface.textures, surface.factors, self._studio
+            material = vertices.varyings, surface.textures, surface.factors, self._studio_in_samples
             raster_pbr.draw(*(*shape, *material, first, *target))
         else:
-            raster.draw(*(*shape, vertices.uvs, *patch.texture, patch.filtering, *target))
+            raster.draw(*(*shape, vertices.uvs, vertices.normals, *patch.texture, patch.filtering, *target))
+
+    @cached_property
+    def _studio_in_samples(self) -> Studio:
+        """The studio, made to find the viewer from a sample's column and row, and not from pixels."""
+        assert self._studio
+        to_pixels = np.array([[1, 0, 0.5], [0, 1, 0.5], [0, 0, self._samples]]) / self._samples
+        return self._studio._replace(to_viewer=frozen(self._studio.to_viewer @ to_pixels, np.float32))
+
+    def samples(self) -> tuple[Array, Floats, Array]:
+        """Return the samples' finished colours, nearnesses and normals, as `kernels.raster` has them."""
+        if self._waiting:
+            self._shade_claims()
+        return self._colours, self._nearest, self._facings
+
+    def packed(self, shadow: Pixels | None = None) -> Array:
+        """Return `pixels` as (H, W) uint32, red lowest."""
+        packed = np.empty(self._size, np.uint32)
+        raster_samples.resolve(
+            self.samples()[0], _NO_SHADOW if shadow is None else frozen(shadow, np.uint8), packed
+        )
+        return packed
 
     def pixels(self, shadow: Pixels | None = None) -> Pixels:
         """Return (H, W, 4) RGBA, not premultiplied, over a black shadow of (H, W) alpha."""
-        self._shade_claims()
-        packed = np.empty(self._size, np.uint32)
-        shadow = np.zeros(self._size, np.uint8) if shadow is None else shadow
-        raster.resolve(self._colours, frozen(shadow, np.uint8), packed)
-        return packed.view(np.uint8).reshape(*self._size, 4)
+        return self.packed(shadow).view(np.uint8).reshape(*self._size, 4)
 
     def nearness(self) -> Floats:
         """(H, W): how near the nearest sample of each pixel is; minus infinity where nothing was drawn."""
-        step = self._samples
-        rows = self._nearest.reshape(-1, step, self._nearest.shape[1]).max(1)
-        nearest = rows[:, ::step].copy()
-        for column in range(1, step):
-            np.maximum(nearest, rows[:, column::step], out=nearest)
-        return np.asarray(nearest)
+        raster_samples.nearest(self._nearest, nearest := np.empty(self._size, np.float32))
+        return nearest
+
+    def normals(self, view: Floats) -> Array:
+        """Return the (H, W) packed pixels of a normal map, in the eye space of a (3, 3) `view`."""
+        raster_normals.resolve_normals(self.samples()[2], view, packed := np.empty(self._size, np.uint32))
+        return packed
 
 
-def _in_samples(studio: Studio, samples: int) -> Studio:
-    """Return a studio that finds the viewer from a sample's column and row, and not from pixels."""
-    to_pixels = np.array([[1, 0, 0.5], [0, 1, 0.5], [0, 0, samples]]) / samples
-    return studio._replace(to_viewer=frozen(studio.to_viewer @ to_pixels, np.float32))
+@cache
+def _to_samples(samples: int) -> Doubles:
+    """Return the (4, 4) factors that turn a matrix to pixels into one to samples."""
+    return frozen(np.tile([[samples], [samples], [1], [1]], 4), float)

@@ -11,6 +11,7 @@ import numpy as np
 from sprue.assets.color import to_linear
 from sprue.assets.material import Alpha
 from sprue.core.arrays import Array, Floats, Ints, frozen
+from sprue.kernels.raster_normals import mirrors
 from sprue.kernels.raster_pbr import Varyings
 from sprue.kernels.raster_texture import Filtering
 from sprue.outfit.geometry import BatchGeometry
@@ -51,6 +52,12 @@ class Mesh(NamedTuple):
     """(3,): where its wearer stands, if it casts a shadow."""
     varyings: Varyings | None = None
     """The vertices as a patch with a `surface` needs them, if there is such a patch."""
+    is_frozen: bool = False
+
+    def frozen(self) -> "Mesh":
+        """Return it with read-only float32 vertices. To Numba each other mix of arrays is a new type."""
+        positions, normals, uvs, colors = [frozen(array, np.float32) for array in self[:4]]
+        return Mesh(positions, normals, uvs, colors, self.patches, self.origin, self.varyings, True)
 
 
 class Meshes:
@@ -75,16 +82,15 @@ def _mesh(item: DrawItem, wearer: int) -> Mesh:
         item.normals(wearer),
         item.geometry.uvs,
         colors if tint is None else colors * np.append(tint, np.float32(1)),
-        _patches(item, wearer, tint),
+        _kept_patches(item, wearer, tint),
         None if item.origins is None else item.origins[wearer],
-    )
+    ).frozen()
     if not any(patch.surface for patch in mesh.patches):
         return mesh
     tangents = NO_TANGENTS
     if (own := item.geometry.attributes.get("tangents")) is not None:
         tangents = item.tangents(wearer) * np.abs(own[:, 3:])  # a face finds better ones than the generated
-    positions, normals, tangents = (frozen(array, np.float32) for array in (*mesh[:2], tangents))
-    return mesh._replace(varyings=Varyings(positions, normals, tangents, *_paint(item)))
+    return mesh._replace(varyings=Varyings(*mesh[:2], frozen(tangents, np.float32), *_paint(item)))
 
 
 _painted: WeakKeyDictionary[BatchGeometry, tuple[Floats, tuple[Floats, ...]]] = WeakKeyDictionary()
@@ -98,6 +104,18 @@ def _paint(item: DrawItem) -> tuple[Floats, tuple[Floats, ...]]:
         uvs = tuple(frozen(geometry.map_uvs(name), np.float32) for name in DRAWN_MAPS)
         _painted[geometry] = frozen(linear, np.float32), uvs
     return _painted[geometry]
+
+
+_patched: WeakKeyDictionary[BatchGeometry, tuple[object, list[Patch]]] = WeakKeyDictionary()
+
+
+def _kept_patches(item: DrawItem, wearer: int, tint: Floats | None) -> list[Patch]:
+    """Return a wearer's patches. They seldom change from one moment to the next, so the last are kept."""
+    mirrored = mirrors(item.palettes[wearer])
+    key = item.materials, item.visible[wearer].tobytes(), mirrored.tobytes(), tint is None or tint.tobytes()
+    if (kept := _patched.get(item.geometry)) is None or kept[0] != key:
+        kept = _patched[item.geometry] = key, _patches(item, wearer, tint)
+    return kept[1]
 
 
 def _patches(item: DrawItem, wearer: int, tint: Floats | None) -> list[Patch]:

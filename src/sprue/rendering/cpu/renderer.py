@@ -45,25 +45,33 @@ def draw(
         raise UsageError(f"a pixel's side takes 1 to {MOST_SAMPLES} samples, not {samples}")
     limits.PICTURE_SIDE.check(max(camera.width, camera.height) * samples / 2, "the size, at 2 × 2 samples")
     canvas = paint(meshes, camera, lights_for(camera), samples, studio_for(camera))
-    pixels = canvas.pixels(_shadows(meshes if casters is None else casters, camera, samples))
+    pixels = canvas.pixels(ground_shadows(meshes if casters is None else casters, camera, samples))
     return Frame(pixels, _depth(canvas.nearness(), camera) if depth else None)
 
 
 def paint(
-    meshes: Iterable[Mesh], camera: Camera, lights: Floats, samples: int, studio: Studio | None = None
+    meshes: Iterable[Mesh],
+    camera: Camera,
+    lights: Floats,
+    samples: int,
+    studio: Studio | None = None,
+    *,
+    normals: bool = False,
 ) -> Canvas:
     """Draw on a new canvas all that is solid, and then what is translucent, from the back to the front.
 
-    `lights` shine on plain materials, and `studio` on the others.
+    `lights` shine on plain materials, and `studio` on the others. `normals` is as for `Canvas`.
     """
-    canvas, translucent = Canvas(camera.width, camera.height, samples, studio), []
+    canvas, translucent = Canvas(camera.width, camera.height, samples, studio, normals=normals), []
     for mesh in meshes:
         vertices = canvas.transform(mesh, camera.matrix, lights)
         for patch in mesh.patches:
             canvas.draw(vertices, patch)
             if patch.blend and len(patch.faces):
                 translucent.append((vertices, patch))
-    for vertices, patch in sorted(translucent, key=lambda pair: np.median(pair[0].nearness(pair[1].faces))):
+    if len(translucent) > 1:
+        translucent.sort(key=lambda pair: np.median(pair[0].nearness(pair[1].faces)))
+    for vertices, patch in translucent:
         canvas.blend(vertices, patch)
     return canvas
 
@@ -76,8 +84,8 @@ def _depth(nearness: Floats, camera: Camera) -> Floats:
         return np.where(np.isinf(nearness), np.inf, -nearness / (1 + nearness / camera.distance))
 
 
-def _shadows(meshes: Iterable[Mesh], camera: Camera, samples: int) -> Pixels | None:
-    """The (H, W) alpha of all the shadows on the ground, if there are any."""
+def ground_shadows(meshes: Iterable[Mesh], camera: Camera, samples: int) -> Pixels | None:
+    """Return the (H, W) alpha of all the shadows on the ground, if there are any."""
     if not camera.shadows or all(mesh.origin is None for mesh in meshes):
         return None
     light: Array = np.ones((camera.height, camera.width), np.float32)

@@ -40,7 +40,11 @@ def sunlit(meshes: Iterable[Mesh], camera: Camera, samples: int) -> Pixels:
     lamps = studio_for(camera).lamps.copy()
     lamps[KEY, 3:] *= BOUNCE
     studio = studio_for(camera)._replace(lamps=frozen(lamps, np.float32))
-    shaded = paint(meshes, camera, dim, samples, studio).pixels()[rows, columns].astype(np.float32)
+    shaded = (
+        paint(meshes, camera, frozen(dim, np.float32), samples, studio)
+        .pixels()[rows, columns]
+        .astype(np.float32)
+    )
     # The lit picture lies over the ground's shadow already, which thins its colours along the outline.
     over_ground = lit[rows, columns].astype(np.float32)
     dark = shaded[:, :3] * (shaded[:, 3:] / np.maximum(over_ground[:, 3:], 1))

@@ -34,7 +34,8 @@ def studio_for(camera: Camera) -> Studio:
     in_eye_space = np.array([[-spread, 0, x * spread], [0, spread, -y * spread], [0, 0, 1]])
     arrays = np.hstack([normalised(directions), colours]), camera.level
     to_viewer = camera.level @ camera.view[:3, :3].T @ in_eye_space
-    return Studio(*(frozen(array, np.float32) for array in (*arrays, to_viewer)))
+    lamps, turn = (frozen(array, np.float32) for array in arrays)
+    return Studio(lamps, turn, frozen(to_viewer, np.float32))
 
 
 @cache

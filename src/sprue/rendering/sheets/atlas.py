@@ -1,14 +1,14 @@
-"""Trims frames, encodes their depth, and packs them into one image."""
+"""Encodes the depth of trimmed frames, and packs them into one image or several."""
 
 import math
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
 
 from sprue.core.arrays import Floats, Pixels
-from sprue.core.errors import LimitError
 
 _GAP = 2
 """Clear pixels between frames, so that a filtering sampler never mixes two."""
@@ -30,6 +30,8 @@ class Cel(NamedTuple):
     """(height, width, 4) RGBA."""
     depth: Pixels | None = None
     """(height, width, 3), as `encode_depth` gives it."""
+    normal: Pixels | None = None
+    """(height, width, 4): the opaque pixels of a normal map."""
 
     @property
     def size(self) -> Size:
@@ -44,19 +46,13 @@ class Atlas(NamedTuple):
     height: int
     places: list[tuple[int, int]]
 
-    def paint(self, images: Sequence[Pixels], background: int) -> Pixels:
+    def paint(self, images: Sequence[Pixels], background: int | tuple[int, ...]) -> Pixels:
         """Return the (height, width, channels) sheet, given one image for each cel."""
-        sheet = np.full((self.height, self.width, images[0].shape[2]), background, np.uint8)
+        sheet = np.empty((self.height, self.width, images[0].shape[2]), np.uint8)
+        sheet[:] = np.full(sheet.shape[1:], background, np.uint8)
         for (x, y), image in zip(self.places, images, strict=True):
             sheet[y : y + image.shape[0], x : x + image.shape[1]] = image
         return sheet
-
-
-def covered(color: Pixels) -> tuple[slice, slice]:
-    """Return the rows and columns that are not clear, and at least one pixel, since engines need one."""
-    image = Image.frombuffer("RGBA", color.shape[1::-1], color, "raw", "RGBA", 0, 1)
-    left, top, right, bottom = image.getbbox() or (0, 0, 1, 1)
-    return slice(top, bottom), slice(left, right)
 
 
 def encode_depth(depth: Floats) -> Pixels:
@@ -72,15 +68,42 @@ def mean_depth(encoded: Pixels) -> float:
     return round(((float(drawn.mean()) if len(drawn) else _NOTHING) - _AT_ORIGIN) / _STEPS_PER_PIXEL, 2)
 
 
-def arrange(cels: Sequence[Cel], most: int, name: str) -> Atlas:
-    """Pack cels in a sheet of at most `most` pixels a side, or refuse the sheet by its name."""
+def arrange(cels: Sequence[Cel], run: int, most: int) -> Iterator[tuple[range, Atlas]]:
+    """Pack cels on pages of at most `most` pixels a side, which each cel must fit by itself.
+
+    Yields the cels of each page, which follow each other, and their places. A page ends with a whole `run`
+    of cels, which is one direction, unless it has no room for that.
+    """
     firsts: dict[tuple[object, ...], int] = {}
-    originals = [firsts.setdefault(identity(cel), index) for index, cel in enumerate(cels)]
-    atlas = pack([cels[index].size for index in firsts.values()], most)
-    if atlas is None:
-        raise too_large(name, most)
-    places = dict(zip(firsts.values(), atlas.places, strict=True))
-    return atlas._replace(places=[places[index] for index in originals])
+    originals = [firsts.setdefault(_identity(cel), index) for index, cel in enumerate(cels)]
+    sizes = [cel.size for cel in cels]
+
+    def page(start: int, stop: int) -> Atlas | None:
+        distinct = dict.fromkeys(originals[start:stop])
+        if (atlas := pack([sizes[index] for index in distinct], most)) is None:
+            return None
+        places = dict(zip(distinct, atlas.places, strict=True))
+        return atlas._replace(places=[places[index] for index in originals[start:stop]])
+
+    start, stop, atlas = 0, len(cels), page(0, len(cels))
+    while start < len(cels):
+        if atlas is None:
+            stop = _last_stop(partial(page, start), start, len(cels))
+            whole = stop - stop % run
+            stop = whole if whole > start and page(start, whole) else stop
+        atlas = atlas or page(start, stop)
+        assert atlas
+        yield range(start, stop), atlas
+        start, atlas = stop, None
+
+
+def _last_stop(page: Callable[[int], Atlas | None], start: int, end: int) -> int:
+    """Return a stop, up to `end`, for which the cels from `start` make a page, and one more would not."""
+    fitting = 1
+    while start + 2 * fitting < end and page(start + 2 * fitting):
+        fitting *= 2
+    stops = range(start + fitting + 1, min(start + 2 * fitting, end) + 1)
+    return start + fitting + bisect_left(stops, True, key=lambda stop: page(stop) is None)
 
 
 def pack(sizes: Sequence[Size], most: int) -> Atlas | None:
@@ -99,27 +122,9 @@ def pack(sizes: Sequence[Size], most: int) -> Atlas | None:
     return None
 
 
-def capacity(size: Size, most: int) -> int:
-    """Return how many cels of one size fit in a sheet of `most` pixels a side."""
-    return math.prod((most + _GAP) // (side + _GAP) for side in size)
-
-
-def most_drawn_pixels(most: int) -> int:
-    """Return the most pixels in all the cels of a sheet. Repeats share a place, but memory needs a bound."""
-    return 4 * most**2
-
-
-def too_large(name: str, most: int) -> LimitError:
-    """Return the error for a sheet whose frames do not fit."""
-    return LimitError(
-        f"the frames of {name} do not fit in a sheet of {most:,} × {most:,} pixels",
-        "lower `fps`, `directions` or `scale`, or raise `max_size`",
-    )
-
-
-def identity(cel: Cel) -> tuple[object, ...]:
+def _identity(cel: Cel) -> tuple[object, ...]:
     """Return a key that is equal for cels that can share a place."""
-    return cel.color.shape, cel.color.tobytes(), None if cel.depth is None else cel.depth.tobytes()
+    return cel.color.shape, *[image.tobytes() for image in cel[2:] if image is not None]
 
 
 def _shelve(sizes: Sequence[Size], width: int) -> Atlas:

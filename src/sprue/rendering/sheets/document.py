@@ -1,10 +1,10 @@
 """A sheet's JSON, in the shape that Phaser and PixiJS both read. What is Sprue's own is in `meta.sprue`."""
 
 from collections.abc import Sequence
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 import msgspec
-from msgspec import field
+from msgspec import UNSET, UnsetType, field
 
 from sprue.core.damage import MalformedError, damage_in, refuse_newer
 from sprue.core.text import decode
@@ -32,6 +32,36 @@ class Point(msgspec.Struct, frozen=True):
     y: float
 
 
+class Socket(msgspec.Struct, frozen=True):
+    """Where a joint shows."""
+
+    x: float
+    y: float
+    """Pixels from the top left of the untrimmed frame."""
+    angle: float
+    """Degrees clockwise, from straight up to the joint's +Y."""
+    depth: float
+    """Pixels behind the model's origin."""
+
+
+class Travel(msgspec.Struct, frozen=True):
+    """How far an animation would have moved the model, in its units: to its left, up and ahead."""
+
+    x: float
+    y: float
+    z: float
+    turn: float
+    """Degrees anticlockwise, seen from above."""
+
+
+class Marks(NamedTuple):
+    """What a frame records besides its pixels: the last fields of `Frame`."""
+
+    sockets: dict[str, Socket] | None = None
+    events: list[str] | None = None
+    travel: Point | None = None
+
+
 class Frame(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
     """One picture of one direction."""
 
@@ -49,6 +79,10 @@ class Frame(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
     pivot: Point
     depth: float | None = None
     """In a part's sheet, the mean depth of its pixels."""
+    sockets: dict[str, Socket] | None = None
+    events: list[str] | None = None
+    travel: Point | None = None
+    """In a sheet that is drawn in place, the pixels by which the pivot moves until the next frame."""
 
 
 class Tag(msgspec.Struct, frozen=True):
@@ -61,7 +95,7 @@ class Tag(msgspec.Struct, frozen=True):
 
 
 class About(msgspec.Struct, frozen=True, kw_only=True, rename="camel"):
-    """What a sheet shows."""
+    """What a sheet shows. A field that is `UNSET` is not written."""
 
     version: int = VERSION
     model: str
@@ -82,6 +116,14 @@ class About(msgspec.Struct, frozen=True, kw_only=True, rename="camel"):
     """A digest of all that the sheet was made from."""
     images: dict[str, str] = field(default_factory=dict)
     """The digest of each of the sheet's image files."""
+    normal_image: str | UnsetType = UNSET
+    shadow_sheet: str | UnsetType = UNSET
+    """The JSON file of the shadow, if that has a sheet of its own."""
+    pages: tuple[str, ...] | UnsetType = UNSET
+    """If the frames need several images, the JSON file of each in order, this one included."""
+    palette: tuple[str, ...] | UnsetType = UNSET
+    """The colours of pixel art, as `#rrggbb`."""
+    travel: Travel | UnsetType = UNSET
 
 
 class Meta(msgspec.Struct, frozen=True, kw_only=True, rename="camel"):
@@ -132,25 +174,36 @@ class _Stamp(msgspec.Struct):
     meta: _StampedMeta
 
 
-def describe(
-    cels: Sequence[Cel], atlas: Atlas, size: Size, seconds: float, tag: str, image: str, about: About
-) -> Document:
-    """Build a sheet's JSON from cels that run direction by direction, and last `seconds` each.
+class Reel(NamedTuple):
+    """All the frames of a sheet, direction after direction."""
 
-    Direction 2 is tagged `{tag}_2`.
-    """
-    pivot = Point(about.origin[0] / size.w, about.origin[1] / size.h)
-    frames = {}
-    for index, (cel, (x, y)) in enumerate(zip(cels, atlas.places, strict=True)):
-        h, w = cel.color.shape[:2]
-        place, trim = Region(x, y, w, h), Region(cel.x, cel.y, w, h)
+    cels: Sequence[Cel]
+    """Each is placed relative to the origin."""
+    marks: Sequence[Marks]
+    size: Size
+    """That of an untrimmed frame."""
+    seconds: float
+    """How long each frame shows."""
+    tag: str
+    """Direction 2 is named `{tag}_2`."""
+
+
+def describe(reel: Reel, page: range, atlas: Atlas, image: str, about: About) -> Document:
+    """Build the JSON for the frames of a reel that lie on one page. They keep their numbers in the reel."""
+    (left, up), size, duration = about.origin, reel.size, round(1000 * reel.seconds, 4)
+    frames, pivot = {}, Point(left / size.w, up / size.h)
+    for index, (x, y) in zip(page, atlas.places, strict=True):
+        cel = reel.cels[index]
+        h, w, _ = cel.color.shape
+        place, trim = Region(x, y, w, h), Region(cel.x + left, cel.y + up, w, h)
         depth = None if cel.depth is None else mean_depth(cel.depth)
         frames[str(index)] = Frame(
-            place, False, True, trim, size, round(1000 * seconds, 4), pivot, pivot, depth
+            place, False, True, trim, size, duration, pivot, pivot, depth, *reel.marks[index]
         )
-    count = len(cels) // len(about.directions)
+    count = len(reel.cels) // len(about.directions)
     tags = [
-        Tag(f"{tag}_{n}", n * count, (n + 1) * count - 1, "forward") for n in range(len(about.directions))
+        Tag(f"{reel.tag}_{n}", max(n * count, page[0]), min((n + 1) * count - 1, page[-1]), "forward")
+        for n in range(page[0] // count, page[-1] // count + 1)
     ]
     animations = {run.name: [str(index) for index in range(run.first, run.last + 1)] for run in tags}
     meta = Meta(image=image, size=Size(atlas.width, atlas.height), frame_tags=tags, sprue=about)

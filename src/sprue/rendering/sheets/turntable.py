@@ -5,34 +5,24 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
 
 from sprue.assets.transforms import rotation, translation
 from sprue.core import limits
-from sprue.core.arrays import Floats
+from sprue.core.arrays import Floats, frozen
+from sprue.kernels import raster_cels
 from sprue.rendering.camera import GAME_SHADOW, Camera
+from sprue.rendering.cpu.canvas import NO_WORDS
 from sprue.rendering.cpu.meshes import Meshes
-from sprue.rendering.cpu.renderer import Frame, draw
-from sprue.rendering.sheets.atlas import Cel, covered, encode_depth
+from sprue.rendering.cpu.renderer import Frame
+from sprue.rendering.sheets.atlas import Cel
+from sprue.rendering.sheets.painter import NO_NEARNESS, Painter, trimmed
+from sprue.rendering.sheets.style import Style
 from sprue.runtime import Instance
 from sprue.scene import Scene
 
 _STEP = 4
 """Canvases grow by this many pixels at a time."""
-
-
-class Style(msgspec.Struct, frozen=True, kw_only=True):
-    """How every sheet of a job is drawn."""
-
-    directions: tuple[float, ...]
-    """Degrees clockwise on the ground, from straight away from the viewer."""
-    camera_angle: float
-    pixels_per_unit: float
-    fps: float
-    shadow: bool
-    split: bool
-    max_size: int
 
 
 class Reach(NamedTuple):
@@ -86,19 +76,15 @@ class Turntable:
 
     def __init__(self, instance: Instance, style: Style, contents: Contents) -> None:
         self._instance, self.style, self.contents = instance, style, contents
-        # The engine turns and tilts a model about the point that its links move it to.
-        self._centre = instance.outfit.parts[0].transform.translation[:3, 3]
+        self._centre = centre_of(instance)
+        self._painters = [Painter(style, view, body=contents.body) for view in views_of(style, self._centre)]
         self._reach: Reach | None = None
 
     def draw(self, scene: Scene, only: Sequence[int] = ()) -> list[Cel]:
         """Draw a moment from every direction, or `only` from some. Cels are placed relative to the origin."""
         meshes = list(Meshes(scene := self.narrowed(scene)))
-        drawn = meshes if self.contents.body else []
         cameras = self.cameras_for(scene, [m.positions for m in meshes])
-        return [
-            self.cel(draw(drawn, camera, casters=meshes, depth=self.style.split), camera)
-            for camera in [cameras[number] for number in only] or cameras
-        ]
+        return [self._painters[n].cel(meshes, cameras[n]) for n in only or range(len(cameras))]
 
     def draw_all(self, scenes: Sequence[Scene]) -> Iterator[list[Cel]]:
         """Yield what `draw` returns for each of some moments."""
@@ -110,16 +96,13 @@ class Turntable:
 
     def cameras_for(self, scene: Scene, clouds: Sequence[Floats]) -> tuple[Camera, ...]:
         """Return the cameras of the next moment, given the positions of each of its `wearers`."""
-        return _cameras(self.style, tuple(self._centre), self._widen(scene, clouds), self.contents.shadow)
+        return _cameras(self.style, self._centre, self._widen(scene, clouds), self.contents.shadow)
 
     def cel(self, picture: Frame, camera: Camera) -> Cel:
-        """Return what one of its cameras has seen, trimmed."""
-        rows, columns = covered(np.ascontiguousarray(picture.pixels))
-        color, (left, up) = picture.pixels[rows, columns].copy(), map(int, camera.origin)
-        far = None if picture.depth is None else encode_depth(picture.depth[rows, columns] * camera.zoom)
-        clear = color.size == 4 and not color[0, 0, 3]
-        x, y = (0, 0) if clear else (columns.start - left, rows.start - up)
-        return Cel(x, y, color, far)
+        """Return what one of its cameras has seen in another renderer, trimmed."""
+        colours = np.array(picture.pixels, order="C").view(np.uint32)[..., 0]
+        nearness = NO_NEARNESS if picture.depth is None else -picture.depth * np.float32(camera.zoom)
+        return trimmed(colours, NO_WORDS, nearness, camera)
 
     def _widen(self, scene: Scene, clouds: Sequence[Floats]) -> Reach:
         """Return the canvas for a moment, which is that of the last moment unless it must grow."""
@@ -137,27 +120,41 @@ class Turntable:
 
         `swept_extent` cannot serve here: it has the engine's shadow, which is ours only at the engine's tilt.
         """
-        points = np.concatenate([np.zeros((0, 3), np.float32), *clouds])
-        if not len(points):
+        if not any(map(len, clouds)):
             return Reach(0, 0, 1, 1)
-        centre, tilt = self._centre, math.radians(self.style.camera_angle)
-        x, y, z = np.subtract(points.T, centre[:, None], dtype=np.float32, order="C")
-        radius = np.sqrt(x * x + z * z)
-        height, lean = y * math.cos(tilt), radius * abs(math.sin(tilt))
-        wide, up, down = float(radius.max()), float((height + lean).max()), float((lean - height).max())
+        tilt, extent = math.radians(self.style.camera_angle), np.array([0, -np.inf, -np.inf, 0], np.float32)
+        centre, (x, y, _) = np.array(self._centre, np.float32), self._centre
+        for cloud in clouds:
+            raster_cels.swept_extent(
+                frozen(cloud, np.float32), centre, math.cos(tilt), math.sin(tilt), extent
+            )
+        wide, up, down, high = extent.tolist()
         if self.contents.shadow:
-            ground = (wide + GAME_SHADOW.away * float(np.abs(y).max())) * abs(math.sin(tilt))
+            ground = (wide + GAME_SHADOW.away * high) * abs(math.sin(tilt))
             up, down = max(up, ground), max(down, ground)
-        sides = np.array([wide - centre[0], up + centre[1], wide + centre[0], down - centre[1]])
-        pixels = np.nan_to_num(sides * self.style.pixels_per_unit, nan=1e9).clip(-1e9, 1e9)
-        return Reach(*(_STEP * math.ceil((side + 1) / _STEP) for side in pixels))
+        sides = (side * self.style.pixels_per_unit for side in (wide - x, up + y, wide + x, down - y))
+        margin = 1 + bool(self.style.outline or self.style.inks)
+        return Reach(*(_STEP * math.ceil(((s if abs(s) < 1e9 else 1e9) + margin) / _STEP) for s in sides))
+
+
+def centre_of(instance: Instance) -> tuple[float, ...]:
+    """Return the point about which the engine turns and tilts a model: where its links move it to."""
+    return tuple(instance.outfit.parts[0].transform.translation[:3, 3].tolist())
+
+
+@lru_cache(maxsize=8)
+def views_of(style: Style, centre: tuple[float, ...]) -> tuple[Camera, ...]:
+    """Return a camera of one pixel for each direction, with the view and the lights of all its canvases."""
+    move, turns = translation(*centre), 180 - np.array(style.directions)
+    views = move @ rotation(0, style.camera_angle) @ rotation(1, turns) @ np.linalg.inv(move)
+    return tuple(
+        Camera(1, 1, (0, 0), style.pixels_per_unit, view, pitch=style.camera_angle) for view in views
+    )
 
 
 @lru_cache(maxsize=32)
 def _cameras(style: Style, centre: tuple[float, ...], reach: Reach, shadow: bool) -> tuple[Camera, ...]:
-    """Return a camera for each direction. Sheets share them, and with them their matrices and lights."""
-    pitch, move, turns = style.camera_angle, translation(*centre), 180 - np.array(style.directions)
-    views = move @ rotation(0, pitch) @ rotation(1, turns) @ np.linalg.inv(move)
+    """Return a camera for each direction. Sheets share them, and with them their matrices."""
     lens = *reach.size, (reach.left, reach.up), style.pixels_per_unit
     shadows = (GAME_SHADOW,) if shadow else ()
-    return tuple(Camera(*lens, view, pitch=pitch, shadows=shadows) for view in views)
+    return tuple(Camera(*lens, own.view, pitch=own.pitch, shadows=shadows) for own in views_of(style, centre))
