@@ -22,6 +22,7 @@ from sprue.rendering.framing import steady_camera
 from sprue.scene import Timeline
 
 RATIOS = 0.5, 0.3, 0.1
+RANGER = dict.fromkeys(range(1, 7), 1)
 
 
 def silhouette(batches: list[sprue.Batch], camera: Camera) -> np.ndarray:
@@ -32,16 +33,31 @@ def silhouette(batches: list[sprue.Batch], camera: Camera) -> np.ndarray:
     return draw(meshes, camera).pixels[..., 3].astype(int)
 
 
-def silhouette_change(hero: sprue.Instance, ratio: float) -> float:
-    """The greatest part of its silhouette that a level gains or loses, from three sides at three moments."""
+def silhouette_change(hero: sprue.Instance, other: float | sprue.Instance) -> float:
+    """The greatest part of its silhouette that a model gains or loses, from three sides at three moments.
+
+    `other` is the ratio of one of its own levels, or another model that plays the same clip.
+    """
     changes = []
     for facing in (30, 100, 200):
         camera = steady_camera(Timeline(hero), [0], 400, 400, facing=facing, pitch=16, shadow=False)
         for phase in (0.1, 0.4, 0.7):
             hero.set_phase(phase)
+            if isinstance(other, sprue.Instance):
+                other.set_phase(phase)
+            batches = other.batches if isinstance(other, sprue.Instance) else hero.lod(other)
             whole = silhouette(hero.batches, camera)
-            changes.append(np.abs(silhouette(hero.lod(ratio), camera) - whole).sum() / whole.sum())
+            changes.append(np.abs(silhouette(batches, camera) - whole).sum() / whole.sum())
     return max(changes)
+
+
+def write_playing_ranger(root: Path) -> Path:
+    """Write `ranger.fo3d`, which wears `RANGER` and has the clips of Quaternius's first library."""
+    write_ranger(root, "Male", " Cover 0")
+    shutil.copyfile(min(CORPUS.glob("quaternius/*Animation*/**/*.glb")), root / "clips.glb")
+    with (root / "ranger.fo3d").open("a") as description:
+        description.write("\nClips clips.glb\n")
+    return root
 
 
 def levels(name: str, wear: Callable[[], sprue.Instance], clip: str | None) -> Result:
@@ -76,14 +92,9 @@ def run() -> Iterator[Result]:
                 yield levels(
                     "TLA's power armour", lambda: rigs.tla().instance("VbMaleStrong.fo3d", POWER_ARMOUR), None
                 )
-                root = write_ranger(Path(folder, "ranger"), "Male", " Cover 0")
-                library = min(CORPUS.glob("quaternius/*Animation*/**/*.glb"))
-                shutil.copyfile(library, root / "clips.glb")
-                with (root / "ranger.fo3d").open("a") as description:
-                    description.write("\nClips clips.glb\n")
-                layers = dict.fromkeys(range(1, 7), 1)
+                root = write_playing_ranger(Path(folder, "ranger"))
                 yield levels(
                     "Quaternius's ranger",
-                    lambda: sprue.open(root).instance("ranger.fo3d", layers),
+                    lambda: sprue.open(root).instance("ranger.fo3d", RANGER),
                     "Jog_Fwd_Loop",
                 )
