@@ -1,5 +1,6 @@
 """Draws the demo's pictures for the README and the manual: `python docs/images/make.py`."""
 
+import json
 import re
 import tempfile
 from operator import methodcaller
@@ -33,6 +34,7 @@ def draw(project: Path) -> None:
     first.save(HERE / "demo.webp", save_all=True, append_images=rest, **options)
     draw_goals(project)
     draw_detail(project)
+    draw_pixel_art(project)
 
 
 def draw_goals(project: Path) -> None:
@@ -64,6 +66,23 @@ def draw_detail(project: Path) -> None:
     Image.fromarray(np.hstack(pictures)).save(HERE / "detail.png")
 
 
+def draw_pixel_art(project: Path) -> None:
+    """Draw a knight at three sizes and from three directions, enlarged four times."""
+    hero = sprue.open(project).instance("hero.fo3d", {"outfit": "knight", "hat": "helmet", "weapon": "sword"})
+    picture, left = Image.new("RGBA", (500, 80), PAPER), 3
+    options = {"clips": ["Walk"], "fps": 1, "pixel_art": True, "outline": "1a1423"}
+    for scale in (20, 30, 40):
+        [path] = sprue.sprites(hero, project.parent / f"pixels{scale}", scale=scale, **options).sheets
+        sheet, image = json.loads(path.read_bytes()), Image.open(path.with_suffix(".png"))
+        for frame in (sheet["frames"][key] for key in ("0", "7", "5")):
+            x, y, w, h = frame["frame"].values()
+            top = 72 + frame["spriteSourceSize"]["y"] - sheet["meta"]["sprue"]["origin"][1]
+            picture.alpha_composite(image.crop((x, y, x + w, y + h)), (left, top))
+            left += w + 3
+    enlarged = picture.crop((0, 0, left, 80)).resize((4 * left, 320), Image.Resampling.NEAREST)
+    enlarged.convert("RGB").save(HERE / "pixel-art.png", optimize=True)
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        draw(write_project(Path(folder)))
+        draw(write_project(Path(folder, "demo")))
