@@ -41,6 +41,7 @@ def test_a_group_has_the_levels_of_an_instance(library):
 def test_the_silhouette_of_the_knight_in_motion(library):
     hero = library.instance("hero.fo3d", KNIGHT)
     hero.play_clip("Attack", fade=0)
+    assert silhouette_change(hero, 0.5) < 0.025
     assert silhouette_change(hero, 0.3) < 0.03
 
 

@@ -8,8 +8,9 @@ from sprue.assets import Material
 from sprue.assets.transforms import rotation, scaling
 from sprue.rendering.camera import Camera, Shadow
 from sprue.rendering.cpu.mipmaps import mipmaps_of
-from sprue.rendering.cpu.renderer import draw
+from sprue.rendering.cpu.renderer import draw, ground_shadows, paint
 from sprue.rendering.cpu.shadow_map import sunlit
+from sprue.rendering.lights import DARKNESS
 from tests.rendering.scenes import card, extent, quad, render
 from tests.runtime import kit
 
@@ -101,7 +102,7 @@ def roof(height, **options):
 @pytest.mark.parametrize(("reach", "alpha"), [(np.inf, 102), (8, 76)])
 def test_a_shadow_falls_away_from_the_light_and_fades_with_height(reach, alpha):
     camera = replace(ABOVE, shadows=(Shadow(right=0.5, away=0.25, opacity=0.4, reach=reach),))
-    pixels = draw([], camera, casters=[roof(2, origin=ORIGIN)]).pixels
+    pixels = paint([], camera, DARKNESS, 2).pixels(ground_shadows([roof(2, origin=ORIGIN)], camera, 2))
     assert extent(pixels[..., 3]) == (20, 15, 30, 25)
     np.testing.assert_allclose(pixels[20, 25], (0, 0, 0, alpha), atol=1)
 

@@ -36,7 +36,7 @@ class ExportReport:
     triangles: int
     materials: int
     bones: int
-    """The joints of its skin."""
+    """The number of joints in the file's skin."""
     clips: tuple[str, ...]
     """The names of the file's animations."""
     diagnostics: tuple[Diagnostic, ...]
@@ -44,11 +44,11 @@ class ExportReport:
     data: bytes = field(repr=False)
     """The bytes of the file."""
     draws: int = 0
-    """The draw calls that all its meshes take."""
+    """The draw calls that all the file's meshes take."""
     texture_bytes: int = 0
-    """The memory that its textures take, as 8-bit RGBA with mipmaps."""
+    """The memory that the file's textures take, as 8-bit RGBA with mipmaps."""
     path: Path | None = None
-    """Where it was written."""
+    """Where the file was written, if it was."""
     lods: tuple["ExportReport", ...] = ()
     """The reports of the levels of detail after this first one."""
 

@@ -8,15 +8,15 @@ WHITE = (1.0, 1.0, 1.0)
 
 
 def to_srgb(colors: Array) -> Array:
-    """Convert (..., 4) linear colours within 0..1 to sRGB. Alpha stays as it is."""
+    """Convert (..., channels) linear colours within 0..1 to sRGB. A fourth channel is alpha, and stays."""
     encoded = np.where(colors <= 0.0031308, colors * 12.92, 1.055 * colors ** (1 / 2.4) - 0.055)
     encoded[colors == 1] = 1
-    encoded[..., 3] = colors[..., 3]
+    encoded[..., 3:] = colors[..., 3:]
     return encoded
 
 
 def to_linear(colors: Array) -> Array:
-    """Convert (..., 4) sRGB colours to linear light, within 0..1. Alpha stays as it is."""
+    """Convert (..., channels) sRGB to linear light, within 0..1. A fourth channel is alpha, and stays."""
     colors = colors.astype(float).clip(0, 1)
     rgb = colors[..., :3]
     colors[..., :3] = np.where(rgb <= 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4)

@@ -65,10 +65,8 @@ def pack_meshes(
     refusals += [(source.meshes, error) for source, error in plan.refusals.items()]
     materials = {span: span.materials[0] for span in spans}
     uvs = {span: span.vertices.attributes["uvs"] for span in spans}
-    names, images = (
-        Names(each.name for own, _ in refusals for span in own for each in span.materials),
-        dict[str, bytes](),
-    )
+    names = Names(each.name for own, _ in refusals for span in own for each in span.materials)
+    images: dict[str, bytes] = {}
     notes = [*_refusal_notes(refusals), *manner_notes(plan.layouts)]
     for manner, layout in plan.layouts.items():
         own = list(dict.fromkeys(chart.source for chart in layout.charts))
@@ -95,9 +93,8 @@ def _read(spans: Sequence[Drawable], image: Callable[[str], bytes]) -> tuple[lis
     """Return a source for each set of spans that are painted alike, and the sets that cannot be packed."""
     alike: dict[Material, list[Drawable]] = {}
     for span in spans:
-        alike.setdefault(msgspec.structs.replace(span.materials[0], name="", double_sided=False), []).append(
-            span
-        )
+        look = msgspec.structs.replace(span.materials[0], name="", double_sided=False)
+        alike.setdefault(look, []).append(span)
     reader, sources, refusals = SourceReader(image), [], _Refusals()
     for material, own in alike.items():
         try:

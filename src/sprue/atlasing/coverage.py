@@ -30,10 +30,8 @@ def padded(pixels: Pixels, covered: Array, start: Array, size: Array) -> Pixels:
     The texels around them repeat the nearest, and those further off have their mean, which packs well.
     """
     out, filled = np.empty((*size[::-1], 4), np.uint8), np.zeros(size[::-1], bool)
-    words, window = (
-        out.view(np.uint32)[..., 0],
-        np.s_[start[1] : start[1] + len(covered), start[0] : start[0] + covered.shape[1]],
-    )
+    words = out.view(np.uint32)[..., 0]
+    window = np.s_[start[1] : start[1] + len(covered), start[0] : start[0] + covered.shape[1]]
     own = np.ascontiguousarray(pixels).view(np.uint32)[..., 0]
     words[:], filled[window] = mean_texel(own[covered]), covered
     np.copyto(words[window], own, where=covered)

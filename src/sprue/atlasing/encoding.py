@@ -11,7 +11,7 @@ from sprue.core.png import encode_png
 MOST_JPEG_ERROR = 1.5
 """The root mean square, out of 255, by which a JPEG file may stray from the texels that it stands for."""
 _WORST_OVER_MEAN = 16
-"""No one texel may stray this many times as far."""
+"""No single texel may stray by more than this many times `MOST_JPEG_ERROR`."""
 
 _QUALITIES = 85, 90, 93, 95, 97
 _LEAST_SAVING = 32 * 1024

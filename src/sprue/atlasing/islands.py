@@ -64,10 +64,8 @@ def _joined_once(boxes: Doubles, margin: float) -> Array:
         unions = (rights - lefts + margin) * (bottoms - tops + margin)
         growths = unions - areas[:count]
         if count and growths[best := int(growths.argmin())] <= own[index]:
-            table[:, best], numbers[index] = (
-                (lefts[best], tops[best], rights[best], bottoms[best], unions[best]),
-                best,
-            )
+            table[:, best] = lefts[best], tops[best], rights[best], bottoms[best], unions[best]
+            numbers[index] = best
         else:
             table[:, count], numbers[index] = (x0, y0, x1, y1, own[index]), count
             count += 1

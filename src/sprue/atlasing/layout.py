@@ -31,7 +31,7 @@ class Layout(NamedTuple):
 
     charts: Sequence[Chart]
     scales: Doubles
-    """(n,), each at most 1."""
+    """(n,): the scale of each chart, which is at most 1."""
     origins: Array
     """(n, 2): the top left corner of each one's rectangle, on its own scaled grid."""
     places: Array
@@ -77,10 +77,8 @@ def lay_out(charts: Sequence[Chart], size: int) -> Layout | None:
         return _at_scale(joined(charts, MARGIN / scale), size, scale, BLOCK, tightly=tightly)
 
     # At the least scale, all the charts of a source are one.
-    low, high = (
-        _LEAST_SIDE / max(_LEAST_SIDE, float(np.ptp([chart.box for chart in charts], (0, 1)).max())),
-        1.0,
-    )
+    widest = float(np.ptp([chart.box for chart in charts], (0, 1)).max())
+    low, high = _LEAST_SIDE / max(_LEAST_SIDE, widest), 1.0
     if not fitting(low):
         return None
     for _ in range(_BISECTIONS):

@@ -13,7 +13,7 @@ from sprue.core.png import encode_png
 from sprue.formats.images import image_suffix
 
 _OCCLUSION, _ROUGHNESS = 0, 1
-"""The channels that glTF reads them from."""
+"""The channels from which glTF reads occlusion and roughness."""
 
 
 def with_pages(

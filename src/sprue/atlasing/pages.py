@@ -55,10 +55,8 @@ def paint(layout: Layout, names: Sequence[str], shared: Material) -> dict[str, P
                 pixels[:] = padded(own, covered, start - origin, size)
                 _region(page, place + start - origin, np.array(covered.shape[::-1])).used[:] = covered
             else:
-                pixels[:], used[:] = (
-                    baked(_only_texel(chart, name), name, chart.source.material, shared),
-                    True,
-                )
+                pixels[:] = baked(_only_texel(chart, name), name, chart.source.material, shared)
+                used[:] = True
     for name, page in pages.items():
         words, is_free = page.pixels.view(np.uint32)[..., 0], np.ones_like(page.used)
         for place, size in zip(

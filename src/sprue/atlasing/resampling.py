@@ -21,7 +21,7 @@ _LEAST_WEIGHT = 1e-4
 """The weight of a clear texel, so that a region that is all clear keeps its colour."""
 _LIGHT_STEPS = 65535
 _BYTES = np.arange(256, dtype=np.float32)
-_LIGHT = to_linear(np.tile(_BYTES[:, None] / 255, 4))[:, 0].astype(np.float32)
+_LIGHT = to_linear(_BYTES[:, None] / 255)[:, 0].astype(np.float32)
 
 
 class Filter(NamedTuple):
@@ -119,4 +119,4 @@ def _gain(before: Array, after: Array, cutoff: float) -> float:
 @cache
 def _srgb_bytes() -> Pixels:
     """Return the sRGB byte of each step of linear light."""
-    return to_bytes(to_srgb(np.tile(np.linspace(0, 1, _LIGHT_STEPS + 1)[:, None], 4))[:, 0] * 255)
+    return to_bytes(to_srgb(np.linspace(0, 1, _LIGHT_STEPS + 1)[:, None])[:, 0] * 255)

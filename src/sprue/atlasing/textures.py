@@ -13,7 +13,7 @@ from sprue.formats.images import decode_image, image_suffix
 _SWATCHES = 64
 """An image with no side longer than this counts as a palette."""
 _REPEATED = 0.9
-"""So does one in which this part of the texels are just like the one to their left, or the one above."""
+"""An image counts as a palette if this part of its texels equal their left or upper neighbour."""
 
 
 class Texture:
@@ -63,10 +63,8 @@ class Texture:
         if np.allclose(matrix, np.column_stack([np.eye(2), shift]), rtol=0, atol=1e-7):
             return as_pixels(self.crop(sampler, shift, shift + size))
         corners = matrix @ [[0, size[0], 0, size[0]], [0, 0, size[1], size[1]], [1, 1, 1, 1]]
-        low, high = (
-            np.floor(corners.min(1)).astype(np.int64) - 1,
-            np.ceil(corners.max(1)).astype(np.int64) + 1,
-        )
+        low = np.floor(corners.min(1)).astype(np.int64) - 1
+        high = np.ceil(corners.max(1)).astype(np.int64) + 1
         terms = np.column_stack([matrix[:, :2], matrix[:, 2] - low]).ravel().tolist()
         window = Image.Resampling.NEAREST if sampler.mag_filter == "nearest" else Image.Resampling.BILINEAR
         # Channel by channel and as floats, or Pillow would premultiply them and round them down.

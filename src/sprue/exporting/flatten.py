@@ -49,10 +49,10 @@ class Flattened(NamedTuple):
     """A scene as assets that can be written."""
 
     levels: list[Asset]
-    """One for each level of detail. They have the same skeleton, skin and clips."""
+    """An asset for each level of detail. All have the same skeleton, skin and clips."""
     facts: dict[str, ClipFacts]
     rules: LayerRules | None
-    """The layer rules, if it has all layers."""
+    """The layer rules, in an export of all layers."""
     losses: list[Loss]
 
 

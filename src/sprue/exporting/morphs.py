@@ -44,9 +44,8 @@ class Morphs:
         """
         vertices, targets = item.mesh.vertices, []
         for target in vertices.morphs:
-            if (
-                slot := MorphSlot(item.mesh.joint, target.name, target.weight)
-            ) in item.rig.posed.morph_weights:
+            slot = MorphSlot(item.mesh.joint, target.name, target.weight)
+            if slot in item.rig.posed.morph_weights:
                 name = self._name(item.rig, slot)
                 target = replace(target, name=name, weight=self._weights[name].now)
             targets.append(target)

@@ -10,9 +10,9 @@ class Tolerances(NamedTuple):
     """How far an export may stray from its subject to be smaller, as parts of a model's diagonal."""
 
     rebinding: float
-    """For each vertex, in any pose."""
+    """How far dropping a `_bind` joint may move a vertex, in any pose."""
     keys: float
-    """For each channel."""
+    """How far dropping the keys of one channel may move a vertex."""
 
 
 EXACT, BUDGET = Tolerances(5e-4, 2e-5), Tolerances(2.5e-3, 2e-4)

@@ -107,7 +107,7 @@ class Surface:
             return _BLACK, 1.0
         light = np.nan_to_num(np.array(self.emissive, float)).clip(0, MOST)
         if not self.linear:
-            light = to_linear(np.append(light, 1))[:3] * light.clip(1)
+            light = to_linear(light) * light.clip(1)
         light = (light * min(self.emissive_factor, MOST)).clip(0, MOST)
         strength = max(float(light.max()), 1.0)
         red, green, blue = (light / strength).tolist()

@@ -19,9 +19,7 @@ from sprue.rendering.cpu.textures import texture_of
 from sprue.scene import DrawMaterial
 
 _WRAPS = {"repeat": "repeat", "clamp": "clamp-to-edge", "mirror": "mirror-repeat"}
-_ROOT_TO_SRGB = np.rint(255 * to_srgb(np.tile((np.arange(256) / 255)[:, None] ** 2, 4))[:, 0]).astype(
-    np.uint8
-)
+_ROOT_TO_SRGB = np.rint(255 * to_srgb((np.arange(256) / 255)[:, None] ** 2)[:, 0]).astype(np.uint8)
 """The CPU keeps linear light as its square root, where a GPU filters it from sRGB."""
 
 

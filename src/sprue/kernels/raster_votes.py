@@ -11,7 +11,7 @@ from sprue.kernels.raster_normals import UNLIT, facing_viewer, unpacked_normal
 from sprue.kernels.vector3 import Vector3, dot, plus, triple
 
 SAMPLES = 4
-"""Along the side of a pixel."""
+"""The number of samples along the side of a pixel."""
 TABLE_BITS = 6
 """The bits of each channel by which a colour's swatch is looked up."""
 
@@ -74,9 +74,8 @@ def vote(
                 covered, changed = covered + (swatch > 0), changed + (swatch != old.samples[n])
                 kept += swatch == old.swatch
             y, x = picks[row, column, 0], picks[row, column, 1]
-            if (
-                changed <= HELD_SAMPLES and kept and (old.swatch or y < 0)
-            ):  # a line may not be left with a gap
+            # A clear pixel that a thin part has picked is not held, or the line would have a gap.
+            if changed <= HELD_SAMPLES and kept and (old.swatch or y < 0):
                 if not old.swatch:
                     continue
                 normal, near, _ = _surface(own, old.swatch, corner, nearness, facings, view)
@@ -85,19 +84,13 @@ def vote(
                     and abs(near * zoom - old.nearness) <= HELD_DEPTH
                 ):
                     continue
-            swatch = (
-                swatches[y, x]
-                if y >= 0
-                else _commonest(own, weights, tally)
-                if 2 * covered >= len(own)
-                else 0
-            )
+            if y >= 0:
+                swatch = swatches[y, x]
+            else:
+                swatch = _commonest(own, weights, tally) if 2 * covered >= len(own) else 0
             normal, near, is_unlit = _surface(own, swatch, corner, nearness, facings, view)
-            old.samples[:], old.swatch, old.nearness = (
-                own,
-                swatch,
-                (nearness[y, x] if y >= 0 else near) * zoom,
-            )
+            old.samples[:], old.swatch = own, swatch
+            old.nearness = (nearness[y, x] if y >= 0 else near) * zoom
             old.normal[0], old.normal[1], old.normal[2] = normal
             old.is_thin, old.is_unlit = y >= 0, is_unlit
 

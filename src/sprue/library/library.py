@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sprue.atlasing import check_size
 from sprue.core.arguments import wrong
 from sprue.core.arrays import Pixels, frozen
 from sprue.core.files import AnyPath
@@ -122,6 +121,8 @@ class Library:
         textures, since outfits share them. A wrong `size` raises `UsageError`, as does reading the batches
         of an outfit that it is too small for.
         """
+        from sprue.atlasing import check_size  # few programs need that package
+
         self.context.outfits.pack_textures(None if size is None else check_size(size, "size"))
 
     def texture(self, key: str) -> Pixels:

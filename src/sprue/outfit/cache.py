@@ -17,7 +17,6 @@ from sprue.outfit.batching import plan_batches
 from sprue.outfit.compose import Composer, Outfit
 from sprue.outfit.geometry import BatchGeometry
 from sprue.outfit.meshes import NO_PAGES, AtlasPlace, OutfitMesh, OutfitOptions, Pages, PassContext
-from sprue.outfit.packing import packed
 from sprue.outfit.passes import run_passes
 
 _OUTFITS_KEPT = 1024
@@ -94,7 +93,11 @@ class OutfitCache:
     def _packed(self, context: PassContext) -> tuple[Sequence[OutfitMesh], Pages]:
         """Return an outfit's meshes on their pages, if the options ask for that, and those pages."""
         before, size = self._meshes(context), context.options.page_size
-        meshes, atlas = packed(before, context, size) if size else (before, None)
+        if not size:
+            return before, NO_PAGES
+        from sprue.outfit.packing import packed  # it loads `atlasing`, which few programs need
+
+        meshes, atlas = packed(before, context, size)
         if atlas is None:
             return meshes, NO_PAGES
         for note in atlas.notes:

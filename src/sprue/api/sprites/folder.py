@@ -72,7 +72,7 @@ class GodotResources:
         self._sheets: dict[str, set[str]] = {}
         """For each resource that is still to be written, the JSON file of each sheet's first page."""
         self._drawn: dict[str, Document] = {}
-        """The sheets of one page that this run has drawn for those. Reading them back takes longer."""
+        """The one-page sheets that this run has drawn and no resource lists yet, to save reading them."""
         self._note(name for name in folder.names if name.partition(".")[0] in models)
 
     def add(self, task: Task, files: Files) -> None:

@@ -27,7 +27,7 @@ Runner = Callable[[Plan, list[bytes]], Results]
 """Does the encoded tasks of a plan."""
 
 _SHEETS_PER_EARLY_WORKER = 8
-"""A job is sure to repay the start of a process for each so many sheets."""
+"""One worker starts early for each this many sheets, which are sure to repay its start."""
 
 
 @contextmanager

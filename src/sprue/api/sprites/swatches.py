@@ -17,7 +17,7 @@ from sprue.scene import Scene, capture
 
 _SIDE = 192
 _VIEWS = ((10, 0), (25, 60), (25, 180), (25, 300), (-35, 135))
-"""The pitch and the turn of each."""
+"""The pitch and the turn of each view from which colours are sampled, in degrees."""
 _EVEN = 16
 """A sample that differs from the next by more than this lies on an edge, where colours are mixed."""
 _GREY = np.full((1, 3), 128, np.uint8)

@@ -15,7 +15,7 @@ from sprue.scene import capture
 
 _SAMPLE = 24
 _STANDARD_ERRORS = 3
-"""By so many the estimate of a sheet's pixels is lowered, so that a sheet that fits is not refused."""
+"""A sheet's estimated pixels are lowered by this many standard errors, so that one that fits passes."""
 
 
 def refuse_overflow(copy: Instance, task: Task, style: Style) -> None:

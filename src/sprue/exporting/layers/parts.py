@@ -28,7 +28,7 @@ class Wearable:
     """A part, with all that layer values can do to it."""
 
     part: Part
-    """It has only its own two links applied, and the fit that the subject's layer values give it."""
+    """The part with only its own two links applied, and the fit that the subject's layer values give."""
     wearer: "Wearable | None"
     worn: Condition
     applied: Cases[Link]
@@ -77,7 +77,7 @@ class Wardrobe:
         self.layers = self.top.part.layers
         """The layer values that it has now."""
         self.wearables: list[Wearable] = []
-        """Depth first, from the top model."""
+        """Every part that can be worn, depth first from the top model."""
         self.losses: list[Loss] = []
         """The attachments that cannot be worn."""
         self._add(self.top.part.model, (), None, None, Condition())

@@ -45,9 +45,9 @@ class Piece(NamedTuple):
 
     part: int
     name: str
-    """What it is to be named after."""
+    """The stem of the node's name."""
     items: list[OutfitMesh]
-    """Each has one material."""
+    """The node's meshes, with one material each."""
 
 
 class Pieces:
@@ -58,7 +58,7 @@ class Pieces:
         self.wardrobe = wardrobe = Wardrobe(worn)
         self.pieces: list[Piece] = []
         self.choices: list[Cases[int | None]] = []
-        """Each shows one of `pieces`, or none."""
+        """The rules for meshes. Each shows one of `pieces`, or none."""
         self._cuts: list[tuple[Condition, Cut]] = [
             (condition, cut)
             for each in wardrobe.wearables
@@ -69,10 +69,8 @@ class Pieces:
         """The regions of one skin in one look, which are simplified as one."""
         resources, outfit = wardrobe.resources, wardrobe.outfit
         self._coverages = coverages_of(outfit, resources.derived, resources.texture, {})
-        names, garments = (
-            Names(outfit.morph_names),
-            {g for over in self._coverages.values() for g, *_ in over},
-        )
+        names = Names(outfit.morph_names)
+        garments = {garment for over in self._coverages.values() for garment, *_ in over}
         self.tucks = {g: names.claim(f"under_{stem(outfit.parts[g].model.path)}") for g in sorted(garments)}
         """For each part that covers another, the morph target that moves the other under it."""
         for number, wearable in enumerate(wardrobe.wearables):
@@ -146,10 +144,8 @@ class Pieces:
         if not look.cuts:
             return items
         top = replace(outfit.parts[0], cuts=tuple(self._cuts[cut][1] for cut in look.cuts))
-        options, cutting = (
-            self.wardrobe.top.context.outfits.options,
-            replace(outfit, parts=(top, *outfit.parts[1:])),
-        )
+        cutting = replace(outfit, parts=(top, *outfit.parts[1:]))
+        options = self.wardrobe.top.context.outfits.options
         items = apply_cuts(items, PassContext(cutting, self.wardrobe.resources, options, None))
         return [_double_sided(item) for item in items if len(item.mesh.triangles)]
 

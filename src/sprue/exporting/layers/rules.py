@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -39,11 +40,11 @@ class LayerRules:
 
     def dressed(self, asset: Asset) -> Asset:
         """Return an asset whose nodes and morph weights show the outfit that the subject has now."""
-        layers, numbers = self.pieces.wardrobe.layers, {name: n for n, name in self.nodes.items()}
+        layers = self.pieces.wardrobe.layers
         shown = {pick(cases, layers) for cases in self.pieces.choices}
 
         def weighted(mesh: Drawable) -> Drawable:
-            weights = {name: pick(cases, layers) for name, cases in self._weights(numbers[mesh.name], mesh)}
+            weights = {name: pick(cases, layers) for name, cases in self._weights(mesh)}
             targets = [t if (w := weights.get(t.name)) is None else replace(t, weight=w) for t in mesh.morphs]
             return replace(mesh, vertices=mesh.vertices.with_morphs(targets))
 
@@ -52,10 +53,9 @@ class LayerRules:
 
     def json(self, asset: Asset, frame: Doubles) -> Json:
         """Return the rules, given the asset before `dressed`, and the (4, 4) change to the file's units."""
-        numbers = {name: number for number, name in self.nodes.items()}
         morphs: dict[tuple[str, Cases[float]], list[str]] = {}
         for mesh in asset.drawables:
-            for target_and_cases in self._weights(numbers[mesh.name], mesh):
+            for target_and_cases in self._weights(mesh):
                 morphs.setdefault(target_and_cases, []).append(mesh.name)
 
         def transform(matrix: Doubles) -> Json:
@@ -98,9 +98,14 @@ class LayerRules:
         placement = posed.base @ np.linalg.pinv(posed.part.matrix)
         return tuple((condition, placement @ fit.matrix) for condition, fit in wearable.fits)
 
-    def _weights(self, piece: int, mesh: Drawable) -> Iterator[tuple[str, Cases[float]]]:
-        """Yield each target of a piece whose weight a layer value can set, with its cases."""
-        wearables, part = self.pieces.wardrobe.wearables, self.pieces.pieces[piece].part
+    @cached_property
+    def _parts(self) -> dict[str, int]:
+        """The part that each piece belongs to, by the name of the piece's node."""
+        return {name: self.pieces.pieces[piece].part for piece, name in self.nodes.items()}
+
+    def _weights(self, mesh: Drawable) -> Iterator[tuple[str, Cases[float]]]:
+        """Yield each target of a piece's mesh whose weight a layer value can set, with its cases."""
+        wearables, part = self.pieces.wardrobe.wearables, self._parts[mesh.name]
         garments = {name: garment for garment, name in self.pieces.tucks.items()}
         for target in mesh.morphs:
             if target.name in garments:

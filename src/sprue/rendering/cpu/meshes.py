@@ -55,7 +55,7 @@ class Mesh(NamedTuple):
     is_frozen: bool = False
 
     def frozen(self) -> "Mesh":
-        """Return it with read-only float32 vertices. To Numba each other mix of arrays is a new type."""
+        """Return the mesh with read-only float32 vertices. Numba would compile anew for any other mix."""
         positions, normals, uvs, colors = [frozen(array, np.float32) for array in self[:4]]
         return Mesh(positions, normals, uvs, colors, self.patches, self.origin, self.varyings, True)
 

@@ -32,20 +32,13 @@ class Frame(NamedTuple):
     """(H, W) eye-space −Z, in units, of each pixel's nearest sample; infinity for none, or only shadow."""
 
 
-def draw(
-    meshes: Iterable[Mesh],
-    camera: Camera,
-    *,
-    casters: Iterable[Mesh] | None = None,
-    samples: int = 2,
-    depth: bool = False,
-) -> Frame:
-    """Draw meshes with `samples` × `samples` samples to a pixel, over their shadows or those of `casters`."""
+def draw(meshes: Iterable[Mesh], camera: Camera, *, samples: int = 2, depth: bool = False) -> Frame:
+    """Draw meshes with `samples` × `samples` samples to a pixel, over their shadows."""
     if not 1 <= samples <= MOST_SAMPLES:
         raise UsageError(f"a pixel's side takes 1 to {MOST_SAMPLES} samples, not {samples}")
     limits.PICTURE_SIDE.check(max(camera.width, camera.height) * samples / 2, "the size, at 2 × 2 samples")
     canvas = paint(meshes, camera, lights_for(camera), samples, studio_for(camera))
-    pixels = canvas.pixels(ground_shadows(meshes if casters is None else casters, camera, samples))
+    pixels = canvas.pixels(ground_shadows(meshes, camera, samples))
     return Frame(pixels, _depth(canvas.nearness(), camera) if depth else None)
 
 

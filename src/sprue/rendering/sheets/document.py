@@ -178,10 +178,10 @@ class Reel(NamedTuple):
     """All the frames of a sheet, direction after direction."""
 
     cels: Sequence[Cel]
-    """Each is placed relative to the origin."""
+    """The trimmed frames, each placed relative to the model's origin."""
     marks: Sequence[Marks]
     size: Size
-    """That of an untrimmed frame."""
+    """The size of an untrimmed frame."""
     seconds: float
     """How long each frame shows."""
     tag: str

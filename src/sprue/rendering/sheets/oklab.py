@@ -27,14 +27,14 @@ _TO_LAB = np.array(
 
 def to_oklab(colours: ArrayLike) -> Doubles:
     """Convert (n, 3) sRGB from 0 to 255 into lightness from 0 to 1, green to red, and blue to yellow."""
-    linear = to_linear(np.insert(np.asarray(colours, float) / 255, 3, 1, -1))[..., :3]
+    linear = to_linear(np.asarray(colours, float) / 255)
     return np.asarray(np.cbrt(linear @ _TO_CONES.T) @ _TO_LAB.T)
 
 
 def from_oklab(colours: Doubles) -> Pixels:
     """Convert (n, 3) Oklab into sRGB from 0 to 255. What sRGB cannot show is clipped."""
     linear = (colours @ np.linalg.inv(_TO_LAB).T) ** 3 @ np.linalg.inv(_TO_CONES).T
-    return np.asarray(np.rint(to_srgb(np.insert(linear.clip(0, 1), 3, 1, -1))[..., :3] * 255), np.uint8)
+    return np.asarray(np.rint(to_srgb(linear.clip(0, 1)) * 255), np.uint8)
 
 
 def squared_distances(some: Doubles, others: Doubles) -> Doubles:

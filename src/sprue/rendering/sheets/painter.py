@@ -39,10 +39,8 @@ class Painter:
         if self._pixel_art:
             canvas = paint(drawn, camera, lights, SAMPLES, studio, normals=True)
             colours, normals, nearness = self._pixel_art.planes(canvas, camera)
-            normals, nearness = (
-                normals if self._has_normals else NO_WORDS,
-                nearness if style.split else NO_NEARNESS,
-            )
+            normals = normals if self._has_normals else NO_WORDS
+            nearness = nearness if style.split else NO_NEARNESS
         else:
             canvas = paint(drawn, camera, lights, _SMOOTH_SAMPLES, studio, normals=self._has_normals)
             colours, shadow = (canvas.packed(), shadow) if style.outline else (canvas.packed(shadow), None)

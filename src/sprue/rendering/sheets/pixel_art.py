@@ -20,7 +20,7 @@ _DARK_BONUS = 1.8
 
 
 class Planes(NamedTuple):
-    """The (H, W) pixels of a whole frame. Those that are not wanted may be empty."""
+    """The (H, W) pixels of a whole frame."""
 
     colours: Array
     normals: Array
