@@ -109,10 +109,9 @@ def test_a_set_of_uvs_that_no_map_uses_is_dropped_only_under_a_budget_and_report
         )
 
 
-def test_a_ratio_that_cannot_be_reached_is_reported(knight):
-    (found,) = (
-        each for each in encode(knight, lod=(1, 0.001)).diagnostics if each.code == "export-lod-missed"
-    )
+@pytest.mark.parametrize("ratios", [(1, 0.001), (0.5, 0.001), 0.001])
+def test_a_ratio_that_cannot_be_reached_is_reported(knight, ratios):
+    (found,) = (each for each in encode(knight, lod=ratios).diagnostics if each.code == "export-lod-missed")
     assert "0.001" in found.message
 
 

@@ -65,9 +65,8 @@ def encode_files(rigs: Sequence[PosedRig], options: ExportOptions) -> tuple[list
 
 
 def _missed_ratios(scene: Flattened, options: ExportOptions, source: Source) -> Iterator[Loss]:
-    whole = scene.levels[0].triangle_count / options.ratios[0]
     for ratio, asset in zip(options.ratios, scene.levels, strict=True):
-        if asset.triangle_count > _SLACK * ratio * whole:
+        if asset.triangle_count > _SLACK * ratio * scene.full_triangle_count:
             kept = counted(asset.triangle_count, "triangle")
             message = f"the level of {ratio:g} keeps {kept}, since no more can go"
             yield "export-lod-missed", Finding(source, message, "ask for a higher ratio")

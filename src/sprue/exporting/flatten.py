@@ -50,6 +50,8 @@ class Flattened(NamedTuple):
 
     levels: list[Asset]
     """An asset for each level of detail. All have the same skeleton, skin and clips."""
+    full_triangle_count: int
+    """The triangles of the scene at full detail, which the levels' ratios are parts of."""
     facts: dict[str, ClipFacts]
     rules: LayerRules | None
     """The layer rules, in an export of all layers."""
@@ -62,10 +64,7 @@ def flatten(posed_rigs: Sequence[PosedRig], options: ExportOptions) -> Flattened
     rigs, nodes = merge_rigs([*pieces.wardrobe.posed_rigs()] if pieces else posed_rigs, options.in_place)
     animations = list_animations(rigs, options.only)
     check_loops(animations, options.loops)
-    found = (
-        piece_meshes(rigs, pieces.meshes, options.ratios) if pieces else scene_meshes(rigs, options.ratios)
-    )
-    items = [item for item in found if _ever_shows(item, animations)]
+    items = _shown_meshes(rigs, pieces, animations, options.ratios)
     if len({item.level for item in items}) < len(options.ratios):
         raise SprueError(f"{rigs[0].model.path} shows nothing in this outfit", "see why with `sprue explain`")
     channels = _channels(rigs, animations)
@@ -115,7 +114,20 @@ def flatten(posed_rigs: Sequence[PosedRig], options: ExportOptions) -> Flattened
         lost += rules.losses()
     ends = np.cumsum([len(level) for level in levels]).tolist()
     assets = [_with_only(asset, slice(start, end)) for start, end in zip([0, *ends], ends, strict=False)]
-    return Flattened(assets, clip_facts(animations, options), rules, lost)
+    full = items if options.ratios[0] == 1 else _shown_meshes(rigs, pieces, animations, [1])
+    full_triangle_count = sum(len(item.mesh.triangles) for item in full if item.level == 0)
+    return Flattened(assets, full_triangle_count, clip_facts(animations, options), rules, lost)
+
+
+def _shown_meshes(
+    rigs: Sequence[SceneRig],
+    pieces: Pieces | None,
+    animations: Sequence[SceneAnimation],
+    ratios: Sequence[float],
+) -> list[SceneMesh]:
+    """Return the meshes that show now or in some animation, at each level of detail."""
+    found = piece_meshes(rigs, pieces.meshes, ratios) if pieces else scene_meshes(rigs, ratios)
+    return [item for item in found if _ever_shows(item, animations)]
 
 
 def _ever_shows(item: SceneMesh, animations: Sequence[SceneAnimation]) -> bool:
