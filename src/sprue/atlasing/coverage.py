@@ -3,6 +3,7 @@
 import numpy as np
 from PIL import Image, ImageDraw
 
+from sprue.atlasing.textures import as_pixels
 from sprue.core.arrays import Array, Pixels
 from sprue.meshops.merge import weld
 
@@ -46,5 +47,5 @@ def padded(pixels: Pixels, covered: Array, start: Array, size: Array) -> Pixels:
 
 def mean_texel(words: Array) -> int:
     """Return about the mean of (n,) RGBA texels that are one number each, as one number."""
-    some = np.ascontiguousarray(words[:: len(words) // 4096 + 1]).view(np.uint8).reshape(-1, 4)
+    some = as_pixels(words[:: len(words) // 4096 + 1])
     return int(some.mean(0).round().astype(np.uint8).view(np.uint32)[0])

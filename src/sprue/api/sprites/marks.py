@@ -64,7 +64,7 @@ class Recorder:
         for name, joint in zip(self._owners, joints, strict=True):
             (_, right, _, x), (_, down, _, y), (_, _, _, depth) = (view @ joint).tolist()
             angle = math.degrees(math.atan2(right, -down))
-            sockets[name] = Socket(*(round(n, 2) + 0.0 for n in (x + origin[0], y + origin[1], angle, depth)))
+            sockets[name] = Socket(*_rounded(np.array([x + origin[0], y + origin[1], angle, depth]), 2))
         return sockets
 
 

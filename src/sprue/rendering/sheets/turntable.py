@@ -118,7 +118,8 @@ class Turntable:
     def _around(self, clouds: Sequence[Floats]) -> Reach:
         """Return a frame that holds some (n, 3) points and their shadow, whichever way they face.
 
-        `swept_extent` cannot serve here: it has the engine's shadow, which is ours only at the engine's tilt.
+        `sprite_frame.swept_extent` cannot serve here. It allows for the engine's shadow, which matches a
+        sheet's only at the engine's tilt.
         """
         if not any(map(len, clouds)):
             return Reach(0, 0, 1, 1)
