@@ -62,3 +62,58 @@ def test_a_statement_is_commented_out_and_its_neighbours_stay_live():
 def test_a_name_that_the_files_encoding_cannot_spell_is_refused():
     with pytest.raises(SprueError, match="cp1252"):
         edited(f"{HAT} # tête".encode("cp1252"), {"Link": "Рука"})
+
+
+@pytest.mark.parametrize(
+    ("before", "doomed", "after"),
+    [
+        ("RotX 1\r\n  RotY 2 \r\nRotZ 3", [1], "RotX 1\r\nRotZ 3"),
+        ("RotX 1\nRotY 2", [1], "RotX 1\n"),
+        ("  RotX 1  RotY 2 RotZ 3\n", [0], "  RotY 2 RotZ 3\n"),
+        ("RotX 1  RotY 2 RotZ 3 # why\n", [1], "RotX 1 RotZ 3 # why\n"),
+        ("RotX 1 RotY 2 RotZ 3\n# end\n", [0, 1, 2], "# end\n"),
+        ("RotX 1 RotY 2 RotZ 3\n", [0, 2], "RotY 2\n"),
+        ("\tRotX 1  ; шлем\n", [0], "\t; шлем\n"),
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1251", "utf-16"])
+def test_a_deleted_statement_takes_an_emptied_line_along(before, doomed, after, encoding):
+    data = before.encode(encoding)
+    editor = Editor("x.fo3d", data)
+    for index in doomed:
+        editor.delete(parse(data).statements[index])
+    assert editor.result() == after.encode(encoding)
+
+
+def test_a_comment_can_go_with_the_last_words_of_its_line():
+    data = b"RotX 1  # one\nRotY 2 RotZ 3  # two\n"
+    editor = Editor("x.fo3d", data)
+    for statement in parse(data).statements[:2]:
+        editor.delete(statement, with_comment=True)
+    assert editor.result() == b"RotZ 3  # two\n"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [(b"", b"A\nB\nC\n"), (b"# x", b"# x\nA\nB\nC\n"), (b"# x\r\n", b"# x\r\nA\r\nB\r\nC\r\n")],
+)
+def test_lines_are_appended_in_order_with_the_line_ends_of_the_file(before, after):
+    editor = Editor("x.fo3d", before)
+    editor.append_line("A\nB")
+    editor.append_line("C")
+    assert editor.result() == after
+
+
+@pytest.mark.parametrize(
+    ("before", "old", "after"),
+    [
+        ("RotX 1 ;  a b \n", "a b", "RotX 1 ;  c \n"),
+        ("RotX 1\n", "", "RotX 1  # c\n"),
+        ("RotX 1 #", "", "RotX 1 # c"),
+    ],
+)
+def test_a_comment_is_read_and_replaced(before, old, after):
+    editor, source = Editor("x.fo3d", before.encode()), parse(before).statements[0].source
+    assert editor.comment(source) == old
+    editor.set_comment(source, "c")
+    assert editor.result() == after.encode()
