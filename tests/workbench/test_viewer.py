@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import sprue
+from sprue.core.settings import Settings
 from sprue.scene import capture
 from sprue.workbench.view_state import ViewState
 from tests.support import CORPUS, needs_shared, write_tree
@@ -46,7 +47,7 @@ def outlines(client, overlay):
     )
 )
 def test_a_view_state_comes_back_from_its_address(state):
-    assert ViewState.from_query(state.query) == state
+    assert ViewState.from_query(state.query, Settings()) == state
 
 
 def test_what_is_sent_is_what_the_runtime_gives_a_game(client, kit):
@@ -72,9 +73,7 @@ def test_stepping_back_from_the_start_comes_round_to_the_end(client):
     assert clock["time"] == pytest.approx(clock["duration"] - 0.1)
 
 
-@pytest.mark.parametrize(
-    "query", ["model=hero.fo3d&time=soon", "layer.hat=2", "colour=red", "speed=-1", "morph.Smile=nan"]
-)
+@pytest.mark.parametrize("query", ["model=hero.fo3d&time=soon", "colour=red", "speed=-1", "morph.Smile=nan"])
 def test_a_wrong_address_is_told_and_something_still_opens(client, query):
     assert "address" in client.refused("view.restore", query=query)
     assert client["view"]["is_shown"]

@@ -11,6 +11,7 @@ from sprue.core.errors import SprueError, UsageError
 
 _Method = TypeVar("_Method", bound=Callable[..., Any])
 _PARAMETERS: dict[Callable[..., Any], dict[str, Any]] = {}
+_POSING: set[Callable[..., Any]] = set()
 
 
 class ActionCall(msgspec.Struct):
@@ -67,10 +68,21 @@ def action(method: _Method) -> _Method:
     return method
 
 
+def posing_action(method: _Method) -> _Method:
+    """Mark an action that comes many times a second, and changes no panel unless the meshes change."""
+    _POSING.add(method)
+    return action(method)
+
+
+def is_posing(owners: Mapping[str, object], call: ActionCall) -> bool:
+    """Return whether a call is one of a `posing_action`."""
+    method = _find(owners, call)[1]
+    return callable(method) and method in _POSING
+
+
 def perform(owners: Mapping[str, object], call: ActionCall) -> Notice | None:
     """Call an action, with arguments checked against its annotations."""
-    owner, _, name = call.action.partition(".")
-    method = getattr(type(owners.get(owner)), name, None)
+    owner, method = _find(owners, call)
     if not callable(method) or method not in _PARAMETERS:
         raise UsageError(f"the workbench has no action {call.action!r}", "reload the page")
     try:
@@ -81,5 +93,10 @@ def perform(owners: Mapping[str, object], call: ActionCall) -> Notice | None:
         inspect.signature(method).bind(None, **args)
     except (KeyError, TypeError, msgspec.ValidationError) as error:
         raise UsageError(f"that value is not usable: {error}") from error
-    notice: Notice | None = method(owners[owner], **args)
+    notice: Notice | None = method(owner, **args)
     return notice
+
+
+def _find(owners: Mapping[str, object], call: ActionCall) -> tuple[object, object]:
+    owner, _, name = call.action.partition(".")
+    return owners.get(owner), getattr(type(owners.get(owner)), name, None)

@@ -18,8 +18,8 @@ class Edits:
         self._history = viewer.workspace.history
         self._includers: dict[str, list[str]] = {}
 
-    def apply(self, label: str, files: Mapping[str, bytes]) -> None:
-        """Draft new contents for some files, as one step to undo."""
+    def apply(self, label: str, files: Mapping[str, bytes | None]) -> None:
+        """Draft new contents for some files, as one step to undo. `None` deletes a file."""
         self._show(self._history.edit(label, files))
 
     def files_changed(self, paths: set[str]) -> None:
@@ -77,18 +77,14 @@ class Edits:
         }
 
     def _write(self, step: Callable[[], set[str]], *other_answers: Answer) -> None:
-        was_there = self._subject_exists()
+        was_there = self._viewer.exists(self._viewer.state)
         try:
             self._show(step())
         except ChangedOnDisk as error:
             answers = [*other_answers, Answer("Overwrite", {"overwrite": True}, loses_work=True)]
             raise Question("Overwrite what is on disk?", f"{error.message}.", answers) from error
-        if was_there and not self._subject_exists():
-            self._viewer.restore("")
-
-    def _subject_exists(self) -> bool:
-        state = self._viewer.state
-        return state.kind not in ("type", "object") or bool(state.declaration(self._workspace.registry))
+        if was_there and not self._viewer.exists(self._viewer.state):
+            self._viewer.go_back()
 
     def _show(self, changed: set[str]) -> None:
         if changed:

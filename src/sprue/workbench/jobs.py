@@ -40,7 +40,7 @@ class Jobs:
                 "notice": notice,
             }
 
-        self._start(kind, work)
+        self.start(kind, work)
 
     @action
     def check(self) -> None:
@@ -48,9 +48,14 @@ class Jobs:
             found = check_tree(workspace.baker).diagnostics
             return partial(self._problems.show, found, "the whole tree")
 
-        self._start("check", work)
+        self.start("check", work)
 
-    def _start(self, name: str, work: Callable[[Workspace], Step]) -> None:
+    def panel(self) -> list[str]:
+        """Return the names of the jobs that are running."""
+        return sorted(self.running)
+
+    def start(self, name: str, work: Callable[[Workspace], Step]) -> None:
+        """Run `work` in a thread, and then the step that it returns as a turn of the session."""
         project, drafts = self._viewer.workspace.project, self._viewer.workspace.tree.drafts
 
         def run() -> None:

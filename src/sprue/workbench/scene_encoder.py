@@ -63,6 +63,7 @@ class SceneEncoder:
             ranges.append(
                 {
                     "rig": item.rigs[wearer] + span.part,
+                    "drawable": span.drawable,
                     "triangles": span.faces.stop - span.faces.start,
                     "material": material_for_page(material, drawn[material], see_through),
                 }

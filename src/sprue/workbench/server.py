@@ -26,6 +26,7 @@ from sprue.workbench.watcher import changes
 from sprue.workspace.project import Project
 
 _WEB = Path(__file__).parent / "web"
+_STYLE_SHEETS = ("theme", "layout", "panels", "builders", "dressing", "motion", "starting", "exporting")
 
 
 class Workbench(ui.element, component="web/workbench.js"):
@@ -107,6 +108,6 @@ def _application(project: Project, ready: Callable[[], None]) -> FastAPI:
 
 
 def _page() -> None:
-    for sheet in ("theme", "layout", "panels", "builders"):
+    for sheet in _STYLE_SHEETS:
         ui.add_head_html(f'<link rel="stylesheet" href="/web/{sheet}.css">')
     Workbench()

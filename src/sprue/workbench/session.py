@@ -7,8 +7,8 @@ from typing import Any
 import msgspec
 
 from sprue.core.errors import SprueError
-from sprue.workbench import attributes
-from sprue.workbench.actions import ActionCall, Notice, Question, perform
+from sprue.workbench import attributes, dressing, exporting, motion, starting
+from sprue.workbench.actions import ActionCall, Notice, Question, is_posing, perform
 from sprue.workbench.builders.models import ModelBuilder
 from sprue.workbench.builders.objects import ObjectBuilder
 from sprue.workbench.edits import Edits
@@ -25,12 +25,13 @@ from sprue.workspace.workspace import Workspace
 Message = dict[str, Any]
 Turn = Callable[[], Message]
 
-_POSING = ("view.tick", "view.seek", "view.morph")
-"""Actions that come many times a second, and change no panel unless a visibility track does."""
-
 
 class Session:
-    """The state of one tab. Its methods, and the turns that it gives to `later`, must run one at a time."""
+    """The state of one tab. Its methods, and the turns that it gives to `later`, must run one at a time.
+
+    The page calls the actions of *owners* by name. What an owner's `panel()` returns is sent under that name
+    whenever it changes, and what its `frame()` returns is sent with every pose.
+    """
 
     def __init__(self, project: Project, later: Callable[[Turn], None]) -> None:
         """Open a workspace. `later` queues a turn, and must be safe to call from any thread."""
@@ -46,8 +47,10 @@ class Session:
             "type": ModelBuilder(self.viewer, self._edits),
             "object": ObjectBuilder(self.viewer, self._edits),
         }
-        self._owners = {"view": self.viewer, "edits": self._edits, "fit": self._fitter, "jobs": self._jobs}
-        self._owners |= self._builders
+        self._tools: dict[str, Any] = {"edits": self._edits, "fit": self._fitter, "jobs": self._jobs}
+        for package in (dressing, exporting, motion, starting):
+            self._tools |= package.owners(self.viewer, self._edits, self._jobs)
+        self._owners = {"view": self.viewer, **self._builders, **self._tools}
         self._sent: dict[str, object] = {}
 
     def handle(self, text: str) -> Message:
@@ -63,7 +66,7 @@ class Session:
             except Question as question:
                 return {"question": question.dialog(call)}
 
-        return {"succeeded": False} | self._turn(step, only_posing=call.action in _POSING)
+        return {"succeeded": False} | self._turn(step, only_posing=is_posing(self._owners, call))
 
     def files_changed(self, paths: set[str]) -> Message:
         """Return the message that shows files which were saved under the root."""
@@ -84,6 +87,7 @@ class Session:
         preview = self.viewer.preview
         message = self._encoder.encode(preview)
         message["frame"] |= {"gizmo": self._fitter.gizmo(), **outlines(preview, self.viewer.state.overlays)}
+        message["frame"] |= self._from_tools("frame")
         return message
 
     def _changed_panels(self, only_posing: bool) -> Message:
@@ -102,12 +106,13 @@ class Session:
             "morphs": morphs.panel(preview, self.viewer.state),
             "parts": parts.panel(preview),
             "attributes": attributes.panel(preview),
-            "fit": self._fitter.panel(),
             "builder": builder and builder.panel(),
-            "edits": self._edits.panel(),
-            "jobs": sorted(self._jobs.running),
+            **self._from_tools("panel"),
         }
         return panels if self._problems.is_due else panels | {"problems": self._problems.panel()}
+
+    def _from_tools(self, method: str) -> dict[str, Any]:
+        return {name: getattr(tool, method)() for name, tool in self._tools.items() if hasattr(tool, method)}
 
 
 def _guarded(step: Callable[[], Message | None]) -> Message:

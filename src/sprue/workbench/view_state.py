@@ -1,5 +1,6 @@
 """What a tab shows, and its form as the query string of the page's address."""
 
+import re
 from typing import Annotated, Any, Literal, get_args
 from urllib.parse import parse_qsl, urlencode
 
@@ -7,6 +8,8 @@ import msgspec
 from msgspec import Meta
 
 from sprue.core.errors import UsageError
+from sprue.core.layers import layer_index, layer_value
+from sprue.core.settings import Settings
 from sprue.entities.model_type import ModelType
 from sprue.entities.object_type import ObjectType
 from sprue.entities.registry import Registry
@@ -72,12 +75,16 @@ class ViewState(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_
         return urlencode(pairs, safe=":/,")
 
     @classmethod
-    def from_query(cls, query: str) -> "ViewState":
-        """Read a query string, or raise a `UsageError`."""
+    def from_query(cls, query: str, settings: Settings) -> "ViewState":
+        """Read a query string, in which layers and their values may go by name, or raise a `SprueError`."""
         fields: dict[str, Any] = {}
         for key, text in parse_qsl(query, keep_blank_values=True):
             mapping = next((field for field, prefix in _MAPPINGS.items() if key.startswith(prefix)), None)
-            if mapping:
+            if mapping == "layers":
+                name = key.removeprefix(_MAPPINGS[mapping])
+                layer = int(name) if re.fullmatch(r"-?[0-9]{1,20}", name) else layer_index(settings, name)
+                fields.setdefault(mapping, {})[layer] = layer_value(settings, layer, text)
+            elif mapping:
                 fields.setdefault(mapping, {})[key.removeprefix(_MAPPINGS[mapping])] = text
             elif key in get_args(Kind):
                 fields |= {"kind": key, "name": text}

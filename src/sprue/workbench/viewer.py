@@ -6,7 +6,8 @@ from functools import partial
 from typing import Any
 
 from sprue.core.errors import SprueError
-from sprue.workbench.actions import action
+from sprue.fo3d import is_description
+from sprue.workbench.actions import action, posing_action
 from sprue.workbench.panels.browser import first_subject
 from sprue.workbench.panels.layers import first_outfit
 from sprue.workbench.preview import FRONT, Preview
@@ -25,6 +26,8 @@ class Viewer:
         """Why the preview is missing or out of date."""
         self.unmet: list[SprueError] = []
         """The errors from each thing that the state asks for and the subject cannot do."""
+        self._left: dict[tuple[Kind | None, str], ViewState] = {}
+        """How each subject was shown when another was opened, the latest last."""
 
     def reload(self) -> None:
         """Make the preview again from the files as they are now, at the same moment of its animation."""
@@ -37,28 +40,51 @@ class Viewer:
             return
         if preview and before:
             preview.keep_time(before)
+            if self.state.time is not None and round(preview.time, 4) != self.state.time:
+                preview.seek(self.state.time)  # the earlier preview could not play the animation
         self.preview, self.failure = preview, None
 
     def show(self, state: ViewState) -> None:
         """Drop the preview, and make one for a new state."""
+        left = self.state
+        self._left.pop((left.kind, left.name), None)
+        self._left[left.kind, left.name] = left
         self.state, self.preview, self.unmet = state, None, []
         self.reload()
+
+    def go_back(self) -> None:
+        """Show the latest subject that was left and still exists, or else the first thing in the tree."""
+        if earlier := [state for state in self._left.values() if self.exists(state)]:
+            self.show(earlier[-1])
+        else:
+            self.restore("")
+
+    def exists(self, state: ViewState) -> bool:
+        """Return whether the file or the declaration that a state names is there."""
+        if state.kind in ("type", "object"):
+            return state.declaration(self.workspace.registry) is not None
+        return self.workspace.tree.exists(state.name)
 
     @action
     def restore(self, query: str) -> None:
         """Show what the page's address says, or else the first thing in the tree, dressed."""
         state = ViewState()
         try:
-            state = ViewState.from_query(query)
+            state = ViewState.from_query(query, self.workspace.library.settings)
         finally:
             self.show(state if state.kind else state.but(**first_subject(self.workspace)))
-        if state == ViewState() and self.preview and self.state.kind == "model":
-            with suppress(SprueError):  # then it stays as it is, and the problems panel says why
-                self.wear(first_outfit(self.preview))
+        if state == ViewState():
+            self._wear_first_outfit()
 
     @action
     def open(self, kind: Kind, name: str) -> None:
-        self.show(ViewState(kind, name, speed=self.state.speed, overlays=self.state.overlays))
+        """Show a subject as it was left, or else in the first value of each named layer."""
+        if (kind, name) == (self.state.kind, self.state.name):
+            return
+        left = self._left.get((kind, name))
+        self.show((left or ViewState(kind, name)).but(speed=self.state.speed, overlays=self.state.overlays))
+        if left is None:
+            self._wear_first_outfit()
 
     @action
     def wear(self, layers: dict[int, int]) -> None:
@@ -67,7 +93,7 @@ class Viewer:
         scripted = self.state.kind != "model"  # on an Entity, a 0 takes off what a script has put on
         self._change(Preview.dress, layers={layer: value for layer, value in worn if value or scripted})
 
-    @action
+    @posing_action
     def morph(self, name: str, weight: Weight) -> None:
         """Hold a morph target at a weight, whatever the clips and the `Morph` lines say."""
         self._change(Preview.hold_morphs, morphs=self.state.morphs | {name: weight})
@@ -89,14 +115,14 @@ class Viewer:
             self.preview.seek(0)
         self.state = self.state.but(time=round(self.preview.time, 4) if self.preview and paused else None)
 
-    @action
+    @posing_action
     def seek(self, seconds: float) -> None:
         """Pause at a time. A time beyond either end of the clip wraps around."""
         if self.preview and (duration := self.preview.timed.duration):
             self.preview.seek(seconds if 0 <= seconds <= duration else seconds % duration)
             self.pause(True)
 
-    @action
+    @posing_action
     def tick(self, seconds: Seconds) -> None:
         if self.preview and self.state.time is None:
             self.preview.top.update(seconds * self.state.speed)
@@ -159,6 +185,7 @@ class Viewer:
             "query": state.query,
             "look": FRONT if state.look is None else state.look,
             "move": FRONT if state.move is None else state.move,
+            "is_description": state.kind == "model" and is_description(state.name),
             "is_shown": preview is not None,
             "is_playing": is_animated and state.time is None,
             "can_play": is_animated or bool(preview and preview.timed.finished),
@@ -170,6 +197,11 @@ class Viewer:
     @property
     def _can_twist(self) -> bool:
         return bool(self.preview and self.preview.top.model.definition.rotation_bone)
+
+    def _wear_first_outfit(self) -> None:
+        if self.preview and self.state.kind == "model":
+            with suppress(SprueError):  # then it stays as it is, and the problems panel says why
+                self.wear(first_outfit(self.preview))
 
     def _change(self, apply: Callable[[Preview, ViewState], None], **changes: Any) -> None:
         """Change some fields of the state, but only if `apply` succeeds on the preview."""

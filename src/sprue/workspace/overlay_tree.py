@@ -33,10 +33,17 @@ class OverlayTree(FolderTree):
 
     def entries(self, folder: str) -> Mapping[str, bool]:
         prefix = posixpath.join(folder, "")
-        below = [path.removeprefix(prefix).partition("/") for path in self.drafts if path.startswith(prefix)]
-        on_disk = super().entries(folder)
-        new = {name: bool(slash) for name, slash, _ in below if name not in on_disk}
-        return {**on_disk, **new} if new else on_disk
+        on_disk, new, deleted = super().entries(folder), {}, set()
+        for path, draft in self.drafts.items():
+            if path.startswith(prefix):
+                name, slash, _ = path.removeprefix(prefix).partition("/")
+                if draft.after is not None and name not in on_disk:
+                    new[name] = bool(slash)
+                elif draft.after is None and not slash:
+                    deleted.add(name)
+        if not (new or deleted):
+            return on_disk
+        return {name: is_folder for name, is_folder in {**on_disk, **new}.items() if name not in deleted}
 
     def _read(self, path: str) -> bytes:
         if path in self.drafts:

@@ -28,8 +28,8 @@ class UndoStack:
         self.past: list[Step] = []
         self.future: list[Step] = []
 
-    def edit(self, label: str, files: Mapping[str, bytes]) -> set[str]:
-        """Draft new contents for some files, as one step. Nothing is written."""
+    def edit(self, label: str, files: Mapping[str, bytes | None]) -> set[str]:
+        """Draft new contents for some files, as one step. `None` deletes a file. Nothing is written."""
         drafts = dict(self._tree.drafts)
         for path, after in files.items():
             place = self._tree.locate(path)

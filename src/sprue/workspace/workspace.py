@@ -74,7 +74,7 @@ class Workspace:
         return [*self.registry.graded(self.registry.faults(declared)), *self.baker.diagnostics(*described)]
 
     @contextmanager
-    def trying(self, files: Mapping[str, bytes]) -> Iterator[Catalog]:
+    def trying(self, files: Mapping[str, bytes | None]) -> Iterator[Catalog]:
         """Give a catalog of the Models and Objects as they would be if some Lua files were changed."""
         drafts = self.tree.drafts
         self.tree.drafts = {**drafts, **{path: Draft(None, data) for path, data in files.items()}}

@@ -18,7 +18,7 @@ Keys = tuple[str, ...]
 S = TypeVar("S", bound=msgspec.Struct)
 
 _REFUSED = object()
-_STRING_OR_COMMENT = r""""(?:[^"\\\n]|\\[^\n])*"|'[^'\n]*'|#[^\n]*"""
+STRING_OR_COMMENT = r""""(?:[^"\\\n]|\\[^\n])*"|'[^'\n]*'|#[^\n]*"""
 _POSITION = re.compile(r" \(at (?:line (\d+), column (\d+)|end of document)\)$")
 _SYNTAX_HINTS = (
     (r"=\s*-?\d+,\d+\s*(#|$)", "write a decimal point, not a decimal comma"),
@@ -50,7 +50,7 @@ class TomlFile:
         except SprueError as error:
             fault = Diagnostic("error", "file-unreadable", Source(name), error.message, error.hint)
             raise ContentError([fault]) from error
-        text = plain_spaces("\n".join(lines.texts), _STRING_OR_COMMENT)
+        text = plain_spaces("\n".join(lines.texts), STRING_OR_COMMENT)
         try:
             return cls(lines, tomllib.loads(text))
         except (ValueError, RecursionError) as error:

@@ -15,8 +15,6 @@ export const store = shallowReactive({
   weights: [],
   tab: "look",
   tool: "move",
-  /** While this is set, a click on a bone calls it with the joint. */
-  onBone: null,
   /** Where the Object builder will put the next part, such as "hull.Bay3". */
   spot: null,
   /** Where the camera is, in degrees. */
@@ -85,6 +83,12 @@ export function sendLatest(action, args) {
   const last = waiting.at(-1);
   if (last?.action === action && last.args.name === args.name) waiting.pop().resolve(false);
   return send(action, args);
+}
+
+/** Shows why the page itself refuses a value, as the session would. Returns false, as a failed `send` does. */
+export function refuse(text, hint = "") {
+  store.notice = { text, hint, tone: "error" };
+  return false;
 }
 
 function advance() {

@@ -1,5 +1,6 @@
 // Small controls that the panels share. Every name from a file goes through {{ }}, and so stays text.
 import { ref, watch } from "vue";
+import { refuse, store } from "./connection.js";
 
 export const Icon = {
   props: ["name"],
@@ -49,6 +50,36 @@ export const Field = {
     <input :value="typed ?? value" :aria-label="label" spellcheck="false" autocomplete="off"
       :class="{ 'as-in-session': typed === null }"
       @input="typed = $event.target.value" @change="change" @keydown.esc="cancel" @blur="leave">`,
+};
+
+/** Returns the number that a text spells, with a decimal point or comma, or else NaN. */
+export function numberIn(text) {
+  const plain = text.trim().replace("−", "-").replace(",", ".");
+  return /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(plain) ? Number(plain) : NaN;
+}
+
+/**
+ * A `Field` whose `commit` takes a number, or null for an empty field if it is `optional`. The arrow keys add
+ * `step`. A browser's own number input would drop a comma without a word, and read 0,15 as 15.
+ */
+export const NumberField = {
+  components: { Field },
+  props: { value: null, label: String, commit: Function, step: { default: 1 }, optional: Boolean },
+  setup(props) {
+    function read(text) {
+      if (props.optional && !text.trim()) return props.commit(null);
+      if (Number.isFinite(numberIn(text))) return props.commit(numberIn(text));
+      return refuse(`${props.label} must be a number, not "${text}"`, "write it as 0.15 or 0,15");
+    }
+    function nudge({ target }, steps) {
+      target.value = Number(((numberIn(target.value) || 0) + steps * props.step).toPrecision(12));
+      ["input", "change"].forEach((type) => target.dispatchEvent(new Event(type)));
+    }
+    return { read, nudge };
+  },
+  template: `
+    <Field class="number" inputmode="decimal" :value="value" :label="label" :commit="read"
+      @keydown.up.prevent="nudge($event, 1)" @keydown.down.prevent="nudge($event, -1)" />`,
 };
 
 /** A select of strings or of `{ value, label, group }`. Once `commit` resolves, it shows the true value. */
@@ -106,4 +137,37 @@ export const Dialog = {
     </dialog>`,
 };
 
-export const widgets = { Icon, Tool, Group, Field, Choice, Excerpt, Dialog };
+/**
+ * A dialog that asks for a name. `commit` takes it, and resolves to whether it was accepted. If it was not, the
+ * dialog stays open and shows why. The slot holds any other fields.
+ */
+export const Prompt = {
+  components: { Dialog },
+  props: { title: String, label: { default: "Name" }, value: String, verb: { default: "OK" }, commit: Function },
+  emits: ["close"],
+  setup(props, { emit }) {
+    const [text, error] = [ref(props.value ?? ""), ref(null)];
+    async function submit() {
+      if ((await props.commit(text.value.trim())) || store.question) emit("close");
+      else [error.value, store.notice] = [store.notice, null];
+    }
+    return { text, error, submit };
+  },
+  template: `
+    <Dialog :title="title" @close="$emit('close')">
+      <form @submit.prevent="submit">
+        <label class="row">
+          <span class="name">{{ label }}</span>
+          <input v-model="text" required autofocus spellcheck="false" @focus="$event.target.select()">
+        </label>
+        <slot />
+        <p v-if="error" class="error" role="alert">{{ error.text }} <span class="hint">{{ error.hint }}</span></p>
+        <footer>
+          <button type="button" @click="$emit('close')">Cancel</button>
+          <button class="primary">{{ verb }}</button>
+        </footer>
+      </form>
+    </Dialog>`,
+};
+
+export const widgets = { Icon, Tool, Group, Field, NumberField, Choice, Excerpt, Dialog, Prompt };

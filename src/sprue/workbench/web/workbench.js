@@ -1,7 +1,6 @@
 // The page. NiceGUI serves this one module from an address of its own, hence the absolute paths.
 import { nextTick, onMounted, watch } from "vue";
 import { connect, store } from "/web/connection.js";
-import { onKeys } from "/web/keys.js";
 import Browser from "/web/panels/browser.js";
 import Inspector from "/web/panels/inspector.js";
 import Messages from "/web/panels/messages.js";
@@ -33,7 +32,6 @@ export default {
     onMounted(connect);
     // Nothing uses NiceGUI's own socket. On rejoining after a sleep it would reload the page and lose edits.
     onMounted(() => nextTick(() => window.socket?.io.reconnection(false)));
-    onKeys({ escape: () => (store.onBone = null) });
     keepAddress();
     addEventListener("beforeunload", (event) => store.edits?.unsaved.length && event.preventDefault());
     return { store };

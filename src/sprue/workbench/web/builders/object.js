@@ -1,6 +1,8 @@
 // The Object builder. `store.spot` is where the next part goes; a click on a bone in the viewport sets it too.
 import { computed, reactive, ref, watch } from "vue";
 import { send, store } from "../connection.js";
+import { drawChosen } from "../viewport/overlays.js";
+import { useViewportTool } from "../viewport/tools.js";
 import Create from "./create.js";
 import { fileName, namesOf } from "./options.js";
 import { builderWidgets } from "./shared.js";
@@ -20,6 +22,15 @@ export default {
     );
     watch(spots, () => spots.value.some(({ value }) => value === store.spot) || (store.spot = null), {
       immediate: true,
+    });
+    const spotOf = ({ part, name }) => `${part}.${name}`;
+    useViewportTool({
+      bones: (joint) => joint.part !== null,
+      click: ({ joint }) => joint && (store.spot = spotOf(joint)),
+      draw(pen, { joints }) {
+        const chosen = store.spot && joints.find((joint) => spotOf(joint) === store.spot);
+        if (chosen) drawChosen(pen, chosen, store.spot);
+      },
     });
     async function attach() {
       await send("object.attach", { model: model.value, at: store.spot, name: name.value });

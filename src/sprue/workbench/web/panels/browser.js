@@ -2,11 +2,12 @@
 import { computed, ref, watch } from "vue";
 import { send, store } from "../connection.js";
 import { onKeys } from "../keys.js";
+import { NewDescription } from "../starting/descriptions.js";
 import { widgets } from "../widgets.js";
 import Create from "../builders/create.js";
 
 const SECTIONS = [
-  { title: "Descriptions", key: "descriptions", kind: "model", icon: "accessibility" },
+  { title: "Descriptions", key: "descriptions", kind: "model", icon: "accessibility", creates: "description" },
   { title: "Models", key: "models", kind: "type", icon: "category", creates: "Model" },
   { title: "Objects", key: "objects", kind: "object", icon: "widgets", creates: "Object" },
   { title: "Meshes", key: "meshes", kind: "model", icon: "change_history" },
@@ -30,7 +31,7 @@ function matching(entries, search) {
 }
 
 export default {
-  components: { ...widgets, Create },
+  components: { ...widgets, Create, NewDescription },
   setup() {
     const [search, box, list, creating] = [ref(""), ref(), ref(), ref(null)];
     const sections = computed(() =>
@@ -96,5 +97,6 @@ export default {
         <small class="tag">{{ store.browser.dialect }}</small>
       </footer>
     </nav>
-    <Create v-if="creating" :what="creating" @close="creating = null" />`,
+    <NewDescription v-if="creating === 'description'" @close="creating = null" />
+    <Create v-else-if="creating" :what="creating" @close="creating = null" />`,
 };

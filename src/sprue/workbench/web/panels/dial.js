@@ -26,8 +26,7 @@ export default {
         <path d="M0 -21 L7 7 L0 3 L-7 7 Z" :transform="'rotate(' + degrees + ')'" />
       </svg>
       <label>{{ label }}
-        <Field type="number" step="15" :label="label + ' direction'" :value="degrees"
-          :commit="(text) => turn(Number(text))" />
+        <NumberField :step="15" :label="label + ' direction'" :value="degrees" :commit="turn" />
       </label>
     </div>`,
 };

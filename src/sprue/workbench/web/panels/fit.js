@@ -1,7 +1,9 @@
 // The Fit tab, which sets an attachment's bone and the Move, Rot and Scale of its line.
-import { onUnmounted } from "vue";
-import { send, store } from "../connection.js";
+import { onUnmounted, ref } from "vue";
+import { send, sendLatest, store } from "../connection.js";
 import { onKeys } from "../keys.js";
+import { Gizmo } from "../viewport/gizmo.js";
+import { useViewportTool } from "../viewport/tools.js";
 import { widgets } from "../widgets.js";
 
 const TOOLS = [
@@ -14,20 +16,40 @@ export default {
   components: widgets,
   setup() {
     const link = (bone) => send("fit.link", { bone });
-    function pickBone() {
-      const picked = ({ name }) => {
-        store.onBone = null;
-        link(name);
-      };
-      store.onBone = store.onBone ? null : picked;
-    }
+    const isPicking = ref(false);
+    const pickBone = () => (isPicking.value = !isPicking.value);
+    let gizmo;
+    useViewportTool({
+      bones: (joint) => isPicking.value && joint.rig === store.fit.chosen?.parent,
+      skeleton: () => isPicking.value,
+      hint: () => isPicking.value && "Click a bone. Esc cancels.",
+      cancel: () => (isPicking.value = false),
+      closeUp: () => store.fit.chosen?.part,
+      draw(pen, { camera, frame }) {
+        gizmo ??= new Gizmo(camera);
+        gizmo.place(store.tool, isPicking.value ? null : frame.gizmo?.[store.tool]);
+        gizmo.draw(pen);
+      },
+      click({ joint, hit }) {
+        if (joint) [isPicking.value] = [false, link(joint.name)];
+        else if (!isPicking.value && store.fit.attachments.some(({ part }) => part === hit?.rig))
+          send("fit.choose", { part: hit.rig });
+      },
+      hover: ({ pointer }) => gizmo?.hover(pointer),
+      grab: ({ pointer }) => gizmo.grab(pointer),
+      drag: ({ pointer, event }) => sendLatest("fit.drag", gizmo.drag(pointer, event.ctrlKey || event.metaKey)),
+      release(keep) {
+        send("fit.drop", { keep });
+        gizmo.release();
+      },
+    });
     const set = (field, text) => text && send("fit.set", { field, value: Number(text) });
     onUnmounted(
       onKeys(
         Object.fromEntries(TOOLS.map(({ tool, key }) => [key.toLowerCase(), () => (store.tool = tool)])),
       ),
     );
-    return { store, send, link, pickBone, set, TOOLS };
+    return { store, send, link, isPicking, pickBone, set, TOOLS };
   },
   template: `
     <Group title="Attachment">
@@ -44,7 +66,7 @@ export default {
           <Choice label="Link" :value="chosen.bone || null" :options="chosen.bones"
             :disabled="'Link' in chosen.locked"
             :none="chosen.bone ? '' : 'none: shares the skeleton'" :commit="link" />
-          <button :aria-pressed="Boolean(store.onBone)" :disabled="'Link' in chosen.locked" @click="pickBone">
+          <button :aria-pressed="isPicking" :disabled="'Link' in chosen.locked" @click="pickBone">
             <Icon name="ads_click" />Pick
           </button>
         </div>

@@ -1,16 +1,12 @@
 // The top bar: what is open and unsaved, and the buttons that undo, save and export.
 import { send, store } from "../connection.js";
+import ExportButton from "../exporting/button.js";
 import { onKeys } from "../keys.js";
+import { DescriptionTools } from "../starting/descriptions.js";
 import { widgets } from "../widgets.js";
 
-const EXPORTS = {
-  glb: { label: "GLB", tip: "This outfit, with all its animations" },
-  gif: { label: "GIF", tip: "This animation, from the side that the camera is on" },
-  sprites: { label: "Sprite sheet", tip: "This animation in eight directions, as a ZIP" },
-};
-
 export default {
-  components: widgets,
+  components: { ...widgets, DescriptionTools, ExportButton },
   setup() {
     const redo = () => send("edits.redo");
     onKeys({
@@ -19,12 +15,14 @@ export default {
       "ctrl+shift+z": redo,
       "ctrl+y": redo,
     });
-    return { store, send, EXPORTS };
+    return { store, send };
   },
   template: `
     <header class="topbar">
       <div class="brand"><img src="/web/icon.svg" alt="">Sprue</div>
       <h1 :title="store.view?.name">{{ store.view?.name }}</h1>
+      <DescriptionTools v-if="store.view?.is_description" />
+      <span class="gap"></span>
       <template v-if="store.edits">
         <span v-if="store.edits.conflicts.length"
           class="unsaved error">Also changed on disk: {{ store.edits.conflicts.join(", ") }}</span>
@@ -38,11 +36,7 @@ export default {
         <button class="primary" title="Ctrl+S" :disabled="!store.edits.unsaved.length"
           @click="send('edits.save')">Save</button>
         <span class="rule"></span>
-        <button v-for="({ label, tip }, kind) in EXPORTS" :title="tip"
-          :disabled="!store.parts.triangles || store.jobs.includes(kind)"
-          :aria-label="'Export ' + label" @click="send('jobs.export', { kind, ...store.angles })">
-          <Icon :name="store.jobs.includes(kind) ? 'hourglass_top' : 'file_download'" />{{ label }}
-        </button>
+        <ExportButton />
       </template>
     </header>`,
 };

@@ -37,16 +37,18 @@ export class Meshes extends THREE.Group {
   corners(rig = null) {
     return this.children.flatMap(({ geometry: { index, attributes, groups }, userData }) =>
       groups
-        .filter((_, i) => rig === null || userData.rigs[i] === rig)
+        .filter((_, i) => rig === null || userData.ranges[i].rig === rig)
         .flatMap(({ start, count }) => [...new Set(index.array.subarray(start, start + count))])
         .map((vertex) => new THREE.Vector3().fromBufferAttribute(attributes.position, vertex)),
     );
   }
 
-  /** Returns the number of the rig that a ray meets first, or null. */
-  rigAt(raycaster) {
+  /** Returns the `rig`, the `drawable` and the `point` that a ray meets first, or null. */
+  hit(raycaster) {
     const [hit] = raycaster.intersectObjects(this.children);
-    return hit ? hit.object.userData.rigs[hit.face.materialIndex] : null;
+    if (!hit) return null;
+    const { rig, drawable } = hit.object.userData.ranges[hit.face.materialIndex];
+    return { rig, drawable, point: hit.point };
   }
 }
 
@@ -62,7 +64,7 @@ function meshOf({ uv_sets, colors, triangles, ranges }, materials) {
   });
   const own = ranges.map((range) => materials.get(range.material));
   return Object.assign(new THREE.Mesh(geometry, own), {
-    userData: { rigs: ranges.map((range) => range.rig) },
+    userData: { ranges },
     frustumCulled: false,
     castShadow: true,
     receiveShadow: own.some((material) => material.isMeshStandardMaterial),

@@ -1,26 +1,28 @@
 // Joins the camera, the renderer, the overlays and the pointer. It draws only when something has changed.
 import { THREE } from "nicegui-scene";
-import { listen, prepareWith, send, sendLatest, store } from "../connection.js";
+import { shallowRef, triggerRef, watchEffect } from "vue";
+import { listen, prepareWith, store } from "../connection.js";
 import { Camera } from "./camera.js";
-import { Gizmo } from "./gizmo.js";
 import { drawChosen, drawOutlines, drawJoints, drawNames, drawSkeleton, jointAt, points } from "./overlays.js";
 import { Pen } from "./pen.js";
 import { SceneRenderer } from "./renderer.js";
+import { tools } from "./tools.js";
 
 const CLICK_PIXELS = 4;
-
-const spotOf = ({ part, name }) => `${part}.${name}`;
 
 export class View {
   #element;
   #renderer;
   #pen;
-  #gizmo;
   #scene = { subject: null, joints: [] };
-  #frame = { outlines: [], joints: [], gizmo: null };
+  #frame = { outlines: [], joints: [] };
   #joints = [];
   #pointer = null;
   #pressed = null;
+  /** The tool whose handle is being dragged. */
+  #grabbed = null;
+  /** Triggered to draw the overlay, which also draws itself when what its tools read changes. */
+  #overlayClock = shallowRef();
   #isFramed = false;
   #isDue = false;
   #isSceneDue = false;
@@ -31,17 +33,20 @@ export class View {
     this.#renderer = new SceneRenderer(sceneCanvas);
     this.camera = new Camera(overlayCanvas, () => this.redraw());
     this.#pen = new Pen(overlayCanvas, this.camera);
-    this.#gizmo = new Gizmo(this.camera);
     this.onCell = onCell;
     this.#resize();
+    watchEffect(() => this.#drawOverlay(this.#overlayClock.value));
     new ResizeObserver(() => this.#resize()).observe(element);
     prepareWith(({ scene }) => scene && this.#renderer.load(scene));
     listen((message) => this.#receive(message));
-    // In the capturing phase, so that the gizmo can keep a press from the orbit controls.
+    addEventListener("sprue-reframe", () => this.frameSubject());
+    // In the capturing phase, so that a handle can keep a press from the orbit controls.
     element.addEventListener("pointerdown", (event) => this.#press(event), true);
     element.addEventListener("pointermove", (event) => this.#move(event));
     element.addEventListener("pointerup", (event) => this.#release(event));
-    element.addEventListener("pointercancel", () => this.drop(false));
+    element.addEventListener("pointercancel", () => this.letGo(false));
+    element.addEventListener("dragover", (event) => this.#dragOver(event));
+    element.addEventListener("drop", (event) => this.#drop(event));
   }
 
   frameSubject() {
@@ -49,14 +54,18 @@ export class View {
     const subject = corners.length ? corners : points([-1, 0, -1, 1, 2, 1]);
     this.#isFramed = corners.length > 0;
     this.onCell(this.#renderer.surround(new THREE.Box3().setFromPoints(subject)));
-    this.camera.frame([...subject, ...this.#frame.outlines.flatMap(({ paths }) => points(paths))]);
+    this.camera.frame([
+      ...subject,
+      ...this.#frame.outlines.flatMap(({ paths }) => points(paths)),
+      ...tools.flatMap((tool) => tool.framed?.(this.#at()) ?? []),
+    ]);
     this.redraw();
   }
 
-  /** Closes in on the attachment that is being fitted, or else shows the whole subject. */
+  /** Closes in on the part that a tool works on, or else shows the whole subject. */
   frameChosen() {
-    const chosen = store.tab === "fit" && store.fit.chosen;
-    const corners = chosen ? this.#renderer.meshes.corners(chosen.part) : [];
+    const rig = tools.map((tool) => tool.closeUp?.()).find(Number.isInteger);
+    const corners = rig === undefined ? [] : this.#renderer.meshes.corners(rig);
     if (corners.length) this.camera.frame(corners, true);
     else this.frameSubject();
   }
@@ -74,11 +83,10 @@ export class View {
     this.redraw();
   }
 
-  /** Ends a drag of the gizmo, if there is one. */
-  drop(keep) {
-    if (this.#gizmo.isDragging) send("fit.drop", { keep });
-    this.#gizmo.release();
-    this.#pressed = null;
+  /** Ends a drag of a handle, if there is one. */
+  letGo(keep) {
+    this.#grabbed?.release?.(keep);
+    this.#grabbed = this.#pressed = null;
   }
 
   #schedule(scene) {
@@ -114,72 +122,84 @@ export class View {
     store.angles = this.camera.angles;
     if (this.#isSceneDue) this.#renderer.draw(this.camera.active);
     this.#isDue = this.#isSceneDue = this.#element.ariaBusy = false;
+    triggerRef(this.#overlayClock);
+  }
 
+  #drawOverlay() {
     const overlays = store.view?.overlays ?? [];
     const named = this.#joints.filter(({ name }) => name);
     const offered = this.#offered();
-    const skeleton = store.onBone ? offered : overlays.includes("skeleton") ? named : [];
-    const hovered = this.#pointer && jointAt(this.camera, offered.length ? offered : skeleton, this.#pointer);
-    const chosen = offered.find((joint) => spotOf(joint) === store.spot);
+    const isPicking = tools.some((tool) => tool.skeleton?.());
+    const skeleton = isPicking ? offered : overlays.includes("skeleton") ? named : [];
+    const dotted = offered.length ? offered : skeleton;
+    const hovered = this.#pointer && jointAt(this.camera, dotted, this.#pointer);
     this.#pen.clear();
     drawOutlines(this.#pen, this.#frame.outlines);
     drawSkeleton(this.#pen, this.#joints, skeleton);
-    drawJoints(this.#pen, offered.length ? offered : skeleton);
-    [chosen, hovered].forEach(
-      (joint) => joint && drawChosen(this.#pen, joint, joint.part ? spotOf(joint) : joint.name),
-    );
-    if (overlays.includes("names")) drawNames(this.#pen, store.onBone ? offered : named);
-    this.#gizmo.place(
-      store.tool,
-      store.tab === "fit" && !store.onBone ? this.#frame.gizmo?.[store.tool] : null,
-    );
-    this.#gizmo.draw(this.#pen);
+    drawJoints(this.#pen, dotted);
+    if (hovered) drawChosen(this.#pen, hovered, hovered.part ? `${hovered.part}.${hovered.name}` : hovered.name);
+    tools.forEach((tool) => tool.draw?.(this.#pen, this.#at()));
+    if (overlays.includes("names")) drawNames(this.#pen, isPicking ? offered : named);
   }
 
-  /** Returns the joints that can be picked: the wearer's when fitting, and any part's when building. */
   #offered() {
-    const isBuilding = store.tab === "build" && store.view.kind === "object";
-    const fits = (joint) =>
-      store.onBone ? joint.rig === store.fit.chosen?.parent : isBuilding && joint.part !== null;
-    return this.#joints.filter((joint) => joint.name && fits(joint));
+    return this.#joints.filter((joint) => joint.name && tools.some((tool) => tool.bones?.(joint)));
   }
 
-  #locate({ clientX, clientY }) {
-    const { left, top } = this.#element.getBoundingClientRect();
-    return new THREE.Vector2(clientX - left, clientY - top);
+  /** Returns what tools are told. A ray is cast only if one of them reads `hit`. */
+  #at(event = null) {
+    if (event) {
+      const { left, top } = this.#element.getBoundingClientRect();
+      this.#pointer = new THREE.Vector2(event.clientX - left, event.clientY - top);
+    }
+    const [camera, pointer, meshes] = [this.camera, this.#pointer, this.#renderer.meshes];
+    return {
+      camera,
+      pointer,
+      event,
+      frame: this.#frame,
+      joints: this.#joints,
+      joint: pointer && jointAt(camera, this.#offered(), pointer),
+      get hit() {
+        return pointer && meshes.hit(camera.raycaster(pointer));
+      },
+    };
   }
 
   #press(event) {
-    this.#pressed = event.button === 0 ? this.#locate(event) : null;
-    if (this.#pressed && this.#gizmo.grab(this.#pressed)) {
+    const at = this.#at(event);
+    this.#pressed = event.button === 0 ? at.pointer : null;
+    this.#grabbed = this.#pressed && tools.find((tool) => tool.hover?.(at));
+    if (this.#grabbed) {
+      this.#grabbed.grab?.(at);
       event.stopPropagation();
       this.#element.setPointerCapture(event.pointerId);
     }
   }
 
   #move(event) {
-    this.#pointer = this.#locate(event);
-    if (this.#gizmo.isDragging)
-      sendLatest("fit.drag", this.#gizmo.drag(this.#pointer, event.ctrlKey || event.metaKey));
-    else this.#element.classList.toggle("grabbing", this.#gizmo.hover(this.#pointer));
+    const at = this.#at(event);
+    if (this.#grabbed) this.#grabbed.drag?.(at);
+    else this.#element.classList.toggle("grabbing", tools.filter((tool) => tool.hover?.(at)).length > 0);
     this.redraw(false);
   }
 
   #release(event) {
-    const pointer = this.#locate(event);
-    if (!this.#gizmo.isDragging && this.#pressed?.distanceTo(pointer) < CLICK_PIXELS) this.#click(pointer);
-    this.drop(true);
+    const at = this.#at(event);
+    const isClick = !this.#grabbed && this.#pressed?.distanceTo(at.pointer) < CLICK_PIXELS;
+    if (isClick) tools.some((tool) => tool.click?.(at) === true);
+    this.letGo(true);
   }
 
-  #click(pointer) {
-    const joint = jointAt(this.camera, this.#offered(), pointer);
-    if (joint && store.onBone) {
-      store.onBone(joint);
-    } else if (joint) {
-      store.spot = spotOf(joint);
-    } else if (store.tab === "fit" && !store.onBone) {
-      const part = this.#renderer.meshes.rigAt(this.camera.raycaster(pointer));
-      if (store.fit.attachments.some((attachment) => attachment.part === part)) send("fit.choose", { part });
-    }
+  #dragOver(event) {
+    if (!tools.some((tool) => tool.drop)) return;
+    event.preventDefault();
+    this.#at(event);
+    this.redraw(false);
+  }
+
+  #drop(event) {
+    event.preventDefault();
+    tools.find((tool) => tool.drop)?.drop(this.#at(event));
   }
 }

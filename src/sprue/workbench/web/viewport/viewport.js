@@ -2,10 +2,12 @@
 import { computed, onMounted, ref, watch } from "vue";
 import { send, store } from "../connection.js";
 import { onKeys } from "../keys.js";
+import Offer from "../starting/offer.js";
 import { Tool } from "../widgets.js";
 import Attributes from "./attributes.js";
 import { FREE } from "./camera.js";
 import { OVERLAYS } from "./overlays.js";
+import { tools } from "./tools.js";
 import { View } from "./view.js";
 
 const PRESETS = {
@@ -21,11 +23,13 @@ const WHEN_BLANK = {
   object: "This Object has nothing to draw. Attach a Model in the Build tab.",
 };
 
+const toolHint = () => tools.map((tool) => tool.hint?.()).find(Boolean);
+
 /** Returns the text and the tone of the most urgent message to show over the picture. */
-function bannerFor({ view, connected, onBone, remarks, parts }) {
+function bannerFor({ view, connected, remarks, parts }) {
   if (!view) return ["Loading. The very first start also compiles the kernels, which takes a while.", "hint"];
   if (!connected) return ["The workbench has stopped. Start it again to go on.", "error"];
-  if (onBone) return ["Click a bone. Esc cancels."];
+  if (toolHint()) return [toolHint()];
   if (view.banner) return [view.banner, "error"];
   if (!view.kind) return ["Nothing is here yet. Save a mesh or a description in this folder to see it."];
   if (!parts.triangles) return [WHEN_BLANK[view.kind]];
@@ -33,7 +37,7 @@ function bannerFor({ view, connected, onBone, remarks, parts }) {
 }
 
 export default {
-  components: { Tool, Attributes },
+  components: { Tool, Attributes, Offer },
   setup() {
     const [element, scene, overlay, cell, failure] = [ref(), ref(), ref(), ref(0), ref("")];
     const preset = ref("Free");
@@ -56,10 +60,6 @@ export default {
         return;
       }
       watch(
-        () => [store.tab, store.tool, store.onBone, store.spot],
-        () => view.redraw(false),
-      );
-      watch(
         () => store.angles,
         () => view.camera.isFlat || (preset.value = "Free"),
       );
@@ -76,7 +76,10 @@ export default {
       );
       onKeys({
         f: frame,
-        escape: () => view.drop(false),
+        escape() {
+          view.letGo(false);
+          tools.forEach((tool) => tool.cancel?.());
+        },
         ...Object.fromEntries(Object.keys(PRESETS).map((name, i) => [i + 1, () => usePreset(name)])),
       });
     });
@@ -91,13 +94,14 @@ export default {
       usePreset,
       toggle,
       frame,
+      toolHint,
       PRESETS,
       OVERLAYS,
     };
   },
   template: `
     <section class="viewport">
-      <div ref="element" class="canvases" :class="{ picking: store.onBone }">
+      <div ref="element" class="canvases" :class="{ picking: toolHint() }">
         <canvas ref="scene" class="scene"></canvas>
         <canvas ref="overlay" class="overlay"></canvas>
       </div>
@@ -117,5 +121,6 @@ export default {
       <p v-if="store.parts?.triangles" class="caption">
         {{ store.parts.triangles.toLocaleString("en") }} triangles · grid {{ Number(cell.toPrecision(1)) }}
       </p>
+      <Offer v-if="store.view" />
     </section>`,
 };

@@ -1,0 +1,2 @@
+export const NewDescription = { template: "<div></div>" };
+export const DescriptionTools = { template: "<div></div>" };
