@@ -1,13 +1,19 @@
 """What tests need from outside the repository, and how they skip without it."""
 
+import contextlib
+import io
+import logging
 import os
 import shutil
 import subprocess
 import sys
 from importlib.util import find_spec
 from pathlib import Path
+from unittest import mock
 
 import pytest
+
+from sprue.cli import main
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 SHARED = REPOSITORY.parent / "shared"
@@ -49,15 +55,38 @@ def write_tree(root, files):
     return root
 
 
-def run_sprue(*arguments, **options):
-    """Run the command as a user would. Whatever its status, it must not end in a traceback."""
-    command = [sys.executable, "-m", "sprue", *map(str, arguments)]
-    result = subprocess.run(command, capture_output=True, encoding="utf-8", check=False, **options)
+def run_sprue(*arguments, cwd=".", env=None):
+    """Run the command as a user would. Whatever its status, it must not end in a traceback.
+
+    It runs in this process, which saves loading Python and the kernels, unless it is given an environment.
+    """
+    words = [*map(str, arguments)]
+    if env is None:
+        result = _run_here(words, cwd)
+    else:
+        command = [sys.executable, "-m", "sprue", *words]
+        result = subprocess.run(command, capture_output=True, encoding="utf-8", check=False, cwd=cwd, env=env)
     assert "Traceback" not in result.stderr, result.stderr
     for library in MISSING:
         if f"needs {library}, which is not installed" in result.stdout + result.stderr:
             pytest.skip(f"{library} is not installed")
     return result
+
+
+def _run_here(words, cwd):
+    """Call the command's entry point with streams of its own, and put back all that it sets."""
+    out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
+    logger = logging.getLogger("sprue")
+    with contextlib.ExitStack() as stack:
+        stack.callback(logger.setLevel, logger.level)
+        stack.enter_context(mock.patch.multiple(logger, handlers=[], propagate=False))
+        stack.enter_context(mock.patch.multiple(sys, argv=["sprue", *words], stdout=out, stderr=err))
+        stack.enter_context(mock.patch.dict(os.environ))
+        stack.enter_context(contextlib.chdir(cwd))
+        status = stack.enter_context(pytest.raises(SystemExit))
+        main()
+    printed = (stream.buffer.getvalue().decode().replace(os.linesep, "\n") for stream in (out, err))
+    return subprocess.CompletedProcess(words, status.value.code, *printed)
 
 
 def name_in_a_code_page(folder):
