@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from sprue.core.wording import abridged, counted
+from sprue.kits.corrections import GUESS
 from sprue.kits.inventory import Inventory
 from sprue.kits.reading import Files
 from sprue.kits.slots import slots_named
@@ -31,8 +32,12 @@ def guesses(files: Files, inventory: Inventory, wardrobes: list[Wardrobe]) -> It
         for item in items:
             if not item.path:
                 subjects[f"built into {body.stem}, and now shown only by a layer"][item.name] = None
-            elif item.hung:
-                unknown = "" if slots_named(item.name) else ", though its name does not say what it is"
+            elif (
+                item.hung
+                and (correction := inventory.corrections.get(item.path, GUESS)).bone != item.hung.bone
+            ):
+                is_known = correction.layer or slots_named(item.name)
+                unknown = "" if is_known else ", though its name does not say what it is"
                 subjects[item.hung.guess + unknown][item.name] = None
         for other in (file for file in clip_files if file in inventory.bodies):
             subjects[f"given the clips of {other.stem}, for want of any others"][body.stem] = None

@@ -17,6 +17,7 @@ from sprue.retargeting.figure import Figure
 
 _SOCKETS = {"slot", "socket", "attach", "attachment", "mount", "hold", "holder", "item", "prop"}
 _GRIPS = {*_SOCKETS, "grip", "handle", "handslot", "weapon"}
+_HANDS = ("left_hand", "right_hand")
 _UNITS = (1.0, 0.01, 100.0, 0.0254, 0.001)
 """The factors that are tried on a prop whose file does not declare its unit truly."""
 _SMALLEST, _LARGEST = 0.02, 1.6
@@ -44,9 +45,7 @@ class Hanger:
 
     def hung(self, prop: Piece, slot: Slot) -> Hung | None:
         """Return where a prop hangs, or `None` if the body has no such place or the size is far off."""
-        ratio = prop.mesh.size / (self._body.mesh.size or 1)
-        unit = next((unit for unit in _UNITS if _SMALLEST < ratio * unit < _LARGEST), None)
-        if unit is None:
+        if (unit := self._unit(prop)) is None:
             return None
         if socket := self.socket(slot):
             return self._on_socket(prop, socket, unit)
@@ -55,17 +54,32 @@ class Hanger:
         joint = self._body.humanoid.joint(bone) if not self._body.humanoid.lacking else 0
         if not (joint and self._rig.skeleton.index.get(self._rig.names[joint]) == joint):
             return None
-        box = prop.mesh.box * unit
-        place, guess = self._in_hand(bone, box, slot) if slot.is_held else self._on_body(bone, box, slot)
-        return Hung(
-            self._rig.names[joint],
-            np.linalg.pinv(self._world[joint]) @ place @ scaling(unit, unit, unit),
-            guess,
-        )
+        return self._on_bone(prop, slot, bone, unit)
+
+    def hung_on(self, prop: Piece, slot: Slot, name: str) -> Hung | None:
+        """Return how a prop hangs on the joint of this name, or `None` if the body has no such joint."""
+        if not (joint := self._rig.skeleton.index.get(name)):
+            return None
+        humanoid, unit = self._body.humanoid, self._unit(prop) or 1.0
+        bones = () if humanoid.lacking else _HANDS if slot.is_held else ("head", "chest")
+        bone = next((bone for bone in bones if humanoid.joint(bone) == joint), None)
+        return self._on_bone(prop, slot, bone, unit) if bone else self._on_socket(prop, joint, unit)
 
     def socket(self, slot: Slot) -> int:
         """Return the joint that the rig's author made for a slot's props, or 0."""
         return next((joint for joint in self._rig.bones if self._is_socket(joint, slot)), 0)
+
+    def _unit(self, prop: Piece) -> float | None:
+        """Return the factor that gives a prop a likely size, or `None` if there is none."""
+        ratio = prop.mesh.size / (self._body.mesh.size or 1)
+        return next((unit for unit in _UNITS if _SMALLEST < ratio * unit < _LARGEST), None)
+
+    def _on_bone(self, prop: Piece, slot: Slot, bone: str, unit: float) -> Hung:
+        """Hang a prop on a bone of the humanoid, which was not made to carry it."""
+        joint, box = self._body.humanoid.joint(bone), prop.mesh.box * unit
+        place, guess = self._in_hand(bone, box, slot) if slot.is_held else self._on_body(bone, box, slot)
+        matrix = np.linalg.pinv(self._world[joint]) @ place @ scaling(unit, unit, unit)
+        return Hung(self._rig.names[joint], matrix, guess)
 
     def _is_socket(self, joint: int, slot: Slot) -> bool:
         name, words = self._rig.names[joint], {*self._rig.words[joint]}

@@ -1,14 +1,18 @@
 """Sorts the pieces of a kit into bodies, garments, rigid props and files of clips."""
 
+import math
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 
-from sprue.kits.fitting import wearers
+from sprue.kits.corrections import Corrections, Role
+from sprue.kits.fitting import misfit, wearers
 from sprue.kits.piece import Piece
 from sprue.kits.slots import SLOTS, slots_named, words_of
 from sprue.retargeting.bones import REQUIRED
 
 _CLOTHING = {*SLOTS["outfit"].words, "armor", "armors", "armour", "armours", "clothes", "clothing"}
+_TURNS = {"body": 0, None: 1, "garment": 2, "prop": 2, "clips": 2}
+"""When a piece is placed, by the role that the user has given it."""
 
 
 @dataclass
@@ -22,15 +26,19 @@ class Inventory:
     clip_files: list[Piece] = field(default_factory=list)
     unplaced: dict[str, str] = field(default_factory=dict)
     """For the path of each piece that is no body, garment, prop or file of clips, the reason."""
+    corrections: Corrections = field(default_factory=dict)
 
 
-def sort_pieces(pieces: Iterable[Piece]) -> Inventory:
+def sort_pieces(pieces: Iterable[Piece], corrections: Corrections | None = None) -> Inventory:
     """Find the bodies first, from the likeliest, so that every other piece can be tried on them."""
-    found, looks = Inventory(), dict[Hashable, Piece]()
-    ranked = sorted(pieces, key=_rank)
+    found, looks = Inventory(corrections=corrections or {}), dict[Hashable, Piece]()
+    roles = {path: own.role for path, own in found.corrections.items() if own.role}
+    ranked = sorted(pieces, key=lambda piece: (_TURNS[roles.get(piece.path)], _rank(piece)))
     for piece in ranked:
         asset = piece.mesh.read
-        if not asset.drawables:
+        if role := roles.get(piece.path):
+            _place_as(role, piece, found)
+        elif not asset.drawables:
             if asset.clips:
                 found.clip_files.append(piece)
             else:
@@ -97,3 +105,13 @@ def _place_part(piece: Piece, found: Inventory) -> None:
         found.unplaced[piece.path] = "it is skinned, but fits the skeleton of no body"
     else:
         found.props.append(piece)
+
+
+def _place_as(role: Role, piece: Piece, found: Inventory) -> None:
+    """Give a piece the role that the user has chosen. A garment then needs only the joints of a body."""
+    if role != "garment":
+        {"body": found.bodies, "prop": found.props, "clips": found.clip_files}[role].append(piece)
+    elif fitting := wearers(piece, found.bodies) or [b for b in found.bodies if misfit(piece, b) < math.inf]:
+        found.garments[piece] = fitting
+    else:
+        found.unplaced[piece.path] = "it follows the joints of no body, so it can only be a prop"

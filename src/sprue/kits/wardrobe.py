@@ -6,11 +6,13 @@ from typing import NamedTuple
 from sprue.assets import Drawable
 from sprue.fo3d.arguments import ALL
 from sprue.fo3d.quoting import can_be_written
+from sprue.kits.corrections import GUESS, Correction
 from sprue.kits.hanging import Hanger, Hung
 from sprue.kits.inventory import Inventory
 from sprue.kits.piece import Piece
 from sprue.kits.slots import SLOTS, Slot, slot_of_garment, slots_named
 from sprue.retargeting import BoneMap
+from sprue.retargeting.transfer import played_names
 
 _HANDY = 0.6
 """The largest prop of an unknown kind that is taken for something to hold, as a part of its wearer's size."""
@@ -34,25 +36,39 @@ class Wardrobe(NamedTuple):
     items: list[Item]
     clip_files: list[Piece]
 
+    @property
+    def clips(self) -> list[str]:
+        """The names of the clips that the body can play: its own, and then those of the `clip_files`."""
+        borrowed = (name for f in self.clip_files for name in played_names(f.mesh.asset, f.path).values())
+        return [*dict.fromkeys([*self.body.mesh.asset.clips, *borrowed])]
+
 
 def wardrobe_of(body: Piece, inventory: Inventory) -> Wardrobe:
     """Try everything in a kit on one body. One that would have no clips takes those of the other bodies."""
     hanger = Hanger(body, inventory.bodies)
     items = [*_built_in(body, hanger)]
     for garment in (garment for garment, bodies in inventory.garments.items() if body in bodies):
-        items.append(
-            Item(slot_of_garment(garment.stem, body.regions_under(garment)), garment.stem, garment.path)
-        )
+        layer = inventory.corrections.get(garment.path, GUESS).layer
+        slot = SLOTS[layer] if layer else slot_of_garment(garment.stem, body.regions_under(garment))
+        items.append(Item(slot, garment.stem, garment.path))
     for prop in inventory.props:
-        unknown = [SLOTS["weapon"]] * (prop.mesh.size < _HANDY * body.mesh.size)
-        named = sorted(slots_named(prop.stem), key=lambda slot: not slot.is_gear)  # as in `Axe_Two_Hand`
-        for slot in (named or unknown)[:1]:
-            if hung := hanger.hung(prop, slot):
-                items.append(Item(slot, prop.stem, prop.path, hung))
+        if item := _hung(prop, body, hanger, inventory.corrections.get(prop.path, GUESS)):
+            items.append(item)
     clip_files = _playable(body, inventory.clip_files)
     if not (clip_files or body.mesh.read.clips):
         clip_files = _playable(body, [other for other in inventory.bodies if other.mesh.read.clips])
     return Wardrobe(body, items, clip_files)
+
+
+def _hung(prop: Piece, body: Piece, hanger: Hanger, correction: Correction) -> Item | None:
+    """Return a prop as a body wears it, or `None` if nothing says where it goes or the body has no place."""
+    chosen = [SLOTS[correction.layer]] if correction.layer else []
+    named = sorted(slots_named(prop.stem), key=lambda slot: not slot.is_gear)  # as in `Axe_Two_Hand`
+    unknown = [SLOTS["weapon"]] * (prop.mesh.size < _HANDY * body.mesh.size)
+    slot = (*chosen, *named, *unknown, SLOTS["other"])[0]
+    hung = hanger.hung_on(prop, slot, correction.bone) if correction.bone else None
+    hung = hung or hanger.hung(prop, slot)
+    return Item(slot, prop.stem, prop.path, hung) if hung else None
 
 
 def _playable(body: Piece, files: list[Piece]) -> list[Piece]:
