@@ -1,6 +1,6 @@
 """Today's structs still read all that a released version could have stored.
 
-`schemas_v1.json` is `schemas.shapes()` at release 1. A field may be added with a default, and that is all.
+`schemas_vN.json` is `schemas.shapes()` at release N. A field may be added with a default, and that is all.
 """
 
 import json
@@ -11,12 +11,16 @@ import pytest
 
 from tests.compatibility.schemas import breaks, shape, shapes
 
-RELEASED = json.loads(Path(__file__).with_name("schemas_v1.json").read_text("utf-8"))
+RELEASED = {
+    f"{file.stem}: {name}": (name, released)
+    for file in sorted(Path(__file__).parent.glob("schemas_v*.json"))
+    for name, released in json.loads(file.read_text("utf-8")).items()
+}
 
 
-@pytest.mark.parametrize("name", RELEASED)
-def test_what_release_1_stored_is_still_read(name):
-    assert [*breaks(RELEASED[name], shapes()[name], name)] == []
+@pytest.mark.parametrize(("name", "released"), RELEASED.values(), ids=RELEASED)
+def test_what_a_release_stored_is_still_read(name, released):
+    assert [*breaks(released, shapes()[name], name)] == []
 
 
 @pytest.mark.parametrize(

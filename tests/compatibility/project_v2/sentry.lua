@@ -1,0 +1,2 @@
+Model "post" { mesh = "post.fo3d" }
+Object "sentry" { parts = { { "post" } } }
