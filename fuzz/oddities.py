@@ -6,6 +6,41 @@ import struct
 import numpy as np
 
 MTL = b"newmtl Red\nKd 1 0 0\nd 0.5\nnewmtl Crest\nmap_Kd -s 1 1 1 crest.png\n"
+RICH_MTL = b"""\
+newmtl Red
+Kd 1 0 0
+Ke 2 0.5 0
+Ns 250
+Tr 0.25
+illum 2
+newmtl Crest
+Pr 0.5
+Pm 1
+map_Kd -s 2 2 1 -o 0.5 0 -clamp on my crest.png
+map_Bump -bm 0.5 bumps.png
+map_d -imfchan m crest.png
+map_Pr rough.png
+"""
+TOML = b"""\
+dialect = "legacy"
+enums = ["*.fos"]
+limits = { layers = 40, bones = 80 }
+engine = { camera_angle = 30.5, leg_bones = ["Pole"] }
+rules = { path-case = "error" }
+[layers]
+hat = { index = 2, values = { cap = 1 } }
+[visibility."flag.glb"]
+file = "flag.nnl"
+groups = { 0 = "Cloth" }
+[retarget."**/*.glb"]
+left_upper_arm = "Pole"
+Tip = ""
+[bake]
+lod = true
+[convert]
+trim_clips = true
+"""
+NAME_LIST = b"0 ---STATES---\n4 Anim1Knife  # short\n*100\n1 Anim2Dance\n**\nBackwards -7\n"
 OBJ = b"""\
 mtllib flag.mtl
 v 0 0 0 1 0 0
@@ -36,6 +71,29 @@ Mesh Dented {  // a comment
 Frame Hub { Frame { { Dented } } }
 AnimationSet { Animation { { Hub } AnimationKey { 4; 1; 0; 16; 1,0,0,0, 0,1,0,0, 0,0,1,0, 3,0,0,1;; } } }
 """
+
+
+def avatars() -> list[bytes]:
+    """The file of `morphing_gltf` as VRM 0.x, with its early exporters' habits, and as VRM 1.0."""
+    old = {
+        "meta": {"author": "Ann", "texture": -1},
+        "humanoid": {"humanBones": [{"bone": "hips", "node": 1}]},
+        "blendShapeMaster": {"blendShapeGroups": [{"name": "Joy", "binds": [{"mesh": 0, "index": 0}]}]},
+        "secondaryAnimation": {"boneGroups": [{"bones": [1]}]},
+        "materialProperties": [{"shader": "VRM/MToon"}],
+    }
+    new = {
+        "lookAt": {"type": "bone"},
+        "expressions": {"custom": {"Joy": {"morphTargetBinds": [{"node": 1}]}}},
+    }
+    text, _, buffer = morphing_gltf().partition(b"\0")
+    first, second = (
+        json.loads(text) | {"extensions": {name: avatar}, "extensionsUsed": [name]}
+        for name, avatar in (("VRM", old), ("VRMC_vrm", new))
+    )
+    first["nodes"][1]["skin"] = -1
+    first["meshes"][0]["primitives"][0]["targets"][0] |= {"TANGENT": -1, "extra": {"name": "Joy"}}
+    return [json.dumps(document).encode() + b"\0" + buffer for document in (first, second)]
 
 
 def morphing_gltf() -> bytes:

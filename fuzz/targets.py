@@ -7,21 +7,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fuzz import nnl_files, oddities, project, samples
+from fuzz import nnl_files, oddities, pictures, project, samples
 from fuzz.envelopes import glb_of, opened_glb, opened_pack, pack_of
 from sprue import SprueError, nnl
 from sprue.api.inspect.meshes import summarise_asset
 from sprue.api.inspect.visibility import summarise_container, summarise_visibility
 from sprue.api.logged import collected_warnings
 from sprue.assets import Asset
+from sprue.core.config import load_settings, stray_bone_maps
 from sprue.core.dialects import DIALECTS
 from sprue.core.tree import MemoryTree
 from sprue.demo.capture import dance_bvh
 from sprue.fo3d import DIRECTIVES
 from sprue.formats import parse_asset
+from sprue.formats.fbx_writer import write_fbx
 from sprue.formats.gltf_writer import write_glb
+from sprue.formats.images import check_image, decode_image
 from sprue.formats.nnl import read_container
 from sprue.pack import pack_asset, unpack_asset
+from sprue.rendering.sheets.palette_files import gimp_palette, parse_palette
 from sprue.retargeting import BoneMap, retargeted
 
 
@@ -33,6 +37,8 @@ class Target(NamedTuple):
     """Valid inputs to start from."""
     words: Sequence[str] = ()
     """Words of the format that the seeds lack, for mutations to insert."""
+    trials: int = 150
+    """How many changed seeds the test suite tries. A reader that starts a process for each gets fewer."""
 
     def run(self, data: bytes) -> bool:
         """Try one input, and return whether it is accepted."""
@@ -43,8 +49,8 @@ class Target(NamedTuple):
         return False
 
 
-def use_mesh(data: bytes, name: str) -> Asset:
-    asset = parse_asset(data, name, MemoryTree({"flag.mtl": oddities.MTL}))
+def use_mesh(data: bytes, name: str, mtl: bytes = oddities.MTL) -> Asset:
+    asset = parse_asset(data, name, MemoryTree({"flag.mtl": mtl}))
     summarise_asset(asset, name)
     for clip in asset.clips.values():
         asset.bounds(clip.name, clip.duration * 0.4)
@@ -62,19 +68,79 @@ def directx() -> Target:
     return Target(lambda data: use_mesh(data, "flag.x"), seeds, ["{", "}", '""', "template", "#", "<0>"])
 
 
-def gltf() -> Target:
-    def use(data: bytes) -> None:
-        asset = use_mesh(data if data.startswith(b"glTF") else glb_of(data), "flag.glb")
-        write_glb(replace(asset, images={}))
+def use_glb(data: bytes, name: str = "flag.glb") -> None:
+    asset = use_mesh(data if data.startswith(b"glTF") else glb_of(data), name)
+    write_glb(replace(asset, images={}))
 
+
+def gltf() -> Target:
     glb = write_glb(samples.flag())
     words = ["STEP", "CUBICSPLINE", "SCALAR", "VEC2", "VEC4", "MAT2", "weights", "data:;base64,A", "a%00.bin"]
-    return Target(use, [glb, opened_glb(glb), oddities.gltf(), oddities.morphing_gltf()], words)
+    return Target(use_glb, [glb, opened_glb(glb), oddities.gltf(), oddities.morphing_gltf()], words)
+
+
+def vrm() -> Target:
+    words = ["VRM", "VRMC_vrm", "VRMC_springBone", "VRMC_materials_mtoon", "VRM_USE_GLTFSHADER"]
+    return Target(lambda data: use_glb(data, "flag.vrm"), oddities.avatars(), words)
+
+
+def meshopt() -> Target:
+    words = ["ATTRIBUTES", "TRIANGLES", "INDICES", "NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", "COLOR"]
+    return Target(use_glb, [opened_glb((pictures.SEEDS / "meshopt.glb").read_bytes())], words)
+
+
+def draco() -> Target:
+    seed = opened_glb((pictures.SEEDS / "draco.glb").read_bytes())
+    return Target(use_glb, [seed], ["SCALAR", "VEC2", "VEC4"], trials=8)
+
+
+def fbx() -> Target:
+    morphing = replace(use_mesh(glb_of(oddities.morphing_gltf()), "flag.glb"), images={})
+    seeds = [write_fbx(samples.flag()), write_fbx(morphing)]
+    return Target(lambda data: use_mesh(data, "flag.fbx"), seeds, trials=8)
 
 
 def obj() -> Target:
     seeds = [samples.obj_text(samples.flag()), oddities.OBJ]
     return Target(lambda data: use_mesh(data, "flag.obj"), seeds, ["\\", "#", "g", "l", "s"])
+
+
+def mtl() -> Target:
+    def use(data: bytes) -> None:
+        asset = use_mesh(samples.obj_text(samples.flag()) + oddities.OBJ, "flag.obj", data)
+        if any(note.code == "material-unreadable" for note in asset.notes):
+            raise SprueError("a faulty library is only noted, which counts here as refusing it")
+
+    words = ["-s", "-o", "-bm", "-mm", "-t", "norm", "map_Ke", "map_Pm", "Ks", "d", "spectral", "\\"]
+    return Target(use, [oddities.MTL, oddities.RICH_MTL], words)
+
+
+def use_image(data: bytes) -> None:
+    with contextlib.suppress(SprueError):
+        check_image(data, "crest")
+    pixels = decode_image(data, "crest")
+    assert pixels.dtype == np.uint8 and pixels.shape[2:] == (4,) and pixels.size
+
+
+def palette() -> Target:
+    def use(data: bytes) -> None:
+        colours = parse_palette(data, "colours")
+        assert parse_palette(gimp_palette("again", colours), "again.gpl") == colours
+
+    seeds = [*pictures.PALETTES, pictures.saved("PNG"), pictures.saved("PNG", "P")]
+    return Target(use, seeds, ["#", ";", "//", "Channels:", "GIMP Palette", "JASC-PAL", "#fff", "²"])
+
+
+def settings() -> Target:
+    """Fuzz `sprue.toml`. Form feeds start a script with enums, and then an old game's list of names."""
+
+    def use(data: bytes) -> None:
+        files = zip(("sprue.toml", "critters.fos", "DefineNames.lst"), data.split(b"\f"), strict=False)
+        tree = MemoryTree({"flag.glb": b"", **dict(files)})
+        stray_bone_maps(tree, load_settings(tree))
+
+    seed = b"\f".join([oddities.TOML, b"///@ Enum CritterStateAnim Club = 5\n", oddities.NAME_LIST])
+    return Target(use, [seed], ['""', '"["', '"../*"', "[]", "{}", "true", "*", "**", "Anim1Club"])
 
 
 def bvh() -> Target:
@@ -198,9 +264,18 @@ TARGETS: dict[str, Callable[[], Target]] = {
     "fo3d": description,
     "x": directx,
     "gltf": gltf,
+    "vrm": vrm,
+    "meshopt": meshopt,
+    "draco": draco,
+    "fbx": fbx,
     "obj": obj,
+    "mtl": mtl,
     "bvh": bvh,
     "nnl": visibility,
+    "dds": lambda: Target(use_image, pictures.dds_files()),
+    "ktx2": lambda: Target(use_image, pictures.ktx2_files()),
+    "palette": palette,
+    "toml": settings,
     "pack": pack,
     "save": save,
 }

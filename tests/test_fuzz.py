@@ -13,6 +13,6 @@ def test_changed_seeds_give_a_result_or_a_sprue_error(name):
     target, chance, refused = TARGETS[name](), Random(1), 0
     for seed in target.seeds:
         target.use(seed)
-    for _ in range(150):
+    for _ in range(target.trials):
         refused += not target.run(mutate(chance.choice(target.seeds), target.words, chance))
-    assert 0 < refused < 150
+    assert 0 < refused < target.trials

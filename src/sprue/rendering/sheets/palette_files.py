@@ -26,10 +26,15 @@ _Line = tuple[int, str]
 def read_palette(path: Path) -> tuple[Rgb, ...]:
     """Return the distinct colours of a file, in its order and without those that are wholly clear."""
     try:
-        data, name = read_file(path), str(path)
+        data = read_file(path)
     except SprueError as error:
         raise SprueError(error.message, error.hint or _FORMATS) from error
-    is_image = image_suffix(data) or path.suffix.lower() in IMAGE_SUFFIXES
+    return parse_palette(data, str(path))
+
+
+def parse_palette(data: bytes, name: str) -> tuple[Rgb, ...]:
+    """Return the colours in the bytes of a palette file, as `read_palette` does."""
+    is_image = image_suffix(data) or name.lower().endswith(IMAGE_SUFFIXES)
     colours = _in_image(data, name) if is_image else _in_text(data, name)
     distinct = tuple(dict.fromkeys((red, green, blue) for red, green, blue, alpha in colours if alpha))
     if not distinct:
