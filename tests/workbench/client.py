@@ -71,11 +71,15 @@ class Client:
         return [span["material"] for batch in self.last["scene"]["batches"] for span in batch["ranges"]]
 
     def exported(self, kind):
-        """The bytes of a download."""
-        self.do("jobs.export", kind=kind, azimuth=0, elevation=10)
-        message = self.finish_jobs()
-        assert "download" in message, message["notice"]
-        return message["download"]["data"].tobytes()
+        """The bytes of a download: a "glb", or a "gif" or "sprites" of the animation that plays."""
+        playing = {key: self["view"][key] for key in ("anim", "clip") if self["view"][key]}
+        sprites = {"kind": "sprites", **{f"{key}s": [name] for key, name in playing.items()}}
+        options = {"glb": {"kind": "mesh"}, "gif": {"kind": "loop", **playing}, "sprites": sprites}
+        self.do("export.preview", options=options[kind])
+        self.finish_jobs()
+        assert self["export_job"]["state"] == "done", self["export_job"]
+        self.do("export.download")
+        return self.last["download"]["data"].tobytes()
 
     def _take(self, message):
         message = unpack(pack(message))

@@ -1,18 +1,14 @@
-"""Runs exports and the check of the whole tree, each in a thread and a workspace of its own."""
+"""Runs slow work, such as the check of the whole tree, in a thread and a workspace of its own."""
 
 import threading
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from sprue.baking.tree_check import check_tree
 from sprue.core.errors import SprueError
-from sprue.workbench.actions import Notice, action
-from sprue.workbench.downloads import Format, download
+from sprue.workbench.actions import action
 from sprue.workbench.problems import Problems
-from sprue.workbench.view_state import Degrees
 from sprue.workbench.viewer import Viewer
 from sprue.workspace.workspace import Workspace
 
@@ -24,23 +20,10 @@ class Jobs:
     """A tab's running jobs. Each sees the drafts as they were when it started."""
 
     def __init__(self, viewer: Viewer, problems: Problems, later: Callable[[Step], None]) -> None:
-        self._viewer, self._problems, self._later = viewer, problems, later
+        self._viewer, self._problems = viewer, problems
+        self.later = later
+        """Queues a step as a turn of the session. Any thread may call it."""
         self.running: set[str] = set()
-
-    @action
-    def export(self, kind: Format, azimuth: Degrees, elevation: Degrees) -> None:
-        """Make a file of what is shown, for the browser to save. A GIF is taken from the camera's side."""
-        state = self._viewer.state
-
-        def work(workspace: Workspace) -> Step:
-            made = download(workspace, state, kind, azimuth, elevation)
-            notice = Notice(f"Exported {made.name}", "\n".join(made.remarks))
-            return lambda: {
-                "download": {"name": made.name, "data": np.frombuffer(made.data, np.uint8)},
-                "notice": notice,
-            }
-
-        self.start(kind, work)
 
     @action
     def check(self) -> None:
@@ -63,7 +46,7 @@ class Jobs:
                 step = work(Workspace(project, drafts))
             except Exception as error:  # it is raised again in the session's turn, which reports it
                 step = partial(_raise, error)
-            self._later(partial(self._finish, name, step))
+            self.later(partial(self._finish, name, step))
 
         if name in self.running:
             raise SprueError("that is running already")

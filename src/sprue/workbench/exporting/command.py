@@ -1,0 +1,68 @@
+"""Writes the command line that makes the same files as the export dialog."""
+
+from collections.abc import Iterator
+
+from sprue.api.wording import layer_names
+from sprue.core.command_line import spelt_command
+from sprue.core.config import CONFIG_FILE, find_root
+from sprue.core.settings import Settings
+from sprue.workbench.exporting.options import LoopOptions, MeshOptions, Options, SpriteOptions
+from sprue.workbench.view_state import ViewState
+from sprue.workspace.project import Project
+from sprue.workspace.workspace import Workspace
+
+_COMMANDS = {MeshOptions: "export", SpriteOptions: "sprites", LoopOptions: "render"}
+
+
+def command_for(workspace: Workspace, state: ViewState, options: Options, output: str) -> str:
+    """Return the command for a description, a mesh file or an Object. It can be run in any folder."""
+    settings = workspace.library.settings
+    flags = [
+        *_project_flags(workspace.project, state),
+        *(("layer", _worn(settings, layer, value)) for layer, value in state.layers.items()),
+        *(("morph", f"{name}={weight}") for name, weight in state.morphs.items()),
+        *_option_flags(workspace, options),
+    ]
+    model = [str(workspace.project.root / state.name)] if state.kind == "model" else []
+    words = [word for name, value in flags for word in _words(name, value)]
+    return spelt_command(["sprue", _COMMANDS[type(options)], *model, *words, "-o", output])
+
+
+def _project_flags(project: Project, state: ViewState) -> Iterator[tuple[str, object]]:
+    if state.kind == "object":
+        yield "object", state.name
+        if state.seed:
+            yield "seed", state.seed
+        yield from (("set", f"{path}={text}") for path, text in state.values.items())
+    is_found = state.kind == "model" and find_root((project.root / state.name).parent) == project.root
+    if not (is_found and (project.root / CONFIG_FILE).is_file()):
+        yield "root", project.root
+    if project.dialect:
+        yield "dialect", project.dialect
+    if project.enums:
+        yield "enums", project.enums.absolute()
+
+
+def _option_flags(workspace: Workspace, options: Options) -> Iterator[tuple[str, object]]:
+    for name, value in options.given().items():
+        if name == "lod":
+            yield name, ",".join(map(str, value))
+        elif name == "palette":
+            yield name, workspace.project.root / value
+        elif isinstance(value, tuple):  # `clips` is a repeated --clip
+            yield from ((name.removesuffix("s"), item) for item in value)
+        elif name != "suffix":
+            yield name, value
+
+
+def _worn(settings: Settings, layer: int, value: int) -> str:
+    """Return `hat=helmet`. A name that the commands would read as something else gives way to its number."""
+    names = zip(layer_names(settings, layer, value), (layer, value), strict=True)
+    return "=".join(name if name and name.isidentifier() and name != "all" else str(n) for name, n in names)
+
+
+def _words(name: str, value: object) -> list[str]:
+    flag = name.replace("_", "-")
+    if isinstance(value, bool):
+        return [f"--{flag}" if value else f"--no-{flag}"]
+    return [f"--{flag}", str(value)]

@@ -1,0 +1,177 @@
+"""Makes a mesh file, sprite sheets or a loop of what a tab shows, through the same calls as the commands."""
+
+import io
+import tempfile
+import zipfile
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from sprue.api.export import ExportReport, encode
+from sprue.api.misfits import misfits
+from sprue.api.render import render
+from sprue.api.sprites import sprites
+from sprue.core.arguments import Progress
+from sprue.core.diagnostics import Finding
+from sprue.core.errors import SprueError
+from sprue.core.output_folder import safe_name
+from sprue.core.tree import stem
+from sprue.workbench.exporting import sheets
+from sprue.workbench.exporting.command import command_for
+from sprue.workbench.exporting.losses import Loss, grouped
+from sprue.workbench.exporting.options import LoopOptions, MeshOptions, Options, SpriteOptions
+from sprue.workbench.exporting.subjects import dressed, is_steered, spawned
+from sprue.workbench.preview import Preview
+from sprue.workbench.view_state import ViewState
+from sprue.workspace.workspace import Workspace
+
+_FIGURES = ("triangles", "draws", "materials", "bones", "texture_bytes")
+
+
+@dataclass(eq=False)
+class Download:
+    """Finished files, with what the dialog shows of them."""
+
+    stem: str
+    """The name of the ZIP, without its extension, if there are several files."""
+    files: dict[str, bytes]
+    figures: dict[str, Any]
+    losses: list[Loss]
+    command: str = ""
+    """The command line that makes the same files, if there is one."""
+    why_no_command: str = ""
+
+    @property
+    def name(self) -> str:
+        return next(iter(self.files)) if len(self.files) == 1 else f"{self.stem}.zip"
+
+    @cached_property
+    def data(self) -> bytes:
+        """The one file, or a ZIP of them all."""
+        if len(self.files) == 1:
+            return self.files[self.name]
+        stream = io.BytesIO()
+        with zipfile.ZipFile(stream, "w") as archive:
+            for name, data in self.files.items():
+                archive.writestr(name, data)
+        return stream.getvalue()
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        """All that the dialog says of the files."""
+        return {
+            **self.figures,
+            "name": self.name,
+            "files": [*self.files],
+            "bytes": len(self.data),
+            "losses": grouped(self.losses),
+            "command": self.command,
+            "why_no_command": self.why_no_command,
+        }
+
+
+def make(workspace: Workspace, state: ViewState, options: Options, progress: Progress) -> Download:
+    """Make the files of a view state. Nothing is written under the root."""
+    name = safe_name(stem(state.name) if state.kind == "model" else state.name)
+    if isinstance(options, SpriteOptions):
+        made = _sprites(workspace, state, options, f"{name}-sprites", progress)
+    elif isinstance(options, LoopOptions):
+        made = _loop(workspace, state, options, name, progress)
+    else:
+        made = _meshes(workspace, state, options, name, progress)
+    output = made.stem if isinstance(options, SpriteOptions) else next(iter(made.files))
+    made.why_no_command = _why_no_command(state, options)
+    if not made.why_no_command:
+        made.command = command_for(workspace, state, options, output)
+    return made
+
+
+def _meshes(
+    workspace: Workspace, state: ViewState, options: MeshOptions, name: str, progress: Progress
+) -> Download:
+    preview, given = dressed(workspace, state, options.anim, options.clip), options.given()
+    given.pop("suffix", None)
+    progress(0, 0)
+    report = encode(preview.subject, options.suffix, **given)
+    names = [f"{name}{f'.lod{n}' * bool(n)}{options.suffix}" for n in range(1 + len(report.lods))]
+    levels = dict(zip(names, (report, *report.lods), strict=True))
+    progress(0, 0)
+    figures = {
+        "kind": "mesh",
+        "levels": [{"name": file, **_figures(level)} for file, level in levels.items()],
+        "plain": _plain(preview, options) if given.keys() - {"anim", "clip"} else None,
+    }
+    losses = [*map(Loss.of, [*report.diagnostics, *misfits(preview.top, any_outfit=options.all_layers)])]
+    losses += (Loss(found.message, found.hint, "", str(found.source)) for found in _skipped_lines(preview))
+    return Download(name, {file: level.data for file, level in levels.items()}, figures, losses)
+
+
+def _plain(preview: Preview, options: MeshOptions) -> dict[str, int] | None:
+    """Return the figures of the export without a budget, unless only the options make an export possible."""
+    try:
+        return _figures(encode(preview.subject, options.suffix, anim=options.anim, clip=options.clip))
+    except SprueError:
+        return None
+
+
+def _figures(report: ExportReport) -> dict[str, int]:
+    counts = {name: getattr(report, name) for name in _FIGURES}
+    return counts | {"clips": len(report.clips), "bytes": len(report.data)}
+
+
+def _skipped_lines(preview: Preview) -> list[Finding]:
+    """Return the faulty lines that the outfit goes without. An export reports its mesh files' own faults."""
+    parts = (part for instance in preview.top.walk() for part in instance.outfit.parts)
+    return [found for part in parts for found in part.skipped if found.source.line]
+
+
+def _sprites(
+    workspace: Workspace, state: ViewState, options: SpriteOptions, name: str, progress: Progress
+) -> Download:
+    preview, given = spawned(workspace, state), options.given()
+    if options.palette is not None:
+        if options.palette not in workspace.tree.paths():
+            raise SprueError(f"`palette`: {options.palette} is no file of the tree", "copy it under the root")
+        given["palette"] = workspace.tree.locate(options.palette)
+    with tempfile.TemporaryDirectory() as folder:
+        report = sprites(
+            preview.subject,
+            folder,
+            layers=state.layers,
+            morphs=state.morphs,
+            workers=1,
+            progress=progress,
+            **given,
+        )
+        files = {file.name: file.read_bytes() for file in sorted(Path(folder).glob("[!.]*"))}
+    figures = {
+        "kind": "sprites",
+        "plan": report.plan._asdict(),
+        "sheets": [sheets.figures(files, sheet.name) for sheet in report.sheets],
+    }
+    preview.dress(state)
+    return Download(name, files, figures, [*map(Loss, report.warnings), *map(Loss.of, misfits(preview.top))])
+
+
+def _loop(
+    workspace: Workspace, state: ViewState, options: LoopOptions, name: str, progress: Progress
+) -> Download:
+    preview, given = dressed(workspace, state, options.anim, options.clip), options.given()
+    if not (options.anim or options.clip):
+        preview.play(preview.with_default_animation(state))
+    preview.steer(state)
+    looks = {key: value for key, value in given.items() if key not in ("suffix", "anim", "clip")}
+    picture = render(preview.subject, animated=True, progress=progress, **looks)
+    file, data = name + options.suffix, picture.encode(options.suffix)
+    figures = {"kind": "loop", "summary": str(picture), "picture": sheets.data_url(file, data)}
+    losses = [*map(Loss, picture.warnings), *map(Loss.of, misfits(preview.top))]
+    return Download(name, {file: data}, figures, losses)
+
+
+def _why_no_command(state: ViewState, options: Options) -> str:
+    if state.kind == "type":
+        return "The commands take an Object, and not a Model by itself."
+    if isinstance(options, LoopOptions) and is_steered(state):
+        return "No command sets the look and move directions, or the gait."
+    return ""
