@@ -56,6 +56,7 @@ def test_the_viewer_dresses_animates_and_exports(new_tab, kit, tmp_path):
     expect(tab.page.get_by_role("navigation").locator(".entry")).to_have_text([re.compile("hero.fo3d")])
     tab.field("Search").press("Enter")
     tab.press("Pause")
+    tab.press("Take everything off")
     tab.press(re.compile("^Unarmed:Walk"))
     tab.page.keyboard.press("Space")  # which must not press the button that was just clicked
     expect(tab.page.get_by_role("button", name="Play", exact=True)).to_be_visible()
@@ -308,7 +309,7 @@ def test_names_from_files_stay_text_and_inside_their_panels(new_tab, kit):
     assert tab.panel.evaluate("panel => panel.scrollWidth <= panel.clientWidth")
 
 
-def test_keys_go_where_they_are_meant_and_lost_edits_are_told(browser, kit):
+def test_keys_go_where_they_are_meant_and_unsaved_edits_survive_a_restart(browser, kit):
     template = kit / "TEMPLATE_fox.fo3d"
     with serving(kit) as server:
         tab = Tab(browser, server.address).go(f"{HERO}&layer.2=1")
@@ -340,5 +341,11 @@ def test_keys_go_where_they_are_meant_and_lost_edits_are_told(browser, kit):
 
     expect(tab.page.get_by_text("The workbench has stopped")).to_be_visible()
     with serving(kit, "--port", str(urlsplit(server.address).port)):
-        expect(tab.dialog).to_contain_text(re.compile("Unsaved edits are lost.*TEMPLATE_fox.fo3d"))
+        expect(tab.page.get_by_role("alert")).to_contain_text(
+            "Restored the unsaved edits of TEMPLATE_fox.fo3d"
+        )
+        tab.page.reload()
+        tab.settle().press("Save")
+        tab.press("Save for all")
+        assert template.read_bytes() == saved.replace(b"MoveX 0.1", b"MoveX 0.2") != saved
         tab.page.context.close()

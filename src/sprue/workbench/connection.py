@@ -49,4 +49,5 @@ class Connection:
                 with suppress(WebSocketDisconnect, RuntimeError):  # the tab has been closed
                     await self._websocket.send_bytes(data)
         finally:
+            thread.submit(self._session.close)  # after the turn that may be running
             thread.shutdown(wait=False)

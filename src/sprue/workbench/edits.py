@@ -1,4 +1,4 @@
-"""The actions on a tab's drafts: save, discard, undo and redo."""
+"""The actions on a tab's drafts: save, discard, undo, redo and recover."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 from sprue.core.wording import counted
 from sprue.workbench.actions import Answer, Notice, Question, action
 from sprue.workbench.viewer import Viewer
+from sprue.workspace.journal import Journal
 from sprue.workspace.saving import ChangedOnDisk, conflicts
 from sprue.workspace.undo import Step
 
@@ -17,6 +18,7 @@ class Edits:
         self._viewer, self._workspace = viewer, viewer.workspace
         self._history = viewer.workspace.history
         self._includers: dict[str, list[str]] = {}
+        self.journal = Journal(viewer.workspace.project.root)
 
     def apply(self, label: str, files: Mapping[str, bytes | None]) -> None:
         """Draft new contents for some files, as one step to undo. `None` deletes a file."""
@@ -24,21 +26,19 @@ class Edits:
 
     def files_changed(self, paths: set[str]) -> None:
         """Reload what depends on files that were saved under the root."""
-        # A change to a template alone does not change what includes it, which takes long to find.
-        self._includers = {file: found for file, found in self._includers.items() if paths == {file}}
-        self._show(self._workspace.tree.reload(paths))
+        self._show(self._history.follow_disk(paths))
         if self._viewer.state.kind is None:
             self._viewer.restore("")
 
     def sharers(self, file: str) -> list[str]:
         """Return the descriptions, other than the open one, that include a file."""
-        if file not in self._includers:  # no edit made here changes what includes what
+        if file not in self._includers:
             self._includers[file] = self._workspace.includers(file)
         return [path for path in self._includers[file] if path not in (self._viewer.state.name, file)]
 
     @action
     def save(self, shared: bool = False, overwrite: bool = False) -> Notice | None:
-        """Write every draft. Ask first if one is a shared template, or has changed on disk."""
+        """Write every draft. Ask first if one is a shared template, or cannot be merged with the disk."""
         files = list(self._workspace.tree.drafts)
         templates = {file: others for file in files if not shared and (others := self.sharers(file))}
         if templates:
@@ -46,13 +46,23 @@ class Edits:
             text = f"{', '.join(templates)} is also included by {counted(len(others), 'other model')}."
             answers = [Answer("Save for all", {"shared": True})]
             raise Question("Change a shared template?", text, answers, others)
-        drop = Answer("Drop my changes", {}, "edits.discard", loses_work=True)
-        self._write(lambda: self._history.save(overwrite), drop)
+        self._write(lambda: self._history.save(overwrite), can_drop=True)
         return Notice(f"Saved {', '.join(files)}") if files else None
 
     @action
-    def discard(self) -> None:
-        self._write(self._history.discard)
+    def discard(self, files: list[str] | None = None) -> None:
+        """Drop the drafts of some files, or else of all."""
+        self._write(lambda: self._history.discard(files))
+
+    @action
+    def recover(self, journal: str | None, is_new_page: bool) -> Notice | None:
+        """Take up this page's earlier drafts. A new page without any takes those of a closed tab."""
+        if self._workspace.tree.drafts:
+            return None
+        self._show(self._history.restore(self.journal.adopt(journal, or_latest=is_new_page)))
+        self.journal.write(drafts := self._workspace.tree.drafts)
+        hint = "Save writes them, and Discard drops them."
+        return Notice(f"Restored the unsaved edits of {', '.join(drafts)}", hint) if drafts else None
 
     @action
     def undo(self, overwrite: bool = False) -> Notice | None:
@@ -72,22 +82,32 @@ class Edits:
         return {
             "unsaved": list(self._workspace.tree.drafts),
             "conflicts": conflicts(self._workspace.tree, self._workspace.tree.drafts),
+            "journal": self.journal.name,
+            "not_kept": self.journal.failure and self.journal.failure.message,
             "undo": past[-1].label if past else "",
             "redo": future[-1].label if future else "",
         }
 
-    def _write(self, step: Callable[[], set[str]], *other_answers: Answer) -> None:
+    def _write(self, step: Callable[[], set[str]], *, can_drop: bool = False) -> None:
         was_there = self._viewer.exists(self._viewer.state)
         try:
             self._show(step())
         except ChangedOnDisk as error:
-            answers = [*other_answers, Answer("Overwrite", {"overwrite": True}, loses_work=True)]
-            raise Question("Overwrite what is on disk?", f"{error.message}.", answers) from error
+            text = f"{error.message}. Overwrite takes this version wherever both have changed."
+            answers = [Answer("Overwrite", {"overwrite": True}, loses_work=True)]
+            if can_drop:
+                text += f" Dropping loses the edits made here to {' and '.join(error.paths)}, and no others."
+                drop = Answer("Drop my changes", {"files": error.paths}, "edits.discard", loses_work=True)
+                answers.insert(0, drop)
+            raise Question("Overwrite what is on disk?", text, answers) from error
         if was_there and not self._viewer.exists(self._viewer.state):
             self._viewer.go_back()
 
     def _show(self, changed: set[str]) -> None:
         if changed:
+            self.journal.write(self._workspace.tree.drafts)
+            # A change to a template alone does not change what includes it, which takes long to find.
+            self._includers = {file: found for file, found in self._includers.items() if changed == {file}}
             self._workspace.forget(changed)
             self._viewer.reload()
 

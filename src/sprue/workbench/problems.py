@@ -4,15 +4,26 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from sprue.core.diagnostics import Diagnostic, Severity, Source
 from sprue.core.errors import ContentError, SprueError
+from sprue.core.excerpts import with_excerpts
+from sprue.core.rules import RULES
+from sprue.workbench.actions import action
+from sprue.workbench.new_faults import NewFaults
 from sprue.workbench.panels.excerpts import excerpt
 from sprue.workbench.textures import Textures
+from sprue.workbench.view_state import ViewState
 from sprue.workbench.viewer import Viewer
+from sprue.workspace.saving import conflicts
+from sprue.workspace.workspace import Workspace
 
-_MOST_ROWS = 200
+_FEW = 5
+"""Up to this many old faults are listed one by one. More are grouped by their code."""
+_PAGE = 50
+"""How many rows of a group are sent at first, and with each `more`."""
+_NEW = "new"
 
 
 class Problems:
@@ -23,6 +34,9 @@ class Problems:
         self._found: list[Diagnostic] = []
         self._scope = ""
         self._checked: tuple[object, ...] = ()
+        self._news: dict[str, NewFaults] = {}
+        self._rows: dict[str, int] = {}
+        """How many rows the user has asked to see of each group."""
 
     @property
     def is_due(self) -> bool:
@@ -32,32 +46,66 @@ class Problems:
     def check(self) -> None:
         """Find the faults of what is open, if they are out of date."""
         if self.is_due:
-            workspace, state = self._workspace, self._viewer.state
-            self.show([], state.name)
-            with suppress(SprueError):  # then it cannot be shown either, and the viewer says why
-                if state.kind == "model":
-                    self._found = workspace.baker.diagnostics(state.name)
-                elif declared := state.declaration(workspace.registry):
-                    self._found = workspace.faults(declared)
+            state = self._viewer.state
+            self.show([], state.name)  # so that a check that crashes is not tried for ever
+            self._found = _faults(self._workspace, state)
+            self._found += list(self._hidden_by_drafts(state))
 
     def show(self, found: list[Diagnostic], scope: str) -> None:
         """List these diagnostics until the next change."""
         self._found, self._scope, self._checked = found, scope, self._state()
 
+    @action
+    def fold(self, group: str, is_open: bool) -> None:
+        """Show or hide the rows of a group."""
+        self._rows[group] = _PAGE * is_open
+
+    @action
+    def more(self, group: str) -> None:
+        """Show more rows of a group."""
+        self._rows[group] = self._rows.get(group, _PAGE) + _PAGE
+
     def panel(self) -> dict[str, Any]:
-        """Return the counts and the rows of the panel, errors first."""
+        """Return the counts, the groups and their rows: new faults, then errors, then warnings."""
         found = sorted(dict.fromkeys(self._all()), key=lambda diagnostic: diagnostic.severity != "error")
+        news = self._news.setdefault(self._scope, NewFaults())
+        new, old = news.split(found)
+        groups = {_NEW: new} if new else {}
+        for diagnostic in old:
+            key = f"{diagnostic.severity} {diagnostic.code}" if len(old) > _FEW else ""
+            groups.setdefault(key, []).append(diagnostic)
+        shown = {key: self._rows.get(key, _PAGE * _starts_open(key, each)) for key, each in groups.items()}
         errors = sum(diagnostic.severity == "error" for diagnostic in found)
         return {
             "scope": self._scope,
             "errors": errors,
             "warnings": len(found) - errors,
-            "items": [self._row(diagnostic) for diagnostic in found[:_MOST_ROWS]],
-            "left_out": max(0, len(found) - _MOST_ROWS),
+            "new": len(new),
+            "arrivals": sum(each.arrivals for each in self._news.values()),
+            "groups": [_heading(key, each) for key, each in groups.items()],
+            "items": [
+                self._row(d) | {"group": key} for key, each in groups.items() for d in each[: shown[key]]
+            ],
         }
 
     def _state(self) -> tuple[object, ...]:
         return self._workspace.generation, self._viewer.state.kind, self._viewer.state.name
+
+    def _hidden_by_drafts(self, state: ViewState) -> Iterator[Diagnostic]:
+        """Yield a warning for each draft that cannot be merged, and the faults of its file on disk."""
+        drafts = self._workspace.tree.drafts
+        if not (clashing := conflicts(self._workspace.tree, drafts)):
+            return
+        for path in clashing:
+            message = f"{path} changed on disk, on lines that are edited here too"
+            hint = "the view shows this tab's version; Save asks which to keep"
+            yield Diagnostic("warning", "", Source(path), message, hint)
+        on_disk = Workspace(self._workspace.project, {p: d for p, d in drafts.items() if p not in clashing})
+        told = {fault.message for fault in self._found}
+        stopping = _of(filter(None, [on_disk.settings_error]), "error")
+        faults = [*_faults(on_disk, state), *on_disk.registry.file_faults, *stopping]
+        for fault in with_excerpts([f for f in faults if f.message not in told], on_disk.tree.read):
+            yield replace(fault, message=f"On disk: {fault.message}")
 
     def _all(self) -> Iterator[Diagnostic]:
         workspace, viewer = self._workspace, self._viewer
@@ -79,13 +127,37 @@ class Problems:
 
     def _row(self, diagnostic: Diagnostic) -> dict[str, Any]:
         def make() -> dict[str, Any]:
+            source, own = diagnostic.source, diagnostic.excerpt
             return {
                 **{name: getattr(diagnostic, name) for name in ("severity", "code", "message", "hint")},
-                "place": diagnostic.source.in_full,
-                "excerpt": excerpt(self._workspace.tree, diagnostic.source),
+                "place": source.in_full,
+                "excerpt": {"line": source.line, **asdict(own)}
+                if own
+                else excerpt(self._workspace.tree, source),
             }
 
         return self._workspace.keep(diagnostic, make)
+
+
+def _faults(workspace: Workspace, state: ViewState) -> list[Diagnostic]:
+    """Return the faults of a subject. If it cannot even be checked, the viewer says why."""
+    with suppress(SprueError):
+        if state.kind == "model":
+            return list(workspace.baker.diagnostics(state.name))
+        if declared := state.declaration(workspace.registry):
+            return workspace.faults(declared)
+    return []
+
+
+def _starts_open(key: str, faults: list[Diagnostic]) -> bool:
+    return key in (_NEW, "") or faults[0].severity == "error"
+
+
+def _heading(key: str, faults: list[Diagnostic]) -> dict[str, Any]:
+    severity, code = faults[0].severity, faults[0].code
+    titles = {_NEW: "New since this was opened", "": ""}
+    title = titles.get(key, RULES[code].summary.replace("`", "") if code in RULES else "Other faults")
+    return {"key": key, "title": title, "severity": severity, "count": len(faults)}
 
 
 def _of(errors: Iterable[SprueError], severity: Severity) -> Iterator[Diagnostic]:

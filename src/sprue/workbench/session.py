@@ -50,7 +50,7 @@ class Session:
         self._tools: dict[str, Any] = {"edits": self._edits, "fit": self._fitter, "jobs": self._jobs}
         for package in (dressing, exporting, motion, starting):
             self._tools |= package.owners(self.viewer, self._edits, self._jobs)
-        self._owners = {"view": self.viewer, **self._builders, **self._tools}
+        self._owners = {"view": self.viewer, "problems": self._problems, **self._builders, **self._tools}
         self._sent: dict[str, object] = {}
 
     def handle(self, text: str) -> Message:
@@ -71,6 +71,10 @@ class Session:
     def files_changed(self, paths: set[str]) -> Message:
         """Return the message that shows files which were saved under the root."""
         return self._turn(lambda: self._edits.files_changed(paths))
+
+    def close(self) -> None:
+        """Leave the unsaved edits to the next tab."""
+        self._edits.journal.close()
 
     def _turn(self, step: Callable[[], Message | None], *, only_posing: bool = False) -> Message:
         message = _guarded(step)

@@ -58,8 +58,10 @@ class OverlayTree(FolderTree):
 
     def reload(self, paths: Iterable[str]) -> set[str]:
         """Forget some files or folders. Return them, with each file read below them or through a link."""
-        places = {self.root / path for path in paths}
         stale = {*paths}
+        if not stale:
+            return stale
+        places = {self.root / path for path in stale}
         stale |= {
             path for path, place in self._places.items() if not places.isdisjoint([place, *place.parents])
         }

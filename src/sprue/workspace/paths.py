@@ -13,9 +13,9 @@ _FORBIDDEN = '<>:"|?*'
 
 def typed_path(tree: OverlayTree, typed: str, suffix: str) -> str:
     """Return the resource path of a file that may be written. `suffix` is added if the text lacks it."""
+    typed = typed.strip()
     if PureWindowsPath(typed).anchor:  # which takes either kind of slash
         raise SprueError(f"cannot write {typed}", "give the file's path from the root")
-    typed = typed.strip()
     path = join("", typed if suffix_of(typed) == suffix else typed + suffix)
     if any(step.startswith(".") for step in path.split("/")):
         raise SprueError(f"cannot write {path}", f"name a {suffix} file inside the root")

@@ -1,4 +1,4 @@
-"""Writes drafts to disk, unless that would overwrite what somebody else has saved."""
+"""Writes drafts to disk, merged with what somebody else has saved in the meantime."""
 
 import threading
 from collections.abc import Mapping
@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sprue.core.errors import SprueError
 from sprue.core.in_place import refuse_read_only, rewrite_file
+from sprue.workspace.merging import merge
 from sprue.workspace.overlay_tree import Draft, OverlayTree
 
 _writing = threading.Lock()
@@ -16,7 +17,8 @@ class ChangedOnDisk(SprueError):
     """A write would lose what somebody else has saved."""
 
     def __init__(self, paths: list[str]) -> None:
-        super().__init__(f"{', '.join(paths)} changed on disk after it was loaded here")
+        super().__init__(f"{', '.join(paths)} changed on disk, on lines that are edited here too")
+        self.paths = paths
 
 
 def conflicts(tree: OverlayTree, drafts: Mapping[str, Draft]) -> list[str]:
@@ -24,20 +26,41 @@ def conflicts(tree: OverlayTree, drafts: Mapping[str, Draft]) -> list[str]:
     return [path for path, draft in drafts.items() if not _is_untouched(tree, path, draft)]
 
 
-def write_drafts(tree: OverlayTree, drafts: Mapping[str, Draft], overwrite: bool) -> dict[str, Draft]:
-    """Write each draft's `after`, and return the drafts that would undo that.
+def rebased(tree: OverlayTree, drafts: Mapping[str, Draft], *, prefer_mine: bool = False) -> dict[str, Draft]:
+    """Return the drafts, each merged with what is on disk now. One that cannot be merged stays as it is."""
+    found = {path: _rebased(tree, path, draft, prefer_mine) for path, draft in drafts.items()}
+    return {path: draft for path, draft in found.items() if draft.before != draft.after}
 
-    Nothing is written if a file is read-only or, without `overwrite`, has changed on disk.
+
+def write_drafts(tree: OverlayTree, drafts: Mapping[str, Draft], overwrite: bool) -> dict[str, Draft]:
+    """Write the drafts, merged with what is on disk, and return the drafts that would undo that.
+
+    Nothing is written if a file is read-only or, without `overwrite`, cannot be merged.
     """
     with _writing:
+        drafts = rebased(tree, drafts, prefer_mine=overwrite)
         if not overwrite and (changed := conflicts(tree, drafts)):
             raise ChangedOnDisk(changed)
         undoing = {path: Draft(draft.after, tree.on_disk(path)) for path, draft in drafts.items()}
         for path in drafts:
             refuse_read_only(tree.locate(path))
-        for path, draft in drafts.items():
-            _write(tree.locate(path), draft.after)
+        # Deletions come last, so that a full disk cannot lose a file that is being renamed.
+        for path in sorted(drafts, key=lambda path: drafts[path].after is None):
+            _write(tree.locate(path), drafts[path].after)
     return undoing
+
+
+def _rebased(tree: OverlayTree, path: str, draft: Draft, prefer_mine: bool) -> Draft:
+    try:
+        theirs = tree.on_disk(path)
+    except SprueError:
+        return draft
+    if theirs in draft:
+        return Draft(theirs, draft.after)
+    if draft.before is None or draft.after is None or not theirs:  # an editor empties a file to save it
+        return draft
+    merged = merge(draft.before, draft.after, theirs, prefer_mine=prefer_mine)
+    return draft if merged is None else Draft(theirs, merged)
 
 
 def _is_untouched(tree: OverlayTree, path: str, draft: Draft) -> bool:

@@ -1,12 +1,12 @@
 """The history of a workspace's edits and saves, both of which can be undone."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from sprue.core.errors import SprueError
 from sprue.workspace.overlay_tree import Draft, OverlayTree
-from sprue.workspace.saving import write_drafts
+from sprue.workspace.saving import rebased, write_drafts
 
 _UNDO_STEPS = 200
 
@@ -39,12 +39,21 @@ class UndoStack:
             drafts[path] = Draft(drafts[path].before if path in drafts else loaded, after)
         return self._do(Step(label, {path: d for path, d in drafts.items() if d.before != d.after}, {}))
 
-    def discard(self) -> set[str]:
-        """Drop every draft."""
-        return self._do(Step("Discard", {}, {}))
+    def restore(self, drafts: Mapping[str, Draft]) -> set[str]:
+        """Take up the drafts of an earlier workspace, as one step."""
+        return self._do(Step("Restore unsaved edits", drafts, {}))
+
+    def discard(self, paths: Collection[str] | None = None) -> set[str]:
+        """Drop the drafts of some files, or else of all."""
+        kept = {path: d for path, d in self._tree.drafts.items() if paths is not None and path not in paths}
+        return self._do(Step("Discard", kept, {}))
+
+    def follow_disk(self, paths: Collection[str]) -> set[str]:
+        """Take in files or folders that somebody else has saved, and merge them with the drafts."""
+        return self._set_drafts(self._tree.drafts) | self._tree.reload(paths)
 
     def save(self, overwrite: bool = False) -> set[str]:
-        """Write every draft, or none if a file has changed on disk."""
+        """Write every draft, or none if one cannot be merged with its file on disk."""
         return self._do(Step(f"Save {', '.join(self._tree.drafts)}", {}, self._tree.drafts), overwrite)
 
     def undo(self, overwrite: bool = False) -> set[str]:
@@ -78,6 +87,10 @@ class UndoStack:
     def _take(self, step: Step, overwrite: bool) -> tuple[Step, set[str]]:
         """Go to a step, and return the step that leads back and the changed paths."""
         undoing = write_drafts(self._tree, step.writes, overwrite)
-        before, self._tree.drafts = self._tree.drafts, step.drafts
-        changed = {path for path in {*before, *step.drafts} if before.get(path) != step.drafts.get(path)}
-        return Step(step.label, before, undoing), changed | self._tree.reload(step.writes)
+        back = Step(step.label, self._tree.drafts, undoing)
+        return back, self._set_drafts(step.drafts) | self._tree.reload(step.writes)
+
+    def _set_drafts(self, drafts: Mapping[str, Draft]) -> set[str]:
+        before, after = self._tree.drafts, rebased(self._tree, drafts)
+        self._tree.drafts = after
+        return self._tree.reload({path for path in {*before, *after} if before.get(path) != after.get(path)})

@@ -15,6 +15,8 @@ export const store = shallowReactive({
   weights: [],
   tab: "look",
   tool: "move",
+  /** Whether the list is pulled out, on a page that is too narrow to show it always. */
+  isBrowsing: false,
   /** Where the Object builder will put the next part, such as "hull.Bay3". */
   spot: null,
   /** Where the camera is, in degrees. */
@@ -36,8 +38,7 @@ export function connect() {
     [asked, ...waiting].forEach((call) => call?.resolve(false));
     waiting = [];
     asked = null;
-    if (store.edits?.unsaved.length) store.question = lossOf(store.edits.unsaved);
-    send("view.restore", { query: store.view?.query ?? location.search.slice(1) });
+    resume();
   };
   socket.onmessage = ({ data, target }) => {
     const message = unpack(data);
@@ -53,10 +54,15 @@ export function connect() {
   };
 }
 
-/** Returns the dialog that lists lost drafts. Each connection has a new session, without the last one's. */
-function lossOf(files) {
-  const text = "The workbench stopped before these were saved. They are shown as they are on disk.";
-  return { title: "Unsaved edits are lost", text, items: files, answers: [] };
+/** Gives a new session this tab's unsaved edits and its view. Edits that cannot be had back are listed. */
+async function resume() {
+  const { unsaved = [] } = store.edits ?? {};
+  const query = store.view?.query ?? location.search.slice(1);
+  send("edits.recover", { journal: sessionStorage.journal ?? null, is_new_page: !store.edits });
+  await send("view.restore", { query });
+  const lost = unsaved.filter((file) => !store.edits.unsaved.includes(file));
+  const text = "They could not be stored, or another tab has taken them over. These are shown as on disk:";
+  if (lost.length) store.question = { title: "Unsaved edits are not here", text, items: lost, answers: [] };
 }
 
 /** Calls `listener` with every message, and returns a function that stops that. */
@@ -101,6 +107,7 @@ function advance() {
 
 function receive(message) {
   Object.assign(store, message.panels);
+  if (message.panels?.edits) sessionStorage.journal = message.panels.edits.journal;
   if (message.notice) store.notice = message.notice;
   if (message.question) store.question = message.question;
   if (message.frame) store.clock = message.frame.clock;

@@ -1,5 +1,5 @@
 // Small controls that the panels share. Every name from a file goes through {{ }}, and so stays text.
-import { ref, watch } from "vue";
+import { onUnmounted, ref, shallowReactive, watch } from "vue";
 import { refuse, store } from "./connection.js";
 
 export const Icon = {
@@ -26,17 +26,32 @@ export const Group = {
     </fieldset>`,
 };
 
+/** The text of each `Field` that the session has not taken yet. */
+export const typing = shallowReactive(new Set());
+const commits = new Set();
+
+/** Sends what is being typed, and resolves to false if that is refused. */
+export async function finishTyping() {
+  document.activeElement?.blur();
+  return !(await Promise.all(commits)).includes(false);
+}
+
 /**
  * An input for a value that the session owns. What is being typed is never replaced by an update.
- * `commit` takes the text and resolves once the session has answered; the field then shows the true value.
+ * `commit` takes the text and resolves to whether the session took it; the field then shows the true value.
  */
 export const Field = {
   props: ["value", "label", "commit"],
   setup(props) {
     const typed = ref(null);
     let sent = null;
+    watch(typed, (text) => (text === null ? typing.delete(typed) : typing.add(typed)));
+    onUnmounted(() => typing.delete(typed));
     async function change({ target: { value } }) {
-      await props.commit((sent = value));
+      const commit = Promise.resolve(props.commit((sent = value)));
+      commits.add(commit);
+      await commit;
+      commits.delete(commit);
       if (typed.value === value) typed.value = sent = null;
     }
     function cancel({ target }) {

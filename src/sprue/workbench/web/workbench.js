@@ -1,5 +1,6 @@
 // The page. NiceGUI serves this one module from an address of its own, hence the absolute paths.
-import { nextTick, onMounted, watch } from "vue";
+import { nextTick, onMounted } from "vue";
+import { keepAddress } from "/web/address.js";
 import { connect, store } from "/web/connection.js";
 import Browser from "/web/panels/browser.js";
 import Inspector from "/web/panels/inspector.js";
@@ -9,21 +10,12 @@ import TopBar from "/web/panels/topbar.js";
 import Transport from "/web/panels/transport.js";
 import Viewport from "/web/viewport/viewport.js";
 
-const ADDRESS_MS = 250;
-
-/** Keeps the view state in the address. Browsers refuse a change in every frame, so it is throttled. */
-function keepAddress() {
-  let timer;
-  watch(
-    () => store.view,
-    () => {
-      document.title = `${store.view.name || "Sprue"} · workbench`;
-      timer ??= setTimeout(() => {
-        timer = null;
-        history.replaceState(null, "", `/?${store.view.query}`);
-      }, ADDRESS_MS);
-    },
-  );
+/** Drops a double click's second click, which would repeat an edit, or answer a dialog that nobody has read. */
+function ignoreSecondClick(event) {
+  if (event.detail > 1 && event.target.closest("button:not(.repeats)")) {
+    event.preventDefault();
+    event.stopPropagation();
+  }
 }
 
 export default {
@@ -33,15 +25,15 @@ export default {
     // Nothing uses NiceGUI's own socket. On rejoining after a sleep it would reload the page and lose edits.
     onMounted(() => nextTick(() => window.socket?.io.reconnection(false)));
     keepAddress();
-    addEventListener("beforeunload", (event) => store.edits?.unsaved.length && event.preventDefault());
+    addEventListener("beforeunload", (event) => store.edits?.not_kept && event.preventDefault());
+    addEventListener("click", ignoreSecondClick, true);
     return { store };
   },
   template: `
-    <div class="workbench" :aria-busy="store.busy">
+    <div class="workbench" :class="{ browsing: store.isBrowsing }" :aria-busy="store.busy">
       <TopBar />
       <Browser />
-      <main><Viewport /><Transport /><Problems /></main>
+      <main><Viewport><Messages /></Viewport><Transport /><Problems /></main>
       <Inspector />
-      <Messages />
     </div>`,
 };

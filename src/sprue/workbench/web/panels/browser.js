@@ -1,5 +1,5 @@
 // The browser panel, which lists everything in the tree that can be opened, with a search box.
-import { computed, ref, watch } from "vue";
+import { computed, onMounted, onUnmounted, ref, watch } from "vue";
 import { send, store } from "../connection.js";
 import { onKeys } from "../keys.js";
 import { NewDescription } from "../starting/descriptions.js";
@@ -12,7 +12,20 @@ const SECTIONS = [
   { title: "Objects", key: "objects", kind: "object", icon: "widgets", creates: "Object" },
   { title: "Meshes", key: "meshes", kind: "model", icon: "change_history" },
 ];
-const MOST_ROWS = 300;
+const PAGE_ROWS = 100;
+
+/** A marker that says when it has scrolled into view. */
+const ListEnd = {
+  emits: ["seen"],
+  setup(_, { emit }) {
+    const element = ref();
+    const observer = new IntersectionObserver((seen) => seen.at(-1).isIntersecting && emit("seen"));
+    onMounted(() => observer.observe(element.value));
+    onUnmounted(() => observer.disconnect());
+    return { element };
+  },
+  template: `<p ref="element" class="hint">…</p>`,
+};
 
 function hasWords(name, search) {
   const words = search.toLowerCase().split(/\s+/);
@@ -31,7 +44,7 @@ function matching(entries, search) {
 }
 
 export default {
-  components: { ...widgets, Create, NewDescription },
+  components: { ...widgets, Create, ListEnd, NewDescription },
   setup() {
     const [search, box, list, creating] = [ref(""), ref(), ref(), ref(null)];
     const sections = computed(() =>
@@ -40,8 +53,17 @@ export default {
         entries: matching(store.browser?.[section.key] ?? [], search.value),
       })),
     );
-    const open = (kind, name) => send("view.open", { kind, name });
+    function open(kind, name) {
+      store.isBrowsing = false;
+      send("view.open", { kind, name });
+    }
     const isOpen = (kind, name) => store.view.kind === kind && store.view.name === name;
+    const placeOfOpen = (kind, entries) => entries.findIndex(({ name }) => isOpen(kind, name));
+    /** How many rows of each section have been scrolled to. The open entry is always among them. */
+    const reached = ref({});
+    watch(search, () => (reached.value = {}));
+    const rowsOf = ({ key, kind, entries }) =>
+      entries.slice(0, Math.max(reached.value[key] ?? 0, placeOfOpen(kind, entries)) + PAGE_ROWS);
     const showsMeshes = computed(
       () =>
         Boolean(search.value) ||
@@ -63,9 +85,20 @@ export default {
       () => list.value?.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" }),
       { flush: "post" },
     );
-    onKeys({ "/": () => box.value.select() });
-    const state = { store, search, box, list, creating, sections, showsMeshes, MOST_ROWS };
-    return { ...state, open, isOpen, openFirst, step };
+    watch(
+      () => store.isBrowsing,
+      (isBrowsing) => isBrowsing && box.value.select(),
+      { flush: "post" },
+    );
+    onKeys({
+      "/"() {
+        store.isBrowsing = true;
+        box.value.select();
+      },
+      escape: () => (store.isBrowsing = false),
+    });
+    const state = { store, search, box, list, creating, sections, showsMeshes, reached };
+    return { ...state, rowsOf, open, isOpen, openFirst, step };
   },
   template: `
     <nav class="browser" @keydown.down.prevent="step($event, 1)" @keydown.up.prevent="step($event, -1)">
@@ -81,15 +114,16 @@ export default {
             <h2>{{ title }}</h2><small>{{ entries.length }}</small>
             <Tool v-if="creates" icon="add" :label="'New ' + creates" @click.prevent="creating = creates" />
           </summary>
-          <template v-for="({ name, label, folder, depth }, i) in entries.slice(0, MOST_ROWS)" :key="name">
+          <template v-for="({ name, label, folder, depth }, i) in rowsOf({ key, kind, entries })"
+            :key="name">
             <p v-if="folder && folder !== entries[i - 1]?.folder" class="folder">{{ folder }}/</p>
             <button class="entry" :title="name" :style="{ '--depth': depth }"
               :aria-current="isOpen(kind, name)" @click="open(kind, name)">
               <Icon :name="depth ? 'subdirectory_arrow_right' : icon" /><span>{{ label }}</span>
             </button>
           </template>
-          <p v-if="entries.length > MOST_ROWS"
-            class="hint">Search to find the other {{ entries.length - MOST_ROWS }}.</p>
+          <ListEnd v-if="rowsOf({ key, kind, entries }).length < entries.length" :key="reached[key]"
+            @seen="reached[key] = rowsOf({ key, kind, entries }).length" />
         </details>
       </div>
       <footer v-if="store.browser" :title="store.browser.root">
@@ -97,6 +131,7 @@ export default {
         <small class="tag">{{ store.browser.dialect }}</small>
       </footer>
     </nav>
+    <div class="scrim" @click="store.isBrowsing = false"></div>
     <NewDescription v-if="creating === 'description'" @close="creating = null" />
     <Create v-else-if="creating" :what="creating" @close="creating = null" />`,
 };

@@ -3,22 +3,25 @@ import { send, store } from "../connection.js";
 import ExportButton from "../exporting/button.js";
 import { onKeys } from "../keys.js";
 import { DescriptionTools } from "../starting/descriptions.js";
-import { widgets } from "../widgets.js";
+import { finishTyping, typing, widgets } from "../widgets.js";
 
 export default {
   components: { ...widgets, DescriptionTools, ExportButton },
   setup() {
     const redo = () => send("edits.redo");
+    const save = async () => (await finishTyping()) && send("edits.save");
     onKeys({
-      "ctrl+s": () => send("edits.save"),
+      "ctrl+s": save,
       "ctrl+z": () => send("edits.undo"),
       "ctrl+shift+z": redo,
       "ctrl+y": redo,
     });
-    return { store, send };
+    return { store, send, save, typing };
   },
   template: `
     <header class="topbar">
+      <Tool class="drawer" icon="menu" label="Files" :aria-expanded="store.isBrowsing"
+        @click="store.isBrowsing = !store.isBrowsing" />
       <div class="brand"><img src="/web/icon.svg" alt="">Sprue</div>
       <h1 :title="store.view?.name">{{ store.view?.name }}</h1>
       <DescriptionTools v-if="store.view?.is_description" />
@@ -26,15 +29,17 @@ export default {
       <template v-if="store.edits">
         <span v-if="store.edits.conflicts.length"
           class="unsaved error">Also changed on disk: {{ store.edits.conflicts.join(", ") }}</span>
-        <span v-else-if="store.edits.unsaved.length"
-          class="unsaved">Unsaved: {{ store.edits.unsaved.join(", ") }}</span>
+        <span v-else-if="store.edits.unsaved.length" class="unsaved" :class="{ error: store.edits.not_kept }"
+          :title="store.edits.not_kept ?? store.edits.unsaved.join('\\n')"
+          >Unsaved: {{ store.edits.unsaved.join(", ") }}</span>
+        <button v-if="store.edits.unsaved.length" class="quiet" @click="send('edits.discard')">Discard</button>
         <Tool icon="undo" label="Undo" :keys="'Ctrl+Z' + (store.edits.undo ? ': ' + store.edits.undo : '')"
-          :disabled="!store.edits.undo" @click="send('edits.undo')" />
+          class="repeats" :disabled="!store.edits.undo" @click="send('edits.undo')" />
         <Tool icon="redo" label="Redo" :keys="'Ctrl+Y' + (store.edits.redo ? ': ' + store.edits.redo : '')"
-          :disabled="!store.edits.redo" @click="send('edits.redo')" />
-        <button v-if="store.edits.unsaved.length" @click="send('edits.discard')">Discard</button>
-        <button class="primary" title="Ctrl+S" :disabled="!store.edits.unsaved.length"
-          @click="send('edits.save')">Save</button>
+          class="repeats" :disabled="!store.edits.redo" @click="send('edits.redo')" />
+        <!-- It takes no focus, so that what is being typed is sent by \`save\`, which waits for the answer. -->
+        <button class="primary" title="Ctrl+S" :disabled="!store.edits.unsaved.length && !typing.size"
+          @mousedown.prevent @click="save">Save</button>
         <span class="rule"></span>
         <ExportButton />
       </template>

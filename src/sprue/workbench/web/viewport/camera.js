@@ -6,6 +6,8 @@ const HALF_HEIGHT = Math.tan(THREE.MathUtils.degToRad(FIELD_OF_VIEW / 2));
 const MARGIN = 1.3;
 /** How many of its radii the camera stands from a detail, so that what holds the detail shows too. */
 const DETAIL_RADII = 5;
+/** The share of the view's width or height below which a subject is framed again. */
+const LEAST_SHARE = 0.35;
 const SAME_SIDE_RADIANS = 0.01;
 
 export const FREE = [-30, 18];
@@ -25,7 +27,10 @@ export class Camera {
     this.controls.mouseButtons.MIDDLE = THREE.MOUSE.PAN;
     this.controls.zoomToCursor = true;
     this.controls.addEventListener("change", onChange);
-    this.controls.addEventListener("start", () => (this.isHandled = true));
+    let isHeld = false; // a click holds the controls too, but moves nothing
+    this.controls.addEventListener("start", () => (isHeld = true));
+    this.controls.addEventListener("end", () => (isHeld = false));
+    this.controls.addEventListener("change", () => (this.isHandled ||= isHeld));
     this.turn(...FREE);
   }
 
@@ -69,6 +74,14 @@ export class Camera {
     this.controls.minDistance = this.#radius / 50;
     this.controls.maxDistance = this.#radius * 100;
     this.controls.update();
+  }
+
+  /** Returns whether some points are all in view, and not lost in it. */
+  shows(points) {
+    this.update();
+    const { min, max } = new THREE.Box3().setFromPoints(points.map((point) => point.clone().project(this.active)));
+    const isInside = Math.max(-min.x, -min.y, max.x, max.y) <= 1;
+    return isInside && Math.max(max.x - min.x, max.y - min.y) / 2 > LEAST_SHARE;
   }
 
   resize(width, height) {

@@ -99,6 +99,7 @@ export class View {
     const size = [this.#element.clientWidth || 1, this.#element.clientHeight || 1];
     this.#renderer.resize(...size);
     this.camera.resize(...size);
+    if (this.#isFramed && !this.camera.isHandled) this.frameSubject();
     this.#isSceneDue = true;
     this.#draw(); // at once, since resizing has wiped the canvas
   }
@@ -111,10 +112,16 @@ export class View {
     this.#frame = frame;
     this.#joints = points(frame.joints).map((position, i) => ({ ...this.#scene.joints[i], position }));
     const hasMoved = this.#renderer.meshes.setPose(frame.poses);
-    if (isNewSubject) this.frameSubject();
+    if (isNewSubject || (scene && this.#hasOutgrownView())) this.frameSubject();
     const isOnlyPlaying = store.view?.is_playing && !scene; // playing never ends, so it is not "busy"
     if (isOnlyPlaying) this.#schedule(hasMoved);
     else this.redraw(Boolean(scene) || hasMoved);
+  }
+
+  /** Returns whether a new outfit or mesh no longer suits a camera that the user has left alone. */
+  #hasOutgrownView() {
+    const corners = this.camera.isHandled ? [] : this.#renderer.meshes.corners();
+    return corners.length > 0 && !this.camera.shows(corners);
   }
 
   #draw() {

@@ -28,7 +28,7 @@ const toolHint = () => tools.map((tool) => tool.hint?.()).find(Boolean);
 /** Returns the text and the tone of the most urgent message to show over the picture. */
 function bannerFor({ view, connected, remarks, parts }) {
   if (!view) return ["Loading. The very first start also compiles the kernels, which takes a while.", "hint"];
-  if (!connected) return ["The workbench has stopped. Start it again to go on.", "error"];
+  if (!connected) return ["The workbench has stopped. Start it again to go on where you were.", "error"];
   if (toolHint()) return [toolHint()];
   if (view.banner) return [view.banner, "error"];
   if (!view.kind) return ["Nothing is here yet. Save a mesh or a description in this folder to see it."];
@@ -117,7 +117,10 @@ export default {
           :aria-pressed="store.view.overlays.includes(name)" @click="toggle(name)" />
       </div>
       <Attributes v-if="store.parts?.triangles && store.view.kind !== 'model'" />
-      <p v-if="banner[0]" class="floating banner" :class="banner[1]" role="status">{{ banner[0] }}</p>
+      <div class="remarks">
+        <slot />
+        <p v-if="banner[0]" class="floating banner" :class="banner[1]" role="status">{{ banner[0] }}</p>
+      </div>
       <p v-if="store.parts?.triangles" class="caption">
         {{ store.parts.triangles.toLocaleString("en") }} triangles · grid {{ Number(cell.toPrecision(1)) }}
       </p>

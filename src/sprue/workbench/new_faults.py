@@ -1,0 +1,35 @@
+"""Tells the faults that a save or an edit has brought from those that were there before."""
+
+import re
+from collections import Counter
+
+from sprue.core.diagnostics import Diagnostic
+
+_Key = tuple[str, str, str]
+
+
+class NewFaults:
+    """Follows the faults of one subject. Those of its first check are old, and so stay if their lines move."""
+
+    def __init__(self) -> None:
+        self._old: Counter[_Key] | None = None
+        self._arrived: dict[_Key, int] = {}
+        self.arrivals = 0
+        """How many checks have brought a new fault."""
+
+    def split(self, faults: list[Diagnostic]) -> tuple[list[Diagnostic], list[Diagnostic]]:
+        """Return the new faults, those of the latest save first, and then the old ones."""
+        keys = list(map(_key, faults))
+        if self._old is None:
+            self._old = Counter(keys)
+        new = Counter(keys) - self._old
+        self.arrivals += not new.keys() <= self._arrived.keys()
+        self._arrived = {key: self._arrived.get(key, self.arrivals) for key in new}
+        ages = [(self._arrived.get(key, 0), fault) for key, fault in zip(keys, faults, strict=True)]
+        ages.sort(key=lambda pair: -pair[0])
+        return [fault for age, fault in ages if age], [fault for age, fault in ages if not age]
+
+
+def _key(fault: Diagnostic) -> _Key:
+    """Return what a fault is known by. Line numbers, which a message may quote, are left out."""
+    return fault.code, fault.source.file, re.sub(r"(:|\bline )\d+", "", fault.message)
