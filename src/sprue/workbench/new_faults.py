@@ -9,7 +9,7 @@ _Key = tuple[str, str, str]
 
 
 class NewFaults:
-    """Follows the faults of one subject. Those of its first check are old, and so stay if their lines move."""
+    """Follows the faults of one subject. Those of its first check are old, even after their lines move."""
 
     def __init__(self) -> None:
         self._old: Counter[_Key] | None = None
