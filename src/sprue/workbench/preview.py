@@ -5,6 +5,9 @@ from sprue.core.errors import SprueError
 from sprue.entities.entity import Entity
 from sprue.runtime import Instance
 from sprue.scene.subjects import default_animation, stand_upright
+from sprue.workbench.calls import Call
+from sprue.workbench.mix_player import MixPlayer
+from sprue.workbench.source_figure import SourceFigure
 from sprue.workbench.view_state import ViewState
 from sprue.workspace.workspace import Workspace
 
@@ -29,6 +32,8 @@ class Preview:
             spawn = workspace.catalog.preview if state.kind == "type" else workspace.catalog.spawn
             self.subject = spawn(state.name, state.seed)
         self.entity = self.subject if isinstance(self.subject, Entity) else None
+        self.player = MixPlayer(self.top)
+        self.source: SourceFigure | None = None
         self._played_part: str | None = None
         self._held_morphs: set[tuple[Instance, str]] = set()
 
@@ -56,6 +61,7 @@ class Preview:
         """Put on the state's layers, over those that an Entity's scripts have chosen."""
         self.library.context.outfits.clear()  # keeps memory flat however many outfits are tried
         self.top.set_layers(state.layers if self.entity is None else self.top.layers | state.layers)
+        self.player.replay()  # by itself, a new attachment joins track 0 only
 
     @property
     def morph_names(self) -> list[str]:
@@ -80,16 +86,26 @@ class Preview:
         else:
             return
         instance.seek(0)
+        self.player.replay()
         self._played_part = state.part
 
     def steer(self, state: ViewState) -> None:
         """Apply the state's look and move directions and its gait, if it has any."""
+        for call in self.steering(state):
+            call.make(self.top)
+
+    def steering(self, state: ViewState) -> list[Call]:
+        """List the calls that `steer` makes."""
         if state.look is None and state.move is None and state.gait == "stand":
-            return
+            return []
         engine = self.library.settings.engine
         speed = {"stand": 0, "walk": engine.walk_base_speed, "run": engine.run_base_speed}[state.gait]
-        self.top.look(FRONT if state.look is None else state.look)
-        self.top.move(FRONT if state.move is None else state.move, speed, smooth=False)
+        look, move = (FRONT if degrees is None else degrees for degrees in (state.look, state.move))
+        return [Call("look", (look,)), Call("move", (move, speed), {"smooth": False})]
+
+    def compare(self, workspace: Workspace, state: ViewState) -> None:
+        """Stand the state's `source` beside the model, or take the last one away."""
+        self.source = SourceFigure(workspace, state.name, state.source, self.top) if state.source else None
 
     def assign(self, path: str, text: str) -> None:
         """Set an attribute of the Entity, which fires its watches."""
@@ -108,9 +124,14 @@ class Preview:
 
     @property
     def time(self) -> float:
-        """The seconds that the page's clock shows. They run forwards in a reversed clip too."""
+        """The seconds at which `seek` gives this pose. They run forwards in a reversed clip too."""
         timed = self.timed
-        return timed.phase * timed.duration
+        return self.player.time if self.player.has_track else timed.phase * timed.duration
+
+    @property
+    def duration(self) -> float:
+        """The seconds that the page's timeline spans."""
+        return self.player.duration if self.player.has_track else self.timed.duration
 
     @property
     def is_animated(self) -> bool:
@@ -131,6 +152,12 @@ class Preview:
                 last = instance.duration * _JUST_BEFORE_THE_END
                 is_at_end = last < seconds <= instance.duration and not instance.request.once
                 instance.seek(last if is_at_end else seconds)
+        self.player.replay(seconds)
+
+    def advance(self, seconds: float) -> None:
+        """Let time pass."""
+        self.top.update(seconds)
+        self.player.repeat()
 
     def keep_time(self, before: "Preview") -> None:
         """Take over the times of an earlier preview, wherever the same animation plays."""
@@ -138,3 +165,4 @@ class Preview:
             new = self.instances.get(name)
             if new and new.request and old.request and new.request.target == old.request.target:
                 new.seek(old.phase * old.duration)
+        self.player.replay(before.time)

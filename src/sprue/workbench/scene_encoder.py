@@ -13,6 +13,8 @@ from sprue.workbench.preview import Preview
 from sprue.workbench.surfaces import material_for_page, studio, vertex_colors
 from sprue.workbench.textures import Textures
 
+_SLACK = 1e-6
+
 
 class SceneEncoder:
     """Sends a `frame` for every pose, and a `scene` only when the meshes or the rigs have changed."""
@@ -24,9 +26,11 @@ class SceneEncoder:
 
     def encode(self, preview: Preview | None) -> dict[str, Any]:
         """Return the `frame` of a message, and its `scene` if that is new."""
-        scene, rigs = (
-            (capture(preview.subject), capture_rigs(preview.subject)) if preview else (Scene(()), ())
-        )
+        source = preview.source if preview else None
+        if source:
+            source.follow()
+        figures = [preview.subject, *([source.instance] if source else [])] if preview else []
+        scene, rigs = (capture(figures), capture_rigs(figures)) if preview else (Scene(()), ())
         wearers = list(scene.wearers())
         frame = {
             "clock": _clock(preview),
@@ -37,7 +41,7 @@ class SceneEncoder:
         faces = [item.faces(n, item.shown(n)) for item, n in wearers]
         geometries = [item.geometry for item, _ in wearers]
         outfits = [(rig.outfit.key, rig.tint) for rig in rigs]
-        contents = preview, outfits, geometries, [each.tobytes() for each in faces]
+        contents = preview, source, outfits, geometries, [each.tobytes() for each in faces]
         if contents == self._sent:
             return {"frame": frame}
         drawn, images = self.textures.update(item.materials[i] for item, n in wearers for i in item.shown(n))
@@ -95,7 +99,13 @@ def _morph_weights(preview: Preview, rigs: Sequence[PosedRig]) -> list[float]:
 def _clock(preview: Preview | None) -> dict[str, Any]:
     if preview is None:
         return {"time": 0, "duration": 0, "clip": None}
-    return {"time": preview.time, "duration": preview.timed.duration, "clip": preview.timed.clip}
+    time, duration = preview.time, preview.duration
+    is_past_end = 0 < duration < time - _SLACK  # under a track that loops, time runs on
+    return {
+        "time": time % duration if is_past_end else time,
+        "duration": duration,
+        "clip": preview.timed.clip,
+    }
 
 
 def _joints(preview: Preview, rigs: Sequence[PosedRig]) -> Iterator[dict[str, Any]]:
@@ -104,9 +114,10 @@ def _joints(preview: Preview, rigs: Sequence[PosedRig]) -> Iterator[dict[str, An
     part_names, first = (names.get(instance) for instance in preview.top.walk()), 0
     for number, rig in enumerate(rigs):
         skeleton, is_top = rig.part.model.rig, rig.top == number
-        part = next(part_names) if is_top else None
+        part = next(part_names, None) if is_top else None
+        owner = {"rig": number, "part": part, "is_source": bool(preview.source) and rig is rigs[-1]}
         shared = () if is_top else np.flatnonzero(rig.shared_joints >= 0).tolist()
         for joint, (name, parent) in enumerate(zip(skeleton.names, skeleton.parents.tolist(), strict=True)):
             above = first + parent if parent > 0 else -1
-            yield {"name": "" if joint in shared else name, "parent": above, "rig": number, "part": part}
+            yield {"name": "" if joint in shared else name, "parent": above} | owner
         first += len(skeleton.names)

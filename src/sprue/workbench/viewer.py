@@ -5,9 +5,12 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+import msgspec
+
 from sprue.core.errors import SprueError
 from sprue.fo3d import is_description
 from sprue.workbench.actions import action, posing_action
+from sprue.workbench.mix import Mix
 from sprue.workbench.panels.browser import first_subject
 from sprue.workbench.panels.layers import first_outfit
 from sprue.workbench.preview import FRONT, Preview
@@ -37,6 +40,7 @@ class Viewer:
             self.unmet = self._arrange(preview) if preview else []
         except SprueError as error:
             self.failure = error
+            self._compare_despite_failure()
             return
         if preview and before:
             preview.keep_time(before)
@@ -106,6 +110,8 @@ class Viewer:
 
     @action
     def play(self, anim: str | None, clip: str | None, part: str | None) -> None:
+        """Play an animation from its start, in place of any blend space."""
+        self.try_mix(self.state.mix.without_blend())
         self._change(Preview.play, anim=anim, clip=clip, part=part, time=None)
         self.unmet = []
 
@@ -118,14 +124,14 @@ class Viewer:
     @posing_action
     def seek(self, seconds: float) -> None:
         """Pause at a time. A time beyond either end of the clip wraps around."""
-        if self.preview and (duration := self.preview.timed.duration):
+        if self.preview and (duration := self.preview.duration):
             self.preview.seek(seconds if 0 <= seconds <= duration else seconds % duration)
             self.pause(True)
 
     @posing_action
     def tick(self, seconds: Seconds) -> None:
         if self.preview and self.state.time is None:
-            self.preview.top.update(seconds * self.state.speed)
+            self.preview.advance(seconds * self.state.speed)
 
     @action
     def speed(self, speed: Speed) -> None:
@@ -175,14 +181,39 @@ class Viewer:
         self.state = self.state.but(values={}, anim=None, clip=None, part=None)
         self.reload()
 
+    def compare(self, source: str | None) -> None:
+        """Stand a file of clips beside the model, or take it away."""
+        if self.failure:
+            self.state = self.state.but(source=source)
+            self._compare_despite_failure()
+        else:
+            self._change(lambda preview, state: preview.compare(self.workspace, state), source=source)
+
+    def try_mix(self, mix: Mix) -> None:
+        """Give the model another mix, or raise a `SprueError` and keep the present one."""
+        before = self.state
+        if mix != before.mix:
+            self._change(lambda preview, _: preview.player.change(before.mix, mix), mix=mix)
+            if self.preview and before.mix.blend and not mix.blend:
+                with suppress(SprueError):  # the animation is gone, as the problems panel says
+                    self.preview.play(self.state)
+            if self.unmet:
+                self.reload()
+            if self.preview and before.time is not None:  # a blend's cycle has another length now
+                self.preview.seek(self.preview.time)
+                self.pause(True)
+
     def panel(self) -> dict[str, Any]:
         """Return the state, and what can be done with it."""
         preview, state = self.preview, self.state
         is_animated = bool(preview and preview.is_animated)
         trouble = "Showing the last good version" if preview else "This cannot be shown"
+        if preview and preview.top.model.is_bare and is_description(state.name):
+            trouble = "Showing only the mesh"
         return {
             **{name: getattr(state, name) for name in state.__struct_fields__},
             "query": state.query,
+            "mix": msgspec.structs.asdict(state.mix),
             "look": FRONT if state.look is None else state.look,
             "move": FRONT if state.move is None else state.move,
             "is_description": state.kind == "model" and is_description(state.name),
@@ -197,6 +228,16 @@ class Viewer:
     @property
     def _can_twist(self) -> bool:
         return bool(self.preview and self.preview.top.model.definition.rotation_bone)
+
+    def _compare_despite_failure(self) -> None:
+        """Show the `source` beside the last good model, or its bare mesh: the bone map may be the fault."""
+        with suppress(SprueError):
+            if self.state.source and not self.preview:
+                mesh = self.workspace.baker.resolve(self.state.name).mesh_path
+                self.preview = Preview(self.workspace, ViewState("model", mesh)) if mesh else None
+            if self.preview:
+                self.preview.source = None
+                self.preview.compare(self.workspace, self.state)
 
     def _wear_first_outfit(self) -> None:
         if self.preview and self.state.kind == "model":
@@ -215,9 +256,16 @@ class Viewer:
         """Apply the state to a new preview, and return the errors of any clip or attribute that is gone."""
         preview.dress(self.state)
         state = self.state = preview.with_default_animation(self.state)
-        steps = [partial(preview.assign, path, text) for path, text in state.values.items()]
+        steps: list[Callable[[], None]] = [
+            partial(preview.assign, path, text) for path, text in state.values.items()
+        ]
+        steps += [
+            partial(preview.play, state),
+            partial(preview.steer, state),
+            *preview.player.steps(state.mix),
+        ]
         unmet = []
-        for step in (*steps, partial(preview.play, state), partial(preview.steer, state)):
+        for step in (*steps, partial(preview.compare, self.workspace, state)):
             try:
                 step()
             except SprueError as error:
