@@ -4,9 +4,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sprue.core import arguments
+from sprue.core.config import CONFIG_FILE, is_baked, load_settings
+from sprue.core.errors import UsageError
 from sprue.core.files import AnyPath, create_file
+from sprue.core.settings import Settings
 from sprue.core.tree import FolderTree
-from sprue.kits.plan import Plan, own_settings
+from sprue.kits.plan import Plan
 from sprue.kits.reading import Kit
 
 
@@ -47,7 +50,7 @@ def init(kit: AnyPath) -> InitReport:
         SprueError: The folder has no body, its `sprue.toml` is faulty, or a file cannot be written.
     """
     tree = FolderTree(arguments.folder(kit, "kit", existing=True))
-    plan = Plan(Kit(tree, own_settings(tree)))
+    plan = Plan(Kit(tree, _own_settings(tree)))
     if not plan.wardrobes:
         raise plan.no_body(str(Path(kit)))
     written = [path for path, data in plan.new_files.items() if create_file(tree.root / path, data)]
@@ -57,3 +60,16 @@ def init(kit: AnyPath) -> InitReport:
     ]
     kept = [path for path in plan.texts if path not in written]
     return InitReport(Path(kit), characters, written, kept, plan.guesses, plan.unplaced)
+
+
+def _own_settings(tree: FolderTree) -> Settings | None:
+    """Return the settings of a folder that is a project already, or `None`."""
+    if is_baked(tree):
+        raise UsageError(f"`kit` must be a folder of source files, but {tree.root} is a baked tree")
+    settings = load_settings(tree) if tree.find(CONFIG_FILE) else None
+    if settings and settings.flags.no_quotes:
+        message = (
+            f"{tree.root / CONFIG_FILE} asks for the {settings.dialect} dialect, which lacks Clips and Cover"
+        )
+        raise UsageError(message, "run it on a copy of the kit without that file, and then `sprue migrate`")
+    return settings

@@ -1,11 +1,12 @@
 """The project that a kit would become. Making a plan writes nothing."""
 
-from sprue.core.config import CONFIG_FILE, is_baked, load_settings
+from collections.abc import Iterable, Mapping
+
+from sprue.core.config import CONFIG_FILE
 from sprue.core.dialects import TEMPLATE_PREFIX
-from sprue.core.errors import SprueError, UsageError
+from sprue.core.errors import SprueError
 from sprue.core.names import Names
 from sprue.core.settings import Settings
-from sprue.core.tree import FolderTree
 from sprue.core.wording import abridged, counted
 from sprue.fo3d import SUFFIX
 from sprue.formats import MESH_SUFFIXES
@@ -94,18 +95,7 @@ class Plan:
         return SprueError(f"{folder} has no body: it has {abridged(found, 6)}", _BODY_HINT)
 
 
-def own_settings(tree: FolderTree) -> Settings | None:
-    """Return the settings of a folder that is a project already, or `None`.
-
-    Raises:
-        UsageError: The folder is a baked tree, or a project for FOnline's engine.
-    """
-    if is_baked(tree):
-        raise UsageError(f"`kit` must be a folder of source files, but {tree.root} is a baked tree")
-    settings = load_settings(tree) if tree.find(CONFIG_FILE) else None
-    if settings and settings.flags.no_quotes:
-        message = (
-            f"{tree.root / CONFIG_FILE} asks for the {settings.dialect} dialect, which lacks Clips and Cover"
-        )
-        raise UsageError(message, "run it on a copy of the kit without that file, and then `sprue migrate`")
-    return settings
+def first_outfit(layers: Mapping[str, Iterable[str]]) -> dict[str, str]:
+    """Return the name of the first value of each layer, with no hair under a hat."""
+    shown = (layer for layer in layers if layer != "hair" or "hat" not in layers)
+    return {layer: next(iter(layers[layer])) for layer in shown}

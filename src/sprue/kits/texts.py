@@ -19,7 +19,7 @@ from sprue.kits.numbering import Layers, Numbering
 from sprue.kits.wardrobe import Item, Wardrobe
 from sprue.model.links import link_angles
 
-_UNDER_A_HAT = ("head", "hair")
+UNDER_A_HAT = ("head", "hair")
 _MOST_LISTED = 4
 """How many drawables one `DisableMesh` names."""
 
@@ -44,7 +44,7 @@ def description_text(
         lines += (
             f"Clips {spelt(path)}" for path in _with_wildcards([f.path for f in wardrobe.clip_files], meshes)
         )
-    under_hats = [indices[under] for under in _UNDER_A_HAT if under in layers and "hat" in layers]
+    under_hats = [indices[under] for under in UNDER_A_HAT if under in layers and "hat" in layers]
     if any(item.path and not item.hung for item in wardrobe.items):
         more = "".join(f" A hat also hides what it covers on layer {index}." for index in under_hats[-1:])
         lines += ["", f"# `Cover 0` hides the skin under a garment.{more}"]
@@ -85,13 +85,13 @@ def settings_text(numbering: Numbering, convert: Convert, *, lacks_color_maps: b
 def _link(item: Item, covered: list[int]) -> str:
     if not item.path:
         return f"Root EnableMesh {spelt_list([item.name])}"
-    words = [*_placement(item.hung)] if item.hung else []
+    words = [*placement_words(item.hung)] if item.hung else []
     if not item.hung or len(covered) > 1:
         words.append(f"Cover {'-'.join(map(str, covered[bool(item.hung) :]))}")
     return " ".join([f"Attach {spelt(item.path)}", *words])
 
 
-def _placement(hung: Hung) -> Iterator[str]:
+def placement_words(hung: Hung) -> Iterator[str]:
     """Yield the words that put a prop on its bone, without those that change nothing."""
     trs = decompose(hung.matrix)
     moves, scale = trs[TRANSLATION] * (1, 1, -1), float(trs[SCALE].mean())
