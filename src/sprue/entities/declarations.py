@@ -12,10 +12,11 @@ from sprue.core.suggest import nearest_or_all
 from sprue.entities import seeded_random
 from sprue.entities.data import holders_of
 from sprue.entities.faults import fault
+from sprue.entities.lua.grammar import runnable
 from sprue.entities.lua.marshal import Function, declared
 from sprue.entities.lua.sandbox import Sandbox
 from sprue.entities.lua.script import Script
-from sprue.entities.lua.syntax import Key, runnable
+from sprue.entities.lua.syntax import Key
 from sprue.entities.values import Flagged, Random, Value
 
 T = TypeVar("T")

@@ -1,35 +1,36 @@
 """Copies an Object's text into a file of its own. Later edits to the template do not affect the fork."""
 
 from sprue.core.errors import SprueError
-from sprue.entities.lua.edits import newline_of
-from sprue.entities.lua.syntax import Outline
+from sprue.entities.lua.edits import newline_of, with_comments
+from sprue.entities.lua.syntax import Outline, Span
 from sprue.entities.writer import LuaFile
-
-Span = tuple[int, int]
 
 
 def fork(template_file: LuaFile, template: str, name: str, path: str) -> LuaFile:
-    """Return a new file at `path` that declares Object `name`, with the helpers that the template uses."""
+    """Return a new file at `path` that declares Object `name`, with the helpers that the template uses.
+
+    Every comment is copied, except those right above, inside or behind a statement that is left out.
+    """
     if name == template:
         raise SprueError(f"a fork of {template!r} needs a name of its own")
-    outline = template_file.outline
-    written, table = template_file.written("Object", template), template_file.body("Object", template)
-    statements = list(outline.statements())
-    own = next((span for span in statements if span[0] == written.first), None)
-    if own is None:
-        raise SprueError(
-            f"Object {template!r} is made inside other code in {template_file.path}", "copy it by hand"
-        )
-    line = newline_of(outline.text)
-    helpers = _helpers(outline, statements, own)
-    head = LuaFile(path).declare("Object", name).outline.between(0, 1)
-    blocks = [
-        *(outline.between(*span) for span in helpers if span < own),
-        f"{head} {outline.between(table, outline.closer(table))}",
-        *(outline.between(*span) for span in helpers if span > own),
-    ]
-    copy = LuaFile(path, ((line * 2).join(blocks) + line).encode())
+    own, outline = template_file.statement("Object", template), template_file.outline
+    statements = outline.statements()
+    kept = {own, *_helpers(outline, statements, own)}
+    text = _without(outline, [span for span in statements if span not in kept])
+    copy = LuaFile(path, text.encode()).rename("Object", template, name)
     return copy.set("Object", name, ["forked_from"], template)
+
+
+def _without(outline: Outline, dropped: list[Span]) -> str:
+    """Return the text less some statements, each with its own comments. A blank line stands for each gap."""
+    offsets = [
+        0,
+        *(offset for span in dropped for offset in with_comments(outline, *span)),
+        len(outline.text),
+    ]
+    pieces = (outline.text[start:end].strip() for start, end in zip(offsets[::2], offsets[1::2], strict=True))
+    line = newline_of(outline.text)
+    return (line * 2).join(filter(None, pieces)) + line
 
 
 def _helpers(outline: Outline, statements: list[Span], own: Span) -> list[Span]:

@@ -1,80 +1,121 @@
 """Edits the Models and Objects in a Lua file, and changes only the text that it must."""
 
-import posixpath
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, Literal
+from typing import Any
 
 from sprue.core import limits
+from sprue.core.diagnostics import Source
 from sprue.core.errors import SprueError
+from sprue.core.tree import beside
+from sprue.entities.document import Document, Kind
 from sprue.entities.lua import edits
-from sprue.entities.lua.literals import key_text, literal, unquote
-from sprue.entities.lua.script import Script
-from sprue.entities.lua.syntax import Field, Key, Written
+from sprue.entities.lua.syntax import Field, Key
 from sprue.entities.object_type import check_part_name, host_of
+from sprue.entities.references import redirection, references
+from sprue.entities.values import IDENTITY, ORIGIN, Flag, Flagged, Vector
 
-Kind = Literal["Model", "Object"]
+__all__ = ["Kind", "LuaFile"]
+
+MOUNT_DEFAULTS = {"bone": "", "position": ORIGIN, "rotation": IDENTITY, "scale": 1.0}
 
 
-class LuaFile:
-    """The bytes of a Lua file. Each edit returns a new `LuaFile`, with the same encoding and line ends."""
-
-    def __init__(self, path: str, data: bytes = b"") -> None:
-        """Take the file at the resource path `path`. Without `data` the file is new."""
-        self.path = path
-        self.data = data
-        self._script = Script(path, data)
-        self.outline = self._script.outline
-
-    def relative(self, resource: str) -> str:
-        """Return the path by which this file must name a resource."""
-        return posixpath.relpath(f"/{resource}", f"/{posixpath.dirname(self.path)}")
-
-    def spell(self, value: Any) -> str:
-        """Return a value as Lua text that this file's encoding can hold."""
-        return literal(value, ascii_only=self._ascii_only)
+class LuaFile(Document):
+    """A Lua file, with the edits that know what Models and Objects hold. Each returns a new `LuaFile`."""
 
     def declare(self, kind: Kind, name: str, body: Mapping[str, Any] | None = None) -> "LuaFile":
         """Add a Model or an Object at the end. `body` maps its keys to values, lists and mappings."""
-        if not name or not name.isprintable():
-            raise SprueError(f"{kind} {name!r} needs a name of printable text")
-        if any((found.kind, found.name) == (kind, name) for found in self.outline.declarations):
-            raise SprueError(f"{self.path} declares {kind} {name!r} already")
+        self._check_new(kind, name)
         text, line = self.outline.text, edits.newline_of(self.outline.text)
         declaration = f"{kind} {self.spell(name)} {{{line}}}{line}"
-        last = list(self.outline.statements())[-1:]
+        last = self.outline.statements()[-1:]
         if last and self.outline.word(last[0][0]) == "return":
-            start = self.outline.tokens[last[0][0]].start
+            start = edits.with_comments(self.outline, *last[0])[0]
             made = self.edited(text[:start] + declaration + line + text[start:])
         else:
-            made = self.edited(text.rstrip("\r\n") + line * 2 + declaration if text.strip() else declaration)
+            gap = 2 - text.endswith(line) - text.endswith(line * 2) if text else 0
+            made = self.edited(text + line * gap + declaration)
         for key, value in (body or {}).items():
             made = made.set(kind, name, [key], value)
         return made
 
-    def set(self, kind: Kind, name: str, keys: Sequence[str], value: Any) -> "LuaFile":
-        """Set the entry at a path of keys, such as `["mesh"]` or `["mounts", "Bay3"]`. `None` removes it."""
-        table = self.body(kind, name)
-        found = self.outline.follow(table, keys)
-        if len(found) == len(keys):
-            if value is None:
-                return self.edited(edits.remove_field(self.outline, found[-1]))
-            return self.edited(edits.replace_value(self.outline, found[-1], self.spell(value)))
-        table = self._table(found[-1]) if found else table
-        if value is None:
-            return self
-        key, *below = keys[len(found) :]
-        if below:
-            return self.set(kind, name, keys[: len(found) + 1], {}).set(kind, name, keys, value)
-        entry = f"{key_text(key, ascii_only=self._ascii_only)} = {self.spell(value)}"
-        return self.edited(edits.insert_field(self.outline, table, entry))
+    def undeclare(self, kind: Kind, name: str) -> "LuaFile":
+        """Remove a declaration, with the comments inside it. Comments around it, and references, stay."""
+        return self.edited(edits.remove(self.outline, *self.statement(kind, name), keep_comments=False))
+
+    def rename(self, kind: Kind, name: str, new: str) -> "LuaFile":
+        """Give a declaration another name. `redirect` does the same for the references to it."""
+        first = self.written(kind, name).first
+        self._check_new(kind, new)
+        token = first + 1 + (self.outline.word(first + 1) == "(")
+        return self.spliced([edits.replacement(self.outline, token, token, self.spell(new))])
+
+    def references(self, kind: Kind, name: str) -> list[Source]:
+        """Return where a string names a Model, as a parent, a part or in an `attach`; or a fork's Object."""
+        return [self.script.source(token, token) for token, _ in references(self.outline, kind, name)]
+
+    def redirect(self, kind: Kind, old: str, new: str) -> "LuaFile":
+        """Make the `references` to one name refer to another. A part that was named after `old` stays so."""
+        if any(self.outline.string(n, n) == old for n in range(len(self.outline.tokens))):
+            self.check_syntax()
+        return self.spliced(redirection(self, kind, old, new))
+
+    def statement(self, kind: Kind, name: str) -> tuple[int, int]:
+        """Return the first and last token of a declaration, or raise unless it is a statement of the file."""
+        first = self.written(kind, name).first
+        for span in self.outline.statements():
+            if span[0] == first:
+                return span
+        raise SprueError(f"{kind} {name!r} is made inside other code in {self.path}", "do this by hand")
+
+    def set_meshes(self, name: str, meshes: Sequence[str]) -> "LuaFile":
+        """Set a Model's variants to some resource paths. Those that stay keep their text and comments."""
+        old = self.get("Model", name, ["mesh"])
+        texts = old.values() if isinstance(old, dict) else [old]
+        spelt = {beside(self.path, text).casefold(): text for text in texts if isinstance(text, str)}
+        items = [spelt.get(mesh.casefold()) or self.relative(mesh) for mesh in meshes]
+        if len(items) == 1 and not isinstance(old, dict):
+            return self.set("Model", name, ["mesh"], items[0])
+        return self.set("Model", name, ["mesh"], items or None)
+
+    def set_mount(self, name: str, mount: str, **fields: Any) -> "LuaFile":
+        """Add a mount to a Model, or change its `bone`, `position`, `rotation` or `scale`. The rest stays."""
+        if not mount or not mount.isprintable():
+            raise SprueError(f"a mount cannot be named {mount!r}", "give it a name of printable text")
+        keys = ["mounts", mount]
+        found = self.outline.follow(self.body("Model", name), keys)[1:]
+        needed = {key: value for key, value in fields.items() if value != MOUNT_DEFAULTS[key]}
+        made = self
+        if not found or self.outline.table_of(found[0]) is None:
+            if found and not isinstance(self.get("Model", name, keys), Vector):
+                raise self.refusal(found[0], "is not a mount that is written out there")
+            if needed.keys() <= {"position"}:
+                position = fields.get("position", None if found else ORIGIN)
+                return self if position is None else self.set("Model", name, keys, position)
+            if not found:
+                return self.set("Model", name, keys, needed)
+            made = self.spliced(
+                edits.wrapping(self.outline, found[0].value, found[0].last, "{ position = ", " }")
+            )
+        for key, value in fields.items():
+            old = made.get("Model", name, [*keys, key])
+            if value != (MOUNT_DEFAULTS[key] if old is None else old):
+                made = made.set("Model", name, [*keys, key], value if key == "position" else needed.get(key))
+        return made
+
+    def remove_mount(self, name: str, mount: str) -> "LuaFile":
+        """Remove a Model's own mount, and `mounts` too if nothing is left in it."""
+        made = self.set("Model", name, ["mounts", mount], None)
+        for field in made.outline.follow(made.body("Model", name), ["mounts"]):
+            if "".join(made.outline.between(field.value, field.last).split()) == "{}":
+                return made.set("Model", name, ["mounts"], None)
+        return made
 
     def set_value(self, kind: Kind, name: str, path: str, value: Any) -> "LuaFile":
         """Set an attribute to a value, a `Random` or a `Flagged`. `None` removes it."""
         steps = path.split(".")
         if not all(steps) or not path.isprintable():
             raise SprueError(f"{path!r} is not the name of an attribute", "a dot stands between two names")
-        data = self.outline.follow(self.body(kind, name), ["data"])
-        known = dict(self._attributes(self._table(data[0]), [])) if data else {}
+        known = self._attribute_keys(kind, name)
         for other in known if value is not None else ():
             if other.startswith(f"{path}.") or path.startswith(f"{other}."):
                 message = f"{kind} {name!r} has {other!r}, so it cannot have {path!r} too"
@@ -82,6 +123,18 @@ class LuaFile:
         if path not in known and value is None:
             return self
         return self.set(kind, name, ["data", *known.get(path, steps)], value)
+
+    def set_flag(self, name: str, path: str, flag: Flag) -> "LuaFile":
+        """Give an attribute of an Object a flag. Any value of the Object's own stays as it is written."""
+        keys = self._attribute_keys("Object", name).get(path)
+        old = self.get("Object", name, ["data", *keys]) if keys else None
+        if keys and old is None:
+            raise self.refusal(
+                self.outline.follow(self.body("Object", name), ["data", *keys])[-1], "has no value"
+            )
+        return self.set_value(
+            "Object", name, path, Flagged(flag, old.value if isinstance(old, Flagged) else old)
+        )
 
     def add_part(self, name: str, model: str, part: str | None = None, at: str | None = None) -> "LuaFile":
         """Give an Object one more part, named `part` or else after its Model."""
@@ -92,9 +145,10 @@ class LuaFile:
         found = self.outline.follow(self.body("Object", name), ["parts"])
         if not found:
             return self.set("Object", name, ["parts"], []).add_part(name, model, part, at)
+        self.listed("Object", name, ["parts"])
         entry: dict[Key, str | None] = {1: model, "name": None if part == model else part, "at": at}
         spelt = self.spell({key: text for key, text in entry.items() if text})
-        return self.edited(edits.insert_field(self.outline, self._table(found[0]), spelt))
+        return self.edited(edits.insert_field(self.outline, self.table(found[0]), spelt))
 
     def remove_part(self, name: str, part: str) -> "LuaFile":
         """Remove a part from an Object, with the parts that hang from it."""
@@ -107,35 +161,16 @@ class LuaFile:
             made = made.remove_part(name, hanging[0])
         return made
 
-    def written(self, kind: Kind, name: str) -> Written:
-        """Return where a declaration is in the text, or raise if it is not written out."""
-        for found in self.outline.declarations:
-            if (found.kind, found.name) == (kind, name) and found.table is not None:
-                return found
-        hint = "one that a loop or a function makes can only be edited by hand"
-        raise SprueError(f"{self.path} does not write out {kind} {name!r}", hint)
+    def _check_new(self, kind: Kind, name: str) -> None:
+        self.check_syntax()
+        if not name or not name.isprintable():
+            raise SprueError(f"{kind} {name!r} needs a name of printable text")
+        if any((found.kind, found.name) == (kind, name) for found in self.outline.declarations):
+            raise SprueError(f"{self.path} declares {kind} {name!r} already")
 
-    def body(self, kind: Kind, name: str) -> int:
-        """Return the index of the token that opens a declaration's table."""
-        table = self.written(kind, name).table
-        assert table is not None
-        return table
-
-    def edited(self, text: str) -> "LuaFile":
-        """Return this file with new text."""
-        return LuaFile(self.path, self._script.saved.encode(text))
-
-    @property
-    def _ascii_only(self) -> bool:
-        return not self._script.saved.encoding.startswith("utf")
-
-    def _table(self, field: Field) -> int:
-        table = self.outline.table_of(field)
-        if table is None:
-            place = self._script.source(field.first, field.first)
-            message = f"{place}: `{field.key}` is not a table that is written out there"
-            raise SprueError(message, "edit it by hand")
-        return table
+    def _attribute_keys(self, kind: Kind, name: str) -> dict[str, list[str]]:
+        data = self.outline.follow(self.body(kind, name), ["data"])
+        return dict(self._attributes(self.table(data[0]), [])) if data else {}
 
     def _attributes(self, table: int, above: list[str]) -> Iterator[tuple[str, list[str]]]:
         """Yield the path of each value in a table, with its keys. One key may hold several steps."""
@@ -148,11 +183,10 @@ class LuaFile:
     def _parts(self, name: str) -> Iterator[tuple[str, str, Field]]:
         """Yield the name, the `at` and the entry of each part. A text that is not written out is ""."""
         for parts in self.outline.follow(self.body("Object", name), ["parts"]):
-            for field in self.outline.fields(self._table(parts)):
+            for field in self.outline.fields(self.table(parts)):
                 table = self.outline.table_of(field)
                 named = self.outline.follow(table, ["name"]) or self.outline.follow(table, [1]) or [field]
                 yield self._string(named), self._string(self.outline.follow(table, ["at"])), field
 
     def _string(self, found: list[Field]) -> str:
-        token = self.outline.tokens[found[0].value] if found and found[0].value == found[0].last else None
-        return unquote(token.text) if token and token.kind == "string" else ""
+        return (found and self.outline.string(found[0].value, found[0].last)) or ""

@@ -1,6 +1,8 @@
-"""Parses a text that Lua has compiled, and so has no syntax error, and binds each name to its variable."""
+"""Turns a syntax tree into the nodes that the tracer follows, and binds each name to its variable."""
 
 from itertools import zip_longest
+
+from tree_sitter import Node
 
 from sprue.entities.lua.literals import unquote
 from sprue.entities.lua.nodes import (
@@ -19,16 +21,15 @@ from sprue.entities.lua.nodes import (
     Statement,
     Table,
 )
-from sprue.entities.lua.syntax import Outline
+from sprue.entities.lua.syntax import Outline, parts_of
 
-_LEVELS = ("or", "and", "< > <= >= ~= ==", "|", "~", "&", "<< >>", "..", "+ -", "* / // %", "", "^")
-_PRECEDENCE = {operator: level for level, row in enumerate(_LEVELS) for operator in row.split()}
-_UNARY_LEVEL = _LEVELS.index("")
-_BLOCK_ENDS = ("", "end", "else", "elseif", "until")
+_INDEXES = ("dot_index_expression", "method_index_expression", "bracket_index_expression")
+_CHAINED = ("binary_expression", "function_call", *_INDEXES)
+"""The nodes that continue their first child. Lua sets no limit on the length of such a chain."""
 
 
 class Chunk:
-    """The functions of a file, and what they assign."""
+    """The functions of a file, and what they assign. A file that the grammar cannot read has none."""
 
     def __init__(self, outline: Outline) -> None:
         self.bodies: list[Body] = []
@@ -38,103 +39,85 @@ class Chunk:
         """The keys that a function assigns, as in `a.key = 1` and `function a:key()`."""
         self.assigned_functions: set[str] = set()
         """Those of `assigned_fields` whose new value may be a function."""
-        self._outline, self._at, self._functions = outline, 0, 0
+        self._outline, self._functions = outline, 0
         self._scopes: list[dict[str, Local]] = []
-        self._block()
+        if outline.error is None:
+            self._block(outline.root)
 
-    @property
-    def _word(self) -> str:
-        return self._outline.word(self._at)
+    def _token(self, node: Node) -> int:
+        return self._outline.span(node)[0]
 
-    def _next(self) -> str:
-        self._at += 1
-        return self._outline.word(self._at - 1)
+    def _text(self, node: Node) -> str:
+        return self._outline.text[node.start_byte : node.end_byte]
 
-    def _take(self, word: str) -> bool:
-        """Step over the next token if it is `word`, and return whether it was."""
-        found = self._word == word
-        self._at += found
-        return found
-
-    def _block(self, names: list[Local] | None = None) -> list[Statement]:
-        """Parse up to the word that ends a block. `names` are its parameters or loop variables."""
+    def _block(
+        self, block: Node | None, names: list[Local] | None = None, until: Node | None = None
+    ) -> list[Statement]:
+        """Read a block. `names` are its parameters or loop variables, and `until` sees its variables."""
         self._scopes.append({local.name: local for local in names or ()})
         statements: list[Statement] = []
-        while self._word not in _BLOCK_ENDS:
-            statements += self._statement()
-        if self._take("until"):  # its test sees the block's variables
-            statements.append(Branches([(self._expression(), [])]))
-        else:
-            self._at += 1
+        for node in parts_of(block):
+            statements += self._statement(node)
+        if until:
+            statements.append(Branches([(self._expression(until), [])]))
         self._scopes.pop()
         return statements
 
-    def _statement(self) -> list[Statement]:
-        match self._next():
-            case ";":
-                return []
-            case "::":
-                self._at += 2
-                return []
-            case "break" | "goto" as word:
-                self._at += word == "goto"
+    def _statement(self, node: Node) -> list[Statement]:
+        field, parts = node.child_by_field_name, parts_of(node)
+        match node.type:
+            case "break_statement" | "goto_statement":
                 return [Leave(None)]
-            case "return":
-                return [Leave([] if self._word in (*_BLOCK_ENDS, ";") else self._expressions())]
-            case "do" | "repeat":
-                return self._block()
-            case "if" | "while":
-                return [self._branches()]
-            case "for":
-                return self._for()
-            case "local":
-                return [self._local()]
-            case "function":
-                return [self._named_function()]
-        self._at -= 1
-        targets = self._expressions()
-        return [self._assign(targets, self._expressions())] if self._take("=") else [*targets]
+            case "return_statement":
+                return [Leave(self._expressions(parts[0]) if parts else [])]
+            case "do_statement" | "repeat_statement":
+                return self._block(field("body"), until=field("condition"))
+            case "if_statement" | "while_statement":
+                clauses = [node, *node.children_by_field_name("alternative")]
+                return [Branches([self._branch(clause) for clause in clauses])]
+            case "for_statement":
+                return self._for(parts[0], field("body"))
+            case "variable_declaration":
+                return [self._local(parts[0])]
+            case "function_declaration":
+                return [self._named_function(node, parts[0])]
+            case "assignment_statement":
+                return [self._assign(self._expressions(parts[0]), self._expressions(parts[1]))]
+            case "function_call":
+                return [self._expression(node)]
+        return []
 
-    def _branches(self) -> Branches:
-        made, word = Branches([]), ""
-        while word != "end":
-            test = None if word == "else" else self._expression()
-            self._at += test is not None  # `then` or `do`
-            made.blocks.append((test, self._block()))
-            word = self._outline.word(self._at - 1) or "end"
-        return made
+    def _branch(self, clause: Node) -> tuple[Expression | None, list[Statement]]:
+        test = clause.child_by_field_name("condition")
+        block = next((part for part in parts_of(clause) if part.type == "block"), None)
+        return self._expression(test) if test else None, self._block(block)
 
-    def _for(self) -> list[Statement]:
-        names = self._names()
-        is_range, values = self._next() == "=", self._expressions()
-        self._at += 1
+    def _for(self, clause: Node, block: Node | None) -> list[Statement]:
+        variables, *rest = parts_of(clause)
+        if clause.type == "for_numeric_clause":
+            names, head = [Local(self._text(variables))], Operation("for", [*map(self._expression, rest)])
+        else:
+            names, head = self._locals(variables), Operation("in", self._expressions(rest[0])[:1])
         # The first variable is a number or a key, and is not followed.
-        head = Operation("for", values) if is_range else Operation("in", values[:1])
-        return [Declare(names, [Literal("nil"), head]), Branches([(None, self._block(names))])]
+        return [Declare(names, [Literal("nil"), head]), Branches([(None, self._block(block, names))])]
 
-    def _local(self) -> Declare:
-        if self._take("function"):
-            local = self._scopes[-1][self._word] = Local(self._word)
-            return Declare([local], [self._body(self._at - 1, self._next())])
-        names = self._names()
-        values = self._expressions() if self._take("=") else []
+    def _local(self, node: Node) -> Declare:
+        variables, given = parts_of(node) if node.type == "assignment_statement" else (node, None)
+        names, values = self._locals(variables), self._expressions(given)
         self._scopes[-1] |= {local.name: local for local in names}
         return Declare(names, values)
 
-    def _names(self) -> list[Local]:
-        names: list[Local] = []
-        while not names or self._take(","):
-            names.append(Local(self._next()))
-            self._at += 3 * (self._word == "<")  # `<const>`
-        return names
+    def _locals(self, names: Node | None) -> list[Local]:
+        return [Local(self._text(name)) for name in parts_of(names) if name.type == "identifier"]
 
-    def _named_function(self) -> Assign:
-        first, name, is_method = self._at - 1, self._next(), False
-        target: Expression = self._name(name)
-        while self._word in (".", ":"):
-            is_method, name = self._next() == ":", self._next()
-            target = Index(self._at - 1, target, Literal("", name))
-        return self._assign([target], [self._body(first, name, is_method)])
+    def _named_function(self, node: Node, named: Node) -> Declare | Assign:
+        first, last = self._outline.span(named)
+        name = self._outline.word(last)
+        if self._outline.word(self._token(node)) == "local":
+            local = self._scopes[-1][name] = Local(name)
+            return Declare([local], [self._body(node, first - 1, name)])
+        is_method = named.type == "method_index_expression"
+        return self._assign([self._expression(named)], [self._body(node, first - 1, name, is_method)])
 
     def _assign(self, targets: list[Expression], values: list[Expression]) -> Assign:
         for target, value in zip_longest(targets, values) if self._functions else ():
@@ -149,89 +132,64 @@ class Chunk:
                         self.assigned_functions.add(key)
         return Assign(targets, values)
 
-    def _body(self, first: int, name: str, is_method: bool = False) -> Body:
-        body, closer = Body(first, name, is_nested=len(self._scopes) > 1), self._outline.closer(self._at)
-        names = ["self"] * is_method + [self._outline.word(i) for i in range(self._at + 1, closer, 2)]
-        body.parameters = [Local(each) for each in names if each != "..."]
-        self._at, self._functions = closer + 1, self._functions + 1
-        body.statements = self._block(body.parameters)
-        body.last, self._functions = self._at - 1, self._functions - 1
+    def _body(self, node: Node, first: int, name: str, is_method: bool = False) -> Body:
+        body = Body(first, name, is_nested=len(self._scopes) > 1, last=self._outline.span(node)[1])
+        body.parameters = [Local("self")] * is_method + self._locals(node.child_by_field_name("parameters"))
+        self._functions += 1
+        body.statements = self._block(node.child_by_field_name("body"), body.parameters)
+        self._functions -= 1
         self.bodies.append(body)
         return body
 
-    def _name(self, text: str) -> Name:
-        return Name(text, next((scope[text] for scope in reversed(self._scopes) if text in scope), None))
+    def _expressions(self, listed: Node | None) -> list[Expression]:
+        return [*map(self._expression, parts_of(listed))]
 
-    def _expressions(self) -> list[Expression]:
-        found = [self._expression()]
-        while self._take(","):
-            found.append(self._expression())
-        return found
-
-    def _expression(self, lowest: int = 0) -> Expression:
-        """Parse an expression whose operators have at least the precedence `lowest`."""
-        if self._word in ("not", "-", "#", "~"):
-            left: Expression = Operation(self._next(), [self._expression(_UNARY_LEVEL)])
-        else:
-            left = self._operand()
-        while (level := _PRECEDENCE.get(self._word, -1)) >= lowest:
-            operator = self._next()
-            left = Operation(operator, [left, self._expression(level + (operator not in ("..", "^")))])
-        return left
-
-    def _operand(self) -> Expression:
-        at, kind, word = self._at, self._outline.tokens[self._at].kind, self._next()
-        if word == "function":
-            return self._body(at, self._outline.word(at - 2) if self._outline.word(at - 1) == "=" else "")
-        if word == "{":
-            return self._table()
-        if word == "(":
-            return self._suffixed(Operation("(", [self._closed()]))
-        if kind == "name":
-            return self._suffixed(self._name(word))
-        return Literal("", unquote(word)) if kind == "string" else Literal(word)
-
-    def _closed(self) -> Expression:
-        """Parse an expression and the bracket after it."""
-        inner = self._expression()
-        self._at += 1
-        return inner
-
-    def _suffixed(self, target: Expression) -> Expression:
-        while self._word:
-            at = self._at
-            if self._take("."):
-                target = Index(at + 1, target, Literal("", self._next()))
-            elif self._take("["):
-                target = Index(at + 1, target, self._closed())
-            elif self._take(":"):
-                target = Call(at + 1, target, self._next(), self._arguments())
-            elif self._word in ("(", "{") or self._outline.tokens[at].kind == "string":
-                token = target.token if isinstance(target, Index) else at - 1
-                target = Call(token, target, None, self._arguments())
+    def _expression(self, node: Node) -> Expression:
+        chain = []
+        while node.type in _CHAINED:
+            first, second = parts_of(node)
+            chain.append((node, first, second))
+            node = first
+        made = self._operand(node)
+        for link, first, second in reversed(chain):
+            last = self._outline.span(first)[1]
+            if link.type == "binary_expression":
+                made = Operation(self._outline.word(last + 1), [made, self._expression(second)])
+            elif link.type == "bracket_index_expression":
+                made = Index(last + 2, made, self._expression(second))
+            elif link.type in _INDEXES:
+                made = Index(last + 2, made, Literal("", self._text(second)))
+            elif first.type == "method_index_expression" and isinstance(made, Index):
+                made = Call(last, made.target, self._outline.word(last), self._expressions(second))
             else:
-                break
-        return target
-
-    def _arguments(self) -> list[Expression]:
-        if not self._take("("):
-            return [self._operand()]
-        arguments = [] if self._word == ")" else self._expressions()
-        self._at += 1
-        return arguments
-
-    def _table(self) -> Table:
-        made = Table([])
-        while not self._take("}"):
-            key: Expression | None = None
-            if self._take("["):
-                key = self._closed()
-            elif self._outline.word(self._at + 1) == "=":
-                key = Literal("", self._next())
-            self._take("=")
-            made.entries.append((key, self._expression()))
-            self._at += self._word in (",", ";")
+                made = Call(
+                    made.token if isinstance(made, Index) else last, made, None, self._expressions(second)
+                )
         return made
+
+    def _operand(self, node: Node) -> Expression:
+        at, word = self._token(node), self._outline.word
+        match node.type:
+            case "function_definition":
+                return self._body(node, at, word(at - 2) if word(at - 1) == "=" else "")
+            case "table_constructor":
+                return Table([*map(self._entry, parts_of(node))])
+            case "parenthesized_expression" | "unary_expression":
+                return Operation(word(at), self._expressions(node))
+            case "identifier":
+                scopes = (scope for scope in reversed(self._scopes) if word(at) in scope)
+                return Name(word(at), next((scope[word(at)] for scope in scopes), None))
+            case "string":
+                return Literal("", unquote(word(at)))
+        return Literal(word(at))
+
+    def _entry(self, node: Node) -> tuple[Expression | None, Expression]:
+        *keys, value = parts_of(node)
+        if not keys:
+            return None, self._expression(value)
+        is_computed = self._outline.word(self._token(node)) == "["
+        key = self._expression(keys[0]) if is_computed else Literal("", self._text(keys[0]))
+        return key, self._expression(value)
 
 
 def _may_be_function(value: Expression | None) -> bool:

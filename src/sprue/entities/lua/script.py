@@ -9,8 +9,9 @@ from sprue.core import limits
 from sprue.core.diagnostics import Source
 from sprue.core.errors import SprueError
 from sprue.core.text import decode_limited
+from sprue.entities.lua.grammar import count_tokens
 from sprue.entities.lua.literals import unquote
-from sprue.entities.lua.syntax import Outline, Written, count_tokens
+from sprue.entities.lua.syntax import Outline, Written
 
 _LINE_END = re.compile(r"\r\n|\n\r|[\r\n]")
 _STRIDE = 1024
@@ -35,7 +36,10 @@ class Script:
 
     def source(self, first: int, last: int) -> Source:
         """Return the position of the tokens from `first` to `last`."""
-        start, end = self.outline.tokens[first].start, self.outline.tokens[last].end
+        return self.place(self.outline.tokens[first].start, self.outline.tokens[last].end)
+
+    def place(self, start: int, end: int) -> Source:
+        """Return the position of the text between two offsets."""
         line = bisect_right(self._line_starts, start)
         column = start - self._line_starts[line - 1] + 1
         return Source(self.path, line, column, self._byte(start), self._byte(end))

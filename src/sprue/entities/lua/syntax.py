@@ -1,37 +1,31 @@
 """Finds declarations and their entries in Lua text, for diagnostics and edits. Values come from Lua."""
 
-import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import islice
 from typing import NamedTuple
 
-from sprue.core.text import ODD_SPACES, plain_spaces
+from tree_sitter import Node
+
+from sprue.entities.lua.grammar import parse
 from sprue.entities.lua.literals import KEYWORDS, unquote
 
 Key = str | int
 """The name of a field, or its place in a list, from 1."""
+Span = tuple[int, int]
+"""The first and the last token of something."""
 
-_SHEBANG = r"\A\#[^\r\n]*"
-_COMMENT = r"--\[(?P<a>=*)\[.*?(?:\](?P=a)\]|\Z)|--[^\r\n]*"
-_STRING = (
-    r"\[(?P<b>=*)\[.*?(?:\](?P=b)\]|\Z)"
-    r"""|"(?:[^"\\\r\n]|\\z\s*|\\\r\n|\\.)*+"?|'(?:[^'\\\r\n]|\\z\s*|\\\r\n|\\.)*+'?"""
-)
-_TOKEN = re.compile(
-    rf"""(?P<comment>{_COMMENT}|{_SHEBANG})
-    |(?P<string>{_STRING})
-    |(?P<name>[A-Za-z_]\w*)
-    |(?P<number>0[xX](?:[pP][+-]|[\w.])*|\.?\d(?:[eEpP][+-]|[\w.])*)
-    |(?P<symbol>\.{{1,3}}|[=~<>]=|::|<<|>>|//|[^\s{ODD_SPACES}])""",
-    re.VERBOSE | re.DOTALL | re.ASCII,
-)
+_KINDS = {
+    **dict.fromkeys([*KEYWORDS, "break_statement"], "keyword"),
+    "identifier": "name",
+    "string": "string",
+    "number": "number",
+}
 _OPENERS = frozenset(["(", "[", "{", "function", "do", "if", "repeat"])
-_CLOSERS = frozenset([")", "]", "}", "end", "until"])
 
 
 class Token(NamedTuple):
-    """A "name", "keyword", "string", "number" or "symbol", with its offsets in characters."""
+    """A "name", "keyword", "string", "number", "symbol" or "comment", with its offsets in characters."""
 
     kind: str
     text: str
@@ -61,36 +55,73 @@ class Written(NamedTuple):
 
 
 class Outline:
-    """The tokens of a Lua text, with brackets and blocks paired. The text may have syntax errors."""
+    """The syntax tree of a Lua text, in which each place is the index of a token.
+
+    Of a text with an `error`, only the tokens and the names of the declarations are known.
+    """
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.tokens = [
-            Token("keyword" if found[0] in KEYWORDS else str(found.lastgroup), found[0], *found.span())
-            for found in _TOKEN.finditer(text)
-            if found.lastgroup != "comment"
-        ]
-        self._closers: dict[int, int] = {}
+        self.root = parse(text)
+        self.tokens: list[Token] = []
+        self.comments: list[Token] = []
+        self._leaves: list[Node] = []
+        self._starts: list[int] = []
         self._fields: dict[int, list[Field]] = {}
         self._keyed: dict[int, dict[Key | None, Field]] = {}
-        opened = []
-        for index, token in enumerate(self.tokens):
-            if token.text in _OPENERS:
-                opened.append(index)
-            elif token.text in _CLOSERS and opened:
-                self._closers[opened.pop()] = index
+        waiting = self.root.children[::-1] if self.root else []
+        while waiting:
+            node = waiting.pop()
+            kind = node.type
+            if node.child_count and kind != "string" and kind != "comment":
+                waiting += node.children[::-1]
+                continue
+            start, end = node.byte_range
+            if kind == "comment":
+                self.comments.append(Token(kind, text[start:end], start, end))
+            elif start < end:
+                self.tokens.append(Token(_KINDS.get(kind, "symbol"), text[start:end], start, end))
+                self._leaves.append(node)
+                self._starts.append(start)
+
+    @cached_property
+    def error(self) -> int | None:
+        """The offset of the first text that the grammar cannot read, or `None` if it reads all."""
+        node = self.root
+        if node is None or not node.has_error:
+            return None if node else 0
+        while inner := next((child for child in node.children if child.has_error), None):
+            node = inner
+        return node.start_byte
 
     def word(self, index: int) -> str:
         """Return the text of a token, or "" for an index outside the text."""
         return self.tokens[index].text if 0 <= index < len(self.tokens) else ""
 
+    def span(self, node: Node) -> Span:
+        """Return the first and the last token of a node."""
+        return bisect_left(self._starts, node.start_byte), bisect_left(self._starts, node.end_byte) - 1
+
     def closer(self, index: int) -> int:
         """Return the token that closes a bracket or a block. Any other token closes itself."""
-        return self._closers.get(index, index)
+        if self.word(index) not in _OPENERS or self.error is not None:
+            return index
+        owner = self._owner(index)
+        closers = (child for child in reversed(owner.children) if child.type in (*")]}", "end", "until"))
+        return self.span(next(closers))[0]
 
     def between(self, first: int, last: int) -> str:
         """Return the text from token `first` to token `last`, with the comments among them."""
         return self.text[self.tokens[first].start : self.tokens[last].end]
+
+    def comments_in(self, start: int, end: int) -> list[Token]:
+        """Return the comments between two offsets."""
+        low, high = (bisect_left(self.comments, at, key=lambda comment: comment.start) for at in (start, end))
+        return self.comments[low:high]
+
+    def string(self, first: int, last: int) -> str | None:
+        """Return the value of some tokens, if they are one string."""
+        return unquote(self.word(first)) if first == last and self.tokens[first].kind == "string" else None
 
     @cached_property
     def declarations(self) -> list[Written]:
@@ -103,10 +134,20 @@ class Outline:
             and (self.word(index + 1) == "(" or self.tokens[index + 1].kind == "string")
         ]
 
+    def arguments(self, opener: int) -> list[Span] | None:
+        """Return the arguments of a call, given the token after what it calls; or `None` if it is no call."""
+        if opener >= len(self.tokens) or self.error is not None:
+            return None
+        owner = self._owner(opener)
+        listed = owner.parent if self.word(opener) == "{" else owner
+        if listed is None or listed.type != "arguments" or self.span(listed)[0] != opener:
+            return None
+        return [self.span(argument) for argument in parts_of(listed)]
+
     def fields(self, table: int) -> list[Field]:
         """Return the entries of the table that opens at a token."""
         if table not in self._fields:
-            self._fields[table] = list(self._scan(table))
+            self._fields[table] = list(self._entries(self._owner(table)))
         return self._fields[table]
 
     def field(self, table: int, key: Key) -> Field | None:
@@ -115,11 +156,13 @@ class Outline:
             self._keyed[table] = {field.key: field for field in self.fields(table)}
         return self._keyed[table].get(key)
 
+    def table_at(self, first: int, last: int) -> int | None:
+        """Return the opening brace of some tokens, if they are one written-out table."""
+        return first if self.word(first) == "{" and self.closer(first) == last else None
+
     def table_of(self, field: Field) -> int | None:
         """Return the opening brace of an entry's value, if that is a written-out table."""
-        return (
-            field.value if self.word(field.value) == "{" and self.closer(field.value) == field.last else None
-        )
+        return self.table_at(field.value, field.last)
 
     def follow(self, table: int | None, keys: Sequence[Key]) -> list[Field]:
         """Return the entries along a path of keys, as far as they are written out."""
@@ -132,63 +175,44 @@ class Outline:
             table = self.table_of(field)
         return found
 
-    def statements(self, first: int = 0, end: int | None = None) -> Iterator[tuple[int, int]]:
-        """Yield the first and last token of each statement in the file, or from `first` up to `end`."""
-        index, end = first, len(self.tokens) if end is None else end
-        while index < end:
-            last = self.closer(index)
-            index = last + 1
-            if index >= end or self._divides(first, last):
-                yield first, last
-                first = index
+    def statements(self, first: int = 0, end: int | None = None) -> list[Span]:
+        """Return the statements of the file, or of a block from `first` up to `end`. Each has its `;`."""
+        block = self.root if end is None else self._owner(first) if first < end else None
+        while block and block.type not in ("block", "chunk"):
+            block = block.parent
+        spans: list[Span] = []
+        for node in parts_of(block):
+            start, last = self.span(node)
+            spans.append((spans.pop()[0] if spans and node.type == "empty_statement" else start, last))
+        return spans
 
-    def _divides(self, first: int, last: int) -> bool:
-        """Return whether a statement ends at token `last`, since the next word cannot continue it."""
-        before, after = self.tokens[last], self.tokens[last + 1]
-        endings = (")", "]", "}", ";", "...", "end", "nil", "true", "false")
-        complete = before.kind in ("name", "string", "number") or before.text in endings
-        in_loop = self.word(first) in ("for", "while") and before.text != "end"
-        word = after.kind in ("name", "keyword") and after.text not in ("and", "or")
-        return complete and word and not in_loop
+    def _owner(self, index: int) -> Node:
+        """Return the node that a token is directly in."""
+        owner = self._leaves[index].parent
+        assert owner
+        return owner
 
     def _declaration(self, first: int) -> Written:
-        name, table = first + 1, self.closer(first + 1) + 1
-        if self.word(name) == "(":
-            name += 1
-            if self.word(name + 1) == ",":
-                table = name + 2
-        literal = name < len(self.tokens) and self.tokens[name].kind == "string"
-        literal = literal and (name == first + 1 or self.word(name + 1) in (",", ")"))
-        table += self.word(table) == "("
-        written_out = self.word(table) == "{" and self.closer(table) > table
-        text = unquote(self.word(name)) if literal else None
-        return Written(self.word(first), text, first, table if written_out else None)
+        given = self.arguments(first + 1)
+        if not given:  # the text has an error
+            name = min(first + 1 + (self.word(first + 1) == "("), len(self.tokens) - 1)
+            return Written(self.word(first), self.string(name, name), first, None)
+        body = given[1:] or self.arguments(self.closer(first + 1) + 1)
+        table = self.table_at(*body[0]) if body else None
+        return Written(self.word(first), self.string(*given[0]), first, table)
 
-    def _scan(self, table: int) -> Iterator[Field]:
-        first, end, position = table + 1, self.closer(table), 0
-        while first < end:
-            after = first
-            while after < end and self.word(after) not in (",", ";"):
-                after = self.closer(after) + 1
+    def _entries(self, table: Node) -> Iterator[Field]:
+        position = 0
+        for entry in parts_of(table):
+            (first, last), value = self.span(entry), self.span(parts_of(entry)[-1])[0]
             key: Key | None
-            if self.word(first) == "[":
-                value = self.closer(first) + 2
-                literal = value == first + 4 and self.tokens[first + 1].kind == "string"
-                key = unquote(self.word(first + 1)) if literal else None
-            elif self.word(first + 1) == "=":
-                key, value = self.word(first), first + 2
+            if value == first:
+                key = position = position + 1
             else:
-                position += 1
-                key, value = position, first
-            yield Field(key, first, value, after - 1)
-            first = after + 1
+                key = self.string(first + 1, value - 3) if self.word(first) == "[" else self.word(first)
+            yield Field(key, first, value, last)
 
 
-def count_tokens(text: str, most: int) -> int:
-    """Count the tokens and comments of a text, up to `most`."""
-    return sum(1 for _ in islice(_TOKEN.finditer(text), most))
-
-
-def runnable(text: str) -> str:
-    """Blank a `#!` line, and make no-break spaces plain outside strings. Line numbers stay the same."""
-    return plain_spaces(re.sub(_SHEBANG, " ", text), f"{_COMMENT}|{_STRING}")
+def parts_of(node: Node | None) -> list[Node]:
+    """Return the children of a node, without its punctuation, keywords and comments."""
+    return [child for child in node.named_children if not child.is_extra] if node else []

@@ -1,0 +1,67 @@
+"""Parses Lua text with tree-sitter-lua, in such a way that a node's byte offsets are offsets in the text."""
+
+import re
+import time
+from itertools import islice
+
+import tree_sitter_lua
+from tree_sitter import Language, Node, Parser
+
+from sprue.core.text import plain_spaces
+
+_LUA = Language(tree_sitter_lua.language())
+_SHEBANG = r"\A\#[^\r\n]*"
+_COMMENT = r"--\[(?P<a>=*)\[.*?(?:\](?P=a)\]|\Z)|--[^\r\n]*"
+_STRING = (
+    r"\[(?P<b>=*)\[.*?(?:\](?P=b)\]|\Z)"
+    r"""|"(?:[^"\\\r\n]|\\z\s*|\\\r\n|\\.)*+"?|'(?:[^'\\\r\n]|\\z\s*|\\\r\n|\\.)*+'?"""
+)
+_PROSE = re.compile(f"{_COMMENT}|{_STRING}", re.DOTALL | re.ASCII)
+_WORD = re.compile(rf"{_PROSE.pattern}|\d[\w.]*|\w+|[=~<>]=|\.+|\S", re.DOTALL | re.ASCII)
+
+_PAGE = 4096
+_SECONDS, _SECONDS_A_CHARACTER = 0.5, 1e-5
+"""The processor time that a parse may take. Sound text needs a twentieth of it, but the time that tree-sitter
+spends on a run of syntax errors grows with the square of its length."""
+
+
+def runnable(text: str) -> str:
+    """Blank a `#!` line, and make no-break spaces plain outside strings. Lines and columns stay the same."""
+    return plain_spaces(re.sub(_SHEBANG, lambda line: " " * len(line[0]), text), _PROSE.pattern)
+
+
+def count_tokens(text: str, most: int) -> int:
+    """Count the words, symbols and comments of a text, up to `most`, without parsing it."""
+    return sum(1 for _ in islice(_WORD.finditer(text), most))
+
+
+def parse(text: str) -> Node | None:
+    """Return the root of a text's syntax tree, or `None` if its syntax errors take too long to get past.
+
+    Only the types and offsets of the nodes have meaning: take their words from `text`.
+    """
+    # The grammar knows the keyword `global` of Lua 5.5, which is a name like any other here.
+    source = _PROSE.sub(_blanked, runnable(text)).replace("global", "______").encode("ascii", "replace")
+    deadline = time.thread_time() + _SECONDS + _SECONDS_A_CHARACTER * len(source)
+    try:
+        tree = Parser(_LUA).parse(
+            lambda offset, _: source[offset : offset + _PAGE],
+            progress_callback=lambda *_: time.thread_time() > deadline,
+        )
+    except ValueError:
+        return None
+    return tree.root_node
+
+
+def _blanked(found: re.Match[str]) -> str:
+    """Return the plainest string or comment of the same length.
+
+    The grammar misreads some that Lua allows: a string with `--[[` or an escaped CR LF, and a zero byte.
+    """
+    prose, size = found[0], len(found[0])
+    if prose[0] != "-":
+        is_closed = size > 1 and prose[-1] == prose[0].replace("[", "]")
+        return '"' + "_" * (size - 2) + '"' if is_closed else "?" * size
+    if found["a"] is None:
+        return "--" + "_" * (size - 2)
+    return "--[[" + "_" * (size - 6) + "]]" if prose.endswith(f"]{found['a']}]") else "?" * size
