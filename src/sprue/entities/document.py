@@ -1,7 +1,7 @@
 """A Lua file whose declarations' entries can be set and removed, by paths of keys."""
 
 import posixpath
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from difflib import SequenceMatcher
 from functools import cached_property
@@ -11,12 +11,12 @@ from sprue.core.errors import SprueError
 from sprue.entities.declarations import declarations_of
 from sprue.entities.lua import edits
 from sprue.entities.lua.edits import Splice
-from sprue.entities.lua.literals import key_text, literal
+from sprue.entities.lua.literals import key_text, literal, requoted, unquote
 from sprue.entities.lua.marshal import declared
 from sprue.entities.lua.rewriting import rewriting
 from sprue.entities.lua.sandbox import Sandbox
 from sprue.entities.lua.script import Script
-from sprue.entities.lua.syntax import Field, Key, Written
+from sprue.entities.lua.syntax import Field, Key, Token, Written
 
 Kind = Literal["Model", "Object"]
 
@@ -119,6 +119,18 @@ class Document:
             raise SprueError(f"{kind} {name!r} has {new!r} already")
         key = key_text(new, ascii_only=self._ascii_only)
         return self.spliced([edits.replacement(self.outline, found[-1].first, found[-1].value - 2, key)])
+
+    def replace_strings(self, change: Callable[[str], str]) -> Self:
+        """Pass the value of every string through `change`. Those that it changes keep their kind of quotes."""
+        strings = (token for token in self.outline.tokens if token.kind == "string")
+        changed = [(token, new) for token in strings if (new := change(old := unquote(token.text))) != old]
+        if changed:
+            self.check_syntax()
+        return self.spliced(self.respelling(token, new) for token, new in changed)
+
+    def respelling(self, token: Token, text: str) -> Splice:
+        """Return the change that gives a string another value."""
+        return Splice(token.start, token.end, requoted(self.spell(text), like=token.text))
 
     def listed(self, kind: Kind, name: str, keys: Sequence[Key]) -> list[Field]:
         """Return the entries of the list at a path of keys, or raise unless each item is written out."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sprue.entities.document import Document, Kind
-from sprue.entities.lua.edits import Splice, replacement
+from sprue.entities.lua.edits import Splice
 from sprue.entities.lua.syntax import Field, Outline, Span
 
 
@@ -26,7 +26,7 @@ def references(outline: Outline, kind: Kind, name: str) -> list[Reference]:
 def redirection(file: Document, kind: Kind, old: str, new: str) -> Iterator[Splice]:
     """Yield the changes that make references name `new`. A part named after `old` keeps that name."""
     for token, naming in references(file.outline, kind, old):
-        yield replacement(file.outline, token, token, file.spell(new))
+        yield file.respelling(file.outline.tokens[token], new)
         if naming:
             (first, last), before, after = naming
             start, end = file.outline.tokens[first].start, file.outline.tokens[last].end

@@ -47,7 +47,7 @@ class LuaFile(Document):
         first = self.written(kind, name).first
         self._check_new(kind, new)
         token = first + 1 + (self.outline.word(first + 1) == "(")
-        return self.spliced([edits.replacement(self.outline, token, token, self.spell(new))])
+        return self.spliced([self.respelling(self.outline.tokens[token], new)])
 
     def references(self, kind: Kind, name: str) -> list[Source]:
         """Return where a string names a Model, as a parent, a part or in an `attach`; or a fork's Object."""
@@ -150,12 +150,16 @@ class LuaFile(Document):
         spelt = self.spell({key: text for key, text in entry.items() if text})
         return self.edited(edits.insert_field(self.outline, self.table(found[0]), spelt))
 
+    def move_part(self, name: str, part: str, at: str) -> "LuaFile":
+        """Give a part of an Object another place."""
+        field, made = self._part(name, part), self
+        if self.outline.table_of(field) is None:
+            made = self.spliced(edits.wrapping(self.outline, field.value, field.last, "{ ", " }"))
+        return made.set("Object", name, ["parts", field.key or 0, "at"], at)
+
     def remove_part(self, name: str, part: str) -> "LuaFile":
         """Remove a part from an Object, with the parts that hang from it."""
-        field = next((field for known, _, field in self._parts(name) if known == part), None)
-        if field is None:
-            message = f"{self.path} does not write out a part {part!r} of Object {name!r}"
-            raise SprueError(message, "edit it by hand")
+        field = self._part(name, part)
         made = self.edited(edits.remove_field(self.outline, field))
         while hanging := [known for known, at, _ in made._parts(name) if known and host_of(at) == part]:
             made = made.remove_part(name, hanging[0])
@@ -179,6 +183,14 @@ class LuaFile(Document):
             if isinstance(field.key, str):
                 keys, inner = [*above, field.key], self.outline.table_of(field)
                 yield from [(".".join(keys), keys)] if inner is None else self._attributes(inner, keys)
+
+    def _part(self, name: str, part: str) -> Field:
+        for known, _, field in self._parts(name):
+            if known == part and isinstance(field.key, int):
+                return field
+        raise SprueError(
+            f"{self.path} does not write out a part {part!r} of Object {name!r}", "edit it by hand"
+        )
 
     def _parts(self, name: str) -> Iterator[tuple[str, str, Field]]:
         """Yield the name, the `at` and the entry of each part. A text that is not written out is ""."""

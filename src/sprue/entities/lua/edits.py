@@ -135,7 +135,7 @@ def body(outline: Outline, field: Field) -> list[tuple[int, int]]:
     """Return the first and last token of each statement of an entry's function, if that is written out."""
     if parameters(outline, field) is None:
         return []
-    return outline.statements(outline.closer(field.value + 1) + 1, field.last)
+    return outline.statements(field.value)
 
 
 def with_parameters(outline: Outline, field: Field, names: Sequence[str]) -> str:

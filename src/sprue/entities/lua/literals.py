@@ -83,6 +83,13 @@ def unquote(token: str) -> str:
     return _ESCAPE.sub(_unescape, token[1:-1].encode()).decode(errors="surrogateescape")
 
 
+def requoted(token: str, like: str) -> str:
+    """Return a string token in the quotes of another, unless it would need an escape in them."""
+    fence = like.index("[", 1) + 1 if like.startswith("[") else 1
+    text, closer = token[1:-1], like[-fence:]
+    return token if "\\" in text or closer[0] in text else like[:fence] + text + closer
+
+
 def _table(entries: list[str]) -> str:
     line = f"{{ {', '.join(entries)} }}" if entries else "{}"
     if len(line) <= _SHORT_LINE and "\n" not in line:

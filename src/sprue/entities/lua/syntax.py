@@ -175,11 +175,9 @@ class Outline:
             table = self.table_of(field)
         return found
 
-    def statements(self, first: int = 0, end: int | None = None) -> list[Span]:
-        """Return the statements of the file, or of a block from `first` up to `end`. Each has its `;`."""
-        block = self.root if end is None else self._owner(first) if first < end else None
-        while block and block.type not in ("block", "chunk"):
-            block = block.parent
+    def statements(self, function: int | None = None) -> list[Span]:
+        """Return the statements of the file, or of the function that starts at a token. Each has its `;`."""
+        block = self.root if function is None else self._owner(function).child_by_field_name("body")
         spans: list[Span] = []
         for node in parts_of(block):
             start, last = self.span(node)
