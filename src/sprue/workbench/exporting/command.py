@@ -1,5 +1,6 @@
 """Writes the command line that makes the same files as the export dialog."""
 
+import re
 from collections.abc import Iterator
 
 from sprue.api.wording import layer_names
@@ -12,6 +13,7 @@ from sprue.workspace.project import Project
 from sprue.workspace.workspace import Workspace
 
 _COMMANDS = {MeshOptions: "export", SpriteOptions: "sprites", LoopOptions: "render"}
+_PLAIN = re.compile(r"(?!all$)\w+")
 
 
 def command_for(workspace: Workspace, state: ViewState, options: Options, output: str) -> str:
@@ -58,7 +60,7 @@ def _option_flags(workspace: Workspace, options: Options) -> Iterator[tuple[str,
 def _worn(settings: Settings, layer: int, value: int) -> str:
     """Return `hat=helmet`. A name that the commands would read as something else gives way to its number."""
     names = zip(layer_names(settings, layer, value), (layer, value), strict=True)
-    return "=".join(name if name and name.isidentifier() and name != "all" else str(n) for name, n in names)
+    return "=".join(name if name and _PLAIN.fullmatch(name) else str(number) for name, number in names)
 
 
 def _words(name: str, value: object) -> list[str]:

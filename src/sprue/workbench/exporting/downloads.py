@@ -19,9 +19,11 @@ from sprue.core.output_folder import safe_name
 from sprue.core.tree import stem
 from sprue.workbench.exporting import sheets
 from sprue.workbench.exporting.command import command_for
+from sprue.workbench.exporting.likeness import likeness
 from sprue.workbench.exporting.losses import Loss, grouped
 from sprue.workbench.exporting.options import LoopOptions, MeshOptions, Options, SpriteOptions
-from sprue.workbench.exporting.subjects import dressed, is_steered, spawned
+from sprue.workbench.exporting.subjects import dressed, is_steered, set_going, spawned
+from sprue.workbench.mix import Mix
 from sprue.workbench.preview import Preview
 from sprue.workbench.view_state import ViewState
 from sprue.workspace.workspace import Workspace
@@ -80,6 +82,8 @@ def make(workspace: Workspace, state: ViewState, options: Options, progress: Pro
         made = _loop(workspace, state, options, name, progress)
     else:
         made = _meshes(workspace, state, options, name, progress)
+    if state.mix != Mix() and not isinstance(options, LoopOptions):
+        made.losses.append(Loss("what the Mix tab tries is not exported", "a GIF shows it"))
     output = made.stem if isinstance(options, SpriteOptions) else next(iter(made.files))
     made.why_no_command = _why_no_command(state, options)
     if not made.why_no_command:
@@ -96,23 +100,25 @@ def _meshes(
     report = encode(preview.subject, options.suffix, **given)
     names = [f"{name}{f'.lod{n}' * bool(n)}{options.suffix}" for n in range(1 + len(report.lods))]
     levels = dict(zip(names, (report, *report.lods), strict=True))
-    progress(0, 0)
-    figures = {
-        "kind": "mesh",
-        "levels": [{"name": file, **_figures(level)} for file, level in levels.items()],
-        "plain": _plain(preview, options) if given.keys() - {"anim", "clip"} else None,
-    }
+    figures: dict[str, Any] = {"kind": "mesh", "levels": [], "plain": None}
+    for file, level in levels.items():
+        progress(0, 0)
+        picture = None if options.all_layers else likeness(workspace, file, level.data)
+        figures["levels"].append({"name": file, "picture": picture, **_figures(level)})
+    if given.keys() - {"anim", "clip"}:
+        figures["plain"] = _plain(workspace, preview, options)
     losses = [*map(Loss.of, [*report.diagnostics, *misfits(preview.top, any_outfit=options.all_layers)])]
     losses += (Loss(found.message, found.hint, "", str(found.source)) for found in _skipped_lines(preview))
     return Download(name, {file: level.data for file, level in levels.items()}, figures, losses)
 
 
-def _plain(preview: Preview, options: MeshOptions) -> dict[str, int] | None:
+def _plain(workspace: Workspace, preview: Preview, options: MeshOptions) -> dict[str, Any] | None:
     """Return the figures of the export without a budget, unless only the options make an export possible."""
     try:
-        return _figures(encode(preview.subject, options.suffix, anim=options.anim, clip=options.clip))
+        report = encode(preview.subject, options.suffix, anim=options.anim, clip=options.clip)
     except SprueError:
         return None
+    return {"picture": likeness(workspace, f"plain{options.suffix}", report.data), **_figures(report)}
 
 
 def _figures(report: ExportReport) -> dict[str, int]:
@@ -158,9 +164,7 @@ def _loop(
     workspace: Workspace, state: ViewState, options: LoopOptions, name: str, progress: Progress
 ) -> Download:
     preview, given = dressed(workspace, state, options.anim, options.clip), options.given()
-    if not (options.anim or options.clip):
-        preview.play(preview.with_default_animation(state))
-    preview.steer(state)
+    set_going(preview, state, has_animation=bool(options.anim or options.clip))
     looks = {key: value for key, value in given.items() if key not in ("suffix", "anim", "clip")}
     picture = render(preview.subject, animated=True, progress=progress, **looks)
     file, data = name + options.suffix, picture.encode(options.suffix)
@@ -174,4 +178,6 @@ def _why_no_command(state: ViewState, options: Options) -> str:
         return "The commands take an Object, and not a Model by itself."
     if isinstance(options, LoopOptions) and is_steered(state):
         return "No command sets the look and move directions, or the gait."
+    if isinstance(options, LoopOptions) and state.mix != Mix():
+        return "No command plays a mix. The Mix tab shows its Python."
     return ""

@@ -3,15 +3,18 @@
 import numpy as np
 
 from sprue.api.lookup import find_clip, find_pair
+from sprue.scene.subjects import stand_upright
 from sprue.workbench.preview import Preview
 from sprue.workbench.view_state import ViewState
 from sprue.workspace.workspace import Workspace
+
+_EXPORTED = ("layers", "seed", "values", "look", "move", "gait", "mix")
 
 
 def exported_state(state: ViewState, preview: Preview) -> ViewState:
     """Return what an export takes from a view: no animation, and only the morphs that the outfit has."""
     morphs = {name: weight for name, weight in state.morphs.items() if name in preview.morph_names}
-    kept = {name: getattr(state, name) for name in ("layers", "seed", "values", "look", "move", "gait")}
+    kept = {name: getattr(state, name) for name in _EXPORTED}
     return ViewState(state.kind, state.name, morphs=morphs, **kept)
 
 
@@ -46,3 +49,14 @@ def dressed(workspace: Workspace, state: ViewState, anim: str | None, clip: str 
         for part in (part for part in parts if part.model.find_clip(clip) is not None):
             part.play_clip(clip, fade=0)
     return preview
+
+
+def set_going(preview: Preview, state: ViewState, *, has_animation: bool) -> None:
+    """Give the subject of a loop the view's directions, gait and mix. A chosen animation replaces a blend."""
+    if not has_animation:
+        preview.play(preview.with_default_animation(state))
+    if preview.entity is None:
+        stand_upright(preview.top)  # a mix's goals are points of the model as it is shown
+    preview.steer(state)
+    for step in preview.player.steps(state.mix.without_blend() if has_animation else state.mix):
+        step()

@@ -2,9 +2,12 @@
 
 from sprue.workbench.edits import Edits
 from sprue.workbench.jobs import Jobs
+from sprue.workbench.starting.descriptions import Descriptions
+from sprue.workbench.starting.starter import Starter
 from sprue.workbench.viewer import Viewer
 
 
 def owners(viewer: Viewer, edits: Edits, jobs: Jobs) -> dict[str, object]:
     """Return the objects whose actions the page can call, by the names that it calls them."""
-    return {}
+    starter = Starter(viewer, edits, jobs)
+    return {"kit": starter, "kit_job": starter.job, "descriptions": Descriptions(viewer, edits)}

@@ -1,1 +1,42 @@
-export default { template: "<div></div>" };
+// Offers to sort the kit while the tree has no description. Once dismissed, the offer stays as a small button.
+import { computed, ref } from "vue";
+import { store } from "../connection.js";
+import { Icon } from "../widgets.js";
+import { NewDescription } from "./descriptions.js";
+import Review, { isReviewing } from "./review.js";
+
+export default {
+  components: { Icon, NewDescription, Review },
+  setup() {
+    const [isDismissed, isCreating] = [ref(false), ref(false)];
+    const isNeeded = computed(() => store.browser?.descriptions.length === 0);
+    const hasLua = () => store.browser.models.length + store.browser.objects.length > 0;
+    const isSmall = computed(() => isDismissed.value || hasLua());
+    const meshes = computed(() => store.browser.meshes.length);
+    return { isReviewing, isDismissed, isCreating, isNeeded, isSmall, meshes };
+  },
+  template: `
+    <button v-if="isNeeded && isSmall" class="offer-again" @click="isReviewing = true">
+      <Icon name="auto_fix_high" />Sort the kit
+    </button>
+    <section v-else-if="isNeeded" class="offer" aria-label="Start here">
+      <template v-if="meshes">
+        <h2>Turn this folder into characters</h2>
+        <p>It has {{ meshes.toLocaleString("en") }} mesh {{ meshes === 1 ? "file" : "files" }}, and no description yet.
+          Sprue can sort them into bodies, clothes, props and clips. You check its guesses first.</p>
+      </template>
+      <template v-else>
+        <h2>This folder has no meshes yet</h2>
+        <p>Unpack a kit into it: GLB, glTF, VRM, FBX, .x or OBJ files, in any folders. They show up here at once.</p>
+      </template>
+      <footer>
+        <template v-if="meshes">
+          <button class="primary" @click="isReviewing = true"><Icon name="auto_fix_high" />Sort the kit</button>
+          <button @click="isCreating = true">Start from one body</button>
+        </template>
+        <button class="quiet" @click="isDismissed = true">Not now</button>
+      </footer>
+    </section>
+    <Review v-if="isReviewing" @close="isReviewing = false" @by-hand="isReviewing = false; isCreating = true" />
+    <NewDescription v-if="isCreating" @close="isCreating = false" />`,
+};
