@@ -12,7 +12,7 @@ from sprue.core.limits import MIB
 from sprue.formats.fbx.records import Scene
 from sprue.formats.fbx.vetting import HINT, uneven_shape, vetted
 
-_BATCH_BYTES, _BATCH_FILES = 8 * MIB, 128
+_SHARE = contained.Share(size=8 * MIB, requests=128)
 """The most that one child process is given, since it frees no memory."""
 _NO_MODULE = "ModuleNotFoundError"
 
@@ -29,7 +29,7 @@ def extract_all(files: Iterable[File], *, as_engine: bool) -> Iterator[tuple[str
         except SprueError as error:
             yield path, error
             continue
-        if len(batch) == _BATCH_FILES or len(data) + sum(len(other) for _, other in batch) > _BATCH_BYTES:
+        if len(batch) == _SHARE.requests or len(data) + sum(len(other) for _, other in batch) > _SHARE.size:
             yield from _extract(batch, as_engine)
             batch = []
         batch.append((path, data))
@@ -47,6 +47,7 @@ def _extract(batch: list[File], as_engine: bool) -> Iterator[tuple[str, Scene | 
         answers = [msgspec.msgpack.decode(each, type=Scene | str) for each in output] or [cause]
         for (path, data), answer in zip(batch, answers, strict=False):
             if isinstance(answer, str):
+                contained.dismiss_all()  # a faulty file may have left its process short of memory
                 yield path, SprueError(f"{path} cannot be read as FBX: {uneven_shape(data) or answer}", HINT)
             else:
                 yield path, answer
@@ -56,4 +57,5 @@ def _extract(batch: list[File], as_engine: bool) -> Iterator[tuple[str, Scene | 
 def _ask_child(files: list[bytes], as_engine: bool) -> contained.Answers:
     if not find_spec("ufbx"):
         return contained.Answers([], _NO_MODULE)
-    return contained.ask(Path(__file__).with_name("child.py"), ["--as-engine"] * as_engine, files, "FBX")
+    script = Path(__file__).with_name("child.py")
+    return contained.ask(script, ["--as-engine"] * as_engine, files, "FBX", _SHARE)
