@@ -12,6 +12,7 @@ import os
 import subprocess
 import sys
 import venv
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -46,11 +47,14 @@ def demo(*arguments: str) -> None:
 
 def test(*arguments: str) -> None:
     install("--editable", ".[dev]")
-    run("ruff", "check")
-    run("ruff", "format", "--check")
-    run("mypy", "--strict")
-    run("lint-imports")
-    run("pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile", *arguments)
+    # The tests start hundreds of processes. Each should find its bytecode, and leave the other cores alone.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    linters = ["mypy", "--strict"], ["ruff", "check"], ["ruff", "format", "--check"], ["lint-imports"]
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda command: run(*command), linters))
+    workers = "--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile", "--no-loadscope-reorder"
+    run("pytest", *workers, *arguments)
 
 
 def bench(*arguments: str) -> None:

@@ -1,5 +1,6 @@
 """Settings for the whole suite."""
 
+import gc
 import os
 from pathlib import Path
 
@@ -12,6 +13,14 @@ from tests.support import MISSING, SHARED
 # One cache for all workers, so that each kernel is compiled once, and the user's own stays untouched.
 os.environ.setdefault("SPRUE_CACHE_DIR", str(Path(__file__).parents[1] / ".pytest_cache" / "sprue"))
 
+SLOWEST = (
+    *("kernels/test_avx2", "test_docs", "kernels/", "rendering/test_three_js", "exporting/test_nothing_lost"),
+    *("workbench/", "sprites/test_cluster", "migrate/test_tla", "retargeting/test_corpus", "test_", "demo/"),
+    *("exporting/test_long_clips", "rendering/test_textures", "examples/", "gpu/", "sprites/"),
+)
+"""The starts of the paths that run first, so that no worker is left alone with a long file at the end. On a
+new computer, one worker then compiles the kernels for AVX2 while the other compiles those of the rest."""
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
@@ -22,10 +31,22 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "needs_shared: reads ../shared, and skips only where that is absent")
 
 
+def _turn(item):
+    path = item.nodeid.removeprefix("tests/")
+    return next((turn for turn, start in enumerate(SLOWEST) if path.startswith(start)), len(SLOWEST))
+
+
 def pytest_collection_modifyitems(items):
+    items.sort(key=_turn)
     for item in items:
         if item.get_closest_marker("needs_shared") and not SHARED.is_dir():
             item.add_marker(pytest.mark.skip("../shared is absent"))
+
+
+def pytest_collection_finish():
+    """Spare the collector from looking over every imported module again and again."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 def pytest_terminal_summary(terminalreporter):

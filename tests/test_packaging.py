@@ -3,6 +3,7 @@
 import ast
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -13,6 +14,7 @@ from itertools import chain
 import pytest
 from packaging.requirements import Requirement
 
+from sprue.core.files import cache_dir
 from tests.support import MISSING, REPOSITORY, run_sprue
 
 SOURCE = REPOSITORY / "src"
@@ -49,8 +51,13 @@ def site(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def outside(site, tmp_path_factory):
-    """Options for a process that has the wheel, an empty cache, and a folder with an awkward name."""
+    """Options for a process that has the wheel, a cache of its own, and a folder with an awkward name.
+
+    The cache has only the kernels that the suite has compiled so far, less one that every picture needs.
+    """
     home = tmp_path_factory.mktemp("Мои модели")
+    if (kernels := cache_dir() / "kernels").is_dir():
+        shutil.copytree(kernels, home / "cache/kernels", ignore=shutil.ignore_patterns(".*", "place.place-*"))
     variables = {
         "PYTHONPATH": str(site),
         "PYTHONDONTWRITEBYTECODE": "1",

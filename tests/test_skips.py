@@ -9,7 +9,8 @@ from tests.support import REPOSITORY
 
 
 def run_pytest(folder, *options):
-    command = [sys.executable, "-m", "pytest", "-q", "-m", "needs_shared", "-p", "no:cacheprovider", *options]
+    options = "-q", "-m", "needs_shared", "-p", "no:cacheprovider", "--assert=plain", *options
+    command = [sys.executable, "-m", "pytest", *options]
     result = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", check=False)
     assert result.returncode == 0, result.stdout + result.stderr
     return result.stdout

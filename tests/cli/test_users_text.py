@@ -70,7 +70,8 @@ def folder(tmp_path_factory):
 
 def printed(folder, *arguments, **variables):
     """Return the result of a command, with its output exactly as it was written."""
-    result = run_sprue(*arguments, cwd=folder, env=os.environ | {"PYTHONUTF8": "1"} | variables)
+    environment = os.environ | {"PYTHONUTF8": "1"} | variables if variables else None
+    result = run_sprue(*arguments, cwd=folder, env=environment)
     return result, result.stdout + result.stderr
 
 

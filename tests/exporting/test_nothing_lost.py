@@ -1,6 +1,7 @@
 """Every feature of every corpus file is in its export or in a diagnostic, and `check` foretells each loss."""
 
 import re
+from itertools import groupby
 
 import pytest
 
@@ -66,16 +67,26 @@ def lost_in_fbx(instance, features, folder):
     return unexplained(lost, fbx.diagnostics, WORDS | FBX_WORDS)
 
 
+def corpus_files(suffix):
+    """Yield each file with its instance and what `check` says of it. In a folder, the smallest come first."""
+    paths = [path for path in CORPUS.rglob("*") if path.suffix.lower() == suffix]
+    paths.sort(key=lambda path: (path.parent, path.stat().st_size, path.name))
+    for folder, group in groupby(paths, lambda path: path.parent):
+        names = [path.name for path in group]
+        checked, library = sprue.check(folder, names, "standard").diagnostics, sprue.open(folder, "standard")
+        for name in names:
+            yield folder / name, library.instance(name), [each for each in checked if each.file == name]
+
+
 @pytest.mark.parametrize("suffix", MESHES)
 def test_each_feature_is_exported_or_reported(suffix, tmp_path):
     faults, tried_as_fbx = {}, []
-    for path in (path for path in sorted(CORPUS.rglob("*")) if path.suffix.lower() == suffix):
-        instance = sprue.open(path.parent, "standard").instance(path.name)
+    for path, instance, checked in corpus_files(suffix):
         if not instance.batches:  # an export of clips alone is refused
             continue
         features, glb = features_of(path), encode(instance)
         faults[path.name] = unexplained(features - gltf_features(glb.data), glb.diagnostics, WORDS)
-        faults[path.name] += unforetold(glb, sprue.check(path.parent, [path], "standard").diagnostics)
+        faults[path.name] += unforetold(glb, checked)
         if features not in tried_as_fbx:
             tried_as_fbx.append(features)
             faults[path.name] += lost_in_fbx(instance, features, tmp_path)
