@@ -162,7 +162,7 @@ def test_only_an_undo_or_redo_that_writes_says_so(kit):
 
 def test_the_tab_says_why_there_is_nothing_to_fit(client):
     assert "Choose a layer" in client.go("model=hero.fo3d")["fit"]["note"]
-    assert "Attach line" in client.go("model=art/fox.glb")["fit"]["note"]
+    assert "Dress tab" in client.go("model=art/fox.glb")["fit"]["note"]
 
 
 def test_a_file_that_became_a_link_out_of_the_root_is_not_written_and_the_tab_goes_on(kit):

@@ -121,7 +121,7 @@ class Document:
         return self.spliced([edits.replacement(self.outline, found[-1].first, found[-1].value - 2, key)])
 
     def replace_strings(self, change: Callable[[str], str]) -> Self:
-        """Pass the value of every string through `change`. Those that it changes keep their kind of quotes."""
+        """Pass the value of every string through `change`. One that it changes keeps its kind of quotes."""
         strings = (token for token in self.outline.tokens if token.kind == "string")
         changed = [(token, new) for token in strings if (new := change(old := unquote(token.text))) != old]
         if changed:

@@ -1,38 +1,69 @@
-"""The Fit tab: which attachment is being placed, and the actions that place it."""
+"""The Fit tab: which attachment, part or mount is being placed, and the actions that place it."""
 
-import posixpath
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Annotated, Any
 
 from msgspec import Meta
 
 from sprue.core.errors import SprueError
-from sprue.outfit.compose import LinkPath, Part
 from sprue.workbench.actions import action
 from sprue.workbench.edits import Edits
-from sprue.workbench.panels.excerpts import excerpt
+from sprue.workbench.fit_targets import LinkTarget, Target, attachments_of, mounts_of, parts_of
 from sprue.workbench.viewer import Viewer
-from sprue.workspace.fitting import UNMOVED, WORDS, Fields, Fitting, Tool
+from sprue.workspace.fitting import UNMOVED, WORDS, Fields, Tool
+from sprue.workspace.mount_fitting import PartFitting
 
 Axis = Annotated[int, Meta(ge=0, le=2)]
+Amount = Annotated[float, Meta(ge=-1e9, le=1e9)]
+
+_NOTHING_TO_FIT = {
+    "type": "This Model has no mounts. Add one in the Build tab.",
+    "object": "This Object has no part that hangs on another. Attach one in the Build tab.",
+    "model": "There is nothing to fit. The Dress tab of a description attaches parts.",
+}
 
 
 class Fitter:
-    """Places an attachment. A drag moves only the preview, and releasing it edits the text."""
+    """Places a target. A drag moves only the preview, and releasing it edits the text."""
 
     def __init__(self, viewer: Viewer, edits: Edits) -> None:
         self._viewer, self._edits = viewer, edits
-        self._path: tuple[str, LinkPath] | None = None
+        self._key: tuple[str, str] | None = None
+        """The preview's key, and that of the chosen target."""
         self._dragged: Fields = {}
+        self._listed: tuple[object, dict[str, Target]] = (None, {})
+
+    @action
+    def select(self, key: str) -> None:
+        """Choose a row of the tab."""
+        preview = self._viewer.preview
+        self._key, self._dragged = (preview.key, key) if preview else None, {}
 
     @action
     def choose(self, part: int) -> None:
-        parts = self._parts()
-        self._path = (self._viewer.state.name, parts[part].path) if 0 < part < len(parts) else None
+        """Choose the attachment or the part that the page knows by this number."""
+        self.select(next((key for key, target in self._targets().items() if target.rig == part), ""))
 
     @action
-    def link(self, bone: str) -> None:
-        self._edit(f"Link {bone}", {"Link": bone})
+    def choose_attached(self, layer: int, value: int) -> None:
+        """Choose the last `Attach` of a layer value that is worn."""
+        links = (each for each in self._targets().values() if isinstance(each, LinkTarget) and not each.depth)
+        keys = [each.key for each in links if (each.link.layer, each.link.value) == (layer, value)]
+        self.select(keys[-1] if keys else "")
+
+    @action
+    def choose_part(self, name: str) -> None:
+        self.select(f"part/{name}")
+
+    @action
+    def choose_mount(self, name: str) -> None:
+        self.select(f"mount/{name}")
+
+    @action
+    def link(self, bone: str | None) -> None:
+        """Put it on a bone, or on none. The bone of an Object's part is named like `hull.Bay1`."""
+        target = self._require()
+        self._edits.apply(f"Put {target.name} on {bone or 'no bone'}", target.fitting.rehung(bone or ""))
 
     @action
     def set(self, field: str, value: float) -> None:
@@ -40,15 +71,23 @@ class Fitter:
 
     @action
     def reset(self) -> None:
-        locked = self._require()[1].locked
+        locked = self._require().fitting.locked
         self._edit("Reset the placement", {name: UNMOVED[name] for name in UNMOVED if name not in locked})
 
     @action
-    def drag(self, tool: Tool, axis: Axis | None, amount: float) -> None:
+    def separate(self) -> None:
+        """Give a part a copy of its mount, so that it moves alone."""
+        target = self._require()
+        if not isinstance(target.fitting, PartFitting):
+            raise SprueError(f"{target.name} is no part of an Object")
+        self._edits.apply(f"Give {target.name} a mount", target.fitting.apart({}))
+
+    @action
+    def drag(self, tool: Tool, axis: Axis | None, amount: Amount) -> None:
         """Preview a drag of a handle. `amount` is the whole drag so far."""
         if self._viewer.state.time is None and self._viewer.preview and self._viewer.preview.is_animated:
             self._viewer.pause(True)
-        self._preview(self._require()[1].dragged(tool, axis, amount))
+        self._preview(self._require().fitting.dragged(tool, axis, amount))
 
     @action
     def drop(self, keep: bool) -> None:
@@ -59,83 +98,88 @@ class Fitter:
             self._edit(", ".join(f"{name} {value:g}" for name, value in fields.items()), fields)
 
     def panel(self) -> dict[str, Any]:
-        """Return the attachments, with the fields and the source line of the chosen one."""
-        parts, chosen = self._parts(), self._chosen()
-        attachments = [
+        """Return the targets, with the fields and the source line of the chosen one."""
+        chosen = self._chosen()
+        rows = [
             {
-                "part": n,
-                "name": posixpath.basename(link.child),
-                "bone": link.bone,
-                "depth": len(part.path) - 1,
+                "key": key,
+                "part": target.rig,
+                "name": target.name,
+                "place": target.place,
+                "depth": target.depth,
             }
-            for n, part in enumerate(parts)
-            if (link := part.link)
+            for key, target in self._targets().items()
         ]
-        if self._viewer.failure:
-            note = "Fitting waits until the problems are fixed."
-        elif not any(link.child for part in parts for link in part.model.definition.links):
-            note = "There is nothing to fit. Open a description that has an Attach line."
-        elif not attachments:
-            note = "Nothing is attached in this outfit. Choose a layer in the Look tab."
-        else:
-            note = "" if chosen else "Choose one here, or click it in the viewport."
-        return {"attachments": attachments, "note": note, "chosen": chosen and self._details(*chosen)}
+        return {"attachments": rows, "note": self._note(), "chosen": chosen and self._details(chosen)}
 
     def gizmo(self) -> dict[Tool, Any] | None:
         """Return where each tool's handles stand in this frame."""
-        chosen, preview = self._chosen(), self._viewer.preview
-        if not (preview and chosen and chosen[1].link.bone):
+        chosen = self._chosen()
+        if not (chosen and chosen.fitting.is_movable):
             return None
-        number, fitting = chosen
-        bone = preview.top.parts[self._parts()[number].parent or 0].joint(fitting.link.bone).astype(float)
+        fitting, carrier = chosen.fitting, chosen.carrier
+        bone = (carrier.joint(fitting.bone) if fitting.bone else carrier.matrices[0]).astype(float)
         return {
             tool: {"matrix": fitting.handles(tool, bone, self._dragged).T, "free": fitting.free_axes(tool)}
             for tool in WORDS
         }
 
-    def _details(self, number: int, fitting: Fitting) -> dict[str, Any]:
-        parts, tree, source = self._parts(), self._viewer.workspace.tree, fitting.link.source
-        others = self._edits.sharers(source.file)
-        shared = f"{source.file} is shared: a change here also moves the part on {_listed(others)}."
+    def _details(self, target: Target) -> dict[str, Any]:
+        fitting = target.fitting
         return {
-            "part": number,
-            "parent": parts[number].parent,
-            "bone": fitting.link.bone,
-            "bones": list(filter(None, parts[parts[number].parent or 0].model.rig.index)),
+            "key": target.key,
+            "part": target.rig,
             "values": fitting.fields | self._dragged,
-            "locked": {name: str(fitting.source(name)) for name in sorted(fitting.locked)},
-            "place": source.in_full,
-            "excerpt": excerpt(tree, source),
-            "shared": shared if others else "",
+            "is_movable": fitting.is_movable,
+            "is_uniform": fitting.is_uniform,
+            "locked": {},
+            **target.details(self._edits),
         }
 
-    def _parts(self) -> Sequence[Part]:
-        """Return the parts of the open description's outfit, or none while the preview is out of date."""
+    def _note(self) -> str:
+        viewer = self._viewer
+        if viewer.failure:
+            return "Fitting waits until the problems are fixed."
+        if self._targets():
+            return "" if self._chosen() else "Choose one here, or click it in the viewport."
+        top = viewer.preview.top if viewer.preview and not viewer.preview.entity else None
+        if top and any(link.kind == "attach" for link in top.model.definition.links):
+            return "Nothing is attached in this outfit. Choose a layer in the Look tab."
+        return _NOTHING_TO_FIT[viewer.state.kind or "model"]
+
+    def _targets(self) -> dict[str, Target]:
+        """Return the targets by key. There are none while the preview is out of date."""
+        viewer, preview = self._viewer, self._viewer.preview
+        if preview is None or viewer.failure:
+            return {}
+        shown = [(instance, instance.outfit) for instance in preview.top.walk()]
+        if shown != self._listed[0]:
+            if preview.entity is None:
+                found = attachments_of(viewer.workspace, preview.top)
+            else:
+                found = (mounts_of if viewer.state.kind == "type" else parts_of)(
+                    viewer.workspace, preview.entity
+                )
+            self._listed = shown, {target.key: target for target in found}
+        return self._listed[1]
+
+    def _chosen(self) -> Target | None:
         preview = self._viewer.preview
-        return preview.top.outfit.parts if preview and not (preview.entity or self._viewer.failure) else ()
+        return (
+            self._targets().get(self._key[1])
+            if preview and self._key and self._key[0] == preview.key
+            else None
+        )
 
-    def _chosen(self) -> tuple[int, Fitting] | None:
-        """Return the chosen attachment's number in the outfit, and its fitting."""
-        parts = self._parts()
-        for number, part in enumerate(parts):
-            if (self._viewer.state.name, part.path) == self._path:
-                return number, Fitting(self._viewer.workspace.baker, part, parts[part.parent or 0])
-        return None
-
-    def _require(self) -> tuple[int, Fitting]:
+    def _require(self) -> Target:
         if chosen := self._chosen():
             return chosen
-        raise SprueError("no attachment is chosen")
+        raise SprueError("no attachment, part or mount is chosen")
 
     def _preview(self, fields: Fields) -> None:
         self._dragged = fields
-        if (chosen := self._chosen()) and self._viewer.preview:
-            number, fitting = chosen
-            self._viewer.preview.top.parts[number].preview_link(fitting.transform(fields).matrix)
+        if chosen := self._chosen():
+            chosen.preview(fields)
 
-    def _edit(self, label: str, fields: Mapping[str, float | str]) -> None:
-        self._edits.apply(label, self._require()[1].edit(fields))
-
-
-def _listed(paths: list[str]) -> str:
-    return ", ".join(paths) if len(paths) <= 3 else f"{len(paths)} other models"
+    def _edit(self, label: str, fields: Mapping[str, float]) -> None:
+        self._edits.apply(label, self._require().fitting.edit(fields))

@@ -1,8 +1,9 @@
-// The Fit tab, which sets an attachment's bone and the Move, Rot and Scale of its line.
-import { onUnmounted, ref } from "vue";
+// The Fit tab, which gives an attachment, an Object's part or a Model's mount its bone and its placement.
+import { computed, onUnmounted, ref } from "vue";
 import { send, sendLatest, store } from "../connection.js";
 import { onKeys } from "../keys.js";
 import { Gizmo } from "../viewport/gizmo.js";
+import { drawChosen } from "../viewport/overlays.js";
 import { useViewportTool } from "../viewport/tools.js";
 import { widgets } from "../widgets.js";
 
@@ -11,29 +12,42 @@ const TOOLS = [
   { tool: "rotate", title: "Rotate", word: "Rot", key: "E", icon: "rotate_right", step: 5 },
   { tool: "scale", title: "Scale", word: "Scale", key: "R", icon: "open_in_full", step: 0.05 },
 ];
+const KINDS = {
+  model: { title: "Attachment", label: "Link", icon: "extension" },
+  object: { title: "Part", label: "At", icon: "extension" },
+  type: { title: "Mount", label: "On", icon: "adjust" },
+};
 
 export default {
   components: widgets,
   setup() {
+    const kind = computed(() => KINDS[store.view.kind]);
     const link = (bone) => send("fit.link", { bone });
+    const select = (key) => send("fit.select", { key });
+    const set = (field, value) => send("fit.set", { field, value });
     const isPicking = ref(false);
     const pickBone = () => (isPicking.value = !isPicking.value);
+    const offered = computed(() => new Set(store.fit.chosen?.bones.map(({ value }) => value)));
+    const boneOf = ({ rig, name }) => store.fit.chosen?.carriers[rig] + name;
+    const mountAt = ({ rig, name }) => !rig && store.fit.attachments.find(({ key }) => key === `mount/${name}`);
     let gizmo;
     useViewportTool({
-      bones: (joint) => isPicking.value && joint.rig === store.fit.chosen?.parent,
+      bones: (joint) => (isPicking.value ? offered.value.has(boneOf(joint)) : mountAt(joint)),
       skeleton: () => isPicking.value,
       hint: () => isPicking.value && "Click a bone. Esc cancels.",
       cancel: () => (isPicking.value = false),
       closeUp: () => store.fit.chosen?.part,
-      draw(pen, { camera, frame }) {
+      draw(pen, { camera, frame, joints }) {
+        for (const joint of isPicking.value ? [] : joints.filter(mountAt))
+          if (mountAt(joint).key !== store.fit.chosen?.key) drawChosen(pen, joint, joint.name);
         gizmo ??= new Gizmo(camera);
         gizmo.place(store.tool, isPicking.value ? null : frame.gizmo?.[store.tool]);
         gizmo.draw(pen);
       },
       click({ joint, hit }) {
-        if (joint) [isPicking.value] = [false, link(joint.name)];
-        else if (!isPicking.value && store.fit.attachments.some(({ part }) => part === hit?.rig))
-          send("fit.choose", { part: hit.rig });
+        const row = (joint && mountAt(joint)) || store.fit.attachments.find(({ part }) => part === hit?.rig);
+        if (isPicking.value && joint) [isPicking.value] = [false, link(boneOf(joint))];
+        else if (!isPicking.value && row) select(row.key);
       },
       hover: ({ pointer }) => gizmo?.hover(pointer),
       grab: ({ pointer }) => gizmo.grab(pointer),
@@ -43,35 +57,39 @@ export default {
         gizmo.release();
       },
     });
-    const set = (field, text) => text && send("fit.set", { field, value: Number(text) });
     onUnmounted(
       onKeys(
         Object.fromEntries(TOOLS.map(({ tool, key }) => [key.toLowerCase(), () => (store.tool = tool)])),
       ),
     );
-    return { store, send, link, isPicking, pickBone, set, TOOLS };
+    return { store, send, kind, select, link, isPicking, pickBone, set, TOOLS };
   },
   template: `
-    <Group title="Attachment">
-      <button v-for="{ part, name, bone, depth } in store.fit.attachments" class="entry"
+    <Group :title="kind.title">
+      <button v-for="{ key, name, place, depth } in store.fit.attachments" class="entry"
         :style="{ '--depth': depth }" :title="name"
-        :aria-current="part === store.fit.chosen?.part" @click="send('fit.choose', { part })">
-        <Icon name="extension" /><span>{{ name }}</span><small>{{ bone || "shared skeleton" }}</small>
+        :aria-current="key === store.fit.chosen?.key" @click="select(key)">
+        <Icon :name="kind.icon" /><span>{{ name }}</span><small>{{ place }}</small>
       </button>
       <p v-if="store.fit.note" class="hint">{{ store.fit.note }}</p>
     </Group>
-    <template v-for="chosen in store.fit.chosen ? [store.fit.chosen] : []">
+    <template v-for="chosen in store.fit.chosen ? [store.fit.chosen] : []" :key="chosen.key">
       <Group title="Bone">
         <div class="row">
-          <Choice label="Link" :value="chosen.bone || null" :options="chosen.bones"
-            :disabled="'Link' in chosen.locked"
-            :none="chosen.bone ? '' : 'none: shares the skeleton'" :commit="link" />
+          <Choice :label="kind.label" :value="chosen.bone || null" :options="chosen.bones"
+            :disabled="'Link' in chosen.locked" :none="chosen.no_bone" :commit="link" />
           <button :aria-pressed="isPicking" :disabled="'Link' in chosen.locked" @click="pickBone">
             <Icon name="ads_click" />Pick
           </button>
         </div>
+        <p v-if="chosen.remark" class="note">{{ chosen.remark }}</p>
+        <div v-if="chosen.likely_bone && !('Link' in chosen.locked)" class="row">
+          <button class="primary" @click="link(chosen.likely_bone)">
+            Hang it on {{ chosen.likely_bone }}
+          </button>
+        </div>
       </Group>
-      <Group title="Placement">
+      <Group v-if="chosen.is_movable" title="Placement">
         <template #tools><Tool icon="restart_alt" label="Reset the placement"
           @click="send('fit.reset')" /></template>
         <div class="row triple axes" aria-hidden="true">
@@ -82,20 +100,26 @@ export default {
             @click="store.tool = tool">
             <Icon :name="icon" />{{ title }}
           </button>
-          <Field v-for="axis in 'XYZ'" type="number" :class="'axis-' + axis" :step="step" :label="word + axis"
-            :title="word + axis"
-            :value="chosen.values[word + axis]" :disabled="word + axis in chosen.locked"
-            :commit="(text) => set(word + axis, text)" />
+          <NumberField v-if="tool === 'scale' && chosen.is_uniform" :step="step" label="Scale"
+            title="The scale of all three axes" :value="chosen.values.ScaleX"
+            :commit="(value) => set('ScaleX', value)" />
+          <NumberField v-else v-for="axis in 'XYZ'" :class="'axis-' + axis" :step="step" :label="word + axis"
+            :title="word + axis" :value="chosen.values[word + axis]" :disabled="word + axis in chosen.locked"
+            :commit="(value) => set(word + axis, value)" />
         </div>
         <p v-for="(source, field) in chosen.locked" class="note">
           <Icon name="lock" />{{ field }} comes from a %name% at {{ source }}, so it is left alone.
         </p>
-        <p v-if="!chosen.bone" class="note">It follows its wearer's skeleton. Give it a bone to place it.</p>
       </Group>
       <Group title="Written to">
-        <p class="place">{{ chosen.place }}</p>
-        <Excerpt class="wrapped" :excerpt="chosen.excerpt" />
+        <template v-for="{ place, excerpt } in chosen.mount ? [chosen, chosen.mount] : [chosen]">
+          <p class="place">{{ place }}</p>
+          <Excerpt class="wrapped" :excerpt="excerpt" />
+        </template>
         <p v-if="chosen.shared" class="note warning"><Icon name="group" />{{ chosen.shared }}</p>
+        <div v-if="chosen.can_separate" class="row">
+          <button @click="send('fit.separate')"><Icon name="call_split" />Give it a mount of its own</button>
+        </div>
       </Group>
     </template>`,
 };
