@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import count, groupby, pairwise
 
 from sprue.core.diagnostics import Source
 from sprue.core.errors import SprueError
@@ -28,6 +28,7 @@ class Editor:
         self._appended: list[str] = []
         self._deleted: set[int] = set()
         self._uncommented: set[int] = set()
+        self._paragraphs: set[int] = set()
 
     def replace(self, source: Source, text: str) -> None:
         """Replace a word, or a whole statement, with text."""
@@ -43,12 +44,15 @@ class Editor:
         gap = before[len(before.rstrip()) :] if before.strip() else ""
         self._edits[source.start - self._lines.size(gap), source.end, ""] = None
 
-    def delete(self, statement: Statement, *, with_comment: bool = False) -> None:
+    def delete(self, statement: Statement, *, with_comment: bool = False, with_gap: bool = False) -> None:
         """Delete a statement, and its line too if no word or comment is left there.
 
-        With `with_comment`, a comment does not keep a line that has lost all its words.
+        With `with_comment`, a comment does not keep a line that has lost all its words. With `with_gap`, the
+        blank line above goes too if the whole paragraph that the statement starts has gone.
         """
         self._deleted.update(word.source.start for word in statement.words)
+        if with_gap:
+            self._paragraphs.add(self._line_at(statement.source))
         if with_comment:
             self._uncommented.add(self._line_at(statement.source))
 
@@ -63,6 +67,20 @@ class Editor:
         text, old = self._lines.texts[line - 1], self.comment(source)
         end, mark = len(text.rstrip()), "  # " if without_comment(text) == text else " " * (not old)
         self.replace(self._lines.source(line, end - len(old), end), mark + comment)
+
+    def before(self, source: Source) -> str:
+        """Return the text that precedes a word on its line."""
+        line = self._line_at(source)
+        return self._lines.texts[line - 1][: self._lines.column(line, source.start)]
+
+    def insert_below(self, source: Source, text: str) -> None:
+        """Add a line after the line of a word."""
+        self.insert_line(self._line_at(source) + 1, text)
+
+    def append_paragraph(self, text: str) -> None:
+        """Add lines at the end of the file, after a blank line."""
+        *_, last = "", *self._lines.texts[: None if self._lines.texts[-1] else -1]
+        self.append_line(f"\n{text}" if last.strip() else text)
 
     def append_line(self, text: str) -> None:
         """Add a line at the end of the file. A `text` with several lines gets the file's own line ends."""
@@ -101,14 +119,14 @@ class Editor:
         return bisect_right(self._lines.starts, source.start)
 
     def _deletions(self) -> Iterator[tuple[int, int, str]]:
-        starts = [*self._lines.starts, len(self._data)]
+        starts, gone = [*self._lines.starts, len(self._data)], set()
         for line, on_line in groupby(self._page.spans if self._deleted else (), lambda span: span[1]):
             words = [(start, end) for *_, start, end in on_line]
             kept = [start for start, _ in words if start not in self._deleted]
             text = self._lines.texts[line - 1]
             code = without_comment(text)
             if not kept and (code == text or line in self._uncommented):
-                yield starts[line - 1], starts[line], ""
+                gone.add(line)
                 continue
             first_kept = kept[0] if kept else starts[line - 1] + self._lines.size(code)
             if words[0][0] < first_kept:  # what is left takes the place of the first word
@@ -116,6 +134,16 @@ class Editor:
             for (_, before), (start, end) in pairwise(words):
                 if start > first_kept and start in self._deleted:
                     yield before, end, ""
+        for line in (*gone, *self._gaps(gone)):
+            yield starts[line - 1], starts[line], ""
+
+    def _gaps(self, gone: set[int]) -> Iterator[int]:
+        """Yield the blank line above each of the `_paragraphs` whose lines are all `gone`."""
+        texts = ["start", *self._lines.texts, ""]
+        for first in self._paragraphs & gone:
+            after = next(line for line in count(first) if line not in gone)
+            if not (texts[first - 1].strip() or texts[after].strip()):
+                yield first - 1
 
     def _comment_marks(self) -> list[tuple[int, int, str]]:
         marks = []

@@ -1,6 +1,6 @@
 """The pickers of the Look tab: layers with readable names, and animations."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from sprue.core.enums import pair_name
@@ -18,6 +18,15 @@ def layers(workspace: Workspace, preview: Preview) -> list[dict[str, Any]]:
         dict.fromkeys(part.model for part in preview.top.outfit.parts if part.model.definition.links)
     )
     return workspace.keep(("layers", models), lambda: _layers(preview.library.settings, models))
+
+
+def pickers(settings: Settings, links: Mapping[int, Values]) -> list[dict[str, Any]]:
+    """Return the `index`, the `name` and the `options` of each layer, given the links of its values."""
+    names = layer_names(links) | {layer.index: name for name, layer in settings.layers.items()}
+    return [
+        {"index": layer, "name": names[layer], "options": _options(settings, layer, values)}
+        for layer, values in sorted(links.items())
+    ]
 
 
 def worn(preview: Preview) -> dict[int, dict[str, Any]]:
@@ -66,11 +75,7 @@ def _layers(settings: Settings, models: tuple[Model, ...]) -> list[dict[str, Any
             links.setdefault(link.layer, {}).setdefault(link.value, []).append(link)
         for skipped in (skipped for skipped in model.definition.skipped if skipped.value):
             links.setdefault(skipped.layer, {}).setdefault(skipped.value, [])
-    names = layer_names(links) | {layer.index: name for name, layer in settings.layers.items()}
-    return [
-        {"index": layer, "name": names[layer], "options": _options(settings, layer, values)}
-        for layer, values in sorted(links.items())
-    ]
+    return pickers(settings, links)
 
 
 def _options(settings: Settings, layer: int, values: Values) -> list[dict[str, Any]]:

@@ -1,0 +1,81 @@
+"""The actions that make, rename and delete layers and values."""
+
+from sprue.core.errors import SprueError
+from sprue.core.wording import abridged
+from sprue.fo3d import Parser
+from sprue.fo3d.layer_edits import NewLink, add_layer, add_value, delete_values, values_by_layer
+from sprue.fo3d.rewriting import EditedTree
+from sprue.workbench.actions import Answer, Notice, Question, action
+from sprue.workbench.dressing.dresser import Dresser
+
+
+class LayerActions:
+    """Edits the lines of a layer, and its names in `sprue.toml`. A `value` of `None` is the layer itself."""
+
+    def __init__(self, dresser: Dresser) -> None:
+        self._dresser = dresser
+
+    @action
+    def add_layer(self, name: str) -> None:
+        """Add a layer that has no values yet. One that other descriptions have keeps its number."""
+        dresser, naming = self._dresser, self._dresser.naming()
+        layer = naming.claim_layer(name)
+        if layer in dresser.values:
+            raise SprueError(f"{dresser.path} has the layer {name!r} already")
+        dresser.apply(f"Add the layer {name}", add_layer(dresser.text(), layer, name) | naming.files())
+        dresser.chosen = layer
+
+    @action
+    def add_value(self, layer: int, name: str) -> None:
+        """Add a value that attaches nothing, for tints, morphs and hidden drawables, and wear it."""
+        dresser, naming = self._dresser, self._dresser.naming()
+        dresser.require(layer)
+        value, _ = naming.claim_value(layer, name)
+        text = dresser.text(others=naming.descriptions)
+        files = add_value(text, layer, value, NewLink(), (naming.name(layer), name))
+        dresser.apply(f"Add the value {name}", files | naming.files(), {layer: value})
+        dresser.chosen = layer
+
+    @action
+    def rename(self, layer: int, value: int | None, name: str, everywhere: bool = False) -> None:
+        """Name a layer or a value. Ask first if other files know it by its present name."""
+        dresser, naming = self._dresser, self._dresser.naming()
+        dresser.require(layer, value)
+        old = naming.name(layer, value)
+        if name == old:
+            return
+        files = naming.rename(layer, value, name) | naming.files()
+        if old and not everywhere:
+            users, scripts = naming.users(layer, value), naming.scripts(old)
+            if users or scripts:
+                text = f"Names are shared, so these files will know it as {name!r} too." * bool(users)
+                text += f" Lua is not changed: look for {old!r} in it." * bool(scripts)
+                answers = [Answer("Rename for all", {"everywhere": True})]
+                raise Question(
+                    f"Rename {old!r} for the whole project?", text.strip(), answers, users + scripts
+                )
+        dresser.apply(f"Rename {dresser.title(layer, value)} to {name}", files)
+
+    @action
+    def delete(self, layer: int, value: int | None) -> Notice:
+        """Delete a layer or a value. Its name stays for as long as another description has it."""
+        dresser, naming = self._dresser, self._dresser.naming()
+        dresser.require(layer, value)
+        title, text = dresser.title(layer, value), dresser.text(others=naming.descriptions)
+        names = (name for each in (None, *dresser.values[layer]) for name in naming.names(layer, each))
+        files = delete_values(text, layer, value, names)
+
+        parser, users = Parser(EditedTree(text.tree, files), text.settings), naming.users(layer, value)
+        left = {path: values_by_layer(parser.parse(path)) for path in (dresser.path, *users)}
+        having = {path: layers[layer] for path, layers in left.items() if layer in layers}
+        keepers = [path for path in users if path in having and value in (None, *having[path])]
+        naming.release(layer, value, {each for own in having.values() for each in own} if having else None)
+
+        is_worn = value in (None, dresser.viewer.state.layers.get(layer))
+        dresser.apply(f"Delete {title}", files | naming.files(), {layer: 0} if is_worn else None)
+        remarks = [f"Its name stays in sprue.toml, for {abridged(keepers, 3)}."] * bool(
+            keepers and naming.name(layer, value)
+        )
+        if losers := [path for path in users if path not in keepers]:
+            remarks.append(f"Its lines were in a template, so {abridged(losers, 3)} lost it too.")
+        return Notice(f"Deleted {title}", " ".join(remarks))
