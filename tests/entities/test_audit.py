@@ -85,6 +85,16 @@ CASES = [
     ("mesh-unusable", 'Model "m" {\n collision = "hulls.lua" }', "hulls.lua"),
     ("mesh-case", 'Model "m" {\n mesh = "POD.X" }', "pod.x"),
     ("type-mismatch", 'Object "o" { parts = { "hull" }, data = {\n armour = "x" } }', "hulls.lua:1"),
+    (
+        "part-shadowed",
+        'Object "o" { parts = { "pod" }, data = { pod = { colour = 1,\n cargo_capacity = 100 } } }',
+        "hides 'cargo_capacity' of part 'pod'",
+    ),
+    (
+        "part-shadowed",
+        'Model "m" { data = {\n ["pod.cargo_capacity"] = 1 } } Object "o" { parts = { "m", "pod" } }',
+        "'pod.cargo_capacity' of o",
+    ),
     ("flag-needed", 'Object "o" { parts = { "hull",\n "turret" } }', "'hull' and 'turret'"),
     (
         "watch-unknown",

@@ -164,9 +164,44 @@ CASES = [
         ),
         "nil for 'pitch'",
     ),
+    ("script-clip-missing", ship('e:part("gun"):play("Delpoy")'), "did you mean 'Deploy'"),
+    ("script-clip-missing", ship('e:part("gun"):play(v > 0 and "Run" or "Stow", { once = true })'), "'Run'"),
+    ("script-clip-missing", ship('e:part("gun"):blend({ Bob = 0, Run = 1 }, 0.5)'), "no clip 'Run'"),
+    ("script-clip-missing", ship('e:part("pod1"):play("Bob")'), "no clip 'Bob' in pod.x"),
+    (
+        "script-clip-missing",
+        'Model "m" { parent = "pod", watch = { a = function(s, v)\n if v then s:play("Bob") end end } }',
+        "Model 'm' has no clip 'Bob'",
+    ),
+    ("script-clip-missing", 'Model "m" { on_spawn = function(self)\n self:play("Bob") end }', "no mesh"),
+    (
+        "script-clip-doubtful",
+        'Model "m" { parent = "pod", functions = { f = function(self)\n self:play("Bob") end } }',
+        "no clip 'Bob'",
+    ),
+    (
+        "script-clip-doubtful",
+        'Model "a" { watch = { a = function(self, v)\n if v then self:play("Bob") end end } }'
+        'Model "b" { parent = "a", mesh = "pod.x" } Model "c" { parent = "a", mesh = "turret.x" }',
+        "Model 'b' has no clip",
+    ),
+    ("script-joint-missing", ship('e:part("gun"):turn_joint("Barel")'), "did you mean 'Barrel'"),
+    ("script-joint-missing", ship('e:part("pod1"):aim("Head", Vector(0, 0, 1))'), "no joint 'Head'"),
+    ("script-joint-missing", ship('e:part("pod1"):reach("Foot", Vector(0, 0, 1))'), "no joint 'Foot'"),
+    (
+        "script-joint-missing",
+        'Model "m" { mesh = { "turret.x", "stump.x" }, on_spawn = function(s)\n s:turn_joint("Barrel") end }',
+        "in stump.x",
+    ),
+    (
+        "script-joint-doubtful",
+        'Model "m" { parent = "pod", functions = { f = function(self)\n self:turn_joint("Yaw") end } }',
+        "no joint 'Yaw'",
+    ),
     ("place-as-field", ship("e.position = Vector(1, 0, 0)"), "set_position"),
 ]
 WARNINGS = {"part-doubtful", "function-doubtful", "argument-left-out", "place-as-field"}
+WARNINGS |= {"script-clip-doubtful", "script-joint-doubtful"}
 
 
 @pytest.mark.parametrize(("code", "lua", "words"), CASES, ids=range(len(CASES)))
@@ -237,6 +272,12 @@ WORKING = [
     ship('local g = e:part("gun") local function aim(...) g:aim(...) end aim(1, 2) g:aim(math.modf(v))'),
     ship("""print('e:part("gnu"):x()', [[ e:part("gnu") ]]) -- e:part("gnu")\n --[[ e:part("gun"):x() ]]"""),
     ship('local function down(n, s) if n > 0 then down(n - 1, s .. s) end end down(3, "x")'),
+    ship(
+        'e:part("gun"):play("bob") e:part("gun"):play("Unarmed", "Walk") e:part("gun"):turn_joint("Muzzle")'
+    ),
+    """Model "m" { mesh = { "turret.x", "stump.x" }, watch = { alert = function(self) self:play("Bob")
+        if self:variant() == 1 then self:turn_joint("Barrel") end end } }
+    Object "o" { parts = { "m" }, data = { alert = 0 } }""",
     'Model "base" { functions = { go = function(self) self:hook() end } }'
     'Model "heir" { parent = "base", functions = { hook = function(self) end } }'
     'Object "o" { parts = { "heir" }, data = { alert = 0 } }',

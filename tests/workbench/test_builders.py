@@ -211,7 +211,9 @@ def test_what_a_loop_declares_is_shown_but_not_edited(client):
 def test_a_part_that_a_hand_written_watch_names_can_be_replaced(client, kit):
     watch = 'on_spawn = function(e) e:watch("alert", function() e:part("b"):get("space") end) end,'
     client = Client(write_tree(kit, {"barge.lua": BARGE.replace("  data", f"  {watch}\n  data")}))
-    client.go("object=barge").do("object.detach", part="b")
+    asked = client.go("object=barge").attempt("object.detach", part="b")
+    assert asked["question"]["items"] == ["barge.lua:3:56: Object 'barge' has no part 'b'"]
+    client.answer(asked, "Apply anyway")
     assert [item["code"] for item in client["problems"]["items"]] == ["part-missing"]
     client.do("object.attach", model="box", at="frame.Bay3", name="b")
     assert client["problems"]["items"] == []

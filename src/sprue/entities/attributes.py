@@ -48,6 +48,10 @@ class EntityData(DataHolder):
         """Return the parts that have an attribute."""
         return [part for part in self._parts.values() if path in part._variables]
 
+    def is_total(self, path: str) -> bool:
+        """Return whether an attribute is a Sum or an Average, and so cannot be assigned."""
+        return self.flags.get(path, Flag.OVERRIDE) is not Flag.OVERRIDE
+
     def watchable(self, path: str) -> str:
         """Return `path`, or raise if it is not an attribute of the Entity itself."""
         if not isinstance(path, str) or path not in self._variables:

@@ -8,6 +8,7 @@ from sprue.entities import restoring, saves
 from sprue.entities.entity import Entity
 from sprue.entities.object_type import ObjectType
 from sprue.entities.registry import Registry
+from sprue.entities.watched import watched_types
 from sprue.runtime import Context
 
 
@@ -23,8 +24,10 @@ class Catalog:
         return Entity(self.context, self.registry, self.registry.object(name), _seed(seed))
 
     def preview(self, model: str, seed: int = 0) -> Entity:
-        """Create an Entity whose only part is a Model. An attribute that it watches but lacks is 0."""
-        return Entity(self.context, self.registry, ObjectType.around(self.registry.model(model)), _seed(seed))
+        """Create an Entity whose only part is a Model. An attribute that it watches but lacks is zero."""
+        declared = self.registry.model(model)
+        around = ObjectType.around(declared, watched_types(self.registry, declared))
+        return Entity(self.context, self.registry, around, _seed(seed))
 
     def restore(self, save: Any) -> Entity:
         """Create the Entity that `Entity.save` wrote, from its text, its bytes or its parsed JSON."""

@@ -1,6 +1,7 @@
 """A Lua Model: its meshes, data and behaviour, with what it inherits copied in."""
 
 from collections.abc import Sized
+from itertools import chain
 from typing import NamedTuple, TypeVar
 
 from sprue.core import limits
@@ -31,7 +32,7 @@ T = TypeVar("T", float, Vector, Quaternion)
 
 _FARTHEST = 1e9
 
-KEYS = ("parent", "mesh", "collision", "mounts", "data", "functions", "watch", "on_spawn")
+KEYS = ("parent", "mesh", "collision", "mounts", "data", "functions", "watch", "also_watch", "on_spawn")
 
 
 class MeshName(NamedTuple):
@@ -80,10 +81,13 @@ class ModelType:
 
         self.functions: dict[str, Function] = parent.functions if parent else {}
         self.functions = self.functions | _functions(_named(keys.get("functions")))
-        watched = _named(keys.get("watch"))
-        self.watches: dict[str, Function] = parent.watches if parent else {}
-        self.watches = self.watches | _functions(watched)
-        self.own_watches = {path: node.source for path, node in watched.items()}
+        replacing, added = _named(keys.get("watch")), _named(keys.get("also_watch"))
+        self.watches: dict[str, tuple[Function, ...]] = dict(parent.watches) if parent else {}
+        """The functions that follow each attribute, in the order in which they run."""
+        self.watches |= {path: (function,) for path, function in _functions(replacing).items()}
+        for path, function in _functions(added).items():
+            self.watches[path] = (*self.watches.get(path, ()), function)
+        self.own_watches = {path: node.source for path, node in (added | replacing).items()}
         """Where each watch that is not inherited is written."""
         self.on_spawn: Function | None = parent.on_spawn if parent else None
         if "on_spawn" in keys:
@@ -98,8 +102,13 @@ class ModelType:
     @property
     def size(self) -> int:
         """The number of entries in the Model's tables, inherited ones included."""
-        tables: list[Sized] = [self.variables, self.functions, self.watches, self.mounts, self.faults]
-        return sum(len(table) for table in (*tables, *self.mesh_levels))
+        tables: list[Sized] = [self.variables, self.functions, self.mounts, self.faults]
+        return sum(len(table) for table in (*tables, *self.watches.values(), *self.mesh_levels))
+
+    @property
+    def scripts(self) -> list[Function]:
+        """The Model's `on_spawn`, watches and functions, inherited ones included."""
+        return [*filter(None, [self.on_spawn]), *chain(*self.watches.values()), *self.functions.values()]
 
     @property
     def models(self) -> list["ModelType"]:

@@ -1,6 +1,6 @@
 """A Lua Object: Models joined at bones, its own values, and the flags that combine its parts' values."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from sprue.core import limits
@@ -14,7 +14,7 @@ from sprue.entities.faults import fault
 from sprue.entities.lua.marshal import Function
 from sprue.entities.lua.syntax import Key
 from sprue.entities.model_type import ModelType, fit_over
-from sprue.entities.values import Flag, Flagged, Random, alike
+from sprue.entities.values import ZEROS, Flag, Flagged, Random, alike
 
 KEYS = ("forked_from", "parts", "data", "on_spawn")
 
@@ -93,16 +93,18 @@ class ObjectType:
         made.on_spawn = keys["on_spawn"].expect(Function) if "on_spawn" in keys else None
         places = made._take_data(keys["data"]) if "data" in keys else {}
         made._collate(places)
+        made._check_paths(places)
         made.faults += body.faults
         return made
 
     @classmethod
-    def around(cls, model: ModelType) -> "ObjectType":
-        """Return an Object whose only part is `model`. An attribute that it watches but lacks is 0."""
+    def around(cls, model: ModelType, watched: Mapping[str, type]) -> "ObjectType":
+        """Return an Object whose only part is `model`. Each `watched` attribute that it lacks is zero."""
         made = cls(
             model.name, model.source, [PartType(model.name.replace(".", "_"), model, None, model.source)]
         )
-        made.own = {path: DataVariable(0, "preview") for path in model.watches if path not in model.variables}
+        lacking = {path: kind for path, kind in watched.items() if path not in model.variables}
+        made.own = {path: DataVariable(ZEROS[kind], "preview") for path, kind in lacking.items()}
         made.flags = dict.fromkeys(made.own, Flag.OVERRIDE)
         made._collate({})
         return made
@@ -156,6 +158,16 @@ class ObjectType:
             self.variables[path] = low
             if any(isinstance(share.value, Random) for share in given):
                 self.random_paths.append(path)
+
+    def _check_paths(self, places: dict[str, Source]) -> None:
+        """Report each attribute such as `pod.load`, which is read in place of the value of part `pod`."""
+        for path, variable in self.variables.items():
+            name, _, rest = path.partition(".")
+            if name in self.parts and rest in self.parts[name].model.variables:
+                message = f"{path!r} of {self.name} hides {rest!r} of part {name!r}, and does not change it"
+                hint = "give the part a child Model with that value, or choose another name"
+                source = places.get(path) or variable.source or self.source
+                self.faults.append(fault("part-shadowed", source, message, hint))
 
     def _check_shares(self, path: str, flag: Flag | None) -> None:
         if path not in self.sharers:

@@ -56,7 +56,8 @@ class Registry:
         """Every Model by name, faulty ones too. Parents come before their children."""
         self.meshes = cache(VariantBuilder(resources).meshes)
         """Returns a Model's variants with their clips and mounts, and its collision mesh."""
-        self._lost: dict[tuple[str, str | None], list[Diagnostic]] = {}
+        self.lost: dict[tuple[str, str | None], list[Diagnostic]] = {}
+        """The faults of the file that failed, by the kind and the name of each declaration in it."""
         self._scripts: list[Script] = []
         self._script_faults = cache(self._find_script_faults)
         self._without_lua: MissingLibraryError | None = None
@@ -90,6 +91,19 @@ class Registry:
     def object(self, name: str) -> ObjectType:
         """Return an Object that can be spawned, or raise a `SprueError` that says why it cannot."""
         return self._checked(self._named("Object", name, self.objects))
+
+    def family(self, model: ModelType) -> list[ModelType]:
+        """Return a Model and its descendants, parents first."""
+        found = {model: None}
+        for other in self.models.values():
+            if other.parent in found:
+                found[other] = None
+        return list(found)
+
+    def users(self, model: ModelType) -> list[ObjectType]:
+        """Return the Objects that have a Model, or one of its descendants, as a part."""
+        family = set(self.family(model))
+        return [declared for declared in self.objects.values() if not family.isdisjoint(declared.models)]
 
     def is_loaded(self, name: str) -> bool:
         """Return whether `model` has given out this Model before, and so has read its meshes."""
@@ -137,7 +151,7 @@ class Registry:
             return known[name]
         if self._without_lua:
             raise self._without_lua
-        self._refuse(self._lost.get((kind, str(name)), ()))
+        self._refuse(self.lost.get((kind, str(name)), ()))
         hint = nearest_or_all(str(name), known)
         if kind == "Object" and str(name) in self.models:
             hint = f'that is a Model; declare Object "{name}" {{ parts = {{ {{ "{name}" }} }} }}'
@@ -161,13 +175,14 @@ class Registry:
         except ContentError as error:
             self.file_faults += error.diagnostics
             for written in script.outline.declarations:
-                self._lost[written.kind, written.name] = list(error.diagnostics)
+                self.lost[written.kind, written.name] = list(error.diagnostics)
             return []
         self._scripts.append(script)
         return found
 
     @cached_property
-    def _closures(self) -> Closures:
+    def closures(self) -> Closures:
+        """Finds the text of the functions that the declarations hold."""
         return Closures(self.sandbox, self._scripts)
 
     @cached_property
@@ -178,7 +193,7 @@ class Registry:
         """Read a declaration's scripts, but not a parent's, which may call what only its children have."""
         if errors(declared.faults) or declared in self._parents:
             return []
-        return script_faults(declared, self.models, self._closures)
+        return script_faults(declared, self.models, self.closures, self.meshes)
 
     def _read_models(self, bodies: dict[str, Node]) -> None:
         """Build each Model after its parent. A line of ancestors may be too long for recursion."""
@@ -205,8 +220,8 @@ class Registry:
         name = node.text()
         if name is None or name in known:
             return name
-        if ("Model", name) in self._lost:
-            node.faults += self._lost["Model", name]
+        if ("Model", name) in self.lost:
+            node.faults += self.lost["Model", name]
         else:
             self._unknown += 1
             hint = nearest_or_all(name, known) if self._unknown <= _MOST_HINTS else ""

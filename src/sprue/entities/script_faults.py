@@ -1,16 +1,17 @@
-"""Finds missing parts, functions and arguments in the scripts of an Object or a Model.
+"""Finds missing parts, functions, arguments, clips and joints in the scripts of an Object or a Model.
 
 A fault is an error where the line cannot work, and a warning where the game or a test may make it work.
 A part is traced as `OneOf` the Models that it may have.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import takewhile
 from typing import NamedTuple
 
 from sprue.core.diagnostics import Diagnostic, Source
 from sprue.core.suggest import nearest, nearest_or_all
+from sprue.entities import script_needs
 from sprue.entities.calls import ENTITY_CALLS, PART_CALLS
 from sprue.entities.data import holders_of
 from sprue.entities.faults import errors, fault
@@ -21,6 +22,7 @@ from sprue.entities.lua.tracer import Frame, Tracer
 from sprue.entities.model_type import ModelType
 from sprue.entities.object_type import ObjectType
 from sprue.entities.script_facts import Facts
+from sprue.entities.variants import ModelMeshes
 
 _ENTITY = object()
 _PARTS = object()
@@ -37,15 +39,20 @@ class _Entry(NamedTuple):
     name: str
     is_automatic: bool
     """Whether Sprue runs it unasked: it is an `on_spawn`, or a watch of an attribute that the Object has."""
+    is_function: bool = False
+    """Whether it is one of a Model's `functions`, which the game may never call."""
 
 
 def script_faults(
-    declared: ModelType | ObjectType, models: Mapping[str, ModelType], closures: Closures
+    declared: ModelType | ObjectType,
+    models: Mapping[str, ModelType],
+    closures: Closures,
+    meshes: Callable[[ModelType], ModelMeshes],
 ) -> list[Diagnostic]:
     """Return the faults of the scripts that an Object runs, or that a Model runs in any Object."""
     facts, found = Facts(), []
     for _ in range(_MOST_PASSES):  # an attached Model brings scripts of its own
-        size, tracer = facts.size, _ScriptTracer(declared, models, closures, facts)
+        size, tracer = facts.size, _ScriptTracer(declared, models, closures, meshes, facts)
         found = tracer.faults()
         if facts.size == size:
             break
@@ -61,18 +68,19 @@ class _ScriptTracer(Tracer):
         declared: ModelType | ObjectType,
         models: Mapping[str, ModelType],
         closures: Closures,
+        meshes: Callable[[ModelType], ModelMeshes],
         facts: Facts,
     ) -> None:
         super().__init__(closures)
-        self._declared, self._models, self._facts = declared, models, facts
+        self._declared, self._models, self._meshes, self._facts = declared, models, meshes, facts
         self._object = declared if isinstance(declared, ObjectType) else None
         self._found: dict[Diagnostic, None] = {}
-        self._is_automatic = False
+        self._is_automatic = self._is_function = False
 
     def faults(self) -> list[Diagnostic]:
         # A call is followed only once, so the entries that make a fault certain go first.
-        for entry in sorted(self._entries(), key=lambda entry: not entry.is_automatic):
-            function, arguments, name, self._is_automatic = entry
+        for entry in sorted(self._entries(), key=lambda entry: (not entry.is_automatic, entry.is_function)):
+            function, arguments, name, self._is_automatic, self._is_function = entry
             with suppress(RecursionError):  # a chain of hundreds of operators
                 if isinstance(closure := self.closures.of(function, name), Closure):
                     is_own = arguments == [_ENTITY] and closure.body.first == function.token
@@ -87,10 +95,11 @@ class _ScriptTracer(Tracer):
             part = OneOf((model,))
             if model.on_spawn:
                 yield _Entry(model.on_spawn, [part], "on_spawn", True)
-            for path, function in model.watches.items():
-                yield _Entry(function, [part, None], path, path in self._declared.variables)
+            for path, functions in model.watches.items():
+                for function in functions:
+                    yield _Entry(function, [part, None], path, path in self._declared.variables)
             for name, function in model.functions.items():
-                yield _Entry(function, [part, MANY], name, False)
+                yield _Entry(function, [part, MANY], name, False, is_function=True)
 
     def on_read(self, target: object, key: str) -> object:
         if target is _PARTS:
@@ -164,6 +173,8 @@ class _ScriptTracer(Tracer):
         if target is not _ENTITY:
             if name == "on":
                 self.call(frame, token, second, [target], "the listener")
+            elif name in script_needs.CALLS:
+                self._check_needs(frame, source, _models_of(target), name, given)
             return _ENTITY if name in ("entity", "parent") else None
         if name in ("part", "detach"):
             script = frame.closure.script
@@ -226,6 +237,20 @@ class _ScriptTracer(Tracer):
             if all(head not in holders_of(known) for model in models for known in model.variables):
                 self._part(frame, source, head)
 
+    def _check_needs(
+        self, frame: Frame, source: Source, models: list[ModelType], call: str, given: list[object]
+    ) -> None:
+        """Report each clip or joint that a call on a part names, and that none of its Models has."""
+        model = models[0]
+        for need in script_needs.needs_of(call, given):
+            variants = [variant for each in models for variant in self._meshes(each).variants]
+            if variant := need.unmet_in(variants, in_branch=frame.conditions > 0 or len(models) > 1):
+                is_doubtful = self._is_function or (frame.may_be_for_others and not _is_own(frame, model))
+                code = f"script-{need.kind}-{'doubtful' if is_doubtful else 'missing'}"
+                mesh = f"in {variant.mesh}" if variant.mesh else "and no mesh"
+                message = f"Model {model.name!r} has no {need.kind} {need.name!r} {mesh}"
+                self._report(code, source, message, need.hint(variant))
+
     def _lacks_function(
         self, frame: Frame, token: int, models: list[ModelType], name: str, calls: Collection[str]
     ) -> None:
@@ -246,6 +271,13 @@ class _ScriptTracer(Tracer):
 
     def _report(self, code: str, source: Source, message: str, hint: str) -> None:
         self._found[fault(code, source, message, hint)] = None
+
+
+def _is_own(frame: Frame, model: ModelType) -> bool:
+    """Return whether the function that is being followed is written in a Model's own declaration."""
+    inherited = model.parent.scripts if model.parent else []
+    tokens = [script.token for script in model.scripts if all(script is not old for old in inherited)]
+    return frame.closure.script.path == model.source.file and frame.closure.body.first in tokens
 
 
 def _part_of(models: Iterable[ModelType | None]) -> OneOf | None:

@@ -45,8 +45,9 @@ class Scripts:
     def add_watches(self, parts: Iterable[Part]) -> None:
         """Register the watches that the Models of some parts declare."""
         for part in parts:
-            for path, function in part.model.watches.items():
-                self._watch(path, part, function, takes_self=True)
+            for path, functions in part.model.watches.items():
+                for function in functions:
+                    self._watch(path, part, function, takes_self=True)
 
     def run_on_spawn(self, part: Part) -> None:
         """Run the `on_spawn` of a part's Model, unless another script has detached the part."""

@@ -4,7 +4,7 @@ import base64
 from typing import Any, Literal
 
 from sprue.core.errors import SprueError
-from sprue.entities.values import TYPE_NAMES, ZEROS, Flag, Random, Value, Vector, parse
+from sprue.entities.values import TYPE_NAMES, ZEROS, Random, Value, Vector, as_typed, parse
 from sprue.workbench.preview import Preview
 
 TypeName = Literal["integer", "float", "Vector", "Quaternion", "string", "Blob"]
@@ -38,14 +38,19 @@ def parse_new(text: str, type_name: TypeName) -> Value | Random:
     return parse_declared(text, kind) if text else ZEROS[kind]
 
 
+def parse_number(text: str) -> int | float:
+    """Read an integer, or else a float."""
+    is_whole = text.lstrip("+-").isdecimal()
+    return as_typed(parse(text, int), int) if is_whole else as_typed(parse(text, float), float)
+
+
 def panel(preview: Preview | None) -> list[dict[str, Any]]:
     """Return a row for each watched attribute. A total cannot be set, so its parts' values are listed."""
     if preview is None or (entity := preview.entity) is None:
         return []
     paths = []
     for path in (path for path in entity.watches.paths if path in entity.values):
-        is_total = entity.flags.get(path, Flag.OVERRIDE) is not Flag.OVERRIDE
-        paths += [f"{part.name}.{path}" for part in entity.holders(path)] if is_total else [path]
+        paths += [f"{part.name}.{path}" for part in entity.holders(path)] if entity.is_total(path) else [path]
     return [
         {"path": path, "text": text_of(entity[path]), "is_switch": _is_switch(entity[path])} for path in paths
     ]

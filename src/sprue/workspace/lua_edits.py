@@ -1,33 +1,57 @@
-"""Checks an edit of a Lua file before it becomes a draft, and finds the file for a new declaration."""
+"""Finds the file for a new declaration, and adds to an edit of a Lua file the flags that it makes needed."""
 
 import posixpath
-from collections import Counter
-from collections.abc import Callable, Iterator
-from pathlib import PureWindowsPath
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
-from sprue.core.diagnostics import Diagnostic
 from sprue.core.errors import SprueError
 from sprue.core.output_folder import safe_name
-from sprue.core.tree import Tree, join, suffix
-from sprue.entities.audit import spawn_errors
-from sprue.entities.catalog import Catalog
-from sprue.entities.model_type import ModelType
+from sprue.core.tree import join, suffix
 from sprue.entities.object_type import ObjectType
-from sprue.entities.registry import SUFFIX, Registry
-from sprue.entities.values import Flag, Flagged
+from sprue.entities.registry import SUFFIX
+from sprue.entities.values import Flag, alike
 from sprue.entities.writer import Kind, LuaFile
+from sprue.workspace.lua_faults import new_faults, refuse
+from sprue.workspace.paths import typed_path
 from sprue.workspace.workspace import Workspace
 
 
-def file_for(tree: Tree, name: str, path: str, beside: str) -> LuaFile:
+class Collision(NamedTuple):
+    """An attribute for which an edit gives an Object more than one value, and no flag."""
+
+    declared: ObjectType
+    """The Object as it is after the edit."""
+    path: str
+
+
+def file_for(workspace: Workspace, name: str, path: str, beside: str) -> LuaFile:
     """Return the file in which to declare a new name: `path`, or else one of that name next to `beside`."""
-    if PureWindowsPath(path).anchor:  # which takes either kind of slash
-        raise SprueError(f"cannot declare it in {path}", "give the file's path from the root")
-    path = join("", path) if path else join(posixpath.dirname(beside), safe_name(name) + SUFFIX)
-    if suffix(path) != SUFFIX or not path.isprintable() or any(s[0] == "." for s in path.split("/")):
+    tree = workspace.tree
+    if suffix(path) not in ("", SUFFIX):
         raise SprueError(f"cannot declare it in {path}", f"name a {SUFFIX} file inside the root")
-    path = tree.find(path) or path
+    path = typed_path(tree, path or join(posixpath.dirname(beside), safe_name(name) + SUFFIX), SUFFIX)
+    for fault in (fault for fault in workspace.registry.file_faults if fault.file == path):
+        hint = f"mend {fault.source} first ({fault.message}), or name another file"
+        raise SprueError(f"{path} does not run, so nothing can be declared in it", hint)
     return LuaFile(path, tree.read(path) if tree.exists(path) else b"")
+
+
+def new_collisions(workspace: Workspace, file: LuaFile) -> list[Collision]:
+    """Return the attributes, of any Object, that need a flag once a file is changed."""
+    before = workspace.registry.objects
+    with workspace.trying({file.path: file.data}) as catalog:
+        after = catalog.registry.objects.values()
+        return [Collision(new, path) for new in after if new.name in before for path in _met(before, new)]
+
+
+def with_flags(workspace: Workspace, file: LuaFile, flags: Mapping[Collision, Flag]) -> dict[str, bytes]:
+    """Return the bytes of a changed file, and of each file that one of some flags is written into."""
+    files = {file.path: file}
+    for (declared, path), flag in flags.items():
+        home = declared.source.file
+        text = files.get(home) or LuaFile(home, workspace.tree.read(home))
+        files[home] = text.set_flag(declared.name, path, flag)
+    return {path: file.data for path, file in files.items()}
 
 
 def checked_edit(
@@ -37,50 +61,19 @@ def checked_edit(
 
     Where the edit makes two parts of an Object share an attribute, `choose_flag` is asked for its flag.
     """
-    files = {file.path: file}
-    with workspace.trying(_data(files)) as catalog:
-        for declared, path in _new_conflicts(workspace.registry, catalog.registry):
-            flag = choose_flag(declared, path)
-            home = declared.source.file
-            text = files.get(home) or LuaFile(home, workspace.tree.read(home))
-            files[home] = text.set_value("Object", declared.name, path, Flagged(flag))
-    had = Counter(fault.code for fault in _faults(workspace.catalog, kind, name))
-    with workspace.trying(_data(files)) as catalog:
-        faults = list(_faults(catalog, kind, name))
-    for code in Counter(fault.code for fault in faults) - had:
-        fault = [fault for fault in faults if fault.code == code][-1]
-        raise SprueError(f"Not applied: {fault.message}", fault.hint)
-    return _data(files)
+    flags = {collision: choose_flag(*collision) for collision in new_collisions(workspace, file)}
+    files = with_flags(workspace, file, flags)
+    found = new_faults(workspace, files, kind, name)
+    refuse([*found.stopping, *(fault for fault in found.later if fault.severity == "error")])
+    return files
 
 
-def _data(files: dict[str, LuaFile]) -> dict[str, bytes]:
-    return {path: file.data for path, file in files.items()}
-
-
-def _new_conflicts(before: Registry, after: Registry) -> Iterator[tuple[ObjectType, str]]:
-    for name, declared in after.objects.items():
-        known = before.objects[name].conflicts if name in before.objects else {}
-        yield from ((declared, path) for path in declared.conflicts if path not in known)
-
-
-def _faults(catalog: Catalog, kind: Kind, name: str) -> Iterator[Diagnostic]:
-    """Yield what would fail `sprue check` or a spawn, and each value that would not be applied."""
-    registry = catalog.registry
-    yield from registry.file_faults
-    for declared in _affected(registry, kind, name):
-        # A part that a hand-written script names can be removed, so that another can take its name.
-        graded = registry.graded(f for f in registry.faults(declared) if f.code != "part-missing")
-        yield from (fault for fault in graded if fault.severity == "error" or fault.code == "type-mismatch")
-        if isinstance(declared, ObjectType) and all(fault.severity != "error" for fault in graded):
-            yield from spawn_errors(catalog, declared)
-
-
-def _affected(registry: Registry, kind: Kind, name: str) -> list[ModelType | ObjectType]:
-    """Return an Object alone; or a Model, its descendants, and the Objects that use any of them."""
-    if kind == "Object":
-        return [declared for declared in registry.objects.values() if declared.name == name]
-    models = [
-        model for model in registry.models.values() if name in (m.name for m in (model, *model.ancestors))
-    ]
-    users = (found for found in registry.objects.values() if any(model in models for model in found.models))
-    return [*models, *users]
+def _met(objects: Mapping[str, ObjectType], new: ObjectType) -> list[str]:
+    """Return the attributes in which a part newly meets another part, or a plain value of the Object."""
+    old = objects[new.name]
+    met = {path for path in new.conflicts if path not in old.conflicts}
+    for model in new.models:
+        for path in (path for path in old.collisions(model) if path in old.own and path in new.own):
+            if alike(old.own[path].type, model.variables[path].type):
+                met.add(path)
+    return [path for path in new.sharers if path in met and path in new.variables]

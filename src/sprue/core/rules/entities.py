@@ -20,6 +20,7 @@ _ROWS = (
     ("mesh-unusable", ERROR, "The meshes of a Model must exist and load."),
     ("mesh-case", WARN, "The path of a Model's mesh should have the letter case of the file."),
     ("type-mismatch", WARN, "A value of another type than the one it overrides or joins is not applied."),
+    ("part-shadowed", WARN, "An attribute should not have the path of a part's value, which it hides."),
     ("flag-needed", ERROR, "An attribute that two parts have needs Override, Sum or Average."),
     ("flag-unfit", ERROR, "Quaternions do not sum, and strings and blobs only override."),
     ("random-unseeded", WARN, "`math.random` in a declaration's table does not depend on an Entity's seed."),
@@ -36,6 +37,10 @@ _SCRIPT_ROWS = (
     ("function-doubtful", WARN, "A shared script should test for a function that only some Models have."),
     ("too-few-arguments", ERROR, "A call must give each argument that the function fails without."),
     ("argument-left-out", WARN, "A call should give each argument that the function does not test for."),
+    ("script-clip-missing", ERROR, "A watch or an `on_spawn` can play only a clip that the part has."),
+    ("script-clip-doubtful", WARN, "A line that may never run should play only a clip that the part has."),
+    ("script-joint-missing", ERROR, "A watch or an `on_spawn` can turn only a joint that the part has."),
+    ("script-joint-doubtful", WARN, "A line that may never run should turn only a joint that the part has."),
     ("place-as-field", WARN, "`set_position` and `set_orientation` move an Entity, and a field does not."),
 )
 

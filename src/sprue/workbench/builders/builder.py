@@ -2,47 +2,50 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from functools import partial
 from typing import Any, ClassVar
 
 from sprue.core.errors import SprueError
-from sprue.entities.model_type import ModelType
-from sprue.entities.object_type import ObjectType
-from sprue.entities.values import Flag, Random, Value
+from sprue.core.wording import listed
+from sprue.entities.registry import SUFFIX
 from sprue.entities.writer import Kind, LuaFile
-from sprue.workbench.actions import Answer, Question
-from sprue.workbench.attributes import text_of
+from sprue.workbench import view_state
+from sprue.workbench.actions import Notice, action
+from sprue.workbench.builders import naming
+from sprue.workbench.builders.questions import UNASKED, Answers, choose_flags, confirm_faults
 from sprue.workbench.edits import Edits
 from sprue.workbench.viewer import Viewer
-from sprue.workspace.lua_edits import checked_edit, file_for
-
-Flags = dict[str, Flag]
-"""The user's answers so far, by attribute."""
+from sprue.workspace.lua_edits import file_for, new_collisions, with_flags
+from sprue.workspace.lua_faults import Declared, declared_in, new_faults, refuse
 
 
 class Builder(ABC):
-    """Edits the open declaration. It refuses an edit that adds an error, so saves pass `sprue check`."""
+    """Edits the open declaration.
+
+    It refuses an edit after which something cannot be spawned, and asks before one that makes a script fail.
+    """
 
     kind: ClassVar[Kind]
+    view_kind: ClassVar[view_state.Kind]
 
     def __init__(self, viewer: Viewer, edits: Edits) -> None:
         self.viewer, self.workspace, self._edits = viewer, viewer.workspace, edits
-
-    @property
-    @abstractmethod
-    def known(self) -> Mapping[str, ModelType | ObjectType]:
-        """Every declaration of this builder's kind, by name."""
 
     @abstractmethod
     def details(self, file: LuaFile | None) -> dict[str, Any]:
         """Return this builder's own part of the panel. `file` is `None` if the text cannot be edited."""
 
     @property
+    def known(self) -> Mapping[str, Declared]:
+        """Every declaration of this builder's kind, by name."""
+        return declared_in(self.workspace.registry, self.kind)
+
+    @property
     def name(self) -> str:
         """The name of the open declaration."""
-        if self.viewer.state.name not in self.known:
+        state = self.viewer.state
+        if state.kind != self.view_kind or state.name not in self.known:
             raise SprueError(f"no {self.kind} is open")
-        return self.viewer.state.name
+        return state.name
 
     def file(self, name: str | None = None) -> LuaFile:
         """Return the file of a declaration, by default of the open one."""
@@ -61,36 +64,90 @@ class Builder(ABC):
         lua = file.outline.between(first, file.outline.closer(last))
         return panel | {"lua": lua, "read_only": ""} | self.details(file)
 
-    def commit(self, label: str, file: LuaFile, flags: Flags | None = None, name: str | None = None) -> None:
-        """Draft an edit of the open declaration, or of a new one called `name`."""
-        choose_flag = partial(flag_for, coming={}, flags=flags or {})
-        self._edits.apply(
-            label, checked_edit(self.workspace, self.kind, name or self.name, file, choose_flag)
-        )
+    @action
+    def rename(self, name: str, answers: Answers = UNASKED) -> Notice | None:
+        """Rename the open declaration, and the references to it in every Lua file."""
+        old = self.name
+        if name == old:
+            return None
+        self.check_unused(name)
+        files = naming.rename(self.workspace, self.kind, old, name, answers)
+        self._edits.apply(f"Rename {old}", files)
+        self.viewer.show(self.viewer.state.but(name=name))
+        self._forget_what_is_gone()
+        return Notice(f"Renamed {old} to {name}", f"This changes {listed(files)}.")
+
+    @action
+    def delete(self, answers: Answers = UNASKED) -> Notice:
+        """Remove the open declaration, and show what was open before it."""
+        name = self.name
+        files = naming.delete(self.workspace, self.kind, name, answers)
+        self._edits.apply(f"Delete {name}", files)
+        self.viewer.go_back()
+        emptied = "".join(f", and its file {path}" for path, data in files.items() if data is None)
+        return Notice(f"Deleted {self.kind} {name}{emptied}", "Undo brings it back.")
+
+    def commit(self, label: str, file: LuaFile, answers: Answers, *, strict: bool = False) -> Notice | None:
+        """Draft an edit of the open declaration, and say which other Objects it has given a flag.
+
+        If `strict`, an error in a script is refused too.
+        """
+        edited = self.name if self.kind == "Object" else None
+        flags = choose_flags(answers, new_collisions(self.workspace, file), edited)
+        files = with_flags(self.workspace, file, flags)
+        found = new_faults(self.workspace, files, self.kind, self.name)
+        refuse([*found.stopping, *(f for f in found.later if strict and f.severity == "error")])
+        confirm_faults(answers, found.later)
+        self._edits.apply(label, files)
+        self._forget_what_is_gone()
+        others = [f"{path} = {flag}() in {o.name}" for (o, path), flag in flags.items() if o.name != edited]
+        return Notice(f"Also wrote {listed(others)}", "Undo takes it all back.") if others else None
+
+    def commit_new(self, name: str, file: LuaFile, like: str | None, answers: Answers) -> None:
+        """Draft a file with a new declaration, and open that. `like` is its parent or its template."""
+        with self.workspace.trying({file.path: file.data}) as catalog:
+            is_declared = name in declared_in(catalog.registry, self.kind)
+            if file.path not in self.workspace.tree.paths(SUFFIX):
+                raise SprueError(f"{file.path} is in no folder that Sprue reads", "name another file")
+        found = new_faults(self.workspace, {file.path: file.data}, self.kind, name, like)
+        refuse(found.stopping)
+        if not is_declared:
+            raise SprueError(
+                f"the end of {file.path} is never run, so it would not count", "name another file"
+            )
+        confirm_faults(answers, found.later)
+        self._edits.apply(f"New {self.kind} {name}", {file.path: file.data})
+        self.viewer.open(self.view_kind, name)
 
     def new_file(self, name: str, path: str, near: str | None) -> LuaFile:
         """Return the file for a new name: `path`, or else one of that name beside the declaration `near`."""
+        self.check_unused(name)
+        beside = self.known[near].source.file if near and near in self.known else ""
+        return file_for(self.workspace, name, path, beside)
+
+    def check_unused(self, name: str) -> None:
+        """Raise a `SprueError` unless a new declaration can have this name."""
+        if not name.strip() or not name.isprintable():
+            raise SprueError(f"{self.kind} {name!r} needs a name of printable text")
         if name in self.known:
             raise SprueError(f"{self.kind} {name!r} is declared already, at {self.known[name].source}")
-        beside = self.known[near].source.file if near and near in self.known else ""
-        return file_for(self.workspace.tree, name, path, beside)
+        for fault in self.workspace.registry.lost.get((self.kind, name), ()):
+            message = f"{self.kind} {name!r} is declared already, in {fault.file}, which does not run"
+            raise SprueError(message, f"mend {fault.source} ({fault.message}), or choose another name")
 
     def forget_tried_value(self, path: str) -> None:
         """Drop the value that is being tried for an attribute, since it would hide the declared one."""
         state = self.viewer.state
         self.viewer.state = state.but(values={key: text for key, text in state.values.items() if key != path})
 
-
-def flag_for(declared: ObjectType, path: str, coming: Mapping[str, Value | Random], flags: Flags) -> Flag:
-    """Return the user's answer for an attribute, or raise the question. `coming` has the values to add."""
-    if path in flags:
-        return flags[path]
-    own = [(declared.name, declared.own[path].value)] if path in declared.own else []
-    shares = [(part.name, part.model.variables[path].value) for part in declared.sharers.get(path, ())]
-    kind = declared.variables[path].type
-    raise Question(
-        f"How should {path!r} be combined?",
-        f"Each of these has a value for it. Override takes {declared.name}'s own, or else the last part's.",
-        [Answer(flag, {"flags": flags | {path: flag}}) for flag in Flag if flag.suits(kind)],
-        [f"{holder}: {text_of(value)}" for holder, value in (*own, *shares, *coming.items())],
-    )
+    def _forget_what_is_gone(self) -> None:
+        """Stop trying the attributes, and playing the clip, that an edit has taken away."""
+        viewer, state = self.viewer, self.viewer.state
+        if viewer.failure or not viewer.preview or (entity := viewer.preview.entity) is None:
+            return
+        viewer.state = state.but(values={path: text for path, text in state.values.items() if path in entity})
+        instance = viewer.preview.instances.get(state.part) if state.part else viewer.preview.top
+        if instance is None or (state.clip and instance.model.find_clip(state.clip) is None):
+            viewer.state = viewer.state.but(anim=None, clip=None, part=None)
+        if viewer.state != state:
+            viewer.reload()

@@ -1,133 +1,153 @@
-"""The actions and the panel of the Model builder."""
+"""The actions of the Model builder."""
 
-from collections.abc import Iterator, Mapping
+import re
 from typing import Any
 
 from sprue.core.errors import SprueError
+from sprue.core.suggest import nearest_or_all
+from sprue.core.wording import listed
 from sprue.entities import wiring
 from sprue.entities.model_type import ModelType
-from sprue.entities.values import TYPE_NAMES, parse
+from sprue.entities.values import Value, Vector, parse
+from sprue.entities.watched import known_types
 from sprue.entities.wiring import ClipWatch
 from sprue.entities.writer import LuaFile
-from sprue.workbench.actions import action
-from sprue.workbench.attributes import TypeName, parse_declared, parse_new, text_of
-from sprue.workbench.builders.builder import Builder, Flags
+from sprue.workbench.actions import Notice, action
+from sprue.workbench.attributes import TypeName, parse_declared, parse_new, parse_number
+from sprue.workbench.builders import model_panel, mounts
+from sprue.workbench.builders.builder import Builder
+from sprue.workbench.builders.questions import UNASKED, Answers, ask
 
 
 class ModelBuilder(Builder):
-    """Edits a Model's meshes, parent, attributes and watches. `flags` are the answers to `flag_for`."""
+    """Edits a Model's meshes, parent, mounts, attributes and watches."""
 
     kind = "Model"
-
-    @property
-    def known(self) -> Mapping[str, ModelType]:
-        return self.workspace.registry.models
+    view_kind = "type"
 
     @property
     def model(self) -> ModelType:
-        return self.known[self.name]
+        return self.workspace.registry.models[self.name]
+
+    def details(self, file: LuaFile | None) -> dict[str, Any]:
+        registry, preview = self.workspace.registry, self.viewer.preview
+        entity = preview.entity if preview else None
+        shown = next((part.mesh for part in entity.parts.values()), None) if entity is not None else None
+        details = self.workspace.keep(
+            ("builder", self.model), lambda: model_panel.of(registry, self.model, file)
+        )
+        return details | {"shown_mesh": shown}
 
     @action
-    def create(self, name: str, parent: str | None, mesh: str | None, path: str) -> None:
+    def create(
+        self, name: str, parent: str | None, mesh: str | None, path: str, answers: Answers = UNASKED
+    ) -> None:
         file = self.new_file(name, path, parent)
-        body = {"parent": parent, "mesh": mesh and file.relative(mesh)}
-        self.commit(f"New Model {name}", file.declare("Model", name, body), name=name)
-        self.viewer.open("type", name)
+        file = file.declare("Model", name, {"parent": parent, "mesh": mesh and file.relative(mesh)})
+        self.commit_new(name, mounts.rehomed(self.workspace, file, name, answers), parent, answers)
 
     @action
-    def set_parent(self, parent: str | None, flags: Flags | None = None) -> None:
-        self.commit("Change the parent", self.file().set("Model", self.name, ["parent"], parent), flags)
+    def set_parent(self, parent: str | None, answers: Answers = UNASKED) -> Notice | None:
+        return self._reshape(
+            "Change the parent", self.file().set("Model", self.name, ["parent"], parent), answers
+        )
 
     @action
-    def set_meshes(self, meshes: list[str]) -> None:
+    def set_meshes(self, meshes: list[str], answers: Answers = UNASKED) -> Notice | None:
         """Set the Model's variants. With none, it inherits its parent's."""
-        written = [self.file().relative(mesh) for mesh in meshes]
-        value = written[0] if len(written) == 1 else written or None
-        self.commit("Change the meshes", self.file().set("Model", self.name, ["mesh"], value))
+        return self._reshape("Change the meshes", self.file().set_meshes(self.name, meshes), answers)
 
     @action
-    def set_collision(self, mesh: str | None) -> None:
+    def set_collision(self, mesh: str | None, answers: Answers = UNASKED) -> Notice | None:
         file = self.file().set("Model", self.name, ["collision"], mesh and self.file().relative(mesh))
-        self.commit("Change the collision mesh", file)
+        return self.commit("Change the collision mesh", file, answers)
 
     @action
-    def add_attribute(self, path: str, type_name: TypeName, text: str, flags: Flags | None = None) -> None:
+    def add_mount(self, name: str, bone: str | None, answers: Answers = UNASKED) -> Notice | None:
+        if name in self.model.mounts:
+            raise SprueError(f"{self.name} has a mount {name!r} already", "change it in the list")
+        return self.commit(f"Add {name}", self.file().set_mount(self.name, name, bone=bone or ""), answers)
+
+    @action
+    def set_mount_bone(self, name: str, bone: str | None, answers: Answers = UNASKED) -> Notice | None:
+        """Stand a mount on a bone, or at the origin. An inherited one is overridden."""
+        file = mounts.with_mount(self.file(), self.model, self._mount(name), bone=bone or "")
+        return self.commit(f"Move {name}", file, answers)
+
+    @action
+    def set_mount_position(self, name: str, text: str, answers: Answers = UNASKED) -> Notice | None:
+        file = mounts.with_mount(self.file(), self.model, self._mount(name), position=parse(text, Vector))
+        return self.commit(f"Move {name}", file, answers)
+
+    @action
+    def remove_mount(self, name: str, answers: Answers = UNASKED) -> Notice | None:
+        """Remove the Model's own mount, which leaves any inherited one."""
+        return self.commit(f"Remove {name}", self.file().remove_mount(self.name, self._mount(name)), answers)
+
+    @action
+    def add_attribute(
+        self, path: str, type_name: TypeName, text: str, answers: Answers = UNASKED
+    ) -> Notice | None:
         if path in self.model.variables:
             raise SprueError(f"{self.name} has {path!r} already", "change its value in the list")
-        value = parse_new(text, type_name)
-        self.commit(f"Add {path}", self.file().set_value("Model", self.name, path, value), flags)
+        file = self.file().set_value("Model", self.name, path, parse_new(text, type_name))
+        return self.commit(f"Add {path}", file, answers)
 
     @action
-    def set_attribute(self, path: str, text: str | None) -> None:
+    def set_attribute(self, path: str, text: str | None, answers: Answers = UNASKED) -> Notice | None:
         """Set an attribute. `None` removes the Model's own value, which leaves any inherited one."""
         value = None if text is None else parse_declared(text, self.model.data.variable(path).type)
         self.forget_tried_value(path)
-        self.commit(f"Set {path}", self.file().set_value("Model", self.name, path, value))
+        return self.commit(f"Set {path}", self.file().set_value("Model", self.name, path, value), answers)
 
     @action
-    def add_watch(self, attribute: str, clip: str, when: str, otherwise: str | None) -> None:
-        """Play a clip when an attribute changes. One that the Model lacks is taken for an integer."""
-        variable = self.model.variables.get(attribute)
-        value = parse(when, variable.type if variable else int) if when else None
+    def add_watch(
+        self, attribute: str, clip: str, when: str, otherwise: str | None, answers: Answers = UNASKED
+    ) -> Notice | None:
+        """Play a clip when an attribute becomes a value, or at any change if `when` is empty."""
+        value = self._compared(attribute, when) if when else None
         if not attribute or not isinstance(value, int | float | str | None):
             raise SprueError("a watch needs an attribute, and can compare it only with a number or a string")
-        file = wiring.add_clip_watch(self.file(), self.name, ClipWatch(attribute, clip, value, otherwise))
-        self.commit(f"Watch {attribute}", file)
+        watch = ClipWatch(attribute, clip, value, otherwise if when else None)
+        keep = self._keeps_inherited(attribute, answers)
+        file = wiring.add_clip_watch(self.file(), self.name, watch, keep_inherited=keep)
+        self.commit(f"Watch {attribute}", file, answers, strict=True)
+        if deaf := listed(self._replacing(attribute)):
+            return Notice(f"The watch does not run in {deaf}", f"Their own watch of {attribute} replaces it.")
+        return None
 
     @action
-    def remove_watch(self, watch: ClipWatch) -> None:
+    def remove_watch(self, watch: ClipWatch, answers: Answers = UNASKED) -> Notice | None:
         self.forget_tried_value(watch.attribute)
         file = wiring.remove_clip_watch(self.file(), self.name, watch)
-        self.commit(f"Stop watching {watch.attribute}", file)
+        return self.commit(f"Stop watching {watch.attribute}", file, answers)
 
-    def details(self, file: LuaFile | None) -> dict[str, Any]:
-        model, parent = self.model, self.model.parent
-        watches = wiring.clip_watches(file, self.name) if file else []
-        written = {watch.attribute for watch in watches}
-        inherited_collision = parent and parent.collision
-        entity = self.viewer.preview and self.viewer.preview.entity
-        return {
-            "parent": parent and parent.name,
-            "parents": [name for name, other in self.known.items() if model not in (other, *other.ancestors)],
-            "meshes": [mesh.path for mesh in model.own_meshes],
-            "inherited_meshes": [mesh.path for mesh in parent.meshes] if parent else [],
-            "collision": model.collision.path if model.collision not in (None, inherited_collision) else None,
-            "inherited_collision": inherited_collision and inherited_collision.path,
-            "shown_mesh": next(part.mesh for part in entity.parts.values()) if entity else None,
-            "attributes": [_attribute(model, path) for path in model.variables],
-            "clips": list(self._clips()),
-            "watches": watches,
-            "other_watches": [
-                {
-                    "attribute": path,
-                    "note": "inherited" if parent and parent.watches.get(path) is watch else "in Lua",
-                }
-                for path, watch in model.watches.items()
-                if path not in written
-            ],
-        }
+    def _reshape(self, label: str, file: LuaFile, answers: Answers) -> Notice | None:
+        """Commit an edit that may change which bones the Model has."""
+        return self.commit(label, mounts.rehomed(self.workspace, file, self.name, answers), answers)
 
-    def _clips(self) -> Iterator[dict[str, Any]]:
-        """Yield each clip once, with the bones that each variant lacks for it."""
-        variants = self.workspace.registry.meshes(self.model).variants
-        own = (
-            {name for variant in variants for name in variant.model.mesh.clips}
-            if self.model.own_meshes
-            else ()
-        )
-        for name in dict.fromkeys(name for s in variants for name in (*s.model.clip_names, *s.unplayable)):
-            lacks = [{"mesh": s.mesh, "bones": s.unplayable[name]} for s in variants if name in s.unplayable]
-            plays = any(name in variant.model.clip_names for variant in variants)
-            yield {"name": name, "is_inherited": name not in own, "plays": plays, "lacks": lacks}
+    def _mount(self, name: str) -> str:
+        if name not in self.model.mounts:
+            raise SprueError(f"{self.name} has no mount {name!r}", nearest_or_all(name, self.model.mounts))
+        return name
 
+    def _compared(self, attribute: str, text: str) -> Value:
+        """Read a value of an attribute. If nothing in the tree has that, the text decides the type."""
+        if kind := known_types(self.workspace.registry, self.model).get(attribute):
+            return parse(text, kind)
+        return parse_number(text) if re.fullmatch(r"[-+]?[\d.,]+", text) else text
 
-def _attribute(model: ModelType, path: str) -> dict[str, Any]:
-    variable = model.variables[path]
-    above = model.parent and model.parent.variables.get(path)
-    return {
-        "path": path,
-        "type": TYPE_NAMES[variable.type],
-        "text": text_of(variable.value),
-        "inheritance": model.inheritance(path),
-        "inherited": above and {"text": text_of(above.value), "origin": above.origin.removeprefix("Model ")},
-    }
+    def _keeps_inherited(self, attribute: str, answers: Answers) -> bool:
+        """Ask what becomes of the watches that the Model's first watch of an attribute would replace."""
+        parent = self.model.parent
+        if parent is None or attribute not in parent.watches or attribute in self.model.own_watches:
+            return False
+        title = f"Keep the inherited watch of {attribute!r}?"
+        text = f"{self.name} inherits one from {parent.name}. If both are kept, the new one runs after it."
+        return ask(answers, title, text, ["Replace it", "Keep both"], risky=["Replace it"]) == "Keep both"
+
+    def _replacing(self, attribute: str) -> list[str]:
+        """Return the descendants in which the Model's last watch of an attribute does not run."""
+        last = self.model.watches[attribute][-1]
+        family = self.workspace.registry.family(self.model)
+        return [model.name for model in family if all(last is not each for each in model.watches[attribute])]

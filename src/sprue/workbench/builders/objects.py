@@ -1,38 +1,47 @@
-"""The actions and the panel of the Object builder."""
+"""The actions of the Object builder."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from sprue.core.errors import SprueError
 from sprue.core.names import Names
+from sprue.core.suggest import nearest_or_all
+from sprue.core.wording import counted, listed
 from sprue.entities import wiring
-from sprue.entities.entity import Entity
 from sprue.entities.forking import fork
-from sprue.entities.object_type import ObjectType
-from sprue.entities.values import TYPE_NAMES, Flag, Flagged, Random, Value
+from sprue.entities.model_type import ModelType
+from sprue.entities.object_type import ObjectType, PartType, bone_of
+from sprue.entities.values import Flag, Flagged, Random, Value
 from sprue.entities.wiring import Wire
 from sprue.entities.writer import LuaFile
-from sprue.workbench.actions import action
-from sprue.workbench.attributes import TypeName, parse_declared, parse_new, text_of
-from sprue.workbench.builders.builder import Builder, Flags, flag_for
+from sprue.workbench.actions import Notice, action
+from sprue.workbench.attributes import TypeName, parse_declared, parse_new, parse_number
+from sprue.workbench.builders import object_panel
+from sprue.workbench.builders.builder import Builder
+from sprue.workbench.builders.questions import UNASKED, Answers, ask, ask_own_flag
 from sprue.workbench.panels.browser import descend
 
 
 class ObjectBuilder(Builder):
-    """Edits an Object's parts, attributes, flags and wires. `flags` are the answers to `flag_for`."""
+    """Edits an Object's parts, attributes, flags and wires."""
 
     kind = "Object"
-
-    @property
-    def known(self) -> Mapping[str, ObjectType]:
-        return self.workspace.registry.objects
+    view_kind = "object"
 
     @property
     def declared(self) -> ObjectType:
-        return self.known[self.name]
+        return self.workspace.registry.objects[self.name]
+
+    def details(self, file: LuaFile | None) -> dict[str, Any]:
+        registry, declared, preview = self.workspace.registry, self.declared, self.viewer.preview
+        written = self.workspace.keep(
+            ("builder", declared), lambda: object_panel.of_text(registry, declared, file)
+        )
+        return written | object_panel.of_entity(
+            declared, preview.entity if preview and not self.viewer.failure else None
+        )
 
     @action
-    def create(self, name: str, template: str | None, path: str) -> None:
+    def create(self, name: str, template: str | None, path: str, answers: Answers = UNASKED) -> None:
         """Declare an Object, empty or as a fork of `template`."""
         file = self.new_file(name, path, template)
         if template is None:
@@ -42,116 +51,154 @@ class ObjectBuilder(Builder):
         else:
             self.workspace.registry.object(template)
             file = fork(self.file(template), template, name, file.path)
-        self.commit(f"New Object {name}", file, name=name)
-        self.viewer.open("object", name)
+        self.commit_new(name, file, template, answers)
 
     @action
-    def attach(self, model: str, at: str | None, name: str = "", flags: Flags | None = None) -> None:
-        """Add a part, named after its Model unless it is given a name."""
+    def attach(self, model: str, at: str | None, name: str = "", answers: Answers = UNASKED) -> Notice | None:
+        """Add a part, named after its Model unless it is given a name. Ask first if its place is taken."""
         declared, attached = self.declared, self.workspace.registry.model(model)
-        name = name or Names(declared.parts).claim(model.replace(".", "_"))
-        file = self.file().add_part(self.name, model, name, at)
-        for path in declared.collisions(attached):
-            flag = flag_for(declared, path, {name: attached.variables[path].value}, flags or {})
-            file = file.set_value("Object", self.name, path, Flagged(flag, self._own(path)))
-        self.commit(f"Attach {name}", file)
+        file, taken = self.file(), list(declared.parts)
+        if old := self._part_to_replace(attached, at, name, answers):
+            if self._can_stand_in(attached, old, name):
+                return self.commit(f"Replace {old.name}", self._with_model(old.name, model), answers)
+            file, taken = self._without(old.name), [each for each in taken if each != old.name]
+        name = name or Names(taken).claim(model.replace(".", "_"))
+        return self.commit(f"Attach {name}", file.add_part(self.name, model, name, at), answers)
 
     @action
-    def detach(self, part: str) -> None:
+    def detach(self, part: str, answers: Answers = UNASKED) -> Notice | None:
         """Remove a part, the parts that hang from it, and their wires."""
-        file, parts, gone = self.file().remove_part(self.name, part), self.declared.parts, {part}
-        for name, _ in descend({name: other.host for name, other in parts.items()}):
-            gone |= {name} if parts[name].host in gone else set()
-        for wire in wiring.wires(file, self.name):
-            file = wiring.remove_wire(file, self.name, wire) if wire.part in gone else file
-        self.commit(f"Remove {part}", file)
+        file, also = self._without(part), self._dependants(part)
+        self.commit(f"Remove {part}", file, answers)
+        return Notice(f"Removed {part}, with {also}") if also else None
 
     @action
-    def add_attribute(self, path: str, type_name: TypeName, text: str, flags: Flags | None = None) -> None:
+    def add_attribute(
+        self, path: str, type_name: TypeName, text: str, answers: Answers = UNASKED
+    ) -> Notice | None:
         if path in self.declared.own:
             raise SprueError(f"{self.name} has {path!r} already", "change its value in the list")
-        self._give(path, parse_new(text, type_name), flags or {})
+        return self._give(path, parse_new(text, type_name), answers)
 
     @action
-    def set_attribute(self, path: str, text: str | None, flags: Flags | None = None) -> None:
+    def set_attribute(self, path: str, text: str | None, answers: Answers = UNASKED) -> Notice | None:
         """Set the Object's own value. `None` removes it, and keeps a flag that the parts need."""
         declared = self.declared
         self.forget_tried_value(path)
         if text is not None:
-            self._give(path, parse_declared(text, declared.data.variable(path).type), flags or {})
-        else:
-            shared = len(declared.sharers.get(path, ())) > 1 and path in declared.flags
-            self._write(f"Clear {path}", path, Flagged(declared.flags[path]) if shared else None)
+            return self._give(path, parse_declared(text, declared.data.variable(path).type), answers)
+        is_shared = len(declared.sharers.get(path, ())) > 1 and path in declared.flags
+        return self._write(
+            f"Clear {path}", path, Flagged(declared.flags[path]) if is_shared else None, answers
+        )
 
     @action
-    def set_flag(self, path: str, flag: Flag) -> None:
+    def set_flag(self, path: str, flag: Flag, answers: Answers = UNASKED) -> Notice | None:
         self.forget_tried_value(path)
-        self._write(f"{flag} {path}", path, Flagged(flag, self._own(path)))
+        return self.commit(f"{flag} {path}", self.file().set_flag(self.name, path, flag), answers)
 
     @action
-    def add_wire(self, wire: Wire) -> None:
+    def add_wire(
+        self, wire: Wire, arguments: list[str] | None = None, answers: Answers = UNASKED
+    ) -> Notice | None:
+        """Add a wire. Each of `arguments` is a number or an attribute, and the last ones may be empty."""
         part = self.declared.parts.get(wire.part)
         if part is None or wire.function not in part.model.functions:
             raise SprueError(f"part {wire.part!r} has no function {wire.function!r}")
-        self.commit(f"Wire {wire.attribute}", wiring.add_wire(self.file(), self.name, wire))
+        self.declared.data.variable(wire.attribute)
+        texts = [wire.attribute] if arguments is None else arguments
+        count = max((number for number, text in enumerate(texts, 1) if text), default=0)
+        file = wiring.add_wire(self.file(), self.name, wire, tuple(map(self._argument, texts[:count])))
+        return self.commit(f"Wire {wire.attribute}", file, answers, strict=True)
 
     @action
-    def remove_wire(self, wire: Wire) -> None:
-        self.commit(f"Unwire {wire.attribute}", wiring.remove_wire(self.file(), self.name, wire))
+    def remove_wire(self, wire: Wire, answers: Answers = UNASKED) -> Notice | None:
+        return self.commit(
+            f"Unwire {wire.attribute}", wiring.remove_wire(self.file(), self.name, wire), answers
+        )
 
-    def details(self, file: LuaFile | None) -> dict[str, Any]:
-        declared, preview = self.declared, self.viewer.preview
-        entity = preview.entity if preview and not self.viewer.failure else None
-        depths = descend({name: part.host for name, part in declared.parts.items()})
-        wires = wiring.wires(file, self.name) if file else []
-        watched = entity.watches.paths if entity is not None else ()
-        return {
-            "forked_from": declared.forked_from,
-            "parts": [self._part(name, depth, entity) for name, depth in depths],
-            "attributes": [self._attribute(path, entity) for path in declared.variables],
-            "wires": wires,
-            "other_watches": [path for path in watched if all(wire.attribute != path for wire in wires)],
-        }
+    def _argument(self, text: str) -> int | float | str:
+        if text in self.declared.variables:
+            return text
+        try:
+            return parse_number(text)
+        except SprueError as error:
+            hint = error.hint or nearest_or_all(text, self.declared.variables)
+            raise SprueError(f"{text!r} is neither a number nor an attribute of {self.name}", hint) from error
 
-    def _own(self, path: str) -> Value | Random | None:
-        return self.declared.own[path].value if path in self.declared.own else None
+    def _part_to_replace(
+        self, model: ModelType, at: str | None, name: str, answers: Answers
+    ) -> PartType | None:
+        """Ask what to do if a bone has a part already, or if any other place has one of the same Model."""
+        there = [p for p in self.declared.parts.values() if p.at == at and (bone_of(at) or p.model is model)]
+        if not there:
+            return None
+        old, text = there[-1], "Two parts in one place are drawn through each other."
+        if (
+            (also := self._dependants(old.name))
+            and old.model is not model
+            and not self._can_stand_in(model, old, name)
+        ):
+            text += f" Replacing {old.name} also removes {also}."
+        replace, title = (
+            f"Replace {old.name}",
+            f"{at or 'The origin'} has {listed(p.name for p in there)} already",
+        )
+        labels = ["Attach both"] if old.model is model else ["Attach both", replace]
+        return old if ask(answers, title, text, labels, risky=["Attach both"]) == replace else None
 
-    def _give(self, path: str, value: Value | Random, flags: Flags) -> None:
+    def _can_stand_in(self, model: ModelType, old: PartType, name: str) -> bool:
+        """Return whether a Model should take over a part's name, with its wires and what hangs from it."""
+        calls = {wire.function for wire in wiring.wires(self.file(), self.name) if wire.part == old.name}
+        children = [part for part in self.declared.parts.values() if part.host == old.name]
+        rigs = [variant.model.rig for variant in self.workspace.registry.meshes(model).variants]
+        has_bones = all(part.bone in rig.index for part in children if part.bone for rig in rigs)
+        is_wanted = name == old.name if name else bool(calls or children)
+        return is_wanted and has_bones and calls <= model.functions.keys()
+
+    def _with_model(self, part: str, model: str) -> LuaFile:
+        """Return the file in which a part has another Model, and its old name."""
+        file = self.file()
+        for place in range(1, len(file.listed("Object", self.name, ["parts"])) + 1):
+            entry = file.get("Object", self.name, ["parts", place])
+            if isinstance(entry, dict) and entry.get("name", entry.get(1)) == part:
+                file = file.set("Object", self.name, ["parts", place, "name"], part)
+                return file.set("Object", self.name, ["parts", place, 1], model)
+        raise SprueError(f"{file.path} does not write out part {part!r}", "edit it by hand")
+
+    def _below(self, part: str) -> list[str]:
+        """Return a part and all that hang from it."""
+        parts, found = self.declared.parts, [part]
+        for name, _ in descend({name: other.host for name, other in parts.items()}):
+            found += [name] if parts[name].host in found else []
+        return found
+
+    def _wires_to(self, parts: list[str]) -> list[Wire]:
+        return [wire for wire in wiring.wires(self.file(), self.name) if wire.part in parts]
+
+    def _dependants(self, part: str) -> str:
+        """List what is removed with a part."""
+        below = self._below(part)
+        wires = len(self._wires_to(below))
+        return " and ".join(filter(None, [listed(below[1:]), counted(wires, "wire") if wires else ""]))
+
+    def _without(self, part: str) -> LuaFile:
+        file = self.file().remove_part(self.name, part)
+        for wire in self._wires_to(self._below(part)):
+            file = wiring.remove_wire(file, self.name, wire)
+        return file
+
+    def _give(self, path: str, value: Value | Random, answers: Answers) -> Notice | None:
         """Write the Object's own value, and ask for a flag if a part has the attribute too."""
-        declared, flag = self.declared, self.declared.flags.get(path)
-        holders = declared.sharers.get(path, ())
-        if holders and flag is None:
-            flag = flag_for(declared, path, {self.name: value}, flags)
-        is_plain = flag is None or (flag is Flag.OVERRIDE and not holders)
-        self._write(f"Set {path}", path, value if is_plain or flag is None else Flagged(flag, value))
+        flag, is_shared = self.declared.flags.get(path), path in self.declared.sharers
+        if is_shared and flag is None:
+            flag = ask_own_flag(answers, self.declared, path, value)
+        is_plain = flag is Flag.OVERRIDE and not is_shared
+        return self._write(
+            f"Set {path}", path, value if is_plain or flag is None else Flagged(flag, value), answers
+        )
 
-    def _write(self, label: str, path: str, value: Value | Random | Flagged | None) -> None:
-        self.commit(label, self.file().set_value("Object", self.name, path, value))
-
-    def _part(self, name: str, depth: int, entity: Entity | None) -> dict[str, Any]:
-        part = self.declared.parts[name]
-        live = entity.parts.get(name) if entity is not None else None
-        return {
-            "name": name,
-            "depth": depth,
-            "model": part.model.name,
-            "at": part.at,
-            "mesh": live.mesh if live is not None else None,
-            "bones": list(filter(None, live.variant.model.rig.index)) if live is not None else [],
-            "functions": list(part.model.functions),
-        }
-
-    def _attribute(self, path: str, entity: Entity | None) -> dict[str, Any]:
-        declared, own = self.declared, self._own(path)
-        variable = (entity.find(path) if entity is not None else None) or declared.variables[path]
-        sharers = declared.sharers.get(path, ())
-        return {
-            "path": path,
-            "type": TYPE_NAMES[variable.type],
-            "total": text_of(variable.value),
-            "own": None if own is None else text_of(own),
-            "flag": declared.flags.get(path),
-            "flags": [flag for flag in Flag if flag.suits(variable.type)],
-            "shares": [f"{part.name}: {text_of(part.model.variables[path].value)}" for part in sharers],
-            "needs_flag": path in declared.conflicts,
-        }
+    def _write(
+        self, label: str, path: str, value: Value | Random | Flagged | None, answers: Answers
+    ) -> Notice | None:
+        return self.commit(label, self.file().set_value("Object", self.name, path, value), answers)

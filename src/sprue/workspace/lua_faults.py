@@ -1,0 +1,95 @@
+"""Finds the faults that an edit of Lua files would bring, before it becomes a draft."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from sprue.core.diagnostics import Diagnostic
+from sprue.core.errors import SprueError
+from sprue.core.rules import RULES
+from sprue.entities.audit import spawn_errors
+from sprue.entities.catalog import Catalog
+from sprue.entities.model_type import ModelType
+from sprue.entities.object_type import ObjectType
+from sprue.entities.registry import Registry
+from sprue.entities.trials import watch_failures
+from sprue.entities.writer import Kind
+from sprue.workspace.workspace import Workspace
+
+Declared = ModelType | ObjectType
+
+_NOT_APPLIED = ("type-mismatch", "part-shadowed")
+"""Warnings of values that do not do what they say."""
+
+
+class Faults(NamedTuple):
+    """The faults of some declarations, by how sure they are to do harm."""
+
+    stopping: list[Diagnostic]
+    """What stops a spawn, and each value that is not applied."""
+    later: list[Diagnostic]
+    """What fails only once a script runs, and what may show only because an older fault is mended."""
+
+
+def declared_in(registry: Registry, kind: Kind) -> Mapping[str, Declared]:
+    """Return the Models, or the Objects, by name."""
+    return registry.models if kind == "Model" else registry.objects
+
+
+def new_faults(
+    workspace: Workspace, files: Mapping[str, bytes | None], kind: Kind, name: str, like: str | None = None
+) -> Faults:
+    """Return the faults that changed files would add to a declaration, and to those that use it.
+
+    A new declaration is not blamed for the scripts of the one that it is `like`: its parent or its template.
+    """
+    old = workspace.catalog
+    with workspace.trying(files) as catalog:
+        found = Faults(added(catalog.registry.file_faults, old.registry.file_faults), [])
+        for each_kind, declared in _affected(catalog.registry, kind, name):
+            known = declared_in(old.registry, each_kind)
+            before = known.get(declared.name) or known.get(like or "")
+            had, has = _faults(old, before) if before else Faults([], []), _faults(catalog, declared)
+            if declared.name in known and any(fault.severity == "error" for fault in had.stopping):
+                found.later.extend(added(has.stopping, had.stopping))
+            else:
+                found.stopping.extend(added(has.stopping, had.stopping))
+                found.later.extend(added(has.later, had.later))
+    return Faults(*(list(dict.fromkeys(faults)) for faults in found))
+
+
+def refuse(faults: Iterable[Diagnostic]) -> None:
+    """Raise the first of an edit's new faults, if it has any."""
+    for fault in faults:
+        raise SprueError(f"Not applied: {fault.message} ({fault.source})", fault.hint)
+
+
+def added(faults: list[Diagnostic], before: list[Diagnostic]) -> list[Diagnostic]:
+    """Return the faults of each kind of which there are more now. An edit may move or reword the old ones."""
+    more = Counter(fault.code for fault in faults) - Counter(fault.code for fault in before)
+    told = {fault.message for fault in before}
+    grown = [fault for fault in faults if fault.code in more]
+    return [fault for fault in grown if fault.message not in told] or grown
+
+
+def _faults(catalog: Catalog, declared: Declared) -> Faults:
+    graded = catalog.registry.graded(catalog.registry.faults(declared))
+    harmful = [fault for fault in graded if fault.severity == "error" or fault.code in _NOT_APPLIED]
+    stopping = [fault for fault in harmful if RULES[fault.code].stops_model]
+    in_scripts = [fault for fault in harmful if not RULES[fault.code].stops_model]
+    if isinstance(declared, ObjectType) and all(fault.severity != "error" for fault in stopping):
+        stopping += spawn_errors(catalog, declared)
+    return Faults(stopping, [*in_scripts, *watch_failures(catalog, declared)])
+
+
+def _affected(registry: Registry, kind: Kind, name: str) -> list[tuple[Kind, Declared]]:
+    """Return an Object alone; or a Model, its descendants, and the Objects that use any of them."""
+    if name not in declared_in(registry, kind):
+        return []
+    if kind == "Object":
+        return [("Object", registry.objects[name])]
+    model = registry.models[name]
+    return [
+        *(("Model", each) for each in registry.family(model)),
+        *(("Object", user) for user in registry.users(model)),
+    ]
