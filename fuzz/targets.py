@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fuzz import nnl_files, oddities, pictures, project, samples
+from fuzz import lua_files, nnl_files, oddities, pictures, project, samples
 from fuzz.envelopes import glb_of, opened_glb, opened_pack, pack_of
 from sprue import SprueError, nnl
 from sprue.api.inspect.meshes import summarise_asset
@@ -278,4 +278,5 @@ TARGETS: dict[str, Callable[[], Target]] = {
     "toml": settings,
     "pack": pack,
     "save": save,
+    "lua": lambda: Target(lua_files.use, lua_files.SEEDS, lua_files.WORDS, trials=40),
 }

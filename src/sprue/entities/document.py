@@ -137,7 +137,7 @@ class Document:
         field = self.outline.follow(self.body(kind, name), keys)[-1]
         fields = [entry for entry in self.outline.fields(self.table(field)) if not isinstance(entry.key, str)]
         # Only a call at the end of a list can give more than one item, or none.
-        is_open = bool(fields) and self.outline.word(fields[-1].last) in (")", "...")
+        is_open = any(last.value < last.last and self.outline.table_of(last) is None for last in fields[-1:])
         items = self.get(kind, name, keys) if is_open else None
         if any(entry.key is None for entry in fields) or (items is not None and len(items) != len(fields)):
             raise self.refusal(field, "has items that are not written out one by one")
@@ -174,8 +174,9 @@ class Document:
         if table is not None and isinstance(value, list):
             return self._set_items(kind, name, keys, value)
         if table is not None and isinstance(value, Mapping) and all(isinstance(key, str) for key in value):
-            made, known = self, [entry.key for entry in self.outline.fields(table)]
-            if all(isinstance(key, str) for key in known):
+            made, fields = self, self.outline.fields(table)
+            known = [entry.key for entry in fields if isinstance(entry.key, str)]
+            if len(known) == len(fields):
                 for key in dict.fromkeys([*value, *known]):
                     made = made.set(kind, name, [*keys, key], value.get(key))
                 return made

@@ -70,6 +70,12 @@ class LuaFile(Document):
     def set_meshes(self, name: str, meshes: Sequence[str]) -> "LuaFile":
         """Set a Model's variants to some resource paths. Those that stay keep their text and comments."""
         old = self.get("Model", name, ["mesh"])
+        if (
+            isinstance(old, dict)
+            and meshes
+            and (found := self.outline.follow(self.body("Model", name), ["mesh"]))
+        ):
+            self.table(found[0])  # a list under a name may serve other Models too
         texts = old.values() if isinstance(old, dict) else [old]
         spelt = {beside(self.path, text).casefold(): text for text in texts if isinstance(text, str)}
         items = [spelt.get(mesh.casefold()) or self.relative(mesh) for mesh in meshes]
@@ -120,7 +126,11 @@ class LuaFile(Document):
             if other.startswith(f"{path}.") or path.startswith(f"{other}."):
                 message = f"{kind} {name!r} has {other!r}, so it cannot have {path!r} too"
                 raise SprueError(message, "a name holds either a value or a table")
-        if path not in known and value is None:
+        if (
+            value is None
+            and path not in known
+            and isinstance(self.get(kind, name, ["data", *steps]), dict | None)
+        ):
             return self
         return self.set(kind, name, ["data", *known.get(path, steps)], value)
 

@@ -27,7 +27,8 @@ def newline_of(text: str) -> str:
 
 def spliced(outline: Outline, splices: Iterable[Splice]) -> str:
     """Make several changes that do not overlap."""
-    pieces, at = [], 0
+    pieces: list[str] = []
+    at = 0
     for start, end, text in sorted(splices):
         pieces += outline.text[at:start], text
         at = end
