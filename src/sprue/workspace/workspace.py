@@ -12,6 +12,7 @@ from sprue.entities.catalog import Catalog
 from sprue.entities.model_type import ModelType
 from sprue.entities.object_type import ObjectType
 from sprue.entities.registry import Registry
+from sprue.entities.trials import watch_failures
 from sprue.fo3d import is_description
 from sprue.library import Library
 from sprue.workspace.overlay_tree import Draft, OverlayTree
@@ -71,7 +72,8 @@ class Workspace:
         """Return the faults of a Model or an Object, and those of the descriptions that are its meshes."""
         meshes = {mesh.path for model in declared.models for mesh in model.meshes}
         described = [path for path in sorted(meshes) if is_description(path) and self.tree.exists(path)]
-        return [*self.registry.graded(self.registry.faults(declared)), *self.baker.diagnostics(*described)]
+        own = self.registry.graded(self.registry.faults(declared))
+        return [*own, *watch_failures(self.catalog, declared), *self.baker.diagnostics(*described)]
 
     @contextmanager
     def trying(self, files: Mapping[str, bytes | None]) -> Iterator[Catalog]:
