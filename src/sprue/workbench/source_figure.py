@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sprue.assets.transforms import box_of, scaling, transform_points, translation
+from sprue.assets.transforms import scaling, transform_points, translation
 from sprue.core.arrays import Doubles
 from sprue.core.errors import SprueError
 from sprue.core.suggest import nearest_or_all
@@ -15,6 +15,10 @@ from sprue.workspace.workspace import Workspace
 
 _LEAST_APART = 0.85
 """The least distance between the two figures, in heights of the model. It leaves room to swing the arms."""
+_BESIDE = np.array([-1, 0, -0.5])
+"""The way to the source. It leads back a little, so that the first camera sees both from equally far."""
+_WITH_HEAD = 1.15
+"""How much taller a person is than a skeleton that ends at the base of the skull."""
 
 
 class _Stance(NamedTuple):
@@ -22,18 +26,10 @@ class _Stance(NamedTuple):
 
     axes: Doubles
     """(4, 4): from figure space to the file's."""
-    box: Doubles
-    """(2, 3): the box round its faces, or else round its joints, in figure space."""
-
-    @property
-    def size(self) -> Doubles:
-        """(3,): its width, height and depth."""
-        return np.asarray(self.box[1] - self.box[0])
-
-    @property
-    def footing(self) -> Doubles:
-        """(3,): the middle of the box's bottom."""
-        return np.asarray(self.box.mean(0) - self.size * (0, 0.5, 0))
+    size: Doubles
+    """(3,): the width, height and depth of its faces, or else of its joints."""
+    footing: Doubles
+    """(3,): the point of the floor under its middle. A tail or a long weapon hardly moves it."""
 
 
 class SourceFigure:
@@ -79,7 +75,7 @@ class SourceFigure:
         else:
             self.instance.stop(fade=0)
         ours, theirs = self._stances(clip)
-        beside = ours.footing - (self._apart, 0, 0)
+        beside = ours.footing + self._apart * _BESIDE
         moved = translation(*(beside - self._scale * theirs.footing))
         self._placement = ours.axes @ moved @ scaling(*[self._scale] * 3) @ theirs.axes.T
         self._footings = transform_points(ours.axes, np.array([beside, ours.footing]))
@@ -106,4 +102,8 @@ def _stance(like: Instance, clip: str | None, humanoid: Humanoid | None) -> _Sta
     faces = [batch.positions for batch in instance.batches]
     points = np.concatenate(faces) if faces else instance.matrices[1:, :3, 3]
     to_figure = axes.T @ np.linalg.pinv(instance.matrices[0].astype(float))
-    return _Stance(axes, box_of(transform_points(to_figure, points)))
+    points = transform_points(to_figure, points)
+    x, _, z = np.median(transform_points(to_figure, instance.matrices[1:, :3, 3]), axis=0)
+    is_headless = not faces and humanoid and not humanoid.rig.children[humanoid.joint("head")]
+    size = np.ptp(points, axis=0) * (1, _WITH_HEAD if is_headless else 1, 1)
+    return _Stance(axes, size, np.array([x, points[:, 1].min(), z]))

@@ -1,6 +1,7 @@
 """Corrects a bone map in the `[retarget]` tables of `sprue.toml`. Nothing is written to disk."""
 
 from collections.abc import Collection, Iterable, Mapping
+from functools import cached_property
 
 from sprue.baking import Baker
 from sprue.core.errors import SprueError
@@ -20,22 +21,27 @@ class BoneTables:
         self.entries = {key: joint for table in self._tables.values() for key, joint in table.items()}
         """What the tables say about the file. Later ones win."""
 
-    @property
+    @cached_property
     def name(self) -> str:
         """The name of the table that gets a new entry."""
         return self._wildcard if self._wildcard and self._are_alike(self._wildcard) else self.file
 
-    def set(self, key: str, joint: str) -> dict[str, bytes]:
-        """Give a key a joint, or "". The entry that counts now changes in place, unless other rigs use it."""
+    def set(self, entries: Mapping[str, str]) -> dict[str, bytes]:
+        """Give each of some keys a joint, or "" to leave it out."""
+        settings = SettingsFile(self._baker.tree)
+        for key, joint in entries.items():
+            settings.set((_SECTION, self._table_for(key), key), joint)
+        return settings.files()
+
+    def _table_for(self, key: str) -> str:
+        """Name the table whose entry for a key counts now, unless it serves other skeletons too."""
         setters = [pattern for pattern, table in self._tables.items() if key in table]
         name = setters[-1] if setters and self._are_alike(setters[-1]) else self.name
         order = [*self._tables, name]
         if setters and order.index(name) < order.index(setters[-1]):
             message = f"the table {setters[-1]!r} of [retarget] sets {key} for other skeletons too"
             raise SprueError(message, f"move it above the table {name!r} in sprue.toml")
-        settings = SettingsFile(self._baker.tree)
-        settings.set((_SECTION, name, key), joint)
-        return settings.files()
+        return name
 
     def _are_alike(self, pattern: str) -> bool:
         """Return whether every file that a pattern matches can take what is said of this one."""

@@ -11,8 +11,8 @@ from sprue.retargeting.bones import PARENTS
 from sprue.retargeting.rig import Rig
 from sprue.workbench.actions import Answer, Question, action
 from sprue.workbench.edits import Edits
-from sprue.workbench.motion.bone_rows import bone_rows
-from sprue.workbench.motion.opened import has_description, resolved
+from sprue.workbench.motion.bone_rows import BoneRow, bone_rows
+from sprue.workbench.motion.opened import has_description, play_from, resolved
 from sprue.workbench.viewer import Viewer
 from sprue.workspace.bone_tables import BoneTables, without_entries
 
@@ -57,11 +57,18 @@ class BoneMapper:
         self._set(f"Leave {name} out", "source", self._keys_of(name)[-1], "")
 
     @action
+    def leave_out_unplayed(self) -> None:
+        """Leave out every joint of the source that moves and drives nothing."""
+        rows = [row for row in self._rows() if row.status == "unplayed"]
+        entries = {row.bone or row.source[0]: "" for row in rows}
+        self._apply("Leave out what moves nothing", self._tables("source").set(entries))
+
+    @action
     def guess(self, name: str | None = None) -> None:
         """Take back what `[retarget]` says of a bone or a joint, or else all it says of the two files."""
         keys = None if name is None else [*self._keys_of(name), *self._source_joints(name)]
         files = without_entries(self._workspace.baker, self._file().recipe.files, keys)
-        self._edits.apply(f"Guess {name or 'the bone map'}", files)
+        self._apply(f"Guess {name or 'the bone map'}", files)
 
     def panel(self) -> dict[str, Any] | None:
         """Return the rows of the map and the joints of both sides, while a source is shown."""
@@ -82,12 +89,12 @@ class BoneMapper:
             "table": theirs.name,
             "method": _method(file.bones),
             "is_given": bool(ours.entries or theirs.entries),
-            "rows": bone_rows(file.bones, ours.entries, theirs.entries),
-            "joints": {
-                side: [*dict.fromkeys(rig.names[j] for j in rig.bones if rig.names[j])]
-                for side, rig in rigs.items()
-            },
+            "rows": self._rows(),
+            "joints": {side: _offered(rig) for side, rig in rigs.items()},
         }
+
+    def _rows(self) -> list[BoneRow]:
+        return bone_rows(self._file().bones, self._tables("model").entries, self._tables("source").entries)
 
     def _file(self) -> ClipFile:
         if file := resolved(self._viewer).clip_files.get(self._viewer.state.source or ""):
@@ -138,7 +145,14 @@ class BoneMapper:
             raise Question("Break other models?", text, [Answer("Go on", {"anyway": True})], others)
 
     def _set(self, label: str, side: Side, key: str, joint: str) -> None:
-        self._edits.apply(label, self._tables(side).set(key, joint))
+        self._apply(label, self._tables(side).set({key: joint}))
+
+    def _apply(self, label: str, files: dict[str, bytes]) -> None:
+        """Draft an edit. If the clips can play only now, start one."""
+        was_usable = self._file().bones.is_usable
+        self._edits.apply(label, files)
+        if not was_usable and self._file().bones.is_usable:
+            play_from(self._viewer, self._file().mesh.path)
 
 
 def _method(bones: BoneMap) -> str:
@@ -148,3 +162,10 @@ def _method(bones: BoneMap) -> str:
     if bones.is_same_rig:
         return "Both have the same rig, so the keys are copied."
     return "They are not both humanoids, so joints are paired by name." if bones.is_usable else ""
+
+
+def _offered(rig: Rig) -> list[str]:
+    """List the names of a rig's bones, without the controls of an animator that move no face."""
+    movers = rig.skeleton.with_ancestors(rig.weighted or rig.bones)
+    names = (rig.names[joint] for joint in rig.bones if movers[joint] or not rig.is_control(joint))
+    return [*dict.fromkeys(filter(None, names))]

@@ -10,13 +10,19 @@ from sprue.core.errors import SprueError
 from sprue.core.wildcards import has_wildcards, matching
 from sprue.core.wording import counted
 from sprue.fo3d.description import Statement
-from sprue.model.model import unique_names
-from sprue.retargeting.transfer import played_names
-from sprue.workbench.actions import Answer, Notice, Question, action
+from sprue.workbench.actions import Answer, Question, action
 from sprue.workbench.edits import Edits
 from sprue.workbench.jobs import Jobs, Step
 from sprue.workbench.motion.clip_search import clips_by_file, offers
-from sprue.workbench.motion.opened import as_written, clip_lines, has_description, numbered, resolved
+from sprue.workbench.motion.opened import (
+    as_written,
+    clip_lines,
+    has_description,
+    numbered,
+    play_from,
+    played_clips,
+    resolved,
+)
 from sprue.workbench.viewer import Viewer
 from sprue.workspace.workspace import Workspace
 
@@ -44,7 +50,7 @@ class Libraries:
             self._jobs.start(_SEARCH, work)
 
     @action
-    def add(self, path: str) -> Notice | None:
+    def add(self, path: str) -> None:
         """Write a `Clips` line for a file or a wildcard, and show its first clip, or else its bone map."""
         model, baker = resolved(self._viewer), self._workspace.baker
         listed, before = baker.mesh_files(), {*model.clip_files}
@@ -55,13 +61,8 @@ class Libraries:
             raise SprueError(f"{path} has no clips that {model.path} lacks", "choose another file")
         self._edits.apply(f"Add the clips of {path}", clip_lines(self._viewer).add_library(path))
         added = [file for name, file in resolved(self._viewer).clip_files.items() if name not in before]
-        for file in sorted(added, key=lambda file: file.bones.is_usable)[:1]:
-            self.show(file.mesh.path)
-            if not file.bones.is_usable:
-                return Notice(
-                    f"The bones of {file.mesh.path} were not recognised", "Pair them in the bone map."
-                )
-        return None
+        if added:
+            self.show(min(added, key=lambda file: file.bones.is_usable).mesh.path)
 
     @action
     def remove(self, number: int, with_uses: bool = False) -> None:
@@ -83,13 +84,11 @@ class Libraries:
     @action
     def show(self, file: str, clip: str | None = None) -> None:
         """Stand a file beside the model, and play one of its clips: by default the present or the first."""
-        viewer = self._viewer
-        viewer.compare(file)
-        if viewer.preview:
-            top = viewer.preview.top
-            names = [name for name in _played(resolved(viewer)).get(file, ()) if name in top.clip_names]
-            if clip or (names and top.clip not in names):
-                viewer.play(None, clip or names[0], None)
+        self._viewer.compare(file)
+        if clip:
+            self._viewer.play(None, clip, None)
+        else:
+            play_from(self._viewer, file)
 
     @action
     def hide(self) -> None:
@@ -116,14 +115,14 @@ class Libraries:
         """Stop asking for a source or an animation that went with a `Clips` line."""
         viewer = self._viewer
         if viewer.unmet and viewer.preview and not viewer.failure:
-            animation = {} if viewer.preview.top.request else {"anim": None, "clip": None}
+            animation = {} if viewer.preview.top.clip else {"anim": None, "clip": None}
             viewer.show(viewer.state.but(source=viewer.preview.source and viewer.state.source, **animation))
 
     def _keep_found(self, found: dict[str, list[str]]) -> None:
         self._found, self._searches = found, self._searches + 1
 
     def _libraries(self, model: ResolvedDescription) -> Iterator[dict[str, Any]]:
-        played = _played(model)
+        played = played_clips(model)
         for number, line in enumerate(clip_lines(self._viewer).libraries):
             files = [
                 {
@@ -158,23 +157,11 @@ class Libraries:
         ]
 
 
-def _played(model: ResolvedDescription) -> dict[str, dict[str, float]]:
-    """Return the seconds of each clip that a file of clips gives the model, by the name that it plays by."""
-    clips = [(model.mesh.path, name, 0.0) for name in model.mesh.read.clips] if model.mesh else []
-    for path, file in model.clip_files.items():
-        names = played_names(file.mesh.asset, path) if file.bones.is_usable else {}
-        clips += [(path, name, file.mesh.asset.clips[key].duration) for key, name in names.items()]
-    played: dict[str, dict[str, float]] = {path: {} for path in model.clip_files}
-    for name, (path, _, seconds) in zip(unique_names(clip[:2] for clip in clips), clips, strict=False):
-        played.get(path, {})[name] = seconds
-    return played
-
-
 def _uses(
     model: ResolvedDescription, files: dict[str, ClipFile], events: list[Statement]
 ) -> Iterator[Statement]:
     """Yield the lines that need some files of clips: those of their mapped pairs, and their events."""
-    played = _played(model)
+    played = played_clips(model)
     lost = {name.lower() for path in files for name in played[path]}
     description = model.description
     anims = [anim for anim in description.anim_lines if anim.file and model.find(anim.file.text) in files]

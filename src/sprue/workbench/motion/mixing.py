@@ -132,7 +132,7 @@ class Mixing:
             usual = [
                 {"kind": kind, "bone": bone, "joint": names[humanoid.joint(bone)]}
                 for bone, kind in _USUAL_GOALS.items()
-                if humanoid.joint(bone)
+                if humanoid.joint(bone) and (kind == "aim" or limb_of(model, names[humanoid.joint(bone)]))
             ]
             joints = [option for option in bone_options(model) if option["group"] == "Bones"]
             return {"clips": model.clip_names, "joints": joints, "usual": usual}

@@ -6,6 +6,8 @@ from sprue.baking.resolved import ResolvedDescription
 from sprue.core.errors import SprueError
 from sprue.fo3d import is_description
 from sprue.fo3d.description import Statement
+from sprue.model.model import unique_names
+from sprue.retargeting.transfer import played_names
 from sprue.workbench.viewer import Viewer
 from sprue.workspace.clip_lines import ClipLines
 
@@ -39,3 +41,24 @@ def numbered(statements: Sequence[Statement], number: int) -> Statement:
 def as_written(statement: Statement) -> str:
     """Return a statement's words as its file has them."""
     return " ".join(word.written for word in statement.words)
+
+
+def played_clips(model: ResolvedDescription) -> dict[str, dict[str, float]]:
+    """Return the seconds of each clip that a file of clips gives the model, by the name that it plays by."""
+    clips = [(model.mesh.path, name, 0.0) for name in model.mesh.read.clips] if model.mesh else []
+    for path, file in model.clip_files.items():
+        names = played_names(file.mesh.asset, path) if file.bones.is_usable else {}
+        clips += [(path, name, file.mesh.asset.clips[key].duration) for key, name in names.items()]
+    played: dict[str, dict[str, float]] = {path: {} for path in model.clip_files}
+    for name, (path, _, seconds) in zip(unique_names(clip[:2] for clip in clips), clips, strict=False):
+        played.get(path, {})[name] = seconds
+    return played
+
+
+def play_from(viewer: Viewer, file: str) -> None:
+    """Play the first clip that a file of clips gives the model on screen, unless one of them plays."""
+    if viewer.preview:
+        top = viewer.preview.top
+        names = [name for name in played_clips(resolved(viewer)).get(file, ()) if name in top.clip_names]
+        if names and top.clip not in names:
+            viewer.play(None, names[0], None)

@@ -1,14 +1,18 @@
 // The blend space: its clips on a line or in a plane, and the point that is dragged among them.
+import { THREE } from "nicegui-scene";
 import { computed, ref } from "vue";
 import { send, sendLatest, store } from "../connection.js";
 import { widgets } from "../widgets.js";
 
+const { clamp } = THREE.MathUtils;
 const WIDTH = 300;
 const HEIGHTS = { 1: 64, 2: 200 };
 const MARGIN = 34;
 
 const place = (clip, point) => send("mix.place_clip", { clip, point });
 const move = (at) => sendLatest("mix.move", { at });
+/** Clips of one blend often start alike, so a long name loses its middle. */
+const shortened = (clip) => (clip.length > 12 ? `${clip.slice(0, 5)}…${clip.slice(-6)}` : clip);
 
 const Pad = {
   props: ["shares"],
@@ -28,14 +32,14 @@ const Pad = {
     );
     function pixel(point) {
       const [x, y = -6] = axes.value.map(({ middle, scale }, axis) => (point[axis] - middle) * scale);
-      const within = (value, size) => Math.min(Math.max(value + size / 2, 6), size - 6);
+      const within = (value, size) => clamp(value + size / 2, 6, size - 6);
       return `translate(${within(x, WIDTH)} ${within(y, height.value)})`;
     }
     function pointAt({ clientX, clientY }) {
       const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(svg.value.getScreenCTM().inverse());
       const offsets = [x - WIDTH / 2, y - height.value / 2];
       return axes.value.map(({ middle, scale }, axis) => {
-        const decimals = Math.min(Math.max(Math.ceil(Math.log10(Math.abs(scale))) - 1, 0) + 1, 9);
+        const decimals = clamp(Math.round(Math.log10(Math.abs(scale))), 0, 9); // about a pixel's worth
         return Number((middle + offsets[axis] / scale).toFixed(decimals));
       });
     }
@@ -53,7 +57,7 @@ const Pad = {
       dragged.value = null;
     }
     const shownAt = (clip, point) => pixel(dragged.value?.clip === clip ? dragged.value.point : point);
-    return { store, svg, dragged, height, shownAt, press, drag, release, WIDTH };
+    return { store, svg, dragged, height, shownAt, press, drag, release, shortened, WIDTH };
   },
   template: `
     <svg ref="svg" class="pad" :viewBox="[0, 0, WIDTH, height].join(' ')" role="img" aria-label="Blend pad"
@@ -65,7 +69,9 @@ const Pad = {
       <g v-for="(point, clip) in store.view.mix.blend" :key="clip" :transform="shownAt(clip, point)">
         <circle class="share" :r="18 * Math.sqrt(shares[clip] ?? 0)" />
         <circle r="3.5" />
-        <text y="28" @pointerdown.left.stop="press($event, clip)">{{ clip.length > 12 ? clip.slice(0, 11) + "…" : clip }}<title>Drag to move {{ clip }}</title></text>
+        <text y="28" @pointerdown.left.stop="press($event, clip)">
+          {{ shortened(clip) }}<title>Drag to move {{ clip }}</title>
+        </text>
       </g>
       <circle class="point" r="6" :transform="shownAt(null, store.view.mix.at)" />
     </svg>`,

@@ -18,7 +18,7 @@ const SIDES = ["source", "model"];
 const FEW_IDLE = 4;
 
 const nameOf = (row) => row.bone || row.model[0] || row.source[0];
-const keyOf = (row) => (row.bone || (row.model.length ? `model:${row.model[0]}` : `source:${row.source[0]}`));
+const keyOf = (row) => row.bone || (row.model.length ? `model:${row.model[0]}` : `source:${row.source[0]}`);
 const titleOf = (row) => (row.bone ? row.bone.replaceAll("_", " ") : nameOf(row));
 
 /** Returns the sides on which a row can be given a joint. A joint's row stays that of its joint. */
@@ -40,7 +40,8 @@ const RowEditor = {
   props: ["row", "side"],
   emits: ["side", "done"],
   setup(props, { emit }) {
-    const act = async (action) => (await send(`bonemap.${action}`, { name: nameOf(props.row) })) && emit("done");
+    const act = async (action) =>
+      (await send(`bonemap.${action}`, { name: nameOf(props.row) })) && emit("done");
     const choose = async (side, joint) => (await give(props.row, side, joint)) && (emit("done"), true);
     return { store, act, choose, sidesOf };
   },
@@ -89,10 +90,12 @@ export default {
 
     const isBone = (joint) => store.bonemap?.joints[sideOf(joint)]?.includes(joint.name);
     useViewportTool({
-      bones: isBone,
-      hint: () => current.value && `Click the ${side.value}'s joint for ${titleOf(current.value)}. Esc cancels.`,
+      bones: (joint) => !store.view.is_playing && isBone(joint),
+      hint: () =>
+        current.value && `Click the ${side.value}'s joint for ${titleOf(current.value)}. Esc cancels.`,
       cancel: () => choose(null),
-      framed: ({ joints }) => joints.filter(({ is_source, name }) => is_source && name).map((j) => j.position),
+      framed: ({ joints }) =>
+        joints.filter(({ is_source, name }) => is_source && name).map((j) => j.position),
       click({ joint }) {
         if (!joint) return;
         if (current.value && sideOf(joint) === side.value)
@@ -102,12 +105,16 @@ export default {
       draw(pen, { camera, frame, joints, joint }) {
         if (!frame.clips || !store.bonemap) return;
         for (const each of SIDES) {
-          const width = each === "source" && !frame.clips.has_faces ? 4 : 1.5;
-          drawBones(pen, joints, joints.filter((j) => sideOf(j) === each && isBone(j)), each, width);
+          const isOnlyBones = each === "source" && !frame.clips.has_faces;
+          const own = joints.filter((other) => sideOf(other) === each && isBone(other));
+          if (isOnlyBones || !store.view.is_playing) drawBones(pen, joints, own, each, isOnlyBones ? 4 : 1.5);
         }
         const row = current.value ?? (joint ? rowOf(sideOf(joint), joint.name) : pointed.value);
         if (row) drawRow(pen, joints, row);
-        const [source, model] = [`Source · ${fileName(store.view.source)}`, `Model · ${fileName(store.view.name)}`];
+        const [source, model] = [
+          `Source · ${fileName(store.view.source)}`,
+          `Model · ${fileName(store.view.name)}`,
+        ];
         drawLabels(pen, camera, frame.clips.footings, { source, model });
       },
     });
@@ -123,25 +130,33 @@ export default {
         <Tool icon="close" label="Hide the source" @click="send('clips.hide')" />
       </template>
       <p v-if="store.bonemap.method" class="hint">
-        {{ store.bonemap.method }} To correct one, click its row or its joint.
+        {{ store.bonemap.method }} To correct one, click its row, or pause and click its joint.
       </p>
       <p v-else class="note warning"><Icon name="warning" />
         These clips cannot play yet. Give each lacking bone its joint, or pair most joints by hand.
       </p>
       <div class="bone head" aria-hidden="true">
         <small>Bone</small>
-        <small v-for="each in SIDES" :class="'of-' + each" :title="store.bonemap.files[each]">{{ each }}</small>
+        <small v-for="each in SIDES" :class="'of-' + each"
+          :title="store.bonemap.files[each]">{{ each }}</small>
       </div>
       <div ref="table" @pointerleave="pointed = null">
-        <details v-for="{ status, title, tone, hint, rows, isOpen } in sections" :key="status" :open="isOpen">
-          <summary :title="hint"><span :class="tone">{{ title }}</span><small class="tag">{{ rows.length }}</small></summary>
+        <details v-for="{ status, title, tone, hint, rows, isOpen } in sections" :key="status"
+          :open="isOpen">
+          <summary :title="hint">
+            <span :class="tone">{{ title }}</span><small class="tag">{{ rows.length }}</small>
+            <button v-if="status === 'unplayed' && store.bonemap.method" class="quiet"
+              @click.prevent="send('bonemap.leave_out_unplayed')">Leave all out</button>
+          </summary>
           <template v-for="row in rows" :key="keyOf(row)">
             <button class="entry bone" :class="[status, { given: row.is_given }]" :aria-label="titleOf(row)"
               :aria-current="isChosen(row)" :title="row.is_given ? 'Set in sprue.toml' : null"
               @click="choose(isChosen(row) ? null : row)" @pointerenter="pointed = row">
               <span>{{ row.bone ? titleOf(row) : "by name" }}</span>
               <span v-for="each in SIDES" :class="{ none: !row[each].length }" :title="row[each].join(', ')">
-                {{ row[each].join(", ") || "—" }}</span>
+                {{ row[each][0] ?? "—" }}
+                <small v-if="row[each].length > 1">+{{ row[each].length - 1 }}</small>
+              </span>
             </button>
             <RowEditor v-if="isChosen(row)" :row="row" :side="side" @side="side = $event" @done="finish" />
           </template>

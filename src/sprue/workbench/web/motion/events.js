@@ -1,4 +1,4 @@
-// The events of the clip that plays, as markers over the timeline. A marker is dragged, or clicked to edit it.
+// The events of the clip that plays, as markers over the timeline. A marker can be dragged or clicked.
 import { computed, ref, watch } from "vue";
 import { send, sendLatest, store } from "../connection.js";
 import { widgets } from "../widgets.js";
@@ -47,7 +47,8 @@ export default {
   setup() {
     const [lane, chosen, dragged, adding] = [ref(), ref(null), ref(null), ref(null)];
     const markers = computed(() => store.events?.markers ?? []);
-    const positionOf = (index) => (dragged.value?.index === index ? dragged.value : markers.value[index]).position;
+    const positionOf = (index) =>
+      (dragged.value?.index === index ? dragged.value : markers.value[index]).position;
     let pressedAt = null;
 
     function press(event) {
@@ -82,7 +83,10 @@ export default {
     }
     const add = (name) => send("events.add", { name, position: adding.value });
 
-    watch([() => store.clock.clip, () => store.view.name, () => markers.value.length], () => (chosen.value = null));
+    watch(
+      [() => store.clock.clip, () => store.view.name, () => markers.value.length],
+      () => (chosen.value = null),
+    );
     watch([playhead, () => store.clock.clip], ([now, clip], [before, clipBefore]) => {
       if (!store.view.is_playing || clip !== clipBefore) return;
       markers.value.forEach(({ position }, index) => {
@@ -112,7 +116,7 @@ export default {
     <Prompt v-if="adding !== null" title="Add an event" verb="Add" :commit="add" @close="adding = null">
       <p class="hint">
         It fires at {{ (adding * store.clock.duration).toFixed(2) }} s of {{ store.clock.clip }}.
-        <template v-if="store.events.names.length">Names in use: {{ store.events.names.join(", ") }}.</template>
+        <span v-if="store.events.names.length">Names in use: {{ store.events.names.join(", ") }}.</span>
       </p>
     </Prompt>`,
 };

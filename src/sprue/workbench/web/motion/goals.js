@@ -8,8 +8,16 @@ import { isBone } from "./track.js";
 import Weight from "./weight.js";
 
 const KINDS = {
-  aim: { title: "Aim", icon: "visibility", hint: "Click the joint that is to point at a handle. Esc cancels." },
-  reach: { title: "Reach", icon: "pan_tool", hint: "Click the hand or the foot that is to reach. Esc cancels." },
+  aim: {
+    title: "Aim",
+    icon: "visibility",
+    hint: "Click the joint that is to point at a handle. Esc cancels.",
+  },
+  reach: {
+    title: "Reach",
+    icon: "pan_tool",
+    hint: "Click the hand or the foot that is to reach. Esc cancels.",
+  },
 };
 
 const PointFields = {
@@ -65,12 +73,15 @@ export default {
       <template #tools>
         <button v-for="({ title }, kind) in KINDS" class="quiet" :aria-pressed="picking === kind"
           :title="'Pick a joint to ' + kind + ' with'" :aria-label="'Pick a joint to ' + kind + ' with'"
-          @click="$emit('update:picking', picking === kind ? null : kind)"><Icon name="ads_click" />{{ title }}</button>
+          @click="$emit('update:picking', picking === kind ? null : kind)">
+          <Icon name="ads_click" />{{ title }}
+        </button>
       </template>
       <div v-if="store.mix.usual.length" class="usual">
         <button v-for="{ kind, bone, joint } in store.mix.usual" :aria-pressed="has(kind, joint)"
-          :title="KINDS[kind].title + ' with ' + joint" @click="(has(kind, joint) ? remove : add)(kind, joint)">
-          {{ bone.replace("left_", "L ").replace("right_", "R ") }}
+          :title="KINDS[kind].title + ' with ' + joint"
+          @click="(has(kind, joint) ? remove : add)(kind, joint)">
+          {{ bone.replace("head", "Head").replace("left_", "L ").replace("right_", "R ") }}
         </button>
       </div>
       <section v-for="{ kind, joint, weight } in goals" :key="kind + joint" class="goal" :class="kind">
@@ -89,6 +100,6 @@ export default {
         <PointFields :kind="kind" :joint="joint" />
         <PointFields v-if="kind === 'reach' && has('pole', joint)" kind="pole" :joint="joint" />
       </section>
-      <p v-if="!goals.length" class="hint">Turns a head, or puts a hand or a foot on a handle that you drag.</p>
+      <p v-if="!goals.length" class="hint">A head, a hand or a foot follows a handle that you drag.</p>
     </Group>`,
 };

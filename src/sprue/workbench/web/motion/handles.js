@@ -1,4 +1,4 @@
-// The handles of aims, reaches and poles. Each is dragged across the view, and the last one along its arrows too.
+// The handles of aims, reaches and poles. Each is dragged across the view, or along its arrows.
 import { THREE } from "nicegui-scene";
 import { shallowRef } from "vue";
 import { sendLatest, store } from "../connection.js";
@@ -16,7 +16,11 @@ const put = ({ kind, joint }, point) => sendLatest("mix.drag", { kind, joint, po
 
 function handles() {
   return Object.keys(STYLES).flatMap((kind) =>
-    Object.entries(store.view.mix[kind]).map(([joint, xyz]) => ({ kind, joint, point: new THREE.Vector3(...xyz) })),
+    Object.entries(store.view.mix[kind]).map(([joint, xyz]) => ({
+      kind,
+      joint,
+      point: new THREE.Vector3(...xyz),
+    })),
   );
 }
 
@@ -24,7 +28,9 @@ function handles() {
 function across({ camera, pointer }, point) {
   const normal = camera.active.getWorldDirection(new THREE.Vector3());
   const { origin, direction } = camera.raycaster(pointer).ray;
-  return origin.clone().addScaledVector(direction, point.clone().sub(origin).dot(normal) / direction.dot(normal));
+  return origin
+    .clone()
+    .addScaledVector(direction, point.clone().sub(origin).dot(normal) / direction.dot(normal));
 }
 
 /** Returns the members of a viewport tool, and `chosen`: the `kind` and `joint` of the handle with arrows. */
@@ -65,7 +71,10 @@ export function handleTool() {
     draw(pen, { camera, joints }) {
       const point = current()?.point;
       gizmo ??= new Gizmo(camera);
-      gizmo.place("move", point && { matrix: new THREE.Matrix4().setPosition(point).elements, free: [0, 1, 2] });
+      gizmo.place(
+        "move",
+        point && { matrix: new THREE.Matrix4().setPosition(point).elements, free: [0, 1, 2] },
+      );
       gizmo.draw(pen);
       for (const { kind, joint, point } of handles()) {
         const { color, corners } = STYLES[kind];

@@ -33,7 +33,9 @@ export default {
       <Track v-model:picking="picking" />
       <Goals v-model:picking="picking" />
       <Group title="In Python">
-        <template #tools><Tool icon="content_copy" label="Copy the Python" :disabled="!live" @click="copy" /></template>
+        <template #tools>
+          <Tool icon="content_copy" label="Copy the Python" :disabled="!live" @click="copy" />
+        </template>
         <pre v-if="live" class="excerpt python" aria-label="Python"><code
           v-for="line in live.python.split('\\n')">{{ line }}</code></pre>
         <p class="hint">A mix is tried, and not saved. A game makes it with the calls that appear here.</p>

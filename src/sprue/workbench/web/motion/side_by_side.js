@@ -6,7 +6,7 @@ const COLORS = { source: "#c79bff", model: "#7fd4ff" };
 const INK = "#14171c90";
 const TIE = "#f5a94b";
 const LETTER_PIXELS = 5;
-const LABEL_DROP_PIXELS = 30;
+const LABEL_DROP_PIXELS = 40;
 
 /** Returns "source" or "model" for a joint of either figure, and null for one of an attachment. */
 export function sideOf(joint) {
@@ -19,7 +19,7 @@ export function drawBones(pen, joints, shown, side, width) {
   const bones = shown.filter(above).map((joint) => [above(joint).position, joint.position]);
   pen.lines(bones, INK, width + 2);
   pen.lines(bones, COLORS[side], width);
-  shown.forEach(({ position }) => pen.marker(position, COLORS[side], width / 2 + 2));
+  shown.forEach(({ position }) => pen.marker(position, COLORS[side], 3.2));
 }
 
 /** Writes the name of each figure under its feet. */

@@ -12,7 +12,8 @@ const OPTIONS = {
 };
 
 /** Returns whether a joint is one of the model's own bones. */
-export const isBone = ({ rig, name }) => rig === 0 && Boolean(store.mix?.joints.some(({ value }) => value === name));
+export const isBone = ({ rig, name }) =>
+  rig === 0 && Boolean(store.mix?.joints.some(({ value }) => value === name));
 
 export default {
   components: { ...widgets, Weight },
@@ -38,9 +39,15 @@ export default {
       cancel: () => emit("update:picking", null),
       click: ({ joint }) => isPicking.value && joint && (isInMask(joint.name) ? remove : add)(joint.name),
       draw(pen, { joints }) {
-        const masked = isPicking.value ? joints.filter((joint) => isBone(joint) && weightOf(joints, joint)) : [];
+        const masked = isPicking.value
+          ? joints.filter((joint) => isBone(joint) && weightOf(joints, joint))
+          : [];
         const bones = masked.filter(({ parent }) => masked.includes(joints[parent]));
-        pen.lines(bones.map((joint) => [joints[joint.parent].position, joint.position]), MASKED, 2.5);
+        pen.lines(
+          bones.map((joint) => [joints[joint.parent].position, joint.position]),
+          MASKED,
+          2.5,
+        );
         masked.forEach(({ position, name }) => pen.marker(position, MASKED, isInMask(name) ? 6 : 3.2));
       },
     });
@@ -48,8 +55,8 @@ export default {
   },
   template: `
     <Group v-if="store.mix.clips.length" title="Masked track">
-      <Choice label="Clip of the track" :value="mix.track" :none="mix.track ? 'none' : 'Lay a clip over it…'"
-        :options="store.mix.clips" :commit="(clip) => send('mix.track', { clip })" />
+      <Choice label="Clip of the track" :value="mix.track" :options="store.mix.clips"
+        :none="mix.track ? 'none' : 'Lay a clip over it…'" :commit="(clip) => send('mix.track', { clip })" />
       <template v-if="mix.track">
         <div class="row weighed">
           <span class="name">Weight</span>

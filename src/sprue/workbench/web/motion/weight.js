@@ -15,8 +15,9 @@ export default {
     return { dragged, slide };
   },
   template: `
-    <input type="range" :aria-label="label" :title="label" min="0" max="1" step="0.01" :value="dragged ?? value"
-      :style="{ '--share': dragged ?? value }" @input="slide($event.target.valueAsNumber)">
+    <input type="range" :aria-label="label" :title="label" min="0" max="1" step="0.01"
+      :value="dragged ?? value" :style="{ '--share': dragged ?? value }"
+      @input="slide($event.target.valueAsNumber)">
     <NumberField class="weight" :label="label + ' as a number'" :value="dragged ?? value" :step="0.05"
       :commit="commit" />`,
 };
