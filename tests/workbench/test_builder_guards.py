@@ -238,3 +238,25 @@ def test_a_broken_model_can_be_mended_one_fault_at_a_time(client):
     )
     client.answer(client.go("type=odd").attempt("type.set_meshes", meshes=[POD]), "Move to the origin")
     assert client["view"]["is_shown"] and client["problems"]["items"] == []
+
+
+def test_an_object_that_only_attaches_a_model_is_guarded_too(client):
+    lua = """Object "o" { parts = { "hull" }, data = { mass = Sum(), armour = Sum() },
+        on_spawn = function(e) e:attach("pod", "hull.Bay1") end }"""
+    client.go("object=freighter").do("object.delete")
+    client.save_file("o.lua", lua)
+    told = client.go("type=pod").refused("type.add_attribute", path="crew", type_name="integer", text="1")
+    assert "cannot attach 'pod'" in told and "o.lua:2" in told
+
+
+def test_an_attribute_that_a_part_watches_is_offered(client):
+    client.go("object=shuttle").do("object.set_attribute", path="throttle", text=None)
+    assert client["builder"]["lacking"] == [{"path": "throttle", "model": "engine", "type": "float"}]
+    assert "wired to gun:deploy" in client.refused("object.set_attribute", path="alert", text=None)
+
+
+def test_a_tried_value_gives_way_only_to_an_edit_that_is_made(client):
+    client.go("object=shuttle&set.alert=1").refused("object.set_attribute", path="alert", text="x")
+    assert client["view"]["values"] == {"alert": "1"}
+    client.do("object.set_attribute", path="alert", text="2")
+    assert client["view"]["values"] == {} and row(client, "alert")["total"] == "2"

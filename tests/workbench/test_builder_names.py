@@ -99,3 +99,17 @@ def test_the_forks_of_a_deleted_object_pass_to_its_template(client, kit):
     client.answer(asked, "Delete")
     client.do("edits.save")
     assert checked(kit).spawn("tug").type.forked_from == "shuttle"
+
+
+def test_places_wires_and_paths_follow_a_renamed_part(client, kit):
+    lua = """Object "o" { parts = { "hull", { "turret", at = "hull.Mount1" }, { "beacon", at = 'hull' } },
+      data = { mass = Sum(), armour = Sum(), label = "hull", hull = { paint = 1 } },
+      on_spawn = function(e) e:set("hull.mass", e:get("hull.paint")) e:part "hull":load_pod(1) end }"""
+    client.save_file("o.lua", lua)
+    assert "already" in client.go("object=o").refused("object.rename_part", part="hull", name="turret")
+    assert "without a dot" in client.refused("object.rename_part", part="hull", name="a.b")
+    client.do("object.rename_part", part="hull", name="keel")
+    client.do("edits.save")
+    ship = checked(kit).spawn("o")
+    assert [part.at for part in ship.parts.values()] == [None, "keel.Mount1", "keel", "keel.Bay1"]
+    assert (ship["label"], ship["hull.paint"], ship["mass"]) == ("hull", 1, 1 + 2 + 4)

@@ -58,7 +58,8 @@ class Registry:
         """Returns a Model's variants with their clips and mounts, and its collision mesh."""
         self.lost: dict[tuple[str, str | None], list[Diagnostic]] = {}
         """The faults of the file that failed, by the kind and the name of each declaration in it."""
-        self._scripts: list[Script] = []
+        self.scripts: list[Script] = []
+        """The files that have run."""
         self._script_faults = cache(self._find_script_faults)
         self._without_lua: MissingLibraryError | None = None
         self._passed: set[ModelType | ObjectType] = set()
@@ -177,13 +178,13 @@ class Registry:
             for written in script.outline.declarations:
                 self.lost[written.kind, written.name] = list(error.diagnostics)
             return []
-        self._scripts.append(script)
+        self.scripts.append(script)
         return found
 
     @cached_property
     def closures(self) -> Closures:
         """Finds the text of the functions that the declarations hold."""
-        return Closures(self.sandbox, self._scripts)
+        return Closures(self.sandbox, self.scripts)
 
     @cached_property
     def _parents(self) -> set[ModelType | None]:

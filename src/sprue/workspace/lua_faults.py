@@ -83,13 +83,24 @@ def _faults(catalog: Catalog, declared: Declared) -> Faults:
 
 
 def _affected(registry: Registry, kind: Kind, name: str) -> list[tuple[Kind, Declared]]:
-    """Return an Object alone; or a Model, its descendants, and the Objects that use any of them."""
+    """Return an Object alone; or a Model, its descendants, and the Objects that may have or attach one."""
     if name not in declared_in(registry, kind):
         return []
     if kind == "Object":
         return [("Object", registry.objects[name])]
     model = registry.models[name]
+    attaching = {script.path for script in registry.scripts if "attach" in script.text}
+    users = [
+        *registry.users(model),
+        *(each for each in registry.objects.values() if _files(each) & attaching),
+    ]
     return [
         *(("Model", each) for each in registry.family(model)),
-        *(("Object", user) for user in registry.users(model)),
+        *(("Object", user) for user in dict.fromkeys(users)),
     ]
+
+
+def _files(declared: ObjectType) -> set[str]:
+    """Return the files whose scripts an Object starts with."""
+    models = [each for model in declared.models for each in (model, *model.ancestors)]
+    return {declared.source.file, *(model.source.file for model in models)}

@@ -7,6 +7,7 @@ from sprue.core.diagnostics import Diagnostic
 from sprue.core.errors import SprueError
 from sprue.entities.faults import errors
 from sprue.entities.lua.edits import with_comments
+from sprue.entities.lua.syntax import Outline
 from sprue.entities.registry import SUFFIX, Registry
 from sprue.entities.writer import Kind, LuaFile
 from sprue.workspace.lua_faults import Declared, added, declared_in
@@ -55,6 +56,11 @@ def deleted(workspace: Workspace, kind: Kind, name: str) -> Outcome:
     return outcome._replace(files={**outcome.files, home.path: None}) if is_alone else outcome
 
 
+def lead_word(outline: Outline, index: int) -> str:
+    """Return the key whose value starts at a token, or the function whose first argument does."""
+    return outline.word(index - 1 - (outline.word(index - 1) in ("=", "(")))
+
+
 def _readable(workspace: Workspace, home: str) -> Iterator[LuaFile]:
     """Yield the Lua files that can be edited. Raises `SprueError` if the file `home` cannot."""
     for path in workspace.tree.paths(SUFFIX):
@@ -96,8 +102,7 @@ def _mentions(files: Mapping[str, LuaFile], name: str) -> Iterator[tuple[tuple[s
     for path, file in files.items():
         outline = file.outline
         for index in (index for index in range(len(outline.tokens)) if outline.string(index, index) == name):
-            before = outline.word(index - 1 - (outline.word(index - 1) in ("=", "(")))
-            if before not in _BEFORE_OTHER_NAMES:
+            if lead_word(outline, index) not in _BEFORE_OTHER_NAMES:
                 yield (path, file.script.source(index, index).line), f"the string {name!r} may mean the Model"
 
 

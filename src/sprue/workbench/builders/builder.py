@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 from sprue.core.errors import SprueError
 from sprue.core.wording import listed
+from sprue.entities.entity import Entity
 from sprue.entities.registry import SUFFIX
 from sprue.entities.writer import Kind, LuaFile
 from sprue.workbench import view_state
@@ -47,6 +48,11 @@ class Builder(ABC):
             raise SprueError(f"no {self.kind} is open")
         return state.name
 
+    @property
+    def entity(self) -> Entity | None:
+        """The Entity on screen, unless it is out of date."""
+        return self.viewer.preview.entity if self.viewer.preview and not self.viewer.failure else None
+
     def file(self, name: str | None = None) -> LuaFile:
         """Return the file of a declaration, by default of the open one."""
         path = self.known[name or self.name].source.file
@@ -87,10 +93,13 @@ class Builder(ABC):
         emptied = "".join(f", and its file {path}" for path, data in files.items() if data is None)
         return Notice(f"Deleted {self.kind} {name}{emptied}", "Undo brings it back.")
 
-    def commit(self, label: str, file: LuaFile, answers: Answers, *, strict: bool = False) -> Notice | None:
+    def commit(
+        self, label: str, file: LuaFile, answers: Answers, *, strict: bool = False, resets: str | None = None
+    ) -> Notice | None:
         """Draft an edit of the open declaration, and say which other Objects it has given a flag.
 
-        If `strict`, an error in a script is refused too.
+        If `strict`, an error in a script is refused too. `resets` is an attribute whose tried value would
+        hide the edit.
         """
         edited = self.name if self.kind == "Object" else None
         flags = choose_flags(answers, new_collisions(self.workspace, file), edited)
@@ -99,7 +108,7 @@ class Builder(ABC):
         refuse([*found.stopping, *(f for f in found.later if strict and f.severity == "error")])
         confirm_faults(answers, found.later)
         self._edits.apply(label, files)
-        self._forget_what_is_gone()
+        self._forget_what_is_gone(resets)
         others = [f"{path} = {flag}() in {o.name}" for (o, path), flag in flags.items() if o.name != edited]
         return Notice(f"Also wrote {listed(others)}", "Undo takes it all back.") if others else None
 
@@ -135,19 +144,16 @@ class Builder(ABC):
             message = f"{self.kind} {name!r} is declared already, in {fault.file}, which does not run"
             raise SprueError(message, f"mend {fault.source} ({fault.message}), or choose another name")
 
-    def forget_tried_value(self, path: str) -> None:
-        """Drop the value that is being tried for an attribute, since it would hide the declared one."""
-        state = self.viewer.state
-        self.viewer.state = state.but(values={key: text for key, text in state.values.items() if key != path})
-
-    def _forget_what_is_gone(self) -> None:
+    def _forget_what_is_gone(self, also: str | None = None) -> None:
         """Stop trying the attributes, and playing the clip, that an edit has taken away."""
-        viewer, state = self.viewer, self.viewer.state
-        if viewer.failure or not viewer.preview or (entity := viewer.preview.entity) is None:
+        viewer, state, entity = self.viewer, self.viewer.state, self.entity
+        if entity is None:
             return
-        viewer.state = state.but(values={path: text for path, text in state.values.items() if path in entity})
-        instance = viewer.preview.instances.get(state.part) if state.part else viewer.preview.top
-        if instance is None or (state.clip and instance.model.find_clip(state.clip) is None):
+        values = {path: text for path, text in state.values.items() if path in entity and path != also}
+        viewer.state = state.but(values=values)
+        part = entity.parts.get(state.part or "")
+        model = (entity if part is None else part).instance.model
+        if (state.part and part is None) or (state.clip and model.find_clip(state.clip) is None):
             viewer.state = viewer.state.but(anim=None, clip=None, part=None)
         if viewer.state != state:
             viewer.reload()

@@ -1,6 +1,7 @@
 """The actions of the Model builder."""
 
 import re
+from functools import partial
 from typing import Any
 
 from sprue.core.errors import SprueError
@@ -30,13 +31,10 @@ class ModelBuilder(Builder):
         return self.workspace.registry.models[self.name]
 
     def details(self, file: LuaFile | None) -> dict[str, Any]:
-        registry, preview = self.workspace.registry, self.viewer.preview
-        entity = preview.entity if preview else None
-        shown = next((part.mesh for part in entity.parts.values()), None) if entity is not None else None
-        details = self.workspace.keep(
-            ("builder", self.model), lambda: model_panel.of(registry, self.model, file)
-        )
-        return details | {"shown_mesh": shown}
+        written = partial(model_panel.of, self.workspace.registry, self.model, file)
+        parts = self.entity.parts.values() if self.entity is not None else ()
+        shown = next((part.mesh for part in parts), None)
+        return self.workspace.keep(("builder", self.model), written) | {"shown_mesh": shown}
 
     @action
     def create(
@@ -97,8 +95,9 @@ class ModelBuilder(Builder):
     def set_attribute(self, path: str, text: str | None, answers: Answers = UNASKED) -> Notice | None:
         """Set an attribute. `None` removes the Model's own value, which leaves any inherited one."""
         value = None if text is None else parse_declared(text, self.model.data.variable(path).type)
-        self.forget_tried_value(path)
-        return self.commit(f"Set {path}", self.file().set_value("Model", self.name, path, value), answers)
+        return self.commit(
+            f"Set {path}", self.file().set_value("Model", self.name, path, value), answers, resets=path
+        )
 
     @action
     def add_watch(
@@ -118,9 +117,8 @@ class ModelBuilder(Builder):
 
     @action
     def remove_watch(self, watch: ClipWatch, answers: Answers = UNASKED) -> Notice | None:
-        self.forget_tried_value(watch.attribute)
         file = wiring.remove_clip_watch(self.file(), self.name, watch)
-        return self.commit(f"Stop watching {watch.attribute}", file, answers)
+        return self.commit(f"Stop watching {watch.attribute}", file, answers, resets=watch.attribute)
 
     def _reshape(self, label: str, file: LuaFile, answers: Answers) -> Notice | None:
         """Commit an edit that may change which bones the Model has."""

@@ -1,5 +1,6 @@
 """What the Object builder shows. Values are those of the Entity on screen, if there is one."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from sprue.entities import wiring
@@ -8,6 +9,7 @@ from sprue.entities.lua.marshal import Function
 from sprue.entities.object_type import ObjectType, PartType
 from sprue.entities.registry import Registry
 from sprue.entities.values import TYPE_NAMES, Flag
+from sprue.entities.watched import watched_types
 from sprue.entities.writer import LuaFile
 from sprue.workbench.attributes import text_of
 from sprue.workbench.builders import mounts
@@ -19,6 +21,7 @@ def of_text(registry: Registry, declared: ObjectType, file: LuaFile | None) -> d
     return {
         "forked_from": declared.forked_from,
         "wires": wiring.wired_calls(file, declared.name) if file else [],
+        "lacking": list(_lacking(registry, declared)),
         "bones": {model.name: mounts.bones(registry, model) for model in declared.models},
         "functions": {
             model.name: {name: _parameters(registry, function) for name, function in model.functions.items()}
@@ -35,6 +38,18 @@ def of_entity(declared: ObjectType, entity: Entity | None) -> dict[str, Any]:
         "attributes": [_attribute(declared, path, entity) for path in declared.variables],
         "watched": entity.watches.paths if entity is not None else [],
     }
+
+
+def _lacking(registry: Registry, declared: ObjectType) -> Iterator[dict[str, str]]:
+    """Yield each attribute that a part watches and the Object lacks, so that the watch never fires."""
+    watchers = {path: model for model in declared.models for path in model.watches}
+    for path, model in watchers.items():
+        if path not in declared.variables:
+            yield {
+                "path": path,
+                "model": model.name,
+                "type": TYPE_NAMES[watched_types(registry, model)[path]],
+            }
 
 
 def _parameters(registry: Registry, function: Function) -> list[str]:

@@ -1,15 +1,16 @@
 """The actions of the Object builder."""
 
+from functools import partial
 from typing import Any
 
 from sprue.core.errors import SprueError
 from sprue.core.names import Names
 from sprue.core.suggest import nearest_or_all
-from sprue.core.wording import counted, listed
+from sprue.core.wording import listed
 from sprue.entities import wiring
 from sprue.entities.forking import fork
 from sprue.entities.model_type import ModelType
-from sprue.entities.object_type import ObjectType, PartType, bone_of
+from sprue.entities.object_type import ObjectType, bone_of
 from sprue.entities.values import Flag, Flagged, Random, Value
 from sprue.entities.wiring import Wire
 from sprue.entities.writer import LuaFile
@@ -18,7 +19,9 @@ from sprue.workbench.attributes import TypeName, parse_declared, parse_new, pars
 from sprue.workbench.builders import object_panel
 from sprue.workbench.builders.builder import Builder
 from sprue.workbench.builders.questions import UNASKED, Answers, ask, ask_own_flag
-from sprue.workbench.panels.browser import descend
+from sprue.workspace.part_edits import PartEdits
+
+_BOTH = "Attach both"
 
 
 class ObjectBuilder(Builder):
@@ -32,13 +35,9 @@ class ObjectBuilder(Builder):
         return self.workspace.registry.objects[self.name]
 
     def details(self, file: LuaFile | None) -> dict[str, Any]:
-        registry, declared, preview = self.workspace.registry, self.declared, self.viewer.preview
-        written = self.workspace.keep(
-            ("builder", declared), lambda: object_panel.of_text(registry, declared, file)
-        )
-        return written | object_panel.of_entity(
-            declared, preview.entity if preview and not self.viewer.failure else None
-        )
+        written = partial(object_panel.of_text, self.workspace.registry, self.declared, file)
+        live = object_panel.of_entity(self.declared, self.entity)
+        return self.workspace.keep(("builder", self.declared), written) | live
 
     @action
     def create(self, name: str, template: str | None, path: str, answers: Answers = UNASKED) -> None:
@@ -56,21 +55,26 @@ class ObjectBuilder(Builder):
     @action
     def attach(self, model: str, at: str | None, name: str = "", answers: Answers = UNASKED) -> Notice | None:
         """Add a part, named after its Model unless it is given a name. Ask first if its place is taken."""
-        declared, attached = self.declared, self.workspace.registry.model(model)
-        file, taken = self.file(), list(declared.parts)
+        attached, file, taken = self.workspace.registry.model(model), self.file(), set(self.declared.parts)
         if old := self._part_to_replace(attached, at, name, answers):
-            if self._can_stand_in(attached, old, name):
-                return self.commit(f"Replace {old.name}", self._with_model(old.name, model), answers)
-            file, taken = self._without(old.name), [each for each in taken if each != old.name]
+            if self._keeps_name(old, attached, name):
+                return self.commit(f"Replace {old}", self._part(old).with_model(model), answers)
+            file, taken = self._part(old).removed(), taken - {old}
         name = name or Names(taken).claim(model.replace(".", "_"))
         return self.commit(f"Attach {name}", file.add_part(self.name, model, name, at), answers)
 
     @action
     def detach(self, part: str, answers: Answers = UNASKED) -> Notice | None:
         """Remove a part, the parts that hang from it, and their wires."""
-        file, also = self._without(part), self._dependants(part)
-        self.commit(f"Remove {part}", file, answers)
-        return Notice(f"Removed {part}, with {also}") if also else None
+        edits = self._part(part)
+        self.commit(f"Remove {part}", edits.removed(), answers)
+        return Notice(f"Removed {part}, with {edits.dependants}") if edits.dependants else None
+
+    @action
+    def rename_part(self, part: str, name: str, answers: Answers = UNASKED) -> Notice | None:
+        return (
+            None if name == part else self.commit(f"Rename {part}", self._part(part).renamed(name), answers)
+        )
 
     @action
     def add_attribute(
@@ -84,7 +88,8 @@ class ObjectBuilder(Builder):
     def set_attribute(self, path: str, text: str | None, answers: Answers = UNASKED) -> Notice | None:
         """Set the Object's own value. `None` removes it, and keeps a flag that the parts need."""
         declared = self.declared
-        self.forget_tried_value(path)
+        if text is None and path not in declared.sharers and (wired := self._wired(path)):
+            raise SprueError(f"{path!r} is wired to {wired}", "remove those wires first")
         if text is not None:
             return self._give(path, parse_declared(text, declared.data.variable(path).type), answers)
         is_shared = len(declared.sharers.get(path, ())) > 1 and path in declared.flags
@@ -94,8 +99,9 @@ class ObjectBuilder(Builder):
 
     @action
     def set_flag(self, path: str, flag: Flag, answers: Answers = UNASKED) -> Notice | None:
-        self.forget_tried_value(path)
-        return self.commit(f"{flag} {path}", self.file().set_flag(self.name, path, flag), answers)
+        return self.commit(
+            f"{flag} {path}", self.file().set_flag(self.name, path, flag), answers, resets=path
+        )
 
     @action
     def add_wire(
@@ -126,67 +132,32 @@ class ObjectBuilder(Builder):
             hint = error.hint or nearest_or_all(text, self.declared.variables)
             raise SprueError(f"{text!r} is neither a number nor an attribute of {self.name}", hint) from error
 
-    def _part_to_replace(
-        self, model: ModelType, at: str | None, name: str, answers: Answers
-    ) -> PartType | None:
+    def _wired(self, path: str) -> str:
+        """List the functions that an attribute fires, or is passed to."""
+        calls = wiring.wired_calls(self.file(), self.name)
+        return listed(f"{w.part}:{w.function}" for w, arguments in calls if path in (w.attribute, *arguments))
+
+    def _part(self, name: str) -> PartEdits:
+        return PartEdits(self.file(), self.declared, name)
+
+    def _part_to_replace(self, model: ModelType, at: str | None, name: str, answers: Answers) -> str | None:
         """Ask what to do if a bone has a part already, or if any other place has one of the same Model."""
         there = [p for p in self.declared.parts.values() if p.at == at and (bone_of(at) or p.model is model)]
         if not there:
             return None
-        old, text = there[-1], "Two parts in one place are drawn through each other."
-        if (
-            (also := self._dependants(old.name))
-            and old.model is not model
-            and not self._can_stand_in(model, old, name)
-        ):
-            text += f" Replacing {old.name} also removes {also}."
-        replace, title = (
-            f"Replace {old.name}",
-            f"{at or 'The origin'} has {listed(p.name for p in there)} already",
-        )
-        labels = ["Attach both"] if old.model is model else ["Attach both", replace]
-        return old if ask(answers, title, text, labels, risky=["Attach both"]) == replace else None
+        title = f"{at or 'The origin'} has {listed(part.name for part in there)} already"
+        old, text, labels = there[-1].name, "Two parts in one place may overlap.", [_BOTH]
+        if there[-1].model is not model:
+            labels.append(f"Replace {old}")
+            if (also := self._part(old).dependants) and not self._keeps_name(old, model, name):
+                text += f" Replacing {old} also removes {also}."
+        return None if ask(answers, title, text, labels, risky=[_BOTH]) == _BOTH else old
 
-    def _can_stand_in(self, model: ModelType, old: PartType, name: str) -> bool:
+    def _keeps_name(self, old: str, model: ModelType, typed: str) -> bool:
         """Return whether a Model should take over a part's name, with its wires and what hangs from it."""
-        calls = {wire.function for wire in wiring.wires(self.file(), self.name) if wire.part == old.name}
-        children = [part for part in self.declared.parts.values() if part.host == old.name]
-        rigs = [variant.model.rig for variant in self.workspace.registry.meshes(model).variants]
-        has_bones = all(part.bone in rig.index for part in children if part.bone for rig in rigs)
-        is_wanted = name == old.name if name else bool(calls or children)
-        return is_wanted and has_bones and calls <= model.functions.keys()
-
-    def _with_model(self, part: str, model: str) -> LuaFile:
-        """Return the file in which a part has another Model, and its old name."""
-        file = self.file()
-        for place in range(1, len(file.listed("Object", self.name, ["parts"])) + 1):
-            entry = file.get("Object", self.name, ["parts", place])
-            if isinstance(entry, dict) and entry.get("name", entry.get(1)) == part:
-                file = file.set("Object", self.name, ["parts", place, "name"], part)
-                return file.set("Object", self.name, ["parts", place, 1], model)
-        raise SprueError(f"{file.path} does not write out part {part!r}", "edit it by hand")
-
-    def _below(self, part: str) -> list[str]:
-        """Return a part and all that hang from it."""
-        parts, found = self.declared.parts, [part]
-        for name, _ in descend({name: other.host for name, other in parts.items()}):
-            found += [name] if parts[name].host in found else []
-        return found
-
-    def _wires_to(self, parts: list[str]) -> list[Wire]:
-        return [wire for wire in wiring.wires(self.file(), self.name) if wire.part in parts]
-
-    def _dependants(self, part: str) -> str:
-        """List what is removed with a part."""
-        below = self._below(part)
-        wires = len(self._wires_to(below))
-        return " and ".join(filter(None, [listed(below[1:]), counted(wires, "wire") if wires else ""]))
-
-    def _without(self, part: str) -> LuaFile:
-        file = self.file().remove_part(self.name, part)
-        for wire in self._wires_to(self._below(part)):
-            file = wiring.remove_wire(file, self.name, wire)
-        return file
+        part = self._part(old)
+        is_wanted = typed == old if typed else bool(part.dependants)
+        return is_wanted and part.suits(self.workspace.registry, model)
 
     def _give(self, path: str, value: Value | Random, answers: Answers) -> Notice | None:
         """Write the Object's own value, and ask for a flag if a part has the attribute too."""
@@ -201,4 +172,6 @@ class ObjectBuilder(Builder):
     def _write(
         self, label: str, path: str, value: Value | Random | Flagged | None, answers: Answers
     ) -> Notice | None:
-        return self.commit(label, self.file().set_value("Object", self.name, path, value), answers)
+        return self.commit(
+            label, self.file().set_value("Object", self.name, path, value), answers, resets=path
+        )

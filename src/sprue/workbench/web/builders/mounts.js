@@ -18,7 +18,8 @@ export default {
   },
   template: `
     <Group title="Mounts" :disabled="it.read_only">
-      <div v-for="mount in it.mounts" :key="mount.name" class="row attribute mount" :class="mount.inheritance">
+      <div v-for="mount in it.mounts" :key="mount.name" class="row attribute mount"
+        :class="mount.inheritance">
         <span class="name">
           {{ mount.name }}<small v-if="mount.inheritance !== 'own'">{{ mount.inheritance }}</small>
         </span>

@@ -1,5 +1,5 @@
 // The Object builder. `store.spot` is where the next part goes; a click on a bone sets it too.
-import { computed, reactive, watch } from "vue";
+import { computed, reactive, ref, watch } from "vue";
 import { send, store } from "../connection.js";
 import { drawChosen } from "../viewport/overlays.js";
 import { useViewportTool } from "../viewport/tools.js";
@@ -24,6 +24,7 @@ export default {
   components: { ...builderWidgets, Totals, Wires },
   setup() {
     const form = reactive({ model: null, name: "" });
+    const renamed = ref(null);
     const parts = computed(() => store.builder?.parts ?? []);
     const spots = computed(() => parts.value.flatMap((part) => spotsOn(part, store.builder)));
     const isSpot = (spot) => spots.value.some(({ value }) => value === spot);
@@ -44,7 +45,7 @@ export default {
     });
     const attach = () => send("object.attach", { ...form, at: store.spot });
     const fit = async (name) => (await send("fit.choose_part", { name })) && (store.tab = "fit");
-    return { store, send, form, spots, attach, fit, boneOf, fileName, namesOf };
+    return { store, send, form, renamed, spots, attach, fit, boneOf, fileName, namesOf };
   },
   template: `
     <Sheet kind="Object" v-slot="{ it }">
@@ -59,6 +60,7 @@ export default {
             </button>
             <div class="tools">
               <Tool v-if="part.at" icon="open_with" :label="'Fit ' + part.name" @click="fit(part.name)" />
+              <Tool icon="edit" :label="'Rename ' + part.name" @click="renamed = part.name" />
               <Tool icon="close" :label="'Remove ' + part.name"
                 @click="send('object.detach', { part: part.name })" />
             </div>
@@ -84,6 +86,10 @@ export default {
           </div>
         </form>
       </Group>
+      <Prompt v-if="renamed" :title="'Rename part ' + renamed" verb="Rename" :value="renamed"
+        :commit="(name) => send('object.rename_part', { part: renamed, name })" @close="renamed = null">
+        <p class="hint">A seed picks a part's variant and random values by its name, so those may change.</p>
+      </Prompt>
       <Totals :it="it" />
       <Wires :it="it" />
     </Sheet>`,

@@ -61,6 +61,11 @@ export default {
           </small>
         </div>
       </template>
+      <div v-for="{ path, model, type } in it.lacking" class="row sentence">
+        <p>{{ model }} watches <b>{{ path }}</b>, which this Object lacks.</p>
+        <button :aria-label="'Add ' + path"
+          @click="send('object.add_attribute', { path, type_name: type, text: '' })">Add it</button>
+      </div>
       <NewAttribute action="object.add_attribute" />
     </Group>`,
 };

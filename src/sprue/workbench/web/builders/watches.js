@@ -26,7 +26,8 @@ export default {
           When <b>{{ watch[0] }}</b> {{ watch[2] === null ? "changes" : "becomes " + watch[2] }},
           play <b>{{ watch[1] }}</b><template v-if="watch[3]">, or else <b>{{ watch[3] }}</b></template>
         </p>
-        <Tool icon="close" :label="'Stop watching ' + watch[0]" @click="send('type.remove_watch', { watch })" />
+        <Tool icon="close" :label="'Stop watching ' + watch[0]"
+          @click="send('type.remove_watch', { watch })" />
       </div>
       <Adder v-if="playable.length" label="New watch" :submit="add">
         <div class="row">

@@ -40,7 +40,9 @@ export default {
   template: `
     <Group title="Wires" :disabled="it.read_only">
       <div v-for="[wire, passed] in it.wires" class="row sentence">
-        <p>When <b>{{ wire[0] }}</b> changes, call <b>{{ wire[1] }}:{{ wire[2] }}({{ passed.join(", ") }})</b></p>
+        <p>
+          When <b>{{ wire[0] }}</b> changes, call <b>{{ wire[1] }}:{{ wire[2] }}({{ passed.join(", ") }})</b>
+        </p>
         <Tool icon="close" :label="'Unwire ' + wire[0] + ' from ' + wire[1] + ':' + wire[2]"
           @click="send('object.remove_wire', { wire })" />
       </div>
