@@ -51,8 +51,9 @@ def _sandbox() -> Sandbox:
     return Sandbox(lambda _: b"")
 
 
-def _comments(file: LuaFile) -> Counter[str]:
-    return Counter(comment.text.rstrip() for comment in file.outline.comments)
+def _comments(file: LuaFile) -> Counter[bytes]:
+    """Count a file's comments as bytes, since an edit may take away what its encoding was told by."""
+    return Counter(comment.text.encode(file.script.saved.encoding) for comment in file.outline.comments)
 
 
 def use(data: bytes) -> None:

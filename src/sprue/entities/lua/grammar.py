@@ -35,6 +35,11 @@ def count_tokens(text: str, most: int) -> int:
     return sum(1 for _ in islice(_WORD.finditer(text), most))
 
 
+def comment_spans(text: str) -> list[tuple[int, int]]:
+    """Return the offsets at which each comment starts and ends. The syntax tree has no comments."""
+    return [found.span() for found in _PROSE.finditer(runnable(text)) if found[0][0] == "-"]
+
+
 def parse(text: str) -> Node | None:
     """Return the root of a text's syntax tree, or `None` if its syntax errors take too long to get past.
 
@@ -54,14 +59,13 @@ def parse(text: str) -> Node | None:
 
 
 def _blanked(found: re.Match[str]) -> str:
-    """Return the plainest string or comment of the same length.
+    """Return the plainest string of the same length, or spaces for a comment. An open one becomes an error.
 
-    The grammar misreads some that Lua allows: a string with `--[[` or an escaped CR LF, and a zero byte.
+    The grammar misreads some that Lua allows: a string with `--[[` or an escaped CR LF, a zero byte, and a
+    bare `--` above another comment.
     """
     prose, size = found[0], len(found[0])
-    if prose[0] != "-":
-        is_closed = size > 1 and prose[-1] == prose[0].replace("[", "]")
-        return '"' + "_" * (size - 2) + '"' if is_closed else "?" * size
-    if found["a"] is None:
-        return "--" + "_" * (size - 2)
-    return "--[[" + "_" * (size - 6) + "]]" if prose.endswith(f"]{found['a']}]") else "?" * size
+    if prose[0] == "-":
+        return (" " if found["a"] is None or prose.endswith(f"]{found['a']}]") else "?") * size
+    is_closed = size > 1 and prose[-1] == prose[0].replace("[", "]")
+    return '"' + "_" * (size - 2) + '"' if is_closed else "?" * size

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from sprue.entities.lua.grammar import parse
+from sprue.entities.lua.grammar import comment_spans, parse
 from sprue.entities.lua.literals import KEYWORDS, unquote
 
 Key = str | int
@@ -64,7 +64,6 @@ class Outline:
         self.text = text
         self.root = parse(text)
         self.tokens: list[Token] = []
-        self.comments: list[Token] = []
         self._leaves: list[Node] = []
         self._starts: list[int] = []
         self._fields: dict[int, list[Field]] = {}
@@ -73,16 +72,19 @@ class Outline:
         while waiting:
             node = waiting.pop()
             kind = node.type
-            if node.child_count and kind != "string" and kind != "comment":
+            if node.child_count and kind != "string":
                 waiting += node.children[::-1]
                 continue
             start, end = node.byte_range
-            if kind == "comment":
-                self.comments.append(Token(kind, text[start:end], start, end))
-            elif start < end:
+            if start < end:  # or else the grammar has made it up, to get past an error
                 self.tokens.append(Token(_KINDS.get(kind, "symbol"), text[start:end], start, end))
                 self._leaves.append(node)
                 self._starts.append(start)
+
+    @cached_property
+    def comments(self) -> list[Token]:
+        """The comments, which are not among the `tokens`."""
+        return [Token("comment", self.text[start:end], start, end) for start, end in comment_spans(self.text)]
 
     @cached_property
     def error(self) -> int | None:
@@ -212,5 +214,5 @@ class Outline:
 
 
 def parts_of(node: Node | None) -> list[Node]:
-    """Return the children of a node, without its punctuation, keywords and comments."""
-    return [child for child in node.named_children if not child.is_extra] if node else []
+    """Return the children of a node, without its punctuation and keywords."""
+    return node.named_children if node else []
