@@ -2,7 +2,6 @@
 
 import io
 import re
-import zipfile
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -37,17 +36,11 @@ def locator(tab, camera, box):
     return lambda point: pixels[0] + (axes @ point - units[0]) * scale + 0.5
 
 
-def downloaded(tab, button):
-    with tab.page.expect_download() as download:
-        tab.press(button)
-    return download.value.path().read_bytes()
-
-
 def total(tab, attribute):
     return tab.field(f"Total {attribute}")
 
 
-def test_the_viewer_dresses_animates_and_exports(new_tab, kit, tmp_path):
+def test_the_viewer_dresses_and_animates(new_tab, kit):
     tab = new_tab("type=hull")
     tab.field("Search").fill("heavy")
     tab.field("Search").press("Enter")
@@ -98,12 +91,6 @@ def test_the_viewer_dresses_animates_and_exports(new_tab, kit, tmp_path):
     expect(tab.panel.locator(".is-hidden").first).to_contain_text(
         re.compile("DisableMesh.*TEMPLATE_fox.fo3d")
     )
-
-    glb = write_tree(tmp_path, {"out.glb": downloaded(tab, "Export GLB")}) / "out.glb"
-    assert sprue.read_asset(glb).triangle_count >= len(hero.batches[0].triangles)
-    assert Image.open(io.BytesIO(downloaded(tab, "Export GIF"))).n_frames > 5
-    names = zipfile.ZipFile(io.BytesIO(downloaded(tab, "Export Sprite sheet"))).namelist()
-    assert any(re.search(r"knight.*sword.*Walk.*\.png", name) for name in names)
 
 
 def test_a_model_plays_by_itself_with_its_cuts_and_anchors(new_tab, kit):

@@ -1,6 +1,6 @@
 """Makes, copies, moves and deletes description files. Each function returns drafts, and writes nothing."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import msgspec
@@ -59,18 +59,14 @@ def copied(workspace: Workspace, old: str, new: str) -> Change:
     """Return a copy of a description that names the same files, with its entry of `[visibility]`."""
     _require(workspace, old)
     own = references(workspace.baker, workspace.baker.description(old))
-    words, stuck = respelling((found for found in own if found.target != old), old, new)
-    elsewhere = [
-        f"{source.file}:{source.line}: {text}" for source, text in words.items() if source.file != old
-    ]
-    own_words = {source: text for source, text in words.items() if source.file == old}
-    data = _respelt(workspace, Respelling(own_words, stuck)).get(old, workspace.tree.read(old))
+    spelling = respelling((found for found in own if found.target != old), old, new, is_copy=True)
+    data = _respelt(workspace, spelling).get(old, workspace.tree.read(old))
     files: dict[str, bytes | None] = {new: data}
     if sidecar := workspace.library.settings.visibility.get(old):
         settings = SettingsFile(workspace.tree)
         settings.set(("visibility", new), msgspec.json.decode(msgspec.json.encode(sidecar)))
         files |= settings.files()
-    return Change(files, _distinct([*stuck, *elsewhere]))
+    return Change(files, _distinct(spelling.stuck))
 
 
 def moved(workspace: Workspace, old: str, new: str) -> Change:
@@ -158,5 +154,5 @@ def _keys_naming(tree: Tree, path: str) -> tuple[list[tuple[str, str]], list[tup
     )
 
 
-def _distinct(lines: list[object]) -> list[str]:
+def _distinct(lines: Iterable[object]) -> list[str]:
     return [*dict.fromkeys(map(str, lines))]

@@ -78,8 +78,8 @@ def references(baker: Baker, description: Description) -> Iterator[Reference]:
             yield Reference(description, directive.name, word, anchor, baker.tree.find(target) or target)
 
 
-def respelling(found: Iterable[Reference], old: str, new: str) -> Respelling:
-    """Work out the edits that keep some references true when `old` becomes `new`."""
+def respelling(found: Iterable[Reference], old: str, new: str, *, is_copy: bool = False) -> Respelling:
+    """Work out the edits that keep references true when `old` becomes `new`. A copy changes no other file."""
     found = list(found)
     paths = {(each.description, each.word.source) for each in found if each.word.replaced}
     wishes: dict[tuple[str, int], set[str]] = defaultdict(set)
@@ -92,7 +92,7 @@ def respelling(found: Iterable[Reference], old: str, new: str) -> Respelling:
             changing.append((each, origin, text))
     result = Respelling({}, [])
     for each, origin, text in changing:
-        if origin and len(wishes[origin.file, origin.start]) == 1:
+        if origin and len(wishes[origin.file, origin.start]) == 1 and (origin.file == old or not is_copy):
             result.words[origin] = text
         else:
             result.stuck.append(each)

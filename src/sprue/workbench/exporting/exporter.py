@@ -9,7 +9,7 @@ from sprue.api.sprites.marks import joint_owners
 from sprue.core.errors import SprueError
 from sprue.core.tree import suffix
 from sprue.exporting.targets import TARGETS
-from sprue.workbench.actions import Notice, action
+from sprue.workbench.actions import action
 from sprue.workbench.exporting import sheets
 from sprue.workbench.exporting.downloads import Download, make
 from sprue.workbench.exporting.options import Options
@@ -68,7 +68,7 @@ class Exporter:
             raise SprueError("there is nothing to download yet", "wait for the figures")
         made = self.job.result
         file = {"name": made.name, "data": np.frombuffer(made.data, np.uint8)}
-        self._jobs.later(lambda: {"download": file, "notice": Notice(f"Exported {made.name}")})
+        self._jobs.later(lambda: {"download": file})
 
     @action
     def close(self) -> None:

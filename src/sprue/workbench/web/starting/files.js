@@ -1,22 +1,23 @@
 // The list of a kit's files, each with what it was taken for and the pickers that correct that.
 import { computed, reactive, ref, watch } from "vue";
 import { send, store } from "../connection.js";
+import { Thumbnail } from "../dressing/thumbnails.js";
 import { widgets } from "../widgets.js";
 
 const ROLES = {
-  body: { label: "Body", title: "Bodies", icon: "accessibility" },
-  garment: { label: "Garment", title: "Garments", icon: "checkroom" },
-  prop: { label: "Prop", title: "Props", icon: "gavel" },
-  clips: { label: "Clips", title: "Clips", icon: "directions_run" },
-  none: { label: "Left out", title: "Left out", icon: "block" },
-  copy: { label: "Copy", title: "Copies in other formats", icon: "content_copy" },
+  body: { label: "Body", title: "Bodies" },
+  garment: { label: "Garment", title: "Garments" },
+  prop: { label: "Prop", title: "Props" },
+  clips: { label: "Clips", title: "Clips" },
+  none: { label: "Left out", title: "Left out" },
+  copy: { label: "Copy", title: "Copies in other formats" },
 };
 const COLUMNS = { Garments: ["Role", "Layer"], Props: ["Role", "Layer", "Bone"] };
 /** How many more rows are made each time the end of the list comes near. */
 const BATCH = 40;
 
 const FileRow = {
-  components: widgets,
+  components: { ...widgets, Thumbnail },
   props: ["file"],
   setup(props) {
     const correction = computed(() => store.kit.corrections[props.file.path]);
@@ -32,11 +33,11 @@ const FileRow = {
       return bodies.length > 1 && bodies.length === all ? "for every body" : bodies.length ? `for ${bodies.join(", ")}` : "";
     }
     const note = () => [props.file.note, wearers()].filter(Boolean).join("; ");
-    return { store, send, ROLES, correction, role, roles, correct, chosen, unchosen, note };
+    return { store, send, correction, role, roles, correct, chosen, unchosen, note };
   },
   template: `
     <li class="kit-file" :class="{ corrected: correction, unplaced: file.is_unplaced }" :aria-label="file.path">
-      <span class="picture"><Icon :name="ROLES[role].icon" /></span>
+      <Thumbnail :path="file.path" />
       <div class="about">
         <p :title="file.path">{{ file.path.split("/").at(-1) }}</p>
         <small :title="note()">{{ note() }}</small>
