@@ -121,8 +121,7 @@ def test_the_source_runs_backwards_with_a_reversed_clip(client, kit):
 
 
 def test_a_source_with_a_mesh_is_drawn_but_never_counted_or_exported(plain, kit):
-    shutil.copy(kit / "art/fox.glb", kit / "art/twin.glb")
-    plain.session.files_changed({"art/twin.glb"})
+    plain.save_file("art/twin.glb", (kit / "art/fox.glb").read_bytes())
     plain.do("clips.add", path="art/twin.glb")
     triangles = plain["parts"]["triangles"]
     twin = len(points_of(sprue.open(kit).instance("art/twin.glb"))) // 3
@@ -131,6 +130,12 @@ def test_a_source_with_a_mesh_is_drawn_but_never_counted_or_exported(plain, kit)
     plain.do("clips.hide")
     assert len(plain.points) // 3 == triangles and plain.last["frame"]["clips"] is None
     assert plain.exported("glb") == exported
+
+
+def test_a_source_needs_no_textures(plain, kit):
+    plain.save_file("far.glb", (kit / "art/fox.glb").read_bytes().replace(b"palette.png", b"missing.png"))
+    plain.do("clips.add", path="far.glb")
+    assert "Head" in joints(plain, of_source=True) and plain["problems"]["errors"] == 0
 
 
 @pytest.mark.parametrize("is_reopened", [False, True])

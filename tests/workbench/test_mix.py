@@ -174,3 +174,15 @@ def test_a_part_of_a_mix_that_is_gone_is_a_warning_until_it_is_back_or_taken_out
 def test_a_mesh_is_exported_without_the_mix(client, kit):
     client.go(f"model=hero.fo3d&{MIXES[-1]}&{GAITS}&track=Wave")
     assert client.exported("glb") == Client(kit).go("model=hero.fo3d&clip=Walk").exported("glb")
+
+
+def test_an_animated_picture_plays_the_mix(client):
+    client.go(f"model=hero.fo3d&{GAITS}&at=1.2&aim.Head=1,1,1,1&time=0.2")
+    client.do("export.preview", options={"kind": "loop", "size": 48, "fps": 4})
+    client.finish_jobs()
+    client.do("export.download")
+    hero = sprue.open(client.root).instance("hero.fo3d")
+    hero.blend({"Idle": 0, "Walk": 0.7, "Run": 2}, at=1.2, fade=0)
+    hero.aim("Head", (1, 1, 1))
+    expected = sprue.render(hero, size=48, fps=4, animated=True).encode(".gif")
+    assert client.last["download"]["data"].tobytes() == expected

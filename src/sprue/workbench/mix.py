@@ -47,6 +47,11 @@ class Mix(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields
         """Return a copy with some fields changed."""
         return msgspec.structs.replace(self, **changes)
 
+    @property
+    def names(self) -> tuple[object, ...]:
+        """The clips and the joints that it names, without any of its numbers."""
+        return self.track, *map(list, (self.blend, self.mask, self.aim, self.reach))
+
     def without_blend(self) -> "Mix":
         """Return a copy with no blend space."""
         return self.but(blend={}, at=Mix().at)

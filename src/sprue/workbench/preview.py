@@ -1,11 +1,16 @@
 """The live instance or Entity that a tab shows, and how a view state is applied to it."""
 
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
 from sprue.core.enums import pair_name, pair_of
 from sprue.core.errors import SprueError
 from sprue.entities.entity import Entity
 from sprue.runtime import Instance
 from sprue.scene.subjects import default_animation, stand_upright
 from sprue.workbench.calls import Call
+from sprue.workbench.mix import Mix
 from sprue.workbench.mix_player import MixPlayer
 from sprue.workbench.source_figure import SourceFigure
 from sprue.workbench.view_state import ViewState
@@ -21,7 +26,7 @@ class Preview:
     """An instance, or an Entity with all its parts."""
 
     def __init__(self, workspace: Workspace, state: ViewState) -> None:
-        """Spawn the subject that `state` names. Its layers, animation and directions are not applied yet."""
+        """Spawn the subject that `state` names. `arrange` applies the rest of the state."""
         self.library = workspace.library
         self.key = f"{state.kind}/{state.name}"
         self.subject: Instance | Entity
@@ -56,6 +61,26 @@ class Preview:
         if self._played_part in instances:
             return instances[self._played_part]
         return next((instance for instance in instances.values() if instance.request), self.top)
+
+    def arrange(self, workspace: Workspace, state: ViewState) -> list[SprueError]:
+        """Apply a whole state, and return the errors of any clip, joint or attribute that is gone."""
+        self.dress(state)
+        steps: list[Callable[[], None]] = [
+            *(partial(self.assign, path, text) for path, text in state.values.items()),
+            partial(self.play, state),
+            partial(self.steer, state),
+            *self.player.steps(state.mix),
+            partial(self.compare, workspace, state),
+        ]
+        unmet = []
+        for step in steps:
+            try:
+                step()
+            except SprueError as error:
+                unmet.append(error)
+        self.hold_morphs(state)
+        self.seek(state.time or 0.0)
+        return unmet
 
     def dress(self, state: ViewState) -> None:
         """Put on the state's layers, over those that an Entity's scripts have chosen."""
@@ -102,6 +127,15 @@ class Preview:
         speed = {"stand": 0, "walk": engine.walk_base_speed, "run": engine.run_base_speed}[state.gait]
         look, move = (FRONT if degrees is None else degrees for degrees in (state.look, state.move))
         return [Call("look", (look,)), Call("move", (move, speed), {"smooth": False})]
+
+    def remix(self, before: Mix, state: ViewState) -> None:
+        """Go from one mix to the state's. When a blend ends, the state's animation plays again."""
+        self.player.change(before, state.mix)
+        if before.blend and not state.mix.blend:
+            with suppress(SprueError):  # the animation is gone, as the problems panel says
+                self.play(state)
+        if state.time is not None:
+            self.player.replay()
 
     def compare(self, workspace: Workspace, state: ViewState) -> None:
         """Stand the state's `source` beside the model, or take the last one away."""

@@ -13,7 +13,7 @@ from sprue.retargeting.reference import reference_of
 from sprue.runtime import Instance
 from sprue.workspace.workspace import Workspace
 
-_LEAST_APART = 0.85
+_LEAST_APART = 0.75
 """The least distance between the two figures, in heights of the model. It leaves room to swing the arms."""
 _BESIDE = np.array([-1, 0, -0.5])
 """The way to the source. It leads back a little, so that the first camera sees both from equally far."""
@@ -50,7 +50,7 @@ class SourceFigure:
         ours, theirs = self._stances(None)
         height, own_height = (stance.size[1] or stance.size.max() or 1.0 for stance in (ours, theirs))
         self._scale = float(height / own_height)
-        self._apart = max(0.55 * float(ours.size[0] + self._scale * theirs.size[0]), _LEAST_APART * height)
+        self._apart = max(0.45 * float(ours.size[0] + self._scale * theirs.size[0]), _LEAST_APART * height)
         self._start(None)
 
     def follow(self) -> None:

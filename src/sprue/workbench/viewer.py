@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from typing import Any
 
 import msgspec
@@ -37,7 +36,8 @@ class Viewer:
         before = self.preview
         try:
             preview = Preview(self.workspace, self.state) if self.state.kind else None
-            self.unmet = self._arrange(preview) if preview else []
+            self.state = preview.with_default_animation(self.state) if preview else self.state
+            self.unmet = preview.arrange(self.workspace, self.state) if preview else []
         except SprueError as error:
             self.failure = error
             self._compare_despite_failure()
@@ -111,8 +111,9 @@ class Viewer:
     @action
     def play(self, anim: str | None, clip: str | None, part: str | None) -> None:
         """Play an animation from its start, in place of any blend space."""
-        self.try_mix(self.state.mix.without_blend())
         self._change(Preview.play, anim=anim, clip=clip, part=part, time=None)
+        if self.state.mix.blend:
+            self.try_mix(self.state.mix.without_blend())
         self.unmet = []
 
     @action
@@ -191,17 +192,12 @@ class Viewer:
 
     def try_mix(self, mix: Mix) -> None:
         """Give the model another mix, or raise a `SprueError` and keep the present one."""
-        before = self.state
-        if mix != before.mix:
-            self._change(lambda preview, _: preview.player.change(before.mix, mix), mix=mix)
-            if self.preview and before.mix.blend and not mix.blend:
-                with suppress(SprueError):  # the animation is gone, as the problems panel says
-                    self.preview.play(self.state)
-            if self.unmet:
-                self.reload()
-            if self.preview and before.time is not None:  # a blend's cycle has another length now
-                self.preview.seek(self.preview.time)
-                self.pause(True)
+        before = self.state.mix
+        self._change(lambda preview, state: preview.remix(before, state), mix=mix)
+        if self.unmet and mix.names != before.names:
+            self.reload()
+        if self.state.time is not None and self.preview:
+            self.pause(True)  # a blend's cycle may have another length now
 
     def panel(self) -> dict[str, Any]:
         """Return the state, and what can be done with it."""
@@ -251,25 +247,3 @@ class Viewer:
             apply(self.preview, state)
             self.preview.hold_morphs(state)  # the change may have put on a garment that has a held one
         self.state = state
-
-    def _arrange(self, preview: Preview) -> list[SprueError]:
-        """Apply the state to a new preview, and return the errors of any clip or attribute that is gone."""
-        preview.dress(self.state)
-        state = self.state = preview.with_default_animation(self.state)
-        steps: list[Callable[[], None]] = [
-            partial(preview.assign, path, text) for path, text in state.values.items()
-        ]
-        steps += [
-            partial(preview.play, state),
-            partial(preview.steer, state),
-            *preview.player.steps(state.mix),
-        ]
-        unmet = []
-        for step in (*steps, partial(preview.compare, self.workspace, state)):
-            try:
-                step()
-            except SprueError as error:
-                unmet.append(error)
-        preview.hold_morphs(state)
-        preview.seek(state.time or 0.0)
-        return unmet

@@ -63,6 +63,7 @@ export default {
       skeleton: isPicking,
       hint: () => KINDS[props.picking]?.hint,
       hover: (at) => !props.picking && handles.hover(at),
+      draw: (pen, at) => props.picking || handles.draw(pen, at),
       cancel: () => emit("update:picking", null),
       click: ({ joint }) => (isPicking() && joint ? add(props.picking, joint.name) : (chosen.value = null)),
     });

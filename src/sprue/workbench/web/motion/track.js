@@ -42,12 +42,10 @@ export default {
         const masked = isPicking.value
           ? joints.filter((joint) => isBone(joint) && weightOf(joints, joint))
           : [];
-        const bones = masked.filter(({ parent }) => masked.includes(joints[parent]));
-        pen.lines(
-          bones.map((joint) => [joints[joint.parent].position, joint.position]),
-          MASKED,
-          2.5,
-        );
+        const below = masked.filter(({ parent }) => masked.includes(joints[parent]));
+        const bones = below.map((joint) => [joints[joint.parent].position, joint.position]);
+        pen.lines(bones, "#14171c", 5);
+        pen.lines(bones, MASKED, 2.5);
         masked.forEach(({ position, name }) => pen.marker(position, MASKED, isInMask(name) ? 6 : 3.2));
       },
     });

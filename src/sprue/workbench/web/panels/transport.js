@@ -37,12 +37,13 @@ export default {
   },
   template: `
     <section v-if="store.view" class="transport" aria-label="Playback">
-      <Tool icon="skip_previous" label="Previous frame" keys="," :disabled="!store.clock.duration"
-        @click="step(-1)" />
+      <Tool class="repeats" icon="skip_previous" label="Previous frame" keys=","
+        :disabled="!store.clock.duration" @click="step(-1)" />
       <Tool class="play" :icon="store.view.is_playing ? 'pause' : 'play_arrow'"
         :label="store.view.is_playing ? 'Pause' : 'Play'" keys="Space" :disabled="!store.view.can_play"
         @click="toggle" />
-      <Tool icon="skip_next" label="Next frame" keys="." :disabled="!store.clock.duration" @click="step(1)" />
+      <Tool class="repeats" icon="skip_next" label="Next frame" keys="."
+        :disabled="!store.clock.duration" @click="step(1)" />
       <span class="clip">{{ store.clock.clip ?? "Rest pose" }}</span>
       <button v-if="isMixed()" class="mixed" title="Clear what the Mix tab tries" aria-label="Clear the mix"
         @click="send('mix.clear')">Mix<Icon name="close" /></button>
