@@ -108,6 +108,19 @@ def test_the_command_has_the_options_of_the_workbench_and_numbers_for_odd_names(
     assert downloaded(client) == made_by(command, tmp_path / "out")
 
 
+def test_earlier_requests_leave_no_trace_in_a_later_one(client, tmp_path):
+    client.go(KNIGHT)
+    for options in (
+        {"kind": "mesh", "atlas": 128, "in_place": True},
+        WALK,
+        {"kind": "mesh", "lod": [0.5]},
+        WALK,
+    ):
+        result = previewed(client, **options)
+        folder = tmp_path / str(len([*tmp_path.iterdir()]))
+        assert downloaded(client) == made_by(result["command"], folder)
+
+
 def test_no_command_is_shown_where_none_would_do(client):
     assert "not a Model" in previewed(client.go("type=beacon"), kind="mesh")["why_no_command"]
     result = previewed(client.go(f"{KNIGHT}&look=90&move=90"), kind="loop", size=32, fps=2)
@@ -200,12 +213,13 @@ def test_bad_options_are_errors_of_the_dialog(client, kit, tmp_path):
     assert "not usable" in client.refused("export.preview", options=WALK | {"scheduler": "x"})
 
 
-def test_every_loss_is_shown_and_those_alike_share_a_row(tmp_path):
+@pytest.mark.parametrize("options", [{"kind": "mesh"}, SMALL, {"kind": "loop", "size": 16}])
+def test_every_loss_is_shown_and_those_alike_share_a_row(tmp_path, options):
     files = {"a.fo3d": "Model body.obj\nLayer 1 Value 1\n", **card("skin.png", "body")}
     for n in range(15):
         files["a.fo3d"] += f"Attach gone{n}.obj\n"
     client = Client(write_tree(tmp_path, files), "legacy").go("model=a.fo3d&layer.1=1")
-    rows = previewed(client, kind="mesh")["losses"]
+    rows = previewed(client, **options)["losses"]
     [gone] = [row for row in rows if "gone" in row[0]["message"]]
     assert [loss["place"].split(":")[1] for loss in gone] == [str(line) for line in range(3, 18)]
     assert sum("skin.png" in loss["message"] for row in rows for loss in row) == 1

@@ -24,7 +24,10 @@ class _Superseded(Exception):
 
 
 class LatestJob(Generic[T]):
-    """Runs one request at a time. A later request takes the place of all the earlier ones."""
+    """Runs one request at a time. A later request takes the place of all the earlier ones.
+
+    The requests share one workspace until a file changes, so what one of them loads or keeps serves the next.
+    """
 
     def __init__(self, name: str, jobs: Jobs, workspace: Workspace) -> None:
         self._name, self._jobs, self._workspace = name, jobs, workspace
@@ -33,7 +36,9 @@ class LatestJob(Generic[T]):
         self._wanted: Work[T] | None = None
         self._is_answered = False
         self._error: SprueError | None = None
+        self._own: Workspace | None = None
         self._generation = 0
+        """That of the tab's workspace when the last work began."""
         self._progress: tuple[int, int] | None = None
         self._reported = 0.0
 
@@ -48,14 +53,14 @@ class LatestJob(Generic[T]):
         return "failed" if self._error else "done"
 
     def request(self, work: Work[T]) -> None:
-        """Run `work` in a thread, on a workspace of its own, as soon as any earlier work has stopped."""
+        """Run `work` in a thread, as soon as any earlier work has stopped."""
         self._wanted, self._is_answered, self._progress = work, False, None
         if self._name not in self._jobs.running:
             self._start(work)
 
     def cancel(self) -> None:
-        """Drop the request and the result."""
-        self._wanted = self.result = None
+        """Drop the request, the result and all that was loaded."""
+        self._wanted = self.result = self._own = None
 
     def panel(self) -> dict[str, Any]:
         """Return the state, with how much is done while it works, and the reason if it has failed."""
@@ -67,11 +72,14 @@ class LatestJob(Generic[T]):
         }
 
     def _start(self, work: Work[T]) -> None:
-        def run(workspace: Workspace) -> Step:
+        kept = self._own if self._generation == self._workspace.generation else None
+
+        def run(new: Workspace) -> Step:
+            own = kept or new
             try:
-                return partial(self._finish, work, work(workspace, partial(self._advance, work)), None)
+                return partial(self._finish, work, own, work(own, partial(self._advance, work)), None)
             except Exception as error:
-                return partial(self._finish, work, None, error)
+                return partial(self._finish, work, own, None, error)
 
         self._generation = self._workspace.generation
         self._jobs.start(self._name, run)
@@ -85,7 +93,8 @@ class LatestJob(Generic[T]):
             self._reported = now
             self._jobs.later(lambda: None)
 
-    def _finish(self, work: Work[T], result: T | None, error: Exception | None) -> None:
+    def _finish(self, work: Work[T], own: Workspace, result: T | None, error: Exception | None) -> None:
+        self._own = own if self._wanted else None
         if work is not self._wanted:
             if self._wanted:
                 self._start(self._wanted)

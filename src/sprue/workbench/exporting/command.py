@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 
 from sprue.api.wording import layer_names
 from sprue.core.command_line import spelt_command
-from sprue.core.config import CONFIG_FILE, find_root
+from sprue.core.config import CONFIG_FILE
 from sprue.core.settings import Settings
 from sprue.workbench.exporting.options import LoopOptions, MeshOptions, Options, SpriteOptions
 from sprue.workbench.view_state import ViewState
-from sprue.workspace.project import Project
 from sprue.workspace.workspace import Workspace
 
 _COMMANDS = {MeshOptions: "export", SpriteOptions: "sprites", LoopOptions: "render"}
@@ -20,7 +20,7 @@ def command_for(workspace: Workspace, state: ViewState, options: Options, output
     """Return the command for a description, a mesh file or an Object. It can be run in any folder."""
     settings = workspace.library.settings
     flags = [
-        *_project_flags(workspace.project, state),
+        *_project_flags(workspace, state),
         *(("layer", _worn(settings, layer, value)) for layer, value in state.layers.items()),
         *(("morph", f"{name}={weight}") for name, weight in state.morphs.items()),
         *_option_flags(workspace, options),
@@ -30,14 +30,15 @@ def command_for(workspace: Workspace, state: ViewState, options: Options, output
     return spelt_command(["sprue", _COMMANDS[type(options)], *model, *words, "-o", output])
 
 
-def _project_flags(project: Project, state: ViewState) -> Iterator[tuple[str, object]]:
+def _project_flags(workspace: Workspace, state: ViewState) -> Iterator[tuple[str, object]]:
+    project = workspace.project
     if state.kind == "object":
         yield "object", state.name
         if state.seed:
             yield "seed", state.seed
         yield from (("set", f"{path}={text}") for path, text in state.values.items())
-    is_found = state.kind == "model" and find_root((project.root / state.name).parent) == project.root
-    if not (is_found and (project.root / CONFIG_FILE).is_file()):
+    above = ((folder / CONFIG_FILE).as_posix() for folder in PurePosixPath(state.name).parents)
+    if state.kind == "object" or next(filter(workspace.tree.exists, above), None) != CONFIG_FILE:
         yield "root", project.root
     if project.dialect:
         yield "dialect", project.dialect

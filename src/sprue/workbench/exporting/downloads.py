@@ -3,6 +3,7 @@
 import io
 import tempfile
 import zipfile
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +14,6 @@ from sprue.api.misfits import misfits
 from sprue.api.render import render
 from sprue.api.sprites import sprites
 from sprue.core.arguments import Progress
-from sprue.core.diagnostics import Finding
 from sprue.core.errors import SprueError
 from sprue.core.output_folder import safe_name
 from sprue.core.tree import stem
@@ -106,9 +106,10 @@ def _meshes(
         picture = None if options.all_layers else likeness(workspace, file, level.data)
         figures["levels"].append({"name": file, "picture": picture, **_figures(level)})
     if given.keys() - {"anim", "clip"}:
-        figures["plain"] = _plain(workspace, preview, options)
-    losses = [*map(Loss.of, [*report.diagnostics, *misfits(preview.top, any_outfit=options.all_layers)])]
-    losses += (Loss(found.message, found.hint, "", str(found.source)) for found in _skipped_lines(preview))
+        key = "plain", state.query, options.suffix, options.anim, options.clip
+        figures["plain"] = workspace.keep(key, lambda: _plain(workspace, preview, options))
+    faults = _faults(preview, any_outfit=options.all_layers, of_mesh_files=False)  # the report has those
+    losses = [*map(Loss.of, report.diagnostics), *faults]
     return Download(name, {file: level.data for file, level in levels.items()}, figures, losses)
 
 
@@ -126,12 +127,6 @@ def _figures(report: ExportReport) -> dict[str, int]:
     return counts | {"clips": len(report.clips), "bytes": len(report.data)}
 
 
-def _skipped_lines(preview: Preview) -> list[Finding]:
-    """Return the faulty lines that the outfit goes without. An export reports its mesh files' own faults."""
-    parts = (part for instance in preview.top.walk() for part in instance.outfit.parts)
-    return [found for part in parts for found in part.skipped if found.source.line]
-
-
 def _sprites(
     workspace: Workspace, state: ViewState, options: SpriteOptions, name: str, progress: Progress
 ) -> Download:
@@ -140,6 +135,7 @@ def _sprites(
         if options.palette not in workspace.tree.paths():
             raise SprueError(f"`palette`: {options.palette} is no file of the tree", "copy it under the root")
         given["palette"] = workspace.tree.locate(options.palette)
+    faults = [*_faults(dressed(workspace, state, None, None))]
     with tempfile.TemporaryDirectory() as folder:
         report = sprites(
             preview.subject,
@@ -156,8 +152,7 @@ def _sprites(
         "plan": report.plan._asdict(),
         "sheets": [sheets.figures(files, sheet.name) for sheet in report.sheets],
     }
-    preview.dress(state)
-    return Download(name, files, figures, [*map(Loss, report.warnings), *map(Loss.of, misfits(preview.top))])
+    return Download(name, files, figures, [*map(Loss, report.warnings), *faults])
 
 
 def _loop(
@@ -169,8 +164,19 @@ def _loop(
     picture = render(preview.subject, animated=True, progress=progress, **looks)
     file, data = name + options.suffix, picture.encode(options.suffix)
     figures = {"kind": "loop", "summary": str(picture), "picture": sheets.data_url(file, data)}
-    losses = [*map(Loss, picture.warnings), *map(Loss.of, misfits(preview.top))]
+    losses = [*map(Loss, picture.warnings), *_faults(preview)]
     return Download(name, {file: data}, figures, losses)
+
+
+def _faults(preview: Preview, *, any_outfit: bool = False, of_mesh_files: bool = True) -> Iterator[Loss]:
+    """Yield what the commands warn of as they dress a subject: misfits, faulty lines and missing textures."""
+    yield from map(Loss.of, misfits(preview.top, any_outfit=any_outfit))
+    for part in (part for instance in preview.top.walk() for part in instance.outfit.parts):
+        for found in part.skipped:
+            if found.source.line:
+                yield Loss(found.message, "the outfit goes without this line", place=str(found.source))
+            elif of_mesh_files:
+                yield Loss(found.message, "`sprue check` says more", place=str(found.source))
 
 
 def _why_no_command(state: ViewState, options: Options) -> str:

@@ -63,8 +63,9 @@ def _rows(plan: Plan) -> Iterator[dict[str, Any]]:
         notes[wardrobe.body.path] = f"becomes {path}{_gear(wardrobe)}"
         for item in wardrobe.items:
             items[item.path].append(item)
-        for used in (*wardrobe.items, *wardrobe.clip_files):
-            bodies[used.path].append(wardrobe.body.stem)
+            bodies[item.path].append(wardrobe.body.stem)
+        for file in wardrobe.clip_files:
+            bodies[file.path].append(wardrobe.body.stem)
     for path in plan.kit.paths:
         piece = plan.kit.pieces.get(path)
         yield {

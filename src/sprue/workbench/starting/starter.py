@@ -24,8 +24,6 @@ from sprue.workspace.workspace import Workspace
 class _Sorted(NamedTuple):
     plan: Plan
     review: dict[str, Any]
-    generation: int
-    """That of the tab's workspace when the kit was read."""
 
 
 class Starter:
@@ -39,14 +37,13 @@ class Starter:
     @action
     def sort(self) -> None:
         """Start sorting, with the corrections so far. The files are read again only if one has changed."""
-        last, generation, corrections = self.job.result, self._workspace.generation, self._corrections
-        known = last.plan.kit if last and last.generation == generation else None
+        corrections = self._corrections
 
         def work(workspace: Workspace, progress: Progress) -> _Sorted:
-            kit = known or _read(workspace, progress)
+            kit = workspace.keep("kit", lambda: _read(workspace, progress))
             progress(0, 0)
             plan = Plan(kit, {path: own for path, own in corrections.items() if _is_possible(kit, path, own)})
-            return _Sorted(plan, review(plan, workspace.project.root.name), generation)
+            return _Sorted(plan, review(plan, workspace.project.root.name))
 
         self.job.request(work)
 

@@ -9,7 +9,13 @@ import { LoopResult, Losses, MeshResult, SpriteResult, size } from "./results.js
 
 const KINDS = {
   mesh: { label: "3D model", fields: MeshFields, result: MeshResult, doing: "Exporting" },
-  sprites: { label: "Sprite sheets", fields: SpriteFields, result: SpriteResult, doing: "Drawing", unit: "sheets" },
+  sprites: {
+    label: "Sprite sheets",
+    fields: SpriteFields,
+    result: SpriteResult,
+    doing: "Drawing",
+    unit: "sheets",
+  },
   loop: { label: "GIF", fields: LoopFields, result: LoopResult, doing: "Drawing", unit: "frames" },
 };
 
@@ -40,12 +46,16 @@ export default {
     );
     onUnmounted(() => send("export.close"));
 
-    const isWorking = computed(() => unsent.value > 0 || ["working", "stale"].includes(store.export_job.state));
+    const isWorking = computed(
+      () => unsent.value > 0 || ["working", "stale"].includes(store.export_job.state),
+    );
     const error = computed(() => {
       const found = isWorking.value ? null : (refusal.value ?? store.export_job.error);
       return found && { text: labelled(found.text), hint: labelled(found.hint) };
     });
-    const result = computed(() => (!error.value && store.export.result?.kind === form.kind) ? store.export.result : null);
+    const result = computed(() =>
+      !error.value && store.export.result?.kind === form.kind ? store.export.result : null,
+    );
     const isCurrent = computed(() => Boolean(result.value) && !isWorking.value);
     function copy() {
       navigator.clipboard.writeText(result.value.command).then(

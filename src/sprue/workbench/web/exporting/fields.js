@@ -22,7 +22,8 @@ export const MeshFields = {
       mesh.lod = ratio === null ? mesh.lod.toSpliced(level, 1) : mesh.lod.with(level, ratio);
       return true;
     }
-    const engines = () => store.export.choices.targets.map((value) => ({ value, label: ENGINES[value] ?? value }));
+    const engines = () =>
+      store.export.choices.targets.map((value) => ({ value, label: ENGINES[value] ?? value }));
     const formats = listed({ ".glb": "GLB", ".fbx": "FBX" });
     return { mesh, formats, sides, engines, animationNames, addLevel, setLevel };
   },
@@ -46,7 +47,8 @@ export const MeshFields = {
       <button class="quiet adding repeats" @click="addLevel"><Icon name="add" />Add a level of detail</button>
     </Group>
     <Group v-if="animationNames().length" title="Animations">
-      <ChoiceRow :of="mesh" name="animation" label="Include" none="every animation" :options="animationNames()" />
+      <ChoiceRow :of="mesh" name="animation" label="Include" none="every animation"
+        :options="animationNames()" />
       <NamesRow :of="mesh" name="loops" none="as Sprue guesses" :options="animationNames()" />
       <SwitchRow :of="mesh" name="in_place" note="takes the travel out of the clips" />
     </Group>`,
@@ -63,7 +65,10 @@ export const SpriteFields = {
       return true;
     }
     const inGroup = (paths, group) => paths.map((path) => ({ value: path, label: path, group }));
-    const palettes = () => [...inGroup(choices().palettes, "Palettes"), ...inGroup(choices().images, "Other files")];
+    const palettes = () => [
+      ...inGroup(choices().palettes, "Palettes"),
+      ...inGroup(choices().images, "Other files"),
+    ];
     const shadows = listed({ shadow: "in the frames", shadow_sheet: "in a sheet of its own" });
     return { sprites, choices, height, setHeight, palettes, shadows, sides, animationNames };
   },

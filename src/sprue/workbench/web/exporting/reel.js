@@ -33,7 +33,7 @@ function cropOf(frames) {
   return { x, y, w: -least((box) => -box.x - box.w) - x, h: -least((box) => -box.y - box.h) - y };
 }
 
-/** Returns the columns and the whole zoom that show some frames best. Only a frame too large to fit shrinks. */
+/** Returns the columns and the whole zoom that show some frames best. Only a huge frame shrinks. */
 function layoutOf(count, { w, h }, { width, height }) {
   const fit = (columns, rows) => Math.min((width / columns - GAP) / w, (height / rows - GAP - CAPTION) / h);
   const zoomFor = (columns) => fit(columns, Math.ceil(count / columns));
@@ -97,7 +97,8 @@ export default {
     const layout = computed(() => layoutOf(directions.value.length, shown.value.crop, room.value));
     const step = computed(() => ticks.value % shown.value.length);
     const pieces = (direction) => shown.value.frames[direction * shown.value.length + step.value];
-    const imageOf = (meta) => shown.value.images.get(view.value === "Normals" ? meta.sprue.normalImage : meta.image);
+    const imageOf = (meta) =>
+      shown.value.images.get(view.value === "Normals" ? meta.sprue.normalImage : meta.image);
     watchEffect((onCleanup) => {
       if (!shown.value || !isPlaying.value || view.value === "Sheet") return;
       const timer = setTimeout(() => ticks.value++, pieces(0)[0].duration);
@@ -122,8 +123,8 @@ export default {
         </div>
       </div>
       <div v-if="shown" class="reel-bar">
-        <Tool :icon="isPlaying ? 'pause' : 'play_arrow'" :label="(isPlaying ? 'Pause' : 'Play') + ' the preview'"
-          @click="isPlaying = !isPlaying" />
+        <Tool :icon="isPlaying ? 'pause' : 'play_arrow'"
+          :label="(isPlaying ? 'Pause' : 'Play') + ' the preview'" @click="isPlaying = !isPlaying" />
         <input type="range" aria-label="Frame" :max="shown.length - 1" :value="step"
           :style="{ '--share': step / (shown.length - 1 || 1) }"
           @input="isPlaying = false; ticks = Number($event.target.value)">

@@ -99,7 +99,9 @@ export const Losses = {
           <Icon name="warning" class="warning" /><span>{{ labelled(row[0].message) }}</span>
           <small v-if="row.length > 1" class="tag">and {{ row.length - 1 }} alike</small>
         </summary>
-        <p v-for="{ message, place } in row">{{ labelled(message) }} <span class="place">{{ place }}</span></p>
+        <p v-for="{ message, place } in row">
+          {{ labelled(message) }} <span class="place">{{ place }}</span>
+        </p>
         <p v-if="row[0].hint" class="advice">{{ labelled(row[0].hint) }}</p>
       </details>
     </div>`,

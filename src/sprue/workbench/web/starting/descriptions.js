@@ -30,7 +30,7 @@ export const NewDescription = {
         <Choice label="Start from" :value="base" :options="bases" :commit="(name) => (base = name)" />
       </div>
       <p class="hint">
-        {{ isCopy ? "The copy has the same layers and clips." : "It starts as this body alone, to be dressed." }}
+        {{ isCopy ? "The copy has the same layers and clips." : "It starts as this body alone." }}
         A name such as heroes/elf puts it in a folder.
       </p>
       <button type="button" class="quiet sort-instead" @click="sortKit">

@@ -22,21 +22,28 @@ const FileRow = {
   setup(props) {
     const correction = computed(() => store.kit.corrections[props.file.path]);
     const role = computed(() => correction.value?.role ?? props.file.role);
-    const roles = () => [...new Set([...props.file.roles, role.value])].map((value) => ({ value, ...ROLES[value] }));
+    const roles = () =>
+      [...new Set([...props.file.roles, role.value])].map((value) => ({ value, ...ROLES[value] }));
     const correct = (change) => send("kit.correct", { path: props.file.path, ...change });
     /** Returns the user's choice, or else the guess if all the bodies share one. */
-    const chosen = (field, guesses) => correction.value?.[field] ?? (guesses.length === 1 ? guesses[0] : null);
+    const chosen = (field, guesses) =>
+      correction.value?.[field] ?? (guesses.length === 1 ? guesses[0] : null);
     const unchosen = (field, guesses) => (chosen(field, guesses) ? null : guesses.join(", ") || `${field}…`);
     function wearers() {
       const { bodies } = props.file;
       const all = store.kit.review.texts.length - 1;
-      return bodies.length > 1 && bodies.length === all ? "for every body" : bodies.length ? `for ${bodies.join(", ")}` : "";
+      return bodies.length > 1 && bodies.length === all
+        ? "for every body"
+        : bodies.length
+          ? `for ${bodies.join(", ")}`
+          : "";
     }
     const note = () => [props.file.note, wearers()].filter(Boolean).join("; ");
     return { store, send, correction, role, roles, correct, chosen, unchosen, note };
   },
   template: `
-    <li class="kit-file" :class="{ corrected: correction, unplaced: file.is_unplaced }" :aria-label="file.path">
+    <li class="kit-file" :class="{ corrected: correction, unplaced: file.is_unplaced }"
+      :aria-label="file.path">
       <Thumbnail :path="file.path" />
       <div class="about">
         <p :title="file.path">{{ file.path.split("/").at(-1) }}</p>
@@ -50,7 +57,8 @@ const FileRow = {
       <Choice v-if="role === 'prop'" label="Bone" class="bone" :value="chosen('bone', file.bones)"
         :none="unchosen('bone', file.bones)" :options="store.kit.review.bones"
         :commit="(bone) => correct({ bone })" />
-      <Tool v-if="correction" icon="undo" label="Guess again" @click="send('kit.guess', { path: file.path })" />
+      <Tool v-if="correction" icon="undo" label="Guess again"
+        @click="send('kit.guess', { path: file.path })" />
     </li>`,
 };
 
@@ -61,7 +69,11 @@ export default {
     // A row stays under the heading that it first had, so that it does not jump away as it is corrected.
     const firstRoles = reactive(new Map());
     const note = ({ path, role }) => firstRoles.has(path) || firstRoles.set(path, role);
-    watch(() => store.kit.review?.files, (files) => files?.forEach(note), { immediate: true, flush: "sync" });
+    watch(
+      () => store.kit.review?.files,
+      (files) => files?.forEach(note),
+      { immediate: true, flush: "sync" },
+    );
     const order = (file) => Object.keys(ROLES).indexOf(firstRoles.get(file.path));
     const files = computed(() => {
       const words = search.value.toLowerCase().split(/\s+/);
@@ -85,7 +97,8 @@ export default {
     <div class="kit-files">
       <label class="search">
         <Icon name="search" />
-        <input v-model="search" type="search" placeholder="Search by name, role or layer" aria-label="Search the kit">
+        <input v-model="search" type="search" placeholder="Search by name, role or layer"
+          aria-label="Search the kit">
       </label>
       <div class="scroll" @scroll="extend">
         <section v-for="{ name, own, count } in groups" :key="name" :aria-label="name">

@@ -1,4 +1,4 @@
-// Offers to sort the kit while the tree has no description. Once dismissed, the offer stays as a small button.
+// Offers to sort the kit while the tree has no description. Once dismissed, it stays as a small button.
 import { computed, ref } from "vue";
 import { store } from "../connection.js";
 import { Icon } from "../widgets.js";
@@ -22,21 +22,26 @@ export default {
     <section v-else-if="isNeeded" class="offer" aria-label="Start here">
       <template v-if="meshes">
         <h2>Turn this folder into characters</h2>
-        <p>It has {{ meshes.toLocaleString("en") }} mesh {{ meshes === 1 ? "file" : "files" }}, and no description yet.
-          Sprue can sort them into bodies, clothes, props and clips. You check its guesses first.</p>
+        <p>It has {{ meshes.toLocaleString("en") }} mesh {{ meshes === 1 ? "file" : "files" }}, and no
+          description yet. Sprue can sort them into bodies, clothes, props and clips. You check its guesses
+          first.</p>
       </template>
       <template v-else>
         <h2>This folder has no meshes yet</h2>
-        <p>Unpack a kit into it: GLB, glTF, VRM, FBX, .x or OBJ files, in any folders. They show up here at once.</p>
+        <p>Unpack a kit into it: GLB, glTF, VRM, FBX, .x or OBJ files, in any folders.
+          They show up here at once.</p>
       </template>
       <footer>
         <template v-if="meshes">
-          <button class="primary" @click="isReviewing = true"><Icon name="auto_fix_high" />Sort the kit</button>
+          <button class="primary" @click="isReviewing = true">
+            <Icon name="auto_fix_high" />Sort the kit
+          </button>
           <button @click="isCreating = true">Start from one body</button>
         </template>
         <button class="quiet" @click="isDismissed = true">Not now</button>
       </footer>
     </section>
-    <Review v-if="isReviewing" @close="isReviewing = false" @by-hand="isReviewing = false; isCreating = true" />
+    <Review v-if="isReviewing" @close="isReviewing = false"
+      @by-hand="isReviewing = false; isCreating = true" />
     <NewDescription v-if="isCreating" @close="isCreating = false" />`,
 };
