@@ -3,6 +3,7 @@
 import re
 import time
 from itertools import islice
+from typing import Any
 
 import tree_sitter_lua
 from tree_sitter import Language, Node, Parser
@@ -56,6 +57,28 @@ def parse(text: str) -> Node | None:
     except ValueError:
         return None
     return tree.root_node
+
+
+def leaves(root: Node | None) -> tuple[list[str], list[int], list[int]]:
+    """Return the type, the start and the end of each token, but for those made up to get past an error."""
+    types: list[str] = []
+    starts: list[int] = []
+    ends: list[int] = []
+    cursor: Any = root.walk() if root and root.child_count else None
+    while cursor:
+        while cursor.goto_first_child():
+            pass
+        node = cursor.node
+        if (kind := node.type) == '"' and cursor.goto_parent():
+            node, kind = cursor.node, "string"
+        start, end = node.byte_range
+        if start < end:
+            types.append(kind)
+            starts.append(start)
+            ends.append(end)
+        while cursor and not cursor.goto_next_sibling():
+            cursor = cursor if cursor.goto_parent() else None
+    return types, starts, ends
 
 
 def _blanked(found: re.Match[str]) -> str:

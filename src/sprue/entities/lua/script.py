@@ -10,7 +10,6 @@ from sprue.core.diagnostics import Source
 from sprue.core.errors import SprueError
 from sprue.core.text import decode_limited
 from sprue.entities.lua.grammar import count_tokens
-from sprue.entities.lua.literals import unquote
 from sprue.entities.lua.syntax import Outline, Written
 
 _LINE_END = re.compile(r"\r\n|\n\r|[\r\n]")
@@ -27,6 +26,7 @@ class Script:
         self.path = path
         self.saved = decode_limited(data, path)
         self.text = self.saved.text
+        self._has_byte_offsets = len(self.saved.mark) + len(self.text) == len(data)
         if len(self.text) > limits.LUA_TOKENS.most:
             limits.LUA_TOKENS.check(count_tokens(self.text, limits.LUA_TOKENS.most + 1), path)
 
@@ -36,7 +36,7 @@ class Script:
 
     def source(self, first: int, last: int) -> Source:
         """Return the position of the tokens from `first` to `last`."""
-        return self.place(self.outline.tokens[first].start, self.outline.tokens[last].end)
+        return self.place(self.outline.starts[first], self.outline.ends[last])
 
     def place(self, start: int, end: int) -> Source:
         """Return the position of the text between two offsets."""
@@ -53,14 +53,21 @@ class Script:
         """Return the names that are used as fields, as in `self.items`, each with the lines that call it."""
         outline, fields = self.outline, set()
         calls: dict[str, list[int]] = {}
-        for index, token in enumerate(outline.tokens):
-            before, is_quoted = outline.word(index - 1), token.kind == "string"
-            if before in (".", ":") or (is_quoted and before == "[" and outline.word(index + 1) == "]"):
-                name = unquote(token.text) if is_quoted else token.text
-                if before == ":" or outline.word(index + 1 + is_quoted) == "(":
-                    calls.setdefault(name, []).append(bisect_right(self._line_starts, token.start))
-                else:
-                    fields.add(name)
+        for index, (before, word) in enumerate(pairwise(outline.words), 1):
+            if before not in (".", ":", "["):
+                continue
+            is_quoted = before == "["
+            name = (
+                (outline.string(index, index) if outline.word(index + 1) == "]" else None)
+                if is_quoted
+                else word
+            )
+            if name is None:
+                continue
+            if before == ":" or outline.word(index + 1 + is_quoted) == "(":
+                calls.setdefault(name, []).append(bisect_right(self._line_starts, outline.starts[index]))
+            else:
+                fields.add(name)
         return {name: calls.get(name, []) for name in fields}
 
     def written(self, kind: str, name: str, line: int) -> Written | None:
@@ -86,6 +93,8 @@ class Script:
         return list(accumulate((self._size(*span) for span in spans), initial=len(self.saved.mark)))
 
     def _byte(self, offset: int) -> int:
+        if self._has_byte_offsets:
+            return len(self.saved.mark) + offset
         return self._byte_marks[offset // _STRIDE] + self._size(offset - offset % _STRIDE, offset)
 
     def _size(self, start: int, end: int) -> int:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from sprue.entities.lua.grammar import comment_spans, parse
+from sprue.entities.lua.grammar import comment_spans, leaves, parse
 from sprue.entities.lua.literals import KEYWORDS, unquote
 
 Key = str | int
@@ -22,6 +22,7 @@ _KINDS = {
     "number": "number",
 }
 _OPENERS = frozenset(["(", "[", "{", "function", "do", "if", "repeat"])
+_CLOSERS = frozenset([")", "]", "}", "end", "until"])
 
 
 class Token(NamedTuple):
@@ -63,23 +64,24 @@ class Outline:
     def __init__(self, text: str) -> None:
         self.text = text
         self.root = parse(text)
-        self.tokens: list[Token] = []
-        self._leaves: list[Node] = []
-        self._starts: list[int] = []
+        self._types, self.starts, self.ends = leaves(self.root)
+        self.words = [text[start:end] for start, end in zip(self.starts, self.ends, strict=True)]
+        """The text of each token. `starts` and `ends` have their offsets."""
         self._fields: dict[int, list[Field]] = {}
         self._keyed: dict[int, dict[Key | None, Field]] = {}
-        waiting = self.root.children[::-1] if self.root else []
-        while waiting:
-            node = waiting.pop()
-            kind = node.type
-            if node.child_count and kind != "string":
-                waiting += node.children[::-1]
-                continue
-            start, end = node.byte_range
-            if start < end:  # or else the grammar has made it up, to get past an error
-                self.tokens.append(Token(_KINDS.get(kind, "symbol"), text[start:end], start, end))
-                self._leaves.append(node)
-                self._starts.append(start)
+        self._closers: dict[int, int] = {}
+        opened = []
+        for index, word in enumerate(self.words if self.error is None else ()):
+            if word in _OPENERS:
+                opened.append(index)
+            elif word in _CLOSERS:
+                self._closers[opened.pop()] = index
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        """The tokens as objects, which only edits need."""
+        kinds = (_KINDS.get(each, "symbol") for each in self._types)
+        return [*map(Token, kinds, self.words, self.starts, self.ends)]
 
     @cached_property
     def comments(self) -> list[Token]:
@@ -98,23 +100,20 @@ class Outline:
 
     def word(self, index: int) -> str:
         """Return the text of a token, or "" for an index outside the text."""
-        return self.tokens[index].text if 0 <= index < len(self.tokens) else ""
+        return self.words[index] if 0 <= index < len(self.words) else ""
 
     def span(self, node: Node) -> Span:
         """Return the first and the last token of a node."""
-        return bisect_left(self._starts, node.start_byte), bisect_left(self._starts, node.end_byte) - 1
+        start, end = node.byte_range
+        return bisect_left(self.starts, start), bisect_left(self.ends, end)
 
     def closer(self, index: int) -> int:
         """Return the token that closes a bracket or a block. Any other token closes itself."""
-        if self.word(index) not in _OPENERS or self.error is not None:
-            return index
-        owner = self._owner(index)
-        closers = (child for child in reversed(owner.children) if child.type in (*")]}", "end", "until"))
-        return self.span(next(closers))[0]
+        return self._closers.get(index, index)
 
     def between(self, first: int, last: int) -> str:
         """Return the text from token `first` to token `last`, with the comments among them."""
-        return self.text[self.tokens[first].start : self.tokens[last].end]
+        return self.text[self.starts[first] : self.ends[last]]
 
     def comments_in(self, start: int, end: int) -> list[Token]:
         """Return the comments between two offsets."""
@@ -123,33 +122,33 @@ class Outline:
 
     def string(self, first: int, last: int) -> str | None:
         """Return the value of some tokens, if they are one string."""
-        return unquote(self.word(first)) if first == last and self.tokens[first].kind == "string" else None
+        return unquote(self.word(first)) if first == last and self._types[first] == "string" else None
 
     @cached_property
     def declarations(self) -> list[Written]:
         """The Models and Objects, in the order of the text."""
         return [
             self._declaration(index)
-            for index, token in enumerate(self.tokens[:-1])
-            if token.text in ("Model", "Object")
+            for index, word in enumerate(self.words[:-1])
+            if word in ("Model", "Object")
             and self.word(index - 1) not in (".", ":", "function")
-            and (self.word(index + 1) == "(" or self.tokens[index + 1].kind == "string")
+            and (self.word(index + 1) == "(" or self._types[index + 1] == "string")
         ]
 
     def arguments(self, opener: int) -> list[Span] | None:
         """Return the arguments of a call, given the token after what it calls; or `None` if it is no call."""
-        if opener >= len(self.tokens) or self.error is not None:
+        if opener >= len(self.words) or self.error is not None:
             return None
-        owner = self._owner(opener)
-        listed = owner.parent if self.word(opener) == "{" else owner
+        node = self._node(opener)
+        listed = node if self.word(opener) == "(" else node.parent
         if listed is None or listed.type != "arguments" or self.span(listed)[0] != opener:
             return None
-        return [self.span(argument) for argument in parts_of(listed)]
+        return [self.span(argument) for argument in listed.named_children]
 
     def fields(self, table: int) -> list[Field]:
         """Return the entries of the table that opens at a token."""
         if table not in self._fields:
-            self._fields[table] = list(self._entries(self._owner(table)))
+            self._fields[table] = list(self._entries(self._node(table)))
         return self._fields[table]
 
     def field(self, table: int, key: Key) -> Field | None:
@@ -178,24 +177,25 @@ class Outline:
         return found
 
     def statements(self, function: int | None = None) -> list[Span]:
-        """Return the statements of the file, or of the function that starts at a token. Each has its `;`."""
-        block = self.root if function is None else self._owner(function).child_by_field_name("body")
+        """Return the statements of the file, or of the function at a token. Each has its `;`."""
+        block = self.root if function is None else self._node(function).child_by_field_name("body")
         spans: list[Span] = []
         for node in parts_of(block):
             start, last = self.span(node)
             spans.append((spans.pop()[0] if spans and node.type == "empty_statement" else start, last))
         return spans
 
-    def _owner(self, index: int) -> Node:
-        """Return the node that a token is directly in."""
-        owner = self._leaves[index].parent
-        assert owner
-        return owner
+    def _node(self, index: int) -> Node:
+        """Return the node of a token, or of all from an opening one to its closer."""
+        start, end = self.starts[index], self.ends[self.closer(index)]
+        node = self.root.descendant_for_byte_range(start, end) if self.root else None
+        assert node
+        return node
 
     def _declaration(self, first: int) -> Written:
         given = self.arguments(first + 1)
         if not given:  # the text has an error
-            name = min(first + 1 + (self.word(first + 1) == "("), len(self.tokens) - 1)
+            name = min(first + 1 + (self.word(first + 1) == "("), len(self.words) - 1)
             return Written(self.word(first), self.string(name, name), first, None)
         body = given[1:] or self.arguments(self.closer(first + 1) + 1)
         table = self.table_at(*body[0]) if body else None
@@ -203,13 +203,17 @@ class Outline:
 
     def _entries(self, table: Node) -> Iterator[Field]:
         position = 0
-        for entry in parts_of(table):
-            (first, last), value = self.span(entry), self.span(parts_of(entry)[-1])[0]
+        for entry in table.named_children:
+            first, last = self.span(entry)
             key: Key | None
-            if value == first:
-                key = position = position + 1
+            if self.words[first] == "[":
+                value = self.closer(first) + 2
+                key = self.string(first + 1, value - 3)
+            elif self.words[first + 1] == "=":
+                key, value = self.words[first], first + 2
             else:
-                key = self.string(first + 1, value - 3) if self.word(first) == "[" else self.word(first)
+                position += 1
+                key, value = position, first
             yield Field(key, first, value, last)
 
 
