@@ -103,7 +103,9 @@ def test_a_kit_is_sorted_corrected_renamed_and_exported(new_tab, kit, tmp_path):
     for label, value in {"Frame rate": "2", "Directions": "3", "Height": "24"}.items():
         tab.type(label, value)
     tab.choose("Palette", "four.hex")
+    tab.type("Outline", "blue")
     ready(tab)
+    expect(tab.dialog.get_by_label("Losses")).to_contain_text("is added to those of “Palette”")
     tab.press("Pause the preview")
     tab.field("Frame").fill("1")
     sheets = downloaded(tab)

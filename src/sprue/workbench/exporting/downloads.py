@@ -135,7 +135,6 @@ def _sprites(
         if options.palette not in workspace.tree.paths():
             raise SprueError(f"`palette`: {options.palette} is no file of the tree", "copy it under the root")
         given["palette"] = workspace.tree.locate(options.palette)
-    faults = [*_faults(dressed(workspace, state, None, None))]
     with tempfile.TemporaryDirectory() as folder:
         report = sprites(
             preview.subject,
@@ -152,7 +151,11 @@ def _sprites(
         "plan": report.plan._asdict(),
         "sheets": [sheets.figures(files, sheet.name) for sheet in report.sheets],
     }
-    return Download(name, files, figures, [*map(Loss, report.warnings), *faults])
+    faults = [*_faults(dressed(workspace, state, None, None), of_mesh_files=False)]  # the job logs those
+    told = {f"{fault.place}: {fault.message}" for fault in faults}
+    return Download(
+        name, files, figures, [*(Loss(text) for text in report.warnings if text not in told), *faults]
+    )
 
 
 def _loop(
