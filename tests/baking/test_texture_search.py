@@ -147,6 +147,20 @@ def test_what_is_really_missing_is_called_so(tmp_path, caplog):
     assert "../Textures/a.png does not exist" in caplog.text
 
 
+def test_all_the_textures_that_an_outfit_lacks_take_one_line(tmp_path):
+    files = {**card("skin.png", "body"), **card("cloth.png", "coat"), **card("cloth.png", "hat")}
+    text = "Model body.obj\nLayer 1 Value 1 Attach coat.obj\nLayer 2 Value 1 Attach hat.obj"
+    write_tree(tmp_path, files | {"a.fo3d": text, "sprue.toml": '[rules]\nmodel-texture-missing = "warning"'})
+    done = run_sprue(
+        "render", "a.fo3d", "--layer=1=1", "--layer=2=1", "--size=16", "-o", "a.png", cwd=tmp_path
+    )
+    [line] = [line for line in done.stderr.splitlines() if "exist" in line]
+    assert "a.fo3d: 2 textures that its meshes name do not exist: skin.png, cloth.png" in line
+    report = sprue.export(sprue.open(tmp_path).instance("a.fo3d", {1: 1, 2: 1}), tmp_path / "a.glb")
+    lost = [found.message for found in report.diagnostics if "not found" in found.message]
+    assert lost == ["these textures were not found: skin.png, cloth.png"]
+
+
 def test_checks_and_bakes_notice_files_that_come_and_go(tmp_path):
     root = write_tree(tmp_path / "kit", card("a.psd"))
 

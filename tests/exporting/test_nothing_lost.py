@@ -13,7 +13,9 @@ from tests.support import CORPUS, needs_shared, write_tree
 pytestmark = needs_shared
 
 MESHES = ".fbx", ".glb", ".gltf", ".obj", ".x"
-NO_IMAGE = r"the texture \S+ was not found|a texture is left out|is named by the bytes"
+NO_IMAGE = (
+    r"the texture \S+ was not found|textures were not found|a texture is left out|is named by the bytes"
+)
 WORDS = {
     "cameras?": "cameras are not read",
     "lights": "lights are not read",
@@ -55,6 +57,12 @@ def unforetold(export, checked):
     """The losses of an export that `check` does not give in the same words, nor by the texture's name."""
     said = "\n".join(diagnostic.message for diagnostic in checked)
     losses = (each.message for each in export.diagnostics if each.code not in NOT_LOSSES)
+    several = "these textures were not found: "
+    losses = (
+        each
+        for loss in losses
+        for each in (loss.removeprefix(several).split(", ") if loss.startswith(several) else [loss])
+    )
     gist = re.compile(r"the texture (\S+) was not found|(FBX .*?): .*")  # the order of names may differ
     return [loss for loss in losses if gist.sub(r"\1\2", loss) not in said]
 

@@ -28,8 +28,12 @@ def open_subject(
     root: Path | None,
     dialect: str | None,
     enums: Path | None,
+    layers: Words = None,
 ) -> "Instance | Entity":
-    """Return an instance of MODEL, or an Entity of --object with the attributes of --set."""
+    """Return an instance of MODEL, or an Entity of --object with the attributes of --set.
+
+    An instance starts in the outfit of `layers`, so that all the textures that it lacks take one warning.
+    """
     if (model is None) == (object is None):
         raise UsageError("give either a MODEL or --object NAME")
     if model is None:
@@ -37,7 +41,7 @@ def open_subject(
     if values:
         raise UsageError("--set applies to an Object", "use --object NAME in place of MODEL")
     library, path = open_model(model, root, dialect, enums)
-    return library.instance(path)
+    return library.instance(path, assignments("--layer", layers))
 
 
 def spawn(

@@ -1,5 +1,6 @@
 """Finds what a scene has that a mesh file cannot hold."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from sprue.assets import Asset, ChannelPath
@@ -7,6 +8,7 @@ from sprue.assets.transforms import SCALE
 from sprue.core.diagnostics import Finding, Source
 from sprue.core.enums import pair_name
 from sprue.core.rules.meshes import HIGHLIGHT, is_loss
+from sprue.core.tree import file_name
 from sprue.core.wording import abridged
 from sprue.exporting.animations import SceneAnimation
 from sprue.exporting.hierarchy import SceneRig
@@ -16,6 +18,7 @@ Loss = tuple[str, Finding]
 """A code of the rule table, and what was lost."""
 
 _MOST_LISTED = 6
+_MISSING_TEXTURE = re.compile("the texture (.+) was not found")
 _IN_ENGINE = "set them up in the engine"
 
 
@@ -32,12 +35,24 @@ def surface_losses(
     message = "textures in slots other than 0 are left out"
     yield from _listing("export-texture-slots", rigs[0], message, further, _IN_ENGINE)
     untextured = {item.rig.model for item in meshes if not item.textures[0]}
+    missing: dict[str, Finding] = {}
     for model in dict.fromkeys(rig.model for rig in rigs):
         for note in model.mesh.notes:
             is_replaced = note.code == "model-texture-missing" and model not in untextured
             is_moot = note.code == HIGHLIGHT and rigs[0].posed.context.settings.severity(HIGHLIGHT) == "off"
-            if is_loss(note.code) and not (is_replaced or is_moot):
-                yield "export-not-read", Finding(Source(model.definition.mesh), note.message, note.hint)
+            if not is_loss(note.code) or is_replaced or is_moot:
+                continue
+            finding = Finding(Source(model.definition.mesh), note.message, note.hint)
+            if texture := _MISSING_TEXTURE.fullmatch(note.message):
+                missing.setdefault(texture[1], finding)
+            else:
+                yield "export-not-read", finding
+    if len(missing) > 1:  # a kit's parts often lack many
+        message = f"these textures were not found: {', '.join(map(file_name, missing))}"
+        hint = "`sprue check` says where they may be"
+        yield "export-not-read", Finding(Source(rigs[0].model.path), message, hint)
+    elif missing:
+        yield "export-not-read", next(iter(missing.values()))
 
 
 def motion_losses(

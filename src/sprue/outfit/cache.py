@@ -1,6 +1,7 @@
 """Builds outfits, their meshes and their batches, and keeps those that were used last."""
 
 import logging
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -11,7 +12,8 @@ from sprue.core.diagnostics import Finding, Source
 from sprue.core.errors import UsageError
 from sprue.core.layers import Layers
 from sprue.core.printable import printable
-from sprue.core.tree import OUTSIDE_HINT
+from sprue.core.tree import OUTSIDE_HINT, file_name
+from sprue.core.wording import abridged
 from sprue.model import Model, Pair, Resources
 from sprue.outfit.batching import plan_batches
 from sprue.outfit.compose import Composer, Outfit
@@ -21,6 +23,9 @@ from sprue.outfit.passes import run_passes
 
 _OUTFITS_KEPT = 1024
 _GEOMETRIES_KEPT = 128
+_MOST_NAMED = 6
+_MISSING_TEXTURE = re.compile("the texture (.+) does not exist")
+"""How baking notes one. Baked trees hold only these words."""
 
 
 class OutfitCache:
@@ -29,6 +34,8 @@ class OutfitCache:
     def __init__(self, resources: Resources) -> None:
         self._resources = resources
         self._logged: set[Finding] = set()
+        self._missing: set[str] = set()
+        """The textures that have been logged as missing."""
         self.options = OutfitOptions()
         """The options are replaced, never changed, so a holder of batches can tell that they are stale."""
         self.pages: dict[str, bytes] = {}
@@ -46,6 +53,7 @@ class OutfitCache:
     def forget(self) -> None:
         """Clear the cache after the tree has changed, so that skipped links are logged anew too."""
         self._logged.clear()
+        self._missing.clear()
         self.clear()
 
     def set_atlas(self, places: Mapping[str, Any]) -> None:
@@ -80,9 +88,24 @@ class OutfitCache:
 
     def _compose(self, model: Model, layers: Layers, pair: Pair | None, child_pair: Pair | None) -> Outfit:
         outfit = self._composers(model).compose(layers, pair, child_pair)
+        missing: dict[str, Finding] = {}
         for finding in [finding for part in outfit.parts for finding in part.skipped]:
-            self._log(finding)
+            if not finding.source.line and (found := _MISSING_TEXTURE.fullmatch(finding.message)):
+                missing.setdefault(found[1], finding)
+            else:
+                self._log(finding)
+        self._log_missing(model, {path: own for path, own in missing.items() if path not in self._missing})
         return outfit
+
+    def _log_missing(self, model: Model, textures: dict[str, Finding]) -> None:
+        """Log the textures that mesh files name in vain in one line, since a kit's parts often lack many."""
+        self._missing.update(textures)
+        if len(textures) == 1:
+            self._log(*textures.values())
+        elif textures:
+            names = abridged([*map(file_name, textures)], _MOST_NAMED)
+            message = f"{len(textures):,} textures that its meshes name do not exist: {names}"
+            self._log(Finding(Source(model.path), f"{message}; `sprue check` says where they were sought"))
 
     def _batch(self, context: PassContext) -> tuple[BatchGeometry, ...]:
         atlas = context.options.atlas

@@ -56,7 +56,7 @@ def export(
     from sprue.cli import target
 
     ratios = None if lod is None else target.parse_ratios(lod)
-    subject = target.open_subject(model, object, seed, values, root, dialect, enums)
+    subject = target.open_subject(model, object, seed, values, root, dialect, enums, layer)
     target.dress(subject, layer, morph, anim, clip)
     target.warn_of_misfits(subject, any_outfit=all_layers)
     report = export(

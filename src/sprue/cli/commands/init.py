@@ -1,8 +1,6 @@
 """`sprue init`."""
 
 import os
-import shlex
-import subprocess
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,6 +8,7 @@ import typer
 from rich.text import Text
 
 from sprue.cli.output import aligned, out
+from sprue.core.command_line import spelt_command
 from sprue.core.printable import visible
 from sprue.core.wording import abridged, counted
 
@@ -41,7 +40,7 @@ def init(
     _section("Guessed:", report.guesses)
     _section("Not placed:", [f"{path}: {why}" for path, why in report.unplaced.items()])
     _section("Kept:", report.kept)
-    out.print(Text("Next:", "bold"), *(f"  {_spelt(command)}" for command in _next_commands(report)))
+    out.print(Text("Next:", "bold"), *(f"  {spelt_command(command)}" for command in _next_commands(report)))
 
 
 def _section(title: str, lines: list[str]) -> None:
@@ -59,16 +58,12 @@ def _next_commands(report: "InitReport") -> list[list[str]]:
 
 
 def _drawing(folder: str, character: "Character") -> list[str]:
-    layers = {layer: next(iter(values)) for layer, values in character.layers.items()}
-    if "hat" in layers:
-        layers.pop("hair", None)
+    from sprue.kits.plan import first_outfit
+
+    layers = first_outfit(character.layers)
     clips = sorted(
         character.clips, key=lambda name: ("walk" not in name.lower(), "idle" not in name.lower(), len(name))
     )
     dressed = [word for layer, value in layers.items() for word in ("--layer", f"{layer}={value}")]
     played = ["--clip", clips[0], "-o", "preview.gif"] if clips else ["-o", "preview.png"]
     return [f"{folder}{os.sep}{character.description}", *dressed, *played]
-
-
-def _spelt(command: list[str]) -> str:
-    return subprocess.list2cmdline(command) if os.name == "nt" else shlex.join(command)

@@ -42,7 +42,7 @@ def render(
     from sprue.rendering.encoding import ENCODERS
 
     animated, sides = output_file(output, "path", ENCODERS).suffix.lower() != ".png", target.parse_size(size)
-    subject = target.open_subject(model, object, seed, values, root, dialect, enums)
+    subject = target.open_subject(model, object, seed, values, root, dialect, enums, layer)
     target.dress(subject, layer, morph, anim, clip)
     target.warn_of_misfits(subject)
     if (animated or time) and not (anim or clip):

@@ -29,7 +29,7 @@ def view(
     from sprue.cli import target
 
     sides = target.parse_size(size)
-    subject = target.open_subject(model, object, seed, values, root, dialect, enums)
+    subject = target.open_subject(model, object, seed, values, root, dialect, enums, layer)
     target.dress(subject, layer, morph, anim, clip)
     target.warn_of_misfits(subject)
     if not (anim or clip):
