@@ -10,7 +10,8 @@ from tests.support import REPOSITORY
 
 def run_pytest(folder, *options):
     options = "-q", "-m", "needs_shared", "-p", "no:cacheprovider", "--assert=plain", *options
-    command = [sys.executable, "-m", "pytest", *options]
+    files = [file for file in folder.glob("tests/**/test_*.py") if b"needs_shared" in file.read_bytes()]
+    command = [sys.executable, "-m", "pytest", *options, *files]
     result = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", check=False)
     assert result.returncode == 0, result.stdout + result.stderr
     return result.stdout

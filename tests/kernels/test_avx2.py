@@ -14,6 +14,7 @@ HASWELL = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma"}
 
 @pytest.mark.skipif(not get_host_cpu_features().get("avx2"), reason="this processor has no AVX2")
 def test_the_kernels_agree_with_their_twins_on_avx2():
-    command = [sys.executable, "-m", "pytest", "tests/kernels", f"--ignore={__file__}", "-pno:cacheprovider"]
+    others = f"--ignore={__file__}", "--ignore=tests/kernels/test_jit.py"  # that one tests the cache
+    command = [sys.executable, "-m", "pytest", "tests/kernels", *others, "-pno:cacheprovider"]
     result = subprocess.run(command, cwd=REPOSITORY, env=os.environ | HASWELL, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout

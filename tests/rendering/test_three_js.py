@@ -1,6 +1,7 @@
 """Pictures and exports beside three.js in Chromium. `docs/verification.md` states the measure."""
 
 from dataclasses import replace
+from functools import cache
 
 import msgspec
 import numpy as np
@@ -35,14 +36,31 @@ def three():
         yield picture
 
 
+@pytest.fixture(scope="module")
+def original(three):
+    """Returns three.js's picture of a corpus file, with or without clear coats. Each is drawn once."""
+
+    @cache
+    def picture(name, coats):
+        path, _, camera = opened(name)
+        return three(path, camera, coats=coats)
+
+    return lambda name, coats=True: picture(name, coats and b"_clearcoat" in path_of(name).read_bytes())
+
+
 @pytest.fixture(autouse=True)
 def _light_every_file_as_three_js_does(monkeypatch):
     monkeypatch.setattr(materials, "_needs_pbr", lambda _: True)
 
 
+@cache
+def path_of(name):
+    return next(CORPUS.rglob(f"{name}.gl*"))
+
+
 def opened(name):
     """A corpus file's path, an instance of it, and a camera that sees it."""
-    path = next(CORPUS.rglob(f"{name}.gl*"))
+    path = path_of(name)
     instance = sprue.open(path.parent).instance(path.name)
     camera = steady_camera(Timeline(instance), [0], SIDE, SIDE, facing=20, pitch=10, shadow=False)
     return path, instance, camera
@@ -65,16 +83,16 @@ def is_near(one, other):
 
 
 @pytest.mark.parametrize("name", FILES)
-def test_a_file_is_drawn_as_three_js_draws_it(three, name):
-    path, instance, camera = opened(name)
-    assert is_near(ours(instance, camera), three(path, camera, coats=False))
+def test_a_file_is_drawn_as_three_js_draws_it(original, name):
+    _, instance, camera = opened(name)
+    assert is_near(ours(instance, camera), original(name, coats=False))
 
 
 @pytest.mark.parametrize("name", FILES)
-def test_three_js_draws_an_export_as_it_draws_the_original(three, name, tmp_path):
-    path, instance, camera = opened(name)
+def test_three_js_draws_an_export_as_it_draws_the_original(three, original, name, tmp_path):
+    _, instance, camera = opened(name)
     sprue.export(instance, tmp_path / "out.glb")
-    mean, worst = distance(three(tmp_path / "out.glb", camera), three(path, camera))
+    mean, worst = distance(three(tmp_path / "out.glb", camera), original(name))
     assert mean < 0.6 and worst < 5  # the export has MikkTSpace's tangents, where three.js guessed its own
 
 
@@ -105,14 +123,14 @@ FAULTS = {
 
 
 @pytest.mark.parametrize("fault", FAULTS)
-def test_the_measure_sees_a_fault(three, fault, tmp_path):
+def test_the_measure_sees_a_fault(original, fault, tmp_path):
     name, change = FAULTS[fault]
     path, _, camera = opened(name)
     asset = sprue.read_asset(path)
     drawables = (replace(d, materials=tuple(map(change, d.materials))) for d in asset.drawables)
     (tmp_path / f"{name}.glb").write_bytes(write_glb(replace(asset, drawables=tuple(drawables))))
     faulty = ours(sprue.open(tmp_path).instance(f"{name}.glb"), camera)
-    assert not is_near(faulty, three(path, camera, coats=False))
+    assert not is_near(faulty, original(name, coats=False))
 
 
 @pytest.mark.parametrize("expression", ["Angry", "Surprised", "Sad"])

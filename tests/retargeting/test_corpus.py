@@ -51,6 +51,11 @@ def places(name, poses):
     return {bone: poses[:, joint, :3, 3] for bone, joint in rig(name)[1].items()}
 
 
+@cache
+def height(name):
+    return np.ptp(rig(name)[0].bounds()[:, 1]) or 1.8
+
+
 def soles(name, poses):
     """Return the (2, n) heights of the feet above their rest, as parts of the body's height."""
     asset, joints = rig(name)
@@ -66,7 +71,7 @@ def soles(name, poses):
                 lowest.append(part.posed(poses)[..., 1].min(1))
         heights.append(np.min(lowest, 0))
     heights = np.array(heights)
-    return (heights[:, 1:] - heights[:, 0].min()) / (np.ptp(asset.bounds()[:, 1]) or 1.8)
+    return (heights[:, 1:] - heights[:, 0].min()) / height(name)
 
 
 @pytest.mark.parametrize("source", STANDING)
