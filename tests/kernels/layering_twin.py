@@ -1,5 +1,7 @@
 """Tracks, fades, masks, blend spaces and additive clips in NumPy, from the source keys with exact slerp."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from sprue.assets.quaternions import NO_TURN, inverse, product
@@ -51,22 +53,24 @@ def terms(body, track, stack):
             yield head, name, time, weight * share * mask_weights(rig, head.mask) * moves
 
 
+@lru_cache(1024)
+def sampled(body, name, time):
+    rest = body.skeleton.trs
+    return rest if name in (None, "rest") else body.clips[name].sample(rest, [time])[0]
+
+
 def pose(body, state):
     """The (J, 4, 4) matrices of a `MixerState` whose clips all animate the same joints."""
     rig = body.skeleton
-
-    def sampled(name, time):
-        return rig.trs if name in (None, "rest") else body.clips[name].sample(rig.trs, [time])[0]
-
     trs = rig.trs.copy()
     for track, stack in sorted(state.tracks.items()):
         listed = [*terms(body, track, stack)]
         so_far = 1 - sum((weights for head, *_, weights in listed if not head.additive), np.zeros(len(rig)))
         for head, name, time, weights in listed:
             if head.additive:
-                reference = sampled(name if head.additive is True else head.additive, 0)
-                trs = added(trs, sampled(name, time), reference, weights)
+                reference = sampled(body, name if head.additive is True else head.additive, 0)
+                trs = added(trs, sampled(body, name, time), reference, weights)
             else:
                 so_far = so_far.clip(0) + weights
-                trs = mixed(trs, sampled(name, time), weights / np.maximum(so_far, 1e-12))
+                trs = mixed(trs, sampled(body, name, time), weights / np.maximum(so_far, 1e-12))
     return rig.world(compose(trs))
