@@ -51,7 +51,7 @@ def axis_angle(axis: ArrayLike, degrees: float) -> Doubles:
 
 def normalised(vectors: Array) -> Array:
     """Scale vectors, along the last axis, to unit length. A zero vector stays zero."""
-    length = np.sqrt(np.einsum("...i,...i", vectors, vectors))[..., None]  # `sum` is slow on short rows
+    length = np.sqrt((vectors * vectors).sum(-1, keepdims=True))
     return np.asarray(vectors / np.where(length > 0, length, 1))
 
 
