@@ -23,7 +23,7 @@ def init(
         Path, typer.Argument(metavar="KIT", help="A folder of meshes, as it was downloaded.")
     ] = Path(),
 ) -> None:
-    """Sort a kit, and write sprue.toml and a description for each body.
+    """Sort a kit, and write a description for each body.
 
     It says what it guessed and what it could not place, and never overwrites a file.
     """

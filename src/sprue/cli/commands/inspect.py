@@ -20,7 +20,10 @@ def inspect(
     dialect: options.Dialect = None,
     enums: options.Enums = None,
 ) -> None:
-    """Say what a mesh, description, pack, visibility file or NNL asset container holds."""
+    """Say what a file holds.
+
+    It may be a mesh, a description, a pack, a visibility file or an NNL asset container.
+    """
     from sprue.api.inspect.files import inspect_file
 
     title, facts, tables = inspect_file(file, root, dialect, enums)

@@ -20,7 +20,7 @@ def migrate(
         bool, typer.Option("--force", help="Replace edited files in DST, and those of another source.")
     ] = False,
 ) -> None:
-    """Convert an old FOnline game's models to the rules of today's engine.
+    """Convert an old FOnline game's models for today's engine.
 
     DST gets a report of every change and loss. The exit status is 1 if errors remain.
     """

@@ -18,7 +18,7 @@ def spawn(
     dialect: options.Dialect = None,
     enums: options.Enums = None,
 ) -> None:
-    """Spawn an Object, and print its parts and each value with where it came from."""
+    """Spawn an Object, and print its parts and its values."""
     from sprue.api.spawn import describe
     from sprue.cli import entity_text, target
 
