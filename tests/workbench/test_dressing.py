@@ -102,6 +102,13 @@ def test_a_part_that_a_value_has_is_only_worn(hero):
     assert hero["dress"]["chosen"] == 3 and hero["dress"]["cards"][0]["bone"] == "R_Grip"
 
 
+def test_a_part_is_known_whatever_the_letter_case_of_its_line(bare):
+    bare.save_file("fox.fo3d", f"{BARE}Layer 1 Value 1 Attach ART/Hat_Cap.glb Link Crown\n")
+    client = dressing(bare.root, "model=fox.fo3d", "legacy")
+    client.do("attaching.wear", path="art/hat_cap.glb")
+    assert not client["edits"]["unsaved"] and client["dress"]["cards"][0]["path"] == "art/hat_cap.glb"
+
+
 def test_a_new_value_takes_a_number_that_no_description_and_no_name_has(hero):
     hero.save_file("cub.fo3d", text(hero, "cub.fo3d") + "\nLayer 4 Value 8 Root\n")
     hero.do("attaching.wear", path="art/gear_sword.glb", layer=4, bone="L_Grip")
@@ -119,6 +126,8 @@ def test_a_drop_decides_the_bone_of_a_prop_but_not_of_a_garment(bare):
         "R_Grip",
         "L_Forearm",
     ]
+    bare.do("attaching.wear", path="art/gear_sword.glb", bone="L_Grip")
+    assert [*names(bare)] == ["outfit", "weapon", "on_l_forearm", "offhand"]
     assert "Link L_Forearm Scale 0.01  # thing" in text(bare)  # 20 units are centimetres, beside a fox
 
 
@@ -126,7 +135,7 @@ def test_a_prop_hangs_as_most_of_its_neighbours_do(bare):
     lines = (f"Value {n} Attach art/gear_axe.glb Link R_Grip RotY 180 Scale 2\n" for n in (1, 2, 3))
     bare.save_file("fox.fo3d", f"{BARE}Layer 9\n{''.join(lines)}")
     bare.do("attaching.wear", path="art/gear_sword.glb")
-    assert text(bare).endswith("Value 4 Attach art/gear_sword.glb Link R_Grip RotY 180 Scale 2  # sword\n")
+    assert text(bare).endswith("Value 4 Attach art/gear_sword.glb Link R_Grip RotY 180 Scale 2\n")
     assert bare["edits"]["unsaved"] == ["fox.fo3d"]
 
 
@@ -334,5 +343,7 @@ def test_the_engines_dialect_gets_only_words_that_it_knows(tmp_path):
     ]
     assert "fonline dialect lacks" in client.refused("modifiers.tint", part=1, colour="#ff0000")
     assert "fonline dialect lacks" in client.refused("modifiers.cover", link=0, layers=[0])
+    client.save_file("huge.obj", triangle("Huge", size=1e12))
+    assert "huge.obj" in client.refused("attaching.wear", path="huge.obj", bone="Body")
     client.do("edits.save")
     assert sprue.check(tmp_path, dialect="fonline").ok

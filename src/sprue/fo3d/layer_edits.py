@@ -53,7 +53,8 @@ class NewLink(NamedTuple):
 
 def selections(description: Description) -> Iterator[Selected]:
     """Yield every statement with what is selected there."""
-    layer, value = None, 0
+    layer: int | None = None
+    value: int | None = 0
     for statement in description.statements:
         if (word := statement.keyword.text.capitalize()) in ("Layer", "Value"):
             number = statement.values[0] if statement.values else None

@@ -175,23 +175,23 @@ def _add(
     """Add a modifier in the first of its spellings that works, unless one of the `tidier` ways does."""
     if link.source == _UNWRITTEN:
         return add_link(text, link.layer, link.value, NewLink("", spellings[0], change))
-    ways = [partial(place, words=words) for place in _places(text, link) for words in spellings]
+    ways = [partial(place, words) for place in _places(text, link) for words in spellings]
     return _change(text, link, [*tidier, *ways], change)
 
 
-def _places(text: Rewriter, link: Link) -> Iterator[Callable[[Editors, str], None]]:
+def _places(text: Rewriter, link: Link) -> Iterator[Callable[[str, Editors], None]]:
     """Yield functions that write more words for a link. The default link's go on a line of their own."""
     path, statements = text.description.path, text.statements_of(link)
     if link.kind != "default":
         last = [s for s in statements if s.source.included_from == link.source.included_from][-1]
-        yield lambda editors, words: editors.of(last).insert_after(last.source, words)
+        yield lambda words, editors: editors.of(last).insert_after(last.source, words)
         return
     own = [statement for statement in text.description.statements if not statement.source.included_from]
     models = [statement for statement in own if statement.directive.name == "Model"]
     for above in [*models[:1], *(s for s in own if s.link == link.source)][::-1][:2]:
         yield partial(_below, above)
-    yield lambda editors, words: editors[path].insert_line(own[0].source.line, words)
+    yield lambda words, editors: editors[path].insert_line(own[0].source.line, words)
 
 
-def _below(statement: Statement, editors: Editors, words: str) -> None:
+def _below(statement: Statement, words: str, editors: Editors) -> None:
     editors.of(statement).insert_below(statement.words[-1].source, words)

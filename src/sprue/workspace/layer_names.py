@@ -29,6 +29,7 @@ class LayerNaming:
         self._workspace, self._path = workspace, path
         self._settings = workspace.library.settings
         self._layers = {layer.index: name for name, layer in self._settings.layers.items()}
+        self._claimed: dict[tuple[int, int], str] = {}
 
     def names(self, layer: int, value: int | None = None) -> list[str]:
         """Return the names of a layer or of a value. A value may have several."""
@@ -39,6 +40,10 @@ class LayerNaming:
     def name(self, layer: int, value: int | None = None) -> str:
         """Return the name of a layer or of a value, or "" if it has none."""
         return next(iter(self.names(layer, value)), "")
+
+    def comments(self, layer: int, value: int) -> tuple[str, str]:
+        """Return the names that go beside a new `Layer` line and a new `Value` line."""
+        return self.name(layer), self._claimed.get((layer, value)) or self.name(layer, value)
 
     def users(self, layer: int, value: int | None = None) -> list[str]:
         """Return the other descriptions that have a layer or a value."""
@@ -65,14 +70,14 @@ class LayerNaming:
         self._name_layer(layer, name)
         return layer
 
-    def claim_value(self, layer: int, name: str, *, is_guess: bool = False) -> tuple[int, str]:
-        """Return the number and the name of a new value. One that other descriptions have keeps its number.
+    def claim_value(self, layer: int, name: str, *, is_guess: bool = False) -> int:
+        """Name a new value, and return its number. One that other descriptions have keeps its number.
 
         A guessed name is numbered if it is taken, and is not stored if the layer has no name.
         """
         known, own = value_names(self._settings, layer), self._used[self._path].get(layer, {})
         if known.get(name) and known[name] not in own:
-            return known[name], name
+            return known[name]
         if is_guess:
             name = Names([*_RESERVED, *known]).claim(name[: _LONGEST - 4])
         checked_name(name, known)
@@ -80,7 +85,7 @@ class LayerNaming:
         value = max([0, *known.values(), *used]) + 1
         if layer in self._layers or not is_guess:
             self._name_value(layer, value, name)
-        return value, name
+        return value
 
     def rename(self, layer: int, value: int | None, name: str) -> Files:
         """Give a layer or a value a name. Return the descriptions whose comments held the old one."""
@@ -148,6 +153,7 @@ class LayerNaming:
     def _name_value(self, layer: int, value: int, name: str) -> None:
         if layer not in self._layers:  # sprue.toml keeps the names of values under that of their layer
             self._name_layer(layer, Names(self._settings.layers).claim(f"layer{layer}"))
+        self._claimed[layer, value] = name
         self._file.set(self._keys(layer, name), value)
 
 

@@ -17,11 +17,13 @@ from sprue.kits.fitting import misfit, wearers
 from sprue.kits.inventory import Inventory
 from sprue.kits.numbering import Numbering
 from sprue.kits.piece import Piece
-from sprue.kits.slots import slot_of_garment, slots_named
+from sprue.kits.slots import slot_of_garment, slots_named, words_of
 from sprue.kits.texts import UNDER_A_HAT, placement_words
 from sprue.kits.wardrobe import Item, wardrobe_of
 from sprue.model import Link
 
+_PLACES = {"right_hand": "weapon", "left_hand": "offhand", "head": "hat", "chest": "back"}
+_NO_SLOT = "other"
 _A_HABIT = 3
 """From how many parts that hang alike on a bone a new one is hung like them."""
 _ALIKE = 4
@@ -68,13 +70,15 @@ class Placing:
     @property
     def layer(self) -> int | str:
         """The likeliest layer: the number of one that has such parts, or else a name."""
-        slot, named = self._worn.slot, self._baker.settings.layers
-        if slot.name in named:
-            return slot.name
+        name = self._worn.slot.name
+        if name == _NO_SLOT and self.bone:  # props on different bones are then worn together
+            name = "_".join(["on", *words_of(self.bone)])
+        if name in self._baker.settings.layers:
+            return name
         if self.is_garment:
-            return next(iter(self._layers_of_like_garments()), slot.name)
+            return next(iter(self._layers_of_like_garments()), name)
         neighbours = Counter(link.layer for link in self._links if link.bone == self.bone)
-        return max(neighbours, key=neighbours.__getitem__) if neighbours else slot.name
+        return max(neighbours, key=neighbours.__getitem__) if neighbours else name
 
     @property
     def value_name(self) -> str:
@@ -151,7 +155,7 @@ class Placing:
         piece, body = self._piece, self._body
         inventory = Inventory([body], garments={piece: [body]}) if self.is_garment else Inventory([body])
         if not self.is_garment:
-            layer = None if slots_named(piece.stem) or not bone else self._slot_at(bone)
+            layer = self._slot_at(bone) if bone else None
             inventory.props = [piece]
             inventory.corrections = {piece.path: Correction(layer=layer, bone=body.mesh.nodes.get(bone))}
         found = (item for item in wardrobe_of(body, inventory).items if item.path)
@@ -167,10 +171,12 @@ class Placing:
                     distances[layer] = sum(abs(own.get(r, 0) - regions.get(r, 0)) for r in {*own, *regions})
         return sorted(distances, key=distances.__getitem__)
 
-    def _slot_at(self, bone: str) -> str:
-        """Return the slot of a prop whose name says nothing, by the bone that it hangs on."""
-        places = {"right_hand": "weapon", "left_hand": "offhand", "head": "hat", "chest": "back"}
-        return places.get(self._body.bone_of.get(bone, ""), "other")
+    def _slot_at(self, bone: str) -> str | None:
+        """Return the slot that a bone decides: for what is held, or has a name that says nothing."""
+        named, place = slots_named(self._piece.stem), _PLACES.get(self._body.bone_of.get(bone, ""))
+        if not named:
+            return place or _NO_SLOT
+        return place if any(slot.is_held for slot in named) else None
 
     def _placement(self) -> list[str]:
         """Return the words that hang a prop. They are those of its neighbours, if most of them agree."""

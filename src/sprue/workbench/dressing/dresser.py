@@ -88,6 +88,10 @@ class Dresser:
             )
         return value
 
+    def child(self, link: Link) -> str:
+        """Return the true path of what a link attaches, whose letter case may differ from the line's."""
+        return self.workspace.tree.find(link.child) or link.child
+
     def attachment(self, link: int) -> Link:
         """Return an `Attach` by its number among the description's links."""
         links = self.description.links

@@ -1,6 +1,7 @@
 """The actions that make, rename and delete layers and values."""
 
 from sprue.core.errors import SprueError
+from sprue.core.tree import file_name
 from sprue.core.wording import abridged
 from sprue.fo3d import Parser
 from sprue.fo3d.layer_edits import NewLink, add_layer, add_value, delete_values, values_by_layer
@@ -30,9 +31,9 @@ class LayerActions:
         """Add a value that attaches nothing, for tints, morphs and hidden drawables, and wear it."""
         dresser, naming = self._dresser, self._dresser.naming()
         dresser.require(layer)
-        value, _ = naming.claim_value(layer, name)
+        value = naming.claim_value(layer, name)
         text = dresser.text(others=naming.descriptions)
-        files = add_value(text, layer, value, NewLink(), (naming.name(layer), name))
+        files = add_value(text, layer, value, NewLink(), naming.comments(layer, value))
         dresser.apply(f"Add the value {name}", files | naming.files(), {layer: value})
         dresser.chosen = layer
 
@@ -73,9 +74,13 @@ class LayerActions:
 
         is_worn = value in (None, dresser.viewer.state.layers.get(layer))
         dresser.apply(f"Delete {title}", files | naming.files(), {layer: 0} if is_worn else None)
-        remarks = [f"Its name stays in sprue.toml, for {abridged(keepers, 3)}."] * bool(
-            keepers and naming.name(layer, value)
-        )
+        remarks = []
+        if keepers and naming.name(layer, value):
+            remarks.append(f"Its name stays in sprue.toml, for {_listed(keepers)}.")
         if losers := [path for path in users if path not in keepers]:
-            remarks.append(f"Its lines were in a template, so {abridged(losers, 3)} lost it too.")
+            remarks.append(f"Its lines were in a template, so {_listed(losers)} lost it too.")
         return Notice(f"Deleted {title}", " ".join(remarks))
+
+
+def _listed(paths: list[str]) -> str:
+    return abridged([file_name(path) for path in paths], 3)

@@ -18,6 +18,7 @@ from sprue.workspace.undo import Step
 
 Colour = Annotated[str, Meta(pattern=r"^#[0-9a-fA-F]{6}\Z")]
 """sRGB, as a colour input gives it."""
+_WHITE = "#ffffff"
 
 
 class ModifierActions:
@@ -65,8 +66,9 @@ class ModifierActions:
             link = next(k for k in text.links if any(own.source == item.source for own in k.disabled_meshes))
             files = unlist_mesh(text, link, "DisableMesh", name, _names(worn))
         self._dresser.apply(f"Show {name}", files)
-        still = self._part(part).hidden.get(drawable)
-        return still and Notice(f"Another line hides {name} too", f"Show it again to change {still.source}.")
+        if still := self._part(part).hidden.get(drawable):
+            return Notice(f"Another line hides {name} too", f"Show it again to change {still.source}.")
+        return None
 
     @action
     def cover(self, link: int, layers: list[int]) -> None:
@@ -86,7 +88,7 @@ class ModifierActions:
         layer: int | None = None,
         drag: int | None = None,
     ) -> None:
-        """Tint a part or one drawable, or with no `colour` stop. One `drag` is one undo step."""
+        """Tint a part or one drawable. White, or `None`, takes the tint away. A `drag` is one undo step."""
         name = "" if drawable is None else self._drawable(part, drawable)[1]
         if drawable is not None and not name:
             raise SprueError(
@@ -94,7 +96,7 @@ class ModifierActions:
             )
         what = name or file_name(self._part(part).model.definition.mesh)
         text, holders = self._holders(part, layer)
-        channels = bytes.fromhex(colour[1:]) if colour else None
+        channels = bytes.fromhex(colour[1:]) if colour and colour.lower() != _WHITE else None
         tint = (channels[0] / 255, channels[1] / 255, channels[2] / 255) if channels else None
         history = self._dresser.workspace.history
         gesture, before = (drag, self._dresser.path, part, drawable, layer), history.past[-1:]

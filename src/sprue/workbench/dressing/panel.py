@@ -1,6 +1,7 @@
 """What the Dress tab shows: the layers, and the parts and modifiers of the one that is unfolded."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 from sprue.core.tree import file_name
@@ -9,6 +10,7 @@ from sprue.fo3d.rewriting import why_lacking
 from sprue.model import Link, Model
 from sprue.model.links import morph_lines
 from sprue.outfit.compose import Part
+from sprue.retargeting.rig import Rig
 from sprue.workbench.actions import action
 from sprue.workbench.dressing.dresser import Dresser
 from sprue.workbench.panels.bones import bone_options
@@ -46,7 +48,7 @@ class DressPanel:
             "cards": list(self._cards(links)),
             "morphs": morph_lines(*links),
             "shared": self._sharing(links),
-            "bones": _bones(dresser.parts[0].model) if dresser.parts else [],
+            "bones": [name for top in dresser.parts[:1] for name in _bones(top.model)],
             "outfit": [self._worn(part) for part in dresser.parts],
         }
 
@@ -56,7 +58,7 @@ class DressPanel:
         clips = (path for word in model.description.clips for path in model.paths_of(word))
         return {
             "layers": pickers(settings, dresser.values),
-            "attached": sorted({link.child for link in model.description.links if link.child}),
+            "attached": sorted({dresser.child(link) for link in model.description.links if link.child}),
             "unwearable": [dresser.path, model.mesh_path, *clips],
             "named": {layer.index: sorted(layer.values.values()) for layer in settings.layers.values()},
             "lacking": {word: reason for word in _OWN_WORDS if (reason := why_lacking(word, settings))},
@@ -70,7 +72,7 @@ class DressPanel:
             yield {
                 "link": description.links.index(link),
                 "part": numbers.get(link.source),
-                "path": link.child,
+                "path": self._dresser.child(link),
                 "bone": link.bone,
                 "is_particles": link.kind == "particles",
                 "covered": sorted({cover.layer for cover in link.covers}),
@@ -104,18 +106,19 @@ class DressPanel:
 
     def _sharing(self, links: Sequence[Link]) -> str:
         """Return a warning if a value's lines are in a file that other descriptions include."""
-        for file in dict.fromkeys(link.source.file for link in links):
+        for file in dict.fromkeys(link.source.file for link in links if link.source.included_from):
             if others := self._dresser.edits.sharers(file):
                 names = abridged([file_name(path) for path in others], 2)
                 return f"This is in {file_name(file)}, and also changes {names}."
         return ""
 
 
+@lru_cache(maxsize=1)
 def _bones(model: Model) -> list[str]:
-    """Return the nodes that a part can be dropped on: the bones, or in a model without any, all."""
-    options = bone_options(model)
-    bones = [option for option in options if option["group"] == "Bones"]
-    return [option["value"] for option in bones or options]
+    """Return the nodes that a part can be dropped on: the bones but for IK controls, or else any."""
+    rig, groups = Rig(model.mesh), {option["value"]: option["group"] for option in bone_options(model)}
+    bones = (name for name, group in groups.items() if group == "Bones")
+    return [name for name in bones if not rig.is_control(model.rig.index[name])] or list(groups)
 
 
 def _tints(links: Iterable[Link]) -> dict[str, str]:

@@ -27,9 +27,9 @@ class PartActions:
         if layer is None:
             guess = placing.layer
             layer = naming.claim_layer(guess) if isinstance(guess, str) else guess
-        value, name = naming.claim_value(layer, placing.value_name, is_guess=True)
+        value = naming.claim_value(layer, placing.value_name, is_guess=True)
         text = dresser.text(others=naming.descriptions)
-        files = add_value(text, layer, value, placing.link(layer), (naming.name(layer), name))
+        files = add_value(text, layer, value, placing.link(layer), naming.comments(layer, value))
         dresser.apply(f"Add {file_name(path)}", files | naming.files(), {layer: value})
         dresser.chosen = layer
         return Notice(f"Added {dresser.title(layer, value)}", f"{file_name(path)} {placing.remark}.")
@@ -76,7 +76,7 @@ class PartActions:
         having = [
             link
             for link in dresser.description.links
-            if link.child == path
+            if dresser.child(link) == path
             and link.layer in dresser.values
             and layer in (None, link.layer)
             and (not bone or link.bone in ("", bone))

@@ -18,7 +18,9 @@ const Cover = {
     const isOn = (index) => props.card.covered.includes(index);
     const cover = (layers) => send("modifiers.cover", { link: props.card.link, layers });
     const toggle = (index) =>
-      cover(isOn(index) ? props.card.covered.filter((other) => other !== index) : [...props.card.covered, index]);
+      cover(
+        isOn(index) ? props.card.covered.filter((other) => other !== index) : [...props.card.covered, index],
+      );
     return { store, choices, isOn, cover, toggle };
   },
   template: `
@@ -43,14 +45,18 @@ const Drawables = {
     const all = computed(() => store.dress.outfit[props.card.part].drawables);
     const hidden = computed(() => all.value.filter(({ hidden }) => hidden).length);
     const found = computed(() =>
-      [...all.value.entries()].filter(([, { name }]) => name.toLowerCase().includes(filter.value.toLowerCase())),
+      [...all.value.entries()].filter(([, { name }]) =>
+        name.toLowerCase().includes(filter.value.toLowerCase()),
+      ),
     );
     const target = (drawable) => ({ part: props.card.part, layer: props.layer, drawable });
     return { send, filter, all, hidden, found, target, FEW_DRAWABLES };
   },
   template: `
     <details class="drawables">
-      <summary>Drawables <small>{{ all.length }}{{ hidden ? ", " + hidden + " hidden" : "" }}</small></summary>
+      <summary>
+        Drawables <small>{{ all.length }}{{ hidden ? ", " + hidden + " hidden" : "" }}</small>
+      </summary>
       <input v-if="all.length > FEW_DRAWABLES" v-model="filter" type="search" placeholder="Filter"
         aria-label="Filter drawables">
       <div v-for="[index, { name, hidden }] in found" :key="index" class="setting drawable"
@@ -58,8 +64,8 @@ const Drawables = {
         <Tool :icon="hidden ? 'visibility_off' : 'visibility'" :label="(hidden ? 'Show ' : 'Hide ') + name"
           @click="send(hidden ? 'modifiers.show' : 'modifiers.hide', target(index))" />
         <span :title="name">{{ name || "(no name)" }} <small>{{ hidden }}</small></span>
-        <Tint v-if="name" :target="target(index)" :colour="Object.hasOwn(card.tints, name) ? card.tints[name] : null"
-          :label="name" />
+        <Tint v-if="name" :target="target(index)" :label="name"
+          :colour="Object.hasOwn(card.tints, name) ? card.tints[name] : null" />
       </div>
     </details>`,
 };
@@ -72,7 +78,11 @@ const Attachment = {
     const name = computed(() => fileName(props.card.path));
     const args = () => ({ link: props.card.link });
     const replace = () =>
-      emit("ask", { action: "attaching.replace", args: args(), prompt: `Choose what replaces ${name.value}` });
+      emit("ask", {
+        action: "attaching.replace",
+        args: args(),
+        prompt: `Choose what replaces ${name.value}`,
+      });
     const remove = () => send("attaching.remove", args());
     async function fit() {
       if (await send("fit.choose", { part: props.card.part })) store.tab = "fit";
@@ -92,7 +102,8 @@ const Attachment = {
       </header>
       <template v-if="card.part">
         <div class="setting">
-          <span>Tint</span><Tint :target="{ part: card.part }" :colour="card.tints['']" :label="name" />
+          <span>Tint <small>multiplies its colour</small></span>
+          <Tint :target="{ part: card.part }" :colour="card.tints['']" :label="name" />
         </div>
         <Cover :card="card" />
         <Drawables :card="card" :layer="null" />
@@ -107,7 +118,8 @@ const Body = {
   setup: () => ({ store, write: (weights, layer) => send("modifiers.morph", { weights, layer }) }),
   template: `
     <div class="setting">
-      <span>Tint</span><Tint :target="{ part: 0, layer }" :colour="card.tints['']" label="the body" />
+      <span>Tint <small>multiplies its colour</small></span>
+      <Tint :target="{ part: 0, layer }" :colour="card.tints['']" label="the body" />
     </div>
     <Drawables :card="card" :layer="layer" />
     <details v-if="store.morphs.names.length" class="morphs">

@@ -29,7 +29,8 @@ export default {
     const [task, naming, isHiding] = [ref(null), ref(null), ref(false)];
     subscribe();
     useViewportTool({ cancel: () => ([task.value, isHiding.value] = [null, false]) });
-    watch([() => store.edits.undo, () => store.dress?.chosen], () => (task.value = null));
+    // A task names a link by its number, which any change of a file may shift. `thumbnails` counts those.
+    watch([() => store.thumbnails, () => store.dress?.chosen], () => (task.value = null));
     const name = (text) => send(naming.value.action, { ...naming.value.args, name: text });
     return { store, send, task, naming, isHiding, name, NEW_LAYER };
   },
@@ -37,23 +38,27 @@ export default {
     <div v-if="store.dress" class="dress">
       <header>
         <h2>Outfit</h2>
-        <button class="quiet" :aria-pressed="isHiding" title="Hide drawables by clicking them, or show them again"
-          :disabled="!store.dress.outfit.length" @click="isHiding = !isHiding">
+        <button class="quiet" :aria-pressed="isHiding" :disabled="!store.dress.outfit.length"
+          title="Hide drawables by clicking them, or show them again" @click="isHiding = !isHiding">
           <Icon name="visibility_off" />Hide
         </button>
-        <button class="quiet" aria-label="New layer" @click="naming = NEW_LAYER"><Icon name="add" />Layer</button>
+        <button class="quiet" aria-label="New layer" @click="naming = NEW_LAYER">
+          <Icon name="add" />Layer
+        </button>
       </header>
       <div class="scroll">
         <Hiding :is-on="isHiding" />
         <section class="fold" :class="{ chosen: store.dress.chosen === null }">
           <header>
             <button class="handle" :aria-expanded="store.dress.chosen === null"
-              @click="send('dress.choose', { layer: null })"><Icon name="chevron_right" /><span>Body</span></button>
+              @click="send('dress.choose', { layer: null })">
+              <Icon name="chevron_right" /><span>Body</span>
+            </button>
             <small>in every outfit</small>
           </header>
           <div v-if="store.dress.chosen === null" class="unfolded">
             <Cards />
-            <p v-if="!store.dress.outfit.length" class="hint">The body can be changed once the model loads.</p>
+            <p v-if="!store.dress.outfit.length" class="hint">It can be changed once the model loads.</p>
           </div>
         </section>
         <Layer v-for="layer in store.dress.layers" :key="layer.index" :layer="layer"
@@ -62,8 +67,8 @@ export default {
           It wears nothing yet. Click a part below, and it gets a layer of its own.
         </p>
         <p v-if="store.dress.lacking.Tint" class="hint padded">
-          Cover, Tint, Morph and EnableMesh are Sprue's own words, which the {{ store.browser.dialect }} dialect
-          lacks.
+          Cover, Tint, Morph and EnableMesh are Sprue's own words, which the
+          {{ store.browser.dialect }} dialect lacks.
         </p>
       </div>
       <Shelf :task="task" @done="task = null" />

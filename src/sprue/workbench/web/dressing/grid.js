@@ -1,8 +1,8 @@
 // A scrolling grid of equal cells that holds only the rows in view, however long its list is.
 import { computed, onMounted, onUnmounted, ref, watch } from "vue";
 
-const LEAST_CELL = 72;
-const CAPTION = 27;
+const LEAST_CELL = 68;
+const CAPTION = 26;
 const SPARE_ROWS = 1;
 
 export default {

@@ -32,7 +32,8 @@ export default {
       },
       click({ hit }) {
         if (!hit || !store.dress.outfit[hit.rig]) return;
-        if (props.isOn) send("modifiers.hide", { part: hit.rig, drawable: hit.drawable, layer: scope()?.layer });
+        if (props.isOn)
+          send("modifiers.hide", { part: hit.rig, drawable: hit.drawable, layer: scope()?.layer });
         else send("dress.choose", { layer: store.dress.outfit[hit.rig].layer });
       },
     });

@@ -1,5 +1,5 @@
 // One layer of the Dress tab: the value that is worn, its commands, and its cards while it is unfolded.
-import { computed, ref, watch } from "vue";
+import { computed, onMounted, ref, watch } from "vue";
 import { send, store } from "../connection.js";
 import { widgets } from "../widgets.js";
 import Cards from "./cards.js";
@@ -19,13 +19,19 @@ export default {
     });
     const choose = () => send("dress.choose", { layer });
     const wear = async (value) => (await send("view.wear", { layers: { [layer]: value } })) && choose();
-    watch(isChosen, (is) => is && element.value.scrollIntoView({ block: "nearest" }), { flush: "post" });
+    const reveal = () => isChosen.value && element.value.scrollIntoView({ block: "nearest" });
+    onMounted(reveal);
+    watch([isChosen, () => worn.value.value], reveal, { flush: "post" });
 
     const ask = (action, prompt) => emit("ask", { action, args: { layer }, prompt });
     const newFromPart = () => ask("attaching.wear", `Choose a part for a new value of ${props.layer.name}`);
     const addPart = () => ask("attaching.add", `Choose a part to add to ${worn.value.label}`);
     const newEmpty = () =>
-      emit("name", { title: `New value of ${props.layer.name}`, action: "layering.add_value", args: { layer } });
+      emit("name", {
+        title: `New value of ${props.layer.name}`,
+        action: "layering.add_value",
+        args: { layer },
+      });
     function rename(value, label) {
       const named = store.dress.named[layer];
       const isNamed = value === null ? named : named?.includes(value);
@@ -68,7 +74,7 @@ export default {
         </template>
         <template v-else>
           <p class="hint">
-            {{ layer.options.length > 1 ? "Choose a value to change it, or make one:" : "Make its first value:" }}
+            {{ layer.options.length > 1 ? "Choose a value, or make one:" : "Make its first value:" }}
           </p>
           <div class="chips">
             <button @click="newFromPart"><Icon name="add" />From a part</button>

@@ -28,11 +28,15 @@ export default {
     });
     const found = computed(() => {
       const words = search.value.toLowerCase().split(/\s+/);
-      return parts.value.filter(([, text]) => words.every((word) => text.includes(word))).map(([path]) => path);
+      return parts.value
+        .filter(([, text]) => words.every((word) => text.includes(word)))
+        .map(([path]) => path);
     });
     const attached = computed(() => new Set(store.dress.attached));
     const worn = computed(() => new Set(store.dress.outfit.map(({ path }) => path)));
-    const layers = computed(() => store.dress.layers.map(({ index, name }) => ({ value: index, label: name })));
+    const layers = computed(() =>
+      store.dress.layers.map(({ index, name }) => ({ value: index, label: name })),
+    );
     watch(layers, (all) => all.some(({ value }) => value === layer.value) || (layer.value = null));
     watch(
       () => props.task,
@@ -42,6 +46,13 @@ export default {
     async function use(path, place = {}) {
       const { action, args } = props.task ?? { action: "attaching.wear", args: { layer: layer.value } };
       if (await send(action, { path, ...args, ...place })) emit("done");
+    }
+
+    /** Wears a part, or takes it off if it is worn and nothing else has been asked for. */
+    function toggle(path) {
+      const part = store.dress.outfit.find((part) => part.path === path);
+      if (part && !props.task && layer.value === null) send("view.wear", { layers: { [part.layer]: 0 } });
+      else use(path);
     }
 
     function lift({ dataTransfer, currentTarget }, path) {
@@ -60,10 +71,12 @@ export default {
         dragged.value = null;
       },
     });
-    const about = (path) => troubleWith(path) ?? "Click to wear it, or drag it onto the body or a bone.";
+    const about = (path) =>
+      troubleWith(path) ||
+      `Click to ${worn.value.has(path) ? "take it off" : "wear it"}, or drag it onto a bone.`;
     const setLayer = (index) => ((layer.value = index), true);
     const state = { search, box, layer, dragged, isFolded, parts, found, attached, worn, layers };
-    return { ...state, use, lift, caption, about, setLayer };
+    return { ...state, use, toggle, lift, caption, about, setLayer };
   },
   template: `
     <section class="shelf" :class="{ asking: task, folded: isFolded }" aria-label="Parts">
@@ -85,12 +98,12 @@ export default {
             :value="layer" :options="layers" :commit="setLayer" />
         </label>
         <p v-if="!found.length" class="hint padded">
-          {{ parts.length ? "No part has that in its path." : "Copy mesh files into this folder to see them here." }}
+          {{ parts.length ? "No part has that in its path." : "Copy mesh files into this folder." }}
         </p>
         <Grid :items="found" :topic="search" v-slot="{ item }">
           <button class="tile" :class="{ attached: attached.has(item) }" :aria-current="worn.has(item)"
             :aria-label="item" :title="item + '\\n' + about(item)" draggable="true"
-            @click="use(item)" @dragstart="lift($event, item)" @dragend="dragged = null">
+            @click="toggle(item)" @dragstart="lift($event, item)" @dragend="dragged = null">
             <Thumbnail :path="item" /><span class="tile-name">{{ caption(item) }}</span>
           </button>
         </Grid>

@@ -3,6 +3,9 @@ import { computed, onMounted, onUnmounted, ref, shallowReactive, watch } from "v
 import { listen, sendLatest, store } from "../connection.js";
 import { Icon } from "../widgets.js";
 
+/** How long the files must have been left alone, as after the drag of a tint, before they are looked at. */
+const QUIET_MS = 250;
+
 /** For each path: `{ url, version, fault, note }`. */
 const known = shallowReactive(new Map());
 /** The paths that have been answered since any file last changed. */
@@ -10,6 +13,7 @@ const fresh = new Set();
 /** The elements in view, the latest first. */
 let inView = [];
 let asked = "[]";
+let timer;
 
 function ask() {
   const paths = new Set(inView.map(({ dataset }) => dataset.path).filter((path) => !fresh.has(path)));
@@ -19,7 +23,10 @@ function ask() {
 
 const observer = new IntersectionObserver((changes) => {
   const now = new Map(changes.map(({ target, isIntersecting }) => [target, isIntersecting]));
-  const [come, stay] = [[...now.keys()].filter((each) => now.get(each)), inView.filter((each) => !now.has(each))];
+  const [come, stay] = [
+    [...now.keys()].filter((each) => now.get(each)),
+    inView.filter((each) => !now.has(each)),
+  ];
   inView = [...come, ...stay].filter(({ isConnected }) => isConnected);
   ask();
 });
@@ -29,7 +36,8 @@ watch(
   () => {
     fresh.clear();
     asked = null;
-    queueMicrotask(() => inView.length && ask());
+    clearTimeout(timer);
+    timer = setTimeout(() => inView.length && ask(), QUIET_MS);
   },
   { flush: "sync" },
 );

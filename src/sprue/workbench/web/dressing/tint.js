@@ -24,7 +24,8 @@ export default {
   template: `
     <span class="tint" :class="{ unset: !(picked ?? colour) }">
       <Tool v-if="colour" icon="close" :label="'Remove the tint of ' + label" @click="clear" />
-      <input type="color" :aria-label="'Tint of ' + label" :title="store.dress.lacking.Tint ?? 'Tint ' + label"
+      <input type="color" :aria-label="'Tint of ' + label"
+        :title="store.dress.lacking.Tint ?? 'Tint ' + label"
         :value="picked ?? colour ?? '#ffffff'" :disabled="'Tint' in store.dress.lacking"
         @input="pick($event.target.value)" @change="finish" @blur="finish">
     </span>`,

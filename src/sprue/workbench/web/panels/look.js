@@ -52,7 +52,7 @@ export default {
   template: `
     <Group v-if="store.layers.length" title="Layers">
       <template #tools>
-        <Tool icon="casino" label="Random outfit" @click="shuffle" />
+        <Tool class="repeats" icon="casino" label="Random outfit" @click="shuffle" />
         <Tool icon="layers_clear" label="Take everything off" @click="wearAll(() => 0)" />
       </template>
       <div v-for="layer in store.layers" :key="layer.index" class="row layer"
@@ -60,10 +60,15 @@ export default {
         <span class="name" :title="layer.name + ' (layer ' + layer.index + ')'">{{ layer.name }}</span>
         <Choice :label="layer.name" :value="valueOf(layer)" :options="layer.options"
           :commit="(value) => wear(layer, value)" />
-        <Tool icon="chevron_left" :label="'Previous ' + layer.name" @click="step(layer, -1)" />
-        <Tool icon="chevron_right" :label="'Next ' + layer.name" @click="step(layer, 1)" />
+        <Tool class="repeats" icon="chevron_left" :label="'Previous ' + layer.name"
+          @click="step(layer, -1)" />
+        <Tool class="repeats" icon="chevron_right" :label="'Next ' + layer.name" @click="step(layer, 1)" />
         <p v-if="store.worn[layer.index]?.note" class="note warning">{{ store.worn[layer.index].note }}</p>
       </div>
+    </Group>
+    <Group v-else-if="store.view.is_description && store.view.is_shown" title="Layers">
+      <p class="hint">It has nothing to wear yet.</p>
+      <button @click="store.tab = 'dress'"><Icon name="checkroom" />Dress it</button>
     </Group>
     <p v-if="!store.view.is_shown" class="hint padded">Layers and clips appear once the model loads.</p>
     <Group v-show="store.view.is_shown" title="Animations">

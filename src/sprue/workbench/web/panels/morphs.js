@@ -15,7 +15,10 @@ const Slider = {
     const dragged = ref(null);
     const value = computed(() => dragged.value ?? props.weight);
     async function hold(weight) {
-      const succeeded = await sendLatest("view.morph", { name: props.name, weight: (dragged.value = weight) });
+      const succeeded = await sendLatest("view.morph", {
+        name: props.name,
+        weight: (dragged.value = weight),
+      });
       if (dragged.value === weight) dragged.value = null;
       return succeeded;
     }
@@ -91,7 +94,7 @@ export default {
         <button class="primary" :disabled="!present.length" @click="write">Write</button>
       </div>
       <p class="hint">
-        {{ store.morphs.lacking || "Sliders only preview. Write puts those that you have moved into the description." }}
+        {{ store.morphs.lacking || "Write puts the sliders that you have moved into the description." }}
       </p>
     </Group>`,
 };
