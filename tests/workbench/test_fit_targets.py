@@ -113,6 +113,13 @@ def test_a_prop_that_is_left_out_is_listed_and_shows_once_it_has_a_bone(kit):
     assert "needs a bone" in client.refused("fit.link", bone=None)
 
 
+def test_a_prop_that_shares_only_a_node_above_the_skeleton_goes_to_its_bone(tmp_path):
+    client = described(tmp_path, x_file(frame("Armature", inside=frame("Club", has_mesh=True))))
+    client.save_file("body.x", x_file(frame("Armature", inside=BODY.removeprefix(x_file()))))
+    client.do("fit.link", bone="Head")
+    assert saved(client, "own.fo3d").endswith("Attach part.x Link Head\n")
+
+
 def test_a_prop_gets_its_size_back_on_a_bone_with_a_scale(tmp_path):
     client = described(tmp_path, x_file(frame("Blade", has_mesh=True)))
     client.save_file(

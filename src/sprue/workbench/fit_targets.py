@@ -106,10 +106,8 @@ class LinkTarget(Target):
         if self.rig is None:
             return "It has no joint in common with its wearer, so it shows only once it has a bone."
         if self.fitting.is_movable:
-            return (
-                "It stands at its wearer's origin, and follows no bone. It stays in place when it gets one."
-            )
-        return "It follows its wearer's joints. On a bone it is rigid, and can be moved from where it is now."
+            return "It stands at its wearer's origin, and follows no bone."
+        return "It follows its wearer's joints. Give it a bone to move it as a rigid part."
 
 
 class MountTarget(Target):
@@ -176,7 +174,7 @@ class PartTarget(Target):
             "bones": [
                 {
                     "value": f"{host.name}.{bone['value']}",
-                    "label": bone["label"],
+                    "label": bone["label"].removesuffix(bone["value"]) + f"{host.name}.{bone['value']}",
                     "group": f"{host.name}: {bone['group'].lower()}",
                 }
                 for host in hosts

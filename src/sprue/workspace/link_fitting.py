@@ -55,11 +55,11 @@ class LinkFitting(Fitting):
     @property
     def likely_bone(self) -> str:
         """The one joint that a part without a bone follows, or that its name suggests; or else none."""
+        if not self._is_worn:
+            hung = self._hung("")
+            return hung.bone if hung else ""
         followed = {*map(self._followed, self._weighted)}
-        if len(followed) != 1:
-            return ""
-        hung = None if self.can_share else self._hung("")
-        return hung.bone if hung else followed.pop()
+        return followed.pop() if len(followed) == 1 else ""
 
     def source(self, field: str) -> Source:
         """Return where a field is last set, or else where the link starts."""
@@ -76,8 +76,8 @@ class LinkFitting(Fitting):
     def rehung(self, bone: str) -> dict[str, bytes]:
         """Return the files that link the part to a bone, or with "" let it share the skeleton.
 
-        A part that gets its first bone stays where it is at rest. One that did not show is hung as
-        `sprue init` would hang it, unless its text places it already.
+        A part that gets its first bone stays where it is at rest, if it follows the body or its text places
+        it. Any other is hung as `sprue init` would hang it.
         """
         nodes = self._wearer.mesh.skeleton.index
         if bone and bone not in nodes:
@@ -111,6 +111,13 @@ class LinkFitting(Fitting):
         mesh = self._baker.resolve(self._child.path).mesh
         return [*mesh.rigging.shares] if mesh else []
 
+    @cached_property
+    def _is_worn(self) -> bool:
+        """Whether it follows a bone without a `Link`. Props often share only a node such as `Armature`."""
+        body = self._baker.resolve(self._wearer.path).mesh
+        above = {body.asset.skeleton.names[joint] for joint in body.rigging.wrappers} if body else set()
+        return any(self._followed(joint) not in ("", *above) for joint in self._weighted)
+
     def _followed(self, joint: int) -> str:
         """Return the wearer's joint that one of the child's follows without a `Link`, or ""."""
         above = reversed(self._child.rig.paths[joint])
@@ -119,10 +126,12 @@ class LinkFitting(Fitting):
     def _first_place(self, bone: str) -> Doubles | None:
         """Return the (4, 4) matrix from the part to its first bone, or `None` to leave the numbers."""
         ours, theirs = self._child.rig, self._wearer.rig
-        if not self.can_share:
-            is_placed = self.link.is_moving or self._child.definition.default.is_moving
-            hung = None if is_placed else self._hung(bone)
+        is_placed = self.link.is_moving or self._child.definition.default.is_moving
+        if not (self._is_worn or is_placed):
+            hung = self._hung(bone)
             return hung.matrix if hung else None
+        if not self.can_share:
+            return None
         main, placed = next(iter(self._weighted), 0), self.transform({}).matrix
         if self._followed(main):
             exact = self._wearer.definition.exact_hierarchy

@@ -29,7 +29,8 @@ export default {
     const pickBone = () => (isPicking.value = !isPicking.value);
     const offered = computed(() => new Set(store.fit.chosen?.bones.map(({ value }) => value)));
     const boneOf = ({ rig, name }) => store.fit.chosen?.carriers[rig] + name;
-    const mountAt = ({ rig, name }) => !rig && store.fit.attachments.find(({ key }) => key === `mount/${name}`);
+    const mountAt = ({ rig, name }) =>
+      !rig && store.fit.attachments.find(({ key }) => key === `mount/${name}`);
     let gizmo;
     useViewportTool({
       bones: (joint) => (isPicking.value ? offered.value.has(boneOf(joint)) : mountAt(joint)),
@@ -51,7 +52,8 @@ export default {
       },
       hover: ({ pointer }) => gizmo?.hover(pointer),
       grab: ({ pointer }) => gizmo.grab(pointer),
-      drag: ({ pointer, event }) => sendLatest("fit.drag", gizmo.drag(pointer, event.ctrlKey || event.metaKey)),
+      drag: ({ pointer, event }) =>
+        sendLatest("fit.drag", gizmo.drag(pointer, event.ctrlKey || event.metaKey)),
       release(keep) {
         send("fit.drop", { keep });
         gizmo.release();
@@ -88,6 +90,10 @@ export default {
             Hang it on {{ chosen.likely_bone }}
           </button>
         </div>
+        <p v-if="chosen.shared" class="note warning"><Icon name="group" />{{ chosen.shared }}</p>
+        <div v-if="chosen.can_separate" class="row">
+          <button @click="send('fit.separate')"><Icon name="call_split" />Give it a mount of its own</button>
+        </div>
       </Group>
       <Group v-if="chosen.is_movable" title="Placement">
         <template #tools><Tool icon="restart_alt" label="Reset the placement"
@@ -116,10 +122,6 @@ export default {
           <p class="place">{{ place }}</p>
           <Excerpt class="wrapped" :excerpt="excerpt" />
         </template>
-        <p v-if="chosen.shared" class="note warning"><Icon name="group" />{{ chosen.shared }}</p>
-        <div v-if="chosen.can_separate" class="row">
-          <button @click="send('fit.separate')"><Icon name="call_split" />Give it a mount of its own</button>
-        </div>
       </Group>
     </template>`,
 };
