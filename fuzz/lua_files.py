@@ -26,7 +26,15 @@ Object("ship", {
 })
 return BASE
 """
-SEEDS = [_TEXT.encode("utf-8-sig"), _TEXT.replace("\n", "\r\n").encode("cp1251")]
+_WIRED = b"""\
+Model "pod" {
+  also_watch = { on = function(self, v) if v == 1 then self:play("A") else self:play("B") end end },
+}
+Object "ship" {
+  on_spawn = function(e) e:watch("mass", function(v) e:part("two"):aim(v, e:get("pitch"), -0.5) end) end,
+}
+"""
+SEEDS = [_TEXT.encode("utf-8-sig"), _TEXT.replace("\n", "\r\n").encode("cp1251"), _WIRED]
 WORDS = ["--", "--[[", "]]", "[[", "--\n", ";", ",", "(", ")", "{}", "...", "nil", "global", "\0", "\r", "\\"]
 
 _EDITS = [
@@ -63,6 +71,8 @@ def use(data: bytes) -> None:
     _sandbox().compile(runnable(file.outline.text), file.path)
     file.check_syntax()
     Chunk(file.outline)
+    wiring.clip_watches(file, "pod")
+    wiring.wired_calls(file, "ship")
     for edit in (*_EDITS, *_LOSING_COMMENTS):
         edited = file
         with suppress(SprueError):
