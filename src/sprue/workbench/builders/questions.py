@@ -39,9 +39,7 @@ def ask(
 def confirm_faults(answers: Answers, faults: Sequence[Diagnostic]) -> None:
     """Ask whether to make an edit that brings some faults, if there are any."""
     if faults:
-        text = (
-            f"It brings {counted(len(faults), 'fault')}, which the problems panel lists until it is mended."
-        )
+        text = f"It brings {counted(len(faults), 'fault')}, which you would have to mend afterwards."
         items = [f"{fault.source}: {fault.message}" for fault in faults]
         ask(answers, "Apply an edit that breaks something?", text, ["Apply anyway"], items, ["Apply anyway"])
 

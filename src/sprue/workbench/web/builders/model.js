@@ -57,7 +57,7 @@ export default {
           <span class="name" :title="inherited && inherited.text + ' in ' + inherited.origin">
             {{ path }}<small>{{ type }}{{ origin(inheritance, inherited) }}</small>
           </span>
-          <Field :label="path" :value="text" :commit="(typed) => set(path, typed)" />
+          <Field :label="path" :value="text" :title="text" :commit="(typed) => set(path, typed)" />
           <Tool :icon="inherited ? 'undo' : 'close'" :label="(inherited ? 'Inherit ' : 'Remove ') + path"
             :class="{ unseen: inheritance === 'inherited' }" @click="set(path, null)" />
         </div>
@@ -65,15 +65,18 @@ export default {
       </Group>
       <Mounts :it="it" />
       <Group v-if="it.clips.length" title="Clips">
-        <template v-for="{ name, is_inherited, plays, lacks } in it.clips">
-          <button class="entry" :disabled="!plays" :aria-current="store.clock.clip === name"
-            @click="play(name)">
-            <Icon :name="plays ? 'movie' : 'block'" />
-            <span>{{ name }}</span><small>{{ is_inherited ? "inherited" : "" }}</small>
-          </button>
-          <p v-for="{ mesh, bones } in lacks"
-            class="note warning indented">Cannot play: {{ fileName(mesh) }} lacks {{ bones.join(", ") }}</p>
-        </template>
+        <div class="list scroll">
+          <template v-for="{ name, is_inherited, plays, lacks } in it.clips">
+            <button class="entry" :disabled="!plays" :aria-current="store.clock.clip === name"
+              @click="play(name)">
+              <Icon :name="plays ? 'movie' : 'block'" />
+              <span>{{ name }}</span><small>{{ is_inherited ? "inherited" : "" }}</small>
+            </button>
+            <p v-for="{ mesh, bones } in lacks" class="note warning indented">
+              Cannot play: {{ fileName(mesh) }} lacks {{ bones.join(", ") }}
+            </p>
+          </template>
+        </div>
       </Group>
       <Watches :it="it" />
     </Sheet>`,

@@ -54,7 +54,8 @@ export default {
         </div>
         <div v-else class="row attribute" :class="{ long: isLong(row.own) }">
           <span class="name">{{ row.path }}<small>{{ row.type }}</small></span>
-          <Field :label="row.path" :value="row.own ?? ''" :commit="(text) => set(row.path, text)" />
+          <Field :label="row.path" :value="row.own ?? ''" :title="row.own"
+            :commit="(text) => set(row.path, text)" />
           <Tool icon="close" :label="'Remove ' + row.path" @click="set(row.path, null)" />
           <small v-show="row.total !== row.own" class="now">
             now <output :aria-label="'Total ' + row.path">{{ rounded(row.total, row.type) }}</output>

@@ -19,7 +19,7 @@ export default {
     const chosen = reactive({ attribute: null, target: null });
     const attribute = computed(() => {
       const rows = props.it.attributes;
-      const number = rows.find(({ type }) => type === "integer" || type === "float");
+      const number = rows.find(({ type, shares }) => !shares.length && ["integer", "float"].includes(type));
       return (rows.find(({ path }) => path === chosen.attribute) ?? number ?? rows[0])?.path;
     });
     const target = computed(
@@ -32,8 +32,9 @@ export default {
       const wire = [attribute.value, target.value.part, target.value.name];
       return send("object.add_wire", { wire, arguments: given.value });
     }
+    const isWired = (path) => props.it.wires.some(([[wired]]) => wired === path);
     const others = computed(() =>
-      props.it.watched.filter((path) => props.it.wires.every(([[wired]]) => wired !== path)),
+      paths.value.filter((path) => props.it.watched.includes(path) && !isWired(path)),
     );
     return { send, paths, targets, chosen, attribute, target, given, add, others };
   },
