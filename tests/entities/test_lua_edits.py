@@ -352,7 +352,8 @@ def test_a_file_that_only_lua_understands_runs_and_is_not_edited(kit, monkeypatc
             edit()
 
 
-def test_a_long_run_of_syntax_errors_is_given_up():
-    file = LuaFile("a.lua", b"} ] end = , " * 4000)
+@pytest.mark.parametrize("text", [b"x = end", b"x = { 1 2 }", b"--[[ open", b"} ] end = , " * 4000], ids=len)
+def test_a_syntax_error_or_a_long_run_of_them_is_refused(text):
+    file = LuaFile("a.lua", text)
     with pytest.raises(SprueError, match="not understood"):
         file.declare("Model", "m")

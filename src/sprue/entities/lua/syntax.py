@@ -92,8 +92,13 @@ class Outline:
     def error(self) -> int | None:
         """The offset of the first text that the grammar cannot read, or `None` if it reads all."""
         node = self.root
-        if node is None or not node.has_error:
-            return None if node else 0
+        if node is None:
+            return 0
+        if not node.has_error:  # the grammar takes a keyword for a name where no keyword can stand
+            tokens = zip(self._types, self.words, self.starts, strict=True)
+            return next(
+                (start for kind, word, start in tokens if kind == "identifier" and word in KEYWORDS), None
+            )
         while inner := next((child for child in node.children if child.has_error), None):
             node = inner
         return node.start_byte
