@@ -12,10 +12,11 @@ from sprue.kits.slots import SLOTS
 from sprue.kits.wardrobe import Item, Wardrobe
 from sprue.workbench.actions import Notice
 
+FOLDER = "this folder"
 _MOST_NAMED = 4
 
 
-def review(plan: Plan, folder: str) -> dict[str, Any]:
+def review(plan: Plan) -> dict[str, Any]:
     """Return all that the page shows of a plan."""
     new = plan.new_files
     return {
@@ -28,7 +29,7 @@ def review(plan: Plan, folder: str) -> dict[str, Any]:
             for path, text in plan.texts.items()
         ],
         "unnamed_layers": plan.unnamed_layers,
-        "no_body": None if plan.wardrobes else Notice.of(plan.no_body(folder)),
+        "no_body": None if plan.wardrobes else Notice.of(plan.no_body(FOLDER)),
     }
 
 
@@ -48,7 +49,8 @@ def _summary(plan: Plan, path: str) -> str:
 
 
 def _rows(plan: Plan) -> Iterator[dict[str, Any]]:
-    inventory, unplaced, copies = plan.inventory, plan.unplaced, plan.files.copies
+    inventory, copies = plan.inventory, plan.files.copies
+    unplaced = plan.unplaced if plan.wardrobes else plan.files.unusable  # with no body, nothing has a place
     sorts = {
         "body": inventory.bodies,
         "garment": inventory.garments,

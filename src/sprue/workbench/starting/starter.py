@@ -14,7 +14,7 @@ from sprue.workbench.actions import Notice, action
 from sprue.workbench.edits import Edits
 from sprue.workbench.jobs import Jobs
 from sprue.workbench.latest_job import LatestJob
-from sprue.workbench.starting.review import bones, review
+from sprue.workbench.starting.review import FOLDER, bones, review
 from sprue.workbench.view_state import ViewState
 from sprue.workbench.viewer import Viewer
 from sprue.workspace.toml_edits import SettingsFile
@@ -43,7 +43,7 @@ class Starter:
             kit = workspace.keep("kit", lambda: _read(workspace, progress))
             progress(0, 0)
             plan = Plan(kit, {path: own for path, own in corrections.items() if _is_possible(kit, path, own)})
-            return _Sorted(plan, review(plan, workspace.project.root.name))
+            return _Sorted(plan, review(plan))
 
         self.job.request(work)
 
@@ -83,7 +83,7 @@ class Starter:
         if self.job.state != "done":
             raise SprueError("the kit is still being sorted", "wait for the result")
         if not plan.wardrobes:
-            raise plan.no_body(self._workspace.project.root.name)
+            raise plan.no_body(FOLDER)
         files = plan.new_files | (self._layer_names(plan) if name_layers else {})
         if not files:
             raise SprueError(

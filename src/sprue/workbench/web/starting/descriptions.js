@@ -29,7 +29,8 @@ export const NewDescription = {
         <span class="name">Start from</span>
         <Choice label="Start from" :value="base" :options="bases" :commit="(name) => (base = name)" />
       </div>
-      <p class="hint">
+      <p v-if="!bases.length" class="warning">The tree has no mesh file that its dialect reads.</p>
+      <p v-else class="hint">
         {{ isCopy ? "The copy has the same layers and clips." : "It starts as this body alone." }}
         A name such as heroes/elf puts it in a folder.
       </p>

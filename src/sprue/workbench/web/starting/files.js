@@ -30,13 +30,10 @@ const FileRow = {
       correction.value?.[field] ?? (guesses.length === 1 ? guesses[0] : null);
     const unchosen = (field, guesses) => (chosen(field, guesses) ? null : guesses.join(", ") || `${field}…`);
     function wearers() {
-      const { bodies } = props.file;
-      const all = store.kit.review.texts.length - 1;
-      return bodies.length > 1 && bodies.length === all
-        ? "for every body"
-        : bodies.length
-          ? `for ${bodies.join(", ")}`
-          : "";
+      const { bodies, role } = props.file;
+      const all = store.kit.review.texts.filter(({ summary }) => summary).length;
+      const names = bodies.length > 1 && bodies.length === all ? "every body" : bodies.join(", ");
+      return names && `${role === "body" ? "lends its clips to" : "for"} ${names}`;
     }
     const note = () => [props.file.note, wearers()].filter(Boolean).join("; ");
     return { store, send, correction, role, roles, correct, chosen, unchosen, note };

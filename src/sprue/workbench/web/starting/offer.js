@@ -13,14 +13,21 @@ export default {
     const hasLua = () => store.browser.models.length + store.browser.objects.length > 0;
     const isSmall = computed(() => isDismissed.value || hasLua());
     const meshes = computed(() => store.browser.meshes.length);
-    return { isReviewing, isDismissed, isCreating, isNeeded, isSmall, meshes };
+    const isForEngine = computed(() => store.browser.dialect === "fonline");
+    return { isForEngine, isReviewing, isDismissed, isCreating, isNeeded, isSmall, meshes };
   },
   template: `
     <button v-if="isNeeded && isSmall" class="offer-again" @click="isReviewing = true">
       <Icon name="auto_fix_high" />Sort the kit
     </button>
     <section v-else-if="isNeeded" class="offer" aria-label="Start here">
-      <template v-if="meshes">
+      <template v-if="isForEngine">
+        <h2>Make the first description</h2>
+        <p>Under the fonline dialect it starts from one FBX or OBJ file, and this folder has {{ meshes }}.
+          To have a whole kit sorted, in any format, use the standard dialect, and <code>sprue migrate</code>
+          afterwards.</p>
+      </template>
+      <template v-else-if="meshes">
         <h2>Turn this folder into characters</h2>
         <p>It has {{ meshes.toLocaleString("en") }} mesh {{ meshes === 1 ? "file" : "files" }}, and no
           description yet. Sprue can sort them into bodies, clothes, props and clips. You check its guesses
@@ -33,10 +40,10 @@ export default {
       </template>
       <footer>
         <template v-if="meshes">
-          <button class="primary" @click="isReviewing = true">
+          <button v-if="!isForEngine" class="primary" @click="isReviewing = true">
             <Icon name="auto_fix_high" />Sort the kit
           </button>
-          <button @click="isCreating = true">Start from one body</button>
+          <button :class="{ primary: isForEngine }" @click="isCreating = true">Start from one body</button>
         </template>
         <button class="quiet" @click="isDismissed = true">Not now</button>
       </footer>
