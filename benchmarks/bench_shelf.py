@@ -103,7 +103,7 @@ def _measure(browser: object, root: Path, parts: int) -> dict[str, float]:
         tab.go("model=hero0.fo3d")
         ms("list")
         times["cached"] = [ms("scroll", place, each=True) for place in places]
-        times["search"] = [ms("search", text) for text in ("p", "part1", "part3", "7", "")]
+        times["search"] = [ms("search", text) for text in ("part1", "part") * ROUNDS]  # each fills the view
         times["wear"] = [ms("wear", number) for number in range(0, 2 * ROUNDS, 2)]
         assert not tab.complaints, tab.complaints
         tab.page.close()

@@ -32,7 +32,8 @@ export default {
     // A task names a link by its number, which any change of a file may shift. `thumbnails` counts those.
     watch([() => store.thumbnails, () => store.dress?.chosen], () => (task.value = null));
     const name = (text) => send(naming.value.action, { ...naming.value.args, name: text });
-    return { store, send, task, naming, isHiding, name, NEW_LAYER };
+    const reveal = ({ target }) => target.open && target.scrollIntoView({ block: "nearest" });
+    return { store, send, task, naming, isHiding, name, reveal, NEW_LAYER };
   },
   template: `
     <div v-if="store.dress" class="dress">
@@ -46,7 +47,7 @@ export default {
           <Icon name="add" />Layer
         </button>
       </header>
-      <div class="scroll">
+      <div class="scroll" @toggle.capture="reveal">
         <Hiding :is-on="isHiding" />
         <section class="fold" :class="{ chosen: store.dress.chosen === null }">
           <header>
