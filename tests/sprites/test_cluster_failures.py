@@ -59,7 +59,7 @@ def refusal(cube, tmp_path):
 def test_a_scheduler_that_is_killed_or_closed_or_hangs(dask, scheduler, refusal, stop):
     process, address = scheduler(first="import signal; signal.signal(2, signal.default_int_handler)")
     dask("worker", address, *WORKER)
-    error, hint = refusal(address, lambda: process.send_signal(signal.Signals[stop]), to_answer=10)
+    error, hint = refusal(address, lambda: process.send_signal(signal.Signals[stop]), to_answer=5)
     assert f"the scheduler at {address} was lost" in error and "run again" in hint and "Sprue" not in hint
 
 

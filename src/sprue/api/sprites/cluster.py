@@ -66,7 +66,7 @@ class _Cluster:
                 return
             try:
                 with client.as_current():
-                    finished = wait(list(running), timeout=5, return_when="FIRST_COMPLETED").done
+                    finished = wait(list(running), timeout=1, return_when="FIRST_COMPLETED").done
             except TimeoutError:
                 continue
             for future in (future for future in finished if future.status != "lost"):
