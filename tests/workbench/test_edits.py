@@ -88,3 +88,14 @@ def test_stored_edits_that_cannot_be_read_are_told_once_and_kept(kit, drafts_fol
 def test_a_cache_that_cannot_be_written_is_told(client, drafts_folder):
     drafts_folder.parent.write_text("a file, where the folder should be")
     assert "cannot be kept" in fitted(client)["edits"]["not_kept"] and moved(client) == 0.1
+
+
+def test_undo_and_redo_put_on_what_was_worn_with_that_text(kit):
+    (kit / "art/hat_new.glb").write_bytes((kit / "art/hat_helmet.glb").read_bytes())
+    client = Client(kit).go(HERO)
+    client.do("attaching.wear", path="art/hat_new.glb", layer=2)
+    worn = [client["view"]["layers"]]
+    for action in ("edits.undo", "edits.redo"):
+        client.do(action)
+        worn.append(client["view"]["layers"])
+    assert worn == [{"2": 5}, {"2": 1}, {"2": 5}]

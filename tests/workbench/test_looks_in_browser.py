@@ -213,5 +213,5 @@ def test_sliders_follow_hold_and_let_go_and_their_names_stay_text(new_tab, kit):
     assert len(changed(held, tab.picture())) and height() == 2
 
     tab.press(re.compile("still.fo3d"))
-    expect(tab.page.get_by_role("tab")).to_have_text(["Look", "Parts", "Fit"])
+    expect(tab.page.get_by_role("tab")).to_have_text(["Look", "Dress", "Fit", "Clips", "Mix", "Parts"])
     expect(tab.page.get_by_role("tab", selected=True)).to_have_text("Look")

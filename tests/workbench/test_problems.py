@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support import name_in_a_code_page
 from tests.workbench.client import Client
 
 OLD = "".join(f"Value {n} Attach lost{n}.glb\n" for n in range(1, 251))
@@ -37,3 +38,12 @@ def test_every_row_of_a_group_can_be_reached(client):
     for _ in range(4):
         client.do("problems.more", group=group["key"])
     assert {item["excerpt"]["marked"] for item in client["problems"]["items"]} == set(OLD.split()[3::4])
+
+
+def test_a_name_in_a_code_page_does_not_stop_the_tab(kit):
+    name = name_in_a_code_page(kit)
+    (kit / f"{name}.glb").write_bytes((kit / "art/hat_cap.glb").read_bytes())
+    client = Client(kit).go("model=hero.fo3d")
+    assert len(client.points) and f"{name}.glb" in [row["name"] for row in client["browser"]["meshes"]]
+    client.do("view.open", kind="model", name=f"{name}.glb")
+    assert client.go(client["view"]["query"])["view"]["name"] == f"{name}.glb"

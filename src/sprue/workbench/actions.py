@@ -1,6 +1,7 @@
 """The actions that the page can call, and the notices and questions that can come back."""
 
 import inspect
+import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar, get_type_hints
@@ -19,6 +20,11 @@ class ActionCall(msgspec.Struct):
 
     action: str
     args: dict[str, Any] = {}
+
+    @classmethod
+    def read(cls, text: str) -> "ActionCall":
+        """Read JSON, which may name a file by lone surrogates and has no NaN, or raise a `ValueError`."""
+        return msgspec.convert(json.loads(text, parse_constant=msgspec.json.decode), cls)
 
 
 class Answer(msgspec.Struct):

@@ -5,6 +5,7 @@ from typing import Any
 
 from sprue.core.wording import counted
 from sprue.workbench.actions import Answer, Notice, Question, action
+from sprue.workbench.view_state import ViewState
 from sprue.workbench.viewer import Viewer
 from sprue.workspace.journal import Journal
 from sprue.workspace.saving import ChangedOnDisk, conflicts
@@ -18,11 +19,14 @@ class Edits:
         self._viewer, self._workspace = viewer, viewer.workspace
         self._history = viewer.workspace.history
         self._includers: dict[str, list[str]] = {}
+        self._views: dict[int, ViewState] = {}
+        """What was shown when the history was last left at each length."""
         self.journal = Journal(viewer.workspace.project.root)
 
-    def apply(self, label: str, files: Mapping[str, bytes | None]) -> None:
-        """Draft new contents for some files, as one step to undo. `None` deletes a file."""
-        self._show(self._history.edit(label, files))
+    def apply(self, label: str, files: Mapping[str, bytes | None], gesture: object = None) -> None:
+        """Draft new contents for some files, as one step to undo. See `UndoStack.edit`."""
+        self._views[len(self._history.past)] = self._viewer.state
+        self._show(self._history.edit(label, files, gesture))
 
     def files_changed(self, paths: set[str]) -> None:
         """Reload what depends on files that were saved under the root."""
@@ -67,13 +71,13 @@ class Edits:
     @action
     def undo(self, overwrite: bool = False) -> Notice | None:
         files = _next_writes(self._history.past)
-        self._write(lambda: self._history.undo(overwrite))
+        self._travel(lambda: self._history.undo(overwrite))
         return Notice(f"Took back the save of {files}", "Redo saves it again.") if files else None
 
     @action
     def redo(self, overwrite: bool = False) -> Notice | None:
         files = _next_writes(self._history.future)
-        self._write(lambda: self._history.redo(overwrite))
+        self._travel(lambda: self._history.redo(overwrite))
         return Notice(f"Saved {files}") if files else None
 
     def panel(self) -> dict[str, Any]:
@@ -87,6 +91,18 @@ class Edits:
             "undo": past[-1].label if past else "",
             "redo": future[-1].label if future else "",
         }
+
+    def _travel(self, step: Callable[[], set[str]]) -> None:
+        """Undo or redo, and go back to the outfit that was worn with that text."""
+        viewer = self._viewer
+        self._views[len(self._history.past)] = viewer.state
+        self._write(step)
+        then, now = self._views.get(len(self._history.past)), viewer.state
+        if then and (then.kind, then.name) == (now.kind, now.name):
+            played = {"anim": then.anim, "clip": then.clip, "source": then.source} if viewer.unmet else {}
+            viewer.state = now.but(layers=then.layers, **played)
+            if viewer.state != now:
+                viewer.reload()
 
     def _write(self, step: Callable[[], set[str]], *, can_drop: bool = False) -> None:
         was_there = self._viewer.exists(self._viewer.state)

@@ -17,17 +17,26 @@ class NewFaults:
         self.arrivals = 0
         """How many checks have brought a new fault."""
 
-    def split(self, faults: list[Diagnostic]) -> tuple[list[Diagnostic], list[Diagnostic]]:
-        """Return the new faults, those of the latest save first, and then the old ones."""
+    def split(self, faults: list[Diagnostic], was_edited: bool) -> tuple[list[Diagnostic], list[Diagnostic]]:
+        """Return the new faults, those of the latest save first, and then the old ones.
+
+        After an edit in the tab, a warning about a whole file is old: it came with a part that was put on.
+        """
         keys = list(map(_key, faults))
         if self._old is None:
             self._old = Counter(keys)
+        if was_edited:
+            self._old |= Counter(_key(fault) for fault in faults if self._came_with_its_file(fault))
         new = Counter(keys) - self._old
         self.arrivals += not new.keys() <= self._arrived.keys()
         self._arrived = {key: self._arrived.get(key, self.arrivals) for key in new}
         ages = [(self._arrived.get(key, 0), fault) for key, fault in zip(keys, faults, strict=True)]
         ages.sort(key=lambda pair: -pair[0])
         return [fault for age, fault in ages if age], [fault for age, fault in ages if not age]
+
+    def _came_with_its_file(self, fault: Diagnostic) -> bool:
+        is_of_a_file = bool(fault.code) and not fault.source.line
+        return is_of_a_file and fault.severity != "error" and _key(fault) not in self._arrived
 
 
 def _key(fault: Diagnostic) -> _Key:

@@ -34,6 +34,7 @@ class Problems:
         self._found: list[Diagnostic] = []
         self._scope = ""
         self._checked: tuple[object, ...] = ()
+        self._drafts, self._was_edited = self._workspace.tree.drafts, False
         self._news: dict[str, NewFaults] = {}
         self._rows: dict[str, int] = {}
         """How many rows the user has asked to see of each group."""
@@ -46,7 +47,8 @@ class Problems:
     def check(self) -> None:
         """Find the faults of what is open, if they are out of date."""
         if self.is_due:
-            state = self._viewer.state
+            state, drafts = self._viewer.state, self._workspace.tree.drafts
+            self._drafts, self._was_edited = drafts, drafts != self._drafts
             self.show([], state.name)  # so that a check that crashes is not tried for ever
             self._found = _faults(self._workspace, state)
             self._found += list(self._hidden_by_drafts(state))
@@ -69,7 +71,7 @@ class Problems:
         """Return the counts, the groups and their rows: new faults, then errors, then warnings."""
         found = sorted(dict.fromkeys(self._all()), key=lambda diagnostic: diagnostic.severity != "error")
         news = self._news.setdefault(self._scope, NewFaults())
-        new, old = news.split(found)
+        new, old = news.split(found, self._was_edited)
         groups = {_NEW: new} if new else {}
         for diagnostic in old:
             key = f"{diagnostic.severity} {diagnostic.code}" if len(old) > _FEW else ""

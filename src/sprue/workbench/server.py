@@ -44,7 +44,8 @@ class _WebFiles(StaticFiles):
 
 def run(project: Project, listener: socket.socket, ready: Callable[[], None]) -> None:
     """Serve on a socket that is listening already. NiceGUI allows this once in a process."""
-    logging.getLogger("sprue").setLevel(logging.ERROR)  # warnings are in the problems panel
+    for handler in logging.getLogger("sprue").handlers:  # warnings go to the page, and not to the terminal
+        handler.setLevel(logging.ERROR)
     config = uvicorn.Config(
         Guard(_application(project, ready), listener.getsockname()[1]),
         log_level="warning",

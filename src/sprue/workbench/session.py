@@ -4,8 +4,6 @@ import logging
 from collections.abc import Callable
 from typing import Any
 
-import msgspec
-
 from sprue.core.errors import SprueError
 from sprue.workbench import attributes, dressing, exporting, motion, starting
 from sprue.workbench.actions import ActionCall, Notice, Question, is_posing, perform
@@ -56,8 +54,8 @@ class Session:
     def handle(self, text: str) -> Message:
         """Perform an action, given as JSON, and return the answer. No other message has `succeeded`."""
         try:
-            call = msgspec.json.decode(text, type=ActionCall)
-        except msgspec.DecodeError as error:
+            call = ActionCall.read(text)
+        except (ValueError, RecursionError) as error:
             return {"succeeded": False, "notice": Notice(f"that is no call: {error}", tone="error")}
 
         def step() -> Message:

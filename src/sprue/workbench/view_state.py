@@ -82,13 +82,13 @@ class ViewState(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_
                 pairs += [(f"{_MAPPINGS[field]}{key}", _spelt(item)) for key, item in value.items()]
             elif value != getattr(Mix(), field, None):
                 pairs.append((field, _spelt(value)))
-        return urlencode(pairs, safe=":/,")
+        return urlencode(pairs, safe=":/,", errors="surrogateescape")
 
     @classmethod
     def from_query(cls, query: str, settings: Settings) -> "ViewState":
         """Read a query string, in which layers and their values may go by name, or raise a `SprueError`."""
         fields: dict[str, Any] = {}
-        for key, text in parse_qsl(query, keep_blank_values=True):
+        for key, text in parse_qsl(query, keep_blank_values=True, errors="surrogateescape"):
             mapping = next((field for field, prefix in _MAPPINGS.items() if key.startswith(prefix)), None)
             value = text.split(",") if (mapping or key) in _LISTS else text
             if mapping == "layers":

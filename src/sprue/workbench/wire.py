@@ -4,6 +4,7 @@ A message is the JSON's length as four bytes, the JSON, and then the arrays, eac
 In the JSON an array stands as `{"$array": [type, offset, length]}`. `web/connection.js` is the reader.
 """
 
+import json
 from typing import Any
 
 import msgspec
@@ -28,7 +29,14 @@ def pack(message: object) -> bytes:
         size += len(arrays[-1])
         return reference
 
-    text = _padded(msgspec.json.encode(message, enc_hook=set_aside))
+    try:
+        text = _padded(msgspec.json.encode(message, enc_hook=set_aside))
+    except (
+        UnicodeEncodeError
+    ):  # a file's name in a code page is held as lone surrogates, which JSON can escape
+        arrays.clear()
+        size = 0
+        text = _padded(json.dumps(msgspec.to_builtins(message, enc_hook=set_aside)).encode())
     return b"".join([len(text).to_bytes(4, "little"), text, *arrays])
 
 

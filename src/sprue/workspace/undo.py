@@ -27,9 +27,13 @@ class UndoStack:
         self._tree = tree
         self.past: list[Step] = []
         self.future: list[Step] = []
+        self._gesture: object = None
 
-    def edit(self, label: str, files: Mapping[str, bytes | None]) -> set[str]:
-        """Draft new contents for some files, as one step. `None` deletes a file. Nothing is written."""
+    def edit(self, label: str, files: Mapping[str, bytes | None], gesture: object = None) -> set[str]:
+        """Draft new contents for some files, as one step. `None` deletes a file. Nothing is written.
+
+        Edits in a row that have the same `gesture`, such as those of one drag, are one step together.
+        """
         drafts = dict(self._tree.drafts)
         for path, after in files.items():
             place = self._tree.locate(path)
@@ -37,7 +41,13 @@ class UndoStack:
                 raise SprueError(f"cannot write {path}: a file and a folder would have one name")
             loaded = self._tree.read(path) if self._tree.exists(path) else None
             drafts[path] = Draft(drafts[path].before if path in drafts else loaded, after)
-        return self._do(Step(label, {path: d for path, d in drafts.items() if d.before != d.after}, {}))
+        goes_on = gesture is not None and gesture == self._gesture
+        changed = self._do(Step(label, {path: d for path, d in drafts.items() if d.before != d.after}, {}))
+        if changed:
+            self._gesture = gesture
+            if goes_on:
+                self.past.pop()
+        return changed
 
     def restore(self, drafts: Mapping[str, Draft]) -> set[str]:
         """Take up the drafts of an earlier workspace, as one step."""
@@ -87,7 +97,7 @@ class UndoStack:
     def _take(self, step: Step, overwrite: bool) -> tuple[Step, set[str]]:
         """Go to a step, and return the step that leads back and the changed paths."""
         undoing = write_drafts(self._tree, step.writes, overwrite)
-        back = Step(step.label, self._tree.drafts, undoing)
+        back, self._gesture = Step(step.label, self._tree.drafts, undoing), None
         return back, self._set_drafts(step.drafts) | self._tree.reload(step.writes)
 
     def _set_drafts(self, drafts: Mapping[str, Draft]) -> set[str]:

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from msgspec.structs import replace
+
 from sprue.baking import source_baker
 from sprue.core.diagnostics import Diagnostic
 from sprue.core.errors import SprueError
@@ -56,12 +58,15 @@ class Workspace:
         """Drop what was loaded from these files, and keep what does not depend on them."""
         self.generation += 1
         self._kept.clear()
-        settings = self._read_settings()
-        if settings and settings != self.library.settings:
+        settings, known = self._read_settings(), self.library.settings
+        if settings and replace(settings, layers=known.layers) != known:
             self._open(settings)
-        else:
-            self.baker.forget(paths)
-            self.library.context.forget()
+            return
+        if settings:  # nothing that is baked depends on the names of layers, so all of it can stay
+            known.layers.clear()
+            known.layers.update(settings.layers)
+        self.baker.forget(paths)
+        self.library.context.forget()
 
     def includers(self, file: str) -> list[str]:
         """Return the descriptions that an edit of a file would change: itself, and those that include it."""

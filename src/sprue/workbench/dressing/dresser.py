@@ -103,11 +103,13 @@ class Dresser:
         """Return the links that change the body: always, or while a layer has the value that is worn."""
         return [text.description.default] if layer is None else roots_of(text, layer, self.worn(layer))
 
-    def apply(self, label: str, files: Files, wear: Mapping[int, int] | None = None) -> None:
+    def apply(
+        self, label: str, files: Files, wear: Mapping[int, int] | None = None, gesture: object = None
+    ) -> None:
         """Draft an edit, and then wear some values."""
         if self.workspace.baker.settings.flags.children_baked_with_parent and not self.viewer.failure:
             self._bake_with(files)
-        self.edits.apply(label, files)
+        self.edits.apply(label, files, gesture)
         if wear:
             self.viewer.wear(dict(wear))
 

@@ -14,7 +14,6 @@ from sprue.outfit.compose import Part
 from sprue.workbench.actions import Notice, action
 from sprue.workbench.dressing.dresser import Dresser
 from sprue.workbench.view_state import Weight
-from sprue.workspace.undo import Step
 
 Colour = Annotated[str, Meta(pattern=r"^#[0-9a-fA-F]{6}\Z")]
 """sRGB, as a colour input gives it."""
@@ -30,7 +29,6 @@ class ModifierActions:
 
     def __init__(self, dresser: Dresser) -> None:
         self._dresser = dresser
-        self._last_tint: tuple[object, Step] | None = None
 
     @action
     def hide(self, part: int, drawable: int, layer: int | None = None) -> Notice:
@@ -98,14 +96,8 @@ class ModifierActions:
         text, holders = self._holders(part, layer)
         channels = bytes.fromhex(colour[1:]) if colour and colour.lower() != _WHITE else None
         tint = (channels[0] / 255, channels[1] / 255, channels[2] / 255) if channels else None
-        history = self._dresser.workspace.history
-        gesture, before = (drag, self._dresser.path, part, drawable, layer), history.past[-1:]
-        self._dresser.apply(f"Tint {what}", set_tint(text, holders, name, tint))
-        if history.past and not any(step is history.past[-1] for step in before):
-            last = self._last_tint
-            if drag is not None and last and last[0] == gesture and any(step is last[1] for step in before):
-                history.past.pop()
-            self._last_tint = gesture, history.past[-1]
+        gesture = None if drag is None else (drag, self._dresser.path, part, drawable, layer)
+        self._dresser.apply(f"Tint {what}", set_tint(text, holders, name, tint), gesture=gesture)
 
     @action
     def morph(self, weights: dict[str, Weight | None], layer: int | None = None) -> Notice | None:

@@ -8,15 +8,19 @@ import { finishTyping, typing, widgets } from "../widgets.js";
 export default {
   components: { ...widgets, DescriptionTools, ExportButton },
   setup() {
-    const redo = () => send("edits.redo");
+    function travel(action) {
+      store.notice = null; // it may tell of the edit that is being taken back
+      send(action);
+    }
+    const [undo, redo] = [() => travel("edits.undo"), () => travel("edits.redo")];
     const save = async () => (await finishTyping()) && send("edits.save");
     onKeys({
       "ctrl+s": save,
-      "ctrl+z": () => send("edits.undo"),
+      "ctrl+z": undo,
       "ctrl+shift+z": redo,
       "ctrl+y": redo,
     });
-    return { store, send, save, typing };
+    return { store, send, save, undo, redo, typing };
   },
   template: `
     <header class="topbar">
@@ -34,9 +38,9 @@ export default {
           >Unsaved: {{ store.edits.unsaved.join(", ") }}</span>
         <button v-if="store.edits.unsaved.length" class="quiet" @click="send('edits.discard')">Discard</button>
         <Tool icon="undo" label="Undo" :keys="'Ctrl+Z' + (store.edits.undo ? ': ' + store.edits.undo : '')"
-          class="repeats" :disabled="!store.edits.undo" @click="send('edits.undo')" />
+          class="repeats" :disabled="!store.edits.undo" @click="undo" />
         <Tool icon="redo" label="Redo" :keys="'Ctrl+Y' + (store.edits.redo ? ': ' + store.edits.redo : '')"
-          class="repeats" :disabled="!store.edits.redo" @click="send('edits.redo')" />
+          class="repeats" :disabled="!store.edits.redo" @click="redo" />
         <!-- It takes no focus, so that what is being typed is sent by \`save\`, which waits for the answer. -->
         <button class="primary" title="Ctrl+S" :disabled="!store.edits.unsaved.length && !typing.size"
           @mousedown.prevent @click="save">Save</button>
