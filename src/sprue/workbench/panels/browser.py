@@ -6,7 +6,7 @@ from typing import Any
 
 from sprue.workspace.workspace import Workspace
 
-_KINDS = {"descriptions": "model", "objects": "object", "models": "type", "meshes": "model"}
+_KINDS = {"descriptions": "model", "objects": "object", "models": "type"}
 
 
 def panel(workspace: Workspace) -> dict[str, Any]:
@@ -31,11 +31,17 @@ def panel(workspace: Workspace) -> dict[str, Any]:
 
 
 def first_subject(workspace: Workspace) -> dict[str, str]:
-    """Return the `kind` and the `name` of what to open when the address names nothing."""
+    """Return the `kind` and the `name` of what to open when the address names nothing.
+
+    That is the first description, Object or Model, or else the largest mesh file, which is likely a body.
+    """
     firsts = (
         {"kind": kind, "name": row["name"]} for key, kind in _KINDS.items() for row in panel(workspace)[key]
     )
-    return next(firsts, {})
+    if first := next(firsts, None):
+        return first
+    meshes = workspace.baker.mesh_files()
+    return {"kind": "model", "name": max(meshes, key=workspace.tree.size)} if meshes else {}
 
 
 def descend(parents: Mapping[str, str | None]) -> Iterator[tuple[str, int]]:
