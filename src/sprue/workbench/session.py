@@ -1,7 +1,8 @@
 """The server's side of one tab. It answers each call or change on disk with what the page must show."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any
 
 from sprue.core.errors import SprueError
@@ -39,16 +40,18 @@ class Session:
         self._encoder = SceneEncoder()
         self._edits = Edits(self.viewer)
         self._problems = Problems(self.viewer, self._encoder.textures)
-        self._fitter = Fitter(self.viewer, self._edits)
-        self._jobs = Jobs(self.viewer, self._problems, lambda step: later(lambda: self._turn(step)))
-        self._builders = {
-            "type": ModelBuilder(self.viewer, self._edits),
-            "object": ObjectBuilder(self.viewer, self._edits),
-        }
-        self._tools: dict[str, Any] = {"edits": self._edits, "fit": self._fitter, "jobs": self._jobs}
+        viewer, edits = self.viewer, self._edits
+        jobs = Jobs(viewer, self._problems, lambda step: later(lambda: self._turn(step)))
+        fitter = Fitter(viewer, edits)
+        owners: dict[str, Any] = {"view": viewer, "edits": edits, "problems": self._problems, "jobs": jobs}
+        owners["fit"] = fitter
         for package in (dressing, exporting, motion, starting):
-            self._tools |= package.owners(self.viewer, self._edits, self._jobs)
-        self._owners = {"view": self.viewer, "problems": self._problems, **self._builders, **self._tools}
+            owners |= package.owners(viewer, edits, jobs)
+        builders = {"type": ModelBuilder(viewer, edits), "object": ObjectBuilder(viewer, edits)}
+        self._owners = owners | builders
+        self._frames = _methods(owners, "frame") | {"gizmo": fitter.gizmo}
+        self._panels = _methods(owners, "panel") | _views(viewer)
+        self._panels["builder"] = lambda: (found := builders.get(viewer.state.kind or "")) and found.panel()
         self._sent: dict[str, object] = {}
 
     def handle(self, text: str) -> Message:
@@ -77,44 +80,53 @@ class Session:
     def _turn(self, step: Callable[[], Message | None], *, only_posing: bool = False) -> Message:
         message = _guarded(step)
         message |= _guarded(self._picture)
-        message |= _guarded(lambda: self._changed_panels(only_posing and "scene" not in message))
+        message |= self._changed_panels(["view"] if only_posing and "scene" not in message else self._panels)
         if self._problems.is_due:
             self._later(self._check)
         return message
 
     def _check(self) -> Message:
-        return _guarded(self._problems.check) | _guarded(lambda: self._changed_panels(False))
+        return _guarded(self._problems.check) | self._changed_panels(["problems"])
 
     def _picture(self) -> Message:
         preview = self.viewer.preview
         message = self._encoder.encode(preview)
-        message["frame"] |= {"gizmo": self._fitter.gizmo(), **outlines(preview, self.viewer.state.overlays)}
-        message["frame"] |= self._from_tools("frame")
+        message["frame"] |= outlines(preview, self.viewer.state.overlays)
+        message["frame"] |= {name: frame() for name, frame in self._frames.items()}
         return message
 
-    def _changed_panels(self, only_posing: bool) -> Message:
-        panels = {"view": self.viewer.panel()} | ({} if only_posing else self._panels())
-        changed = {name: data for name, data in panels.items() if self._sent.get(name, ...) != data}
-        self._sent |= changed
-        return {"panels": changed}
+    def _changed_panels(self, names: Iterable[str]) -> Message:
+        """Return those of some panels that the page lacks. One that fails does not hold back the others."""
+        changed: dict[str, object] = {}
 
-    def _panels(self) -> dict[str, Any]:
-        preview, builder = self.viewer.preview, self._builders.get(self.viewer.state.kind or "")
-        panels = {
-            "browser": browser.panel(self.workspace),
-            "layers": layers.layers(self.workspace, preview) if preview else [],
-            "worn": layers.worn(preview) if preview else {},
-            "animations": list(layers.animations(preview)) if preview else [],
-            "morphs": morphs.panel(preview, self.viewer.state),
-            "parts": parts.panel(preview),
-            "attributes": attributes.panel(preview),
-            "builder": builder and builder.panel(),
-            **self._from_tools("panel"),
-        }
-        return panels if self._problems.is_due else panels | {"problems": self._problems.panel()}
+        def update(name: str) -> None:
+            data = self._panels[name]()
+            if self._sent.get(name, ...) != data:
+                self._sent[name] = changed[name] = data
 
-    def _from_tools(self, method: str) -> dict[str, Any]:
-        return {name: getattr(tool, method)() for name, tool in self._tools.items() if hasattr(tool, method)}
+        message: Message = {"panels": changed}
+        for name in names:
+            if name != "problems" or not self._problems.is_due:
+                message |= _guarded(partial(update, name))
+        return message
+
+
+def _methods(owners: Mapping[str, object], method: str) -> dict[str, Callable[[], object]]:
+    """Return the method of this name of each owner that has one."""
+    return {name: getattr(owner, method) for name, owner in owners.items() if hasattr(owner, method)}
+
+
+def _views(viewer: Viewer) -> dict[str, Callable[[], object]]:
+    """Return what makes each panel that has no actions of its own."""
+    return {
+        "browser": lambda: browser.panel(viewer.workspace),
+        "layers": lambda: layers.layers(viewer.workspace, viewer.preview) if viewer.preview else [],
+        "worn": lambda: layers.worn(viewer.preview) if viewer.preview else {},
+        "animations": lambda: list(layers.animations(viewer.preview)) if viewer.preview else [],
+        "morphs": lambda: morphs.panel(viewer.preview, viewer.state),
+        "parts": lambda: parts.panel(viewer.preview),
+        "attributes": lambda: attributes.panel(viewer.preview),
+    }
 
 
 def _guarded(step: Callable[[], Message | None]) -> Message:
