@@ -125,7 +125,7 @@ def test_every_import_is_a_declared_dependency(folder):
 
 
 # The wheels on PyPI in December 2026, by the minor versions of Python 3. A free-threaded build has the
-# markers of the usual one, and has each wheel that they choose, wherever Numba has one for it.
+# markers of the usual one. It has each of these wheels wherever Numba has one, but none of tree-sitter's.
 WHEELS = {
     # system and machine:   Numba     ufbx      lupa
     ("linux", "x86_64"):   ((11, 15), (11, 14), (11, 14)),
