@@ -49,8 +49,11 @@ def test_the_page_lists_the_codes_that_the_source_reports():
     source = "".join(file.read_text("utf-8") for file in files)
     assert listed == set(RULES)
     spelt = set(re.findall(r'"([a-z0-9-]+)"', source))
-    endings = tuple(re.findall(r'f"\{\w+\}(-[a-z-]+)"', source))  # as in f"{kind}-out-of-range"
-    assert [code for code in listed - spelt if not code.endswith(endings)] == [], "nothing reports these"
+    # A code may be pieced together, as in f"{kind}-out-of-range".
+    templates = re.findall(r'f"((?:[a-z]+-|\{[^{}]+\}-)+(?:[a-z]+|\{[^{}]+\}))"', source)
+    pieced = [re.sub(r"\{.*?\}", "[a-z]+", each) for each in templates if re.sub(r"\{.*?\}|-", "", each)]
+    unused = [code for code in listed - spelt if not any(re.fullmatch(each, code) for each in pieced)]
+    assert unused == [], "nothing reports these"
 
 
 @pytest.mark.parametrize("section", [Settings, ModelLimits, Engine, LayerNames, Sidecar, Convert])

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -26,6 +27,25 @@ def test_help_imports_nothing_slow():
 def test_a_wrong_call_exits_with_2(arguments):
     result = run_sprue(*arguments)
     assert result.returncode == 2 and result.stdout == ""
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "init art",
+        "inspect hero.fo3d",
+        "migrate ships -o ../new",
+        "spawn shuttle",
+        "vis decode art/fox.nnl",
+        "export hero.fo3d --atlas 64 --lod 1,0.5 --all-layers -o a.glb",
+        "sprites hero.fo3d --clip Walk --fps 1 --directions 1 --pixel-art --workers 1 -o sheets",
+    ],
+)
+def test_a_command_imports_all_that_it_needs(call, demo_root, tmp_path):
+    """Most tests run commands in their own process, which has imported everything already."""
+    root = shutil.copytree(demo_root, tmp_path / "demo")
+    result = run_sprue(*call.split(), cwd=root, env=os.environ)
+    assert result.returncode == 0, result.stderr
 
 
 def test_the_shell_can_complete_a_command():
