@@ -2,7 +2,7 @@
 
 import lazy_loader
 
-__version__ = "1.0.0"
+__version__ = "2.0.0"
 
 # `__init__.pyi` lists the public names. Each is imported on first use, so that `sprue --help` and
 # `sprue.nnl` do not wait for Numba. No module of this package may have one of those names.
