@@ -159,3 +159,10 @@ def test_a_library_that_cannot_be_mapped_shows_its_bone_map_until_it_can(plain, 
     assert direction(ours, "R_Arm", "R_Forearm") @ direction(theirs, "Bone6", "Bone7") > 0.999
     plain.do("edits.save")
     assert "Odd" in checked(kit).instance("plain.fo3d").clip_names
+
+
+def test_the_clip_of_a_removed_library_gives_way_to_the_default_animation(client):
+    client.go(f"model=hero.fo3d&source={DANCE}&clip=Dance").do("clips.remove", number=0)
+    view = client["view"]
+    assert (view["anim"], view["clip"], view["source"]) == ("Unarmed:Idle", None, None)
+    assert not client["problems"]["items"]

@@ -347,3 +347,28 @@ def test_the_engines_dialect_gets_only_words_that_it_knows(tmp_path):
     assert "huge.obj" in client.refused("attaching.wear", path="huge.obj", bone="Body")
     client.do("edits.save")
     assert sprue.check(tmp_path, dialect="fonline").ok
+
+
+def test_a_value_moves_to_another_layer_with_all_its_words_and_its_name(bare):
+    lines = "Value 1 Root DisableMesh Ears  # cap\n  Attach art/hat_cap.glb Link Crown\n  RotY 1.50 RotY+ 2\n"
+    other = "Value 1 Attach art/gear_axe.glb Link R_Grip  # axe\n"
+    bare.save_file("fox.fo3d", f"{BARE}Layer 1\n{lines}Layer 2\n{other}")
+    bare.save_file(
+        "sprue.toml", "[layers]\ngear = { index = 1, values = { cap = 1 } }\nhat = { index = 2 }\n"
+    )
+    before = bare.go("model=fox.fo3d&layer.1=1&time=0").points
+    bare.do("layering.move", layer=1, value=1, to=2)
+    assert text(bare) == (
+        f"{BARE}Layer 1\nLayer 2\n{other}Value 2 Root DisableMesh Ears  # cap\n"
+        "        Attach art/hat_cap.glb Link Crown RotY 1.50 RotY+ 2\n"
+    )
+    assert [layer.get("values", {}) for layer in names(bare).values()] == [{}, {"cap": 2}]
+    assert bare["view"]["layers"] == {"2": 2} and np.allclose(bare.points, before, atol=1e-6)
+    assert "already" in bare.refused("layering.move", layer=2, value=2, to=2)
+    assert "has no layer 9" in bare.refused("layering.move", layer=2, value=2, to=9)
+    bare.do("edits.undo")
+    assert not bare["edits"]["unsaved"]
+
+
+def test_a_value_of_a_template_is_not_moved_away_from_other_descriptions(hero):
+    assert TEMPLATE in hero.refused("layering.move", layer=2, value=1, to=5)

@@ -241,3 +241,29 @@ def test_warnings_are_alike_by_their_code_and_their_first_or_last_words():
         [4],
         [6],
     ]
+
+
+@pytest.mark.parametrize(
+    ("query", "words"), [("model=cub.fo3d", "cub.fo3d"), ("object=shuttle", "--object shuttle")]
+)
+def test_the_command_is_short_where_the_workbench_was_started_in_the_root(client, monkeypatch, query, words):
+    monkeypatch.chdir(client.root)
+    assert previewed(client.go(query), kind="mesh")["command"].startswith(f"sprue export {words} -o ")
+
+
+def test_sprite_sheets_leave_a_mix_out_and_say_so(client):
+    previewed(client.go(KNIGHT), **WALK)
+    plain = downloaded(client)
+    result = previewed(client.go(f"{KNIGHT}&track=Attack&aim.Head=1,1,1,1"), **WALK)
+    assert downloaded(client) == plain and "Mix tab" in str(result["losses"])
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the test splits the command as a POSIX shell does")
+def test_the_command_does_not_write_over_the_mesh_beside_a_description(kit, monkeypatch):
+    root = write_tree(kit / "art", {"fox.fo3d": "Model fox.glb\n"})
+    monkeypatch.chdir(root)
+    client = Client(root).go("model=fox.fo3d")
+    command = previewed(client, kind="mesh")["command"]
+    assert command == "sprue export fox.fo3d -o exported/fox.glb"
+    assert run_sprue(*shlex.split(command)[1:], cwd=root).returncode == 0
+    assert (root / "exported/fox.glb").read_bytes() == downloaded(client)["fox.glb"]

@@ -171,3 +171,10 @@ def test_a_link_that_leads_out_is_neither_read_nor_written(art, tmp_path):
     client = sorting(art)
     assert not any("wolf" in file["path"] for file in client["kit"]["review"]["files"])
     assert "outside the root" in client.refused("kit.accept") and client["edits"]["unsaved"] == []
+
+
+def test_a_page_that_is_reloaded_brings_its_corrections_back(art):
+    first = sorting(art)
+    review = after(first, "kit.correct", path="gear_axe.glb", layer="back")
+    unfounded = {"gone.glb": {"role": "body"}, "hat_cap.glb": {"layer": "no such layer"}}
+    assert after(Client(art).go(""), earlier=first["kit"]["corrections"] | unfounded) == review

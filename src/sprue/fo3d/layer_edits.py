@@ -1,4 +1,4 @@
-"""Adds layers, values and links to a description's text, and deletes them.
+"""Adds layers, values and links to a description's text, copies values, and deletes them all.
 
 A new layer or value is written into the description itself, never into a template that others include.
 """
@@ -131,6 +131,20 @@ def add_link(text: Rewriter, layer: int, value: int, link: NewLink) -> Files:
         ways = [instead]
         del expected[siblings[0].source]
     return text.proved(ways, [*expected.values(), link.meaning(layer, value)])
+
+
+def copy_value(
+    text: Rewriter, links: Sequence[Link], layer: int, value: int, names: tuple[str, str]
+) -> Files:
+    """Add a value whose links say what these links say, in the same words."""
+    files = Files()
+    for link in links:
+        _, *modifiers = text.statements_of(link)
+        words = " ".join(word.written for statement in modifiers for word in statement.words)
+        new = NewLink(link.child, words, meaning(link) | {"layer": layer, "value": value})
+        now = text.after(files)
+        files |= add_link(now, layer, value, new) if files else add_value(now, layer, value, new, names)
+    return files
 
 
 def delete_link(text: Rewriter, link: Link) -> Files:

@@ -58,6 +58,11 @@ def rounded(numbers: Iterable[float]) -> tuple[float, ...]:
     return tuple(round(number, 3) + 0.0 for number in numbers)
 
 
+def relative(target: str, file: str) -> str:
+    """Return the path by which a line of `file` names a resource."""
+    return posixpath.relpath(f"/root/{target}", f"/root/{posixpath.dirname(file)}")
+
+
 def why_lacking(directive: str, settings: Settings) -> str:
     """Return why a directive cannot be written under some settings, or "" if it can."""
     if DIRECTIVES[directive].is_own and settings.severity("directive-not-in-engine") != "off":
@@ -137,8 +142,7 @@ class Rewriter:
 
     def path_word(self, path: str, file: str) -> str:
         """Return how a line of `file` names a resource."""
-        relative = posixpath.relpath(f"/{path}", f"/{posixpath.dirname(file)}")
-        return checked_spelling(relative, self.settings.flags)
+        return checked_spelling(relative(path, file), self.settings.flags)
 
     def require(self, directive: str) -> None:
         """Refuse a directive that the dialect lacks."""

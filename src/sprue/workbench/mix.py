@@ -50,7 +50,7 @@ class Mix(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields
     @property
     def names(self) -> tuple[object, ...]:
         """The clips and the joints that it names, without any of its numbers."""
-        return self.track, *map(list, (self.blend, self.mask, self.aim, self.reach))
+        return self.track, [*self.blend], [*self.mask], [*self.aim], [*self.reach]
 
     def without_blend(self) -> "Mix":
         """Return a copy with no blend space."""

@@ -69,6 +69,11 @@ class Viewer:
             return state.declaration(self.workspace.registry) is not None
         return self.workspace.tree.exists(state.name)
 
+    @property
+    def has_description(self) -> bool:
+        """Whether a description is open and exists, however faulty it is."""
+        return self.state.kind == "model" and is_description(self.state.name) and self.exists(self.state)
+
     @action
     def restore(self, query: str) -> None:
         """Show what the page's address says, or else the first thing in the tree, dressed."""

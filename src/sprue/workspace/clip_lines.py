@@ -1,19 +1,15 @@
 """Adds, changes and removes the `Clips` and `Event` lines of a description. Nothing is written to disk."""
 
-import posixpath
 from collections.abc import Iterable
 
 from sprue.baking import Baker
 from sprue.core.diagnostics import Source
 from sprue.core.errors import SprueError
 from sprue.fo3d.description import Statement
-from sprue.fo3d.edits import Editor
 from sprue.fo3d.numbers import format_float
 from sprue.fo3d.quoting import checked_spelling
+from sprue.fo3d.rewriting import Editors, Files, relative
 from sprue.fo3d.words import PLACEHOLDER
-
-Files = dict[str, bytes]
-"""The new bytes of each file that must change."""
 
 _PHASE_DECIMALS = 4
 
@@ -31,8 +27,7 @@ class ClipLines:
         """Add a `Clips` line for a resource path. It comes after all others, so no clip changes its name."""
         if "\\" in pattern:
             raise SprueError(f"a description cannot name {pattern!r}", "rename it without the backslash")
-        relative = posixpath.relpath(f"/{pattern}", f"/{posixpath.dirname(self._description.path)}")
-        return self._add(f"Clips {self._spelt(relative)}", self.libraries)
+        return self._add(f"Clips {self._spelt(relative(pattern, self._description.path))}", self.libraries)
 
     def add_event(self, clip: str, name: str, phase: float) -> Files:
         """Add an `Event` line to the description itself, after those of the same clip if it has any."""
@@ -50,12 +45,9 @@ class ClipLines:
 
     def remove(self, statements: Iterable[Statement]) -> Files:
         """Delete some statements, in whichever files they are. Their comments stay."""
-        editors: dict[str, Editor] = {}
-        for statement in statements:
-            path = statement.source.file
-            editors[path] = editors.get(path) or self._editor(path)
-            editors[path].delete(statement)
-        return {path: editor.result() for path, editor in editors.items()}
+        editors = Editors(self._tree)
+        editors.delete(statements)
+        return editors.files()
 
     def _statements(self, *directives: str) -> list[Statement]:
         """List the statements of some directives, without those whose arguments are faulty."""
@@ -67,10 +59,10 @@ class ClipLines:
         if self._flags.no_quotes:
             hint = 'set dialect = "standard" in sprue.toml to use it'
             raise SprueError(f"{text.split()[0]} is Sprue's own, and the engine does not know it", hint)
-        path, anchors = self._description.path, kin or self._statements("Model")
-        editor = self._editor(path)
-        editor.insert_line(self._free_line(_outermost(anchors[-1].source).line + 1 if anchors else 1), text)
-        return {path: editor.result()}
+        editors, anchors = Editors(self._tree), kin or self._statements("Model")
+        line = self._free_line(_outermost(anchors[-1].source).line + 1 if anchors else 1)
+        editors[self._description.path].insert_line(line, text)
+        return editors.files()
 
     def _free_line(self, line: int) -> int:
         """Return the last line, up to a given one, before which a statement splits no other and is read."""
@@ -85,16 +77,9 @@ class ClipLines:
         return line
 
     def _replace(self, event: Statement, argument: int, text: str) -> Files:
-        word = event.arguments[argument]
-        if word.replaced:
-            message = f"{word.text} comes from a %name%, at {word.source}"
-            raise SprueError(message, "change it in the Include that sets it")
-        editor = self._editor(word.source.file)
-        editor.replace(word.source, text)
-        return {word.source.file: editor.result()}
-
-    def _editor(self, path: str) -> Editor:
-        return Editor(path, self._tree.read(path))
+        editors = Editors(self._tree)
+        editors.replace(event.arguments[argument], text)
+        return editors.files()
 
     def _spelt(self, name: str) -> str:
         if PLACEHOLDER.search(name):

@@ -14,11 +14,12 @@ from sprue.core.wildcards import has_wildcards, matching
 from sprue.entities.registry import SUFFIX as LUA_SUFFIX
 from sprue.entities.registry import Registry
 from sprue.entities.writer import LuaFile
-from sprue.fo3d import SUFFIX, Editor, is_description
+from sprue.fo3d import SUFFIX, is_description
 from sprue.fo3d.quoting import checked_spelling
+from sprue.fo3d.rewriting import Editors, Files, relative
 from sprue.fo3d.words import PLACEHOLDER
 from sprue.workspace.paths import new_path
-from sprue.workspace.references import Respelling, all_references, references, relative, respelling
+from sprue.workspace.references import Respelling, all_references, references, respelling
 from sprue.workspace.toml_edits import SettingsFile
 from sprue.workspace.workspace import Workspace
 
@@ -108,13 +109,11 @@ def _require(workspace: Workspace, path: str) -> None:
         raise SprueError(f"{path} is no description of the tree", workspace.tree.hint(path))
 
 
-def _respelt(workspace: Workspace, spelling: Respelling) -> dict[str, bytes]:
-    editors: dict[str, Editor] = {}
+def _respelt(workspace: Workspace, spelling: Respelling) -> Files:
+    editors = Editors(workspace.tree)
     for source, text in spelling.words.items():
-        if source.file not in editors:
-            editors[source.file] = Editor(source.file, workspace.tree.read(source.file))
         editors[source.file].replace(source, checked_spelling(text, workspace.library.settings.flags))
-    return {file: editor.result() for file, editor in editors.items()}
+    return editors.files()
 
 
 def _scripts_after(tree: Tree, old: str, new: str) -> tuple[dict[str, bytes], list[str]]:

@@ -70,6 +70,11 @@ class LayerNaming:
         self._name_layer(layer, name)
         return layer
 
+    def free_value(self, layer: int) -> int:
+        """Return the number after the highest that a layer has in any description or in `sprue.toml`."""
+        used = (number for layers in self._used.values() for number in layers.get(layer, ()))
+        return max([0, *value_names(self._settings, layer).values(), *used]) + 1
+
     def claim_value(self, layer: int, name: str, *, is_guess: bool = False) -> int:
         """Name a new value, and return its number. One that other descriptions have keeps its number.
 
@@ -81,8 +86,7 @@ class LayerNaming:
         if is_guess:
             name = Names([*_RESERVED, *known]).claim(name[: _LONGEST - 4])
         checked_name(name, known)
-        used = (number for layers in self._used.values() for number in layers.get(layer, ()))
-        value = max([0, *known.values(), *used]) + 1
+        value = self.free_value(layer)
         if layer in self._layers or not is_guess:
             self._name_value(layer, value, name)
         return value

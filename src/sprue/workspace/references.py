@@ -11,6 +11,7 @@ from sprue.core.tree import beside
 from sprue.fo3d import SUFFIX, Description, Word
 from sprue.fo3d.arguments import Arguments
 from sprue.fo3d.builder import MODEL_FILE
+from sprue.fo3d.rewriting import relative
 from sprue.fo3d.words import PLACEHOLDER
 
 _WITH_CLIP_FILES = ("Anim", "AnimExt", "AllowAnimationGeometry")
@@ -45,11 +46,6 @@ class Respelling(NamedTuple):
     """The new text of each word that must change."""
     stuck: list[Reference]
     """The paths that must change too, but are pieced together, or are shared with a line that must not."""
-
-
-def relative(target: str, file: str) -> str:
-    """Return the path by which a line of `file` names a resource."""
-    return posixpath.relpath(f"/root/{target}", f"/root/{posixpath.dirname(file)}")
 
 
 def all_references(baker: Baker) -> list[Reference]:

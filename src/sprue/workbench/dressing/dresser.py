@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from sprue.core.errors import SprueError
-from sprue.fo3d import Description, is_description
+from sprue.fo3d import Description
 from sprue.fo3d.layer_edits import values_by_layer
 from sprue.fo3d.modifier_edits import roots_of
 from sprue.fo3d.rewriting import Files, Rewriter
@@ -24,13 +24,8 @@ class Dresser:
         self._chosen: dict[str, int | None] = {}
 
     @property
-    def is_open(self) -> bool:
-        state = self.viewer.state
-        return state.kind == "model" and is_description(state.name) and self.workspace.tree.exists(state.name)
-
-    @property
     def path(self) -> str:
-        if not self.is_open:
+        if not self.viewer.has_description:
             raise SprueError("no description is open", "open a .fo3d file, or make one for this mesh")
         return self.viewer.state.name
 

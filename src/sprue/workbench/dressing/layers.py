@@ -1,10 +1,10 @@
-"""The actions that make, rename and delete layers and values."""
+"""The actions that make, rename, move and delete layers and values."""
 
 from sprue.core.errors import SprueError
 from sprue.core.tree import file_name
 from sprue.core.wording import abridged
 from sprue.fo3d import Parser
-from sprue.fo3d.layer_edits import NewLink, add_layer, add_value, delete_values, values_by_layer
+from sprue.fo3d.layer_edits import NewLink, add_layer, add_value, copy_value, delete_values, values_by_layer
 from sprue.fo3d.rewriting import EditedTree
 from sprue.workbench.actions import Answer, Notice, Question, action
 from sprue.workbench.dressing.dresser import Dresser
@@ -56,6 +56,30 @@ class LayerActions:
                     f"Rename {old!r} for the whole project?", text.strip(), answers, users + scripts
                 )
         dresser.apply(f"Rename {dresser.title(layer, value)} to {name}", files)
+
+    @action
+    def move(self, layer: int, value: int, to: int) -> Notice:
+        """Make a value one of another layer, under its name if that is free there, and wear it."""
+        dresser, naming = self._dresser, self._dresser.naming()
+        dresser.require(layer, value)
+        dresser.require(to)
+        title, links = dresser.title(layer, value), dresser.values[layer][value]
+        if to == layer:
+            raise SprueError(f"{title} is on that layer already")
+        if shared := next((link.source for link in links if link.source.included_from), None):
+            raise SprueError(f"{title} is written in a template, at {shared}", "move it in the text")
+        name = naming.name(layer, value)
+        number = naming.claim_value(to, name, is_guess=True) if name else naming.free_value(to)
+        text = dresser.text(others=naming.descriptions)
+        files = copy_value(text, links, to, number, naming.comments(to, number))
+        files |= delete_values(text.after(files), layer, value, naming.names(layer, value))
+        naming.release(layer, value, [value] if naming.users(layer, value) else [])
+        is_worn = dresser.viewer.state.layers.get(layer) == value
+        dresser.apply(f"Move {title}", files | naming.files(), {to: number} | ({layer: 0} if is_worn else {}))
+        dresser.chosen = to
+        scripts = naming.scripts(name) if name else []
+        hint = f"Lua is not changed: look for {name!r} in {_listed(scripts)}." if scripts else ""
+        return Notice(f"Moved {title} to {dresser.title(to)}", hint)
 
     @action
     def delete(self, layer: int, value: int | None) -> Notice:

@@ -37,7 +37,7 @@ class DressPanel:
 
     def panel(self) -> dict[str, Any] | None:
         dresser = self._dresser
-        if not (self._is_shown and dresser.is_open):
+        if not (self._is_shown and dresser.viewer.has_description):
             return None
         layer = dresser.chosen
         value = None if layer is None else dresser.viewer.state.layers.get(layer, 0)

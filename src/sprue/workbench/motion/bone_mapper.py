@@ -12,7 +12,7 @@ from sprue.retargeting.rig import Rig
 from sprue.workbench.actions import Answer, Question, action
 from sprue.workbench.edits import Edits
 from sprue.workbench.motion.bone_rows import BoneRow, bone_rows
-from sprue.workbench.motion.opened import has_description, play_from, resolved
+from sprue.workbench.motion.opened import play_from, resolved
 from sprue.workbench.viewer import Viewer
 from sprue.workspace.bone_tables import BoneTables, without_entries
 
@@ -73,11 +73,9 @@ class BoneMapper:
     def panel(self) -> dict[str, Any] | None:
         """Return the rows of the map and the joints of both sides, while a source is shown."""
         state = self._viewer.state
-        if not (
-            state.source
-            and has_description(self._viewer)
-            and state.source in resolved(self._viewer).clip_files
-        ):
+        if not (state.source and self._viewer.has_description):
+            return None
+        if state.source not in resolved(self._viewer).clip_files:
             return None
         return self._workspace.keep(("bone map", state.name, state.source), self._panel)
 

@@ -8,7 +8,7 @@ from sprue.runtime import Instance
 from sprue.workbench.actions import action
 from sprue.workbench.edits import Edits
 from sprue.workbench.mix import BLEND, Share
-from sprue.workbench.motion.opened import clip_lines, has_description, numbered
+from sprue.workbench.motion.opened import clip_lines, numbered
 from sprue.workbench.viewer import Viewer
 
 
@@ -58,7 +58,7 @@ class Events:
         if timed.clip is None or not timed.model.events:
             return
         model, clip = timed.model, timed.model.clip_named(timed.clip)
-        if not has_description(self._viewer):
+        if not self._viewer.has_description:
             for position, name in model.events_in(clip, reverse=self._is_reversed):
                 yield {"number": None, "name": name, "position": position, "place": model.path, "locked": ""}
             return
@@ -75,7 +75,7 @@ class Events:
                 }
 
     def _why_not(self) -> str:
-        if not has_description(self._viewer):
+        if not self._viewer.has_description:
             return "events are written into a description, and none is open"
         if self._is_mixed:
             return "an event belongs to one clip, and the Mix tab plays several"

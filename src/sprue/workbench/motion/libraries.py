@@ -17,7 +17,6 @@ from sprue.workbench.motion.clip_search import clips_by_file, offers
 from sprue.workbench.motion.opened import (
     as_written,
     clip_lines,
-    has_description,
     numbered,
     play_from,
     played_clips,
@@ -98,7 +97,7 @@ class Libraries:
 
     def panel(self) -> dict[str, Any] | None:
         """Return each `Clips` line with its files and their clips, and what the last search offers."""
-        if not has_description(self._viewer):
+        if not self._viewer.has_description:
             return None
         model = resolved(self._viewer)
         libraries = self._workspace.keep(("libraries", model.path), lambda: [*self._libraries(model)])
@@ -113,10 +112,14 @@ class Libraries:
 
     def _forget_what_is_gone(self) -> None:
         """Stop asking for a source or an animation that went with a `Clips` line."""
-        viewer = self._viewer
-        if viewer.unmet and viewer.preview and not viewer.failure:
-            animation = {} if viewer.preview.top.clip else {"anim": None, "clip": None}
-            viewer.show(viewer.state.but(source=viewer.preview.source and viewer.state.source, **animation))
+        viewer, preview = self._viewer, self._viewer.preview
+        if viewer.unmet and preview and not viewer.failure:
+            state = viewer.state.but(source=preview.source and viewer.state.source)
+            try:
+                preview.play(state)
+            except SprueError:
+                state = state.but(anim=None, clip=None)
+            viewer.show(state)
 
     def _keep_found(self, found: dict[str, list[str]]) -> None:
         self._found, self._searches = found, self._searches + 1

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from sprue.baking.resolved import ResolvedDescription
 from sprue.core.errors import SprueError
-from sprue.fo3d import is_description
 from sprue.fo3d.description import Statement
 from sprue.model.model import unique_names
 from sprue.retargeting.transfer import played_names
@@ -12,15 +11,9 @@ from sprue.workbench.viewer import Viewer
 from sprue.workspace.clip_lines import ClipLines
 
 
-def has_description(viewer: Viewer) -> bool:
-    """Return whether a description is open and exists, however faulty it is."""
-    state = viewer.state
-    return state.kind == "model" and is_description(state.name) and viewer.exists(state)
-
-
 def resolved(viewer: Viewer) -> ResolvedDescription:
     """Return the open description, or raise a `SprueError` if something else is open."""
-    if not has_description(viewer):
+    if not viewer.has_description:
         raise SprueError("clips and events are written into a description", "open or make one first")
     return viewer.workspace.baker.resolve(viewer.state.name)
 

@@ -35,9 +35,12 @@ class Starter:
         self._corrections: Corrections = {}
 
     @action
-    def sort(self) -> None:
-        """Start sorting, with the corrections so far. The files are read again only if one has changed."""
-        corrections = self._corrections
+    def sort(self, earlier: dict[str, Correction] | None = None) -> None:
+        """Start sorting, with the corrections so far, or else the `earlier` ones that the page has kept.
+
+        The files are read again only if one has changed.
+        """
+        corrections = self._corrections = self._corrections or earlier or {}
 
         def work(workspace: Workspace, progress: Progress) -> _Sorted:
             kit = workspace.keep("kit", lambda: _read(workspace, progress))
@@ -139,4 +142,5 @@ def _read(workspace: Workspace, progress: Progress) -> Kit:
 
 def _is_possible(kit: Kit, path: str, correction: Correction) -> bool:
     """Return whether a correction still applies, since its file may have changed or gone."""
-    return path in kit.pieces and correction.role in (None, *possible_roles(kit.pieces[path]))
+    piece, is_layer_known = kit.pieces.get(path), correction.layer in (None, *SLOTS)
+    return piece is not None and is_layer_known and correction.role in (None, *possible_roles(piece))

@@ -3,12 +3,11 @@ import { computed, ref } from "vue";
 import { send, store } from "../connection.js";
 import { Sliders } from "../panels/morphs.js";
 import { widgets } from "../widgets.js";
+import { fileName, matcher } from "../wording.js";
 import { Thumbnail } from "./thumbnails.js";
 import Tint from "./tint.js";
 
 const FEW_DRAWABLES = 12;
-
-const fileName = (path) => path.replace(/.*\//, "");
 
 const Cover = {
   props: ["card"],
@@ -45,9 +44,7 @@ const Drawables = {
     const all = computed(() => store.dress.outfit[props.card.part].drawables);
     const hidden = computed(() => all.value.filter(({ hidden }) => hidden).length);
     const found = computed(() =>
-      [...all.value.entries()].filter(([, { name }]) =>
-        name.toLowerCase().includes(filter.value.toLowerCase()),
-      ),
+      [...all.value.entries()].filter(([, { name }]) => matcher(filter.value)(name)),
     );
     const target = (drawable) => ({ part: props.card.part, layer: props.layer, drawable });
     return { send, filter, all, hidden, found, target, FEW_DRAWABLES };

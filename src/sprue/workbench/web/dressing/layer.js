@@ -39,12 +39,19 @@ export default {
       emit("name", { ...dialog, action: "layering.rename", args: { layer, value } });
     }
     const remove = (value) => send("layering.delete", { layer, value });
+    const isMoving = ref(false);
+    const others = () => store.dress.layers.filter(({ index }) => index !== layer);
+    function move(to) {
+      isMoving.value = false;
+      send("layering.move", { layer, value: worn.value.value, to });
+    }
 
     function commands() {
       const { value, label } = worn.value;
       const ofValue = [
         { icon: "add_link", label: `Add a part to ${label}`, run: addPart },
         { icon: "edit", label: `Rename ${label}`, run: () => rename(value, label) },
+        { icon: "low_priority", label: `Move ${label} to another layer`, run: () => (isMoving.value = true) },
         { icon: "delete", label: `Delete ${label}`, run: () => remove(value) },
         null,
       ];
@@ -57,7 +64,7 @@ export default {
         { icon: "delete", label: "Delete the layer", run: () => remove(null) },
       ];
     }
-    return { store, element, isChosen, worn, choose, wear, commands, newFromPart, newEmpty };
+    return { store, element, isChosen, worn, choose, wear, commands, newFromPart, newEmpty, isMoving, others, move };
   },
   template: `
     <section ref="element" class="fold" :class="{ chosen: isChosen, unworn: !worn.value }">
@@ -82,5 +89,12 @@ export default {
           </div>
         </template>
       </div>
+      <Dialog v-if="isMoving" :title="'Move ' + worn.label + ' to'" @close="isMoving = false">
+        <div class="chips">
+          <button v-for="{ index, name } in others()" @click="move(index)">{{ name }}</button>
+        </div>
+        <p v-if="!others().length" class="hint">There is no other layer yet. Make one with + Layer.</p>
+        <footer><button @click="isMoving = false">Cancel</button></footer>
+      </Dialog>
     </section>`,
 };

@@ -3,10 +3,11 @@ import { computed, ref, watch } from "vue";
 import { send, store } from "../connection.js";
 import { useViewportTool } from "../viewport/tools.js";
 import { widgets } from "../widgets.js";
+import { count, fileName, matcher } from "../wording.js";
 import Grid from "./grid.js";
 import { Thumbnail, troubleWith } from "./thumbnails.js";
 
-const caption = (path) => path.replace(/.*\/|\.[^.]*$/g, "").replaceAll("_", " ");
+const stem = (path) => fileName(path).replace(/\.[^.]*$/, "");
 
 /** Returns the name of the bone that lies nearest to a point. */
 function nearestBone(bones, point) {
@@ -24,14 +25,13 @@ export default {
     const parts = computed(() => {
       const unwearable = new Set(store.dress.unwearable);
       const files = [...store.browser.meshes, ...store.browser.descriptions];
-      return files.filter(({ name }) => !unwearable.has(name)).map(({ name }) => [name, name.toLowerCase()]);
+      return files.map(({ name }) => name).filter((name) => !unwearable.has(name));
     });
-    const found = computed(() => {
-      const words = search.value.toLowerCase().split(/\s+/);
-      return parts.value
-        .filter(([, text]) => words.every((word) => text.includes(word)))
-        .map(([path]) => path);
-    });
+    const found = computed(() => parts.value.filter(matcher(search.value)));
+    // Kits come in several formats, so the extension shows where nothing else tells two parts apart.
+    const namesakes = computed(() => Map.groupBy(parts.value, stem));
+    const caption = (path) =>
+      (namesakes.value.get(stem(path))?.length > 1 ? fileName(path) : stem(path)).replaceAll("_", " ");
     const attached = computed(() => new Set(store.dress.attached));
     const worn = computed(() => new Set(store.dress.outfit.map(({ path }) => path)));
     const layers = computed(() =>
@@ -76,12 +76,12 @@ export default {
       `Click to ${worn.value.has(path) ? "take it off" : "wear it"}, or drag it onto a bone.`;
     const setLayer = (index) => ((layer.value = index), true);
     const state = { search, box, layer, dragged, isFolded, parts, found, attached, worn, layers };
-    return { ...state, use, toggle, lift, caption, about, setLayer };
+    return { ...state, use, toggle, lift, caption, about, setLayer, count };
   },
   template: `
     <section class="shelf" :class="{ asking: task, folded: isFolded }" aria-label="Parts">
       <header>
-        <h2>Parts</h2><small>{{ found.length.toLocaleString("en") }}</small>
+        <h2>Parts</h2><small>{{ count(found.length) }}</small>
         <input v-show="!isFolded" ref="box" v-model="search" type="search" placeholder="Search"
           aria-label="Search parts" @keydown.enter="found.length && search && use(found[0])"
           @keydown.esc="$emit('done')">

@@ -1,11 +1,9 @@
 // What an export has made: its figures, its preview and its losses.
 import { send, store } from "../connection.js";
 import { widgets } from "../widgets.js";
+import { count, counted } from "../wording.js";
 import { labelled } from "./form.js";
 import Reel from "./reel.js";
-
-const count = (number) => number.toLocaleString("en");
-const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 
 export function size(bytes) {
   if (bytes < 1024) return `${bytes} B`;

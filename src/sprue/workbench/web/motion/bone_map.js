@@ -3,7 +3,7 @@ import { computed, nextTick, onMounted, onUnmounted, ref, shallowRef } from "vue
 import { send, store } from "../connection.js";
 import { reframe, useViewportTool } from "../viewport/tools.js";
 import { widgets } from "../widgets.js";
-import { fileName } from "./libraries.js";
+import { fileName } from "../wording.js";
 import { drawBones, drawLabels, drawRow, sideOf } from "./side_by_side.js";
 
 const SECTIONS = {

@@ -2,14 +2,12 @@
 import { computed, ref, watchPostEffect } from "vue";
 import { send, store } from "../connection.js";
 import { widgets } from "../widgets.js";
+import { counted, fileName, matcher } from "../wording.js";
 
 const FEW = 12;
 const MOST_OFFERS = 200;
 
-export const fileName = (path) => path.split("/").at(-1);
 const folderOf = (path) => path.slice(0, -fileName(path).length);
-const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
-const has = (text, filter) => text.toLowerCase().includes(filter.value.toLowerCase());
 
 const Offers = {
   components: widgets,
@@ -17,7 +15,7 @@ const Offers = {
   setup(_, { emit }) {
     const filter = ref("");
     const found = computed(() =>
-      (store.clips.offers ?? []).filter(({ path, clips }) => has([path, ...clips].join(" "), filter)),
+      (store.clips.offers ?? []).filter(({ path, clips }) => matcher(filter.value)([path, ...clips].join(" "))),
     );
     function add(path) {
       emit("close");
@@ -59,7 +57,7 @@ export default {
     const [list, filter, isAdding] = [ref(), ref(""), ref(false)];
     const files = () => store.clips.libraries.flatMap((library) => library.files);
     const count = computed(() => files().flatMap((file) => file.clips).length);
-    const shown = (file) => file.clips.filter(({ name }) => has(name, filter));
+    const shown = (file) => file.clips.filter(({ name }) => matcher(filter.value)(name));
     const isPlayed = (file, name) => store.view.source === file.path && store.clock.clip === name;
     const show = (file, clip = null) => send("clips.show", { file: file.path, clip });
     const chosen = computed(() => store.view.source && store.view.source + store.clock.clip);

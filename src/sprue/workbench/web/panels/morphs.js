@@ -2,6 +2,7 @@
 import { computed, ref } from "vue";
 import { send, sendLatest, store } from "../connection.js";
 import { widgets } from "../widgets.js";
+import { matcher } from "../wording.js";
 
 const FEW_MORPHS = 12;
 
@@ -48,9 +49,7 @@ export const Sliders = {
   setup() {
     const filter = ref("");
     const found = computed(() =>
-      [...store.morphs.names.entries()].filter(([, name]) =>
-        name.toLowerCase().includes(filter.value.toLowerCase()),
-      ),
+      [...store.morphs.names.entries()].filter(([, name]) => matcher(filter.value)(name)),
     );
     return { store, filter, found, FEW_MORPHS };
   },

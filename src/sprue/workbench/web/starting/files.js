@@ -3,6 +3,7 @@ import { computed, reactive, ref, watch } from "vue";
 import { send, store } from "../connection.js";
 import { Thumbnail } from "../dressing/thumbnails.js";
 import { widgets } from "../widgets.js";
+import { fileName, matcher } from "../wording.js";
 
 const ROLES = {
   body: { label: "Body", title: "Bodies" },
@@ -36,14 +37,14 @@ const FileRow = {
       return names && `${role === "body" ? "lends its clips to" : "for"} ${names}`;
     }
     const note = () => [props.file.note, wearers()].filter(Boolean).join("; ");
-    return { store, send, correction, role, roles, correct, chosen, unchosen, note };
+    return { store, send, correction, role, roles, correct, chosen, unchosen, note, fileName };
   },
   template: `
     <li class="kit-file" :class="{ corrected: correction, unplaced: file.is_unplaced }"
       :aria-label="file.path">
       <Thumbnail :path="file.path" />
       <div class="about">
-        <p :title="file.path">{{ file.path.split("/").at(-1) }}</p>
+        <p :title="file.path">{{ fileName(file.path) }}</p>
         <small :title="note()">{{ note() }}</small>
       </div>
       <Choice label="Role" class="role" :value="role" :options="roles()" :disabled="!file.roles.length"
@@ -73,9 +74,8 @@ export default {
     );
     const order = (file) => Object.keys(ROLES).indexOf(firstRoles.get(file.path));
     const files = computed(() => {
-      const words = search.value.toLowerCase().split(/\s+/);
-      const text = ({ path, role, layers }) => [path, ROLES[role].label, ...layers].join(" ").toLowerCase();
-      const found = store.kit.review.files.filter((file) => words.every((word) => text(file).includes(word)));
+      const text = ({ path, role, layers }) => [path, ROLES[role].label, ...layers].join(" ");
+      const found = store.kit.review.files.filter((file) => matcher(search.value)(text(file)));
       return found.sort((a, b) => order(a) - order(b));
     });
     const groups = computed(() => {

@@ -2,6 +2,7 @@
 import { computed, ref } from "vue";
 import { store } from "../connection.js";
 import { Icon } from "../widgets.js";
+import { counted } from "../wording.js";
 import { NewDescription } from "./descriptions.js";
 import Review, { isReviewing } from "./review.js";
 
@@ -14,7 +15,7 @@ export default {
     const isSmall = computed(() => isDismissed.value || hasLua());
     const meshes = computed(() => store.browser.meshes.length);
     const isForEngine = computed(() => store.browser.dialect === "fonline");
-    return { isForEngine, isReviewing, isDismissed, isCreating, isNeeded, isSmall, meshes };
+    return { isForEngine, isReviewing, isDismissed, isCreating, isNeeded, isSmall, meshes, counted };
   },
   template: `
     <button v-if="isNeeded && isSmall" class="offer-again" @click="isReviewing = true">
@@ -29,9 +30,8 @@ export default {
       </template>
       <template v-else-if="meshes">
         <h2>Turn this folder into characters</h2>
-        <p>It has {{ meshes.toLocaleString("en") }} mesh {{ meshes === 1 ? "file" : "files" }}, and no
-          description yet. Sprue can sort them into bodies, clothes, props and clips. You check its guesses
-          first.</p>
+        <p>It has {{ counted(meshes, "mesh file") }}, and no description yet. Sprue can sort them into bodies,
+          clothes, props and clips. You check its guesses first.</p>
       </template>
       <template v-else>
         <h2>This folder has no meshes yet</h2>

@@ -3,6 +3,7 @@ import { computed, onUnmounted, ref, watch } from "vue";
 import { send, store } from "../connection.js";
 import { Failure, JobProgress } from "../job.js";
 import { widgets } from "../widgets.js";
+import { counted } from "../wording.js";
 import Files from "./files.js";
 
 /** Whether the dialog is open. The offer mounts it, and the dialog for a new description can open it too. */
@@ -14,7 +15,11 @@ export default {
   setup(_, { emit }) {
     const [chosen, namesLayers, isAccepting] = [ref(null), ref(false), ref(false)];
     store.notice = null;
-    send("kit.sort");
+    send("kit.sort", { earlier: JSON.parse(sessionStorage.corrections ?? "{}") });
+    watch(
+      () => store.kit.corrections,
+      (corrections) => (sessionStorage.corrections = JSON.stringify(corrections)),
+    );
     watch(
       () => store.kit_job.state,
       (state) => state === "stale" && send("kit.sort"),
@@ -41,7 +46,8 @@ export default {
       if (await send("kit.accept", { name_layers: namesLayers.value })) emit("close");
       isAccepting.value = false;
     }
-    return { store, chosen, namesLayers, review, isWorking, doing, text, characters, canAccept, accept };
+    const state = { store, chosen, namesLayers, review, isWorking, text, characters, canAccept };
+    return { ...state, doing, accept, counted };
   },
   template: `
     <Dialog class="wide review" title="Sort the kit" @close="$emit('close')">
@@ -87,7 +93,7 @@ export default {
         <span v-else class="hint">Nothing is written until you save. Your meshes are never changed.</span>
         <button @click="$emit('close')">Cancel</button>
         <button class="primary" :disabled="!canAccept" @click="accept">
-          Create {{ characters ? characters + (characters > 1 ? " characters" : " character") : "" }}
+          Create {{ characters ? counted(characters, "character") : "" }}
         </button>
       </footer>
     </Dialog>`,
