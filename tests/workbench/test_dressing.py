@@ -372,3 +372,11 @@ def test_a_value_moves_to_another_layer_with_all_its_words_and_its_name(bare):
 
 def test_a_value_of_a_template_is_not_moved_away_from_other_descriptions(hero):
     assert TEMPLATE in hero.refused("layering.move", layer=2, value=1, to=5)
+
+
+def test_a_click_that_comes_before_the_page_has_caught_up_removes_no_other_part(hero):
+    hero.do("dress.choose", layer=2)
+    hero.do("attaching.add", layer=2, path="art/gear_axe.glb")
+    cap, axe, _ = hero["dress"]["cards"]
+    hero.do("attaching.remove", link=cap["link"], child=cap["path"])
+    assert "text has changed" in hero.refused("attaching.remove", link=axe["link"], child=axe["path"])

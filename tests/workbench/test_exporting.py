@@ -260,6 +260,7 @@ def test_sprite_sheets_leave_a_mix_out_and_say_so(client):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the test splits the command as a POSIX shell does")
 def test_the_command_does_not_write_over_the_mesh_beside_a_description(kit, monkeypatch):
+    (kit / "sprue.toml").unlink()
     root = write_tree(kit / "art", {"fox.fo3d": "Model fox.glb\n"})
     monkeypatch.chdir(root)
     client = Client(root).go("model=fox.fo3d")

@@ -61,7 +61,8 @@ def clip_files_can_be_mapped(model: ResolvedDescription) -> Iterator[Finding]:
             )
             message = f"the clips of {file.path} cannot be retargeted: as a humanoid, {' and '.join(causes)}"
             message += f"; and {by_name}"
-            yield Finding(word.source, message, _table_hint(next(p for p, s in sides.items() if s.lacking)))
+            hint = _table_hint(next(path for path, side in sides.items() if side.lacking))
+            yield Finding(word.source, message, f"{hint}, or click them in the workbench's Clips tab")
 
 
 @rule("bones-unmapped")
@@ -77,7 +78,8 @@ def moving_bones_are_mapped(model: ResolvedDescription) -> Iterator[Finding]:
         message = (
             f"{recipe.mesh} has no counterpart for {counted(len(bones.unplayed), 'bone')} of {paths}: {names}"
         )
-        hint = f'`sprue inspect` shows the bone map; {_table_hint(first.path)}, or set them to "" there'
+        hint = "`sprue inspect` and the workbench's Clips tab show the bone map; "
+        hint += f'{_table_hint(first.path)}, or set them to "" there'
         yield Finding(word.source, message, hint)
 
 

@@ -87,10 +87,11 @@ class Dresser:
         """Return the true path of what a link attaches, whose letter case may differ from the line's."""
         return self.workspace.tree.find(link.child) or link.child
 
-    def attachment(self, link: int) -> Link:
-        """Return an `Attach` by its number among the description's links."""
+    def attachment(self, link: int, child: str = "") -> Link:
+        """Return an `Attach` by its number among the links. If `child` is given, it must attach that."""
         links = self.description.links
-        if not (0 <= link < len(links) and links[link].child and links[link].layer in self.values):
+        is_attach = 0 <= link < len(links) and links[link].child and links[link].layer in self.values
+        if not is_attach or child not in ("", self.child(links[link])):
             raise SprueError(f"{self.path} has no such part", "the text has changed; choose the part again")
         return links[link]
 

@@ -64,9 +64,9 @@ class PartActions:
         return Notice(f"Replaced {file_name(old.child)} with {file_name(path)}", hint)
 
     @action
-    def remove(self, link: int) -> None:
-        """Take a part out of its value, which stays."""
-        dresser, old = self._dresser, self._dresser.attachment(link)
+    def remove(self, link: int, child: str = "") -> None:
+        """Take a part out of its value, which stays. `child` is the file that the page shows for the link."""
+        dresser, old = self._dresser, self._dresser.attachment(link, child)
         text = dresser.text(others=dresser.naming().descriptions)
         dresser.apply(f"Remove {file_name(old.child)}", delete_link(text, old))
 

@@ -1,5 +1,5 @@
 // What the unfolded layer's value does: a card for each part that it attaches, and one for the body.
-import { computed, ref } from "vue";
+import { computed, ref, shallowRef } from "vue";
 import { send, store } from "../connection.js";
 import { Sliders } from "../panels/morphs.js";
 import { widgets } from "../widgets.js";
@@ -14,12 +14,16 @@ const Cover = {
   setup(props) {
     const others = () => store.dress.layers.filter(({ index }) => index && index !== store.dress.chosen);
     const choices = computed(() => [{ index: 0, name: "body" }, ...others()]);
-    const isOn = (index) => props.card.covered.includes(index);
-    const cover = (layers) => send("modifiers.cover", { link: props.card.link, layers });
+    /** The layers last asked for, until the session has answered. A quick second click builds on them. */
+    const asked = shallowRef(null);
+    const covered = () => asked.value ?? props.card.covered;
+    const isOn = (index) => covered().includes(index);
+    async function cover(layers) {
+      await send("modifiers.cover", { link: props.card.link, layers: (asked.value = layers) });
+      if (asked.value === layers) asked.value = null;
+    }
     const toggle = (index) =>
-      cover(
-        isOn(index) ? props.card.covered.filter((other) => other !== index) : [...props.card.covered, index],
-      );
+      cover(isOn(index) ? covered().filter((other) => other !== index) : [...covered(), index]);
     return { store, choices, isOn, cover, toggle };
   },
   template: `
@@ -80,7 +84,7 @@ const Attachment = {
         args: args(),
         prompt: `Choose what replaces ${name.value}`,
       });
-    const remove = () => send("attaching.remove", args());
+    const remove = () => send("attaching.remove", { ...args(), child: props.card.path });
     async function fit() {
       if (await send("fit.choose", { part: props.card.part })) store.tab = "fit";
     }

@@ -105,7 +105,8 @@ export default {
           :aria-expanded="chosen === index" :style="{ '--at': positionOf(index) }"
           @pointerdown="press" @pointermove="drag($event, index)" @pointerup="release(true)"
           @pointercancel="release(false)" @keydown.esc="release(false); chosen = null"
-          @keydown.delete="remove(index)" @click="choose(index)"><span>{{ marker.name }}</span></button>
+          @keydown.delete="$event.repeat || remove(index)"
+          @click="choose(index)"><span>{{ marker.name }}</span></button>
       </div>
       <EventEditor v-if="markers[chosen]" :key="chosen" :marker="markers[chosen]"
         :style="{ '--at': positionOf(chosen) }" @close="chosen = null" />
