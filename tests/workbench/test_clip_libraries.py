@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import sprue
+from tests.support import CORPUS, needs_shared, write_tree
 from tests.workbench.client import Client, checked, points_of
 from tests.workbench.motions import DANCE, assert_same_pose, direction, draft, joints, odd_dance
 
@@ -166,3 +167,17 @@ def test_the_clip_of_a_removed_library_gives_way_to_the_default_animation(client
     view = client["view"]
     assert (view["anim"], view["clip"], view["source"]) == ("Unarmed:Idle", None, None)
     assert not client["problems"]["items"]
+
+
+@needs_shared
+def test_a_source_whose_only_faces_are_boots_is_as_tall_as_the_model(tmp_path):
+    critters = CORPUS / "tla/art/critters"
+    body, boots = "CR_HumanMaleStrong.x", "ATR_HumFNor_FeeCombatArmor.x"
+    files = {name: (critters / name).read_bytes() for name in (boots, body)}
+    client = Client(write_tree(tmp_path, files | {"man.fo3d": f"Model {body}\nClips {boots}\n"}), "legacy")
+    client.go(f"model=man.fo3d&source={boots}&time=0")
+    ours, theirs = (
+        np.linalg.norm(places["Head"] - places["L_Foot"])
+        for places in (joints(client), joints(client, of_source=True))
+    )
+    assert theirs == pytest.approx(ours, rel=0.2)

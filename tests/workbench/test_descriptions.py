@@ -175,3 +175,11 @@ def test_the_engine_cannot_name_a_file_with_a_space(tmp_path):
     files = {"d.fo3d": "Model a.obj\n", "e.fo3d": "Model a.obj\nLayer 1 Value 1 Attach d.fo3d\n"}
     client = opened(tmp_path, files, "fonline")
     assert "cannot name" in client.refused("descriptions.rename", path="d.fo3d", name="d 2")
+
+
+def test_going_back_to_the_name_before_a_rename_keeps_the_view(client):
+    client.go(KNIGHT).do("descriptions.rename", path="hero.fo3d", name="lead")
+    assert "renamed or deleted" in client.do("view.restore", query=KNIGHT)["notice"]["text"]
+    assert client["view"]["name"] == "lead.fo3d" and client["view"]["is_shown"]
+    for _ in range(2):  # one that was never there is an error each time
+        assert not client.go("model=nobody.fo3d")["view"]["is_shown"] and client.go("")["view"]["is_shown"]

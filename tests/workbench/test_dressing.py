@@ -380,3 +380,10 @@ def test_a_click_that_comes_before_the_page_has_caught_up_removes_no_other_part(
     cap, axe, _ = hero["dress"]["cards"]
     hero.do("attaching.remove", link=cap["link"], child=cap["path"])
     assert "text has changed" in hero.refused("attaching.remove", link=axe["link"], child=axe["path"])
+
+
+def test_write_takes_the_weight_that_was_typed_just_before(bare):
+    bare.do("view.morph", name="Bushy", weight=0.25)
+    bare.do("view.morph", name="Absent", weight=1)
+    bare.do("modifiers.keep_morphs")
+    assert text(bare) == f"{BARE}Morph Bushy 0.25\n" and bare["view"]["morphs"] == {"Absent": 1}

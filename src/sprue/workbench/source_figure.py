@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sprue.assets.transforms import scaling, transform_points, translation
-from sprue.core.arrays import Doubles
+from sprue.core.arrays import Doubles, Floats
 from sprue.core.errors import SprueError
 from sprue.core.suggest import nearest_or_all
 from sprue.retargeting.humanoid import Humanoid
@@ -19,6 +19,8 @@ _BESIDE = np.array([-1, 0, -0.5])
 """The way to the source. It leads back a little, so that the first camera sees both from equally far."""
 _WITH_HEAD = 1.15
 """How much taller a person is than a skeleton that ends at the base of the skull."""
+_LEAST_SHARE = 0.8
+"""How much of the way from head to foot a figure's faces must span, to say how tall it is."""
 
 
 class _Stance(NamedTuple):
@@ -90,6 +92,13 @@ class SourceFigure:
         )
 
 
+def _is_whole_figure(points: Floats, instance: Instance, humanoid: Humanoid) -> bool:
+    """Return whether some points reach from a humanoid's head to its feet, as those of boots do not."""
+    names = (humanoid.rig.names[humanoid.joint(bone)] for bone in ("head", "left_foot"))
+    head, foot = (instance.joint(name)[:3, 3] for name in names)
+    return bool(np.ptp(points @ (head - foot)) > _LEAST_SHARE * np.sum((head - foot) ** 2))
+
+
 def _stance(like: Instance, clip: str | None, humanoid: Humanoid | None) -> _Stance:
     """Measure a new instance of a model. A humanoid's own shape says which way is up, and else its file."""
     instance, axes = Instance(like.context, like.model), np.eye(4)
@@ -100,6 +109,8 @@ def _stance(like: Instance, clip: str | None, humanoid: Humanoid | None) -> _Sta
         reference = reference_of(humanoid, None)
         axes[:3, :3] = reference.ground if clip else reference.body
     faces = [batch.positions for batch in instance.batches]
+    if faces and humanoid and not _is_whole_figure(np.concatenate(faces), instance, humanoid):
+        faces = []
     points = np.concatenate(faces) if faces else instance.matrices[1:, :3, 3]
     to_figure = axes.T @ np.linalg.pinv(instance.matrices[0].astype(float))
     points = transform_points(to_figure, points)

@@ -8,7 +8,7 @@ import msgspec
 
 from sprue.core.errors import SprueError
 from sprue.fo3d import is_description
-from sprue.workbench.actions import action, posing_action
+from sprue.workbench.actions import Notice, action, posing_action
 from sprue.workbench.mix import Mix
 from sprue.workbench.panels.browser import first_subject
 from sprue.workbench.panels.layers import first_outfit
@@ -51,8 +51,9 @@ class Viewer:
     def show(self, state: ViewState) -> None:
         """Drop the preview, and make one for a new state."""
         left = self.state
-        self._left.pop((left.kind, left.name), None)
-        self._left[left.kind, left.name] = left
+        if self.preview or self.exists(left):
+            self._left.pop((left.kind, left.name), None)
+            self._left[left.kind, left.name] = left
         self.state, self.preview, self.unmet = state, None, []
         self.reload()
 
@@ -75,15 +76,22 @@ class Viewer:
         return self.state.kind == "model" and is_description(self.state.name) and self.exists(self.state)
 
     @action
-    def restore(self, query: str) -> None:
-        """Show what the page's address says, or else the first thing in the tree, dressed."""
-        state = ViewState()
+    def restore(self, query: str) -> Notice | None:
+        """Show what the page's address says, or else the first thing in the tree, dressed.
+
+        The view stays if the address names something that was open and is gone, as after Back from a rename.
+        """
         try:
             state = ViewState.from_query(query, self.workspace.library.settings)
-        finally:
-            self.show(state if state.kind else state.but(**first_subject(self.workspace)))
+        except SprueError:
+            self.show(ViewState().but(**first_subject(self.workspace)))
+            raise
+        if state.kind and not self.exists(state) and (state.kind, state.name) in self._left:
+            return Notice(f"{state.name} has been renamed or deleted")
+        self.show(state if state.kind else state.but(**first_subject(self.workspace)))
         if state == ViewState():
             self._wear_first_outfit()
+        return None
 
     @action
     def open(self, kind: Kind, name: str) -> None:

@@ -117,6 +117,13 @@ class ModifierActions:
         dresser.viewer.release_morphs(list(weights))
         return self._overruled(weights)
 
+    @action
+    def keep_morphs(self, layer: int | None = None) -> Notice | None:
+        """Write the weights that sliders hold, of the morph targets that the outfit has."""
+        preview, held = self._dresser.viewer.preview, self._dresser.viewer.state.morphs
+        known = preview.morph_names if preview else []
+        return self.morph({name: weight for name, weight in held.items() if name in known}, layer)
+
     def _overruled(self, weights: dict[str, float | None]) -> Notice | None:
         """Tell of a weight that has been written, but that another line of the outfit sets otherwise."""
         final = self._dresser.parts[0].morphs if self._dresser.parts else {}

@@ -45,7 +45,9 @@ export default {
       <p v-if="!hidden.length" class="hint">Nothing is hidden in this outfit. Click a piece of the model.</p>
       <div v-for="each in hidden" class="setting drawable off">
         <Tool icon="visibility_off" :label="'Show ' + each.name" @click="show(each)" />
-        <span :title="each.name + ' of ' + each.owner">{{ each.name }} <small>{{ each.hidden }}</small></span>
+        <span :title="each.name + ' of ' + each.owner + ', ' + each.hidden">
+          {{ each.name }} <small>{{ each.part ? "of " + each.owner : each.hidden }}</small>
+        </span>
       </div>
     </section>`,
 };

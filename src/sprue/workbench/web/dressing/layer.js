@@ -40,18 +40,21 @@ export default {
     }
     const remove = (value) => send("layering.delete", { layer, value });
     const isMoving = ref(false);
+    const askWhere = () => (isMoving.value = true);
     const others = () => store.dress.layers.filter(({ index }) => index !== layer);
     function move(to) {
       isMoving.value = false;
       send("layering.move", { layer, value: worn.value.value, to });
     }
 
+    const moving = { isMoving, others, move };
+
     function commands() {
       const { value, label } = worn.value;
       const ofValue = [
         { icon: "add_link", label: `Add a part to ${label}`, run: addPart },
         { icon: "edit", label: `Rename ${label}`, run: () => rename(value, label) },
-        { icon: "low_priority", label: `Move ${label} to another layer`, run: () => (isMoving.value = true) },
+        { icon: "low_priority", label: `Move ${label} to another layer`, run: askWhere },
         { icon: "delete", label: `Delete ${label}`, run: () => remove(value) },
         null,
       ];
@@ -64,7 +67,7 @@ export default {
         { icon: "delete", label: "Delete the layer", run: () => remove(null) },
       ];
     }
-    return { store, element, isChosen, worn, choose, wear, commands, newFromPart, newEmpty, isMoving, others, move };
+    return { store, element, isChosen, worn, choose, wear, commands, newFromPart, newEmpty, ...moving };
   },
   template: `
     <section ref="element" class="fold" :class="{ chosen: isChosen, unworn: !worn.value }">

@@ -14,9 +14,8 @@ const Offers = {
   emits: ["close"],
   setup(_, { emit }) {
     const filter = ref("");
-    const found = computed(() =>
-      (store.clips.offers ?? []).filter(({ path, clips }) => matcher(filter.value)([path, ...clips].join(" "))),
-    );
+    const matches = ({ path, clips }) => matcher(filter.value)([path, ...clips].join(" "));
+    const found = computed(() => (store.clips.offers ?? []).filter(matches));
     function add(path) {
       emit("close");
       send("clips.add", { path });

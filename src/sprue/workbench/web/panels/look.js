@@ -2,6 +2,7 @@
 import { computed, onMounted, ref } from "vue";
 import { send, store } from "../connection.js";
 import { widgets } from "../widgets.js";
+import { matcher } from "../wording.js";
 import Dial from "./dial.js";
 
 const GAITS = ["stand", "walk", "run"];
@@ -16,9 +17,7 @@ export default {
       list.value.scrollTop = above - list.value.offsetTop - list.value.clientHeight / 2;
     });
     const animations = computed(() =>
-      store.animations.filter(({ anim, clip }) =>
-        (anim ?? clip).toLowerCase().includes(filter.value.toLowerCase()),
-      ),
+      store.animations.filter(({ anim, clip }) => matcher(filter.value)(anim ?? clip)),
     );
     const isPlayed = (animation) =>
       ["anim", "clip", "part"].every((key) => animation[key] === store.view[key]);
@@ -32,22 +31,8 @@ export default {
       const at = layer.options.findIndex(({ value }) => value === valueOf(layer));
       wear(layer, layer.options.at((at + by) % layer.options.length).value);
     }
-    return {
-      store,
-      send,
-      filter,
-      list,
-      animations,
-      isPlayed,
-      play,
-      valueOf,
-      wear,
-      wearAll,
-      shuffle,
-      step,
-      GAITS,
-      FEW_ANIMATIONS,
-    };
+    const actions = { send, play, wear, wearAll, shuffle, step };
+    return { store, filter, list, animations, isPlayed, valueOf, ...actions, GAITS, FEW_ANIMATIONS };
   },
   template: `
     <Group v-if="store.layers.length" title="Layers">

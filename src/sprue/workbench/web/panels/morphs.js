@@ -1,7 +1,7 @@
 // The Morphs tab. A slider follows its morph target's weight until it is moved, and then holds it.
 import { computed, ref } from "vue";
 import { send, sendLatest, store } from "../connection.js";
-import { widgets } from "../widgets.js";
+import { typing, widgets } from "../widgets.js";
 import { matcher } from "../wording.js";
 
 const FEW_MORPHS = 12;
@@ -68,11 +68,8 @@ export default {
     const present = computed(() => held.value.filter((name) => store.morphs.names.includes(name)));
     const layer = ref(null);
     const setLayer = (index) => ((layer.value = index), true);
-    function write() {
-      const weights = Object.fromEntries(present.value.map((name) => [name, store.view.morphs[name]]));
-      send("modifiers.morph", { weights, layer: layer.value });
-    }
-    return { store, held, present, layer, setLayer, release, write };
+    const write = () => send("modifiers.keep_morphs", { layer: layer.value });
+    return { store, held, present, layer, setLayer, release, write, typing };
   },
   template: `
     <Group title="Morph targets">
@@ -90,7 +87,7 @@ export default {
       <div class="row">
         <Choice label="Where the weights hold" none="in every outfit" :value="layer"
           :options="store.morphs.values" :commit="setLayer" />
-        <button class="primary" :disabled="!present.length" @click="write">Write</button>
+        <button class="primary" :disabled="!present.length && !typing.size" @click="write">Write</button>
       </div>
       <p class="hint">
         {{ store.morphs.lacking || "Write puts the sliders that you have moved into the description." }}
