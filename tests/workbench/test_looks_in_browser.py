@@ -206,7 +206,7 @@ def test_sliders_follow_hold_and_let_go_and_their_names_stay_text(new_tab, kit):
     tab.switch_to("Morphs")
     expect(tab.panel.locator(".held .name")).to_have_text(["Tall", *odd])
     tab.field("Filter morph targets").fill("shape 5")
-    expect(tab.panel.get_by_role("slider")).to_have_count(11)
+    expect(tab.panel.get_by_role("slider")).to_have_count(15)  # 5, 15, 25, 35, 45 and 50 to 59
     held = tab.picture()
     assert height() == 2.5
     tab.press("Let go of all")
