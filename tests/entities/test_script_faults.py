@@ -165,11 +165,11 @@ CASES = [
         "nil for 'pitch'",
     ),
     ("script-clip-missing", ship('e:part("gun"):play("Delpoy")'), "did you mean 'Deploy'"),
-    ("script-clip-missing", ship('e:part("gun"):play(v > 0 and "Run" or "Stow", { once = true })'), "'Run'"),
+    ("script-clip-doubtful", ship('e:part("gun"):play(v > 0 and "Run" or "Stow", { once = true })'), "'Run'"),
     ("script-clip-missing", ship('e:part("gun"):blend({ Bob = 0, Run = 1 }, 0.5)'), "no clip 'Run'"),
     ("script-clip-missing", ship('e:part("pod1"):play("Bob")'), "no clip 'Bob' in pod.x"),
     (
-        "script-clip-missing",
+        "script-clip-doubtful",
         'Model "m" { parent = "pod", watch = { a = function(s, v)\n if v then s:play("Bob") end end } }',
         "Model 'm' has no clip 'Bob'",
     ),
@@ -189,7 +189,7 @@ CASES = [
     ("script-joint-missing", ship('e:part("pod1"):aim("Head", Vector(0, 0, 1))'), "no joint 'Head'"),
     ("script-joint-missing", ship('e:part("pod1"):reach("Foot", Vector(0, 0, 1))'), "no joint 'Foot'"),
     (
-        "script-joint-missing",
+        "script-joint-doubtful",
         'Model "m" { mesh = { "turret.x", "stump.x" }, on_spawn = function(s)\n s:turn_joint("Barrel") end }',
         "in stump.x",
     ),
@@ -197,6 +197,12 @@ CASES = [
         "script-joint-doubtful",
         'Model "m" { parent = "pod", functions = { f = function(self)\n self:turn_joint("Yaw") end } }',
         "no joint 'Yaw'",
+    ),
+    (
+        "script-clip-missing",
+        'Model "m" { parent = "pod", watch = { a = function(s)\n s:play("Bob") end } }'
+        'Object "p" { parts = { "m" }, data = { a = 0 } }',
+        "Model 'm' has no clip 'Bob'",
     ),
     ("place-as-field", ship("e.position = Vector(1, 0, 0)"), "set_position"),
 ]
@@ -291,6 +297,31 @@ def test_what_works_has_no_fault(kit, lua):
     library = kit(lua.replace("$", HELPERS), cannon_lua=CANNON)
     assert faults(library) == []
     library.spawn("o")["alert"] = 1
+
+
+DOUBTFUL = [
+    'watch = { alert = function(s) if s:get("heavy") == 1 then s:play("Recoil") end end }',
+    'watch = { alert = function(s) s:play(s:get("heavy") == 1 and "Recoil" or "Bob") end }',
+    'watch = { alert = function(s) if s:get("heavy") == 0 then return end s:turn_joint("Brake") end }',
+    'watch = { other = function(s) s:play("Recoil") end }',
+    'mesh = { "turret.x", "stump.x" }, on_spawn = function(s) s:set_variant(1) s:turn_joint("Barrel") end',
+]
+
+
+@pytest.mark.parametrize("lua", DOUBTFUL, ids=range(len(DOUBTFUL)))
+def test_a_missing_clip_or_joint_fails_no_check_of_a_script_that_works(kit, lua):
+    library = kit(
+        f'Model "m" {{ parent = "turret", data = {{ heavy = 0 }}, {lua} }}'
+        'Object "o" { parts = { "m" }, data = { alert = 0 } }'
+    )
+    library.spawn("o")["alert"] = 1
+    assert {found.severity for found in lua_diagnostics(library.resources)} == {"warning"}
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r", "\r\n", "\n\r"], ids=repr)
+def test_a_script_is_read_after_a_string_with_an_escaped_line_end(kit, line_end):
+    library = kit(ship('e:part("gun"):spin()', f'local text = "a\\{line_end}b"').encode(), cannon_lua=CANNON)
+    assert [code for code, _, _ in faults(library)] == ["function-missing"]
 
 
 def test_a_wire_to_a_part_that_the_game_attaches_works_and_fails_only_a_strict_check(kit, tmp_path):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.workbench.client import checked
+from tests.workbench.client import checked, replaced
 
 POD = "ships/art/pod_red.glb"
 
@@ -50,7 +50,7 @@ def test_losing_the_clip_of_a_watch_is_asked_about_and_then_listed(client, actio
     asked = client.attempt(action, **args)
     assert "has no clip 'Deploy'" in said(asked) and client["builder"]["parent"] == "turret"
     client.answer(asked, "Apply anyway")
-    assert [item["code"] for item in client["problems"]["items"]] == ["script-clip-missing"]
+    assert [item["code"] for item in client["problems"]["items"]] == ["script-clip-doubtful", "lua-error"]
 
 
 def test_an_edit_that_makes_another_objects_watch_fail_is_asked_about(client):
@@ -208,7 +208,7 @@ def test_a_child_can_take_a_mesh_without_the_bone_of_an_inherited_mount(client, 
         ("type.add_mount", {"name": "", "bone": None}, "named"),
         ("type.set_mount_bone", {"name": "Roof", "bone": "Roof"}, "no bone of"),
         ("type.set_mount_bone", {"name": "Rof", "bone": None}, "did you mean 'Roof'"),
-        ("type.set_mount_position", {"name": "Roof", "text": "1e30, 0, 0"}, "within"),
+        ("type.set_mount_position", {"name": "Roof", "text": "1e30, 0, 0"}, "100 times the model's size"),
         ("type.set_mount_position", {"name": "Roof", "text": "0,15, 0, 0"}, "x,y,z"),
         ("object.detach", {"part": "gun"}, "no Object is open"),
     ],
@@ -260,3 +260,42 @@ def test_a_tried_value_gives_way_only_to_an_edit_that_is_made(client):
     assert client["view"]["values"] == {"alert": "1"}
     client.do("object.set_attribute", path="alert", text="2")
     assert client["view"]["values"] == {} and row(client, "alert")["total"] == "2"
+
+
+def listed_faults(client):
+    return {(item["code"], item["place"].partition(":")[0]) for item in client["problems"]["items"]}
+
+
+def test_removing_a_part_that_only_a_branch_names_is_asked_about(client, kit):
+    call = 'entity:part("tail_gun"):deploy(value)'
+    text = replaced(kit / "ships/freighter.lua", call, f"if value == 2 then {call} end")
+    client.go("object=freighter").save_file("ships/freighter.lua", text)
+    assert "has no part 'tail_gun'" in said(client.attempt("object.detach", part="tail_gun"))
+
+
+@pytest.mark.parametrize(
+    ("opened", "old", "new", "code"),
+    [
+        ("turret", "deploy =", "raise =", "function-missing"),
+        ("pod", 'Model "turret"', 'Model "t"', "unknown-model"),
+    ],
+)
+def test_an_open_model_shows_the_objects_that_a_save_has_broken(client, kit, opened, old, new, code):
+    client.go(f"type={opened}").save_file("ships/turrets.lua", replaced(kit / "ships/turrets.lua", old, new))
+    assert {(code, "ships/freighter.lua"), (code, "ships/shuttle.lua")} <= listed_faults(client)
+
+
+def test_a_watch_of_a_mistyped_attribute_is_listed(client):
+    client.go("type=engine").do("type.add_watch", attribute="thrtle", clip="Idle", when="1", otherwise=None)
+    assert listed_faults(client) == {("watch-unknown", "ships/models.lua")}
+
+
+def test_a_new_parents_watch_is_not_cancelled_silently(client):
+    client.save_file("m.lua", 'Model "m" { watch = { throttle = function() end } }')
+    notice = client.go("type=m").do("type.set_parent", parent="engine")["notice"]
+    assert notice["text"] == "The watch of throttle in engine does not run"
+
+
+def test_a_model_that_is_written_in_two_branches_is_not_edited_in_the_wrong_one(client):
+    client.save_file("m.lua", 'if false then Model "m" {} else Model "m" { data = { a = 1 } } end')
+    assert "more than once" in client.go("type=m").refused("type.set_attribute", path="a", text="2")

@@ -7,6 +7,7 @@ import pytest
 from tests.workbench.client import Client, replaced
 
 HERO, TEMPLATE, MODELS = "model=hero.fo3d&layer.2=1", "TEMPLATE_fox.fo3d", "ships/models.lua"
+FREIGHTER = "ships/freighter.lua"
 CAP = "hat_cap.glb      Link Crown"
 
 
@@ -99,3 +100,30 @@ def test_undo_and_redo_put_on_what_was_worn_with_that_text(kit):
         client.do(action)
         worn.append(client["view"]["layers"])
     assert worn == [{"2": 5}, {"2": 1}, {"2": 5}]
+
+
+@pytest.mark.parametrize(
+    ("edit", "path", "theirs", "words"),
+    [
+        ({"action": "object.set_attribute", "path": "alert", "text": "1"}, FREIGHTER, None, "bring it back"),
+        ({"action": "object.delete"}, FREIGHTER, "-- theirs", "would delete it"),
+        (
+            {"action": "object.create", "name": "a", "template": None, "path": ""},
+            "a.lua",
+            "--",
+            "would replace",
+        ),
+    ],
+)
+def test_save_says_what_it_would_do_to_a_file_that_is_new_or_gone(client, kit, edit, path, theirs, words):
+    client.go("object=freighter").do(**edit)
+    (kit / path).unlink() if theirs is None else (kit / path).write_text(theirs)
+    assert words in client.attempt("edits.save")["question"]["text"]
+
+
+def test_a_new_tab_says_that_another_closed_tab_has_left_edits_too(kit):
+    for client in [fitted(Client(kit), move) for move in (0.1, 0.2)]:
+        client.session.close()
+    tabs = [Client(kit), Client(kit)]
+    hints = [tab.do("edits.recover", journal=None, is_new_page=True)["notice"]["hint"] for tab in tabs]
+    assert ["another closed tab (1 left)" in hint for hint in hints] == [True, False]

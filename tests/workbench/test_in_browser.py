@@ -327,6 +327,8 @@ def test_keys_go_where_they_are_meant_and_unsaved_edits_survive_a_restart(browse
         assert template.read_bytes() == saved and tab.complaints == []
 
     expect(tab.page.get_by_text("The workbench has stopped")).to_be_visible()
+    tab.type("MoveX", "0.3")
+    expect(tab.page.get_by_role("alert")).to_contain_text("That was not done")
     with serving(kit, "--port", str(urlsplit(server.address).port)):
         expect(tab.page.get_by_role("alert")).to_contain_text(
             "Restored the unsaved edits of TEMPLATE_fox.fo3d"

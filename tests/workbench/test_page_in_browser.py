@@ -50,6 +50,8 @@ def test_what_is_typed_is_saved_merged_or_plainly_refused(new_tab, kit):
     tab.press("Drop my changes")
     expect(tab.page.get_by_text("Unsaved: ships/models.lua")).to_be_visible()
     tab.field("mass").fill("78")
+    tab.page.go_back()  # what is being typed goes to what it was typed for
+    expect(tab.page.get_by_role("heading", level=1)).to_have_text("own.fo3d")
     tab.press("Save")
     expect(notice).to_contain_text("Saved ships/models.lua")
     assert own.read_bytes() == theirs and "mass = 78" in (kit / "ships/models.lua").read_text()

@@ -32,6 +32,12 @@ def test_faults_of_the_latest_save_come_first_and_old_ones_stay_old(client):
     assert shown(client) == [("warning", 250)]
 
 
+def test_an_old_fault_that_is_mended_is_new_when_it_comes_back(client):
+    client.save_file("old.fo3d", GOOD + OLD.replace("Attach lost1.glb", "Attach art/hat_cap.glb Link Crown"))
+    client.save_file("old.fo3d", GOOD + OLD)
+    assert shown(client) == [("new", 1), ("warning", 249)]
+
+
 def test_every_row_of_a_group_can_be_reached(client):
     [group] = client["problems"]["groups"]
     client.do("problems.fold", group=group["key"], is_open=True)

@@ -43,9 +43,7 @@ def lua_diagnostics(resources: Resources, only: Collection[str] | None = None) -
 
         catalog = Catalog(Context(resources), registry)
         failures = [error for declared in scripted for error in spawn_errors(catalog, declared)]
-    found += [
-        unknown for unknown in _unknown_watches(registry) if only is None or unknown.source.file in only
-    ]
+    found += [unknown for unknown in unknown_watches(registry) if only is None or unknown.source.file in only]
     return sorted(
         registry.graded(_merged(found + heard, failures)),
         key=lambda d: (d.source.file, d.source.line, d.source.column),
@@ -88,8 +86,8 @@ def _declared(registry: Registry, only: Collection[str] | None) -> list[ModelTyp
     ]
 
 
-def _unknown_watches(registry: Registry) -> Iterator[Diagnostic]:
-    """Report each watch of an attribute that no Model or Object has, which is probably a typing error."""
+def unknown_watches(registry: Registry) -> Iterator[Diagnostic]:
+    """Yield a fault for each watch of an attribute that no Model or Object has: a likely typing error."""
     known = {path: None for declared in _declared(registry, None) for path in declared.variables}
     used = {model for declared in registry.objects.values() for model in declared.models}
     for model in reversed(registry.models.values()):  # children before their parents

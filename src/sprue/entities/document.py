@@ -52,9 +52,11 @@ class Document:
     def written(self, kind: Kind, name: str) -> Written:
         """Return where a declaration is in the text, or raise if it is not written out."""
         self.check_syntax()
-        for found in self.outline.declarations:
-            if (found.kind, found.name) == (kind, name) and found.table is not None:
-                return found
+        found = [each for each in self.outline.declarations if (each.kind, each.name) == (kind, name)]
+        if len(found) > 1:
+            raise SprueError(f"{self.path} writes out {kind} {name!r} more than once", "edit it by hand")
+        if found and found[0].table is not None:
+            return found[0]
         hint = "one that a loop or a function makes can only be edited by hand"
         raise SprueError(f"{self.path} does not write out {kind} {name!r}", hint)
 

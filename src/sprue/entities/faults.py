@@ -19,3 +19,10 @@ def stopping(faults: Iterable[Diagnostic]) -> list[Diagnostic]:
 def errors(faults: Iterable[Diagnostic]) -> list[Diagnostic]:
     """Return the diagnostics that are errors, without repeats."""
     return [found for found in dict.fromkeys(faults) if found.severity == "error"]
+
+
+def distinct(faults: Iterable[Diagnostic]) -> list[Diagnostic]:
+    """Return each fault once. One that is a warning in a Model and an error in an Object is an error."""
+    unique = dict.fromkeys(faults)
+    certain = {(found.source, found.message) for found in errors(unique)}
+    return [f for f in unique if f.severity == "error" or (f.source, f.message) not in certain]

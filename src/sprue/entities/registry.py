@@ -15,7 +15,7 @@ from sprue.core.printable import printable
 from sprue.core.suggest import nearest_or_all
 from sprue.entities import model_type
 from sprue.entities.declarations import Declaration, Node, declarations_of
-from sprue.entities.faults import errors, fault, stopping
+from sprue.entities.faults import distinct, errors, fault, stopping
 from sprue.entities.lua.closures import Closures
 from sprue.entities.lua.sandbox import Sandbox
 from sprue.entities.lua.script import Script
@@ -119,9 +119,7 @@ class Registry:
     def graded(self, faults: Iterable[Diagnostic]) -> list[Diagnostic]:
         """Return faults with the tree's own severities, without repeats and those that are turned off."""
         severity = self.resources.settings.severity
-        graded = (
-            msgspec.structs.replace(found, severity=severity(found.code)) for found in dict.fromkeys(faults)
-        )
+        graded = (msgspec.structs.replace(found, severity=severity(found.code)) for found in distinct(faults))
         return [found for found in graded if found.severity != "off"]
 
     def _checked(self, declared: T) -> T:

@@ -4,7 +4,7 @@ A fault is an error where the line cannot work, and a warning where the game or 
 A part is traced as `OneOf` the Models that it may have.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from itertools import takewhile
 from typing import NamedTuple
@@ -13,7 +13,6 @@ from sprue.core.diagnostics import Diagnostic, Source
 from sprue.core.suggest import nearest, nearest_or_all
 from sprue.entities import script_needs
 from sprue.entities.calls import ENTITY_CALLS, PART_CALLS
-from sprue.entities.data import holders_of
 from sprue.entities.faults import errors, fault
 from sprue.entities.lua.closures import Closure, Closures
 from sprue.entities.lua.marshal import Function
@@ -22,13 +21,13 @@ from sprue.entities.lua.tracer import Frame, Tracer
 from sprue.entities.model_type import ModelType
 from sprue.entities.object_type import ObjectType
 from sprue.entities.script_facts import Facts
+from sprue.entities.script_parts import KnownParts, models_of, part_of
 from sprue.entities.variants import ModelMeshes
 
 _ENTITY = object()
 _PARTS = object()
 """The table that `entity:parts()` gives."""
 _MOST_PASSES = 8
-_LONGEST_NAME = 100
 
 
 class _Entry(NamedTuple):
@@ -39,8 +38,6 @@ class _Entry(NamedTuple):
     name: str
     is_automatic: bool
     """Whether Sprue runs it unasked: it is an `on_spawn`, or a watch of an attribute that the Object has."""
-    is_function: bool = False
-    """Whether it is one of a Model's `functions`, which the game may never call."""
 
 
 def script_faults(
@@ -74,13 +71,14 @@ class _ScriptTracer(Tracer):
         super().__init__(closures)
         self._declared, self._models, self._meshes, self._facts = declared, models, meshes, facts
         self._object = declared if isinstance(declared, ObjectType) else None
+        self._parts = KnownParts(self._object, facts) if self._object else None
         self._found: dict[Diagnostic, None] = {}
-        self._is_automatic = self._is_function = False
+        self._is_automatic = False
 
     def faults(self) -> list[Diagnostic]:
         # A call is followed only once, so the entries that make a fault certain go first.
-        for entry in sorted(self._entries(), key=lambda entry: (not entry.is_automatic, entry.is_function)):
-            function, arguments, name, self._is_automatic, self._is_function = entry
+        for entry in sorted(self._entries(), key=lambda entry: not entry.is_automatic):
+            function, arguments, name, self._is_automatic = entry
             with suppress(RecursionError):  # a chain of hundreds of operators
                 if isinstance(closure := self.closures.of(function, name), Closure):
                     is_own = arguments == [_ENTITY] and closure.body.first == function.token
@@ -99,12 +97,12 @@ class _ScriptTracer(Tracer):
                 for function in functions:
                     yield _Entry(function, [part, None], path, path in self._declared.variables)
             for name, function in model.functions.items():
-                yield _Entry(function, [part, MANY], name, False, is_function=True)
+                yield _Entry(function, [part, MANY], name, False)
 
     def on_read(self, target: object, key: str) -> object:
         if target is _PARTS:
             self._facts.tested.add(key)
-            return self._known_part(key)
+            return self._parts and self._parts.named(key)
         self._facts.read.add(key)
         return None
 
@@ -115,7 +113,7 @@ class _ScriptTracer(Tracer):
         if target is _ENTITY and key in ("position", "orientation"):
             message = f"this sets a plain Lua field, and not the Entity's {key}"
             self._report("place-as-field", frame.source(token), message, f"call :set_{key}(...)")
-        elif target is _ENTITY or _models_of(target):
+        elif target is _ENTITY or models_of(target):
             if isinstance(key, str):
                 self._facts.replaced.add(key)
             else:
@@ -124,7 +122,7 @@ class _ScriptTracer(Tracer):
     def on_method(
         self, frame: Frame, token: int, target: object, name: str, arguments: list[object]
     ) -> object:
-        models = _models_of(target)
+        models = models_of(target)
         calls = PART_CALLS if models else ENTITY_CALLS if target is _ENTITY else None
         own = [model.functions[name] for model in models if name in model.functions]
         if calls is None or name in self._facts.replaced:
@@ -174,14 +172,14 @@ class _ScriptTracer(Tracer):
             if name == "on":
                 self.call(frame, token, second, [target], "the listener")
             elif name in script_needs.CALLS:
-                self._check_needs(frame, source, _models_of(target), name, given)
+                self._check_needs(frame, source, models_of(target), name, given)
             return _ENTITY if name in ("entity", "parent") else None
         if name in ("part", "detach"):
             script = frame.closure.script
             return self._part(frame, script.source(token, script.outline.closer(token + 1)), first)
         needs_path = name in ("set", "variable") or (name == "get" and len(given) == 1)
         if needs_path and isinstance(first, str):
-            self._check_path(frame, source, first)
+            self._part(frame, source, self._parts and self._parts.named_in(first))
         elif name == "watch":
             self.call(frame, token, second, [None], "the watch")
         elif name == "attach":
@@ -196,60 +194,27 @@ class _ScriptTracer(Tracer):
             if isinstance(name, str) and name not in self._models:
                 hint = nearest_or_all(name, self._models)
                 self._report("model-undeclared", source, f"no Model is named {name!r}", hint)
-        return _part_of(self._models.get(name) if isinstance(name, str) else None for name in choices(model))
+        return part_of(self._models.get(name) if isinstance(name, str) else None for name in choices(model))
 
     def _part(self, frame: Frame, source: Source, name: object) -> OneOf | None:
         """Return the part of a name if its Models are known, and report a name that no part can have."""
-        facts, declared = self._facts, self._object
-        if declared is None:
+        if self._parts is None:
             return None
-        always_runs = self._is_automatic and not frame.conditions and isinstance(name, str)
-        for each in (each for each in choices(name) if isinstance(each, str)):
-            if not (each in declared.parts or each in facts.tested or facts.models_attached_as(each)):
-                self._lacks_part(declared, source, each, is_certain=always_runs and not facts.has_gaps)
-        return one_of(map(self._known_part, choices(name)))
-
-    def _known_part(self, name: object) -> OneOf | None:
-        if not self._object or not isinstance(name, str):
-            return None
-        facts, declared = self._facts, self._object.parts.get(name)
-        attached = facts.models_attached_as(name)
-        if declared:
-            return _part_of([declared.model, *attached] if facts.may_detach(name) else [declared.model])
-        return _part_of(attached) if name in facts.attached_names else None
-
-    def _lacks_part(self, declared: ObjectType, source: Source, name: str, is_certain: bool) -> None:
-        known = [*declared.parts, *self._facts.attached_names]
-        message = f"Object {declared.name!r} has no part {name!r}"
-        if meant := next((other for other in known if _is_slip(name, other)), None):
-            self._report("part-missing", source, message, f"did you mean {meant!r}?")
-        else:
-            later = f'if the game attaches it, test entity:has_part("{name}") first'
-            code = "part-missing" if is_certain else "part-doubtful"
-            self._report(code, source, message, f"{nearest_or_all(name, known)}; {later}")
-
-    def _check_path(self, frame: Frame, source: Source, path: str) -> None:
-        """Report a path such as `pod1.load` whose first step can only be a part, and is none."""
-        head, _, rest = path.partition(".")
-        if rest and self._object and rest in self._object.variables:
-            models: list[ModelType | ObjectType] = [self._object]
-            models += [model for _, model in self._facts.attached if model]
-            if all(head not in holders_of(known) for model in models for known in model.variables):
-                self._part(frame, source, head)
+        self._found |= dict.fromkeys(self._parts.faults(source, name, self._always_runs(frame)))
+        return one_of(map(self._parts.named, choices(name)))
 
     def _check_needs(
         self, frame: Frame, source: Source, models: list[ModelType], call: str, given: list[object]
     ) -> None:
-        """Report each clip or joint that a call on a part names, and that none of its Models has."""
-        model = models[0]
-        for need in script_needs.needs_of(call, given):
-            variants = [variant for each in models for variant in self._meshes(each).variants]
-            if variant := need.unmet_in(variants, in_branch=frame.conditions > 0 or len(models) > 1):
-                is_doubtful = self._is_function or (frame.may_be_for_others and not _is_own(frame, model))
-                code = f"script-{need.kind}-{'doubtful' if is_doubtful else 'missing'}"
-                mesh = f"in {variant.mesh}" if variant.mesh else "and no mesh"
-                message = f"Model {model.name!r} has no {need.kind} {need.name!r} {mesh}"
-                self._report(code, source, message, need.hint(variant))
+        """Report the clips and joints that a call on a part names, and that the part's meshes lack."""
+        if needs := script_needs.needs_of(call, given):
+            variants = [(model, variant) for model in models for variant in self._meshes(model).variants]
+            is_in_branch = frame.conditions > 0 or len(models) > 1
+            found = needs.faults(source, variants, self._always_runs(frame), is_in_branch)
+            self._found |= dict.fromkeys(found)
+
+    def _always_runs(self, frame: Frame) -> bool:
+        return self._is_automatic and not frame.conditions
 
     def _lacks_function(
         self, frame: Frame, token: int, models: list[ModelType], name: str, calls: Collection[str]
@@ -271,36 +236,3 @@ class _ScriptTracer(Tracer):
 
     def _report(self, code: str, source: Source, message: str, hint: str) -> None:
         self._found[fault(code, source, message, hint)] = None
-
-
-def _is_own(frame: Frame, model: ModelType) -> bool:
-    """Return whether the function that is being followed is written in a Model's own declaration."""
-    inherited = model.parent.scripts if model.parent else []
-    tokens = [script.token for script in model.scripts if all(script is not old for old in inherited)]
-    return frame.closure.script.path == model.source.file and frame.closure.body.first in tokens
-
-
-def _part_of(models: Iterable[ModelType | None]) -> OneOf | None:
-    """Return a part of one of these Models, unless one is unknown or faulty, and so may have any function."""
-    return one_of(model if model and not errors(model.faults) else None for model in models)
-
-
-def _models_of(value: object) -> list[ModelType]:
-    """Return the Models that a part may have. Any other value has none."""
-    models = [choice for choice in choices(value) if isinstance(choice, ModelType)]
-    return models if len(models) == len(choices(value)) else []
-
-
-def _is_slip(typed: str, meant: str) -> bool:
-    """Return whether a name is another but for case, or for one letter swapped, doubled or dropped inside.
-
-    Names of parts that belong together differ otherwise: `pod3`, `gun_l`, `guns`.
-    """
-    if abs(len(typed) - len(meant)) > 1 or len(meant) > _LONGEST_NAME:
-        return False
-    typed, meant = typed.lower(), meant.lower()
-    letters = [index for index, letter in enumerate(meant) if letter.isalpha()]
-    doubled = [meant[: i + 1] + meant[i:] for i in letters]
-    dropped = [meant[:i] + meant[i + 1 :] for i in letters[1:-1]]
-    swapped = [meant[:i] + meant[i + 1] + meant[i] + meant[i + 2 :] for i in letters if i + 1 in letters]
-    return typed in (meant, *doubled, *dropped, *swapped)

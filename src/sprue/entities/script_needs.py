@@ -1,46 +1,60 @@
-"""Finds the clips and bones that a script's call names, and that the part's meshes lack."""
+"""Finds the clips and joints that a script's call names, and that the part's meshes lack."""
 
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from sprue.core.diagnostics import Diagnostic, Source
 from sprue.core.suggest import nearest_or_all
+from sprue.entities.faults import fault
 from sprue.entities.lua.traced import choices
+from sprue.entities.model_type import ModelType
 from sprue.entities.variants import Variant
 
 CALLS = ("play", "blend", "turn_joint", "aim", "reach")
-"""The calls on a part that name clips or a bone."""
+"""The calls on a part that name clips or a joint."""
 
 
-class Need(NamedTuple):
-    """A clip or a bone that a call cannot do without."""
+class Needs(NamedTuple):
+    """The clips or the joints that one call names."""
 
     kind: Literal["clip", "joint"]
-    name: str
+    names: list[str]
+    takes_one: bool
+    """Whether the call gets only one of the names, as in `on and "Deploy" or "Stow"`."""
 
-    def unmet_in(self, variants: Sequence[Variant], *, in_branch: bool) -> Variant | None:
-        """Return a variant in which the call fails. A branch may be meant for the variants where it works."""
-        lacking = [variant for variant in variants if not self._is_in(variant)]
-        # Playing a clip that only another variant has returns false, and is no failure.
-        is_excused = (in_branch or self.kind == "clip") and len(lacking) < len(variants)
-        return lacking[0] if lacking and not is_excused else None
+    def faults(
+        self,
+        source: Source,
+        variants: Sequence[tuple[ModelType, Variant]],
+        always_runs: bool,
+        is_in_branch: bool,
+    ) -> Iterator[Diagnostic]:
+        """Yield a fault for each name that the variants lack. It is an error only if the call must fail."""
+        lacking = {name: [each for each in variants if not self._has(each[1], name)] for name in self.names}
+        nowhere = [name for name in lacking if len(lacking[name]) == len(variants)]
+        must_fail = always_runs and (not self.takes_one or len(nowhere) == len(lacking))
+        # Playing a clip that only another variant has returns false, and a branch may test for the variant.
+        for name in nowhere if self.kind == "clip" or is_in_branch else lacking:
+            for model, variant in lacking[name][:1]:
+                code = f"script-{self.kind}-{'missing' if must_fail and name in nowhere else 'doubtful'}"
+                mesh = f"in {variant.mesh}" if variant.mesh else "and no mesh"
+                message = f"Model {model.name!r} has no {self.kind} {name!r} {mesh}"
+                known = variant.model.clip_names if self.kind == "clip" else variant.model.rig.names
+                yield fault(code, source, message, nearest_or_all(name, known))
 
-    def hint(self, variant: Variant) -> str:
-        """Return the nearest name that a variant has, or else all of them."""
-        model = variant.model
-        return nearest_or_all(self.name, model.clip_names if self.kind == "clip" else model.rig.names)
-
-    def _is_in(self, variant: Variant) -> bool:
+    def _has(self, variant: Variant, name: str) -> bool:
         if self.kind == "joint":
-            return self.name in variant.model.rig.index
-        is_blocked = self.name.lower() in map(str.lower, variant.unplayable)  # `clip-not-inherited` says so
-        return is_blocked or variant.model.find_clip(self.name) is not None
+            return name in variant.model.rig.index
+        is_blocked = name.lower() in map(str.lower, variant.unplayable)  # `clip-not-inherited` says so
+        return is_blocked or variant.model.find_clip(name) is not None
 
 
-def needs_of(call: str, given: list[object]) -> Iterator[Need]:
-    """Yield what one of `CALLS` names, as far as its traced arguments are known."""
+def needs_of(call: str, given: list[object]) -> Needs | None:
+    """Return what one of `CALLS` names, or `None` if its traced arguments do not tell."""
     first, *others = given or [None]
     if call == "play" and others and not isinstance(others[0], dict):  # a pair, which need not be mapped
-        return
-    names = first if call == "blend" and isinstance(first, dict) else choices(first)
-    kind: Literal["clip", "joint"] = "clip" if call in ("play", "blend") else "joint"
-    yield from (Need(kind, name) for name in names if isinstance(name, str))
+        return None
+    takes_one = not (call == "blend" and isinstance(first, dict))
+    written = first if isinstance(first, dict) and not takes_one else choices(first)
+    names = [name for name in written if isinstance(name, str)]
+    return Needs("clip" if call in ("play", "blend") else "joint", names, takes_one) if names else None

@@ -66,6 +66,8 @@ class Edits:
         self._show(self._history.restore(self.journal.adopt(journal, or_latest=is_new_page)))
         self.journal.write(drafts := self._workspace.tree.drafts)
         hint = "Save writes them, and Discard drops them."
+        if drafts and (others := self.journal.count_unused()):
+            hint += f" A new tab takes up the edits of another closed tab ({others} left)."
         return Notice(f"Restored the unsaved edits of {', '.join(drafts)}", hint) if drafts else None
 
     @action
@@ -85,7 +87,7 @@ class Edits:
         past, future = self._history.past, self._history.future
         return {
             "unsaved": list(self._workspace.tree.drafts),
-            "conflicts": conflicts(self._workspace.tree, self._workspace.tree.drafts),
+            "conflicts": list(conflicts(self._workspace.tree, self._workspace.tree.drafts)),
             "journal": self.journal.name,
             "not_kept": self.journal.failure and self.journal.failure.message,
             "undo": past[-1].label if past else "",

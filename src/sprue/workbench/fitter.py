@@ -8,7 +8,9 @@ from msgspec import Meta
 from sprue.core.errors import SprueError
 from sprue.workbench.actions import action
 from sprue.workbench.edits import Edits
-from sprue.workbench.fit_targets import LinkTarget, Target, attachments_of, mounts_of, parts_of
+from sprue.workbench.fit_targets import Target
+from sprue.workbench.link_targets import LinkTarget, attachments_of
+from sprue.workbench.mount_targets import mounts_of, parts_of
 from sprue.workbench.viewer import Viewer
 from sprue.workspace.fitting import UNMOVED, WORDS, Fields, Tool
 from sprue.workspace.mount_fitting import PartFitting
@@ -157,19 +159,16 @@ class Fitter:
             if preview.entity is None:
                 found = attachments_of(viewer.workspace, preview.top)
             else:
-                found = (mounts_of if viewer.state.kind == "type" else parts_of)(
-                    viewer.workspace, preview.entity
-                )
+                targets_of = mounts_of if viewer.state.kind == "type" else parts_of
+                found = targets_of(viewer.workspace, preview.entity)
             self._listed = shown, {target.key: target for target in found}
         return self._listed[1]
 
     def _chosen(self) -> Target | None:
         preview = self._viewer.preview
-        return (
-            self._targets().get(self._key[1])
-            if preview and self._key and self._key[0] == preview.key
-            else None
-        )
+        if preview and self._key and self._key[0] == preview.key:
+            return self._targets().get(self._key[1])
+        return None
 
     def _require(self) -> Target:
         if chosen := self._chosen():

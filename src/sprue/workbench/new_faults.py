@@ -6,10 +6,12 @@ from collections import Counter
 from sprue.core.diagnostics import Diagnostic
 
 _Key = tuple[str, str, str]
+_MOST_MENDED = 10
+"""When more faults than this go at once, their file is taken to be half saved, and they are still old."""
 
 
 class NewFaults:
-    """Follows the faults of one subject. Those of its first check are old, even after their lines move."""
+    """Follows the faults of one subject. Those of its first check are old until they are mended."""
 
     def __init__(self) -> None:
         self._old: Counter[_Key] | None = None
@@ -28,6 +30,9 @@ class NewFaults:
         if was_edited:
             self._old |= Counter(_key(fault) for fault in faults if self._came_with_its_file(fault))
         new = Counter(keys) - self._old
+        gone = Counter({key: count for key, count in self._old.items() if key[0]}) - Counter(keys)
+        if gone.total() <= _MOST_MENDED and new.keys() <= self._arrived.keys():  # a new fault may hide them
+            self._old -= gone
         self.arrivals += not new.keys() <= self._arrived.keys()
         self._arrived = {key: self._arrived.get(key, self.arrivals) for key in new}
         ages = [(self._arrived.get(key, 0), fault) for key, fault in zip(keys, faults, strict=True)]

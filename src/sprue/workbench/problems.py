@@ -16,6 +16,7 @@ from sprue.workbench.panels.excerpts import excerpt
 from sprue.workbench.textures import Textures
 from sprue.workbench.view_state import ViewState
 from sprue.workbench.viewer import Viewer
+from sprue.workspace.lua_faults import faults_around
 from sprue.workspace.saving import conflicts
 from sprue.workspace.workspace import Workspace
 
@@ -98,8 +99,7 @@ class Problems:
         drafts = self._workspace.tree.drafts
         if not (clashing := conflicts(self._workspace.tree, drafts)):
             return
-        for path in clashing:
-            message = f"{path} changed on disk, on lines that are edited here too"
+        for path, message in clashing.items():
             hint = "the view shows this tab's version; Save asks which to keep"
             yield Diagnostic("warning", "", Source(path), message, hint)
         on_disk = Workspace(self._workspace.project, {p: d for p, d in drafts.items() if p not in clashing})
@@ -147,7 +147,7 @@ def _faults(workspace: Workspace, state: ViewState) -> list[Diagnostic]:
         if state.kind == "model":
             return list(workspace.baker.diagnostics(state.name))
         if declared := state.declaration(workspace.registry):
-            return workspace.faults(declared)
+            return faults_around(workspace, declared)
     return []
 
 

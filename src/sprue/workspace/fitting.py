@@ -73,7 +73,7 @@ class Fitting(ABC):
             raise SprueError(f"there is no field {name!r}", nearest_or_all(name, UNMOVED))
         changed = {name: value for name, value in fields.items() if value != self.fields[name]}
         for name, value in changed.items():
-            self._check(name, value)
+            self.check(name, value)
             if self.is_uniform and name.startswith("Scale"):
                 changed = changed | dict.fromkeys(("ScaleX", "ScaleY", "ScaleZ"), value)
         return self._files(changed) if changed else {}
@@ -116,11 +116,7 @@ class Fitting(ABC):
         signs = np.multiply(self.turn_signs, (-1, 1, 1))  # to the signs of a link, and back
         return np.asarray(link_angles(turn, near * signs) * signs)
 
-    @property
-    def _bone_scale(self) -> float:
-        return float(uniform_scale(self._bone_at_rest)) or 1.0
-
-    def _check(self, name: str, value: float) -> None:
+    def check(self, name: str, value: float) -> None:
         """Refuse a value that is out of all proportion, unless it is the default or nearer to it than now."""
         now, default = self.fields[name], UNMOVED[name]
         if name.startswith("Scale") and not value:
@@ -146,6 +142,10 @@ class Fitting(ABC):
         if reason:
             known = f"the model measures {carrier:.3g}; " if carrier and "Rot" not in name else ""
             raise SprueError(f"{name} {value:g} {reason}", f"{known}look for a stray digit or exponent")
+
+    @property
+    def _bone_scale(self) -> float:
+        return float(uniform_scale(self._bone_at_rest)) or 1.0
 
 
 def triple(fields: Fields, tool: Tool) -> Doubles:

@@ -76,6 +76,14 @@ class Journal:
                     return drafts
         return {}
 
+    def count_unused(self) -> int:
+        """Count the journals of closed tabs, which `adopt` could take over."""
+        count = 0
+        for file in self._folder.glob("*.json"):
+            with suppress(OSError), _lock_of(file).acquire(0):  # a `filelock.Timeout` is an `OSError`
+                count += 1
+        return count
+
     def close(self) -> None:
         """Leave the stored drafts to the next tab."""
         if self._lock.is_locked:

@@ -1,7 +1,7 @@
 """Finds the file for a new declaration, and adds to an edit of a Lua file the flags that it makes needed."""
 
 import posixpath
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from sprue.core.errors import SprueError
@@ -10,8 +10,7 @@ from sprue.core.tree import join, suffix
 from sprue.entities.object_type import ObjectType
 from sprue.entities.registry import SUFFIX
 from sprue.entities.values import Flag, alike
-from sprue.entities.writer import Kind, LuaFile
-from sprue.workspace.lua_faults import new_faults, refuse
+from sprue.entities.writer import LuaFile
 from sprue.workspace.paths import typed_path
 from sprue.workspace.workspace import Workspace
 
@@ -52,20 +51,6 @@ def with_flags(workspace: Workspace, file: LuaFile, flags: Mapping[Collision, Fl
         text = files.get(home) or LuaFile(home, workspace.tree.read(home))
         files[home] = text.set_flag(declared.name, path, flag)
     return {path: file.data for path, file in files.items()}
-
-
-def checked_edit(
-    workspace: Workspace, kind: Kind, name: str, file: LuaFile, choose_flag: Callable[[ObjectType, str], Flag]
-) -> dict[str, bytes]:
-    """Return the new bytes of each file that an edit of a declaration changes, unless it adds an error.
-
-    Where the edit makes two parts of an Object share an attribute, `choose_flag` is asked for its flag.
-    """
-    flags = {collision: choose_flag(*collision) for collision in new_collisions(workspace, file)}
-    files = with_flags(workspace, file, flags)
-    found = new_faults(workspace, files, kind, name)
-    refuse([*found.stopping, *(fault for fault in found.later if fault.severity == "error")])
-    return files
 
 
 def _met(objects: Mapping[str, ObjectType], new: ObjectType) -> list[str]:

@@ -1,4 +1,4 @@
-"""Finds the faults that an edit of Lua files would bring, before it becomes a draft."""
+"""Finds the faults that an edit of Lua files would bring, and those that it has brought to others."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -7,8 +7,9 @@ from typing import NamedTuple
 from sprue.core.diagnostics import Diagnostic
 from sprue.core.errors import SprueError
 from sprue.core.rules import RULES
-from sprue.entities.audit import spawn_errors
+from sprue.entities.audit import spawn_errors, unknown_watches
 from sprue.entities.catalog import Catalog
+from sprue.entities.faults import distinct, errors
 from sprue.entities.model_type import ModelType
 from sprue.entities.object_type import ObjectType
 from sprue.entities.registry import Registry
@@ -20,6 +21,8 @@ Declared = ModelType | ObjectType
 
 _NOT_APPLIED = ("type-mismatch", "part-shadowed")
 """Warnings of values that do not do what they say."""
+_MOST_USERS = 32
+"""How many of the declarations that use an open Model have their scripts checked with it."""
 
 
 class Faults(NamedTuple):
@@ -49,13 +52,30 @@ def new_faults(
         for each_kind, declared in _affected(catalog.registry, kind, name):
             known = declared_in(old.registry, each_kind)
             before = known.get(declared.name) or known.get(like or "")
-            had, has = _faults(old, before) if before else Faults([], []), _faults(catalog, declared)
+            doubts = declared.name in known
+            had = _faults(old, before, doubts) if before else Faults([], [])
+            has = _faults(catalog, declared, doubts)
             if declared.name in known and any(fault.severity == "error" for fault in had.stopping):
                 found.later.extend(added(has.stopping, had.stopping))
             else:
                 found.stopping.extend(added(has.stopping, had.stopping))
                 found.later.extend(added(has.later, had.later))
     return Faults(*(list(dict.fromkeys(faults)) for faults in found))
+
+
+def faults_around(workspace: Workspace, declared: Declared) -> list[Diagnostic]:
+    """Return the faults of a declaration, the errors of what uses it, and those in any other's text."""
+    registry = workspace.registry
+    found = workspace.faults(declared)
+    if isinstance(declared, ModelType):
+        own = declared.own_watches.values()
+        found += registry.graded(fault for fault in unknown_watches(registry) if fault.source in own)
+        for _, user in _affected(registry, "Model", declared.name)[1 : _MOST_USERS + 1]:
+            found += errors(registry.graded(registry.faults(user)))
+            found += watch_failures(workspace.catalog, user)
+    every: list[Declared] = [*registry.models.values(), *registry.objects.values()]
+    found += errors(registry.graded(fault for each in every for fault in each.faults))
+    return distinct(found)
 
 
 def refuse(faults: Iterable[Diagnostic]) -> None:
@@ -72,14 +92,18 @@ def added(faults: list[Diagnostic], before: list[Diagnostic]) -> list[Diagnostic
     return [fault for fault in grown if fault.message not in told] or grown
 
 
-def _faults(catalog: Catalog, declared: Declared) -> Faults:
+def _faults(catalog: Catalog, declared: Declared, with_doubts: bool) -> Faults:
+    """Return what is wrong with a declaration. Doubts are the faults of lines that may never run."""
     graded = catalog.registry.graded(catalog.registry.faults(declared))
     harmful = [fault for fault in graded if fault.severity == "error" or fault.code in _NOT_APPLIED]
     stopping = [fault for fault in harmful if RULES[fault.code].stops_model]
     in_scripts = [fault for fault in harmful if not RULES[fault.code].stops_model]
     if isinstance(declared, ObjectType) and all(fault.severity != "error" for fault in stopping):
         stopping += spawn_errors(catalog, declared)
-    return Faults(stopping, [*in_scripts, *watch_failures(catalog, declared)])
+    in_scripts += watch_failures(catalog, declared)
+    told = {(fault.file, fault.line) for fault in in_scripts}
+    doubts = [f for f in graded if f.code.endswith("-doubtful") and (f.file, f.line) not in told]
+    return Faults(stopping, in_scripts + doubts * with_doubts)
 
 
 def _affected(registry: Registry, kind: Kind, name: str) -> list[tuple[Kind, Declared]]:

@@ -16,14 +16,16 @@ _writing = threading.Lock()
 class ChangedOnDisk(SprueError):
     """A write would lose what somebody else has saved."""
 
-    def __init__(self, paths: list[str]) -> None:
-        super().__init__(f"{', '.join(paths)} changed on disk, on lines that are edited here too")
-        self.paths = paths
+    def __init__(self, reasons: Mapping[str, str]) -> None:
+        """`reasons` is a result of `conflicts`."""
+        super().__init__("; ".join(reasons.values()))
+        self.paths = list(reasons)
 
 
-def conflicts(tree: OverlayTree, drafts: Mapping[str, Draft]) -> list[str]:
-    """Return the paths of the drafts whose files somebody else has changed."""
-    return [path for path, draft in drafts.items() if not _is_untouched(tree, path, draft)]
+def conflicts(tree: OverlayTree, drafts: Mapping[str, Draft]) -> dict[str, str]:
+    """Return a sentence, by path, on each draft whose file somebody else has changed."""
+    clashes = {path: _clash(tree, path, draft) for path, draft in drafts.items()}
+    return {path: f"{path} {clash}" for path, clash in clashes.items() if clash}
 
 
 def rebased(tree: OverlayTree, drafts: Mapping[str, Draft], *, prefer_mine: bool = False) -> dict[str, Draft]:
@@ -63,11 +65,20 @@ def _rebased(tree: OverlayTree, path: str, draft: Draft, prefer_mine: bool) -> D
     return draft if merged is None else Draft(theirs, merged)
 
 
-def _is_untouched(tree: OverlayTree, path: str, draft: Draft) -> bool:
+def _clash(tree: OverlayTree, path: str, draft: Draft) -> str:
     try:
-        return tree.on_disk(path) in draft
+        theirs = tree.on_disk(path)
     except SprueError:  # it has become a folder, or a link that leads out of the root
-        return False
+        return "can no longer be read on disk"
+    if theirs in draft:
+        return ""
+    if theirs is None:
+        return "was deleted or renamed on disk, and saving would bring it back"
+    if draft.before is None:
+        return "is new here, and saving would replace a file of that name that is now on disk"
+    if draft.after is None:
+        return "changed on disk, and saving would delete it"
+    return "changed on disk, on lines that are edited here too"
 
 
 def _write(place: Path, data: bytes | None) -> None:

@@ -13,9 +13,10 @@ from sprue.core.text import plain_spaces
 _LUA = Language(tree_sitter_lua.language())
 _SHEBANG = r"\A\#[^\r\n]*"
 _COMMENT = r"--\[(?P<a>=*)\[.*?(?:\](?P=a)\]|\Z)|--[^\r\n]*"
+_ESCAPE = r"\\(?:z\s*|\r\n|\n\r|.)"
 _STRING = (
     r"\[(?P<b>=*)\[.*?(?:\](?P=b)\]|\Z)"
-    r"""|"(?:[^"\\\r\n]|\\z\s*|\\\r\n|\\.)*+"?|'(?:[^'\\\r\n]|\\z\s*|\\\r\n|\\.)*+'?"""
+    rf"""|"(?:[^"\\\r\n]|{_ESCAPE})*+"?|'(?:[^'\\\r\n]|{_ESCAPE})*+'?"""
 )
 _PROSE = re.compile(f"{_COMMENT}|{_STRING}", re.DOTALL | re.ASCII)
 _WORD = re.compile(rf"{_PROSE.pattern}|\d[\w.]*|\w+|[=~<>]=|\.+|\S", re.DOTALL | re.ASCII)

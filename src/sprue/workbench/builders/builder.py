@@ -44,8 +44,10 @@ class Builder(ABC):
     def name(self) -> str:
         """The name of the open declaration."""
         state = self.viewer.state
-        if state.kind != self.view_kind or state.name not in self.known:
+        if state.kind != self.view_kind:
             raise SprueError(f"no {self.kind} is open")
+        if state.name not in self.known:
+            raise SprueError(f"{self.kind} {state.name!r} cannot be edited now", "mend its Lua file first")
         return state.name
 
     @property

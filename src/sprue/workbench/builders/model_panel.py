@@ -11,6 +11,7 @@ from sprue.entities.watched import known_types
 from sprue.entities.writer import LuaFile
 from sprue.workbench.attributes import text_of
 from sprue.workbench.builders import mounts
+from sprue.workbench.panels.bones import common_bones
 
 
 def of(registry: Registry, model: ModelType, file: LuaFile | None) -> dict[str, Any]:
@@ -27,7 +28,7 @@ def of(registry: Registry, model: ModelType, file: LuaFile | None) -> dict[str, 
         "collision": model.collision.path if model.collision not in (None, inherited_collision) else None,
         "inherited_collision": inherited_collision and inherited_collision.path,
         "mounts": list(mounts.rows(registry, model)),
-        "bones": mounts.bones(registry, model),
+        "bones": common_bones(registry, model),
         "attributes": [_attribute(model, path) for path in model.variables],
         "clips": list(_clips(registry, model)),
         "watches": watches,

@@ -9,7 +9,7 @@ from sprue.core.suggest import nearest_or_all
 from sprue.core.wording import listed
 from sprue.entities import wiring
 from sprue.entities.model_type import ModelType
-from sprue.entities.values import Value, Vector, parse
+from sprue.entities.values import Value, Vector, as_typed, parse
 from sprue.entities.watched import known_types
 from sprue.entities.wiring import ClipWatch
 from sprue.entities.writer import LuaFile
@@ -46,9 +46,15 @@ class ModelBuilder(Builder):
 
     @action
     def set_parent(self, parent: str | None, answers: Answers = UNASKED) -> Notice | None:
-        return self._reshape(
-            "Change the parent", self.file().set("Model", self.name, ["parent"], parent), answers
-        )
+        """Set the Model's parent, and say which of the parent's watches the Model's own replace."""
+        file = self.file().set("Model", self.name, ["parent"], parent)
+        notice = self._reshape("Change the parent", file, answers)
+        model = self.model
+        inherited = model.parent.watches if model.parent else {}
+        if replaced := [path for path in inherited if model.watches[path][0] is not inherited[path][0]]:
+            hint = f"{self.name}'s own replaces it. To run both, write `also_watch` for `watch`."
+            return Notice(f"The watch of {listed(replaced)} in {parent} does not run", hint)
+        return notice
 
     @action
     def set_meshes(self, meshes: list[str], answers: Answers = UNASKED) -> Notice | None:
@@ -74,7 +80,9 @@ class ModelBuilder(Builder):
 
     @action
     def set_mount_position(self, name: str, text: str, answers: Answers = UNASKED) -> Notice | None:
-        file = mounts.with_mount(self.file(), self.model, self._mount(name), position=parse(text, Vector))
+        position = as_typed(parse(text, Vector), Vector)
+        mounts.check_position(self.workspace, self.model, self._mount(name), position)
+        file = mounts.with_mount(self.file(), self.model, name, position=position)
         return self.commit(f"Move {name}", file, answers)
 
     @action

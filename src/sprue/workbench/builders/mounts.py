@@ -10,7 +10,8 @@ from sprue.entities.writer import LuaFile
 from sprue.model import Mount
 from sprue.workbench.attributes import text_of
 from sprue.workbench.builders.questions import Answers, ask
-from sprue.workbench.panels.bones import bone_options
+from sprue.workbench.panels.bones import common_bones
+from sprue.workspace.mount_fitting import MountFitting
 from sprue.workspace.workspace import Workspace
 
 
@@ -22,6 +23,14 @@ def with_mount(file: LuaFile, model: ModelType, name: str, **changes: Any) -> Lu
         placing = {"position": Vector(*trs[:3]), "rotation": Quaternion(*trs[3:7]), "scale": trs[7]}
         changes = {"bone": point.mount.parent, **placing, **changes}
     return file.set_mount(model.name, name, **changes)
+
+
+def check_position(workspace: Workspace, model: ModelType, name: str, position: Vector) -> None:
+    """Refuse a position of a mount that the Fit tab would refuse."""
+    for variant in workspace.registry.meshes(model).variants[:1]:
+        fitting = MountFitting(workspace, model, variant, model.mounts[name].mount)
+        for axis, value in zip("XYZ", position, strict=True):
+            fitting.check(f"Move{axis}", value)
 
 
 def rehomed(workspace: Workspace, file: LuaFile, name: str, answers: Answers) -> LuaFile:
@@ -50,15 +59,8 @@ def rows(registry: Registry, model: ModelType) -> Iterator[dict[str, Any]]:
             "bone": point.mount.parent or None,
             "position": text_of(Vector(*point.mount.trs[:3])),
             "inheritance": "own" if above is None else "inherited" if above is point else "overridden",
-            "bones": bones(registry, model, without=name),
+            "bones": common_bones(registry, model, without=name),
         }
-
-
-def bones(registry: Registry, model: ModelType, without: str | None = None) -> list[dict[str, str]]:
-    """Return the bones that every variant of a Model has, but for one mount and what stands on it."""
-    variants = [variant.model for variant in registry.meshes(model).variants]
-    options = bone_options(variants[0], [without] if without else []) if variants else []
-    return [option for option in options if all(option["value"] in each.rig.index for each in variants)]
 
 
 def _stranded(registry: Registry, model: ModelType) -> Iterator[tuple[Mount, str]]:

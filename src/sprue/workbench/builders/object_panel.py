@@ -12,7 +12,7 @@ from sprue.entities.values import TYPE_NAMES, Flag
 from sprue.entities.watched import watched_types
 from sprue.entities.writer import LuaFile
 from sprue.workbench.attributes import text_of
-from sprue.workbench.builders import mounts
+from sprue.workbench.panels.bones import common_bones
 from sprue.workbench.panels.browser import descend
 
 
@@ -22,7 +22,7 @@ def of_text(registry: Registry, declared: ObjectType, file: LuaFile | None) -> d
         "forked_from": declared.forked_from,
         "wires": wiring.wired_calls(file, declared.name) if file else [],
         "lacking": list(_lacking(registry, declared)),
-        "bones": {model.name: mounts.bones(registry, model) for model in declared.models},
+        "bones": {model.name: common_bones(registry, model) for model in declared.models},
         "functions": {
             model.name: {name: _parameters(registry, function) for name, function in model.functions.items()}
             for model in declared.models

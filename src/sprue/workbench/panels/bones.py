@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from functools import lru_cache
 
+from sprue.entities.model_type import ModelType
+from sprue.entities.registry import Registry
 from sprue.model import Model
 
 _INDENT = "\u00a0\u00a0"
@@ -41,3 +43,10 @@ def _listed(model: Model) -> list[tuple[int, int, str]]:
             bones.append((joint, depth, "Bones"))
         waiting += [(child, depth + is_listed) for child in reversed(children[joint])]
     return bones + [(joint, 0, "Mesh nodes") for joint in sorted(meshes & {*rig.index.values()})]
+
+
+def common_bones(registry: Registry, model: ModelType, without: str = "") -> list[dict[str, str]]:
+    """Return the bones that every variant of a Model has, but for one mount and what stands on it."""
+    variants = [variant.model for variant in registry.meshes(model).variants]
+    options = bone_options(variants[0], [without] if without else []) if variants else []
+    return [option for option in options if all(option["value"] in each.rig.index for each in variants)]

@@ -1,6 +1,7 @@
 // Keeps the view state in the page's address, and each subject that was opened in the browser's history.
 import { watch } from "vue";
 import { send, store } from "./connection.js";
+import { finishTyping } from "./widgets.js";
 
 /** Browsers refuse a change of the address in every frame. */
 const ADDRESS_MS = 250;
@@ -26,8 +27,10 @@ export function keepAddress() {
     { flush: "sync" },
   );
   addEventListener("popstate", async () => {
+    const query = location.search.slice(1);
     travels++;
-    await send("view.restore", { query: location.search.slice(1) });
+    finishTyping(); // it is sent first, so that it goes to what it was typed for
+    await send("view.restore", { query });
     travels--;
   });
 }

@@ -3,6 +3,8 @@ import { shallowReactive } from "vue";
 
 const ARRAY_TYPES = { float32: Float32Array, uint32: Uint32Array, uint8: Uint8Array };
 const RETRY_MS = 1000;
+/** The call that playback makes by itself. */
+const TICK = "view.tick";
 
 /** Each panel's data under its name, and the state that only the page has. */
 export const store = shallowReactive({
@@ -78,6 +80,8 @@ export function prepareWith(work) {
 
 /** Queues a call of an action, and resolves to whether it succeeded. Calls are sent one at a time. */
 export function send(action, args = {}) {
+  if (!store.connected && store.edits && action !== TICK)
+    return Promise.resolve(refuse("That was not done, since the workbench has stopped", "start it again"));
   return new Promise((resolve) => {
     waiting.push({ action, args, resolve });
     advance();
@@ -102,7 +106,7 @@ function advance() {
     asked = waiting.shift();
     socket.send(JSON.stringify({ action: asked.action, args: asked.args }));
   }
-  store.busy = [asked, ...waiting].some((call) => call && call.action !== "view.tick");
+  store.busy = [asked, ...waiting].some((call) => call && call.action !== TICK);
 }
 
 function receive(message) {

@@ -1,5 +1,5 @@
 // Small controls that the panels share. Every name from a file goes through {{ }}, and so stays text.
-import { onUnmounted, ref, shallowReactive, watch } from "vue";
+import { onBeforeUnmount, ref, shallowReactive, watch } from "vue";
 import { refuse, store } from "./connection.js";
 
 export const Icon = {
@@ -36,6 +36,13 @@ export async function finishTyping() {
   return !(await Promise.all(commits)).includes(false);
 }
 
+// A reload or a closed tab would lose what the session does not have yet.
+addEventListener("beforeunload", (event) => {
+  if (!typing.size) return;
+  finishTyping();
+  event.preventDefault();
+});
+
 /**
  * An input for a value that the session owns. What is being typed is never replaced by an update.
  * `commit` takes the text and resolves to whether the session took it; the field then shows the true value.
@@ -45,12 +52,18 @@ export const Field = {
   setup(props) {
     const typed = ref(null);
     let sent = null;
+    let isGone = false;
     watch(typed, (text) => (text === null ? typing.delete(typed) : typing.add(typed)));
-    onUnmounted(() => typing.delete(typed));
+    onBeforeUnmount(() => {
+      isGone = true;
+      typing.delete(typed);
+    });
     async function change({ target: { value } }) {
-      const commit = Promise.resolve(props.commit((sent = value)));
+      // Removing a focused input fires its change, which would now go to whatever has taken its place.
+      if (isGone) return refuse(`${props.label} was not set to ${value}`, "the page changed while you typed");
+      const [earlier, commit] = [store.notice, Promise.resolve(props.commit((sent = value)))];
       commits.add(commit);
-      await commit;
+      if ((await commit) && store.notice === earlier && earlier?.tone === "error") store.notice = null;
       commits.delete(commit);
       if (typed.value === value) typed.value = sent = null;
     }

@@ -1,7 +1,8 @@
 // The Model builder.
 import { send, store } from "../connection.js";
+import { fileName } from "../wording.js";
 import Mounts from "./mounts.js";
-import { fileName, meshOptions } from "./options.js";
+import { meshOptions } from "./options.js";
 import { builderWidgets, isLong } from "./shared.js";
 import Watches from "./watches.js";
 

@@ -1,9 +1,8 @@
 // The options of the builders' pickers.
 import { store } from "../connection.js";
+import { fileName } from "../wording.js";
 
 export const namesOf = (section) => store.browser[section].map(({ name }) => name);
-
-export const fileName = (path) => path.split("/").at(-1);
 
 /** Returns the mesh files and then the descriptions, by folder. `chosen` is listed even if it is missing. */
 export function meshOptions(chosen = null) {

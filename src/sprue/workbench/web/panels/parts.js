@@ -1,8 +1,8 @@
 // The Parts tab, which lists the batches, and says why each thing is shown or hidden.
 import { computed, ref } from "vue";
-import { fileName } from "../builders/options.js";
 import { store } from "../connection.js";
 import { widgets } from "../widgets.js";
+import { fileName } from "../wording.js";
 
 const ICONS = {
   object: "widgets",

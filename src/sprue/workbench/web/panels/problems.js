@@ -2,12 +2,12 @@
 import { computed, ref, watch } from "vue";
 import { send, store } from "../connection.js";
 import { widgets } from "../widgets.js";
+import { counted } from "../wording.js";
 
 export default {
   components: widgets,
   setup() {
     const isOpen = ref(false);
-    const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
     const list = ref();
     watch(
       () => store.problems?.errors + store.problems?.new > 0,
@@ -25,7 +25,7 @@ export default {
       await send("jobs.check");
       isOpen.value = true;
     }
-    return { store, send, isOpen, list, rows, count, checkTree };
+    return { store, send, isOpen, list, rows, counted, checkTree };
   },
   template: `
     <section class="problems" aria-label="Problems">
@@ -33,10 +33,10 @@ export default {
         <button class="summary" :aria-expanded="isOpen" @click="isOpen = !isOpen">
           <Icon :name="isOpen ? 'expand_more' : 'expand_less'" />
           <span v-if="store.problems.errors" class="error">
-            <Icon name="error" />{{ count(store.problems.errors, "error") }}
+            <Icon name="error" />{{ counted(store.problems.errors, "error") }}
           </span>
           <span v-if="store.problems.warnings" class="warning">
-            <Icon name="warning" />{{ count(store.problems.warnings, "warning") }}
+            <Icon name="warning" />{{ counted(store.problems.warnings, "warning") }}
           </span>
           <span v-if="store.problems.new" class="tag new">{{ store.problems.new }} new</span>
           <span v-if="!store.problems.groups.length" class="fine"><Icon name="check_circle" />No problems</span>
