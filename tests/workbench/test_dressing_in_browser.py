@@ -36,6 +36,9 @@ def test_a_bare_body_is_dressed_tinted_and_saved(new_tab, kit):
         tint.evaluate("(e, colour) => ((e.value = colour), e.dispatchEvent(new Event('input')))", colour)
         assert tab.picture()[int(chest[1]), int(chest[0])].argmax() == bytes.fromhex(colour[1:]).index(255)
     tint.dispatch_event("change")
+    for keys, colour in (("Control+z", "#ffffff"), ("Control+y", "#0000ff")):
+        tint.press(keys)
+        expect(tint).to_have_value(colour)
 
     tile(tab, "art/gear_shield.glb").hover()
     tab.page.mouse.down()

@@ -127,3 +127,9 @@ def test_a_new_tab_says_that_another_closed_tab_has_left_edits_too(kit):
     tabs = [Client(kit), Client(kit)]
     hints = [tab.do("edits.recover", journal=None, is_new_page=True)["notice"]["hint"] for tab in tabs]
     assert ["another closed tab (1 left)" in hint for hint in hints] == [True, False]
+
+
+def test_undo_shows_the_model_whose_edit_it_takes_back(client):
+    fitted(client).do("view.open", kind="object", name="freighter")
+    client.do("edits.undo")
+    assert (client["view"]["name"], client["view"]["layers"]) == ("hero.fo3d", {"2": 1})

@@ -60,7 +60,8 @@ def test_a_library_is_added_mapped_by_clicking_and_given_an_event(kit, request):
     tab.press("Leave out")
 
     tab.press("Add an event")
-    tab.page.keyboard.type("clap\n")
+    tab.page.keyboard.type("clap")
+    tab.dialog.locator("form").evaluate("form => [1, 2].forEach(() => form.requestSubmit())")  # Enter, twice
     lane = tab.page.locator(".markers")
     expect(lane.get_by_role("button", name="Event clap")).to_be_visible()
     drag_along(tab, lane, 0.25, 0.75)

@@ -32,7 +32,7 @@ T = TypeVar("T", float, Vector, Quaternion)
 
 _FARTHEST = 1e9
 
-KEYS = ("parent", "mesh", "collision", "mounts", "data", "functions", "watch", "also_watch", "on_spawn")
+KEYS = ("parent", "mesh", "collision", "mounts", "data", "functions", "watch", "on_spawn", "also_watch")
 
 
 class MeshName(NamedTuple):

@@ -56,6 +56,7 @@ class Edits:
     @action
     def discard(self, files: list[str] | None = None) -> None:
         """Drop the drafts of some files, or else of all."""
+        self._views[len(self._history.past)] = self._viewer.state
         self._write(lambda: self._history.discard(files))
 
     @action
@@ -95,7 +96,7 @@ class Edits:
         }
 
     def _travel(self, step: Callable[[], set[str]]) -> None:
-        """Undo or redo, and go back to the outfit that was worn with that text."""
+        """Undo or redo, and go back to the subject and the outfit that were shown with that text."""
         viewer = self._viewer
         self._views[len(self._history.past)] = viewer.state
         self._write(step)
@@ -105,6 +106,8 @@ class Edits:
             viewer.state = now.but(layers=then.layers, **played)
             if viewer.state != now:
                 viewer.reload()
+        elif then and viewer.exists(then):
+            viewer.show(then)
 
     def _write(self, step: Callable[[], set[str]], *, can_drop: bool = False) -> None:
         was_there = self._viewer.exists(self._viewer.state)

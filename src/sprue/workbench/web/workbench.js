@@ -10,12 +10,23 @@ import TopBar from "/web/panels/topbar.js";
 import Transport from "/web/panels/transport.js";
 import Viewport from "/web/viewport/viewport.js";
 
+let submitted = null;
+
 /** Drops a double click's second click, which would repeat an edit, or answer a dialog that nobody has read. */
 function ignoreSecondClick(event) {
   if (event.detail > 1 && event.target.closest("button:not(.repeats)")) {
     event.preventDefault();
     event.stopPropagation();
   }
+}
+
+/** Drops a form's second submission, as by Enter pressed twice, until the session has answered the first. */
+function ignoreSecondSubmit(event) {
+  if (submitted === event.target && store.busy) {
+    event.preventDefault();
+    event.stopPropagation();
+  }
+  submitted = event.target;
 }
 
 export default {
@@ -27,6 +38,7 @@ export default {
     keepAddress();
     addEventListener("beforeunload", (event) => store.edits?.not_kept && event.preventDefault());
     addEventListener("click", ignoreSecondClick, true);
+    addEventListener("submit", ignoreSecondSubmit, true);
     return { store };
   },
   template: `
