@@ -43,7 +43,8 @@ def serving(root, *options):
 @contextmanager
 def chromium(program):
     with sync_playwright() as playwright:
-        flags = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
+        # Only WebGL needs the emulated GPU. Compositing the page on it too takes half as long again.
+        flags = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-gpu-compositing"]
         yield playwright.chromium.launch(executable_path=program, args=flags)
 
 

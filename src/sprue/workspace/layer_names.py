@@ -162,7 +162,7 @@ class LayerNaming:
 
 
 def checked_name(name: str, taken: Collection[str]) -> None:
-    """Refuse a name that is taken, or that `--layer NAME=NAME` could not be given."""
+    """Refuse a name that is taken, or that could not stand in a command's `NAME=NAME,NAME`."""
     for problem, hint in _problems(name, taken):
         raise SprueError(problem, hint)
 
@@ -173,6 +173,6 @@ def _problems(name: str, taken: Collection[str]) -> Iterator[tuple[str, str]]:
     if re.fullmatch(r"[-+]?\d[\d_]*", name) or name.lower() in _RESERVED:
         yield f"{name!r} cannot be a name", "numbers, `all` and `none` have meanings of their own"
     if mark := re.search("[=,]", name):
-        yield f"a name cannot hold {mark[0]!r}", "commands part names with it, as in --layer hat=cap,helmet"
+        yield f"a name cannot hold {mark[0]!r}", "commands part names with it, as in hat=cap,helmet"
     if name in taken:
         yield f"the name {name!r} is taken", "choose another"

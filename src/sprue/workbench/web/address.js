@@ -11,6 +11,12 @@ export function keepAddress() {
   /** How many steps back or forward the session has yet to answer. They must add nothing to the history. */
   let travels = 0;
   const write = (view) => history.replaceState(null, "", `/?${view.query}`);
+  function writeSoon() {
+    timer ??= setTimeout(() => {
+      timer = null;
+      if (!travels) write(store.view); // or the view that is being left would replace the entry ahead
+    }, ADDRESS_MS);
+  }
   watch(
     () => store.view,
     (view, before) => {
@@ -19,10 +25,7 @@ export function keepAddress() {
         write(before);
         history.pushState(null, "", `/?${view.query}`);
       }
-      timer ??= setTimeout(() => {
-        timer = null;
-        write(store.view);
-      }, ADDRESS_MS);
+      writeSoon();
     },
     { flush: "sync" },
   );
@@ -32,5 +35,6 @@ export function keepAddress() {
     finishTyping(); // it is sent first, so that it goes to what it was typed for
     await send("view.restore", { query });
     travels--;
+    writeSoon();
   });
 }
