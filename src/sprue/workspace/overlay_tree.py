@@ -1,5 +1,6 @@
 """A source tree with unsaved drafts laid over the files on disk."""
 
+import os
 import posixpath
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -61,10 +62,8 @@ class OverlayTree(FolderTree):
         stale = {*paths}
         if not stale:
             return stale
-        places = {self.root / path for path in stale}
-        stale |= {
-            path for path, place in self._places.items() if not places.isdisjoint([place, *place.parents])
-        }
+        starts = tuple(f"{self.root / path}{os.sep}" for path in stale)
+        stale |= {path for path, place in self._places.items() if f"{place}{os.sep}".startswith(starts)}
         for path in stale:
             self._held.pop(path, None)
         self.refresh()

@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
-from pathlib import PurePosixPath
 
+from sprue.core.tree import stem
 from sprue.model import Link
 
 Values = Mapping[int, list[Link]]
@@ -30,7 +30,7 @@ def value_labels(values: Values) -> dict[int, str]:
     """Label each value by the files that it attaches or applies, or by what it hides, tints or morphs."""
     start, labels = _common_start(values), {}
     for value, links in values.items():
-        words = [stem.removeprefix(start) for stem in _stems(links)]
+        words = [name.removeprefix(start) for name in _stems(links)]
         words = words or [f"no {item.mesh or 'meshes'}" for link in links for item in link.disabled_meshes]
         words = words or _looks(links) or ["changes the model" if links else "missing"]
         labels[value] = f"{value} · {', '.join(words[:_MOST_FILES])}{'…' * (len(words) > _MOST_FILES)}"
@@ -47,15 +47,15 @@ def _looks(links: list[Link]) -> list[str]:
 def _stems(links: list[Link]) -> list[str]:
     children = [link.child for link in links if link.child]
     materials = [item.name for link in links for item in link.overrides if not item.from_parent]
-    return list(dict.fromkeys(PurePosixPath(file).stem for file in (*children, *materials)))
+    return list(dict.fromkeys(map(stem, (*children, *materials))))
 
 
 def _common_start(values: Values) -> str:
     """Return the whole words that start the first file of every value, if the files then differ."""
-    firsts = {stem for links in values.values() for stem in _stems(links)[:1]}
+    firsts = {name for links in values.values() for name in _stems(links)[:1]}
     if len(firsts) < 2:
         return ""
     first = min(firsts)
     starts = (first[: found.start()] for found in _WORD_START.finditer(first))
-    shared = (start for start in starts if all(stem.startswith(start) and stem != start for stem in firsts))
+    shared = (start for start in starts if all(name.startswith(start) and name != start for name in firsts))
     return max(shared, key=len, default="")
