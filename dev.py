@@ -50,6 +50,9 @@ def test(*arguments: str) -> None:
     # The tests start hundreds of processes. Each should find its bytecode, and leave the other cores alone.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # glibc should keep what it frees, since a virtual machine is slow to hand over fresh pages.
+    for name, megabytes in {"TRIM_THRESHOLD": 512, "MMAP_THRESHOLD": 32, "TOP_PAD": 16}.items():
+        os.environ.setdefault(f"MALLOC_{name}_", str(megabytes << 20))
     linters = ["mypy", "--strict"], ["ruff", "check"], ["ruff", "format", "--check"], ["lint-imports"]
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(lambda command: run(*command), linters))
