@@ -13,7 +13,8 @@ import numpy as np
 from PIL import Image, ImageColor
 from playwright.sync_api import expect, sync_playwright
 
-CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome")
+CHROMIUM_NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+"""The headless shell comes first, since it opens a page in a fraction of the time."""
 PATIENCE = 240
 """Seconds. The first page of a run may have to wait for the kernels to compile."""
 
