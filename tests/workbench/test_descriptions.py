@@ -149,7 +149,7 @@ def test_names_that_cannot_be_are_refused_by_every_action(tmp_path):
     (root / "out").symlink_to(tmp_path / "private")
     client = opened(root, {"d.fo3d": "Model a.obj\n", "e.fo3d": "Model a.obj\n"})
     files = contents(tmp_path)
-    outside = ["../x", "/tmp/x", "C:\\x", "C:x", "out/x", ".git/y", "sub/../../x"]
+    outside = ["../x", "/x", "C:\\x", "C:x", "out/x", ".git/y", "sub/../../x"]
     for name in [*outside, "", " ", "E", "a.obj/x", "TEMPLATE_x", "x\ny", "%x%", "a|b"]:
         assert client.refused("descriptions.create", name=name, mesh="a.obj")
         assert client.refused("descriptions.copy", name=name, original="d.fo3d")
