@@ -58,8 +58,8 @@ def ask(
 ) -> Answers:
     """Have a script that calls `serve` answer some requests. `what` names the format that it reads.
 
-    With a `share`, calls use one process while that lasts. If the first request gets no answer, it was the
-    first of its process.
+    With a `share`, calls use one process until it has done that much. If a used process fails on the first
+    request, a new one tries again, so that a request is never blamed for an earlier one.
     """
     paths = os.pathsep.join(path for path in sys.path if Path(path).is_absolute())
     launch = _Launch((sys.executable, "-P", str(script), *arguments), paths, os.getpid())

@@ -26,6 +26,12 @@ def beside(path: str, argument: str) -> str:
     return join(posixpath.dirname(path), argument)
 
 
+def relative(target: str, path: str) -> str:
+    """Return how the file at `path` must write the resource path `target`. `beside` reads it back."""
+    # A made-up top folder keeps the working folder out of it, and keeps the `..` of a target above the root.
+    return posixpath.relpath(f"/_/{target}", f"/_/{posixpath.dirname(path)}")
+
+
 @lru_cache(maxsize=4096)
 def file_name(path: str) -> str:
     """Return the last step of a path that is written with either kind of slash."""

@@ -1,6 +1,5 @@
 """A Lua file whose declarations' entries can be set and removed, by paths of keys."""
 
-import posixpath
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from difflib import SequenceMatcher
@@ -8,6 +7,7 @@ from functools import cached_property
 from typing import Any, Literal, Self
 
 from sprue.core.errors import SprueError
+from sprue.core.tree import relative
 from sprue.entities.declarations import declarations_of
 from sprue.entities.lua import edits
 from sprue.entities.lua.edits import Splice
@@ -36,7 +36,7 @@ class Document:
 
     def relative(self, resource: str) -> str:
         """Return the path by which this file must name a resource."""
-        return posixpath.relpath(f"/{resource}", f"/{posixpath.dirname(self.path)}")
+        return relative(resource, self.path)
 
     def spell(self, value: Any) -> str:
         """Return a value as Lua text that this file's encoding can hold."""

@@ -40,6 +40,11 @@ class Statement(msgspec.Struct, frozen=True, gc=False):
         """The place of the whole statement, from its first byte to its last."""
         return msgspec.structs.replace(self.keyword.source, end=self.words[-1].source.end)
 
+    @property
+    def written(self) -> str:
+        """The statement's words as its file has them, with one space between each two."""
+        return " ".join(word.written for word in self.words)
+
 
 class AnimLine(NamedTuple):
     """An `Anim` statement."""

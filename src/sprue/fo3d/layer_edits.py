@@ -140,7 +140,7 @@ def copy_value(
     files = Files()
     for link in links:
         _, *modifiers = text.statements_of(link)
-        words = " ".join(word.written for statement in modifiers for word in statement.words)
+        words = " ".join(statement.written for statement in modifiers)
         new = NewLink(link.child, words, meaning(link) | {"layer": layer, "value": value})
         now = text.after(files)
         files |= add_link(now, layer, value, new) if files else add_value(now, layer, value, new, names)

@@ -5,7 +5,6 @@ on, across lines and includes. So an edit says what the links should be afterwar
 write that, the tidiest first. Each way is parsed, and the first that means just that is taken.
 """
 
-import posixpath
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
@@ -13,7 +12,7 @@ from typing import Any
 from sprue.core.diagnostics import Source
 from sprue.core.errors import SprueError
 from sprue.core.settings import Settings
-from sprue.core.tree import Tree
+from sprue.core.tree import Tree, relative
 from sprue.fo3d.description import Description, Statement
 from sprue.fo3d.directives import DIRECTIVES
 from sprue.fo3d.edits import Editor
@@ -56,11 +55,6 @@ def meaning(link: Link, ignored_layer: int | None = None) -> Meaning:
 def rounded(numbers: Iterable[float]) -> tuple[float, ...]:
     """Round the channels of a tint, or a morph's weight, to the decimals that are written."""
     return tuple(round(number, 3) + 0.0 for number in numbers)
-
-
-def relative(target: str, file: str) -> str:
-    """Return the path by which a line of `file` names a resource."""
-    return posixpath.relpath(f"/root/{target}", f"/root/{posixpath.dirname(file)}")
 
 
 def why_lacking(directive: str, settings: Settings) -> str:

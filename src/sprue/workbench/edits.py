@@ -25,7 +25,7 @@ class Edits:
 
     def apply(self, label: str, files: Mapping[str, bytes | None], gesture: object = None) -> None:
         """Draft new contents for some files, as one step to undo. See `UndoStack.edit`."""
-        self._views[len(self._history.past)] = self._viewer.state
+        self._note_view()
         self._show(self._history.edit(label, files, gesture))
 
     def files_changed(self, paths: set[str]) -> None:
@@ -56,7 +56,7 @@ class Edits:
     @action
     def discard(self, files: list[str] | None = None) -> None:
         """Drop the drafts of some files, or else of all."""
-        self._views[len(self._history.past)] = self._viewer.state
+        self._note_view()
         self._write(lambda: self._history.discard(files))
 
     @action
@@ -95,10 +95,14 @@ class Edits:
             "redo": future[-1].label if future else "",
         }
 
+    def _note_view(self) -> None:
+        """Remember what is shown at this point of the history, for an undo or a redo to return to."""
+        self._views[len(self._history.past)] = self._viewer.state
+
     def _travel(self, step: Callable[[], set[str]]) -> None:
         """Undo or redo, and go back to the subject and the outfit that were shown with that text."""
         viewer = self._viewer
-        self._views[len(self._history.past)] = viewer.state
+        self._note_view()
         self._write(step)
         then, now = self._views.get(len(self._history.past)), viewer.state
         if then and (then.kind, then.name) == (now.kind, now.name):

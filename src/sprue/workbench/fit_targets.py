@@ -15,7 +15,7 @@ class Target(ABC):
     """One row of the Fit tab, with the live joints that its fitting moves."""
 
     key: str
-    """What names it from one preview to the next."""
+    """What names the target from one preview to the next."""
     name: str
     place: str
     """Where it hangs, in a few words."""
@@ -23,7 +23,7 @@ class Target(ABC):
     rig: int | None = None
     """The number by which the page knows its meshes, if it has any."""
     carrier: Attachment
-    """What has its bone."""
+    """The model, or the attached part, whose bone carries the target."""
     workspace: Workspace
 
     @property
@@ -32,7 +32,7 @@ class Target(ABC):
 
     @abstractmethod
     def preview(self, fields: Fields) -> None:
-        """Show it as it would be with some fields changed."""
+        """Show the target as it would be with some fields changed."""
 
     @abstractmethod
     def details(self, edits: Edits) -> dict[str, Any]:

@@ -63,7 +63,7 @@ class Fitter:
 
     @action
     def link(self, bone: str | None) -> None:
-        """Put it on a bone, or on none. The bone of an Object's part is named like `hull.Bay1`."""
+        """Put the chosen target on a bone, or on none. For an Object's part, a bone is like `hull.Bay1`."""
         target = self._require()
         self._edits.apply(f"Put {target.name} on {bone or 'no bone'}", target.fitting.rehung(bone or ""))
 

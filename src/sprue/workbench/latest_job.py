@@ -38,7 +38,7 @@ class LatestJob(Generic[T]):
         self._error: SprueError | None = None
         self._own: Workspace | None = None
         self._generation = 0
-        """That of the tab's workspace when the last work began."""
+        """The generation of the tab's workspace when the last work began."""
         self._progress: tuple[int, int] | None = None
         self._reported = 0.0
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from sprue.core.diagnostics import Diagnostic, Severity, Source
 from sprue.core.errors import ContentError, SprueError
@@ -129,13 +129,10 @@ class Problems:
 
     def _row(self, diagnostic: Diagnostic) -> dict[str, Any]:
         def make() -> dict[str, Any]:
-            source, own = diagnostic.source, diagnostic.excerpt
             return {
                 **{name: getattr(diagnostic, name) for name in ("severity", "code", "message", "hint")},
-                "place": source.in_full,
-                "excerpt": {"line": source.line, **asdict(own)}
-                if own
-                else excerpt(self._workspace.tree, source),
+                "place": diagnostic.source.in_full,
+                "excerpt": excerpt(self._workspace.tree, diagnostic.source, diagnostic.excerpt),
             }
 
         return self._workspace.keep(diagnostic, make)

@@ -31,9 +31,8 @@ def pack(message: object) -> bytes:
 
     try:
         text = _padded(msgspec.json.encode(message, enc_hook=set_aside))
-    except (
-        UnicodeEncodeError
-    ):  # a file's name in a code page is held as lone surrogates, which JSON can escape
+    except UnicodeEncodeError:
+        # A file's name in a code page is held as lone surrogates, which only `json` can escape.
         arrays.clear()
         size = 0
         text = _padded(json.dumps(msgspec.to_builtins(message, enc_hook=set_aside)).encode())

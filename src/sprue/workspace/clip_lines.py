@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from sprue.baking import Baker
 from sprue.core.diagnostics import Source
 from sprue.core.errors import SprueError
+from sprue.core.tree import relative
 from sprue.fo3d.description import Statement
 from sprue.fo3d.numbers import format_float
 from sprue.fo3d.quoting import checked_spelling
-from sprue.fo3d.rewriting import Editors, Files, relative
+from sprue.fo3d.rewriting import Editors, Files
 from sprue.fo3d.words import PLACEHOLDER
 
 _PHASE_DECIMALS = 4
@@ -89,7 +90,7 @@ class ClipLines:
 
 def _outermost(source: Source) -> Source:
     """Return a place in the description itself: this one, or that of the `Include` that leads to it."""
-    return _outermost(source.included_from) if source.included_from else source
+    return (source, *source.chain)[-1]
 
 
 def _spelt_phase(phase: float) -> str:

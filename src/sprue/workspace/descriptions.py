@@ -9,14 +9,14 @@ from sprue.core.config import CONFIG_FILE
 from sprue.core.config.document import TomlFile
 from sprue.core.dialects import is_template
 from sprue.core.errors import SprueError
-from sprue.core.tree import Tree, beside, join
+from sprue.core.tree import Tree, beside, join, relative
 from sprue.core.wildcards import has_wildcards, matching
 from sprue.entities.registry import SUFFIX as LUA_SUFFIX
 from sprue.entities.registry import Registry
 from sprue.entities.writer import LuaFile
 from sprue.fo3d import SUFFIX, is_description
 from sprue.fo3d.quoting import checked_spelling
-from sprue.fo3d.rewriting import Editors, Files, relative
+from sprue.fo3d.rewriting import Editors, Files
 from sprue.fo3d.words import PLACEHOLDER
 from sprue.workspace.paths import new_path
 from sprue.workspace.references import Respelling, all_references, references, respelling

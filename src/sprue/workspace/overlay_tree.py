@@ -46,6 +46,10 @@ class OverlayTree(FolderTree):
             return on_disk
         return {name: is_folder for name, is_folder in {**on_disk, **new}.items() if name not in deleted}
 
+    def drafts_with(self, files: Mapping[str, bytes | None]) -> dict[str, Draft]:
+        """Return the drafts as they would be with some more files changed, for a trial that saves nothing."""
+        return {**self.drafts, **{path: Draft(None, data) for path, data in files.items()}}
+
     def _read(self, path: str) -> bytes:
         if path in self.drafts:
             return self.drafts[path].after or b""

@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 from sprue.baking import Baker
 from sprue.core.diagnostics import Source
-from sprue.core.tree import beside
+from sprue.core.tree import beside, relative
 from sprue.fo3d import SUFFIX, Description, Word
 from sprue.fo3d.arguments import Arguments
 from sprue.fo3d.builder import MODEL_FILE
-from sprue.fo3d.rewriting import relative
 from sprue.fo3d.words import PLACEHOLDER
 
 _WITH_CLIP_FILES = ("Anim", "AnimExt", "AllowAnimationGeometry")

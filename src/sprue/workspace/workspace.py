@@ -84,7 +84,7 @@ class Workspace:
     def trying(self, files: Mapping[str, bytes | None]) -> Iterator[Catalog]:
         """Give a catalog of the Models and Objects as they would be if some Lua files were changed."""
         drafts = self.tree.drafts
-        self.tree.drafts = {**drafts, **{path: Draft(None, data) for path, data in files.items()}}
+        self.tree.drafts = self.tree.drafts_with(files)
         try:
             yield self._new_catalog()
         finally:

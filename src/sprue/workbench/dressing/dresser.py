@@ -12,7 +12,6 @@ from sprue.outfit.compose import Part
 from sprue.workbench.edits import Edits
 from sprue.workbench.viewer import Viewer
 from sprue.workspace.layer_names import LayerNaming
-from sprue.workspace.overlay_tree import Draft
 from sprue.workspace.workspace import Workspace
 
 
@@ -111,5 +110,5 @@ class Dresser:
 
     def _bake_with(self, files: Files) -> None:
         """Raise the errors that an edit would bring. The engine refuses a model for the faults of a part."""
-        drafts = {**self.workspace.tree.drafts, **{path: Draft(None, data) for path, data in files.items()}}
+        drafts = self.workspace.tree.drafts_with(files)
         Workspace(self.workspace.project, drafts).baker.definition(self.path)

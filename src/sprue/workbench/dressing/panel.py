@@ -15,6 +15,7 @@ from sprue.workbench.actions import action
 from sprue.workbench.dressing.dresser import Dresser
 from sprue.workbench.panels.bones import bone_options
 from sprue.workbench.panels.layers import pickers
+from sprue.workbench.panels.naming import hex_colour
 
 _OWN_WORDS = ("Cover", "Tint", "Morph", "EnableMesh")
 
@@ -124,4 +125,4 @@ def _bones(model: Model) -> list[str]:
 def _tints(links: Iterable[Link]) -> dict[str, str]:
     """Return each tint as a colour input takes it, by its drawable, or under "" for the whole part."""
     tints = (tint for link in links for tint in link.tints)
-    return {tint.mesh: "#" + bytes(round(255 * channel) for channel in tint.color).hex() for tint in tints}
+    return {tint.mesh: hex_colour(tint.color) for tint in tints}

@@ -52,7 +52,7 @@ class PartActions:
         kept_bone = old.bone if mesh and old.bone in mesh.nodes else ""
         placing = Placing(baker, dresser.path, path, bone or kept_bone, nearest)
         stale = list(particular_to_child(text, old, placing.drawables))
-        dropped = [" ".join(word.written for word in statement.words) for statement in stale]
+        dropped = [statement.written for statement in stale]
         if placing.bone == old.bone and placing.is_like(old):
             new = NewLink(path)
         else:

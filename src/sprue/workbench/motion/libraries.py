@@ -15,7 +15,6 @@ from sprue.workbench.edits import Edits
 from sprue.workbench.jobs import Jobs, Step
 from sprue.workbench.motion.clip_search import clips_by_file, offers
 from sprue.workbench.motion.opened import (
-    as_written,
     clip_lines,
     numbered,
     play_from,
@@ -76,7 +75,7 @@ class Libraries:
         if uses and not with_uses:
             text = f"{counted(len(uses), 'line')} would not work without these clips."
             answers = [Answer("Remove them too", {"with_uses": True})]
-            raise Question("Remove the library?", text, answers, [*map(as_written, uses)])
+            raise Question("Remove the library?", text, answers, [use.written for use in uses])
         self._edits.apply(f"Remove the clips of {line.values[0].text}", lines.remove([line, *uses]))
         self._forget_what_is_gone()
 

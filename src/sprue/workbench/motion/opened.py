@@ -31,11 +31,6 @@ def numbered(statements: Sequence[Statement], number: int) -> Statement:
     return statements[number]
 
 
-def as_written(statement: Statement) -> str:
-    """Return a statement's words as its file has them."""
-    return " ".join(word.written for word in statement.words)
-
-
 def played_clips(model: ResolvedDescription) -> dict[str, dict[str, float]]:
     """Return the seconds of each clip that a file of clips gives the model, by the name that it plays by."""
     clips = [(model.mesh.path, name, 0.0) for name in model.mesh.read.clips] if model.mesh else []

@@ -5,17 +5,22 @@ from typing import Any
 
 import msgspec
 
-from sprue.core.diagnostics import Source
+from sprue.core.diagnostics import Excerpt, Source
 from sprue.core.errors import SprueError
 from sprue.core.excerpts import excerpt_at
 from sprue.core.text import Lines, decode_limited
 from sprue.core.tree import Tree
 
 
-def excerpt(tree: Tree, source: Source | None) -> dict[str, Any] | None:
-    """Return the line at a position, split around the marked words, or `None` if there is no such line."""
+def excerpt(tree: Tree, source: Source | None, known: Excerpt | None = None) -> dict[str, Any] | None:
+    """Return the line at a position, split around the marked words, or `None` if there is no such line.
+
+    A `known` excerpt is used in place of what the tree holds.
+    """
     try:
-        found = source and source.line and excerpt_at(_lines(source.file, tree.read(source.file)), source)
+        found = known or (
+            source and source.line and excerpt_at(_lines(source.file, tree.read(source.file)), source)
+        )
     except SprueError:
         return None
     return {"line": source.line, **msgspec.structs.asdict(found)} if source and found else None

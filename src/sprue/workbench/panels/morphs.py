@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sprue.core.layers import value_names
+from sprue.api.wording import layer_names
 from sprue.core.suggest import nearest_or_all
 from sprue.fo3d.rewriting import why_lacking
 from sprue.workbench.preview import Preview
@@ -27,9 +27,9 @@ def panel(preview: Preview | None, state: ViewState) -> dict[str, Any]:
 def _worn_values(preview: Preview) -> list[dict[str, Any]]:
     """Return an option for each layer on which the model wears a value of its own."""
     settings, options = preview.library.settings, []
-    layers = {layer.index: name for name, layer in settings.layers.items()}
     for layer, value in preview.top.outfit.layers:
         if preview.top.model.links_of_all(((layer, value),)):
-            name = next((name for name, n in value_names(settings, layer).items() if n == value), value)
-            options.append({"value": layer, "label": f"while {layers.get(layer, f'layer {layer}')} = {name}"})
+            name, value_name = layer_names(settings, layer, value)
+            label = f"while {name or f'layer {layer}'} = {value_name or value}"
+            options.append({"value": layer, "label": label})
     return options

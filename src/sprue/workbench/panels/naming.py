@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from sprue.core.tree import stem
 from sprue.model import Link
+from sprue.model.links import Triple
 
 Values = Mapping[int, list[Link]]
 """The links of each value of one layer."""
@@ -37,11 +38,16 @@ def value_labels(values: Values) -> dict[int, str]:
     return labels
 
 
+def hex_colour(colour: Triple) -> str:
+    """Return a colour whose channels run from 0 to 1 as `#rrggbb`."""
+    return "#" + bytes(round(255 * channel) for channel in colour).hex()
+
+
 def _looks(links: list[Link]) -> list[str]:
     """Name the tints and the morph weights of some links."""
-    colours = (bytes(round(255 * channel) for channel in t.color) for link in links for t in link.tints)
+    colours = (hex_colour(tint.color) for link in links for tint in link.tints)
     morphs = (f"{morph.name} {morph.weight:g}" for link in links for morph in link.morphs)
-    return list(dict.fromkeys([*(f"tint #{colour.hex()}" for colour in colours), *morphs]))
+    return list(dict.fromkeys([*(f"tint {colour}" for colour in colours), *morphs]))
 
 
 def _stems(links: list[Link]) -> list[str]:
