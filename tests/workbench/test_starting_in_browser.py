@@ -129,6 +129,7 @@ def test_a_kit_is_sorted_corrected_renamed_and_exported(new_tab, kit, tmp_path):
 
     tab.page.set_viewport_size({"width": 683, "height": 680})
     tab.press("GIF")
+    expect(tab.field("Animation", tab.dialog)).not_to_contain_text("the blend space")
     tab.type("Size", "40")
     ready(tab)
     with tab.page.expect_download() as download:

@@ -86,7 +86,7 @@ export const labelled = (text) =>
 
 export const animationNames = () => [...new Set(store.animations.map(({ anim, clip }) => anim ?? clip))];
 
-export const isBlending = () => Boolean(store.view.mix?.blend);
+export const isBlending = () => Object.keys(store.view.mix?.blend ?? {}).length > 0;
 
 /** Returns the scale at which the model is about so many pixels high. */
 export const scaleFor = (pixels) => Number((pixels / (store.export.choices.height || 1)).toPrecision(3));
